@@ -1,0 +1,10 @@
+# cirepro's settings. To change them, copy this file to ~/.config/cirepro/config.yaml.
+version: 1
+
+# Commits on these branches are built without asking.
+trust:
+  - repository: intel/llvm
+    branches: [sycl]
+
+# For --container. Without it: podman if it is installed, else docker.
+# container_engine: docker

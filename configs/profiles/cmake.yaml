@@ -1,0 +1,22 @@
+# Any CMake project that is tested with ctest, googletest or lit. Its options come from the log.
+# cirepro-profile(5) describes the format.
+version: 1
+
+definitions: ["*"]
+variables: ["*"]
+lit_params: ["*"]
+disk_gb: 2
+job_memory_mb: 1024
+
+suites:
+  - name: lit
+    runner: lit
+    tests: ["* :: *"]
+    devices: native
+  - name: ctest
+    runner: ctest
+    devices: native
+  - name: gtest
+    runner: gtest
+    devices: native
+    libraries: [lib]

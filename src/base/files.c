@@ -1,0 +1,212 @@
+#include "base/files.h"
+
+#include "base/interrupt.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "base/ui.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+char *program_path(void) { return g_file_read_link("/proc/self/exe", NULL); }
+
+char *shipped_path(const char *name)
+{
+    g_autofree char *program = program_path();
+    g_autofree char *directory = g_path_get_dirname(program);
+    STRV_EACH (place, WORDS("../share/cirepro", "../configs", "../../configs")) {
+        g_autofree char *root = g_canonicalize_filename(*place, directory);
+        if (file_exists_in(root, "profiles")) return path_join(root, name);
+    }
+    return path_join("/usr/share/cirepro", name);
+}
+
+bool file_exists(const char *path) { return g_file_test(path, G_FILE_TEST_EXISTS); }
+
+bool file_exists_in(const char *directory, const char *name)
+{
+    g_autofree char *path = path_join(directory, name);
+    return file_exists(path);
+}
+
+char *file_read(const char *path, gint64 limit, gsize *length, GError **error)
+{
+    int fd = text_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    g_autoptr(GString) text = g_string_new(NULL);
+    char chunk[64 * KIB];
+    ssize_t count = -1;
+    while (fd >= 0 && (gint64)text->len <= limit && (count = read(fd, chunk, sizeof chunk)) > 0)
+        g_string_append_len(text, chunk, count);
+    const char *cause = g_strerror(errno);
+    if (fd >= 0) close(fd);
+
+    if (count < 0) fail(error, ERROR_INPUT, "cannot read '%s': %s", path, cause);
+    else if (count > 0) fail(error, ERROR_LIMIT, "'%s' is larger than the limit of %lld MiB", path, limit / MIB);
+    if (count != 0) return NULL;
+    if (length) *length = text->len;
+    return g_string_free(g_steal_pointer(&text), FALSE);
+}
+
+bool file_contains(const char *path, const char *text)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    size_t length = file ? g_mapped_file_get_length(file) : 0;
+    return length && memmem(g_mapped_file_get_contents(file), length, text, strlen(text));
+}
+
+bool file_write(const char *path, const char *text, GError **error)
+{
+    g_autofree char *directory = g_path_get_dirname(path);
+    /* A device or pipe, such as /dev/stdout, must be written to and not replaced. */
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        int fd = open(path, O_WRONLY | O_CLOEXEC);
+        bool written = (fd >= 0 && file_write_all(fd, text, strlen(text))) || fail_errno(error, "cannot write '%s'", path);
+        if (fd >= 0) close(fd);
+        return written;
+    }
+    g_autofree char *target = realpath(path, NULL);
+    return directory_make(directory, error) && g_file_set_contents(text_or(target, path), text, -1, error);
+}
+
+bool file_write_all(int fd, const void *bytes, size_t length)
+{
+    for (const char *at = bytes; length > 0;) {
+        ssize_t count = write(fd, at, length);
+        if (count < 0 && errno != EINTR) return false;
+        at += MAX(count, 0);
+        length -= (size_t)MAX(count, 0);
+    }
+    return true;
+}
+
+bool directory_make(const char *path, GError **error)
+{
+    return g_mkdir_with_parents(path, 0777) == 0 || fail_errno(error, "cannot make '%s'", path);
+}
+
+static int compare_names(const void *a, const void *b) { return strcmp(*(char *const *)a, *(char *const *)b); }
+
+static GStrv sorted(GStrv names)
+{
+    if (names) qsort(names, strv_count(names), sizeof *names, compare_names);
+    return names;
+}
+
+GStrv directory_list(const char *path)
+{
+    g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
+    GStrv names = NULL;
+    for (const char *name = NULL; directory && (name = g_dir_read_name(directory));) strv_add(&names, name);
+    return sorted(names);
+}
+
+GStrv directory_glob(const char *directory, const char *glob)
+{
+    g_auto(GStrv) names = directory_list(directory);
+    GStrv paths = NULL;
+    STRV_EACH (name, names)
+        if (g_pattern_match_simple(glob, *name)) strv_take(&paths, path_join(directory, *name));
+    return paths;
+}
+
+/* A walk that follows no link. */
+typedef FTS Walk;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Walk, fts_close)
+
+static Walk *walk_open(const char *root)
+{
+    Walk *walk = fts_open(WORDS(root), FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    if (!walk) g_error("out of memory");
+    return walk;
+}
+
+GStrv directory_find(const char *root, const char *name)
+{
+    g_autoptr(Walk) walk = walk_open(root);
+    GStrv paths = NULL;
+    for (FTSENT *entry = NULL; (entry = fts_read(walk));)
+        if (entry->fts_info == FTS_F && g_pattern_match_simple(name, entry->fts_name)) strv_add(&paths, entry->fts_path);
+    return sorted(paths);
+}
+
+bool tree_remove(const char *path, GError **error)
+{
+    g_autoptr(Walk) walk = walk_open(path);
+    for (FTSENT *entry = NULL; (entry = fts_read(walk));) {
+        if (entry->fts_info == FTS_D)
+            chmod(entry->fts_path, 0700); /* archives and tests leave read-only directories */
+        else if (remove(entry->fts_path) != 0 && errno != ENOENT)
+            return fail_errno(error, "cannot remove '%s'", entry->fts_path);
+    }
+    return true;
+}
+
+gint64 tree_size(const char *path)
+{
+    g_autoptr(Walk) walk = walk_open(path);
+    gint64 bytes = 0;
+    for (FTSENT *entry = NULL; (entry = fts_read(walk));)
+        if (entry->fts_info == FTS_F) bytes += entry->fts_statp->st_size;
+    return bytes;
+}
+
+struct Lock {
+    int fd;
+    char *guarded;
+};
+
+Lock *lock_open(const char *guarded, GError **error)
+{
+    g_autofree char *directory = cache_path("locks");
+    g_autofree char *name = text_digest(guarded);
+    g_autofree char *path = path_join(directory, name);
+    if (!directory_make(directory, error)) return NULL;
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (fd < 0) {
+        fail_errno(error, "cannot open '%s'", path);
+        return NULL;
+    }
+    Lock *lock = g_new(Lock, 1);
+    *lock = (Lock){fd, g_strdup(guarded)};
+    return lock;
+}
+
+/* Unlike flock, these locks go from exclusive to shared with no gap between. */
+static bool lock_set(Lock *lock, short type)
+{
+    return fcntl(lock->fd, F_OFD_SETLK, &(struct flock){.l_type = type}) == 0;
+}
+
+bool lock_try(Lock *lock, LockMode mode) { return lock_set(lock, mode == LOCK_SHARED ? F_RDLCK : F_WRLCK); }
+
+bool lock_wait(Lock *lock, LockMode mode, GError **error)
+{
+    for (int tries = 0; !lock_try(lock, mode); tries++) {
+        if (errno != EAGAIN && errno != EACCES) return fail_errno(error, "cannot lock '%s'", lock->guarded);
+        if (tries == 20) ui_note("waiting for another cirepro to finish with %s", lock->guarded);
+        if (!interrupt_sleep(0.05, error)) return false;
+    }
+    return true;
+}
+
+Lock *lock_take(const char *guarded, LockMode mode, GError **error)
+{
+    g_autoptr(Lock) lock = lock_open(guarded, error);
+    return lock && lock_wait(lock, mode, error) ? g_steal_pointer(&lock) : NULL;
+}
+
+void lock_release(Lock *lock) { lock_set(lock, F_UNLCK); }
+
+void lock_free(Lock *lock)
+{
+    lock_release(lock); /* a forked guardian may still hold the descriptor */
+    close(lock->fd);
+    g_free(lock->guarded);
+    g_free(lock);
+}

@@ -1,0 +1,23 @@
+/* Every ceiling on input and output. cirepro(1) states them under LIMITS. */
+#pragma once
+
+#define KIB 1024LL
+#define MIB (1024 * KIB)
+#define GIB (1024 * MIB)
+
+#define LIMIT_LOG_BYTES (16 * GIB)
+#define LIMIT_LINE_BYTES (64 * KIB) /* the rest of a longer line is skipped */
+#define LIMIT_BLOCK_BYTES (2 * MIB) /* of one test's output, its start and end are kept */
+#define LIMIT_FAILURES 20000
+#define LIMIT_JOBS 1000
+#define LIMIT_MESSAGE_CHARS 600
+#define LIMIT_YAML_BYTES (16 * MIB)
+#define LIMIT_YAML_DEPTH 16
+#define LIMIT_JSON_BYTES (256 * MIB)
+#define LIMIT_ARCHIVE_BYTES (64 * GIB)
+#define LIMIT_ARCHIVE_ENTRIES 200000
+#define LIMIT_REDIRECTS 8
+#define LIMIT_CAPTURE_BYTES (64 * MIB)
+#define LIMIT_STEP_LOG_BYTES (1 * GIB)
+#define LIMIT_CELLS 1000
+#define LIMIT_REPEATS 100000

@@ -1,0 +1,19 @@
+/* The one place that prints. Text is made printable first, so a log cannot drive the terminal. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef enum { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_RED, STYLE_GREEN, STYLE_YELLOW, STYLE_MAGENTA } Style;
+
+void output(FILE *stream, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void output_styled(FILE *stream, Style style, const char *text);
+void output_json(json_t *value); /* to standard output; consumes value */
+
+/* Rewrites the last line of a terminal on standard error; "" clears it. */
+void output_status_line(const char *text);
+
+/* False when standard output could not be written. */
+bool output_flush(void);

@@ -1,0 +1,204 @@
+#include "base/shell.h"
+
+#include "base/pattern.h"
+#include "base/text.h"
+
+#define MOST_WORDS 4096
+#define MOST_WORD_BYTES 65536 /* `A=$A$A`, repeated, would otherwise eat the memory */
+#define MOST_VARIABLES 1024
+
+typedef struct {
+    const char *at;
+    GStrv *variables;
+    GPtrArray *commands;
+    ShellCommand command;
+    guint word_count;
+    GString *word;
+    bool in_word; /* also for "", which is a word */
+    bool redirected;
+    int branch_depth;
+} Lexer;
+
+static void command_free(gpointer data)
+{
+    ShellCommand *command = data;
+    g_strfreev(command->words);
+    g_strfreev(command->assignments);
+    g_strfreev(command->unresolved);
+    g_free(command);
+}
+
+static bool is_assignment(const char *word) { return pattern_match("^[A-Za-z_]\\w*=", word, NULL); }
+
+static bool in_assignment(const Lexer *lexer) { return !lexer->command.words && is_assignment(lexer->word->str); }
+
+/* Words before the program that only steer the shell. */
+static bool take_keyword(Lexer *lexer, const char *word)
+{
+    if (text_equal(word, "if") || text_equal(word, "case")) lexer->branch_depth++;
+    else if ((text_equal(word, "fi") || text_equal(word, "esac")) && lexer->branch_depth) lexer->branch_depth--;
+    return strv_has(WORDS("if", "then", "elif", "else", "fi", "esac", "do", "done", "{", "}", "!", "time", "env", "export"), word);
+}
+
+static void end_word(Lexer *lexer)
+{
+    const char *word = lexer->word->str;
+    if (!lexer->in_word) return;
+    if (lexer->redirected || ++lexer->word_count > MOST_WORDS) lexer->redirected = false;
+    else if (in_assignment(lexer)) strv_add(&lexer->command.assignments, word);
+    else if (lexer->command.words || !take_keyword(lexer, word)) strv_add(&lexer->command.words, word);
+    g_string_truncate(lexer->word, 0);
+    lexer->in_word = false;
+}
+
+static void end_command(Lexer *lexer)
+{
+    end_word(lexer);
+    ShellCommand *command = g_memdup2(&lexer->command, sizeof *command);
+    lexer->command = (ShellCommand){0};
+    lexer->word_count = 0;
+    lexer->redirected = false;
+    if (command->words) {
+        g_ptr_array_add(lexer->commands, command);
+        return;
+    }
+    STRV_EACH (assignment, command->assignments) {
+        g_autofree char *name = entry_name(*assignment);
+        if (lexer->branch_depth || command->unresolved) map_unset(lexer->variables, name);
+        else if (strv_count(*lexer->variables) < MOST_VARIABLES) map_set(lexer->variables, name, entry_value(*assignment));
+    }
+    command_free(command);
+}
+
+static void put(Lexer *lexer, char c)
+{
+    if (lexer->word->len < MOST_WORD_BYTES) g_string_append_c(lexer->word, c);
+    lexer->in_word = true;
+}
+
+/* The end of the expansion that starts at text, which is its `$` or backquote. */
+static const char *expansion_end(const char *text)
+{
+    if (*text == '`') {
+        const char *close = strchrnul(text + 1, '`');
+        return *close ? close + 1 : close;
+    }
+    text++;
+    if (*text != '(' && *text != '{') {
+        while (g_ascii_isalnum(*text) || *text == '_') text++;
+        return text;
+    }
+    int depth = 0;
+    do {
+        depth += (*text == '(' || *text == '{') - (*text == ')' || *text == '}');
+    } while (*++text && depth > 0);
+    return text;
+}
+
+static char *evaluate(const Lexer *lexer, const char *expansion)
+{
+    Match match;
+    if (text_equal(expansion, "$")) return g_strdup("$");
+    if (pattern_match("^(?:\\$\\(|`)(?:which|command -v) ([\\w.+-]+)[)`]$", expansion, &match)) return match_group(&match, 1);
+    if (!pattern_match("^\\$(?|(\\w+)|\\{(\\w+)(?::?-([^$`}]*))?\\})$", expansion, &match)) return NULL;
+    g_autofree char *name = match_group(&match, 1);
+    const char *value = map_get(*lexer->variables, name);
+    return (value && *value) || !match_has(&match, 2) ? g_strdup(value) : match_group(&match, 2);
+}
+
+static void expand(Lexer *lexer, bool quoted)
+{
+    const char *end = expansion_end(lexer->at);
+    g_autofree char *expansion = g_strndup(lexer->at, (gsize)(end - lexer->at));
+    g_autofree char *value = evaluate(lexer, expansion);
+    lexer->at = end;
+    if (!value && strv_count(lexer->command.unresolved) < MOST_VARIABLES) strv_add_once(&lexer->command.unresolved, expansion);
+    bool splits = !quoted && !in_assignment(lexer);
+    for (const char *c = text_or(value, ""); *c; c++) {
+        if (splits && g_ascii_isspace(*c)) end_word(lexer);
+        else put(lexer, *c);
+    }
+}
+
+static void read_quoted(Lexer *lexer)
+{
+    char quote = *lexer->at++;
+    lexer->in_word = true;
+    while (*lexer->at && *lexer->at != quote) {
+        const char *at = lexer->at;
+        if (quote == '"' && (*at == '$' || *at == '`')) {
+            expand(lexer, true);
+        } else if (quote == '"' && *at == '\\' && at[1] && strchr("$`\"\\\n", at[1])) {
+            if (at[1] != '\n') put(lexer, at[1]);
+            lexer->at += 2;
+        } else {
+            put(lexer, *lexer->at++);
+        }
+    }
+    lexer->at += *lexer->at != '\0';
+}
+
+static void read_redirection(Lexer *lexer)
+{
+    if (lexer->word->len == 1 && g_ascii_isdigit(lexer->word->str[0])) lexer->redirected = true; /* the 2 of 2> */
+    end_word(lexer);
+    lexer->at += strspn(lexer->at, "<>&");
+    lexer->redirected = true;
+}
+
+static void read_escape(Lexer *lexer)
+{
+    /* A paste often has spaces after the backslash that continues a line. */
+    const char *next = lexer->at + 1 + strspn(lexer->at + 1, " \t");
+    if (*next == '\n' || !*next) {
+        lexer->at = next + (*next != '\0');
+    } else {
+        put(lexer, lexer->at[1]);
+        lexer->at += 2;
+    }
+}
+
+GPtrArray *shell_parse(const char *script, GStrv *variables)
+{
+    g_autoptr(GString) word = g_string_new(NULL);
+    Lexer lexer = {.at = script, .variables = variables, .word = word, .commands = g_ptr_array_new_with_free_func(command_free)};
+    for (char c = 0; (c = *lexer.at);) {
+        if (c == '\'' || c == '"') {
+            read_quoted(&lexer);
+        } else if (c == '$' || c == '`') {
+            expand(&lexer, false);
+        } else if (c == '\\') {
+            read_escape(&lexer);
+        } else if (c == '<' || c == '>') {
+            read_redirection(&lexer);
+        } else if (c == '#' && !lexer.in_word) {
+            lexer.at = strchrnul(lexer.at, '\n');
+        } else {
+            if (strchr("\n;&|()", c)) end_command(&lexer);
+            else if (g_ascii_isspace(c)) end_word(&lexer);
+            else put(&lexer, c);
+            lexer.at++;
+        }
+    }
+    end_command(&lexer);
+    return lexer.commands;
+}
+
+char *shell_from_cmd(const char *script)
+{
+    g_autofree char *joined = pattern_replace("\\^[ \\t]*\\n", script, " ");
+    g_autofree char *exported = pattern_replace("(?mi)^\\s*set \"?(\\w+)=([^\"\\n]*)\"?$", joined, "$1=\"$2\"");
+    return g_strdelimit(pattern_replace("%(\\w+)%", exported, "$${$1}"), "\\", '/');
+}
+
+char *shell_quote(const char *word)
+{
+    return pattern_match("^[\\w@%+=:,./-]+$", word, NULL) ? g_strdup(word) : g_shell_quote(word);
+}
+
+char *shell_join(char *const *words)
+{
+    g_auto(GStrv) quoted = NULL;
+    STRV_EACH (word, words) strv_take(&quoted, shell_quote(*word));
+    return strv_join(" ", quoted);
+}

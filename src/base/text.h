@@ -1,0 +1,65 @@
+/* Strings and string lists. Throughout, a NULL GStrv is an empty one. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <string.h>
+
+/* A borrowed, NULL-terminated list of the arguments. */
+#define WORDS(...) ((char **)(const char *[]){__VA_ARGS__, NULL})
+
+/* Both take NULL as a value: equal to itself, and containing nothing. */
+bool text_equal(const char *a, const char *b);
+bool text_has(const char *text, const char *part);
+bool text_has_nocase(const char *text, const char *part);
+
+const char *text_or(const char *text, const char *fallback);
+const char *text_plural(gint64 count);
+
+/* Points into text, just past prefix; NULL when text does not start with it. */
+const char *text_after(const char *text, const char *prefix);
+
+/* Points into path, past its last slash or backslash. */
+const char *text_basename(const char *path);
+
+/* text_set copies the value and text_take owns it; both free the old one. */
+void text_set(char **slot, const char *value);
+void text_take(char **slot, char *value);
+void text_set_if_unknown(char **slot, const char *value);
+
+/* These return new strings. */
+char *text_printable(const char *text); /* valid UTF-8; no controls but newline and tab */
+char *text_shorten(const char *text, long most_chars);
+char *text_replace(const char *text, const char *from, const char *to);
+char *text_first_line(const char *text);
+char *text_last_lines(const char *text, int count);
+char *text_duration(double seconds);
+char *text_digest(const char *text); /* 16 hex digits, for naming cache entries */
+
+/* The candidate that a mistyped word probably meant, or NULL. */
+const char *text_closest(const char *word, char *const *candidates);
+
+guint strv_count(char *const *list);
+bool strv_has(char *const *list, const char *text);
+bool strv_matches(char *const *globs, const char *text);
+void strv_take(GStrv *list, char *text);
+void strv_add(GStrv *list, const char *text);
+void strv_add_once(GStrv *list, const char *text);
+void strv_addf(GStrv *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void strv_extend(GStrv *list, char *const *more);
+void strv_remove(GStrv list, const char *text);
+void strv_replace(GStrv *list, GStrv value); /* owns value */
+char *strv_join(const char *separator, char *const *list);
+
+/* Ordered maps, kept as lists of NAME=VALUE so that they are environments too. */
+const char *map_get(char *const *map, const char *name);
+void map_set(GStrv *map, const char *name, const char *value);
+void map_unset(GStrv *map, const char *name);
+void map_merge(GStrv *map, char *const *entries);
+char *entry_name(const char *entry);
+const char *entry_value(const char *entry);
+
+#define STRV_EACH(item, list) for (char *const *item = (list); (item) && *(item); (item)++)
+#define ARRAY_EACH(type, item, array) \
+    for (type **item##_at = (type **)(array)->pdata, *item = NULL; \
+         item##_at && item##_at < (type **)(array)->pdata + (array)->len && (item = *item##_at); item##_at++)

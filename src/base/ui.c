@@ -1,0 +1,32 @@
+#include "base/ui.h"
+
+#include "base/pattern.h"
+
+static Ui ui;
+
+void ui_install(const Ui *callbacks) { ui = *callbacks; }
+
+void ui_note(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (ui.note) ui.note(text);
+}
+
+void ui_progress(const char *label, double done, double total)
+{
+    if (ui.progress) ui.progress(label, done, total);
+}
+
+void ui_progress_end(void) { ui_progress(NULL, 0, 0); }
+
+char *ui_ask(const char *question) { return ui.ask ? ui.ask(question) : NULL; }
+
+bool ui_confirm(const char *question)
+{
+    g_autofree char *prompt = g_strconcat(question, " [y/N] ", NULL);
+    g_autofree char *answer = ui_ask(prompt);
+    return pattern_match("(?i)^y(es)?$", answer, NULL);
+}

@@ -1,0 +1,39 @@
+/* What CI did, from a job's own log and that of the job that built its toolchain. */
+#pragma once
+
+#include "log/log.h"
+
+typedef struct {
+    char *url, *name;
+    char *repository, *commit;
+    GStrv parents;
+    Source tests; /* set only when the tests came from elsewhere than the toolchain */
+    char *os, *date;
+    Configure configure; /* without CI's paths */
+    Compiler compiler;
+    char *image, *image_digest;
+    Device device;
+    GStrv environment, lit; /* of the step that ran the first failure */
+    char *artifact;
+    gint64 run;
+    GPtrArray *failures;
+    GStrv sources; /* FACT=LOG:LINE */
+    GStrv missing; /* what is unknown, and what would supply it */
+
+    Log *log, *build_log; /* owned; build_log may be NULL */
+} Job;
+
+/* Owns both logs. url and run may be NULL and 0; known, which may be NULL, is what the URL and
+ * the API say of the source. */
+Job *job_from_logs(Log *log, Log *build_log, const char *url, gint64 run, const Source *known);
+void job_free(Job *job);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
+
+json_t *job_to_json(const Job *job);
+
+/* The log that shows how the project was configured, or else the job's own. */
+const Log *job_configure_log(const Job *job);
+const TestStep *job_step_of(const Job *job, const Failure *failure);
+
+/* Whether an option's value is a place on CI's machine. */
+bool job_is_host_path(const char *value);

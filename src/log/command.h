@@ -1,0 +1,17 @@
+/* What a test's command line says: which command it is, and on which device it ran. */
+#pragma once
+
+#include "device/device.h"
+
+/* The command without directories, device selection and compiler flags: the same text wherever
+ * the same RUN line ran. The parts of a pipeline or list are joined by " | ". */
+char *command_key(const char *line);
+
+/* Whether key is a command that ran, or whole parts of it. */
+bool command_key_within(const char *key, const char *ran);
+bool command_key_compiles(const char *key);
+
+void command_read_device(const char *line, Device *device);
+
+/* Unified Runtime puts the backend into the names of its tests. */
+void command_read_device_from_name(const char *test, Device *device);

@@ -1,0 +1,8 @@
+/* Reads the output of one ctest test. */
+#pragma once
+
+#include "log/excerpt.h"
+#include "log/failure.h"
+
+/* Completes a failure whose status is set. Its command becomes the googletest case at fault. */
+void ctest_diagnose(const Excerpt *output, Failure *failure);

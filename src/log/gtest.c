@@ -1,0 +1,124 @@
+#include "log/gtest.h"
+
+#include "base/limits.h"
+#include "base/pattern.h"
+#include "base/text.h"
+#include "log/command.h"
+#include "log/diagnose.h"
+
+#define TAG_LENGTH 12 /* [ RUN      ] */
+
+GtestReader *gtest_reader_new(void)
+{
+    GtestReader *reader = g_new0(GtestReader, 1);
+    reader->failures = g_ptr_array_new_with_free_func(failure_free);
+    reader->running = g_string_new(NULL);
+    reader->output = excerpt_new();
+    return reader;
+}
+
+void gtest_reader_free(GtestReader *reader)
+{
+    g_ptr_array_unref(reader->failures);
+    g_clear_pointer(&reader->passed, g_ptr_array_unref);
+    g_string_free(reader->running, TRUE);
+    excerpt_free(reader->output);
+    g_free(reader);
+}
+
+static Failure *add_failure(GtestReader *reader, const char *name, gint64 line)
+{
+    Failure *failure = failure_create(RUNNER_GTEST, name, line);
+    failure->test_case = g_strdup(name);
+    command_read_device_from_name(name, &failure->device);
+    g_ptr_array_add(reader->failures, failure);
+    return failure;
+}
+
+static void end_case(GtestReader *reader)
+{
+    g_string_truncate(reader->running, 0);
+    excerpt_clear(reader->output);
+}
+
+void gtest_finish(GtestReader *reader, const char *status)
+{
+    if (reader->running->len && reader->failures->len <= LIMIT_FAILURES) {
+        Failure *failure = add_failure(reader, reader->running->str, reader->started_line);
+        /* The case never ended, whatever it had complained of until then. */
+        failure->status = g_strdup(failure_is_signal(status) ? status : "SIG");
+        failure->message = g_strdup_printf("[ RUN      ] %s", failure->test);
+        diagnose(reader->output, 0, EVIDENCE_TEST, failure);
+        text_set(&failure->status, status);
+    }
+    end_case(reader);
+}
+
+static bool has_failure(const GtestReader *reader, const char *name)
+{
+    ARRAY_EACH (Failure, failure, reader->failures)
+        if (text_equal(failure->test_case, name)) return true;
+    return false;
+}
+
+/* Each failed case is named when it ends, and again in the summary. */
+static void read_failed(GtestReader *reader, const Line *line)
+{
+    g_autofree char *name = pattern_capture("^\\[[^]]+\\] ([\\w/]+\\.[\\w/]+)", line->text);
+    if (name && reader->failures->len <= LIMIT_FAILURES && (reader->running->len || !has_failure(reader, name))) {
+        Failure *failure = add_failure(reader, name, line->number);
+        failure->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
+        if (reader->output->text->len && !diagnose(reader->output, 0, EVIDENCE_TEST, failure)) failure->kind = KIND_CHECK;
+    }
+    end_case(reader);
+}
+
+static bool read_tag(GtestReader *reader, const Line *line)
+{
+    const char *text = line->text;
+    if (line->length < TAG_LENGTH || text[0] != '[' || text[TAG_LENGTH - 1] != ']') return false;
+    if (text_after(text, "[ RUN      ] ")) {
+        gtest_finish(reader, NULL);
+        excerpt_clear(reader->output);
+        g_string_append_len(reader->running, text + TAG_LENGTH + 1, (gssize)strcspn(text + TAG_LENGTH + 1, " "));
+        reader->started_line = line->number;
+    } else if (text_after(text, "[       OK ]")) {
+        if (reader->passed && reader->running->len) g_ptr_array_add(reader->passed, g_strdup(reader->running->str));
+        end_case(reader);
+    } else if (text_after(text, "[  SKIPPED ]")) {
+        end_case(reader);
+    } else if (text_after(text, "[  FAILED  ]")) {
+        read_failed(reader, line);
+    } else if (text_after(text, "[==========]") || text_after(text, "[----------]") || text_after(text, "[  PASSED  ]")) {
+        gtest_finish(reader, NULL);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+bool gtest_feed(GtestReader *reader, const Line *line)
+{
+    if (read_tag(reader, line)) return true;
+    /* A paste may start in the middle of a case. */
+    bool headless = reader->output->text->len || (line->length > 9 && text_equal(line->text + line->length - 9, ": Failure"));
+    if (!reader->running->len && !headless) return false;
+
+    /* Output without a final newline leaves the closing tag in the middle of a line. */
+    const char *tag = strstr(line->text, "[  ");
+    if (tag && tag != line->text && pattern_match("^\\[ +(?:OK|FAILED|SKIPPED) +\\] ", tag, NULL))
+        return read_tag(reader, &(Line){.text = tag, .length = strlen(tag), .number = line->number});
+    excerpt_add(reader->output, line->text, line->number);
+    return reader->running->len;
+}
+
+static void feed_line(const Line *line, void *reader) { gtest_feed(reader, line); }
+
+GtestReader *gtest_read(const Excerpt *output, const char *status)
+{
+    GtestReader *reader = gtest_reader_new();
+    reader->passed = g_ptr_array_new_with_free_func(g_free);
+    excerpt_each(output, feed_line, reader);
+    gtest_finish(reader, status);
+    return reader;
+}

@@ -1,0 +1,25 @@
+/* Reads the text that a googletest binary prints, alone or inside another runner's output. */
+#pragma once
+
+#include "log/excerpt.h"
+#include "log/failure.h"
+
+typedef struct {
+    GPtrArray *failures; /* named Suite.Case */
+    GPtrArray *passed;   /* names; NULL in a reader that does not keep them */
+    GString *running;    /* the case that has started; empty between cases */
+    gint64 started_line;
+    Excerpt *output;
+} GtestReader;
+
+GtestReader *gtest_reader_new(void);
+void gtest_reader_free(GtestReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GtestReader, gtest_reader_free)
+
+/* True when the line was googletest's, or the output of a running case. */
+bool gtest_feed(GtestReader *reader, const Line *line);
+
+/* A case that is still running has crashed, with a status that may be unknown (NULL). */
+void gtest_finish(GtestReader *reader, const char *status);
+
+GtestReader *gtest_read(const Excerpt *output, const char *status);

@@ -1,0 +1,59 @@
+#include "log/log.h"
+
+static const Field source_fields[] = {
+    {FIELD(Source, repository, FIELD_TEXT), .pattern = REPOSITORY_NAME, .expected = "OWNER/NAME"},
+    {FIELD(Source, commit, FIELD_TEXT), .pattern = REVISION_NAME, .expected = "a commit, tag or branch"},
+    {FIELD(Source, parents, FIELD_WORDS), .pattern = FULL_SHA, .expected = "a full commit SHA"},
+    {0},
+};
+SCHEMA_DEFINE(Source, source, source_fields, 0);
+
+static const char *const tool_names[] = {[TOOL_CONFIGURE_PY] = "configure.py", [TOOL_CMAKE] = "cmake"};
+
+static const Field configure_fields[] = {
+    {FIELD(Configure, tool, FIELD_ENUM), FIELD_NAMES(tool_names)},
+    {FIELD(Configure, directory, FIELD_TEXT), .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS},
+    {FIELD(Configure, args, FIELD_WORDS)},
+    {0},
+};
+SCHEMA_DEFINE(Configure, configure, configure_fields, 0);
+
+static const Field compiler_fields[] = {
+    {FIELD(Compiler, cc, FIELD_TEXT)},
+    {FIELD(Compiler, cxx, FIELD_TEXT)},
+    {FIELD(Compiler, id, FIELD_TEXT)},
+    {FIELD(Compiler, version, FIELD_TEXT)},
+    {0},
+};
+SCHEMA_DEFINE(Compiler, compiler, compiler_fields, 0);
+
+static const Field test_step_fields[] = {
+    {FIELD(TestStep, target, FIELD_TEXT)},
+    {FIELD(TestStep, environment, FIELD_MAP)},
+    {FIELD(TestStep, lit, FIELD_MAP)},
+    {0},
+};
+SCHEMA_DEFINE(TestStep, test_step, test_step_fields, 0);
+
+static const Field log_fields[] = {
+    {FIELD(Log, name, FIELD_TEXT)},
+    {FIELD(Log, os, FIELD_TEXT)},
+    {FIELD(Log, date, FIELD_TEXT)},
+    {FIELD(Log, workflow, FIELD_OBJECT), .schema = &source_schema},
+    {FIELD(Log, source, FIELD_OBJECT), .schema = &source_schema},
+    {FIELD(Log, checkout_directory, FIELD_TEXT)},
+    {FIELD(Log, configure, FIELD_OBJECT), .schema = &configure_schema},
+    {FIELD(Log, unresolved, FIELD_WORDS)},
+    {FIELD(Log, compiler, FIELD_OBJECT), .schema = &compiler_schema},
+    {FIELD(Log, image, FIELD_TEXT)},
+    {FIELD(Log, image_digest, FIELD_TEXT)},
+    {FIELD(Log, toolchain_used, FIELD_TEXT)},
+    {FIELD(Log, uploads, FIELD_WORDS)},
+    {FIELD(Log, device, FIELD_OBJECT), .schema = &device_schema},
+    {FIELD(Log, steps, FIELD_LIST), .schema = &test_step_schema},
+    {FIELD(Log, failures, FIELD_LIST), .schema = &failure_schema},
+    {FIELD(Log, unexplained, FIELD_TEXT)},
+    {FIELD(Log, lines, FIELD_MAP)},
+    {0},
+};
+SCHEMA_DEFINE(Log, log, log_fields, 0);

@@ -1,0 +1,72 @@
+/* The facts in one CI log. Unknown stays NULL. Reading does no I/O and takes bounded memory. */
+#pragma once
+
+#include "log/failure.h"
+#include "log/lines.h"
+
+/* These end up in URLs and in git's arguments. */
+#define REPOSITORY_NAME "^\\w[\\w.-]*/(?!\\.\\.?$)[\\w.-]+$"
+#define REVISION_NAME "^(?!.*\\.\\.)\\w[\\w./+-]*$"
+#define FULL_SHA "^[0-9a-f]{40}$"
+
+typedef struct {
+    char *repository; /* owner/name */
+    char *commit;
+    GStrv parents; /* of a pull request's merge: base, then head */
+} Source;
+SCHEMA_DECLARE(Source, source)
+
+typedef enum { TOOL_UNKNOWN, TOOL_CONFIGURE_PY, TOOL_CMAKE } Tool;
+
+typedef struct {
+    Tool tool;
+    char *directory; /* CMake's source directory within the repository */
+    GStrv args;
+} Configure;
+SCHEMA_DECLARE(Configure, configure)
+
+typedef struct {
+    char *cc, *cxx;
+    char *id; /* CMake's: GNU, Clang, IntelLLVM, MSVC */
+    char *version;
+} Compiler;
+SCHEMA_DECLARE(Compiler, compiler)
+
+/* A step that ran tests. */
+typedef struct {
+    char *target; /* the check-* target that it built */
+    GStrv environment;
+    GStrv lit; /* lit's parameters */
+} TestStep;
+SCHEMA_DECLARE(TestStep, test_step)
+
+typedef struct {
+    char *name; /* of the job */
+    char *os;
+    char *date;
+    Source workflow; /* where the workflow file came from */
+    Source source;   /* the last checkout that was more than CI's scripts */
+    char *checkout_directory;
+    bool merged_tip;     /* it merged a moving branch, so no commit names the tested tree */
+    Configure configure; /* arguments as CI gave them, paths included */
+    GStrv unresolved;    /* variables in them that the log does not define */
+    Compiler compiler;
+    char *image, *image_digest;
+    char *toolchain_used; /* names of artifacts */
+    GStrv uploads;
+    Device device;    /* of the first failing command, or else the one targeted */
+    GPtrArray *steps; /* TestSteps */
+    GPtrArray *failures;
+    char *unexplained; /* the end of a step that failed for no reason that we recognise */
+    GStrv lines;       /* FACT=LINE */
+    bool too_many_failures;
+} Log;
+SCHEMA_DECLARE(Log, log)
+
+typedef struct Scanner Scanner;
+
+Scanner *scanner_new(void);
+void scanner_feed(const Line *line, void *scanner);
+Log *scanner_finish(Scanner *scanner); /* frees the scanner */
+
+Log *log_parse(const char *text, size_t length);

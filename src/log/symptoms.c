@@ -1,0 +1,143 @@
+/* To teach cirepro a new failure, add a row here and a sample to tests/logs/.
+ * Patterns see lines without their indentation. */
+#include "log/symptoms.h"
+
+#define ERROR_CODE "(?:PI|CL|ZE_RESULT|UR_RESULT|CUDA)_[A-Z_]{4,}|hipError\\w+"
+#define GTEST_FAILURE "([\\w.+-]+)(?::\\d+: Failure\\n|\\(\\d+\\): error: )"
+#define GTEST_VALUE "(?:\\nWhich is: (?:.*?(" ERROR_CODE ").*|.*))?"
+#define THROWN "terminate called after throwing an instance of "
+#define VALGRIND "^==\\d+== "
+#define FILECHECK_COMPLAINT "(?:expected string not found|excluded string found|is not on the|is on the same line|match on wrong line)"
+
+/* clang-format off */
+const Symptom symptoms[] = {
+    /* The machine, not the code. */
+    {KIND_INFRASTRUCTURE, "No device of requested type",
+     "^(?!\\w+_selector|.*CHECK|\\d+:).*(No device of requested type)", 0},
+    {KIND_INFRASTRUCTURE, "_NOT_FOUND", "^(?!.*CHECK).*(DEVICE_NOT_FOUND|PLATFORM_NOT_FOUND)", 0},
+    {KIND_INFRASTRUCTURE, "Could not find any", "(Could not find any (?:devices|platforms))", 0},
+    {KIND_INFRASTRUCTURE, "No space left on device", "(No space left on device)", 0},
+    {KIND_INFRASTRUCTURE, "Disk quota exceeded", "(Disk quota exceeded)", 0},
+    {KIND_INFRASTRUCTURE, "Killed signal terminated", "(Killed signal terminated program)", 0},
+    {KIND_INFRASTRUCTURE, "unable to execute command", "(unable to execute command: Killed)", 0},
+    {KIND_INFRASTRUCTURE, "virtual memory exhausted", "(virtual memory exhausted)", 0},
+    {KIND_INFRASTRUCTURE, "command not found", "([\\w.+-]+)'?: (command not found)", 0},
+    {KIND_INFRASTRUCTURE, "Could not resolve host", "(Could not resolve host)", 0},
+    {KIND_INFRASTRUCTURE, "fatal: unable to access", "fatal: (unable to access)", 0},
+    {KIND_INFRASTRUCTURE, "Failed to clone repository", "(Failed to clone repository)", 0},
+    {KIND_INFRASTRUCTURE, "Failed to fetch", "^E: (Failed to fetch)", 0},
+    {KIND_INFRASTRUCTURE, "Unable to find executable", "^(Unable to find executable)", 0},
+
+    /* Checkers, which abort the program that they watch. */
+    {KIND_LEAK, "LeakSanitizer", "ERROR: (LeakSanitizer): detected memory leaks", SYMPTOM_FRAMES},
+    {KIND_SANITIZER, "Sanitizer: ",
+     "(?:ERROR|WARNING): (\\w+Sanitizer): (.+?)(?= on | \\(|:|$).*(?:\\n(?:READ|WRITE) of.*)?(?:\\n#0 .*)?",
+     SYMPTOM_FRAMES},
+    {KIND_SANITIZER, "runtime error: ", "([\\w.+-]+):\\d+:\\d+: runtime error: (.*)", 0},
+    {KIND_SANITIZER, "Invalid ", VALGRIND "(Invalid (?:read|write|free)).*(?:\\n.* at 0x.*)?",
+     SYMPTOM_FRAMES | SYMPTOM_SILENT},
+    {KIND_SANITIZER, "Mismatched free", VALGRIND "(Mismatched free).*", SYMPTOM_FRAMES | SYMPTOM_SILENT},
+    {KIND_SANITIZER, "uninitialised ", VALGRIND ".*(uninitialised) (?:value|byte)(?!.*created).*",
+     SYMPTOM_FRAMES | SYMPTOM_SILENT},
+    {KIND_LEAK, "definitely lost", VALGRIND ".* are (definitely lost) in loss record",
+     SYMPTOM_FRAMES | SYMPTOM_SILENT},
+
+    /* Assertions: glibc, libstdc++, device code, MSVC and macOS. */
+    {KIND_ASSERTION, "Assertion ", "^(?!.*CHECK).*?Assertion [`'](.*)[`'] failed", SYMPTOM_VERBATIM},
+    {KIND_ASSERTION, "Assertion failed: ", "Assertion failed: (?|\\((.*)\\), function|(.*), file) .*",
+     SYMPTOM_VERBATIM},
+    {KIND_ASSERTION, "UNREACHABLE executed", "(UNREACHABLE) executed at .*?([\\w.+-]+):\\d+", SYMPTOM_FRAMES},
+
+    /* Aborts that say why. */
+    {KIND_CRASH, "pi_die", "pi_(die): ?(.*)", 0},
+    {KIND_CRASH, "ur_die", "ur_(die): ?(.*)", 0},
+    {KIND_CRASH, "double free", "^(?:\\d+: )?(?:free\\(\\): )?(double free) (?:detected|or corruption)", 0},
+    {KIND_CRASH, "(): invalid ", "((?:free|munmap_chunk|realloc|malloc)\\(\\): invalid \\w+)", 0},
+    {KIND_CRASH, "malloc(): ", "(malloc\\(\\): [a-z -]+)", 0},
+    {KIND_CRASH, "corrupted ", "^(corrupted (?:size vs|double-linked list))", 0},
+    {KIND_CRASH, "stack smashing", "(stack smashing detected)", 0},
+    {KIND_CRASH, "pure virtual method", "(pure virtual method called)", 0},
+    {KIND_CRASH, "Memory access fault", "(Memory access fault by GPU)", 0},
+    {KIND_CRASH, "fault from GPU", "((?:Segmentation|page) fault from GPU)", 0},
+    {KIND_CRASH, "Abort was called at", "(Abort was called) at \\d+ line in file:\\s*(\\S*)", 0},
+    {KIND_CRASH, "LLVM ERROR: ", "^(LLVM ERROR: .*)", 0},
+
+    /* Exceptions. An error code says more than the words around it, which vary by backend. */
+    {KIND_EXCEPTION, THROWN, THROWN ".*\\n.*what\\(\\): .*?\\b(" ERROR_CODE ")", 0},
+    {KIND_EXCEPTION, THROWN, THROWN ".*\\n.*what\\(\\): +(.+)", 0},
+    {KIND_EXCEPTION, THROWN, THROWN "'(.*)'", 0},
+    {KIND_EXCEPTION, "what():", "^what\\(\\): +(?|.*?\\b(" ERROR_CODE ")|(.+))", 0},
+    {KIND_EXCEPTION, "uncaught exception", "uncaught exception of type \\S+ (?|.*?\\b(" ERROR_CODE ")|(.+))", 0},
+    {KIND_EXCEPTION, "terminate called ", "terminate called (without an active exception|recursively)", 0},
+
+    /* Leaks: Level Zero's balance of calls, and Unified Runtime's leak-checking layer. */
+    {KIND_LEAK, "LEAK = ", "(?:ze|ur)?(\\w+?)(?:Destroy|Free|Release)\\w* += +\\d+ +---> LEAK = (-?)[1-9]\\d*",
+     SYMPTOM_REPEATS | SYMPTOM_SILENT | SYMPTOM_FILECHECK},
+    {KIND_LEAK, "reference(s) to handle", "(Retained) \\d+ reference\\(s\\) to (handle) \\S+", SYMPTOM_SILENT},
+    {KIND_LEAK, "nonexistent handle", "Attempting to ((?:release|retain) nonexistent handle)", SYMPTOM_SILENT},
+
+    /* FileCheck and clang -verify. */
+    {KIND_CHECK, "error: ", "error: (?:IMPLICIT-)?([\\w-]+): " FILECHECK_COMPLAINT ".*\\n(?:.*?\\1: *)?(.*)",
+     SYMPTOM_VERBATIM | SYMPTOM_FILECHECK},
+    {KIND_CHECK, "error: ", "error: ([\\w-]+: " FILECHECK_COMPLAINT ")", SYMPTOM_FILECHECK},
+    {KIND_CHECK, "FileCheck error: ", "FileCheck error: (.*)", SYMPTOM_FILECHECK},
+    {KIND_CHECK, " diagnostics ", "error: ('[\\w-]+' diagnostics \\w+ but not \\w+):\\s*\\n(?:.*?Line \\d+[^:]*: )?(.*)", 0},
+
+    /* Unified Runtime's match files list expected failures, so they outrank googletest. */
+    {KIND_CRASH, "Got error code -", "Got error code -\\d+ \\(\\w+\\)", 0},
+    {KIND_CHECK, "does not match", "^Line \\d+ (does not match)\\nis: *(.*)(?:\\nexpected:.*)?", 0},
+    {KIND_CHECK, "has no match line", "^Input line \\d+ (has no match line):?\\s*(?:is: *)?(.*)", 0},
+    {KIND_CHECK, "has no input line", "^Match line \\d+ (has no input line):?\\s*(?:is:.*\\s*expected: *)?(.*)", 0},
+    {KIND_UNEXPECTED_PASS, "is passing when", "!!! Test (.*) is passing when we expect it to fail", 0},
+
+    /* googletest. Values vary from run to run, but error codes do not. */
+    {KIND_EXCEPTION, "C++ exception with", "C\\+\\+ exception with description \"(?|.*?\\b(" ERROR_CODE ")|(.*?)(?:\" thrown|$))", 0},
+    {KIND_CRASH, "SEH exception", "(SEH exception with code) ", 0},
+    {KIND_CHECK, ": Failure", GTEST_FAILURE "Expected equality.*\\n(.+)" GTEST_VALUE "\\n(.+)" GTEST_VALUE,
+     SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_CHECK, "): error: ", GTEST_FAILURE "Expected equality.*\\n(.+)" GTEST_VALUE "\\n(.+)" GTEST_VALUE,
+     SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_CHECK, ": Failure", GTEST_FAILURE "(?|Value of: (.*)(?:\\n(?:Actual|Expected).*)*|(Expected: .*?), actual.*)",
+     SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_CHECK, "): error: ", GTEST_FAILURE "(?|Value of: (.*)(?:\\n(?:Actual|Expected).*)*|(Expected: .*?), actual.*)",
+     SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_CHECK, ": Failure", GTEST_FAILURE "(?:Failed\\n(?=[^[\\n]))?(.*)", SYMPTOM_REPEATS},
+    {KIND_CHECK, "Tests we expected", "!!! (Tests we expected to pass have failed)", 0},
+
+    /* A stack with nothing said before it. */
+    {KIND_CRASH, "Stack dump", "^Stack dump", SYMPTOM_FRAMES},
+    {KIND_CRASH, "PLEASE submit a bug", "^PLEASE submit a bug report", SYMPTOM_FRAMES},
+
+    /* Linkers: GNU, LLVM, Microsoft, Apple, and the dynamic one. */
+    {KIND_LINK, "undefined reference to", "(undefined) reference to [`'](.*)'", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_LINK, "undefined ", "error: (undefined) (?:hidden )?symbol: (.*)", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_LINK, "multiple definition of", "multiple definition of [`'](.*?)'", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_LINK, "duplicate symbol", "error: duplicate symbol: (.*)", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_LINK, "error LNK", "error (LNK\\d+): (.*?)(?: referenced in|$)", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_LINK, "Undefined symbols", "^Undefined symbols for .*\\n\"(.*)\"", SYMPTOM_VERBATIM},
+    {KIND_LINK, "cannot find ", "\\bld(?:\\.\\w+)?: (?:error: )?(cannot find [^\\s:]+)", 0},
+    {KIND_LINK, "loading shared libraries", "error while loading shared libraries: ([^:]+)", 0},
+    {KIND_LINK, "symbol lookup error", "symbol lookup error: .*(undefined symbol: \\w+)", 0},
+    {KIND_LINK, "' not found (required by", "(version `\\w+)[\\d.]*' not found", 0},
+
+    /* Compilers and CMake. */
+    {KIND_COMPILE, "error: ", "([\\w.+-]+):\\d+(?::\\d+)?: (?:fatal |internal compiler )?error: (.*?)(?:; did you mean.*| \\[-W.*\\])?$",
+     SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_COMPILE, " error", "([\\w.+-]+)\\(\\d+(?:,\\d+)?\\) ?: (?:fatal )?error(?: C2220.*\\n.*warning)? ?(?:C\\d+)?: (.*?)(?: \\[.*\\])?$",
+     SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_LINK, "error: ", "(?:^|/)(?:ld(?:\\.\\w+)?|lld(?:-link)?|collect2|llvm-link): error: (.*)", 0},
+    {KIND_LINK, "linker command failed", "error: linker command failed", 0},
+    {KIND_COMPILE, "error: ", "^(?:clang|icp?x|dpclang|g?cc|[cg]\\+\\+)[\\w+.-]*: (?:fatal )?error: (.*)", 0},
+    {KIND_COMPILE, "ninja: error: ", "^ninja: error: (.*)", 0},
+    {KIND_CONFIGURE, "CMake Error", "^CMake Error(?: at (?:.*/)?(\\S+):\\d+ \\(\\w+\\)| in .*)?:\\s*(.+)(?:\\n.+){0,2}", 0},
+    {KIND_CONFIGURE, "configure.py: error", "configure\\.py: error: (.*)", 0},
+    {KIND_CONFIGURE, "Test has no 'RUN:'", "(Test has no 'RUN:' line)", 0},
+
+    /* What tests print themselves. */
+    {KIND_EXCEPTION, "xception", "(?i:exception(?: was)? caught|caught.* exception).*?: *(?|.*?\\b(" ERROR_CODE ")|(.+))", SYMPTOM_WEAK},
+    {KIND_EXCEPTION, "Native API failed", "Native API failed.*?\\b(" ERROR_CODE ")", 0},
+    {KIND_CHECK, "", "^(?!.*(?i:warning|<LOADER>))(.*\\b(?i:fail(?:ed|ure|s)?|mismatch\\w*|incorrect|wrong|error|unexpected|expected)\\b.*)",
+     SYMPTOM_WEAK},
+    {0},
+};
+/* clang-format on */

@@ -1,0 +1,124 @@
+#include "recipe/profile.h"
+
+#include "base/files.h"
+#include "base/pattern.h"
+#include "base/text.h"
+#include "base/yaml.h"
+
+#define INSIDE .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS
+
+static const Field option_fields[] = {
+    {FIELD(Option, name, FIELD_TEXT), .required = true},
+    {.name = "short", .type = FIELD_TEXT, .offset = offsetof(Option, short_name)},
+    {FIELD(Option, value, FIELD_BOOL)},
+    {FIELD(Option, ignored, FIELD_BOOL)},
+    {FIELD(Option, sdk, FIELD_TEXT), .pattern = "^(cuda|hip)$", .expected = "cuda or hip"},
+    {FIELD(Option, renamed, FIELD_TEXT)},
+    {0},
+};
+SCHEMA_DEFINE(Option, option, option_fields, 0);
+
+static const char *const device_source_names[] = {[DEVICES_NONE] = "none", [DEVICES_NATIVE] = "native", [DEVICES_SYCL] = "sycl"};
+
+static const Field suite_fields[] = {
+    {FIELD(Suite, name, FIELD_TEXT), .required = true},
+    {FIELD(Suite, runner, FIELD_ENUM), FIELD_NAMES(runner_names), .required = true},
+    {FIELD(Suite, tests, FIELD_WORDS)},
+    {FIELD(Suite, marks, FIELD_WORDS)},
+    {FIELD(Suite, devices, FIELD_ENUM), FIELD_NAMES(device_source_names)},
+    {FIELD(Suite, standalone, FIELD_TEXT), INSIDE},
+    {FIELD(Suite, directory, FIELD_TEXT), INSIDE},
+    {FIELD(Suite, targets, FIELD_WORDS), INSIDE},
+    {FIELD(Suite, params, FIELD_MAP)},
+    {FIELD(Suite, environment, FIELD_MAP)},
+    {FIELD(Suite, libraries, FIELD_WORDS), INSIDE},
+    {0},
+};
+SCHEMA_DEFINE(Suite, suite, suite_fields, 0);
+
+static const Field profile_fields[] = {
+    {FIELD(Profile, repositories, FIELD_WORDS)},
+    {FIELD(Profile, configure_script, FIELD_TEXT), INSIDE},
+    {FIELD(Profile, options, FIELD_LIST), .schema = &option_schema},
+    {FIELD(Profile, definitions, FIELD_WORDS)},
+    {FIELD(Profile, werror_off, FIELD_WORDS)},
+    {FIELD(Profile, variables, FIELD_WORDS)},
+    {FIELD(Profile, lit_params, FIELD_WORDS)},
+    {FIELD(Profile, lit, FIELD_TEXT), INSIDE},
+    {FIELD(Profile, toolchain_targets, FIELD_WORDS), INSIDE},
+    {FIELD(Profile, test_paths, FIELD_WORDS)},
+    {FIELD(Profile, nightly_asset, FIELD_TEXT)},
+    {FIELD(Profile, disk_gb, FIELD_COUNT)},
+    {FIELD(Profile, job_memory_mb, FIELD_COUNT)},
+    {FIELD(Profile, python_modules, FIELD_WORDS), .pattern = "^\\w+$", .expected = "a module's name"},
+    {FIELD(Profile, suites, FIELD_LIST), .schema = &suite_schema, .required = true},
+    {FIELD(Profile, name, FIELD_TEXT)},
+    {0},
+};
+SCHEMA_DEFINE(Profile, profile, profile_fields, 1);
+
+/* The user's come first. */
+static GStrv profile_files(const char *name)
+{
+    g_autofree char *glob = g_strconcat(name, ".yaml", NULL);
+    g_autofree char *own = config_path("profiles");
+    g_autofree char *shipped = shipped_path("profiles");
+    GStrv files = directory_glob(own, glob);
+    g_auto(GStrv) more = directory_glob(shipped, glob);
+    strv_extend(&files, more);
+    return files;
+}
+
+static Profile *load_file(const char *path, GError **error)
+{
+    Profile *profile = yaml_load(&profile_schema, path, error);
+    if (profile) text_take(&profile->name, pattern_capture("([^/]+)\\.yaml$", path));
+    return profile;
+}
+
+Profile *profile_load(const char *name, GError **error)
+{
+    g_auto(GStrv) files = profile_files(name);
+    if (files) return load_file(files[0], error);
+    g_autofree char *own = config_path("profiles");
+    fail(error, ERROR_INPUT, "there is no profile '%s'; use intel-llvm or cmake, or add %s/%s.yaml", name, own, name);
+    return NULL;
+}
+
+Profile *profile_choose(const char *repository, Tool tool, GError **error)
+{
+    g_autofree char *lower = repository ? g_ascii_strdown(repository, -1) : NULL;
+    g_auto(GStrv) files = profile_files("*");
+    STRV_EACH (file, files) {
+        g_autoptr(Profile) profile = load_file(*file, error);
+        if (!profile || strv_matches(profile->repositories, lower)) return g_steal_pointer(&profile);
+    }
+    return profile_load(tool == TOOL_CMAKE ? "cmake" : "intel-llvm", error);
+}
+
+const Suite *profile_suite(const Profile *profile, const Failure *failure, const char *target)
+{
+    g_autofree char *path = failure->path ? g_strdelimit(g_strdup(failure->path), "\\", '/') : NULL;
+    ARRAY_EACH (Suite, suite, profile->suites) {
+        bool fits = (failure->runner == RUNNER_UNKNOWN || suite->runner == failure->runner) &&
+                    (!suite->tests || strv_matches(suite->tests, failure->test)) &&
+                    (!suite->marks || strv_matches(suite->marks, path) || strv_matches(suite->marks, target));
+        if (failure->suite ? text_equal(failure->suite, suite->name) : fits) return suite;
+    }
+    return NULL;
+}
+
+const Option *profile_option(const Profile *profile, const char *word)
+{
+    g_autofree char *name = entry_name(word);
+    const Option *abbreviated = NULL;
+    int fitting = 0;
+    ARRAY_EACH (Option, option, profile->options) {
+        if (text_equal(option->name, name) || (option->short_name && text_after(word, option->short_name))) return option;
+        if (strlen(name) > 2 && text_after(option->name, name)) {
+            abbreviated = option;
+            fitting++;
+        }
+    }
+    return fitting == 1 ? abbreviated : NULL;
+}

@@ -1,0 +1,56 @@
+/* How a kind of project is built and tested: tables that name built-in runners.
+ * cirepro-profile(5) describes each field. */
+#pragma once
+
+#include "log/log.h"
+
+typedef struct {
+    char *name, *short_name;
+    bool value;
+    bool ignored; /* a CI path or CI's bookkeeping */
+    char *sdk;    /* the backend whose SDK it needs */
+    char *renamed;
+} Option;
+SCHEMA_DECLARE(Option, option)
+
+typedef enum { DEVICES_NONE, DEVICES_NATIVE, DEVICES_SYCL } DeviceSource;
+
+typedef struct {
+    char *name;
+    Runner runner;
+    GStrv tests, marks;
+    DeviceSource devices;
+    char *standalone; /* its own CMake project, which needs only a toolchain */
+    char *directory;
+    GStrv targets, params, environment, libraries;
+} Suite;
+SCHEMA_DECLARE(Suite, suite)
+
+typedef struct {
+    char *name;
+    GStrv repositories;
+    char *configure_script;
+    GPtrArray *options;
+    GStrv definitions, werror_off;
+    GStrv variables, lit_params;
+    char *lit;
+    GStrv toolchain_targets;
+    GStrv test_paths;
+    char *nightly_asset;
+    gint64 disk_gb, job_memory_mb;
+    GStrv python_modules;
+    GPtrArray *suites;
+} Profile;
+SCHEMA_DECLARE(Profile, profile)
+
+/* The user's profile of that name, or else the shipped one. */
+Profile *profile_load(const char *name, GError **error);
+
+/* The profile that lists the repository; failing that, the one for the configure tool. */
+Profile *profile_choose(const char *repository, Tool tool, GError **error);
+
+/* The failure's own suite, or the first that fits it and the check target (may be NULL) that ran it. */
+const Suite *profile_suite(const Profile *profile, const Failure *failure, const char *target);
+
+/* The option that a word gives, allowing for argparse's unique prefixes and "-tDebug". */
+const Option *profile_option(const Profile *profile, const char *word);

@@ -1,0 +1,52 @@
+/* What to reproduce. cirepro-recipe(5) describes each field. */
+#pragma once
+
+#include "job/job.h"
+#include "recipe/profile.h"
+
+#define VARIABLE_NAME "^[A-Za-z_]\\w*$"
+
+typedef struct {
+    char *name;
+    gint64 run;
+    char *built_from; /* recipe_build_digest, when the recipe was written */
+} Artifact;
+
+typedef enum { CACHE_FRESH, CACHE_COLD, CACHE_WARM } KernelCache;
+extern const char *const kernel_cache_names[3];
+
+typedef struct {
+    char *profile;
+    char *origin, *date, *os;
+    Source source, tests;
+    Configure configure;
+    Compiler compiler;
+    Artifact artifact;
+    char *image, *image_digest;
+    Device device;
+    GStrv environment, job_environment, lit;
+    GStrv targets;
+    GStrv checks;
+    gint64 emulate_devices;
+    KernelCache kernel_cache;
+    gint64 repeat, stress;
+    GStrv dropped;
+    GPtrArray *failures;
+} Recipe;
+SCHEMA_DECLARE(Recipe, recipe)
+
+Recipe *recipe_load(const char *path, GError **error);
+char *recipe_dump(const Recipe *recipe);
+bool recipe_save(const Recipe *recipe, const char *path, GError **error);
+
+/* Changes when the options or the compiler do. */
+char *recipe_build_digest(const Recipe *recipe);
+
+/* Equal for recipes that expect the same failures of the same setup. */
+char *recipe_identity(const Recipe *recipe);
+
+/* Keeps the failures that these names mean, and adds one for each name that the recipe lacks. */
+bool recipe_select_tests(Recipe *recipe, char *const *names, GError **error);
+
+/* profile_name may be NULL. */
+Recipe *recipe_from_job(const Job *job, const char *profile_name, GError **error);
