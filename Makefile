@@ -7,7 +7,7 @@ PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
 PACKAGES = glib-2.0 jansson yaml-0.1 libcurl libgit2 libarchive libpcre2-8
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes \
-	-Wmissing-prototypes -Wvla $(WERROR)
+	-Wmissing-prototypes -Wno-missing-field-initializers -Wvla $(WERROR)
 SOURCE_FLAGS = -std=c17 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -iquote src -iquote $(BUILD)/gen \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72 \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(PACKAGES)))

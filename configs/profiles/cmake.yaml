@@ -5,6 +5,7 @@ version: 1
 definitions: ["*"]
 variables: ["*"]
 lit_params: ["*"]
+werror_off: [-DCMAKE_COMPILE_WARNING_AS_ERROR=OFF, -DUR_DEVELOPER_MODE=OFF]
 disk_gb: 2
 job_memory_mb: 1024
 

@@ -22,6 +22,8 @@ void ui_progress(const char *label, double done, double total)
 
 void ui_progress_end(void) { ui_progress(NULL, 0, 0); }
 
+bool ui_can_ask(void) { return ui.ask; }
+
 char *ui_ask(const char *question) { return ui.ask ? ui.ask(question) : NULL; }
 
 bool ui_confirm(const char *question)

@@ -7,13 +7,15 @@
 typedef struct {
     void (*note)(const char *text);
     void (*progress)(const char *label, double done, double total); /* NULL label: finished */
-    char *(*ask)(const char *question);                             /* NULL: no terminal */
+    char *(*ask)(const char *question);                             /* not set without a terminal */
 } Ui;
 
 void ui_install(const Ui *callbacks);
 void ui_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void ui_progress(const char *label, double done, double total); /* total 0: unknown */
 void ui_progress_end(void);
+
+bool ui_can_ask(void);
 
 /* The line that the user typed, or NULL when nobody can be asked. */
 char *ui_ask(const char *question);

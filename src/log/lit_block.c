@@ -161,6 +161,12 @@ GStrv lit_block_commands(const Excerpt *text)
     return keys;
 }
 
+char *lit_block_last_command(const Excerpt *text)
+{
+    g_auto(Block) block = block_parse(text);
+    return block.ran->len ? g_strdup(block.ran->pdata[block.ran->len - 1]) : NULL;
+}
+
 Failure *lit_failure_from_name(const char *code, const char *test, gint64 line)
 {
     Failure *failure = failure_create(RUNNER_LIT, test, line);

@@ -11,5 +11,8 @@ void lit_block_read(const Excerpt *block, const char *code, const char *test, gi
 /* The keys of the RUN lines that were really executed. */
 GStrv lit_block_commands(const Excerpt *block);
 
+/* The text of the last of them, or NULL. */
+char *lit_block_last_command(const Excerpt *block);
+
 /* A failure of which only lit's code and name are known. */
 Failure *lit_failure_from_name(const char *code, const char *test, gint64 line);

@@ -121,6 +121,8 @@ Recipe *recipe_from_job(const Job *job, const char *profile_name, GError **error
     g_auto(GStrv) unknown = NULL;
     g_autoptr(Recipe) screened = recipe_copy(recipe);
     if (policy_apply(screened, profile, &unknown, NULL)) schema_assign(&recipe_schema, recipe, screened);
+    /* The first run fills that cache, and only the second reads it. */
+    if (text_equal(map_get(recipe->environment, "SYCL_CACHE_PERSISTENT"), "1")) recipe->repeat = 2;
     if (job->artifact && job->run && !own_project && !text_equal(job->os, "windows"))
         recipe->artifact = (Artifact){g_strdup(job->artifact), job->run, recipe_build_digest(recipe)};
     return g_steal_pointer(&recipe);

@@ -1,0 +1,95 @@
+/* The commands, and what the user typed for them. */
+#pragma once
+
+#include "base/files.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "report/report.h"
+
+/* A command takes some of these sets of options. */
+typedef enum {
+    TAKES_LOG = 1 << 0,
+    TAKES_TEST = 1 << 1,
+    TAKES_SETUP = 1 << 2, /* where the source, toolchain and device come from */
+    TAKES_CHANGE = 1 << 3,
+    TAKES_REPEATS = 1 << 4,
+    TAKES_VERDICT = 1 << 5,
+    TAKES_PLAN = 1 << 6,
+    TAKES_OUTPUT = 1 << 7,
+    TAKES_REPORTS = 1 << 8,
+    TAKES_HOST = 1 << 9,
+    TAKES_MATRIX = 1 << 10,
+    TAKES_BISECT = 1 << 11,
+    TAKES_SHELL = 1 << 12,
+    TAKES_CACHE = 1 << 13,
+    TAKES_PROFILE = 1 << 14,
+    TAKES_REV = 1 << 15,
+} OptionSet;
+
+typedef struct {
+    GStrv arguments;
+    Overrides overrides;
+    bool json, dry_run, until_fail;
+    char *job, *build_log, *profile;
+    GStrv tests;
+    char *expect;
+    char *baseline; /* "" for the parent */
+    char *output, *markdown, *html, *junit;
+    GStrv vary, hosts;
+    char *matrix_file, *remote_cirepro, *partition, *constraint, *gres;
+    bool slurm;
+    gint64 max_jobs;
+    char *good, *bad, *toolchains;
+    bool nightlies;
+    double confidence;
+    bool gdb, all;
+    double older_than;
+    bool help;
+} Options;
+
+/* A command returns its exit status, or FAILED with the error set. */
+enum { FAILED = -1, STATUS_UNANSWERED = 4 };
+
+typedef struct {
+    const char *name;
+    int (*run)(const Options *options, GError **error);
+    const char *arguments;
+    guint fewest, most;
+    unsigned takes;
+    const char *summary; /* NULL: for cirepro's own use */
+    const char *examples;
+} CliCommand;
+
+extern const CliCommand cli_commands[]; /* ends with a nameless one */
+
+/* argv starts with the command's name. */
+bool options_parse(const CliCommand *command, char **argv, Options *options, GError **error);
+void options_print_help(const CliCommand *command);
+void options_clear(Options *options);
+
+void console_install(void);
+
+int command_run(const Options *options, GError **error);
+int command_inspect(const Options *options, GError **error);
+int command_recipe(const Options *options, GError **error);
+int command_replay(const Options *options, GError **error);
+int command_devices(const Options *options, GError **error);
+int command_matrix(const Options *options, GError **error);
+int command_compare(const Options *options, GError **error);
+int command_explain(const Options *options, GError **error);
+int command_bisect(const Options *options, GError **error);
+int command_shell(const Options *options, GError **error);
+int command_doctor(const Options *options, GError **error);
+int command_cache(const Options *options, GError **error);
+int command_cell(const Options *options, GError **error);
+int command_probe(const Options *options, GError **error);
+
+/* The first argument, as a job or as a recipe narrowed by --test. */
+Job *cli_load_job(const Options *options, GError **error);
+Recipe *cli_load_recipe(const Options *options, GError **error);
+Recipe *cli_distil(const Options *options, const Job *job, GError **error);
+
+/* Replays, shows the result and writes the reports. */
+int cli_replay(const Options *options, const Recipe *recipe, GError **error);
+int cli_show_result(const Options *options, const Result *result, GError **error);
+int cli_show_comparison(const Options *options, const Comparison *comparison, GError **error);

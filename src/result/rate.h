@@ -1,0 +1,23 @@
+/* What a count of failures in independent runs says of their rate. */
+#pragma once
+
+#include <glib.h>
+
+#define RATE_CONFIDENCE 0.95
+
+typedef struct {
+    double low, high;
+} Interval;
+
+/* Exact (Clopper and Pearson) and two-sided; with no failures, the one-sided bound. */
+Interval rate_interval(gint64 failures, gint64 runs);
+
+/* How many passes in a row rule out a rate. */
+gint64 rate_runs_to_rule_out(double rate);
+
+/* The chance that a fault, seen this often, hides for `passes` runs. It allows for the rate being
+ * only estimated, from a uniform prior. */
+double rate_chance_of_hiding(gint64 failures, gint64 runs, gint64 passes);
+
+/* The fewest passes for which that chance is within the risk. */
+gint64 rate_passes_needed(gint64 failures, gint64 runs, double risk);

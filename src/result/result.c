@@ -1,0 +1,141 @@
+#include "result/result.h"
+
+#include "base/text.h"
+#include "result/rate.h"
+
+#define KEPT_OUTPUT_LINES 60
+#define KEPT_OUTPUT_CHARS 16000
+
+static const Field test_result_fields[] = {
+    {FIELD(TestResult, test, FIELD_TEXT)},
+    {FIELD(TestResult, verdict, FIELD_ENUM), FIELD_NAMES(verdict_names), .required = true},
+    {FIELD(TestResult, match, FIELD_ENUM), FIELD_NAMES(strength_names)},
+    {FIELD(TestResult, reason, FIELD_TEXT)},
+    {FIELD(TestResult, runs, FIELD_COUNT)},
+    {FIELD(TestResult, reproductions, FIELD_COUNT)},
+    {FIELD(TestResult, other_failures, FIELD_COUNT)},
+    {FIELD(TestResult, expected, FIELD_OBJECT), .schema = &failure_schema},
+    {FIELD(TestResult, observed, FIELD_OBJECT), .schema = &failure_schema},
+    {FIELD(TestResult, output, FIELD_TEXT)},
+    {0},
+};
+SCHEMA_DEFINE(TestResult, test_result, test_result_fields, 0);
+
+static const Field difference_fields[] = {
+    {FIELD(Difference, factor, FIELD_TEXT), .required = true},
+    {FIELD(Difference, ci, FIELD_TEXT)},
+    {FIELD(Difference, local, FIELD_TEXT)},
+    {0},
+};
+SCHEMA_DEFINE(Difference, difference, difference_fields, 0);
+
+static const Field baseline_fields[] = {
+    {FIELD(Baseline, commit, FIELD_TEXT)}, {FIELD(Baseline, finding, FIELD_TEXT)}, {FIELD(Baseline, reason, FIELD_TEXT)},
+    {FIELD(Baseline, runs, FIELD_COUNT)}, {FIELD(Baseline, reproductions, FIELD_COUNT)},
+    {0},
+};
+static const Schema baseline_schema = {"baseline", sizeof(Baseline), NULL, baseline_fields, 0};
+
+static const Field result_fields[] = {
+    {FIELD(Result, verdict, FIELD_ENUM), FIELD_NAMES(verdict_names), .required = true},
+    {FIELD(Result, match, FIELD_ENUM), FIELD_NAMES(strength_names)},
+    {FIELD(Result, reason, FIELD_TEXT)},
+    {FIELD(Result, runs, FIELD_COUNT)},
+    {FIELD(Result, reproductions, FIELD_COUNT)},
+    {FIELD(Result, rate_low, FIELD_REAL)},
+    {FIELD(Result, rate_high, FIELD_REAL)},
+    {FIELD(Result, runs_to_trust_fix, FIELD_COUNT), .zero_is_unknown = true},
+    {FIELD(Result, tests, FIELD_LIST), .schema = &test_result_schema},
+    {FIELD(Result, setup, FIELD_LIST), .schema = &difference_schema},
+    {FIELD(Result, differences, FIELD_LIST), .schema = &difference_schema},
+    {FIELD(Result, notes, FIELD_WORDS)},
+    {FIELD(Result, baseline, FIELD_OBJECT), .schema = &baseline_schema},
+    {FIELD(Result, factors, FIELD_MAP)},
+    {FIELD(Result, device, FIELD_OBJECT), .schema = &device_schema},
+    {FIELD(Result, ci_device, FIELD_OBJECT), .schema = &device_schema},
+    {FIELD(Result, devices, FIELD_WORDS)},
+    {FIELD(Result, repository, FIELD_TEXT)},
+    {FIELD(Result, commit, FIELD_TEXT)},
+    {FIELD(Result, origin, FIELD_TEXT)},
+    {FIELD(Result, recipe, FIELD_TEXT)},
+    {FIELD(Result, recipe_id, FIELD_TEXT)},
+    {FIELD(Result, host, FIELD_TEXT)},
+    {FIELD(Result, date, FIELD_TEXT)},
+    {FIELD(Result, directory, FIELD_TEXT)},
+    {FIELD(Result, seconds, FIELD_REAL)},
+    {0},
+};
+SCHEMA_DEFINE(Result, result, result_fields, 1);
+
+static bool decides(Verdict verdict, Strength match, const TestResult *so_far)
+{
+    return verdict_outranks(verdict, so_far->verdict) || (verdict == so_far->verdict && match > so_far->match);
+}
+
+void test_result_add(TestResult *test, const Observation *seen)
+{
+    Judgement judgement = verdict_judge(&test->expected, seen);
+    test->runs += judgement.verdict != VERDICT_INCONCLUSIVE;
+    test->reproductions += judgement.verdict == VERDICT_REPRODUCED;
+    test->other_failures += judgement.verdict == VERDICT_DIFFERENT;
+    bool first = !test->output;
+    if (first || decides(judgement.verdict, judgement.match, test)) {
+        test->verdict = judgement.verdict;
+        test->match = judgement.match;
+        text_set(&test->reason, judgement.reason);
+        schema_assign(&failure_schema, &test->observed, seen->failure ? seen->failure : &(Failure){0});
+        g_autofree char *end = text_last_lines(seen->output, KEPT_OUTPUT_LINES);
+        text_take(&test->output, text_shorten(end, KEPT_OUTPUT_CHARS));
+    }
+    g_free(judgement.reason);
+}
+
+const Difference *result_row(const GPtrArray *rows, const char *factor)
+{
+    ARRAY_EACH (Difference, row, rows)
+        if (text_equal(row->factor, factor)) return row;
+    return NULL;
+}
+
+static void join_value(char **slot, const char *value)
+{
+    if (value && !text_has(*slot, value)) text_take(slot, *slot ? g_strconcat(*slot, "; ", value, NULL) : g_strdup(value));
+}
+
+static void set_row(GPtrArray *rows, const char *factor, const char *ci, const char *local)
+{
+    Difference *row = (Difference *)result_row(rows, factor);
+    if (!row) g_ptr_array_add(rows, row = difference_new());
+    text_set(&row->factor, factor);
+    join_value(&row->ci, ci);
+    join_value(&row->local, local);
+}
+
+void result_compare(Result *result, const char *factor, const char *ci, const char *local, bool differs)
+{
+    set_row(result->setup, factor, ci, local);
+    if (differs) set_row(result->differences, factor, ci, local);
+}
+
+const TestResult *result_deciding_test(const Result *result)
+{
+    const TestResult *deciding = NULL;
+    ARRAY_EACH (TestResult, test, result->tests)
+        if (!deciding || decides(test->verdict, test->match, deciding)) deciding = test;
+    return deciding;
+}
+
+void result_conclude(Result *result)
+{
+    const TestResult *test = result_deciding_test(result);
+    if (!test) return;
+    result->verdict = test->verdict;
+    result->match = test->match;
+    text_set(&result->reason, test->reason);
+    result->runs = test->runs;
+    result->reproductions = test->reproductions;
+    Interval rate = rate_interval(test->reproductions, test->runs);
+    result->rate_low = rate.low;
+    result->rate_high = rate.high;
+    result->runs_to_trust_fix = test->reproductions && test->runs > 1 ? rate_runs_to_rule_out(rate.low) : 0;
+}
