@@ -23,7 +23,9 @@ static const struct { Kind kind; const char *pattern; } outages[] = {
 
 static bool may_be_outage(const Scanner *scanner, const char *text)
 {
-    if (text_after(text, "##[error]") || text_after(text, "lit") || text_after(text, "llvm-lit")) return true;
+    /* A tool that marks up a log may put its own tag first. */
+    bool tagged_error = text[0] == '#' && text[1] != ' ' && strstr(text, "##[error]");
+    if (tagged_error || text_after(text, "lit") || text_after(text, "llvm-lit")) return true;
     /* The web page and its annotations have no markup. */
     return !scanner->gtest->running->len && !scanner->ctest.failed && (text_after(text, "The ") || (!scanner->from_runner && text_after(text, "Error: ")));
 }
@@ -40,7 +42,7 @@ void outage_feed(Scanner *scanner, const Line *line)
         Failure *failure = failure_create(RUNNER_UNKNOWN, NULL, line->number);
         failure->kind = outages[i].kind;
         failure->signature = signature_make(failure->kind, what, false, NULL);
-        failure->message = text_shorten(text_or(text_after(line->text, "##[error]"), line->text), LIMIT_MESSAGE_CHARS);
+        failure->message = text_shorten(text_or(text_after(text_or(strstr(line->text, "##[error]"), ""), "##[error]"), line->text), LIMIT_MESSAGE_CHARS);
         if (device) selector_read(device, &failure->device, NULL);
         failure_free(scanner->outage);
         scanner->outage = failure;

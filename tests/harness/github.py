@@ -1,0 +1,164 @@
+"""A loopback server that behaves as GitHub documents: REST, storage redirects and git over HTTP."""
+
+import gzip
+import hashlib
+import json
+import os
+import re
+import subprocess
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qs, urlsplit
+
+from .history import git
+
+TOKEN = "token-of-the-tests"
+RUN = 13800000001
+PAGE_SIZE = 2
+
+
+class Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_GET(self):
+        self.server.requests.append((self.path, dict(self.headers)))
+        for pattern, answer in self.server.faults:
+            if re.search(pattern, self.path) and answer(self) is not False:
+                return
+        self.server.route(self)
+
+    do_POST = do_GET
+
+    def send(self, status, body=b"", headers=(), length=None):
+        body = body if isinstance(body, bytes) else json.dumps(body).encode()
+        self.send_response(status)
+        for name, value in {"Content-Length": length or len(body), **dict(headers)}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(body)
+
+
+class Server(ThreadingHTTPServer):
+    """`faults` holds (path pattern, answer): an answer that returns False lets the request by."""
+
+    def __init__(self, route):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.route, self.requests, self.faults = route, [], []
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def handle_error(self, *_):
+        pass  # clients are killed on purpose
+
+    def stop(self):
+        self.shutdown()
+        self.server_close()
+
+    def count(self, pattern):
+        return sum(bool(re.search(pattern, path)) for path, _ in self.requests)
+
+
+class GitHub(Server):
+    def __init__(self, clone):
+        super().__init__(self.answer)
+        self.storage = Server(self.serve_blob)
+        self.clone = clone
+        self.head = git(clone, "rev-parse", "sycl")
+        self.event = "push"
+        self.jobs, self.artifacts, self.releases, self.blobs = [], [], [], {}
+
+    def stop(self):
+        self.storage.stop()
+        super().stop()
+
+    def environment(self):
+        return {"GITHUB_SERVER_URL": self.url, "GITHUB_API_URL": f"{self.url}/api",
+                "GITHUB_TOKEN": TOKEN}
+
+    def add_job(self, name, log, conclusion="failure", attempt=1):
+        number = 38600000000 + len(self.jobs)
+        self.jobs.append({"id": number, "run_id": RUN, "run_attempt": attempt, "name": name,
+                          "status": "completed" if conclusion else "in_progress",
+                          "conclusion": conclusion, "head_sha": self.head})
+        self.blobs[f"/jobs/{number}"] = log.read_bytes()
+        return f"{self.url}/intel/llvm/actions/runs/{RUN}/job/{number}"
+
+    def add_artifact(self, name, content, expired=False):
+        number = len(self.artifacts) + 1
+        self.artifacts.append({"id": number, "name": name, "size_in_bytes": len(content),
+                               "expired": expired,
+                               "digest": "sha256:" + hashlib.sha256(content).hexdigest()})
+        self.blobs[f"/artifacts/{number}"] = content
+
+    def add_nightly(self, date, commit, content):
+        self.blobs[f"/nightly/{date}"] = content
+        asset = {"name": "sycl_linux.tar.gz", "size": len(content),
+                 "browser_download_url": f"{self.storage.url}/nightly/{date}"}
+        self.releases.insert(0, {"tag_name": f"nightly-{date}", "target_commitish": commit,
+                                 "assets": [asset]})
+
+    def serve_blob(self, request):
+        content = self.blobs.get(urlsplit(request.path).path)
+        start = int(re.sub(r"\D", "", request.headers.get("Range", "0")))
+        if "Authorization" in request.headers or content is None:
+            return request.send(400, b"<Error><Code>InvalidAuthenticationInfo</Code></Error>")
+        extent = {"Content-Range": f"bytes {start}-{len(content) - 1}/{len(content)}"}
+        request.send(206 if start else 200, content[start:], extent if start else ())
+
+    def serve_git(self, request, path, query):
+        body = request.rfile.read(int(request.headers.get("Content-Length", 0)))
+        if request.headers.get("Content-Encoding") == "gzip":
+            body = gzip.decompress(body)
+        variables = {"PATH": os.environ["PATH"], "GIT_PROJECT_ROOT": f"{self.clone}/.git",
+                     "GIT_HTTP_EXPORT_ALL": "1", "PATH_INFO": path, "QUERY_STRING": query,
+                     "REQUEST_METHOD": request.command,
+                     "CONTENT_TYPE": request.headers.get("Content-Type", ""),
+                     "GIT_PROTOCOL": request.headers.get("Git-Protocol", "")}
+        reply = subprocess.run(["git", "http-backend"], env=variables, input=body,
+                               capture_output=True).stdout
+        head, _, content = reply.partition(b"\r\n\r\n")
+        request.send(200, content, (line.split(": ") for line in head.decode().splitlines()))
+
+    def send_page(self, request, key, items):
+        page = int(parse_qs(urlsplit(request.path).query).get("page", ["1"])[-1])
+        part = items[(page - 1) * PAGE_SIZE:page * PAGE_SIZE]
+        more = {"Link": f'<{self.url}{request.path}&page={page + 1}>; rel="next"'}
+        request.send(200, {"total_count": len(items), key: part} if key else part,
+                     more if page * PAGE_SIZE < len(items) else ())
+
+    def relation(self, branch, commit):
+        history = git(self.clone, "rev-list", branch, "--").split()
+        return "identical" if commit == history[0] else "behind" if commit in history else "ahead"
+
+    def answer(self, request):
+        address = urlsplit(request.path)
+        if address.path.startswith("/intel/llvm.git/"):
+            return self.serve_git(request, address.path[len("/intel/llvm.git"):], address.query)
+        path = address.path.removeprefix("/api/repos/intel/llvm/")
+        token = request.headers.get("Authorization")
+        if token not in (None, f"Bearer {TOKEN}"):
+            return request.send(401, {"message": "Bad credentials"})
+        if found := re.fullmatch(r"actions(/(?:jobs|artifacts)/\d+)/(?:logs|zip)", path):
+            if not token:
+                return request.send(403, {"message": "Must have admin rights to Repository."})
+            signed = f"{self.storage.url}{found[1]}?sig=secret-{time.time()}"
+            return request.send(302, headers={"Location": signed})
+        if found := re.fullmatch(rf"actions/runs/{RUN}(?:/attempts/(\d+))?/jobs", path):
+            attempt = int(found[1] or max(job["run_attempt"] for job in self.jobs))
+            return self.send_page(request, "jobs", [
+                job for job in self.jobs
+                if "filter=all" in address.query or job["run_attempt"] == attempt])
+        if found := re.fullmatch(r"compare/(\w+)\.\.\.(\w+)", path):
+            return request.send(200, {"status": self.relation(found[1], found[2])})
+        if found := re.fullmatch(r"commits/(\w+)", path):
+            return request.send(200, {"sha": git(self.clone, "rev-parse", found[1])})
+        run = {"id": RUN, "event": self.event, "head_sha": self.head, "conclusion": "failure"}
+        lists = {f"actions/runs/{RUN}/artifacts": ("artifacts", self.artifacts),
+                 "actions/runs": ("workflow_runs", [run]), "releases": (None, self.releases)}
+        if path in lists:
+            return self.send_page(request, *lists[path])
+        objects = {f"actions/runs/{RUN}": run, "pulls/7": {"head": {"sha": self.head}},
+                   **{f"actions/jobs/{job['id']}": job for job in self.jobs}}
+        request.send(200 if path in objects else 404, objects.get(path, {"message": "Not Found"}))

@@ -1,0 +1,2 @@
+// RUN: clang++ --version | FileCheck %s
+// CHECK: clang version 20

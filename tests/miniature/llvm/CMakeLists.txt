@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.20)
+project(LLVM CXX)
+
+set(TOP ${CMAKE_SOURCE_DIR}/..)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+add_compile_options(-Wall -g)
+if(LLVM_ENABLE_ASSERTIONS)
+  add_compile_options(-UNDEBUG)
+endif()
+if(SYCL_ENABLE_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+configure_file(clang++.in bin/clang++ @ONLY FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
+               GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+foreach(tool FileCheck not)
+  find_program(${tool}_PROGRAM ${tool} PATHS /usr/lib/llvm-19/bin REQUIRED)
+  add_custom_target(${tool} ${CMAKE_COMMAND} -E create_symlink ${${tool}_PROGRAM} bin/${tool})
+endforeach()
+
+function(add_lit_suite target name sources directory)
+  configure_file(${TOP}/llvm/lit.site.cfg.py.in ${directory}/lit.site.cfg.py @ONLY)
+  add_custom_target(${target} python3 ${TOP}/llvm/utils/lit/lit.py -sv ${directory} USES_TERMINAL)
+  add_dependencies(${target} ${ARGN})
+endfunction()
+
+add_subdirectory(${TOP}/sycl tools/sycl)
+add_custom_target(clang-test-depends DEPENDS FileCheck not)
+add_lit_suite(check-clang Clang ${TOP}/clang/test ${CMAKE_BINARY_DIR}/tools/clang/test clang-test-depends)

@@ -1,0 +1,5 @@
+// RUN: %{build} -o %t.out
+// RUN: %{run} %t.out
+#include <sycl/sycl.hpp>
+
+int main() { sycl::create_sampler(); }
