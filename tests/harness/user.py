@@ -1,5 +1,6 @@
 """Someone at a terminal, with a home of their own and only our server to talk to."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -58,6 +59,20 @@ class User:
 
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--json", **options).out)
+
+    def in_terminal(self, *arguments, answers="", **options):
+        """All that a terminal would show, with the answers typed ahead."""
+        screen, terminal = os.openpty()
+        process = self.start(*arguments, stdin=terminal, stdout=terminal, stderr=terminal, **options)
+        os.close(terminal)
+        os.write(screen, answers.encode())
+        shown = b""
+        with contextlib.suppress(OSError):  # how a closed terminal ends
+            while chunk := os.read(screen, 65536):
+                shown += chunk
+        os.close(screen)
+        process.wait()
+        return shown.decode()
 
     def write(self, name, text):
         path = self.home / name

@@ -119,7 +119,8 @@ class World:
             job.machine["PATH"] += f":{directory}/toolchain/bin:/usr/lib/llvm-19/bin"
             job.machine["LD_LIBRARY_PATH"] = f"{directory}/toolchain/lib"
             job.run("sycl-ls --verbose")
-            job.run(CONFIGURE_E2E)
+            driver = "clang++" if (directory / "toolchain/bin/clang++").exists() else "icpx"
+            job.run(CONFIGURE_E2E.replace("clang++", driver))
             # The miniature's lit passes on no variable of its own accord.
             site = directory / "build-e2e/lit.site.cfg.py"
             site.write_text(f"config.environment.update({hardware})\n{site.read_text()}")

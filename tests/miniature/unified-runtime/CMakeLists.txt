@@ -17,11 +17,12 @@ add_executable(work-group test/work_group.cpp)
 target_link_libraries(work-group OpenCL)
 add_test(NAME work-group COMMAND work-group)
 
+file(WRITE ${CMAKE_BINARY_DIR}/settings.txt "padding is ${UR_PAD_POOLS}")
 file(WRITE ${CMAKE_BINARY_DIR}/checks/lit.site.cfg.py "import lit.formats
 config.name = 'Plain Checks'
 config.suffixes = ['.test']
 config.test_format = lit.formats.ShTest(False)
 config.test_source_root = '${CMAKE_SOURCE_DIR}/test'
 config.test_exec_root = '${CMAKE_BINARY_DIR}/checks'
-config.substitutions.append(('%padding', '${UR_PAD_POOLS}'))
+config.substitutions.append(('%settings', '${CMAKE_BINARY_DIR}/settings.txt'))
 ")

@@ -33,8 +33,8 @@ if re.search(r"_v\d$", backend):
     selector = selector.replace("env", f"env UR_LOADER_USE_LEVEL_ZERO_V2={int(backend[-1]) - 1}")
 listing = subprocess.run(f"{selector} sycl-ls --verbose", shell=True, env=config.environment,
                          text=True, capture_output=True).stdout
-architectures = set(re.findall(r"Architecture: (\S+)", listing))
-if len(architectures) != 1:
+architectures = set(re.findall(r"Architecture: (\S+)", listing)) or {"unknown"}
+if len(architectures) > 1 or f"{plain}:{kind}" not in listing:
     lit_config.fatal(f"Cannot detect architecture for {device}: found {sorted(architectures)}")
 lit_config.note(f"Architectures for {device}: {min(architectures)}")
 

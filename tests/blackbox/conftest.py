@@ -1,0 +1,29 @@
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from harness.user import User
+from harness.world import World
+
+
+@pytest.fixture(scope="session")
+def world():
+    return World()
+
+
+@pytest.fixture
+def home():
+    """Short, so that sockets fit in it, and open to other users, whom some tests become."""
+    directory = Path(tempfile.mkdtemp(prefix="cirepro-"))
+    directory.chmod(0o755)
+    yield directory
+    shutil.rmtree(directory, ignore_errors=True)
+
+
+@pytest.fixture
+def user(world, home):
+    someone = User(world, home)
+    yield someone
+    someone.github.stop()

@@ -1,0 +1,5 @@
+version: 1
+trust:
+  - repository: intel/llvm
+    branches: [sycl]
+container_engine: docker

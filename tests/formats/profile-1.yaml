@@ -1,0 +1,118 @@
+version: 1
+repositories: [intel/llvm]
+
+configure_script: buildbot/configure.py
+options:
+  - {name: --builder-dir, short: -w, value: true, ignored: true}
+  - {name: --src-dir, short: -s, value: true, ignored: true}
+  - {name: --obj-dir, short: -o, value: true, ignored: true}
+  - {name: --build-number, short: -n, value: true, ignored: true}
+  - {name: --branch, short: -b, value: true, ignored: true}
+  - {name: --base-branch, short: -d, value: true, ignored: true}
+  - {name: --pr-number, short: -r, value: true, ignored: true}
+  - {name: --l0-headers, value: true, ignored: true}
+  - {name: --l0-loader, value: true, ignored: true}
+  - {name: --libcxx-include, value: true}
+  - {name: --libcxx-library, value: true}
+  - {name: --build-type, short: -t, value: true}
+  - {name: --cmake-gen, value: true}
+  - {name: --cmake-opt, value: true}
+  - {name: --cuda, sdk: cuda}
+  - {name: --hip, sdk: hip}
+  - {name: --rocm, sdk: hip}
+  - {name: --hip-platform, value: true, sdk: hip}
+  - {name: --native_cpu}
+  - {name: --native-cpu-libclc-targets, value: true}
+  - {name: --no-assertions}
+  - {name: --shared-libs}
+  - {name: --docs}
+  - {name: --werror}
+  - {name: --no-werror}
+  - {name: --ci-defaults}
+  - {name: --system-ocl}
+  - {name: --arm}
+  - {name: --host-target, value: true}
+  - {name: --use-lld}
+  - {name: --use-libcxx}
+  - {name: --use-zstd}
+  - {name: --llvm-external-projects, value: true}
+  - {name: --enable-all-llvm-targets}
+  - {name: --disable-esimd-cpu}
+  - {name: --enable-esimd-emulator}
+  - {name: --disable-preview-lib}
+  - {name: --add_security_flags, value: true}
+  - {name: --level_zero_adapter_version, value: true}
+  - {name: --enable-plugin, value: true, renamed: --enable-backends}
+  - {name: --enable-backends, value: true, renamed: --enable-plugin}
+  - {name: --disable-fusion, renamed: --disable-jit}
+  - {name: --disable-jit, renamed: --disable-fusion}
+
+definitions: [CMAKE_BUILD_TYPE, BUILD_SHARED_LIBS, LLVM_ENABLE_*, LLVM_INSTALL_UTILS, LLVM_BUILD_*,
+              LLVM_INCLUDE_*, LLVM_USE_SANITIZER, LLVM_LINK_LLVM_DYLIB, LLVM_SPIRV_ENABLE_*,
+              LLVM_TARGETS_TO_BUILD, LLVM_EXPERIMENTAL_TARGETS_TO_BUILD, NATIVECPU_USE_OCK,
+              SYCL_*, UR_*, XPTI_*]
+werror_off: [-DSYCL_ENABLE_WERROR=OFF, -DXPTI_ENABLE_WERROR=OFF, -DLLVM_ENABLE_WERROR=OFF,
+             -DUR_DEVELOPER_MODE=OFF]
+
+variables: [SYCL_*, UR_*, ZE_*, ZES_*, ZET_*, ZEL_*, ONEAPI_*, NEO*, IGC_*, CL_CONFIG_*, XPTI_*, POCL_*,
+            OCLGRIND_*, GTEST_*, "*SAN_OPTIONS", CreateMultiple*, Override*, Enable*, Disable*]
+lit_params: [test-preview-mode, spirv-backend, cxx_flags, enable-*, ur_l0_debug, ur_l0_leaks_debug,
+             ze_debug, dump_ir, test-mode, sycl_build_targets]
+
+lit: llvm/utils/lit/lit.py
+toolchain_targets: [sycl-toolchain, FileCheck, not]
+test_paths: [sycl/test-e2e/*, sycl/test/*, sycl/unittests/*, clang/test/*, llvm/test/*,
+             llvm-spirv/test/*, unified-runtime/test/*, llvm/utils/lit/*]
+nightly_asset: sycl_linux.tar.gz
+disk_gb: 30
+job_memory_mb: 2048
+python_modules: [psutil]
+
+# The first suite that fits a failure runs it.
+suites:
+  - name: sycl
+    runner: lit
+    tests: ["SYCL :: *"]
+    marks: ["*/sycl/test/*", check-sycl]
+    directory: tools/sycl/test
+    targets: [check-sycl]
+  - name: e2e
+    runner: lit
+    tests: ["SYCL :: *"]
+    standalone: sycl/test-e2e
+    devices: sycl
+  - name: clang
+    runner: lit
+    tests: ["Clang :: *"]
+    directory: tools/clang/test
+    targets: [clang-test-depends]
+  - name: llvm
+    runner: lit
+    tests: ["LLVM :: *"]
+    directory: test
+    targets: [llvm-test-depends]
+  - name: llvm-spirv
+    runner: lit
+    tests: ["LLVM_SPIRV :: *"]
+    directory: tools/llvm-spirv/test
+    targets: [check-llvm-spirv]
+  - name: unified-runtime
+    runner: lit
+    tests: ["Unified Runtime*"]
+    devices: native
+  - name: unified-runtime-gtest
+    runner: gtest
+    tests: ["Unified Runtime*", "ur*Test*"]
+    devices: native
+    libraries: [lib]
+    environment: {UR_L0_V2_FORCE_DISABLE_COPY_OFFLOAD: "1"}
+  - name: unit
+    runner: gtest
+    libraries: [tools/sycl/unittests/lib, lib]
+    environment: {SYCL_CONFIG_FILE_NAME: null.cfg, SYCL_DEVICELIB_NO_FALLBACK: "1"}
+  - name: other-lit
+    runner: lit
+    tests: ["* :: *"]
+  - name: ctest
+    runner: ctest
+    devices: native
