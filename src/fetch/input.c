@@ -126,8 +126,8 @@ GPtrArray *input_read_logs(const char *path, const char *label, GError **error)
     archive_read_support_format_empty(archive);
     if (archive_read_open_filename(archive, text_equal(path, "-") ? NULL : path, CHUNK_BYTES) != ARCHIVE_OK) {
         int cause = archive_errno(archive);
-        fail(error, ERROR_INPUT, "cannot read %s: %s; give a log file, a URL, or - for standard input", label,
-             cause > 0 ? g_strerror(cause) : text_or(archive_error_string(archive), "it is cut short"));
+        if (cause > 0) fail(error, ERROR_INPUT, "cannot read %s: %s; give a log file, a URL, or - for standard input", label, g_strerror(cause));
+        else fail_damaged(&(Input){.label = label}, archive, error);
         return NULL;
     }
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);

@@ -54,7 +54,7 @@ char *signature_make(Kind kind, const char *detail, bool is_source, char *const 
 }
 
 /* Sanitizers, gdb and LLVM with a symboliser; LLVM without one; valgrind. */
-static const char frame_line[] = "^(?:#\\d+ +(?:0x[0-9a-fA-F]+ +)?(?:in )?|\\d+ +\\S+ +0x[0-9a-fA-F]+ *|==\\d+== +(?:at|by) 0x[0-9A-F]+: )";
+static const char frame_line[] = "^(?:#\\d+ +(?:0x[0-9a-fA-F]+ +)?(?:in )?|\\d+ +\\S+ +0x[0-9a-fA-F]+ *|==\\d+== +(?:at|by) 0x[0-9a-fA-F]+: )";
 
 static const char plumbing[] =
     "^(?:_|llvm::sys::|.*SignalHandler|.*CrashRecovery|PrintStackTrace|std::|testing::|operator|"

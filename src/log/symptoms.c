@@ -26,6 +26,8 @@ const Symptom symptoms[] = {
     {KIND_INFRASTRUCTURE, "fatal: unable to access", "fatal: (unable to access)", 0},
     {KIND_INFRASTRUCTURE, "Failed to clone repository", "(Failed to clone repository)", 0},
     {KIND_INFRASTRUCTURE, "Failed to fetch", "^E: (Failed to fetch)", 0},
+    {KIND_INFRASTRUCTURE, "I can't recover", VALGRIND "(Valgrind: I can't recover)", 0},
+    {KIND_INFRASTRUCTURE, "valgrind: ", "(valgrind: +(?:Fatal error|Unrecognised instruction|the 'impossible' happened))", 0},
     {KIND_INFRASTRUCTURE, "Unable to find executable", "^(Unable to find executable)", 0},
 
     /* Checkers, which abort the program that they watch. */
@@ -136,7 +138,7 @@ const Symptom symptoms[] = {
     /* What tests print themselves. */
     {KIND_EXCEPTION, "xception", "(?i:exception(?: was)? caught|caught.* exception).*?: *(?|.*?\\b(" ERROR_CODE ")|(.+))", SYMPTOM_WEAK},
     {KIND_EXCEPTION, "Native API failed", "Native API failed.*?\\b(" ERROR_CODE ")", 0},
-    {KIND_CHECK, "", "^(?!.*(?i:warning|<LOADER>))(.*\\b(?i:fail(?:ed|ure|s)?|mismatch\\w*|incorrect|wrong|error|unexpected|expected)\\b.*)",
+    {KIND_CHECK, "", "^(?!==\\d+==|.*(?i:warning|<LOADER>))(.*\\b(?i:fail(?:ed|ure|s)?|mismatch\\w*|incorrect|wrong|error|unexpected|expected)\\b.*)",
      SYMPTOM_WEAK},
     {0},
 };

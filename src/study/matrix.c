@@ -41,7 +41,7 @@ static Result *finish(Schedule *schedule, const Cell *cell, const Process *ended
     }
     strv_replace(&result->factors, g_strdupv(cell->factors));
     g_autofree char *factors = strv_join(" ", cell->factors);
-    if (!cell->overrides.survey) ui_note("%s: %s", factors, verdict_names[result->verdict]);
+    if (!cell->overrides.survey) ui_note("%s: %s%s%s", factors, verdict_names[result->verdict], trouble ? ": " : "", trouble ? trouble->message : "");
     return trouble || schema_save_json(&result_schema, result, path, error) ? g_steal_pointer(&result) : NULL;
 }
 

@@ -2,7 +2,7 @@
 
 import gzip
 import json
-import os
+import random
 import subprocess
 from pathlib import Path
 
@@ -22,7 +22,7 @@ CAPPED = {"prefix": ["prlimit", "--cpu=60"] + ([] if SANITIZED else ["--data=200
     ("inspect", "", ["empty"]),
     ("inspect", b"\x7fELF\0\0\1", ["binary"]),
     ("inspect", "FAIL: x".encode("utf-16"), ["UTF-16", "iconv"]),
-    ("inspect", gzip.compress(os.urandom(9000).hex().encode())[:4000], ["cut short"]),
+    ("inspect", gzip.compress(random.Random(1).randbytes(9000).hex().encode(), mtime=0)[:4000], ["cut short"]),
     ("replay", "", ["empty"]),
     ("replay", b"\x7fELF\0\0\1", ["UTF-8"]),
     ("replay", RECIPE[:-5], [":5:", "whole"]),

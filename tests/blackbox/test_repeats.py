@@ -76,7 +76,7 @@ def test_the_leak_check_names_the_handle_or_says_it_did_not_work(user):
 def test_valgrind_finds_what_a_passing_test_hides(user):
     recipe = user.recipe(**FLAKY)
     result = user.json("replay", recipe, "--test", "Basic/overrun.cpp", "--check", "valgrind", status=1)
-    assert "Invalid read" in result["tests"][0]["observed"]["signature"]
+    assert "Invalid write" in result["tests"][0]["observed"]["signature"]
     assert "the valgrind check took effect" in user.json("replay", recipe, "--check", "valgrind", "--env", "SYCL_LOSE_RACE=0")["notes"]
 
 

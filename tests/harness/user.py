@@ -31,7 +31,7 @@ class User:
         self.cache = home / ".cache/cirepro"
         self.results = home / ".local/state/cirepro/results"
         kept = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
-        self.environment = {"PATH": "/usr/bin:/bin", "HOME": str(home), "LANG": "C.UTF-8", **kept,
+        self.environment = {"PATH": "/usr/bin:/bin", "HOME": str(home), "LANG": "C.UTF-8", "G_SLICE": "always-malloc", **kept,
                             **self.github.environment(), **world.opencl("pocl")}
 
     def start(self, *arguments, env=(), prefix=(), **options):

@@ -5,5 +5,6 @@
 int main(int count, char ** /*argv*/)
 {
     volatile char *bytes = static_cast<char *>(calloc(4, 1));
-    return bytes[3 + count] * 0;
+    bytes[3 + count] = 1;
+    free(const_cast<char *>(bytes));
 }

@@ -1,0 +1,16 @@
+/* cmocka, with the headers that it expects before it. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#undef fail /* the product has its own */
+
+#include "base/text.h"
+
+#define TEST(name) static void name(G_GNUC_UNUSED void **state)
+#define EACH_CASE(row, table) for (__typeof__(&(table)[0]) row = (table); (row) < (table) + G_N_ELEMENTS(table); (row)++)
+#define assert_text(actual, expected) assert_string_equal(text_or(actual, "(null)"), text_or(expected, "(null)"))
