@@ -36,6 +36,16 @@ void probe_serve(const char *backend)
     _exit(file_write_all(answer, text, strlen(text)) ? 0 : 1); /* skips the drivers' exit handlers */
 }
 
+/* Two ICD files can name one driver in two ways. */
+static bool is_listed(const Inventory *all, const Device *device)
+{
+    ARRAY_EACH (LocalDevice, local, all->devices) {
+        const Device *other = &local->device;
+        if (!device_differs(device, other) && text_equal(device->platform, other->platform) && text_equal(device->driver, other->driver)) return true;
+    }
+    return false;
+}
+
 static bool probe(Inventory *all, const char *backend, const char *driver, char *const *environment, char *const *pin, GError **error)
 {
     g_autofree char *self = program_path();
@@ -51,6 +61,7 @@ static bool probe(Inventory *all, const char *backend, const char *driver, char 
         return true;
     }
     STRV_EACH (problem, found->problems) strv_add_once(&all->problems, *problem);
+    if (found->devices->len && is_listed(all, &((LocalDevice *)found->devices->pdata[0])->device)) return true;
     ARRAY_EACH (LocalDevice, local, found->devices) {
         LocalDevice *added = local_devices_add(all->devices, backend);
         device_complete(&added->device, &local->device);

@@ -1,5 +1,7 @@
 """Detection and pinning, through the real loaders."""
 
+from pathlib import Path
+
 import pytest
 
 from harness.user import differences
@@ -13,6 +15,12 @@ def test_both_loaders_are_asked(user, world):
     assert devices[0]["driver"] == "1.3.28717" and devices[0]["type"] == "gpu"
     assert len({device["selector"] for device in devices if device["backend"] == "opencl"}) == 3
     assert "Iris(R) Xe" in user.run("devices", env=hardware).out
+
+
+def test_a_driver_that_is_registered_twice_is_listed_once(user):
+    user.write("icd/a.icd", "libpocl.so.2\n")
+    user.write("icd/b.icd", f"{next(Path('/usr/lib').glob('*/libpocl.so.2'))}\n")
+    assert len(user.json("devices", env={"OCL_ICD_VENDORS": "icd"})["devices"]) == 1
 
 
 def test_no_device_is_no_error(user, world):
