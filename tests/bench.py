@@ -23,7 +23,11 @@ def medians(*actions, rounds=5):
         start = time.perf_counter()
         action()
         return time.perf_counter() - start
-    return [statistics.median(times) for times in zip(*([seconds(action) for action in actions] for _ in range(rounds)))]
+
+    return [
+        statistics.median(times)
+        for times in zip(*([seconds(action) for action in actions] for _ in range(rounds)))
+    ]
 
 
 def report(name, figure, detail, most=float("inf"), least=0.0):
@@ -34,17 +38,27 @@ def report(name, figure, detail, most=float("inf"), least=0.0):
 
 
 def write_log(path, world, megabytes):
-    """A build and a test run of that size, in the mix of lines that CI prints, around one real failure."""
-    shapes = ["[{n}/7000] Building CXX object lib/Transforms/CMakeFiles/LLVMScalar.dir/Pass{n}.cpp.o",
-              "-- Installing: /__w/llvm/llvm/build/install/include/sycl/ext/oneapi/header{n}.hpp",
-              "PASS: SYCL :: Graph/Explicit/buffer_copy_{n}.cpp ({n} of 7000)",
-              "UNSUPPORTED: SYCL :: Adapters/level_zero/interop_{n}.cpp ({n} of 7000)",
-              "/__w/llvm/llvm/src/sycl/source/queue.cpp:{n}:7: warning: unused variable 'Err' [-Wunused-variable]"]
-    block = "".join(f"2025-03-10T13:00:00.{n:07}Z {shapes[n % len(shapes)].format(n=n)}\n" for n in range(7000))
-    head, mark, tail = re.split(r"(?m)^(?=\S+ FAIL: SYCL)()", world.e2e(FILL).read_text(), maxsplit=1)
+    """A build and a test run of that size, in the mix of lines that CI prints, around one real
+    failure."""
+    shapes = [
+        "[{n}/7000] Building CXX object lib/Transforms/CMakeFiles/LLVMScalar.dir/Pass{n}.cpp.o",
+        "-- Installing: /__w/llvm/llvm/build/install/include/sycl/ext/oneapi/header{n}.hpp",
+        "PASS: SYCL :: Graph/Explicit/buffer_copy_{n}.cpp ({n} of 7000)",
+        "UNSUPPORTED: SYCL :: Adapters/level_zero/interop_{n}.cpp ({n} of 7000)",
+        (
+            "/__w/llvm/llvm/src/sycl/source/queue.cpp:{n}:7: "
+            "warning: unused variable 'Err' [-Wunused-variable]"
+        ),
+    ]
+    block = "".join(
+        f"2025-03-10T13:00:00.{n:07}Z {shapes[n % len(shapes)].format(n=n)}\n" for n in range(7000)
+    )
+    head, mark, tail = re.split(
+        r"(?m)^(?=\S+ FAIL: SYCL)()", world.e2e(FILL).read_text(), maxsplit=1
+    )
     with open(path, "w") as log:
         log.write(head + mark)
-        for _ in range(megabytes * 10 ** 6 // len(block)):
+        for _ in range(megabytes * 10**6 // len(block)):
             log.write(block)
         log.write(tail)
 
@@ -59,17 +73,30 @@ def bench_inspect(user, world):
         done = user.run("inspect", log, "--json", prefix=["/usr/bin/time", "-f", "%M"])
         assert len(json.loads(done.out)["failures"]) == 1
         peaks[log] = int(done.err) / 1024
-    grep, ours, tenfold = medians(lambda: subprocess.run([*GREP, small], env=user.environment, stdout=subprocess.PIPE, check=True),
-                                  lambda: inspect(small), lambda: inspect(large))
+
+    grep, ours, tenfold = medians(
+        lambda: subprocess.run(
+            [*GREP, small], env=user.environment, stdout=subprocess.PIPE, check=True
+        ),
+        lambda: inspect(small),
+        lambda: inspect(large),
+    )
     report("inspect 200 MB / grep", ours / grep, f"{ours:.2f} s, {grep:.2f} s", most=2)
     report("inspect 200 MB, peak MB", peaks[small], "", most=64)
     report("inspect 2 GB / 200 MB, time", tenfold / ours, f"{tenfold:.2f} s", most=12)
-    report("inspect 2 GB / 200 MB, memory", peaks[large] / peaks[small], f"{peaks[large]:.0f} MB", most=1.1)
+    report(
+        "inspect 2 GB / 200 MB, memory",
+        peaks[large] / peaks[small],
+        f"{peaks[large]:.0f} MB",
+        most=1.1,
+    )
     large.unlink()
 
 
 def by_hand(user, script):
-    done = subprocess.run(["sh", "-c", script], env=user.environment, cwd=user.home, text=True, capture_output=True)
+    done = subprocess.run(
+        ["sh", "-c", script], env=user.environment, cwd=user.home, text=True, capture_output=True
+    )
     assert re.search(r"(Failed|Passed) *: 1", done.stdout), done.stdout + done.stderr
 
 
@@ -82,8 +109,14 @@ def bench_cold(user, world):
         for directory in (user.home / ".cache", user.home / "cirepro-work"):
             shutil.rmtree(directory, ignore_errors=True)
         action()
-    ours, typed = medians(lambda: cold(lambda: user.run("run", url, status=1)), lambda: cold(lambda: by_hand(user, script)))
-    report("cold run / the same steps by hand", ours / typed, f"{ours:.2f} s, {typed:.2f} s", most=1.2)
+
+    ours, typed = medians(
+        lambda: cold(lambda: user.run("run", url, status=1)),
+        lambda: cold(lambda: by_hand(user, script)),
+    )
+    report(
+        "cold run / the same steps by hand", ours / typed, f"{ours:.2f} s, {typed:.2f} s", most=1.2
+    )
 
 
 def bench_real_sycl(user, world):
@@ -96,10 +129,24 @@ def bench_real_sycl(user, world):
     lit = script.splitlines()[-1]
     user.run("replay", "recipe.yaml", *options)
 
-    ours, bare = medians(lambda: user.run("replay", "recipe.yaml", *options), lambda: by_hand(user, lit), rounds=7)
-    report("warm replay - bare lit, seconds (DPC++)", ours - bare, f"{ours:.2f} s, {bare:.2f} s", most=0.5, least=-float("inf"))
-    ours, loop = medians(lambda: user.run("replay", "recipe.yaml", *options, "--repeat", "30"), lambda: [by_hand(user, lit) for _ in range(30)], rounds=1)
-    report("lit 30 times / --repeat 30 (DPC++)", loop / ours, f"{loop:.1f} s, {ours:.1f} s", least=5)
+    ours, bare = medians(
+        lambda: user.run("replay", "recipe.yaml", *options), lambda: by_hand(user, lit), rounds=7
+    )
+    report(
+        "warm replay - bare lit, seconds (DPC++)",
+        ours - bare,
+        f"{ours:.2f} s, {bare:.2f} s",
+        most=0.5,
+        least=-float("inf"),
+    )
+    ours, loop = medians(
+        lambda: user.run("replay", "recipe.yaml", *options, "--repeat", "30"),
+        lambda: [by_hand(user, lit) for _ in range(30)],
+        rounds=1,
+    )
+    report(
+        "lit 30 times / --repeat 30 (DPC++)", loop / ours, f"{loop:.1f} s, {ours:.1f} s", least=5
+    )
 
 
 print(PROGRAM)

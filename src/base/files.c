@@ -13,7 +13,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-char *program_path(void) { return g_file_read_link("/proc/self/exe", NULL); }
+char *program_path(void)
+{
+    return g_file_read_link("/proc/self/exe", NULL);
+}
 
 char *shipped_path(const char *name)
 {
@@ -21,12 +24,16 @@ char *shipped_path(const char *name)
     g_autofree char *directory = g_path_get_dirname(program);
     STRV_EACH (place, WORDS("../share/cirepro", "../configs", "../../configs")) {
         g_autofree char *root = g_canonicalize_filename(*place, directory);
-        if (file_exists_in(root, "profiles")) return path_join(root, name);
+        if (file_exists_in(root, "profiles"))
+            return path_join(root, name);
     }
     return path_join("/usr/share/cirepro", name);
 }
 
-bool file_exists(const char *path) { return g_file_test(path, G_FILE_TEST_EXISTS); }
+bool file_exists(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
 
 bool file_exists_in(const char *directory, const char *name)
 {
@@ -43,12 +50,17 @@ char *file_read(const char *path, gint64 limit, gsize *length, GError **error)
     while (fd >= 0 && (gint64)text->len <= limit && (count = read(fd, chunk, sizeof chunk)) > 0)
         g_string_append_len(text, chunk, count);
     const char *cause = g_strerror(errno);
-    if (fd >= 0) close(fd);
+    if (fd >= 0)
+        close(fd);
 
-    if (count < 0) fail(error, ERROR_INPUT, "cannot read '%s': %s", path, cause);
-    else if (count > 0) fail(error, ERROR_LIMIT, "'%s' is larger than the limit of %lld MiB", path, limit / MIB);
-    if (count != 0) return NULL;
-    if (length) *length = text->len;
+    if (count < 0)
+        fail(error, ERROR_INPUT, "cannot read '%s': %s", path, cause);
+    else if (count > 0)
+        fail(error, ERROR_LIMIT, "'%s' is larger than the limit of %lld MiB", path, limit / MIB);
+    if (count != 0)
+        return NULL;
+    if (length)
+        *length = text->len;
     return g_string_free(g_steal_pointer(&text), FALSE);
 }
 
@@ -66,19 +78,23 @@ bool file_write(const char *path, const char *text, GError **error)
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
         int fd = open(path, O_WRONLY | O_CLOEXEC);
-        bool written = (fd >= 0 && file_write_all(fd, text, strlen(text))) || fail_errno(error, "cannot write '%s'", path);
-        if (fd >= 0) close(fd);
+        bool written = (fd >= 0 && file_write_all(fd, text, strlen(text))) ||
+                       fail_errno(error, "cannot write '%s'", path);
+        if (fd >= 0)
+            close(fd);
         return written;
     }
     g_autofree char *target = realpath(path, NULL);
-    return directory_make(directory, error) && g_file_set_contents(text_or(target, path), text, -1, error);
+    return directory_make(directory, error) &&
+           g_file_set_contents(text_or(target, path), text, -1, error);
 }
 
 bool file_write_all(int fd, const void *bytes, size_t length)
 {
     for (const char *at = bytes; length > 0;) {
         ssize_t count = write(fd, at, length);
-        if (count < 0 && errno != EINTR) return false;
+        if (count < 0 && errno != EINTR)
+            return false;
         at += MAX(count, 0);
         length -= (size_t)MAX(count, 0);
     }
@@ -90,11 +106,15 @@ bool directory_make(const char *path, GError **error)
     return g_mkdir_with_parents(path, 0777) == 0 || fail_errno(error, "cannot make '%s'", path);
 }
 
-static int compare_names(const void *a, const void *b) { return strcmp(*(char *const *)a, *(char *const *)b); }
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
 
 static GStrv sorted(GStrv names)
 {
-    if (names) qsort(names, strv_count(names), sizeof *names, compare_names);
+    if (names)
+        qsort(names, strv_count(names), sizeof *names, compare_names);
     return names;
 }
 
@@ -102,7 +122,8 @@ GStrv directory_list(const char *path)
 {
     g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
     GStrv names = NULL;
-    for (const char *name = NULL; directory && (name = g_dir_read_name(directory));) strv_add(&names, name);
+    for (const char *name = NULL; directory && (name = g_dir_read_name(directory));)
+        strv_add(&names, name);
     return sorted(names);
 }
 
@@ -111,7 +132,8 @@ GStrv directory_glob(const char *directory, const char *glob)
     g_auto(GStrv) names = directory_list(directory);
     GStrv paths = NULL;
     STRV_EACH (name, names)
-        if (g_pattern_match_simple(glob, *name)) strv_take(&paths, path_join(directory, *name));
+        if (g_pattern_match_simple(glob, *name))
+            strv_take(&paths, path_join(directory, *name));
     return paths;
 }
 
@@ -122,7 +144,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Walk, fts_close)
 static Walk *walk_open(const char *root)
 {
     Walk *walk = fts_open(WORDS(root), FTS_PHYSICAL | FTS_NOCHDIR, NULL);
-    if (!walk) g_error("out of memory");
+    if (!walk)
+        g_error("out of memory");
     return walk;
 }
 
@@ -131,7 +154,8 @@ GStrv directory_find(const char *root, const char *name)
     g_autoptr(Walk) walk = walk_open(root);
     GStrv paths = NULL;
     for (FTSENT *entry = NULL; (entry = fts_read(walk));)
-        if (entry->fts_info == FTS_F && g_pattern_match_simple(name, entry->fts_name)) strv_add(&paths, entry->fts_path);
+        if (entry->fts_info == FTS_F && g_pattern_match_simple(name, entry->fts_name))
+            strv_add(&paths, entry->fts_path);
     return sorted(paths);
 }
 
@@ -152,7 +176,8 @@ gint64 tree_size(const char *path)
     g_autoptr(Walk) walk = walk_open(path);
     gint64 bytes = 0;
     for (FTSENT *entry = NULL; (entry = fts_read(walk));)
-        if (entry->fts_info == FTS_F) bytes += entry->fts_statp->st_size;
+        if (entry->fts_info == FTS_F)
+            bytes += entry->fts_statp->st_size;
     return bytes;
 }
 
@@ -166,7 +191,8 @@ Lock *lock_open(const char *guarded, GError **error)
     g_autofree char *directory = cache_path("locks");
     g_autofree char *name = text_digest(guarded);
     g_autofree char *path = path_join(directory, name);
-    if (!directory_make(directory, error)) return NULL;
+    if (!directory_make(directory, error))
+        return NULL;
     int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (fd < 0) {
         fail_errno(error, "cannot open '%s'", path);
@@ -183,14 +209,20 @@ static bool lock_set(Lock *lock, short type)
     return fcntl(lock->fd, F_OFD_SETLK, &(struct flock){.l_type = type}) == 0;
 }
 
-bool lock_try(Lock *lock, LockMode mode) { return lock_set(lock, mode == LOCK_SHARED ? F_RDLCK : F_WRLCK); }
+bool lock_try(Lock *lock, LockMode mode)
+{
+    return lock_set(lock, mode == LOCK_SHARED ? F_RDLCK : F_WRLCK);
+}
 
 bool lock_wait(Lock *lock, LockMode mode, GError **error)
 {
     for (int tries = 0; !lock_try(lock, mode); tries++) {
-        if (errno != EAGAIN && errno != EACCES) return fail_errno(error, "cannot lock '%s'", lock->guarded);
-        if (tries == 20) ui_note("waiting for another cirepro to finish with %s", lock->guarded);
-        if (!interrupt_sleep(0.05, error)) return false;
+        if (errno != EAGAIN && errno != EACCES)
+            return fail_errno(error, "cannot lock '%s'", lock->guarded);
+        if (tries == 20)
+            ui_note("waiting for another cirepro to finish with %s", lock->guarded);
+        if (!interrupt_sleep(0.05, error))
+            return false;
     }
     return true;
 }
@@ -201,7 +233,10 @@ Lock *lock_take(const char *guarded, LockMode mode, GError **error)
     return lock && lock_wait(lock, mode, error) ? g_steal_pointer(&lock) : NULL;
 }
 
-void lock_release(Lock *lock) { lock_set(lock, F_UNLCK); }
+void lock_release(Lock *lock)
+{
+    lock_set(lock, F_UNLCK);
+}
 
 void lock_free(Lock *lock)
 {

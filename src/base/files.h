@@ -25,7 +25,7 @@ bool file_write(const char *path, const char *text, GError **error);
 bool file_write_all(int fd, const void *bytes, size_t length);
 
 bool directory_make(const char *path, GError **error);
-GStrv directory_list(const char *path); /* sorted names */
+GStrv directory_list(const char *path);                        /* sorted names */
 GStrv directory_glob(const char *directory, const char *glob); /* sorted paths */
 GStrv directory_find(const char *root, const char *name);      /* paths at any depth, sorted */
 bool tree_remove(const char *path, GError **error);

@@ -28,11 +28,14 @@ void guardian_exec(const Command *command)
 
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
-    GStrv environment = command->environment ? g_strdupv((char **)command->environment) : g_get_environ();
-    STRV_EACH (name, WORDS("GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"))
+    GStrv environment =
+        command->environment ? g_strdupv((char **)command->environment) : g_get_environ();
+    STRV_EACH (name,
+               WORDS("GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"))
         map_unset(&environment, *name);
     environ = environment;
-    if (!command->directory || chdir(command->directory) == 0) execvp(command->argv[0], command->argv);
+    if (!command->directory || chdir(command->directory) == 0)
+        execvp(command->argv[0], command->argv);
     output(stderr, "cannot run '%s': %s\n", command->argv[0], g_strerror(errno));
     _exit(127);
 }
@@ -44,7 +47,8 @@ static pid_t launch(const Command *command)
         setpgid(0, 0);
         guardian_exec(command);
     }
-    if (child > 0) setpgid(child, child);
+    if (child > 0)
+        setpgid(child, child);
     return child;
 }
 
@@ -64,7 +68,8 @@ static bool reap(pid_t child, int *status)
 static bool has_children(void)
 {
     pid_t ended = 0;
-    while ((ended = waitpid(-1, NULL, WNOHANG)) > 0) continue;
+    while ((ended = waitpid(-1, NULL, WNOHANG)) > 0)
+        continue;
     return ended == 0;
 }
 
@@ -74,9 +79,11 @@ static void kill_children(void)
     STRV_EACH (entry, entries) {
         g_autofree char *path = path_join("/proc", *entry, "stat");
         g_autofree char *stat = NULL;
-        if (!g_ascii_isdigit(**entry) || !g_file_get_contents(path, &stat, NULL, NULL)) continue;
+        if (!g_ascii_isdigit(**entry) || !g_file_get_contents(path, &stat, NULL, NULL))
+            continue;
         const char *name_end = strrchr(stat, ')'); /* then " S PARENT" */
-        if (name_end && strtol(name_end + 3, NULL, 10) == getpid()) kill((pid_t)strtol(*entry, NULL, 10), SIGKILL);
+        if (name_end && strtol(name_end + 3, NULL, 10) == getpid())
+            kill((pid_t)strtol(*entry, NULL, 10), SIGKILL);
     }
 }
 
@@ -94,13 +101,17 @@ static void stop(const Command *command, pid_t child, int *status)
 {
     kill(-child, SIGTERM);
     double end = clock_seconds() + GRACE_SECONDS;
-    while (!reap(child, status) && clock_seconds() < end) g_usleep(5000);
-    if (!command->on_stop) return;
+    while (!reap(child, status) && clock_seconds() < end)
+        g_usleep(5000);
+    if (!command->on_stop)
+        return;
 
     int ignored = 0;
-    pid_t helper = launch(&(Command){.argv = command->on_stop, .environment = command->environment});
+    pid_t helper =
+        launch(&(Command){.argv = command->on_stop, .environment = command->environment});
     end = clock_seconds() + STOP_COMMAND_SECONDS;
-    while (helper > 0 && !reap(helper, &ignored) && clock_seconds() < end) g_usleep(5000);
+    while (helper > 0 && !reap(helper, &ignored) && clock_seconds() < end)
+        g_usleep(5000);
 }
 
 void guardian_main(const Command *command, pid_t parent, int report_fd)
@@ -115,11 +126,15 @@ void guardian_main(const Command *command, pid_t parent, int report_fd)
     prctl(PR_SET_PDEATHSIG, SIGTERM);
 
     pid_t child = getppid() == parent ? launch(command) : -1;
-    if (child < 0) _exit(EXIT_FAILURE);
+    if (child < 0)
+        _exit(EXIT_FAILURE);
     int status = SIGKILL;
     bool stopped = false;
-    while (!stopped && !reap(child, &status)) stopped = sigwaitinfo(&awaited, NULL) == SIGTERM;
-    if (stopped) stop(command, child, &status);
-    if (stopped || !command->spare_daemons) sweep();
+    while (!stopped && !reap(child, &status))
+        stopped = sigwaitinfo(&awaited, NULL) == SIGTERM;
+    if (stopped)
+        stop(command, child, &status);
+    if (stopped || !command->spare_daemons)
+        sweep();
     _exit(file_write_all(report_fd, &status, sizeof status) ? EXIT_SUCCESS : EXIT_FAILURE);
 }

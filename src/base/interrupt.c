@@ -6,7 +6,10 @@
 static volatile sig_atomic_t pending;
 static int watched_fd = -1;
 
-static void remember(G_GNUC_UNUSED int signal_number) { pending = 1; }
+static void remember(G_GNUC_UNUSED int signal_number)
+{
+    pending = 1;
+}
 
 void interrupt_install(void)
 {
@@ -19,22 +22,33 @@ void interrupt_install(void)
     signal(SIGXFSZ, SIG_IGN);
 }
 
-void interrupt_when_unread(int fd) { watched_fd = fd; }
+void interrupt_when_unread(int fd)
+{
+    watched_fd = fd;
+}
 
 bool interrupt_pending(void)
 {
     struct pollfd reader = {.fd = watched_fd};
-    if (watched_fd >= 0 && poll(&reader, 1, 0) > 0) pending = 1;
+    if (watched_fd >= 0 && poll(&reader, 1, 0) > 0)
+        pending = 1;
     return pending;
 }
 
-bool interrupt_check(GError **error) { return !interrupt_pending() || fail(error, ERROR_INTERRUPTED, "interrupted"); }
+bool interrupt_check(GError **error)
+{
+    return !interrupt_pending() || fail(error, ERROR_INTERRUPTED, "interrupted");
+}
 
 bool interrupt_sleep(double seconds, GError **error)
 {
     double end = clock_seconds() + seconds;
-    while (!interrupt_pending() && clock_seconds() < end) poll(NULL, 0, 20);
+    while (!interrupt_pending() && clock_seconds() < end)
+        poll(NULL, 0, 20);
     return interrupt_check(error);
 }
 
-double clock_seconds(void) { return (double)g_get_monotonic_time() / G_USEC_PER_SEC; }
+double clock_seconds(void)
+{
+    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
+}

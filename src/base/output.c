@@ -7,18 +7,21 @@
 #include <unistd.h>
 
 static const char *const style_codes[] = {
-    [STYLE_BOLD] = "1", [STYLE_DIM] = "2", [STYLE_RED] = "1;31", [STYLE_GREEN] = "1;32", [STYLE_YELLOW] = "1;33", [STYLE_MAGENTA] = "1;35",
+    [STYLE_BOLD] = "1",     [STYLE_DIM] = "2",       [STYLE_RED] = "1;31",
+    [STYLE_GREEN] = "1;32", [STYLE_YELLOW] = "1;33", [STYLE_MAGENTA] = "1;35",
 };
 
 static bool takes_colour(FILE *stream)
 {
-    return isatty(fileno(stream)) && !*text_or(g_getenv("NO_COLOR"), "") && !text_equal(g_getenv("TERM"), "dumb");
+    return isatty(fileno(stream)) && !*text_or(g_getenv("NO_COLOR"), "") &&
+           !text_equal(g_getenv("TERM"), "dumb");
 }
 
 void output_styled(FILE *stream, Style style, const char *text)
 {
     g_autofree char *clean = text_printable(text);
-    if (stream == stderr) fflush(stdout);
+    if (stream == stderr)
+        fflush(stdout);
     if (style != STYLE_PLAIN && takes_colour(stream))
         fprintf(stream, "\033[%sm%s\033[0m", style_codes[style], clean);
     else
@@ -49,4 +52,7 @@ void output_status_line(const char *text)
     fprintf(stderr, "\r\033[K%s", fitted);
 }
 
-bool output_flush(void) { return fflush(stdout) == 0 && !ferror(stdout); }
+bool output_flush(void)
+{
+    return fflush(stdout) == 0 && !ferror(stdout);
+}

@@ -6,7 +6,15 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-typedef enum { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_RED, STYLE_GREEN, STYLE_YELLOW, STYLE_MAGENTA } Style;
+typedef enum {
+    STYLE_PLAIN,
+    STYLE_BOLD,
+    STYLE_DIM,
+    STYLE_RED,
+    STYLE_GREEN,
+    STYLE_YELLOW,
+    STYLE_MAGENTA
+} Style;
 
 void output(FILE *stream, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void output_styled(FILE *stream, Style style, const char *text);

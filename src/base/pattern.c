@@ -18,12 +18,15 @@ static pcre2_code *compile(const char *pattern)
         pcre2_jit_stack_assign(context, NULL, pcre2_jit_stack_create(1 << 15, 1 << 24, NULL));
     }
     pcre2_code *code = g_hash_table_lookup(compiled, pattern);
-    if (code) return code;
+    if (code)
+        return code;
 
     int problem = 0;
     PCRE2_SIZE offset = 0;
-    code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, PCRE2_DOLLAR_ENDONLY, &problem, &offset, NULL);
-    if (!code) g_error("bad pattern at offset %zu: %s", offset, pattern);
+    code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, PCRE2_DOLLAR_ENDONLY, &problem,
+                         &offset, NULL);
+    if (!code)
+        g_error("bad pattern at offset %zu: %s", offset, pattern);
     pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
     g_hash_table_insert(compiled, (gpointer)pattern, code);
     return code;
@@ -31,19 +34,25 @@ static pcre2_code *compile(const char *pattern)
 
 bool pattern_match(const char *pattern, const char *text, Match *match)
 {
-    if (!text) return false;
+    if (!text)
+        return false;
     pcre2_code *code = compile(pattern);
     int groups = pcre2_match(code, (PCRE2_SPTR)text, strlen(text), 0, 0, scratch, context);
-    if (groups <= 0) return false;
+    if (groups <= 0)
+        return false;
     if (match) {
         match->subject = text;
         memset(match->spans, 0xFF, sizeof match->spans); /* PCRE2_UNSET */
-        memcpy(match->spans, pcre2_get_ovector_pointer(scratch), (size_t)groups * sizeof match->spans[0]);
+        memcpy(match->spans, pcre2_get_ovector_pointer(scratch),
+               (size_t)groups * sizeof match->spans[0]);
     }
     return true;
 }
 
-bool match_has(const Match *match, int group) { return match->spans[group][0] != PCRE2_UNSET; }
+bool match_has(const Match *match, int group)
+{
+    return match->spans[group][0] != PCRE2_UNSET;
+}
 
 char *match_group(const Match *match, int group)
 {
@@ -57,7 +66,10 @@ gint64 match_number(const Match *match, int group)
     return digits ? g_ascii_strtoll(digits, NULL, 10) : 0;
 }
 
-const char *match_rest(const Match *match) { return match->subject + match->spans[0][1]; }
+const char *match_rest(const Match *match)
+{
+    return match->subject + match->spans[0][1];
+}
 
 char *pattern_capture(const char *pattern, const char *text)
 {
@@ -67,17 +79,20 @@ char *pattern_capture(const char *pattern, const char *text)
 
 char *pattern_replace(const char *pattern, const char *text, const char *replacement)
 {
-    const uint32_t options = PCRE2_SUBSTITUTE_GLOBAL | PCRE2_SUBSTITUTE_OVERFLOW_LENGTH | PCRE2_SUBSTITUTE_UNSET_EMPTY;
+    const uint32_t options =
+        PCRE2_SUBSTITUTE_GLOBAL | PCRE2_SUBSTITUTE_OVERFLOW_LENGTH | PCRE2_SUBSTITUTE_UNSET_EMPTY;
     pcre2_code *code = compile(pattern);
     PCRE2_SIZE size = strlen(text) + 1;
     char *replaced = NULL;
     int status = 0;
     do {
         replaced = g_realloc(replaced, size);
-        status = pcre2_substitute(code, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0, options, scratch, context,
-                                  (PCRE2_SPTR)replacement, PCRE2_ZERO_TERMINATED, (PCRE2_UCHAR *)replaced, &size);
+        status = pcre2_substitute(code, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0, options,
+                                  scratch, context, (PCRE2_SPTR)replacement, PCRE2_ZERO_TERMINATED,
+                                  (PCRE2_UCHAR *)replaced, &size);
     } while (status == PCRE2_ERROR_NOMEMORY);
-    if (status >= 0) return replaced;
+    if (status >= 0)
+        return replaced;
     g_free(replaced);
     return g_strdup(text);
 }

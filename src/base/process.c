@@ -29,16 +29,21 @@ typedef struct Plumbing {
 
 static void close_fd(int *fd)
 {
-    if (*fd >= 0) close(*fd);
+    if (*fd >= 0)
+        close(*fd);
     *fd = -1;
 }
 
-static int decode(int wait_status) { return WIFSIGNALED(wait_status) ? -WTERMSIG(wait_status) : WEXITSTATUS(wait_status); }
+static int decode(int wait_status)
+{
+    return WIFSIGNALED(wait_status) ? -WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
 
 static int reap(pid_t child)
 {
     int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
     return status;
 }
 
@@ -48,7 +53,8 @@ char *process_find_program(const char *name, char *const *environment)
     g_auto(GStrv) directories = g_strsplit(text_or(search, "/usr/bin:/bin"), ":", -1);
     STRV_EACH (directory, directories) {
         g_autofree char *path = strchr(name, '/') ? g_strdup(name) : path_join(*directory, name);
-        if (access(path, X_OK) == 0 && g_file_test(path, G_FILE_TEST_IS_REGULAR)) return g_canonicalize_filename(path, NULL);
+        if (access(path, X_OK) == 0 && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            return g_canonicalize_filename(path, NULL);
     }
     return NULL;
 }
@@ -56,10 +62,12 @@ char *process_find_program(const char *name, char *const *environment)
 /* A file in memory cannot block as a pipe would. */
 static int open_input(const Command *command)
 {
-    if (!command->input) return open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (!command->input)
+        return open("/dev/null", O_RDONLY | O_CLOEXEC);
     int fd = memfd_create("input", MFD_CLOEXEC);
     gsize length = command->input_length ? command->input_length : strlen(command->input);
-    if (fd >= 0 && (!file_write_all(fd, command->input, length) || lseek(fd, 0, SEEK_SET) != 0)) close_fd(&fd);
+    if (fd >= 0 && (!file_write_all(fd, command->input, length) || lseek(fd, 0, SEEK_SET) != 0))
+        close_fd(&fd);
     return fd;
 }
 
@@ -82,13 +90,16 @@ static bool fork_guardian(const Command *command, Plumbing *plumbing, GError **e
         dup2(input, STDIN_FILENO);
         dup2(ends[PIPE_OUT], STDOUT_FILENO);
         dup2(ends[command->merge_errors ? PIPE_OUT : PIPE_ERRORS], STDERR_FILENO);
-        for (int i = 0; i < PIPE_COUNT; i++) close(plumbing->pipes[i]);
+        for (int i = 0; i < PIPE_COUNT; i++)
+            close(plumbing->pipes[i]);
         guardian_main(command, parent, ends[PIPE_REPORT]);
     }
-    if (guardian < 0) fail_errno(error, "cannot start a process");
+    if (guardian < 0)
+        fail_errno(error, "cannot start a process");
     plumbing->guardian = MAX(guardian, 0);
     close_fd(&input);
-    for (int i = 0; i < PIPE_COUNT; i++) close_fd(&ends[i]);
+    for (int i = 0; i < PIPE_COUNT; i++)
+        close_fd(&ends[i]);
     return guardian > 0;
 }
 
@@ -96,9 +107,16 @@ Process *process_start(const Command *command, GError **error)
 {
     g_autoptr(Process) process = g_new(Process, 1);
     Plumbing *plumbing = g_new(Plumbing, 1);
-    *process = (Process){.out = g_string_new(NULL), .errors = g_string_new(NULL), .data = command->data, .plumbing = plumbing};
-    *plumbing = (Plumbing){.pipes = {-1, -1, -1}, .log = -1, .log_path = g_strdup(command->log_path),
-                           .started = clock_seconds(), .timeout = command->timeout, .on_output = command->on_output};
+    *process = (Process){.out = g_string_new(NULL),
+                         .errors = g_string_new(NULL),
+                         .data = command->data,
+                         .plumbing = plumbing};
+    *plumbing = (Plumbing){.pipes = {-1, -1, -1},
+                           .log = -1,
+                           .log_path = g_strdup(command->log_path),
+                           .started = clock_seconds(),
+                           .timeout = command->timeout,
+                           .on_output = command->on_output};
     if (command->log_path) {
         plumbing->log = open(command->log_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
         if (plumbing->log < 0) {
@@ -106,10 +124,13 @@ Process *process_start(const Command *command, GError **error)
             return NULL;
         }
     }
-    return interrupt_check(error) && fork_guardian(command, plumbing, error) ? g_steal_pointer(&process) : NULL;
+    return interrupt_check(error) && fork_guardian(command, plumbing, error)
+               ? g_steal_pointer(&process)
+               : NULL;
 }
 
-static bool keep(Process *process, GString *capture, const char *bytes, ssize_t length, GError **error)
+static bool keep(Process *process, GString *capture, const char *bytes, ssize_t length,
+                 GError **error)
 {
     Plumbing *plumbing = process->plumbing;
     if (capture->len >= LIMIT_CAPTURE_BYTES) {
@@ -117,10 +138,13 @@ static bool keep(Process *process, GString *capture, const char *bytes, ssize_t 
         process->overflowed = true;
     }
     g_string_append_len(capture, bytes, length);
-    if (plumbing->log < 0) return true;
+    if (plumbing->log < 0)
+        return true;
     if ((plumbing->logged += length) > LIMIT_STEP_LOG_BYTES)
-        return fail(error, ERROR_UNANSWERED, "the output in '%s' passed the limit of %lld GiB", plumbing->log_path, LIMIT_STEP_LOG_BYTES / GIB);
-    return file_write_all(plumbing->log, bytes, (size_t)length) || fail_errno(error, "cannot write '%s'", plumbing->log_path);
+        return fail(error, ERROR_UNANSWERED, "the output in '%s' passed the limit of %lld GiB",
+                    plumbing->log_path, LIMIT_STEP_LOG_BYTES / GIB);
+    return file_write_all(plumbing->log, bytes, (size_t)length) ||
+           fail_errno(error, "cannot write '%s'", plumbing->log_path);
 }
 
 /* Reads what waits in the output pipes. One read can empty a pipe, so a flood cannot hold us. */
@@ -129,11 +153,16 @@ static bool collect(Process *process, GError **error)
     Plumbing *plumbing = process->plumbing;
     char chunk[64 * KIB + 1];
     for (int i = PIPE_OUT; i <= PIPE_ERRORS; i++) {
-        ssize_t count = plumbing->pipes[i] < 0 ? -1 : read(plumbing->pipes[i], chunk, sizeof chunk - 1);
-        if (count == 0) close_fd(&plumbing->pipes[i]);
+        ssize_t count =
+            plumbing->pipes[i] < 0 ? -1 : read(plumbing->pipes[i], chunk, sizeof chunk - 1);
+        if (count == 0)
+            close_fd(&plumbing->pipes[i]);
         chunk[MAX(count, 0)] = '\0';
-        if (count > 0 && !keep(process, i == PIPE_OUT ? process->out : process->errors, chunk, count, error)) return false;
-        if (plumbing->on_output) plumbing->on_output(chunk, process->data);
+        if (count > 0 &&
+            !keep(process, i == PIPE_OUT ? process->out : process->errors, chunk, count, error))
+            return false;
+        if (plumbing->on_output)
+            plumbing->on_output(chunk, process->data);
     }
     return true;
 }
@@ -177,19 +206,23 @@ Process *process_wait_any(GPtrArray *running, GError **error)
             Process *process = running->pdata[i];
             bool ended = has_ended(process);
             going = collect(process, error);
-            if (going && ended) return g_ptr_array_steal_index(running, i);
+            if (going && ended)
+                return g_ptr_array_steal_index(running, i);
         }
     }
     ARRAY_EACH (Process, process, running)
-        if (process->plumbing->guardian) kill(process->plumbing->guardian, SIGTERM);
-    while (running->len) process_free(g_ptr_array_steal_index(running, 0));
+        if (process->plumbing->guardian)
+            kill(process->plumbing->guardian, SIGTERM);
+    while (running->len)
+        process_free(g_ptr_array_steal_index(running, 0));
     return NULL;
 }
 
 Process *process_run(const Command *command, GError **error)
 {
     Process *process = process_start(command, error);
-    if (!process) return NULL;
+    if (!process)
+        return NULL;
     g_autoptr(GPtrArray) running = g_ptr_array_new();
     g_ptr_array_add(running, process);
     return process_wait_any(running, error);
@@ -198,11 +231,18 @@ Process *process_run(const Command *command, GError **error)
 char *process_output(const Command *command, GError **error)
 {
     g_autoptr(Process) process = process_run(command, error);
-    if (!process) return NULL;
-    if (process->status == 0 && !process->timed_out) return g_strstrip(g_strdup(process->out->str));
-    g_autofree char *complaint = text_last_lines(process->errors->len ? process->errors->str : process->out->str, 6);
-    if (process->timed_out) fail(error, ERROR_SYSTEM, "%s gave no answer in %.0f s", command->argv[0], command->timeout);
-    else fail(error, ERROR_SYSTEM, "%s ended with status %d%s%s", command->argv[0], process->status, *complaint ? ": " : "", complaint);
+    if (!process)
+        return NULL;
+    if (process->status == 0 && !process->timed_out)
+        return g_strstrip(g_strdup(process->out->str));
+    g_autofree char *complaint =
+        text_last_lines(process->errors->len ? process->errors->str : process->out->str, 6);
+    if (process->timed_out)
+        fail(error, ERROR_SYSTEM, "%s gave no answer in %.0f s", command->argv[0],
+             command->timeout);
+    else
+        fail(error, ERROR_SYSTEM, "%s ended with status %d%s%s", command->argv[0], process->status,
+             *complaint ? ": " : "", complaint);
     return NULL;
 }
 
@@ -213,7 +253,8 @@ void process_free(Process *process)
         kill(plumbing->guardian, SIGTERM);
         reap(plumbing->guardian);
     }
-    for (int i = 0; i < PIPE_COUNT; i++) close_fd(&plumbing->pipes[i]);
+    for (int i = 0; i < PIPE_COUNT; i++)
+        close_fd(&plumbing->pipes[i]);
     close_fd(&plumbing->log);
     g_free(plumbing->log_path);
     g_free(plumbing);
@@ -226,8 +267,10 @@ bool process_interact(const Command *command, int *status, GError **error)
 {
     output_flush();
     pid_t child = fork();
-    if (child < 0) return fail_errno(error, "cannot start '%s'", command->argv[0]);
-    if (child == 0) guardian_exec(command);
+    if (child < 0)
+        return fail_errno(error, "cannot start '%s'", command->argv[0]);
+    if (child == 0)
+        guardian_exec(command);
     *status = decode(reap(child));
     return true;
 }

@@ -9,13 +9,13 @@ typedef struct {
     int (*function)(void *data); /* when set, runs in a forked copy of cirepro instead of argv */
     char *const *environment;    /* NULL: our own */
     const char *directory;
-    const char *input;           /* standard input; NULL: empty */
-    gsize input_length;          /* 0: up to the first NUL */
-    const char *log_path;        /* all output is kept here too */
-    bool merge_errors;           /* standard error goes into out */
-    bool spare_daemons;          /* what it leaves running when it ends by itself may stay */
-    double timeout;              /* seconds; 0: none */
-    char *const *on_stop;        /* a command to run when it has to be stopped */
+    const char *input;    /* standard input; NULL: empty */
+    gsize input_length;   /* 0: up to the first NUL */
+    const char *log_path; /* all output is kept here too */
+    bool merge_errors;    /* standard error goes into out */
+    bool spare_daemons;   /* what it leaves running when it ends by itself may stay */
+    double timeout;       /* seconds; 0: none */
+    char *const *on_stop; /* a command to run when it has to be stopped */
     void (*on_output)(const char *latest, void *data); /* called with "" while it is silent */
     void *data;
 } Command;

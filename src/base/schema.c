@@ -6,24 +6,33 @@
 
 #define AT(type, object, field) (*(type *)(void *)((char *)(object) + (field)->offset))
 
-static void *member(const void *object, const Field *field) { return (char *)object + field->offset; }
+static void *member(const void *object, const Field *field)
+{
+    return (char *)object + field->offset;
+}
 
 static void init(const Schema *schema, void *object)
 {
     memset(object, 0, schema->size);
     for (const Field *field = schema->fields; field->name; field++) {
-        if (field->type == FIELD_OBJECT) init(field->schema, member(object, field));
-        else if (field->type == FIELD_LIST) AT(GPtrArray *, object, field) = g_ptr_array_new_with_free_func(field->schema->free);
+        if (field->type == FIELD_OBJECT)
+            init(field->schema, member(object, field));
+        else if (field->type == FIELD_LIST)
+            AT(GPtrArray *, object, field) = g_ptr_array_new_with_free_func(field->schema->free);
     }
 }
 
 static void release(const Schema *schema, void *object)
 {
     for (const Field *field = schema->fields; field->name; field++) {
-        if (field->type == FIELD_TEXT) g_free(AT(char *, object, field));
-        else if (field->type == FIELD_WORDS || field->type == FIELD_MAP) g_strfreev(AT(GStrv, object, field));
-        else if (field->type == FIELD_OBJECT) release(field->schema, member(object, field));
-        else if (field->type == FIELD_LIST) g_ptr_array_unref(AT(GPtrArray *, object, field));
+        if (field->type == FIELD_TEXT)
+            g_free(AT(char *, object, field));
+        else if (field->type == FIELD_WORDS || field->type == FIELD_MAP)
+            g_strfreev(AT(GStrv, object, field));
+        else if (field->type == FIELD_OBJECT)
+            release(field->schema, member(object, field));
+        else if (field->type == FIELD_LIST)
+            g_ptr_array_unref(AT(GPtrArray *, object, field));
     }
 }
 
@@ -39,7 +48,8 @@ static void unshare_members(const Schema *schema, void *object)
             unshare_members(field->schema, member(object, field));
         } else if (field->type == FIELD_LIST) {
             GPtrArray *copy = g_ptr_array_new_with_free_func(field->schema->free);
-            ARRAY_EACH (void, item, AT(GPtrArray *, object, field)) g_ptr_array_add(copy, schema_copy(field->schema, item));
+            ARRAY_EACH (void, item, AT(GPtrArray *, object, field))
+                g_ptr_array_add(copy, schema_copy(field->schema, item));
             AT(GPtrArray *, object, field) = copy;
         }
     }
@@ -61,7 +71,8 @@ void *schema_copy(const Schema *schema, const void *object)
 
 void schema_free(const Schema *schema, void *object)
 {
-    if (object) release(schema, object);
+    if (object)
+        release(schema, object);
     g_free(object);
 }
 
@@ -78,12 +89,16 @@ json_t *json_text(const char *text)
     return valid ? json_string(valid) : json_null();
 }
 
-const char *json_text_at(const json_t *object, const char *key) { return json_string_value(json_object_get(object, key)); }
+const char *json_text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
 
 static json_t *words_to_json(char *const *words)
 {
     json_t *array = json_array();
-    STRV_EACH (word, words) json_array_append_new(array, json_text(*word));
+    STRV_EACH (word, words)
+        json_array_append_new(array, json_text(*word));
     return array;
 }
 
@@ -100,23 +115,34 @@ static json_t *map_to_json(char *const *map)
 json_t *schema_list_to_json(const Schema *schema, const GPtrArray *objects)
 {
     json_t *array = json_array();
-    ARRAY_EACH (void, item, objects) json_array_append_new(array, schema_to_json(schema, item));
+    ARRAY_EACH (void, item, objects)
+        json_array_append_new(array, schema_to_json(schema, item));
     return array;
 }
 
 static json_t *field_to_json(const Field *field, const void *object)
 {
     switch (field->type) {
-    case FIELD_TEXT: return json_text(AT(char *, object, field));
+    case FIELD_TEXT:
+        return json_text(AT(char *, object, field));
     case FIELD_COUNT:
-        return field->zero_is_unknown && !AT(gint64, object, field) ? json_null() : json_integer(AT(gint64, object, field));
-    case FIELD_REAL: return json_real(AT(double, object, field));
-    case FIELD_BOOL: return json_boolean(AT(bool, object, field));
-    case FIELD_ENUM: return json_text(field->names[AT(unsigned, object, field)]);
-    case FIELD_WORDS: return words_to_json(AT(GStrv, object, field));
-    case FIELD_MAP: return map_to_json(AT(GStrv, object, field));
-    case FIELD_OBJECT: return schema_to_json(field->schema, member(object, field));
-    case FIELD_LIST: return schema_list_to_json(field->schema, AT(GPtrArray *, object, field));
+        return field->zero_is_unknown && !AT(gint64, object, field)
+                   ? json_null()
+                   : json_integer(AT(gint64, object, field));
+    case FIELD_REAL:
+        return json_real(AT(double, object, field));
+    case FIELD_BOOL:
+        return json_boolean(AT(bool, object, field));
+    case FIELD_ENUM:
+        return json_text(field->names[AT(unsigned, object, field)]);
+    case FIELD_WORDS:
+        return words_to_json(AT(GStrv, object, field));
+    case FIELD_MAP:
+        return map_to_json(AT(GStrv, object, field));
+    case FIELD_OBJECT:
+        return schema_to_json(field->schema, member(object, field));
+    case FIELD_LIST:
+        return schema_list_to_json(field->schema, AT(GPtrArray *, object, field));
     }
     g_assert_not_reached();
 }
@@ -124,7 +150,8 @@ static json_t *field_to_json(const Field *field, const void *object)
 json_t *schema_to_json(const Schema *schema, const void *object)
 {
     json_t *json = json_object();
-    if (schema->version) json_object_set_new(json, "version", json_integer(schema->version));
+    if (schema->version)
+        json_object_set_new(json, "version", json_integer(schema->version));
     for (const Field *field = schema->fields; field->name; field++)
         json_object_set_new(json, field->name, field_to_json(field, object));
     return json;
@@ -134,19 +161,24 @@ json_t *json_read_file(const char *path, GError **error)
 {
     gsize length = 0;
     g_autofree char *text = file_read(path, LIMIT_JSON_BYTES, &length, error);
-    if (!text) return NULL;
+    if (!text)
+        return NULL;
     const char *start = text_or(text_after(text, "\xEF\xBB\xBF"), text);
     json_error_t problem;
-    json_t *value = json_loadb(start, length - (gsize)(start - text), JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &problem);
+    json_t *value = json_loadb(start, length - (gsize)(start - text),
+                               JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &problem);
     if (!value)
-        fail(error, ERROR_INPUT, "%s:%d:%d: %s; the file is cut short or is not JSON, so get a fresh copy", path, problem.line, problem.column, problem.text);
+        fail(error, ERROR_INPUT,
+             "%s:%d:%d: %s; the file is cut short or is not JSON, so get a fresh copy", path,
+             problem.line, problem.column, problem.text);
     return value;
 }
 
 void *schema_read_json(const Schema *schema, json_t *value, const char *path, GError **error)
 {
     void *object = schema_from_json(schema, value, false, NULL, error);
-    if (!object) g_prefix_error(error, "%s: ", path);
+    if (!object)
+        g_prefix_error(error, "%s: ", path);
     return object;
 }
 

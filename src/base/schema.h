@@ -44,22 +44,33 @@ struct Schema {
     gint64 version;      /* of a file format; 0 for a part of one */
 };
 
-#define FIELD(Type, member, field_type) .name = #member, .type = (field_type), .offset = offsetof(Type, member)
+#define FIELD(Type, member, field_type)                                                            \
+    .name = #member, .type = (field_type), .offset = offsetof(Type, member)
 #define FIELD_NAMES(table) .names = (table), .name_count = G_N_ELEMENTS(table)
 
 /* Declares and defines prefix_schema, prefix_new, prefix_copy and prefix_free. */
-#define SCHEMA_DECLARE(Type, prefix) \
-    extern const Schema prefix##_schema; \
-    Type *prefix##_new(void); \
-    Type *prefix##_copy(const Type *object); \
-    void prefix##_free(void *object); \
+#define SCHEMA_DECLARE(Type, prefix)                                                               \
+    extern const Schema prefix##_schema;                                                           \
+    Type *prefix##_new(void);                                                                      \
+    Type *prefix##_copy(const Type *object);                                                       \
+    void prefix##_free(void *object);                                                              \
     G_DEFINE_AUTOPTR_CLEANUP_FUNC(Type, prefix##_free)
 
-#define SCHEMA_DEFINE(Type, prefix, field_table, format_version) \
-    Type *prefix##_new(void) { return schema_new(&prefix##_schema); } \
-    Type *prefix##_copy(const Type *object) { return schema_copy(&prefix##_schema, object); } \
-    void prefix##_free(void *object) { schema_free(&prefix##_schema, object); } \
-    const Schema prefix##_schema = {#prefix, sizeof(Type), prefix##_free, field_table, format_version}
+#define SCHEMA_DEFINE(Type, prefix, field_table, format_version)                                   \
+    Type *prefix##_new(void)                                                                       \
+    {                                                                                              \
+        return schema_new(&prefix##_schema);                                                       \
+    }                                                                                              \
+    Type *prefix##_copy(const Type *object)                                                        \
+    {                                                                                              \
+        return schema_copy(&prefix##_schema, object);                                              \
+    }                                                                                              \
+    void prefix##_free(void *object)                                                               \
+    {                                                                                              \
+        schema_free(&prefix##_schema, object);                                                     \
+    }                                                                                              \
+    const Schema prefix##_schema = {#prefix, sizeof(Type), prefix##_free, field_table,             \
+                                    format_version}
 
 void *schema_new(const Schema *schema);
 void *schema_copy(const Schema *schema, const void *object);
@@ -77,7 +88,8 @@ json_t *schema_list_to_json(const Schema *schema, const GPtrArray *objects);
 
 /* Builds a struct from a JSON tree. With `strict`, unknown keys are errors. On an error,
  * *place (which may be NULL) names the value at fault, as in "failures[0].test". */
-void *schema_from_json(const Schema *schema, json_t *value, bool strict, char **place, GError **error);
+void *schema_from_json(const Schema *schema, json_t *value, bool strict, char **place,
+                       GError **error);
 
 json_t *json_read_file(const char *path, GError **error);
 void *schema_read_json(const Schema *schema, json_t *value, const char *path, GError **error);

@@ -28,25 +28,39 @@ static void command_free(gpointer data)
     g_free(command);
 }
 
-static bool is_assignment(const char *word) { return pattern_match("^[A-Za-z_]\\w*=", word, NULL); }
+static bool is_assignment(const char *word)
+{
+    return pattern_match("^[A-Za-z_]\\w*=", word, NULL);
+}
 
-static bool in_assignment(const Lexer *lexer) { return !lexer->command.words && is_assignment(lexer->word->str); }
+static bool in_assignment(const Lexer *lexer)
+{
+    return !lexer->command.words && is_assignment(lexer->word->str);
+}
 
 /* Words before the program that only steer the shell. */
 static bool take_keyword(Lexer *lexer, const char *word)
 {
-    if (text_equal(word, "if") || text_equal(word, "case")) lexer->branch_depth++;
-    else if ((text_equal(word, "fi") || text_equal(word, "esac")) && lexer->branch_depth) lexer->branch_depth--;
-    return strv_has(WORDS("if", "then", "elif", "else", "fi", "esac", "do", "done", "{", "}", "!", "time", "env", "export"), word);
+    if (text_equal(word, "if") || text_equal(word, "case"))
+        lexer->branch_depth++;
+    else if ((text_equal(word, "fi") || text_equal(word, "esac")) && lexer->branch_depth)
+        lexer->branch_depth--;
+    return strv_has(WORDS("if", "then", "elif", "else", "fi", "esac", "do", "done", "{", "}", "!",
+                          "time", "env", "export"),
+                    word);
 }
 
 static void end_word(Lexer *lexer)
 {
     const char *word = lexer->word->str;
-    if (!lexer->in_word) return;
-    if (lexer->redirected || ++lexer->word_count > MOST_WORDS) lexer->redirected = false;
-    else if (in_assignment(lexer)) strv_add(&lexer->command.assignments, word);
-    else if (lexer->command.words || !take_keyword(lexer, word)) strv_add(&lexer->command.words, word);
+    if (!lexer->in_word)
+        return;
+    if (lexer->redirected || ++lexer->word_count > MOST_WORDS)
+        lexer->redirected = false;
+    else if (in_assignment(lexer))
+        strv_add(&lexer->command.assignments, word);
+    else if (lexer->command.words || !take_keyword(lexer, word))
+        strv_add(&lexer->command.words, word);
     g_string_truncate(lexer->word, 0);
     lexer->in_word = false;
 }
@@ -64,15 +78,18 @@ static void end_command(Lexer *lexer)
     }
     STRV_EACH (assignment, command->assignments) {
         g_autofree char *name = entry_name(*assignment);
-        if (lexer->branch_depth || command->unresolved) map_unset(lexer->variables, name);
-        else if (strv_count(*lexer->variables) < MOST_VARIABLES) map_set(lexer->variables, name, entry_value(*assignment));
+        if (lexer->branch_depth || command->unresolved)
+            map_unset(lexer->variables, name);
+        else if (strv_count(*lexer->variables) < MOST_VARIABLES)
+            map_set(lexer->variables, name, entry_value(*assignment));
     }
     command_free(command);
 }
 
 static void put(Lexer *lexer, char c)
 {
-    if (lexer->word->len < MOST_WORD_BYTES) g_string_append_c(lexer->word, c);
+    if (lexer->word->len < MOST_WORD_BYTES)
+        g_string_append_c(lexer->word, c);
     lexer->in_word = true;
 }
 
@@ -85,7 +102,8 @@ static const char *expansion_end(const char *text)
     }
     text++;
     if (*text != '(' && *text != '{') {
-        while (g_ascii_isalnum(*text) || *text == '_') text++;
+        while (g_ascii_isalnum(*text) || *text == '_')
+            text++;
         return text;
     }
     int depth = 0;
@@ -98,9 +116,12 @@ static const char *expansion_end(const char *text)
 static char *evaluate(const Lexer *lexer, const char *expansion)
 {
     Match match;
-    if (text_equal(expansion, "$")) return g_strdup("$");
-    if (pattern_match("^(?:\\$\\(|`)(?:which|command -v) ([\\w.+-]+)[)`]$", expansion, &match)) return match_group(&match, 1);
-    if (!pattern_match("^\\$(?|(\\w+)|\\{(\\w+)(?::?-([^$`}]*))?\\})$", expansion, &match)) return NULL;
+    if (text_equal(expansion, "$"))
+        return g_strdup("$");
+    if (pattern_match("^(?:\\$\\(|`)(?:which|command -v) ([\\w.+-]+)[)`]$", expansion, &match))
+        return match_group(&match, 1);
+    if (!pattern_match("^\\$(?|(\\w+)|\\{(\\w+)(?::?-([^$`}]*))?\\})$", expansion, &match))
+        return NULL;
     g_autofree char *name = match_group(&match, 1);
     const char *value = map_get(*lexer->variables, name);
     return (value && *value) || !match_has(&match, 2) ? g_strdup(value) : match_group(&match, 2);
@@ -112,11 +133,14 @@ static void expand(Lexer *lexer, bool quoted)
     g_autofree char *expansion = g_strndup(lexer->at, (gsize)(end - lexer->at));
     g_autofree char *value = evaluate(lexer, expansion);
     lexer->at = end;
-    if (!value && strv_count(lexer->command.unresolved) < MOST_VARIABLES) strv_add_once(&lexer->command.unresolved, expansion);
+    if (!value && strv_count(lexer->command.unresolved) < MOST_VARIABLES)
+        strv_add_once(&lexer->command.unresolved, expansion);
     bool splits = !quoted && !in_assignment(lexer);
     for (const char *c = text_or(value, ""); *c; c++) {
-        if (splits && g_ascii_isspace(*c)) end_word(lexer);
-        else put(lexer, *c);
+        if (splits && g_ascii_isspace(*c))
+            end_word(lexer);
+        else
+            put(lexer, *c);
     }
 }
 
@@ -129,7 +153,8 @@ static void read_quoted(Lexer *lexer)
         if (quote == '"' && (*at == '$' || *at == '`')) {
             expand(lexer, true);
         } else if (quote == '"' && *at == '\\' && at[1] && strchr("$`\"\\\n", at[1])) {
-            if (at[1] != '\n') put(lexer, at[1]);
+            if (at[1] != '\n')
+                put(lexer, at[1]);
             lexer->at += 2;
         } else {
             put(lexer, *lexer->at++);
@@ -140,7 +165,8 @@ static void read_quoted(Lexer *lexer)
 
 static void read_redirection(Lexer *lexer)
 {
-    if (lexer->word->len == 1 && g_ascii_isdigit(lexer->word->str[0])) lexer->redirected = true; /* the 2 of 2> */
+    if (lexer->word->len == 1 && g_ascii_isdigit(lexer->word->str[0]))
+        lexer->redirected = true; /* the 2 of 2> */
     end_word(lexer);
     lexer->at += strspn(lexer->at, "<>&");
     lexer->redirected = true;
@@ -161,7 +187,10 @@ static void read_escape(Lexer *lexer)
 GPtrArray *shell_parse(const char *script, GStrv *variables)
 {
     g_autoptr(GString) word = g_string_new(NULL);
-    Lexer lexer = {.at = script, .variables = variables, .word = word, .commands = g_ptr_array_new_with_free_func(command_free)};
+    Lexer lexer = {.at = script,
+                   .variables = variables,
+                   .word = word,
+                   .commands = g_ptr_array_new_with_free_func(command_free)};
     for (char c = 0; (c = *lexer.at);) {
         if (c == '\'' || c == '"') {
             read_quoted(&lexer);
@@ -174,9 +203,12 @@ GPtrArray *shell_parse(const char *script, GStrv *variables)
         } else if (c == '#' && !lexer.in_word) {
             lexer.at = strchrnul(lexer.at, '\n');
         } else {
-            if (strchr("\n;&|()", c)) end_command(&lexer);
-            else if (g_ascii_isspace(c)) end_word(&lexer);
-            else put(&lexer, c);
+            if (strchr("\n;&|()", c))
+                end_command(&lexer);
+            else if (g_ascii_isspace(c))
+                end_word(&lexer);
+            else
+                put(&lexer, c);
             lexer.at++;
         }
     }
@@ -187,7 +219,8 @@ GPtrArray *shell_parse(const char *script, GStrv *variables)
 char *shell_from_cmd(const char *script)
 {
     g_autofree char *joined = pattern_replace("\\^[ \\t]*\\n", script, " ");
-    g_autofree char *exported = pattern_replace("(?mi)^\\s*set \"?(\\w+)=([^\"\\n]*)\"?$", joined, "$1=\"$2\"");
+    g_autofree char *exported =
+        pattern_replace("(?mi)^\\s*set \"?(\\w+)=([^\"\\n]*)\"?$", joined, "$1=\"$2\"");
     return g_strdelimit(pattern_replace("%(\\w+)%", exported, "$${$1}"), "\\", '/');
 }
 
@@ -199,6 +232,7 @@ char *shell_quote(const char *word)
 char *shell_join(char *const *words)
 {
     g_auto(GStrv) quoted = NULL;
-    STRV_EACH (word, words) strv_take(&quoted, shell_quote(*word));
+    STRV_EACH (word, words)
+        strv_take(&quoted, shell_quote(*word));
     return strv_join(" ", quoted);
 }

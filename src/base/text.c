@@ -1,19 +1,35 @@
 #include "base/text.h"
 
-bool text_equal(const char *a, const char *b) { return g_strcmp0(a, b) == 0; }
+bool text_equal(const char *a, const char *b)
+{
+    return g_strcmp0(a, b) == 0;
+}
 
-bool text_has(const char *text, const char *part) { return text && strstr(text, part); }
+bool text_has(const char *text, const char *part)
+{
+    return text && strstr(text, part);
+}
 
-bool text_has_nocase(const char *text, const char *part) { return text && strcasestr(text, part); }
+bool text_has_nocase(const char *text, const char *part)
+{
+    return text && strcasestr(text, part);
+}
 
-const char *text_or(const char *text, const char *fallback) { return text ? text : fallback; }
+const char *text_or(const char *text, const char *fallback)
+{
+    return text ? text : fallback;
+}
 
-const char *text_plural(gint64 count) { return count == 1 ? "" : "s"; }
+const char *text_plural(gint64 count)
+{
+    return count == 1 ? "" : "s";
+}
 
 const char *text_after(const char *text, const char *prefix)
 {
     for (; *prefix; prefix++, text++)
-        if (*text != *prefix) return NULL;
+        if (*text != *prefix)
+            return NULL;
     return text;
 }
 
@@ -21,7 +37,8 @@ const char *text_basename(const char *path)
 {
     const char *name = path;
     for (; *path; path++)
-        if (*path == '/' || *path == '\\') name = path + 1;
+        if (*path == '/' || *path == '\\')
+            name = path + 1;
     return name;
 }
 
@@ -31,11 +48,15 @@ void text_take(char **slot, char *value)
     *slot = value;
 }
 
-void text_set(char **slot, const char *value) { text_take(slot, g_strdup(value)); }
+void text_set(char **slot, const char *value)
+{
+    text_take(slot, g_strdup(value));
+}
 
 void text_set_if_unknown(char **slot, const char *value)
 {
-    if (!*slot) *slot = g_strdup(value);
+    if (!*slot)
+        *slot = g_strdup(value);
 }
 
 static bool is_harmful(gunichar c)
@@ -59,7 +80,8 @@ char *text_printable(const char *text)
 char *text_shorten(const char *text, long most_chars)
 {
     g_autofree char *clean = text_printable(text);
-    if (g_utf8_strlen(clean, -1) <= most_chars) return g_steal_pointer(&clean);
+    if (g_utf8_strlen(clean, -1) <= most_chars)
+        return g_steal_pointer(&clean);
     *g_utf8_offset_to_pointer(clean, most_chars - 3) = '\0';
     return g_strconcat(clean, "...", NULL);
 }
@@ -71,22 +93,30 @@ char *text_replace(const char *text, const char *from, const char *to)
     return g_string_free(copy, FALSE);
 }
 
-char *text_first_line(const char *text) { return g_strstrip(g_strndup(text, strcspn(text, "\n"))); }
+char *text_first_line(const char *text)
+{
+    return g_strstrip(g_strndup(text, strcspn(text, "\n")));
+}
 
 char *text_last_lines(const char *text, int count)
 {
     const char *start = text + strlen(text);
-    while (start > text && g_ascii_isspace(start[-1])) start--;
-    while (start > text && (start[-1] != '\n' || --count > 0)) start--;
+    while (start > text && g_ascii_isspace(start[-1]))
+        start--;
+    while (start > text && (start[-1] != '\n' || --count > 0))
+        start--;
     return g_strchomp(g_strdup(start));
 }
 
 char *text_duration(double seconds)
 {
     long whole = (long)(seconds + 0.5);
-    if (seconds < 10) return g_strdup_printf("%.1f s", seconds);
-    if (whole < 120) return g_strdup_printf("%ld s", whole);
-    if (whole < 7200) return g_strdup_printf("%ld min", (whole + 30) / 60);
+    if (seconds < 10)
+        return g_strdup_printf("%.1f s", seconds);
+    if (whole < 120)
+        return g_strdup_printf("%ld s", whole);
+    if (whole < 7200)
+        return g_strdup_printf("%ld min", (whole + 30) / 60);
     return g_strdup_printf("%.1f h", seconds / 3600);
 }
 
@@ -101,7 +131,8 @@ static size_t edit_distance(const char *a, const char *b)
 {
     size_t width = strlen(b);
     g_autofree size_t *row = g_new0(size_t, width + 1);
-    for (size_t j = 0; j <= width; j++) row[j] = j;
+    for (size_t j = 0; j <= width; j++)
+        row[j] = j;
     for (; *a; a++) {
         size_t diagonal = row[0]++;
         for (size_t j = 1; j <= width; j++) {
@@ -127,14 +158,21 @@ const char *text_closest(const char *word, char *const *candidates)
     return closest;
 }
 
-guint strv_count(char *const *list) { return list ? g_strv_length((char **)list) : 0; }
+guint strv_count(char *const *list)
+{
+    return list ? g_strv_length((char **)list) : 0;
+}
 
-bool strv_has(char *const *list, const char *text) { return list && text && g_strv_contains((const char *const *)list, text); }
+bool strv_has(char *const *list, const char *text)
+{
+    return list && text && g_strv_contains((const char *const *)list, text);
+}
 
 bool strv_matches(char *const *globs, const char *text)
 {
     STRV_EACH (glob, globs)
-        if (text && g_pattern_match_simple(*glob, text)) return true;
+        if (text && g_pattern_match_simple(*glob, text))
+            return true;
     return false;
 }
 
@@ -146,11 +184,15 @@ void strv_take(GStrv *list, char *text)
     (*list)[count + 1] = NULL;
 }
 
-void strv_add(GStrv *list, const char *text) { strv_take(list, g_strdup(text)); }
+void strv_add(GStrv *list, const char *text)
+{
+    strv_take(list, g_strdup(text));
+}
 
 void strv_add_once(GStrv *list, const char *text)
 {
-    if (!strv_has(*list, text)) strv_add(list, text);
+    if (!strv_has(*list, text))
+        strv_add(list, text);
 }
 
 void strv_addf(GStrv *list, const char *format, ...)
@@ -163,16 +205,20 @@ void strv_addf(GStrv *list, const char *format, ...)
 
 void strv_extend(GStrv *list, char *const *more)
 {
-    STRV_EACH (text, more) strv_add(list, *text);
+    STRV_EACH (text, more)
+        strv_add(list, *text);
 }
 
 void strv_remove(GStrv list, const char *text)
 {
-    if (!list) return;
+    if (!list)
+        return;
     char **kept = list;
     for (; *list; list++) {
-        if (text_equal(*list, text)) g_free(*list);
-        else *kept++ = *list;
+        if (text_equal(*list, text))
+            g_free(*list);
+        else
+            *kept++ = *list;
     }
     *kept = NULL;
 }
@@ -183,13 +229,25 @@ void strv_replace(GStrv *list, GStrv value)
     *list = value;
 }
 
-char *strv_join(const char *separator, char *const *list) { return list ? g_strjoinv(separator, (char **)list) : g_strdup(""); }
+char *strv_join(const char *separator, char *const *list)
+{
+    return list ? g_strjoinv(separator, (char **)list) : g_strdup("");
+}
 
-const char *map_get(char *const *map, const char *name) { return g_environ_getenv((char **)map, name); }
+const char *map_get(char *const *map, const char *name)
+{
+    return g_environ_getenv((char **)map, name);
+}
 
-void map_set(GStrv *map, const char *name, const char *value) { *map = g_environ_setenv(*map, name, value, TRUE); }
+void map_set(GStrv *map, const char *name, const char *value)
+{
+    *map = g_environ_setenv(*map, name, value, TRUE);
+}
 
-void map_unset(GStrv *map, const char *name) { *map = g_environ_unsetenv(*map, name); }
+void map_unset(GStrv *map, const char *name)
+{
+    *map = g_environ_unsetenv(*map, name);
+}
 
 void map_merge(GStrv *map, char *const *entries)
 {
@@ -199,7 +257,10 @@ void map_merge(GStrv *map, char *const *entries)
     }
 }
 
-char *entry_name(const char *entry) { return g_strndup(entry, strcspn(entry, "=")); }
+char *entry_name(const char *entry)
+{
+    return g_strndup(entry, strcspn(entry, "="));
+}
 
 const char *entry_value(const char *entry)
 {

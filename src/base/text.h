@@ -60,6 +60,7 @@ char *entry_name(const char *entry);
 const char *entry_value(const char *entry);
 
 #define STRV_EACH(item, list) for (char *const *item = (list); (item) && *(item); (item)++)
-#define ARRAY_EACH(type, item, array) \
-    for (__typeof__(type) **item##_at = (type **)(array)->pdata, *item = NULL; \
-         item##_at && item##_at < (type **)(array)->pdata + (array)->len && (item = *item##_at); item##_at++)
+#define ARRAY_EACH(type, item, array)                                                              \
+    for (__typeof__(type) **item##_at = (type **)(array)->pdata, *item = NULL;                     \
+         item##_at && item##_at < (type **)(array)->pdata + (array)->len && (item = *item##_at);   \
+         item##_at++)

@@ -4,7 +4,10 @@
 
 static Ui ui;
 
-void ui_install(const Ui *callbacks) { ui = *callbacks; }
+void ui_install(const Ui *callbacks)
+{
+    ui = *callbacks;
+}
 
 void ui_note(const char *format, ...)
 {
@@ -12,19 +15,30 @@ void ui_note(const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    if (ui.note) ui.note(text);
+    if (ui.note)
+        ui.note(text);
 }
 
 void ui_progress(const char *label, double done, double total)
 {
-    if (ui.progress) ui.progress(label, done, total);
+    if (ui.progress)
+        ui.progress(label, done, total);
 }
 
-void ui_progress_end(void) { ui_progress(NULL, 0, 0); }
+void ui_progress_end(void)
+{
+    ui_progress(NULL, 0, 0);
+}
 
-bool ui_can_ask(void) { return ui.ask; }
+bool ui_can_ask(void)
+{
+    return ui.ask;
+}
 
-char *ui_ask(const char *question) { return ui.ask ? ui.ask(question) : NULL; }
+char *ui_ask(const char *question)
+{
+    return ui.ask ? ui.ask(question) : NULL;
+}
 
 bool ui_confirm(const char *question)
 {

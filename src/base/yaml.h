@@ -3,7 +3,8 @@
 
 #include "base/schema.h"
 
-void *yaml_parse(const Schema *schema, const char *text, gsize length, const char *name, GError **error);
+void *yaml_parse(const Schema *schema, const char *text, gsize length, const char *name,
+                 GError **error);
 void *yaml_load(const Schema *schema, const char *path, GError **error);
 
 /* Writes the fields that have a value, each under its comment. */

@@ -32,28 +32,36 @@ static bool advance(Reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
     yaml_event_delete(&reader->event);
-    if (yaml_parser_parse(&reader->parser, &reader->event)) return true;
+    if (yaml_parser_parse(&reader->parser, &reader->event))
+        return true;
     if (parser->error == YAML_READER_ERROR)
-        return fail(reader->error, ERROR_INPUT, "%s: byte %zu: %s; save it as UTF-8 text", reader->name, parser->problem_offset, parser->problem);
-    fail(reader->error, ERROR_INPUT, "%s; check that the file is whole, indent with spaces, and quote values that hold ': ' or start with '*'",
-         text_or(parser->problem, "not YAML"));
+        return fail(reader->error, ERROR_INPUT, "%s: byte %zu: %s; save it as UTF-8 text",
+                    reader->name, parser->problem_offset, parser->problem);
+    fail(
+        reader->error, ERROR_INPUT,
+        "%s; check that the file is whole, indent with spaces, and quote values that hold ': ' or start with '*'",
+        text_or(parser->problem, "not YAML"));
     locate(reader, parser->problem_mark);
     return false;
 }
 
 static void mark_place(Reader *reader, const char *place)
 {
-    g_hash_table_insert(reader->marks, g_strdup(place), g_memdup2(&reader->event.start_mark, sizeof(yaml_mark_t)));
+    g_hash_table_insert(reader->marks, g_strdup(place),
+                        g_memdup2(&reader->event.start_mark, sizeof(yaml_mark_t)));
 }
 
 static json_t *read_scalar(Reader *reader)
 {
     const char *text = (const char *)reader->event.data.scalar.value;
-    if (reader->event.data.scalar.tag) return refuse(reader, ERROR_INPUT, "a value that starts with '!' needs quotes");
-    if (strlen(text) != reader->event.data.scalar.length) return refuse(reader, ERROR_INPUT, "this value holds a NUL character; remove it");
+    if (reader->event.data.scalar.tag)
+        return refuse(reader, ERROR_INPUT, "a value that starts with '!' needs quotes");
+    if (strlen(text) != reader->event.data.scalar.length)
+        return refuse(reader, ERROR_INPUT, "this value holds a NUL character; remove it");
     bool plain = reader->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
     if (plain && pattern_match("^\xE2\x80[\x98\x9C]", text, NULL))
-        return refuse(reader, ERROR_INPUT, "this value is in typographic quotes; retype them as \"");
+        return refuse(reader, ERROR_INPUT,
+                      "this value is in typographic quotes; retype them as \"");
     return plain && strv_has(WORDS("", "~", "null"), text) ? json_null() : json_text(text);
 }
 
@@ -61,10 +69,12 @@ static json_t *read_sequence(Reader *reader, const char *place, int depth)
 {
     g_autoptr(json_t) array = json_array();
     while (advance(reader)) {
-        if (reader->event.type == YAML_SEQUENCE_END_EVENT) return g_steal_pointer(&array);
+        if (reader->event.type == YAML_SEQUENCE_END_EVENT)
+            return g_steal_pointer(&array);
         g_autofree char *inner = g_strdup_printf("%s[%zu]", place, json_array_size(array));
         mark_place(reader, inner);
-        if (json_array_append_new(array, read_node(reader, inner, depth)) != 0) break;
+        if (json_array_append_new(array, read_node(reader, inner, depth)) != 0)
+            break;
     }
     return NULL;
 }
@@ -73,7 +83,8 @@ static json_t *read_mapping(Reader *reader, const char *place, int depth)
 {
     g_autoptr(json_t) object = json_object();
     while (advance(reader)) {
-        if (reader->event.type == YAML_MAPPING_END_EVENT) return g_steal_pointer(&object);
+        if (reader->event.type == YAML_MAPPING_END_EVENT)
+            return g_steal_pointer(&object);
         if (reader->event.type != YAML_SCALAR_EVENT || reader->event.data.scalar.length > 200)
             return refuse(reader, ERROR_INPUT, "a key must be a short, plain name");
         g_autofree char *key = g_utf8_make_valid((const char *)reader->event.data.scalar.value, -1);
@@ -83,19 +94,28 @@ static json_t *read_mapping(Reader *reader, const char *place, int depth)
         }
         g_autofree char *inner = g_strconcat(place, *place ? "." : "", key, NULL);
         mark_place(reader, inner);
-        if (!advance(reader) || json_object_set_new(object, key, read_node(reader, inner, depth)) != 0) break;
+        if (!advance(reader) ||
+            json_object_set_new(object, key, read_node(reader, inner, depth)) != 0)
+            break;
     }
     return NULL;
 }
 
 static json_t *read_node(Reader *reader, const char *place, int depth)
 {
-    if (depth > LIMIT_YAML_DEPTH) return refuse(reader, ERROR_LIMIT, "nested past the limit of " G_STRINGIFY(LIMIT_YAML_DEPTH) " levels");
+    if (depth > LIMIT_YAML_DEPTH)
+        return refuse(reader, ERROR_LIMIT,
+                      "nested past the limit of " G_STRINGIFY(LIMIT_YAML_DEPTH) " levels");
     switch (reader->event.type) {
-    case YAML_SCALAR_EVENT: return read_scalar(reader);
-    case YAML_SEQUENCE_START_EVENT: return read_sequence(reader, place, depth + 1);
-    case YAML_MAPPING_START_EVENT: return read_mapping(reader, place, depth + 1);
-    default: return refuse(reader, ERROR_INPUT, "aliases are not read; write the value out, or quote it");
+    case YAML_SCALAR_EVENT:
+        return read_scalar(reader);
+    case YAML_SEQUENCE_START_EVENT:
+        return read_sequence(reader, place, depth + 1);
+    case YAML_MAPPING_START_EVENT:
+        return read_mapping(reader, place, depth + 1);
+    default:
+        return refuse(reader, ERROR_INPUT,
+                      "aliases are not read; write the value out, or quote it");
     }
 }
 
@@ -107,17 +127,23 @@ static bool advance_twice(Reader *reader)
 
 static json_t *read_document(Reader *reader)
 {
-    if (!advance_twice(reader)) return NULL;
-    if (reader->event.type == YAML_STREAM_END_EVENT) return refuse(reader, ERROR_INPUT, "the file is empty; get a fresh copy");
-    if (!advance(reader)) return NULL;
+    if (!advance_twice(reader))
+        return NULL;
+    if (reader->event.type == YAML_STREAM_END_EVENT)
+        return refuse(reader, ERROR_INPUT, "the file is empty; get a fresh copy");
+    if (!advance(reader))
+        return NULL;
     mark_place(reader, "");
     g_autoptr(json_t) root = read_node(reader, "", 0);
-    if (!root || !advance_twice(reader)) return NULL;
-    if (reader->event.type != YAML_STREAM_END_EVENT) return refuse(reader, ERROR_INPUT, "a second document starts here; keep one per file");
+    if (!root || !advance_twice(reader))
+        return NULL;
+    if (reader->event.type != YAML_STREAM_END_EVENT)
+        return refuse(reader, ERROR_INPUT, "a second document starts here; keep one per file");
     return g_steal_pointer(&root);
 }
 
-void *yaml_parse(const Schema *schema, const char *text, gsize length, const char *name, GError **error)
+void *yaml_parse(const Schema *schema, const char *text, gsize length, const char *name,
+                 GError **error)
 {
     g_autoptr(GHashTable) marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Reader reader = {.name = name, .marks = marks, .error = error};
@@ -126,12 +152,14 @@ void *yaml_parse(const Schema *schema, const char *text, gsize length, const cha
     g_autoptr(json_t) root = read_document(&reader);
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
-    if (!root) return NULL;
+    if (!root)
+        return NULL;
 
     g_autofree char *place = NULL;
     void *object = schema_from_json(schema, root, true, &place, error);
     const yaml_mark_t *mark = object ? NULL : g_hash_table_lookup(marks, place);
-    if (!object) locate(&reader, mark ? *mark : (yaml_mark_t){0});
+    if (!object)
+        locate(&reader, mark ? *mark : (yaml_mark_t){0});
     return object;
 }
 

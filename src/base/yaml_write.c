@@ -8,17 +8,22 @@ static void write_object(GString *out, const Schema *schema, json_t *object, int
 /* Quoted unless every YAML reader takes it for a string. */
 static void write_text(GString *out, const char *text)
 {
-    if (pattern_match("^(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z_][\\w./+-]*$", text, NULL)) {
+    if (pattern_match("^(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z_][\\w./+-]*$", text,
+                      NULL)) {
         g_string_append(out, text);
         return;
     }
     g_string_append_c(out, '"');
     for (; *text; text = g_utf8_next_char(text)) {
         gunichar c = g_utf8_get_char(text);
-        if (c == '"' || c == '\\') g_string_append_printf(out, "\\%c", (char)c);
-        else if (c == '\n') g_string_append(out, "\\n");
-        else if (!g_unichar_isprint(c) || c == 0x2028 || c == 0x2029) g_string_append_printf(out, c > 0xFFFF ? "\\U%08X" : "\\u%04X", c);
-        else g_string_append_unichar(out, c);
+        if (c == '"' || c == '\\')
+            g_string_append_printf(out, "\\%c", (char)c);
+        else if (c == '\n')
+            g_string_append(out, "\\n");
+        else if (!g_unichar_isprint(c) || c == 0x2028 || c == 0x2029)
+            g_string_append_printf(out, c > 0xFFFF ? "\\U%08X" : "\\u%04X", c);
+        else
+            g_string_append_unichar(out, c);
     }
     g_string_append_c(out, '"');
 }
@@ -28,9 +33,11 @@ static bool is_blank(json_t *value)
     const char *key = NULL;
     json_t *item = NULL;
     json_object_foreach (value, key, item)
-        if (!is_blank(item)) return false;
+        if (!is_blank(item))
+            return false;
     return json_is_object(value) || json_is_null(value) || json_is_false(value) ||
-           (json_is_integer(value) && !json_integer_value(value)) || (json_is_array(value) && !json_array_size(value));
+           (json_is_integer(value) && !json_integer_value(value)) ||
+           (json_is_array(value) && !json_array_size(value));
 }
 
 static void write_list(GString *out, const Field *field, json_t *list, int indent)
@@ -46,7 +53,9 @@ static void write_list(GString *out, const Field *field, json_t *list, int inden
             write_text(out, json_string_value(item));
             g_string_append_c(out, '\n');
         }
-        if (dash < out->len) out->str[dash] = '-';
+        if (dash >= out->len)
+            g_string_append_printf(out, "%*s{}\n", indent + 2, "");
+        out->str[dash] = '-';
     }
 }
 
@@ -67,8 +76,10 @@ static void write_object(GString *out, const Schema *schema, json_t *object, int
 {
     for (const Field *field = schema->fields; field->name; field++) {
         json_t *value = json_object_get(object, field->name);
-        if (is_blank(value)) continue;
-        if (field->comment) g_string_append_printf(out, "\n%*s# %s\n", indent, "", field->comment);
+        if (is_blank(value))
+            continue;
+        if (field->comment)
+            g_string_append_printf(out, "\n%*s# %s\n", indent, "", field->comment);
         g_string_append_printf(out, "%*s%s:", indent, "", field->name);
         if (json_is_string(value)) {
             g_string_append_c(out, ' ');
@@ -80,9 +91,12 @@ static void write_object(GString *out, const Schema *schema, json_t *object, int
         }
         g_string_append_c(out, '\n');
 
-        if (field->type == FIELD_OBJECT) write_object(out, field->schema, value, indent + 2);
-        else if (field->type == FIELD_MAP) write_map(out, value, indent + 2);
-        else if (json_is_array(value)) write_list(out, field, value, indent + 2);
+        if (field->type == FIELD_OBJECT)
+            write_object(out, field->schema, value, indent + 2);
+        else if (field->type == FIELD_MAP)
+            write_map(out, value, indent + 2);
+        else if (json_is_array(value))
+            write_list(out, field, value, indent + 2);
     }
 }
 

@@ -18,7 +18,8 @@ static struct {
 
 static void clear_progress(void)
 {
-    if (progress.showing) output_status_line("");
+    if (progress.showing)
+        output_status_line("");
     progress.showing = false;
 }
 
@@ -31,9 +32,11 @@ static void note(const char *text)
 static char *describe_progress(const char *label, double done, double total, double elapsed)
 {
     g_autofree char *so_far = text_duration(elapsed);
-    if (total <= 0 || done <= progress.first_done) return g_strdup_printf("%s: %s", label, so_far);
+    if (total <= 0 || done <= progress.first_done)
+        return g_strdup_printf("%s: %s", label, so_far);
     g_autofree char *left = text_duration(elapsed * (total - done) / (done - progress.first_done));
-    return g_strdup_printf("%s: %.0f%% after %s, about %s left", label, 100 * done / total, so_far, left);
+    return g_strdup_printf("%s: %.0f%% after %s, about %s left", label, 100 * done / total, so_far,
+                           left);
 }
 
 static void show_progress(const char *label, double done, double total)
@@ -48,11 +51,15 @@ static void show_progress(const char *label, double done, double total)
         progress.started = progress.shown = now;
         progress.first_done = done;
     }
-    if (now - progress.started < QUIET_SECONDS || now - progress.shown < (progress.on_terminal ? TERMINAL_PERIOD : LOG_PERIOD)) return;
+    if (now - progress.started < QUIET_SECONDS ||
+        now - progress.shown < (progress.on_terminal ? TERMINAL_PERIOD : LOG_PERIOD))
+        return;
     progress.shown = now;
     g_autofree char *text = describe_progress(label, done, total, now - progress.started);
-    if (progress.on_terminal) output_status_line(text);
-    else note(text);
+    if (progress.on_terminal)
+        output_status_line(text);
+    else
+        note(text);
     progress.showing = progress.on_terminal;
 }
 
@@ -67,5 +74,6 @@ static char *ask(const char *question)
 void console_install(void)
 {
     progress.on_terminal = isatty(STDERR_FILENO) && !text_equal(g_getenv("TERM"), "dumb");
-    ui_install(&(Ui){note, show_progress, isatty(STDIN_FILENO) && isatty(STDERR_FILENO) ? ask : NULL});
+    ui_install(
+        &(Ui){note, show_progress, isatty(STDIN_FILENO) && isatty(STDERR_FILENO) ? ask : NULL});
 }

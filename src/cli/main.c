@@ -6,26 +6,35 @@ enum { STATUS_USAGE = 2, STATUS_TROUBLE = 5 };
 
 static void print_overview(void)
 {
-    output(stdout, "Usage: cirepro COMMAND [ARGUMENT...] [OPTION...]\n\nReproduces a CI failure of intel/llvm or Unified Runtime on this machine.\n\nCommands:\n");
+    output(
+        stdout,
+        "Usage: cirepro COMMAND [ARGUMENT...] [OPTION...]\n\nReproduces a CI failure of intel/llvm or Unified Runtime on this machine.\n\nCommands:\n");
     g_autoptr(Table) table = table_new();
     for (const CliCommand *command = cli_commands; command->summary; command++) {
         g_autofree char *usage = g_strconcat(command->name, " ", command->arguments, NULL);
         table_row(table, STYLE_PLAIN, WORDS(usage, command->summary));
     }
     table_print(table, "  ");
-    output(stdout, "\nLOG is a URL, a file, or - for standard input.\n\nExamples:\n%s\nSee `cirepro COMMAND --help`, `cirepro --version` and cirepro(1).\n", cli_commands[0].examples);
+    output(
+        stdout,
+        "\nLOG is a URL, a file, or - for standard input.\n\nExamples:\n%s\nSee `cirepro COMMAND --help`, `cirepro --version` and cirepro(1).\n",
+        cli_commands[0].examples);
 }
 
 static const CliCommand *find_command(const char *name, GError **error)
 {
     g_auto(GStrv) names = NULL;
     for (const CliCommand *command = cli_commands; command->name; command++) {
-        if (text_equal(command->name, name)) return command;
-        if (command->summary) strv_add(&names, command->name);
+        if (text_equal(command->name, name))
+            return command;
+        if (command->summary)
+            strv_add(&names, command->name);
     }
     const char *meant = strstr(name, "://") ? "run" : text_closest(name, names);
-    if (meant) fail(error, ERROR_USAGE, "unknown command '%s'; did you mean `cirepro %s`?", name, meant);
-    else fail(error, ERROR_USAGE, "unknown command '%s'; see `cirepro --help`", name);
+    if (meant)
+        fail(error, ERROR_USAGE, "unknown command '%s'; did you mean `cirepro %s`?", name, meant);
+    else
+        fail(error, ERROR_USAGE, "unknown command '%s'; see `cirepro --help`", name);
     return NULL;
 }
 
@@ -43,8 +52,10 @@ static int dispatch(char **words, GError **error)
     const CliCommand *command = find_command(words[help], error);
     Options options = {.confidence = 0.95, .older_than = 14, .help = help};
     int status = command && options_parse(command, words + help, &options, error) ? 0 : FAILED;
-    if (status == 0 && options.help && command->summary) options_print_help(command);
-    else if (status == 0) status = command->run(&options, error);
+    if (status == 0 && options.help && command->summary)
+        options_print_help(command);
+    else if (status == 0)
+        status = command->run(&options, error);
     options_clear(&options);
     return status;
 }
@@ -62,13 +73,17 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     int status = dispatch(words, &error);
     if (status == FAILED) {
         /* An interrupted child can look like any other trouble. */
-        if (interrupt_pending()) g_clear_error(&error);
+        if (interrupt_pending())
+            g_clear_error(&error);
         interrupt_check(error ? NULL : &error);
         output(stderr, "cirepro: %s\n", error->message);
-        if (strv_has(words, "--json")) output_json(json_pack("{s:{s:s, s:o}}", "error", "code", error_name(error), "message", json_text(error->message)));
+        if (strv_has(words, "--json"))
+            output_json(json_pack("{s:{s:s, s:o}}", "error", "code", error_name(error), "message",
+                                  json_text(error->message)));
         status = error_exit_status(error);
     }
-    if (output_flush()) return status;
+    if (output_flush())
+        return status;
     output(stderr, "cirepro: cannot write to standard output\n");
     return STATUS_TROUBLE;
 }

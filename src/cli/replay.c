@@ -5,27 +5,36 @@ Recipe *cli_load_recipe(const Options *options, GError **error)
 {
     const char *path = options->arguments[0];
     if (strstr(path, "://")) {
-        fail(error, ERROR_USAGE, "this command takes a recipe file; write one with `cirepro recipe URL -o recipe.yaml`");
+        fail(
+            error, ERROR_USAGE,
+            "this command takes a recipe file; write one with `cirepro recipe URL -o recipe.yaml`");
         return NULL;
     }
     g_autoptr(Recipe) recipe = recipe_load(path, error);
-    return recipe && (!options->tests || recipe_select_tests(recipe, options->tests, error)) ? g_steal_pointer(&recipe) : NULL;
+    return recipe && (!options->tests || recipe_select_tests(recipe, options->tests, error))
+               ? g_steal_pointer(&recipe)
+               : NULL;
 }
 
 static int show_plan(const Options *options, const Recipe *recipe, GError **error)
 {
     g_autofree char *plan = replay_plan(recipe, &options->overrides, error);
-    if (plan && options->json) output_json(json_pack("{s:o}", "plan", json_text(plan)));
-    else if (plan) output(stdout, "%s", plan);
+    if (plan && options->json)
+        output_json(json_pack("{s:o}", "plan", json_text(plan)));
+    else if (plan)
+        output(stdout, "%s", plan);
     return plan ? 0 : FAILED;
 }
 
 int cli_replay(const Options *options, const Recipe *recipe, GError **error)
 {
-    if (options->dry_run) return show_plan(options, recipe, error);
+    if (options->dry_run)
+        return show_plan(options, recipe, error);
     g_autoptr(Result) result = replay(recipe, &options->overrides, error);
     const char *baseline = options->baseline;
-    if (!result || (baseline && !trial_baseline(recipe, &options->overrides, *baseline ? baseline : NULL, result, error))) return FAILED;
+    if (!result || (baseline && !trial_baseline(recipe, &options->overrides,
+                                                *baseline ? baseline : NULL, result, error)))
+        return FAILED;
     return cli_show_result(options, result, error);
 }
 

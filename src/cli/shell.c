@@ -15,12 +15,17 @@ static GStrv under_gdb(const char *command)
     g_auto(GStrv) variables = NULL;
     g_autoptr(GPtrArray) parts = shell_parse(text_or(command, ""), &variables);
     const ShellCommand *first = parts->len ? parts->pdata[0] : NULL;
-    if (!first || !strv_count(first->words)) return NULL;
+    if (!first || !strv_count(first->words))
+        return NULL;
     GStrv argv = g_strdupv(WORDS("env"));
     strv_extend(&argv, first->assignments);
     char **program = first->words;
-    for (; program[1] && (strv_has(WORDS("not", "--crash", "env", "valgrind"), text_basename(*program)) || strchr(*program, '=')); program++)
-        if (strchr(*program, '=')) strv_add(&argv, *program);
+    for (; program[1] &&
+           (strv_has(WORDS("not", "--crash", "env", "valgrind"), text_basename(*program)) ||
+            strchr(*program, '='));
+         program++)
+        if (strchr(*program, '='))
+            strv_add(&argv, *program);
     strv_extend(&argv, WORDS("gdb", "-q", "--args"));
     strv_extend(&argv, program);
     return argv;
@@ -30,26 +35,39 @@ static bool enter(const Scene *scene, void *data, GError **error)
 {
     Visit *visit = data;
     visit->entered = true;
-    g_auto(GStrv) program = visit->options->gdb ? under_gdb(scene->command) : g_strdupv(WORDS(scene->wrapper ? "sh" : text_or(g_getenv("SHELL"), "sh")));
+    g_auto(GStrv) program =
+        visit->options->gdb
+            ? under_gdb(scene->command)
+            : g_strdupv(WORDS(scene->wrapper ? "sh" : text_or(g_getenv("SHELL"), "sh")));
     g_autofree char *gdb = process_find_program("gdb", NULL);
-    if (!program) return fail(error, ERROR_USAGE, "the test ran no command to debug: %s", text_or(scene->result->reason, "its runner shows none"));
-    if (visit->options->gdb && !gdb && !scene->wrapper) return fail(error, ERROR_SYSTEM, "gdb is not installed: apt install gdb");
-    ui_note("%s; leave with `exit`. You are in %s, and the test's %s command is:", verdict_names[scene->result->verdict], scene->directory,
+    if (!program)
+        return fail(error, ERROR_USAGE, "the test ran no command to debug: %s",
+                    text_or(scene->result->reason, "its runner shows none"));
+    if (visit->options->gdb && !gdb && !scene->wrapper)
+        return fail(error, ERROR_SYSTEM, "gdb is not installed: apt install gdb");
+    ui_note("%s; leave with `exit`. You are in %s, and the test's %s command is:",
+            verdict_names[scene->result->verdict], scene->directory,
             scene->result->verdict == VERDICT_NOT_REPRODUCED ? "last" : "failing");
     output(stdout, "%s\n", text_or(scene->command, "(none ran)"));
     g_auto(GStrv) argv = g_strdupv((char **)scene->wrapper);
     strv_extend(&argv, program);
     int status = 0;
-    return process_interact(&(Command){.argv = argv, .environment = scene->environment, .directory = scene->directory}, &status, error);
+    return process_interact(
+        &(Command){.argv = argv, .environment = scene->environment, .directory = scene->directory},
+        &status, error);
 }
 
 int command_shell(const Options *options, GError **error)
 {
     g_autoptr(Recipe) recipe = cli_load_recipe(options, error);
-    if (!recipe) return FAILED;
+    if (!recipe)
+        return FAILED;
     g_ptr_array_set_size(recipe->failures, 1);
     Visit visit = {.options = options};
-    g_autoptr(Result) result = replay_and_visit(recipe, &options->overrides, &(Visitor){enter, &visit}, error);
-    if (result && !visit.entered) fail(error, ERROR_UNANSWERED, "there is no test to open a shell for: %s", text_or(result->reason, "the failure is in the build"));
+    g_autoptr(Result) result =
+        replay_and_visit(recipe, &options->overrides, &(Visitor){enter, &visit}, error);
+    if (result && !visit.entered)
+        fail(error, ERROR_UNANSWERED, "there is no test to open a shell for: %s",
+             text_or(result->reason, "the failure is in the build"));
     return result && visit.entered ? 0 : FAILED;
 }

@@ -4,8 +4,10 @@
 #include "base/text.h"
 
 static const Field device_fields[] = {
-    {FIELD(Device, backend, FIELD_TEXT), .pattern = "^(level_zero|opencl|cuda|hip|native_cpu)$", .expected = "level_zero, opencl, cuda, hip or native_cpu"},
-    {FIELD(Device, type, FIELD_TEXT), .pattern = "^(cpu|gpu|fpga)$", .expected = "cpu, gpu or fpga"},
+    {FIELD(Device, backend, FIELD_TEXT), .pattern = "^(level_zero|opencl|cuda|hip|native_cpu)$",
+     .expected = "level_zero, opencl, cuda, hip or native_cpu"},
+    {FIELD(Device, type, FIELD_TEXT), .pattern = "^(cpu|gpu|fpga)$",
+     .expected = "cpu, gpu or fpga"},
     {FIELD(Device, name, FIELD_TEXT)},
     {FIELD(Device, platform, FIELD_TEXT)},
     {FIELD(Device, driver, FIELD_TEXT)},
@@ -25,16 +27,22 @@ static const Field local_device_fields[] = {
 SCHEMA_DEFINE(LocalDevice, local_device, local_device_fields, 0);
 
 /* Ids are from the device tables of intel/compute-runtime. */
-static const struct { const char *name, *aliases, *ids; } architectures[] = {
+static const struct {
+    const char *name, *aliases, *ids;
+} architectures[] = {
     {"intel_gpu_tgllp", "tgl", "9A40 9A49 9A59 9A60 9A68 9A70 9A78"},
     {"intel_gpu_rkl", "", "4C80 4C8A 4C8B 4C8C 4C90 4C9A"},
-    {"intel_gpu_adl_s", "rpl_s", "4680 4682 4688 468A 468B 4690 4692 4693 A780 A781 A782 A783 A788 A789 A78A A78B"},
-    {"intel_gpu_adl_p", "", "4626 4628 462A 46A0 46A1 46A3 46A6 46A8 46AA 46B0 46B1 46B3 46C0 46C1 46C3 "
-                            "A720 A721 A7A0 A7A1 A7A8 A7A9 A7AA A7AB A7AC A7AD"},
+    {"intel_gpu_adl_s", "rpl_s",
+     "4680 4682 4688 468A 468B 4690 4692 4693 A780 A781 A782 A783 A788 A789 A78A A78B"},
+    {"intel_gpu_adl_p", "",
+     "4626 4628 462A 46A0 46A1 46A3 46A6 46A8 46AA 46B0 46B1 46B3 46C0 46C1 46C3 "
+     "A720 A721 A7A0 A7A1 A7A8 A7A9 A7AA A7AB A7AC A7AD"},
     {"intel_gpu_adl_n", "", "46D0 46D1 46D2 46D3 46D4"},
     {"intel_gpu_dg1", "", "4905 4906 4907 4908 4909"},
-    {"intel_gpu_acm_g10", "dg2_g10", "4F80 4F81 4F82 4F83 4F84 5690 5691 5692 56A0 56A1 56A2 56AF 56BE 56BF 56C0 56C2"},
-    {"intel_gpu_acm_g11", "dg2_g11", "4F87 4F88 5693 5694 5695 56A5 56A6 56B0 56B1 56BA 56BB 56BC 56BD 56C1"},
+    {"intel_gpu_acm_g10", "dg2_g10",
+     "4F80 4F81 4F82 4F83 4F84 5690 5691 5692 56A0 56A1 56A2 56AF 56BE 56BF 56C0 56C2"},
+    {"intel_gpu_acm_g11", "dg2_g11",
+     "4F87 4F88 5693 5694 5695 56A5 56A6 56B0 56B1 56BA 56BB 56BC 56BD 56C1"},
     {"intel_gpu_acm_g12", "dg2_g12", "4F85 4F86 5696 5697 56A3 56A4 56B2 56B3"},
     {"intel_gpu_pvc", "", "0B69 0B6E 0BD0 0BD5 0BD6 0BD7 0BD8 0BD9 0BDA 0BDB"},
     {"intel_gpu_pvc_vg", "", "0BD4"},
@@ -50,7 +58,8 @@ LocalDevice *local_devices_add(GPtrArray *devices, const char *backend)
 {
     LocalDevice *added = local_device_new();
     added->device.backend = g_strdup(backend);
-    ARRAY_EACH (LocalDevice, earlier, devices) added->index += text_equal(earlier->device.backend, backend);
+    ARRAY_EACH (LocalDevice, earlier, devices)
+        added->index += text_equal(earlier->device.backend, backend);
     g_ptr_array_add(devices, added);
     return added;
 }
@@ -60,14 +69,16 @@ const char *device_backend_name(const char *spelling)
     g_autofree char *lower = g_strdelimit(g_ascii_strdown(spelling, -1), "-", '_');
     const char *bare = text_or(text_after(lower, "ext_oneapi_"), lower);
     STRV_EACH (backend, WORDS("level_zero", "opencl", "cuda", "hip", "native_cpu"))
-        if (text_equal(bare, *backend)) return *backend;
+        if (text_equal(bare, *backend))
+            return *backend;
     return NULL;
 }
 
 const char *device_type_name(const char *spelling)
 {
     STRV_EACH (type, WORDS("cpu", "gpu", "fpga"))
-        if (g_ascii_strcasecmp(spelling, *type) == 0) return *type;
+        if (g_ascii_strcasecmp(spelling, *type) == 0)
+            return *type;
     return g_ascii_strcasecmp(spelling, "acc") == 0 ? "fpga" : NULL;
 }
 
@@ -75,18 +86,23 @@ const char *device_architecture_of_id(gint64 pci_id)
 {
     g_autofree char *id = g_strdup_printf("%04" G_GINT64_MODIFIER "X", pci_id);
     for (size_t i = 0; i < G_N_ELEMENTS(architectures); i++)
-        if (strstr(architectures[i].ids, id)) return architectures[i].name;
+        if (strstr(architectures[i].ids, id))
+            return architectures[i].name;
     return NULL;
 }
 
-const char *device_architecture_short(const char *architecture) { return text_or(text_after(architecture, "intel_gpu_"), architecture); }
+const char *device_architecture_short(const char *architecture)
+{
+    return text_or(text_after(architecture, "intel_gpu_"), architecture);
+}
 
 char *device_architecture_name(const char *spelling)
 {
     const char *bare = device_architecture_short(spelling);
     for (size_t i = 0; i < G_N_ELEMENTS(architectures); i++) {
         g_auto(GStrv) aliases = g_strsplit(architectures[i].aliases, " ", -1);
-        if (strv_has(aliases, bare) || text_equal(bare, device_architecture_short(architectures[i].name)))
+        if (strv_has(aliases, bare) ||
+            text_equal(bare, device_architecture_short(architectures[i].name)))
             return g_strdup(architectures[i].name);
     }
     return *spelling && !text_equal(spelling, "unknown") ? g_strdup(spelling) : NULL;
@@ -105,14 +121,17 @@ void device_complete(Device *device, const Device *more)
 
 char *device_describe(const Device *device)
 {
-    if (!device->backend && !device->type && !device->name) return NULL;
+    if (!device->backend && !device->type && !device->name)
+        return NULL;
     GString *text = g_string_new(text_or(device->backend, "*"));
-    if (device->type) g_string_append_printf(text, ":%s", device->type);
+    if (device->type)
+        g_string_append_printf(text, ":%s", device->type);
     if (device->name) {
         g_autofree char *plain = pattern_replace("^Intel\\(R\\) |\\((?:R|TM)\\)", device->name, "");
         g_string_append_printf(text, " %s", plain);
     }
-    if (device->architecture) g_string_append_printf(text, " (%s)", device_architecture_short(device->architecture));
+    if (device->architecture)
+        g_string_append_printf(text, " (%s)", device_architecture_short(device->architecture));
     return g_string_free(text, FALSE);
 }
 
@@ -122,15 +141,20 @@ bool device_same_driver(const char *a, const char *b)
     static const char build[] = "^(1\\.\\d+\\.\\d{5})\\b";
     g_autofree char *build_a = pattern_capture(build, a);
     g_autofree char *build_b = pattern_capture(build, b);
-    return text_equal(a, b) || (build_a && text_equal(build_a, build_b) && (text_equal(a, build_a) || text_equal(b, build_b)));
+    return text_equal(a, b) || (build_a && text_equal(build_a, build_b) &&
+                                (text_equal(a, build_a) || text_equal(b, build_b)));
 }
 
-static bool contradicts(const char *wanted, const char *other) { return wanted && !text_equal(wanted, other); }
+static bool contradicts(const char *wanted, const char *other)
+{
+    return wanted && !text_equal(wanted, other);
+}
 
 bool device_differs(const Device *wanted, const Device *other)
 {
     /* A matching name does not vouch for the architecture, but a probe may not know the latter. */
     bool architecture_counts = other->architecture || !wanted->name;
-    return contradicts(wanted->backend, other->backend) || contradicts(wanted->type, other->type) || contradicts(wanted->name, other->name) ||
+    return contradicts(wanted->backend, other->backend) || contradicts(wanted->type, other->type) ||
+           contradicts(wanted->name, other->name) ||
            (architecture_counts && contradicts(wanted->architecture, other->architecture));
 }

@@ -12,12 +12,14 @@
 #define DEVICE_ID_INTEL 0x4251 /* cl_intel_device_attribute_query */
 
 /* Declares a local pointer that shadows an API function, so that nothing links to the loader. */
-#define IMPORT(library, function) __typeof__(&function) function = __extension__(__typeof__(function)) dlsym(library, #function)
+#define IMPORT(library, function)                                                                  \
+    __typeof__(&function) function = __extension__(__typeof__(function)) dlsym(library, #function)
 
 static void *open_loader(const char *name, GError **error)
 {
     void *library = dlopen(name, RTLD_NOW);
-    if (!library) fail(error, ERROR_NOT_FOUND, "%s", dlerror());
+    if (!library)
+        fail(error, ERROR_NOT_FOUND, "%s", dlerror());
     return library;
 }
 
@@ -26,37 +28,47 @@ static void describe_opencl(void *loader, cl_platform_id platform, cl_device_id 
     IMPORT(loader, clGetPlatformInfo);
     IMPORT(loader, clGetDeviceInfo);
     char text[1024] = "";
-    if (clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof text - 1, text, NULL) == CL_SUCCESS) device->platform = g_strdup(g_strstrip(text));
-    if (clGetDeviceInfo(id, CL_DEVICE_NAME, sizeof text - 1, text, NULL) == CL_SUCCESS) device->name = g_strdup(g_strstrip(text));
-    if (clGetDeviceInfo(id, CL_DRIVER_VERSION, sizeof text - 1, text, NULL) == CL_SUCCESS) device->driver = g_strdup(g_strstrip(text));
+    if (clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof text - 1, text, NULL) == CL_SUCCESS)
+        device->platform = g_strdup(g_strstrip(text));
+    if (clGetDeviceInfo(id, CL_DEVICE_NAME, sizeof text - 1, text, NULL) == CL_SUCCESS)
+        device->name = g_strdup(g_strstrip(text));
+    if (clGetDeviceInfo(id, CL_DRIVER_VERSION, sizeof text - 1, text, NULL) == CL_SUCCESS)
+        device->driver = g_strdup(g_strstrip(text));
 
     cl_device_type type = 0;
     clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     /* A simulator claims every type, and runs on the CPU. */
-    device->type = g_strdup(type & CL_DEVICE_TYPE_CPU ? "cpu" : type & CL_DEVICE_TYPE_GPU ? "gpu" : "fpga");
+    device->type = g_strdup(type & CL_DEVICE_TYPE_CPU   ? "cpu"
+                            : type & CL_DEVICE_TYPE_GPU ? "gpu"
+                                                        : "fpga");
 
     cl_uint vendor = 0;
     cl_uint pci_id = 0;
     clGetDeviceInfo(id, CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, NULL);
-    if (vendor == INTEL_VENDOR && (type & CL_DEVICE_TYPE_GPU) && clGetDeviceInfo(id, DEVICE_ID_INTEL, sizeof pci_id, &pci_id, NULL) == CL_SUCCESS)
+    if (vendor == INTEL_VENDOR && (type & CL_DEVICE_TYPE_GPU) &&
+        clGetDeviceInfo(id, DEVICE_ID_INTEL, sizeof pci_id, &pci_id, NULL) == CL_SUCCESS)
         device->architecture = g_strdup(device_architecture_of_id(pci_id));
 }
 
 bool loaders_list_opencl(GPtrArray *devices, GError **error)
 {
     void *loader = open_loader("libOpenCL.so.1", error);
-    if (!loader) return false;
+    if (!loader)
+        return false;
     IMPORT(loader, clGetPlatformIDs);
     IMPORT(loader, clGetDeviceIDs);
     cl_platform_id platforms[MOST];
     cl_uint platform_count = 0;
-    if (clGetPlatformIDs(MOST, platforms, &platform_count) != CL_SUCCESS) return true;
+    if (clGetPlatformIDs(MOST, platforms, &platform_count) != CL_SUCCESS)
+        return true;
     for (cl_uint p = 0; p < MIN(platform_count, MOST); p++) {
         cl_device_id ids[MOST];
         cl_uint count = 0;
-        if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MOST, ids, &count) != CL_SUCCESS) continue;
+        if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MOST, ids, &count) != CL_SUCCESS)
+            continue;
         for (cl_uint d = 0; d < MIN(count, MOST); d++)
-            describe_opencl(loader, platforms[p], ids[d], &local_devices_add(devices, "opencl")->device);
+            describe_opencl(loader, platforms[p], ids[d],
+                            &local_devices_add(devices, "opencl")->device);
     }
     return true;
 }
@@ -69,31 +81,41 @@ static void list_level_zero_driver(void *loader, ze_driver_handle_t driver, GPtr
     ze_driver_properties_t about = {.stype = ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
     ze_device_handle_t handles[MOST];
     uint32_t count = MOST;
-    if (zeDriverGetProperties(driver, &about) != ZE_RESULT_SUCCESS || zeDeviceGet(driver, &count, handles) != ZE_RESULT_SUCCESS) return;
+    if (zeDriverGetProperties(driver, &about) != ZE_RESULT_SUCCESS ||
+        zeDeviceGet(driver, &count, handles) != ZE_RESULT_SUCCESS)
+        return;
     for (uint32_t d = 0; d < MIN(count, MOST); d++) {
         ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
-        if (zeDeviceGetProperties(handles[d], &properties) != ZE_RESULT_SUCCESS || properties.type != ZE_DEVICE_TYPE_GPU) continue;
+        if (zeDeviceGetProperties(handles[d], &properties) != ZE_RESULT_SUCCESS ||
+            properties.type != ZE_DEVICE_TYPE_GPU)
+            continue;
         Device *device = &local_devices_add(devices, "level_zero")->device;
         uint32_t version = about.driverVersion;
         device->type = g_strdup("gpu");
         device->name = g_strndup(properties.name, sizeof properties.name);
-        device->driver = g_strdup_printf("%u.%u.%u", version >> 24, (version >> 16) & 0xFF, version & 0xFFFF);
-        if (properties.vendorId == INTEL_VENDOR) device->architecture = g_strdup(device_architecture_of_id(properties.deviceId));
+        device->driver =
+            g_strdup_printf("%u.%u.%u", version >> 24, (version >> 16) & 0xFF, version & 0xFFFF);
+        if (properties.vendorId == INTEL_VENDOR)
+            device->architecture = g_strdup(device_architecture_of_id(properties.deviceId));
     }
 }
 
 bool loaders_list_level_zero(GPtrArray *devices, GError **error)
 {
     void *loader = open_loader("libze_loader.so.1", error);
-    if (!loader) return false;
+    if (!loader)
+        return false;
     IMPORT(loader, zeInit);
     IMPORT(loader, zeDriverGet);
     ze_driver_handle_t drivers[MOST];
     uint32_t count = 0;
     /* The loader wants to be asked for the count first. */
-    if (zeInit(0) != ZE_RESULT_SUCCESS || zeDriverGet(&count, NULL) != ZE_RESULT_SUCCESS) return true;
+    if (zeInit(0) != ZE_RESULT_SUCCESS || zeDriverGet(&count, NULL) != ZE_RESULT_SUCCESS)
+        return true;
     count = MIN(count, MOST);
-    if (zeDriverGet(&count, drivers) != ZE_RESULT_SUCCESS) return true;
-    for (uint32_t i = 0; i < count; i++) list_level_zero_driver(loader, drivers[i], devices);
+    if (zeDriverGet(&count, drivers) != ZE_RESULT_SUCCESS)
+        return true;
+    for (uint32_t i = 0; i < count; i++)
+        list_level_zero_driver(loader, drivers[i], devices);
     return true;
 }

@@ -8,30 +8,40 @@ static bool read_backend(const char *word, Device *device)
 {
     g_autofree char *adapter = pattern_capture("(?i)^level_zero_(v[12])$", word);
     const char *backend = adapter ? "level_zero" : device_backend_name(word);
-    if (!backend) return false;
+    if (!backend)
+        return false;
     text_set(&device->backend, backend);
-    if (adapter) text_take(&device->adapter, g_ascii_strdown(adapter, -1));
+    if (adapter)
+        text_take(&device->adapter, g_ascii_strdown(adapter, -1));
     return true;
 }
 
 static bool read_detail(const char *word, Device *device, gint64 *index)
 {
-    if (device_type_name(word)) text_set(&device->type, device_type_name(word));
-    else if (text_after(word, "arch-")) text_take(&device->architecture, device_architecture_name(text_after(word, "arch-")));
-    else if (pattern_match("^\\d{1,4}(\\.[\\d*]+)*$", word, NULL)) *index = g_ascii_strtoll(word, NULL, 10);
-    else return text_equal(word, "*");
+    if (device_type_name(word))
+        text_set(&device->type, device_type_name(word));
+    else if (text_after(word, "arch-"))
+        text_take(&device->architecture, device_architecture_name(text_after(word, "arch-")));
+    else if (pattern_match("^\\d{1,4}(\\.[\\d*]+)*$", word, NULL))
+        *index = g_ascii_strtoll(word, NULL, 10);
+    else
+        return text_equal(word, "*");
     return true;
 }
 
 void selector_read(const char *text, Device *device, gint64 *index)
 {
-    g_autofree char *first = pattern_capture("(?:^|[;,])\\s*+['\"]?+(?!host\\b)([\\w*][\\w:.*-]*)", text);
+    g_autofree char *first =
+        pattern_capture("(?:^|[;,])\\s*+['\"]?+(?!host\\b)([\\w*][\\w:.*-]*)", text);
     g_auto(GStrv) words = g_strsplit(text_or(first, ""), ":", 4);
     gint64 number = -1;
     STRV_EACH (word, words)
-        if (!read_backend(*word, device)) read_detail(*word, device, &number);
-    if (strv_has(WORDS("level_zero", "cuda", "hip"), device->backend)) text_set_if_unknown(&device->type, "gpu");
-    if (index) *index = number;
+        if (!read_backend(*word, device))
+            read_detail(*word, device, &number);
+    if (strv_has(WORDS("level_zero", "cuda", "hip"), device->backend))
+        text_set_if_unknown(&device->type, "gpu");
+    if (index)
+        *index = number;
 }
 
 bool selector_check(const char *text, GError **error)
@@ -39,9 +49,12 @@ bool selector_check(const char *text, GError **error)
     g_autoptr(Device) device = device_new();
     g_autofree char *backend = pattern_capture("^([\\w-]+):", text);
     if (backend && !read_backend(backend, device))
-        return fail(error, ERROR_USAGE, "unknown backend in '%s'; use level_zero, opencl, cuda, hip or native_cpu", text);
+        return fail(error, ERROR_USAGE,
+                    "unknown backend in '%s'; use level_zero, opencl, cuda, hip or native_cpu",
+                    text);
     if (!pattern_match("^[^!;][^;]*(?<!:)$", text, NULL))
-        return fail(error, ERROR_USAGE, "'%s' does not name one device; `cirepro devices` lists selectors", text);
+        return fail(error, ERROR_USAGE,
+                    "'%s' does not name one device; `cirepro devices` lists selectors", text);
     return true;
 }
 
@@ -51,11 +64,15 @@ bool selector_accepts(const char *text, const LocalDevice *local)
     g_auto(GStrv) parts = g_strsplit(text, ":", 2);
     const char *detail = text;
     gint64 index = -1;
-    if (parts[0] && (read_backend(parts[0], wanted) || text_equal(parts[0], "*"))) detail = text_or(parts[1], "*");
+    if (parts[0] && (read_backend(parts[0], wanted) || text_equal(parts[0], "*")))
+        detail = text_or(parts[1], "*");
     const Device *device = &local->device;
     if (!read_detail(detail, wanted, &index)) {
-        bool pocl = g_ascii_strcasecmp(detail, "pocl") == 0 && text_has(device->platform, "Portable Computing");
-        if (!pocl && !text_has_nocase(device->name, detail) && !text_has_nocase(device->platform, detail)) return false;
+        bool pocl = g_ascii_strcasecmp(detail, "pocl") == 0 &&
+                    text_has(device->platform, "Portable Computing");
+        if (!pocl && !text_has_nocase(device->name, detail) &&
+            !text_has_nocase(device->platform, detail))
+            return false;
     }
     return !device_differs(wanted, device) && (index < 0 || index == local->index);
 }
@@ -71,7 +88,8 @@ static int closeness(const Device *wanted, const Device *device)
         device_same_driver(wanted->driver, device->driver),
     };
     int score = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(agreements); i++) score = 2 * score + agreements[i];
+    for (size_t i = 0; i < G_N_ELEMENTS(agreements); i++)
+        score = 2 * score + agreements[i];
     return score;
 }
 
@@ -79,7 +97,8 @@ LocalDevice *selector_choose(const GPtrArray *devices, const Device *wanted, con
 {
     LocalDevice *best = NULL;
     ARRAY_EACH (LocalDevice, local, devices)
-        if ((!selector || selector_accepts(selector, local)) && (!best || closeness(wanted, &local->device) > closeness(wanted, &best->device)))
+        if ((!selector || selector_accepts(selector, local)) &&
+            (!best || closeness(wanted, &local->device) > closeness(wanted, &best->device)))
             best = local;
     return best;
 }
@@ -87,7 +106,8 @@ LocalDevice *selector_choose(const GPtrArray *devices, const Device *wanted, con
 static bool names_only(const GPtrArray *devices, const char *selector, const LocalDevice *meant)
 {
     ARRAY_EACH (LocalDevice, local, devices)
-        if (selector_accepts(selector, local) != (local == meant)) return false;
+        if (selector_accepts(selector, local) != (local == meant))
+            return false;
     return true;
 }
 
@@ -95,9 +115,12 @@ void selector_label(GPtrArray *devices)
 {
     ARRAY_EACH (LocalDevice, local, devices) {
         const Device *device = &local->device;
-        g_autofree char *word = pattern_capture("^(?:Intel\\(R\\) )?([A-Za-z]\\w{2,})", device->name);
-        g_autofree char *architecture = g_strconcat("arch-", device_architecture_short(text_or(device->architecture, "?")), NULL);
-        text_take(&local->selector, g_strdup_printf("%s:%" G_GINT64_FORMAT, device->backend, local->index));
+        g_autofree char *word =
+            pattern_capture("^(?:Intel\\(R\\) )?([A-Za-z]\\w{2,})", device->name);
+        g_autofree char *architecture = g_strconcat(
+            "arch-", device_architecture_short(text_or(device->architecture, "?")), NULL);
+        text_take(&local->selector,
+                  g_strdup_printf("%s:%" G_GINT64_FORMAT, device->backend, local->index));
         /* Numbers come last: sycl-ls and the ICD loader count differently. */
         STRV_EACH (detail, WORDS(text_or(device->type, "*"), architecture, text_or(word, "*"))) {
             g_autofree char *selector = g_strconcat(device->backend, ":", *detail, NULL);

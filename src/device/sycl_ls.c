@@ -25,12 +25,15 @@ void sycl_ls_free(SyclLs *reader)
 static Device *list_device(SyclLs *reader, const Device *seen)
 {
     ARRAY_EACH (LocalDevice, known, reader->devices) {
-        if (!device_differs(seen, &known->device) && text_equal(seen->driver, known->device.driver) && !g_ptr_array_find(reader->listing, known, NULL)) {
+        if (!device_differs(seen, &known->device) &&
+            text_equal(seen->driver, known->device.driver) &&
+            !g_ptr_array_find(reader->listing, known, NULL)) {
             g_ptr_array_add(reader->listing, known);
             return &known->device;
         }
     }
-    if (reader->devices->len >= MOST_DEVICES) return NULL;
+    if (reader->devices->len >= MOST_DEVICES)
+        return NULL;
     LocalDevice *added = local_devices_add(reader->devices, seen->backend);
     device_complete(&added->device, seen);
     g_ptr_array_add(reader->listing, added);
@@ -50,22 +53,29 @@ static void read_description(const char *text, Device *device)
 {
     Match match;
     device->driver = pattern_capture("\\[([^\\[\\]]*)\\]$", text);
-    if (!pattern_match("^(.+?), (.+?) +(?:OpenCL \\d.*|\\S+) +\\[[^\\[\\]]*\\]$", text, &match)) return;
+    if (!pattern_match("^(.+?), (.+?) +(?:OpenCL \\d.*|\\S+) +\\[[^\\[\\]]*\\]$", text, &match))
+        return;
     device->platform = match_group(&match, 1);
     device->name = match_group(&match, 2);
     g_autofree char *id = pattern_capture("\\[0x([0-9a-f]{4})\\]", device->name);
-    if (id) device->architecture = g_strdup(device_architecture_of_id(g_ascii_strtoll(id, NULL, 16)));
+    if (id)
+        device->architecture = g_strdup(device_architecture_of_id(g_ascii_strtoll(id, NULL, 16)));
 }
 
 static bool read_device_line(SyclLs *reader, const char *line)
 {
     Match match;
-    if (!pattern_match("^\\[(\\w+):(?|([a-z]+)(?::\\d+)?\\](?:\\[\\w+:\\d+\\])?(?: :)?|\\d+\\] (\\w+) ?:) ", line, &match)) return false;
+    if (!pattern_match(
+            "^\\[(\\w+):(?|([a-z]+)(?::\\d+)?\\](?:\\[\\w+:\\d+\\])?(?: :)?|\\d+\\] (\\w+) ?:) ",
+            line, &match))
+        return false;
     g_autofree char *backend = match_group(&match, 1);
     g_autofree char *type = match_group(&match, 2);
-    if (!device_backend_name(backend)) return text_equal(backend, "host");
+    if (!device_backend_name(backend))
+        return text_equal(backend, "host");
 
-    if (!reader->after_device_line) start_listing(reader);
+    if (!reader->after_device_line)
+        start_listing(reader);
     g_autoptr(Device) seen = device_new();
     seen->backend = g_strdup(device_backend_name(backend));
     seen->type = g_strdup(device_type_name(type));
@@ -76,9 +86,13 @@ static bool read_device_line(SyclLs *reader, const char *line)
 
 static const char *backend_of_platform(const char *platform)
 {
-    static const char *const marks[][2] = {{"Level-Zero", "level_zero"}, {"CUDA BACKEND", "cuda"}, {"HIP BACKEND", "hip"}, {"NATIVE_CPU", "native_cpu"}};
+    static const char *const marks[][2] = {{"Level-Zero", "level_zero"},
+                                           {"CUDA BACKEND", "cuda"},
+                                           {"HIP BACKEND", "hip"},
+                                           {"NATIVE_CPU", "native_cpu"}};
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
-        if (text_has(platform, marks[i][0])) return marks[i][1];
+        if (text_has(platform, marks[i][0]))
+            return marks[i][1];
     return "opencl";
 }
 
@@ -86,11 +100,14 @@ static const char *backend_of_platform(const char *platform)
 static void start_block(SyclLs *reader, const char *type)
 {
     reader->current = NULL;
-    if (!device_type_name(type)) return;
+    if (!device_type_name(type))
+        return;
     if (reader->described < reader->listing->len) {
         reader->current = &((LocalDevice *)reader->listing->pdata[reader->described])->device;
     } else {
-        Device seen = {.backend = (char *)backend_of_platform(reader->platform), .type = (char *)device_type_name(type), .platform = reader->platform};
+        Device seen = {.backend = (char *)backend_of_platform(reader->platform),
+                       .type = (char *)device_type_name(type),
+                       .platform = reader->platform};
         reader->current = list_device(reader, &seen);
     }
     reader->described++;
@@ -102,13 +119,15 @@ static void read_property(SyclLs *reader, const char *key, const char *value)
     if (text_equal(key, "Type")) {
         start_block(reader, value);
     } else if (!device) {
-        if (text_equal(key, "Name")) text_set(&reader->platform, value);
+        if (text_equal(key, "Name"))
+            text_set(&reader->platform, value);
     } else if (text_equal(key, "Name")) {
         text_set(&device->name, value);
     } else if (text_equal(key, "Driver")) {
         text_set(&device->driver, value);
     } else if (text_equal(key, "DeviceID") && text_equal(device->type, "gpu")) {
-        text_set_if_unknown(&device->architecture, device_architecture_of_id(g_ascii_strtoll(value, NULL, 10)));
+        text_set_if_unknown(&device->architecture,
+                            device_architecture_of_id(g_ascii_strtoll(value, NULL, 10)));
     } else if (text_equal(key, "Architecture") && !text_equal(value, "unknown")) {
         text_take(&device->architecture, device_architecture_name(value));
     }
@@ -122,7 +141,8 @@ static bool read_verbose_line(SyclLs *reader, const char *line)
         reader->current = NULL;
         return true;
     }
-    if (!reader->verbose) return false;
+    if (!reader->verbose)
+        return false;
     if (!pattern_match("^(\\w[\\w :#\\[\\]]*?) *:(?: +|$)", line, &match)) {
         start_listing(reader);
         return false;
@@ -134,8 +154,10 @@ static bool read_verbose_line(SyclLs *reader, const char *line)
 
 bool sycl_ls_feed(SyclLs *reader, const char *line)
 {
-    if (!*line) return false;
-    reader->after_device_line = line[0] == '[' && g_ascii_islower(line[1]) && read_device_line(reader, line);
+    if (!*line)
+        return false;
+    reader->after_device_line =
+        line[0] == '[' && g_ascii_islower(line[1]) && read_device_line(reader, line);
     return reader->after_device_line || read_verbose_line(reader, line);
 }
 
@@ -143,6 +165,7 @@ GPtrArray *sycl_ls_parse(const char *output)
 {
     g_autoptr(SyclLs) reader = sycl_ls_new();
     g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
-    STRV_EACH (line, lines) sycl_ls_feed(reader, g_strstrip(*line));
+    STRV_EACH (line, lines)
+        sycl_ls_feed(reader, g_strstrip(*line));
     return g_ptr_array_ref(reader->devices);
 }

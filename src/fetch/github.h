@@ -13,7 +13,9 @@ json_t *github_get(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* All the pages of a list, as one array. key names the list in a page; NULL if it is the page.
  * With `enough`, no page is fetched after one whose last item satisfies it. */
-json_t *github_list(const char *path, const char *key, bool (*enough)(const json_t *item, const void *data), const void *data, GError **error);
+json_t *github_list(const char *path, const char *key,
+                    bool (*enough)(const json_t *item, const void *data), const void *data,
+                    GError **error);
 
 /* Fetches request->url into request->path, with the token if the URL is the API's. */
 bool github_download(const Request *request, GError **error);

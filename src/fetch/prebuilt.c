@@ -11,8 +11,12 @@
 #include <stdio.h>
 
 static const Field prebuilt_fields[] = {
-    {FIELD(Prebuilt, name, FIELD_TEXT)}, {FIELD(Prebuilt, url, FIELD_TEXT)}, {FIELD(Prebuilt, size, FIELD_COUNT)},
-    {FIELD(Prebuilt, digest, FIELD_TEXT)}, {FIELD(Prebuilt, commit, FIELD_TEXT)}, {FIELD(Prebuilt, date, FIELD_TEXT)},
+    {FIELD(Prebuilt, name, FIELD_TEXT)},
+    {FIELD(Prebuilt, url, FIELD_TEXT)},
+    {FIELD(Prebuilt, size, FIELD_COUNT)},
+    {FIELD(Prebuilt, digest, FIELD_TEXT)},
+    {FIELD(Prebuilt, commit, FIELD_TEXT)},
+    {FIELD(Prebuilt, date, FIELD_TEXT)},
     {0},
 };
 SCHEMA_DEFINE(Prebuilt, prebuilt, prebuilt_fields, 0);
@@ -27,34 +31,50 @@ static char *directory_for(const char *name, const char *identity)
 
 char *prebuilt_artifact_directory(const char *repository, gint64 run, const char *name)
 {
-    g_autofree char *identity = g_strdup_printf("%s %s %" G_GINT64_FORMAT " %s", github_api(), repository, run, name);
+    g_autofree char *identity =
+        g_strdup_printf("%s %s %" G_GINT64_FORMAT " %s", github_api(), repository, run, name);
     return directory_for(name, identity);
 }
 
-char *prebuilt_nightly_directory(const Prebuilt *nightly) { return directory_for(nightly->name, nightly->url); }
-
-Prebuilt *prebuilt_find_artifact(const char *repository, gint64 run, const char *name, GError **error)
+char *prebuilt_nightly_directory(const Prebuilt *nightly)
 {
-    g_autofree char *path = g_strdup_printf("%s/actions/runs/%" G_GINT64_FORMAT "/artifacts", repository, run);
+    return directory_for(nightly->name, nightly->url);
+}
+
+Prebuilt *prebuilt_find_artifact(const char *repository, gint64 run, const char *name,
+                                 GError **error)
+{
+    g_autofree char *path =
+        g_strdup_printf("%s/actions/runs/%" G_GINT64_FORMAT "/artifacts", repository, run);
     g_autoptr(json_t) artifacts = github_list(path, "artifacts", NULL, NULL, error);
-    if (!artifacts) return NULL;
+    if (!artifacts)
+        return NULL;
     size_t index = 0;
     const json_t *artifact = NULL;
     bool expired = false;
     json_array_foreach (artifacts, index, artifact) {
-        if (!text_equal(json_text_at(artifact, "name"), name) || (expired = json_is_true(json_object_get(artifact, "expired")))) continue;
+        if (!text_equal(json_text_at(artifact, "name"), name) ||
+            (expired = json_is_true(json_object_get(artifact, "expired"))))
+            continue;
         Prebuilt *found = prebuilt_new();
         found->name = g_strdup(name);
-        found->url = g_strdup_printf("%s/repos/%s/actions/artifacts/%" JSON_INTEGER_FORMAT "/zip", github_api(), repository, json_integer_value(json_object_get(artifact, "id")));
+        found->url = g_strdup_printf("%s/repos/%s/actions/artifacts/%" JSON_INTEGER_FORMAT "/zip",
+                                     github_api(), repository,
+                                     json_integer_value(json_object_get(artifact, "id")));
         found->size = json_integer_value(json_object_get(artifact, "size_in_bytes"));
         found->digest = g_strdup(json_text_at(artifact, "digest"));
         return found;
     }
-    fail(error, expired ? ERROR_EXPIRED : ERROR_NOT_FOUND, "CI's artifact '%s' %s", name, expired ? "has expired" : "is gone");
+    fail(error, expired ? ERROR_EXPIRED : ERROR_NOT_FOUND, "CI's artifact '%s' %s", name,
+         expired ? "has expired" : "is gone");
     return NULL;
 }
 
-static char *date_of(const json_t *release) { return pattern_capture("^nightly-(\\d{4}-\\d\\d-\\d\\d)(?:-[0-9a-f]+)?$", json_text_at(release, "tag_name")); }
+static char *date_of(const json_t *release)
+{
+    return pattern_capture("^nightly-(\\d{4}-\\d\\d-\\d\\d)(?:-[0-9a-f]+)?$",
+                           json_text_at(release, "tag_name"));
+}
 
 static bool is_older(const json_t *release, const void *since)
 {
@@ -62,37 +82,46 @@ static bool is_older(const json_t *release, const void *since)
     return date && strcmp(date, since) < 0;
 }
 
-static int compare_names(const void *a, const void *b) { return strcmp((*(Prebuilt *const *)a)->name, (*(Prebuilt *const *)b)->name); }
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp((*(Prebuilt *const *)a)->name, (*(Prebuilt *const *)b)->name);
+}
 
 static Prebuilt *nightly_of(const json_t *release, const char *asset_name)
 {
     size_t index = 0;
     const json_t *asset = NULL;
     json_array_foreach (json_object_get(release, "assets"), index, asset) {
-        if (!text_equal(json_text_at(asset, "name"), asset_name) || !json_text_at(asset, "browser_download_url")) continue;
+        if (!text_equal(json_text_at(asset, "name"), asset_name) ||
+            !json_text_at(asset, "browser_download_url"))
+            continue;
         Prebuilt *nightly = prebuilt_new();
         nightly->name = g_strdup(json_text_at(release, "tag_name"));
         nightly->date = date_of(release);
         nightly->url = g_strdup(json_text_at(asset, "browser_download_url"));
         nightly->size = json_integer_value(json_object_get(asset, "size"));
         nightly->digest = g_strdup(json_text_at(asset, "digest"));
-        nightly->commit = pattern_capture("^([0-9a-f]{40})$", json_text_at(release, "target_commitish"));
+        nightly->commit =
+            pattern_capture("^([0-9a-f]{40})$", json_text_at(release, "target_commitish"));
         return nightly;
     }
     return NULL;
 }
 
-GPtrArray *prebuilt_list_nightlies(const char *repository, const char *asset, const char *since, GError **error)
+GPtrArray *prebuilt_list_nightlies(const char *repository, const char *asset, const char *since,
+                                   GError **error)
 {
     g_autofree char *path = g_strconcat(repository, "/releases", NULL);
     g_autoptr(json_t) releases = github_list(path, NULL, is_older, since, error);
-    if (!releases) return NULL;
+    if (!releases)
+        return NULL;
     GPtrArray *nightlies = g_ptr_array_new_with_free_func(prebuilt_free);
     size_t index = 0;
     const json_t *release = NULL;
     json_array_foreach (releases, index, release) {
         g_autoptr(Prebuilt) nightly = nightly_of(release, asset);
-        if (nightly && nightly->date && !is_older(release, since)) g_ptr_array_add(nightlies, g_steal_pointer(&nightly));
+        if (nightly && nightly->date && !is_older(release, since))
+            g_ptr_array_add(nightlies, g_steal_pointer(&nightly));
     }
     g_ptr_array_sort(nightlies, compare_names);
     return nightlies;
@@ -102,39 +131,55 @@ GPtrArray *prebuilt_list_nightlies(const char *repository, const char *asset, co
 static bool check_digest(const Prebuilt *prebuilt, const char *file, GError **error)
 {
     const char *expected = text_after(text_or(prebuilt->digest, ""), "sha256:");
-    if (!expected) return true;
+    if (!expected)
+        return true;
     g_autoptr(GMappedFile) mapped = g_mapped_file_new(file, FALSE, error);
-    if (!mapped) return false;
+    if (!mapped)
+        return false;
     g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(mapped);
     g_autofree char *actual = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
-    return text_equal(actual, expected) || fail(error, ERROR_INPUT, "the download of '%s' does not have the SHA-256 that GitHub gave", prebuilt->name);
+    return text_equal(actual, expected) ||
+           fail(error, ERROR_INPUT,
+                "the download of '%s' does not have the SHA-256 that GitHub gave", prebuilt->name);
 }
 
 /* An artifact is a zip around one tarball. */
-static bool unpack_toolchain(const char *file, const char *scratch, const char *directory, GError **error)
+static bool unpack_toolchain(const char *file, const char *scratch, const char *directory,
+                             GError **error)
 {
     g_autofree char *outer = path_join(scratch, "outer");
     g_autofree char *inner = path_join(scratch, "inner");
-    if (!unpack(file, outer, error)) return false;
+    if (!unpack(file, outer, error))
+        return false;
     g_auto(GStrv) tarballs = directory_glob(outer, "*.tar.*");
     bool nested = tarballs && !file_exists_in(outer, "bin");
-    return (!nested || unpack(tarballs[0], inner, error)) && (rename(nested ? inner : outer, directory) == 0 || fail_errno(error, "cannot make '%s'", directory));
+    return (!nested || unpack(tarballs[0], inner, error)) &&
+           (rename(nested ? inner : outer, directory) == 0 ||
+            fail_errno(error, "cannot make '%s'", directory));
 }
 
 bool prebuilt_install(const Prebuilt *prebuilt, const char *directory, GError **error)
 {
-    if (file_exists(directory)) return true;
+    if (file_exists(directory))
+        return true;
     g_autofree char *scratch = g_strconcat(directory, ".part", NULL);
     g_autofree char *file = path_join(scratch, "download");
     g_autoptr(Lock) lock = lock_take(scratch, LOCK_EXCLUSIVE, error);
-    if (!lock || file_exists(directory)) return lock;
+    if (!lock || file_exists(directory))
+        return lock;
 
     g_autofree char *size = g_format_size((guint64)prebuilt->size);
     ui_note("downloading %s (%s)", prebuilt->name, size);
-    Request request = {.url = prebuilt->url, .path = file, .resumable = true, .limit = LIMIT_ARCHIVE_BYTES, .label = "downloading"};
+    Request request = {.url = prebuilt->url,
+                       .path = file,
+                       .resumable = true,
+                       .limit = LIMIT_ARCHIVE_BYTES,
+                       .label = "downloading"};
     bool downloaded = prebuilt->size && tree_size(file) == prebuilt->size;
-    if (!directory_make(scratch, error) || !(downloaded || github_download(&request, error))) return false;
-    bool installed = check_digest(prebuilt, file, error) && unpack_toolchain(file, scratch, directory, error);
+    if (!directory_make(scratch, error) || !(downloaded || github_download(&request, error)))
+        return false;
+    bool installed =
+        check_digest(prebuilt, file, error) && unpack_toolchain(file, scratch, directory, error);
     tree_remove(scratch, NULL);
     return installed;
 }

@@ -18,10 +18,12 @@ char *prebuilt_artifact_directory(const char *repository, gint64 run, const char
 char *prebuilt_nightly_directory(const Prebuilt *nightly);
 
 /* ERROR_EXPIRED or ERROR_NOT_FOUND when it is gone. */
-Prebuilt *prebuilt_find_artifact(const char *repository, gint64 run, const char *name, GError **error);
+Prebuilt *prebuilt_find_artifact(const char *repository, gint64 run, const char *name,
+                                 GError **error);
 
 /* The nightlies from a date (YYYY-MM-DD) on that have the asset, oldest first. */
-GPtrArray *prebuilt_list_nightlies(const char *repository, const char *asset, const char *since, GError **error);
+GPtrArray *prebuilt_list_nightlies(const char *repository, const char *asset, const char *since,
+                                   GError **error);
 
 /* Downloads, checks and unpacks. The directory appears only when it is whole. */
 bool prebuilt_install(const Prebuilt *prebuilt, const char *directory, GError **error);

@@ -9,14 +9,18 @@ bool choice_by_name(char *const *names, const char *wanted, guint *index, GError
 {
     g_auto(GStrv) fitting = NULL;
     for (guint i = 0; i < strv_count(names); i++) {
-        if (!text_has_nocase(names[i], wanted)) continue;
+        if (!text_has_nocase(names[i], wanted))
+            continue;
         *index = i;
-        if (text_equal(names[i], wanted)) return true;
+        if (text_equal(names[i], wanted))
+            return true;
         strv_add(&fitting, names[i]);
     }
-    if (strv_count(fitting) == 1) return true;
+    if (strv_count(fitting) == 1)
+        return true;
     g_autofree char *list = strv_join("\n  ", fitting ? fitting : names);
-    return fail(error, ERROR_CHOICE, "%s job is named like '%s'; give --job one of:\n  %s", fitting ? "more than one" : "no", wanted, list);
+    return fail(error, ERROR_CHOICE, "%s job is named like '%s'; give --job one of:\n  %s",
+                fitting ? "more than one" : "no", wanted, list);
 }
 
 static char *describe_jobs(const GPtrArray *logs)
@@ -28,10 +32,14 @@ static char *describe_jobs(const GPtrArray *logs)
         for (guint f = 0; f < MIN(log->failures->len, FAILURES_SHOWN); f++) {
             const Failure *failure = log->failures->pdata[f];
             g_autofree char *summary = failure_summary(failure);
-            g_string_append_printf(text, "\n       %s%s%s", text_or(failure->test, ""), failure->test ? "  " : "", summary);
+            g_string_append_printf(text, "\n       %s%s%s", text_or(failure->test, ""),
+                                   failure->test ? "  " : "", summary);
         }
-        if (log->failures->len > FAILURES_SHOWN) g_string_append_printf(text, "\n       and %u more", log->failures->len - FAILURES_SHOWN);
-        if (log->unexplained) g_string_append_printf(text, "\n       %s", log->unexplained);
+        if (log->failures->len > FAILURES_SHOWN)
+            g_string_append_printf(text, "\n       and %u more",
+                                   log->failures->len - FAILURES_SHOWN);
+        if (log->unexplained)
+            g_string_append_printf(text, "\n       %s", log->unexplained);
     }
     return g_string_free(text, FALSE);
 }
@@ -39,13 +47,18 @@ static char *describe_jobs(const GPtrArray *logs)
 bool choice_ask(const GPtrArray *logs, guint *index, GError **error)
 {
     *index = 0;
-    if (logs->len == 1) return true;
+    if (logs->len == 1)
+        return true;
     g_autofree char *list = describe_jobs(logs);
-    g_autofree char *question = g_strdup_printf("%u jobs failed:%s\nWhich one? [1-%u] ", logs->len, list, logs->len);
+    g_autofree char *question =
+        g_strdup_printf("%u jobs failed:%s\nWhich one? [1-%u] ", logs->len, list, logs->len);
     g_autofree char *answer = ui_ask(question);
     guint64 number = 0;
-    if (!answer) return fail(error, ERROR_CHOICE, "%u jobs failed; choose one with --job NAME:%s", logs->len, list);
-    if (!g_ascii_string_to_unsigned(answer, 10, 1, logs->len, &number, NULL)) return fail(error, ERROR_CHOICE, "'%s' is not the number of a job", answer);
+    if (!answer)
+        return fail(error, ERROR_CHOICE, "%u jobs failed; choose one with --job NAME:%s", logs->len,
+                    list);
+    if (!g_ascii_string_to_unsigned(answer, 10, 1, logs->len, &number, NULL))
+        return fail(error, ERROR_CHOICE, "'%s' is not the number of a job", answer);
     *index = (guint)number - 1;
     return true;
 }

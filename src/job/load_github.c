@@ -9,31 +9,43 @@
 
 #define MOST_SIBLINGS 12
 
-static json_int_t number_at(const json_t *object, const char *key) { return json_integer_value(json_object_get(object, key)); }
+static json_int_t number_at(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
 
 static Log *read_job_log(const char *repository, const json_t *job, GError **error)
 {
     g_autofree char *file = github_job_log(repository, job, error);
     g_autoptr(GPtrArray) logs = file ? input_read_logs(file, "the job's log", error) : NULL;
-    if (file && !logs) remove(file); /* a proxy's page must not stay cached as the log */
-    if (!logs) return NULL;
+    if (file && !logs)
+        remove(file); /* a proxy's page must not stay cached as the log */
+    if (!logs)
+        return NULL;
     Log *log = g_ptr_array_steal_index(logs, 0);
-    if (json_text_at(job, "name")) text_set(&log->name, json_text_at(job, "name"));
+    if (json_text_at(job, "name"))
+        text_set(&log->name, json_text_at(job, "name"));
     return log;
 }
 
 static json_t *jobs_of_run(const char *repository, json_int_t run, const char *tail, GError **error)
 {
-    g_autofree char *path = g_strdup_printf("%s/actions/runs/%" JSON_INTEGER_FORMAT "/%s", repository, run, tail);
+    g_autofree char *path =
+        g_strdup_printf("%s/actions/runs/%" JSON_INTEGER_FORMAT "/%s", repository, run, tail);
     return github_list(path, "jobs", NULL, NULL, error);
 }
 
 static char *commit_of(const Link *link, GError **error)
 {
-    if (link->kind == LINK_COMMIT && pattern_match(FULL_SHA, link->id, NULL)) return g_strdup(link->id);
-    g_autoptr(json_t) found = github_get(error, "%s/%s/%s", link->repository, link->kind == LINK_PULL ? "pulls" : "commits", link->id);
-    char *commit = pattern_capture("^([0-9a-f]{40})$", json_text_at(link->kind == LINK_PULL ? json_object_get(found, "head") : found, "sha"));
-    if (found && !commit) fail(error, ERROR_NOT_FOUND, "GitHub names no commit for '%s'", link->id);
+    if (link->kind == LINK_COMMIT && pattern_match(FULL_SHA, link->id, NULL))
+        return g_strdup(link->id);
+    g_autoptr(json_t) found = github_get(error, "%s/%s/%s", link->repository,
+                                         link->kind == LINK_PULL ? "pulls" : "commits", link->id);
+    char *commit = pattern_capture(
+        "^([0-9a-f]{40})$",
+        json_text_at(link->kind == LINK_PULL ? json_object_get(found, "head") : found, "sha"));
+    if (found && !commit)
+        fail(error, ERROR_NOT_FOUND, "GitHub names no commit for '%s'", link->id);
     return commit;
 }
 
@@ -46,9 +58,11 @@ static json_t *jobs_of_commit(const Link *link, GError **error)
     size_t index = 0;
     const json_t *run = NULL;
     json_array_foreach (runs, index, run) {
-        if (strv_has(WORDS("success", "skipped"), json_text_at(run, "conclusion"))) continue;
+        if (strv_has(WORDS("success", "skipped"), json_text_at(run, "conclusion")))
+            continue;
         g_autoptr(json_t) jobs = jobs_of_run(link->repository, number_at(run, "id"), "jobs", error);
-        if (json_array_extend(all, jobs) != 0) return NULL;
+        if (json_array_extend(all, jobs) != 0)
+            return NULL;
     }
     return g_steal_pointer(&all);
 }
@@ -59,8 +73,10 @@ static json_t *jobs_behind(const Link *link, GError **error)
         json_t *job = github_get(error, "%s/actions/jobs/%s", link->repository, link->id);
         return job ? json_pack("[o]", job) : NULL;
     }
-    if (link->kind != LINK_RUN) return jobs_of_commit(link, error);
-    g_autofree char *tail = link->attempt ? g_strconcat("attempts/", link->attempt, "/jobs", NULL) : g_strdup("jobs");
+    if (link->kind != LINK_RUN)
+        return jobs_of_commit(link, error);
+    g_autofree char *tail =
+        link->attempt ? g_strconcat("attempts/", link->attempt, "/jobs", NULL) : g_strdup("jobs");
     return jobs_of_run(link->repository, g_ascii_strtoll(link->id, NULL, 10), tail, error);
 }
 
@@ -70,7 +86,8 @@ static GPtrArray *with_conclusion(json_t *jobs, char *const *conclusions)
     size_t index = 0;
     json_t *job = NULL;
     json_array_foreach (jobs, index, job)
-        if (strv_has(conclusions, text_or(json_text_at(job, "conclusion"), "running"))) g_ptr_array_add(found, job);
+        if (strv_has(conclusions, text_or(json_text_at(job, "conclusion"), "running")))
+            g_ptr_array_add(found, job);
     return found;
 }
 
@@ -80,10 +97,17 @@ static const json_t *choose_failed(const char *repository, json_t *jobs, GError 
     g_autoptr(GPtrArray) cancelled = with_conclusion(jobs, WORDS("cancelled"));
     g_autoptr(GPtrArray) running = with_conclusion(jobs, WORDS("running"));
     const GPtrArray *failed = broken->len ? broken : cancelled;
-    if (failed->len == 1) return failed->pdata[0];
+    if (failed->len == 1)
+        return failed->pdata[0];
     if (!failed->len) {
-        if (running->len) fail(error, ERROR_RUNNING, "no job has failed so far, and %u are still running; try again when they have finished", running->len);
-        else fail(error, ERROR_UNANSWERED, "no job failed there; to read one anyway, name it with --job");
+        if (running->len)
+            fail(
+                error, ERROR_RUNNING,
+                "no job has failed so far, and %u are still running; try again when they have finished",
+                running->len);
+        else
+            fail(error, ERROR_UNANSWERED,
+                 "no job failed there; to read one anyway, name it with --job");
         return NULL;
     }
 
@@ -108,13 +132,17 @@ static const json_t *choose_failed(const char *repository, json_t *jobs, GError 
 
 static const json_t *choose_job(const Link *link, json_t *jobs, const char *name, GError **error)
 {
-    if (link->kind == LINK_JOB) return json_array_get(jobs, 0);
-    if (!name) return choose_failed(link->repository, jobs, error);
+    if (link->kind == LINK_JOB)
+        return json_array_get(jobs, 0);
+    if (!name)
+        return choose_failed(link->repository, jobs, error);
     g_auto(GStrv) names = NULL;
     size_t index = 0;
     const json_t *job = NULL;
     json_array_foreach (jobs, index, job) {
-        if (pattern_match("^\\d+$", name, NULL) && number_at(job, "id") == g_ascii_strtoll(name, NULL, 10)) return job;
+        if (pattern_match("^\\d+$", name, NULL) &&
+            number_at(job, "id") == g_ascii_strtoll(name, NULL, 10))
+            return job;
         strv_add(&names, text_or(json_text_at(job, "name"), ""));
     }
     guint chosen = 0;
@@ -126,25 +154,38 @@ static int compare_siblings(const void *a, const void *b)
 {
     const json_t *first = *(json_t *const *)a;
     const json_t *second = *(json_t *const *)b;
-    int likelier = text_has_nocase(json_text_at(second, "name"), "build") - text_has_nocase(json_text_at(first, "name"), "build");
-    return likelier ? likelier : (int)(number_at(second, "run_attempt") - number_at(first, "run_attempt"));
+    int likelier = text_has_nocase(json_text_at(second, "name"), "build") -
+                   text_has_nocase(json_text_at(first, "name"), "build");
+    return likelier ? likelier
+                    : (int)(number_at(second, "run_attempt") - number_at(first, "run_attempt"));
 }
 
-/* Leaves *found NULL when no sibling fits. After a re-run, the build may be of an earlier attempt. */
-static bool find_build_log(const char *repository, const json_t *job, const Log *log, Log **found, GError **error)
+/* Leaves *found NULL when no sibling fits. After a re-run, the build may be of an earlier attempt.
+ */
+static bool find_build_log(const char *repository, const json_t *job, const Log *log, Log **found,
+                           GError **error)
 {
-    if (!log->toolchain_used) return true;
-    g_autoptr(json_t) jobs = jobs_of_run(repository, number_at(job, "run_id"), "jobs?filter=all", error);
-    if (!jobs) return false;
+    if (!log->toolchain_used)
+        return true;
+    g_autoptr(json_t) jobs =
+        jobs_of_run(repository, number_at(job, "run_id"), "jobs?filter=all", error);
+    if (!jobs)
+        return false;
     g_autoptr(GPtrArray) siblings = with_conclusion(jobs, WORDS("success", "failure"));
     g_ptr_array_sort(siblings, compare_siblings);
     int tried = 0;
     ARRAY_EACH (json_t, sibling, siblings) {
-        if (number_at(sibling, "id") == number_at(job, "id") || number_at(sibling, "run_attempt") > number_at(job, "run_attempt") || tried++ >= MOST_SIBLINGS) continue;
+        if (number_at(sibling, "id") == number_at(job, "id") ||
+            number_at(sibling, "run_attempt") > number_at(job, "run_attempt") ||
+            tried++ >= MOST_SIBLINGS)
+            continue;
         g_autoptr(GError) problem = NULL;
         g_autoptr(Log) candidate = read_job_log(repository, sibling, &problem);
-        if (!candidate && error_exit_status(problem) != 2) return fail_with(error, &problem);
-        if (!candidate) ui_note("skipping the job '%s': %s", text_or(json_text_at(sibling, "name"), "?"), problem->message);
+        if (!candidate && error_exit_status(problem) != 2)
+            return fail_with(error, &problem);
+        if (!candidate)
+            ui_note("skipping the job '%s': %s", text_or(json_text_at(sibling, "name"), "?"),
+                    problem->message);
         if (candidate && job_built_for(candidate, log)) {
             *found = g_steal_pointer(&candidate);
             break;
@@ -153,22 +194,30 @@ static bool find_build_log(const char *repository, const json_t *job, const Log 
     return true;
 }
 
-Job *job_load_from_github(const Link *link, const char *name, Log *build_log, bool alone, GError **error)
+Job *job_load_from_github(const Link *link, const char *name, Log *build_log, bool alone,
+                          GError **error)
 {
     g_autoptr(Log) builder = build_log;
     g_autoptr(json_t) jobs = jobs_behind(link, error);
     const json_t *job = jobs ? choose_job(link, jobs, name, error) : NULL;
     g_autoptr(Log) log = job ? read_job_log(link->repository, job, error) : NULL;
-    if (!log || (!builder && !alone && !find_build_log(link->repository, job, log, &builder, error))) return NULL;
+    if (!log ||
+        (!builder && !alone && !find_build_log(link->repository, job, log, &builder, error)))
+        return NULL;
 
     /* For a pull request, head_sha is not the merge that was built. */
     Source known = {.repository = link->repository};
     if (!log->source.commit && !log->workflow.commit) {
-        g_autoptr(json_t) run = github_get(NULL, "%s/actions/runs/%" JSON_INTEGER_FORMAT, link->repository, number_at(job, "run_id"));
+        g_autoptr(json_t) run = github_get(NULL, "%s/actions/runs/%" JSON_INTEGER_FORMAT,
+                                           link->repository, number_at(job, "run_id"));
         const char *head = json_text_at(job, "head_sha");
-        if (strv_has(WORDS("push", "schedule"), json_text_at(run, "event")) && pattern_match(FULL_SHA, head, NULL)) known.commit = (char *)head;
+        if (strv_has(WORDS("push", "schedule"), json_text_at(run, "event")) &&
+            pattern_match(FULL_SHA, head, NULL))
+            known.commit = (char *)head;
     }
-    g_autofree char *url = g_strdup_printf("%s/%s/actions/runs/%" JSON_INTEGER_FORMAT "/job/%" JSON_INTEGER_FORMAT, github_server(), link->repository,
-                                           number_at(job, "run_id"), number_at(job, "id"));
-    return job_from_logs(g_steal_pointer(&log), g_steal_pointer(&builder), url, number_at(job, "run_id"), &known);
+    g_autofree char *url = g_strdup_printf(
+        "%s/%s/actions/runs/%" JSON_INTEGER_FORMAT "/job/%" JSON_INTEGER_FORMAT, github_server(),
+        link->repository, number_at(job, "run_id"), number_at(job, "id"));
+    return job_from_logs(g_steal_pointer(&log), g_steal_pointer(&builder), url,
+                         number_at(job, "run_id"), &known);
 }

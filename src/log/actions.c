@@ -10,8 +10,11 @@ static void read_action(Scanner *scanner)
     const Step *step = &scanner->step;
     Log *log = scanner->log;
     const char *name = map_get(step->with, "name");
-    if (name && text_after(step->title, "actions/upload-artifact") && strv_count(log->uploads) < MOST_ENTRIES) strv_add_once(&log->uploads, name);
-    if (name && text_after(step->title, "actions/download-artifact") && !scanner->testing && !text_has(name, "e2e_bin"))
+    if (name && text_after(step->title, "actions/upload-artifact") &&
+        strv_count(log->uploads) < MOST_ENTRIES)
+        strv_add_once(&log->uploads, name);
+    if (name && text_after(step->title, "actions/download-artifact") && !scanner->testing &&
+        !text_has(name, "e2e_bin"))
         text_set_if_unknown(&log->toolchain_used, name);
 }
 
@@ -19,21 +22,29 @@ static void read_action(Scanner *scanner)
 static void read_inputs(Scanner *scanner)
 {
     char *const *inputs = scanner->step.with;
-    const char *artifact = text_or(map_get(inputs, "toolchain_artifact"), map_get(inputs, "sycl_toolchain_artifact"));
+    const char *artifact =
+        text_or(map_get(inputs, "toolchain_artifact"), map_get(inputs, "sycl_toolchain_artifact"));
     const char *image = text_or(map_get(inputs, "image"), map_get(inputs, "build_image"));
-    if (artifact && *artifact && !map_get(inputs, "build_cache_root")) text_set(&scanner->log->toolchain_used, artifact);
-    if (image && *image) text_set(&scanner->log->image, image);
+    if (artifact && *artifact && !map_get(inputs, "build_cache_root"))
+        text_set(&scanner->log->toolchain_used, artifact);
+    if (image && *image)
+        text_set(&scanner->log->image, image);
 }
 
 void actions_end_header(Scanner *scanner)
 {
     Step *step = &scanner->step;
-    if (step->part == HEADER_NONE) return;
+    if (step->part == HEADER_NONE)
+        return;
     bool inputs = step->part == HEADER_INPUTS;
     step->part = HEADER_NONE;
-    if (inputs) read_inputs(scanner);
-    else if (step->with || pattern_match("^(?:\\./[\\w./-]*actions/|[\\w./-]+@)", step->title, NULL)) read_action(scanner);
-    else script_read_step(scanner);
+    if (inputs)
+        read_inputs(scanner);
+    else if (step->with ||
+             pattern_match("^(?:\\./[\\w./-]*actions/|[\\w./-]+@)", step->title, NULL))
+        read_action(scanner);
+    else
+        script_read_step(scanner);
 }
 
 static void start_header(Scanner *scanner, const Line *line, HeaderPart part, const char *title)
@@ -64,14 +75,17 @@ bool actions_feed_header(Scanner *scanner, const Line *line)
 {
     Step *step = &scanner->step;
     const char *text = line->text;
-    if (step->part == HEADER_NONE) return false;
-    if (text_after(text, "##[") || text_after(text, "```") || (!step->grouped && *text && line->indent <= step->indent)) {
+    if (step->part == HEADER_NONE)
+        return false;
+    if (text_after(text, "##[") || text_after(text, "```") ||
+        (!step->grouped && *text && line->indent <= step->indent)) {
         actions_end_header(scanner);
         return false;
     }
     if (step->part == HEADER_SCRIPT && text_after(text, "shell: ")) {
         text_set(&step->shell, text);
-        if (pattern_match("(?i)\\.exe\\b", text, NULL)) text_set(&scanner->log->os, "windows");
+        if (pattern_match("(?i)\\.exe\\b", text, NULL))
+            text_set(&scanner->log->os, "windows");
     } else if (step->part == HEADER_SCRIPT && !step->script->len && text_equal(text, "with:")) {
         step->part = HEADER_WITH;
     } else if (step->part != HEADER_INPUTS && text_equal(text, "env:")) {
@@ -90,13 +104,17 @@ static bool read_preamble(Scanner *scanner, const Line *line)
     const char *text = line->text;
     const char *rest = NULL;
     Match match;
-    if (text_after(text, "Uses: ") && pattern_match("^Uses: ([\\w.-]+/[\\w.-]+)/\\S*?(?:@\\S+ \\(|@)([0-9a-f]{40})", text, &match)) {
+    if (text_after(text, "Uses: ") &&
+        pattern_match("^Uses: ([\\w.-]+/[\\w.-]+)/\\S*?(?:@\\S+ \\(|@)([0-9a-f]{40})", text,
+                      &match)) {
         text_take(&log->workflow.repository, match_group(&match, 1));
         text_take(&log->workflow.commit, match_group(&match, 2));
         scanner_note_line(scanner, "commit", line->number);
     } else if ((rest = text_after(text, "Complete job name: "))) {
         text_set_if_unknown(&log->name, rest);
-    } else if (text_after(text, "##[command]") && pattern_match("docker pull (\\S+)$", text, &match) && !map_get(log->lines, "image")) {
+    } else if (text_after(text, "##[command]") &&
+               pattern_match("docker pull (\\S+)$", text, &match) &&
+               !map_get(log->lines, "image")) {
         text_take(&log->image, match_group(&match, 1));
         scanner_note_line(scanner, "image", line->number);
     } else if (text_after(text, "Digest: sha256:") && log->image && !scanner->step.shell) {
@@ -113,18 +131,22 @@ bool actions_feed(Scanner *scanner, const Line *line)
 {
     const char *text = line->text;
     const char *title = text_after(text, "##[group]Run ");
-    if (!title && !scanner->from_runner && !scanner->testing) title = text_after(text, "Run ");
+    if (!title && !scanner->from_runner && !scanner->testing)
+        title = text_after(text, "Run ");
     if (title) {
         /* In a paste, a line that starts with "Run" may be anything: it ends no step. */
-        if (*text == '#') scanner_end_step(scanner, NULL);
+        if (*text == '#')
+            scanner_end_step(scanner, NULL);
         start_header(scanner, line, HEADER_SCRIPT, title);
         return true;
     }
-    if (text_after(text, "##[error]Process completed") || text_after(text, "Error: Process completed")) {
+    if (text_after(text, "##[error]Process completed") ||
+        text_after(text, "Error: Process completed")) {
         scanner_end_step(scanner, strstr(text, "Process"));
         return true;
     }
-    if (text_after(text, "Post job cleanup") || text_after(text, "Cleaning up orphan") || text_after(text, "Finished: SUCCESS")) {
+    if (text_after(text, "Post job cleanup") || text_after(text, "Cleaning up orphan") ||
+        text_after(text, "Finished: SUCCESS")) {
         scanner_end_step(scanner, NULL);
         scanner->job_ended = true;
         return true;

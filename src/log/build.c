@@ -3,20 +3,29 @@
 
 #include "base/limits.h"
 
-static bool is_object(const char *target) { return pattern_match("\\.(?:o|obj)$", target, NULL); }
+static bool is_object(const char *target)
+{
+    return pattern_match("\\.(?:o|obj)$", target, NULL);
+}
 
 /* Such a target fails because its tests did, and they speak for themselves. */
-static bool runs_tests(const char *target) { return pattern_match("(?:^|/)(?:check(?:-[\\w-]+)?|test|RUN_TESTS)(?:\\.util)?$", target, NULL); }
+static bool runs_tests(const char *target)
+{
+    return pattern_match("(?:^|/)(?:check(?:-[\\w-]+)?|test|RUN_TESTS)(?:\\.util)?$", target, NULL);
+}
 
 void build_end_output(Scanner *scanner)
 {
     BuildState *build = &scanner->build;
     g_autoptr(Failure) failure = g_steal_pointer(&build->failed);
-    if (!failure) return;
+    if (!failure)
+        return;
     if (!scanner_seen_before(scanner, failure->test, build->output)) {
         Kind guess = failure->kind;
-        if (diagnose(build->output, 0, EVIDENCE_LOOSE, failure) || build->saw_progress || is_object(failure->test)) {
-            if (failure->kind == KIND_COMPILE && guess == KIND_LINK && !failure->place) failure->kind = KIND_LINK;
+        if (diagnose(build->output, 0, EVIDENCE_LOOSE, failure) || build->saw_progress ||
+            is_object(failure->test)) {
+            if (failure->kind == KIND_COMPILE && guess == KIND_LINK && !failure->place)
+                failure->kind = KIND_LINK;
             scanner_add(scanner, g_steal_pointer(&failure));
         }
     }
@@ -26,10 +35,12 @@ void build_end_output(Scanner *scanner)
 static bool read_ninja_failure(Scanner *scanner, const Line *line)
 {
     g_autofree char *target = pattern_capture("^FAILED: (?:\\[code=-?\\d+\\] )?(\\S+)", line->text);
-    if (!target) return false;
+    if (!target)
+        return false;
     scanner_end_output(scanner);
     scanner->build.expects_command = true;
-    if (runs_tests(target)) return true;
+    if (runs_tests(target))
+        return true;
     Failure *failure = failure_create(RUNNER_BUILD, target, line->number);
     failure->kind = KIND_COMPILE;
     failure->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
@@ -42,10 +53,13 @@ static bool read_ninja_command(Scanner *scanner, const Line *line)
     BuildState *build = &scanner->build;
     build->expects_command = false;
     if (!build->failed) {
-        text_take(&build->check_program, pattern_capture("-E env .*[/\\\\](\\w[\\w.+-]*?)(?:\\.exe)?\"?$", line->text));
+        text_take(&build->check_program,
+                  pattern_capture("-E env .*[/\\\\](\\w[\\w.+-]*?)(?:\\.exe)?\"?$", line->text));
         return build->check_program;
     }
-    if (!is_object(build->failed->test) && pattern_match("^: && |vs_link|\\.o .* -o | -o .*\\.o\\b", line->text, NULL)) build->failed->kind = KIND_LINK;
+    if (!is_object(build->failed->test) &&
+        pattern_match("^: && |vs_link|\\.o .* -o | -o .*\\.o\\b", line->text, NULL))
+        build->failed->kind = KIND_LINK;
     /* Its flags are not symptoms. In a paste the command may be missing. */
     return !strstr(line->text, "error: ") && !strstr(line->text, "undefined ");
 }
@@ -53,31 +67,40 @@ static bool read_ninja_command(Scanner *scanner, const Line *line)
 /* make prints a target's errors first, mixed with those of other jobs. */
 static bool read_make_failure(Scanner *scanner, const Line *line)
 {
-    g_autofree char *target = pattern_capture("^g?make(?:\\[\\d+\\])?: \\*\\*\\* \\[(?:.*:\\d+: )?(\\S+)\\] Error \\d+$", line->text);
-    if (!target) return false;
+    g_autofree char *target = pattern_capture(
+        "^g?make(?:\\[\\d+\\])?: \\*\\*\\* \\[(?:.*:\\d+: )?(\\S+)\\] Error \\d+$", line->text);
+    if (!target)
+        return false;
     scanner_end_output(scanner);
-    if (runs_tests(target) || pattern_match("(?:^|/)(?:all|rule)$", target, NULL)) return true;
+    if (runs_tests(target) || pattern_match("(?:^|/)(?:all|rule)$", target, NULL))
+        return true;
 
     const GString *loose = scanner->loose->text;
     g_autofree char *source = pattern_capture("([^/]+)\\.o(?:bj)?$", target);
     g_autofree char *mention = source ? g_strconcat(source, ":", NULL) : NULL;
     const char *named = mention ? strstr(loose->str, mention) : NULL;
     const char *newline = named ? memrchr(loose->str, '\n', (size_t)(named - loose->str)) : NULL;
-    size_t from = !named ? MIN(scanner->build.claimed, loose->len) : newline ? (size_t)(newline + 1 - loose->str) : 0;
+    size_t from = !named    ? MIN(scanner->build.claimed, loose->len)
+                  : newline ? (size_t)(newline + 1 - loose->str)
+                            : 0;
 
     g_autoptr(Failure) failure = failure_create(RUNNER_BUILD, target, line->number);
     failure->kind = KIND_COMPILE;
     failure->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
     bool explained = diagnose(scanner->loose, from, EVIDENCE_LOOSE, failure);
     scanner->build.claimed = loose->len;
-    if (is_object(target) || (explained && (failure->kind == KIND_COMPILE || failure->kind == KIND_LINK))) scanner_add(scanner, g_steal_pointer(&failure));
+    if (is_object(target) ||
+        (explained && (failure->kind == KIND_COMPILE || failure->kind == KIND_LINK)))
+        scanner_add(scanner, g_steal_pointer(&failure));
     return true;
 }
 
 static bool is_progress(const char *text)
 {
-    if (*text++ != '[' || !g_ascii_isdigit(*text)) return false;
-    while (g_ascii_isdigit(*text)) text++;
+    if (*text++ != '[' || !g_ascii_isdigit(*text))
+        return false;
+    while (g_ascii_isdigit(*text))
+        text++;
     return *text == '/';
 }
 
@@ -86,16 +109,20 @@ bool build_feed(Scanner *scanner, const Line *line)
     BuildState *build = &scanner->build;
     const char *text = line->text;
     if (is_progress(text) || text_after(text, "ninja: build stopped")) {
-        if (build->failed || scanner->gtest->running->len) scanner_end_output(scanner);
+        if (build->failed || scanner->gtest->running->len)
+            scanner_end_output(scanner);
         build->saw_progress = true;
         build->expects_command = false;
         return true;
     }
-    if (text_after(text, "FAILED: ") && !(scanner->gtest->running->len && !strchr(text, '/'))) return read_ninja_failure(scanner, line);
-    if (build->expects_command && read_ninja_command(scanner, line)) return true;
+    if (text_after(text, "FAILED: ") && !(scanner->gtest->running->len && !strchr(text, '/')))
+        return read_ninja_failure(scanner, line);
+    if (build->expects_command && read_ninja_command(scanner, line))
+        return true;
     if (build->failed) {
         excerpt_add(build->output, text, line->number);
         return true;
     }
-    return (text_after(text, "make") || text_after(text, "gmake")) && read_make_failure(scanner, line);
+    return (text_after(text, "make") || text_after(text, "gmake")) &&
+           read_make_failure(scanner, line);
 }

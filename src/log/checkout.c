@@ -3,7 +3,8 @@
 
 static bool is_only_scripts(const Scanner *scanner)
 {
-    return pattern_match("^(?:devops|\\.github)", map_get(scanner->step.with, "sparse-checkout"), NULL);
+    return pattern_match("^(?:devops|\\.github)", map_get(scanner->step.with, "sparse-checkout"),
+                         NULL);
 }
 
 static void finish_checkout(Scanner *scanner, const char *commit, gint64 line)
@@ -12,9 +13,11 @@ static void finish_checkout(Scanner *scanner, const char *commit, gint64 line)
     Checkout *checkout = &scanner->checkout;
     Source found = checkout->source;
     found.commit = (char *)commit;
-    if (!log->workflow.commit || (is_only_scripts(scanner) && text_equal(commit, log->workflow.commit)))
+    if (!log->workflow.commit ||
+        (is_only_scripts(scanner) && text_equal(commit, log->workflow.commit)))
         schema_assign(&source_schema, &log->workflow, &found);
-    if (is_only_scripts(scanner)) return;
+    if (is_only_scripts(scanner))
+        return;
     schema_assign(&source_schema, &log->source, &found);
     text_set(&log->checkout_directory, checkout->directory);
     scanner_note_line(scanner, "commit", line);
@@ -25,8 +28,10 @@ static void read_directory(Scanner *scanner, const char *quoted)
     char *directory = g_strndup(quoted, strcspn(quoted, "'"));
     const char *path = map_get(scanner->step.with, "path");
     text_take(&scanner->checkout.directory, directory);
-    if (!path) text_set(&scanner->workspace, directory);
-    else if (strlen(directory) > strlen(path) && g_str_has_suffix(directory, path)) text_take(&scanner->workspace, g_strndup(directory, strlen(directory) - strlen(path) - 1));
+    if (!path)
+        text_set(&scanner->workspace, directory);
+    else if (strlen(directory) > strlen(path) && g_str_has_suffix(directory, path))
+        text_take(&scanner->workspace, g_strndup(directory, strlen(directory) - strlen(path) - 1));
 }
 
 bool checkout_feed(Scanner *scanner, const Line *line)
@@ -35,25 +40,31 @@ bool checkout_feed(Scanner *scanner, const Line *line)
     const char *text = line->text;
     const char *rest = NULL;
     Match match;
-    if (!scanner_trusts(scanner, scanner->log->source.commit)) return false;
+    if (!scanner_trusts(scanner, scanner->log->source.commit))
+        return false;
     if (checkout->expects_commit) {
         checkout->expects_commit = false;
         g_autofree char *commit = pattern_capture("^'?([0-9a-f]{40})'?$", text);
-        if (commit) finish_checkout(scanner, commit, line->number);
+        if (commit)
+            finish_checkout(scanner, commit, line->number);
         return commit;
     }
     if ((rest = text_after(text, "Syncing repository: "))) {
-        text_set(&checkout->source.repository, pattern_match(REPOSITORY_NAME, rest, NULL) ? rest : NULL);
+        text_set(&checkout->source.repository,
+                 pattern_match(REPOSITORY_NAME, rest, NULL) ? rest : NULL);
         strv_replace(&checkout->source.parents, NULL);
     } else if ((rest = text_after(text, "Working directory is '"))) {
         read_directory(scanner, rest);
-    } else if (text_after(text, "HEAD is now at ") && pattern_match(" Merge ([0-9a-f]{40}) into ([0-9a-f]{40})$", text, &match)) {
+    } else if (text_after(text, "HEAD is now at ") &&
+               pattern_match(" Merge ([0-9a-f]{40}) into ([0-9a-f]{40})$", text, &match)) {
         strv_replace(&checkout->source.parents, NULL);
         strv_take(&checkout->source.parents, match_group(&match, 2));
         strv_take(&checkout->source.parents, match_group(&match, 1));
-    } else if (text_after(text, "[command]") || (!scanner->from_runner && text_after(text, "/usr/bin/git "))) {
+    } else if (text_after(text, "[command]") ||
+               (!scanner->from_runner && text_after(text, "/usr/bin/git "))) {
         checkout->expects_commit = strstr(text, " log -1 --format=");
-    } else if ((rest = text_after(text, "Checking out Revision ")) && pattern_match("^([0-9a-f]{40})", rest, &match)) {
+    } else if ((rest = text_after(text, "Checking out Revision ")) &&
+               pattern_match("^([0-9a-f]{40})", rest, &match)) {
         g_autofree char *commit = match_group(&match, 1); /* Jenkins */
         finish_checkout(scanner, commit, line->number);
     } else {

@@ -5,16 +5,19 @@
 #include "base/text.h"
 #include "device/selector.h"
 
-static const char compiler_name[] = "^(?:clang|dpclang|clang\\+\\+|dpclang\\+\\+|clang-cl|icp?x|icx-cl|dpcpp|g?cc|[cg]\\+\\+|cl)(?:-\\d+)?$";
-static const char device_variable[] = "^(?:ONEAPI_DEVICE_SELECTOR|SYCL_DEVICE_FILTER|SYCL_DEVICE_TYPE|SYCL_BE|UR_LOADER_USE_LEVEL_ZERO_V2|"
-                                      "\\w+_ENABLE_IMAGE_SUPPORT|SYCL_ENABLE_DEFAULT_CONTEXTS)=";
+static const char compiler_name[] =
+    "^(?:clang|dpclang|clang\\+\\+|dpclang\\+\\+|clang-cl|icp?x|icx-cl|dpcpp|g?cc|[cg]\\+\\+|cl)(?:-\\d+)?$";
+static const char device_variable[] =
+    "^(?:ONEAPI_DEVICE_SELECTOR|SYCL_DEVICE_FILTER|SYCL_DEVICE_TYPE|SYCL_BE|UR_LOADER_USE_LEVEL_ZERO_V2|"
+    "\\w+_ENABLE_IMAGE_SUPPORT|SYCL_ENABLE_DEFAULT_CONTEXTS)=";
 
 /* A compiler's flags follow the device, so only what it reads and writes is kept. */
 static void add_compile_key(GStrv *key, char *const *arguments)
 {
     strv_add(key, "compile");
     STRV_EACH (argument, arguments)
-        if (**argument != '-' && pattern_match("\\.(?:c|cc|cpp|cl|ll|tmp.*)$", *argument, NULL)) strv_add(key, *argument);
+        if (**argument != '-' && pattern_match("\\.(?:c|cc|cpp|cl|ll|tmp.*)$", *argument, NULL))
+            strv_add(key, *argument);
 }
 
 static char *key_of(const ShellCommand *command)
@@ -24,7 +27,8 @@ static char *key_of(const ShellCommand *command)
     strv_extend(&words, command->words);
     for (char **word = words; *word; word++) {
         text_take(word, pattern_replace("(?:^-[IL])?[^=,]*/|\\.exe$", *word, ""));
-        if (text_equal(*word, "filecheck")) text_set(word, "FileCheck");
+        if (text_equal(*word, "filecheck"))
+            text_set(word, "FileCheck");
     }
 
     g_auto(GStrv) key = NULL;
@@ -34,8 +38,12 @@ static char *key_of(const ShellCommand *command)
             add_compile_key(&key, word + 1);
             break;
         }
-        launcher_options = text_equal(*word, "valgrind") || (launcher_options && text_has(*word, "-") && (**word == '-' || text_has(*word, "=")));
-        if (!launcher_options && **word && !text_equal(*word, "env") && !pattern_match(device_variable, *word, NULL)) strv_add(&key, *word);
+        launcher_options =
+            text_equal(*word, "valgrind") ||
+            (launcher_options && text_has(*word, "-") && (**word == '-' || text_has(*word, "=")));
+        if (!launcher_options && **word && !text_equal(*word, "env") &&
+            !pattern_match(device_variable, *word, NULL))
+            strv_add(&key, *word);
     }
     return strv_join(" ", key);
 }
@@ -43,11 +51,13 @@ static char *key_of(const ShellCommand *command)
 char *command_key(const char *line)
 {
     g_autofree char *unix_line = g_strdup(line);
-    if (pattern_match("\\b[A-Za-z]:\\\\", line, NULL)) g_strdelimit(unix_line, "\\", '/');
+    if (pattern_match("\\b[A-Za-z]:\\\\", line, NULL))
+        g_strdelimit(unix_line, "\\", '/');
     g_auto(GStrv) variables = NULL;
     g_autoptr(GPtrArray) commands = shell_parse(unix_line, &variables);
     g_auto(GStrv) keys = NULL;
-    ARRAY_EACH (ShellCommand, command, commands) strv_take(&keys, key_of(command));
+    ARRAY_EACH (ShellCommand, command, commands)
+        strv_take(&keys, key_of(command));
     g_autofree char *key = strv_join(" | ", keys);
     return *key ? text_printable(key) : NULL;
 }
@@ -59,15 +69,21 @@ bool command_key_within(const char *key, const char *ran)
     return strstr(whole, part);
 }
 
-bool command_key_compiles(const char *key) { return pattern_match("(?:^| )compile(?: |$)", key, NULL); }
+bool command_key_compiles(const char *key)
+{
+    return pattern_match("(?:^| )compile(?: |$)", key, NULL);
+}
 
 void command_read_device(const char *line, Device *device)
 {
     /* With nested `env`, the last one wins. */
-    g_autofree char *selector = pattern_capture(".*\\b(?:ONEAPI_DEVICE_SELECTOR|SYCL_DEVICE_FILTER)=(\\S+)", line);
+    g_autofree char *selector =
+        pattern_capture(".*\\b(?:ONEAPI_DEVICE_SELECTOR|SYCL_DEVICE_FILTER)=(\\S+)", line);
     g_autofree char *adapter = pattern_capture(".*\\bUR_LOADER_USE_LEVEL_ZERO_V2=([01])", line);
-    if (selector) selector_read(selector, device, NULL);
-    if (adapter && text_equal(device->backend, "level_zero")) text_set(&device->adapter, *adapter == '1' ? "v2" : "v1");
+    if (selector)
+        selector_read(selector, device, NULL);
+    if (adapter && text_equal(device->backend, "level_zero"))
+        text_set(&device->adapter, *adapter == '1' ? "v2" : "v1");
 }
 
 void command_read_device_from_name(const char *test, Device *device)
@@ -83,5 +99,6 @@ void command_read_device_from_name(const char *test, Device *device)
         {"UR_BACKEND_NATIVE_CPU|/SYCL_NATIVE_CPU|adapter_native_cpu", "native_cpu:cpu"},
     };
     for (size_t i = 0; !device->backend && i < G_N_ELEMENTS(marks); i++)
-        if (pattern_match(marks[i][0], test, NULL)) selector_read(marks[i][1], device, NULL);
+        if (pattern_match(marks[i][0], test, NULL))
+            selector_read(marks[i][1], device, NULL);
 }

@@ -11,11 +11,13 @@
 static char *status_of(const char *words)
 {
     static const char *const statuses[][2] = {
-        {"Timeout", "timeout"}, {"SegFault", "SIGSEGV"}, {"aborted", "SIGABRT"}, {"Illegal", "SIGILL"}, {"Numerical", "SIGFPE"},
-        {"Bus error", "SIGBUS"}, {"killed", "SIGKILL"}, {"Exception", "SIG"}, {"Not Run", "not run"},
+        {"Timeout", "timeout"}, {"SegFault", "SIGSEGV"}, {"aborted", "SIGABRT"},
+        {"Illegal", "SIGILL"},  {"Numerical", "SIGFPE"}, {"Bus error", "SIGBUS"},
+        {"killed", "SIGKILL"},  {"Exception", "SIG"},    {"Not Run", "not run"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(statuses); i++)
-        if (text_has_nocase(words, statuses[i][0])) return g_strdup(statuses[i][1]);
+        if (text_has_nocase(words, statuses[i][0]))
+            return g_strdup(statuses[i][1]);
     return g_strdup("failed"); /* ctest does not show the exit code */
 }
 
@@ -30,8 +32,10 @@ void ctest_diagnose(const Excerpt *output, Failure *failure)
     const Failure *first = cases->failures->len ? cases->failures->pdata[0] : NULL;
     const Failure *last = first ? cases->failures->pdata[cases->failures->len - 1] : NULL;
     /* A wrapper hides the signal, and compares what the dead program printed with a match file. */
-    bool aborted = last && last->kind != KIND_CHECK && text_after(text_or(last->message, ""), "[ RUN ");
-    if (aborted && !failure_is_signal(failure->status)) text_set(&failure->status, "SIG");
+    bool aborted =
+        last && last->kind != KIND_CHECK && text_after(text_or(last->message, ""), "[ RUN ");
+    if (aborted && !failure_is_signal(failure->status))
+        text_set(&failure->status, "SIG");
     diagnose(output, 0, EVIDENCE_TEST, failure);
     ARRAY_EACH (Failure, failed_case, cases->failures) {
         if (!failure->command && text_equal(failed_case->signature, failure->signature)) {
@@ -44,7 +48,8 @@ void ctest_diagnose(const Excerpt *output, Failure *failure)
 static void add_verbose_cases(G_GNUC_UNUSED gpointer number, gpointer output, gpointer scanner)
 {
     g_autoptr(GtestReader) cases = gtest_read(output, NULL);
-    while (cases->failures->len) scanner_add(scanner, g_ptr_array_steal_index(cases->failures, 0));
+    while (cases->failures->len)
+        scanner_add(scanner, g_ptr_array_steal_index(cases->failures, 0));
 }
 
 static void end_failed_test(Scanner *scanner)
@@ -71,21 +76,28 @@ static bool read_result(Scanner *scanner, const Line *line)
 {
     CtestState *ctest = &scanner->ctest;
     Match match;
-    if (!strstr(line->text, " Test ") || !pattern_match("^\\d+/\\d+ +Test +#(\\d+): (.+?) \\.+ *(?=Passed|\\*\\*\\*|\\w.*\\*\\*\\*)", line->text, &match)) return false;
+    if (!strstr(line->text, " Test ") ||
+        !pattern_match("^\\d+/\\d+ +Test +#(\\d+): (.+?) \\.+ *(?=Passed|\\*\\*\\*|\\w.*\\*\\*\\*)",
+                       line->text, &match))
+        return false;
     end_failed_test(scanner);
     scanner->testing = true;
     gpointer verbose = NULL;
-    g_hash_table_steal_extended(ctest->verbose, GINT_TO_POINTER(match_number(&match, 1)), NULL, &verbose);
+    g_hash_table_steal_extended(ctest->verbose, GINT_TO_POINTER(match_number(&match, 1)), NULL,
+                                &verbose);
     g_autoptr(Excerpt) output = verbose;
     const char *outcome = match_rest(&match);
     /* What failed inside a test that passed was expected to. */
-    if (text_after(outcome, "Passed") || strstr(outcome, "Skipped") || strstr(outcome, "Disabled")) return true;
+    if (text_after(outcome, "Passed") || strstr(outcome, "Skipped") || strstr(outcome, "Disabled"))
+        return true;
 
     g_autofree char *name = match_group(&match, 2);
     ctest->failed = failure_create(RUNNER_CTEST, name, line->number);
     ctest->failed->status = status_of(outcome);
     ctest->failed->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS / 2);
-    if (text_equal(ctest->failed->status, "timeout") && pattern_match("(\\d+)\\.\\d+ sec", outcome, &match)) ctest->failed->timeout = match_number(&match, 1);
+    if (text_equal(ctest->failed->status, "timeout") &&
+        pattern_match("(\\d+)\\.\\d+ sec", outcome, &match))
+        ctest->failed->timeout = match_number(&match, 1);
     if (output) {
         excerpt_free(ctest->output);
         ctest->output = g_steal_pointer(&output);
@@ -96,11 +108,14 @@ static bool read_result(Scanner *scanner, const Line *line)
 static bool read_summary(Scanner *scanner, const Line *line)
 {
     Match match;
-    if (!scanner->ctest.in_summary || !pattern_match("^\\d+ - (.+?) \\(([^()]+)\\)", line->text, &match)) return false;
+    if (!scanner->ctest.in_summary ||
+        !pattern_match("^\\d+ - (.+?) \\(([^()]+)\\)", line->text, &match))
+        return false;
     g_autofree char *name = match_group(&match, 1);
     g_autofree char *outcome = match_group(&match, 2);
     scanner->step_explained = true;
-    if (g_hash_table_contains(scanner->by_name, name)) return true;
+    if (g_hash_table_contains(scanner->by_name, name))
+        return true;
     Failure *failure = failure_create(RUNNER_CTEST, name, line->number);
     failure->status = status_of(outcome);
     failure->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS / 2);
@@ -114,10 +129,13 @@ static bool read_verbose(Scanner *scanner, const Line *line)
     CtestState *ctest = &scanner->ctest;
     char *rest = NULL;
     gpointer number = GINT_TO_POINTER(strtol(line->text, &rest, 10));
-    if (rest[0] != ':' || (rest[1] && rest[1] != ' ')) return false;
+    if (rest[0] != ':' || (rest[1] && rest[1] != ' '))
+        return false;
     Excerpt *output = g_hash_table_lookup(ctest->verbose, number);
-    if (!output && (ctest->failed || !(ctest->started || text_after(rest, ": [")))) return false;
-    if (!output) g_hash_table_insert(ctest->verbose, number, output = excerpt_new());
+    if (!output && (ctest->failed || !(ctest->started || text_after(rest, ": ["))))
+        return false;
+    if (!output)
+        g_hash_table_insert(ctest->verbose, number, output = excerpt_new());
     scanner->testing = true;
     if (g_hash_table_size(ctest->verbose) <= MOST_RUNNING || output->text->len < LIMIT_LINE_BYTES)
         excerpt_add(output, rest + 1 + strspn(rest + 1, " \t"), line->number);
@@ -128,11 +146,15 @@ bool ctest_feed(Scanner *scanner, const Line *line)
 {
     CtestState *ctest = &scanner->ctest;
     const char *text = line->text;
-    if (g_ascii_isdigit(*text) && (read_result(scanner, line) || read_verbose(scanner, line) || read_summary(scanner, line))) return true;
-    if (text_after(text, "Test project ") || (text_after(text, "Start ") && pattern_match("^Start +\\d+: ", text, NULL))) {
+    if (g_ascii_isdigit(*text) &&
+        (read_result(scanner, line) || read_verbose(scanner, line) || read_summary(scanner, line)))
+        return true;
+    if (text_after(text, "Test project ") ||
+        (text_after(text, "Start ") && pattern_match("^Start +\\d+: ", text, NULL))) {
         end_failed_test(scanner);
         ctest->started = scanner->testing = true;
-    } else if (text_after(text, "The following tests ") || (ctest->started && g_ascii_isdigit(*text) && strstr(text, "% tests passed"))) {
+    } else if (text_after(text, "The following tests ") ||
+               (ctest->started && g_ascii_isdigit(*text) && strstr(text, "% tests passed"))) {
         ctest_end_output(scanner);
         ctest->in_summary = strstr(text, "FAILED");
         ctest->started = false;

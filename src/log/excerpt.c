@@ -39,8 +39,11 @@ static void drop_middle(Excerpt *excerpt)
     char *line = start;
     for (guint i = 0; i < excerpt->numbers->len; i++) {
         size_t length = (size_t)(strchr(line, '\n') - line) + 1;
-        bool middle = line - start > LIMIT_BLOCK_BYTES / 4 && line - start < LIMIT_BLOCK_BYTES * 3 / 4;
-        if (middle && spare > 0 && (symptoms_hinted(line, length) || memmem(line, length, "RUN: at", 7))) context = CONTEXT_LINES;
+        bool middle =
+            line - start > LIMIT_BLOCK_BYTES / 4 && line - start < LIMIT_BLOCK_BYTES * 3 / 4;
+        if (middle && spare > 0 &&
+            (symptoms_hinted(line, length) || memmem(line, length, "RUN: at", 7)))
+            context = CONTEXT_LINES;
         if (!middle || (context-- > 0 && spare-- > 0)) {
             to = (char *)memmove(to, line, length) + length;
             numbers[kept++] = numbers[i];
@@ -53,13 +56,17 @@ static void drop_middle(Excerpt *excerpt)
 
 void excerpt_add(Excerpt *excerpt, const char *text, gint64 number)
 {
-    if (excerpt->text->len > LIMIT_BLOCK_BYTES) drop_middle(excerpt);
+    if (excerpt->text->len > LIMIT_BLOCK_BYTES)
+        drop_middle(excerpt);
     g_string_append_len(excerpt->text, text, (gssize)strnlen(text, MOST_LINE_BYTES));
     g_string_append_c(excerpt->text, '\n');
     g_array_append_val(excerpt->numbers, number);
 }
 
-static void add_line(const Line *line, void *excerpt) { excerpt_add(excerpt, line->text, line->number); }
+static void add_line(const Line *line, void *excerpt)
+{
+    excerpt_add(excerpt, line->text, line->number);
+}
 
 Excerpt *excerpt_from_text(const char *text, size_t length)
 {
@@ -75,7 +82,10 @@ void excerpt_each(const Excerpt *excerpt, LineHandler *handler, void *data)
     for (guint i = 0; i < excerpt->numbers->len; i++) {
         char *end = strchr(text, '\n');
         *end = '\0';
-        handler(&(Line){.text = text, .length = (size_t)(end - text), .number = g_array_index(excerpt->numbers, gint64, i)}, data);
+        handler(&(Line){.text = text,
+                        .length = (size_t)(end - text),
+                        .number = g_array_index(excerpt->numbers, gint64, i)},
+                data);
         text = end + 1;
     }
 }
@@ -83,11 +93,14 @@ void excerpt_each(const Excerpt *excerpt, LineHandler *handler, void *data)
 gint64 excerpt_line_at(const Excerpt *excerpt, const char *position)
 {
     guint index = 0;
-    for (const char *at = excerpt->text->str; (at = memchr(at, '\n', (size_t)(position - at))); at++) index++;
+    for (const char *at = excerpt->text->str; (at = memchr(at, '\n', (size_t)(position - at)));
+         at++)
+        index++;
     return index < excerpt->numbers->len ? g_array_index(excerpt->numbers, gint64, index) : 0;
 }
 
-/* Eight bytes a step: this runs over every block of a log, and g_str_hash is too slow and narrow. */
+/* Eight bytes a step: this runs over every block of a log, and g_str_hash is too slow and narrow.
+ */
 guint64 excerpt_hash(const Excerpt *excerpt)
 {
     guint64 hash = excerpt->text->len;

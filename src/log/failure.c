@@ -5,13 +5,17 @@
 #include <signal.h>
 
 const char *const kind_names[KIND_COUNT] = {
-    [KIND_ASSERTION] = "assertion", [KIND_CHECK] = "check", [KIND_CRASH] = "crash", [KIND_EXCEPTION] = "exception",
-    [KIND_TIMEOUT] = "timeout", [KIND_LEAK] = "leak", [KIND_SANITIZER] = "sanitizer", [KIND_UNEXPECTED_PASS] = "unexpected-pass",
-    [KIND_COMPILE] = "compile", [KIND_LINK] = "link", [KIND_CONFIGURE] = "configure", [KIND_INFRASTRUCTURE] = "infrastructure",
+    [KIND_ASSERTION] = "assertion", [KIND_CHECK] = "check",
+    [KIND_CRASH] = "crash",         [KIND_EXCEPTION] = "exception",
+    [KIND_TIMEOUT] = "timeout",     [KIND_LEAK] = "leak",
+    [KIND_SANITIZER] = "sanitizer", [KIND_UNEXPECTED_PASS] = "unexpected-pass",
+    [KIND_COMPILE] = "compile",     [KIND_LINK] = "link",
+    [KIND_CONFIGURE] = "configure", [KIND_INFRASTRUCTURE] = "infrastructure",
 };
 
 const char *const runner_names[RUNNER_COUNT] = {
-    [RUNNER_LIT] = "lit", [RUNNER_GTEST] = "gtest", [RUNNER_CTEST] = "ctest", [RUNNER_BUILD] = "build", [RUNNER_CONFIGURE] = "configure",
+    [RUNNER_LIT] = "lit",     [RUNNER_GTEST] = "gtest",         [RUNNER_CTEST] = "ctest",
+    [RUNNER_BUILD] = "build", [RUNNER_CONFIGURE] = "configure",
 };
 
 static const Field failure_fields[] = {
@@ -22,8 +26,10 @@ static const Field failure_fields[] = {
     {FIELD(Failure, signature, FIELD_TEXT)},
     {FIELD(Failure, status, FIELD_TEXT)},
     {FIELD(Failure, command, FIELD_TEXT)},
-    {FIELD(Failure, program, FIELD_TEXT), .pattern = "^\\w[\\w.+-]*$", .expected = "a file name without a directory"},
-    {FIELD(Failure, test_case, FIELD_TEXT), .pattern = "^[\\w./?*]+$", .expected = "a googletest name, such as Suite.Case"},
+    {FIELD(Failure, program, FIELD_TEXT), .pattern = "^\\w[\\w.+-]*$",
+     .expected = "a file name without a directory"},
+    {FIELD(Failure, test_case, FIELD_TEXT), .pattern = "^[\\w./?*]+$",
+     .expected = "a googletest name, such as Suite.Case"},
     {FIELD(Failure, timeout, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(Failure, place, FIELD_TEXT)},
     {FIELD(Failure, message, FIELD_TEXT)},
@@ -62,23 +68,33 @@ static int signal_of(guint64 code)
 char *failure_status(const char *exit_code)
 {
     int number = signal_of((guint64)g_ascii_strtoll(exit_code, NULL, 0));
-    return number ? g_strconcat("SIG", sigabbrev_np(number), NULL) : g_strconcat("exit ", exit_code, NULL);
+    return number ? g_strconcat("SIG", sigabbrev_np(number), NULL)
+                  : g_strconcat("exit ", exit_code, NULL);
 }
 
-bool failure_is_signal(const char *status) { return status && (text_after(status, "SIG") || text_after(status, "exit 0xc")); }
+bool failure_is_signal(const char *status)
+{
+    return status && (text_after(status, "SIG") || text_after(status, "exit 0xc"));
+}
 
 bool failure_breaks_build(const Failure *failure)
 {
-    return failure->kind == KIND_COMPILE || failure->kind == KIND_LINK || failure->kind == KIND_CONFIGURE;
+    return failure->kind == KIND_COMPILE || failure->kind == KIND_LINK ||
+           failure->kind == KIND_CONFIGURE;
 }
 
 char *failure_summary(const Failure *failure)
 {
     const char *kind = kind_names[failure->kind];
-    if (failure->signature) return text_shorten(failure->signature, 200);
-    if (failure->kind == KIND_TIMEOUT && failure->timeout) return g_strdup_printf("timeout after %" G_GINT64_FORMAT " s", failure->timeout);
-    if (!kind) return g_strdup("failed, cause not shown");
-    return failure->status && failure->kind != KIND_TIMEOUT ? g_strdup_printf("%s: %s", kind, failure->status) : g_strdup(kind);
+    if (failure->signature)
+        return text_shorten(failure->signature, 200);
+    if (failure->kind == KIND_TIMEOUT && failure->timeout)
+        return g_strdup_printf("timeout after %" G_GINT64_FORMAT " s", failure->timeout);
+    if (!kind)
+        return g_strdup("failed, cause not shown");
+    return failure->status && failure->kind != KIND_TIMEOUT
+               ? g_strdup_printf("%s: %s", kind, failure->status)
+               : g_strdup(kind);
 }
 
 GPtrArray *failures_group(const GPtrArray *failures)
@@ -88,7 +104,8 @@ GPtrArray *failures_group(const GPtrArray *failures)
     ARRAY_EACH (Failure, failure, failures) {
         char *cause = failure->signature ? g_strdup(failure->signature) : failure_summary(failure);
         GPtrArray *group = g_hash_table_lookup(by_cause, cause);
-        if (!group) g_ptr_array_add(groups, group = g_ptr_array_new());
+        if (!group)
+            g_ptr_array_add(groups, group = g_ptr_array_new());
         g_hash_table_insert(by_cause, cause, group);
         g_ptr_array_add(group, failure);
     }

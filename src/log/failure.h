@@ -5,12 +5,31 @@
 
 typedef enum {
     KIND_UNKNOWN, /* the log gave only a name */
-    KIND_ASSERTION, KIND_CHECK, KIND_CRASH, KIND_EXCEPTION, KIND_TIMEOUT, KIND_LEAK, KIND_SANITIZER,
-    KIND_UNEXPECTED_PASS, KIND_COMPILE, KIND_LINK, KIND_CONFIGURE, KIND_INFRASTRUCTURE, KIND_COUNT,
+    KIND_ASSERTION,
+    KIND_CHECK,
+    KIND_CRASH,
+    KIND_EXCEPTION,
+    KIND_TIMEOUT,
+    KIND_LEAK,
+    KIND_SANITIZER,
+    KIND_UNEXPECTED_PASS,
+    KIND_COMPILE,
+    KIND_LINK,
+    KIND_CONFIGURE,
+    KIND_INFRASTRUCTURE,
+    KIND_COUNT,
 } Kind;
 extern const char *const kind_names[KIND_COUNT];
 
-typedef enum { RUNNER_UNKNOWN, RUNNER_LIT, RUNNER_GTEST, RUNNER_CTEST, RUNNER_BUILD, RUNNER_CONFIGURE, RUNNER_COUNT } Runner;
+typedef enum {
+    RUNNER_UNKNOWN,
+    RUNNER_LIT,
+    RUNNER_GTEST,
+    RUNNER_CTEST,
+    RUNNER_BUILD,
+    RUNNER_CONFIGURE,
+    RUNNER_COUNT
+} Runner;
 extern const char *const runner_names[RUNNER_COUNT];
 
 /* Test names, programs and targets become arguments: none may be an option or climb out. */

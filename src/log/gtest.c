@@ -57,7 +57,8 @@ void gtest_finish(GtestReader *reader, const char *status)
 static bool has_failure(const GtestReader *reader, const char *name)
 {
     ARRAY_EACH (Failure, failure, reader->failures)
-        if (text_equal(failure->test_case, name)) return true;
+        if (text_equal(failure->test_case, name))
+            return true;
     return false;
 }
 
@@ -65,10 +66,12 @@ static bool has_failure(const GtestReader *reader, const char *name)
 static void read_failed(GtestReader *reader, const Line *line)
 {
     g_autofree char *name = pattern_capture("^\\[[^]]+\\] ([\\w/]+\\.[\\w/]+)", line->text);
-    if (name && reader->failures->len <= LIMIT_FAILURES && (reader->running->len || !has_failure(reader, name))) {
+    if (name && reader->failures->len <= LIMIT_FAILURES &&
+        (reader->running->len || !has_failure(reader, name))) {
         Failure *failure = add_failure(reader, name, line->number);
         failure->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
-        if (reader->output->text->len && !diagnose(reader->output, 0, EVIDENCE_TEST, failure)) failure->kind = KIND_CHECK;
+        if (reader->output->text->len && !diagnose(reader->output, 0, EVIDENCE_TEST, failure))
+            failure->kind = KIND_CHECK;
     }
     end_case(reader);
 }
@@ -76,20 +79,24 @@ static void read_failed(GtestReader *reader, const Line *line)
 static bool read_tag(GtestReader *reader, const Line *line)
 {
     const char *text = line->text;
-    if (line->length < TAG_LENGTH || text[0] != '[' || text[TAG_LENGTH - 1] != ']') return false;
+    if (line->length < TAG_LENGTH || text[0] != '[' || text[TAG_LENGTH - 1] != ']')
+        return false;
     if (text_after(text, "[ RUN      ] ")) {
         gtest_finish(reader, NULL);
         excerpt_clear(reader->output);
-        g_string_append_len(reader->running, text + TAG_LENGTH + 1, (gssize)strcspn(text + TAG_LENGTH + 1, " "));
+        g_string_append_len(reader->running, text + TAG_LENGTH + 1,
+                            (gssize)strcspn(text + TAG_LENGTH + 1, " "));
         reader->started_line = line->number;
     } else if (text_after(text, "[       OK ]")) {
-        if (reader->passed && reader->running->len) g_ptr_array_add(reader->passed, g_strdup(reader->running->str));
+        if (reader->passed && reader->running->len)
+            g_ptr_array_add(reader->passed, g_strdup(reader->running->str));
         end_case(reader);
     } else if (text_after(text, "[  SKIPPED ]")) {
         end_case(reader);
     } else if (text_after(text, "[  FAILED  ]")) {
         read_failed(reader, line);
-    } else if (text_after(text, "[==========]") || text_after(text, "[----------]") || text_after(text, "[  PASSED  ]")) {
+    } else if (text_after(text, "[==========]") || text_after(text, "[----------]") ||
+               text_after(text, "[  PASSED  ]")) {
         gtest_finish(reader, NULL);
     } else {
         return false;
@@ -99,20 +106,27 @@ static bool read_tag(GtestReader *reader, const Line *line)
 
 bool gtest_feed(GtestReader *reader, const Line *line)
 {
-    if (read_tag(reader, line)) return true;
+    if (read_tag(reader, line))
+        return true;
     /* A paste may start in the middle of a case. */
-    bool headless = reader->output->text->len || (line->length > 9 && text_equal(line->text + line->length - 9, ": Failure"));
-    if (!reader->running->len && !headless) return false;
+    bool headless = reader->output->text->len ||
+                    (line->length > 9 && text_equal(line->text + line->length - 9, ": Failure"));
+    if (!reader->running->len && !headless)
+        return false;
 
     /* Output without a final newline leaves the closing tag in the middle of a line. */
     const char *tag = strstr(line->text, "[  ");
     if (tag && tag != line->text && pattern_match("^\\[ +(?:OK|FAILED|SKIPPED) +\\] ", tag, NULL))
-        return read_tag(reader, &(Line){.text = tag, .length = strlen(tag), .number = line->number});
+        return read_tag(reader,
+                        &(Line){.text = tag, .length = strlen(tag), .number = line->number});
     excerpt_add(reader->output, line->text, line->number);
     return reader->running->len;
 }
 
-static void feed_line(const Line *line, void *reader) { gtest_feed(reader, line); }
+static void feed_line(const Line *line, void *reader)
+{
+    gtest_feed(reader, line);
+}
 
 GtestReader *gtest_read(const Excerpt *output, const char *status)
 {

@@ -28,7 +28,8 @@ static guint32 slot_of(const char *text)
 static void add_hint(const char *hint)
 {
     for (guint16 i = 1; i <= entry_count; i++)
-        if (strcmp(entries[i].hint, hint) == 0) return;
+        if (strcmp(entries[i].hint, hint) == 0)
+            return;
     g_assert(strlen(hint) >= STRIDE - 1 + sizeof(guint32) && entry_count + STRIDE < MOST_ENTRIES);
     for (size_t offset = 0; offset < STRIDE; offset++) {
         guint16 *slot = &slots[slot_of(hint + offset)];
@@ -41,12 +42,14 @@ bool symptoms_hinted(const char *text, size_t length)
 {
     if (!entry_count)
         for (const Symptom *symptom = symptoms; symptom->pattern; symptom++)
-            if (!(symptom->flags & SYMPTOM_WEAK)) add_hint(symptom->hint);
+            if (!(symptom->flags & SYMPTOM_WEAK))
+                add_hint(symptom->hint);
 
     for (size_t at = 0; at + sizeof(guint32) <= length; at += STRIDE) {
         for (guint16 i = slots[slot_of(text + at)]; i; i = entries[i].next) {
             const Entry *entry = &entries[i];
-            if (at >= entry->offset && at - entry->offset + entry->length <= length && memcmp(text + at - entry->offset, entry->hint, entry->length) == 0)
+            if (at >= entry->offset && at - entry->offset + entry->length <= length &&
+                memcmp(text + at - entry->offset, entry->hint, entry->length) == 0)
                 return true;
         }
     }

@@ -6,7 +6,8 @@
 
 static char *skip_bom(char *text)
 {
-    while (text_after(text, "\xEF\xBB\xBF")) text += 3;
+    while (text_after(text, "\xEF\xBB\xBF"))
+        text += 3;
     return text;
 }
 
@@ -14,10 +15,14 @@ static char *skip_bom(char *text)
 static char *skip_stamp(char *text, const char *end, Line *line)
 {
     char *date = text + (*text == '[');
-    if (end - date < 20 || date[4] != '-' || date[10] != 'T' || date[13] != ':' || !g_ascii_isdigit(*date)) return NULL;
+    if (end - date < 20 || date[4] != '-' || date[10] != 'T' || date[13] != ':' ||
+        !g_ascii_isdigit(*date))
+        return NULL;
     char *at = date + 27;
-    if (at >= end || *at != 'Z') at = date + 19 + strspn(date + 19, ".0123456789");
-    if (*at++ != 'Z') return NULL;
+    if (at >= end || *at != 'Z')
+        at = date + 19 + strspn(date + 19, ".0123456789");
+    if (*at++ != 'Z')
+        return NULL;
     line->stamp = date;
     at += *at == ']';
     return at + (*at == ' ');
@@ -28,9 +33,11 @@ static char *skip_job(char *text, const char *end, Line *line)
 {
     char *first = memchr(text, '\t', (size_t)(end - text));
     char *second = first ? strchr(first + 1, '\t') : NULL;
-    if (!second || first == text) return NULL;
+    if (!second || first == text)
+        return NULL;
     char *rest = skip_stamp(skip_bom(second + 1), end, line);
-    if (!rest && !(line->job && strncmp(text, line->job, (size_t)(first - text)) == 0)) return NULL;
+    if (!rest && !(line->job && strncmp(text, line->job, (size_t)(first - text)) == 0))
+        return NULL;
     *first = '\0';
     line->job = text;
     return rest ? rest : second + 1;
@@ -40,14 +47,19 @@ static char *skip_prefixes(char *text, const char *end, Line *line)
 {
     text = skip_bom(text);
     char *rest = skip_stamp(text, end, line);
-    if (!rest) rest = skip_job(text, end, line);
-    if (rest) return rest;
+    if (!rest)
+        rest = skip_job(text, end, line);
+    if (rest)
+        return rest;
     line->job = NULL;
     /* An issue may quote the log, or indent it. */
     char *quoted = text;
-    while (*quoted == ' ') quoted++;
-    while (quoted[0] == '>' && (quoted[1] == ' ' || !quoted[1])) text = quoted += quoted[1] ? 2 : 1;
-    while (*quoted == ' ' || *quoted == '\t') quoted++;
+    while (*quoted == ' ')
+        quoted++;
+    while (quoted[0] == '>' && (quoted[1] == ' ' || !quoted[1]))
+        text = quoted += quoted[1] ? 2 : 1;
+    while (*quoted == ' ' || *quoted == '\t')
+        quoted++;
     rest = skip_stamp(skip_bom(quoted), end, line);
     return rest ? rest : text;
 }
@@ -74,18 +86,23 @@ static char *strip_escapes(char *from, const char *end)
 static void deliver(Lines *lines, Line *line, char *text, char *end)
 {
     char *escape = memchr(text, '\033', (size_t)(end - text));
-    if (escape) end = strip_escapes(escape, end);
-    while (end > text && (end[-1] == ' ' || end[-1] == '\t')) end--;
+    if (escape)
+        end = strip_escapes(escape, end);
+    while (end > text && (end[-1] == ' ' || end[-1] == '\t'))
+        end--;
     *end = '\0';
 
     g_autofree char *mended = NULL;
     if (!line->stamp && (strstr(text, "](http") || strstr(text, "\xC2\xA0"))) {
-        g_autofree char *unlinked = pattern_replace("\\[(\\d+)\\]\\(https?://[^\\s)]*\\)", text, "$1");
-        text = mended = text_replace(unlinked, "\xC2\xA0", " ");
+        g_autofree char *unlinked =
+            pattern_replace("\\[(\\d+)\\]\\(https?://[^\\s)]*\\)", text, "$1");
+        mended = text_replace(unlinked, "\xC2\xA0", " ");
+        text = mended;
         end = text + strlen(text);
     }
     line->text = text;
-    while (*line->text == ' ' || *line->text == '\t') line->text++;
+    while (*line->text == ' ' || *line->text == '\t')
+        line->text++;
     line->indent = (size_t)(line->text - text);
     line->length = (size_t)(end - line->text);
     lines->handler(line, lines->data);
@@ -95,17 +112,22 @@ static void deliver(Lines *lines, Line *line, char *text, char *end)
 static void take_line(Lines *lines, char *text, char *end)
 {
     end = MIN(end, text + LIMIT_LINE_BYTES);
-    while (end > text && end[-1] == '\r') end--;
+    while (end > text && end[-1] == '\r')
+        end--;
     *end = '\0';
-    for (char *nul = text; (nul += strlen(nul)) < end;) *nul = ' ';
+    for (char *nul = text; (nul += strlen(nul)) < end;)
+        *nul = ' ';
 
     Line line = {.number = ++lines->count, .job = *lines->job ? lines->job : NULL};
     bool spacer = text == end && lines->after_stamp; /* a copy from Jenkins doubles each newline */
     text = skip_prefixes(text, end, &line);
     lines->after_stamp = line.stamp;
-    if (line.job) g_strlcpy(lines->job, line.job, sizeof lines->job);
-    if (spacer) return;
-    for (char *overwrite = NULL; (overwrite = memchr(text, '\r', (size_t)(end - text))); text = overwrite + 1)
+    if (line.job)
+        g_strlcpy(lines->job, line.job, sizeof lines->job);
+    if (spacer)
+        return;
+    for (char *overwrite = NULL; (overwrite = memchr(text, '\r', (size_t)(end - text)));
+         text = overwrite + 1)
         deliver(lines, &line, text, overwrite);
     deliver(lines, &line, text, end);
 }
@@ -117,7 +139,8 @@ void lines_init(Lines *lines, LineHandler *handler, void *data)
 
 static void keep_partial(Lines *lines, const char *bytes, const char *end)
 {
-    g_string_append_len(lines->partial, bytes, MIN(end - bytes, LIMIT_LINE_BYTES - (gssize)lines->partial->len));
+    g_string_append_len(lines->partial, bytes,
+                        MIN(end - bytes, LIMIT_LINE_BYTES - (gssize)lines->partial->len));
 }
 
 static void take_partial(Lines *lines)
@@ -130,8 +153,10 @@ void lines_feed(Lines *lines, char *bytes, size_t length)
 {
     char *end = bytes + length;
     /* A chunk with no newline at all may come from a file whose lines end in CR alone. */
-    char terminator = length > 1 && !memchr(bytes, '\n', length) && memchr(bytes, '\r', length - 1) ? '\r' : '\n';
-    for (char *newline = NULL; (newline = memchr(bytes, terminator, (size_t)(end - bytes))); bytes = newline + 1) {
+    char terminator =
+        length > 1 && !memchr(bytes, '\n', length) && memchr(bytes, '\r', length - 1) ? '\r' : '\n';
+    for (char *newline = NULL; (newline = memchr(bytes, terminator, (size_t)(end - bytes)));
+         bytes = newline + 1) {
         if (lines->partial->len) {
             keep_partial(lines, bytes, newline);
             take_partial(lines);
@@ -144,7 +169,8 @@ void lines_feed(Lines *lines, char *bytes, size_t length)
 
 void lines_finish(Lines *lines)
 {
-    if (lines->partial->len) take_partial(lines);
+    if (lines->partial->len)
+        take_partial(lines);
     g_string_free(lines->partial, TRUE);
 }
 

@@ -7,11 +7,18 @@
 #define MOST_NOTES 64
 
 static const char *const lists[][2] = {
-    {"Failed Tests (", "FAIL"}, {"Failing Tests (", "FAIL"}, {"Timed Out Tests (", "TIMEOUT"}, {"Unresolved Tests (", "UNRESOLVED"},
-    {"Unexpectedly Passed Tests (", "XPASS"}, {"Unexpected Passing Tests (", "XPASS"},
+    {"Failed Tests (", "FAIL"},
+    {"Failing Tests (", "FAIL"},
+    {"Timed Out Tests (", "TIMEOUT"},
+    {"Unresolved Tests (", "UNRESOLVED"},
+    {"Unexpectedly Passed Tests (", "XPASS"},
+    {"Unexpected Passing Tests (", "XPASS"},
 };
 
-static bool is_shard(const char *test) { return pattern_match("/\\d+/\\d+$", test, NULL); }
+static bool is_shard(const char *test)
+{
+    return pattern_match("/\\d+/\\d+$", test, NULL);
+}
 
 void lit_end_block(Scanner *scanner)
 {
@@ -19,10 +26,13 @@ void lit_end_block(Scanner *scanner)
     if (lit->in_block && !lit->muted && !scanner_seen_before(scanner, lit->test, lit->block)) {
         g_autoptr(GPtrArray) found = g_ptr_array_new();
         lit_block_read(lit->block, lit->code, lit->test, lit->line, found);
-        ARRAY_EACH (Failure, failure, found) scanner_add(scanner, failure);
+        ARRAY_EACH (Failure, failure, found)
+            scanner_add(scanner, failure);
         /* The summary may name the shard, whose cases we know now. */
-        if (found->len && is_shard(lit->test) && scanner->log->failures->len && !g_hash_table_contains(scanner->by_name, lit->test))
-            g_hash_table_insert(scanner->by_name, g_strdup(lit->test), scanner->log->failures->pdata[scanner->log->failures->len - 1]);
+        if (found->len && is_shard(lit->test) && scanner->log->failures->len &&
+            !g_hash_table_contains(scanner->by_name, lit->test))
+            g_hash_table_insert(scanner->by_name, g_strdup(lit->test),
+                                scanner->log->failures->pdata[scanner->log->failures->len - 1]);
     } else if (!lit->in_block && lit->code) {
         scanner_add(scanner, lit_failure_from_name(lit->code, lit->test, lit->line));
     }
@@ -34,13 +44,17 @@ void lit_end_block(Scanner *scanner)
 
 static bool is_passing_result(const char *text)
 {
-    return text_after(text, "PASS: ") || text_after(text, "UNSUPPORTED: ") || text_after(text, "XFAIL: ") ||
-           text_after(text, "SKIPPED: ") || text_after(text, "FLAKYPASS: ");
+    return text_after(text, "PASS: ") || text_after(text, "UNSUPPORTED: ") ||
+           text_after(text, "XFAIL: ") || text_after(text, "SKIPPED: ") ||
+           text_after(text, "FLAKYPASS: ");
 }
 
 static bool is_failing_result(const char *text, Match *match)
 {
-    return strchr("FTUX", *text) && pattern_match("^(FAIL|TIMEOUT|XPASS|UNRESOLVED): (.+ :: .+?)(?: \\(\\d+ of \\d+[^)]*\\))?$", text, match);
+    return strchr("FTUX", *text) &&
+           pattern_match(
+               "^(FAIL|TIMEOUT|XPASS|UNRESOLVED): (.+ :: .+?)(?: \\(\\d+ of \\d+[^)]*\\))?$", text,
+               match);
 }
 
 static bool is_header(const char *text, Match *match)
@@ -51,12 +65,17 @@ static bool is_header(const char *text, Match *match)
 bool lit_feed_block(Scanner *scanner, const Line *line)
 {
     const char *text = line->text;
-    if (!scanner->lit.in_block) return false;
+    if (!scanner->lit.in_block)
+        return false;
     /* A block that was cut off ends at whatever clearly comes after it. */
-    bool cut = text_after(text, "```") || text_after(text, "##[error]") || is_failing_result(text, NULL) || is_header(text, NULL) ||
-               text_after(text, "Failed Tests (") || (is_passing_result(text) && pattern_match(" :: .* of \\d+\\)$", text, NULL));
-    if (cut || text_equal(text, STARS)) lit_end_block(scanner);
-    else excerpt_add(scanner->lit.block, text, line->number);
+    bool cut = text_after(text, "```") || text_after(text, "##[error]") ||
+               is_failing_result(text, NULL) || is_header(text, NULL) ||
+               text_after(text, "Failed Tests (") ||
+               (is_passing_result(text) && pattern_match(" :: .* of \\d+\\)$", text, NULL));
+    if (cut || text_equal(text, STARS))
+        lit_end_block(scanner);
+    else
+        excerpt_add(scanner->lit.block, text, line->number);
     return !cut;
 }
 
@@ -65,26 +84,34 @@ static void start_block(Scanner *scanner, const Line *line)
     LitState *lit = &scanner->lit;
     lit->in_block = scanner->testing = true;
     lit->muted = false;
-    if (!lit->code) lit->line = line->number;
+    if (!lit->code)
+        lit->line = line->number;
 }
 
 static bool starts_headless_block(const char *text)
 {
-    return text_after(text, "# RUN: at line") || text_after(text, "# executed command: ") || text_after(text, "# .---command") ||
-           text_after(text, "# | ") || text_after(text, "Exit Code: ") || text_after(text, "Command Output (std") || text_equal(text, "Script:") ||
-           text_equal(text, "Script(shard):") || text_after(text, "$ \":\" \"RUN") || text_after(text, ": 'RUN: at line");
+    return text_after(text, "# RUN: at line") || text_after(text, "# executed command: ") ||
+           text_after(text, "# .---command") || text_after(text, "# | ") ||
+           text_after(text, "Exit Code: ") || text_after(text, "Command Output (std") ||
+           text_equal(text, "Script:") || text_equal(text, "Script(shard):") ||
+           text_after(text, "$ \":\" \"RUN") || text_after(text, ": 'RUN: at line");
 }
 
 static bool read_note(Scanner *scanner, const Line *line)
 {
     Match match;
     if (!(text_after(line->text, "lit") || text_after(line->text, "llvm-lit")) ||
-        !pattern_match("^[\\w.-]+: .*? note: (?:(Targeted devices|Backend)[^:]*|Architectures for (\\S+)): ", line->text, &match))
+        !pattern_match(
+            "^[\\w.-]+: .*? note: (?:(Targeted devices|Backend)[^:]*|Architectures for (\\S+)): ",
+            line->text, &match))
         return false;
-    if (!scanner_trusts(scanner, scanner->targeted && match_has(&match, 1))) return true;
+    if (!scanner_trusts(scanner, scanner->targeted && match_has(&match, 1)))
+        return true;
     g_autofree char *selector = match_group(&match, 2);
-    if (!selector) text_set(&scanner->targeted, match_rest(&match));
-    else if (!strchr(selector, '=') && strv_count(scanner->architectures) < MOST_NOTES) map_set(&scanner->architectures, selector, match_rest(&match));
+    if (!selector)
+        text_set(&scanner->targeted, match_rest(&match));
+    else if (!strchr(selector, '=') && strv_count(scanner->architectures) < MOST_NOTES)
+        map_set(&scanner->architectures, selector, match_rest(&match));
     return true;
 }
 
@@ -92,11 +119,13 @@ static bool read_list(Scanner *scanner, const Line *line)
 {
     LitState *lit = &scanner->lit;
     if (lit->listed_code && strstr(line->text, " :: ")) {
-        if (!g_hash_table_contains(scanner->by_name, line->text)) scanner_add(scanner, lit_failure_from_name(lit->listed_code, line->text, line->number));
+        if (!g_hash_table_contains(scanner->by_name, line->text))
+            scanner_add(scanner, lit_failure_from_name(lit->listed_code, line->text, line->number));
         scanner->step_explained = true;
         return true;
     }
-    if (line->length) lit->listed_code = NULL;
+    if (line->length)
+        lit->listed_code = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         if (text_after(line->text, lists[i][0])) {
             lit_end_block(scanner);
@@ -113,10 +142,12 @@ bool lit_feed(Scanner *scanner, const Line *line)
     const char *text = line->text;
     bool after_pass = lit->after_pass;
     Match match;
-    if (!line->length) return false;
+    if (!line->length)
+        return false;
     lit->after_pass = is_passing_result(text);
     if (lit->after_pass || text_after(text, "-- Testing: ")) {
-        if (lit->code) lit_end_block(scanner);
+        if (lit->code)
+            lit_end_block(scanner);
         lit->listed_code = NULL;
         scanner->testing = true;
     } else if (is_failing_result(text, &match)) {
@@ -128,7 +159,8 @@ bool lit_feed(Scanner *scanner, const Line *line)
         scanner->testing = true;
     } else if (is_header(text, &match)) {
         g_autofree char *test = match_group(&match, 1);
-        if (!text_equal(test, lit->test)) lit_end_block(scanner);
+        if (!text_equal(test, lit->test))
+            lit_end_block(scanner);
         start_block(scanner, line);
         text_set(&lit->test, test);
         text_set_if_unknown(&lit->code, "FAIL");

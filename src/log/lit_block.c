@@ -11,9 +11,9 @@ typedef enum { FORMAT_UNKNOWN, FORMAT_CURRENT, FORMAT_OLD, FORMAT_EXTERNAL } For
 typedef struct {
     Format format; /* fixed by the first marker, so a test cannot print another format's */
     bool in_script, in_stderr, expects_run_line;
-    GPtrArray *script;   /* old formats list every RUN line first */
-    GPtrArray *ran;      /* the RUN lines that started */
-    GString *executed;   /* the programs of the last one; all there is when its text was cut off */
+    GPtrArray *script; /* old formats list every RUN line first */
+    GPtrArray *ran;    /* the RUN lines that started */
+    GString *executed; /* the programs of the last one; all there is when its text was cut off */
     bool in_filecheck;
     char *exit_code;
     char *program_code; /* of a program, FileCheck aside, that failed in the last RUN line */
@@ -36,7 +36,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Block, block_clear)
 
 static bool accept_format(Block *block, Format format)
 {
-    if (block->format == FORMAT_UNKNOWN) block->format = format;
+    if (block->format == FORMAT_UNKNOWN)
+        block->format = format;
     return block->format == format;
 }
 
@@ -68,15 +69,18 @@ static bool read_marker(Block *block, const char *text)
     if (text_after(text, "# RUN: at line") && accept_format(block, FORMAT_CURRENT)) {
         start_run_line(block, "");
         block->expects_run_line = !strstr(text, "has no command");
-    } else if ((rest = text_after(text, "# executed command: ")) && accept_format(block, FORMAT_CURRENT)) {
+    } else if ((rest = text_after(text, "# executed command: ")) &&
+               accept_format(block, FORMAT_CURRENT)) {
         start_program(block, rest);
-    } else if (text_after(text, "$ \":\" \"RUN: at line") && accept_format(block, FORMAT_OLD)) {
+    } else if ((text_after(text, "$ \":\" \"RUN: at line") && accept_format(block, FORMAT_OLD)) ||
+               (text_after(text, "+ : 'RUN: at line") && accept_format(block, FORMAT_EXTERNAL))) {
         start_scripted_line(block);
     } else if (text_after(text, "$ \"") && accept_format(block, FORMAT_OLD)) {
         start_program(block, text + 2);
-    } else if (text_after(text, "+ : 'RUN: at line") && accept_format(block, FORMAT_EXTERNAL)) {
-        start_scripted_line(block);
-    } else if (block->in_stderr && strstr(text, "RUN: at line") && pattern_match("^(?|RUN: at line \\d+: (.*)|(.*) # RUN: at line \\d+$)", text, &match) &&
+
+    } else if (block->in_stderr && strstr(text, "RUN: at line") &&
+               pattern_match("^(?|RUN: at line \\d+: (.*)|(.*) # RUN: at line \\d+$)", text,
+                             &match) &&
                accept_format(block, FORMAT_EXTERNAL)) {
         g_autofree char *command = match_group(&match, 1);
         start_run_line(block, command);
@@ -94,8 +98,10 @@ static bool read_status(Block *block, const char *text)
         text_set(&block->exit_code, rest);
     } else if ((rest = text_after(bare, "error: command failed with exit status: "))) {
         text_set_if_unknown(&block->exit_code, rest);
-        if (!block->in_filecheck) text_set(&block->program_code, rest);
-    } else if ((rest = text_after(text, "Timeout: Reached timeout of ")) || (rest = text_after(text, "Reached timeout of "))) {
+        if (!block->in_filecheck)
+            text_set(&block->program_code, rest);
+    } else if ((rest = text_after(text, "Timeout: Reached timeout of ")) ||
+               (rest = text_after(text, "Reached timeout of "))) {
         block->timeout = g_ascii_strtoll(rest, NULL, 10);
     } else {
         return false;
@@ -118,7 +124,10 @@ static bool read_layout(Block *block, const char *text)
     } else if (block->in_script && pattern_match("^: 'RUN: at line \\d+'; *", text, &match)) {
         g_ptr_array_add(block->script, g_strdup(match_rest(&match)));
     } else {
-        return text_equal(text, "--") || pattern_match("^(?:# )?(?:[.`]--|note: command had|error: command reached|command (?:output|stderr):)", text, NULL);
+        return text_equal(text, "--") ||
+               pattern_match(
+                   "^(?:# )?(?:[.`]--|note: command had|error: command reached|command (?:output|stderr):)",
+                   text, NULL);
     }
     return true;
 }
@@ -135,18 +144,23 @@ static void read_line(const Line *line, void *data)
             return;
         }
     }
-    if (quoted) excerpt_add(block->output, quoted + strspn(quoted, " \t"), line->number);
-    else if (!read_marker(block, text) && !read_status(block, text) && !read_layout(block, text)) excerpt_add(block->output, text, line->number);
+    if (quoted)
+        excerpt_add(block->output, quoted + strspn(quoted, " \t"), line->number);
+    else if (!read_marker(block, text) && !read_status(block, text) && !read_layout(block, text))
+        excerpt_add(block->output, text, line->number);
 }
 
 static Block block_parse(const Excerpt *text)
 {
-    Block block = {.script = g_ptr_array_new_with_free_func(g_free), .ran = g_ptr_array_new_with_free_func(g_free),
-                   .executed = g_string_new(NULL), .output = excerpt_new()};
+    Block block = {.script = g_ptr_array_new_with_free_func(g_free),
+                   .ran = g_ptr_array_new_with_free_func(g_free),
+                   .executed = g_string_new(NULL),
+                   .output = excerpt_new()};
     excerpt_each(text, read_line, &block);
     /* An old external shell does not trace: only a pass, or a lone line, shows what ran. */
     if (!block.ran->len && (block.script->len == 1 || text_equal(block.exit_code, "0")))
-        ARRAY_EACH (char, command, block.script) g_ptr_array_add(block.ran, g_strdup(command));
+        ARRAY_EACH (char, command, block.script)
+            g_ptr_array_add(block.ran, g_strdup(command));
     return block;
 }
 
@@ -156,7 +170,8 @@ GStrv lit_block_commands(const Excerpt *text)
     GStrv keys = NULL;
     ARRAY_EACH (char, command, block.ran) {
         g_autofree char *key = command_key(command);
-        if (key) strv_add_once(&keys, key);
+        if (key)
+            strv_add_once(&keys, key);
     }
     return keys;
 }
@@ -170,19 +185,25 @@ char *lit_block_last_command(const Excerpt *text)
 Failure *lit_failure_from_name(const char *code, const char *test, gint64 line)
 {
     Failure *failure = failure_create(RUNNER_LIT, test, line);
-    failure->message = g_strdup_printf("%s: %.500s", text_or(code, "FAIL"), text_or(failure->test, ""));
-    if (text_equal(code, "XPASS")) failure->kind = KIND_UNEXPECTED_PASS;
+    failure->message =
+        g_strdup_printf("%s: %.500s", text_or(code, "FAIL"), text_or(failure->test, ""));
+    if (text_equal(code, "XPASS"))
+        failure->kind = KIND_UNEXPECTED_PASS;
     if (text_equal(code, "TIMEOUT")) {
         failure->kind = KIND_TIMEOUT;
         failure->status = g_strdup("timeout");
     }
-    /* googletest cases are not files. lit writes Suite/Case for Suite.Case, and `?` matches both. */
+    /* googletest cases are not files. lit writes Suite/Case for Suite.Case, and `?` matches both.
+     */
     Match match;
     if (pattern_match("(?: :: |/)\\.?/([\\w-]+)(?:\\.exe)?/([\\w./]+)$", test, &match)) {
         failure->runner = RUNNER_GTEST;
         failure->program = match_group(&match, 1);
         g_autofree char *name = match_group(&match, 2);
-        failure->test_case = pattern_match("^\\d+/\\d+$", name, NULL) ? NULL : g_strdup(strchr(name, '.') ? name : g_strdelimit(name, "/", '?'));
+        failure->test_case =
+            pattern_match("^\\d+/\\d+$", name, NULL)
+                ? NULL
+                : g_strdup(strchr(name, '.') ? name : g_strdelimit(name, "/", '?'));
     }
     command_read_device_from_name(test, &failure->device);
     return failure;
@@ -193,34 +214,50 @@ static void read_shell_test(const Block *block, Failure *failure)
     const char *last = block->ran->len ? block->ran->pdata[block->ran->len - 1] : "";
     const char *command = *last ? last : block->executed->str;
     command_read_device(command, &failure->device);
-    failure->path = pattern_capture("([^\\s\"']*[/\\\\]Output[/\\\\][^\\s\"']*|[^\\s\"']*/(?:test|test-e2e)/[^\\s\"']*)", command);
-    if (failure->kind == KIND_UNEXPECTED_PASS) return;
+    failure->path = pattern_capture(
+        "([^\\s\"']*[/\\\\]Output[/\\\\][^\\s\"']*|[^\\s\"']*/(?:test|test-e2e)/[^\\s\"']*)",
+        command);
+    if (failure->kind == KIND_UNEXPECTED_PASS)
+        return;
     failure->command = command_key(command);
     if (block->timeout || failure->kind == KIND_TIMEOUT) {
         failure->kind = KIND_TIMEOUT;
         failure->timeout = block->timeout;
         text_set(&failure->status, "timeout");
-        if (block->timeout) text_take(&failure->message, g_strdup_printf("Timeout: Reached timeout of %" G_GINT64_FORMAT " seconds", block->timeout));
+        if (block->timeout)
+            text_take(&failure->message,
+                      g_strdup_printf("Timeout: Reached timeout of %" G_GINT64_FORMAT " seconds",
+                                      block->timeout));
         return;
     }
 
     const char *output = block->output->text->str;
     const char *code = text_or(block->program_code, block->exit_code);
-    if (!block->program_code && pattern_match("line \\d+: +\\d+ Aborted", output, NULL)) code = "-6";
-    else if (!block->program_code && pattern_match("line \\d+: +\\d+ Segmentation fault", output, NULL)) code = "-11";
+    if (!block->program_code && pattern_match("line \\d+: +\\d+ Aborted", output, NULL))
+        code = "-6";
+    else if (!block->program_code &&
+             pattern_match("line \\d+: +\\d+ Segmentation fault", output, NULL))
+        code = "-11";
     if (code && !text_equal(code, "0")) {
         failure->status = failure_status(code);
-        text_take(&failure->message, g_strdup_printf("error: command failed with exit status: %.20s", code));
+        text_take(&failure->message,
+                  g_strdup_printf("error: command failed with exit status: %.20s", code));
     }
-    bool only_filecheck = !block->program_code && !failure_is_signal(failure->status) && strstr(output, "Check file: ");
-    diagnose(block->output, 0, only_filecheck ? EVIDENCE_FILECHECK : failure->status ? EVIDENCE_TEST : EVIDENCE_LOOSE, failure);
+    bool only_filecheck = !block->program_code && !failure_is_signal(failure->status) &&
+                          strstr(output, "Check file: ");
+    diagnose(block->output, 0,
+             only_filecheck    ? EVIDENCE_FILECHECK
+             : failure->status ? EVIDENCE_TEST
+                               : EVIDENCE_LOOSE,
+             failure);
 }
 
 static void add_case(const Failure *shard, Failure *failure, GPtrArray *failures)
 {
     g_autofree char *binary = pattern_capture("^(.*)/\\d+/\\d+$", shard->test);
     g_autofree char *name = g_strdelimit(g_strdup(failure->test_case), ".", '/');
-    text_take(&failure->test, binary ? g_strconcat(binary, "/", name, NULL) : g_strdup(text_or(shard->test, failure->test_case)));
+    text_take(&failure->test, binary ? g_strconcat(binary, "/", name, NULL)
+                                     : g_strdup(text_or(shard->test, failure->test_case)));
     text_set_if_unknown(&failure->program, shard->program);
     command_read_device_from_name(failure->test_case, &failure->device);
     if (shard->kind == KIND_TIMEOUT && !failure->signature) {
@@ -235,7 +272,8 @@ static void add_case(const Failure *shard, Failure *failure, GPtrArray *failures
 static void read_reported_cases(const Excerpt *text, const Failure *shard, GPtrArray *failures)
 {
     Match match;
-    for (const char *at = text->text->str; pattern_match("([\\w.+-]+?)(?:\\.exe)? --gtest_filter=([\\w./]+)\\n", at, &match);) {
+    for (const char *at = text->text->str;
+         pattern_match("([\\w.+-]+?)(?:\\.exe)? --gtest_filter=([\\w./]+)\\n", at, &match);) {
         at = match_rest(&match);
         const char *next = strstr(at, "\nScript:\n");
         g_autoptr(Excerpt) output = excerpt_from_text(at, next ? (size_t)(next - at) : strlen(at));
@@ -248,16 +286,22 @@ static void read_reported_cases(const Excerpt *text, const Failure *shard, GPtrA
     }
 }
 
-static bool read_gtest_cases(const Excerpt *text, const Block *block, Failure *shard, GPtrArray *failures)
+static bool read_gtest_cases(const Excerpt *text, const Block *block, Failure *shard,
+                             GPtrArray *failures)
 {
     guint before = failures->len;
     shard->timeout = block->timeout;
-    if (!shard->program) shard->program = pattern_capture("(?:GTEST_SHARD_INDEX=\\d+|Script:\\n--\\n).*?([\\w.+-]+?)(?:\\.exe)?(?: --gtest|\\n)", text->text->str);
+    if (!shard->program)
+        shard->program = pattern_capture(
+            "(?:GTEST_SHARD_INDEX=\\d+|Script:\\n--\\n).*?([\\w.+-]+?)(?:\\.exe)?(?: --gtest|\\n)",
+            text->text->str);
     g_autofree char *code = pattern_capture("\\nexit: (-?\\d+)\\n", text->text->str);
     g_autofree char *status = code ? failure_status(code) : NULL;
     g_autoptr(GtestReader) reader = gtest_read(block->output, status);
-    while (reader->failures->len) add_case(shard, g_ptr_array_steal_index(reader->failures, 0), failures);
-    if (failures->len == before) read_reported_cases(text, shard, failures);
+    while (reader->failures->len)
+        add_case(shard, g_ptr_array_steal_index(reader->failures, 0), failures);
+    if (failures->len == before)
+        read_reported_cases(text, shard, failures);
     return failures->len > before;
 }
 
@@ -266,20 +310,28 @@ static char *name_from_path(const char *path)
 {
     Match match;
     g_autofree char *unix_path = path ? g_strdelimit(g_strdup(path), "\\", '/') : NULL;
-    if (!pattern_match("/(?|build-e2e/(.*)Output/(.+?)\\.tmp|sycl/test-e2e/(.*/)?([^/]+\\.cpp)$)", unix_path, &match)) return NULL;
+    if (!pattern_match("/(?|build-e2e/(.*)Output/(.+?)\\.tmp|sycl/test-e2e/(.*/)?([^/]+\\.cpp)$)",
+                       unix_path, &match))
+        return NULL;
     g_autofree char *directory = match_group(&match, 1);
     g_autofree char *file = match_group(&match, 2);
     return g_strconcat("SYCL :: ", text_or(directory, ""), file, NULL);
 }
 
-void lit_block_read(const Excerpt *text, const char *code, const char *test, gint64 line, GPtrArray *failures)
+void lit_block_read(const Excerpt *text, const char *code, const char *test, gint64 line,
+                    GPtrArray *failures)
 {
     g_auto(Block) block = block_parse(text);
     g_autoptr(Failure) failure = lit_failure_from_name(code, test, line);
-    bool is_gtest = !strstr(text->text->str, "RUN: at line") && (strstr(text->text->str, "Script(shard):") || strstr(text->text->str, " --gtest_filter="));
-    if (is_gtest && read_gtest_cases(text, &block, failure, failures)) return;
+    bool is_gtest =
+        !strstr(text->text->str, "RUN: at line") &&
+        (strstr(text->text->str, "Script(shard):") || strstr(text->text->str, " --gtest_filter="));
+    if (is_gtest && read_gtest_cases(text, &block, failure, failures))
+        return;
 
     read_shell_test(&block, failure);
-    if (!failure->test) failure->test = name_from_path(failure->path);
-    if (code || failure->kind != KIND_UNKNOWN) g_ptr_array_add(failures, g_steal_pointer(&failure));
+    if (!failure->test)
+        failure->test = name_from_path(failure->path);
+    if (code || failure->kind != KIND_UNKNOWN)
+        g_ptr_array_add(failures, g_steal_pointer(&failure));
 }

@@ -2,13 +2,15 @@
 
 static const Field source_fields[] = {
     {FIELD(Source, repository, FIELD_TEXT), .pattern = REPOSITORY_NAME, .expected = "OWNER/NAME"},
-    {FIELD(Source, commit, FIELD_TEXT), .pattern = REVISION_NAME, .expected = "a commit, tag or branch"},
+    {FIELD(Source, commit, FIELD_TEXT), .pattern = REVISION_NAME,
+     .expected = "a commit, tag or branch"},
     {FIELD(Source, parents, FIELD_WORDS), .pattern = FULL_SHA, .expected = "a full commit SHA"},
     {0},
 };
 SCHEMA_DEFINE(Source, source, source_fields, 0);
 
-static const char *const tool_names[] = {[TOOL_CONFIGURE_PY] = "configure.py", [TOOL_CMAKE] = "cmake"};
+static const char *const tool_names[] = {
+    [TOOL_CONFIGURE_PY] = "configure.py", [TOOL_CMAKE] = "cmake"};
 
 static const Field configure_fields[] = {
     {FIELD(Configure, tool, FIELD_ENUM), FIELD_NAMES(tool_names)},

@@ -66,7 +66,7 @@ SCHEMA_DECLARE(Log, log)
 typedef struct Scanner Scanner;
 
 Scanner *scanner_new(void);
-void scanner_feed(const Line *line, void *scanner);
-Log *scanner_finish(Scanner *scanner); /* frees the scanner */
+void scanner_feed(const Line *line, void *data); /* a LineHandler; data is the Scanner */
+Log *scanner_finish(Scanner *scanner);           /* frees the scanner */
 
 Log *log_parse(const char *text, size_t length);

@@ -29,16 +29,25 @@ Scanner *scanner_new(void)
 
 static void scanner_free(Scanner *scanner)
 {
-    char *texts[] = {scanner->step.title, scanner->step.shell, scanner->checkout.source.repository, scanner->checkout.directory,
-                     scanner->workspace, scanner->targeted, scanner->lit.code, scanner->lit.test, scanner->build.check_program};
-    GStrv lists[] = {scanner->step.with, scanner->step.environment, scanner->checkout.source.parents, scanner->pasted_variables,
-                     scanner->suite_params, scanner->architectures};
-    Excerpt *excerpts[] = {scanner->lit.block, scanner->ctest.output, scanner->build.output, scanner->loose};
-    GHashTable *tables[] = {scanner->ctest.verbose, scanner->seen_blocks, scanner->seen_failures, scanner->by_name};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) g_free(texts[i]);
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) g_strfreev(lists[i]);
-    for (size_t i = 0; i < G_N_ELEMENTS(excerpts); i++) excerpt_free(excerpts[i]);
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) g_hash_table_unref(tables[i]);
+    char *texts[] = {
+        scanner->step.title,         scanner->step.shell, scanner->checkout.source.repository,
+        scanner->checkout.directory, scanner->workspace,  scanner->targeted,
+        scanner->lit.code,           scanner->lit.test,   scanner->build.check_program};
+    GStrv lists[] = {
+        scanner->step.with,        scanner->step.environment, scanner->checkout.source.parents,
+        scanner->pasted_variables, scanner->suite_params,     scanner->architectures};
+    Excerpt *excerpts[] = {scanner->lit.block, scanner->ctest.output, scanner->build.output,
+                           scanner->loose};
+    GHashTable *tables[] = {scanner->ctest.verbose, scanner->seen_blocks, scanner->seen_failures,
+                            scanner->by_name};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_strfreev(lists[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(excerpts); i++)
+        excerpt_free(excerpts[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        g_hash_table_unref(tables[i]);
     g_string_free(scanner->step.script, TRUE);
     g_string_free(scanner->pasted, TRUE);
     sycl_ls_free(scanner->sycl_ls);
@@ -47,7 +56,10 @@ static void scanner_free(Scanner *scanner)
     g_free(scanner);
 }
 
-bool scanner_trusts(const Scanner *scanner, bool already_known) { return !scanner->testing || (!scanner->from_runner && !already_known); }
+bool scanner_trusts(const Scanner *scanner, bool already_known)
+{
+    return !scanner->testing || (!scanner->from_runner && !already_known);
+}
 
 void scanner_note_line(Scanner *scanner, const char *fact, gint64 line)
 {
@@ -62,11 +74,16 @@ bool scanner_seen_before(Scanner *scanner, const char *test, const Excerpt *outp
         scanner->step_explained = true;
         return true;
     }
-    if (g_hash_table_size(scanner->seen_blocks) < 4 * LIMIT_FAILURES) g_hash_table_add(scanner->seen_blocks, g_memdup2(&hash, sizeof hash));
+    if (g_hash_table_size(scanner->seen_blocks) < 4 * LIMIT_FAILURES)
+        g_hash_table_add(scanner->seen_blocks, g_memdup2(&hash, sizeof hash));
     return false;
 }
 
-static bool is_bare(const Failure *failure) { return !failure->signature && !failure->command && (!failure->status || failure->kind == KIND_TIMEOUT) && !failure->timeout; }
+static bool is_bare(const Failure *failure)
+{
+    return !failure->signature && !failure->command &&
+           (!failure->status || failure->kind == KIND_TIMEOUT) && !failure->timeout;
+}
 
 void scanner_add(Scanner *scanner, Failure *failure)
 {
@@ -79,9 +96,13 @@ void scanner_add(Scanner *scanner, Failure *failure)
 
     /* A summary names each failure again, and may be pasted before the details. */
     Failure *namesake = failure->test ? g_hash_table_lookup(scanner->by_name, name) : NULL;
-    if (log->too_many_failures || (namesake && is_bare(failure))) return;
-    g_autofree char *identity = g_strjoin("\n", name, text_or(failure->signature, text_or(failure->status, "")), text_or(failure->device.backend, ""), text_or(failure->program, ""), NULL);
-    if (!g_hash_table_add(scanner->seen_failures, text_digest(identity))) return;
+    if (log->too_many_failures || (namesake && is_bare(failure)))
+        return;
+    g_autofree char *identity =
+        g_strjoin("\n", name, text_or(failure->signature, text_or(failure->status, "")),
+                  text_or(failure->device.backend, ""), text_or(failure->program, ""), NULL);
+    if (!g_hash_table_add(scanner->seen_failures, text_digest(identity)))
+        return;
     if (namesake && is_bare(namesake)) {
         schema_assign(&failure_schema, namesake, failure);
         return;
@@ -94,7 +115,8 @@ static void collect_gtest_failures(Scanner *scanner)
 {
     while (scanner->gtest->failures->len) {
         Failure *failure = g_ptr_array_steal_index(scanner->gtest->failures, 0);
-        if (!is_bare(failure)) text_set(&failure->program, scanner->build.check_program);
+        if (!is_bare(failure))
+            text_set(&failure->program, scanner->build.check_program);
         scanner_add(scanner, failure);
     }
 }
@@ -112,8 +134,10 @@ void scanner_end_output(Scanner *scanner)
 static bool add_loose_failure(Scanner *scanner)
 {
     g_autoptr(Failure) failure = failure_new();
-    if (!diagnose(scanner->loose, 0, EVIDENCE_LOOSE, failure)) return false;
-    if (failure_breaks_build(failure)) failure->runner = failure->kind == KIND_CONFIGURE ? RUNNER_CONFIGURE : RUNNER_BUILD;
+    if (!diagnose(scanner->loose, 0, EVIDENCE_LOOSE, failure))
+        return false;
+    if (failure_breaks_build(failure))
+        failure->runner = failure->kind == KIND_CONFIGURE ? RUNNER_CONFIGURE : RUNNER_BUILD;
     scanner_add(scanner, g_steal_pointer(&failure));
     return true;
 }
@@ -122,7 +146,8 @@ void scanner_end_step(Scanner *scanner, const char *error_line)
 {
     scanner_end_output(scanner);
     if (error_line && !scanner->step_explained && !scanner->outage && !add_loose_failure(scanner)) {
-        g_autofree char *said = g_strdup_printf("%s; the step's last line was: %s", error_line, scanner->last_line);
+        g_autofree char *said =
+            g_strdup_printf("%s; the step's last line was: %s", error_line, scanner->last_line);
         text_take(&scanner->log->unexplained, text_shorten(said, LIMIT_MESSAGE_CHARS));
     }
     excerpt_clear(scanner->loose);
@@ -135,10 +160,14 @@ void scanner_end_step(Scanner *scanner, const char *error_line)
 static void keep_if_notable(Scanner *scanner, const Line *line)
 {
     /* make names a failed target long after its errors, which the include chain ties to it. */
-    bool include_chain = text_after(line->text, "In file included from ") || text_after(line->text, "from ");
-    if (symptoms_hinted(line->text, line->length)) scanner->loose_context = LOOSE_CONTEXT_LINES;
-    else if (scanner->loose_context > 0) scanner->loose_context--;
-    if ((scanner->loose_context > 0 || (include_chain && !scanner->build.saw_progress)) && scanner->loose->text->len < LIMIT_BLOCK_BYTES)
+    bool include_chain =
+        text_after(line->text, "In file included from ") || text_after(line->text, "from ");
+    if (symptoms_hinted(line->text, line->length))
+        scanner->loose_context = LOOSE_CONTEXT_LINES;
+    else if (scanner->loose_context > 0)
+        scanner->loose_context--;
+    if ((scanner->loose_context > 0 || (include_chain && !scanner->build.saw_progress)) &&
+        scanner->loose->text->len < LIMIT_BLOCK_BYTES)
         excerpt_add(scanner->loose, line->text, line->number);
     if (line->length) {
         size_t kept = MIN(line->length, sizeof scanner->last_line - 1);
@@ -148,16 +177,22 @@ static void keep_if_notable(Scanner *scanner, const Line *line)
 
 static void guess_os(Scanner *scanner, const char *text)
 {
-    const char *os = pattern_match("\\b[A-Za-z]:(?:\\\\|/(?!/))[\\w ]+[\\\\/]", text, NULL) ? "windows"
-                     : pattern_match("(?:^|[\\s'\"=])/(?:Users|Applications)/", text, NULL) ? "macos"
-                     : pattern_match("(?:^|[\\s'\"=\\]])/(?:__w|home|usr|opt|srv|tmp|var|mnt|root|build\\w*|work\\w*)/", text, NULL) ? "linux" : NULL;
+    const char *os =
+        pattern_match("\\b[A-Za-z]:(?:\\\\|/(?!/))[\\w ]+[\\\\/]", text, NULL) ? "windows"
+        : pattern_match("(?:^|[\\s'\"=])/(?:Users|Applications)/", text, NULL) ? "macos"
+        : pattern_match(
+              "(?:^|[\\s'\"=\\]])/(?:__w|home|usr|opt|srv|tmp|var|mnt|root|build\\w*|work\\w*)/",
+              text, NULL)
+            ? "linux"
+            : NULL;
     text_set(&scanner->log->os, os);
 }
 
 static bool sycl_ls_line(Scanner *scanner, const Line *line)
 {
     bool continues = scanner->sycl_ls->after_device_line || scanner->sycl_ls->verbose;
-    return (continues || scanner_trusts(scanner, scanner->sycl_ls->devices->len)) && sycl_ls_feed(scanner->sycl_ls, line->text);
+    return (continues || scanner_trusts(scanner, scanner->sycl_ls->devices->len)) &&
+           sycl_ls_feed(scanner->sycl_ls, line->text);
 }
 
 static bool gtest_line(Scanner *scanner, const Line *line)
@@ -172,14 +207,18 @@ void scanner_feed(const Line *line, void *data)
 {
     Scanner *scanner = data;
     Log *log = scanner->log;
-    if (!log->date && line->stamp && pattern_match("^\\d{4}-\\d\\d-\\d\\d", line->stamp, NULL)) log->date = g_strndup(line->stamp, strlen("YYYY-MM-DD"));
-    if (!log->os && scanner->os_tries++ < MOST_OS_TRIES) guess_os(scanner, line->text);
+    if (!log->date && line->stamp && pattern_match("^\\d{4}-\\d\\d-\\d\\d", line->stamp, NULL))
+        log->date = g_strndup(line->stamp, strlen("YYYY-MM-DD"));
+    if (!log->os && scanner->os_tries++ < MOST_OS_TRIES)
+        guess_os(scanner, line->text);
 
     /* Whatever has a block open sees the line first: what is inside a block is only text. */
-    if (actions_feed_header(scanner, line) || lit_feed_block(scanner, line)) return;
+    if (actions_feed_header(scanner, line) || lit_feed_block(scanner, line))
+        return;
     outage_feed(scanner, line);
-    if (actions_feed(scanner, line) || ctest_feed(scanner, line) || build_feed(scanner, line) || gtest_line(scanner, line) ||
-        lit_feed(scanner, line) || sycl_ls_line(scanner, line) || checkout_feed(scanner, line) || script_feed(scanner, line))
+    if (actions_feed(scanner, line) || ctest_feed(scanner, line) || build_feed(scanner, line) ||
+        gtest_line(scanner, line) || lit_feed(scanner, line) || sycl_ls_line(scanner, line) ||
+        checkout_feed(scanner, line) || script_feed(scanner, line))
         return;
     keep_if_notable(scanner, line);
 }
@@ -190,11 +229,13 @@ Log *scanner_finish(Scanner *scanner)
     actions_end_header(scanner);
     script_end_paste(scanner, 0);
     scanner_end_output(scanner);
-    if (!log->failures->len && !scanner->job_ended && !scanner->outage) add_loose_failure(scanner);
+    if (!log->failures->len && !scanner->job_ended && !scanner->outage)
+        add_loose_failure(scanner);
     /* Jobs are often cancelled because of a failure, which then is the news. */
     if (scanner->outage && (!log->failures->len || !text_has(scanner->outage->signature, "cancel")))
         scanner_add(scanner, g_steal_pointer(&scanner->outage));
-    if (log->failures->len) g_clear_pointer(&log->unexplained, g_free);
+    if (log->failures->len)
+        g_clear_pointer(&log->unexplained, g_free);
     devices_resolve(scanner);
     scanner_free(scanner);
     return log;

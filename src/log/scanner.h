@@ -38,7 +38,7 @@ typedef struct {
 } LitState;
 
 typedef struct {
-    Failure *failed;     /* whose output follows its result line */
+    Failure *failed; /* whose output follows its result line */
     Excerpt *output;
     GHashTable *verbose; /* test number to Excerpt, under `ctest -V` */
     bool started, in_summary;

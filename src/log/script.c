@@ -14,29 +14,37 @@ typedef struct {
     gint64 line;
 } Context;
 
-static const char *workspace_of(const Scanner *scanner) { return text_or(scanner->workspace, UNKNOWN_WORKSPACE); }
+static const char *workspace_of(const Scanner *scanner)
+{
+    return text_or(scanner->workspace, UNKNOWN_WORKSPACE);
+}
 
 /* The value of -DNAME=, -DNAME:TYPE= or --cmake-opt=-DNAME=. The last one wins. */
 static const char *defined(char *const *words, const char *name)
 {
     const char *value = NULL;
     STRV_EACH (word, words) {
-        const char *definition = text_after(text_or(text_after(*word, "--cmake-opt="), *word), "-D");
+        const char *definition =
+            text_after(text_or(text_after(*word, "--cmake-opt="), *word), "-D");
         const char *rest = definition ? text_after(definition, name) : NULL;
-        if (rest && (*rest == '=' || *rest == ':')) value = entry_value(rest);
+        if (rest && (*rest == '=' || *rest == ':'))
+            value = entry_value(rest);
     }
     return value;
 }
 
-static void record_configure(const Context *context, Tool tool, const ShellCommand *command, char *const *args)
+static void record_configure(const Context *context, Tool tool, const ShellCommand *command,
+                             char *const *args)
 {
     Log *log = context->scanner->log;
     log->configure.tool = tool;
     text_set(&log->configure.directory, NULL);
     strv_replace(&log->configure.args, g_strdupv((char **)args));
     strv_replace(&log->unresolved, g_strdupv(command->unresolved));
-    text_set(&log->compiler.cc, text_or(defined(args, "CMAKE_C_COMPILER"), map_get(context->variables, "CC")));
-    text_set(&log->compiler.cxx, text_or(defined(args, "CMAKE_CXX_COMPILER"), map_get(context->variables, "CXX")));
+    text_set(&log->compiler.cc,
+             text_or(defined(args, "CMAKE_C_COMPILER"), map_get(context->variables, "CC")));
+    text_set(&log->compiler.cxx,
+             text_or(defined(args, "CMAKE_CXX_COMPILER"), map_get(context->variables, "CXX")));
     context->scanner->compiler_is_next = true;
     scanner_note_line(context->scanner, "configure", context->line);
 }
@@ -44,12 +52,13 @@ static void record_configure(const Context *context, Tool tool, const ShellComma
 static void read_suite_configure(Scanner *scanner, char *const *args)
 {
     static const char *const params[][2] = {
-        {"SYCL_TEST_E2E_TARGETS", "sycl_devices"}, {"CHECK_SYCL_ALL", "sycl_devices"},
+        {"SYCL_TEST_E2E_TARGETS", "sycl_devices"},      {"CHECK_SYCL_ALL", "sycl_devices"},
         {"LIT_EXTRA_ENVIRONMENT", "extra_environment"}, {"SYCL_E2E_RUN_LAUNCHER", "run_launcher"},
         {"SYCL_E2E_CLANG_CXX_FLAGS", "cxx_flags"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(params); i++)
-        if (defined(args, params[i][0])) map_set(&scanner->suite_params, params[i][1], defined(args, params[i][0]));
+        if (defined(args, params[i][0]))
+            map_set(&scanner->suite_params, params[i][1], defined(args, params[i][0]));
 }
 
 /* Separates CMake's source and build directories from its other arguments. */
@@ -57,12 +66,18 @@ static char *split_cmake_args(const Context *context, char *const *words, GStrv 
 {
     const char *source = ".";
     for (; *words; words++) {
-        g_autofree char *joined = strlen(*words) == 2 && **words == '-' && strchr("SBDGUCAT", (*words)[1]) && words[1] ? g_strconcat(words[0], words[1], NULL) : NULL;
+        g_autofree char *joined =
+            strlen(*words) == 2 && **words == '-' && strchr("SBDGUCAT", (*words)[1]) && words[1]
+                ? g_strconcat(words[0], words[1], NULL)
+                : NULL;
         words += joined != NULL;
         const char *word = text_or(joined, *words);
-        if (*word != '-' && !text_equal(words[-1], "--preset")) source = *words;
-        else if (text_after(word, "-S") || text_after(word, "-H")) source = joined ? *words : *words + 2;
-        else if (!text_after(word, "-B")) strv_add(args, word);
+        if (*word != '-' && !text_equal(words[-1], "--preset"))
+            source = *words;
+        else if (text_after(word, "-S") || text_after(word, "-H"))
+            source = joined ? *words : *words + 2;
+        else if (!text_after(word, "-B"))
+            strv_add(args, word);
     }
     return g_canonicalize_filename(source, context->directory);
 }
@@ -71,43 +86,57 @@ static void read_cmake(const Context *context, const ShellCommand *command)
 {
     Scanner *scanner = context->scanner;
     Log *log = scanner->log;
-    if (!command->words[1] || pattern_match("^(?:--build|--install|--version|--help|-E|-P)$", command->words[1], NULL)) return;
+    if (!command->words[1] ||
+        pattern_match("^(?:--build|--install|--version|--help|-E|-P)$", command->words[1], NULL))
+        return;
     g_auto(GStrv) args = NULL;
     g_autofree char *source = split_cmake_args(context, command->words + 1, &args);
     read_suite_configure(scanner, args);
     if (g_str_has_suffix(source, "/test-e2e")) {
-        if (defined(args, "CMAKE_CXX_FLAGS")) map_set(&scanner->suite_params, "cxx_flags", defined(args, "CMAKE_CXX_FLAGS"));
+        if (defined(args, "CMAKE_CXX_FLAGS"))
+            map_set(&scanner->suite_params, "cxx_flags", defined(args, "CMAKE_CXX_FLAGS"));
         scanner->compiler_is_next = false;
         return;
     }
-    if (log->configure.tool == TOOL_CONFIGURE_PY || !scanner_trusts(scanner, log->configure.tool != TOOL_UNKNOWN)) return;
+    if (log->configure.tool == TOOL_CONFIGURE_PY ||
+        !scanner_trusts(scanner, log->configure.tool != TOOL_UNKNOWN))
+        return;
     record_configure(context, TOOL_CMAKE, command, args);
-    const char *inside = text_after(source, text_or(log->checkout_directory, workspace_of(scanner)));
-    if (inside && *inside == '/') log->configure.directory = g_strdup(inside + 1);
+    const char *inside =
+        text_after(source, text_or(log->checkout_directory, workspace_of(scanner)));
+    if (inside && *inside == '/')
+        log->configure.directory = g_strdup(inside + 1);
 }
 
 static void read_lit_params(char *const *words, GStrv *params)
 {
     STRV_EACH (word, words) {
         const char *param = text_or(text_after(*word, "--param="), text_after(*word, "-D"));
-        if ((text_equal(*word, "--param") || text_equal(*word, "-D")) && word[1]) param = word[1];
-        if (param && *param && *param != '=') map_merge(params, WORDS(param));
+        if ((text_equal(*word, "--param") || text_equal(*word, "-D")) && word[1])
+            param = word[1];
+        if (param && *param && *param != '=')
+            map_merge(params, WORDS(param));
     }
 }
 
-static void record_test_step(const Context *context, const ShellCommand *command, const char *target)
+static void record_test_step(const Context *context, const ShellCommand *command,
+                             const char *target)
 {
     Scanner *scanner = context->scanner;
-    if (scanner->log->steps->len >= MOST_TEST_STEPS) return;
+    if (scanner->log->steps->len >= MOST_TEST_STEPS)
+        return;
     TestStep *step = test_step_new();
     step->target = g_strdup(target);
     step->environment = g_strdupv(context->variables);
     step->lit = g_strdupv(scanner->suite_params);
-    if (!target) read_lit_params(command->words, &step->lit);
+    if (!target)
+        read_lit_params(command->words, &step->lit);
 
     /* lit splits LIT_OPTS at spaces alone: `;` is part of a device list. */
     g_auto(GStrv) options = NULL;
-    if (g_shell_parse_argv(text_or(map_get(context->variables, "LIT_OPTS"), ""), NULL, &options, NULL)) read_lit_params(options, &step->lit);
+    if (g_shell_parse_argv(text_or(map_get(context->variables, "LIT_OPTS"), ""), NULL, &options,
+                           NULL))
+        read_lit_params(options, &step->lit);
     g_ptr_array_add(scanner->log->steps, step);
 }
 
@@ -115,16 +144,20 @@ static void read_command(const Context *context, const ShellCommand *command)
 {
     Scanner *scanner = context->scanner;
     char *const *words = command->words;
-    if (pattern_match("^python[\\d.]*(?:\\.exe)?$", text_basename(*words), NULL) && words[1]) words++;
+    if (pattern_match("^python[\\d.]*(?:\\.exe)?$", text_basename(*words), NULL) && words[1])
+        words++;
     const char *program = text_basename(*words);
     const char *target = NULL;
     STRV_EACH (word, words + 1)
-        if (pattern_match("^check(?:-[\\w-]+)?$", *word, NULL)) target = *word;
+        if (pattern_match("^check(?:-[\\w-]+)?$", *word, NULL))
+            target = *word;
 
     if (text_equal(program, "configure.py")) {
-        if (!strv_has(words, "--help") && scanner_trusts(scanner, scanner->log->configure.tool != TOOL_UNKNOWN))
+        if (!strv_has(words, "--help") &&
+            scanner_trusts(scanner, scanner->log->configure.tool != TOOL_UNKNOWN))
             record_configure(context, TOOL_CONFIGURE_PY, command, words + 1);
-    } else if (pattern_match("^(?:cmake|ninja|g?make)(?:\\.exe)?$", program, NULL) && (target || strv_has(words, "test"))) {
+    } else if (pattern_match("^(?:cmake|ninja|g?make)(?:\\.exe)?$", program, NULL) &&
+               (target || strv_has(words, "test"))) {
         record_test_step(context, command, target);
     } else if (pattern_match("^cmake(?:\\.exe)?$", program, NULL)) {
         read_cmake(context, command);
@@ -133,7 +166,8 @@ static void read_command(const Context *context, const ShellCommand *command)
     } else if (pattern_match("^(?!.*\\.(?:sh|py)$).*/[\\w-]*[Tt]est[\\w-]*$", *words, NULL)) {
         record_test_step(context, command, NULL);
         text_set(&scanner->build.check_program, program);
-    } else if (text_equal(program, "git") && strv_has(words, "merge") && strv_has(words, "--no-commit") && !scanner->testing) {
+    } else if (text_equal(program, "git") && strv_has(words, "merge") &&
+               strv_has(words, "--no-commit") && !scanner->testing) {
         scanner->log->merged_tip = true;
     }
 }
@@ -141,11 +175,13 @@ static void read_command(const Context *context, const ShellCommand *command)
 static void read_script(Scanner *scanner, const char *script, GStrv *variables, gint64 line)
 {
     STRV_EACH (name, WORDS("GITHUB_WORKSPACE", "PWD"))
-        if (!map_get(*variables, *name)) map_set(variables, *name, workspace_of(scanner));
+        if (!map_get(*variables, *name))
+            map_set(variables, *name, workspace_of(scanner));
     g_autoptr(GPtrArray) commands = shell_parse(script, variables);
     g_autofree char *directory = g_canonicalize_filename(workspace_of(scanner), "/");
     ARRAY_EACH (ShellCommand, command, commands) {
-        if (text_equal(command->words[0], "cd") && command->words[1]) text_take(&directory, g_canonicalize_filename(command->words[1], directory));
+        if (text_equal(command->words[0], "cd") && command->words[1])
+            text_take(&directory, g_canonicalize_filename(command->words[1], directory));
         Context context = {scanner, g_strdupv(*variables), directory, line};
         map_merge(&context.variables, command->assignments);
         read_command(&context, command);
@@ -157,16 +193,23 @@ void script_read_step(Scanner *scanner)
 {
     Step *step = &scanner->step;
     const char *script = step->script->len ? step->script->str : step->title;
-    if (!pattern_match("configure\\.py|make|ninja|lit\\b|est|git merge", script, NULL)) return;
-    g_autofree char *translated = pattern_match("(?i)\\bcmd(?:\\.exe)?\\b", step->shell, NULL) ? shell_from_cmd(script) : NULL;
+    if (!pattern_match("configure\\.py|make|ninja|lit\\b|est|git merge", script, NULL))
+        return;
+    g_autofree char *translated = pattern_match("(?i)\\bcmd(?:\\.exe)?\\b", step->shell, NULL)
+                                      ? shell_from_cmd(script)
+                                      : NULL;
     read_script(scanner, text_or(translated, script), &step->environment, step->line);
 }
 
 void script_end_paste(Scanner *scanner, gint64 line)
 {
-    if (!scanner->pasted->len) return;
+    if (!scanner->pasted->len)
+        return;
     g_autofree char *straight = pattern_replace("\xE2\x80[\x9C\x9D]", scanner->pasted->str, "\"");
-    g_autofree char *script = pattern_match("\\^\\n|%\\w+%|\\\\configure\\.py|^set ", straight, NULL) ? shell_from_cmd(straight) : g_strdup(straight);
+    g_autofree char *script =
+        pattern_match("\\^\\n|%\\w+%|\\\\configure\\.py|^set ", straight, NULL)
+            ? shell_from_cmd(straight)
+            : g_strdup(straight);
     g_string_truncate(scanner->pasted, 0);
     read_script(scanner, script, &scanner->pasted_variables, line);
 }
@@ -174,11 +217,14 @@ void script_end_paste(Scanner *scanner, gint64 line)
 static bool starts_command(const Scanner *scanner, const Line *line, const char **command)
 {
     /* Between the steps of a real log, only a shell's trace is a command. */
-    if (scanner->from_runner ? line->text[0] != '+' || scanner->log->configure.tool != TOOL_UNKNOWN : !strchr("$+`epscmnCL./b", line->text[0]))
+    if (scanner->from_runner ? line->text[0] != '+' || scanner->log->configure.tool != TOOL_UNKNOWN
+                             : !strchr("$+`epscmnCL./b", line->text[0]))
         return false;
     Match match;
-    if (!pattern_match("^(?:[$+] |`)?(?=export |set \\w+=|(?:CC|CXX|LIT_OPTS)=|(?:\\S*python[\\d.]*(?:\\.exe)? +)?\\S*configure\\.py |"
-                       "(?:\\S*/)?cmake |ctest |ninja |(?:cd|mkdir) \\S+ && (?:cmake|python))", line->text, &match))
+    if (!pattern_match(
+            "^(?:[$+] |`)?(?=export |set \\w+=|(?:CC|CXX|LIT_OPTS)=|(?:\\S*python[\\d.]*(?:\\.exe)? +)?\\S*configure\\.py |"
+            "(?:\\S*/)?cmake |ctest |ninja |(?:cd|mkdir) \\S+ && (?:cmake|python))",
+            line->text, &match))
         return false;
     *command = match_rest(&match);
     return true;
@@ -188,8 +234,11 @@ static bool read_compiler_id(Scanner *scanner, const Line *line)
 {
     Compiler *compiler = &scanner->log->compiler;
     Match match;
-    if (!pattern_match("^-- The C(XX)? compiler identification is (\\w+) ?([\\d.]+)?", line->text, &match)) return false;
-    if (!scanner->compiler_is_next || !scanner_trusts(scanner, compiler->id)) return true;
+    if (!pattern_match("^-- The C(XX)? compiler identification is (\\w+) ?([\\d.]+)?", line->text,
+                       &match))
+        return false;
+    if (!scanner->compiler_is_next || !scanner_trusts(scanner, compiler->id))
+        return true;
     text_take(&compiler->id, match_group(&match, 2));
     text_take(&compiler->version, match_group(&match, 3));
     scanner->compiler_is_next = !match_has(&match, 1);
@@ -201,10 +250,13 @@ static bool read_compiler_id(Scanner *scanner, const Line *line)
 static void read_namespace(Scanner *scanner, const Line *line)
 {
     Log *log = scanner->log;
-    if ((log->configure.tool == TOOL_CONFIGURE_PY && !log->unresolved) || !scanner_trusts(scanner, log->configure.tool != TOOL_UNKNOWN)) return;
+    if ((log->configure.tool == TOOL_CONFIGURE_PY && !log->unresolved) ||
+        !scanner_trusts(scanner, log->configure.tool != TOOL_UNKNOWN))
+        return;
     GStrv args = namespace_options(line->text);
     STRV_EACH (arg, log->configure.args)
-        if (log->configure.tool == TOOL_CONFIGURE_PY && text_after(*arg, "-D")) strv_add(&args, *arg);
+        if (log->configure.tool == TOOL_CONFIGURE_PY && text_after(*arg, "-D"))
+            strv_add(&args, *arg);
     log->configure.tool = TOOL_CONFIGURE_PY;
     strv_replace(&log->configure.args, args);
     strv_replace(&log->unresolved, NULL);
@@ -214,15 +266,20 @@ static void read_namespace(Scanner *scanner, const Line *line)
 bool script_feed(Scanner *scanner, const Line *line)
 {
     const char *command = line->text;
-    if (text_after(line->text, "-- The C")) return read_compiler_id(scanner, line);
+    if (text_after(line->text, "-- The C"))
+        return read_compiler_id(scanner, line);
     if (text_after(line->text, "args:Namespace(")) {
         read_namespace(scanner, line);
         return true;
     }
-    if (!scanner->pasted->len && (!line->length || !starts_command(scanner, line, &command))) return false;
-    g_string_append_len(scanner->pasted, command, (gssize)(strlen(command) - (line->text[0] == '`' && g_str_has_suffix(command, "`"))));
+    if (!scanner->pasted->len && (!line->length || !starts_command(scanner, line, &command)))
+        return false;
+    g_string_append_len(
+        scanner->pasted, command,
+        (gssize)(strlen(command) - (line->text[0] == '`' && g_str_has_suffix(command, "`"))));
     g_string_append_c(scanner->pasted, '\n');
     bool continues = g_str_has_suffix(command, "\\") || g_str_has_suffix(command, "^");
-    if (!continues || scanner->pasted->len > LIMIT_LINE_BYTES) script_end_paste(scanner, line->number);
+    if (!continues || scanner->pasted->len > LIMIT_LINE_BYTES)
+        script_end_paste(scanner, line->number);
     return true;
 }

@@ -10,9 +10,10 @@
 typedef const char *const Rewrite[2];
 
 static Rewrite source_rewrites[] = {
-    {"\xE2\x80[\x98\x99]", "'"},                                    /* gcc's quotes follow the locale */
-    {"(?<![\\w)\\]/])(?:[A-Za-z]:|\\.{1,2})?(?:[/\\\\]+[\\w.+@~-]+)+[/\\\\]+(?=[\\w.+-])", ""}, /* directories */
-    {"(\\.(?:[ch](?:pp|xx)?|cc|cl))(?::\\d+)+", "$1"},              /* line numbers */
+    {"\xE2\x80[\x98\x99]", "'"}, /* gcc's quotes follow the locale */
+    {"(?<![\\w)\\]/])(?:[A-Za-z]:|\\.{1,2})?(?:[/\\\\]+[\\w.+@~-]+)+[/\\\\]+(?=[\\w.+-])",
+     ""},                                              /* directories */
+    {"(\\.(?:[ch](?:pp|xx)?|cc|cl))(?::\\d+)+", "$1"}, /* line numbers */
     {"\\s+", " "},
 };
 
@@ -25,17 +26,20 @@ static Rewrite output_rewrites[] = {
     {"\\b(?:level_zero|opencl|cuda|hip)(?= backend)", "BACKEND"},
     /* Error codes stay; other numbers are ids, sizes, times or wrong values. */
     {"(?i:\\b(?:error|err|code|status|returns|returned|failed with)\\b[ :=(]*-?\\w+|failed[ :=(]+-\\d+)(*SKIP)(*FAIL)|"
-     "(?<![\\w.])-?\\d+(?:\\.\\d+)*(?:e[-+]?\\d+)?(?:[mun]?s)?\\b", "N"},
+     "(?<![\\w.])-?\\d+(?:\\.\\d+)*(?:e[-+]?\\d+)?(?:[mun]?s)?\\b",
+     "N"},
 };
 
 static void rewrite(char **text, const Rewrite *rewrites, size_t count)
 {
-    for (size_t i = 0; i < count; i++) text_take(text, pattern_replace(rewrites[i][0], *text, rewrites[i][1]));
+    for (size_t i = 0; i < count; i++)
+        text_take(text, pattern_replace(rewrites[i][0], *text, rewrites[i][1]));
 }
 
 char *signature_without_device(const char *text)
 {
-    return pattern_replace("/(?:UR_BACKEND_|Intel_R_|NVIDIA_CUDA|AMD_HIP|SYCL_NATIVE_CPU)\\S*", text, "/*");
+    return pattern_replace("/(?:UR_BACKEND_|Intel_R_|NVIDIA_CUDA|AMD_HIP|SYCL_NATIVE_CPU)\\S*",
+                           text, "/*");
 }
 
 char *signature_make(Kind kind, const char *detail, bool is_source, char *const *frames)
@@ -43,18 +47,23 @@ char *signature_make(Kind kind, const char *detail, bool is_source, char *const 
     g_autofree char *printable = text_printable(detail);
     g_autofree char *stable = signature_without_device(printable);
     rewrite(&stable, source_rewrites, G_N_ELEMENTS(source_rewrites));
-    if (!is_source) rewrite(&stable, output_rewrites, G_N_ELEMENTS(output_rewrites));
-    if (!*g_strstrip(stable) && !frames) return NULL;
+    if (!is_source)
+        rewrite(&stable, output_rewrites, G_N_ELEMENTS(output_rewrites));
+    if (!*g_strstrip(stable) && !frames)
+        return NULL;
 
     GString *signature = g_string_new(kind_names[kind]);
-    if (*stable) g_string_append_printf(signature, ": %s", stable);
+    if (*stable)
+        g_string_append_printf(signature, ": %s", stable);
     for (guint i = 0; i < MIN(strv_count(frames), TOP_FRAMES); i++)
-        g_string_append_printf(signature, "%s%s", i ? SIGNATURE_FRAME_SEPARATOR : SIGNATURE_FRAMES_MARK, frames[i]);
+        g_string_append_printf(signature, "%s%s",
+                               i ? SIGNATURE_FRAME_SEPARATOR : SIGNATURE_FRAMES_MARK, frames[i]);
     return g_string_free(signature, FALSE);
 }
 
 /* Sanitizers, gdb and LLVM with a symboliser; LLVM without one; valgrind. */
-static const char frame_line[] = "^(?:#\\d+ +(?:0x[0-9a-fA-F]+ +)?(?:in )?|\\d+ +\\S+ +0x[0-9a-fA-F]+ *|==\\d+== +(?:at|by) 0x[0-9a-fA-F]+: )";
+static const char frame_line[] =
+    "^(?:#\\d+ +(?:0x[0-9a-fA-F]+ +)?(?:in )?|\\d+ +\\S+ +0x[0-9a-fA-F]+ *|==\\d+== +(?:at|by) 0x[0-9a-fA-F]+: )";
 
 static const char plumbing[] =
     "^(?:_|llvm::sys::|.*SignalHandler|.*CrashRecovery|PrintStackTrace|std::|testing::|operator|"
@@ -62,7 +71,9 @@ static const char plumbing[] =
 
 static char *function_of(const char *frame)
 {
-    g_autofree char *plain = pattern_replace("\\(anonymous namespace\\)::|_V\\d+::|<(?:[^<>]++|(?R))*>|^(?:void|bool|int|auto) ", frame, "");
+    g_autofree char *plain = pattern_replace(
+        "\\(anonymous namespace\\)::|_V\\d+::|<(?:[^<>]++|(?R))*>|^(?:void|bool|int|auto) ", frame,
+        "");
     return pattern_capture("^([A-Za-z_][\\w:~]*)(?:[ (]|$)", plain);
 }
 
@@ -76,13 +87,15 @@ GStrv signature_frames(const char *text)
         text += *text != '\0';
         Match match;
         if (!pattern_match(frame_line, line, &match)) {
-            if (seen) break;
+            if (seen)
+                break;
             skipped++;
             continue;
         }
         seen++;
         g_autofree char *function = function_of(match_rest(&match));
-        if (function && !pattern_match(plumbing, function, NULL)) strv_add_once(&frames, function);
+        if (function && !pattern_match(plumbing, function, NULL))
+            strv_add_once(&frames, function);
     }
     return frames;
 }

@@ -7,7 +7,8 @@
 #define GTEST_VALUE "(?:\\nWhich is: (?:.*?(" ERROR_CODE ").*|.*))?"
 #define THROWN "terminate called after throwing an instance of "
 #define VALGRIND "^==\\d+== "
-#define FILECHECK_COMPLAINT "(?:expected string not found|excluded string found|is not on the|is on the same line|match on wrong line)"
+#define FILECHECK_COMPLAINT                                                                        \
+    "(?:expected string not found|excluded string found|is not on the|is on the same line|match on wrong line)"
 
 /* clang-format off */
 const Symptom symptoms[] = {

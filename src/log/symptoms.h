@@ -14,8 +14,9 @@ typedef enum {
 
 typedef struct {
     Kind kind;
-    const char *hint;    /* at least 6 bytes that the first line holds */
-    const char *pattern; /* from that line on; its groups make the signature, its lines the message */
+    const char *hint; /* at least 6 bytes that the first line holds */
+    const char
+        *pattern; /* from that line on; its groups make the signature, its lines the message */
     unsigned flags;
 } Symptom;
 

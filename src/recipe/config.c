@@ -5,15 +5,18 @@
 #include "log/log.h"
 
 static const Field trusted_fields[] = {
-    {FIELD(Trusted, repository, FIELD_TEXT), .required = true, .pattern = REPOSITORY_NAME, .expected = "OWNER/NAME"},
-    {FIELD(Trusted, branches, FIELD_WORDS), .required = true, .pattern = REVISION_NAME, .expected = "a branch"},
+    {FIELD(Trusted, repository, FIELD_TEXT), .required = true, .pattern = REPOSITORY_NAME,
+     .expected = "OWNER/NAME"},
+    {FIELD(Trusted, branches, FIELD_WORDS), .required = true, .pattern = REVISION_NAME,
+     .expected = "a branch"},
     {0},
 };
 SCHEMA_DEFINE(Trusted, trusted, trusted_fields, 0);
 
 static const Field config_fields[] = {
     {FIELD(Config, trust, FIELD_LIST), .schema = &trusted_schema},
-    {FIELD(Config, container_engine, FIELD_TEXT), .pattern = "^(podman|docker)$", .expected = "podman or docker"},
+    {FIELD(Config, container_engine, FIELD_TEXT), .pattern = "^(podman|docker)$",
+     .expected = "podman or docker"},
     {0},
 };
 SCHEMA_DEFINE(Config, config, config_fields, 1);

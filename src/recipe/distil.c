@@ -7,8 +7,10 @@
 static char *toolchain_root(char *const *options)
 {
     STRV_EACH (option, options) {
-        char *root = pattern_capture("^-D[^=]*=((?!/usr/bin/).+)/bin/+(?:clang\\+\\+|dpclang\\+\\+|icpx)$", *option);
-        if (root) return root;
+        char *root = pattern_capture(
+            "^-D[^=]*=((?!/usr/bin/).+)/bin/+(?:clang\\+\\+|dpclang\\+\\+|icpx)$", *option);
+        if (root)
+            return root;
     }
     return NULL;
 }
@@ -17,60 +19,87 @@ static void distil_configure(Recipe *recipe, const Job *job, const Profile *prof
 {
     const Log *log = job_configure_log(job);
     schema_assign(&configure_schema, &recipe->configure, &log->configure);
-    if (!pattern_match(SAFE_NAME, recipe->configure.directory, NULL)) text_set(&recipe->configure.directory, NULL);
+    if (!pattern_match(SAFE_NAME, recipe->configure.directory, NULL))
+        text_set(&recipe->configure.directory, NULL);
     strv_replace(&recipe->configure.args, NULL);
     g_auto(GStrv) options = policy_spell_options(profile, log->configure.tool, log->configure.args);
     g_autofree char *toolchain = log->configure.tool == TOOL_CMAKE ? toolchain_root(options) : NULL;
     STRV_EACH (option, options) {
         g_autofree char *name = option_name(*option);
         const char *in_toolchain = toolchain ? text_after(entry_value(*option), toolchain) : NULL;
-        const char *in_source = log->checkout_directory ? text_after(entry_value(*option), log->checkout_directory) : NULL;
+        const char *in_source = log->checkout_directory
+                                    ? text_after(entry_value(*option), log->checkout_directory)
+                                    : NULL;
         /* cirepro sets these itself. */
-        if (pattern_match("^-D(?:CMAKE_(?:C|CXX)_COMPILER(?:_LAUNCHER)?|CMAKE_INSTALL_PREFIX|LLVM_CCACHE_\\w+)$", name, NULL) &&
+        if (pattern_match(
+                "^-D(?:CMAKE_(?:C|CXX)_COMPILER(?:_LAUNCHER)?|CMAKE_INSTALL_PREFIX|LLVM_CCACHE_\\w+)$",
+                name, NULL) &&
             (!text_has(name, "LAUNCHER") || g_str_has_suffix(*option, "ccache")))
             continue;
-        if (in_toolchain) strv_addf(&recipe->configure.args, "%s=" TOOLCHAIN_PLACEHOLDER "%s", name, in_toolchain);
-        else if (in_source && *in_source == '/' && !text_has(name, "TOOLCHAIN_FILE") && !text_has(name, "LAUNCHER") && !text_has(name, "INCLUDE"))
+        if (in_toolchain)
+            strv_addf(&recipe->configure.args, "%s=" TOOLCHAIN_PLACEHOLDER "%s", name,
+                      in_toolchain);
+        else if (in_source && *in_source == '/' && !text_has(name, "TOOLCHAIN_FILE") &&
+                 !text_has(name, "LAUNCHER") && !text_has(name, "INCLUDE"))
             strv_addf(&recipe->configure.args, "%s=" SOURCE_PLACEHOLDER "%s", name, in_source);
-        else strv_add(&recipe->configure.args, *option);
+        else
+            strv_add(&recipe->configure.args, *option);
     }
     schema_assign(&compiler_schema, &recipe->compiler, &job->compiler);
-    if (job->compiler.cc) text_set(&recipe->compiler.cc, text_basename(job->compiler.cc));
-    if (job->compiler.cxx) text_set(&recipe->compiler.cxx, text_basename(job->compiler.cxx));
+    if (job->compiler.cc)
+        text_set(&recipe->compiler.cc, text_basename(job->compiler.cc));
+    if (job->compiler.cxx)
+        text_set(&recipe->compiler.cxx, text_basename(job->compiler.cxx));
 }
 
-static void distil_step(Recipe *recipe, const TestStep *step, const Suite *suite, const Profile *profile)
+static void distil_step(Recipe *recipe, const TestStep *step, const Suite *suite,
+                        const Profile *profile)
 {
-    GStrv *environment = suite->runner == RUNNER_LIT ? &recipe->job_environment : &recipe->environment;
+    GStrv *environment =
+        suite->runner == RUNNER_LIT ? &recipe->job_environment : &recipe->environment;
     STRV_EACH (entry, step->environment) {
         g_autofree char *name = entry_name(*entry);
         bool loads_code = pattern_match("^(?:LD_PRELOAD|LD_AUDIT|BASH_ENV|ENV)$", name, NULL);
-        if (loads_code || (!policy_is_bookkeeping(name) && strv_matches(profile->variables, name))) map_merge(environment, WORDS(*entry));
+        if (loads_code || (!policy_is_bookkeeping(name) && strv_matches(profile->variables, name)))
+            map_merge(environment, WORDS(*entry));
     }
-    /* What describes CI's hardware is derived anew. Split jobs run whole, but a build-only one needs no device. */
+    /* What describes CI's hardware is derived anew. Split jobs run whole, but a build-only one
+     * needs no device. */
     bool build_only = text_equal(map_get(step->lit, "test-mode"), "build-only");
     STRV_EACH (param, step->lit) {
         bool of_mode = pattern_match("^(?:test-mode|sycl_build_targets)=", *param, NULL);
-        bool derived = pattern_match("^(?:sycl_devices|sycl_be|target_devices|selector|print_features|gpu-\\S+|igc-dev|amd_arch|hip_platform|"
-                                     "matrix\\S*|gpu_aot_target_opts|dpcpp_compiler|fallback-to-build\\S+)=", *param, NULL);
-        if (of_mode ? build_only : !derived) map_merge(&recipe->lit, WORDS(*param));
+        bool derived = pattern_match(
+            "^(?:sycl_devices|sycl_be|target_devices|selector|print_features|gpu-\\S+|igc-dev|amd_arch|hip_platform|"
+            "matrix\\S*|gpu_aot_target_opts|dpcpp_compiler|fallback-to-build\\S+)=",
+            *param, NULL);
+        if (of_mode ? build_only : !derived)
+            map_merge(&recipe->lit, WORDS(*param));
     }
-    if (step->target && suite->runner == RUNNER_LIT && !suite->targets && !suite->standalone) strv_add_once(&recipe->targets, step->target);
+    if (step->target && suite->runner == RUNNER_LIT && !suite->targets && !suite->standalone)
+        strv_add_once(&recipe->targets, step->target);
 }
 
 static void add_failure(Recipe *recipe, const Failure *seen, const Suite *suite)
 {
     Failure *failure = failure_copy(seen);
-    if (!pattern_match(SAFE_NAME, failure->test, NULL)) text_set(&failure->test, NULL);
-    if (!pattern_match("^\\w[\\w.+-]*$", failure->program, NULL)) text_set(&failure->program, NULL);
-    if (!pattern_match("^[\\w./?*]+$", failure->test_case, NULL)) text_set(&failure->test_case, NULL);
-    if (failure->place) text_take(&failure->place, g_strdup(text_basename(failure->place)));
-    if (failure->message) text_take(&failure->message, pattern_replace("(?:[A-Za-z]:)?(?:[/\\\\]+[\\w.+-]+){2,}[/\\\\]", failure->message, ""));
+    if (!pattern_match(SAFE_NAME, failure->test, NULL))
+        text_set(&failure->test, NULL);
+    if (!pattern_match("^\\w[\\w.+-]*$", failure->program, NULL))
+        text_set(&failure->program, NULL);
+    if (!pattern_match("^[\\w./?*]+$", failure->test_case, NULL))
+        text_set(&failure->test_case, NULL);
+    if (failure->place)
+        text_take(&failure->place, g_strdup(text_basename(failure->place)));
+    if (failure->message)
+        text_take(&failure->message,
+                  pattern_replace("(?:[A-Za-z]:)?(?:[/\\\\]+[\\w.+-]+){2,}[/\\\\]",
+                                  failure->message, ""));
     if (suite) {
         text_set(&failure->suite, suite->name);
         failure->runner = RUNNER_UNKNOWN;
     }
-    if (!device_differs(&failure->device, &recipe->device) && text_equal(failure->device.adapter, recipe->device.adapter))
+    if (!device_differs(&failure->device, &recipe->device) &&
+        text_equal(failure->device.adapter, recipe->device.adapter))
         schema_assign(&device_schema, &failure->device, &(Device){0});
     text_set(&failure->path, NULL);
     strv_replace(&failure->also, NULL);
@@ -81,15 +110,21 @@ static void add_failure(Recipe *recipe, const Failure *seen, const Suite *suite)
 static void distil_failures(Recipe *recipe, const Job *job, const Profile *profile)
 {
     bool any_real = false;
-    ARRAY_EACH (Failure, failure, job->failures) any_real |= failure->test && failure->kind != KIND_INFRASTRUCTURE;
+    ARRAY_EACH (Failure, failure, job->failures)
+        any_real |= failure->test && failure->kind != KIND_INFRASTRUCTURE;
     const TestStep *first_step = NULL;
     ARRAY_EACH (Failure, failure, job->failures) {
-        if (any_real && !failure->test) continue;
+        if (any_real && !failure->test)
+            continue;
         const TestStep *step = job_step_of(job, failure);
-        const Suite *suite = failure->runner == RUNNER_UNKNOWN ? NULL : profile_suite(profile, failure, step ? step->target : NULL);
+        const Suite *suite = failure->runner == RUNNER_UNKNOWN
+                                 ? NULL
+                                 : profile_suite(profile, failure, step ? step->target : NULL);
         /* One recipe has one set of variables. A step with others needs a recipe of its own. */
-        if (step && suite && first_step && !text_equal(step->target, first_step->target)) first_step = NULL;
-        if (step && suite && !first_step) distil_step(recipe, first_step = step, suite, profile);
+        if (step && suite && first_step && !text_equal(step->target, first_step->target))
+            first_step = NULL;
+        if (step && suite && !first_step)
+            distil_step(recipe, first_step = step, suite, profile);
         add_failure(recipe, failure, suite);
     }
 }
@@ -99,8 +134,11 @@ Recipe *recipe_from_job(const Job *job, const char *profile_name, GError **error
     /* A test suite in a repository of its own is a CMake project that uses CI's toolchain. */
     bool own_project = job->log->configure.tool == TOOL_CMAKE && job->tests.commit;
     Source source = own_project ? job->tests : (Source){job->repository, job->commit, job->parents};
-    g_autoptr(Profile) profile = profile_name ? profile_load(profile_name, error) : profile_choose(source.repository, job->configure.tool, error);
-    if (!profile) return NULL;
+    g_autoptr(Profile) profile =
+        profile_name ? profile_load(profile_name, error)
+                     : profile_choose(source.repository, job->configure.tool, error);
+    if (!profile)
+        return NULL;
 
     g_autoptr(Recipe) recipe = recipe_new();
     recipe->profile = g_strdup(profile->name);
@@ -110,20 +148,25 @@ Recipe *recipe_from_job(const Job *job, const char *profile_name, GError **error
     recipe->image = pattern_capture("^([a-z0-9][\\w.:/@-]*)$", job->image);
     recipe->image_digest = pattern_capture("^(sha256:[0-9a-f]{64})$", job->image_digest);
     schema_assign(&source_schema, &recipe->source, &source);
-    if (!own_project) schema_assign(&source_schema, &recipe->tests, &job->tests);
+    if (!own_project)
+        schema_assign(&source_schema, &recipe->tests, &job->tests);
     device_complete(&recipe->device, &job->device);
     distil_configure(recipe, job, profile);
     distil_failures(recipe, job, profile);
-    if (job_configure_log(job)->merged_tip) strv_add(&recipe->dropped, "the merge with a moving branch");
+    if (job_configure_log(job)->merged_tip)
+        strv_add(&recipe->dropped, "the merge with a moving branch");
     strv_extend(&recipe->dropped, job_configure_log(job)->unresolved);
 
     /* Shell syntax stays, for the user to see and edit; every run applies the policy again. */
     g_auto(GStrv) unknown = NULL;
     g_autoptr(Recipe) screened = recipe_copy(recipe);
-    if (policy_apply(screened, profile, &unknown, NULL)) schema_assign(&recipe_schema, recipe, screened);
+    if (policy_apply(screened, profile, &unknown, NULL))
+        schema_assign(&recipe_schema, recipe, screened);
     /* The first run fills that cache, and only the second reads it. */
-    if (text_equal(map_get(recipe->environment, "SYCL_CACHE_PERSISTENT"), "1")) recipe->repeat = 2;
+    if (text_equal(map_get(recipe->environment, "SYCL_CACHE_PERSISTENT"), "1"))
+        recipe->repeat = 2;
     if (job->artifact && job->run && !own_project && !text_equal(job->os, "windows"))
-        recipe->artifact = (Artifact){g_strdup(job->artifact), job->run, recipe_build_digest(recipe)};
+        recipe->artifact =
+            (Artifact){g_strdup(job->artifact), job->run, recipe_build_digest(recipe)};
     return g_steal_pointer(&recipe);
 }

@@ -18,7 +18,8 @@ static const Field option_fields[] = {
 };
 SCHEMA_DEFINE(Option, option, option_fields, 0);
 
-static const char *const device_source_names[] = {[DEVICES_NONE] = "none", [DEVICES_NATIVE] = "native", [DEVICES_SYCL] = "sycl"};
+static const char *const device_source_names[] = {
+    [DEVICES_NONE] = "none", [DEVICES_NATIVE] = "native", [DEVICES_SYCL] = "sycl"};
 
 static const Field suite_fields[] = {
     {FIELD(Suite, name, FIELD_TEXT), .required = true},
@@ -50,7 +51,8 @@ static const Field profile_fields[] = {
     {FIELD(Profile, nightly_asset, FIELD_TEXT)},
     {FIELD(Profile, disk_gb, FIELD_COUNT)},
     {FIELD(Profile, job_memory_mb, FIELD_COUNT)},
-    {FIELD(Profile, python_modules, FIELD_WORDS), .pattern = "^\\w+$", .expected = "a module's name"},
+    {FIELD(Profile, python_modules, FIELD_WORDS), .pattern = "^\\w+$",
+     .expected = "a module's name"},
     {FIELD(Profile, suites, FIELD_LIST), .schema = &suite_schema, .required = true},
     {FIELD(Profile, name, FIELD_TEXT)},
     {0},
@@ -72,16 +74,19 @@ static GStrv profile_files(const char *name)
 static Profile *load_file(const char *path, GError **error)
 {
     Profile *profile = yaml_load(&profile_schema, path, error);
-    if (profile) text_take(&profile->name, pattern_capture("([^/]+)\\.yaml$", path));
+    if (profile)
+        text_take(&profile->name, pattern_capture("([^/]+)\\.yaml$", path));
     return profile;
 }
 
 Profile *profile_load(const char *name, GError **error)
 {
     g_auto(GStrv) files = profile_files(name);
-    if (files) return load_file(files[0], error);
+    if (files)
+        return load_file(files[0], error);
     g_autofree char *own = config_path("profiles");
-    fail(error, ERROR_INPUT, "there is no profile '%s'; use intel-llvm or cmake, or add %s/%s.yaml", name, own, name);
+    fail(error, ERROR_INPUT, "there is no profile '%s'; use intel-llvm or cmake, or add %s/%s.yaml",
+         name, own, name);
     return NULL;
 }
 
@@ -91,7 +96,8 @@ Profile *profile_choose(const char *repository, Tool tool, GError **error)
     g_auto(GStrv) files = profile_files("*");
     STRV_EACH (file, files) {
         g_autoptr(Profile) profile = load_file(*file, error);
-        if (!profile || strv_matches(profile->repositories, lower)) return g_steal_pointer(&profile);
+        if (!profile || strv_matches(profile->repositories, lower))
+            return g_steal_pointer(&profile);
     }
     return profile_load(tool == TOOL_CMAKE ? "cmake" : "intel-llvm", error);
 }
@@ -102,8 +108,10 @@ const Suite *profile_suite(const Profile *profile, const Failure *failure, const
     ARRAY_EACH (Suite, suite, profile->suites) {
         bool fits = (failure->runner == RUNNER_UNKNOWN || suite->runner == failure->runner) &&
                     (!suite->tests || strv_matches(suite->tests, failure->test)) &&
-                    (!suite->marks || strv_matches(suite->marks, path) || strv_matches(suite->marks, target));
-        if (failure->suite ? text_equal(failure->suite, suite->name) : fits) return suite;
+                    (!suite->marks || strv_matches(suite->marks, path) ||
+                     strv_matches(suite->marks, target));
+        if (failure->suite ? text_equal(failure->suite, suite->name) : fits)
+            return suite;
     }
     return NULL;
 }
@@ -114,7 +122,9 @@ const Option *profile_option(const Profile *profile, const char *word)
     const Option *abbreviated = NULL;
     int fitting = 0;
     ARRAY_EACH (Option, option, profile->options) {
-        if (text_equal(option->name, name) || (option->short_name && text_after(word, option->short_name))) return option;
+        if (text_equal(option->name, name) ||
+            (option->short_name && text_after(word, option->short_name)))
+            return option;
         if (strlen(name) > 2 && text_after(option->name, name)) {
             abbreviated = option;
             fitting++;

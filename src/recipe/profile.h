@@ -49,7 +49,8 @@ Profile *profile_load(const char *name, GError **error);
 /* The profile that lists the repository; failing that, the one for the configure tool. */
 Profile *profile_choose(const char *repository, Tool tool, GError **error);
 
-/* The failure's own suite, or the first that fits it and the check target (may be NULL) that ran it. */
+/* The failure's own suite, or the first that fits it and the check target (may be NULL) that ran
+ * it. */
 const Suite *profile_suite(const Profile *profile, const Failure *failure, const char *target);
 
 /* The option that a word gives, allowing for argparse's unique prefixes and "-tDebug". */

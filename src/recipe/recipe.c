@@ -11,35 +11,52 @@
 const char *const kernel_cache_names[] = {[CACHE_COLD] = "cold", [CACHE_WARM] = "warm"};
 
 static const Field artifact_fields[] = {
-    {FIELD(Artifact, name, FIELD_TEXT)}, {FIELD(Artifact, run, FIELD_COUNT)}, {FIELD(Artifact, built_from, FIELD_TEXT)},
+    {FIELD(Artifact, name, FIELD_TEXT)},
+    {FIELD(Artifact, run, FIELD_COUNT)},
+    {FIELD(Artifact, built_from, FIELD_TEXT)},
     {0},
 };
 static const Schema artifact_schema = {"artifact", sizeof(Artifact), NULL, artifact_fields, 0};
 
 static const Field recipe_fields[] = {
-    {FIELD(Recipe, profile, FIELD_TEXT), .required = true, .pattern = "^\\w[\\w.-]*$", .expected = "a profile's name, such as intel-llvm"},
+    {FIELD(Recipe, profile, FIELD_TEXT), .required = true, .pattern = "^\\w[\\w.-]*$",
+     .expected = "a profile's name, such as intel-llvm"},
     {FIELD(Recipe, origin, FIELD_TEXT)},
-    {FIELD(Recipe, date, FIELD_TEXT), .pattern = "^\\d{4}-\\d\\d-\\d\\d$", .expected = "a date, as YYYY-MM-DD"},
-    {FIELD(Recipe, os, FIELD_TEXT), .pattern = "^(linux|windows|macos)$", .expected = "linux, windows or macos"},
+    {FIELD(Recipe, date, FIELD_TEXT), .pattern = "^\\d{4}-\\d\\d-\\d\\d$",
+     .expected = "a date, as YYYY-MM-DD"},
+    {FIELD(Recipe, os, FIELD_TEXT), .pattern = "^(linux|windows|macos)$",
+     .expected = "linux, windows or macos"},
     {FIELD(Recipe, source, FIELD_OBJECT), .schema = &source_schema},
-    {FIELD(Recipe, tests, FIELD_OBJECT), .schema = &source_schema, .comment = "The tests came from here, not from the source above."},
-    {FIELD(Recipe, configure, FIELD_OBJECT), .schema = &configure_schema, .comment = "How CI built it."},
+    {FIELD(Recipe, tests, FIELD_OBJECT), .schema = &source_schema,
+     .comment = "The tests came from here, not from the source above."},
+    {FIELD(Recipe, configure, FIELD_OBJECT), .schema = &configure_schema,
+     .comment = "How CI built it."},
     {FIELD(Recipe, compiler, FIELD_OBJECT), .schema = &compiler_schema},
-    {FIELD(Recipe, artifact, FIELD_OBJECT), .schema = &artifact_schema, .comment = "CI's own build. It is not used once the commit, options or compiler are edited."},
-    {FIELD(Recipe, image, FIELD_TEXT), .pattern = "^[a-z0-9][\\w.:/@-]*$", .expected = "a container image", .comment = "For --container."},
-    {FIELD(Recipe, image_digest, FIELD_TEXT), .pattern = "^sha256:[0-9a-f]{64}$", .expected = "sha256: and 64 hex digits"},
-    {FIELD(Recipe, device, FIELD_OBJECT), .schema = &device_schema, .comment = "The closest local device is used."},
+    {FIELD(Recipe, artifact, FIELD_OBJECT), .schema = &artifact_schema,
+     .comment = "CI's own build. It is not used once the commit, options or compiler are edited."},
+    {FIELD(Recipe, image, FIELD_TEXT), .pattern = "^[a-z0-9][\\w.:/@-]*$",
+     .expected = "a container image", .comment = "For --container."},
+    {FIELD(Recipe, image_digest, FIELD_TEXT), .pattern = "^sha256:[0-9a-f]{64}$",
+     .expected = "sha256: and 64 hex digits"},
+    {FIELD(Recipe, device, FIELD_OBJECT), .schema = &device_schema,
+     .comment = "The closest local device is used."},
     {FIELD(Recipe, environment, FIELD_MAP), VARIABLES, .comment = "Variables that the tests see."},
-    {FIELD(Recipe, job_environment, FIELD_MAP), VARIABLES, .comment = "Variables set around lit, which hides most of them from the tests."},
-    {FIELD(Recipe, lit, FIELD_MAP), .pattern = "^\\w[\\w-]*$", .expected = "a parameter's name", .comment = "lit's parameters."},
-    {FIELD(Recipe, targets, FIELD_WORDS), .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS, .comment = "Built before the tests run."},
-    {FIELD(Recipe, checks, FIELD_WORDS), .pattern = "^(leaks|valgrind)$", .expected = "leaks or valgrind"},
+    {FIELD(Recipe, job_environment, FIELD_MAP), VARIABLES,
+     .comment = "Variables set around lit, which hides most of them from the tests."},
+    {FIELD(Recipe, lit, FIELD_MAP), .pattern = "^\\w[\\w-]*$", .expected = "a parameter's name",
+     .comment = "lit's parameters."},
+    {FIELD(Recipe, targets, FIELD_WORDS), .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS,
+     .comment = "Built before the tests run."},
+    {FIELD(Recipe, checks, FIELD_WORDS), .pattern = "^(leaks|valgrind)$",
+     .expected = "leaks or valgrind"},
     {FIELD(Recipe, emulate_devices, FIELD_COUNT)},
     {FIELD(Recipe, kernel_cache, FIELD_ENUM), FIELD_NAMES(kernel_cache_names)},
     {FIELD(Recipe, repeat, FIELD_COUNT)},
     {FIELD(Recipe, stress, FIELD_COUNT)},
-    {FIELD(Recipe, dropped, FIELD_WORDS), .comment = "CI had these too. They name programs or places, so they are not replayed."},
-    {FIELD(Recipe, failures, FIELD_LIST), .schema = &failure_schema, .required = true, .comment = "What to expect. Only `test` is needed; the signature makes the verdict certain."},
+    {FIELD(Recipe, dropped, FIELD_WORDS),
+     .comment = "CI had these too. They name programs or places, so they are not replayed."},
+    {FIELD(Recipe, failures, FIELD_LIST), .schema = &failure_schema, .required = true,
+     .comment = "What to expect. Only `test` is needed; the signature makes the verdict certain."},
     {0},
 };
 SCHEMA_DEFINE(Recipe, recipe, recipe_fields, 1);
@@ -48,7 +65,18 @@ Recipe *recipe_load(const char *path, GError **error)
 {
     g_autoptr(Recipe) recipe = yaml_load(&recipe_schema, path, error);
     if (recipe && (!recipe->failures->len || recipe->failures->len > LIMIT_FAILURES)) {
-        fail(error, ERROR_INPUT, "%s: 'failures' must list from 1 to the limit of %d failures", path, LIMIT_FAILURES);
+        fail(error, ERROR_INPUT, "%s: 'failures' must list from 1 to the limit of %d failures",
+             path, LIMIT_FAILURES);
+        return NULL;
+    }
+    for (guint i = 0; recipe && i < recipe->failures->len; i++) {
+        const Failure *failure = recipe->failures->pdata[i];
+        if (failure->test || failure->kind != KIND_UNKNOWN || failure->runner != RUNNER_UNKNOWN ||
+            failure->suite)
+            continue;
+        fail(error, ERROR_INPUT,
+             "%s: failures[%u] names no test; add one, or get a fresh copy if the file was cut",
+             path, i);
         return NULL;
     }
     return g_steal_pointer(&recipe);
@@ -57,7 +85,9 @@ Recipe *recipe_load(const char *path, GError **error)
 char *recipe_dump(const Recipe *recipe)
 {
     g_autofree char *body = yaml_dump(&recipe_schema, recipe);
-    return g_strconcat("# Run this with `cirepro replay FILE`. cirepro-recipe(5) describes the format.\n", body, NULL);
+    return g_strconcat(
+        "# Run this with `cirepro replay FILE`. cirepro-recipe(5) describes the format.\n", body,
+        NULL);
 }
 
 bool recipe_save(const Recipe *recipe, const char *path, GError **error)
@@ -71,8 +101,10 @@ char *recipe_build_digest(const Recipe *recipe)
 {
     const Compiler *compiler = &recipe->compiler;
     g_autofree char *args = strv_join("\n", recipe->configure.args);
-    g_autofree char *all = g_strjoin("\n", text_or(recipe->source.commit, ""), text_or(compiler->cc, ""), text_or(compiler->cxx, ""),
-                                     text_or(compiler->id, ""), text_or(compiler->version, ""), args, NULL);
+    g_autofree char *all =
+        g_strjoin("\n", text_or(recipe->source.commit, ""), text_or(compiler->cc, ""),
+                  text_or(compiler->cxx, ""), text_or(compiler->id, ""),
+                  text_or(compiler->version, ""), args, NULL);
     return text_digest(all);
 }
 
@@ -83,14 +115,17 @@ char *recipe_identity(const Recipe *recipe)
     g_autofree char *lit = strv_join("\n", recipe->lit);
     g_autoptr(GString) all = g_string_new(NULL);
     g_string_printf(all, "%s\n%s\n%s", build, environment, lit);
-    ARRAY_EACH (Failure, failure, recipe->failures) g_string_append_printf(all, "\n%s\n%s", text_or(failure->test, ""), text_or(failure->signature, ""));
+    ARRAY_EACH (Failure, failure, recipe->failures)
+        g_string_append_printf(all, "\n%s\n%s", text_or(failure->test, ""),
+                               text_or(failure->signature, ""));
     return text_digest(all->str);
 }
 
 /* The whole name, or its end from a slash or the suite on. */
 static bool means(const char *name, const Failure *failure)
 {
-    if (!failure->test || !g_str_has_suffix(failure->test, name)) return text_equal(name, failure->test_case);
+    if (!failure->test || !g_str_has_suffix(failure->test, name))
+        return text_equal(name, failure->test_case);
     size_t start = strlen(failure->test) - strlen(name);
     return start == 0 || strchr("/ ", failure->test[start - 1]);
 }
@@ -100,16 +135,22 @@ bool recipe_select_tests(Recipe *recipe, char *const *names, GError **error)
     g_autoptr(GPtrArray) all = recipe->failures;
     recipe->failures = g_ptr_array_new_with_free_func(failure_free);
     STRV_EACH (name, names) {
-        if (!pattern_match(SAFE_NAME, *name, NULL)) return fail(error, ERROR_USAGE, "--test takes %s", SAFE_NAME_IN_WORDS);
+        if (!pattern_match(SAFE_NAME, *name, NULL))
+            return fail(error, ERROR_USAGE, "--test takes %s", SAFE_NAME_IN_WORDS);
         guint before = recipe->failures->len;
         ARRAY_EACH (Failure, failure, all)
-            if (means(*name, failure)) g_ptr_array_add(recipe->failures, failure_copy(failure));
-        if (recipe->failures->len > before) continue;
+            if (means(*name, failure))
+                g_ptr_array_add(recipe->failures, failure_copy(failure));
+        if (recipe->failures->len > before)
+            continue;
 
         /* It names a failure that had lost its name, or another test of the same suite. */
         const Failure *first = all->len ? all->pdata[0] : &(Failure){0};
-        Failure *added = all->len && !first->test && first->kind != KIND_INFRASTRUCTURE ? failure_copy(first) : failure_new();
-        g_autofree char *suite_name = strstr(*name, " :: ") ? NULL : pattern_capture("^(.+ :: )", first->test);
+        Failure *added = all->len && !first->test && first->kind != KIND_INFRASTRUCTURE
+                             ? failure_copy(first)
+                             : failure_new();
+        g_autofree char *suite_name =
+            strstr(*name, " :: ") ? NULL : pattern_capture("^(.+ :: )", first->test);
         added->test = g_strconcat(text_or(suite_name, ""), *name, NULL);
         if (first->test && !strstr(*name, " :: ")) {
             added->runner = first->runner;

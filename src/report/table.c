@@ -15,7 +15,10 @@ struct Table {
     guint column;
 };
 
-static void entry_clear(void *entry) { g_free(((Entry *)entry)->text); }
+static void entry_clear(void *entry)
+{
+    g_free(((Entry *)entry)->text);
+}
 
 Table *table_new(void)
 {
@@ -37,20 +40,30 @@ void table_add(Table *table, Style style, const char *text)
     g_array_append_val(table->entries, entry);
 }
 
-void table_end_row(Table *table) { table->column = 0; }
+void table_end_row(Table *table)
+{
+    table->column = 0;
+}
 
 void table_row(Table *table, Style style, char *const *texts)
 {
-    STRV_EACH (text, texts) table_add(table, style, *text);
+    STRV_EACH (text, texts)
+        table_add(table, style, *text);
     table_end_row(table);
 }
 
-static bool ends_row(const Table *table, guint index) { return index + 1 == table->entries->len || !g_array_index(table->entries, Entry, index + 1).column; }
+static bool ends_row(const Table *table, guint index)
+{
+    return index + 1 == table->entries->len ||
+           !g_array_index(table->entries, Entry, index + 1).column;
+}
 
 static long width_of(const char *text)
 {
     long width = 0;
-    for (; *text; text = g_utf8_next_char(text)) width += 1 + g_unichar_iswide(g_utf8_get_char(text)) - g_unichar_iszerowidth(g_utf8_get_char(text));
+    for (; *text; text = g_utf8_next_char(text))
+        width += 1 + g_unichar_iswide(g_utf8_get_char(text)) -
+                 g_unichar_iszerowidth(g_utf8_get_char(text));
     return width;
 }
 
@@ -63,10 +76,14 @@ void table_print(const Table *table, const char *indent)
     }
     for (guint i = 0; i < table->entries->len; i++) {
         const Entry *entry = &g_array_index(table->entries, Entry, i);
-        g_autofree char *text = ends_row(table, i) ? g_strdup(entry->text) : text_shorten(entry->text, WIDEST_COLUMN);
-        if (!entry->column) output(stdout, "%s", indent);
+        g_autofree char *text =
+            ends_row(table, i) ? g_strdup(entry->text) : text_shorten(entry->text, WIDEST_COLUMN);
+        if (!entry->column)
+            output(stdout, "%s", indent);
         output_styled(stdout, entry->style, text);
-        if (ends_row(table, i)) output(stdout, "\n");
-        else output(stdout, "%*s", (int)MAX(widths[entry->column] - width_of(text), 0) + 2, "");
+        if (ends_row(table, i))
+            output(stdout, "\n");
+        else
+            output(stdout, "%*s", (int)MAX(widths[entry->column] - width_of(text), 0) + 2, "");
     }
 }

@@ -13,11 +13,16 @@ static void print_test(const TestResult *test, bool in_full)
     g_autofree char *observed = failure_summary(&test->observed);
     output_styled(stdout, wording_style(test->verdict), wording_verdict(test->verdict));
     output(stdout, "  %s %s\n", wording_test_name(test), outcome);
-    if (!in_full) return;
+    if (!in_full)
+        return;
     output(stdout, "  in CI   %s", expected);
-    output(stdout, test->expected.line ? "  (log line %" G_GINT64_FORMAT ")\n" : "\n", test->expected.line);
-    if (test->verdict == VERDICT_REPRODUCED || test->verdict == VERDICT_DIFFERENT) output(stdout, "  here    %s\n", observed);
-    if (test->reason) output(stdout, "  %s  %s\n", test->verdict == VERDICT_INCONCLUSIVE ? "reason" : "note  ", test->reason);
+    output(stdout, test->expected.line ? "  (log line %" G_GINT64_FORMAT ")\n" : "\n",
+           test->expected.line);
+    if (test->verdict == VERDICT_REPRODUCED || test->verdict == VERDICT_DIFFERENT)
+        output(stdout, "  here    %s\n", observed);
+    if (test->reason)
+        output(stdout, "  %s  %s\n", test->verdict == VERDICT_INCONCLUSIVE ? "reason" : "note  ",
+               test->reason);
 }
 
 static void print_setup(const Result *result)
@@ -27,9 +32,12 @@ static void print_setup(const Result *result)
     ARRAY_EACH (Difference, row, result->setup) {
         bool differs = result_row(result->differences, row->factor);
         g_autofree char *ci = wording_value(row->ci);
-        g_autofree char *local = wording_value(!differs && text_equal(row->ci, row->local) ? "same" : row->local);
-        STRV_EACH (text, WORDS(row->factor, ci, local)) table_add(table, STYLE_PLAIN, *text);
-        if (differs) table_add(table, STYLE_YELLOW, "differs");
+        g_autofree char *local =
+            wording_value(!differs && text_equal(row->ci, row->local) ? "same" : row->local);
+        STRV_EACH (text, WORDS(row->factor, ci, local))
+            table_add(table, STYLE_PLAIN, *text);
+        if (differs)
+            table_add(table, STYLE_YELLOW, "differs");
         table_end_row(table);
     }
     output(stdout, "\n");
@@ -39,21 +47,30 @@ static void print_setup(const Result *result)
 void report_result(const Result *result)
 {
     const TestResult *deciding = result_deciding_test(result);
-    if (deciding) print_test(deciding, true);
-    else output(stdout, "%s  %s\n", wording_verdict(result->verdict), text_or(result->reason, ""));
+    if (deciding)
+        print_test(deciding, true);
+    else
+        output(stdout, "%s  %s\n", wording_verdict(result->verdict), text_or(result->reason, ""));
     g_autofree char *rate = wording_rate(result);
     g_autofree char *baseline = wording_baseline(result);
-    if (rate) output(stdout, "  %s\n", rate);
-    if (baseline) output(stdout, "  %s\n", baseline);
+    if (rate)
+        output(stdout, "  %s\n", rate);
+    if (baseline)
+        output(stdout, "  %s\n", baseline);
     ARRAY_EACH (TestResult, test, result->tests)
-        if (test != deciding) print_test(test, result->tests->len <= TESTS_IN_FULL);
-    if (result->setup->len) print_setup(result);
-    if (!deciding) return;
+        if (test != deciding)
+            print_test(test, result->tests->len <= TESTS_IN_FULL);
+    if (result->setup->len)
+        print_setup(result);
+    if (!deciding)
+        return;
     g_autofree char *next = wording_next_step(result);
     output(stdout, "\n");
-    STRV_EACH (note, result->notes) output(stdout, "  Note: %s.\n", *note);
+    STRV_EACH (note, result->notes)
+        output(stdout, "  Note: %s.\n", *note);
     output(stdout, "  Next: %s\n", next);
-    if (result->directory) output(stdout, "  Saved: %s/result.json\n", result->directory);
+    if (result->directory)
+        output(stdout, "  Saved: %s/result.json\n", result->directory);
 }
 
 static void add_ci_row(Table *table, const Comparison *comparison, char *const *factors)
@@ -62,7 +79,8 @@ static void add_ci_row(Table *table, const Comparison *comparison, char *const *
     g_autofree char *summary = test ? failure_summary(&test->expected) : g_strdup("");
     table_add(table, STYLE_BOLD, "CI");
     STRV_EACH (factor, factors) {
-        g_autofree char *value = wording_value(text_or(comparison_ci_value(comparison, *factor), "-"));
+        g_autofree char *value =
+            wording_value(text_or(comparison_ci_value(comparison, *factor), "-"));
         table_add(table, STYLE_PLAIN, value);
     }
     table_add(table, STYLE_RED, "FAILED");
@@ -74,7 +92,8 @@ void report_comparison(const Comparison *comparison)
     g_auto(GStrv) factors = comparison_factors(comparison);
     g_autoptr(Table) table = table_new();
     table_add(table, STYLE_PLAIN, "");
-    STRV_EACH (factor, factors) table_add(table, STYLE_BOLD, *factor);
+    STRV_EACH (factor, factors)
+        table_add(table, STYLE_BOLD, *factor);
     table_row(table, STYLE_BOLD, WORDS("verdict"));
     add_ci_row(table, comparison, factors);
     for (guint i = 0; i < comparison->cells->len; i++) {
@@ -91,7 +110,8 @@ void report_comparison(const Comparison *comparison)
     }
     table_print(table, "");
     output(stdout, "\n%s\n", comparison->finding);
-    STRV_EACH (warning, comparison->warnings) output(stdout, "Warning: %s.\n", *warning);
+    STRV_EACH (warning, comparison->warnings)
+        output(stdout, "Warning: %s.\n", *warning);
 }
 
 static void add_factors(Table *table, const char *label, Style style, const GPtrArray *factors)
@@ -123,27 +143,37 @@ void report_explanation(const Explanation *explanation)
         output(stdout, "\n  What still differs from CI, the likeliest cause first:\n");
         table_print(remaining, "  ");
     }
-    if (explanation->recipe) output(stdout, "\n  Reduced recipe: %s\n", explanation->recipe);
+    if (explanation->recipe)
+        output(stdout, "\n  Reduced recipe: %s\n", explanation->recipe);
 }
 
 void report_bisection(const Bisection *bisection)
 {
     if (bisection->first_bad) {
         output_styled(stdout, STYLE_RED, "FIRST BAD");
-        output(stdout, "  %s%s%s\n", bisection->first_bad, bisection->subject ? "  " : "", text_or(bisection->subject, ""));
+        output(stdout, "  %s%s%s\n", bisection->first_bad, bisection->subject ? "  " : "",
+               text_or(bisection->subject, ""));
     } else {
         output_styled(stdout, STYLE_YELLOW, "NOT FOUND");
         output(stdout, "  %s\n", bisection->reason);
     }
-    STRV_EACH (suspect, bisection->range) output(stdout, "  may be     %s\n", *suspect);
-    if (bisection->last_good) output(stdout, "  last good  %s\n", bisection->last_good);
-    if (bisection->last_good && bisection->held.runner != RUNNER_BUILD && bisection->held.runner != RUNNER_CONFIGURE)
-        output(stdout, "  Each good step passed %" G_GINT64_FORMAT " runs, for %g%% confidence in the whole.\n", bisection->runs_per_step, 100 * bisection->confidence);
+    STRV_EACH (suspect, bisection->range)
+        output(stdout, "  may be     %s\n", *suspect);
+    if (bisection->last_good)
+        output(stdout, "  last good  %s\n", bisection->last_good);
+    if (bisection->last_good && bisection->held.runner != RUNNER_BUILD &&
+        bisection->held.runner != RUNNER_CONFIGURE)
+        output(stdout,
+               "  Each good step passed %" G_GINT64_FORMAT
+               " runs, for %g%% confidence in the whole.\n",
+               bisection->runs_per_step, 100 * bisection->confidence);
     g_autoptr(Table) table = table_new();
     ARRAY_EACH (BisectStep, step, bisection->steps) {
         g_autofree char *name = wording_value(step->candidate);
-        g_autofree char *counts = g_strdup_printf("failed %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT, step->reproductions, step->runs);
-        table_row(table, STYLE_PLAIN, WORDS(step->mark, name, text_equal(step->mark, "skip") ? step->reason : counts));
+        g_autofree char *counts = g_strdup_printf(
+            "failed %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT, step->reproductions, step->runs);
+        table_row(table, STYLE_PLAIN,
+                  WORDS(step->mark, name, text_equal(step->mark, "skip") ? step->reason : counts));
     }
     output(stdout, "\n");
     table_print(table, "  ");

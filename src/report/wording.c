@@ -5,31 +5,51 @@
 #include "base/shell.h"
 #include "base/text.h"
 
-static const struct { const char *label; Style style; } verdicts[VERDICT_COUNT] = {
-    [VERDICT_INCONCLUSIVE] = {"INCONCLUSIVE", STYLE_YELLOW}, [VERDICT_NOT_REPRODUCED] = {"NOT REPRODUCED", STYLE_GREEN},
-    [VERDICT_REPRODUCED] = {"REPRODUCED", STYLE_RED}, [VERDICT_DIFFERENT] = {"DIFFERENT FAILURE", STYLE_MAGENTA},
+static const struct {
+    const char *label;
+    Style style;
+} verdicts[VERDICT_COUNT] = {
+    [VERDICT_INCONCLUSIVE] = {"INCONCLUSIVE", STYLE_YELLOW},
+    [VERDICT_NOT_REPRODUCED] = {"NOT REPRODUCED", STYLE_GREEN},
+    [VERDICT_REPRODUCED] = {"REPRODUCED", STYLE_RED},
+    [VERDICT_DIFFERENT] = {"DIFFERENT FAILURE", STYLE_MAGENTA},
 };
 
-const char *wording_verdict(Verdict verdict) { return verdicts[verdict].label; }
+const char *wording_verdict(Verdict verdict)
+{
+    return verdicts[verdict].label;
+}
 
-Style wording_style(Verdict verdict) { return verdicts[verdict].style; }
+Style wording_style(Verdict verdict)
+{
+    return verdicts[verdict].style;
+}
 
-const char *wording_test_name(const TestResult *test) { return text_or(test->test, test->expected.runner == RUNNER_CONFIGURE ? "configure" : "the job"); }
+const char *wording_test_name(const TestResult *test)
+{
+    return text_or(test->test, test->expected.runner == RUNNER_CONFIGURE ? "configure" : "the job");
+}
 
 static char *count_in_words(const char *verb, gint64 count, gint64 runs, const char *how)
 {
-    return runs > 1 ? g_strdup_printf("%s %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT " runs%s", verb, count, runs, how) : g_strconcat(verb, how, NULL);
+    return runs > 1 ? g_strdup_printf("%s %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT " runs%s",
+                                      verb, count, runs, how)
+                    : g_strconcat(verb, how, NULL);
 }
 
 char *wording_outcome(const TestResult *test)
 {
     switch (test->verdict) {
     case VERDICT_REPRODUCED:
-        return count_in_words("failed", test->reproductions, test->runs, test->match == MATCH_SIGNATURE ? " as in CI" : " here too, cause unconfirmed");
+        return count_in_words("failed", test->reproductions, test->runs,
+                              test->match == MATCH_SIGNATURE ? " as in CI"
+                                                             : " here too, cause unconfirmed");
     case VERDICT_DIFFERENT:
         return count_in_words("failed", test->other_failures, test->runs, ", but not as in CI");
     case VERDICT_NOT_REPRODUCED:
-        return count_in_words(test->expected.kind == KIND_UNEXPECTED_PASS ? "met its expectation" : "passed", test->runs, test->runs, "");
+        return count_in_words(test->expected.kind == KIND_UNEXPECTED_PASS ? "met its expectation"
+                                                                          : "passed",
+                              test->runs, test->runs, "");
     default:
         return g_strdup("could not be judged");
     }
@@ -37,50 +57,84 @@ char *wording_outcome(const TestResult *test)
 
 char *wording_rate(const Result *result)
 {
-    if (result->runs < 2 || (!result->reproductions && result->verdict != VERDICT_NOT_REPRODUCED)) return NULL;
-    if (!result->reproductions) return g_strdup_printf("A failure rate above %.1f%% is ruled out at 95%% confidence, on this setup.", 100 * result->rate_high);
-    return g_strdup_printf("The failure rate is %.1f%% (%.1f%% to %.1f%% at 95%% confidence). Believe a fix after %" G_GINT64_FORMAT " pass%s in a row.",
-                           100 * (double)result->reproductions / (double)result->runs, 100 * result->rate_low, 100 * result->rate_high, result->runs_to_trust_fix,
-                           result->runs_to_trust_fix == 1 ? "" : "es");
+    if (result->runs < 2 || (!result->reproductions && result->verdict != VERDICT_NOT_REPRODUCED))
+        return NULL;
+    if (!result->reproductions)
+        return g_strdup_printf(
+            "A failure rate above %.1f%% is ruled out at 95%% confidence, on this setup.",
+            100 * result->rate_high);
+    return g_strdup_printf(
+        "The failure rate is %.1f%% (%.1f%% to %.1f%% at 95%% confidence). Believe a fix after %" G_GINT64_FORMAT
+        " pass%s in a row.",
+        100 * (double)result->reproductions / (double)result->runs, 100 * result->rate_low,
+        100 * result->rate_high, result->runs_to_trust_fix,
+        result->runs_to_trust_fix == 1 ? "" : "es");
 }
 
 char *wording_baseline(const Result *result)
 {
     const Baseline *baseline = &result->baseline;
-    if (!baseline->finding) return NULL;
+    if (!baseline->finding)
+        return NULL;
     g_autofree char *finding = g_strdelimit(g_strdup(baseline->finding), "-", ' ');
-    g_autofree char *counts = g_strdup_printf("; at %.12s it failed %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT " run%s", text_or(baseline->commit, "?"), baseline->reproductions,
-                                              baseline->runs, text_plural(baseline->runs));
-    return g_strconcat("Baseline: ", finding, baseline->runs ? counts : "", baseline->reason ? " (" : "", text_or(baseline->reason, ""), baseline->reason ? ")." : ".", NULL);
+    g_autofree char *counts =
+        g_strdup_printf("; at %.12s it failed %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT " run%s",
+                        text_or(baseline->commit, "?"), baseline->reproductions, baseline->runs,
+                        text_plural(baseline->runs));
+    return g_strconcat("Baseline: ", finding, baseline->runs ? counts : "",
+                       baseline->reason ? " (" : "", text_or(baseline->reason, ""),
+                       baseline->reason ? ")." : ".", NULL);
 }
 
-static char *step_after_pass(const Result *result, const char *recipe)
+static char *step_after_pass(const Result *result, const char *recipe, const char *as_before)
 {
     const Device *ci = &result->ci_device;
-    const char *hardware = ci->architecture ? device_architecture_short(ci->architecture) : text_or(ci->name, ci->backend);
-    if (result_row(result->differences, "commit") && result->runs < 2) return g_strdup("if the failure was flaky, add --repeat 30 before you trust this change.");
-    if (result_row(result->differences, "commit")) return g_strdup("check that the failure does reproduce here without this change.");
-    if (result_row(result->differences, "device") && hardware) return g_strdup_printf("replay %s on a %s device, then `cirepro compare` the two results.", recipe, hardware);
-    return g_strdup_printf("`cirepro explain %s` tries repeats, load and kernel caches, then ranks what still differs.", recipe);
+    const char *hardware = ci->architecture ? device_architecture_short(ci->architecture)
+                                            : text_or(ci->name, ci->backend);
+    if (result_row(result->differences, "commit") && result->runs < 2)
+        return g_strdup("if the failure was flaky, add --repeat 30 before you trust this change.");
+    if (result_row(result->differences, "commit"))
+        return g_strdup("check that the failure does reproduce here without this change.");
+    if (result_row(result->differences, "device") && hardware)
+        return g_strdup_printf("replay %s on a %s device, then `cirepro compare` the two results.",
+                               recipe, hardware);
+    return g_strdup_printf(
+        "`cirepro explain %s` tries repeats, load and kernel caches, then ranks what still differs.",
+        as_before);
 }
 
 char *wording_next_step(const Result *result)
 {
-    g_autofree char *path = result->directory ? path_join(result->directory, "recipe.yaml") : g_strdup("recipe.yaml");
+    g_autofree char *path =
+        result->directory ? path_join(result->directory, "recipe.yaml") : g_strdup("recipe.yaml");
     g_autofree char *recipe = shell_quote(path);
+    g_autofree char *typed = shell_join(result->typed);
+    g_autofree char *as_before = g_strconcat(recipe, *typed ? " " : "", typed, NULL);
     const TestResult *test = result_deciding_test(result);
-    if (result->verdict == VERDICT_REPRODUCED) return g_strdup_printf("debug it with `cirepro shell %s`; `explain` and `bisect` find the cause.", recipe);
-    if (result->verdict == VERDICT_NOT_REPRODUCED) return step_after_pass(result, recipe);
-    if (result->verdict == VERDICT_DIFFERENT) return g_strdup_printf("this failure may hide CI's; look at it with `cirepro shell %s`.", recipe);
-    if (test && test->expected.kind == KIND_INFRASTRUCTURE) return g_strdup("run the job again in CI; there is nothing to build.");
-    return g_strdup_printf("mend the reason above (`cirepro doctor` may help), then replay %s.", recipe);
+    if (result->verdict == VERDICT_REPRODUCED)
+        return g_strdup_printf(
+            "debug it with `cirepro shell %s`; `explain` and `bisect` find the cause.", as_before);
+    if (result->verdict == VERDICT_NOT_REPRODUCED)
+        return step_after_pass(result, recipe, as_before);
+    if (result->verdict == VERDICT_DIFFERENT)
+        return g_strdup_printf("this failure may hide CI's; look at it with `cirepro shell %s`.",
+                               as_before);
+    if (test && test->expected.kind == KIND_INFRASTRUCTURE)
+        return g_strdup("run the job again in CI; there is nothing to build.");
+    return g_strdup_printf("mend the reason above (`cirepro doctor` may help), then replay %s.",
+                           recipe);
 }
 
 char *wording_cell(const Result *cell)
 {
     const TestResult *test = result_deciding_test(cell);
-    if (!test || cell->verdict == VERDICT_INCONCLUSIVE) return g_strdup(text_or(cell->reason, ""));
-    return cell->verdict == VERDICT_DIFFERENT ? failure_summary(&test->observed) : wording_outcome(test);
+    if (!test || cell->verdict == VERDICT_INCONCLUSIVE)
+        return g_strdup(text_or(cell->reason, ""));
+    return cell->verdict == VERDICT_DIFFERENT ? failure_summary(&test->observed)
+                                              : wording_outcome(test);
 }
 
-char *wording_value(const char *value) { return pattern_replace("\\b([0-9a-f]{12})[0-9a-f]{28,52}\\b", text_or(value, "unknown"), "$1"); }
+char *wording_value(const char *value)
+{
+    return pattern_replace("\\b([0-9a-f]{12})[0-9a-f]{28,52}\\b", text_or(value, "unknown"), "$1");
+}

@@ -4,14 +4,18 @@
 
 #include <math.h>
 
-static double log_beta(double a, double b) { return lgamma(a) + lgamma(b) - lgamma(a + b); }
+static double log_beta(double a, double b)
+{
+    return lgamma(a) + lgamma(b) - lgamma(a + b);
+}
 
 static double chance_of_at_most(gint64 failures, double runs, double rate)
 {
     double sum = 0;
     for (gint64 i = 0; i <= failures; i++) {
         double k = (double)i;
-        sum += exp(k * log(rate) + (runs - k) * log1p(-rate) - log_beta(k + 1, runs - k + 1)) / (runs + 1);
+        sum += exp(k * log(rate) + (runs - k) * log1p(-rate) - log_beta(k + 1, runs - k + 1)) /
+               (runs + 1);
     }
     return sum;
 }
@@ -22,7 +26,8 @@ static double solve(gint64 failures, gint64 runs, double chance)
     Interval range = {0, 1};
     for (int i = 0; i < 40; i++) {
         double middle = (range.low + range.high) / 2;
-        *(chance_of_at_most(failures, (double)runs, middle) > chance ? &range.low : &range.high) = middle;
+        *(chance_of_at_most(failures, (double)runs, middle) > chance ? &range.low : &range.high) =
+            middle;
     }
     return range.low;
 }
@@ -30,11 +35,16 @@ static double solve(gint64 failures, gint64 runs, double chance)
 Interval rate_interval(gint64 failures, gint64 runs)
 {
     double risk = 1 - RATE_CONFIDENCE;
-    if (!failures) return (Interval){0, runs ? solve(0, runs, risk) : 1};
-    return (Interval){solve(failures - 1, runs, 1 - risk / 2), failures == runs ? 1 : solve(failures, runs, risk / 2)};
+    if (!failures)
+        return (Interval){0, runs ? solve(0, runs, risk) : 1};
+    return (Interval){solve(failures - 1, runs, 1 - risk / 2),
+                      failures == runs ? 1 : solve(failures, runs, risk / 2)};
 }
 
-gint64 rate_runs_to_rule_out(double rate) { return (gint64)ceil(log(1 - RATE_CONFIDENCE) / log1p(-rate)); }
+gint64 rate_runs_to_rule_out(double rate)
+{
+    return (gint64)ceil(log(1 - RATE_CONFIDENCE) / log1p(-rate));
+}
 
 double rate_chance_of_hiding(gint64 failures, gint64 runs, gint64 passes)
 {
@@ -46,6 +56,7 @@ double rate_chance_of_hiding(gint64 failures, gint64 runs, gint64 passes)
 gint64 rate_passes_needed(gint64 failures, gint64 runs, double risk)
 {
     gint64 passes = 1;
-    while (passes < LIMIT_REPEATS && rate_chance_of_hiding(failures, runs, passes) > risk) passes++;
+    while (passes < LIMIT_REPEATS && rate_chance_of_hiding(failures, runs, passes) > risk)
+        passes++;
     return passes;
 }

@@ -30,9 +30,9 @@ static const Field difference_fields[] = {
 SCHEMA_DEFINE(Difference, difference, difference_fields, 0);
 
 static const Field baseline_fields[] = {
-    {FIELD(Baseline, commit, FIELD_TEXT)}, {FIELD(Baseline, finding, FIELD_TEXT)}, {FIELD(Baseline, reason, FIELD_TEXT)},
-    {FIELD(Baseline, runs, FIELD_COUNT)}, {FIELD(Baseline, reproductions, FIELD_COUNT)},
-    {0},
+    {FIELD(Baseline, commit, FIELD_TEXT)},         {FIELD(Baseline, finding, FIELD_TEXT)},
+    {FIELD(Baseline, reason, FIELD_TEXT)},         {FIELD(Baseline, runs, FIELD_COUNT)},
+    {FIELD(Baseline, reproductions, FIELD_COUNT)}, {0},
 };
 static const Schema baseline_schema = {"baseline", sizeof(Baseline), NULL, baseline_fields, 0};
 
@@ -62,6 +62,7 @@ static const Field result_fields[] = {
     {FIELD(Result, host, FIELD_TEXT)},
     {FIELD(Result, date, FIELD_TEXT)},
     {FIELD(Result, directory, FIELD_TEXT)},
+    {FIELD(Result, typed, FIELD_WORDS)},
     {FIELD(Result, seconds, FIELD_REAL)},
     {0},
 };
@@ -69,7 +70,8 @@ SCHEMA_DEFINE(Result, result, result_fields, 1);
 
 static bool decides(Verdict verdict, Strength match, const TestResult *so_far)
 {
-    return verdict_outranks(verdict, so_far->verdict) || (verdict == so_far->verdict && match > so_far->match);
+    return verdict_outranks(verdict, so_far->verdict) ||
+           (verdict == so_far->verdict && match > so_far->match);
 }
 
 void test_result_add(TestResult *test, const Observation *seen)
@@ -83,7 +85,8 @@ void test_result_add(TestResult *test, const Observation *seen)
         test->verdict = judgement.verdict;
         test->match = judgement.match;
         text_set(&test->reason, judgement.reason);
-        schema_assign(&failure_schema, &test->observed, seen->failure ? seen->failure : &(Failure){0});
+        schema_assign(&failure_schema, &test->observed,
+                      seen->failure ? seen->failure : &(Failure){0});
         g_autofree char *end = text_last_lines(seen->output, KEPT_OUTPUT_LINES);
         text_take(&test->output, text_shorten(end, KEPT_OUTPUT_CHARS));
     }
@@ -93,42 +96,49 @@ void test_result_add(TestResult *test, const Observation *seen)
 const Difference *result_row(const GPtrArray *rows, const char *factor)
 {
     ARRAY_EACH (Difference, row, rows)
-        if (text_equal(row->factor, factor)) return row;
+        if (text_equal(row->factor, factor))
+            return row;
     return NULL;
 }
 
 static void join_value(char **slot, const char *value)
 {
-    if (value && !text_has(*slot, value)) text_take(slot, *slot ? g_strconcat(*slot, "; ", value, NULL) : g_strdup(value));
+    if (value && !text_has(*slot, value))
+        text_take(slot, *slot ? g_strconcat(*slot, "; ", value, NULL) : g_strdup(value));
 }
 
 static void set_row(GPtrArray *rows, const char *factor, const char *ci, const char *local)
 {
     Difference *row = (Difference *)result_row(rows, factor);
-    if (!row) g_ptr_array_add(rows, row = difference_new());
+    if (!row)
+        g_ptr_array_add(rows, row = difference_new());
     text_set(&row->factor, factor);
     join_value(&row->ci, ci);
     join_value(&row->local, local);
 }
 
-void result_compare(Result *result, const char *factor, const char *ci, const char *local, bool differs)
+void result_compare(Result *result, const char *factor, const char *ci, const char *local,
+                    bool differs)
 {
     set_row(result->setup, factor, ci, local);
-    if (differs) set_row(result->differences, factor, ci, local);
+    if (differs)
+        set_row(result->differences, factor, ci, local);
 }
 
 const TestResult *result_deciding_test(const Result *result)
 {
     const TestResult *deciding = NULL;
     ARRAY_EACH (TestResult, test, result->tests)
-        if (!deciding || decides(test->verdict, test->match, deciding)) deciding = test;
+        if (!deciding || decides(test->verdict, test->match, deciding))
+            deciding = test;
     return deciding;
 }
 
 void result_conclude(Result *result)
 {
     const TestResult *test = result_deciding_test(result);
-    if (!test) return;
+    if (!test)
+        return;
     result->verdict = test->verdict;
     result->match = test->match;
     text_set(&result->reason, test->reason);
@@ -137,5 +147,6 @@ void result_conclude(Result *result)
     Interval rate = rate_interval(test->reproductions, test->runs);
     result->rate_low = rate.low;
     result->rate_high = rate.high;
-    result->runs_to_trust_fix = test->reproductions && test->runs > 1 ? rate_runs_to_rule_out(rate.low) : 0;
+    result->runs_to_trust_fix =
+        test->reproductions && test->runs > 1 ? rate_runs_to_rule_out(rate.low) : 0;
 }

@@ -47,6 +47,7 @@ typedef struct {
     char *recipe, *recipe_id; /* its text, and recipe_identity */
     char *host, *date;
     char *directory; /* with each step's output */
+    GStrv typed;     /* the options that replay its recipe on this machine in the same way */
     double seconds;
 } Result;
 SCHEMA_DECLARE(Result, result)
@@ -55,7 +56,8 @@ SCHEMA_DECLARE(Result, result)
 void test_result_add(TestResult *test, const Observation *seen);
 
 /* Sets a row of the table; again for the same factor, it joins the values. */
-void result_compare(Result *result, const char *factor, const char *ci, const char *local, bool differs);
+void result_compare(Result *result, const char *factor, const char *ci, const char *local,
+                    bool differs);
 const Difference *result_row(const GPtrArray *rows, const char *factor);
 
 /* Draws the whole's verdict and rate from the tests'. */

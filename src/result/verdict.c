@@ -8,19 +8,33 @@
 #define UNCONFIRMED "fails here too, cause unconfirmed: "
 
 const char *const verdict_names[VERDICT_COUNT] = {
-    [VERDICT_INCONCLUSIVE] = "inconclusive", [VERDICT_NOT_REPRODUCED] = "not-reproduced",
-    [VERDICT_REPRODUCED] = "reproduced", [VERDICT_DIFFERENT] = "different-failure",
+    [VERDICT_INCONCLUSIVE] = "inconclusive",
+    [VERDICT_NOT_REPRODUCED] = "not-reproduced",
+    [VERDICT_REPRODUCED] = "reproduced",
+    [VERDICT_DIFFERENT] = "different-failure",
 };
 
-const char *const strength_names[MATCH_COUNT] = {[MATCH_NAME] = "name", [MATCH_STATUS] = "status", [MATCH_SIGNATURE] = "signature"};
+const char *const strength_names[MATCH_COUNT] = {
+    [MATCH_NAME] = "name", [MATCH_STATUS] = "status", [MATCH_SIGNATURE] = "signature"};
 
-static const struct { int rank, exit_status; } verdicts[VERDICT_COUNT] = {
-    [VERDICT_NOT_REPRODUCED] = {0, 0}, [VERDICT_INCONCLUSIVE] = {1, 4}, [VERDICT_DIFFERENT] = {2, 3}, [VERDICT_REPRODUCED] = {3, 1},
+static const struct {
+    int rank, exit_status;
+} verdicts[VERDICT_COUNT] = {
+    [VERDICT_NOT_REPRODUCED] = {0, 0},
+    [VERDICT_INCONCLUSIVE] = {1, 4},
+    [VERDICT_DIFFERENT] = {2, 3},
+    [VERDICT_REPRODUCED] = {3, 1},
 };
 
-bool verdict_outranks(Verdict a, Verdict b) { return verdicts[a].rank > verdicts[b].rank; }
+bool verdict_outranks(Verdict a, Verdict b)
+{
+    return verdicts[a].rank > verdicts[b].rank;
+}
 
-int verdict_exit_status(Verdict verdict) { return verdicts[verdict].exit_status; }
+int verdict_exit_status(Verdict verdict)
+{
+    return verdicts[verdict].exit_status;
+}
 
 Observation *observation_new(Outcome outcome, const char *output)
 {
@@ -57,95 +71,145 @@ void observation_free(void *observation)
     g_free(seen);
 }
 
-static Judgement inconclusive(const char *reason, const char *detail) { return (Judgement){VERDICT_INCONCLUSIVE, MATCH_NONE, g_strconcat(reason, detail, NULL)}; }
+static Judgement inconclusive(const char *reason, const char *detail)
+{
+    return (Judgement){VERDICT_INCONCLUSIVE, MATCH_NONE, g_strconcat(reason, detail, NULL)};
+}
 
-static Judgement reproduced(Strength match, const char *reason) { return (Judgement){VERDICT_REPRODUCED, match, g_strdup(reason)}; }
+static Judgement reproduced(Strength match, const char *reason)
+{
+    return (Judgement){VERDICT_REPRODUCED, match, g_strdup(reason)};
+}
 
-static Judgement different(const char *reason) { return (Judgement){VERDICT_DIFFERENT, MATCH_NONE, g_strdup(reason)}; }
+static Judgement different(const char *reason)
+{
+    return (Judgement){VERDICT_DIFFERENT, MATCH_NONE, g_strdup(reason)};
+}
 
 static Judgement judge_pass(const Failure *expected, const Observation *seen)
 {
-    if (seen->doubt) return inconclusive("it passed, but ", seen->doubt);
+    if (seen->doubt)
+        return inconclusive("it passed, but ", seen->doubt);
     bool ran = !expected->command || !seen->lists_commands;
-    STRV_EACH (command, seen->commands) ran = ran || command_key_within(expected->command, *command);
-    if (!ran) return inconclusive("it passed, but the command that failed in CI did not run here: ", expected->command);
+    STRV_EACH (command, seen->commands)
+        ran = ran || command_key_within(expected->command, *command);
+    if (!ran)
+        return inconclusive("it passed, but the command that failed in CI did not run here: ",
+                            expected->command);
     return (Judgement){.verdict = VERDICT_NOT_REPRODUCED};
 }
 
 /* A log that was cut may show only part of a pipeline. */
 static bool commands_conflict(const Failure *a, const Failure *b)
 {
-    return a->command && b->command && !command_key_within(a->command, b->command) && !command_key_within(b->command, a->command);
+    return a->command && b->command && !command_key_within(a->command, b->command) &&
+           !command_key_within(b->command, a->command);
 }
 
 static bool statuses_conflict(const Failure *a, const Failure *b)
 {
     bool some_signal = text_equal(a->status, "SIG") || text_equal(b->status, "SIG");
-    if (!a->status || !b->status) return false;
-    return some_signal ? failure_is_signal(a->status) != failure_is_signal(b->status) : !text_equal(a->status, b->status);
+    if (!a->status || !b->status)
+        return false;
+    return some_signal ? failure_is_signal(a->status) != failure_is_signal(b->status)
+                       : !text_equal(a->status, b->status);
 }
 
-/* Inlining and missing symbols drop frames, so two traces of one fault overlap without being equal. */
+/* Inlining and missing symbols drop frames, so two traces of one fault overlap without being equal.
+ */
 static bool stacks_agree(const Failure *ci, const Failure *here)
 {
     g_auto(GStrv) theirs = g_strsplit(ci->signature, SIGNATURE_FRAMES_MARK, 2);
     g_auto(GStrv) ours = g_strsplit(text_or(here->signature, "crash:"), SIGNATURE_FRAMES_MARK, 2);
-    if (ci->kind != here->kind || (ci->kind != KIND_CRASH && ci->kind != KIND_SANITIZER)) return false;
-    if (!theirs[0] || !text_equal(theirs[0], ours[0])) return false;
-    if (!theirs[1] || !ours[1]) return true;
+    if (ci->kind != here->kind || (ci->kind != KIND_CRASH && ci->kind != KIND_SANITIZER))
+        return false;
+    if (!theirs[0] || !text_equal(theirs[0], ours[0]))
+        return false;
+    if (!theirs[1] || !ours[1])
+        return true;
     g_auto(GStrv) their_frames = g_strsplit(theirs[1], SIGNATURE_FRAME_SEPARATOR, -1);
     g_auto(GStrv) our_frames = g_strsplit(ours[1], SIGNATURE_FRAME_SEPARATOR, -1);
-    if (text_equal(their_frames[0], our_frames[0])) return strv_has(here->frames, their_frames[1]) || strv_has(their_frames, our_frames[1]) || !their_frames[1] || !our_frames[1];
+    if (text_equal(their_frames[0], our_frames[0]))
+        return strv_has(here->frames, their_frames[1]) || strv_has(their_frames, our_frames[1]) ||
+               !their_frames[1] || !our_frames[1];
     return strv_has(our_frames, their_frames[0]) || strv_has(their_frames, our_frames[0]);
 }
 
-static bool same_place(const Failure *a, const Failure *b) { return a->place && b->place && text_equal(text_basename(a->place), text_basename(b->place)); }
+static bool same_place(const Failure *a, const Failure *b)
+{
+    return a->place && b->place && text_equal(text_basename(a->place), text_basename(b->place));
+}
 
 static Judgement judge_timeout(const Failure *ci, const Observation *seen)
 {
     const Failure *here = seen->failure;
     if (ci->kind != KIND_TIMEOUT && ci->kind != KIND_UNKNOWN)
-        return seen->own_time_limit ? inconclusive("--timeout stopped it before it passed or failed", NULL) : different("it hung here");
+        return seen->own_time_limit
+                   ? inconclusive("--timeout stopped it before it passed or failed", NULL)
+                   : different("it hung here");
     if (ci->timeout ? here->timeout && here->timeout < ci->timeout : seen->own_time_limit)
         return inconclusive("it was stopped sooner here than in CI, and might have finished", NULL);
-    if (commands_conflict(ci, here)) return different("another of its commands hung here");
-    return ci->kind == KIND_TIMEOUT ? reproduced(MATCH_STATUS, UNCONFIRMED "it ran out of time, as in CI") : reproduced(MATCH_NAME, UNCONFIRMED "CI's log gave only the name");
+    if (commands_conflict(ci, here))
+        return different("another of its commands hung here");
+    return ci->kind == KIND_TIMEOUT
+               ? reproduced(MATCH_STATUS, UNCONFIRMED "it ran out of time, as in CI")
+               : reproduced(MATCH_NAME, UNCONFIRMED "CI's log gave only the name");
 }
 
 static bool is_local_break(const Failure *ci, const Failure *here)
 {
     bool of_build = here->runner == RUNNER_BUILD || here->runner == RUNNER_CONFIGURE;
-    if (here->runner == RUNNER_BUILD && ci->test && !text_equal(ci->test, here->test)) return true;
-    if (of_build && here->runner != ci->runner) return true;
-    if (here->kind == KIND_CONFIGURE && ci->signature) return !text_equal(ci->signature, here->signature);
-    return failure_breaks_build(here) && !failure_breaks_build(ci) && !(of_build && ci->kind == KIND_UNKNOWN);
+    if (here->runner == RUNNER_BUILD && ci->test && !text_equal(ci->test, here->test))
+        return true;
+    if (of_build && here->runner != ci->runner)
+        return true;
+    if (here->kind == KIND_CONFIGURE && ci->signature)
+        return !text_equal(ci->signature, here->signature);
+    return failure_breaks_build(here) && !failure_breaks_build(ci) &&
+           !(of_build && ci->kind == KIND_UNKNOWN);
 }
 
 static Judgement judge_unsigned(const Failure *ci, const Failure *here)
 {
-    if (ci->kind == KIND_UNKNOWN && !ci->status) return reproduced(MATCH_NAME, UNCONFIRMED "CI's log gave only the name");
-    if (commands_conflict(ci, here)) return different("another of its commands failed here");
-    if (statuses_conflict(ci, here) || (!ci->status && ci->kind != here->kind) || ci->kind == KIND_TIMEOUT) return different(NULL);
-    if (!ci->status || !here->status) return reproduced(MATCH_NAME, UNCONFIRMED "CI's log gave only the name and kind");
-    return reproduced(MATCH_STATUS, UNCONFIRMED "CI showed only how it ended, and it ended the same way here");
+    if (ci->kind == KIND_UNKNOWN && !ci->status)
+        return reproduced(MATCH_NAME, UNCONFIRMED "CI's log gave only the name");
+    if (commands_conflict(ci, here))
+        return different("another of its commands failed here");
+    if (statuses_conflict(ci, here) || (!ci->status && ci->kind != here->kind) ||
+        ci->kind == KIND_TIMEOUT)
+        return different(NULL);
+    if (!ci->status || !here->status)
+        return reproduced(MATCH_NAME, UNCONFIRMED "CI's log gave only the name and kind");
+    return reproduced(MATCH_STATUS,
+                      UNCONFIRMED "CI showed only how it ended, and it ended the same way here");
 }
 
 static Judgement judge_failure(const Failure *ci, const Observation *seen)
 {
     const Failure *here = seen->failure;
     g_autofree char *summary = failure_summary(here);
-    if (here->kind == KIND_INFRASTRUCTURE) return inconclusive("this machine could not run it: ", summary);
-    if (is_local_break(ci, here)) return inconclusive("the build broke here first: ", summary);
-    if (here->kind == KIND_TIMEOUT) return judge_timeout(ci, seen);
+    if (here->kind == KIND_INFRASTRUCTURE)
+        return inconclusive("this machine could not run it: ", summary);
+    if (is_local_break(ci, here))
+        return inconclusive("the build broke here first: ", summary);
+    if (here->kind == KIND_TIMEOUT)
+        return judge_timeout(ci, seen);
     if (here->kind == KIND_UNEXPECTED_PASS)
-        return ci->kind == KIND_UNEXPECTED_PASS ? reproduced(MATCH_SIGNATURE, NULL) : inconclusive("it passed, but is marked to fail here (XPASS)", NULL);
-    if (!ci->signature) return judge_unsigned(ci, here);
+        return ci->kind == KIND_UNEXPECTED_PASS
+                   ? reproduced(MATCH_SIGNATURE, NULL)
+                   : inconclusive("it passed, but is marked to fail here (XPASS)", NULL);
+    if (!ci->signature)
+        return judge_unsigned(ci, here);
 
     if (text_equal(ci->signature, here->signature) || strv_has(here->also, ci->signature))
-        return seen->twin_of_ci_line ? different("the same check failed on another line of the same file") : reproduced(MATCH_SIGNATURE, NULL);
+        return seen->twin_of_ci_line
+                   ? different("the same check failed on another line of the same file")
+                   : reproduced(MATCH_SIGNATURE, NULL);
     if (stacks_agree(ci, here) && !statuses_conflict(ci, here) && !commands_conflict(ci, here))
-        return reproduced(MATCH_STATUS, UNCONFIRMED "it ended the same way, but the stack traces match only in part");
-    if (seen->other_compiler && ci->kind == KIND_COMPILE && here->kind == KIND_COMPILE && same_place(ci, here))
+        return reproduced(MATCH_STATUS, UNCONFIRMED
+                          "it ended the same way, but the stack traces match only in part");
+    if (seen->other_compiler && ci->kind == KIND_COMPILE && here->kind == KIND_COMPILE &&
+        same_place(ci, here))
         return reproduced(MATCH_NAME, UNCONFIRMED "another compiler rejects the same line");
     return different(NULL);
 }
@@ -162,7 +226,9 @@ Judgement verdict_judge(const Failure *expected, const Observation *seen)
     case OUTCOME_FAILED:
         return judge_failure(expected, seen);
     case OUTCOME_EXPECTED_FAILURE:
-        return expected->kind == KIND_UNEXPECTED_PASS ? (Judgement){.verdict = VERDICT_NOT_REPRODUCED} : inconclusive("it is marked to fail here (XFAIL)", NULL);
+        return expected->kind == KIND_UNEXPECTED_PASS
+                   ? (Judgement){.verdict = VERDICT_NOT_REPRODUCED}
+                   : inconclusive("it is marked to fail here (XFAIL)", NULL);
     default:
         return inconclusive(text_or(seen->doubt, "it did not run"), NULL);
     }

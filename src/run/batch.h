@@ -27,13 +27,16 @@ typedef struct {
     char *const *argv; /* the report's path is joined to the last word */
     const char *directory;
     double timeout;
-    Observation *(*observe)(const TestResult *test, const StepOutput *output, const char *report_path);
+    Observation *(*observe)(const TestResult *test, const StepOutput *output,
+                            const char *report_path);
 } TestCommand;
 
-bool batch_repeat(Run *run, const Batch *batch, TestResult *test, const TestCommand *command, const Repeats *repeats, GError **error);
+bool batch_repeat(Run *run, const Batch *batch, TestResult *test, const TestCommand *command,
+                  const Repeats *repeats, GError **error);
 
 /* Shows the run's visitor, if it has one, where a test ran. */
-bool batch_visit(Run *run, const Batch *batch, const char *directory, const char *command, GError **error);
+bool batch_visit(Run *run, const Batch *batch, const char *directory, const char *command,
+                 GError **error);
 
 /* --check: sets the checkers up, and reads what they said of a run. */
 bool checks_prepare(Run *run, Batch *batch, GError **error);

@@ -7,14 +7,18 @@
 static bool concerns_failure(const Run *run, const char *backend)
 {
     ARRAY_EACH (Batch, batch, run->batches)
-        if (batch->suite->devices != DEVICES_NONE && text_equal(batch->wanted->backend, backend) && !run->overrides->device) return true;
+        if (batch->suite->devices != DEVICES_NONE && text_equal(batch->wanted->backend, backend) &&
+            !run->overrides->device)
+            return true;
     return false;
 }
 
 static bool fails_on_warning(const Run *run)
 {
     ARRAY_EACH (TestResult, test, run->build_failures)
-        if (pattern_match("-Werror|\\[-W|treated as (?:an )?error", test->expected.message, NULL) || text_has(test->expected.signature, "-W")) return true;
+        if (pattern_match("-Werror|\\[-W|treated as (?:an )?error", test->expected.message, NULL) ||
+            text_has(test->expected.signature, "-W"))
+            return true;
     return false;
 }
 
@@ -35,21 +39,30 @@ static char *with_directories(const Run *run, const char *word)
 static bool adapt(Run *run, const char *word, const char *script, GStrv *kept, GError **error)
 {
     g_autofree char *name = option_name(word);
-    const Option *option = run->profile->configure_script ? profile_option(run->profile, name) : NULL;
+    const Option *option =
+        run->profile->configure_script ? profile_option(run->profile, name) : NULL;
     if (text_has(word, TOOLCHAIN_PLACEHOLDER) && !run->toolchain)
-        return fail(error, ERROR_UNANSWERED, "CI's %s points into a DPC++ toolchain; give one with --toolchain", name);
+        return fail(error, ERROR_UNANSWERED,
+                    "CI's %s points into a DPC++ toolchain; give one with --toolchain", name);
     if (option && option->sdk && !doctor_has_sdk(option->sdk) && !run->image) {
         if (concerns_failure(run, option->sdk))
-            return fail(error, ERROR_UNANSWERED, "the test failed on %s, and the SDK that %s needs is not installed; --device tries another backend", option->sdk, name);
-        run_note(run, "%s is dropped: its SDK is not installed, and the failure is not on that backend", name);
+            return fail(
+                error, ERROR_UNANSWERED,
+                "the test failed on %s, and the SDK that %s needs is not installed; --device tries another backend",
+                option->sdk, name);
+        run_note(run,
+                 "%s is dropped: its SDK is not installed, and the failure is not on that backend",
+                 name);
     } else if (text_equal(name, "-G") || text_equal(name, "--cmake-gen")) {
-        if (g_str_has_suffix(word, "Ninja")) strv_add(kept, word); /* we always use it */
+        if (g_str_has_suffix(word, "Ninja"))
+            strv_add(kept, word); /* we always use it */
     } else if (!text_after(name, "--") || script_knows(script, name)) {
         strv_add(kept, word);
     } else if (option && option->renamed && script_knows(script, option->renamed)) {
         strv_addf(kept, "%s%s", option->renamed, word + strlen(name));
     } else {
-        run_note(run, "%s is dropped: this commit's %s does not have it", name, run->profile->configure_script);
+        run_note(run, "%s is dropped: this commit's %s does not have it", name,
+                 run->profile->configure_script);
     }
     return true;
 }
@@ -59,7 +72,8 @@ static char *words_only_in(char *const *list, char *const *other)
 {
     g_auto(GStrv) only = NULL;
     STRV_EACH (word, list)
-        if (!strv_has(other, *word)) strv_add(&only, *word);
+        if (!strv_has(other, *word))
+            strv_add(&only, *word);
     return only ? strv_join(" ", only) : NULL;
 }
 
@@ -69,19 +83,27 @@ static void compare_options(Run *run, char *const *options)
     g_autofree char *removed = words_only_in(ci, options);
     g_autofree char *added = words_only_in(options, ci);
     g_autofree char *all = options ? strv_join(" ", options) : g_strdup("the defaults");
-    g_autofree char *local = g_strconcat(removed ? "left out" : "", removed && added ? "; " : "", added ? "added " : NULL, added, NULL);
-    if (run->ci->configure.tool == TOOL_UNKNOWN && !ci) result_compare(run->result, "options", NULL, all, true);
-    else if (removed || added) result_compare(run->result, "options", text_or(removed, "none of these"), local, true);
-    else result_compare(run->result, "options", all, all, false);
+    g_autofree char *local = g_strconcat(removed ? "left out" : "", removed && added ? "; " : "",
+                                         added ? "added " : NULL, added, NULL);
+    if (run->ci->configure.tool == TOOL_UNKNOWN && !ci)
+        result_compare(run->result, "options", NULL, all, true);
+    else if (removed || added)
+        result_compare(run->result, "options", text_or(removed, "none of these"), local, true);
+    else
+        result_compare(run->result, "options", all, all, false);
 }
 
 GStrv configure_command(Run *run, GError **error)
 {
     const Profile *profile = run->profile;
     bool by_script = profile->configure_script && run->recipe->configure.tool != TOOL_CMAKE;
-    g_autofree char *script_path = by_script ? path_join(run->source_directory, profile->configure_script) : NULL;
-    g_autofree char *script = by_script && !run->plan ? file_read(script_path, MIB, NULL, NULL) : NULL;
-    if (by_script && run->plan) plan_comment(run, "OPEN: options that this commit's %s lacks are dropped", profile->configure_script);
+    g_autofree char *script_path =
+        by_script ? path_join(run->source_directory, profile->configure_script) : NULL;
+    g_autofree char *script =
+        by_script && !run->plan ? file_read(script_path, MIB, NULL, NULL) : NULL;
+    if (by_script && run->plan)
+        plan_comment(run, "OPEN: options that this commit's %s lacks are dropped",
+                     profile->configure_script);
     if (by_script && !run->plan && !script) {
         fail(error, ERROR_UNANSWERED, "this commit has no %s", profile->configure_script);
         return NULL;
@@ -89,23 +111,32 @@ GStrv configure_command(Run *run, GError **error)
 
     g_auto(GStrv) options = NULL;
     STRV_EACH (word, run->recipe->configure.args)
-        if (!adapt(run, *word, script, &options, error)) return NULL;
+        if (!adapt(run, *word, script, &options, error))
+            return NULL;
     compare_options(run, options);
     if (run->other_compiler && !fails_on_warning(run)) {
-        bool was_on = strv_has(options, "--ci-defaults") || strv_has(options, "--werror") || strv_has(options, "-DUR_DEVELOPER_MODE=ON");
+        bool was_on = strv_has(options, "--ci-defaults") || strv_has(options, "--werror") ||
+                      strv_has(options, "-DUR_DEVELOPER_MODE=ON");
         strv_extend(&options, profile->werror_off);
-        if (was_on && profile->werror_off) result_compare(run->result, "-Werror", "on", "off", true);
+        if (was_on && profile->werror_off)
+            result_compare(run->result, "-Werror", "on", "off", true);
     }
     g_autofree char *ccache = step_find_program(run, "ccache");
-    if (ccache) strv_extend(&options, WORDS("-DCMAKE_C_COMPILER_LAUNCHER=ccache", "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"));
+    if (ccache)
+        strv_extend(&options, WORDS("-DCMAKE_C_COMPILER_LAUNCHER=ccache",
+                                    "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"));
 
     g_autofree char *project = path_join(run->source_directory, run->recipe->configure.directory);
-    GStrv argv = g_strdupv(by_script ? WORDS("python3", script_path, "-s", run->source_directory, "-o", run->build_directory)
-                                     : WORDS("cmake", "-GNinja", "-S", project, "-B", run->build_directory));
+    GStrv argv =
+        g_strdupv(by_script ? WORDS("python3", script_path, "-s", run->source_directory, "-o",
+                                    run->build_directory)
+                            : WORDS("cmake", "-GNinja", "-S", project, "-B", run->build_directory));
     /* Only recent configure.py passes on what it does not know; --cmake-opt has always worked. */
     STRV_EACH (word, options) {
         g_autofree char *placed = with_directories(run, *word);
-        if (!text_after(*word, "-G")) strv_addf(&argv, "%s%s", by_script && !text_after(*word, "--") ? "--cmake-opt=" : "", placed);
+        if (!text_after(*word, "-G"))
+            strv_addf(&argv, "%s%s", by_script && !text_after(*word, "--") ? "--cmake-opt=" : "",
+                      placed);
     }
     return argv;
 }

@@ -6,19 +6,31 @@
 #include "run/batch.h"
 
 typedef struct {
+    const char *test; /* ctest adds the fixtures that it needs, and reports those too */
+    bool inside;
     char *status; /* run, fail, notrun or disabled */
     GString *output;
 } Report;
 
-static void start_element(G_GNUC_UNUSED GMarkupParseContext *context, const char *element, const char **names, const char **values, void *data, G_GNUC_UNUSED GError **error)
+static void start_element(G_GNUC_UNUSED GMarkupParseContext *context, const char *element,
+                          const char **names, const char **values, void *data,
+                          G_GNUC_UNUSED GError **error)
 {
-    for (size_t i = 0; text_equal(element, "testcase") && names[i]; i++)
-        if (text_equal(names[i], "status")) text_set(&((Report *)data)->status, values[i]);
+    Report *report = data;
+    for (size_t i = 0; text_equal(element, "testcase") && names[i]; i++) {
+        if (text_equal(names[i], "name"))
+            report->inside = text_equal(values[i], report->test);
+        if (text_equal(names[i], "status") && report->inside)
+            text_set(&report->status, values[i]);
+    }
 }
 
-static void add_text(GMarkupParseContext *context, const char *text, gsize length, void *data, G_GNUC_UNUSED GError **error)
+static void add_text(GMarkupParseContext *context, const char *text, gsize length, void *data,
+                     G_GNUC_UNUSED GError **error)
 {
-    if (text_equal(g_markup_parse_context_get_element(context), "system-out")) g_string_append_len(((Report *)data)->output, text, (gssize)length);
+    Report *report = data;
+    if (report->inside && text_equal(g_markup_parse_context_get_element(context), "system-out"))
+        g_string_append_len(report->output, text, (gssize)length);
 }
 
 static void read_report(const char *path, Report *report)
@@ -36,29 +48,40 @@ static Observation *observe_pass(const char *text)
     g_autoptr(Excerpt) output = excerpt_from_text(text, strlen(text));
     g_autoptr(GtestReader) cases = gtest_read(output, NULL);
     seen->lists_commands = text_has(text, "[==========]");
-    ARRAY_EACH (char, name, cases->passed) strv_take(&seen->commands, signature_without_device(name));
-    const Failure *last = cases->failures->len ? cases->failures->pdata[cases->failures->len - 1] : NULL;
-    if (text_has(text, "Got error code -") || (last && last->kind != KIND_CHECK)) seen->doubt = g_strdup("the program inside it died");
-    else if (seen->lists_commands && !cases->passed->len) seen->doubt = g_strdup("none of its googletest cases passed");
+    ARRAY_EACH (char, name, cases->passed)
+        strv_take(&seen->commands, signature_without_device(name));
+    const Failure *last =
+        cases->failures->len ? cases->failures->pdata[cases->failures->len - 1] : NULL;
+    if (text_has(text, "Got error code -") || (last && last->kind != KIND_CHECK))
+        seen->doubt = g_strdup("the program inside it died");
+    else if (seen->lists_commands && !cases->passed->len)
+        seen->doubt = g_strdup("none of its googletest cases passed");
     return seen;
 }
 
-static Observation *observe(G_GNUC_UNUSED const TestResult *test, const StepOutput *output, const char *report_path)
+static Observation *observe(const TestResult *test, const StepOutput *output,
+                            const char *report_path)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    Report report = {.output = text};
+    Report report = {.test = test->test, .output = text};
     read_report(report_path, &report);
     g_autofree char *status = report.status;
-    if (text_equal(status, "run")) return observe_pass(text->str);
+    if (text_equal(status, "run"))
+        return observe_pass(text->str);
     g_autoptr(Log) log = log_parse(output->text, strlen(output->text));
-    if (status && log->failures->len) return observation_failed(failure_copy(log->failures->pdata[0]), text->len ? text->str : output->text);
-    return observation_not_run(output->text, status ? "ctest skipped it here" : "not found: ctest has no test of that name");
+    ARRAY_EACH (Failure, failure, log->failures)
+        if (status && text_equal(failure->test, test->test))
+            return observation_failed(failure_copy(failure), text->len ? text->str : output->text);
+    return observation_not_run(output->text, status ? "ctest skipped it here"
+                                                    : "not found: ctest has no test of that name");
 }
 
 /* ctest's own account of the test's command, for a shell or a debugger. */
 static bool visit(Run *run, const Batch *batch, const char *selection, GError **error)
 {
-    g_autofree char *printed = step_query(run, WORDS("ctest", "--test-dir", run->build_directory, "--show-only=json-v1", "-R", selection));
+    g_autofree char *printed =
+        step_query(run, WORDS("ctest", "--test-dir", run->build_directory, "--show-only=json-v1",
+                              "--fixture-exclude-any", ".", "-R", selection));
     g_autoptr(json_t) listing = json_loads(text_or(printed, ""), 0, NULL);
     json_t *test = json_array_get(json_object_get(listing, "tests"), 0);
     g_auto(GStrv) argv = NULL;
@@ -68,12 +91,16 @@ static bool visit(Run *run, const Batch *batch, const char *selection, GError **
     json_t *item = NULL;
     json_t *entry = NULL;
     json_array_foreach (json_object_get(test, "properties"), i, item) {
-        if (text_equal(json_text_at(item, "name"), "WORKING_DIRECTORY")) directory = json_text_at(item, "value");
-        if (!text_equal(json_text_at(item, "name"), "ENVIRONMENT")) continue;
+        if (text_equal(json_text_at(item, "name"), "WORKING_DIRECTORY"))
+            directory = json_text_at(item, "value");
+        if (!text_equal(json_text_at(item, "name"), "ENVIRONMENT"))
+            continue;
         strv_add(&argv, "env");
-        json_array_foreach (json_object_get(item, "value"), j, entry) strv_add(&argv, json_string_value(entry));
+        json_array_foreach (json_object_get(item, "value"), j, entry)
+            strv_add(&argv, json_string_value(entry));
     }
-    json_array_foreach (json_object_get(test, "command"), i, item) strv_add(&argv, json_string_value(item));
+    json_array_foreach (json_object_get(test, "command"), i, item)
+        strv_add(&argv, json_string_value(item));
     g_autofree char *command = argv ? shell_join(argv) : NULL;
     return batch_visit(run, batch, directory, command, error);
 }
@@ -84,11 +111,17 @@ bool ctest_run(Run *run, Batch *batch, const Repeats *repeats, GError **error)
         g_autofree char *escaped = pattern_replace("(?=[][^$.*+?()|\\\\])", test->test, "\\");
         g_autofree char *selection = g_strconcat("^", escaped, "$", NULL);
         gint64 limit = batch_time_limit(run, test);
-        g_autofree char *seconds = g_strdup_printf("%" G_GINT64_FORMAT, limit ? limit : DEFAULT_TEST_SECONDS);
-        char **argv = WORDS("ctest", "-R", selection, "--output-on-failure", "--timeout", seconds, "--test-output-size-passed", "16000000", "--output-junit", "");
+        g_autofree char *seconds =
+            g_strdup_printf("%" G_GINT64_FORMAT, limit ? limit : DEFAULT_TEST_SECONDS);
+        char **argv = WORDS("ctest", "-R", selection, "--output-on-failure", "--timeout", seconds,
+                            "--test-output-size-passed", "16000000", "--output-junit", "");
         /* A test's own TIMEOUT overrides ctest's option, but not the user's. */
-        TestCommand command = {argv, run->build_directory, run->overrides->timeout > 0 ? run->overrides->timeout + 2 : 0, observe};
-        if (!batch_repeat(run, batch, test, &command, repeats, error) || (run->visitor && !visit(run, batch, selection, error))) return false;
+        TestCommand command = {argv, run->build_directory,
+                               run->overrides->timeout > 0 ? run->overrides->timeout + 2 : 0,
+                               observe};
+        if (!batch_repeat(run, batch, test, &command, repeats, error) ||
+            (run->visitor && !visit(run, batch, selection, error)))
+            return false;
     }
     return true;
 }

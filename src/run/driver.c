@@ -18,7 +18,8 @@ static void add_library_directories(Run *run, const char *directory)
     g_auto(GStrv) added = NULL;
     STRV_EACH (library, libraries) {
         g_autofree char *parent = g_path_get_dirname(*library);
-        if (!strv_has(added, parent)) environment_prepend(&run->environment, "LD_LIBRARY_PATH", parent);
+        if (!strv_has(added, parent))
+            environment_prepend(&run->environment, "LD_LIBRARY_PATH", parent);
         strv_add_once(&added, parent);
     }
 }
@@ -26,17 +27,22 @@ static void add_library_directories(Run *run, const char *directory)
 bool driver_select(Run *run, GError **error)
 {
     const char *directory = run->overrides->driver;
-    if (!directory) return true;
+    if (!directory)
+        return true;
     g_auto(GStrv) level_zero = directory_find(directory, "libze_intel_gpu.so*");
     g_autofree char *opencl = opencl_library(directory);
-    if (!level_zero && !opencl) return fail(error, ERROR_UNANSWERED, "%s holds no libze_intel_gpu.so, libigdrcl.so or .icd file", directory);
+    if (!level_zero && !opencl)
+        return fail(error, ERROR_UNANSWERED,
+                    "%s holds no libze_intel_gpu.so, libigdrcl.so or .icd file", directory);
 
     /* What it lacks is hidden too: the system's driver must not answer in its name. */
     g_autofree char *vendors = g_strconcat(run->directory, "/icd/", NULL);
     g_autofree char *file = path_join(vendors, "driver.icd");
     g_autofree char *line = g_strconcat(text_or(opencl, ""), "\n", NULL);
-    if (run->plan) plan_comment(run, "OPEN: %s names %s", file, text_or(opencl, "no driver"));
-    else if (!(opencl ? file_write(file, line, error) : directory_make(vendors, error))) return false;
+    if (run->plan)
+        plan_comment(run, "OPEN: %s names %s", file, text_or(opencl, "no driver"));
+    else if (!(opencl ? file_write(file, line, error) : directory_make(vendors, error)))
+        return false;
     map_set(&run->environment, "OCL_ICD_VENDORS", vendors);
     map_unset(&run->environment, "OCL_ICD_FILENAMES");
     map_set(&run->environment, "ZE_ENABLE_ALT_DRIVERS", level_zero ? level_zero[0] : "/dev/null");

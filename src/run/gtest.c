@@ -6,9 +6,16 @@
 #include "log/signature.h"
 #include "run/batch.h"
 
-static bool is_program(const char *path) { return g_file_test(path, G_FILE_TEST_IS_REGULAR) && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE); }
+static bool is_program(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+           g_file_test(path, G_FILE_TEST_IS_EXECUTABLE);
+}
 
-static char *filter_of(const TestResult *test) { return signature_without_device(text_or(test->expected.test_case, test->test)); }
+static char *filter_of(const TestResult *test)
+{
+    return signature_without_device(text_or(test->expected.test_case, test->test));
+}
 
 static char *find_by_case(Run *run, const TestResult *test)
 {
@@ -16,9 +23,12 @@ static char *find_by_case(Run *run, const TestResult *test)
     g_autofree char *option = g_strconcat("--gtest_filter=", filter, NULL);
     g_auto(GStrv) files = directory_find(run->build_directory, "*");
     STRV_EACH (file, files) {
-        if (!is_program(*file) || text_has(text_basename(*file), ".so") || !build_has_target(run, text_basename(*file)) || !file_contains(*file, "GTEST_")) continue;
+        if (!is_program(*file) || text_has(text_basename(*file), ".so") ||
+            !build_has_target(run, text_basename(*file)) || !file_contains(*file, "GTEST_"))
+            continue;
         g_autofree char *listed = step_query(run, WORDS(*file, "--gtest_list_tests", option));
-        if (pattern_match("(?m)^\\S+\\.(?: .*)?\\n  \\S", listed, NULL)) return g_strdup(*file);
+        if (pattern_match("(?m)^\\S+\\.(?: .*)?\\n  \\S", listed, NULL))
+            return g_strdup(*file);
     }
     return NULL;
 }
@@ -31,10 +41,13 @@ static char *find_program(Run *run, const TestResult *test)
         plan_comment(run, "OPEN: where in the build tree the test's binary is");
         return path_join(run->build_directory, text_or(name, "TEST-BINARY"));
     }
-    if (!name) return find_by_case(run, test);
-    g_auto(GStrv) files = build_has_target(run, name) ? directory_find(run->build_directory, name) : NULL;
+    if (!name)
+        return find_by_case(run, test);
+    g_auto(GStrv) files =
+        build_has_target(run, name) ? directory_find(run->build_directory, name) : NULL;
     STRV_EACH (file, files)
-        if (is_program(*file)) return g_strdup(*file);
+        if (is_program(*file))
+            return g_strdup(*file);
     return NULL;
 }
 
@@ -48,11 +61,14 @@ static gint64 count_completed(const char *report_path)
     json_t *entry = NULL;
     json_array_foreach (json_object_get(report, "testsuites"), i, suite)
         json_array_foreach (json_object_get(suite, "testsuite"), j, entry)
-            count += text_equal(json_text_at(entry, "status"), "RUN") && !text_equal(json_text_at(entry, "result"), "SKIPPED") && !json_object_get(entry, "failures");
+            count += text_equal(json_text_at(entry, "status"), "RUN") &&
+                     !text_equal(json_text_at(entry, "result"), "SKIPPED") &&
+                     !json_object_get(entry, "failures");
     return count;
 }
 
-static Observation *observe(const TestResult *test, const StepOutput *output, const char *report_path)
+static Observation *observe(const TestResult *test, const StepOutput *output,
+                            const char *report_path)
 {
     g_autofree char *code = g_strdup_printf("%d", output->status);
     g_autofree char *status = output->status ? failure_status(code) : NULL;
@@ -61,19 +77,27 @@ static Observation *observe(const TestResult *test, const StepOutput *output, co
     /* With its device a wildcard, the filter may run several cases. */
     const Failure *chosen = NULL;
     ARRAY_EACH (Failure, failure, cases->failures)
-        if (!chosen || text_equal(failure->signature, test->expected.signature)) chosen = failure;
-    if (chosen) return observation_failed(failure_copy(chosen), output->text);
+        if (!chosen || text_equal(failure->signature, test->expected.signature))
+            chosen = failure;
+    if (chosen)
+        return observation_failed(failure_copy(chosen), output->text);
 
     if (status) {
         Failure *outside = failure_new();
         outside->status = g_steal_pointer(&status);
         diagnose(text, 0, EVIDENCE_TEST, outside);
-        if (cases->passed->len || outside->signature) return observation_failed(outside, output->text);
+        if (cases->passed->len || outside->signature)
+            return observation_failed(outside, output->text);
         failure_free(outside);
-        return observation_not_run(output->text, "its binary ended with status %d before the case ran", output->status);
+        return observation_not_run(
+            output->text, "its binary ended with status %d before the case ran", output->status);
     }
-    if (count_completed(report_path)) return observation_new(OUTCOME_PASSED, output->text);
-    return observation_not_run(output->text, text_has(output->text, "[  SKIPPED ]") ? "googletest skipped it here" : "not found: the filter matched no googletest case");
+    if (count_completed(report_path))
+        return observation_new(OUTCOME_PASSED, output->text);
+    return observation_not_run(output->text,
+                               text_has(output->text, "[  SKIPPED ]")
+                                   ? "googletest skipped it here"
+                                   : "not found: the filter matched no googletest case");
 }
 
 bool gtest_run(Run *run, Batch *batch, const Repeats *repeats, GError **error)
@@ -82,16 +106,26 @@ bool gtest_run(Run *run, Batch *batch, const Repeats *repeats, GError **error)
         g_autofree char *program = find_program(run, test);
         bool nameless = !test->expected.test_case && text_has(test->test, " :: ");
         if (!program || nameless) {
-            batch_record(run, batch, test, observation_not_run(NULL, nameless ? "CI's log names a shard, not its failing case; give the case with --test" : "not found: no googletest binary of this build has it"));
+            batch_record(
+                run, batch, test,
+                observation_not_run(
+                    NULL,
+                    nameless
+                        ? "CI's log names a shard, not its failing case; give the case with --test"
+                        : "not found: no googletest binary of this build has it"));
             continue;
         }
         g_autofree char *filter = filter_of(test);
         g_autofree char *option = g_strconcat("--gtest_filter=", filter, NULL);
-        g_autofree char *directory = run->plan ? g_strdup(run->build_directory) : g_path_get_dirname(program);
+        g_autofree char *directory =
+            run->plan ? g_strdup(run->build_directory) : g_path_get_dirname(program);
         gint64 limit = batch_time_limit(run, test);
-        TestCommand command = {WORDS(program, option, "--gtest_output=json:"), directory, limit ? (double)limit : DEFAULT_TEST_SECONDS, observe};
+        TestCommand command = {WORDS(program, option, "--gtest_output=json:"), directory,
+                               limit ? (double)limit : DEFAULT_TEST_SECONDS, observe};
         g_autofree char *typed = shell_join(WORDS(program, option));
-        if (!batch_repeat(run, batch, test, &command, repeats, error) || !batch_visit(run, batch, directory, typed, error)) return false;
+        if (!batch_repeat(run, batch, test, &command, repeats, error) ||
+            !batch_visit(run, batch, directory, typed, error))
+            return false;
     }
     return true;
 }

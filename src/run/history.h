@@ -12,11 +12,13 @@ typedef struct {
 } Commit;
 SCHEMA_DECLARE(Commit, commit)
 
-/* Takes a SHA or its start, a branch or a tag, then any `^` and `~N`. ERROR_NOT_FOUND if unknown. */
+/* Takes a SHA or its start, a branch or a tag, then any `^` and `~N`. ERROR_NOT_FOUND if unknown.
+ */
 Commit *history_resolve(Repository *repository, const char *revision, GError **error);
 
 /* The first-parent line from good to bad, with both ends. */
-GPtrArray *history_line(Repository *repository, const Commit *good, const Commit *bad, GError **error);
+GPtrArray *history_line(Repository *repository, const Commit *good, const Commit *bad,
+                        GError **error);
 
 /* The tree that merging two commits gives. */
 char *history_merge(Repository *repository, const char *base, const char *head, GError **error);

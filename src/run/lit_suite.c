@@ -4,9 +4,13 @@
 #include "run/workspace.h"
 
 /* Before upstream's lit could tell GPU families apart, CI passed them as parameters. */
-static const struct { const char *param, *architectures; } gpu_families[] = {
-    {"gpu-intel-gen12", "^intel_gpu_(?:tgllp|rkl|adl_.|dg1)$"}, {"gpu-intel-dg1", "^intel_gpu_dg1$"},
-    {"gpu-intel-dg2", "^intel_gpu_acm_"}, {"gpu-intel-pvc", "^intel_gpu_pvc"},
+static const struct {
+    const char *param, *architectures;
+} gpu_families[] = {
+    {"gpu-intel-gen12", "^intel_gpu_(?:tgllp|rkl|adl_.|dg1)$"},
+    {"gpu-intel-dg1", "^intel_gpu_dg1$"},
+    {"gpu-intel-dg2", "^intel_gpu_acm_"},
+    {"gpu-intel-pvc", "^intel_gpu_pvc"},
 };
 
 void lit_suite_free(LitSuite *suite)
@@ -23,14 +27,16 @@ static char *find_llvm_tool(const char *path)
 {
     g_auto(GStrv) versions = directory_glob("/usr/lib", "llvm-??");
     for (guint i = strv_count(versions); i-- > 0;)
-        if (file_exists_in(versions[i], path)) return path_join(versions[i], path);
+        if (file_exists_in(versions[i], path))
+            return path_join(versions[i], path);
     return NULL;
 }
 
 static char *find_lit(Run *run)
 {
     const char *own = run->profile->lit;
-    if (own && (run->plan || file_exists_in(run->tests_directory, own))) return path_join(run->tests_directory, own);
+    if (own && (run->plan || file_exists_in(run->tests_directory, own)))
+        return path_join(run->tests_directory, own);
     char *installed = step_find_program(run, "lit");
     return installed ? installed : find_llvm_tool("build/utils/lit/lit.py");
 }
@@ -40,8 +46,12 @@ static void offer_filecheck(Run *run)
     g_autofree char *on_path = step_find_program(run, "FileCheck");
     g_autofree char *elsewhere = on_path ? NULL : find_llvm_tool("bin/FileCheck");
     g_autofree char *directory = elsewhere ? g_path_get_dirname(elsewhere) : NULL;
-    g_autofree char *path = directory ? g_strconcat(text_or(map_get(run->environment, "PATH"), "/usr/bin"), ":", directory, NULL) : NULL;
-    if (path) map_set(&run->environment, "PATH", path);
+    g_autofree char *path =
+        directory ? g_strconcat(text_or(map_get(run->environment, "PATH"), "/usr/bin"), ":",
+                                directory, NULL)
+                  : NULL;
+    if (path)
+        map_set(&run->environment, "PATH", path);
 }
 
 /* One build directory for each toolchain and device, so that devices can run side by side. */
@@ -49,49 +59,79 @@ static bool configure_standalone(Run *run, const Batch *batch, LitSuite *suite, 
 {
     g_autofree char *sources = path_join(run->tests_directory, batch->suite->standalone);
     g_autofree char *device = device_describe(&batch->device);
-    g_autofree char *identity = g_strjoin("\n", sources, run->toolchain_compiler, text_or(device, ""), text_or(map_get(batch->variables, "ZE_AFFINITY_MASK"), ""), text_or(run->image, ""), g_get_host_name(), NULL);
+    g_autofree char *identity =
+        g_strjoin("\n", sources, run->toolchain_compiler, text_or(device, ""),
+                  text_or(map_get(batch->variables, "ZE_AFFINITY_MASK"), ""),
+                  text_or(run->image, ""), g_get_host_name(), NULL);
     g_autofree char *digest = text_digest(identity);
     g_autofree char *name = g_strconcat("e2e-", digest, NULL);
     g_autofree char *workspace = g_path_get_dirname(run->tests_directory);
     suite->directory = path_join(workspace, run->plan ? "e2e" : name);
-    g_autofree char *state = g_strjoin("\n", run->tests.id, run->source_directory ? run->source.id : text_or(run->toolchain_banner, ""), NULL);
+    g_autofree char *state = g_strjoin(
+        "\n", run->tests.id,
+        run->source_directory ? run->source.id : text_or(run->toolchain_banner, ""), NULL);
     if (!run->plan) {
-        if (!file_exists(sources)) return fail(error, ERROR_UNANSWERED, "not found: this commit has no %s", batch->suite->standalone);
-        if (!(suite->lock = lock_take(suite->directory, LOCK_EXCLUSIVE, error))) return false;
-        if (mark_is(suite->directory, "cirepro-configured", state)) return true;
-        if (!tree_remove(suite->directory, error)) return false;
+        if (!file_exists(sources))
+            return fail(error, ERROR_UNANSWERED, "not found: this commit has no %s",
+                        batch->suite->standalone);
+        if (!(suite->lock = lock_take(suite->directory, LOCK_EXCLUSIVE, error)))
+            return false;
+        if (mark_is(suite->directory, "cirepro-configured", state))
+            return true;
+        if (!tree_remove(suite->directory, error))
+            return false;
     }
     g_autofree char *compiler = g_strconcat("-DCMAKE_CXX_COMPILER=", run->toolchain_compiler, NULL);
     g_autofree char *lit = g_strconcat("-DLLVM_LIT=", suite->lit, NULL);
-    g_autoptr(StepOutput) output = step_run(run, &(Step){.label = "configure-tests", .argv = WORDS("cmake", "-GNinja", "-S", sources, "-B", suite->directory, compiler, lit)}, error);
-    if (output && output->status) return fail(error, ERROR_UNANSWERED, "the build broke here first: the tests cannot be configured; see %s", output->log_path);
-    return output && (run->plan || mark_write(suite->directory, "cirepro-configured", state, error));
+    g_autoptr(StepOutput) output =
+        step_run(run,
+                 &(Step){.label = "configure-tests",
+                         .argv = WORDS("cmake", "-GNinja", "-S", sources, "-B", suite->directory,
+                                       compiler, lit)},
+                 error);
+    if (output && output->status)
+        return fail(error, ERROR_UNANSWERED,
+                    "the build broke here first: the tests cannot be configured; see %s",
+                    output->log_path);
+    return output &&
+           (run->plan || mark_write(suite->directory, "cirepro-configured", state, error));
 }
 
 /* Asks lit which of the configurations in a tree makes the suite of this name. */
-static char *search_suite(Run *run, const LitSuite *suite, const char *root, const char *glob, const char *name)
+static char *search_suite(Run *run, const LitSuite *suite, const char *root, const char *glob,
+                          const char *name)
 {
     g_auto(GStrv) configurations = directory_find(root, glob);
     g_autofree char *heading = g_strconcat(" ", name, " - ", NULL);
     STRV_EACH (configuration, configurations) {
         g_autofree char *directory = g_path_get_dirname(*configuration);
         g_auto(GStrv) argv = g_strdupv(WORDS("python3", suite->lit, "--show-suites", directory));
-        STRV_EACH (param, suite->params) strv_extend(&argv, WORDS("--param", *param));
+        STRV_EACH (param, suite->params)
+            strv_extend(&argv, WORDS("--param", *param));
         g_autofree char *listed = step_query(run, argv);
         g_autofree char *entry = pattern_replace("(?m)^ +", text_or(listed, ""), "  ");
         for (const char *at = entry; (at = strstr(at, heading)); at++)
-            if (at > entry && at[-1] == ' ') return pattern_capture(text_has(glob, "site") ? "Exec Root *: (.+)" : "Source Root *: (.+)", at);
+            if (at > entry && at[-1] == ' ')
+                return pattern_capture(
+                    text_has(glob, "site") ? "Exec Root *: (.+)" : "Source Root *: (.+)", at);
     }
     return NULL;
 }
 
-static bool locate_in_build(Run *run, const Batch *batch, LitSuite *suite, const char *name, GError **error)
+static bool locate_in_build(Run *run, const Batch *batch, LitSuite *suite, const char *name,
+                            GError **error)
 {
-    if (batch->suite->directory || run->plan) suite->directory = path_join(run->build_directory, batch->suite->directory);
-    if (run->plan && !batch->suite->directory) plan_comment(run, "OPEN: where in the build tree the suite '%s' is", name);
-    if (!suite->directory) suite->directory = search_suite(run, suite, run->build_directory, "lit.site.cfg*", name);
-    if (!suite->directory) suite->directory = search_suite(run, suite, run->source_directory, "lit.cfg*", name);
-    if (!suite->directory) return fail(error, ERROR_UNANSWERED, "not found: this build has no lit suite named '%s'", name);
+    if (batch->suite->directory || run->plan)
+        suite->directory = path_join(run->build_directory, batch->suite->directory);
+    if (run->plan && !batch->suite->directory)
+        plan_comment(run, "OPEN: where in the build tree the suite '%s' is", name);
+    if (!suite->directory)
+        suite->directory = search_suite(run, suite, run->build_directory, "lit.site.cfg*", name);
+    if (!suite->directory)
+        suite->directory = search_suite(run, suite, run->source_directory, "lit.cfg*", name);
+    if (!suite->directory)
+        return fail(error, ERROR_UNANSWERED, "not found: this build has no lit suite named '%s'",
+                    name);
     return run->plan || (suite->lock = lock_take(suite->directory, LOCK_EXCLUSIVE, error));
 }
 
@@ -100,12 +140,20 @@ static void add_device_params(Run *run, const Batch *batch, LitSuite *suite)
 {
     const Device *device = &batch->device;
     g_autofree char *path = path_join(run->tests_directory, batch->suite->standalone, "lit.cfg.py");
-    g_autofree char *config = run->plan ? g_strdup("level_zero_v1 level_zero_v2") : file_read(path, LIMIT_YAML_BYTES, NULL, NULL);
+    g_autofree char *config = run->plan ? g_strdup("level_zero_v1 level_zero_v2")
+                                        : file_read(path, LIMIT_YAML_BYTES, NULL, NULL);
     g_autofree char *with_adapter = g_strconcat("level_zero_", device->adapter, NULL);
-    const char *backend = device->adapter && text_has(config, with_adapter) ? with_adapter : device->backend;
+    const char *backend =
+        device->adapter && text_has(config, with_adapter) ? with_adapter : device->backend;
     g_autofree char *old_name = g_strconcat("ext_oneapi_", backend, NULL);
-    if (pattern_match("ext_oneapi_level_zero['\"]\\s*:", config, NULL) && !text_equal(backend, "opencl")) backend = old_name;
-    const char *type = text_equal(device->type, "fpga") && pattern_match("['\"]acc['\"]", config, NULL) && !text_has(config, "\"fpga\"") ? "acc" : device->type;
+    if (pattern_match("ext_oneapi_level_zero['\"]\\s*:", config, NULL) &&
+        !text_equal(backend, "opencl"))
+        backend = old_name;
+    const char *type = text_equal(device->type, "fpga") &&
+                               pattern_match("['\"]acc['\"]", config, NULL) &&
+                               !text_has(config, "\"fpga\"")
+                           ? "acc"
+                           : device->type;
 
     if (text_has(config, "sycl_be") && !text_has(config, "sycl_devices")) {
         strv_addf(&suite->params, "sycl_be=%s", backend);
@@ -113,22 +161,32 @@ static void add_device_params(Run *run, const Batch *batch, LitSuite *suite)
     } else {
         strv_addf(&suite->params, "sycl_devices=%s:%s", backend, type);
     }
-    for (size_t i = 0; !text_has(config, "device_family_arch_map") && i < G_N_ELEMENTS(gpu_families); i++)
-        if (text_has(config, gpu_families[i].param) && pattern_match(gpu_families[i].architectures, device->architecture, NULL)) strv_addf(&suite->params, "%s=True", gpu_families[i].param);
+    for (size_t i = 0;
+         !text_has(config, "device_family_arch_map") && i < G_N_ELEMENTS(gpu_families); i++)
+        if (text_has(config, gpu_families[i].param) &&
+            pattern_match(gpu_families[i].architectures, device->architecture, NULL))
+            strv_addf(&suite->params, "%s=True", gpu_families[i].param);
 }
 
 /* lit scrubs the environment, so what the tests need goes in a parameter. */
-static bool add_environment_param(const Run *run, const Batch *batch, LitSuite *suite, GError **error)
+static bool add_environment_param(const Run *run, const Batch *batch, LitSuite *suite,
+                                  GError **error)
 {
     g_auto(GStrv) variables = NULL;
     STRV_EACH (entry, run->environment)
-        if (pattern_match("^(?:ZE_|ZES_|OCL_ICD_|POCL_|RUSTICL_|(?:CUDA|HIP)_VISIBLE)[^,]*$", *entry, NULL)) strv_add(&variables, *entry);
+        if (pattern_match("^(?:ZE_|ZES_|OCL_ICD_|POCL_|RUSTICL_|(?:CUDA|HIP)_VISIBLE)[^,]*$",
+                          *entry, NULL))
+            strv_add(&variables, *entry);
     map_merge(&variables, batch->variables);
-    if (text_has(map_get(suite->params, "sycl_devices"), "level_zero_v")) map_unset(&variables, "UR_LOADER_USE_LEVEL_ZERO_V2");
+    if (text_has(map_get(suite->params, "sycl_devices"), "level_zero_v"))
+        map_unset(&variables, "UR_LOADER_USE_LEVEL_ZERO_V2");
     STRV_EACH (entry, variables)
-        if (strchr(*entry, ',')) return fail(error, ERROR_UNANSWERED, "lit's extra_environment cannot carry the comma in %s", *entry);
+        if (strchr(*entry, ','))
+            return fail(error, ERROR_UNANSWERED,
+                        "lit's extra_environment cannot carry the comma in %s", *entry);
     g_autofree char *joined = strv_join(",", variables);
-    if (variables) map_set(&suite->params, "extra_environment", joined);
+    if (variables)
+        map_set(&suite->params, "extra_environment", joined);
     return true;
 }
 
@@ -143,9 +201,12 @@ LitSuite *lit_suite_open(Run *run, Batch *batch, const char *name, GError **erro
     offer_filecheck(run);
     map_merge(&suite->params, batch->suite->params);
     map_merge(&suite->params, run->recipe->lit);
-    if (batch->suite->devices == DEVICES_SYCL && batch->device.backend) add_device_params(run, batch, suite);
-    if (strv_has(run->recipe->checks, "valgrind")) map_set(&suite->params, "run_launcher", "valgrind");
+    if (batch->suite->devices == DEVICES_SYCL && batch->device.backend)
+        add_device_params(run, batch, suite);
+    if (strv_has(run->recipe->checks, "valgrind"))
+        map_set(&suite->params, "run_launcher", "valgrind");
     bool found = add_environment_param(run, batch, suite, error) &&
-                 (batch->suite->standalone ? configure_standalone(run, batch, suite, error) : locate_in_build(run, batch, suite, name, error));
+                 (batch->suite->standalone ? configure_standalone(run, batch, suite, error)
+                                           : locate_in_build(run, batch, suite, name, error));
     return found ? g_steal_pointer(&suite) : NULL;
 }

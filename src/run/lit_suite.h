@@ -1,4 +1,5 @@
-/* Finds or configures the directory that lit runs a batch from, and the parameters that it takes. */
+/* Finds or configures the directory that lit runs a batch from, and the parameters that it takes.
+ */
 #pragma once
 
 #include "run/step.h"

@@ -33,5 +33,8 @@ SCHEMA_DECLARE(Overrides, overrides)
 /* Sets a factor, as `--vary` names it. */
 bool overrides_set(Overrides *overrides, const char *factor, const char *value, GError **error);
 
+/* Those that say where things are on this machine, as options. */
+GStrv overrides_typed(const Overrides *overrides);
+
 /* Writes into a recipe those that it has fields for. */
 void overrides_apply(const Overrides *overrides, const Profile *profile, Recipe *recipe);

@@ -1,79 +1,17 @@
 #include "run/replay.h"
 
 #include "base/interrupt.h"
-#include "base/limits.h"
-#include "recipe/policy.h"
+
 #include "run/doctor.h"
 #include "run/run.h"
 #include "run/step.h"
 
 #define PLAN_DIRECTORY "cirepro-work"
 
-void run_note(Run *run, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    if (strv_has(run->result->notes, text)) return;
-    strv_add(&run->result->notes, text);
-    if (run->plan) plan_comment(run, "%s", text);
-    else ui_note("%s", text);
-}
-
-bool run_substitute(Run *run, const char *factor, const char *ci, const char *local, GError **error)
-{
-    result_compare(run->result, factor, ci, local, true);
-    if (run->overrides->exact) return fail(error, ERROR_UNANSWERED, "--exact refuses a substitute %s: CI had %s, and here is %s", factor, ci, local);
-    if (run->plan) plan_comment(run, "substitute %s: %s, where CI had %s", factor, local, ci);
-    else ui_note("substitute %s: %s, where CI had %s", factor, local, ci);
-    return true;
-}
-
-static void batch_free(void *data)
-{
-    Batch *batch = data;
-    g_ptr_array_unref(batch->tests);
-    schema_assign(&device_schema, &batch->device, &(Device){0});
-    g_strfreev(batch->variables);
-    g_free(batch->doubt);
-    g_clear_pointer(&batch->device_lock, lock_free);
-    g_free(batch);
-}
-
-static void tree_clear(Tree *tree)
-{
-    g_clear_pointer(&tree->repository, repository_free);
-    g_free(tree->name);
-    g_free(tree->id);
-}
-
-static void run_free(Run *run)
-{
-    g_ptr_array_unref(run->batches);
-    g_ptr_array_unref(run->build_failures);
-    g_ptr_array_unref(run->locks);
-    profile_free(run->profile);
-    recipe_free(run->ci);
-    recipe_free(run->recipe);
-    result_free(run->result);
-    tree_clear(&run->source);
-    tree_clear(&run->tests);
-    g_clear_pointer(&run->broken, observation_free);
-    if (run->plan) g_string_free(run->plan, TRUE);
-    char *texts[] = {run->directory, run->engine, run->image, run->source_directory, run->build_directory, run->tests_directory,
-                     run->cc, run->cxx, run->compiler_version, run->toolchain, run->toolchain_compiler, run->toolchain_banner};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) g_free(texts[i]);
-    g_strfreev(run->unknown);
-    g_strfreev(run->environment);
-    g_strfreev(run->mounts);
-    g_free(run);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
-
 char *replay_repository(const Recipe *recipe)
 {
-    if (recipe->source.repository) return g_strdup(recipe->source.repository);
+    if (recipe->source.repository)
+        return g_strdup(recipe->source.repository);
     g_autoptr(Profile) profile = profile_load(recipe->profile, NULL);
     return profile && profile->repositories ? g_strdup(profile->repositories[0]) : NULL;
 }
@@ -102,7 +40,8 @@ static Result *result_start(const Recipe *recipe)
 static void settle(const GPtrArray *tests, const Observation *seen)
 {
     ARRAY_EACH (TestResult, test, tests)
-        if (!test->output) test_result_add(test, seen);
+        if (!test->output)
+            test_result_add(test, seen);
 }
 
 static void settle_unanswered(const GPtrArray *tests, const char *reason)
@@ -116,37 +55,9 @@ Result *replay_unanswered(const Recipe *recipe, const char *reason)
     Result *result = result_start(recipe);
     settle_unanswered(result->tests, reason);
     result_conclude(result);
-    if (!result->tests->len) result->reason = g_strdup(reason);
+    if (!result->tests->len)
+        result->reason = g_strdup(reason);
     return result;
-}
-
-static Batch *batch_for(Run *run, const Suite *suite, const Device *wanted)
-{
-    ARRAY_EACH (Batch, batch, run->batches)
-        if (batch->suite == suite && !device_differs(batch->wanted, wanted) && text_equal(batch->wanted->adapter, wanted->adapter)) return batch;
-    Batch *batch = g_new(Batch, 1);
-    *batch = (Batch){.suite = suite, .wanted = wanted, .tests = g_ptr_array_new()};
-    g_ptr_array_add(run->batches, batch);
-    return batch;
-}
-
-/* Sorts a test into a batch or the build failures, or says why it cannot run. */
-static const char *enlist(Run *run, TestResult *test)
-{
-    Failure *failure = &test->expected;
-    if (failure->runner == RUNNER_UNKNOWN && !failure->suite && failure_breaks_build(failure) && !text_has(failure->test, " :: "))
-        failure->runner = failure->kind == KIND_CONFIGURE ? RUNNER_CONFIGURE : RUNNER_BUILD;
-    if (failure->kind == KIND_INFRASTRUCTURE) return "CI's failure was its own infrastructure";
-    if (failure->runner == RUNNER_BUILD || failure->runner == RUNNER_CONFIGURE) {
-        if (run->ci->os && !text_equal(run->ci->os, "linux")) return "a build failure of another operating system cannot be matched on Linux";
-        g_ptr_array_add(run->build_failures, test);
-        return NULL;
-    }
-    if (!failure->test) return "CI's log does not name the failing test; give it with --test";
-    const Suite *suite = profile_suite(run->profile, failure, NULL);
-    if (!suite) return "no suite of the profile runs such a test";
-    g_ptr_array_add(batch_for(run, suite, failure->device.backend ? &failure->device : &run->ci->device)->tests, test);
-    return NULL;
 }
 
 static void compare_map(Result *result, const char *prefix, char *const *ci, char *const *local)
@@ -158,7 +69,8 @@ static void compare_map(Result *result, const char *prefix, char *const *ci, cha
         g_autofree char *factor = g_strconcat(prefix, name, NULL);
         const char *theirs = text_or(map_get(ci, name), "unset");
         const char *ours = text_or(map_get(local, name), "unset");
-        if (!text_equal(theirs, ours)) result_compare(result, factor, theirs, ours, true);
+        if (!text_equal(theirs, ours))
+            result_compare(result, factor, theirs, ours, true);
     }
 }
 
@@ -168,39 +80,28 @@ static void compare_settings(Run *run)
     compare_map(run->result, "env.", ci->environment, run->recipe->environment);
     compare_map(run->result, "env.", ci->job_environment, run->recipe->job_environment);
     compare_map(run->result, "lit.", ci->lit, run->recipe->lit);
+    if (run->recipe->kernel_cache != ci->kernel_cache)
+        result_compare(run->result, "kernel-cache", kernel_cache_names[ci->kernel_cache],
+                       kernel_cache_names[run->recipe->kernel_cache], true);
     g_autofree char *dropped = strv_join(" ", ci->dropped);
-    if (ci->dropped) result_compare(run->result, "dropped", dropped, "not replayed", true);
-    if (ci->dropped && run->plan) plan_comment(run, "dropped from what CI had: %s", dropped);
+    if (ci->dropped)
+        result_compare(run->result, "dropped", dropped, "not replayed", true);
+    if (ci->dropped && run->plan)
+        plan_comment(run, "dropped from what CI had: %s", dropped);
 }
 
-static Run *run_start(const Recipe *recipe, const Overrides *overrides, GError **error)
+static bool has_work(const Run *run)
 {
-    g_autoptr(Run) run = g_new(Run, 1);
-    *run = (Run){.overrides = overrides, .ci = recipe_copy(recipe), .result = result_start(recipe), .environment = step_base_environment(),
-                 .batches = g_ptr_array_new_with_free_func(batch_free), .build_failures = g_ptr_array_new(),
-                 .locks = g_ptr_array_new_with_free_func((GDestroyNotify)lock_free), .profile = profile_load(recipe->profile, error)};
-    if (!run->profile || !policy_apply(run->ci, run->profile, &run->unknown, error)) return NULL;
-    run->recipe = recipe_copy(run->ci);
-    overrides_apply(overrides, run->profile, run->recipe);
-    if (run->recipe->repeat > LIMIT_REPEATS || run->recipe->stress > LIMIT_COPIES || run->recipe->emulate_devices > LIMIT_COPIES) {
-        fail(error, ERROR_LIMIT, "the limits are %d repeats, %d copies and %d emulated devices", LIMIT_REPEATS, LIMIT_COPIES, LIMIT_COPIES);
-        return NULL;
-    }
-    ARRAY_EACH (TestResult, test, run->result->tests) {
-        const char *obstacle = enlist(run, test);
-        g_autoptr(Observation) seen = obstacle ? observation_not_run(NULL, "%s", obstacle) : NULL;
-        if (seen) test_result_add(test, seen);
-    }
-    return g_steal_pointer(&run);
+    return run->batches->len || run->build_failures->len;
 }
-
-static bool has_work(const Run *run) { return run->batches->len || run->build_failures->len; }
 
 /* An unanswered question settles the tests; any other trouble becomes the caller's error. */
 static bool absorb(Run *run, const GPtrArray *tests, GError **trouble, GError **error)
 {
-    if (!error_is(*trouble, ERROR_UNANSWERED)) return fail_with(error, trouble);
-    if (run->plan) plan_comment(run, "cannot go on: %s", (*trouble)->message);
+    if (!error_is(*trouble, ERROR_UNANSWERED))
+        return fail_with(error, trouble);
+    if (run->plan)
+        plan_comment(run, "cannot go on: %s", (*trouble)->message);
     settle_unanswered(tests, (*trouble)->message);
     g_clear_error(trouble);
     return true;
@@ -210,15 +111,23 @@ static bool execute(Run *run, GError **error)
 {
     GError *trouble = NULL;
     const char *os = run->ci->os;
-    bool ready = (run->plan || doctor_require_tools(run->overrides->container, &trouble)) && source_resolve(run, &trouble) && (!os || text_equal(os, "linux") || run_substitute(run, "os", os, "linux", &trouble)) &&
-                 (run->plan || consent_obtain(run, &trouble)) && container_prepare(run, &trouble) && driver_select(run, &trouble) && toolchain_provide(run, &trouble);
-    if (!ready && !absorb(run, run->result->tests, &trouble, error)) return false;
-    if (run->broken) settle(run->result->tests, run->broken);
+    bool ready =
+        (run->plan || doctor_require_tools(run->overrides->container, &trouble)) &&
+        source_resolve(run, &trouble) &&
+        (!os || text_equal(os, "linux") || run_substitute(run, "os", os, "linux", &trouble)) &&
+        (run->plan || consent_obtain(run, &trouble)) && container_prepare(run, &trouble) &&
+        driver_select(run, &trouble) && toolchain_provide(run, &trouble);
+    if (!ready && !absorb(run, run->result->tests, &trouble, error))
+        return false;
+    if (run->broken)
+        settle(run->result->tests, run->broken);
     for (guint i = 0; ready && !run->broken && i < run->batches->len; i++) {
         Batch *batch = run->batches->pdata[i];
-        bool ran = placement_choose(run, batch, &trouble) && (run->overrides->survey || batch_run(run, batch, &trouble));
+        bool ran = placement_choose(run, batch, &trouble) &&
+                   (run->overrides->survey || batch_run(run, batch, &trouble));
         g_clear_pointer(&batch->device_lock, lock_free);
-        if (!ran && !absorb(run, batch->tests, &trouble, error)) return false;
+        if (!ran && !absorb(run, batch->tests, &trouble, error))
+            return false;
     }
     compare_settings(run);
     settle_unanswered(run->result->tests, "it did not run");
@@ -231,40 +140,56 @@ static bool make_directory(Run *run, GError **error)
     g_autofree char *name = g_strconcat(stamp, "-XXXXXX", NULL);
     g_autofree char *results = state_path("results");
     run->directory = path_join(results, name);
-    if (!directory_make(results, error) || !(g_mkdtemp_full(run->directory, 0777) || fail_errno(error, "cannot make '%s'", run->directory))) return false;
+    if (!directory_make(results, error) || !(g_mkdtemp_full(run->directory, 0777) ||
+                                             fail_errno(error, "cannot make '%s'", run->directory)))
+        return false;
     g_autofree char *path = path_join(run->directory, "recipe.yaml");
     run->result->directory = g_strdup(run->directory);
     return file_write(path, run->result->recipe, error);
 }
 
-Result *replay_and_visit(const Recipe *recipe, const Overrides *overrides, const Visitor *visitor, GError **error)
+Result *replay_and_visit(const Recipe *recipe, const Overrides *overrides, const Visitor *visitor,
+                         GError **error)
 {
     double started = clock_seconds();
-    g_autoptr(Run) run = run_start(recipe, overrides, error);
-    if (!run || !make_directory(run, error)) return NULL;
+    g_autoptr(Run) run = run_start(recipe, overrides, result_start(recipe), error);
+    if (!run || !make_directory(run, error))
+        return NULL;
     run->visitor = visitor;
-    if (has_work(run) && !execute(run, error)) return NULL;
+    run->result->typed = overrides_typed(overrides);
+    if (has_work(run) && !execute(run, error))
+        return NULL;
     result_conclude(run->result);
     run->result->seconds = clock_seconds() - started;
     g_autofree char *path = path_join(run->directory, "result.json");
-    return schema_save_json(&result_schema, run->result, path, error) ? g_steal_pointer(&run->result) : NULL;
+    return schema_save_json(&result_schema, run->result, path, error)
+               ? g_steal_pointer(&run->result)
+               : NULL;
 }
 
-Result *replay(const Recipe *recipe, const Overrides *overrides, GError **error) { return replay_and_visit(recipe, overrides, NULL, error); }
+Result *replay(const Recipe *recipe, const Overrides *overrides, GError **error)
+{
+    return replay_and_visit(recipe, overrides, NULL, error);
+}
 
 char *replay_plan(const Recipe *recipe, const Overrides *overrides, GError **error)
 {
-    g_autoptr(Run) run = run_start(recipe, overrides, error);
-    if (!run) return NULL;
-    run->plan = g_string_new("#!/bin/sh\n# cirepro's plan. A real run works in its cache, and settles what is marked OPEN.\nset -eu\n");
+    g_autoptr(Run) run = run_start(recipe, overrides, result_start(recipe), error);
+    if (!run)
+        return NULL;
+    run->plan = g_string_new(
+        "#!/bin/sh\n# cirepro's plan. A real run works in its cache, and settles what is marked OPEN.\nset -eu\n");
     run->directory = g_canonicalize_filename(PLAN_DIRECTORY, NULL);
     ARRAY_EACH (TestResult, test, run->result->tests)
-        if (test->reason) plan_comment(run, "nothing to run for %s: %s", text_or(test->test, "the job"), test->reason);
+        if (test->reason)
+            plan_comment(run, "nothing to run for %s: %s", text_or(test->test, "the job"),
+                         test->reason);
     return !has_work(run) || execute(run, error) ? g_strdup(run->plan->str) : NULL;
 }
 
 bool replay_consent(const Recipe *recipe, const Overrides *overrides, GError **error)
 {
-    g_autoptr(Run) run = run_start(recipe, overrides, error);
-    return run && (overrides->yes || !has_work(run) || (source_resolve(run, error) && consent_obtain(run, error)));
+    g_autoptr(Run) run = run_start(recipe, overrides, result_start(recipe), error);
+    return run && (overrides->yes || !has_work(run) ||
+                   (source_resolve(run, error) && consent_obtain(run, error)));
 }

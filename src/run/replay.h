@@ -1,4 +1,5 @@
-/* A recipe and overrides in, a result out. Every command that builds or tests comes through here. */
+/* A recipe and overrides in, a result out. Every command that builds or tests comes through here.
+ */
 #pragma once
 
 #include "result/result.h"
@@ -22,7 +23,8 @@ typedef struct {
 Result *replay(const Recipe *recipe, const Overrides *overrides, GError **error);
 
 /* Calls the visitor after the first tests have run, while their build and device are still held. */
-Result *replay_and_visit(const Recipe *recipe, const Overrides *overrides, const Visitor *visitor, GError **error);
+Result *replay_and_visit(const Recipe *recipe, const Overrides *overrides, const Visitor *visitor,
+                         GError **error);
 
 /* The steps as a shell script. It runs nothing and uses no network. */
 char *replay_plan(const Recipe *recipe, const Overrides *overrides, GError **error);

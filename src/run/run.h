@@ -50,8 +50,8 @@ typedef struct {
     GPtrArray *locks;
 
     Tree source, tests;
-    bool changed;          /* the tree is not the one that CI tested, */
-    bool changed_non_test; /* and not only in its tests */
+    bool changed;                             /* the tree is not the one that CI tested, */
+    bool changed_non_test;                    /* and not only in its tests */
     char *source_directory, *build_directory; /* of a source build */
     char *tests_directory;                    /* holds the E2E tests and lit */
 
@@ -62,8 +62,14 @@ typedef struct {
     Observation *broken; /* a build that failed before the tests */
 } Run;
 
+/* Applies the policy and the overrides, and sorts the tests into batches. It owns result. */
+Run *run_start(const Recipe *recipe, const Overrides *overrides, Result *result, GError **error);
+void run_free(Run *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
+
 /* Records a row that departs from CI by our choice: announced, and refused under --exact. */
-bool run_substitute(Run *run, const char *factor, const char *ci, const char *local, GError **error);
+bool run_substitute(Run *run, const char *factor, const char *ci, const char *local,
+                    GError **error);
 
 /* Tells the user now, and in the result. */
 void run_note(Run *run, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -7,7 +7,8 @@
 void step_output_free(void *output)
 {
     StepOutput *step = output;
-    if (!step) return;
+    if (!step)
+        return;
     g_free(step->text);
     g_free(step->log_path);
     g_free(step);
@@ -18,8 +19,10 @@ GStrv step_base_environment(void)
     g_auto(GStrv) all = g_get_environ();
     GStrv kept = NULL;
     STRV_EACH (entry, all)
-        if (!pattern_match("^(?:(?:LIT|GTEST|CTEST|SYCL|UR|ONEAPI_DEVICE|FILECHECK|NINJA|CMAKE_(?:BUILD|GENERATOR|C|CXX))(?:_\\w*)?|CC|CXX|(?:C|CXX|CPP|LD|MAKE)FLAGS|"
-                           "ZE_DEBUG|LC_\\w+|LANGUAGE|CLICOLOR_FORCE)=", *entry, NULL))
+        if (!pattern_match(
+                "^(?:(?:LIT|GTEST|CTEST|SYCL|UR|ONEAPI_DEVICE|FILECHECK|NINJA|CMAKE_(?:BUILD|GENERATOR|C|CXX))(?:_\\w*)?|CC|CXX|(?:C|CXX|CPP|LD|MAKE)FLAGS|"
+                "ZE_DEBUG|LC_\\w+|LANGUAGE|CLICOLOR_FORCE)=",
+                *entry, NULL))
             strv_add(&kept, *entry);
     map_set(&kept, "LANG", "C.UTF-8"); /* a translated error would have another signature */
     return kept;
@@ -28,7 +31,8 @@ GStrv step_base_environment(void)
 void environment_prepend(GStrv *environment, const char *name, const char *directory)
 {
     const char *before = map_get(*environment, name);
-    g_autofree char *joined = before && *before ? g_strconcat(directory, ":", before, NULL) : g_strdup(directory);
+    g_autofree char *joined =
+        before && *before ? g_strconcat(directory, ":", before, NULL) : g_strdup(directory);
     map_set(environment, name, joined);
 }
 
@@ -68,9 +72,11 @@ static void write_step(Run *run, const Step *step)
     g_auto(GStrv) base = step_base_environment();
     g_auto(GStrv) argv = run->image ? in_container(run, step, "cirepro-step") : NULL;
     if (!argv) {
-        if (step->directory) strv_extend(&argv, WORDS("env", "-C", step->directory));
+        if (step->directory)
+            strv_extend(&argv, WORDS("env", "-C", step->directory));
         STRV_EACH (entry, environment)
-            if (!strv_has(base, *entry)) strv_extend(&argv, argv ? WORDS(*entry) : WORDS("env", *entry));
+            if (!strv_has(base, *entry))
+                strv_extend(&argv, argv ? WORDS(*entry) : WORDS("env", *entry));
         strv_extend(&argv, step->argv);
     }
     g_string_append_c(run->plan, '\n');
@@ -102,7 +108,8 @@ typedef struct {
 static void watch(const char *latest, void *data)
 {
     Watch *state = data;
-    for (Match match; pattern_match("(?m)^\\[(\\d+)/(\\d+)\\]", latest, &match); latest = match_rest(&match)) {
+    for (Match match; pattern_match("(?m)^\\[(\\d+)/(\\d+)\\]", latest, &match);
+         latest = match_rest(&match)) {
         state->done = (double)match_number(&match, 1);
         state->total = (double)match_number(&match, 2);
     }
@@ -116,22 +123,32 @@ GPtrArray *step_run_together(Run *run, const Step *steps, guint count, GError **
     g_autofree Watch *watches = g_new(Watch, count);
     for (guint i = 0; i < count; i++) {
         StepOutput *output = g_new(StepOutput, 1);
-        *output = (StepOutput){.text = g_strdup(""), .log_path = g_strdup_printf("%s/%02d-%s.log", run->directory, ++run->steps, steps[i].label)};
+        *output = (StepOutput){.text = g_strdup(""),
+                               .log_path = g_strdup_printf("%s/%02d-%s.log", run->directory,
+                                                           ++run->steps, steps[i].label)};
         g_ptr_array_add(outputs, output);
         if (run->plan) {
             write_step(run, &steps[i]);
             continue;
         }
-        if (!steps[i].quiet) ui_note("%s: output in %s", steps[i].label, output->log_path);
+        if (!steps[i].quiet)
+            ui_note("%s: output in %s", steps[i].label, output->log_path);
         watches[i] = (Watch){.label = steps[i].label, .output = output};
-        Process *process = start(run, &steps[i], (Command){.log_path = output->log_path, .merge_errors = true, .on_output = watch, .data = &watches[i]}, error);
-        if (!process) return NULL;
+        Process *process = start(run, &steps[i],
+                                 (Command){.log_path = output->log_path,
+                                           .merge_errors = true,
+                                           .on_output = watch,
+                                           .data = &watches[i]},
+                                 error);
+        if (!process)
+            return NULL;
         g_ptr_array_add(running, process);
     }
     while (running->len) {
         g_autoptr(Process) ended = process_wait_any(running, error);
         ui_progress_end();
-        if (!ended) return NULL;
+        if (!ended)
+            return NULL;
         StepOutput *output = ((Watch *)ended->data)->output;
         output->status = ended->status;
         output->timed_out = ended->timed_out;
@@ -148,8 +165,11 @@ StepOutput *step_run(Run *run, const Step *step, GError **error)
 
 char *step_query(Run *run, char *const *argv)
 {
-    Process *started = run->plan ? NULL : start(run, &(Step){.argv = argv, .timeout = QUERY_SECONDS}, (Command){0}, NULL);
-    if (!started) return NULL;
+    Process *started =
+        run->plan ? NULL
+                  : start(run, &(Step){.argv = argv, .timeout = QUERY_SECONDS}, (Command){0}, NULL);
+    if (!started)
+        return NULL;
     g_autoptr(GPtrArray) running = g_ptr_array_new();
     g_ptr_array_add(running, started);
     g_autoptr(Process) ended = process_wait_any(running, NULL);
@@ -158,6 +178,8 @@ char *step_query(Run *run, char *const *argv)
 
 char *step_find_program(Run *run, const char *name)
 {
-    if (!run->image) return process_find_program(name, run->environment);
-    return run->plan ? g_strdup(name) : step_query(run, WORDS("sh", "-c", "command -v -- \"$1\"", "sh", name));
+    if (!run->image)
+        return process_find_program(name, run->environment);
+    return run->plan ? g_strdup(name)
+                     : step_query(run, WORDS("sh", "-c", "command -v -- \"$1\"", "sh", name));
 }

@@ -39,8 +39,10 @@ char *step_find_program(Run *run, const char *name);
 GStrv step_base_environment(void);
 void environment_prepend(GStrv *environment, const char *name, const char *directory);
 
-/* What goes before a command to run it in CI's image. name lets it be stopped; NULL is for a terminal. */
-GStrv container_wrapper(const Run *run, const char *name, const char *directory, char *const *environment);
+/* What goes before a command to run it in CI's image. name lets it be stopped; NULL is for a
+ * terminal. */
+GStrv container_wrapper(const Run *run, const char *name, const char *directory,
+                        char *const *environment);
 
 void plan_comment(Run *run, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void plan_command(Run *run, char *const *argv);

@@ -13,12 +13,14 @@ typedef struct {
 } Workspace;
 
 /* identity tells apart workspaces of one kind. Without `contents`, it is never shared. */
-Workspace *workspace_open(Run *run, const char *kind, const Tree *tree, const char *identity, const char *contents, GError **error);
+Workspace *workspace_open(Run *run, const char *kind, const Tree *tree, const char *identity,
+                          const char *contents, GError **error);
 void workspace_free(Workspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)
 
 /* Makes its sources those of the tree: the whole, or only some directories. */
-bool workspace_check_out(Run *run, Workspace *workspace, const Tree *tree, char *const *directories, GError **error);
+bool workspace_check_out(Run *run, Workspace *workspace, const Tree *tree, char *const *directories,
+                         GError **error);
 
 /* Declares it complete, and lets others in. */
 bool workspace_publish(const Run *run, Workspace *workspace, GError **error);

@@ -31,4 +31,5 @@ typedef struct {
 } BisectRequest;
 
 /* Each step is recorded until the end, so the same call resumes. */
-Bisection *bisect(const Recipe *recipe, const Overrides *overrides, const BisectRequest *request, GError **error);
+Bisection *bisect(const Recipe *recipe, const Overrides *overrides, const BisectRequest *request,
+                  GError **error);

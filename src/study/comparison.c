@@ -14,14 +14,17 @@ SCHEMA_DEFINE(Comparison, comparison, comparison_fields, 1);
 static bool add_file(Comparison *all, const char *path, GError **error)
 {
     g_autoptr(json_t) json = json_read_file(path, error);
-    if (!json) return false;
+    if (!json)
+        return false;
     if (!json_object_get(json, "cells")) {
         Result *result = schema_read_json(&result_schema, json, path, error);
-        if (result) g_ptr_array_add(all->cells, result);
+        if (result)
+            g_ptr_array_add(all->cells, result);
         return result;
     }
     g_autoptr(Comparison) part = schema_read_json(&comparison_schema, json, path, error);
-    while (part && part->cells->len) g_ptr_array_add(all->cells, g_ptr_array_steal_index(part->cells, 0));
+    while (part && part->cells->len)
+        g_ptr_array_add(all->cells, g_ptr_array_steal_index(part->cells, 0));
     return part;
 }
 
@@ -34,20 +37,27 @@ static const char *setting_of(const Result *cell, const char *factor)
 /* Results made apart were given no factors, so whatever varies between them becomes one. */
 static void derive_factors(const Comparison *comparison)
 {
-    g_auto(GStrv) candidates = g_strdupv(WORDS("device", "driver", "compiler", "commit", "options", "toolchain", "adapter", "image", "host"));
+    g_auto(GStrv) candidates = g_strdupv(WORDS("device", "driver", "compiler", "commit", "options",
+                                               "toolchain", "adapter", "image", "host"));
     ARRAY_EACH (Result, cell, comparison->cells)
         ARRAY_EACH (Difference, row, cell->differences)
-            if (strchr(row->factor, '.')) strv_add_once(&candidates, row->factor);
+            if (strchr(row->factor, '.'))
+                strv_add_once(&candidates, row->factor);
     g_auto(GStrv) typed = comparison_factors(comparison);
     STRV_EACH (factor, candidates) {
         g_auto(GStrv) values = NULL;
-        const char *as_in_ci = strchr(*factor, '.') ? comparison_ci_value(comparison, *factor) : NULL;
+        const char *as_in_ci =
+            strchr(*factor, '.') ? comparison_ci_value(comparison, *factor) : NULL;
         ARRAY_EACH (Result, cell, comparison->cells)
-            if (setting_of(cell, *factor) || as_in_ci) strv_add_once(&values, text_or(setting_of(cell, *factor), as_in_ci));
-        if (strv_count(values) < 2 && !strv_has(typed, *factor) && (typed || !text_equal(*factor, "device"))) continue;
+            if (setting_of(cell, *factor) || as_in_ci)
+                strv_add_once(&values, text_or(setting_of(cell, *factor), as_in_ci));
+        if (strv_count(values) < 2 && !strv_has(typed, *factor) &&
+            (typed || !text_equal(*factor, "device")))
+            continue;
         ARRAY_EACH (Result, cell, comparison->cells) {
             const char *value = text_or(setting_of(cell, *factor), as_in_ci);
-            if (value && !map_get(cell->factors, *factor)) map_set(&cell->factors, *factor, value);
+            if (value && !map_get(cell->factors, *factor))
+                map_set(&cell->factors, *factor, value);
         }
     }
 }
@@ -57,30 +67,43 @@ static void warn_of_mixture(Comparison *comparison)
     g_auto(GStrv) recipes = NULL;
     g_auto(GStrv) commits = NULL;
     ARRAY_EACH (Result, cell, comparison->cells) {
-        if (cell->recipe_id) strv_add_once(&recipes, cell->recipe_id);
-        if (cell->commit && !map_get(cell->factors, "rev")) strv_add_once(&commits, cell->commit);
+        if (cell->recipe_id)
+            strv_add_once(&recipes, cell->recipe_id);
+        if (cell->commit && !map_get(cell->factors, "rev"))
+            strv_add_once(&commits, cell->commit);
     }
-    if (strv_count(recipes) > 1) strv_addf(&comparison->warnings, "these results come from %u different recipes", strv_count(recipes));
-    if (strv_count(commits) > 1) strv_addf(&comparison->warnings, "these results come from %u different commits", strv_count(commits));
+    if (strv_count(recipes) > 1)
+        strv_addf(&comparison->warnings, "these results come from %u different recipes",
+                  strv_count(recipes));
+    if (strv_count(commits) > 1)
+        strv_addf(&comparison->warnings, "these results come from %u different commits",
+                  strv_count(commits));
 }
 
 Comparison *comparison_load(char *const *paths, GError **error)
 {
     g_autoptr(Comparison) all = comparison_new();
     STRV_EACH (path, paths)
-        if (!add_file(all, *path, error)) return NULL;
+        if (!add_file(all, *path, error))
+            return NULL;
     if (!all->cells->len || all->cells->len > LIMIT_CELLS) {
-        fail(error, ERROR_LIMIT, "these files hold %u results; compare takes from 1 to the limit of %d", all->cells->len, LIMIT_CELLS);
+        fail(error, ERROR_LIMIT,
+             "these files hold %u results; compare takes from 1 to the limit of %d",
+             all->cells->len, LIMIT_CELLS);
         return NULL;
     }
     bool one_matrix = strv_count(paths) == 1 && ((Result *)all->cells->pdata[0])->factors;
-    if (!one_matrix) derive_factors(all);
+    if (!one_matrix)
+        derive_factors(all);
     warn_of_mixture(all);
     comparison_conclude(all);
     return g_steal_pointer(&all);
 }
 
-void comparison_conclude(Comparison *comparison) { text_take(&comparison->finding, finding_of(comparison->cells)); }
+void comparison_conclude(Comparison *comparison)
+{
+    text_take(&comparison->finding, finding_of(comparison->cells));
+}
 
 GStrv comparison_factors(const Comparison *comparison)
 {
@@ -97,15 +120,18 @@ GStrv comparison_factors(const Comparison *comparison)
 bool comparison_answers(const Comparison *comparison)
 {
     ARRAY_EACH (Result, cell, comparison->cells)
-        if (cell->verdict != VERDICT_INCONCLUSIVE) return true;
+        if (cell->verdict != VERDICT_INCONCLUSIVE)
+            return true;
     return false;
 }
 
 const char *comparison_ci_value(const Comparison *comparison, const char *factor)
 {
     ARRAY_EACH (Result, cell, comparison->cells) {
-        const Difference *row = result_row(cell->setup, text_equal(factor, "rev") ? "commit" : factor);
-        if (row && row->ci) return row->ci;
+        const Difference *row =
+            result_row(cell->setup, text_equal(factor, "rev") ? "commit" : factor);
+        if (row && row->ci)
+            return row->ci;
     }
     return NULL;
 }

@@ -4,20 +4,12 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/ui.h"
-#include "device/selector.h"
 #include "recipe/policy.h"
 #include "result/rate.h"
 #include "study/search.h"
 #include "study/trial.h"
 
 #define FIRST_RUNS 30
-#define LOAD_COPIES 4
-
-static const Field factor_fields[] = {
-    {FIELD(Factor, factor, FIELD_TEXT)}, {FIELD(Factor, value, FIELD_TEXT)}, {FIELD(Factor, reason, FIELD_TEXT)},
-    {0},
-};
-SCHEMA_DEFINE(Factor, factor, factor_fields, 0);
 
 static const Field explanation_fields[] = {
     {FIELD(Explanation, verdict, FIELD_ENUM), FIELD_NAMES(verdict_names)},
@@ -39,192 +31,146 @@ typedef struct {
     Overrides *current; /* under which the failure shows, less what it has been found not to need */
     Result *first;      /* the result that showed it, or the first one of all */
     Explanation *explanation;
-    double deadline;      /* 0: none */
-    double seconds[2];    /* what the latest trial took without and with a rebuild */
+    double deadline;   /* 0: none */
+    double seconds[2]; /* what the latest trial took without and with a rebuild */
 } Explainer;
 
-static void add(GPtrArray *list, const char *factor, const char *value, const char *reason)
+static bool affordable(const Explainer *explainer, bool rebuild)
 {
-    g_ptr_array_add(list, factor_copy(&(Factor){(char *)factor, (char *)value, (char *)reason}));
+    return explainer->deadline <= 0 ||
+           clock_seconds() + explainer->seconds[rebuild] < explainer->deadline;
 }
-
-static bool needs_rebuild(const Factor *factor) { return text_equal(factor->factor, "compiler") || text_equal(factor->factor, "option"); }
-
-static bool affordable(const Explainer *explainer, bool rebuild) { return explainer->deadline <= 0 || clock_seconds() + explainer->seconds[rebuild] < explainer->deadline; }
 
 static Result *run_trial(Explainer *explainer, Overrides *trial, bool rebuild, GError **error)
 {
     trial->budget = explainer->deadline > 0 ? MAX(explainer->deadline - clock_seconds(), 1) : 0;
-    if (rebuild) trial->from = FROM_ANY;
+    if (rebuild)
+        trial->from = FROM_ANY;
     Result *result = replay(explainer->recipe, trial, error);
-    if (result) explainer->seconds[rebuild] = result->seconds;
+    if (result)
+        explainer->seconds[rebuild] = result->seconds;
     return result;
-}
-
-/* Sets a factor to the project's default; with `on`, to its value. */
-static void switch_factor(Overrides *overrides, const Factor *factor, bool on)
-{
-    const char *name = factor->factor;
-    if (text_equal(name, "compiler")) text_set(&overrides->compiler, "gcc");
-    else if (text_equal(name, "option")) strv_add(&overrides->without, factor->value);
-    else if (text_equal(name, "emulate-devices")) overrides->emulate_devices = 1;
-    else if (text_equal(name, "stress")) overrides->stress = on ? LOAD_COPIES : 1;
-    else if (on) overrides_set(overrides, name, factor->value, NULL);
-    else if (text_equal(name, "kernel-cache")) overrides->kernel_cache = CACHE_COLD;
-    else if (text_after(name, "env.")) overrides_set(overrides, name, "unset", NULL);
-    else strv_add(&overrides->unset, name);
-}
-
-static void add_entries(GPtrArray *factors, const char *prefix, char *const *map)
-{
-    STRV_EACH (entry, map) {
-        g_autofree char *name = entry_name(*entry);
-        g_autofree char *factor = g_strconcat(prefix, name, NULL);
-        add(factors, factor, entry_value(*entry), NULL);
-    }
-}
-
-/* The departures from the defaults, those that need no rebuild first. */
-static GPtrArray *list_departures(const Explainer *explainer)
-{
-    g_autoptr(Recipe) recipe = recipe_copy(explainer->recipe);
-    overrides_apply(explainer->current, explainer->profile, recipe);
-    GPtrArray *factors = g_ptr_array_new_with_free_func(factor_free);
-    add_entries(factors, "env.", recipe->environment);
-    add_entries(factors, "env.", recipe->job_environment);
-    add_entries(factors, "lit.", recipe->lit);
-    g_autofree char *emulated = g_strdup_printf("%" G_GINT64_FORMAT, recipe->emulate_devices);
-    g_autofree char *copies = g_strdup_printf("%" G_GINT64_FORMAT, recipe->stress);
-    if (recipe->emulate_devices > 1) add(factors, "emulate-devices", emulated, NULL);
-    if (recipe->stress > 1) add(factors, "stress", copies, NULL);
-    if (recipe->kernel_cache == CACHE_WARM) add(factors, "kernel-cache", "warm", NULL);
-
-    const Difference *compiler = result_row(explainer->first->setup, "compiler");
-    g_autofree char *family = compiler && compiler->local ? g_strndup(compiler->local, strcspn(compiler->local, " ")) : NULL;
-    if (family && !strv_has(WORDS("gcc", "cc"), family)) add(factors, "compiler", family, NULL);
-    STRV_EACH (word, recipe->configure.args)
-        if (!strv_has(WORDS("-GNinja", "--cmake-gen=Ninja", "--build-type=Release"), *word)) add(factors, "option", *word, NULL);
-    return factors;
 }
 
 static bool passed_enough(const Explainer *explainer, const Result *result)
 {
     const Failure *failure = explainer->recipe->failures->pdata[0];
     bool of_build = failure->runner == RUNNER_BUILD || failure->runner == RUNNER_CONFIGURE;
-    return result->verdict == VERDICT_NOT_REPRODUCED && (of_build || result->runs >= explainer->explanation->runs_per_trial);
+    return result->verdict == VERDICT_NOT_REPRODUCED &&
+           (of_build || result->runs >= explainer->explanation->runs_per_trial);
 }
 
-/* What is not needed stays off, so a factor that matters only with another is kept when that one is. */
+/* What is not needed stays off, so a factor that matters only with another is kept when that one
+ * is. */
 static bool eliminate(Explainer *explainer, const Factor *factor, GError **error)
 {
     Explanation *explanation = explainer->explanation;
-    if (!affordable(explainer, needs_rebuild(factor))) {
-        add(explanation->undecided, factor->factor, factor->value, "the budget ran out");
+    if (!affordable(explainer, factor_needs_rebuild(factor))) {
+        factors_add(explanation->undecided, factor->factor, factor->value, "the budget ran out");
         return true;
     }
     ui_note("trying without %s %s", factor->factor, factor->value);
     g_autoptr(Overrides) trial = overrides_copy(explainer->current);
-    switch_factor(trial, factor, false);
-    g_autoptr(Result) result = run_trial(explainer, trial, needs_rebuild(factor), error);
-    if (!result) return false;
-    if (result->verdict == VERDICT_REPRODUCED) schema_assign(&overrides_schema, explainer->current, trial);
-    const char *doubt = result->verdict == VERDICT_DIFFERENT ? "without it, the test fails in another way" : text_or(result->reason, "the budget ran out");
-    GPtrArray *list = result->verdict == VERDICT_REPRODUCED ? explanation->not_needed : passed_enough(explainer, result) ? explanation->needed : explanation->undecided;
-    add(list, factor->factor, factor->value, list == explanation->undecided ? doubt : NULL);
+    factor_switch(trial, factor, false);
+    g_autoptr(Result) result = run_trial(explainer, trial, factor_needs_rebuild(factor), error);
+    if (!result)
+        return false;
+    if (result->verdict == VERDICT_REPRODUCED)
+        schema_assign(&overrides_schema, explainer->current, trial);
+    const char *doubt = result->verdict == VERDICT_DIFFERENT
+                            ? "without it, the test fails in another way"
+                            : text_or(result->reason, "the budget ran out");
+    GPtrArray *list = result->verdict == VERDICT_REPRODUCED ? explanation->not_needed
+                      : passed_enough(explainer, result)    ? explanation->needed
+                                                            : explanation->undecided;
+    factors_add(list, factor->factor, factor->value, list == explanation->undecided ? doubt : NULL);
     return true;
-}
-
-/* The selectors of the devices that the first result did not use. */
-static GStrv other_devices(const Result *result)
-{
-    GStrv others = NULL;
-    bool skipped_own = false;
-    STRV_EACH (selector, result->devices) {
-        bool own = !skipped_own && selector_accepts(*selector, &(LocalDevice){.device = result->device});
-        if (!own) strv_add(&others, *selector);
-        skipped_own |= own;
-    }
-    return others;
 }
 
 static bool eliminate_device(Explainer *explainer, GError **error)
 {
     Explanation *explanation = explainer->explanation;
     g_autofree char *described = device_describe(&explainer->first->device);
-    g_auto(GStrv) others = other_devices(explainer->first);
+    g_auto(GStrv) others = factors_other_devices(explainer->first);
     GPtrArray *list = explanation->undecided;
     STRV_EACH (other, others) {
-        if (list == explanation->not_needed || !affordable(explainer, false)) break;
+        if (list == explanation->not_needed || !affordable(explainer, false))
+            break;
         ui_note("trying on %s", *other);
         g_autoptr(Overrides) trial = overrides_copy(explainer->current);
         text_set(&trial->device, *other);
         g_autoptr(Result) result = run_trial(explainer, trial, false, error);
-        if (!result) return false;
-        if (result->verdict == VERDICT_REPRODUCED) list = explanation->not_needed;
-        else if (passed_enough(explainer, result)) list = explanation->needed;
+        if (!result)
+            return false;
+        if (result->verdict == VERDICT_REPRODUCED)
+            list = explanation->not_needed;
+        else if (passed_enough(explainer, result))
+            list = explanation->needed;
     }
-    if (described) add(list, "device", described, list != explanation->undecided ? NULL : others ? "no other device gave an answer" : "there is no other device here");
+    if (described)
+        factors_add(list, "device", described,
+                    list != explanation->undecided ? NULL
+                    : others                       ? "no other device gave an answer"
+                                                   : "there is no other device here");
     return true;
 }
 
 static bool reduce(Explainer *explainer, GError **error)
 {
-    g_autoptr(GPtrArray) factors = list_departures(explainer);
+    g_autoptr(Recipe) as_run = recipe_copy(explainer->recipe);
+    overrides_apply(explainer->current, explainer->profile, as_run);
+    g_autoptr(GPtrArray) factors = factors_departing(as_run, explainer->first);
     guint rebuilds = 0;
-    ARRAY_EACH (Factor, factor, factors) rebuilds += needs_rebuild(factor);
-    gint64 runs = rate_passes_needed(explainer->first->reproductions, explainer->first->runs, (1 - RATE_CONFIDENCE) / (factors->len + 1));
+    ARRAY_EACH (Factor, factor, factors)
+        rebuilds += factor_needs_rebuild(factor);
+    gint64 runs = rate_passes_needed(explainer->first->reproductions, explainer->first->runs,
+                                     (1 - RATE_CONFIDENCE) / (factors->len + 1));
     explainer->explanation->runs_per_trial = explainer->current->repeat = runs;
     explainer->current->enough = 1;
     g_autofree char *took = text_duration(explainer->first->seconds);
-    ui_note("expected cost: %u trial%s without a rebuild, then %u with a source build each, of up to %" G_GINT64_FORMAT " runs; the first replay took %s",
-            factors->len - rebuilds, text_plural(factors->len - rebuilds), rebuilds, runs, took);
+    ui_note(
+        "expected cost: %u trial%s without a rebuild, then %u with a source build each, of up to %" G_GINT64_FORMAT
+        " runs; the first replay took %s",
+        factors->len - rebuilds, text_plural(factors->len - rebuilds), rebuilds, runs, took);
 
     ARRAY_EACH (Factor, factor, factors)
-        if (!needs_rebuild(factor) && !eliminate(explainer, factor, error)) return false;
-    if (!eliminate_device(explainer, error)) return false;
+        if (!factor_needs_rebuild(factor) && !eliminate(explainer, factor, error))
+            return false;
+    if (!eliminate_device(explainer, error))
+        return false;
     ARRAY_EACH (Factor, factor, factors)
-        if (needs_rebuild(factor) && !eliminate(explainer, factor, error)) return false;
+        if (factor_needs_rebuild(factor) && !eliminate(explainer, factor, error))
+            return false;
     return true;
-}
-
-static GPtrArray *list_provocations(const Result *result)
-{
-    GPtrArray *factors = g_ptr_array_new_with_free_func(factor_free);
-    add(factors, "stress", G_STRINGIFY(LOAD_COPIES), NULL);
-    if (!result->device.backend) return factors;
-    add(factors, "kernel-cache", "cold", NULL);
-    add(factors, "kernel-cache", "warm", NULL);
-    STRV_EACH (adapter, WORDS("0", "1"))
-        if (text_equal(result->device.backend, "level_zero") && !text_equal(result->device.adapter, **adapter == '0' ? "v1" : "v2"))
-            add(factors, "env.UR_LOADER_USE_LEVEL_ZERO_V2", *adapter, NULL);
-    g_auto(GStrv) others = other_devices(result);
-    STRV_EACH (other, others) add(factors, "device", *other, NULL);
-    return factors;
 }
 
 /* Tries what is cheap, until something brings the failure out. */
 static bool provoke(Explainer *explainer, GError **error)
 {
     g_autofree char *runs = g_strdup_printf("%" G_GINT64_FORMAT, explainer->first->runs);
-    if (explainer->first->runs) add(explainer->explanation->tried, "repeat", runs, NULL);
-    g_autoptr(GPtrArray) factors = list_provocations(explainer->first);
-    ui_note("it did not reproduce; expected cost: %u more trial%s, none with a rebuild", factors->len, text_plural(factors->len));
+    if (explainer->first->runs)
+        factors_add(explainer->explanation->tried, "repeat", runs, NULL);
+    g_autoptr(GPtrArray) factors = factors_provoking(explainer->first);
+    ui_note("it did not reproduce; expected cost: %u more trial%s, none with a rebuild",
+            factors->len, text_plural(factors->len));
     ARRAY_EACH (Factor, factor, factors) {
         if (!affordable(explainer, false)) {
-            add(explainer->explanation->undecided, factor->factor, factor->value, "the budget ran out");
+            factors_add(explainer->explanation->undecided, factor->factor, factor->value,
+                        "the budget ran out");
             continue;
         }
         ui_note("trying with %s %s", factor->factor, factor->value);
         g_autoptr(Overrides) trial = overrides_copy(explainer->current);
-        switch_factor(trial, factor, true);
+        factor_switch(trial, factor, true);
         g_autoptr(Result) result = run_trial(explainer, trial, false, error);
-        if (!result) return false;
+        if (!result)
+            return false;
         if (result->verdict == VERDICT_REPRODUCED) {
             schema_assign(&overrides_schema, explainer->current, trial);
             schema_assign(&result_schema, explainer->first, result);
             break;
         }
-        add(explainer->explanation->tried, factor->factor, factor->value, result->reason);
+        factors_add(explainer->explanation->tried, factor->factor, factor->value, result->reason);
     }
     return true;
 }
@@ -232,34 +178,27 @@ static bool provoke(Explainer *explainer, GError **error)
 /* Another commit explains a pass best, then the hardware and what built the code. */
 static void rank_differences(const Result *result, GPtrArray *ranked)
 {
-    char **order = WORDS("commit", "device", "adapter", "driver", "toolchain", "compiler", "options", "os", "tests");
+    char **order = WORDS("commit", "device", "adapter", "driver", "toolchain", "compiler",
+                         "options", "os", "tests");
     STRV_EACH (factor, order)
-        if (result_row(result->differences, *factor)) g_ptr_array_add(ranked, difference_copy(result_row(result->differences, *factor)));
+        if (result_row(result->differences, *factor))
+            g_ptr_array_add(ranked, difference_copy(result_row(result->differences, *factor)));
     ARRAY_EACH (Difference, row, result->differences)
-        if (!strv_has(order, row->factor)) g_ptr_array_add(ranked, difference_copy(row));
-}
-
-static char *in_words(const GPtrArray *factors)
-{
-    GString *text = g_string_new(NULL);
-    for (guint i = 0; i < factors->len; i++) {
-        const Factor *factor = factors->pdata[i];
-        g_string_append(text, !i ? "" : i + 1 < factors->len ? ", " : " and ");
-        if (needs_rebuild(factor)) g_string_append(text, factor->value);
-        else if (text_after(factor->factor, "env.")) g_string_append_printf(text, "%s=%s", text_after(factor->factor, "env."), factor->value);
-        else g_string_append_printf(text, "%s %s", factor->factor, factor->value);
-    }
-    return g_string_free(text, FALSE);
+        if (!strv_has(order, row->factor))
+            g_ptr_array_add(ranked, difference_copy(row));
 }
 
 static char *summarise(const Explanation *explanation)
 {
-    g_autofree char *needed = in_words(explanation->needed);
-    g_autofree char *not_needed = in_words(explanation->not_needed);
+    g_autofree char *needed = factors_in_words(explanation->needed);
+    g_autofree char *not_needed = factors_in_words(explanation->not_needed);
     GString *text = g_string_new(NULL);
     g_string_printf(text, "Needs %s", *needed ? needed : "none of the factors that were tried");
-    if (*not_needed) g_string_append_printf(text, "; %s %s not matter", not_needed, explanation->not_needed->len > 1 ? "do" : "does");
-    if (explanation->undecided->len) g_string_append_printf(text, "; %u undecided", explanation->undecided->len);
+    if (*not_needed)
+        g_string_append_printf(text, "; %s %s not matter", not_needed,
+                               explanation->not_needed->len > 1 ? "do" : "does");
+    if (explanation->undecided->len)
+        g_string_append_printf(text, "; %u undecided", explanation->undecided->len);
     return g_string_free(g_string_append_c(text, '.'), FALSE);
 }
 
@@ -267,12 +206,20 @@ static bool save_reduced(const Explainer *explainer, const char *path, GError **
 {
     g_autoptr(Recipe) reduced = recipe_copy(explainer->recipe);
     overrides_apply(explainer->current, explainer->profile, reduced);
-    if (explainer->first->reproductions == explainer->first->runs) reduced->repeat = 0;
-    if (explainer->current->compiler) schema_assign(&compiler_schema, &reduced->compiler, &(Compiler){.cc = (char *)text_basename(explainer->current->compiler)});
-    if (explainer->current->device) schema_assign(&device_schema, &reduced->device, &explainer->first->device);
-    if (explainer->current->device) schema_assign(&device_schema, &((Failure *)reduced->failures->pdata[0])->device, &(Device){0});
-    if (explainer->current->rev) text_set(&reduced->source.commit, explainer->first->commit);
-    explainer->explanation->recipe = path ? g_strdup(path) : path_join(explainer->first->directory, "reduced.yaml");
+    if (explainer->first->reproductions == explainer->first->runs)
+        reduced->repeat = 0;
+    if (explainer->current->compiler)
+        schema_assign(&compiler_schema, &reduced->compiler,
+                      &(Compiler){.cc = (char *)text_basename(explainer->current->compiler)});
+    if (explainer->current->device)
+        schema_assign(&device_schema, &reduced->device, &explainer->first->device);
+    if (explainer->current->device)
+        schema_assign(&device_schema, &((Failure *)reduced->failures->pdata[0])->device,
+                      &(Device){0});
+    if (explainer->current->rev)
+        text_set(&reduced->source.commit, explainer->first->commit);
+    explainer->explanation->recipe =
+        path ? g_strdup(path) : path_join(explainer->first->directory, "reduced.yaml");
     return recipe_save(reduced, explainer->explanation->recipe, error);
 }
 
@@ -281,33 +228,49 @@ static bool investigate(Explainer *explainer, const char *path, GError **error)
     Explanation *explanation = explainer->explanation;
     const Result *first = explainer->first;
     bool on_a_device = first->device.backend;
-    if ((first->verdict == VERDICT_NOT_REPRODUCED || (first->verdict != VERDICT_REPRODUCED && on_a_device)) && !provoke(explainer, error)) return false;
+    if ((first->verdict == VERDICT_NOT_REPRODUCED ||
+         (first->verdict != VERDICT_REPRODUCED && on_a_device)) &&
+        !provoke(explainer, error))
+        return false;
     explanation->verdict = first->verdict;
     if (first->verdict != VERDICT_REPRODUCED) {
         rank_differences(first, explanation->remaining);
-        const char *what = first->verdict == VERDICT_DIFFERENT ? "It fails in another way here" : first->verdict == VERDICT_INCONCLUSIVE ? "It cannot run here" : "Nothing cheap brings the failure out";
-        explanation->finding = g_strconcat(what, first->reason ? ": " : "", text_or(first->reason, ""), ".", NULL);
+        const char *what = first->verdict == VERDICT_DIFFERENT ? "It fails in another way here"
+                           : first->verdict == VERDICT_INCONCLUSIVE
+                               ? "It cannot run here"
+                               : "Nothing cheap brings the failure out";
+        explanation->finding =
+            g_strconcat(what, first->reason ? ": " : "", text_or(first->reason, ""), ".", NULL);
         return true;
     }
     g_ptr_array_set_size(explanation->tried, 0);
     trial_hold_failure(explainer->recipe, first);
-    if (!reduce(explainer, error)) return false;
+    if (!reduce(explainer, error))
+        return false;
     explanation->finding = summarise(explanation);
     return save_reduced(explainer, path, error);
 }
 
-Explanation *explain(const Recipe *recipe, const Overrides *overrides, const char *path, GError **error)
+Explanation *explain(const Recipe *recipe, const Overrides *overrides, const char *path,
+                     GError **error)
 {
     g_autoptr(Recipe) held = recipe_copy(recipe);
     g_autoptr(Profile) profile = profile_load(recipe->profile, error);
     g_auto(GStrv) unknown = NULL;
-    if (!profile || !replay_consent(recipe, overrides, error) || !policy_apply(held, profile, &unknown, error)) return NULL;
+    if (!profile || !replay_consent(recipe, overrides, error) ||
+        !policy_apply(held, profile, &unknown, error))
+        return NULL;
     g_autoptr(Overrides) current = overrides_copy(overrides);
     current->yes = true;
     current->repeat = overrides->repeat ? overrides->repeat : MAX(recipe->repeat, FIRST_RUNS);
     current->enough = SEARCH_RATE_FAILURES;
     g_autoptr(Explanation) explanation = explanation_new();
-    Explainer explainer = {.recipe = held, .profile = profile, .current = current, .explanation = explanation, .deadline = overrides->budget > 0 ? clock_seconds() + overrides->budget : 0};
+    Explainer explainer = {.recipe = held,
+                           .profile = profile,
+                           .current = current,
+                           .explanation = explanation,
+                           .deadline =
+                               overrides->budget > 0 ? clock_seconds() + overrides->budget : 0};
     g_autoptr(Result) first = explainer.first = run_trial(&explainer, current, false, error);
     /* The first replay may have had to build, which the next ones need not. */
     explainer.seconds[true] = explainer.seconds[false];

@@ -1,13 +1,7 @@
 /* Which of CI's departures from the defaults a failure needs; or what might bring it out. */
 #pragma once
 
-#include "run/replay.h"
-
-typedef struct {
-    char *factor, *value;
-    char *reason;
-} Factor;
-SCHEMA_DECLARE(Factor, factor)
+#include "study/factors.h"
 
 typedef struct {
     Verdict verdict;
@@ -20,5 +14,7 @@ typedef struct {
 } Explanation;
 SCHEMA_DECLARE(Explanation, explanation)
 
-/* overrides->budget is for the whole. The reduced recipe goes to path, or else beside the first result. */
-Explanation *explain(const Recipe *recipe, const Overrides *overrides, const char *path, GError **error);
+/* overrides->budget is for the whole. The reduced recipe goes to path, or else beside the first
+ * result. */
+Explanation *explain(const Recipe *recipe, const Overrides *overrides, const char *path,
+                     GError **error);

@@ -17,14 +17,21 @@ static GStrv attributes_of(const Result *cell)
     const Device *device = &cell->device;
     g_autofree char *described = device_describe(device);
     const char *const found[][2] = {
-        {"architecture", device->architecture ? device_architecture_short(device->architecture) : NULL},
-        {"backend", device->backend}, {"type", device->type}, {"device", described}, {"driver", device->driver}, {"host", cell->host},
+        {"architecture",
+         device->architecture ? device_architecture_short(device->architecture) : NULL},
+        {"backend", device->backend},
+        {"type", device->type},
+        {"device", described},
+        {"driver", device->driver},
+        {"host", cell->host},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(found); i++)
-        if (found[i][1] && !map_get(attributes, found[i][0])) map_set(&attributes, found[i][0], found[i][1]);
+        if (found[i][1] && !map_get(attributes, found[i][0]))
+            map_set(&attributes, found[i][0], found[i][1]);
     /* Where a factor changes the compiler too, the compiler is a rival cause. */
     const Difference *compiler = result_row(cell->setup, "compiler");
-    if (compiler && compiler->local && !map_get(attributes, "compiler")) map_set(&attributes, "compiler", compiler->local);
+    if (compiler && compiler->local && !map_get(attributes, "compiler"))
+        map_set(&attributes, "compiler", compiler->local);
     return attributes;
 }
 
@@ -33,7 +40,8 @@ static GStrv values_of(const GPtrArray *cells, const char *name)
 {
     g_auto(GStrv) values = NULL;
     ARRAY_EACH (char *, cell, cells) {
-        if (!map_get(cell, name)) return NULL;
+        if (!map_get(cell, name))
+            return NULL;
         strv_add_once(&values, map_get(cell, name));
     }
     return g_steal_pointer(&values);
@@ -44,7 +52,8 @@ static bool separates(const Evidence *evidence, const char *name)
     g_auto(GStrv) failing = values_of(evidence->failing, name);
     g_auto(GStrv) passing = values_of(evidence->passing, name);
     STRV_EACH (value, failing)
-        if (strv_has(passing, *value)) return false;
+        if (strv_has(passing, *value))
+            return false;
     return failing && passing;
 }
 
@@ -54,9 +63,12 @@ static const char *device_attribute(const Evidence *evidence)
     g_auto(GStrv) devices = values_of(evidence->failing, "device");
     STRV_EACH (name, device_attributes) {
         g_auto(GStrv) values = values_of(evidence->failing, *name);
-        bool apt = text_equal(*name, "device") || (strv_count(values) == 1 && text_equal(*name, "architecture")) ||
-                   (strv_count(values) == 1 && text_equal(*name, "backend") && strv_count(devices) > 1);
-        if (apt && separates(evidence, *name)) return *name;
+        bool apt =
+            text_equal(*name, "device") ||
+            (strv_count(values) == 1 && text_equal(*name, "architecture")) ||
+            (strv_count(values) == 1 && text_equal(*name, "backend") && strv_count(devices) > 1);
+        if (apt && separates(evidence, *name))
+            return *name;
     }
     return NULL;
 }
@@ -64,7 +76,12 @@ static const char *device_attribute(const Evidence *evidence)
 static char *list_in_words(char *const *words, const char *conjunction)
 {
     GString *text = g_string_new(NULL);
-    STRV_EACH (word, words) g_string_append_printf(text, "%s%s", word == words ? "" : word[1] ? ", " : conjunction, *word);
+    STRV_EACH (word, words)
+        g_string_append_printf(text, "%s%s",
+                               word == words ? ""
+                               : word[1]     ? ", "
+                                             : conjunction,
+                               *word);
     return g_string_free(text, FALSE);
 }
 
@@ -75,18 +92,26 @@ static bool describe_single(const Evidence *evidence, GString *text)
     g_auto(GStrv) rivals = NULL;
     STRV_EACH (name, evidence->names) {
         bool is_device = strv_has(device_attributes, *name);
-        if (is_device ? !of_device : !separates(evidence, *name)) continue;
+        if (is_device ? !of_device : !separates(evidence, *name))
+            continue;
         strv_add_once(&rivals, is_device ? "device" : *name);
         first = text_or(first, is_device ? of_device : *name);
     }
-    if (!first) return false;
+    if (!first)
+        return false;
     g_auto(GStrv) values = values_of(evidence->failing, first);
     g_autofree char *listed = list_in_words(values, first == of_device ? " and " : " or ");
-    const char *that_ran = evidence->unanswered || evidence->others ? " that gave a clear answer" : "";
-    if (first == of_device) g_string_printf(text, "Fails on every %s cell%s and on no other", listed, that_ran);
-    else g_string_printf(text, "Fails on every cell%s where %s is %s, and on no other", that_ran, first, listed);
+    const char *that_ran =
+        evidence->unanswered || evidence->others ? " that gave a clear answer" : "";
+    if (first == of_device)
+        g_string_printf(text, "Fails on every %s cell%s and on no other", listed, that_ran);
+    else
+        g_string_printf(text, "Fails on every cell%s where %s is %s, and on no other", that_ran,
+                        first, listed);
     g_autofree char *together = list_in_words(rivals, " and ");
-    if (rivals[1]) g_string_append_printf(text, "; %s always change together here, so %s could be the cause", together, rivals[2] ? "any of them" : "either");
+    if (rivals[1])
+        g_string_append_printf(text, "; %s always change together here, so %s could be the cause",
+                               together, rivals[2] ? "any of them" : "either");
     return true;
 }
 
@@ -98,9 +123,13 @@ static bool describe_pair(const Evidence *evidence, GString *text)
             g_auto(GStrv) values_b = values_of(evidence->failing, *b);
             bool fits = strv_count(values_a) == 1 && strv_count(values_b) == 1;
             ARRAY_EACH (char *, cell, evidence->passing)
-                fits = fits && map_get(cell, *a) && map_get(cell, *b) && !(strv_has(values_a, map_get(cell, *a)) && strv_has(values_b, map_get(cell, *b)));
-            if (!fits) continue;
-            g_string_printf(text, "Fails only where %s is %s and %s is %s", *a, values_a[0], *b, values_b[0]);
+                fits = fits && map_get(cell, *a) && map_get(cell, *b) &&
+                       !(strv_has(values_a, map_get(cell, *a)) &&
+                         strv_has(values_b, map_get(cell, *b)));
+            if (!fits)
+                continue;
+            g_string_printf(text, "Fails only where %s is %s and %s is %s", *a, values_a[0], *b,
+                            values_b[0]);
             return true;
         }
     }
@@ -111,11 +140,19 @@ static void describe(const Evidence *evidence, GString *text)
 {
     guint failing = evidence->failing->len;
     guint passing = evidence->passing->len;
-    if (!failing && !passing) g_string_assign(text, "No cell passed, and none failed as CI did");
-    else if (!passing) g_string_printf(text, failing > 1 ? "Fails as CI did on all %u cells that gave a clear answer" : "Fails as CI did on the %u cell that gave a clear answer", failing);
-    else if (!failing) g_string_printf(text, "Fails as CI did on no cell; %u passed", passing);
+    if (!failing && !passing)
+        g_string_assign(text, "No cell passed, and none failed as CI did");
+    else if (!passing)
+        g_string_printf(text,
+                        failing > 1 ? "Fails as CI did on all %u cells that gave a clear answer"
+                                    : "Fails as CI did on the %u cell that gave a clear answer",
+                        failing);
+    else if (!failing)
+        g_string_printf(text, "Fails as CI did on no cell; %u passed", passing);
     else if (!describe_single(evidence, text) && !describe_pair(evidence, text))
-        g_string_printf(text, "Fails on %u of %u cells, and no factor or pair of factors separates them", failing, failing + passing);
+        g_string_printf(text,
+                        "Fails on %u of %u cells, and no factor or pair of factors separates them",
+                        failing, failing + passing);
 }
 
 char *finding_of(const GPtrArray *cells)
@@ -128,7 +165,8 @@ char *finding_of(const GPtrArray *cells)
     ARRAY_EACH (Result, cell, cells) {
         evidence.others += cell->verdict == VERDICT_DIFFERENT;
         evidence.unanswered += cell->verdict == VERDICT_INCONCLUSIVE;
-        if (cell->verdict != VERDICT_REPRODUCED && cell->verdict != VERDICT_NOT_REPRODUCED) continue;
+        if (cell->verdict != VERDICT_REPRODUCED && cell->verdict != VERDICT_NOT_REPRODUCED)
+            continue;
         flaky |= cell->reproductions && cell->reproductions < cell->runs;
         unconfirmed |= cell->verdict == VERDICT_REPRODUCED && cell->match != MATCH_SIGNATURE;
         GStrv attributes = attributes_of(cell);
@@ -136,14 +174,21 @@ char *finding_of(const GPtrArray *cells)
             g_autofree char *name = entry_name(*entry);
             strv_add_once(&evidence.names, name);
         }
-        g_ptr_array_add(cell->verdict == VERDICT_REPRODUCED ? failing : passing, attributes ? attributes : g_new0(char *, 1));
+        g_ptr_array_add(cell->verdict == VERDICT_REPRODUCED ? failing : passing,
+                        attributes ? attributes : g_new0(char *, 1));
     }
     GString *text = g_string_new(NULL);
     describe(&evidence, text);
-    if (flaky && passing->len) g_string_append(text, "; it is flaky, so a passing cell may be luck");
-    if (unconfirmed) g_string_append(text, "; that the cause is CI's is unconfirmed");
-    if (evidence.others) g_string_append_printf(text, "; %u cell%s failed in another way", evidence.others, text_plural(evidence.others));
-    if (evidence.unanswered) g_string_append_printf(text, "; %u cell%s could not run", evidence.unanswered, text_plural(evidence.unanswered));
+    if (flaky && passing->len)
+        g_string_append(text, "; it is flaky, so a passing cell may be luck");
+    if (unconfirmed)
+        g_string_append(text, "; that the cause is CI's is unconfirmed");
+    if (evidence.others)
+        g_string_append_printf(text, "; %u cell%s failed in another way", evidence.others,
+                               text_plural(evidence.others));
+    if (evidence.unanswered)
+        g_string_append_printf(text, "; %u cell%s could not run", evidence.unanswered,
+                               text_plural(evidence.unanswered));
     g_strfreev(evidence.names);
     return g_string_free(g_string_append_c(text, '.'), FALSE);
 }

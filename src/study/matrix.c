@@ -41,8 +41,12 @@ static Result *finish(Schedule *schedule, const Cell *cell, const Process *ended
     }
     strv_replace(&result->factors, g_strdupv(cell->factors));
     g_autofree char *factors = strv_join(" ", cell->factors);
-    if (!cell->overrides.survey) ui_note("%s: %s%s%s", factors, verdict_names[result->verdict], trouble ? ": " : "", trouble ? trouble->message : "");
-    return trouble || schema_save_json(&result_schema, result, path, error) ? g_steal_pointer(&result) : NULL;
+    if (!cell->overrides.survey)
+        ui_note("%s: %s%s%s", factors, verdict_names[result->verdict], trouble ? ": " : "",
+                trouble ? trouble->message : "");
+    return trouble || schema_save_json(&result_schema, result, path, error)
+               ? g_steal_pointer(&result)
+               : NULL;
 }
 
 /* The Results, in the cells' order. Each cell waits for its device and its build by itself. */
@@ -55,20 +59,26 @@ static GPtrArray *run_cells(Schedule *schedule, GPtrArray *cells, GError **error
         g_ptr_array_add(results, recall(schedule, cell));
         done += results->pdata[results->len - 1] != NULL;
     }
-    if (done && !((Cell *)cells->pdata[0])->overrides.survey) ui_note("resuming: %u of %u cells were finished earlier", done, cells->len);
+    if (done && !((Cell *)cells->pdata[0])->overrides.survey)
+        ui_note("resuming: %u of %u cells were finished earlier", done, cells->len);
 
     for (guint next = 0; done < cells->len; done++) {
         for (; next < cells->len && running->len < schedule->max_jobs; next++) {
             g_autofree char *stem = stem_of(schedule, cells->pdata[next]);
-            Process *process = results->pdata[next] ? NULL : launch_start(cells->pdata[next], stem, error);
-            if (!process && !results->pdata[next]) return NULL;
-            if (process) g_ptr_array_add(running, process);
+            Process *process =
+                results->pdata[next] ? NULL : launch_start(cells->pdata[next], stem, error);
+            if (!process && !results->pdata[next])
+                return NULL;
+            if (process)
+                g_ptr_array_add(running, process);
         }
         ui_progress("cells", done, cells->len);
         g_autoptr(Process) ended = process_wait_any(running, error);
         ui_progress_end();
         guint index = 0;
-        if (!ended || !g_ptr_array_find(cells, ended->data, &index) || !(results->pdata[index] = finish(schedule, ended->data, ended, error))) return NULL;
+        if (!ended || !g_ptr_array_find(cells, ended->data, &index) ||
+            !(results->pdata[index] = finish(schedule, ended->data, ended, error)))
+            return NULL;
     }
     return g_steal_pointer(&results);
 }
@@ -76,7 +86,8 @@ static GPtrArray *run_cells(Schedule *schedule, GPtrArray *cells, GError **error
 static bool varies_only_places(const Matrix *matrix)
 {
     ARRAY_EACH (Axis, axis, matrix->vary)
-        if (!text_equal(axis->factor, "host") && !text_after(axis->factor, "slurm.")) return false;
+        if (!text_equal(axis->factor, "host") && !text_after(axis->factor, "slurm."))
+            return false;
     return true;
 }
 
@@ -84,15 +95,18 @@ static bool varies_only_places(const Matrix *matrix)
 static GPtrArray *spread_over_devices(Schedule *schedule, GPtrArray *places, GError **error)
 {
     ui_note("getting the build ready, and listing devices");
-    ARRAY_EACH (Cell, place, places) place->overrides.survey = true;
+    ARRAY_EACH (Cell, place, places)
+        place->overrides.survey = true;
     g_autoptr(GPtrArray) surveys = run_cells(schedule, places, error);
-    if (!surveys) return NULL;
+    if (!surveys)
+        return NULL;
     GPtrArray *cells = g_ptr_array_new_with_free_func(cell_free);
     for (guint i = 0; i < places->len; i++) {
         Cell *place = places->pdata[i];
         char *const *devices = ((Result *)surveys->pdata[i])->devices;
         place->overrides.survey = false;
-        if (!devices) g_ptr_array_add(cells, cell_copy(place)); /* its own run will say why */
+        if (!devices)
+            g_ptr_array_add(cells, cell_copy(place)); /* its own run will say why */
         STRV_EACH (device, devices) {
             Cell *cell = cell_copy(place);
             text_set(&cell->overrides.device, *device);
@@ -109,7 +123,8 @@ static bool consent(const Recipe *recipe, const GPtrArray *cells, GError **error
     g_auto(GStrv) asked = NULL;
     ARRAY_EACH (Cell, cell, cells) {
         const char *rev = text_or(cell->overrides.rev, "");
-        if (!strv_has(asked, rev) && !replay_consent(recipe, &cell->overrides, error)) return false;
+        if (!strv_has(asked, rev) && !replay_consent(recipe, &cell->overrides, error))
+            return false;
         strv_add_once(&asked, rev);
         cell->overrides.yes = true;
     }
@@ -123,24 +138,34 @@ static char *state_directory(const GPtrArray *cells)
     ARRAY_EACH (Cell, cell, cells) {
         g_autofree char *request = schema_dump_json(&cell_schema, cell);
         g_string_append(all, request);
-        if (cell->overrides.patch || cell->overrides.working_tree) g_string_append_printf(all, "%u", g_random_int());
+        if (cell->overrides.patch || cell->overrides.working_tree)
+            g_string_append_printf(all, "%u", g_random_int());
     }
     g_autofree char *digest = text_digest(all->str);
     return state_path("matrices", digest);
 }
 
-Comparison *matrix_run(const Matrix *matrix, const Recipe *recipe, const Overrides *overrides, GError **error)
+Comparison *matrix_run(const Matrix *matrix, const Recipe *recipe, const Overrides *overrides,
+                       GError **error)
 {
     g_autoptr(GPtrArray) planned = matrix_cells(matrix, recipe, overrides, error);
-    if (!planned || !consent(recipe, planned, error)) return NULL;
+    if (!planned || !consent(recipe, planned, error))
+        return NULL;
     const Place *last = &((Cell *)planned->pdata[planned->len - 1])->place;
     g_autofree char *directory = state_directory(planned);
     g_autoptr(Lock) lock = lock_take(directory, LOCK_EXCLUSIVE, error);
-    guint usual_jobs = last->host || last->slurm ? DEFAULT_REMOTE_JOBS : MAX(g_get_num_processors(), 2);
-    Schedule schedule = {.recipe = recipe, .directory = directory, .max_jobs = matrix->max_jobs ? (guint)MIN(matrix->max_jobs, LIMIT_CELLS) : usual_jobs};
-    if (!lock || !directory_make(directory, error)) return NULL;
+    guint usual_jobs =
+        last->host || last->slurm ? DEFAULT_REMOTE_JOBS : MAX(g_get_num_processors(), 2);
+    Schedule schedule = {.recipe = recipe,
+                         .directory = directory,
+                         .max_jobs = matrix->max_jobs ? (guint)MIN(matrix->max_jobs, LIMIT_CELLS)
+                                                      : usual_jobs};
+    if (!lock || !directory_make(directory, error))
+        return NULL;
 
-    g_autoptr(GPtrArray) cells = varies_only_places(matrix) && !overrides->device ? spread_over_devices(&schedule, planned, error) : g_ptr_array_ref(planned);
+    g_autoptr(GPtrArray) cells = varies_only_places(matrix) && !overrides->device
+                                     ? spread_over_devices(&schedule, planned, error)
+                                     : g_ptr_array_ref(planned);
     schedule.lost = 0;
     GPtrArray *results = cells ? run_cells(&schedule, cells, error) : NULL;
     if (!results) {
@@ -149,8 +174,12 @@ Comparison *matrix_run(const Matrix *matrix, const Recipe *recipe, const Overrid
     }
     Comparison *comparison = comparison_new();
     g_ptr_array_extend_and_steal(comparison->cells, results);
-    if (schedule.lost) strv_addf(&comparison->warnings, "%u cell%s gave no result; the same command runs only those again", schedule.lost, text_plural(schedule.lost));
-    else tree_remove(directory, NULL);
+    if (schedule.lost)
+        strv_addf(&comparison->warnings,
+                  "%u cell%s gave no result; the same command runs only those again", schedule.lost,
+                  text_plural(schedule.lost));
+    else
+        tree_remove(directory, NULL);
     comparison_conclude(comparison);
     return comparison;
 }

@@ -25,7 +25,9 @@ SCHEMA_DECLARE(Matrix, matrix)
 bool matrix_add_axis(Matrix *matrix, const char *text, GError **error);
 
 /* Every Cell; devices that are still to be discovered are left out. */
-GPtrArray *matrix_cells(const Matrix *matrix, const Recipe *recipe, const Overrides *overrides, GError **error);
+GPtrArray *matrix_cells(const Matrix *matrix, const Recipe *recipe, const Overrides *overrides,
+                        GError **error);
 
 /* Finished cells are kept until all are, so the same call resumes. */
-Comparison *matrix_run(const Matrix *matrix, const Recipe *recipe, const Overrides *overrides, GError **error);
+Comparison *matrix_run(const Matrix *matrix, const Recipe *recipe, const Overrides *overrides,
+                       GError **error);

@@ -7,25 +7,33 @@ static guint next_candidate(const Search *search, const bool *skipped)
 {
     guint middle = search->last_good + (search->first_bad - search->last_good) / 2;
     for (guint offset = 0; offset < search->first_bad - search->last_good; offset++) {
-        if (offset < middle - search->last_good && !skipped[middle - offset]) return middle - offset;
-        if (offset && middle + offset < search->first_bad && !skipped[middle + offset]) return middle + offset;
+        if (offset < middle - search->last_good && !skipped[middle - offset])
+            return middle - offset;
+        if (offset && middle + offset < search->first_bad && !skipped[middle + offset])
+            return middle + offset;
     }
     return 0;
 }
 
 static bool check_ends(Search *search, GError **error)
 {
-    if (!search->oracle(search->first_bad, search->most_runs, SEARCH_RATE_FAILURES, &search->rate, search->data, error)) return false;
+    if (!search->oracle(search->first_bad, search->most_runs, SEARCH_RATE_FAILURES, &search->rate,
+                        search->data, error))
+        return false;
     if (!search->rate.reproductions) {
         search->end = search->rate.skipped ? SEARCH_BAD_END_SKIPPED : SEARCH_BAD_END_PASSES;
         return true;
     }
-    /* Only "good" can be wrong, by luck. The risk is shared out among the steps that might say it. */
+    /* Only "good" can be wrong, by luck. The risk is shared out among the steps that might say it.
+     */
     double risk = (1 - search->confidence) / (g_bit_storage(search->count - 1) + 1);
     search->runs_per_step = rate_passes_needed(search->rate.reproductions, search->rate.runs, risk);
     Trial good = {0};
-    if (!search->oracle(0, search->runs_per_step, 1, &good, search->data, error)) return false;
-    search->end = good.reproductions ? SEARCH_GOOD_END_FAILS : good.skipped ? SEARCH_GOOD_END_SKIPPED : SEARCH_FOUND;
+    if (!search->oracle(0, search->runs_per_step, 1, &good, search->data, error))
+        return false;
+    search->end = good.reproductions ? SEARCH_GOOD_END_FAILS
+                  : good.skipped     ? SEARCH_GOOD_END_SKIPPED
+                                     : SEARCH_FOUND;
     return true;
 }
 
@@ -33,17 +41,24 @@ bool search_run(Search *search, GError **error)
 {
     search->last_good = 0;
     search->first_bad = search->count - 1;
-    if (!check_ends(search, error)) return false;
-    if (search->end != SEARCH_FOUND) return true;
+    if (!check_ends(search, error))
+        return false;
+    if (search->end != SEARCH_FOUND)
+        return true;
 
     g_autofree bool *skipped = g_new0(bool, search->count);
     for (guint index = 0; (index = next_candidate(search, skipped));) {
         Trial trial = {0};
-        if (!search->oracle(index, search->runs_per_step, 1, &trial, search->data, error)) return false;
-        if (trial.reproductions) search->first_bad = index;
-        else if (trial.skipped) skipped[index] = true;
-        else search->last_good = index;
+        if (!search->oracle(index, search->runs_per_step, 1, &trial, search->data, error))
+            return false;
+        if (trial.reproductions)
+            search->first_bad = index;
+        else if (trial.skipped)
+            skipped[index] = true;
+        else
+            search->last_good = index;
     }
-    if (search->first_bad - search->last_good > 1) search->end = SEARCH_RANGE;
+    if (search->first_bad - search->last_good > 1)
+        search->end = SEARCH_RANGE;
     return true;
 }

@@ -10,9 +10,17 @@ typedef struct {
 } Trial;
 
 /* Runs a candidate up to `runs` times, stopping at `enough` reproductions. */
-typedef bool Oracle(guint index, gint64 runs, gint64 enough, Trial *trial, void *data, GError **error);
+typedef bool Oracle(guint index, gint64 runs, gint64 enough, Trial *trial, void *data,
+                    GError **error);
 
-typedef enum { SEARCH_FOUND, SEARCH_RANGE, SEARCH_BAD_END_PASSES, SEARCH_BAD_END_SKIPPED, SEARCH_GOOD_END_FAILS, SEARCH_GOOD_END_SKIPPED } SearchEnd;
+typedef enum {
+    SEARCH_FOUND,
+    SEARCH_RANGE,
+    SEARCH_BAD_END_PASSES,
+    SEARCH_BAD_END_SKIPPED,
+    SEARCH_GOOD_END_FAILS,
+    SEARCH_GOOD_END_SKIPPED
+} SearchEnd;
 
 typedef struct {
     guint count;       /* the first is thought good, and the last bad */

@@ -26,14 +26,19 @@ static void conclude(const Result *here, const Result *before, Baseline *baselin
     bool flaky_here = here->reproductions < here->runs;
     const char *finding = "inconclusive";
     if (before->verdict == VERDICT_REPRODUCED) {
-        finding = flaky_here && before->reproductions < before->runs ? "flaky-on-both" : "already-failing";
+        finding = flaky_here && before->reproductions < before->runs ? "flaky-on-both"
+                                                                     : "already-failing";
     } else if (before->verdict != VERDICT_NOT_REPRODUCED) {
-        baseline->reason = g_strdup(before->verdict == VERDICT_DIFFERENT ? "it fails there in another way" : before->reason);
+        baseline->reason =
+            g_strdup(before->verdict == VERDICT_DIFFERENT ? "it fails there in another way"
+                                                          : before->reason);
     } else if (here->verdict != VERDICT_REPRODUCED) {
         baseline->reason = g_strdup("the failure shows on neither commit");
     } else {
         finding = "introduced-here";
-        if (here->runs == 1) baseline->reason = g_strdup("from one run of each; --repeat would rule out a flaky test");
+        if (here->runs == 1)
+            baseline->reason =
+                g_strdup("from one run of each; --repeat would rule out a flaky test");
     }
     baseline->finding = g_strdup(finding);
     baseline->commit = g_strdup(before->commit);
@@ -41,16 +46,23 @@ static void conclude(const Result *here, const Result *before, Baseline *baselin
     baseline->reproductions = before->reproductions;
 }
 
-bool trial_baseline(const Recipe *recipe, const Overrides *overrides, const char *rev, Result *result, GError **error)
+bool trial_baseline(const Recipe *recipe, const Overrides *overrides, const char *rev,
+                    Result *result, GError **error)
 {
-    if (!result->commit) return true; /* nothing ran */
+    if (!result->commit)
+        return true; /* nothing ran */
     g_autoptr(Recipe) held = recipe_copy(recipe);
     g_autoptr(Overrides) earlier = overrides_copy(overrides);
-    if (result->verdict == VERDICT_REPRODUCED) trial_hold_failure(held, result);
-    /* The baseline of a patch is the commit under it. A merge that is gone still has its parents. */
+    if (result->verdict == VERDICT_REPRODUCED)
+        trial_hold_failure(held, result);
+    /* The baseline of a patch is the commit under it. A merge that is gone still has its parents.
+     */
     bool edited = overrides->patch || overrides->working_tree;
     bool of_merge = recipe->source.parents && text_equal(result->commit, recipe->source.commit);
-    text_take(&earlier->rev, rev ? g_strdup(rev) : edited ? g_strdup(result->commit) : of_merge ? g_strdup(recipe->source.parents[0]) : g_strconcat(result->commit, "^", NULL));
+    text_take(&earlier->rev, rev        ? g_strdup(rev)
+                             : edited   ? g_strdup(result->commit)
+                             : of_merge ? g_strdup(recipe->source.parents[0])
+                                        : g_strconcat(result->commit, "^", NULL));
     text_set(&earlier->patch, NULL);
     text_set_if_unknown(&held->source.commit, result->commit);
     earlier->working_tree = false;
@@ -59,12 +71,16 @@ bool trial_baseline(const Recipe *recipe, const Overrides *overrides, const char
     earlier->budget = 0;
     /* A flaky failure needs enough passes there to be more than luck. */
     bool flaky = result->reproductions && result->reproductions < result->runs;
-    earlier->repeat = MAX(result->runs, flaky ? rate_passes_needed(result->reproductions, result->runs, 1 - RATE_CONFIDENCE) : 1);
+    earlier->repeat = MAX(
+        result->runs,
+        flaky ? rate_passes_needed(result->reproductions, result->runs, 1 - RATE_CONFIDENCE) : 1);
     ui_note("now the baseline, %s", earlier->rev);
     g_autoptr(GError) trouble = NULL;
     g_autoptr(Result) before = replay(held, earlier, &trouble);
-    if (!before && !error_is(trouble, ERROR_NOT_FOUND)) return fail_with(error, &trouble);
-    if (!before) before = replay_unanswered(held, trouble->message);
+    if (!before && !error_is(trouble, ERROR_NOT_FOUND))
+        return fail_with(error, &trouble);
+    if (!before)
+        before = replay_unanswered(held, trouble->message);
     conclude(result, before, &result->baseline);
     g_autofree char *path = path_join(result->directory, "result.json");
     return schema_save_json(&result_schema, result, path, error);

@@ -8,4 +8,5 @@
 void trial_hold_failure(Recipe *recipe, const Result *reproduced);
 
 /* Replays the parent of the result's commit, or `rev`, and fills in result->baseline. */
-bool trial_baseline(const Recipe *recipe, const Overrides *overrides, const char *rev, Result *result, GError **error);
+bool trial_baseline(const Recipe *recipe, const Overrides *overrides, const char *rev,
+                    Result *result, GError **error);

@@ -1,4 +1,5 @@
-"""The device matrix through a real sshd and a real one-node Slurm. `make test-cluster` gives them a network of their own."""
+"""The device matrix through a real sshd and a real one-node Slurm. `make test-cluster` gives
+them a network of their own."""
 
 import contextlib
 import os
@@ -18,7 +19,9 @@ DEVICES = {"pthread": "not-reproduced", "Oclgrind": "reproduced", "llvmpipe": "r
 
 @contextlib.contextmanager
 def daemon(*command, env=None):
-    with subprocess.Popen([*map(str, command)], env=env, stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        [*map(str, command)], env=env, stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL
+    ) as process:
         try:
             yield process
         finally:
@@ -69,15 +72,31 @@ def cable(user, world, home):
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
     for key in ("host_key", "user_key"):
-        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", home / key], check=True)
+        subprocess.run(
+            ["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", home / key], check=True
+        )
     user.write("box/bin/cirepro", f'#!/bin/sh\necho Welcome\nexec {PROGRAM} "$@"\n').chmod(0o755)
-    remote = user.environment | world.opencl("pocl", "oclgrind", "llvmpipe") | {"HOME": home / "box", "PATH": f"{home}/box/bin:/usr/bin"}
+    remote = (
+        user.environment
+        | world.opencl("pocl", "oclgrind", "llvmpipe")
+        | {"HOME": home / "box", "PATH": f"{home}/box/bin:/usr/bin"}
+    )
     del remote["GITHUB_TOKEN"]
-    config = user.write("sshd_config", f"ListenAddress 127.0.0.1:{port}\nHostKey {home}/host_key\nAuthorizedKeysFile {home}/user_key.pub\n"
-                        "StrictModes no\nPidFile none\nUsePAM no\nSetEnv " + " ".join(f"{name}={value}" for name, value in remote.items()) + "\n")
+    config = user.write(
+        "sshd_config",
+        f"ListenAddress 127.0.0.1:{port}\nHostKey "
+        f"{home}/host_key\nAuthorizedKeysFile {home}/user_key.pub\n"
+        "StrictModes no\nPidFile none\nUsePAM no\nSetEnv "
+        + " ".join(f"{name}={value}" for name, value in remote.items())
+        + "\n",
+    )
     link = Cable(port)
-    user.write("ssh_config", f"Host *\nHostName 127.0.0.1\nPort {link.port}\nIdentityFile {home}/user_key\nIdentitiesOnly yes\n"
-               f"UserKnownHostsFile {home}/known_hosts\nStrictHostKeyChecking accept-new\nLogLevel INFO\n")
+    user.write(
+        "ssh_config",
+        f"Host *\nHostName 127.0.0.1\nPort {link.port}\nIdentityFile "
+        f"{home}/user_key\nIdentitiesOnly yes\n"
+        f"UserKnownHostsFile {home}/known_hosts\nStrictHostKeyChecking accept-new\nLogLevel INFO\n",
+    )
     user.write("bin/ssh", f'#!/bin/sh\nexec /usr/bin/ssh -F {home}/ssh_config "$@"\n').chmod(0o755)
     user.environment["PATH"] = f"{home}/bin:/usr/bin"
     os.makedirs("/run/sshd", exist_ok=True)
@@ -100,20 +119,36 @@ def test_ssh(user, cable, recipe):
 def test_a_lost_connection_loses_no_finished_cell(user, cable, recipe, home):
     command = ("matrix", recipe, "--host", "box", "--max-jobs", "1", "--json")
     matrix = user.start(*command)
-    wait_until(lambda: len(list(home.glob("box/.local/state/cirepro/results/*/*-configure-tests.log"))) == 2)
+    wait_until(
+        lambda: len(list(home.glob("box/.local/state/cirepro/results/*/*-configure-tests.log")))
+        == 2
+    )
     cable.cut()
     user.finish(matrix, 0)
-    assert matrix.out.count('"reason": "the connection to box failed or was lost') == 2 and "1 cell gave no result" in matrix.out
+    assert (
+        matrix.out.count('"reason": "the connection to box failed or was lost') == 2
+        and "1 cell gave no result" in matrix.out
+    )
     done = user.run(*command)
-    assert "resuming: 2 of 3" in done.err and "Oclgrind" in done.out and "inconclusive" not in done.out
+    assert (
+        "resuming: 2 of 3" in done.err and "Oclgrind" in done.out and "inconclusive" not in done.out
+    )
 
 
 def test_a_remote_that_is_missing_or_incompatible(user, cable, recipe):
-    assert "not installed on box" in user.run("devices", "--host", "box", "--remote-cirepro", "absent", status=5).err
-    older = user.write("older", f"#!/bin/sh\nsed 's/\"version\": 1/\"version\": 2/' | {PROGRAM} \"$@\"\n")
+    assert (
+        "not installed on box"
+        in user.run("devices", "--host", "box", "--remote-cirepro", "absent", status=5).err
+    )
+    older = user.write(
+        "older", f'#!/bin/sh\nsed \'s/"version": 1/"version": 2/\' | {PROGRAM} "$@"\n'
+    )
     older.chmod(0o755)
     matrix = user.json("matrix", recipe, "--host", "local,box", "--remote-cirepro", older)
-    assert matrix["cells"][0]["verdict"] == "not-reproduced" and "incompatible" in matrix["cells"][1]["reason"]
+    assert (
+        matrix["cells"][0]["verdict"] == "not-reproduced"
+        and "incompatible" in matrix["cells"][1]["reason"]
+    )
     assert "not a host" in user.run("devices", "--host=-oProxyCommand=true", status=2).err
 
 
@@ -141,31 +176,70 @@ PartitionName=gpu Nodes=ALL Default=YES
 @pytest.fixture
 def slurm(user, world, home):
     """Returns a function that runs one of Slurm's commands."""
-    assert {name for _, name in socket.if_nameindex()} >= {"cluster0"}, "Slurm listens everywhere; use make test-cluster"
+    assert {name for _, name in socket.if_nameindex()} >= {
+        "cluster0"
+    }, "Slurm listens everywhere; use make test-cluster"
     (home / "slurm").mkdir()
     user.write("munge.key", os.urandom(128)).chmod(0o600)
-    config = user.write("slurm.conf", SLURM_CONF.format(host=socket.gethostname().split(".")[0], home=home))
+    config = user.write(
+        "slurm.conf", SLURM_CONF.format(host=socket.gethostname().split(".")[0], home=home)
+    )
     user.environment |= world.opencl("pocl", "oclgrind", "llvmpipe") | {"SLURM_CONF": str(config)}
     own = {"PATH": "/usr/bin", "SLURM_CONF": str(config)}
 
     def ask(*command):
         return subprocess.run(command, env=own, text=True, capture_output=True).stdout.split()
-    with daemon("/usr/sbin/munged", "--foreground", "--force", *(f"--{name}={home}/munge.{suffix}" for name, suffix in (
-            ("socket", "socket"), ("key-file", "key"), ("pid-file", "pid"), ("seed-file", "seed")))):
+
+    with daemon(
+        "/usr/sbin/munged",
+        "--foreground",
+        "--force",
+        *(
+            f"--{name}={home}/munge.{suffix}"
+            for name, suffix in (
+                ("socket", "socket"),
+                ("key-file", "key"),
+                ("pid-file", "pid"),
+                ("seed-file", "seed"),
+            )
+        ),
+    ):
         wait_until(Path(home / "munge.socket").exists)
-        with daemon("/usr/sbin/slurmctld", "-D", "-c", env=own), daemon("/usr/sbin/slurmd", "-D", env=own):
+        with daemon("/usr/sbin/slurmctld", "-D", "-c", env=own), daemon(
+            "/usr/sbin/slurmd", "-D", env=own
+        ):
             wait_until(lambda: ask("sinfo", "-h", "-o", "%t") == ["idle"])
             yield ask
 
 
 def test_slurm(user, slurm, recipe):
-    assert by_device(user.json("matrix", recipe, "--slurm", "--partition", "gpu", "--constraint", "grind")) == DEVICES
-    matrix = user.json("matrix", recipe, "--vary", "slurm.constraint=grind,absent", "--device", "oclgrind")
-    assert matrix["cells"][0]["verdict"] == "reproduced" and "Slurm refused the job" in matrix["cells"][1]["reason"]
+    assert (
+        by_device(
+            user.json("matrix", recipe, "--slurm", "--partition", "gpu", "--constraint", "grind")
+        )
+        == DEVICES
+    )
+    matrix = user.json(
+        "matrix", recipe, "--vary", "slurm.constraint=grind,absent", "--device", "oclgrind"
+    )
+    assert (
+        matrix["cells"][0]["verdict"] == "reproduced"
+        and "Slurm refused the job" in matrix["cells"][1]["reason"]
+    )
 
 
 def test_slurm_jobs_are_capped_reported_when_killed_and_cancelled(user, slurm, recipe):
-    matrix = user.start("matrix", recipe, "--slurm", "--max-jobs", "2", "--test", "Basic/hang.cpp", "--vary", "env.SYCL_X=1,2,3")
+    matrix = user.start(
+        "matrix",
+        recipe,
+        "--slurm",
+        "--max-jobs",
+        "2",
+        "--test",
+        "Basic/hang.cpp",
+        "--vary",
+        "env.SYCL_X=1,2,3",
+    )
     wait_until(lambda: len(slurm("squeue", "-h", "-t", "running", "-o", "%i")) == 2)
     assert sorted(slurm("squeue", "-h", "-o", "%i")) == ["1", "2"]
     slurm("scancel", "1")

@@ -11,7 +11,10 @@ from harness.world import IRIS, UHD
 def test_both_loaders_are_asked(user, world):
     hardware = world.opencl("pocl", "oclgrind", "llvmpipe") | world.level_zero(IRIS, UHD)
     devices = user.json("devices", env=hardware)["devices"]
-    assert [device["selector"] for device in devices[:2]] == ["level_zero:arch-tgllp", "level_zero:arch-adl_s"]
+    assert [device["selector"] for device in devices[:2]] == [
+        "level_zero:arch-tgllp",
+        "level_zero:arch-adl_s",
+    ]
     assert devices[0]["driver"] == "1.3.28717" and devices[0]["type"] == "gpu"
     assert len({device["selector"] for device in devices if device["backend"] == "opencl"}) == 3
     assert "Iris(R) Xe" in user.run("devices", env=hardware).out
@@ -43,18 +46,30 @@ def test_of_two_gpus_the_closest_is_pinned(user, world):
     laptop = world.level_zero(UHD, IRIS)
     recipe = user.recipe("iris_only")
     result = user.json("replay", recipe, env=laptop, status=1)
-    assert result["device"]["architecture"] == "intel_gpu_tgllp" and "device" not in differences(result)
+    assert result["device"]["architecture"] == "intel_gpu_tgllp" and "device" not in differences(
+        result
+    )
     result = user.json("replay", recipe, "--device", "level_zero:0", env=laptop, status=0)
     assert "UHD" in differences(result)["device"]["local"]
 
 
 def test_a_selector_that_matches_nothing_lists_what_there_is(user):
-    assert "opencl:cpu" in user.json("replay", user.recipe("range.cpp"), "--device", "cuda:gpu", status=4)["reason"]
+    assert (
+        "opencl:cpu"
+        in user.json("replay", user.recipe("range.cpp"), "--device", "cuda:gpu", status=4)["reason"]
+    )
 
 
 @pytest.mark.parametrize("rev", ["broken", "form-2024"])
 def test_the_adapter_is_cis_in_either_era(user, world, rev):
-    result = user.json("replay", user.recipe("range.cpp", device="level_zero_v2:gpu"), "--rev", rev, "--yes",
-                       env=world.level_zero(IRIS), status=1)
+    result = user.json(
+        "replay",
+        user.recipe("range.cpp", device="level_zero_v2:gpu"),
+        "--rev",
+        rev,
+        "--yes",
+        env=world.level_zero(IRIS),
+        status=1,
+    )
     assert result["device"]["adapter"] == "v2"
     assert ("UR_LOADER_USE_LEVEL_ZERO_V2=1" in result["tests"][0]["output"]) == (rev == "broken")

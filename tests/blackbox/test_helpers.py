@@ -11,26 +11,47 @@ from harness.world import IRIS
 def test_the_shell_has_the_tests_environment(user):
     recipe = user.recipe("range.cpp")
     command = user.run("shell", recipe, input="").out.strip()
-    done = user.run("shell", recipe, "--env", "SYCL_MARK=here", input=f"echo mark=$SYCL_MARK token=$GITHUB_TOKEN\n{command}\n")
+    done = user.run(
+        "shell",
+        recipe,
+        "--env",
+        "SYCL_MARK=here",
+        input=f"echo mark=$SYCL_MARK token=$GITHUB_TOKEN\n{command}\n",
+    )
     assert "mark=here token=\n" in done.out and "range_of(8).last == 8' failed" in done.err
 
 
 def test_gdb_starts_the_failing_command(user, world):
-    assert "SIGABRT" in user.run("shell", user.recipe("range.cpp"), "--gdb", input="run\nquit\n").out
-    user.run("recipe", world.plain("-DUR_PAD_POOLS=ON", "cd build\nctest --output-on-failure -R pool"), "-o", "ctest.yaml")
-    assert "[  FAILED  ] Pool.KeepsSize" in user.run("shell", "ctest.yaml", "--gdb", input="run\nquit\n").out
+    assert (
+        "SIGABRT" in user.run("shell", user.recipe("range.cpp"), "--gdb", input="run\nquit\n").out
+    )
+    user.run(
+        "recipe",
+        world.plain("-DUR_PAD_POOLS=ON", "cd build\nctest --output-on-failure -R pool"),
+        "-o",
+        "ctest.yaml",
+    )
+    assert (
+        "[  FAILED  ] Pool.KeepsSize"
+        in user.run("shell", "ctest.yaml", "--gdb", input="run\nquit\n").out
+    )
 
 
 def test_doctor_names_what_mends_each_thing(user, home):
     recipe = user.recipe("range.cpp")
     checks = {check["name"]: check for check in user.json("doctor", recipe)["checks"]}
-    assert checks["opencl"]["status"] == checks["token"]["status"] == "ok" and checks["--hip"]["status"] == "warning"
+    assert (
+        checks["opencl"]["status"] == checks["token"]["status"] == "ok"
+        and checks["--hip"]["status"] == "warning"
+    )
     (home / "bin").mkdir()
     for program in ("git", "cmake", "python3"):
         (home / "bin" / program).symlink_to(f"/usr/bin/{program}")
     bare = {"PATH": f"{home}/bin", "GITHUB_TOKEN": None}
     out = user.run("doctor", env=bare, status=4).out
-    assert all(remedy in out for remedy in ("apt install ninja-build", "apt install g++", "gh auth login"))
+    assert all(
+        remedy in out for remedy in ("apt install ninja-build", "apt install g++", "gh auth login")
+    )
     assert "apt install ninja-build" in user.json("replay", recipe, env=bare, status=4)["reason"]
 
 
@@ -39,11 +60,18 @@ def test_the_cache_is_pruned_but_not_under_a_run(user):
     shell = user.start("shell", recipe, stdin=subprocess.PIPE)
     assert "range.cpp" in shell.stdout.readline()
     entries = user.json("cache")["entries"]
-    assert {entry["kind"] for entry in entries if entry["in_use"]} == {"tests", "toolchains", "repositories"}
+    assert {entry["kind"] for entry in entries if entry["in_use"]} == {
+        "tests",
+        "toolchains",
+        "repositories",
+    }
     assert [entry["kind"] for entry in user.json("cache", "prune", "--all")["removed"]] == ["logs"]
     user.finish(shell, 0)
     assert user.json("cache", "prune")["removed"] == []
-    assert "freed" in user.run("cache", "prune", "--all").out and user.json("cache", "list")["entries"] == []
+    assert (
+        "freed" in user.run("cache", "prune", "--all").out
+        and user.json("cache", "list")["entries"] == []
+    )
     user.run("replay", recipe, status=1)
 
 
@@ -51,7 +79,8 @@ CONTAINERS_CONF = """
 [containers]
 default_ulimits = ["nofile=1024:1024", "nproc=1024:1024"]
 netns = "none"
-volumes = ["/usr:/usr:ro", "/etc/alternatives:/etc/alternatives:ro", "/etc/ld.so.cache:/etc/ld.so.cache:ro", "{icd}:/etc/OpenCL/vendors:ro"]
+volumes = ["/usr:/usr:ro", "/etc/alternatives:/etc/alternatives:ro",
+           "/etc/ld.so.cache:/etc/ld.so.cache:ro", "{icd}:/etc/OpenCL/vendors:ro"]
 [engine]
 runtime = "runc"
 cgroup_manager = "cgroupfs"
@@ -64,30 +93,72 @@ def test_podman_runs_the_plan_in_an_image(user, world, home):
     """The image is only links into /usr, which podman's own configuration lends it."""
     icd = world.opencl("pocl")["OCL_ICD_VENDORS"]
     user.environment |= {
-        "CONTAINERS_CONF": str(user.write("containers.conf", CONTAINERS_CONF.format(home=home, icd=icd))),
-        "CONTAINERS_STORAGE_CONF": str(user.write("storage.conf", f'[storage]\ndriver = "vfs"\nrunroot = "{home}/run"\ngraphroot = "{home}/images"\n')),
-        "PATH": "/usr/bin:/usr/sbin"}
+        "CONTAINERS_CONF": str(
+            user.write("containers.conf", CONTAINERS_CONF.format(home=home, icd=icd))
+        ),
+        "CONTAINERS_STORAGE_CONF": str(
+            user.write(
+                "storage.conf",
+                f'[storage]\ndriver = "vfs"\nrunroot = "{home}/run"\ngraphroot = "{home}/images"\n',
+            )
+        ),
+        "PATH": "/usr/bin:/usr/sbin",
+    }
     with tarfile.open(home / "image.tar", "w") as image:
         for name in ("bin", "lib", "lib64", "tmp"):
             entry = tarfile.TarInfo(name)
-            entry.type, entry.linkname, entry.mode = (tarfile.DIRTYPE, "", 0o1777) if name == "tmp" else (tarfile.SYMTYPE, f"usr/{name}", 0o777)
+            entry.type, entry.linkname, entry.mode = (
+                (tarfile.DIRTYPE, "", 0o1777)
+                if name == "tmp"
+                else (tarfile.SYMTYPE, f"usr/{name}", 0o777)
+            )
             image.addfile(entry)
 
     def podman(*arguments):
-        return subprocess.run(["podman", *arguments], env=user.environment, cwd=home, check=True, text=True, capture_output=True).stdout
+        return subprocess.run(
+            ["podman", *arguments],
+            env=user.environment,
+            cwd=home,
+            check=True,
+            text=True,
+            capture_output=True,
+        ).stdout
+
     podman("import", "image.tar", "localhost/ci:test")
     recipe = user.edit(user.recipe(), lambda r: r.update(image="localhost/ci:test"))
     assert user.json("replay", recipe, "--container", status=5)["error"]["code"] == "consent"
 
-    result = user.json("replay", recipe, "--container", "--yes", "--from", "source", env=world.level_zero(IRIS), status=1)
-    image, = (row["local"] for row in result["setup"] if row["factor"] == "image")
-    assert image.split("@sha256:")[1] in podman("image", "inspect", "localhost/ci:test") and "image" not in differences(result)
-    assert result["device"]["backend"] == "opencl" and "container=podman" in step_logs(result, "container")[0]
-    inside = user.run("shell", recipe, "--container", "--yes", input=f"id -u; ls {home}/recipe.yaml || echo hidden").out
+    result = user.json(
+        "replay",
+        recipe,
+        "--container",
+        "--yes",
+        "--from",
+        "source",
+        env=world.level_zero(IRIS),
+        status=1,
+    )
+    (image,) = (row["local"] for row in result["setup"] if row["factor"] == "image")
+    assert image.split("@sha256:")[1] in podman(
+        "image", "inspect", "localhost/ci:test"
+    ) and "image" not in differences(result)
+    assert (
+        result["device"]["backend"] == "opencl"
+        and "container=podman" in step_logs(result, "container")[0]
+    )
+    inside = user.run(
+        "shell",
+        recipe,
+        "--container",
+        "--yes",
+        input=f"id -u; ls {home}/recipe.yaml || echo hidden",
+    ).out
     assert inside.split()[-2:] == [str(os.getuid()), "hidden"]
 
     hanging = user.start("replay", recipe, "--container", "--yes", "--test", "Basic/hang.cpp")
-    wait_until(lambda: any(line.strip().endswith("hang.cpp.tmp.out") for line in user.processes().values()))
+    wait_until(
+        lambda: any(line.strip().endswith("hang.cpp.tmp.out") for line in user.processes().values())
+    )
     hanging.terminate()
     user.finish(hanging, 130)
     assert not podman("ps", "--quiet")

@@ -27,8 +27,15 @@ def matrix(user):
 @pytest.fixture
 def browser(home):
     options = webdriver.ChromeOptions()
-    for argument in ("--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--disable-background-networking",
-                     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1", f"--user-data-dir={home}/browser"):
+    for argument in (
+        "--headless",
+        "--no-sandbox",
+        "--disable-gpu",
+        "--disable-dev-shm-usage",
+        "--disable-background-networking",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
+        f"--user-data-dir={home}/browser",
+    ):
         options.add_argument(argument)
     with webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options) as chromium:
         yield chromium
@@ -44,20 +51,27 @@ def test_the_page_in_chromium(user, matrix, browser):
     assert not any(section.is_displayed() for section in sections)
 
     webdriver.ActionChains(browser).send_keys(Keys.TAB, Keys.ENTER).perform()
-    opened, = (section for section in sections if section.is_displayed())
+    (opened,) = (section for section in sections if section.is_displayed())
     assert all(text in opened.text for text in (MARKUP, "INVALID_WORK_GROUP_SIZE", "Differs"))
 
     backgrounds = set()
     for scheme in ("light", "dark"):
-        browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": scheme}]})
-        backgrounds.add(browser.find_element(By.TAG_NAME, "body").value_of_css_property("background-color"))
+        browser.execute_cdp_cmd(
+            "Emulation.setEmulatedMedia",
+            {"features": [{"name": "prefers-color-scheme", "value": scheme}]},
+        )
+        backgrounds.add(
+            browser.find_element(By.TAG_NAME, "body").value_of_css_property("background-color")
+        )
     assert len(backgrounds) == 2
 
 
 def test_junit_is_well_formed(user, matrix):
     suites = ElementTree.fromstring(user.run("compare", matrix, "--junit", "-").out)
     cells = json.loads(matrix.read_text())["cells"]
-    assert [case.find("failure") is not None for case in suites.iter("testcase")] == [cell["verdict"] == "reproduced" for cell in cells]
+    assert [case.find("failure") is not None for case in suites.iter("testcase")] == [
+        cell["verdict"] == "reproduced" for cell in cells
+    ]
     assert {case.get("name") for case in suites.iter("testcase")} == {MARKUP}
 
 
@@ -65,16 +79,46 @@ def test_markdown_keeps_text_in_code_and_can_be_replayed(user, matrix):
     text = user.run("compare", matrix, "--markdown", "-").out
     prose = re.sub(r"(?s)(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)", "", text)
     assert not re.search(r"(?<!\\)<(?!/?(details|summary)>)|@someone|\x1b", prose)
-    assert len({len(re.findall(r"(?<!\\)\|", line)) for line in text.splitlines() if line.startswith("|")}) == 1
+    assert (
+        len(
+            {
+                len(re.findall(r"(?<!\\)\|", line))
+                for line in text.splitlines()
+                if line.startswith("|")
+            }
+        )
+        == 1
+    )
     assert "cirepro replay recipe.yaml" in text
-    user.run("replay", user.write("recipe.yaml", re.search(r"(?s)```yaml\n(.*?)```", text)[1]), "--dry-run")
+    user.run(
+        "replay",
+        user.write("recipe.yaml", re.search(r"(?s)```yaml\n(.*?)```", text)[1]),
+        "--dry-run",
+    )
 
 
 def test_colour_is_only_for_a_terminal_that_wants_it(user, matrix):
     assert "\x1b[1;31mREPRODUCED" in user.in_terminal("compare", matrix, env={"TERM": "xterm"})
-    assert "\x1b" not in user.in_terminal("compare", matrix, env={"TERM": "xterm", "NO_COLOR": "1"}) + user.run("compare", matrix).out
+    assert (
+        "\x1b"
+        not in user.in_terminal("compare", matrix, env={"TERM": "xterm", "NO_COLOR": "1"})
+        + user.run("compare", matrix).out
+    )
 
 
 def test_a_single_result_has_every_report(user):
-    user.run("run", user.failed_job("range.cpp"), "--html", "r.html", "--markdown", "r.md", "--junit", "r.xml", status=1)
-    assert all("range_of(8).last == 8" in (user.home / name).read_text() for name in ("r.html", "r.md", "r.xml"))
+    user.run(
+        "run",
+        user.failed_job("range.cpp"),
+        "--html",
+        "r.html",
+        "--markdown",
+        "r.md",
+        "--junit",
+        "r.xml",
+        status=1,
+    )
+    assert all(
+        "range_of(8).last == 8" in (user.home / name).read_text()
+        for name in ("r.html", "r.md", "r.xml")
+    )

@@ -21,9 +21,15 @@ def test_explain_finds_two_factors_among_many(user):
     found = yaml.safe_load(done.out)
     assert pairs(found["needed"]) == [("compiler", "clang"), ("option", "--no-assertions")]
     assert len(found["not_needed"]) >= 6 and found["not_needed"][0]["factor"] == "env.SYCL_UR_TRACE"
-    assert found["finding"].startswith("Needs clang and --no-assertions; ") and "expected cost" in done.err
+    assert (
+        found["finding"].startswith("Needs clang and --no-assertions; ")
+        and "expected cost" in done.err
+    )
     reduced = yaml.safe_load((user.home / "reduced.yaml").read_text())
-    assert reduced["configure"]["args"] == ["--build-type=Release", "--no-assertions"] and "environment" not in reduced
+    assert (
+        reduced["configure"]["args"] == ["--build-type=Release", "--no-assertions"]
+        and "environment" not in reduced
+    )
     user.run("replay", "reduced.yaml", status=1)
 
 
@@ -38,21 +44,33 @@ def bare(recipe):
 
 
 def test_explain_brings_out_a_failure_that_hides(user, world):
-    recipe = user.recipe("cached", params=("--param", "extra_environment=SYCL_CACHE_PERSISTENT=1"), tries=2)
+    recipe = user.recipe(
+        "cached", params=("--param", "extra_environment=SYCL_CACHE_PERSISTENT=1"), tries=2
+    )
     kit = ("--toolchain", world.build() / "toolchain")
     found = user.json("explain", user.edit(recipe, bare), *kit, "--repeat", "1")
     assert pairs(found["needed"]) == [("env.SYCL_CACHE_PERSISTENT", "1"), ("kernel-cache", "warm")]
 
 
 def test_explain_ranks_what_still_differs(user, world):
-    found = user.json("explain", user.recipe("iris_only"), "--repeat", "3", env=world.level_zero(UHD), status=4)
+    found = user.json(
+        "explain", user.recipe("iris_only"), "--repeat", "3", env=world.level_zero(UHD), status=4
+    )
     assert [row["factor"] for row in found["remaining"]] == ["device", "image"]
-    assert {"repeat", "stress", "kernel-cache", "env.UR_LOADER_USE_LEVEL_ZERO_V2", "device"} == {name for name, _ in pairs(found["tried"])}
+    assert {"repeat", "stress", "kernel-cache", "env.UR_LOADER_USE_LEVEL_ZERO_V2", "device"} == {
+        name for name, _ in pairs(found["tried"])
+    }
 
 
 def test_explain_finds_that_the_device_matters(user, world):
     recipe = user.edit(user.recipe("iris_only"), bare)
-    out = user.run("explain", recipe, "--toolchain", world.build() / "toolchain", env=world.level_zero(IRIS, UHD)).out
+    out = user.run(
+        "explain",
+        recipe,
+        "--toolchain",
+        world.build() / "toolchain",
+        env=world.level_zero(IRIS, UHD),
+    ).out
     assert out.startswith("Needs device level_zero:gpu Iris Xe Graphics (tgllp).")
 
 
@@ -66,13 +84,19 @@ def test_bisect_passes_another_failure_and_a_broken_build_and_resumes(user, worl
     done = user.run(*command, "--json")
     found = yaml.safe_load(done.out)
     assert found["first_bad"] == world.sha("culprit") and "culprit" in found["subject"]
-    assert {step["candidate"] for step in found["steps"] if step["mark"] == "skip"} == {world.sha("other-failure"), world.sha("unbuildable")}
+    assert {step["candidate"] for step in found["steps"] if step["mark"] == "skip"} == {
+        world.sha("other-failure"),
+        world.sha("unbuildable"),
+    }
     assert "resuming" in done.err and f"trying {world.sha('broken')}" not in done.err
 
 
 def test_bisect_reports_the_range_that_skips_hide(user, world):
     user.run("recipe", user.failed_job(), "-o", "recipe.yaml")
-    recipe = user.edit(user.home / "recipe.yaml", lambda r: r.update(failures=[{"test": "SYCL :: Basic/range.cpp"}]))
+    recipe = user.edit(
+        user.home / "recipe.yaml",
+        lambda r: r.update(failures=[{"test": "SYCL :: Basic/range.cpp"}]),
+    )
     kits = [world.build(tag) / "toolchain" for tag in ("fixed", "broken")]
     (user.home / "empty").mkdir()
     found = user.json("bisect", recipe, "--toolchains", f"{kits[0]},empty,{kits[1]}", status=4)
@@ -83,15 +107,43 @@ def test_bisect_reports_the_range_that_skips_hide(user, world):
 def test_bisect_checks_both_ends(user, world):
     recipe = user.recipe(RANGE)
     source = ("--source", world.clone)
-    assert "good end fails" in user.run("bisect", recipe, *source, "--good", "culprit", status=4).out
-    assert "does not reproduce" in user.run("bisect", recipe, *source, "--good", "good", "--bad", "mended", "--repeat", "3", status=4).out
-    assert "first-parent ancestor" in user.run("bisect", recipe, *source, "--good", "fixed", status=2).err
+    assert (
+        "good end fails" in user.run("bisect", recipe, *source, "--good", "culprit", status=4).out
+    )
+    assert (
+        "does not reproduce"
+        in user.run(
+            "bisect",
+            recipe,
+            *source,
+            "--good",
+            "good",
+            "--bad",
+            "mended",
+            "--repeat",
+            "3",
+            status=4,
+        ).out
+    )
+    assert (
+        "first-parent ancestor"
+        in user.run("bisect", recipe, *source, "--good", "fixed", status=2).err
+    )
 
 
 def test_bisect_narrows_with_nightlies_first(user, world):
-    for day, tag, built in ((2, "good", "fixed"), (7, "mended", "fixed"), (9, "culprit", "broken"), (11, "broken", "broken")):
-        user.github.add_nightly(f"2025-03-{day:02}", world.sha(tag), tarball(world.build(built) / "toolchain"))
+    for day, tag, built in (
+        (2, "good", "fixed"),
+        (7, "mended", "fixed"),
+        (9, "culprit", "broken"),
+        (11, "broken", "broken"),
+    ):
+        user.github.add_nightly(
+            f"2025-03-{day:02}", world.sha(tag), tarball(world.build(built) / "toolchain")
+        )
     found = user.json("bisect", user.recipe(RANGE), "--good", "good", "--nightlies")
     assert found["first_bad"] == world.sha("culprit")
-    commits = {step["candidate"] for step in found["steps"] if not step["candidate"].startswith("nightly")}
+    commits = {
+        step["candidate"] for step in found["steps"] if not step["candidate"].startswith("nightly")
+    }
     assert commits == {world.sha(tag) for tag in ("mended", "before-culprit", "culprit")}

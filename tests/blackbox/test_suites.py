@@ -7,11 +7,14 @@ from harness.user import differences, step_logs
 CTEST = "cd build\nctest --output-on-failure"
 
 
-@pytest.mark.parametrize("check, test, after_fix", [
-    ("check-sycl", "SYCL :: basic/range.cpp", 0),
-    ("check-sycl-unittests", "SYCL-Unit :: range/./RangeTests/Range/StartsAtZero", 0),
-    ("check-clang", "Clang :: Driver/version.cpp", 1),
-])
+@pytest.mark.parametrize(
+    "check, test, after_fix",
+    [
+        ("check-sycl", "SYCL :: basic/range.cpp", 0),
+        ("check-sycl-unittests", "SYCL-Unit :: range/./RangeTests/Range/StartsAtZero", 0),
+        ("check-clang", "Clang :: Driver/version.cpp", 1),
+    ],
+)
 def test_in_tree_suites_need_no_device(user, world, check, test, after_fix):
     log = world.build(check=check) / "job.log"
     result = user.json("run", log, env=world.opencl(), status=1)
@@ -22,11 +25,15 @@ def test_in_tree_suites_need_no_device(user, world, check, test, after_fix):
 
 def test_a_googletest_filter_that_matches_nothing(user, world):
     user.run("recipe", world.build(check="check-sycl-unittests") / "job.log", "-o", "recipe.yaml")
-    recipe = user.edit(user.home / "recipe.yaml", lambda r: r["failures"][0].update(test_case="Range.Gone"))
+    recipe = user.edit(
+        user.home / "recipe.yaml", lambda r: r["failures"][0].update(test_case="Range.Gone")
+    )
     assert "matched no" in user.json("replay", recipe, status=4)["reason"]
 
 
-@pytest.mark.parametrize("tag, kind", [("build-break", "compile"), ("link-break", "link"), ("warning", "compile")])
+@pytest.mark.parametrize(
+    "tag, kind", [("build-break", "compile"), ("link-break", "link"), ("warning", "compile")]
+)
 def test_build_failures(user, world, tag, kind):
     log = world.build(tag) / "job.log"
     result = user.json("run", log, "--yes", status=1)
@@ -36,9 +43,20 @@ def test_build_failures(user, world, tag, kind):
 
 
 def test_another_compiler_keeps_werror_only_for_a_warning(user, world):
-    warned = user.json("run", world.build("warning") / "job.log", "--compiler", "gcc", "--yes", status=1)
+    warned = user.json(
+        "run", world.build("warning") / "job.log", "--compiler", "gcc", "--yes", status=1
+    )
     assert "-Werror" not in differences(warned)
-    result = user.json("replay", user.recipe("range.cpp"), "--rev", "warning", "--compiler", "gcc", "--yes", status=0)
+    result = user.json(
+        "replay",
+        user.recipe("range.cpp"),
+        "--rev",
+        "warning",
+        "--compiler",
+        "gcc",
+        "--yes",
+        status=0,
+    )
     assert differences(result)["-Werror"]["local"] == "off"
 
 
@@ -48,11 +66,14 @@ def test_a_substitute_compiler_is_announced(user):
     assert "--exact" in user.json("replay", recipe, "--exact", status=4)["reason"]
 
 
-@pytest.mark.parametrize("script, test", [
-    (CTEST + " -R pool", "pool+sizes"),
-    ("build/pool-test", "Pool.KeepsSize"),
-    ("python3 src/llvm/utils/lit/lit.py -v build/checks", "Plain Checks :: padding.test"),
-])
+@pytest.mark.parametrize(
+    "script, test",
+    [
+        (CTEST + " -R pool", "pool+sizes"),
+        ("build/pool-test", "Pool.KeepsSize"),
+        ("python3 src/llvm/utils/lit/lit.py -v build/checks", "Plain Checks :: padding.test"),
+    ],
+)
 def test_a_plain_cmake_project(user, world, script, test):
     log = world.plain("-DUR_PAD_POOLS=ON", script)
     result = user.json("run", log, status=1)
@@ -62,7 +83,9 @@ def test_a_plain_cmake_project(user, world, script, test):
 
 def test_ctest_passes_that_prove_nothing(user, world):
     log = world.plain("-DUR_PAD_POOLS=ON", CTEST + " -R pool")
-    assert "did not run here" in user.json("run", log, "--env", "UR_SKIP_POOLS=1", status=4)["reason"]
+    assert (
+        "did not run here" in user.json("run", log, "--env", "UR_SKIP_POOLS=1", status=4)["reason"]
+    )
     assert "not found" in user.json("run", log, "--test", "absent", status=4)["reason"]
 
 
@@ -73,7 +96,10 @@ def test_a_configure_failure(user, world):
 
 
 def test_a_users_own_profile(user, world):
-    user.write(".config/cirepro/profiles/mine.yaml", "version: 1\ndefinitions: ['UR_*']\nsuites:\n"
-               "  - {name: all, runner: ctest, environment: {UR_SKIP_POOLS: '1'}}\n")
+    user.write(
+        ".config/cirepro/profiles/mine.yaml",
+        "version: 1\ndefinitions: ['UR_*']\nsuites:\n"
+        "  - {name: all, runner: ctest, environment: {UR_SKIP_POOLS: '1'}}\n",
+    )
     log = world.plain("-DUR_PAD_POOLS=ON", CTEST + " -R pool")
     assert "did not run here" in user.json("run", log, "--profile", "mine", status=4)["reason"]

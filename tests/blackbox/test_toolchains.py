@@ -32,12 +32,14 @@ def test_the_artifact_is_downloaded_once_and_nothing_is_built(user):
         result = user.json("replay", recipe, status=1)
         assert not step_logs(result, "build") and "toolchain" not in differences(result)
     assert user.github.count("artifacts/1/zip") == 1 and not step_logs(result, "configure-tests")
-    sources, = user.cache.glob("tests/*/src")
+    (sources,) = user.cache.glob("tests/*/src")
     assert (sources / "sycl/test-e2e").exists() and not (sources / "sycl/source").exists()
 
 
 def test_an_expired_artifact_leads_to_source_and_yes_never_to_a_nightly(user, world):
-    user.github.add_nightly("2025-03-11", world.sha("fixed"), tarball(world.build("fixed") / "toolchain"))
+    user.github.add_nightly(
+        "2025-03-11", world.sha("fixed"), tarball(world.build("fixed") / "toolchain")
+    )
     recipe = user.recipe(RANGE, expired=True)
     result = user.json("replay", recipe, "--yes", status=1)
     assert step_logs(result, "build") and "has expired" in result["notes"][0]
@@ -47,15 +49,24 @@ def test_an_expired_artifact_leads_to_source_and_yes_never_to_a_nightly(user, wo
 
 def test_the_nearest_nightly_is_a_stated_substitute(user, world):
     for date in ("2025-03-05", "2025-03-11", "2025-03-15"):
-        user.github.add_nightly(date, world.sha("mended"), tarball(world.build("fixed") / "toolchain"))
+        user.github.add_nightly(
+            date, world.sha("mended"), tarball(world.build("fixed") / "toolchain")
+        )
     result = user.json("replay", user.recipe(RANGE), "--from", "nightly", status=0)
-    assert differences(result)["toolchain"]["local"] == f"nightly-2025-03-11 (commit {world.sha('mended')[:12]}, assertions on)"
+    assert (
+        differences(result)["toolchain"]["local"]
+        == f"nightly-2025-03-11 (commit {world.sha('mended')[:12]}, assertions on)"
+    )
 
 
 def test_an_artifact_that_cannot_start_falls_through(user, world, home):
     shutil.copytree(world.build() / "toolchain", home / "newer")
-    (home / "newer/bin/clang++").write_text("#!/bin/sh\necho \"version GLIBC_2.99 not found\" >&2; exit 1\n")
-    result = user.json("run", user.failed_job(RANGE, artifact=artifact_of(tarball(home / "newer"))), status=1)
+    (home / "newer/bin/clang++").write_text(
+        '#!/bin/sh\necho "version GLIBC_2.99 not found" >&2; exit 1\n'
+    )
+    result = user.json(
+        "run", user.failed_job(RANGE, artifact=artifact_of(tarball(home / "newer"))), status=1
+    )
     assert "GLIBC_2.99" in result["notes"][0] and step_logs(result, "build")
 
 
@@ -63,10 +74,18 @@ def test_an_interrupted_download_resumes(user):
     recipe = user.recipe(RANGE)
     whole = user.github.blobs["/artifacts/1"]
     storage = user.github.storage
-    storage.faults.append(("/artifacts", lambda request: "Range" not in request.headers and
-                           request.send(200, whole[:5000], length=len(whole))))
+    storage.faults.append(
+        (
+            "/artifacts",
+            lambda request: "Range" not in request.headers
+            and request.send(200, whole[:5000], length=len(whole)),
+        )
+    )
     user.run("replay", recipe, status=1)
-    assert [headers.get("Range") for path, headers in storage.requests if "/artifacts" in path] == [None, "bytes=5000-"]
+    assert [headers.get("Range") for path, headers in storage.requests if "/artifacts" in path] == [
+        None,
+        "bytes=5000-",
+    ]
 
 
 def test_a_damaged_download_is_not_kept(user):
@@ -93,23 +112,35 @@ def test_builds_are_reused_and_never_stale(user):
     assert "range.cpp" in nearby and "queue.cpp" not in nearby and "RangeTests" not in nearby
     user.run("replay", recipe, "--rev", "build-break", "--yes", status=4)
     user.run("replay", recipe, status=1)
-    sources, = user.cache.glob("builds/*/src")
+    (sources,) = user.cache.glob("builds/*/src")
     (sources / "sycl/test-e2e/Basic/range.cpp").write_text("// RUN: true\n")
     user.run("replay", recipe, status=1)
     assert list(user.home.glob(".cache/ccache/*"))
 
 
-@pytest.mark.parametrize("change", [["--compiler", "gcc"], ["--without=--no-assertions"], ["--rev", "fixed", "--yes"]])
+@pytest.mark.parametrize(
+    "change", [["--compiler", "gcc"], ["--without=--no-assertions"], ["--rev", "fixed", "--yes"]]
+)
 def test_a_change_forces_a_source_build(user, world, change):
     recipe = user.recipe(RANGE)
-    assert step_logs(user.json("replay", recipe, "--toolchain", world.build() / "toolchain", *change, status=0), "build")
+    assert step_logs(
+        user.json("replay", recipe, "--toolchain", world.build() / "toolchain", *change, status=0),
+        "build",
+    )
     user.run("replay", recipe, "--from", "artifact", *change, status=2)
 
 
 def test_an_edited_recipe_does_not_use_cis_artifact(user):
-    user.run("replay", user.edit(user.recipe(RANGE), lambda r: r["configure"]["args"].remove("--no-assertions")), status=0)
+    user.run(
+        "replay",
+        user.edit(user.recipe(RANGE), lambda r: r["configure"]["args"].remove("--no-assertions")),
+        status=0,
+    )
 
 
 def test_a_missing_sdk_that_the_failure_needs(user):
-    recipe = user.edit(user.recipe(RANGE, expired=True), lambda r: r.update(device={"backend": "hip", "type": "gpu"}))
+    recipe = user.edit(
+        user.recipe(RANGE, expired=True),
+        lambda r: r.update(device={"backend": "hip", "type": "gpu"}),
+    )
     assert "SDK" in user.json("replay", recipe, status=4)["reason"]

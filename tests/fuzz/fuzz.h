@@ -7,10 +7,16 @@
 
 static void fuzz(const char *text, size_t length);
 
+static void abort_on_warning(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
+                             const char *message, G_GNUC_UNUSED void *data)
+{
+    g_assert_cmpstr(message, ==, NULL);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+    g_log_set_default_handler(abort_on_warning, NULL);
     g_autoptr(GString) text = g_string_new_len((const char *)data, (gssize)size);
     fuzz(text->str, text->len);
     return 0;

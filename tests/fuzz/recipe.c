@@ -6,7 +6,8 @@
 static void fuzz(const char *text, size_t length)
 {
     g_autoptr(Recipe) recipe = yaml_parse(&recipe_schema, text, length, "recipe", NULL);
-    if (!recipe || !recipe->failures->len) return;
+    if (!recipe || !recipe->failures->len)
+        return;
     g_autofree char *saved = recipe_dump(recipe);
     g_autoptr(GError) error = NULL;
     g_autoptr(Recipe) again = yaml_parse(&recipe_schema, saved, strlen(saved), "saved", &error);

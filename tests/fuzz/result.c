@@ -6,7 +6,8 @@ static void fuzz(const char *text, size_t length)
 {
     g_autoptr(json_t) json = json_loadb(text, length, 0, NULL);
     Result *result = json ? schema_read_json(&result_schema, json, "result", NULL) : NULL;
-    if (!result) return;
+    if (!result)
+        return;
     g_autoptr(Comparison) comparison = comparison_new();
     g_ptr_array_add(comparison->cells, result);
     for (int cells = 1; cells <= 2; cells++) {

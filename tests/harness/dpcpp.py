@@ -22,6 +22,7 @@ def cpu_driver(version=CURRENT):
 
 def repository(world):
     """The miniature with tests/sycl, at the tag `real`, and its fix at `real-fixed`."""
+
     def make(clone):
         shutil.copytree(world.clone, clone)
         shutil.copytree(TESTS / "sycl", clone / "sycl/test-e2e/Real")
@@ -31,21 +32,48 @@ def repository(world):
         edit(clone, f"sycl/test-e2e/{TEST}", "Limit * 2", "Limit")
         git(clone, "commit", "--quiet", "--all", "--message", "Keep to the device's limit")
         git(clone, "tag", "real-fixed")
+
     return world.once("real", make)
 
 
 def failed_log(world):
-    return world.e2e(TEST, "opencl:cpu", machine=cpu_driver(), tag="real", toolchain=toolchain(), clone=repository(world))
+    return world.e2e(
+        TEST,
+        "opencl:cpu",
+        machine=cpu_driver(),
+        tag="real",
+        toolchain=toolchain(),
+        clone=repository(world),
+    )
 
 
 def artifact(world):
-    """The toolchain as CI uploads it, less the driver and the sysroot, which a machine has anyway."""
+    """The toolchain as CI uploads it, less the driver and the sysroot, which a machine has
+    anyway."""
+
     def make(directory):
         directory.mkdir()
-        subprocess.run(["tar", "-I", "zstd -1 -T0", "-cf", directory / "llvm_sycl.tar.zst", "-C", toolchain(),
-                        "--exclude=intel-ocl-cpu", "--exclude=libcommon_clang*", "--exclude=x86_64-conda-*",
-                        "bin", "lib", "include", "opt"], check=True)
+        subprocess.run(
+            [
+                "tar",
+                "-I",
+                "zstd -1 -T0",
+                "-cf",
+                directory / "llvm_sycl.tar.zst",
+                "-C",
+                toolchain(),
+                "--exclude=intel-ocl-cpu",
+                "--exclude=libcommon_clang*",
+                "--exclude=x86_64-conda-*",
+                "bin",
+                "lib",
+                "include",
+                "opt",
+            ],
+            check=True,
+        )
         with zipfile.ZipFile(directory / "artifact.zip", "w") as packed:
             packed.write(directory / "llvm_sycl.tar.zst", "llvm_sycl.tar.zst")
         (directory / "llvm_sycl.tar.zst").unlink()
+
     return (world.once("real-artifact", make) / "artifact.zip").read_bytes()

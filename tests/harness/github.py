@@ -74,30 +74,51 @@ class GitHub(Server):
         super().stop()
 
     def environment(self):
-        return {"GITHUB_SERVER_URL": self.url, "GITHUB_API_URL": f"{self.url}/api",
-                "GITHUB_TOKEN": TOKEN}
+        return {
+            "GITHUB_SERVER_URL": self.url,
+            "GITHUB_API_URL": f"{self.url}/api",
+            "GITHUB_TOKEN": TOKEN,
+        }
 
     def add_job(self, name, log, conclusion="failure", attempt=1):
         number = 38600000000 + len(self.jobs)
-        self.jobs.append({"id": number, "run_id": RUN, "run_attempt": attempt, "name": name,
-                          "status": "completed" if conclusion else "in_progress",
-                          "conclusion": conclusion, "head_sha": self.head})
+        self.jobs.append(
+            {
+                "id": number,
+                "run_id": RUN,
+                "run_attempt": attempt,
+                "name": name,
+                "status": "completed" if conclusion else "in_progress",
+                "conclusion": conclusion,
+                "head_sha": self.head,
+            }
+        )
         self.blobs[f"/jobs/{number}"] = log.read_bytes()
         return f"{self.url}/intel/llvm/actions/runs/{RUN}/job/{number}"
 
     def add_artifact(self, name, content, expired=False):
         number = len(self.artifacts) + 1
-        self.artifacts.append({"id": number, "name": name, "size_in_bytes": len(content),
-                               "expired": expired,
-                               "digest": "sha256:" + hashlib.sha256(content).hexdigest()})
+        self.artifacts.append(
+            {
+                "id": number,
+                "name": name,
+                "size_in_bytes": len(content),
+                "expired": expired,
+                "digest": "sha256:" + hashlib.sha256(content).hexdigest(),
+            }
+        )
         self.blobs[f"/artifacts/{number}"] = content
 
     def add_nightly(self, date, commit, content):
         self.blobs[f"/nightly/{date}"] = content
-        asset = {"name": "sycl_linux.tar.gz", "size": len(content),
-                 "browser_download_url": f"{self.storage.url}/nightly/{date}"}
-        self.releases.insert(0, {"tag_name": f"nightly-{date}", "target_commitish": commit,
-                                 "assets": [asset]})
+        asset = {
+            "name": "sycl_linux.tar.gz",
+            "size": len(content),
+            "browser_download_url": f"{self.storage.url}/nightly/{date}",
+        }
+        self.releases.insert(
+            0, {"tag_name": f"nightly-{date}", "target_commitish": commit, "assets": [asset]}
+        )
 
     def serve_blob(self, request):
         content = self.blobs.get(urlsplit(request.path).path)
@@ -111,22 +132,31 @@ class GitHub(Server):
         body = request.rfile.read(int(request.headers.get("Content-Length", 0)))
         if request.headers.get("Content-Encoding") == "gzip":
             body = gzip.decompress(body)
-        variables = {"PATH": os.environ["PATH"], "GIT_PROJECT_ROOT": f"{self.clone}/.git",
-                     "GIT_HTTP_EXPORT_ALL": "1", "PATH_INFO": path, "QUERY_STRING": query,
-                     "REQUEST_METHOD": request.command,
-                     "CONTENT_TYPE": request.headers.get("Content-Type", ""),
-                     "GIT_PROTOCOL": request.headers.get("Git-Protocol", "")}
-        reply = subprocess.run(["git", "http-backend"], env=variables, input=body,
-                               capture_output=True).stdout
+        variables = {
+            "PATH": os.environ["PATH"],
+            "GIT_PROJECT_ROOT": f"{self.clone}/.git",
+            "GIT_HTTP_EXPORT_ALL": "1",
+            "PATH_INFO": path,
+            "QUERY_STRING": query,
+            "REQUEST_METHOD": request.command,
+            "CONTENT_TYPE": request.headers.get("Content-Type", ""),
+            "GIT_PROTOCOL": request.headers.get("Git-Protocol", ""),
+        }
+        reply = subprocess.run(
+            ["git", "http-backend"], env=variables, input=body, capture_output=True
+        ).stdout
         head, _, content = reply.partition(b"\r\n\r\n")
         request.send(200, content, (line.split(": ") for line in head.decode().splitlines()))
 
     def send_page(self, request, key, items):
         page = int(parse_qs(urlsplit(request.path).query).get("page", ["1"])[-1])
-        part = items[(page - 1) * PAGE_SIZE:page * PAGE_SIZE]
+        part = items[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
         more = {"Link": f'<{self.url}{request.path}&page={page + 1}>; rel="next"'}
-        request.send(200, {"total_count": len(items), key: part} if key else part,
-                     more if page * PAGE_SIZE < len(items) else ())
+        request.send(
+            200,
+            {"total_count": len(items), key: part} if key else part,
+            more if page * PAGE_SIZE < len(items) else (),
+        )
 
     def relation(self, branch, commit):
         history = git(self.clone, "rev-list", branch, "--").split()
@@ -135,7 +165,7 @@ class GitHub(Server):
     def answer(self, request):
         address = urlsplit(request.path)
         if address.path.startswith("/intel/llvm.git/"):
-            return self.serve_git(request, address.path[len("/intel/llvm.git"):], address.query)
+            return self.serve_git(request, address.path[len("/intel/llvm.git") :], address.query)
         path = address.path.removeprefix("/api/repos/intel/llvm/")
         token = request.headers.get("Authorization")
         if token not in (None, f"Bearer {TOKEN}"):
@@ -147,18 +177,30 @@ class GitHub(Server):
             return request.send(302, headers={"Location": signed})
         if found := re.fullmatch(rf"actions/runs/{RUN}(?:/attempts/(\d+))?/jobs", path):
             attempt = int(found[1] or max(job["run_attempt"] for job in self.jobs))
-            return self.send_page(request, "jobs", [
-                job for job in self.jobs
-                if "filter=all" in address.query or job["run_attempt"] == attempt])
+            return self.send_page(
+                request,
+                "jobs",
+                [
+                    job
+                    for job in self.jobs
+                    if "filter=all" in address.query or job["run_attempt"] == attempt
+                ],
+            )
         if found := re.fullmatch(r"compare/(\w+)\.\.\.(\w+)", path):
             return request.send(200, {"status": self.relation(found[1], found[2])})
         if found := re.fullmatch(r"commits/(\w+)", path):
             return request.send(200, {"sha": git(self.clone, "rev-parse", found[1])})
         run = {"id": RUN, "event": self.event, "head_sha": self.head, "conclusion": "failure"}
-        lists = {f"actions/runs/{RUN}/artifacts": ("artifacts", self.artifacts),
-                 "actions/runs": ("workflow_runs", [run]), "releases": (None, self.releases)}
+        lists = {
+            f"actions/runs/{RUN}/artifacts": ("artifacts", self.artifacts),
+            "actions/runs": ("workflow_runs", [run]),
+            "releases": (None, self.releases),
+        }
         if path in lists:
             return self.send_page(request, *lists[path])
-        objects = {f"actions/runs/{RUN}": run, "pulls/7": {"head": {"sha": self.head}},
-                   **{f"actions/jobs/{job['id']}": job for job in self.jobs}}
+        objects = {
+            f"actions/runs/{RUN}": run,
+            "pulls/7": {"head": {"sha": self.head}},
+            **{f"actions/jobs/{job['id']}": job for job in self.jobs},
+        }
         request.send(200 if path in objects else 404, objects.get(path, {"message": "Not Found"}))

@@ -17,10 +17,16 @@ UNBUILDABLE = (RANGE, "return result;", "return resul;")
 
 # Each tag, with its edits of `broken`. These are the first-parent line, oldest first.
 LINE = {
-    "good": [FIX], "second": [FIX], "third": [FIX],
+    "good": [FIX],
+    "second": [FIX],
+    "third": [FIX],
     "other-failure": [FIX, OTHER_ASSERTION, ("sycl/test-e2e/Basic/range.cpp", "== 8", "== 9")],
-    "unbuildable": [FIX, UNBUILDABLE], "mended": [FIX], "before-culprit": [FIX],
-    "culprit": [], "after-culprit": [], "broken": [],
+    "unbuildable": [FIX, UNBUILDABLE],
+    "mended": [FIX],
+    "before-culprit": [FIX],
+    "culprit": [],
+    "after-culprit": [],
+    "broken": [],
 }
 # And these are children of `broken`.
 BRANCHES = {
@@ -34,12 +40,19 @@ BRANCHES = {
     "link-break": [("sycl/CMakeLists.txt", " source/devices.cpp", "")],
     "warning": [(RANGE, "    return result;", "    int unused = 0;\n    return result;")],
     "form-2024": [
-        ("buildbot/configure.py", "args, passed_on = parser.parse_known_args()",
-         "args, passed_on = parser.parse_args(), []"),
-        ("buildbot/configure.py", '"--use-zstd", "--disable-jit"', '"--disable-fusion"'),
-        ("sycl/test-e2e/lit.cfg.py",
-         '"level_zero": ("gpu",), "level_zero_v1": ("gpu",),\n'
-         '                 "level_zero_v2": ("gpu",)', '"ext_oneapi_level_zero": ("gpu",)'),
+        (
+            "buildbot/configure.py",
+            "args, passed_on = parser.parse_known_args()",
+            "args, passed_on = parser.parse_args(), []",
+        ),
+        ("buildbot/configure.py", '"--use-zstd",', ""),
+        ("buildbot/configure.py", '"--disable-jit"', '"--disable-fusion"'),
+        (
+            "sycl/test-e2e/lit.cfg.py",
+            '"level_zero": ("gpu",),\n    "level_zero_v1": ("gpu",),\n'
+            '    "level_zero_v2": ("gpu",)',
+            '"ext_oneapi_level_zero": ("gpu",)',
+        ),
     ],
 }
 
@@ -47,10 +60,18 @@ BRANCHES = {
 def git(directory, *arguments, date="2025-03-01T12:00:00Z"):
     environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
     for role in ("AUTHOR", "COMMITTER"):
-        environment |= {f"GIT_{role}_NAME": "miniature", f"GIT_{role}_DATE": date,
-                        f"GIT_{role}_EMAIL": "miniature@example.invalid"}
-    return subprocess.run(["git", "-C", str(directory), *map(str, arguments)], env=environment,
-                          check=True, text=True, capture_output=True).stdout.strip()
+        environment |= {
+            f"GIT_{role}_NAME": "miniature",
+            f"GIT_{role}_DATE": date,
+            f"GIT_{role}_EMAIL": "miniature@example.invalid",
+        }
+    return subprocess.run(
+        ["git", "-C", str(directory), *map(str, arguments)],
+        env=environment,
+        check=True,
+        text=True,
+        capture_output=True,
+    ).stdout.strip()
 
 
 def edit(root, path, old, new):
@@ -68,8 +89,14 @@ def commit(root, tag, edits, day):
     if tag in LINE:
         (root / "sycl/ReleaseNotes.txt").write_text(tag + "\n")
     git(root, "add", "--all")
-    git(root, "commit", "--quiet", "--message", f"Make the commit '{tag}'",
-        date=f"2025-03-{day:02}T12:00:00Z")
+    git(
+        root,
+        "commit",
+        "--quiet",
+        "--message",
+        f"Make the commit '{tag}'",
+        date=f"2025-03-{day:02}T12:00:00Z",
+    )
     git(root, "tag", tag)
 
 
@@ -77,8 +104,11 @@ def create(root):
     """Makes a clone whose branch `sycl` ends at `broken`. It takes lit from the system."""
     root.mkdir(parents=True)
     git(root, "init", "--quiet", "--initial-branch=sycl")
-    shutil.copytree(LIT, root / "llvm/utils/lit",
-                    ignore=shutil.ignore_patterns("__pycache__", "tests", "examples"))
+    shutil.copytree(
+        LIT,
+        root / "llvm/utils/lit",
+        ignore=shutil.ignore_patterns("__pycache__", "tests", "examples"),
+    )
     for day, (tag, edits) in enumerate(LINE.items(), 1):
         commit(root, tag, edits, day)
     for tag, edits in BRANCHES.items():

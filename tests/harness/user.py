@@ -31,16 +31,35 @@ class User:
         self.cache = home / ".cache/cirepro"
         self.results = home / ".local/state/cirepro/results"
         kept = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
-        self.environment = {"PATH": "/usr/bin:/bin", "HOME": str(home), "LANG": "C.UTF-8", "G_SLICE": "always-malloc", **kept,
-                            **self.github.environment(), **world.opencl("pocl")}
+        self.environment = {
+            "PATH": "/usr/bin:/bin",
+            "HOME": str(home),
+            "LANG": "C.UTF-8",
+            "G_SLICE": "always-malloc",
+            **kept,
+            **self.github.environment(),
+            **world.opencl("pocl"),
+        }
 
     def start(self, *arguments, env=(), prefix=(), **options):
-        variables = {name: value for name, value in (self.environment | dict(env)).items()
-                     if value is not None}
-        options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE,
-                   "stderr": subprocess.PIPE, **options}
-        return subprocess.Popen([*map(str, prefix), PROGRAM, *map(str, arguments)], env=variables,
-                                cwd=self.home, encoding="utf-8", **options)
+        variables = {
+            name: value
+            for name, value in (self.environment | dict(env)).items()
+            if value is not None
+        }
+        options = {
+            "stdin": subprocess.DEVNULL,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+            **options,
+        }
+        return subprocess.Popen(
+            [*map(str, prefix), PROGRAM, *map(str, arguments)],
+            env=variables,
+            cwd=self.home,
+            encoding="utf-8",
+            **options,
+        )
 
     def finish(self, process, status, text=None):
         try:
@@ -48,7 +67,9 @@ class User:
         finally:
             process.kill()
         said = f"status {process.returncode}\n{process.out}\n{process.err}"
-        assert "Sanitizer:" not in (process.err or "") and "CRITICAL" not in (process.err or ""), said
+        assert "Sanitizer:" not in (process.err or "") and "CRITICAL" not in (
+            process.err or ""
+        ), said
         assert status is None or process.returncode == status, said
         return process
 
@@ -63,7 +84,9 @@ class User:
     def in_terminal(self, *arguments, answers="", **options):
         """All that a terminal would show, with the answers typed ahead."""
         screen, terminal = os.openpty()
-        process = self.start(*arguments, stdin=terminal, stdout=terminal, stderr=terminal, **options)
+        process = self.start(
+            *arguments, stdin=terminal, stdout=terminal, stderr=terminal, **options
+        )
         os.close(terminal)
         os.write(screen, answers.encode())
         shown = b""
@@ -84,7 +107,9 @@ class User:
         """Publishes a post-commit run in which a test failed, and returns the job's URL."""
         build = self.world.build()
         self.github.add_job(BUILD_JOB, build / "job.log", "success")
-        self.github.add_artifact(ARTIFACT, artifact or (build / "artifact.zip").read_bytes(), expired)
+        self.github.add_artifact(
+            ARTIFACT, artifact or (build / "artifact.zip").read_bytes(), expired
+        )
         return self.github.add_job(E2E_JOB, self.world.e2e(test, **options))
 
     def recipe(self, test=FILL, **options):
@@ -103,8 +128,10 @@ class User:
         found = {}
         for entry in Path("/proc").glob("[0-9]*"):
             try:
-                if f"HOME={self.home}\0".encode() in (entry / "environ").read_bytes() or \
-                        str(self.cache).encode() in (entry / "cmdline").read_bytes():
+                if (
+                    f"HOME={self.home}\0".encode() in (entry / "environ").read_bytes()
+                    or str(self.cache).encode() in (entry / "cmdline").read_bytes()
+                ):
                     found[int(entry.name)] = (entry / "cmdline").read_text().replace("\0", " ")
             except OSError:
                 pass

@@ -13,14 +13,17 @@ static ze_result_t initialise(ze_init_flags_t flags)
 {
     (void)flags;
     const char *fault = getenv("ZE_STANDIN_FAULT");
-    if (fault && strcmp(fault, "crash") == 0) abort();
-    if (fault) pause();
+    if (fault && strcmp(fault, "crash") == 0)
+        abort();
+    if (fault)
+        pause();
     const char *mask = getenv("ZE_AFFINITY_MASK");
     char *list = getenv("ZE_STANDIN_DEVICES");
     id_count = 0;
     for (int index = 0; list && *list && index < 8; index++) {
         uint32_t id = (uint32_t)strtoul(list, &list, 16);
-        if (!mask || strchr(mask, '0' + index)) ids[id_count++] = id;
+        if (!mask || strchr(mask, '0' + index))
+            ids[id_count++] = id;
     }
     return ZE_RESULT_SUCCESS;
 }
@@ -28,7 +31,8 @@ static ze_result_t initialise(ze_init_flags_t flags)
 static ze_result_t get_drivers(uint32_t *count, ze_driver_handle_t *drivers)
 {
     *count = 1;
-    if (drivers) drivers[0] = (ze_driver_handle_t)ids;
+    if (drivers)
+        drivers[0] = (ze_driver_handle_t)ids;
     return ZE_RESULT_SUCCESS;
 }
 
@@ -39,11 +43,13 @@ static ze_result_t describe_driver(ze_driver_handle_t driver, ze_driver_properti
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t get_devices(ze_driver_handle_t driver, uint32_t *count, ze_device_handle_t *devices)
+static ze_result_t get_devices(ze_driver_handle_t driver, uint32_t *count,
+                               ze_device_handle_t *devices)
 {
     (void)driver;
     *count = id_count;
-    for (uint32_t i = 0; devices && i < id_count; i++) devices[i] = (ze_device_handle_t)&ids[i];
+    for (uint32_t i = 0; devices && i < id_count; i++)
+        devices[i] = (ze_device_handle_t)&ids[i];
     return ZE_RESULT_SUCCESS;
 }
 
@@ -52,7 +58,8 @@ static ze_result_t describe_device(ze_device_handle_t device, ze_device_properti
     about->type = ZE_DEVICE_TYPE_GPU;
     about->vendorId = 0x8086;
     about->deviceId = *(uint32_t *)device;
-    snprintf(about->name, sizeof about->name, "Intel(R) %s", about->deviceId == 0x9A49 ? "Iris(R) Xe Graphics" : "UHD Graphics 770");
+    snprintf(about->name, sizeof about->name, "Intel(R) %s",
+             about->deviceId == 0x9A49 ? "Iris(R) Xe Graphics" : "UHD Graphics 770");
     return ZE_RESULT_SUCCESS;
 }
 
@@ -81,4 +88,7 @@ ze_result_t zeGetDeviceProcAddrTable(ze_api_version_t version, ze_device_dditabl
 
 /* The loader wants every other table too; the linker points them here. */
 ze_result_t empty_table(void);
-ze_result_t empty_table(void) { return ZE_RESULT_SUCCESS; }
+ze_result_t empty_table(void)
+{
+    return ZE_RESULT_SUCCESS;
+}

@@ -12,5 +12,7 @@
 #include "base/text.h"
 
 #define TEST(name) static void name(G_GNUC_UNUSED void **state)
-#define EACH_CASE(row, table) for (__typeof__(&(table)[0]) row = (table); (row) < (table) + G_N_ELEMENTS(table); (row)++)
-#define assert_text(actual, expected) assert_string_equal(text_or(actual, "(null)"), text_or(expected, "(null)"))
+#define EACH_CASE(row, table)                                                                      \
+    for (__typeof__(&(table)[0]) row = (table); (row) < (table) + G_N_ELEMENTS(table); (row)++)
+#define assert_text(actual, expected)                                                              \
+    assert_string_equal(text_or(actual, "(null)"), text_or(expected, "(null)"))

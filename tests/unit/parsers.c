@@ -37,13 +37,19 @@ TEST(quoted_words_read_back)
 
 TEST(only_our_server_is_github)
 {
-    const struct { const char *url; LinkKind kind; const char *id; } cases[] = {
-        {"https://hub.invalid/intel/llvm/actions/runs/1/job/75609410605#step:1:2", LINK_JOB, "75609410605"},
+    const struct {
+        const char *url;
+        LinkKind kind;
+        const char *id;
+    } cases[] = {
+        {"https://hub.invalid/intel/llvm/actions/runs/1/job/75609410605#step:1:2", LINK_JOB,
+         "75609410605"},
         {"https://hub.invalid/intel/llvm/actions/runs/5/jobs/2", LINK_RUN, "5"},
         {"https://hub.invalid.other.invalid/intel/llvm/actions/runs/5", LINK_PLAIN, NULL},
     };
     EACH_CASE (row, cases) {
-        g_autoptr(Link) link = link_parse(row->url, "https://hub.invalid", "https://api.hub.invalid");
+        g_autoptr(Link) link =
+            link_parse(row->url, "https://hub.invalid", "https://api.hub.invalid");
         assert_int_equal(link->kind, row->kind);
         assert_text(link->id, row->id);
     }
@@ -53,8 +59,11 @@ TEST(only_our_server_is_github)
 TEST(selectors_of_every_era_are_read)
 {
     const char *const cases[][2] = {
-        {"level_zero:gpu", "level_zero:gpu"}, {"ext_oneapi_level_zero:gpu,host", "level_zero:gpu"}, {"opencl:acc", "opencl:fpga"},
-        {"level_zero_v2:arch-intel_gpu_bmg_g21", "level_zero:gpu (bmg_g21)"}, {"OpenCL:CPU;level_zero:*", "opencl:cpu"},
+        {"level_zero:gpu", "level_zero:gpu"},
+        {"ext_oneapi_level_zero:gpu,host", "level_zero:gpu"},
+        {"opencl:acc", "opencl:fpga"},
+        {"level_zero_v2:arch-intel_gpu_bmg_g21", "level_zero:gpu (bmg_g21)"},
+        {"OpenCL:CPU;level_zero:*", "opencl:cpu"},
     };
     EACH_CASE (row, cases) {
         g_autoptr(Device) device = device_new();
@@ -66,16 +75,25 @@ TEST(selectors_of_every_era_are_read)
 
 TEST(the_closest_device_goes_by_backend_then_type)
 {
-    g_autoptr(GPtrArray) devices = sycl_ls_parse("[opencl:cpu][opencl:0] P, Core 3.0 [1]\n[opencl:gpu][opencl:1] P, Iris 3.0 [2]\n[level_zero:gpu][level_zero:0] L, Arc 1.3 [3]\n");
-    assert_text(selector_choose(devices, &(Device){.backend = "level_zero", .type = "gpu", .name = "Iris"}, NULL)->device.name, "Arc");
-    assert_text(selector_choose(devices, &(Device){.backend = "cuda", .type = "gpu"}, NULL)->device.name, "Iris");
+    g_autoptr(GPtrArray) devices = sycl_ls_parse(
+        "[opencl:cpu][opencl:0] P, Core 3.0 [1]\n[opencl:gpu][opencl:1] P, Iris 3.0 [2]\n[level_zero:gpu][level_zero:0] L, Arc 1.3 [3]\n");
+    assert_text(selector_choose(devices,
+                                &(Device){.backend = "level_zero", .type = "gpu", .name = "Iris"},
+                                NULL)
+                    ->device.name,
+                "Arc");
+    assert_text(
+        selector_choose(devices, &(Device){.backend = "cuda", .type = "gpu"}, NULL)->device.name,
+        "Iris");
     assert_null(selector_choose(devices, &(Device){0}, "hip:*"));
 }
 
 TEST(a_command_has_one_key_on_every_machine)
 {
-    g_autofree char *in_ci = command_key("env UR_LOADER_USE_LEVEL_ZERO_V2=1 ONEAPI_DEVICE_SELECTOR=level_zero:gpu /__w/Output/t.tmp.out 1 | /tc/bin/FileCheck /__w/t.cpp");
-    g_autofree char *here = command_key("env ONEAPI_DEVICE_SELECTOR=opencl:cpu valgrind /b/Output/t.tmp.out 1 | FileCheck /s/t.cpp");
+    g_autofree char *in_ci = command_key(
+        "env UR_LOADER_USE_LEVEL_ZERO_V2=1 ONEAPI_DEVICE_SELECTOR=level_zero:gpu /__w/Output/t.tmp.out 1 | /tc/bin/FileCheck /__w/t.cpp");
+    g_autofree char *here = command_key(
+        "env ONEAPI_DEVICE_SELECTOR=opencl:cpu valgrind /b/Output/t.tmp.out 1 | FileCheck /s/t.cpp");
     assert_text(in_ci, "t.tmp.out 1 | FileCheck t.cpp");
     assert_text(here, in_ci);
 }
@@ -83,8 +101,12 @@ TEST(a_command_has_one_key_on_every_machine)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(scripts_are_split_as_a_shell_would), cmocka_unit_test(quoted_words_read_back), cmocka_unit_test(only_our_server_is_github),
-        cmocka_unit_test(selectors_of_every_era_are_read), cmocka_unit_test(the_closest_device_goes_by_backend_then_type), cmocka_unit_test(a_command_has_one_key_on_every_machine),
+        cmocka_unit_test(scripts_are_split_as_a_shell_would),
+        cmocka_unit_test(quoted_words_read_back),
+        cmocka_unit_test(only_our_server_is_github),
+        cmocka_unit_test(selectors_of_every_era_are_read),
+        cmocka_unit_test(the_closest_device_goes_by_backend_then_type),
+        cmocka_unit_test(a_command_has_one_key_on_every_machine),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,18 +9,24 @@ typedef struct {
     guint64 skipped; /* one bit for each of the first candidates */
 } Simulation;
 
-static bool simulate(guint index, gint64 runs, gint64 enough, Trial *trial, void *data, G_GNUC_UNUSED GError **error)
+static bool simulate(guint index, gint64 runs, gint64 enough, Trial *trial, void *data,
+                     G_GNUC_UNUSED GError **error)
 {
     Simulation *simulation = data;
     *trial = (Trial){.skipped = index < 64 && (simulation->skipped >> index & 1)};
     for (; !trial->skipped && trial->runs < runs && trial->reproductions < enough; trial->runs++)
-        trial->reproductions += index >= simulation->culprit && g_rand_double(simulation->random) < simulation->rate;
+        trial->reproductions +=
+            index >= simulation->culprit && g_rand_double(simulation->random) < simulation->rate;
     return true;
 }
 
 static Search search_in(Simulation *simulation, guint count)
 {
-    Search search = {.count = count, .confidence = 0.95, .most_runs = SEARCH_RATE_RUNS, .oracle = simulate, .data = simulation};
+    Search search = {.count = count,
+                     .confidence = 0.95,
+                     .most_runs = SEARCH_RATE_RUNS,
+                     .oracle = simulate,
+                     .data = simulation};
     assert_true(search_run(&search, NULL));
     return search;
 }
@@ -46,8 +52,10 @@ TEST(every_pattern_of_skips_gives_the_tightest_range)
             Search search = search_in(&(Simulation){random, culprit, 1, skipped}, 10);
             guint first_bad = culprit;
             guint last_good = culprit - 1;
-            while (skipped >> first_bad & 1) first_bad++;
-            while (skipped >> last_good & 1) last_good--;
+            while (skipped >> first_bad & 1)
+                first_bad++;
+            while (skipped >> last_good & 1)
+                last_good--;
             assert_int_equal(search.first_bad, first_bad);
             assert_int_equal(search.last_good, last_good);
             assert_int_equal(search.end, first_bad - last_good == 1 ? SEARCH_FOUND : SEARCH_RANGE);
@@ -66,8 +74,12 @@ TEST(wrong_ends_are_named)
 
 TEST(intervals_are_the_exact_ones)
 {
-    const struct { gint64 failures, runs; double low, high; } cases[] = {
-        {0, 30, 0, 0.0950}, {1, 10, 0.0025, 0.4450}, {5, 10, 0.1871, 0.8129}, {10, 10, 0.6915, 1}, {20, 100, 0.1267, 0.2918},
+    const struct {
+        gint64 failures, runs;
+        double low, high;
+    } cases[] = {
+        {0, 30, 0, 0.0950},  {1, 10, 0.0025, 0.4450},   {5, 10, 0.1871, 0.8129},
+        {10, 10, 0.6915, 1}, {20, 100, 0.1267, 0.2918},
     };
     EACH_CASE (row, cases) {
         assert_float_equal(rate_interval(row->failures, row->runs).low, row->low, 1e-4);
@@ -79,7 +91,9 @@ TEST(intervals_are_the_exact_ones)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_fault_that_shows_one_time_in_five_is_found), cmocka_unit_test(every_pattern_of_skips_gives_the_tightest_range),
-                                       cmocka_unit_test(wrong_ends_are_named), cmocka_unit_test(intervals_are_the_exact_ones)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_fault_that_shows_one_time_in_five_is_found),
+        cmocka_unit_test(every_pattern_of_skips_gives_the_tightest_range),
+        cmocka_unit_test(wrong_ends_are_named), cmocka_unit_test(intervals_are_the_exact_ones)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -33,18 +33,29 @@ static const char *const faults[] = {
 
 static char *signature_with_noise(const char *fault, GRand *random)
 {
-    static const char *const directories[] = {"/__w/llvm/llvm/sycl", "/home/a.user/src/llvm-2", "/tmp/x_1/build+debug"};
-    g_autofree char *address = g_strdup_printf("0x%x%08x", g_rand_int_range(random, 1, 0x7fff), g_rand_int(random));
+    static const char *const directories[] = {"/__w/llvm/llvm/sycl", "/home/a.user/src/llvm-2",
+                                              "/tmp/x_1/build+debug"};
+    g_autofree char *address =
+        g_strdup_printf("0x%x%08x", g_rand_int_range(random, 1, 0x7fff), g_rand_int(random));
     g_autofree char *process = g_strdup_printf("%d", g_rand_int_range(random, 2, 4000000));
     g_autofree char *time = g_strdup_printf("%.3fs", g_rand_double_range(random, 0, 900));
     g_autofree char *line = g_strdup_printf("%d", g_rand_int_range(random, 1, 9000));
-    const char *const noise[][2] = {{"DIR", directories[g_rand_int_range(random, 0, G_N_ELEMENTS(directories))]}, {"ADDR", address}, {"PID", process}, {"TIME", time}, {"LINE", line}};
+    const char *const noise[][2] = {
+        {"DIR", directories[g_rand_int_range(random, 0, G_N_ELEMENTS(directories))]},
+        {"ADDR", address},
+        {"PID", process},
+        {"TIME", time},
+        {"LINE", line}};
     g_autoptr(GString) text = g_string_new(fault);
     g_string_replace(text, "\n", "\n# | ", 0);
-    g_string_prepend(text, "******************** TEST 'SYCL :: t.cpp' FAILED ********************\nExit Code: 1\n\nCommand Output (stdout):\n--\n"
-                           "# RUN: at line LINE\nDIR/t.out\n# executed command: DIR/t.out\n# | ");
-    g_string_append(text, "\n# error: command failed with exit status: 1\n\n--\n\n********************\n");
-    for (size_t i = 0; i < G_N_ELEMENTS(noise); i++) g_string_replace(text, noise[i][0], noise[i][1], 0);
+    g_string_prepend(
+        text,
+        "******************** TEST 'SYCL :: t.cpp' FAILED ********************\nExit Code: 1\n\nCommand Output (stdout):\n--\n"
+        "# RUN: at line LINE\nDIR/t.out\n# executed command: DIR/t.out\n# | ");
+    g_string_append(
+        text, "\n# error: command failed with exit status: 1\n\n--\n\n********************\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(noise); i++)
+        g_string_replace(text, noise[i][0], noise[i][1], 0);
     g_autoptr(Log) log = log_parse(text->str, text->len);
     assert_int_equal(log->failures->len, 1);
     return g_strdup(((Failure *)log->failures->pdata[0])->signature);
@@ -67,6 +78,7 @@ TEST(a_signature_survives_noise_and_tells_faults_apart)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_signature_survives_noise_and_tells_faults_apart)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_signature_survives_noise_and_tells_faults_apart)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

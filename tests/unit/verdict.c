@@ -5,47 +5,89 @@
 #define CRASHED(signal) .kind = KIND_CRASH, .status = (signal)
 #define TIMED_OUT(seconds) .kind = KIND_TIMEOUT, .status = "timeout", .timeout = (seconds)
 
-static void expect(const char *name, const Failure *ci, const Observation *seen, Verdict verdict, Strength match)
+static void expect(const char *name, const Failure *ci, const Observation *seen, Verdict verdict,
+                   Strength match)
 {
     Judgement judgement = verdict_judge(ci, seen);
     g_autofree char *reason = judgement.reason;
-    g_autofree char *actual = g_strjoin(" ", name, verdict_names[judgement.verdict], strength_names[judgement.match], NULL);
-    g_autofree char *wanted = g_strjoin(" ", name, verdict_names[verdict], strength_names[match], NULL);
+    g_autofree char *actual = g_strjoin(" ", name, verdict_names[judgement.verdict],
+                                        strength_names[judgement.match], NULL);
+    g_autofree char *wanted =
+        g_strjoin(" ", name, verdict_names[verdict], strength_names[match], NULL);
     assert_string_equal(actual, wanted);
-    if (verdict == VERDICT_INCONCLUSIVE) assert_non_null(reason);
-    if (match == MATCH_NAME || match == MATCH_STATUS) assert_true(text_has(reason, "cause unconfirmed"));
+    if (verdict == VERDICT_INCONCLUSIVE)
+        assert_non_null(reason);
+    if (match == MATCH_NAME || match == MATCH_STATUS)
+        assert_true(text_has(reason, "cause unconfirmed"));
 }
 
 TEST(failures_are_compared)
 {
-    struct { const char *name; Failure ci, here; Verdict verdict; Strength match; } cases[] = {
+    struct {
+        const char *name;
+        Failure ci, here;
+        Verdict verdict;
+        Strength match;
+    } cases[] = {
         {"same", {ASSERTED("a")}, {ASSERTED("a")}, VERDICT_REPRODUCED, MATCH_SIGNATURE},
         {"another assertion", {ASSERTED("a")}, {ASSERTED("b")}, VERDICT_DIFFERENT},
         {"a bare abort", {ASSERTED("a")}, {CRASHED("SIGABRT")}, VERDICT_DIFFERENT},
-        {"among others", {ASSERTED("a")}, {ASSERTED("b"), .also = WORDS("assertion: a")}, VERDICT_REPRODUCED, MATCH_SIGNATURE},
-        {"no device aborts too", {CRASHED("SIGABRT")}, {.kind = KIND_INFRASTRUCTURE, .status = "SIGABRT"}, VERDICT_INCONCLUSIVE},
-        {"one signal", {CRASHED("SIGSEGV"), .command = "t"}, {CRASHED("SIGSEGV"), .command = "t"}, VERDICT_REPRODUCED, MATCH_STATUS},
+        {"among others",
+         {ASSERTED("a")},
+         {ASSERTED("b"), .also = WORDS("assertion: a")},
+         VERDICT_REPRODUCED,
+         MATCH_SIGNATURE},
+        {"no device aborts too",
+         {CRASHED("SIGABRT")},
+         {.kind = KIND_INFRASTRUCTURE, .status = "SIGABRT"},
+         VERDICT_INCONCLUSIVE},
+        {"one signal",
+         {CRASHED("SIGSEGV"), .command = "t"},
+         {CRASHED("SIGSEGV"), .command = "t"},
+         VERDICT_REPRODUCED,
+         MATCH_STATUS},
         {"two signals", {CRASHED("SIGSEGV")}, {CRASHED("SIGABRT")}, VERDICT_DIFFERENT},
-        {"another command", {CRASHED("SIGSEGV"), .command = "t 1"}, {CRASHED("SIGSEGV"), .command = "t 2"}, VERDICT_DIFFERENT},
+        {"another command",
+         {CRASHED("SIGSEGV"), .command = "t 1"},
+         {CRASHED("SIGSEGV"), .command = "t 2"},
+         VERDICT_DIFFERENT},
         {"only a name", {0}, {ASSERTED("a")}, VERDICT_REPRODUCED, MATCH_NAME},
         {"a name, and it does not compile", {0}, {.kind = KIND_COMPILE}, VERDICT_INCONCLUSIVE},
-        {"another target", {.runner = RUNNER_BUILD, .kind = KIND_COMPILE, .test = "a.o"}, {.runner = RUNNER_BUILD, .kind = KIND_COMPILE, .test = "b.o"}, VERDICT_INCONCLUSIVE},
-        {"no symbols here", {CRASHED("SIGSEGV"), .signature = "crash: @ f < g"}, {CRASHED("SIGSEGV")}, VERDICT_REPRODUCED, MATCH_STATUS},
-        {"another stack", {CRASHED("SIGSEGV"), .signature = "crash: @ f < g"}, {CRASHED("SIGSEGV"), .signature = "crash: @ h < g"}, VERDICT_DIFFERENT},
+        {"another target",
+         {.runner = RUNNER_BUILD, .kind = KIND_COMPILE, .test = "a.o"},
+         {.runner = RUNNER_BUILD, .kind = KIND_COMPILE, .test = "b.o"},
+         VERDICT_INCONCLUSIVE},
+        {"no symbols here",
+         {CRASHED("SIGSEGV"), .signature = "crash: @ f < g"},
+         {CRASHED("SIGSEGV")},
+         VERDICT_REPRODUCED,
+         MATCH_STATUS},
+        {"another stack",
+         {CRASHED("SIGSEGV"), .signature = "crash: @ f < g"},
+         {CRASHED("SIGSEGV"), .signature = "crash: @ h < g"},
+         VERDICT_DIFFERENT},
         {"hung as long", {TIMED_OUT(600)}, {TIMED_OUT(600)}, VERDICT_REPRODUCED, MATCH_STATUS},
         {"stopped sooner", {TIMED_OUT(600)}, {TIMED_OUT(5)}, VERDICT_INCONCLUSIVE},
         {"hung instead", {ASSERTED("a")}, {TIMED_OUT(600)}, VERDICT_DIFFERENT},
         {"XPASS here only", {ASSERTED("a")}, {.kind = KIND_UNEXPECTED_PASS}, VERDICT_INCONCLUSIVE},
-        {"XPASS in both", {.kind = KIND_UNEXPECTED_PASS}, {.kind = KIND_UNEXPECTED_PASS}, VERDICT_REPRODUCED, MATCH_SIGNATURE},
+        {"XPASS in both",
+         {.kind = KIND_UNEXPECTED_PASS},
+         {.kind = KIND_UNEXPECTED_PASS},
+         VERDICT_REPRODUCED,
+         MATCH_SIGNATURE},
         {"CI's own outage", {.kind = KIND_INFRASTRUCTURE}, {ASSERTED("a")}, VERDICT_INCONCLUSIVE},
     };
-    EACH_CASE (row, cases) expect(row->name, &row->ci, &(Observation){.outcome = OUTCOME_FAILED, .failure = &row->here}, row->verdict, row->match);
+    EACH_CASE (row, cases)
+        expect(row->name, &row->ci,
+               &(Observation){.outcome = OUTCOME_FAILED, .failure = &row->here}, row->verdict,
+               row->match);
 }
 
 TEST(a_pass_needs_cis_command_to_have_run)
 {
     Failure ci = {ASSERTED("a"), .command = "t.out interop"};
-    Observation seen = {.outcome = OUTCOME_PASSED, .lists_commands = true, .commands = WORDS("t.out")};
+    Observation seen = {
+        .outcome = OUTCOME_PASSED, .lists_commands = true, .commands = WORDS("t.out")};
     expect("it did not", &ci, &seen, VERDICT_INCONCLUSIVE, MATCH_NONE);
     seen.commands = WORDS("t.out interop | FileCheck t.cpp");
     expect("it did", &ci, &seen, VERDICT_NOT_REPRODUCED, MATCH_NONE);
@@ -57,12 +99,15 @@ TEST(an_expected_failure_answers_only_an_unexpected_pass)
 {
     Observation seen = {.outcome = OUTCOME_EXPECTED_FAILURE};
     expect("XFAIL", &(Failure){ASSERTED("a")}, &seen, VERDICT_INCONCLUSIVE, MATCH_NONE);
-    expect("XPASS in CI", &(Failure){.kind = KIND_UNEXPECTED_PASS}, &seen, VERDICT_NOT_REPRODUCED, MATCH_NONE);
+    expect("XPASS in CI", &(Failure){.kind = KIND_UNEXPECTED_PASS}, &seen, VERDICT_NOT_REPRODUCED,
+           MATCH_NONE);
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(failures_are_compared), cmocka_unit_test(a_pass_needs_cis_command_to_have_run),
-                                       cmocka_unit_test(an_expected_failure_answers_only_an_unexpected_pass)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(failures_are_compared),
+        cmocka_unit_test(a_pass_needs_cis_command_to_have_run),
+        cmocka_unit_test(an_expected_failure_answers_only_an_unexpected_pass)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

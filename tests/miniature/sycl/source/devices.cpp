@@ -19,11 +19,19 @@ static int list_level_zero(Device *devices, cl_device_id engine)
     ze_device_handle_t handles[8];
     uint32_t drivers = 1;
     uint32_t count = 8;
-    if (zeInit(0) || zeDriverGet(&drivers, &driver) || !drivers || zeDeviceGet(driver, &count, handles)) return 0;
+    if (zeInit(0) || zeDriverGet(&drivers, &driver) || !drivers ||
+        zeDeviceGet(driver, &count, handles))
+        return 0;
     for (uint32_t i = 0; i < count; i++) {
         ze_device_properties_t about = {};
         zeDeviceGetProperties(handles[i], &about);
-        devices[i] = {"level_zero", "gpu", about.deviceId == 0x9A49 ? "intel_gpu_tgllp" : "intel_gpu_adl_s", "", "Intel(R) Level-Zero", "1.3.28717", engine};
+        devices[i] = {"level_zero",
+                      "gpu",
+                      about.deviceId == 0x9A49 ? "intel_gpu_tgllp" : "intel_gpu_adl_s",
+                      "",
+                      "Intel(R) Level-Zero",
+                      "1.3.28717",
+                      engine};
         snprintf(devices[i].name, sizeof devices[i].name, "%s", about.name);
     }
     return static_cast<int>(count);
@@ -42,10 +50,13 @@ static int list_opencl(Device *devices)
         for (cl_uint i = 0; i < count && i < 2; i++) {
             cl_device_type type = 0;
             clGetDeviceInfo(ids[i], CL_DEVICE_TYPE, sizeof type, &type, nullptr);
-            Device &device = devices[total++] = {"opencl", type & CL_DEVICE_TYPE_CPU ? "cpu" : "gpu", "unknown", "", "", "", ids[i]};
+            Device &device = devices[total++] = {
+                "opencl", type & CL_DEVICE_TYPE_CPU ? "cpu" : "gpu", "unknown", "", "", "", ids[i]};
             clGetDeviceInfo(ids[i], CL_DEVICE_NAME, sizeof device.name, device.name, nullptr);
-            clGetDeviceInfo(ids[i], CL_DRIVER_VERSION, sizeof device.driver, device.driver, nullptr);
-            clGetPlatformInfo(platforms[p], CL_PLATFORM_NAME, sizeof device.platform, device.platform, nullptr);
+            clGetDeviceInfo(ids[i], CL_DRIVER_VERSION, sizeof device.driver, device.driver,
+                            nullptr);
+            clGetPlatformInfo(platforms[p], CL_PLATFORM_NAME, sizeof device.platform,
+                              device.platform, nullptr);
         }
     }
     return total;
@@ -57,6 +68,7 @@ int list_devices(Device *devices)
     int opencl_count = list_opencl(opencl);
     int count = selected("level_zero", "gpu") ? list_level_zero(devices, opencl[0].id) : 0;
     for (int i = 0; i < opencl_count; i++)
-        if (selected("opencl", opencl[i].type)) devices[count++] = opencl[i];
+        if (selected("opencl", opencl[i].type))
+            devices[count++] = opencl[i];
     return count;
 }

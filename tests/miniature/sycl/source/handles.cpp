@@ -6,18 +6,29 @@
 
 static int created[2], destroyed[2];
 
-void count_create(Handle kind) { created[kind]++; }
+void count_create(Handle kind)
+{
+    created[kind]++;
+}
 
-void count_destroy(Handle kind) { destroyed[kind]++; }
+void count_destroy(Handle kind)
+{
+    destroyed[kind]++;
+}
 
 __attribute__((destructor)) static void report()
 {
-    if (!getenv("UR_L0_LEAKS_DEBUG") || !(created[EVENT] || created[SAMPLER])) return;
+    if (!getenv("UR_L0_LEAKS_DEBUG") || !(created[EVENT] || created[SAMPLER]))
+        return;
     const char *const names[] = {"Event", "Sampler"};
-    fputs("Check balance of create/destroy calls\n----------------------------------------------------------\n", stderr);
+    fputs(
+        "Check balance of create/destroy calls\n----------------------------------------------------------\n",
+        stderr);
     for (int kind = EVENT; kind <= SAMPLER; kind++) {
-        fprintf(stderr, "   ze%sCreate = %-5d \\---> ze%sDestroy = %-5d", names[kind], created[kind], names[kind], destroyed[kind]);
-        if (created[kind] != destroyed[kind]) fprintf(stderr, " ---> LEAK = %d", created[kind] - destroyed[kind]);
+        fprintf(stderr, "   ze%sCreate = %-5d \\---> ze%sDestroy = %-5d", names[kind],
+                created[kind], names[kind], destroyed[kind]);
+        if (created[kind] != destroyed[kind])
+            fprintf(stderr, " ---> LEAK = %d", created[kind] - destroyed[kind]);
         fputs("\n", stderr);
     }
 }

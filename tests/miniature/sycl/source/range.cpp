@@ -1,13 +1,20 @@
 #include <cassert>
 #include <sycl/sycl.hpp>
 
-static int take(const int *&cursor) { return *cursor++; }
+static int take(const int *&cursor)
+{
+    return *cursor++;
+}
 
-static sycl::range make_range(int last, int first) { return {first, last}; }
+static sycl::range make_range(int last, int first)
+{
+    return {first, last};
+}
 
 [[maybe_unused]] static bool put_in_order(sycl::range &range)
 {
-    if (range.first > range.last) range = {range.last, range.first};
+    if (range.first > range.last)
+        range = {range.last, range.first};
     return true;
 }
 

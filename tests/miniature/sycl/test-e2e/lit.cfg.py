@@ -6,8 +6,12 @@ import subprocess
 
 import lit.formats
 
-KNOWN_DEVICES = {"opencl": ("cpu", "gpu"), "level_zero": ("gpu",), "level_zero_v1": ("gpu",),
-                 "level_zero_v2": ("gpu",)}
+KNOWN_DEVICES = {
+    "opencl": ("cpu", "gpu"),
+    "level_zero": ("gpu",),
+    "level_zero_v1": ("gpu",),
+    "level_zero_v2": ("gpu",),
+}
 
 config.name = "SYCL"
 config.suffixes = [".cpp"]
@@ -31,8 +35,13 @@ plain = re.sub(r"^ext_oneapi_|_v\d$", "", backend)
 selector = f"env ONEAPI_DEVICE_SELECTOR={plain}:{kind}"
 if re.search(r"_v\d$", backend):
     selector = selector.replace("env", f"env UR_LOADER_USE_LEVEL_ZERO_V2={int(backend[-1]) - 1}")
-listing = subprocess.run(f"{selector} sycl-ls --verbose", shell=True, env=config.environment,
-                         text=True, capture_output=True).stdout
+listing = subprocess.run(
+    f"{selector} sycl-ls --verbose",
+    shell=True,
+    env=config.environment,
+    text=True,
+    capture_output=True,
+).stdout
 architectures = set(re.findall(r"Architecture: (\S+)", listing)) or {"unknown"}
 if len(architectures) > 1 or f"{plain}:{kind}" not in listing:
     lit_config.fatal(f"Cannot detect architecture for {device}: found {sorted(architectures)}")

@@ -17,7 +17,8 @@ int main()
     assert(kernel);
     cl_command_queue queue = clCreateCommandQueue(context, device, 0, nullptr);
     size_t size = 2048;
-    cl_int launched = clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &size, &size, 0, nullptr, nullptr);
+    cl_int launched =
+        clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &size, &size, 0, nullptr, nullptr);
     assert(launched == CL_SUCCESS);
     return clFinish(queue);
 }

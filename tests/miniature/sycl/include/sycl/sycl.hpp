@@ -9,7 +9,10 @@ class exception : public std::exception
 {
   public:
     explicit exception(const char *text);
-    const char *what() const noexcept override { return message; }
+    const char *what() const noexcept override
+    {
+        return message;
+    }
 
   private:
     char message[200];

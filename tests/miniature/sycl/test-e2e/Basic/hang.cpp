@@ -5,6 +5,7 @@
 // Its child leaves the process group, as a driver's helper might.
 int main()
 {
-    if (fork() == 0) setsid();
+    if (fork() == 0)
+        setsid();
     pause();
 }

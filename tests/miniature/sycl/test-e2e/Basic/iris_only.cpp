@@ -4,4 +4,7 @@
 #include <cstring>
 #include <sycl/sycl.hpp>
 
-int main() { assert(!strstr(sycl::device_name(), "Iris")); }
+int main()
+{
+    assert(!strstr(sycl::device_name(), "Iris"));
+}

@@ -3,4 +3,7 @@
 // RUN: %if level_zero %{ %{run} %t.out interop %}
 #include <cassert>
 
-int main(int Arguments, char ** /*argv*/) { assert(Arguments == 1); }
+int main(int Arguments, char ** /*argv*/)
+{
+    assert(Arguments == 1);
+}

@@ -3,4 +3,7 @@
 #include <cassert>
 #include <sycl/sycl.hpp>
 
-int main() { assert(sycl::range_of(8).last == 8); }
+int main()
+{
+    assert(sycl::range_of(8).last == 8);
+}

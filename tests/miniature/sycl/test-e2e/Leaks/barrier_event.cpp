@@ -3,4 +3,7 @@
 // CHECK: Check balance
 #include <sycl/sycl.hpp>
 
-int main() { sycl::wait_for_barrier(); }
+int main()
+{
+    sycl::wait_for_barrier();
+}

@@ -5,4 +5,7 @@
 // CHECK-NOT: LEAK
 #include <sycl/sycl.hpp>
 
-int main() { sycl::create_sampler(); }
+int main()
+{
+    sycl::create_sampler();
+}

@@ -2,4 +2,7 @@
 // RUN: %{run} %t.out
 #include <sycl/sycl.hpp>
 
-int main() { sycl::create_sampler(); }
+int main()
+{
+    sycl::create_sampler();
+}

@@ -2,4 +2,7 @@
 // RUN: %{run} %t.out
 #include <sycl/sycl.hpp>
 
-int main() { sycl::build_for_all_devices(); }
+int main()
+{
+    sycl::build_for_all_devices();
+}

@@ -4,4 +4,7 @@
 #include <cstdio>
 #include <sycl/sycl.hpp>
 
-int main() { printf("from %d to %d\n", sycl::range_of(4).first, sycl::range_of(4).last); }
+int main()
+{
+    printf("from %d to %d\n", sycl::range_of(4).first, sycl::range_of(4).last);
+}
