@@ -17,6 +17,7 @@ suites:
   - name: ctest
     runner: ctest
     devices: native
+    libraries: [lib]
   - name: gtest
     runner: gtest
     devices: native

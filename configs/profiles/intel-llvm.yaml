@@ -62,7 +62,7 @@ lit_params: [test-preview-mode, spirv-backend, cxx_flags, enable-*, ur_l0_debug,
              ze_debug, dump_ir, test-mode, sycl_build_targets]
 
 lit: llvm/utils/lit/lit.py
-toolchain_targets: [sycl-toolchain, FileCheck, not]
+toolchain_targets: [sycl-toolchain, FileCheck, not, count, llvm-size, llvm-cov, llvm-profdata]
 test_paths: [sycl/test-e2e/*, sycl/test/*, sycl/unittests/*, clang/test/*, llvm/test/*,
              llvm-spirv/test/*, unified-runtime/test/*, llvm/utils/lit/*]
 nightly_asset: sycl_linux.tar.gz
@@ -78,6 +78,7 @@ suites:
     marks: ["*/sycl/test/*", check-sycl]
     directory: tools/sycl/test
     targets: [check-sycl]
+    build_params: [SYCL_TRIPLE]
   - name: e2e
     runner: lit
     tests: ["SYCL :: *"]
@@ -101,12 +102,14 @@ suites:
   - name: unified-runtime
     runner: lit
     tests: ["Unified Runtime*"]
+    targets: [deps_check-unified-runtime]
     devices: native
   - name: unified-runtime-gtest
     runner: gtest
     tests: ["Unified Runtime*", "ur*Test*"]
     devices: native
     libraries: [lib]
+    lit_config: unified-runtime/test/conformance/lit.cfg.py
     environment: {UR_L0_V2_FORCE_DISABLE_COPY_OFFLOAD: "1"}
   - name: unit
     runner: gtest
@@ -118,3 +121,4 @@ suites:
   - name: ctest
     runner: ctest
     devices: native
+    libraries: [lib]

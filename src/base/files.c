@@ -152,11 +152,12 @@ static Walk *walk_open(const char *root)
 GStrv directory_find(const char *root, const char *name)
 {
     g_autoptr(Walk) walk = walk_open(root);
-    GStrv paths = NULL;
+    g_autoptr(GStrvBuilder) found = g_strv_builder_new();
     for (FTSENT *entry = NULL; (entry = fts_read(walk));)
         if (entry->fts_info == FTS_F && g_pattern_match_simple(name, entry->fts_name))
-            strv_add(&paths, entry->fts_path);
-    return sorted(paths);
+            g_strv_builder_add(found, entry->fts_path);
+    g_auto(GStrv) paths = g_strv_builder_end(found);
+    return *paths ? sorted(g_steal_pointer(&paths)) : NULL;
 }
 
 bool tree_remove(const char *path, GError **error)

@@ -131,6 +131,10 @@ static void note_missing(Job *job)
             &job->missing,
             "the configure line uses %s, whose value is not in this log; add its options with --option",
             *variable);
+    if (configured->several_trees)
+        strv_add(
+            &job->missing,
+            "CI configured several build trees, and these options may be those of another; check them");
     if (configured->merged_tip)
         strv_add(
             &job->missing,

@@ -37,6 +37,8 @@ void ctest_diagnose(const Excerpt *output, Failure *failure)
     if (aborted && !failure_is_signal(failure->status))
         text_set(&failure->status, "SIG");
     diagnose(output, 0, EVIDENCE_TEST, failure);
+    failure->command =
+        pattern_capture("(?m)^FAIL: (.+ :: .+) \\(\\d+ of \\d+\\)$", output->text->str);
     ARRAY_EACH (Failure, failed_case, cases->failures) {
         if (!failure->command && text_equal(failed_case->signature, failure->signature)) {
             failure->command = signature_without_device(failed_case->test_case);

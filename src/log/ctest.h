@@ -4,5 +4,6 @@
 #include "log/excerpt.h"
 #include "log/failure.h"
 
-/* Completes a failure whose status is set. Its command becomes the googletest case at fault. */
+/* Completes a failure whose status is set. Its command becomes the googletest case or lit test at
+ * fault. */
 void ctest_diagnose(const Excerpt *output, Failure *failure);

@@ -26,6 +26,7 @@ static const Field failure_fields[] = {
     {FIELD(Failure, signature, FIELD_TEXT)},
     {FIELD(Failure, status, FIELD_TEXT)},
     {FIELD(Failure, command, FIELD_TEXT)},
+    {FIELD(Failure, occurrence, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(Failure, program, FIELD_TEXT), .pattern = "^\\w[\\w.+-]*$",
      .expected = "a file name without a directory"},
     {FIELD(Failure, test_case, FIELD_TEXT), .pattern = "^[\\w./?*]+$",

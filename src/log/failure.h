@@ -41,13 +41,14 @@ typedef struct {
     Runner runner;
     char *suite; /* of the profile; set in recipes */
     Kind kind;
-    char *signature; /* NULL when nothing printed identifies the fault */
-    char *status;    /* "exit 1", "SIGSEGV" or "timeout" */
-    char *command;   /* see command_key */
-    char *program;   /* the googletest binary, */
-    char *test_case; /* and the case in it */
-    gint64 timeout;  /* the seconds after which it was killed */
-    char *place;     /* FILE:LINE of the fault */
+    char *signature;   /* NULL when nothing printed identifies the fault */
+    char *status;      /* "exit 1", "SIGSEGV" or "timeout" */
+    char *command;     /* see command_key */
+    gint64 occurrence; /* which of the RUN lines with that key, when not the first */
+    char *program;     /* the googletest binary, */
+    char *test_case;   /* and the case in it */
+    gint64 timeout;    /* the seconds after which it was killed */
+    char *place;       /* FILE:LINE of the fault */
     char *message;
     gint64 line; /* in the log */
     Device device;

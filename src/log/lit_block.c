@@ -13,6 +13,8 @@ typedef struct {
     bool in_script, in_stderr, expects_run_line;
     GPtrArray *script; /* old formats list every RUN line first */
     GPtrArray *ran;    /* the RUN lines that started */
+    GArray *numbers;   /* and their line numbers */
+    gint64 number;     /* in the latest marker */
     GString *executed; /* the programs of the last one; all there is when its text was cut off */
     bool in_filecheck;
     char *exit_code;
@@ -27,6 +29,7 @@ static void block_clear(Block *block)
 {
     g_ptr_array_unref(block->script);
     g_ptr_array_unref(block->ran);
+    g_array_unref(block->numbers);
     g_string_free(block->executed, TRUE);
     g_free(block->exit_code);
     g_free(block->program_code);
@@ -44,6 +47,7 @@ static bool accept_format(Block *block, Format format)
 static void start_run_line(Block *block, const char *text)
 {
     g_ptr_array_add(block->ran, g_strdup(text));
+    g_array_append_val(block->numbers, block->number);
     g_string_truncate(block->executed, 0);
     g_clear_pointer(&block->program_code, g_free);
     g_string_truncate(block->output->text, block->shared);
@@ -65,7 +69,9 @@ static void start_program(Block *block, const char *command)
 static bool read_marker(Block *block, const char *text)
 {
     Match match;
-    const char *rest = NULL;
+    const char *rest = strstr(text, "RUN: at line ");
+    if (rest)
+        block->number = g_ascii_strtoll(rest + strlen("RUN: at line "), NULL, 10);
     if (text_after(text, "# RUN: at line") && accept_format(block, FORMAT_CURRENT)) {
         start_run_line(block, "");
         block->expects_run_line = !strstr(text, "has no command");
@@ -154,6 +160,7 @@ static Block block_parse(const Excerpt *text)
 {
     Block block = {.script = g_ptr_array_new_with_free_func(g_free),
                    .ran = g_ptr_array_new_with_free_func(g_free),
+                   .numbers = g_array_new(FALSE, FALSE, sizeof(gint64)),
                    .executed = g_string_new(NULL),
                    .output = excerpt_new()};
     excerpt_each(text, read_line, &block);
@@ -164,16 +171,25 @@ static Block block_parse(const Excerpt *text)
     return block;
 }
 
+/* A RUN line that is repeated for each device counts once. */
+static GStrv command_keys(const Block *block)
+{
+    g_autoptr(GStrvBuilder) keys = g_strv_builder_new();
+    g_autoptr(GHashTable) counted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < block->ran->len; i++) {
+        g_autofree char *key = command_key(block->ran->pdata[i]);
+        gint64 number = i < block->numbers->len ? g_array_index(block->numbers, gint64, i) : i;
+        if (key &&
+            g_hash_table_add(counted, g_strdup_printf("%" G_GINT64_FORMAT " %s", number, key)))
+            g_strv_builder_add(keys, key);
+    }
+    return g_strv_builder_end(keys);
+}
+
 GStrv lit_block_commands(const Excerpt *text)
 {
     g_auto(Block) block = block_parse(text);
-    GStrv keys = NULL;
-    ARRAY_EACH (char, command, block.ran) {
-        g_autofree char *key = command_key(command);
-        if (key)
-            strv_add_once(&keys, key);
-    }
-    return keys;
+    return command_keys(&block);
 }
 
 char *lit_block_last_command(const Excerpt *text)
@@ -220,6 +236,11 @@ static void read_shell_test(const Block *block, Failure *failure)
     if (failure->kind == KIND_UNEXPECTED_PASS)
         return;
     failure->command = command_key(command);
+    g_auto(GStrv) keys = command_keys(block);
+    gint64 alike = 0;
+    STRV_EACH (key, keys)
+        alike += text_equal(*key, failure->command);
+    failure->occurrence = alike > 1 ? alike : 0;
     if (block->timeout || failure->kind == KIND_TIMEOUT) {
         failure->kind = KIND_TIMEOUT;
         failure->timeout = block->timeout;

@@ -9,7 +9,7 @@
 void lit_block_read(const Excerpt *text, const char *code, const char *test, gint64 line,
                     GPtrArray *failures);
 
-/* The keys of the RUN lines that were really executed. */
+/* The keys of the RUN lines that were really executed, one for each line. */
 GStrv lit_block_commands(const Excerpt *text);
 
 /* The text of the last of them, or NULL. */

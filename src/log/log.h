@@ -49,6 +49,7 @@ typedef struct {
     char *checkout_directory;
     bool merged_tip;     /* it merged a moving branch, so no commit names the tested tree */
     Configure configure; /* arguments as CI gave them, paths included */
+    bool several_trees;  /* CMake was run again with other arguments */
     GStrv unresolved;    /* variables in them that the log does not define */
     Compiler compiler;
     char *image, *image_digest;

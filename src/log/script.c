@@ -33,6 +33,20 @@ static const char *defined(char *const *words, const char *name)
     return value;
 }
 
+/* CMake takes these variables as the defaults of its own. */
+static void add_flags_from_variables(const Context *context, GStrv *args)
+{
+    static const char *const flags[][2] = {{"CFLAGS", "CMAKE_C_FLAGS"},
+                                           {"CXXFLAGS", "CMAKE_CXX_FLAGS"},
+                                           {"LDFLAGS", "CMAKE_EXE_LINKER_FLAGS"},
+                                           {"LDFLAGS", "CMAKE_SHARED_LINKER_FLAGS"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++) {
+        const char *value = map_get(context->variables, flags[i][0]);
+        if (value && *value && !defined(*args, flags[i][1]))
+            strv_addf(args, "-D%s=%s", flags[i][1], value);
+    }
+}
+
 static void record_configure(const Context *context, Tool tool, const ShellCommand *command,
                              char *const *args)
 {
@@ -45,6 +59,7 @@ static void record_configure(const Context *context, Tool tool, const ShellComma
              text_or(defined(args, "CMAKE_C_COMPILER"), map_get(context->variables, "CC")));
     text_set(&log->compiler.cxx,
              text_or(defined(args, "CMAKE_CXX_COMPILER"), map_get(context->variables, "CXX")));
+    add_flags_from_variables(context, &log->configure.args);
     context->scanner->compiler_is_next = true;
     scanner_note_line(context->scanner, "configure", context->line);
 }
@@ -66,13 +81,16 @@ static char *split_cmake_args(const Context *context, char *const *words, GStrv 
 {
     const char *source = ".";
     for (; *words; words++) {
+        bool takes_next =
+            words[1] &&
+            pattern_match("^(?:-[SBDGUCAT]|--(?:preset|log-level|toolchain|install-prefix))$",
+                          *words, NULL);
         g_autofree char *joined =
-            strlen(*words) == 2 && **words == '-' && strchr("SBDGUCAT", (*words)[1]) && words[1]
-                ? g_strconcat(words[0], words[1], NULL)
-                : NULL;
+            takes_next ? g_strconcat(words[0], words[0][1] == '-' ? "=" : "", words[1], NULL)
+                       : NULL;
         words += joined != NULL;
         const char *word = text_or(joined, *words);
-        if (*word != '-' && !text_equal(words[-1], "--preset"))
+        if (*word != '-')
             source = *words;
         else if (text_after(word, "-S") || text_after(word, "-H"))
             source = joined ? *words : *words + 2;
@@ -98,9 +116,15 @@ static void read_cmake(const Context *context, const ShellCommand *command)
         scanner->compiler_is_next = false;
         return;
     }
+    if (log->configure.tool == TOOL_CMAKE && text_equal(source, scanner->configured_source)) {
+        g_autofree char *before = strv_join("\n", log->configure.args);
+        g_autofree char *now = strv_join("\n", args);
+        log->several_trees |= !text_equal(before, now) && !log->failures->len;
+    }
     if (log->configure.tool == TOOL_CONFIGURE_PY ||
         !scanner_trusts(scanner, log->configure.tool != TOOL_UNKNOWN))
         return;
+    text_set(&scanner->configured_source, source);
     record_configure(context, TOOL_CMAKE, command, args);
     const char *inside =
         text_after(source, text_or(log->checkout_directory, workspace_of(scanner)));
@@ -144,6 +168,8 @@ static void read_command(const Context *context, const ShellCommand *command)
 {
     Scanner *scanner = context->scanner;
     char *const *words = command->words;
+    if (text_equal(*words, "timeout") && words[1] && words[2])
+        words += 2;
     if (pattern_match("^python[\\d.]*(?:\\.exe)?$", text_basename(*words), NULL) && words[1])
         words++;
     const char *program = text_basename(*words);
@@ -222,7 +248,8 @@ static bool starts_command(const Scanner *scanner, const Line *line, const char 
         return false;
     Match match;
     if (!pattern_match(
-            "^(?:[$+] |`)?(?=export |set \\w+=|(?:CC|CXX|LIT_OPTS)=|(?:\\S*python[\\d.]*(?:\\.exe)? +)?\\S*configure\\.py |"
+            "^(?:[$+] |`)?(?=export |set \\w+=|(?:CC|CXX|LIT_OPTS)=|(?:\\w+=\\S* )+(?:ctest|cmake) |"
+            "(?:\\S*python[\\d.]*(?:\\.exe)? +)?\\S*configure\\.py |"
             "(?:\\S*/)?cmake |ctest |ninja |(?:cd|mkdir) \\S+ && (?:cmake|python))",
             line->text, &match))
         return false;

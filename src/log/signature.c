@@ -7,6 +7,8 @@
 #define MOST_FRAMES 32
 #define MOST_LINES_BEFORE_STACK 24
 
+#define CODE_FOLLOWS "(?i:\\b(?:error|err|code|status|returns|returned|failed with)\\b[ :=(]*)++"
+
 typedef const char *const Rewrite[2];
 
 static Rewrite source_rewrites[] = {
@@ -19,13 +21,17 @@ static Rewrite source_rewrites[] = {
 
 static Rewrite output_rewrites[] = {
     {"\\b\\d{4}-\\d\\d-\\d\\d[T ][\\d:.]+Z?", "TIME"},
-    {"\\b(?:0x[0-9a-fA-F]{5,}|(?=\\w*\\d)[0-9a-fA-F]{8,})\\b", "ADDRESS"},
+    {CODE_FOLLOWS "(?:0x[0-9a-fA-F]{8}|\\d{1,10})\\b(*SKIP)(*FAIL)|"
+                  "\\b(?:0x[0-9a-fA-F]{5,}|(?=\\w*\\d)[0-9a-fA-F]{8,})\\b",
+     "ADDRESS"},
     {"(?:[\\w.+-]*/)+(?=[\\w+-]+\\.[a-z])", ""}, /* relative directories */
     {"-[0-9a-f]{6}\\b", ""},                     /* clang's temporary files */
     {"Intel\\(R\\)(?: (?:[A-Z0-9][\\w()-]*|\\[0x\\w+\\]))+", "DEVICE"},
     {"\\b(?:level_zero|opencl|cuda|hip)(?= backend)", "BACKEND"},
-    /* Error codes stay; other numbers are ids, sizes, times or wrong values. */
-    {"(?i:\\b(?:error|err|code|status|returns|returned|failed with)\\b[ :=(]*-?\\w+|failed[ :=(]+-\\d+)(*SKIP)(*FAIL)|"
+    /* Error codes and the numbers of cases stay; other numbers are ids, sizes, times or wrong
+       values. */
+    {"(?:" CODE_FOLLOWS
+     "-?\\w+|(?:(?i:failed)|\\bcl[A-Z]\\w+)[ :=(]+-\\d+|(?i:\\b(?:sub)?(?:test|case) #?)\\d+)(*SKIP)(*FAIL)|"
      "(?<![\\w.])-?\\d+(?:\\.\\d+)*(?:e[-+]?\\d+)?(?:[mun]?s)?\\b",
      "N"},
 };

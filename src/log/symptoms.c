@@ -6,6 +6,8 @@
 #define GTEST_FAILURE "([\\w.+-]+)(?::\\d+: Failure\\n|\\(\\d+\\): error: )"
 #define GTEST_VALUE "(?:\\nWhich is: (?:.*?(" ERROR_CODE ").*|.*))?"
 #define THROWN "terminate called after throwing an instance of "
+#define NO_COMPLAINT                                                                               \
+    "^(?!==\\d+==|(?:Testing|Running|Checking) |.*(?i:warning|<LOADER>|\\b(?:0|no) (?:errors?|fail)))"
 #define VALGRIND "^==\\d+== "
 #define FILECHECK_COMPLAINT                                                                        \
     "(?:expected string not found|excluded string found|is not on the|is on the same line|match on wrong line)"
@@ -14,8 +16,8 @@
 const Symptom symptoms[] = {
     /* The machine, not the code. */
     {KIND_INFRASTRUCTURE, "No device of requested type",
-     "^(?!\\w+_selector|.*CHECK|\\d+:).*(No device of requested type)", 0},
-    {KIND_INFRASTRUCTURE, "_NOT_FOUND", "^(?!.*CHECK).*(DEVICE_NOT_FOUND|PLATFORM_NOT_FOUND)", 0},
+     "^(?!\\w+_selector|.*CHECK|\\d+:|.*(?i:\\bexpected)).*(No device of requested type)", 0},
+    {KIND_INFRASTRUCTURE, "_NOT_FOUND", "^(?!.*(?:CHECK|<---|--->|\\) -> )).*(DEVICE_NOT_FOUND|PLATFORM_NOT_FOUND)", 0},
     {KIND_INFRASTRUCTURE, "Could not find any", "(Could not find any (?:devices|platforms))", 0},
     {KIND_INFRASTRUCTURE, "No space left on device", "(No space left on device)", 0},
     {KIND_INFRASTRUCTURE, "Disk quota exceeded", "(Disk quota exceeded)", 0},
@@ -23,6 +25,8 @@ const Symptom symptoms[] = {
     {KIND_INFRASTRUCTURE, "unable to execute command", "(unable to execute command: Killed)", 0},
     {KIND_INFRASTRUCTURE, "virtual memory exhausted", "(virtual memory exhausted)", 0},
     {KIND_INFRASTRUCTURE, "command not found", "([\\w.+-]+)'?: (command not found)", 0},
+    {KIND_INFRASTRUCTURE, ": not found", ": \\d+: ([\\w.+-]+): (not found)$", 0},
+    {KIND_INFRASTRUCTURE, "ModuleNotFoundError", "^ModuleNotFoundError: (.*)", SYMPTOM_WEAK},
     {KIND_INFRASTRUCTURE, "Could not resolve host", "(Could not resolve host)", 0},
     {KIND_INFRASTRUCTURE, "fatal: unable to access", "fatal: (unable to access)", 0},
     {KIND_INFRASTRUCTURE, "Failed to clone repository", "(Failed to clone repository)", 0},
@@ -46,6 +50,8 @@ const Symptom symptoms[] = {
      SYMPTOM_FRAMES | SYMPTOM_SILENT},
 
     /* Assertions: glibc, libstdc++, device code, MSVC and macOS. */
+    {KIND_ASSERTION, "include/llvm/", "include/llvm/(?:ADT|Support)/.*?Assertion [`'](.*)[`'] failed",
+     SYMPTOM_VERBATIM | SYMPTOM_FRAMES}, /* a cast or index: only the caller tells which */
     {KIND_ASSERTION, "Assertion ", "^(?!.*CHECK).*?Assertion [`'](.*)[`'] failed", SYMPTOM_VERBATIM},
     {KIND_ASSERTION, "Assertion failed: ", "Assertion failed: (?|\\((.*)\\), function|(.*), file) .*",
      SYMPTOM_VERBATIM},
@@ -66,6 +72,7 @@ const Symptom symptoms[] = {
     {KIND_CRASH, "LLVM ERROR: ", "^(LLVM ERROR: .*)", 0},
 
     /* Exceptions. An error code says more than the words around it, which vary by backend. */
+    {KIND_EXCEPTION, "The program was built", "(The program was built) for.*(?:\\n.*){0,6}?\\n.*?\\berror *: *(.+)", 0},
     {KIND_EXCEPTION, THROWN, THROWN ".*\\n.*what\\(\\): .*?\\b(" ERROR_CODE ")", 0},
     {KIND_EXCEPTION, THROWN, THROWN ".*\\n.*what\\(\\): +(.+)", 0},
     {KIND_EXCEPTION, THROWN, THROWN "'(.*)'", 0},
@@ -139,7 +146,10 @@ const Symptom symptoms[] = {
     /* What tests print themselves. */
     {KIND_EXCEPTION, "xception", "(?i:exception(?: was)? caught|caught.* exception).*?: *(?|.*?\\b(" ERROR_CODE ")|(.+))", SYMPTOM_WEAK},
     {KIND_EXCEPTION, "Native API failed", "Native API failed.*?\\b(" ERROR_CODE ")", 0},
-    {KIND_CHECK, "", "^(?!==\\d+==|.*(?i:warning|<LOADER>))(.*\\b(?i:fail(?:ed|ure|s)?|mismatch\\w*|incorrect|wrong|error|unexpected|expected)\\b.*)",
+    {KIND_CHECK, ": FAILED:", "([\\w.+-]+):\\d+: FAILED:\\n(.+)", SYMPTOM_VERBATIM | SYMPTOM_WEAK},
+    {KIND_CHECK, "Traceback (most", "^Traceback.*(?:\\n.*){0,6}?\\n(\\w+Error\\b.*)", SYMPTOM_WEAK},
+    {KIND_CHECK, "", NO_COMPLAINT "(.*(?:\\bFAIL|\\b(?i:error *:|(?:failed|mismatch\\w*|incorrect|wrong)\\b)).*)", SYMPTOM_WEAK},
+    {KIND_CHECK, "", NO_COMPLAINT "(.*\\b(?i:fail(?:ed|ure|s)?|mismatch\\w*|incorrect|wrong|error|unexpected|expected)\\b.*)",
      SYMPTOM_WEAK},
     {0},
 };

@@ -52,11 +52,12 @@ static void distil_configure(Recipe *recipe, const Job *job, const Profile *prof
         text_set(&recipe->compiler.cxx, text_basename(job->compiler.cxx));
 }
 
-static void distil_step(Recipe *recipe, const TestStep *step, const Suite *suite,
-                        const Profile *profile)
+static void distil_step(Recipe *recipe, const TestStep *step, const Failure *failure,
+                        const Suite *suite, const Profile *profile)
 {
-    GStrv *environment =
-        suite->runner == RUNNER_LIT ? &recipe->job_environment : &recipe->environment;
+    GStrv *environment = suite->runner == RUNNER_LIT || text_has(failure->test, " :: ")
+                             ? &recipe->job_environment
+                             : &recipe->environment;
     STRV_EACH (entry, step->environment) {
         g_autofree char *name = entry_name(*entry);
         bool loads_code = pattern_match("^(?:LD_PRELOAD|LD_AUDIT|BASH_ENV|ENV)$", name, NULL);
@@ -124,7 +125,7 @@ static void distil_failures(Recipe *recipe, const Job *job, const Profile *profi
         if (step && suite && first_step && !text_equal(step->target, first_step->target))
             first_step = NULL;
         if (step && suite && !first_step)
-            distil_step(recipe, first_step = step, suite, profile);
+            distil_step(recipe, first_step = step, failure, suite, profile);
         add_failure(recipe, failure, suite);
     }
 }
@@ -155,6 +156,8 @@ Recipe *recipe_from_job(const Job *job, const char *profile_name, GError **error
     distil_failures(recipe, job, profile);
     if (job_configure_log(job)->merged_tip)
         strv_add(&recipe->dropped, "the merge with a moving branch");
+    if (job_configure_log(job)->several_trees)
+        strv_add(&recipe->dropped, OTHER_BUILD_TREES);
     strv_extend(&recipe->dropped, job_configure_log(job)->unresolved);
 
     /* Shell syntax stays, for the user to see and edit; every run applies the policy again. */

@@ -32,6 +32,8 @@ static const Field suite_fields[] = {
     {FIELD(Suite, targets, FIELD_WORDS), INSIDE},
     {FIELD(Suite, params, FIELD_MAP)},
     {FIELD(Suite, environment, FIELD_MAP)},
+    {FIELD(Suite, lit_config, FIELD_TEXT), INSIDE},
+    {FIELD(Suite, build_params, FIELD_WORDS)},
     {FIELD(Suite, libraries, FIELD_WORDS), INSIDE},
     {0},
 };

@@ -23,6 +23,8 @@ typedef struct {
     char *standalone; /* its own CMake project, which needs only a toolchain */
     char *directory;
     GStrv targets, params, environment, libraries;
+    char *lit_config;
+    GStrv build_params;
 } Suite;
 SCHEMA_DECLARE(Suite, suite)
 

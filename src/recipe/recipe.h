@@ -4,6 +4,9 @@
 #include "job/job.h"
 #include "recipe/profile.h"
 
+/* In `dropped`, when the log does not show which configure line built what failed. */
+#define OTHER_BUILD_TREES "the other build trees"
+
 #define VARIABLE_NAME "^[A-Za-z_]\\w*$"
 
 typedef struct {

@@ -86,14 +86,19 @@ static Judgement different(const char *reason)
     return (Judgement){VERDICT_DIFFERENT, MATCH_NONE, g_strdup(reason)};
 }
 
+static bool command_passed(const Failure *expected, const Observation *seen)
+{
+    gint64 count = 0;
+    STRV_EACH (command, seen->commands)
+        count += expected->command && command_key_within(expected->command, *command);
+    return count >= MAX(expected->occurrence, 1);
+}
+
 static Judgement judge_pass(const Failure *expected, const Observation *seen)
 {
     if (seen->doubt)
         return inconclusive("it passed, but ", seen->doubt);
-    bool ran = !expected->command || !seen->lists_commands;
-    STRV_EACH (command, seen->commands)
-        ran = ran || command_key_within(expected->command, *command);
-    if (!ran)
+    if (expected->command && seen->lists_commands && !command_passed(expected, seen))
         return inconclusive("it passed, but the command that failed in CI did not run here: ",
                             expected->command);
     return (Judgement){.verdict = VERDICT_NOT_REPRODUCED};
@@ -121,7 +126,8 @@ static bool stacks_agree(const Failure *ci, const Failure *here)
 {
     g_auto(GStrv) theirs = g_strsplit(ci->signature, SIGNATURE_FRAMES_MARK, 2);
     g_auto(GStrv) ours = g_strsplit(text_or(here->signature, "crash:"), SIGNATURE_FRAMES_MARK, 2);
-    if (ci->kind != here->kind || (ci->kind != KIND_CRASH && ci->kind != KIND_SANITIZER))
+    if (ci->kind != here->kind ||
+        (ci->kind != KIND_CRASH && ci->kind != KIND_SANITIZER && ci->kind != KIND_ASSERTION))
         return false;
     if (!theirs[0] || !text_equal(theirs[0], ours[0]))
         return false;
@@ -184,6 +190,36 @@ static Judgement judge_unsigned(const Failure *ci, const Failure *here)
                       UNCONFIRMED "CI showed only how it ended, and it ended the same way here");
 }
 
+static bool in_other_files(const Failure *a, const Failure *b)
+{
+    g_autofree char *first = pattern_capture("([^/\\\\]+):\\d+$", a->place);
+    g_autofree char *second = pattern_capture("([^/\\\\]+):\\d+$", b->place);
+    return first && second && !text_equal(first, second);
+}
+
+/* The same words can still come from another fault. */
+static Judgement judge_equal_signatures(const Failure *ci, const Observation *seen)
+{
+    const Failure *here = seen->failure;
+    if (seen->twin_of_ci_line)
+        return different("the same check failed on another line of the same file");
+    if (command_passed(ci, seen))
+        return different("the case that failed in CI passed here, and another failed alike");
+    if (ci->kind == KIND_ASSERTION && in_other_files(ci, here))
+        return seen->same_tree ? different("the same assertion failed in another file")
+                               : reproduced(MATCH_STATUS, UNCONFIRMED
+                                            "the same assertion failed, but in another file");
+    if (ci->kind == KIND_EXCEPTION && failure_is_signal(ci->status) &&
+        failure_is_signal(here->status) && statuses_conflict(ci, here))
+        return different("it died of another signal");
+    if (pattern_match("(?i)^check: \\W*(?:tests? )?(?:fail(?:ed|ure)?|error)\\W*$", ci->signature,
+                      NULL))
+        return commands_conflict(ci, here)
+                   ? different("another of its commands failed here")
+                   : reproduced(MATCH_STATUS, UNCONFIRMED "it says only that it failed");
+    return reproduced(MATCH_SIGNATURE, NULL);
+}
+
 static Judgement judge_failure(const Failure *ci, const Observation *seen)
 {
     const Failure *here = seen->failure;
@@ -202,9 +238,7 @@ static Judgement judge_failure(const Failure *ci, const Observation *seen)
         return judge_unsigned(ci, here);
 
     if (text_equal(ci->signature, here->signature) || strv_has(here->also, ci->signature))
-        return seen->twin_of_ci_line
-                   ? different("the same check failed on another line of the same file")
-                   : reproduced(MATCH_SIGNATURE, NULL);
+        return judge_equal_signatures(ci, seen);
     if (stacks_agree(ci, here) && !statuses_conflict(ci, here) && !commands_conflict(ci, here))
         return reproduced(MATCH_STATUS, UNCONFIRMED
                           "it ended the same way, but the stack traces match only in part");

@@ -22,10 +22,11 @@ typedef struct {
     Outcome outcome;
     Failure *failure;    /* OUTCOME_FAILED */
     char *doubt;         /* why it did not run, or why its pass proves nothing */
-    GStrv commands;      /* the keys of those that ran, */
+    GStrv commands;      /* the keys of those that passed, */
     bool lists_commands; /* if the runner shows them */
     char *output;
     bool other_compiler;  /* not the compiler that CI had */
+    bool same_tree;       /* exactly the commit that CI tested */
     bool own_time_limit;  /* the user's, not the suite's or CI's */
     bool twin_of_ci_line; /* it failed on another line that has the same text as CI's */
 } Observation;

@@ -10,12 +10,11 @@ static const char *const cache_directories[] = {"NEO_CACHE_DIR", "SYCL_CACHE_DIR
 
 /* Two checks in one file can read alike. Where the file is the one that CI had, the line tells them
  * apart. */
-static bool is_twin_line(const Run *run, const Failure *ci, const Failure *here)
+static bool is_twin_line(const Failure *ci, const Failure *here)
 {
     Match theirs;
     Match ours;
-    if (run->changed || !pattern_match(FULL_SHA, run->ci->source.commit, NULL) ||
-        !pattern_match("([^/]+):(\\d+)$", ci->place, &theirs) ||
+    if (!pattern_match("([^/]+):(\\d+)$", ci->place, &theirs) ||
         !pattern_match("^(/.*?([^/]+)):(\\d+)$", here->place, &ours))
         return false;
     g_autofree char *their_name = match_group(&theirs, 1);
@@ -35,10 +34,16 @@ void batch_record(Run *run, const Batch *batch, TestResult *test, Observation *s
 {
     if (seen->outcome == OUTCOME_PASSED)
         text_set_if_unknown(&seen->doubt, batch->doubt);
+    if (seen->outcome == OUTCOME_PASSED && strv_has(run->ci->dropped, OTHER_BUILD_TREES))
+        text_set_if_unknown(
+            &seen->doubt,
+            "CI configured several build trees; check the recipe's options, then remove that line of `dropped`");
     checks_read(run, seen);
     seen->other_compiler = run->other_compiler;
     seen->own_time_limit = run->overrides->timeout > 0;
-    seen->twin_of_ci_line = seen->failure && is_twin_line(run, &test->expected, seen->failure);
+    seen->same_tree = !run->changed && pattern_match(FULL_SHA, run->ci->source.commit, NULL);
+    seen->twin_of_ci_line =
+        seen->same_tree && seen->failure && is_twin_line(&test->expected, seen->failure);
     if (!batch->warming)
         test_result_add(test, seen);
     observation_free(seen);
@@ -158,7 +163,8 @@ bool batch_run(Run *run, Batch *batch, GError **error)
 {
     const Recipe *recipe = run->recipe;
     g_autofree char *caches = path_join(run->directory, "kernel-cache");
-    if (batch->suite->devices != DEVICES_NONE && !isolate_kernel_caches(run, batch, caches, error))
+    if ((batch->suite->devices != DEVICES_NONE || batch->suite->runner == RUNNER_GTEST) &&
+        !isolate_kernel_caches(run, batch, caches, error))
         return false;
     if (!checks_prepare(run, batch, error))
         return false;

@@ -1,13 +1,15 @@
 /* A source build of just what the failures need, in a workspace that later runs reuse. */
 #include "run/doctor.h"
+#include "run/leftovers.h"
 #include "run/step.h"
 #include "run/workspace.h"
 
 bool build_has_target(const Run *run, const char *target)
 {
     g_autofree char *path = path_join(run->build_directory, "build.ninja");
-    g_autofree char *statement = g_strconcat("\nbuild ", target, ":", NULL);
-    return run->plan || file_contains(path, statement);
+    g_autofree char *alone = g_strconcat("\nbuild ", target, ":", NULL);
+    g_autofree char *with_others = g_strconcat("\nbuild ", target, " ", NULL);
+    return run->plan || file_contains(path, alone) || file_contains(path, with_others);
 }
 
 static GStrv wanted_targets(const Run *run)
@@ -62,11 +64,9 @@ static bool configure(Run *run, const Workspace *workspace, char *const *argv, G
     if (!run->plan && !is_the_question &&
         mark_is(run->build_directory, "cirepro-configured", state))
         return true;
-    /* CMake's cache would keep another commit's defaults. Objects stay, and are reused if still
-     * right. */
+    g_autoptr(Reconfiguration) earlier = NULL;
     if (!run->plan && !(mark_write(run->build_directory, "cirepro-configured", NULL, error) &&
-                        mark_write(run->build_directory, "CMakeCache.txt", NULL, error) &&
-                        directory_make(run->build_directory, error)))
+                        (earlier = reconfiguration_begin(run->build_directory, error))))
         return false;
 
     g_auto(GStrv) variables = NULL;
@@ -78,10 +78,14 @@ static bool configure(Run *run, const Workspace *workspace, char *const *argv, G
                                                     .variables = variables,
                                                     .directory = workspace->directory},
                                             error);
-    if (output && output->status)
+    if (!output || run->plan)
+        return output;
+    if (!reconfiguration_end(earlier, error))
+        return false;
+    if (output->status)
         return (run->broken = observe_break(output, RUNNER_CONFIGURE, NULL, error));
-    return output &&
-           (run->plan || mark_write(run->build_directory, "cirepro-configured", state, error));
+    g_free(step_query(run, WORDS("ninja", "-C", run->build_directory, "-t", "cleandead")));
+    return mark_write(run->build_directory, "cirepro-configured", state, error);
 }
 
 /* failed_in_ci, which may be NULL, is the target whose failure is looked for. */
@@ -171,11 +175,13 @@ bool build_from_source(Run *run, GError **error)
     if (!argv || workspace->shared)
         return argv;
 
-    if (!configure(run, workspace, argv, error))
+    if (!(run->plan || leftovers_remove(run->build_directory, error)) ||
+        !configure(run, workspace, argv, error))
         return false;
     if (!run->broken && !judge_build_failures(run, error))
         return false;
     if (!run->broken && targets && !build_for_tests(run, targets, error))
         return false;
-    return run->broken || workspace_publish(run, workspace, error);
+    return (run->plan || leftovers_mark(run->build_directory, error)) &&
+           (run->broken || workspace_publish(run, workspace, error));
 }

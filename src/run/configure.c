@@ -43,7 +43,8 @@ static bool adapt(Run *run, const char *word, const char *script, GStrv *kept, G
         run->profile->configure_script ? profile_option(run->profile, name) : NULL;
     if (text_has(word, TOOLCHAIN_PLACEHOLDER) && !run->toolchain)
         return fail(error, ERROR_UNANSWERED,
-                    "CI's %s points into a DPC++ toolchain; give one with --toolchain", name);
+                    "CI's %s points into a DPC++ toolchain; give one with --toolchain%s", name,
+                    run->profile->nightly_asset ? ", or use --from nightly" : "");
     if (option && option->sdk && !doctor_has_sdk(option->sdk) && !run->image) {
         if (concerns_failure(run, option->sdk))
             return fail(

@@ -42,20 +42,27 @@ static void read_report(const char *path, Report *report)
 }
 
 /* A wrapper can pass although the cases in it were skipped, or died. */
-static Observation *observe_pass(const char *text)
+static Observation *with_inner_tests(Observation *seen)
 {
-    Observation *seen = observation_new(OUTCOME_PASSED, text);
+    const char *text = seen->output;
     g_autoptr(Excerpt) output = excerpt_from_text(text, strlen(text));
     g_autoptr(GtestReader) cases = gtest_read(output, NULL);
-    seen->lists_commands = text_has(text, "[==========]");
     ARRAY_EACH (char, name, cases->passed)
         strv_take(&seen->commands, signature_without_device(name));
+    Match match;
+    for (const char *at = text; pattern_match("(?m)^PASS: (.+) \\(\\d+ of", at, &match);
+         at = match_rest(&match))
+        strv_take(&seen->commands, match_group(&match, 1));
+    seen->lists_commands =
+        text_has(text, "[==========]") ||
+        pattern_match("(?m)^ *(?:Unsupported|Skipped|Excluded) *: \\d", text, NULL);
+
     const Failure *last =
         cases->failures->len ? cases->failures->pdata[cases->failures->len - 1] : NULL;
     if (text_has(text, "Got error code -") || (last && last->kind != KIND_CHECK))
         seen->doubt = g_strdup("the program inside it died");
-    else if (seen->lists_commands && !cases->passed->len)
-        seen->doubt = g_strdup("none of its googletest cases passed");
+    else if (seen->lists_commands && !seen->commands)
+        seen->doubt = g_strdup("it shows none of the tests inside it passing");
     return seen;
 }
 
@@ -67,11 +74,12 @@ static Observation *observe(const TestResult *test, const StepOutput *output,
     read_report(report_path, &report);
     g_autofree char *status = report.status;
     if (text_equal(status, "run"))
-        return observe_pass(text->str);
+        return with_inner_tests(observation_new(OUTCOME_PASSED, text->str));
     g_autoptr(Log) log = log_parse(output->text, strlen(output->text));
     ARRAY_EACH (Failure, failure, log->failures)
         if (status && text_equal(failure->test, test->test))
-            return observation_failed(failure_copy(failure), text->len ? text->str : output->text);
+            return with_inner_tests(
+                observation_failed(failure_copy(failure), text->len ? text->str : output->text));
     return observation_not_run(output->text, status ? "ctest skipped it here"
                                                     : "not found: ctest has no test of that name");
 }
@@ -113,7 +121,9 @@ bool ctest_run(Run *run, Batch *batch, const Repeats *repeats, GError **error)
         gint64 limit = batch_time_limit(run, test);
         g_autofree char *seconds =
             g_strdup_printf("%" G_GINT64_FORMAT, limit ? limit : DEFAULT_TEST_SECONDS);
-        char **argv = WORDS("ctest", "-R", selection, "--output-on-failure", "--timeout", seconds,
+        char **argv = WORDS("ctest", "-C",
+                            text_or(map_get(run->recipe->configure.args, "-DCMAKE_BUILD_TYPE"), ""),
+                            "-R", selection, "--output-on-failure", "--timeout", seconds,
                             "--test-output-size-passed", "16000000", "--output-junit", "");
         /* A test's own TIMEOUT overrides ctest's option, but not the user's. */
         TestCommand command = {argv, run->build_directory,

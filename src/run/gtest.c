@@ -122,6 +122,8 @@ bool gtest_run(Run *run, Batch *batch, const Repeats *repeats, GError **error)
         gint64 limit = batch_time_limit(run, test);
         TestCommand command = {WORDS(program, option, "--gtest_output=json:"), directory,
                                limit ? (double)limit : DEFAULT_TEST_SECONDS, observe};
+        if (!text_has(test->test, " :: "))
+            run_note(run, "googletest cases run alone here, in their binary's directory");
         g_autofree char *typed = shell_join(WORDS(program, option));
         if (!batch_repeat(run, batch, test, &command, repeats, error) ||
             !batch_visit(run, batch, directory, typed, error))

@@ -6,7 +6,7 @@
 #include "run/batch.h"
 #include "run/lit_suite.h"
 
-#define STARTUP_SECONDS 30
+#define STARTUP_SECONDS 120 /* upstream's configuration compiles several probes */
 
 static const unsigned char repeater[] = {
 #include "run/lit_repeat.py.inc"
@@ -124,6 +124,10 @@ static bool add_repeater(const Session *session, const Repeats *repeats, const c
         compiler_at_fault |=
             failure_breaks_build(&test->expected) || command_key_compiles(test->expected.command);
     strv_add(argv, compiler_at_fault ? "whole" : "split");
+    g_auto(GStrv) names = NULL;
+    STRV_EACH (entry, (session->batch->suite->standalone ? NULL : session->batch->variables))
+        strv_take(&names, entry_name(*entry));
+    strv_take(argv, strv_join(",", names));
     return file_write(path, (const char *)repeater, error);
 }
 
@@ -142,7 +146,11 @@ static bool run_session(Session *session, const Repeats *repeats, GError **error
     Run *run = session->run;
     g_autofree char *results =
         g_strdup_printf("%s/%02d-results.json", run->directory, run->steps + 1);
-    bool repeated = repeats->runs > 1 && !run->plan;
+    /* lit scrubs the environment, and only the E2E suite has a parameter to restore it. */
+    bool forwards = !session->batch->suite->standalone && session->batch->variables;
+    bool repeated = (repeats->runs > 1 || forwards) && !run->plan;
+    if (forwards && run->plan)
+        plan_comment(run, "OPEN: the next step's variables are passed through lit to the tests");
     if (repeats->runs > 1 && run->plan)
         plan_comment(run, "the next step compiles once, and runs up to %" G_GINT64_FORMAT " times",
                      repeats->runs);
@@ -170,9 +178,13 @@ static bool run_session(Session *session, const Repeats *repeats, GError **error
     map_merge(&variables, session->batch->variables);
     /* Without psutil, lit cannot stop a test, and this limit is the only one. */
     double all_runs = (double)limit * (double)repeats->runs * session->tests->len + STARTUP_SECONDS;
-    g_autoptr(StepOutput) output = step_run(
-        run, &(Step){.label = "test", .argv = argv, .variables = variables, .timeout = all_runs},
-        error);
+    g_autoptr(StepOutput) output = step_run(run,
+                                            &(Step){.label = "test",
+                                                    .argv = argv,
+                                                    .variables = variables,
+                                                    .directory = session->suite->directory,
+                                                    .timeout = all_runs},
+                                            error);
     if (!output || run->plan)
         return output;
     read_results(session, results);

@@ -1,9 +1,10 @@
 """Runs lit so that each test is repeated, and compiled only once where that is safe.
 
-Usage: lit_repeat.py RESULTS RUNS COPIES ENOUGH SECONDS split|whole LIT [ARGUMENT...]
+Usage: lit_repeat.py RESULTS RUNS COPIES ENOUGH SECONDS split|whole NAME,... LIT [ARGUMENT...]
 
 Every run goes through the suite's own format, so its RUN lines, features and XFAIL marks are
 lit's. Each is appended to RESULTS as one line of JSON, shaped like lit's own result file.
+The named variables are passed on to the tests.
 """
 
 import fcntl
@@ -20,7 +21,8 @@ from typing import Any, Dict, List, Optional
 RESULTS = sys.argv[1]
 RUNS, COPIES, ENOUGH, SECONDS = (int(word) for word in sys.argv[2:6])
 MAY_SPLIT = sys.argv[6] == "split"
-LIT = os.path.realpath(sys.argv[7])
+LIT = os.path.realpath(sys.argv[8])
+FORWARDED = [name for name in sys.argv[7].split(",") if name]
 
 COMPILE = re.compile(
     r"(?:%dbg\([^)]*\))?\s*(?:\S*/)?(?:(?:dp)?clang(?:\+\+)?|icp?x|g?cc|[gc]\+\+)(?:-\d+)?"
@@ -103,6 +105,10 @@ def run_side_by_side(test: Any, config: Any, count: int) -> int:
 
 def execute_repeatedly(test: Any, config: Any) -> Any:
     deadline = time.monotonic() + SECONDS if SECONDS else float("inf")
+    for name in FORWARDED:
+        # A suite that selects a device knows better which adapter its tests are for.
+        if name != "ONEAPI_DEVICE_SELECTOR" or name not in test.config.environment:
+            test.config.environment[name] = os.environ[name]
     first = run(test, config, split=False)
     done, failures = 1, int(first.code.name in FAILED)
     repeatable = first.code.name in ("PASS", "XFAIL") + FAILED
@@ -119,5 +125,5 @@ def execute_repeatedly(test: Any, config: Any) -> Any:
 
 worker._execute = execute_repeatedly
 multiprocessing.set_start_method("fork")
-sys.argv = sys.argv[7:]
+sys.argv = sys.argv[8:]
 runpy.run_path(LIT, run_name="__main__")

@@ -11,6 +11,8 @@ static const struct {
     {"gpu-intel-dg1", "^intel_gpu_dg1$"},
     {"gpu-intel-dg2", "^intel_gpu_acm_"},
     {"gpu-intel-pvc", "^intel_gpu_pvc"},
+    {"matrix", "^intel_gpu_(?:acm_|pvc)"},
+    {"matrix-xmx8", "^intel_gpu_acm_"},
 };
 
 void lit_suite_free(LitSuite *suite)
@@ -147,7 +149,7 @@ static void add_device_params(Run *run, const Batch *batch, LitSuite *suite)
         device->adapter && text_has(config, with_adapter) ? with_adapter : device->backend;
     g_autofree char *old_name = g_strconcat("ext_oneapi_", backend, NULL);
     if (pattern_match("ext_oneapi_level_zero['\"]\\s*:", config, NULL) &&
-        !text_equal(backend, "opencl"))
+        strv_has(WORDS("level_zero", "cuda", "hip"), backend))
         backend = old_name;
     const char *type = text_equal(device->type, "fpga") &&
                                pattern_match("['\"]acc['\"]", config, NULL) &&
@@ -190,6 +192,23 @@ static bool add_environment_param(const Run *run, const Batch *batch, LitSuite *
     return true;
 }
 
+/* Where a build has several check targets for a suite, the one that covers most has the longest
+ * value. */
+static void add_build_params(const Run *run, const Batch *batch, LitSuite *suite)
+{
+    g_autofree char *path = batch->suite->build_params && !run->plan
+                                ? path_join(run->build_directory, "build.ninja")
+                                : NULL;
+    g_autofree char *rules = path ? file_read(path, LIMIT_JSON_BYTES, NULL, NULL) : NULL;
+    STRV_EACH (name, batch->suite->build_params) {
+        for (const char *at = rules; at && (at = strstr(at, *name)); at++) {
+            g_autofree char *value = pattern_capture("^=[\\\\\"]*([\\w,.-]+)", at + strlen(*name));
+            if (value && strlen(value) > strlen(text_or(map_get(suite->params, *name), "")))
+                map_set(&suite->params, *name, value);
+        }
+    }
+}
+
 LitSuite *lit_suite_open(Run *run, Batch *batch, const char *name, GError **error)
 {
     g_autoptr(LitSuite) suite = g_new0(LitSuite, 1);
@@ -200,12 +219,13 @@ LitSuite *lit_suite_open(Run *run, Batch *batch, const char *name, GError **erro
     }
     offer_filecheck(run);
     map_merge(&suite->params, batch->suite->params);
+    add_build_params(run, batch, suite);
     map_merge(&suite->params, run->recipe->lit);
     if (batch->suite->devices == DEVICES_SYCL && batch->device.backend)
         add_device_params(run, batch, suite);
     if (strv_has(run->recipe->checks, "valgrind"))
         map_set(&suite->params, "run_launcher", "valgrind");
-    bool found = add_environment_param(run, batch, suite, error) &&
+    bool found = (!batch->suite->standalone || add_environment_param(run, batch, suite, error)) &&
                  (batch->suite->standalone ? configure_standalone(run, batch, suite, error)
                                            : locate_in_build(run, batch, suite, name, error));
     return found ? g_steal_pointer(&suite) : NULL;

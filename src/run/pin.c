@@ -9,7 +9,7 @@
 bool pin_uses_sycl_ls(const Run *run, const Batch *batch)
 {
     return batch->suite->devices == DEVICES_SYCL ||
-           (run->toolchain && !run->profile->toolchain_targets &&
+           (run->toolchain && text_equal(run->cxx, run->toolchain_compiler) &&
             file_exists_in(run->toolchain, "bin/sycl-ls"));
 }
 

@@ -113,11 +113,28 @@ static void assume_in_plan(Run *run, Batch *batch)
                  batch->device.backend, batch->device.type);
 }
 
+/* In CI, lit stood between the job and a googletest binary: a variable reached the test only if
+ * that commit's configuration names it. */
+static void add_suite_variables(const Run *run, Batch *batch)
+{
+    const Suite *suite = batch->suite;
+    g_autofree char *config = suite->lit_config && run->source_directory && !run->plan
+                                  ? path_join(run->source_directory, suite->lit_config)
+                                  : NULL;
+    g_auto(GStrv) offered = config ? g_strdupv(run->recipe->job_environment) : NULL;
+    map_merge(&offered, suite->environment);
+    STRV_EACH (entry, offered) {
+        g_autofree char *name = entry_name(*entry);
+        if (!config || file_contains(config, name))
+            map_merge(&batch->variables, WORDS(*entry));
+    }
+}
+
 bool placement_choose(Run *run, Batch *batch, GError **error)
 {
     const Recipe *recipe = run->recipe;
     const Overrides *overrides = run->overrides;
-    map_merge(&batch->variables, batch->suite->environment);
+    add_suite_variables(run, batch);
     map_merge(&batch->variables, recipe->environment);
     gint64 emulated =
         recipe->emulate_devices

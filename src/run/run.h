@@ -84,6 +84,7 @@ bool placement_choose(Run *run, Batch *batch, GError **error);
 bool batch_run(Run *run, Batch *batch, GError **error);
 
 /* Parts of toolchain_provide. */
+bool toolchain_is_the_product(const Run *run); /* and not what the project is built with */
 bool toolchain_may_be_prebuilt(const Run *run);
 bool compiler_choose(Run *run, GError **error);
 char *compiler_describe(const Compiler *compiler); /* "clang 18.1.3", or NULL */

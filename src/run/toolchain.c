@@ -146,6 +146,11 @@ static bool use_nightly(Run *run, const Prebuilt *nightly, GError **error)
            use_download(run, nightly, directory, error);
 }
 
+bool toolchain_is_the_product(const Run *run)
+{
+    return run->profile->toolchain_targets && run->recipe->configure.tool != TOOL_CMAKE;
+}
+
 static bool only_needs_toolchain(const Run *run)
 {
     ARRAY_EACH (Batch, batch, run->batches)
@@ -208,13 +213,14 @@ static bool choose_prebuilt(Run *run, GError **error)
 {
     const Overrides *overrides = run->overrides;
     /* Where the project is not itself a toolchain, one given is only what it is built with. */
-    if (!run->profile->toolchain_targets || toolchain_may_be_prebuilt(run)) {
+    bool is_the_product = toolchain_is_the_product(run);
+    if (!is_the_product || toolchain_may_be_prebuilt(run)) {
         if (overrides->toolchain) {
             result_compare(run->result, "toolchain", "its own build", overrides->toolchain, true);
             return use_prebuilt(run, overrides->toolchain, error);
         }
-        return !run->profile->toolchain_targets || overrides->from == FROM_SOURCE ||
-               try_published(run, error);
+        return (!is_the_product && overrides->from != FROM_NIGHTLY) ||
+               overrides->from == FROM_SOURCE || try_published(run, error);
     }
     const char *why = only_needs_toolchain(run)
                           ? "it would not hold the change of source, options or compiler"
@@ -271,7 +277,7 @@ bool toolchain_provide(Run *run, GError **error)
 {
     if (!choose_prebuilt(run, error))
         return false;
-    bool is_the_product = run->profile->toolchain_targets;
+    bool is_the_product = toolchain_is_the_product(run);
     if (run->toolchain && !is_the_product)
         compile_with_toolchain(run);
     if (!run->toolchain || !is_the_product) {
@@ -284,7 +290,8 @@ bool toolchain_provide(Run *run, GError **error)
         if (is_the_product && !adopt(run, run->build_directory) && only_needs_toolchain(run))
             return fail(error, ERROR_UNANSWERED, "the build made no bin/clang++");
     }
-    if (run->toolchain)
+    /* One that only compiled kernels has libraries that would shadow the project's own. */
+    if (run->toolchain && (is_the_product || text_equal(run->cxx, run->toolchain_compiler)))
         put_on_path(run, run->toolchain);
     return check_out_tests(run, error);
 }

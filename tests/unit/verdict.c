@@ -31,6 +31,11 @@ TEST(failures_are_compared)
     } cases[] = {
         {"same", {ASSERTED("a")}, {ASSERTED("a")}, VERDICT_REPRODUCED, MATCH_SIGNATURE},
         {"another assertion", {ASSERTED("a")}, {ASSERTED("b")}, VERDICT_DIFFERENT},
+        {"another file",
+         {ASSERTED("0"), .place = "a.c:1"},
+         {ASSERTED("0"), .place = "/src/b.c:1"},
+         VERDICT_REPRODUCED,
+         MATCH_STATUS},
         {"a bare abort", {ASSERTED("a")}, {CRASHED("SIGABRT")}, VERDICT_DIFFERENT},
         {"among others",
          {ASSERTED("a")},

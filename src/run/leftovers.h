@@ -1,0 +1,20 @@
+/* A reused build tree must behave as a fresh one. ninja sees to its own outputs; this sees to what
+ * CMake wrote for another commit, and what tests wrote. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct Reconfiguration Reconfiguration;
+
+/* Removes what the last configure wrote. */
+Reconfiguration *reconfiguration_begin(const char *build, GError **error);
+
+/* Records what this one wrote. Files that came out the same get their old times back, so that
+ * they cause no rebuild. */
+bool reconfiguration_end(const Reconfiguration *state, GError **error);
+void reconfiguration_free(Reconfiguration *state);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reconfiguration, reconfiguration_free)
+
+/* The first notes the files of a finished build; the second removes any that came after. */
+bool leftovers_mark(const char *build, GError **error);
+bool leftovers_remove(const char *build, GError **error);

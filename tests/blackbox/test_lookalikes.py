@@ -1,0 +1,165 @@
+"""Small projects in which a wrong verdict is easy: faults that look alike, and passes that prove nothing."""
+
+import pytest
+
+from harness.actions import Job
+from harness.history import LIT, git
+
+HEAD = "cmake_minimum_required(VERSION 3.20)\nproject(p C)\nenable_testing()\n"
+SCRIPT = HEAD + "add_test(NAME t COMMAND sh ${CMAKE_SOURCE_DIR}/t.sh)\n"
+PROGRAM = HEAD + "add_executable(t t.c)\nadd_test(NAME t COMMAND t)\n"
+FAST = "#include <assert.h>\nint main() {\n#ifdef FAST\nassert(0);\n#endif\n}\n"
+CONFIGURE, BUILD = "cmake -S src -B build", "cmake --build build"
+CTEST = "ctest --test-dir build --output-on-failure"
+LIT_CONFIG = """import lit.formats
+config.name, config.suffixes, config.test_format = "S", [".t"], lit.formats.ShTest(False)
+config.test_exec_root = config.test_source_root = __file__[:-len("/lit.cfg.py")]
+config.available_features = {"level_zero"} if "CI" in lit_config.params else set()
+"""
+RUN_LIT = f"python3 {LIT}/lit.py -v"
+
+
+@pytest.fixture
+def project(user, home):
+    """Commits the files, runs CI on them, commits the changes as `changed`, and returns a command."""
+
+    def make(files, changes=(), steps=(CONFIGURE, BUILD, CTEST)):
+        git(home, "init", "--quiet", "clone")
+        for tag, content in (("ci", files), ("changed", dict(changes))):
+            for name, text in content.items():
+                user.write(f"clone/{name}", text)
+            git(home / "clone", "add", "--all")
+            git(home / "clone", "commit", "--quiet", "--allow-empty", "--message", tag)
+            git(home / "clone", "tag", tag)
+        job = Job("build", home / "ci", git(home / "clone", "rev-parse", "ci"), "ci.yml", {})
+        job.checkout(home / "clone", "src")
+        assert not all(map(job.run, steps))
+        return "run", user.write("job.log", job.log()), "--source", "clone", "--yes"
+
+    return make
+
+
+@pytest.mark.parametrize(
+    "in_ci, here, status",
+    [
+        (
+            "echo Testing error handling; echo FAIL: header",
+            "echo Testing error handling; echo FAIL: checksum",
+            3,
+        ),
+        ("echo Test 3 failed", "echo Test 7 failed", 3),
+        ("echo error code 0x70000002", "echo error code 0x78000004", 3),
+        (
+            "printf 't.cpp:4: FAILED:\\n  CHECK(a == 1)\\n'",
+            "printf 't.cpp:4: FAILED:\\n  CHECK(b == 2)\\n'",
+            3,
+        ),
+        ("true", "absent-tool", 4),
+        ("python3 -c 'assert 0'", "python3 -c 'import absent_module'", 4),
+    ],
+)
+def test_faults_that_print_alike(user, project, in_ci, here, status):
+    command = project(
+        {"CMakeLists.txt": SCRIPT, "t.sh": f"{in_ci}; exit 1"}, {"t.sh": f"{here}; exit 1"}
+    )
+    user.run(*command, status=1)
+    user.run(*command, "--rev", "changed", status=status)
+
+
+def test_a_bare_complaint_confirms_no_cause(user, project):
+    assert (
+        user.json(
+            *project({"CMakeLists.txt": SCRIPT, "t.sh": "echo Test failed; exit 1"}), status=1
+        )["match"]
+        == "status"
+    )
+
+
+def test_what_another_commit_generated_is_gone(user, project):
+    generates = SCRIPT + "file(WRITE ${CMAKE_BINARY_DIR}/in.txt x)\n"
+    command = project(
+        {"CMakeLists.txt": SCRIPT, "t.sh": "cat in.txt"}, {"CMakeLists.txt": generates}
+    )
+    user.run(*command, "--rev", "changed", status=0)
+    user.run(*command, status=1)
+
+
+def test_what_an_earlier_test_wrote_is_gone(user, project):
+    command = project({"CMakeLists.txt": SCRIPT, "t.sh": "test -f seen || { touch seen; exit 1; }"})
+    user.run(*command, status=1)
+    user.run(*command, status=1)
+
+
+@pytest.mark.parametrize(
+    "configure",
+    [f"CFLAGS=-DFAST {CONFIGURE}", f"{CONFIGURE} --log-level DEBUG -D CMAKE_C_FLAGS=-DFAST"],
+)
+def test_flags_however_they_were_given(user, project, configure):
+    user.run(
+        *project({"CMakeLists.txt": PROGRAM, "t.c": FAST}, steps=(configure, BUILD, CTEST)),
+        status=1,
+    )
+
+
+def test_variables_before_a_wrapped_command(user, project):
+    files = {"CMakeLists.txt": SCRIPT, "t.sh": 'test "$UR_MODE" != fast'}
+    user.run(*project(files, steps=(CONFIGURE, f"env UR_MODE=fast timeout 100 {CTEST}")), status=1)
+
+
+def test_a_pass_in_what_may_be_the_wrong_build_tree(user, project):
+    steps = (f"{CONFIGURE} -DCMAKE_C_FLAGS=-DFAST", "cmake -S src -B other", BUILD, CTEST)
+    assert ("several " "build trees") in user.json(
+        *project({"CMakeLists.txt": PROGRAM, "t.c": FAST}, steps=steps), status=4
+    )["reason"]
+
+
+def test_a_conditional_line_that_repeats_an_earlier_command(user, project):
+    files = {
+        "CMakeLists.txt": HEAD,
+        "lit.cfg.py": LIT_CONFIG,
+        "a.t": (
+            "RUN: touch %t\nRUN: cat %t\nRUN: %if level_zero "
+            "%{ rm %t %}\nRUN: %if level_zero %{ cat %t %}\n"
+        ),
+    }
+    command = project(files, steps=(CONFIGURE, f"{RUN_LIT} --param CI=1 src"))
+    user.run(*command, status=1)
+    user.run("recipe", "job.log", "-o", "recipe.yaml")
+    recipe = user.edit(user.home / "recipe.yaml", lambda r: r.pop("lit"))
+    assert "did not run here" in user.json("replay", recipe, *command[2:], status=4)["reason"]
+
+
+def test_variables_reach_a_lit_suite_that_has_no_parameter_for_them(user, project):
+    files = {"CMakeLists.txt": HEAD, "lit.cfg.py": LIT_CONFIG, "a.t": "RUN: printenv UR_NEEDED\n"}
+    command = project(files, steps=(CONFIGURE, f"{RUN_LIT} src"))
+    user.run(*command, status=1)
+    user.run(*command, "--env", "UR_NEEDED=1", status=0)
+
+
+def test_lit_inside_ctest_may_have_skipped_the_test(user, project):
+    files = {
+        "CMakeLists.txt": SCRIPT,
+        "t.sh": (f"{RUN_LIT} " "$(dirname $0)"),
+        "lit.cfg.py": LIT_CONFIG,
+        "a.t": "RUN: false\n",
+        "b.t": "RUN: true\n",
+    }
+    user.run(
+        *project(files, {"a.t": ("REQUIRES: " "absent\nRUN: false\n")}),
+        "--rev",
+        "changed",
+        status=4,
+    )
+
+
+def test_a_toolchain_that_only_compiles_kernels_shadows_nothing(user, world, project):
+    files = {
+        "CMakeLists.txt": SCRIPT + "file(WRITE ${CMAKE_BINARY_DIR}/given ${UR_DPCXX})\n",
+        "t.sh": (
+            'echo "FAIL: with $(basename $(cat given)) and '
+            '[$LD_LIBRARY_PATH]" | sed s,/[^:]*build/lib,,; exit 1'
+        ),
+    }
+    command = project(files, steps=(f"{CONFIGURE} -DUR_DPCXX=./dpcpp/bin/clang++", CTEST))
+    assert "--toolchain" in user.json(*command, status=4)["reason"]
+    user.run(*command, "--toolchain", world.build() / "toolchain", status=1)
