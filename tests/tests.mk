@@ -73,7 +73,7 @@ sanitized-%:
 
 coverage:
 	rm -f build/coverage/obj/*/*.gcda
-	$(MAKE) BUILD=build/coverage CFLAGS='-O0 --coverage' test test-sycl test-cluster
+	$(MAKE) BUILD=build/coverage CFLAGS='-O0 --coverage' test
 	gcovr --root . --filter src/ --gcov-ignore-parse-errors build/coverage/obj | tail -n 3
 
 TIDY = $(patsubst %,tidy/%,$(filter %.c,$(OWN_C)))

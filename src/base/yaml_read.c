@@ -37,10 +37,13 @@ static bool advance(Reader *reader)
     if (parser->error == YAML_READER_ERROR)
         return fail(reader->error, ERROR_INPUT, "%s: byte %zu: %s; save it as UTF-8 text",
                     reader->name, parser->problem_offset, parser->problem);
-    fail(
-        reader->error, ERROR_INPUT,
-        "%s; check that the file is whole, indent with spaces, and quote values that hold ': ' or start with '*'",
-        text_or(parser->problem, "not YAML"));
+    const char *text = (const char *)parser->input.string.start;
+    const char *remedy =
+        pattern_match("(?m)^ *```", text, NULL) ? "remove the ``` lines that came with the paste"
+        : strstr(text, "\xC2\xA0")              ? "retype its no-break spaces as plain ones"
+                                   : "check that the file is whole, indent with spaces, "
+                                     "and quote values that hold ': ' or start with '*'";
+    fail(reader->error, ERROR_INPUT, "%s; %s", text_or(parser->problem, "not YAML"), remedy);
     locate(reader, parser->problem_mark);
     return false;
 }

@@ -93,7 +93,7 @@ static void deliver(Lines *lines, Line *line, char *text, char *end)
     *end = '\0';
 
     g_autofree char *mended = NULL;
-    if (!line->stamp && (strstr(text, "](http") || strstr(text, "\xC2\xA0"))) {
+    if ((!line->stamp && strstr(text, "](http")) || memchr(text, '\xC2', (size_t)(end - text))) {
         g_autofree char *unlinked =
             pattern_replace("\\[(\\d+)\\]\\(https?://[^\\s)]*\\)", text, "$1");
         mended = text_replace(unlinked, "\xC2\xA0", " ");
@@ -111,6 +111,10 @@ static void deliver(Lines *lines, Line *line, char *text, char *end)
 /* *end must be writable. */
 static void take_line(Lines *lines, char *text, char *end)
 {
+    if (text < end && *text == '\033') { /* a pager or grep coloured the prefix too */
+        *end = '\0';
+        end = strip_escapes(text, end);
+    }
     end = MIN(end, text + LIMIT_LINE_BYTES);
     while (end > text && end[-1] == '\r')
         end--;

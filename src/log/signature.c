@@ -25,7 +25,8 @@ static Rewrite output_rewrites[] = {
                   "\\b(?:0x[0-9a-fA-F]{5,}|(?=\\w*\\d)[0-9a-fA-F]{8,})\\b",
      "ADDRESS"},
     {"(?:[\\w.+-]*/)+(?=[\\w+-]+\\.[a-z])", ""}, /* relative directories */
-    {"-[0-9a-f]{6}\\b", ""},                     /* clang's temporary files */
+    {"\\btmp[._-]?[A-Za-z0-9_]{6,}", "tmp"},
+    {"-[0-9a-f]{6}\\b", ""}, /* clang's temporary files */
     {"Intel\\(R\\)(?: (?:[A-Z0-9][\\w()-]*|\\[0x\\w+\\]))+", "DEVICE"},
     {"\\b(?:level_zero|opencl|cuda|hip)(?= backend)", "BACKEND"},
     /* Error codes and the numbers of cases stay; other numbers are ids, sizes, times or wrong

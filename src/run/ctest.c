@@ -20,7 +20,8 @@ static void start_element(G_GNUC_UNUSED GMarkupParseContext *context, const char
     for (size_t i = 0; text_equal(element, "testcase") && names[i]; i++) {
         if (text_equal(names[i], "name"))
             report->inside = text_equal(values[i], report->test);
-        if (text_equal(names[i], "status") && report->inside)
+        /* Tests in two directories can share a name. One that failed decides. */
+        if (text_equal(names[i], "status") && report->inside && !text_equal(report->status, "fail"))
             text_set(&report->status, values[i]);
     }
 }

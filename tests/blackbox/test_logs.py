@@ -55,6 +55,10 @@ def as_pasted(text):
 FORMS = {
     "no timestamps": lambda text: re.sub(STAMP, "", text).encode(),
     "BOM on every line": lambda text: text.replace("\n", "\n\ufeff").encode(),
+    "whole lines coloured": lambda text: re.sub(
+        r"(?m)^\d.*", "\x1b[31m\\g<0>\x1b[0m", text
+    ).encode(),
+    "no-break spaces": lambda text: text.replace("Assertion `", "Assertion\xa0`").encode(),
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
     "colours": lambda text: re.sub(
         r"(FAIL|Assertion|error)", "\x1b[1;31m\\1\x1b[0m", text

@@ -1,4 +1,4 @@
-"""Small projects in which a wrong verdict is easy: faults that look alike, and passes that prove nothing."""
+"""Small projects where a wrong verdict is easy: like faults, and passes that prove nothing."""
 
 import pytest
 
@@ -21,7 +21,7 @@ RUN_LIT = f"python3 {LIT}/lit.py -v"
 
 @pytest.fixture
 def project(user, home):
-    """Commits the files, runs CI on them, commits the changes as `changed`, and returns a command."""
+    """Runs CI on the files, commits the changes as `changed`, and returns a command."""
 
     def make(files, changes=(), steps=(CONFIGURE, BUILD, CTEST)):
         git(home, "init", "--quiet", "clone")
@@ -54,6 +54,7 @@ def project(user, home):
             "printf 't.cpp:4: FAILED:\\n  CHECK(b == 2)\\n'",
             3,
         ),
+        ("echo error: cannot lock $(mktemp -u)", "echo error: cannot open it", 3),
         ("true", "absent-tool", 4),
         ("python3 -c 'assert 0'", "python3 -c 'import absent_module'", 4),
     ],
@@ -73,6 +74,15 @@ def test_a_bare_complaint_confirms_no_cause(user, project):
         )["match"]
         == "status"
     )
+
+
+def test_two_ctest_tests_with_one_name(user, project):
+    files = {
+        "CMakeLists.txt": SCRIPT + "add_subdirectory(sub)\n",
+        "t.sh": "exit 1",
+        "sub/CMakeLists.txt": ("add_test(NAME " "t COMMAND true)\n"),
+    }
+    user.run(*project(files), status=1)
 
 
 def test_what_another_commit_generated_is_gone(user, project):
