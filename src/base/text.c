@@ -25,14 +25,6 @@ const char *text_plural(gint64 count)
     return count == 1 ? "" : "s";
 }
 
-const char *text_after(const char *text, const char *prefix)
-{
-    for (; *prefix; prefix++, text++)
-        if (*text != *prefix)
-            return NULL;
-    return text;
-}
-
 const char *text_basename(const char *path)
 {
     const char *name = path;

@@ -16,8 +16,15 @@ bool text_has_nocase(const char *text, const char *part);
 const char *text_or(const char *text, const char *fallback);
 const char *text_plural(gint64 count);
 
-/* Points into text, just past prefix; NULL when text does not start with it. */
-const char *text_after(const char *text, const char *prefix);
+/* Points into text, just past prefix; NULL when text does not start with it.
+ * It is inline because every line of a log meets it dozens of times. */
+static inline const char *text_after(const char *text, const char *prefix)
+{
+    for (; *prefix; prefix++, text++)
+        if (*text != *prefix)
+            return NULL;
+    return text;
+}
 
 /* Points into path, past its last slash or backslash. */
 const char *text_basename(const char *path);

@@ -1,4 +1,5 @@
 /* A source build of just what the failures need, in a workspace that later runs reuse. */
+#include "base/shell.h"
 #include "run/doctor.h"
 #include "run/leftovers.h"
 #include "run/step.h"
@@ -132,16 +133,31 @@ static bool judge_build_failures(Run *run, GError **error)
     return true;
 }
 
+/* A plan cannot know which of them this commit has. */
+static void plan_other_targets(Run *run, char *const *targets)
+{
+    g_autofree char *names = shell_join(targets);
+    g_autofree char *ninja = shell_join(WORDS("env", "LIT_FILTER=^$", "LIT_OPTS=--allow-empty-runs",
+                                              "ninja", "-C", run->build_directory));
+    if (run->image)
+        plan_comment(run, "OPEN: also those that exist of %s", names);
+    else
+        g_string_append_printf(run->plan, "for target in %s; do %s \"$target\" || true; done\n",
+                               names, ninja);
+}
+
 static bool build_for_tests(Run *run, char *const *wanted, GError **error)
 {
     /* Eras differ in their targets. If the first one is not there, all is built. */
     g_auto(GStrv) targets = NULL;
     STRV_EACH (target, wanted)
-        if (build_has_target(run, *target) || target == wanted)
+        if (target == wanted || (!run->plan && build_has_target(run, *target)))
             strv_add_once(&targets, build_has_target(run, *target) ? *target : "all");
     g_autoptr(Observation) seen = build(run, targets, NULL, error);
     if (!seen)
         return false;
+    if (run->plan && wanted[1])
+        plan_other_targets(run, wanted + 1);
     if (seen->outcome != OUTCOME_PASSED)
         run->broken = g_steal_pointer(&seen);
     return true;
