@@ -18,7 +18,7 @@ const char *text_plural(gint64 count);
 
 /* Points into text, just past prefix; NULL when text does not start with it.
  * It is inline because every line of a log meets it dozens of times. */
-static inline const char *text_after(const char *text, const char *prefix)
+__attribute__((nonnull)) static inline const char *text_after(const char *text, const char *prefix)
 {
     for (; *prefix; prefix++, text++)
         if (*text != *prefix)
