@@ -5,6 +5,7 @@
 #define ERROR_CODE "(?:PI|CL|ZE_RESULT|UR_RESULT|CUDA)_[A-Z_]{4,}|hipError\\w+"
 #define GTEST_FAILURE "([\\w.+-]+)(?::\\d+: Failure\\n|\\(\\d+\\): error: )"
 #define GTEST_VALUE "(?:\\nWhich is: (?:.*?(" ERROR_CODE ").*|.*))?"
+#define GTEST_EQUALITY GTEST_FAILURE "Expected equality.*\\n(.+)" GTEST_VALUE "\\n(.+)" GTEST_VALUE
 #define THROWN "terminate called after throwing an instance of "
 #define NO_COMPLAINT                                                                               \
     "^(?!==\\d+==|(?:Testing|Running|Checking) |.*(?i:warning|<LOADER>|\\b(?:0|no) (?:errors?|fail)))"
@@ -14,6 +15,9 @@
 
 /* clang-format off */
 const Symptom symptoms[] = {
+    /* A test that asks for a missing device's error code, and gets another. */
+    {KIND_CHECK, ": Failure", "^(?=(?:.*\\n){2,4}\\w+_NOT_FOUND\\w*$).*?" GTEST_EQUALITY, SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+
     /* The machine, not the code. */
     {KIND_INFRASTRUCTURE, "No device of requested type",
      "^(?!\\w+_selector|.*CHECK|\\d+:|.*(?i:\\bexpected)).*(No device of requested type)", 0},
@@ -103,10 +107,8 @@ const Symptom symptoms[] = {
     /* googletest. Values vary from run to run, but error codes do not. */
     {KIND_EXCEPTION, "C++ exception with", "C\\+\\+ exception with description \"(?|.*?\\b(" ERROR_CODE ")|(.*?)(?:\" thrown|$))", 0},
     {KIND_CRASH, "SEH exception", "(SEH exception with code) ", 0},
-    {KIND_CHECK, ": Failure", GTEST_FAILURE "Expected equality.*\\n(.+)" GTEST_VALUE "\\n(.+)" GTEST_VALUE,
-     SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
-    {KIND_CHECK, "): error: ", GTEST_FAILURE "Expected equality.*\\n(.+)" GTEST_VALUE "\\n(.+)" GTEST_VALUE,
-     SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_CHECK, ": Failure", GTEST_EQUALITY, SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_CHECK, "): error: ", GTEST_EQUALITY, SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
     {KIND_CHECK, ": Failure", GTEST_FAILURE "(?|Value of: (.*)(?:\\n(?:Actual|Expected).*)*|(Expected: .*?), actual.*)",
      SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
     {KIND_CHECK, "): error: ", GTEST_FAILURE "(?|Value of: (.*)(?:\\n(?:Actual|Expected).*)*|(Expected: .*?), actual.*)",
@@ -141,7 +143,7 @@ const Symptom symptoms[] = {
     {KIND_COMPILE, "ninja: error: ", "^ninja: error: (.*)", 0},
     {KIND_CONFIGURE, "CMake Error", "^CMake Error(?: at (?:.*/)?(\\S+):\\d+ \\(\\w+\\)| in .*)?:\\s*(.+)(?:\\n.+){0,2}", 0},
     {KIND_CONFIGURE, "configure.py: error", "configure\\.py: error: (.*)", 0},
-    {KIND_CONFIGURE, "Test has no 'RUN:'", "(Test has no 'RUN:' line)", 0},
+    {KIND_CONFIGURE, "Test has no 'RUN:'", "(Test has no 'RUN:' .*line)", 0},
 
     /* What tests print themselves. */
     {KIND_EXCEPTION, "xception", "(?i:exception(?: was)? caught|caught.* exception).*?: *(?|.*?\\b(" ERROR_CODE ")|(.+))", SYMPTOM_WEAK},
