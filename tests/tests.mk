@@ -55,10 +55,10 @@ SEEDS_result = tests/formats
 FUZZ_MAKE = $(MAKE) BUILD=build/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
 
 fuzz:
-	$(FUZZ_MAKE) FUZZ_LIMIT=-max_total_time=$(FUZZ_SECONDS) $(FUZZERS:%=fuzz-%)
+	+$(FUZZ_MAKE) FUZZ_LIMIT=-max_total_time=$(FUZZ_SECONDS) $(FUZZERS:%=fuzz-%)
 
 test-corpus:
-	$(FUZZ_MAKE) FUZZ_LIMIT=-runs=0 $(FUZZERS:%=fuzz-%)
+	+$(FUZZ_MAKE) FUZZ_LIMIT=-runs=0 $(FUZZERS:%=fuzz-%)
 
 fuzz-%: $(BUILD)/fuzz-%
 	@mkdir -p $<.corpus
