@@ -73,6 +73,9 @@ static void end_command(Lexer *lexer)
     lexer->word_count = 0;
     lexer->redirected = false;
     if (command->words) {
+        if (text_equal(*command->words, "unset"))
+            STRV_EACH (name, command->words + 1)
+                map_unset(lexer->variables, *name);
         g_ptr_array_add(lexer->commands, command);
         return;
     }

@@ -8,10 +8,11 @@ static bool is_object(const char *target)
     return pattern_match("\\.(?:o|obj)$", target, NULL);
 }
 
-/* Such a target fails because its tests did, and they speak for themselves. */
-static bool runs_tests(const char *target)
+/* Failed tests speak for themselves, and so does CMake when its trial build fails. */
+static bool is_explained_elsewhere(const char *target)
 {
-    return pattern_match("(?:^|/)(?:check(?:-[\\w-]+)?|test|RUN_TESTS)(?:\\.util)?$", target, NULL);
+    return pattern_match("(?:^|/)(?:check(?:-[\\w-]+)?|test|RUN_TESTS)(?:\\.util)?$|\\bcmTC_",
+                         target, NULL);
 }
 
 void build_end_output(Scanner *scanner)
@@ -22,10 +23,11 @@ void build_end_output(Scanner *scanner)
         return;
     if (!scanner_seen_before(scanner, failure->test, build->output)) {
         Kind guess = failure->kind;
-        if (diagnose(build->output, 0, EVIDENCE_LOOSE, failure) || build->saw_progress ||
-            is_object(failure->test)) {
-            if (failure->kind == KIND_COMPILE && guess == KIND_LINK && !failure->place)
-                failure->kind = KIND_LINK;
+        bool certain = build->saw_progress || is_object(failure->test);
+        if (diagnose(build->output, 0, certain ? EVIDENCE_TEST : EVIDENCE_LOOSE, failure) ||
+            certain) {
+            if ((failure->kind == KIND_COMPILE || failure->kind == KIND_CHECK) && !failure->place)
+                failure->kind = guess;
             scanner_add(scanner, g_steal_pointer(&failure));
         }
     }
@@ -39,7 +41,7 @@ static bool read_ninja_failure(Scanner *scanner, const Line *line)
         return false;
     scanner_end_output(scanner);
     scanner->build.expects_command = true;
-    if (runs_tests(target))
+    if (is_explained_elsewhere(target))
         return true;
     Failure *failure = failure_create(RUNNER_BUILD, target, line->number);
     failure->kind = KIND_COMPILE;
@@ -72,7 +74,7 @@ static bool read_make_failure(Scanner *scanner, const Line *line)
     if (!target)
         return false;
     scanner_end_output(scanner);
-    if (runs_tests(target) || pattern_match("(?:^|/)(?:all|rule)$", target, NULL))
+    if (is_explained_elsewhere(target) || pattern_match("(?:^|/)(?:all|rule)$", target, NULL))
         return true;
 
     const GString *loose = scanner->loose->text;
@@ -89,7 +91,8 @@ static bool read_make_failure(Scanner *scanner, const Line *line)
     failure->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
     bool explained = diagnose(scanner->loose, from, EVIDENCE_LOOSE, failure);
     scanner->build.claimed = loose->len;
-    if (is_object(target) ||
+    bool of_cmake = strstr(line->text, "/build.make:") && !scanner->testing;
+    if (is_object(target) || of_cmake ||
         (explained && (failure->kind == KIND_COMPILE || failure->kind == KIND_LINK)))
         scanner_add(scanner, g_steal_pointer(&failure));
     return true;
@@ -108,7 +111,9 @@ bool build_feed(Scanner *scanner, const Line *line)
 {
     BuildState *build = &scanner->build;
     const char *text = line->text;
-    if (is_progress(text) || text_after(text, "ninja: build stopped")) {
+    bool stopped = text_after(text, "ninja: build stopped");
+    if (stopped || is_progress(text)) {
+        build->saw_progress |= stopped;
         if (build->failed || scanner->gtest->running->len)
             scanner_end_output(scanner);
         build->saw_progress = true;

@@ -78,9 +78,10 @@ static bool read_result(Scanner *scanner, const Line *line)
 {
     CtestState *ctest = &scanner->ctest;
     Match match;
-    if (!strstr(line->text, " Test ") ||
-        !pattern_match("^\\d+/\\d+ +Test +#(\\d+): (.+?) \\.+ *(?=Passed|\\*\\*\\*|\\w.*\\*\\*\\*)",
-                       line->text, &match))
+    if (!strstr(line->text, "Test ") ||
+        !pattern_match(
+            "^(?:\\d+/\\d+ +)?Test +#(\\d+): (.+?) \\.+ *(?=Passed|\\*\\*\\*|\\w.*\\*\\*\\*)",
+            line->text, &match))
         return false;
     end_failed_test(scanner);
     scanner->testing = true;
@@ -89,11 +90,14 @@ static bool read_result(Scanner *scanner, const Line *line)
                                 &verbose);
     g_autoptr(Excerpt) output = verbose;
     const char *outcome = match_rest(&match);
+    g_autofree char *name = match_group(&match, 2);
+    /* Under --repeat until-pass, a retry's line has no count. */
+    if (text_after(outcome, "Passed") && !g_ascii_isdigit(*line->text))
+        scanner_retract(scanner, name);
     /* What failed inside a test that passed was expected to. */
     if (text_after(outcome, "Passed") || strstr(outcome, "Skipped") || strstr(outcome, "Disabled"))
         return true;
 
-    g_autofree char *name = match_group(&match, 2);
     ctest->failed = failure_create(RUNNER_CTEST, name, line->number);
     ctest->failed->status = status_of(outcome);
     ctest->failed->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS / 2);
@@ -150,6 +154,8 @@ bool ctest_feed(Scanner *scanner, const Line *line)
     const char *text = line->text;
     if (g_ascii_isdigit(*text) &&
         (read_result(scanner, line) || read_verbose(scanner, line) || read_summary(scanner, line)))
+        return true;
+    if (text_after(text, "Test ") && read_result(scanner, line))
         return true;
     if (text_after(text, "Test project ") ||
         (text_after(text, "Start ") && pattern_match("^Start +\\d+: ", text, NULL))) {

@@ -64,18 +64,22 @@ static bool is_header(const char *text, Match *match)
 
 bool lit_feed_block(Scanner *scanner, const Line *line)
 {
+    LitState *lit = &scanner->lit;
     const char *text = line->text;
-    if (!scanner->lit.in_block)
+    if (!lit->in_block)
         return false;
     /* A block that was cut off ends at whatever clearly comes after it. */
     bool cut = text_after(text, "```") || text_after(text, "##[error]") ||
                is_failing_result(text, NULL) || is_header(text, NULL) ||
                text_after(text, "Failed Tests (") ||
                (is_passing_result(text) && pattern_match(" :: .* of \\d+\\)$", text, NULL));
-    if (cut || text_equal(text, STARS))
+    /* Without headers, only lit's closing dashes part one pasted block from the next. */
+    lit->command_failed |= text_has(text, "error: command failed");
+    if (cut || text_equal(text, STARS) ||
+        (!lit->code && lit->command_failed && text_equal(text, "--")))
         lit_end_block(scanner);
     else
-        excerpt_add(scanner->lit.block, text, line->number);
+        excerpt_add(lit->block, text, line->number);
     return !cut;
 }
 
@@ -83,7 +87,7 @@ static void start_block(Scanner *scanner, const Line *line)
 {
     LitState *lit = &scanner->lit;
     lit->in_block = scanner->testing = true;
-    lit->muted = false;
+    lit->muted = lit->command_failed = false;
     if (!lit->code)
         lit->line = line->number;
 }
@@ -94,7 +98,8 @@ static bool starts_headless_block(const char *text)
            text_after(text, "# .---command") || text_after(text, "# | ") ||
            text_after(text, "Exit Code: ") || text_after(text, "Command Output (std") ||
            text_equal(text, "Script:") || text_equal(text, "Script(shard):") ||
-           text_after(text, "$ \":\" \"RUN") || text_after(text, ": 'RUN: at line");
+           text_after(text, "$ \":\" \"RUN") || text_after(text, "$ \"env\" ") ||
+           text_after(text, ": 'RUN: at line");
 }
 
 static bool read_note(Scanner *scanner, const Line *line)
@@ -124,16 +129,49 @@ static bool read_list(Scanner *scanner, const Line *line)
         scanner->step_explained = true;
         return true;
     }
-    if (line->length)
-        lit->listed_code = NULL;
+    lit->listed_code = NULL;
+    lit->saw_heading |= text_after(line->text, "Testing Time: ") != NULL;
+    if (!g_str_has_suffix(line->text, ")") && !g_str_has_suffix(line->text, "):"))
+        return false;
+    lit->saw_heading |= text_has(line->text, " Tests (");
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        if (text_after(line->text, lists[i][0])) {
+        const char *heading = strstr(line->text, lists[i][0]);
+        /* People put a label and a colon before it. */
+        if (heading &&
+            (heading == line->text || memchr(line->text, ':', (size_t)(heading - line->text)))) {
             lit_end_block(scanner);
             lit->listed_code = lists[i][1];
             return true;
         }
     }
     return false;
+}
+
+/* People paste the names from lit's list of failures without its heading. */
+static bool read_lone_name(Scanner *scanner, const Line *line)
+{
+    LitState *lit = &scanner->lit;
+    if (scanner->from_runner || scanner->testing || lit->saw_heading || !strstr(line->text, " :: "))
+        return false;
+    g_autofree char *name =
+        pattern_capture("^(?:[-*] )?`?([A-Z][\\w -]* :: [\\w./+-]+[./][\\w+-]+)`?,?$", line->text);
+    if (name)
+        excerpt_add(lit->lone_names, name, line->number);
+    return name;
+}
+
+static void add_lone_name(const Line *line, void *scanner)
+{
+    scanner_add(scanner, lit_failure_from_name(NULL, line->text, line->number));
+}
+
+void lit_end_log(Scanner *scanner)
+{
+    ARRAY_EACH (Failure, failure, scanner->log->failures)
+        if (failure->test)
+            return;
+    if (!scanner->lit.saw_heading)
+        excerpt_each(scanner->lit.lone_names, add_lone_name, scanner);
 }
 
 bool lit_feed(Scanner *scanner, const Line *line)
@@ -169,7 +207,8 @@ bool lit_feed(Scanner *scanner, const Line *line)
         lit->muted = after_pass; /* lit -a shows passes and expected failures too */
         excerpt_add(lit->block, text, line->number);
     } else {
-        return read_list(scanner, line) || read_note(scanner, line);
+        return read_list(scanner, line) || read_note(scanner, line) ||
+               read_lone_name(scanner, line);
     }
     return true;
 }

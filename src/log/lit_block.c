@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "log/command.h"
 #include "log/diagnose.h"
+#include "log/filecheck.h"
 #include "log/gtest.h"
 
 typedef enum { FORMAT_UNKNOWN, FORMAT_CURRENT, FORMAT_OLD, FORMAT_EXTERNAL } Format;
@@ -266,10 +267,14 @@ static void read_shell_test(const Block *block, Failure *failure)
     }
     bool only_filecheck = !block->program_code && !failure_is_signal(failure->status) &&
                           strstr(output, "Check file: ");
-    diagnose(block->output, 0,
-             only_filecheck    ? EVIDENCE_FILECHECK
-             : failure->status ? EVIDENCE_TEST
-                               : EVIDENCE_LOOSE,
+    bool surely_failed = failure->status || strstr(output, "Exception during script execution");
+    /* FileCheck's complaint about a program that died is only a consequence. */
+    g_autoptr(Excerpt) own =
+        failure_is_signal(failure->status) ? filecheck_unquote(block->output) : NULL;
+    diagnose(own ? own : block->output, 0,
+             only_filecheck  ? EVIDENCE_FILECHECK
+             : surely_failed ? EVIDENCE_TEST
+                             : EVIDENCE_LOOSE,
              failure);
 }
 
@@ -331,8 +336,9 @@ static char *name_from_path(const char *path)
 {
     Match match;
     g_autofree char *unix_path = path ? g_strdelimit(g_strdup(path), "\\", '/') : NULL;
-    if (!pattern_match("/(?|build-e2e/(.*)Output/(.+?)\\.tmp|sycl/test-e2e/(.*/)?([^/]+\\.cpp)$)",
-                       unix_path, &match))
+    if (!pattern_match(
+            "/(?|build(?:-e2e|/SYCL)/(.*)Output/(.+?)\\.tmp|sycl/test-e2e/(.*/)?([^/]+\\.cpp)$)",
+            unix_path, &match))
         return NULL;
     g_autofree char *directory = match_group(&match, 1);
     g_autofree char *file = match_group(&match, 2);

@@ -16,6 +16,7 @@ Scanner *scanner_new(void)
     scanner->pasted = g_string_new(NULL);
     scanner->sycl_ls = sycl_ls_new();
     scanner->lit.block = excerpt_new();
+    scanner->lit.lone_names = excerpt_new();
     scanner->ctest.output = excerpt_new();
     scanner->ctest.verbose = g_hash_table_new_full(NULL, NULL, NULL, excerpt_free);
     scanner->build.output = excerpt_new();
@@ -37,8 +38,8 @@ static void scanner_free(Scanner *scanner)
     GStrv lists[] = {
         scanner->step.with,        scanner->step.environment, scanner->checkout.source.parents,
         scanner->pasted_variables, scanner->suite_params,     scanner->architectures};
-    Excerpt *excerpts[] = {scanner->lit.block, scanner->ctest.output, scanner->build.output,
-                           scanner->loose};
+    Excerpt *excerpts[] = {scanner->lit.block, scanner->lit.lone_names, scanner->ctest.output,
+                           scanner->build.output, scanner->loose};
     GHashTable *tables[] = {scanner->ctest.verbose, scanner->seen_blocks, scanner->seen_failures,
                             scanner->by_name};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
@@ -112,6 +113,22 @@ void scanner_add(Scanner *scanner, Failure *failure)
     g_ptr_array_add(log->failures, g_steal_pointer(&owned));
 }
 
+static gboolean is_of_test(G_GNUC_UNUSED gpointer name, gpointer failure, gpointer test)
+{
+    return text_equal(((Failure *)failure)->test, test);
+}
+
+void scanner_retract(Scanner *scanner, const char *test)
+{
+    GPtrArray *failures = scanner->log->failures;
+    if (!g_hash_table_contains(scanner->by_name, test))
+        return;
+    g_hash_table_foreach_remove(scanner->by_name, is_of_test, (gpointer)test);
+    for (guint i = failures->len; i-- > 0;)
+        if (is_of_test(NULL, failures->pdata[i], (gpointer)test))
+            g_ptr_array_remove_index(failures, i);
+}
+
 static void collect_gtest_failures(Scanner *scanner)
 {
     while (scanner->gtest->failures->len) {
@@ -137,6 +154,9 @@ static bool add_loose_failure(Scanner *scanner)
     g_autoptr(Failure) failure = failure_new();
     if (!diagnose(scanner->loose, 0, EVIDENCE_LOOSE, failure))
         return false;
+    if (failure_breaks_build(failure) &&
+        strstr(scanner->loose->text->str, "is not able to compile a simple"))
+        failure->kind = KIND_CONFIGURE; /* CMake's own trial of the compiler */
     if (failure_breaks_build(failure))
         failure->runner = failure->kind == KIND_CONFIGURE ? RUNNER_CONFIGURE : RUNNER_BUILD;
     scanner_add(scanner, g_steal_pointer(&failure));
@@ -219,7 +239,7 @@ void scanner_feed(const Line *line, void *data)
     outage_feed(scanner, line);
     if (actions_feed(scanner, line) || ctest_feed(scanner, line) || build_feed(scanner, line) ||
         gtest_line(scanner, line) || lit_feed(scanner, line) || sycl_ls_line(scanner, line) ||
-        checkout_feed(scanner, line) || script_feed(scanner, line))
+        checkout_feed(scanner, line) || script_feed(scanner, line) || paste_feed(scanner, line))
         return;
     keep_if_notable(scanner, line);
 }
@@ -228,10 +248,11 @@ Log *scanner_finish(Scanner *scanner)
 {
     Log *log = scanner->log;
     actions_end_header(scanner);
-    script_end_paste(scanner, 0);
+    paste_end(scanner, 0);
     scanner_end_output(scanner);
     if (!log->failures->len && !scanner->job_ended && !scanner->outage)
         add_loose_failure(scanner);
+    lit_end_log(scanner);
     /* Jobs are often cancelled because of a failure, which then is the news. */
     if (scanner->outage && (!log->failures->len || !text_has(scanner->outage->signature, "cancel")))
         scanner_add(scanner, g_steal_pointer(&scanner->outage));

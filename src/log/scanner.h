@@ -31,10 +31,10 @@ typedef struct {
 typedef struct {
     char *code, *test; /* from the latest result line */
     gint64 line;
-    bool in_block, muted;
-    bool after_pass;
+    bool in_block, muted, command_failed;
+    bool after_pass, saw_heading;
     const char *listed_code; /* inside a summary list of failures */
-    Excerpt *block;
+    Excerpt *block, *lone_names;
 } LitState;
 
 typedef struct {
@@ -91,6 +91,7 @@ bool scanner_trusts(const Scanner *scanner, bool already_known);
 
 void scanner_note_line(Scanner *scanner, const char *fact, gint64 line);
 void scanner_add(Scanner *scanner, Failure *failure); /* owns it; drops repeats */
+void scanner_retract(Scanner *scanner, const char *test);
 bool scanner_seen_before(Scanner *scanner, const char *test, const Excerpt *output);
 void scanner_end_output(Scanner *scanner);
 void scanner_end_step(Scanner *scanner, const char *error_line);
@@ -101,9 +102,12 @@ void actions_end_header(Scanner *scanner);
 
 bool checkout_feed(Scanner *scanner, const Line *line);
 
+void script_read(Scanner *scanner, const char *script, GStrv *variables, gint64 line);
 void script_read_step(Scanner *scanner);
 bool script_feed(Scanner *scanner, const Line *line);
-void script_end_paste(Scanner *scanner, gint64 line);
+
+bool paste_feed(Scanner *scanner, const Line *line);
+void paste_end(Scanner *scanner, gint64 line);
 
 /* Turns configure.py's `args:Namespace(...)` back into options. */
 GStrv namespace_options(const char *printed);
@@ -111,6 +115,7 @@ GStrv namespace_options(const char *printed);
 bool lit_feed_block(Scanner *scanner, const Line *line);
 bool lit_feed(Scanner *scanner, const Line *line);
 void lit_end_block(Scanner *scanner);
+void lit_end_log(Scanner *scanner);
 
 bool ctest_feed(Scanner *scanner, const Line *line);
 void ctest_end_output(Scanner *scanner);

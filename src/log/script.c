@@ -1,7 +1,6 @@
 /* Commands in step scripts and in pastes: how the project was configured, and how tests ran. */
 #include "log/scanner.h"
 
-#include "base/limits.h"
 #include "base/shell.h"
 
 #define MOST_TEST_STEPS 256
@@ -47,6 +46,13 @@ static void add_flags_from_variables(const Context *context, GStrv *args)
     }
 }
 
+static const char *compiler_in(const Context *context, const char *variable)
+{
+    const char *value = map_get(context->variables, variable);
+    Match launcher;
+    return pattern_match("^\\S*ccache +", value, &launcher) ? match_rest(&launcher) : value;
+}
+
 static void record_configure(const Context *context, Tool tool, const ShellCommand *command,
                              char *const *args)
 {
@@ -56,9 +62,9 @@ static void record_configure(const Context *context, Tool tool, const ShellComma
     strv_replace(&log->configure.args, g_strdupv((char **)args));
     strv_replace(&log->unresolved, g_strdupv(command->unresolved));
     text_set(&log->compiler.cc,
-             text_or(defined(args, "CMAKE_C_COMPILER"), map_get(context->variables, "CC")));
+             text_or(defined(args, "CMAKE_C_COMPILER"), compiler_in(context, "CC")));
     text_set(&log->compiler.cxx,
-             text_or(defined(args, "CMAKE_CXX_COMPILER"), map_get(context->variables, "CXX")));
+             text_or(defined(args, "CMAKE_CXX_COMPILER"), compiler_in(context, "CXX")));
     add_flags_from_variables(context, &log->configure.args);
     context->scanner->compiler_is_next = true;
     scanner_note_line(context->scanner, "configure", context->line);
@@ -170,8 +176,9 @@ static void read_command(const Context *context, const ShellCommand *command)
     char *const *words = command->words;
     if (text_equal(*words, "timeout") && words[1] && words[2])
         words += 2;
-    if (pattern_match("^python[\\d.]*(?:\\.exe)?$", text_basename(*words), NULL) && words[1])
-        words++;
+    if (pattern_match("^python[\\d.]*(?:\\.exe)?$", text_basename(*words), NULL))
+        while (words[1] && **++words == '-')
+            continue;
     const char *program = text_basename(*words);
     const char *target = NULL;
     STRV_EACH (word, words + 1)
@@ -198,7 +205,7 @@ static void read_command(const Context *context, const ShellCommand *command)
     }
 }
 
-static void read_script(Scanner *scanner, const char *script, GStrv *variables, gint64 line)
+void script_read(Scanner *scanner, const char *script, GStrv *variables, gint64 line)
 {
     STRV_EACH (name, WORDS("GITHUB_WORKSPACE", "PWD"))
         if (!map_get(*variables, *name))
@@ -224,37 +231,7 @@ void script_read_step(Scanner *scanner)
     g_autofree char *translated = pattern_match("(?i)\\bcmd(?:\\.exe)?\\b", step->shell, NULL)
                                       ? shell_from_cmd(script)
                                       : NULL;
-    read_script(scanner, text_or(translated, script), &step->environment, step->line);
-}
-
-void script_end_paste(Scanner *scanner, gint64 line)
-{
-    if (!scanner->pasted->len)
-        return;
-    g_autofree char *straight = pattern_replace("\xE2\x80[\x9C\x9D]", scanner->pasted->str, "\"");
-    g_autofree char *script =
-        pattern_match("\\^\\n|%\\w+%|\\\\configure\\.py|^set ", straight, NULL)
-            ? shell_from_cmd(straight)
-            : g_strdup(straight);
-    g_string_truncate(scanner->pasted, 0);
-    read_script(scanner, script, &scanner->pasted_variables, line);
-}
-
-static bool starts_command(const Scanner *scanner, const Line *line, const char **command)
-{
-    /* Between the steps of a real log, only a shell's trace is a command. */
-    if (scanner->from_runner ? line->text[0] != '+' || scanner->log->configure.tool != TOOL_UNKNOWN
-                             : !strchr("$+`epscmnCL./b", line->text[0]))
-        return false;
-    Match match;
-    if (!pattern_match(
-            "^(?:[$+] |`)?(?=export |set \\w+=|(?:CC|CXX|LIT_OPTS)=|(?:\\w+=\\S* )+(?:ctest|cmake) |"
-            "(?:\\S*python[\\d.]*(?:\\.exe)? +)?\\S*configure\\.py |"
-            "(?:\\S*/)?cmake |ctest |ninja |(?:cd|mkdir) \\S+ && (?:cmake|python))",
-            line->text, &match))
-        return false;
-    *command = match_rest(&match);
-    return true;
+    script_read(scanner, text_or(translated, script), &step->environment, step->line);
 }
 
 static bool read_compiler_id(Scanner *scanner, const Line *line)
@@ -292,21 +269,11 @@ static void read_namespace(Scanner *scanner, const Line *line)
 
 bool script_feed(Scanner *scanner, const Line *line)
 {
-    const char *command = line->text;
     if (text_after(line->text, "-- The C"))
         return read_compiler_id(scanner, line);
     if (text_after(line->text, "args:Namespace(")) {
         read_namespace(scanner, line);
         return true;
     }
-    if (!scanner->pasted->len && (!line->length || !starts_command(scanner, line, &command)))
-        return false;
-    g_string_append_len(
-        scanner->pasted, command,
-        (gssize)(strlen(command) - (line->text[0] == '`' && g_str_has_suffix(command, "`"))));
-    g_string_append_c(scanner->pasted, '\n');
-    bool continues = g_str_has_suffix(command, "\\") || g_str_has_suffix(command, "^");
-    if (!continues || scanner->pasted->len > LIMIT_LINE_BYTES)
-        script_end_paste(scanner, line->number);
-    return true;
+    return false;
 }

@@ -27,13 +27,14 @@ static Rewrite output_rewrites[] = {
     {"(?:[\\w.+-]*/)+(?=[\\w+-]+\\.[a-z])", ""}, /* relative directories */
     {"\\btmp[._-]?[A-Za-z0-9_]{6,}", "tmp"},
     {"-[0-9a-f]{6}\\b", ""}, /* clang's temporary files */
-    {"Intel\\(R\\)(?: (?:[A-Z0-9][\\w()-]*|\\[0x\\w+\\]))+", "DEVICE"},
+    {"(?:\\d+th Gen )?\\b(?:Intel\\(R\\)|NVIDIA|AMD|Tesla)(?: (?:[A-Z0-9][\\w()-]*|i\\d-\\w+|@ \\S+Hz|\\[0x\\w+\\]))+",
+     "DEVICE"},
     {"\\b(?:level_zero|opencl|cuda|hip)(?= backend)", "BACKEND"},
     /* Error codes and the numbers of cases stay; other numbers are ids, sizes, times or wrong
        values. */
     {"(?:" CODE_FOLLOWS
-     "-?\\w+|(?:(?i:failed)|\\bcl[A-Z]\\w+)[ :=(]+-\\d+|(?i:\\b(?:sub)?(?:test|case) #?)\\d+)(*SKIP)(*FAIL)|"
-     "(?<![\\w.])-?\\d+(?:\\.\\d+)*(?:e[-+]?\\d+)?(?:[mun]?s)?\\b",
+     "-?\\w++(?!\\.\\d| vs| [!=]=)|(?:(?i:failed)|\\bcl[A-Z]\\w+)[ :=(]+-\\d+|(?i:\\b(?:sub)?(?:test|case) #?)\\d+)(*SKIP)(*FAIL)|"
+     "(?<![\\w.])-?(?:0x[0-9a-fA-F]+|nan|inf|\\d+(?:\\.\\d+)*(?:e[-+]?\\d+)?(?:[mun]?s)?)\\b",
      "N"},
 };
 

@@ -2,6 +2,8 @@
  * Patterns see lines without their indentation. */
 #include "log/symptoms.h"
 
+#include "log/filecheck.h"
+
 #define ERROR_CODE "(?:PI|CL|ZE_RESULT|UR_RESULT|CUDA)_[A-Z_]{4,}|hipError\\w+"
 #define GTEST_FAILURE "([\\w.+-]+)(?::\\d+: Failure\\n|\\(\\d+\\): error: )"
 #define GTEST_VALUE "(?:\\nWhich is: (?:.*?(" ERROR_CODE ").*|.*))?"
@@ -10,8 +12,8 @@
 #define NO_COMPLAINT                                                                               \
     "^(?!==\\d+==|(?:Testing|Running|Checking) |.*(?i:warning|<LOADER>|\\b(?:0|no) (?:errors?|fail)))"
 #define VALGRIND "^==\\d+== "
-#define FILECHECK_COMPLAINT                                                                        \
-    "(?:expected string not found|excluded string found|is not on the|is on the same line|match on wrong line)"
+#define UNEXPECTED "^(?!.*(?i:\\bexpected)).*?"
+#define CODE_OR_WORDS "(?|.*?\\b(" ERROR_CODE ")|(.+))"
 
 /* clang-format off */
 const Symptom symptoms[] = {
@@ -20,11 +22,17 @@ const Symptom symptoms[] = {
 
     /* The machine, not the code. */
     {KIND_INFRASTRUCTURE, "No device of requested type",
-     "^(?!\\w+_selector|.*CHECK|\\d+:|.*(?i:\\bexpected)).*(No device of requested type)", 0},
-    {KIND_INFRASTRUCTURE, "_NOT_FOUND", "^(?!.*(?:CHECK|<---|--->|\\) -> )).*(DEVICE_NOT_FOUND|PLATFORM_NOT_FOUND)", 0},
+     "^(?!\\w+_selector|.*CHECK|//|\\d+:|.*(?i:\\bexpected)).*(No device of requested type)", 0},
+    {KIND_INFRASTRUCTURE, "_NOT_FOUND", "^(?!//|.*(?:CHECK|<---|--->|\\) -> )).*(DEVICE_NOT_FOUND|PLATFORM_NOT_FOUND)", 0},
     {KIND_INFRASTRUCTURE, "Could not find any", "(Could not find any (?:devices|platforms))", 0},
     {KIND_INFRASTRUCTURE, "No space left on device", "(No space left on device)", 0},
     {KIND_INFRASTRUCTURE, "Disk quota exceeded", "(Disk quota exceeded)", 0},
+    {KIND_INFRASTRUCTURE, "no space on device", "(no space on device)", 0},
+    {KIND_INFRASTRUCTURE, "out of disk space", "^You are (running out of disk space)", 0},
+    {KIND_INFRASTRUCTURE, "terminated with signal 9", "collect2: fatal error: (ld terminated with signal 9)", 0},
+    {KIND_INFRASTRUCTURE, "out of memory alloc", "^(?:cc1|cc1plus|lto1): (out of memory)", 0},
+    {KIND_INFRASTRUCTURE, "out of heap space", "(compiler is out of heap space)", 0},
+    {KIND_INFRASTRUCTURE, "ccache: error", "^(s?ccache: error)", 0},
     {KIND_INFRASTRUCTURE, "Killed signal terminated", "(Killed signal terminated program)", 0},
     {KIND_INFRASTRUCTURE, "unable to execute command", "(unable to execute command: Killed)", 0},
     {KIND_INFRASTRUCTURE, "virtual memory exhausted", "(virtual memory exhausted)", 0},
@@ -33,6 +41,8 @@ const Symptom symptoms[] = {
     {KIND_INFRASTRUCTURE, "ModuleNotFoundError", "^ModuleNotFoundError: (.*)", SYMPTOM_WEAK},
     {KIND_INFRASTRUCTURE, "Could not resolve host", "(Could not resolve host)", 0},
     {KIND_INFRASTRUCTURE, "fatal: unable to access", "fatal: (unable to access)", 0},
+    {KIND_INFRASTRUCTURE, "fatal: early EOF", "^fatal: (early EOF)", 0},
+    {KIND_INFRASTRUCTURE, "HTTP Error ", "HTTPError: (HTTP Error (?:403|429|5\\d\\d))", 0},
     {KIND_INFRASTRUCTURE, "Failed to clone repository", "(Failed to clone repository)", 0},
     {KIND_INFRASTRUCTURE, "Failed to fetch", "^E: (Failed to fetch)", 0},
     {KIND_INFRASTRUCTURE, "I can't recover", VALGRIND "(Valgrind: I can't recover)", 0},
@@ -40,7 +50,7 @@ const Symptom symptoms[] = {
     {KIND_INFRASTRUCTURE, "Unable to find executable", "^(Unable to find executable)", 0},
 
     /* Checkers, which abort the program that they watch. */
-    {KIND_LEAK, "LeakSanitizer", "ERROR: (LeakSanitizer): detected memory leaks", SYMPTOM_FRAMES},
+    {KIND_LEAK, "detected memory leaks", "ERROR: (\\w+Sanitizer): detected memory leaks", SYMPTOM_FRAMES},
     {KIND_SANITIZER, "Sanitizer: ",
      "(?:ERROR|WARNING): (\\w+Sanitizer): (.+?)(?= on | \\(|:|$).*(?:\\n(?:READ|WRITE) of.*)?(?:\\n#0 .*)?",
      SYMPTOM_FRAMES},
@@ -52,6 +62,7 @@ const Symptom symptoms[] = {
      SYMPTOM_FRAMES | SYMPTOM_SILENT},
     {KIND_LEAK, "definitely lost", VALGRIND ".* are (definitely lost) in loss record",
      SYMPTOM_FRAMES | SYMPTOM_SILENT},
+    {KIND_SANITIZER, "Possible data race", VALGRIND "Possible (data race)", SYMPTOM_FRAMES},
 
     /* Assertions: glibc, libstdc++, device code, MSVC and macOS. */
     {KIND_ASSERTION, "include/llvm/", "include/llvm/(?:ADT|Support)/.*?Assertion [`'](.*)[`'] failed",
@@ -64,6 +75,7 @@ const Symptom symptoms[] = {
     /* Aborts that say why. */
     {KIND_CRASH, "pi_die", "pi_(die): ?(.*)", 0},
     {KIND_CRASH, "ur_die", "ur_(die): ?(.*)", 0},
+    {KIND_CRASH, "Abort was called at", "(Abort was called) at \\d+ line in file:\\s*(\\S*)", 0},
     {KIND_CRASH, "double free", "^(?:\\d+: )?(?:free\\(\\): )?(double free) (?:detected|or corruption)", 0},
     {KIND_CRASH, "(): invalid ", "((?:free|munmap_chunk|realloc|malloc)\\(\\): invalid \\w+)", 0},
     {KIND_CRASH, "malloc(): ", "(malloc\\(\\): [a-z -]+)", 0},
@@ -72,16 +84,20 @@ const Symptom symptoms[] = {
     {KIND_CRASH, "pure virtual method", "(pure virtual method called)", 0},
     {KIND_CRASH, "Memory access fault", "(Memory access fault by GPU)", 0},
     {KIND_CRASH, "fault from GPU", "((?:Segmentation|page) fault from GPU)", 0},
-    {KIND_CRASH, "Abort was called at", "(Abort was called) at \\d+ line in file:\\s*(\\S*)", 0},
+    {KIND_CRASH, "HSA_STATUS_ERROR", "aborting with error *: (HSA_STATUS_ERROR\\w*)", 0},
+    {KIND_CRASH, "error in backend", "(error in backend: .*)", 0},
     {KIND_CRASH, "LLVM ERROR: ", "^(LLVM ERROR: .*)", 0},
 
     /* Exceptions. An error code says more than the words around it, which vary by backend. */
-    {KIND_EXCEPTION, "The program was built", "(The program was built) for.*(?:\\n.*){0,6}?\\n.*?\\berror *: *(.+)", 0},
+    {KIND_EXCEPTION, "The program was built", "(The program was built) for.*(?:\\n.*){0,6}?\\n.*?\\b[Ee]rror *: *(.+)", 0},
+    {KIND_EXCEPTION, "The program was built", "(The program was built) for.*\\nBuild program log.*\\s+(?!-\\d)(.+)", 0},
+    {KIND_EXCEPTION, "Name:   ", "^Name: +(" ERROR_CODE ")(?:.*\\n){1,7}what\\(\\):.*(?:-999|_UNKNOWN)", 0},
+    {KIND_EXCEPTION, "async_handler caught", "async_handler caught exceptions:\\s*" CODE_OR_WORDS, 0},
     {KIND_EXCEPTION, THROWN, THROWN ".*\\n.*what\\(\\): .*?\\b(" ERROR_CODE ")", 0},
     {KIND_EXCEPTION, THROWN, THROWN ".*\\n.*what\\(\\): +(.+)", 0},
     {KIND_EXCEPTION, THROWN, THROWN "'(.*)'", 0},
-    {KIND_EXCEPTION, "what():", "^what\\(\\): +(?|.*?\\b(" ERROR_CODE ")|(.+))", 0},
-    {KIND_EXCEPTION, "uncaught exception", "uncaught exception of type \\S+ (?|.*?\\b(" ERROR_CODE ")|(.+))", 0},
+    {KIND_EXCEPTION, "what():", "^what\\(\\): +" CODE_OR_WORDS, 0},
+    {KIND_EXCEPTION, "uncaught exception", "uncaught exception of type (?:\\S+ )?" CODE_OR_WORDS, 0},
     {KIND_EXCEPTION, "terminate called ", "terminate called (without an active exception|recursively)", 0},
 
     /* Leaks: Level Zero's balance of calls, and Unified Runtime's leak-checking layer. */
@@ -107,6 +123,9 @@ const Symptom symptoms[] = {
     /* googletest. Values vary from run to run, but error codes do not. */
     {KIND_EXCEPTION, "C++ exception with", "C\\+\\+ exception with description \"(?|.*?\\b(" ERROR_CODE ")|(.*?)(?:\" thrown|$))", 0},
     {KIND_CRASH, "SEH exception", "(SEH exception with code) ", 0},
+    {KIND_EXCEPTION, "Unknown C++ exception", "^(Unknown C\\+\\+ exception)", 0},
+    {KIND_CHECK, ": Failure", GTEST_FAILURE "(Expected: .*)\\nActual: it throws (\\S+)(?:.*?\\b(" ERROR_CODE "))?",
+     SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
     {KIND_CHECK, ": Failure", GTEST_EQUALITY, SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
     {KIND_CHECK, "): error: ", GTEST_EQUALITY, SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
     {KIND_CHECK, ": Failure", GTEST_FAILURE "(?|Value of: (.*)(?:\\n(?:Actual|Expected).*)*|(Expected: .*?), actual.*)",
@@ -121,7 +140,7 @@ const Symptom symptoms[] = {
     {KIND_CRASH, "PLEASE submit a bug", "^PLEASE submit a bug report", SYMPTOM_FRAMES},
 
     /* Linkers: GNU, LLVM, Microsoft, Apple, and the dynamic one. */
-    {KIND_LINK, "undefined reference to", "(undefined) reference to [`'](.*)'", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_LINK, "undefined reference to", "(undefined) reference to (?:symbol )?[`'](.*)'", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
     {KIND_LINK, "undefined ", "error: (undefined) (?:hidden )?symbol: (.*)", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
     {KIND_LINK, "multiple definition of", "multiple definition of [`'](.*?)'", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
     {KIND_LINK, "duplicate symbol", "error: duplicate symbol: (.*)", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
@@ -133,23 +152,36 @@ const Symptom symptoms[] = {
     {KIND_LINK, "' not found (required by", "(version `\\w+)[\\d.]*' not found", 0},
 
     /* Compilers and CMake. */
-    {KIND_COMPILE, "error: ", "([\\w.+-]+):\\d+(?::\\d+)?: (?:fatal |internal compiler )?error: (.*?)(?:; did you mean.*| \\[-W.*\\])?$",
+    {KIND_COMPILE, "error: ", "([\\w.+-]+):\\d+(?::\\d+)?: (?:fatal |internal compiler )?error: (?!\\S+: " FILECHECK_COMPLAINT ")(.*?)(?:; did you mean.*| \\[-W.*\\])?$",
      SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
     {KIND_COMPILE, " error", "([\\w.+-]+)\\(\\d+(?:,\\d+)?\\) ?: (?:fatal )?error(?: C2220.*\\n.*warning)? ?(?:C\\d+)?: (.*?)(?: \\[.*\\])?$",
      SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
-    {KIND_LINK, "error: ", "(?:^|/)(?:ld(?:\\.\\w+)?|lld(?:-link)?|collect2|llvm-link): error: (.*)", 0},
+    {KIND_LINK, "error: ", "(?:^|/)(?:ld(?:\\.\\w+)?|lld(?:-link)?|llvm-link): error: (.*)", 0},
+    {KIND_LINK, "bin/ld", "bin/ld(?:\\.\\w+)?: (?!.*(?:warning:|in function|skipping))(?:\\S+: )?(.+)", 0},
+    {KIND_LINK, "no such file", "^(\\S+\\.(?:o|obj|a|lib)): (no such file or directory)", 0},
+    {KIND_COMPILE, "error: ", "(?:^|/)(clang-(?:offload|linker)-\\w+|sycl-post-link|llvm-spirv|llc|opt): error: (.*)", 0},
+    {KIND_COMPILE, "InvalidFunctionCall", "^InvalidFunctionCall: (.*:)\\s*(\\S+)", SYMPTOM_VERBATIM},
+    {KIND_COMPILE, "RequiresExtension", "^(RequiresExtension): .*:\\s*(\\S+)", SYMPTOM_VERBATIM},
+    /* A driver's summary tells no two faults apart, so it makes no signature. */
+    {KIND_LINK, "collect2: ", "collect2: (?:fatal )?error: ", 0},
     {KIND_LINK, "linker command failed", "error: linker command failed", 0},
+    {KIND_COMPILE, " command failed with", "^\\S+: error: \\S+ command failed with exit code", 0},
     {KIND_COMPILE, "error: ", "^(?:clang|icp?x|dpclang|g?cc|[cg]\\+\\+)[\\w+.-]*: (?:fatal )?error: (.*)", 0},
     {KIND_COMPILE, "ninja: error: ", "^ninja: error: (.*)", 0},
     {KIND_CONFIGURE, "CMake Error", "^CMake Error(?: at (?:.*/)?(\\S+):\\d+ \\(\\w+\\)| in .*)?:\\s*(.+)(?:\\n.+){0,2}", 0},
     {KIND_CONFIGURE, "configure.py: error", "configure\\.py: error: (.*)", 0},
     {KIND_CONFIGURE, "Test has no 'RUN:'", "(Test has no 'RUN:' .*line)", 0},
 
+    /* What shells and upstream's watchdog say of a program. */
+    {KIND_CRASH, "Segmentation fault", "^(?:.*: line \\d+: +\\d+ )?Segmentation fault\\b", 0},
+    {KIND_TIMEOUT, " hung!", "^Test \\S+ hung!$", 0},
+
     /* What tests print themselves. */
-    {KIND_EXCEPTION, "xception", "(?i:exception(?: was)? caught|caught.* exception).*?: *(?|.*?\\b(" ERROR_CODE ")|(.+))", SYMPTOM_WEAK},
-    {KIND_EXCEPTION, "Native API failed", "Native API failed.*?\\b(" ERROR_CODE ")", 0},
+    {KIND_EXCEPTION, "xception", UNEXPECTED "(?i:exception(?: was)? caught|caught.* exception).*?: *" CODE_OR_WORDS, SYMPTOM_WEAK},
+    {KIND_EXCEPTION, "Native API failed", UNEXPECTED "Native API failed.*?\\b(" ERROR_CODE ")", 0},
+    {KIND_LEAK, "possibly lost", VALGRIND ".* are (possibly lost) in loss record", SYMPTOM_FRAMES | SYMPTOM_WEAK},
     {KIND_CHECK, ": FAILED:", "([\\w.+-]+):\\d+: FAILED:\\n(.+)", SYMPTOM_VERBATIM | SYMPTOM_WEAK},
-    {KIND_CHECK, "Traceback (most", "^Traceback.*(?:\\n.*){0,6}?\\n(\\w+Error\\b.*)", SYMPTOM_WEAK},
+    {KIND_CHECK, "Error: ", "^([\\w.]+Error: .*)", SYMPTOM_WEAK}, /* Python's */
     {KIND_CHECK, "", NO_COMPLAINT "(.*(?:\\bFAIL|\\b(?i:error *:|(?:failed|mismatch\\w*|incorrect|wrong)\\b)).*)", SYMPTOM_WEAK},
     {KIND_CHECK, "", NO_COMPLAINT "(.*\\b(?i:fail(?:ed|ure|s)?|mismatch\\w*|incorrect|wrong|error|unexpected|expected)\\b.*)",
      SYMPTOM_WEAK},

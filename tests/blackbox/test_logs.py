@@ -123,6 +123,82 @@ def test_a_command_line_from_a_comment(user):
     )
 
 
+@pytest.mark.parametrize(
+    "paste",
+    [
+        "me@box:~/llvm$ CC=clang python3 buildbot/configure.py --shared-libs",
+        "(venv) [me@node llvm]$ env CC=clang python buildbot/configure.py --shared-libs",
+        "Try `export CC=clang`, then `python buildbot/configure.py --shared-libs` again.",
+        'export CC="ccache clang"\ncd llvm && time python3 -u buildbot/configure.py --shared-libs',
+        "export CC=clang CXX=g++\nunset CXX\nsudo python3 buildbot/configure.py --shared-libs",
+        "C:\\src>set CC=clang\nC:\\src>python llvm\\buildbot\\configure.py --shared-libs",
+    ],
+)
+def test_a_command_line_with_what_people_put_around_it(user, paste):
+    job = user.json("inspect", "-", input=paste)
+    assert job["configure"]["args"] == ["--shared-libs"]
+    assert job["compiler"]["cc"] == "clang" and job["compiler"]["cxx"] != "g++"
+
+
+def test_options_that_configure_py_printed(user):
+    printed = (
+        "args:Namespace(build_type='Debug', cuda=False, hip_platform='AMD', native_cpu=True,"
+        " shared_libs=True, cmake_opt=['-DLLVM_INSTALL_UTILS=ON'], cmake_gen='Ninja')"
+    )
+    assert user.json("inspect", "-", input=printed)["configure"]["args"] == [
+        "--build-type=Debug",
+        "--native_cpu",
+        "--shared-libs",
+        "--cmake-opt=-DLLVM_INSTALL_UTILS=ON",
+    ]
+
+
+def old_block(name, said):
+    program = f"/__w/llvm/llvm/build-e2e/USM/Output/{name}.cpp.tmp.out"
+    return f'$ "env" "{program}"\n{said}\nerror: command failed with exit status: -6\n\n--\n'
+
+
+FRAGMENTS = {
+    "Still red:\n  SYCL :: USM/a.cpp,\n": [("SYCL :: USM/a.cpp", None)],
+    "Unsupported Tests (1):\n  SYCL :: USM/a.cpp\n": [],
+    "  SYCL :: USM/a.cpp\n\nTesting Time: 3.20s\n": [],
+    "Expectedly Failed Tests (1):\n  SYCL :: USM/a.cpp\n": [],
+    "Gen12: Timed Out Tests (1):\n  SYCL :: USM/a.cpp\n": [("SYCL :: USM/a.cpp", "timeout")],
+    old_block("a", "ur_die: no queue")
+    + old_block("b", "Assertion `x' failed."): [
+        ("SYCL :: USM/a.cpp", "crash"),
+        ("SYCL :: USM/b.cpp", "assertion"),
+    ],
+    "FAILED: bin/clang\ncollect2: fatal error: ld terminated with signal 9 [Killed]\n": [
+        ("bin/clang", "infrastructure")
+    ],
+    "FAILED: lib/a.spv\nllvm-spirv a.bc\nSegmentation fault (core dumped)\n": [
+        ("lib/a.spv", "crash")
+    ],
+    "FAILED: a.obj\ncl /c a.cpp\nsccache: error: failed to execute compile\n": [
+        ("a.obj", "infrastructure")
+    ],
+    "Cloning into 'loader'...\nfatal: early EOF\n": [(None, "infrastructure")],
+    "Test d:\\e2e\\output\\a.cpp.tmp.out hung!\n": [(None, "timeout")],
+}
+
+
+@pytest.mark.parametrize("paste", FRAGMENTS, ids=range(len(FRAGMENTS)))
+def test_a_fragment(user, paste):
+    failures = user.json("inspect", "-", input=paste)["failures"]
+    assert [(failure["test"], failure["kind"]) for failure in failures] == FRAGMENTS[paste]
+
+
+def test_a_fault_in_the_middle_of_a_huge_output(user):
+    chatter = "# | still going\n" * 150_000
+    text = (
+        f"FAIL: SYCL :: a.cpp (1 of 1)\nExit Code: -6\n{chatter[:1_200_000]}"
+        f"# | a.cpp:5: int main(): Assertion `ready' failed.\n{chatter * 3}"
+    )
+    (failure,) = user.json("inspect", "-", input=text)["failures"]
+    assert (failure["signature"], failure["line"]) == ("assertion: ready", 75_003)
+
+
 def test_tests_with_one_cause_are_one_group(user):
     assert re.search(
         r"(?m)^exception: .*\(\d tests\)$",

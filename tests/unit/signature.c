@@ -34,6 +34,15 @@ static const char *const faults[] = {
     "DIR/t.cpp:LINE:5: error: no member named 'size' in 'sycl::event'",
     "t.cpp:(.text+ADDR): undefined reference to `sycl::queue::wait()'",
     "DIR/t.cpp:LINE: Failure\nExpected equality of these values:\n  Pointer\n    Which is: ADDR\n  nullptr",
+    "Default async_handler caught exceptions:\n\tlevel_zero backend failed with error: 38 (UR_RESULT_ERROR_OUT_OF_HOST_MEMORY)\nterminate called without an active exception",
+    "Default async_handler caught exceptions:\n\tno kernel at ADDR\nterminate called without an active exception",
+    "Name:    CUDA_ERROR_NOT_FOUND\n\nterminate called after throwing an instance of 'sycl::exception'\nwhat():  failed: PID (UR_RESULT_ERROR_UNKNOWN)",
+    "Name:    CUDA_ERROR_ILLEGAL_ADDRESS\n\nterminate called after throwing an instance of 'sycl::exception'\nwhat():  failed: PID (UR_RESULT_ERROR_UNKNOWN)",
+    "what():  The program was built for 1 devices\nBuild program log for 'GPU':\nIGC: Internal Compiler Error: Segmentation violation",
+    "what():  The program was built for 1 devices\nBuild program log for 'GPU':\nUnresolved symbol memcpy",
+    "/usr/bin/ld: cannot open linker script file DIR/v.map\ncollect2: error: ld returned 1 exit status",
+    "/usr/bin/ld: unrecognized option '--new'\ncollect2: error: ld returned 1 exit status",
+    "Test failed on NVIDIA GeForce RTX LINE: max error = TIME, got 0xLINE",
     "Mismatch at index LINE after TIME in process PID",
 };
 

@@ -1,0 +1,10 @@
+/* FileCheck's report, which hides a program's output and quotes the test's source. */
+#pragma once
+
+#include "log/excerpt.h"
+
+#define FILECHECK_COMPLAINT                                                                        \
+    "(?:expected string not found|excluded string found|is not on the|is on the same line|match on wrong line)"
+
+/* The output with each report replaced by as much of its input as it dumped. */
+Excerpt *filecheck_unquote(const Excerpt *output);
