@@ -115,7 +115,7 @@ static bool read_summary(Scanner *scanner, const Line *line)
 {
     Match match;
     if (!scanner->ctest.in_summary ||
-        !pattern_match("^\\d+ - (.+?) \\(([^()]+)\\)", line->text, &match))
+        !pattern_match("^\\d+ - (.+) \\(([^()]+)\\)", line->text, &match))
         return false;
     g_autofree char *name = match_group(&match, 1);
     g_autofree char *outcome = match_group(&match, 2);
@@ -162,7 +162,8 @@ bool ctest_feed(Scanner *scanner, const Line *line)
         end_failed_test(scanner);
         ctest->started = scanner->testing = true;
     } else if (text_after(text, "The following tests ") ||
-               (ctest->started && g_ascii_isdigit(*text) && strstr(text, "% tests passed"))) {
+               ((ctest->started || ctest->failed) && g_ascii_isdigit(*text) &&
+                strstr(text, "% tests passed"))) {
         ctest_end_output(scanner);
         ctest->in_summary = strstr(text, "FAILED");
         ctest->started = false;

@@ -7,6 +7,7 @@
 #include "log/symptoms.h"
 
 #define WINDOW_LINES 8
+#define COMPLAINT_LINES 32
 #define MOST_ALSO 32
 #define MOST_TRIES 4096 /* of one row in one excerpt */
 
@@ -139,6 +140,22 @@ static void describe_silence(const Excerpt *output, Failure *failure)
     set_message(failure, message);
 }
 
+void diagnose_complaint(const char *output, Failure *failure)
+{
+    const Symptom *symptom = symptoms;
+    while (!(symptom->flags & SYMPTOM_COMPLAINT))
+        symptom++;
+    g_autofree char *end = text_last_lines(output, COMPLAINT_LINES);
+    Sighting sighting = {0};
+    for (const char *from = end; find(symptom, from, &sighting); from = next_line(sighting.line)) {
+        g_autofree char *signature = sign(symptom, &sighting, NULL);
+        if (!signature_is_vague(signature))
+            text_set(&failure->complaint,
+                     text_equal(signature, failure->signature) ? NULL : signature);
+    }
+    g_free(sighting.window);
+}
+
 bool diagnose(const Excerpt *output, size_t offset, Evidence evidence, Failure *failure)
 {
     const char *text = output->text->str + offset;
@@ -156,6 +173,8 @@ bool diagnose(const Excerpt *output, size_t offset, Evidence evidence, Failure *
         failure->line = excerpt_line_at(output, sighting.line);
         if (symptom->flags & SYMPTOM_REPEATS)
             add_others(text, failure);
+        if (symptom->flags & SYMPTOM_COMPLAINT)
+            diagnose_complaint(text, failure);
     } else if (evidence == EVIDENCE_TEST || evidence == EVIDENCE_FILECHECK) {
         describe_silence(output, failure);
     }

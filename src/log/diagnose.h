@@ -14,3 +14,7 @@ typedef enum {
 /* Sets the kind, signature, message, place and line from the best symptom at or after the offset.
  * False when there is none; a failed test then gets what its status alone says. */
 bool diagnose(const Excerpt *output, size_t offset, Evidence evidence, Failure *failure);
+
+/* Sets failure->complaint from the end of a program's output, unless the signature says the same.
+ */
+void diagnose_complaint(const char *output, Failure *failure);

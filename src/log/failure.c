@@ -24,6 +24,7 @@ static const Field failure_fields[] = {
     {FIELD(Failure, suite, FIELD_TEXT)},
     {FIELD(Failure, kind, FIELD_ENUM), FIELD_NAMES(kind_names)},
     {FIELD(Failure, signature, FIELD_TEXT)},
+    {FIELD(Failure, complaint, FIELD_TEXT)},
     {FIELD(Failure, status, FIELD_TEXT)},
     {FIELD(Failure, command, FIELD_TEXT)},
     {FIELD(Failure, occurrence, FIELD_COUNT), .zero_is_unknown = true},

@@ -41,9 +41,10 @@ typedef struct {
     Runner runner;
     char *suite; /* of the profile; set in recipes */
     Kind kind;
-    char *signature;   /* NULL when nothing printed identifies the fault */
-    char *status;      /* "exit 1", "SIGSEGV" or "timeout" */
-    char *command;     /* see command_key */
+    char *signature; /* NULL when nothing printed identifies the fault */
+    char *complaint; /* the program's last one, where the signature is weak and from another line */
+    char *status;    /* "exit 1", "SIGSEGV" or "timeout" */
+    char *command;   /* see command_key */
     gint64 occurrence; /* which of the RUN lines with that key, when not the first */
     char *program;     /* the googletest binary, */
     char *test_case;   /* and the case in it */

@@ -22,7 +22,7 @@ static void read_line(const Line *line, void *data)
     else if (state->place == OUTSIDE &&
              pattern_match("error: [\\w-]+: " FILECHECK_COMPLAINT, text, NULL))
         state->place = IN_REPORT;
-    else if (state->place == OUTSIDE)
+    else if (state->place == OUTSIDE && !text_after(text, "FileCheck "))
         excerpt_add(state->kept, text, line->number);
 }
 

@@ -14,6 +14,7 @@ GtestReader *gtest_reader_new(void)
     reader->failures = g_ptr_array_new_with_free_func(failure_free);
     reader->running = g_string_new(NULL);
     reader->output = excerpt_new();
+    reader->stray = excerpt_new();
     return reader;
 }
 
@@ -23,6 +24,7 @@ void gtest_reader_free(GtestReader *reader)
     g_clear_pointer(&reader->passed, g_ptr_array_unref);
     g_string_free(reader->running, TRUE);
     excerpt_free(reader->output);
+    excerpt_free(reader->stray);
     g_free(reader);
 }
 
@@ -50,6 +52,10 @@ void gtest_finish(GtestReader *reader, const char *status)
         failure->message = g_strdup_printf("[ RUN      ] %s", failure->test);
         diagnose(reader->output, 0, EVIDENCE_TEST, failure);
         text_set(&failure->status, status);
+    } else if (reader->output->text->len) {
+        Excerpt *older = reader->stray;
+        reader->stray = reader->output;
+        reader->output = older;
     }
     end_case(reader);
 }
@@ -76,6 +82,19 @@ static void read_failed(GtestReader *reader, const Line *line)
     end_case(reader);
 }
 
+/* It is named by the filter that runs it. */
+static void read_failed_suite(GtestReader *reader, const Line *line)
+{
+    g_autofree char *filter = pattern_replace("^.*\\] ([\\w/]+): .*", line->text, "$1.*");
+    if (reader->failures->len > LIMIT_FAILURES)
+        return;
+    Failure *failure = add_failure(reader, filter, line->number);
+    failure->kind = KIND_CHECK;
+    failure->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
+    diagnose(reader->stray, 0, EVIDENCE_TEST, failure);
+    excerpt_clear(reader->stray);
+}
+
 static bool read_tag(GtestReader *reader, const Line *line)
 {
     const char *text = line->text;
@@ -83,7 +102,6 @@ static bool read_tag(GtestReader *reader, const Line *line)
         return false;
     if (text_after(text, "[ RUN      ] ")) {
         gtest_finish(reader, NULL);
-        excerpt_clear(reader->output);
         g_string_append_len(reader->running, text + TAG_LENGTH + 1,
                             (gssize)strcspn(text + TAG_LENGTH + 1, " "));
         reader->started_line = line->number;
@@ -93,6 +111,8 @@ static bool read_tag(GtestReader *reader, const Line *line)
         end_case(reader);
     } else if (text_after(text, "[  SKIPPED ]")) {
         end_case(reader);
+    } else if (text_after(text, "[  FAILED  ]") && strstr(text, ": SetUpTestSuite or")) {
+        read_failed_suite(reader, line);
     } else if (text_after(text, "[  FAILED  ]")) {
         read_failed(reader, line);
     } else if (text_after(text, "[==========]") || text_after(text, "[----------]") ||

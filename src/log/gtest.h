@@ -10,6 +10,7 @@ typedef struct {
     GString *running;    /* the case that has started; empty between cases */
     gint64 started_line;
     Excerpt *output;
+    Excerpt *stray; /* the latest failure outside any case */
 } GtestReader;
 
 GtestReader *gtest_reader_new(void);

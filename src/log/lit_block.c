@@ -226,6 +226,25 @@ Failure *lit_failure_from_name(const char *code, const char *test, gint64 line)
     return failure;
 }
 
+static void diagnose_output(const Block *block, Failure *failure)
+{
+    const char *text = block->output->text->str;
+    bool died = failure_is_signal(failure->status);
+    if (!strstr(text, "Check file: ") && !strstr(text, "FileCheck error: ")) {
+        bool surely_failed = failure->status || strstr(text, "Exception during script execution");
+        diagnose(block->output, 0, surely_failed ? EVIDENCE_TEST : EVIDENCE_LOOSE, failure);
+        return;
+    }
+    /* Where the program failed too, FileCheck's complaint is only a consequence. */
+    g_autoptr(Excerpt) own = filecheck_unquote(block->output);
+    bool own_fault = died || block->program_code || strstr(text, "FileCheck error: ");
+    if ((own_fault && diagnose(own, 0, died ? EVIDENCE_TEST : EVIDENCE_LOOSE, failure)) || died)
+        return;
+    diagnose(block->output, 0, EVIDENCE_FILECHECK, failure);
+    if (own_fault)
+        diagnose_complaint(own->text->str, failure);
+}
+
 static void read_shell_test(const Block *block, Failure *failure)
 {
     const char *last = block->ran->len ? block->ran->pdata[block->ran->len - 1] : "";
@@ -265,17 +284,7 @@ static void read_shell_test(const Block *block, Failure *failure)
         text_take(&failure->message,
                   g_strdup_printf("error: command failed with exit status: %.20s", code));
     }
-    bool only_filecheck = !block->program_code && !failure_is_signal(failure->status) &&
-                          strstr(output, "Check file: ");
-    bool surely_failed = failure->status || strstr(output, "Exception during script execution");
-    /* FileCheck's complaint about a program that died is only a consequence. */
-    g_autoptr(Excerpt) own =
-        failure_is_signal(failure->status) ? filecheck_unquote(block->output) : NULL;
-    diagnose(own ? own : block->output, 0,
-             only_filecheck  ? EVIDENCE_FILECHECK
-             : surely_failed ? EVIDENCE_TEST
-                             : EVIDENCE_LOOSE,
-             failure);
+    diagnose_output(block, failure);
 }
 
 static void add_case(const Failure *shard, Failure *failure, GPtrArray *failures)

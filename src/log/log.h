@@ -36,7 +36,9 @@ SCHEMA_DECLARE(Compiler, compiler)
 typedef struct {
     char *target; /* the check-* target that it built */
     GStrv environment;
-    GStrv lit; /* lit's parameters */
+    GStrv assigned; /* those of its variables that were set on the command itself */
+    GStrv lit;      /* lit's parameters */
+    GStrv lost;     /* arguments that may matter, and that a replay cannot pass on */
 } TestStep;
 SCHEMA_DECLARE(TestStep, test_step)
 

@@ -64,8 +64,8 @@ struct Scanner {
     Step step;
     Checkout checkout;
     char *workspace;
-    char *configured_source; /* the directory that CMake was given */
-    GString *pasted;         /* a command line whose last line ended in a backslash */
+    char *configured_source, *configured_build; /* the directories that CMake was given */
+    GString *pasted; /* a command line whose last line ended in a backslash */
     GStrv pasted_variables;
     GStrv suite_params; /* lit parameters given when the E2E suite was configured */
     SyclLs *sycl_ls;

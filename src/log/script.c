@@ -83,9 +83,10 @@ static void read_suite_configure(Scanner *scanner, char *const *args)
 }
 
 /* Separates CMake's source and build directories from its other arguments. */
-static char *split_cmake_args(const Context *context, char *const *words, GStrv *args)
+static char *split_cmake_args(const Context *context, char *const *words, GStrv *args, char **build)
 {
     const char *source = ".";
+    *build = g_strdup(context->directory);
     for (; *words; words++) {
         bool takes_next =
             words[1] &&
@@ -100,26 +101,48 @@ static char *split_cmake_args(const Context *context, char *const *words, GStrv 
             source = *words;
         else if (text_after(word, "-S") || text_after(word, "-H"))
             source = joined ? *words : *words + 2;
-        else if (!text_after(word, "-B"))
+        else if (text_after(word, "-B"))
+            text_take(build, g_canonicalize_filename(word + 2, context->directory));
+        else
             strv_add(args, word);
     }
     return g_canonicalize_filename(source, context->directory);
+}
+
+/* A generator with several configurations is told which one only when it builds. */
+static void read_build_type(Log *log, char *const *words)
+{
+    bool of_several = false;
+    STRV_EACH (arg, log->configure.args)
+        of_several |= pattern_match("^-G(?:.*Multi-Config|Xcode|Visual Studio)", *arg, NULL);
+    STRV_EACH (word, words)
+        if (of_several && text_equal(*word, "--config") && word[1])
+            map_set(&log->configure.args, "-DCMAKE_BUILD_TYPE", word[1]);
 }
 
 static void read_cmake(const Context *context, const ShellCommand *command)
 {
     Scanner *scanner = context->scanner;
     Log *log = scanner->log;
+    if (text_equal(command->words[1], "--build"))
+        read_build_type(log, command->words);
     if (!command->words[1] ||
         pattern_match("^(?:--build|--install|--version|--help|-E|-P)$", command->words[1], NULL))
         return;
     g_auto(GStrv) args = NULL;
-    g_autofree char *source = split_cmake_args(context, command->words + 1, &args);
+    g_autofree char *build = NULL;
+    g_autofree char *source = split_cmake_args(context, command->words + 1, &args, &build);
     read_suite_configure(scanner, args);
     if (g_str_has_suffix(source, "/test-e2e")) {
         if (defined(args, "CMAKE_CXX_FLAGS"))
             map_set(&scanner->suite_params, "cxx_flags", defined(args, "CMAKE_CXX_FLAGS"));
         scanner->compiler_is_next = false;
+        return;
+    }
+    /* Given its build directory, CMake adds to what it was told before. */
+    if (log->configure.tool == TOOL_CMAKE && text_equal(source, scanner->configured_build) &&
+        !scanner->testing) {
+        strv_extend(&log->configure.args, args);
         return;
     }
     if (log->configure.tool == TOOL_CMAKE && text_equal(source, scanner->configured_source)) {
@@ -131,6 +154,7 @@ static void read_cmake(const Context *context, const ShellCommand *command)
         !scanner_trusts(scanner, log->configure.tool != TOOL_UNKNOWN))
         return;
     text_set(&scanner->configured_source, source);
+    text_set(&scanner->configured_build, build);
     record_configure(context, TOOL_CMAKE, command, args);
     const char *inside =
         text_after(source, text_or(log->checkout_directory, workspace_of(scanner)));
@@ -150,7 +174,7 @@ static void read_lit_params(char *const *words, GStrv *params)
 }
 
 static void record_test_step(const Context *context, const ShellCommand *command,
-                             const char *target)
+                             const char *target, const char *lost_arguments)
 {
     Scanner *scanner = context->scanner;
     if (scanner->log->steps->len >= MOST_TEST_STEPS)
@@ -158,9 +182,14 @@ static void record_test_step(const Context *context, const ShellCommand *command
     TestStep *step = test_step_new();
     step->target = g_strdup(target);
     step->environment = g_strdupv(context->variables);
+    step->assigned = g_strdupv(command->assignments);
     step->lit = g_strdupv(scanner->suite_params);
     if (!target)
         read_lit_params(command->words, &step->lit);
+
+    STRV_EACH (word, command->words + 1)
+        if (lost_arguments && pattern_match(lost_arguments, *word, NULL))
+            strv_addf(&step->lost, "%s %s", text_basename(*command->words), *word);
 
     /* lit splits LIT_OPTS at spaces alone: `;` is part of a device list. */
     g_auto(GStrv) options = NULL;
@@ -174,16 +203,19 @@ static void read_command(const Context *context, const ShellCommand *command)
 {
     Scanner *scanner = context->scanner;
     char *const *words = command->words;
-    if (text_equal(*words, "timeout") && words[1] && words[2])
-        words += 2;
+
     if (pattern_match("^python[\\d.]*(?:\\.exe)?$", text_basename(*words), NULL))
         while (words[1] && **++words == '-')
             continue;
     const char *program = text_basename(*words);
     const char *target = NULL;
-    STRV_EACH (word, words + 1)
+    bool has_gtest_option = false;
+    STRV_EACH (word, words + 1) {
         if (pattern_match("^check(?:-[\\w-]+)?$", *word, NULL))
             target = *word;
+        has_gtest_option |=
+            text_after(*word, "--gtest_") && strchr(*words, '/') && !strchr(program, '.');
+    }
 
     if (text_equal(program, "configure.py")) {
         if (!strv_has(words, "--help") &&
@@ -191,18 +223,40 @@ static void read_command(const Context *context, const ShellCommand *command)
             record_configure(context, TOOL_CONFIGURE_PY, command, words + 1);
     } else if (pattern_match("^(?:cmake|ninja|g?make)(?:\\.exe)?$", program, NULL) &&
                (target || strv_has(words, "test"))) {
-        record_test_step(context, command, target);
+        record_test_step(context, command, target, NULL);
     } else if (pattern_match("^cmake(?:\\.exe)?$", program, NULL)) {
         read_cmake(context, command);
     } else if (pattern_match("^(?:ctest|(?:llvm-)?lit)(?:\\.exe|\\.py)?$", program, NULL)) {
-        record_test_step(context, command, NULL);
-    } else if (pattern_match("^(?!.*\\.(?:sh|py)$).*/[\\w-]*[Tt]est[\\w-]*$", *words, NULL)) {
-        record_test_step(context, command, NULL);
+        record_test_step(context, command, NULL, "^--preset");
+    } else if (pattern_match("^(?!.*\\.(?:sh|py)$).*/[\\w-]*[Tt]est[\\w-]*$", *words, NULL) ||
+               has_gtest_option) {
+        record_test_step(context, command, NULL,
+                         "^(?!--gtest_(?:filter|output|color|brief|print_time|also_run))");
         text_set(&scanner->build.check_program, program);
     } else if (text_equal(program, "git") && strv_has(words, "merge") &&
                strv_has(words, "--no-commit") && !scanner->testing) {
         scanner->log->merged_tip = true;
     }
+}
+
+static guint wrapper_length(char *const *words)
+{
+    if (text_equal(words[0], "cmake") && text_equal(words[1], "-E") && text_equal(words[2], "env"))
+        return 3;
+    if (text_equal(words[0], "timeout"))
+        return 2;
+    return text_equal(words[0], "env") || pattern_match("^\\w+=", words[0], NULL);
+}
+
+/* Takes off the programs that only start another, and keeps the variables that they set. */
+static void unwrap(ShellCommand *command)
+{
+    char **words = command->words;
+    for (guint length = 0; (length = wrapper_length(words)) && length < strv_count(words);
+         words += length)
+        if (strchr(*words, '='))
+            strv_add(&command->assignments, *words);
+    strv_replace(&command->words, g_strdupv(words));
 }
 
 void script_read(Scanner *scanner, const char *script, GStrv *variables, gint64 line)
@@ -215,6 +269,7 @@ void script_read(Scanner *scanner, const char *script, GStrv *variables, gint64 
     ARRAY_EACH (ShellCommand, command, commands) {
         if (text_equal(command->words[0], "cd") && command->words[1])
             text_take(&directory, g_canonicalize_filename(command->words[1], directory));
+        unwrap(command);
         Context context = {scanner, g_strdupv(*variables), directory, line};
         map_merge(&context.variables, command->assignments);
         read_command(&context, command);

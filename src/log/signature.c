@@ -13,6 +13,7 @@ typedef const char *const Rewrite[2];
 
 static Rewrite source_rewrites[] = {
     {"\xE2\x80[\x98\x99]", "'"}, /* gcc's quotes follow the locale */
+    {"(?<![\\w/])/tmp/[\\w-]+(?![\\w./-])", "tmp"},
     {"(?<![\\w)\\]/])(?:[A-Za-z]:|\\.{1,2})?(?:[/\\\\]+[\\w.+@~-]+)+[/\\\\]+(?=[\\w.+-])",
      ""},                                              /* directories */
     {"(\\.(?:[ch](?:pp|xx)?|cc|cl))(?::\\d+)+", "$1"}, /* line numbers */
@@ -29,6 +30,7 @@ static Rewrite output_rewrites[] = {
     {"-[0-9a-f]{6}\\b", ""}, /* clang's temporary files */
     {"(?:\\d+th Gen )?\\b(?:Intel\\(R\\)|NVIDIA|AMD|Tesla)(?: (?:[A-Z0-9][\\w()-]*|i\\d-\\w+|@ \\S+Hz|\\[0x\\w+\\]))+",
      "DEVICE"},
+    {"Oclgrind Simulator|llvmpipe \\(.*?\\)|\\b(?:pthread|cpu)-[\\w-]+-DEVICE", "DEVICE"},
     {"\\b(?:level_zero|opencl|cuda|hip)(?= backend)", "BACKEND"},
     /* Error codes and the numbers of cases stay; other numbers are ids, sizes, times or wrong
        values. */
@@ -42,6 +44,12 @@ static void rewrite(char **text, const Rewrite *rewrites, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         text_take(text, pattern_replace(rewrites[i][0], *text, rewrites[i][1]));
+}
+
+bool signature_is_vague(const char *signature)
+{
+    return pattern_match("(?i)^check: \\W*(?:tests? )?(?:fail(?:ed|ure)?|error)\\W*$", signature,
+                         NULL);
 }
 
 char *signature_without_device(const char *text)

@@ -14,3 +14,6 @@ GStrv signature_frames(const char *text);
 
 /* A Unified Runtime case name with `*` for its platform and device, which differ elsewhere. */
 char *signature_without_device(const char *text);
+
+/* Whether it says only that something failed. */
+bool signature_is_vague(const char *signature);

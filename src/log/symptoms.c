@@ -8,6 +8,7 @@
 #define GTEST_FAILURE "([\\w.+-]+)(?::\\d+: Failure\\n|\\(\\d+\\): error: )"
 #define GTEST_VALUE "(?:\\nWhich is: (?:.*?(" ERROR_CODE ").*|.*))?"
 #define GTEST_EQUALITY GTEST_FAILURE "Expected equality.*\\n(.+)" GTEST_VALUE "\\n(.+)" GTEST_VALUE
+#define OPENCL_STATUS "(.*(?:(?i:err|\\bret|status|code)|\\bcl[A-Z]).*)\\nWhich is: (-\\d+)"
 #define THROWN "terminate called after throwing an instance of "
 #define NO_COMPLAINT                                                                               \
     "^(?!==\\d+==|(?:Testing|Running|Checking) |.*(?i:warning|<LOADER>|\\b(?:0|no) (?:errors?|fail)))"
@@ -25,6 +26,7 @@ const Symptom symptoms[] = {
      "^(?!\\w+_selector|.*CHECK|//|\\d+:|.*(?i:\\bexpected)).*(No device of requested type)", 0},
     {KIND_INFRASTRUCTURE, "_NOT_FOUND", "^(?!//|.*(?:CHECK|<---|--->|\\) -> )).*(DEVICE_NOT_FOUND|PLATFORM_NOT_FOUND)", 0},
     {KIND_INFRASTRUCTURE, "Could not find any", "(Could not find any (?:devices|platforms))", 0},
+    {KIND_INFRASTRUCTURE, "No ", "^(?i:error: )?(No (?:OpenCL|Level Zero|SYCL|GPU) (?:device|platform))s? (?:found|available)\\W*$", SYMPTOM_WEAK},
     {KIND_INFRASTRUCTURE, "No space left on device", "(No space left on device)", 0},
     {KIND_INFRASTRUCTURE, "Disk quota exceeded", "(Disk quota exceeded)", 0},
     {KIND_INFRASTRUCTURE, "no space on device", "(no space on device)", 0},
@@ -126,6 +128,9 @@ const Symptom symptoms[] = {
     {KIND_EXCEPTION, "Unknown C++ exception", "^(Unknown C\\+\\+ exception)", 0},
     {KIND_CHECK, ": Failure", GTEST_FAILURE "(Expected: .*)\\nActual: it throws (\\S+)(?:.*?\\b(" ERROR_CODE "))?",
      SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_CHECK, ": Failure", GTEST_FAILURE "Expected equality.*\\n(?|0\\n" OPENCL_STATUS "|" OPENCL_STATUS "\\n0)$",
+     SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_CHECK, ": Failure", GTEST_FAILURE "The difference between (.*) is \\S+, which exceeds", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
     {KIND_CHECK, ": Failure", GTEST_EQUALITY, SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
     {KIND_CHECK, "): error: ", GTEST_EQUALITY, SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
     {KIND_CHECK, ": Failure", GTEST_FAILURE "(?|Value of: (.*)(?:\\n(?:Actual|Expected).*)*|(Expected: .*?), actual.*)",
@@ -181,8 +186,11 @@ const Symptom symptoms[] = {
     {KIND_EXCEPTION, "Native API failed", UNEXPECTED "Native API failed.*?\\b(" ERROR_CODE ")", 0},
     {KIND_LEAK, "possibly lost", VALGRIND ".* are (possibly lost) in loss record", SYMPTOM_FRAMES | SYMPTOM_WEAK},
     {KIND_CHECK, ": FAILED:", "([\\w.+-]+):\\d+: FAILED:\\n(.+)", SYMPTOM_VERBATIM | SYMPTOM_WEAK},
+    {KIND_CHECK, "ailed", "([\\w.+-]+):\\d+:.*(?i:check|assert\\w*|require\\w*|expect\\w*) [Ff]ailed: *(.*?[A-Za-z_)\\]] ?(?:[=!<>]=|[<>]).*?)(?: \\(.* vs.*)?$",
+     SYMPTOM_VERBATIM | SYMPTOM_WEAK},
     {KIND_CHECK, "Error: ", "^([\\w.]+Error: .*)", SYMPTOM_WEAK}, /* Python's */
-    {KIND_CHECK, "", NO_COMPLAINT "(.*(?:\\bFAIL|\\b(?i:error *:|(?:failed|mismatch\\w*|incorrect|wrong)\\b)).*)", SYMPTOM_WEAK},
+    {KIND_CHECK, "", NO_COMPLAINT "(.*(?:\\bFAIL|\\b(?i:error *:|(?:failed|mismatch\\w*|incorrect|wrong)\\b)).*)",
+     SYMPTOM_WEAK | SYMPTOM_COMPLAINT},
     {KIND_CHECK, "", NO_COMPLAINT "(.*\\b(?i:fail(?:ed|ure|s)?|mismatch\\w*|incorrect|wrong|error|unexpected|expected)\\b.*)",
      SYMPTOM_WEAK},
     {0},

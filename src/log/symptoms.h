@@ -10,6 +10,7 @@ typedef enum {
     SYMPTOM_FILECHECK = 1 << 3, /* judges a program's output */
     SYMPTOM_SILENT = 1 << 4,    /* a fault even in a test that exits 0 */
     SYMPTOM_WEAK = 1 << 5,      /* counts only in the output of a test known to have failed */
+    SYMPTOM_COMPLAINT = 1 << 6, /* any line that sounds like a failure, so it may be harmless */
 } SymptomFlags;
 
 typedef struct {

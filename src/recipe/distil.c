@@ -61,7 +61,9 @@ static void distil_step(Recipe *recipe, const TestStep *step, const Failure *fai
     STRV_EACH (entry, step->environment) {
         g_autofree char *name = entry_name(*entry);
         bool loads_code = pattern_match("^(?:LD_PRELOAD|LD_AUDIT|BASH_ENV|ENV)$", name, NULL);
-        if (loads_code || (!policy_is_bookkeeping(name) && strv_matches(profile->variables, name)))
+        bool for_the_tests =
+            strv_matches(profile->variables, name) || map_get(step->assigned, name);
+        if (loads_code || (for_the_tests && !policy_is_bookkeeping(name)))
             map_merge(environment, WORDS(*entry));
     }
     /* What describes CI's hardware is derived anew. Split jobs run whole, but a build-only one
@@ -76,6 +78,8 @@ static void distil_step(Recipe *recipe, const TestStep *step, const Failure *fai
         if (of_mode ? build_only : !derived)
             map_merge(&recipe->lit, WORDS(*param));
     }
+    STRV_EACH (lost, step->lost)
+        strv_add_once(&recipe->dropped, *lost);
     if (step->target && suite->runner == RUNNER_LIT && !suite->targets && !suite->standalone)
         strv_add_once(&recipe->targets, step->target);
 }
@@ -115,7 +119,8 @@ static void distil_failures(Recipe *recipe, const Job *job, const Profile *profi
         any_real |= failure->test && failure->kind != KIND_INFRASTRUCTURE;
     const TestStep *first_step = NULL;
     ARRAY_EACH (Failure, failure, job->failures) {
-        if (any_real && !failure->test)
+        /* ctest does not run a test whose fixture failed. */
+        if (any_real && (!failure->test || text_equal(failure->status, "not run")))
             continue;
         const TestStep *step = job_step_of(job, failure);
         const Suite *suite = failure->runner == RUNNER_UNKNOWN

@@ -23,7 +23,7 @@ static const char program_variable[] =
 bool policy_is_bookkeeping(const char *name)
 {
     return pattern_match(
-        "^(?:GITHUB_|RUNNER_|ACTIONS_|CCACHE_|LIT_|CI$|ARGS$|PWD$|PATH$|LD_LIBRARY_PATH$|HOME$|CC$|CXX$|DEBIAN_|LANG$|LC_|TERM$|"
+        "^(?:GITHUB_|RUNNER_|ACTIONS_|CCACHE_|LIT_|CI$|ARGS$|PWD$|PATH$|LD_LIBRARY_PATH$|HOME$|CC$|CXX$|(?:C|CXX|LD)FLAGS$|DEBIAN_|LANG$|LC_|TERM$|"
         "ONEAPI_DEVICE_SELECTOR$|SYCL_DEVICE_FILTER$|ZE_AFFINITY_MASK$|\\w+_VISIBLE_DEVICES$)",
         name, NULL);
 }

@@ -87,6 +87,17 @@ static void add_ci_row(Table *table, const Comparison *comparison, char *const *
     table_row(table, STYLE_PLAIN, WORDS(summary));
 }
 
+static bool rests_on_single_runs(const Comparison *comparison)
+{
+    bool any_failed = false;
+    bool any_passed_once = false;
+    ARRAY_EACH (Result, cell, comparison->cells) {
+        any_failed |= cell->verdict == VERDICT_REPRODUCED;
+        any_passed_once |= cell->verdict == VERDICT_NOT_REPRODUCED && cell->runs == 1;
+    }
+    return any_failed && any_passed_once;
+}
+
 void report_comparison(const Comparison *comparison)
 {
     g_auto(GStrv) factors = comparison_factors(comparison);
@@ -110,6 +121,8 @@ void report_comparison(const Comparison *comparison)
     }
     table_print(table, "");
     output(stdout, "\n%s\n", comparison->finding);
+    if (rests_on_single_runs(comparison))
+        output(stdout, "Note: a flaky test can pass once by luck; --repeat would rule that out.\n");
     STRV_EACH (warning, comparison->warnings)
         output(stdout, "Warning: %s.\n", *warning);
 }
@@ -157,6 +170,9 @@ void report_bisection(const Bisection *bisection)
         output_styled(stdout, STYLE_YELLOW, "NOT FOUND");
         output(stdout, "  %s\n", bisection->reason);
     }
+    g_autofree char *fault = failure_summary(&bisection->held);
+    if (bisection->held.test)
+        output(stdout, "  for        %s, %s\n", bisection->held.test, fault);
     STRV_EACH (suspect, bisection->range)
         output(stdout, "  may be     %s\n", *suspect);
     if (bisection->last_good)

@@ -92,9 +92,11 @@ static char *step_after_pass(const Result *result, const char *recipe, const cha
     const char *hardware = ci->architecture ? device_architecture_short(ci->architecture)
                                             : text_or(ci->name, ci->backend);
     if (result_row(result->differences, "commit") && result->runs < 2)
-        return g_strdup("if the failure was flaky, add --repeat 30 before you trust this change.");
+        return g_strdup(
+            "before you trust this change, add --baseline, and --repeat 30 if the failure was flaky.");
     if (result_row(result->differences, "commit"))
-        return g_strdup("check that the failure does reproduce here without this change.");
+        return g_strdup(
+            "--baseline checks that the failure does reproduce here without this change.");
     if (result_row(result->differences, "device") && hardware)
         return g_strdup_printf("replay %s on a %s device, then `cirepro compare` the two results.",
                                recipe, hardware);

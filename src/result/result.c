@@ -49,6 +49,7 @@ static const Field result_fields[] = {
     {FIELD(Result, setup, FIELD_LIST), .schema = &difference_schema},
     {FIELD(Result, differences, FIELD_LIST), .schema = &difference_schema},
     {FIELD(Result, notes, FIELD_WORDS)},
+    {FIELD(Result, prebuilt, FIELD_BOOL)},
     {FIELD(Result, baseline, FIELD_OBJECT), .schema = &baseline_schema},
     {FIELD(Result, factors, FIELD_MAP)},
     {FIELD(Result, device, FIELD_OBJECT), .schema = &device_schema},
@@ -87,6 +88,9 @@ void test_result_add(TestResult *test, const Observation *seen)
         text_set(&test->reason, judgement.reason);
         schema_assign(&failure_schema, &test->observed,
                       seen->failure ? seen->failure : &(Failure){0});
+        /* Of several errors, show the one that matched. */
+        if (strv_has(test->observed.also, test->expected.signature))
+            text_set(&test->observed.signature, test->expected.signature);
         g_autofree char *end = text_last_lines(seen->output, KEPT_OUTPUT_LINES);
         text_take(&test->output, text_shorten(end, KEPT_OUTPUT_CHARS));
     }

@@ -39,6 +39,7 @@ typedef struct {
     GPtrArray *setup;       /* Differences: every factor, */
     GPtrArray *differences; /* and those that are not as in CI */
     GStrv notes;
+    bool prebuilt; /* the code under test was not built here */
     Baseline baseline;
     GStrv factors; /* of a matrix cell, as typed */
     Device device, ci_device;

@@ -212,8 +212,12 @@ static Judgement judge_equal_signatures(const Failure *ci, const Observation *se
     if (ci->kind == KIND_EXCEPTION && failure_is_signal(ci->status) &&
         failure_is_signal(here->status) && statuses_conflict(ci, here))
         return different("it died of another signal");
-    if (pattern_match("(?i)^check: \\W*(?:tests? )?(?:fail(?:ed|ure)?|error)\\W*$", ci->signature,
-                      NULL))
+    if (!text_equal(ci->complaint, here->complaint))
+        return ci->complaint && here->complaint
+                   ? different("it began alike, but its last complaint is another")
+                   : reproduced(MATCH_STATUS,
+                                UNCONFIRMED "only one of the two printed a further complaint");
+    if (signature_is_vague(ci->signature))
         return commands_conflict(ci, here)
                    ? different("another of its commands failed here")
                    : reproduced(MATCH_STATUS, UNCONFIRMED "it says only that it failed");
@@ -242,6 +246,9 @@ static Judgement judge_failure(const Failure *ci, const Observation *seen)
     if (stacks_agree(ci, here) && !statuses_conflict(ci, here) && !commands_conflict(ci, here))
         return reproduced(MATCH_STATUS, UNCONFIRMED
                           "it ended the same way, but the stack traces match only in part");
+    if (text_has(ci->signature, "double free") && text_has(here->signature, "Invalid free"))
+        return reproduced(MATCH_STATUS,
+                          UNCONFIRMED "valgrind caught a bad free before the C library could");
     if (seen->other_compiler && ci->kind == KIND_COMPILE && here->kind == KIND_COMPILE &&
         same_place(ci, here))
         return reproduced(MATCH_NAME, UNCONFIRMED "another compiler rejects the same line");

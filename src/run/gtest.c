@@ -120,8 +120,11 @@ bool gtest_run(Run *run, Batch *batch, const Repeats *repeats, GError **error)
         g_autofree char *directory =
             run->plan ? g_strdup(run->build_directory) : g_path_get_dirname(program);
         gint64 limit = batch_time_limit(run, test);
-        TestCommand command = {WORDS(program, option, "--gtest_output=json:"), directory,
-                               limit ? (double)limit : DEFAULT_TEST_SECONDS, observe};
+        TestCommand command = {
+            text_has(filter, "DISABLED_")
+                ? WORDS(program, option, "--gtest_also_run_disabled_tests", "--gtest_output=json:")
+                : WORDS(program, option, "--gtest_output=json:"),
+            directory, limit ? (double)limit : DEFAULT_TEST_SECONDS, observe};
         if (!text_has(test->test, " :: "))
             run_note(run, "googletest cases run alone here, in their binary's directory");
         g_autofree char *typed = shell_join(WORDS(program, option));

@@ -39,8 +39,11 @@ static char *find_lit(Run *run)
     const char *own = run->profile->lit;
     if (own && (run->plan || file_exists_in(run->tests_directory, own)))
         return path_join(run->tests_directory, own);
-    char *installed = step_find_program(run, "lit");
-    return installed ? installed : find_llvm_tool("build/utils/lit/lit.py");
+    /* It must be the Python script itself, and not a shell wrapper such as pyenv's. */
+    g_autofree char *installed = step_find_program(run, "lit");
+    return installed && file_contains(installed, "import ")
+               ? g_steal_pointer(&installed)
+               : find_llvm_tool("build/utils/lit/lit.py");
 }
 
 static void offer_filecheck(Run *run)

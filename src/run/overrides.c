@@ -17,6 +17,7 @@ static const Field overrides_fields[] = {
     {FIELD(Overrides, toolchain, FIELD_TEXT)},
     {FIELD(Overrides, from, FIELD_ENUM), FIELD_NAMES(origin_names)},
     {FIELD(Overrides, nightly, FIELD_TEXT)},
+    {FIELD(Overrides, own_build, FIELD_BOOL)},
     {FIELD(Overrides, compiler, FIELD_TEXT)},
     {FIELD(Overrides, options, FIELD_WORDS)},
     {FIELD(Overrides, without, FIELD_WORDS)},

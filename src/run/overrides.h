@@ -12,7 +12,8 @@ typedef struct {
     bool keep_tests; /* E2E tests stay those of the recipe's commit */
     char *toolchain;
     Origin from;
-    char *nightly; /* the tag of the one that was built from rev */
+    char *nightly;  /* the tag of the one that was built from rev */
+    bool own_build; /* whatever the three above say, where the project is itself the toolchain */
     char *compiler;
     GStrv options, without; /* configure options to add, and the names of some to remove */
     GStrv environment;

@@ -130,6 +130,12 @@ static void add_suite_variables(const Run *run, Batch *batch)
     }
 }
 
+static bool links_a_loader(const Run *run)
+{
+    g_autofree char *rules = path_join(text_or(run->build_directory, "/"), "build.ninja");
+    return file_contains(rules, "OpenCL") || file_contains(rules, "ze_loader");
+}
+
 bool placement_choose(Run *run, Batch *batch, GError **error)
 {
     const Recipe *recipe = run->recipe;
@@ -158,6 +164,10 @@ bool placement_choose(Run *run, Batch *batch, GError **error)
     if (!needed) {
         if (overrides->device)
             run_note(run, "these tests use no device, so %s changes nothing", overrides->device);
+        else if (batch->suite->devices == DEVICES_NATIVE && links_a_loader(run))
+            run_note(
+                run,
+                "CI's log names no device, so the tests pick their own; --device or `cirepro matrix` pins one");
         return true;
     }
 

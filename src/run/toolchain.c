@@ -214,6 +214,8 @@ static bool choose_prebuilt(Run *run, GError **error)
     const Overrides *overrides = run->overrides;
     /* Where the project is not itself a toolchain, one given is only what it is built with. */
     bool is_the_product = toolchain_is_the_product(run);
+    if (is_the_product && overrides->own_build)
+        return true;
     if (!is_the_product || toolchain_may_be_prebuilt(run)) {
         if (overrides->toolchain) {
             result_compare(run->result, "toolchain", "its own build", overrides->toolchain, true);
@@ -278,9 +280,10 @@ bool toolchain_provide(Run *run, GError **error)
     if (!choose_prebuilt(run, error))
         return false;
     bool is_the_product = toolchain_is_the_product(run);
+    run->result->prebuilt = run->toolchain && is_the_product;
     if (run->toolchain && !is_the_product)
         compile_with_toolchain(run);
-    if (!run->toolchain || !is_the_product) {
+    if (!run->result->prebuilt) {
         if (!build_from_source(run, error))
             return false;
         if (run->broken)

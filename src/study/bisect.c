@@ -9,9 +9,13 @@
 #include "study/trial.h"
 
 static const Field step_fields[] = {
-    {FIELD(BisectStep, candidate, FIELD_TEXT)}, {FIELD(BisectStep, mark, FIELD_TEXT)},
-    {FIELD(BisectStep, runs, FIELD_COUNT)},     {FIELD(BisectStep, reproductions, FIELD_COUNT)},
-    {FIELD(BisectStep, reason, FIELD_TEXT)},    {0},
+    {FIELD(BisectStep, candidate, FIELD_TEXT)},
+    {FIELD(BisectStep, mark, FIELD_TEXT)},
+    {FIELD(BisectStep, runs, FIELD_COUNT)},
+    {FIELD(BisectStep, reproductions, FIELD_COUNT)},
+    {FIELD(BisectStep, reason, FIELD_TEXT)},
+    {FIELD(BisectStep, prebuilt, FIELD_BOOL)},
+    {0},
 };
 SCHEMA_DEFINE(BisectStep, bisect_step, step_fields, 0);
 
@@ -76,6 +80,7 @@ static BisectStep *take_step(Bisector *bisector, guint index, gint64 runs, gint6
     step->mark = g_strdup(result->verdict == VERDICT_REPRODUCED       ? "bad"
                           : result->verdict == VERDICT_NOT_REPRODUCED ? "good"
                                                                       : "skip");
+    step->prebuilt = result->prebuilt;
     step->runs = result->runs;
     step->reproductions = result->reproductions;
     step->reason = result->verdict == VERDICT_DIFFERENT
@@ -87,14 +92,19 @@ static BisectStep *take_step(Bisector *bisector, guint index, gint64 runs, gint6
                                                                                          : NULL;
 }
 
+static const BisectStep *recorded_step(const Bisector *bisector, guint index)
+{
+    ARRAY_EACH (BisectStep, step, bisector->bisection->steps)
+        if (text_equal(step->candidate, bisector->names[index]))
+            return step;
+    return NULL;
+}
+
 static bool consult(guint index, gint64 runs, gint64 enough, Trial *trial, void *data,
                     GError **error)
 {
     Bisector *bisector = data;
-    const BisectStep *step = NULL;
-    ARRAY_EACH (BisectStep, earlier, bisector->bisection->steps)
-        if (text_equal(earlier->candidate, bisector->names[index]))
-            step = earlier;
+    const BisectStep *step = recorded_step(bisector, index);
     if (!step && !(step = take_step(bisector, index, runs, enough, error)))
         return false;
     *trial = (Trial){step->runs, step->reproductions, text_equal(step->mark, "skip")};
@@ -112,6 +122,24 @@ static bool search_names(Bisector *bisector, Search *search, GError **error)
     return search_run(search, error);
 }
 
+/* Where good turns to bad, the toolchain must not also turn from built here to prebuilt. */
+static bool check_boundary(const Bisector *bisector, const Search *search, GError **error)
+{
+    if (search->end > SEARCH_RANGE)
+        return true;
+    const BisectStep *good = recorded_step(bisector, search->last_good);
+    const BisectStep *bad = recorded_step(bisector, search->first_bad);
+    if (good->prebuilt == bad->prebuilt)
+        return true;
+    g_autoptr(Overrides) trial = overrides_copy(bisector->overrides);
+    trial->repeat = search->runs_per_step;
+    trial->yes = true;
+    text_set(&trial->rev, (bad->prebuilt ? bad : good)->candidate);
+    return trial_control(bisector->recipe, trial,
+                         bad->prebuilt ? VERDICT_REPRODUCED : VERDICT_NOT_REPRODUCED,
+                         &bisector->bisection->reason, error);
+}
+
 static void conclude(const Bisector *bisector, const Search *search)
 {
     static const char *const reasons[] = {
@@ -122,6 +150,8 @@ static void conclude(const Bisector *bisector, const Search *search)
         [SEARCH_GOOD_END_SKIPPED] = "the good end cannot be judged; give another",
     };
     Bisection *bisection = bisector->bisection;
+    if (bisection->reason)
+        return;
     bisection->reason = g_strdup(reasons[search->end]);
     if (search->end > SEARCH_RANGE)
         return;
@@ -221,10 +251,11 @@ static bool run_bisector(Bisector *bisector, const char *repository, GPtrArray *
     for (guint i = 0; line && i < line->len; i++)
         strv_add(&bisector->names, ((Commit *)line->pdata[i])->id);
     Search search;
-    if (!search_names(bisector, &search, error))
+    if (!search_names(bisector, &search, error) ||
+        (line && !check_boundary(bisector, &search, error)))
         return false;
     conclude(bisector, &search);
-    if (line && search.end == SEARCH_FOUND)
+    if (line && bisector->bisection->first_bad)
         bisector->bisection->subject = g_strdup(((Commit *)line->pdata[search.first_bad])->subject);
     return tree_remove(bisector->journal_path, error);
 }

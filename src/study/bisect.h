@@ -7,6 +7,7 @@ typedef struct {
     char *candidate;
     char *mark; /* good, bad or skip */
     gint64 runs, reproductions;
+    bool prebuilt;
     char *reason;
 } BisectStep;
 SCHEMA_DECLARE(BisectStep, bisect_step)

@@ -44,8 +44,7 @@ static bool affordable(const Explainer *explainer, bool rebuild)
 static Result *run_trial(Explainer *explainer, Overrides *trial, bool rebuild, GError **error)
 {
     trial->budget = explainer->deadline > 0 ? MAX(explainer->deadline - clock_seconds(), 1) : 0;
-    if (rebuild)
-        trial->from = FROM_ANY;
+    trial->own_build = rebuild;
     Result *result = replay(explainer->recipe, trial, error);
     if (result)
         explainer->seconds[rebuild] = result->seconds;
@@ -115,6 +114,23 @@ static bool eliminate_device(Explainer *explainer, GError **error)
     return true;
 }
 
+static bool eliminate_by_rebuilding(Explainer *explainer, const GPtrArray *factors, GError **error)
+{
+    g_autofree char *doubt = NULL;
+    if (explainer->first->prebuilt && affordable(explainer, true) &&
+        !trial_control(explainer->recipe, explainer->current, VERDICT_REPRODUCED, &doubt, error))
+        return false;
+    ARRAY_EACH (Factor, factor, factors) {
+        if (!factor_needs_rebuild(factor))
+            continue;
+        if (doubt)
+            factors_add(explainer->explanation->undecided, factor->factor, factor->value, doubt);
+        else if (!eliminate(explainer, factor, error))
+            return false;
+    }
+    return true;
+}
+
 static bool reduce(Explainer *explainer, GError **error)
 {
     g_autoptr(Recipe) as_run = recipe_copy(explainer->recipe);
@@ -131,17 +147,14 @@ static bool reduce(Explainer *explainer, GError **error)
     ui_note(
         "expected cost: %u trial%s without a rebuild, then %u with a source build each, of up to %" G_GINT64_FORMAT
         " runs; the first replay took %s",
-        factors->len - rebuilds, text_plural(factors->len - rebuilds), rebuilds, runs, took);
+        factors->len - rebuilds, text_plural(factors->len - rebuilds),
+        rebuilds + (rebuilds && explainer->first->prebuilt), runs, took);
 
     ARRAY_EACH (Factor, factor, factors)
         if (!factor_needs_rebuild(factor) && !eliminate(explainer, factor, error))
             return false;
-    if (!eliminate_device(explainer, error))
-        return false;
-    ARRAY_EACH (Factor, factor, factors)
-        if (factor_needs_rebuild(factor) && !eliminate(explainer, factor, error))
-            return false;
-    return true;
+    return eliminate_device(explainer, error) &&
+           (!rebuilds || eliminate_by_rebuilding(explainer, factors, error));
 }
 
 /* Tries what is cheap, until something brings the failure out. */

@@ -32,6 +32,8 @@ static GStrv attributes_of(const Result *cell)
     const Difference *compiler = result_row(cell->setup, "compiler");
     if (compiler && compiler->local && !map_get(attributes, "compiler"))
         map_set(&attributes, "compiler", compiler->local);
+    if (!map_get(attributes, "toolchain"))
+        map_set(&attributes, "toolchain", cell->prebuilt ? "prebuilt" : "built here");
     return attributes;
 }
 

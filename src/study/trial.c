@@ -12,6 +12,7 @@ void trial_hold_failure(Recipe *recipe, const Result *reproduced)
     if (test->match != MATCH_SIGNATURE) {
         held->kind = test->observed.kind;
         text_set(&held->signature, test->observed.signature);
+        text_set(&held->complaint, test->observed.complaint);
         text_set(&held->status, test->observed.status);
         text_set(&held->command, test->observed.command);
         text_set(&held->message, test->observed.message);
@@ -21,11 +22,29 @@ void trial_hold_failure(Recipe *recipe, const Result *reproduced)
     g_ptr_array_add(recipe->failures, held);
 }
 
-static void conclude(const Result *here, const Result *before, Baseline *baseline)
+bool trial_control(const Recipe *recipe, const Overrides *overrides, Verdict prebuilt, char **doubt,
+                   GError **error)
+{
+    g_autoptr(Overrides) control = overrides_copy(overrides);
+    control->own_build = true;
+    control->enough = 1;
+    ui_note("as a control, the same from source instead of prebuilt");
+    g_autoptr(Result) result = replay(recipe, control, error);
+    if (result && result->verdict != prebuilt)
+        *doubt = g_strdup_printf(
+            "the same code is %s on the prebuilt toolchain, but %s when built here, so other builds prove nothing",
+            verdict_names[prebuilt], verdict_names[result->verdict]);
+    return result;
+}
+
+static void conclude(const Result *here, const Result *before, const char *doubt,
+                     Baseline *baseline)
 {
     bool flaky_here = here->reproductions < here->runs;
     const char *finding = "inconclusive";
-    if (before->verdict == VERDICT_REPRODUCED) {
+    if (doubt) {
+        baseline->reason = g_strdup(doubt);
+    } else if (before->verdict == VERDICT_REPRODUCED) {
         finding = flaky_here && before->reproductions < before->runs ? "flaky-on-both"
                                                                      : "already-failing";
     } else if (before->verdict != VERDICT_NOT_REPRODUCED) {
@@ -66,7 +85,9 @@ bool trial_baseline(const Recipe *recipe, const Overrides *overrides, const char
     text_set(&earlier->patch, NULL);
     text_set_if_unknown(&held->source.commit, result->commit);
     earlier->working_tree = false;
-    earlier->from = FROM_ANY;
+    earlier->own_build = !result->prebuilt;
+    if (result->prebuilt)
+        earlier->from = FROM_ANY;
     earlier->enough = 0;
     earlier->budget = 0;
     /* A flaky failure needs enough passes there to be more than luck. */
@@ -81,7 +102,14 @@ bool trial_baseline(const Recipe *recipe, const Overrides *overrides, const char
         return fail_with(error, &trouble);
     if (!before)
         before = replay_unanswered(held, trouble->message);
-    conclude(result, before, &result->baseline);
+    g_autofree char *doubt = NULL;
+    g_autoptr(Overrides) again = overrides_copy(overrides);
+    again->repeat = earlier->repeat;
+    if (result->prebuilt && !before->prebuilt && result->verdict == VERDICT_REPRODUCED &&
+        before->verdict == VERDICT_NOT_REPRODUCED &&
+        !trial_control(held, again, result->verdict, &doubt, error))
+        return false;
+    conclude(result, before, doubt, &result->baseline);
     g_autofree char *path = path_join(result->directory, "result.json");
     return schema_save_json(&result_schema, result, path, error);
 }

@@ -4,6 +4,7 @@ import pytest
 
 from harness.actions import Job
 from harness.history import LIT, git
+from harness.user import differences
 
 HEAD = "cmake_minimum_required(VERSION 3.20)\nproject(p C)\nenable_testing()\n"
 SCRIPT = HEAD + "add_test(NAME t COMMAND sh ${CMAKE_SOURCE_DIR}/t.sh)\n"
@@ -55,6 +56,18 @@ def project(user, home):
             3,
         ),
         ("echo error: cannot lock $(mktemp -u)", "echo error: cannot open it", 3),
+        (
+            "echo error: no plugin, going on; echo FAILED: checksum",
+            "echo error: no plugin, going on; echo FAILED: database",
+            3,
+        ),
+        ("echo t.c:4: check failed: m!=1", "echo t.c:4: check failed: m!=2", 3),
+        ("echo error: bad header in $(mktemp -u /tmp/tXXXXXX)", "echo No OpenCL device found", 4),
+        (
+            "echo error: too large on Oclgrind Simulator",
+            "echo 'error: too large on llvmpipe (LLVM 15)'",
+            1,
+        ),
         ("true", "absent-tool", 4),
         ("python3 -c 'assert 0'", "python3 -c 'import absent_module'", 4),
     ],
@@ -65,6 +78,76 @@ def test_faults_that_print_alike(user, project, in_ci, here, status):
     )
     user.run(*command, status=1)
     user.run(*command, "--rev", "changed", status=status)
+
+
+def test_a_program_that_fails_before_filecheck_confirms_no_cause(user, project):
+    test = "# RUN: sh %S/t.sh 2>&1 | /usr/lib/llvm-19/bin/FileCheck %s\n# CHECK: a=0\n"
+    command = project(
+        {"CMakeLists.txt": HEAD, "lit.cfg.py": LIT_CONFIG, "a.t": test, "t.sh": "echo a=1"},
+        {"t.sh": "echo error: cannot load plugin; exit 1"},
+        (CONFIGURE, f"{RUN_LIT} src"),
+    )
+    assert user.json(*command, status=1)["match"] == "signature"
+    assert user.json(*command, "--rev", "changed", status=1)["match"] == "status"
+
+
+@pytest.mark.parametrize("wrapper", ["cmake -E env", "timeout 60 env"])
+def test_a_variable_set_by_a_wrapper(user, project, wrapper):
+    files = {"CMakeLists.txt": SCRIPT, "t.sh": 'test -z "$MODE"'}
+    user.run(*project(files, steps=(CONFIGURE, f"{wrapper} MODE=1 {CTEST}")), status=1)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        (CONFIGURE, "cmake -DCMAKE_C_FLAGS=-DFAST build", BUILD, CTEST),
+        (
+            f"{CONFIGURE} -G 'Ninja Multi-Config' -DCMAKE_C_FLAGS_RELEASE=-DFAST",
+            f"{BUILD} --config Release",
+            f"{CTEST} -C Release",
+        ),
+    ],
+)
+def test_settings_that_came_after_the_configure_line(user, project, steps):
+    user.run(*project({"CMakeLists.txt": PROGRAM, "t.c": FAST}, steps=steps), status=1)
+
+
+def test_a_failed_fixture_and_an_odd_name_leave_no_phantoms(user, project):
+    lists = HEAD + (
+        'add_test(NAME "c++ (x)" COMMAND sh ${CMAKE_SOURCE_DIR}/t.sh)\n'
+        "add_test(NAME use COMMAND true)\n"
+        'set_tests_properties("c++ (x)" PROPERTIES FIXTURES_SETUP data)\n'
+        "set_tests_properties(use PROPERTIES FIXTURES_REQUIRED data)\n"
+    )
+    command = project({"CMakeLists.txt": lists, "t.sh": "exit 1"}, {"t.sh": "exit 0"})
+    assert [test["test"] for test in user.json(*command, status=1)["tests"]] == ["c++ (x)"]
+    user.run(*command, "--rev", "changed", status=0)
+
+
+def test_googletest_suites_disabled_cases_and_error_codes(user, project):
+    lists = (
+        "project(p CXX)\nadd_executable(unit t.cpp)\ntarget_link_libraries(unit gtest gtest_main)\n"
+    )
+    source = """#include <gtest/gtest.h>
+#define CL_SUCCESS 0
+struct Suite : testing::Test { static void SetUpTestSuite() { ASSERT_TRUE(CODE > -9); } };
+TEST_F(Suite, Case) {}
+TEST(Old, DISABLED_Case) { ASSERT_TRUE(false); }
+TEST(Call, Works) { int code = CODE; ASSERT_EQ(code, CL_SUCCESS); }
+"""
+    command = project(
+        {"CMakeLists.txt": lists, "t.cpp": "#define CODE -54\n" + source},
+        {"t.cpp": "#define CODE -5\n" + source},
+        (CONFIGURE, BUILD, "build/unit --gtest_also_run_disabled_tests --big"),
+    )
+    result = user.json(*command, "--rev", "changed", status=1)
+    assert {test["test"]: test["verdict"] for test in result["tests"]} == {
+        "Suite.*": "not-reproduced",
+        "Old.DISABLED_Case": "reproduced",
+        "Call.Works": "different-failure",
+    }
+    assert differences(result)["dropped"]["ci"] == "unit --big"
+    assert {test["verdict"] for test in user.json(*command, status=1)["tests"]} == {"reproduced"}
 
 
 def test_a_bare_complaint_confirms_no_cause(user, project):

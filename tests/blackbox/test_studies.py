@@ -52,6 +52,24 @@ def test_explain_brings_out_a_failure_that_hides(user, world):
     assert pairs(found["needed"]) == [("env.SYCL_CACHE_PERSISTENT", "1"), ("kernel-cache", "warm")]
 
 
+def test_a_source_build_that_never_fails_blames_nothing(user, world):
+    """CI's toolchain has the fault, but it needs a compiler that this recipe does not name."""
+    recipe = user.edit(user.recipe(RANGE), bare)
+    user.edit(recipe, lambda r: r["configure"].update(args=["--shared-libs"]))
+    given = (recipe, "--toolchain", world.build() / "toolchain", "--repeat", "2")
+    found = user.json("bisect", *given, "--good", "culprit", status=4)
+    assert found["first_bad"] is None and "when built here" in found["reason"]
+    assert (
+        user.json("replay", *given, "--baseline", status=1)["baseline"]["finding"] == "inconclusive"
+    )
+    found = user.json("explain", *given, status=None)
+    assert not found["needed"] and ("option", "--shared-libs") in pairs(found["undecided"])
+    matrix = user.json("matrix", *given, "--vary", "rev=culprit,broken", "--yes")
+    assert "rev and toolchain always change together" in matrix["finding"]
+    patched = user.json("replay", *given, "--rev", "fixed", "--baseline", "broken", "--yes")
+    assert "on neither commit" in patched["baseline"]["reason"]
+
+
 def test_explain_ranks_what_still_differs(user, world):
     found = user.json(
         "explain", user.recipe("iris_only"), "--repeat", "3", env=world.level_zero(UHD), status=4
