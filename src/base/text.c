@@ -1,10 +1,5 @@
 #include "base/text.h"
 
-bool text_equal(const char *a, const char *b)
-{
-    return g_strcmp0(a, b) == 0;
-}
-
 bool text_has(const char *text, const char *part)
 {
     return text && strstr(text, part);

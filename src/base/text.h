@@ -8,8 +8,11 @@
 /* A borrowed, NULL-terminated list of the arguments. */
 #define WORDS(...) ((char **)(const char *[]){__VA_ARGS__, NULL})
 
-/* Both take NULL as a value: equal to itself, and containing nothing. */
-bool text_equal(const char *a, const char *b);
+/* These take NULL as a value: equal to itself, and containing nothing. */
+static inline bool text_equal(const char *a, const char *b)
+{
+    return a && b ? *a == *b && strcmp(a, b) == 0 : a == b;
+}
 bool text_has(const char *text, const char *part);
 bool text_has_nocase(const char *text, const char *part);
 

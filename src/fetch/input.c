@@ -8,7 +8,9 @@
 
 #include <archive_entry.h>
 
-#define CHUNK_BYTES (128 * KIB)
+/* A larger buffer is mapped 16 bytes into a page, where AMD processors copy several times slower.
+ */
+#define CHUNK_BYTES (64 * KIB)
 #define SNIFFED_BYTES 512
 
 typedef struct {

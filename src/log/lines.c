@@ -83,9 +83,17 @@ static char *strip_escapes(char *from, const char *end)
     return to;
 }
 
+/* Nearly every chunk lacks these bytes altogether, and its lines need no search for them. */
+static const char rare_bytes[] = {'\033', '\xC2', '\r', '\0'};
+
+static char *find_rare(const Lines *lines, char *text, const char *end, char byte)
+{
+    return lines->plain ? NULL : memchr(text, byte, (size_t)(end - text));
+}
+
 static void deliver(Lines *lines, Line *line, char *text, char *end)
 {
-    char *escape = memchr(text, '\033', (size_t)(end - text));
+    char *escape = find_rare(lines, text, end, '\033');
     if (escape)
         end = strip_escapes(escape, end);
     while (end > text && (end[-1] == ' ' || end[-1] == '\t'))
@@ -93,7 +101,7 @@ static void deliver(Lines *lines, Line *line, char *text, char *end)
     *end = '\0';
 
     g_autofree char *mended = NULL;
-    if ((!line->stamp && strstr(text, "](http")) || memchr(text, '\xC2', (size_t)(end - text))) {
+    if ((!line->stamp && strstr(text, "](http")) || find_rare(lines, text, end, '\xC2')) {
         g_autofree char *unlinked =
             pattern_replace("\\[(\\d+)\\]\\(https?://[^\\s)]*\\)", text, "$1");
         mended = text_replace(unlinked, "\xC2\xA0", " ");
@@ -119,7 +127,7 @@ static void take_line(Lines *lines, char *text, char *end)
     while (end > text && end[-1] == '\r')
         end--;
     *end = '\0';
-    for (char *nul = text; (nul += strlen(nul)) < end;)
+    for (char *nul = text; (nul = find_rare(lines, nul, end, '\0'));)
         *nul = ' ';
 
     Line line = {.number = ++lines->count, .job = *lines->job ? lines->job : NULL};
@@ -130,7 +138,7 @@ static void take_line(Lines *lines, char *text, char *end)
         g_strlcpy(lines->job, line.job, sizeof lines->job);
     if (spacer)
         return;
-    for (char *overwrite = NULL; (overwrite = memchr(text, '\r', (size_t)(end - text)));
+    for (char *overwrite = NULL; (overwrite = find_rare(lines, text, end, '\r'));
          text = overwrite + 1)
         deliver(lines, &line, text, overwrite);
     deliver(lines, &line, text, end);
@@ -149,6 +157,7 @@ static void keep_partial(Lines *lines, const char *bytes, const char *end)
 
 static void take_partial(Lines *lines)
 {
+    lines->plain = false;
     take_line(lines, lines->partial->str, lines->partial->str + lines->partial->len);
     g_string_truncate(lines->partial, 0);
 }
@@ -159,12 +168,16 @@ void lines_feed(Lines *lines, char *bytes, size_t length)
     /* A chunk with no newline at all may come from a file whose lines end in CR alone. */
     char terminator =
         length > 1 && !memchr(bytes, '\n', length) && memchr(bytes, '\r', length - 1) ? '\r' : '\n';
+    bool plain = true;
+    for (size_t i = 0; plain && i < sizeof rare_bytes; i++)
+        plain = !memchr(bytes, rare_bytes[i], length);
     for (char *newline = NULL; (newline = memchr(bytes, terminator, (size_t)(end - bytes)));
          bytes = newline + 1) {
         if (lines->partial->len) {
             keep_partial(lines, bytes, newline);
             take_partial(lines);
         } else {
+            lines->plain = plain;
             take_line(lines, bytes, newline);
         }
     }

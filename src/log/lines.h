@@ -22,6 +22,7 @@ typedef struct {
     GString *partial; /* a line that spans chunks */
     gint64 count;
     bool after_stamp;
+    bool plain;    /* the line at hand has nothing to clean out */
     char job[256]; /* the latest one named */
 } Lines;
 

@@ -131,7 +131,7 @@ static bool read_list(Scanner *scanner, const Line *line)
     }
     lit->listed_code = NULL;
     lit->saw_heading |= text_after(line->text, "Testing Time: ") != NULL;
-    if (!g_str_has_suffix(line->text, ")") && !g_str_has_suffix(line->text, "):"))
+    if (!strchr("):", line->text[line->length - 1]))
         return false;
     lit->saw_heading |= text_has(line->text, " Tests (");
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
