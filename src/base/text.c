@@ -155,6 +155,12 @@ bool strv_has(char *const *list, const char *text)
     return list && text && g_strv_contains((const char *const *)list, text);
 }
 
+bool strv_equal(char *const *a, char *const *b)
+{
+    return strv_count(a) == strv_count(b) &&
+           (!a || !b || g_strv_equal((const char *const *)a, (const char *const *)b));
+}
+
 bool strv_matches(char *const *globs, const char *text)
 {
     STRV_EACH (glob, globs)

@@ -51,6 +51,7 @@ const char *text_closest(const char *word, char *const *candidates);
 
 guint strv_count(char *const *list);
 bool strv_has(char *const *list, const char *text);
+bool strv_equal(char *const *a, char *const *b);
 bool strv_matches(char *const *globs, const char *text);
 void strv_take(GStrv *list, char *text);
 void strv_add(GStrv *list, const char *text);

@@ -36,6 +36,12 @@ extern const char *const runner_names[RUNNER_COUNT];
 #define SAFE_NAME "^(?![-/@])(?!.*(?:^|[/ ])\\.\\.(?:/|$))(?!.* :: [-/])[^\\x00-\\x1f]+$"
 #define SAFE_NAME_IN_WORDS "a name that starts with neither '-' nor '/', and holds no '..'"
 
+/* These stand for local directories in options and arguments. */
+#define SOURCE_PLACEHOLDER "{source}"
+#define BUILD_PLACEHOLDER "{build}"
+#define TOOLCHAIN_PLACEHOLDER "{toolchain}"
+#define PLACED_DIRECTORY "^\\{(?:source|build)\\}(?:/\\w[\\w.+-]*)*$"
+
 typedef struct {
     char *test; /* or build target */
     Runner runner;
@@ -47,7 +53,9 @@ typedef struct {
     char *command;   /* see command_key */
     gint64 occurrence; /* which of the RUN lines with that key, when not the first */
     char *program;     /* the googletest binary, */
-    char *test_case;   /* and the case in it */
+    char *test_case;   /* the case in it, */
+    GStrv arguments;   /* its other arguments, */
+    char *directory;   /* and where it was started */
     gint64 timeout;    /* the seconds after which it was killed */
     char *place;       /* FILE:LINE of the fault */
     char *message;

@@ -30,9 +30,15 @@ static const Field compiler_fields[] = {
 SCHEMA_DEFINE(Compiler, compiler, compiler_fields, 0);
 
 static const Field test_step_fields[] = {
-    {FIELD(TestStep, target, FIELD_TEXT)}, {FIELD(TestStep, environment, FIELD_MAP)},
-    {FIELD(TestStep, lit, FIELD_MAP)},     {FIELD(TestStep, assigned, FIELD_MAP)},
-    {FIELD(TestStep, lost, FIELD_WORDS)},  {0},
+    {FIELD(TestStep, target, FIELD_TEXT)},
+    {FIELD(TestStep, environment, FIELD_MAP)},
+    {FIELD(TestStep, lit, FIELD_MAP)},
+    {FIELD(TestStep, assigned, FIELD_MAP)},
+    {FIELD(TestStep, program, FIELD_TEXT)},
+    {FIELD(TestStep, directory, FIELD_TEXT)},
+    {FIELD(TestStep, arguments, FIELD_WORDS)},
+    {FIELD(TestStep, doubts, FIELD_WORDS)},
+    {0},
 };
 SCHEMA_DEFINE(TestStep, test_step, test_step_fields, 0);
 

@@ -36,9 +36,11 @@ SCHEMA_DECLARE(Compiler, compiler)
 typedef struct {
     char *target; /* the check-* target that it built */
     GStrv environment;
-    GStrv assigned; /* those of its variables that were set on the command itself */
-    GStrv lit;      /* lit's parameters */
-    GStrv lost;     /* arguments that may matter, and that a replay cannot pass on */
+    GStrv assigned;            /* those of its variables that were set on the command itself */
+    GStrv lit;                 /* lit's parameters */
+    char *program, *directory; /* of a test binary that it ran itself */
+    GStrv arguments;
+    GStrv doubts; /* see Recipe */
 } TestStep;
 SCHEMA_DECLARE(TestStep, test_step)
 

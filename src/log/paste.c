@@ -11,7 +11,8 @@ static const char prompt[] =
 static const char command_start[] =
     "^(?:export |set \\w+=|unset |(?:CC|CXX|LIT_OPTS)=|"
     "(?:(?:cd|mkdir) [^&]+&& *)*(?:time |env |\\w+=\\S* )*"
-    "(?:(?:\\S*python[\\d.]*(?:\\.exe)? +(?:-\\w +)*)?\\S*configure\\.py |(?:\\S*/)?cmake |ctest |ninja ))";
+    "(?:(?:\\S*python[\\d.]*(?:\\.exe)? +(?:-\\w +)*)?\\S*configure\\.py |(?:\\S*/)?(?:cmake|llvm-lit) |ctest |ninja |"
+    "[\\w./-]*/[\\w-]+ .*--gtest_|\\./[\\w./-]*[Tt]est[\\w-]*(?: -|$)))";
 
 void paste_end(Scanner *scanner, gint64 line)
 {

@@ -1,17 +1,7 @@
-/* Commands in step scripts and in pastes: how the project was configured, and how tests ran. */
-#include "log/scanner.h"
+/* Commands in step scripts and in pastes, and how they configured the project. */
+#include "log/script.h"
 
-#include "base/shell.h"
-
-#define MOST_TEST_STEPS 256
 #define UNKNOWN_WORKSPACE "/workspace"
-
-typedef struct {
-    Scanner *scanner;
-    GStrv variables; /* as the command sees them */
-    const char *directory;
-    gint64 line;
-} Context;
 
 static const char *workspace_of(const Scanner *scanner)
 {
@@ -33,7 +23,7 @@ static const char *defined(char *const *words, const char *name)
 }
 
 /* CMake takes these variables as the defaults of its own. */
-static void add_flags_from_variables(const Context *context, GStrv *args)
+static void add_flags_from_variables(const ScriptContext *context, GStrv *args)
 {
     static const char *const flags[][2] = {{"CFLAGS", "CMAKE_C_FLAGS"},
                                            {"CXXFLAGS", "CMAKE_CXX_FLAGS"},
@@ -46,14 +36,14 @@ static void add_flags_from_variables(const Context *context, GStrv *args)
     }
 }
 
-static const char *compiler_in(const Context *context, const char *variable)
+static const char *compiler_in(const ScriptContext *context, const char *variable)
 {
     const char *value = map_get(context->variables, variable);
     Match launcher;
     return pattern_match("^\\S*ccache +", value, &launcher) ? match_rest(&launcher) : value;
 }
 
-static void record_configure(const Context *context, Tool tool, const ShellCommand *command,
+static void record_configure(const ScriptContext *context, Tool tool, const ShellCommand *command,
                              char *const *args)
 {
     Log *log = context->scanner->log;
@@ -83,7 +73,8 @@ static void read_suite_configure(Scanner *scanner, char *const *args)
 }
 
 /* Separates CMake's source and build directories from its other arguments. */
-static char *split_cmake_args(const Context *context, char *const *words, GStrv *args, char **build)
+static char *split_cmake_args(const ScriptContext *context, char *const *words, GStrv *args,
+                              char **build)
 {
     const char *source = ".";
     *build = g_strdup(context->directory);
@@ -120,7 +111,7 @@ static void read_build_type(Log *log, char *const *words)
             map_set(&log->configure.args, "-DCMAKE_BUILD_TYPE", word[1]);
 }
 
-static void read_cmake(const Context *context, const ShellCommand *command)
+static void read_cmake(const ScriptContext *context, const ShellCommand *command)
 {
     Scanner *scanner = context->scanner;
     Log *log = scanner->log;
@@ -145,11 +136,8 @@ static void read_cmake(const Context *context, const ShellCommand *command)
         strv_extend(&log->configure.args, args);
         return;
     }
-    if (log->configure.tool == TOOL_CMAKE && text_equal(source, scanner->configured_source)) {
-        g_autofree char *before = strv_join("\n", log->configure.args);
-        g_autofree char *now = strv_join("\n", args);
-        log->several_trees |= !text_equal(before, now) && !log->failures->len;
-    }
+    if (log->configure.tool == TOOL_CMAKE && text_equal(source, scanner->configured_source))
+        log->several_trees |= !strv_equal(log->configure.args, args) && !log->failures->len;
     if (log->configure.tool == TOOL_CONFIGURE_PY ||
         !scanner_trusts(scanner, log->configure.tool != TOOL_UNKNOWN))
         return;
@@ -162,44 +150,7 @@ static void read_cmake(const Context *context, const ShellCommand *command)
         log->configure.directory = g_strdup(inside + 1);
 }
 
-static void read_lit_params(char *const *words, GStrv *params)
-{
-    STRV_EACH (word, words) {
-        const char *param = text_or(text_after(*word, "--param="), text_after(*word, "-D"));
-        if ((text_equal(*word, "--param") || text_equal(*word, "-D")) && word[1])
-            param = word[1];
-        if (param && *param && *param != '=')
-            map_merge(params, WORDS(param));
-    }
-}
-
-static void record_test_step(const Context *context, const ShellCommand *command,
-                             const char *target, const char *lost_arguments)
-{
-    Scanner *scanner = context->scanner;
-    if (scanner->log->steps->len >= MOST_TEST_STEPS)
-        return;
-    TestStep *step = test_step_new();
-    step->target = g_strdup(target);
-    step->environment = g_strdupv(context->variables);
-    step->assigned = g_strdupv(command->assignments);
-    step->lit = g_strdupv(scanner->suite_params);
-    if (!target)
-        read_lit_params(command->words, &step->lit);
-
-    STRV_EACH (word, command->words + 1)
-        if (lost_arguments && pattern_match(lost_arguments, *word, NULL))
-            strv_addf(&step->lost, "%s %s", text_basename(*command->words), *word);
-
-    /* lit splits LIT_OPTS at spaces alone: `;` is part of a device list. */
-    g_auto(GStrv) options = NULL;
-    if (g_shell_parse_argv(text_or(map_get(context->variables, "LIT_OPTS"), ""), NULL, &options,
-                           NULL))
-        read_lit_params(options, &step->lit);
-    g_ptr_array_add(scanner->log->steps, step);
-}
-
-static void read_command(const Context *context, const ShellCommand *command)
+static void read_command(const ScriptContext *context, const ShellCommand *command)
 {
     Scanner *scanner = context->scanner;
     char *const *words = command->words;
@@ -208,31 +159,15 @@ static void read_command(const Context *context, const ShellCommand *command)
         while (words[1] && **++words == '-')
             continue;
     const char *program = text_basename(*words);
-    const char *target = NULL;
-    bool has_gtest_option = false;
-    STRV_EACH (word, words + 1) {
-        if (pattern_match("^check(?:-[\\w-]+)?$", *word, NULL))
-            target = *word;
-        has_gtest_option |=
-            text_after(*word, "--gtest_") && strchr(*words, '/') && !strchr(program, '.');
-    }
+    if (test_command_read(context, command, program))
+        return;
 
     if (text_equal(program, "configure.py")) {
         if (!strv_has(words, "--help") &&
             scanner_trusts(scanner, scanner->log->configure.tool != TOOL_UNKNOWN))
             record_configure(context, TOOL_CONFIGURE_PY, command, words + 1);
-    } else if (pattern_match("^(?:cmake|ninja|g?make)(?:\\.exe)?$", program, NULL) &&
-               (target || strv_has(words, "test"))) {
-        record_test_step(context, command, target, NULL);
     } else if (pattern_match("^cmake(?:\\.exe)?$", program, NULL)) {
         read_cmake(context, command);
-    } else if (pattern_match("^(?:ctest|(?:llvm-)?lit)(?:\\.exe|\\.py)?$", program, NULL)) {
-        record_test_step(context, command, NULL, "^--preset");
-    } else if (pattern_match("^(?!.*\\.(?:sh|py)$).*/[\\w-]*[Tt]est[\\w-]*$", *words, NULL) ||
-               has_gtest_option) {
-        record_test_step(context, command, NULL,
-                         "^(?!--gtest_(?:filter|output|color|brief|print_time|also_run))");
-        text_set(&scanner->build.check_program, program);
     } else if (text_equal(program, "git") && strv_has(words, "merge") &&
                strv_has(words, "--no-commit") && !scanner->testing) {
         scanner->log->merged_tip = true;
@@ -266,15 +201,17 @@ void script_read(Scanner *scanner, const char *script, GStrv *variables, gint64 
             map_set(variables, *name, workspace_of(scanner));
     g_autoptr(GPtrArray) commands = shell_parse(script, variables);
     g_autofree char *directory = g_canonicalize_filename(workspace_of(scanner), "/");
+    guint first_step = scanner->log->steps->len;
     ARRAY_EACH (ShellCommand, command, commands) {
         if (text_equal(command->words[0], "cd") && command->words[1])
             text_take(&directory, g_canonicalize_filename(command->words[1], directory));
         unwrap(command);
-        Context context = {scanner, g_strdupv(*variables), directory, line};
+        ScriptContext context = {scanner, g_strdupv(*variables), directory, line};
         map_merge(&context.variables, command->assignments);
         read_command(&context, command);
         g_strfreev(context.variables);
     }
+    test_commands_end(scanner, first_step);
 }
 
 void script_read_step(Scanner *scanner)

@@ -78,15 +78,20 @@ static void distil_step(Recipe *recipe, const TestStep *step, const Failure *fai
         if (of_mode ? build_only : !derived)
             map_merge(&recipe->lit, WORDS(*param));
     }
-    STRV_EACH (lost, step->lost)
-        strv_add_once(&recipe->dropped, *lost);
     if (step->target && suite->runner == RUNNER_LIT && !suite->targets && !suite->standalone)
         strv_add_once(&recipe->targets, step->target);
 }
 
-static void add_failure(Recipe *recipe, const Failure *seen, const Suite *suite)
+static void add_failure(Recipe *recipe, const Failure *seen, const TestStep *step,
+                        const Suite *suite)
 {
     Failure *failure = failure_copy(seen);
+    if (step && step->program && failure->runner == RUNNER_GTEST) {
+        failure->arguments = g_strdupv(step->arguments);
+        failure->directory = g_strdup(step->directory);
+    }
+    STRV_EACH (doubt, step ? step->doubts : NULL)
+        strv_add_once(&recipe->doubts, *doubt);
     if (!pattern_match(SAFE_NAME, failure->test, NULL))
         text_set(&failure->test, NULL);
     if (!pattern_match("^\\w[\\w.+-]*$", failure->program, NULL))
@@ -131,7 +136,7 @@ static void distil_failures(Recipe *recipe, const Job *job, const Profile *profi
             first_step = NULL;
         if (step && suite && !first_step)
             distil_step(recipe, first_step = step, failure, suite, profile);
-        add_failure(recipe, failure, suite);
+        add_failure(recipe, failure, step, suite);
     }
 }
 
@@ -162,7 +167,8 @@ Recipe *recipe_from_job(const Job *job, const char *profile_name, GError **error
     if (job_configure_log(job)->merged_tip)
         strv_add(&recipe->dropped, "the merge with a moving branch");
     if (job_configure_log(job)->several_trees)
-        strv_add(&recipe->dropped, OTHER_BUILD_TREES);
+        strv_add(&recipe->doubts,
+                 "CI configured several build trees, and these options may be of another");
     strv_extend(&recipe->dropped, job_configure_log(job)->unresolved);
 
     /* Shell syntax stays, for the user to see and edit; every run applies the policy again. */

@@ -20,6 +20,10 @@ static const char program_variable[] =
     "PATH|DIRS?$|ROOT$|PRELOAD|LAUNCHER|WRAPPER|COMMAND|PLUGINS?$|ALT_DRIVERS|FORCE_LOAD|SUBSCRIBERS|DISPATCHER|OVERRIDE_PI|_LIBRARY$|_FILE(?:_?NAME)?S?$|"
     "SYMBOLIZER|PROXY|TOKEN|SECRET|PASSWORD|CREDENTIAL|_KEY$";
 
+/* Any other could choose the cases, read a file of options, or send results to a host. */
+static const char steering_gtest_option[] =
+    "^(?:--?|/)gtest[_-](?!repeat=[1-9]\\d*$|death_test_style=|catch_exceptions|(?:break|throw)_on_failure)";
+
 bool policy_is_bookkeeping(const char *name)
 {
     return pattern_match(
@@ -166,6 +170,31 @@ static bool screen_params(Recipe *recipe, const Profile *profile, GStrv *unknown
     return true;
 }
 
+const char *policy_refused_argument(char *const *arguments)
+{
+    STRV_EACH (word, arguments) {
+        g_autofree char *inside = pattern_replace("\\{(?:source|build)\\}", *word, "inside");
+        if (pattern_match(outside_path, inside, NULL) || text_has(*word, "***") ||
+            pattern_match(steering_gtest_option, *word, NULL))
+            return *word;
+    }
+    return NULL;
+}
+
+static void screen_arguments(Recipe *recipe, Failure *failure, GStrv *unknown)
+{
+    const char *refused = policy_refused_argument(failure->arguments);
+    if (refused) {
+        g_autofree char *name = option_name(*refused == '-' ? refused : text_basename(refused));
+        g_autofree char *doubt =
+            g_strdup_printf("CI gave its binary an argument that is not replayed (%s)", name);
+        strv_add_once(&recipe->doubts, doubt);
+        strv_replace(&failure->arguments, NULL);
+    }
+    STRV_EACH (word, failure->arguments)
+        strv_add_once(unknown, *word);
+}
+
 bool policy_apply(Recipe *recipe, const Profile *profile, GStrv *unknown, GError **error)
 {
     if (!screen_options(recipe, profile, unknown, error) ||
@@ -173,5 +202,7 @@ bool policy_apply(Recipe *recipe, const Profile *profile, GStrv *unknown, GError
         return false;
     screen_variables(recipe, &recipe->environment, profile, unknown);
     screen_variables(recipe, &recipe->job_environment, profile, unknown);
+    ARRAY_EACH (Failure, failure, recipe->failures)
+        screen_arguments(recipe, failure, unknown);
     return true;
 }

@@ -3,16 +3,15 @@
 
 #include "recipe/recipe.h"
 
-/* These stand for local directories in the value of a -D option. */
-#define SOURCE_PLACEHOLDER "{source}"
-#define TOOLCHAIN_PLACEHOLDER "{toolchain}"
-
 /* Spells each option as one word: --flag, --name=VALUE, -DNAME=VALUE or -GNAME. */
 GStrv policy_spell_options(const Profile *profile, Tool tool, char *const *args);
 
 /* Moves whatever names a program, library or place into recipe->dropped, and refuses shell syntax.
  * *unknown gets what is left that the profile does not know. */
 bool policy_apply(Recipe *recipe, const Profile *profile, GStrv *unknown, GError **error);
+
+/* The first that names a place outside the build, or NULL. One refusal drops them all. */
+const char *policy_refused_argument(char *const *arguments);
 
 /* Variables of CI's own machinery, which are not worth a mention. */
 bool policy_is_bookkeeping(const char *name);

@@ -55,6 +55,8 @@ static const Field recipe_fields[] = {
     {FIELD(Recipe, stress, FIELD_COUNT)},
     {FIELD(Recipe, dropped, FIELD_WORDS),
      .comment = "CI had these too. They name programs or places, so they are not replayed."},
+    {FIELD(Recipe, doubts, FIELD_WORDS),
+     .comment = "A pass is inconclusive until each of these is settled and removed."},
     {FIELD(Recipe, failures, FIELD_LIST), .schema = &failure_schema, .required = true,
      .comment = "What to expect. Only `test` is needed; the signature makes the verdict certain."},
     {0},

@@ -4,9 +4,6 @@
 #include "job/job.h"
 #include "recipe/profile.h"
 
-/* In `dropped`, when the log does not show which configure line built what failed. */
-#define OTHER_BUILD_TREES "the other build trees"
-
 #define VARIABLE_NAME "^[A-Za-z_]\\w*$"
 
 typedef struct {
@@ -34,6 +31,7 @@ typedef struct {
     KernelCache kernel_cache;
     gint64 repeat, stress;
     GStrv dropped;
+    GStrv doubts; /* why this may not be the command that failed in CI, so that no pass counts */
     GPtrArray *failures;
 } Recipe;
 SCHEMA_DECLARE(Recipe, recipe)

@@ -34,10 +34,9 @@ void batch_record(Run *run, const Batch *batch, TestResult *test, Observation *s
 {
     if (seen->outcome == OUTCOME_PASSED)
         text_set_if_unknown(&seen->doubt, batch->doubt);
-    if (seen->outcome == OUTCOME_PASSED && strv_has(run->ci->dropped, OTHER_BUILD_TREES))
-        text_set_if_unknown(
-            &seen->doubt,
-            "CI configured several build trees; check the recipe's options, then remove that line of `dropped`");
+    if (seen->outcome == OUTCOME_PASSED && run->ci->doubts && !seen->doubt)
+        seen->doubt = g_strdup_printf("%s; settle that in the recipe, and remove it from `doubts`",
+                                      *run->ci->doubts);
     checks_read(run, seen);
     seen->other_compiler = run->other_compiler;
     seen->own_time_limit = run->overrides->timeout > 0;

@@ -29,12 +29,6 @@ static bool script_knows(const char *script, const char *name)
     return !script || strstr(script, double_quoted) || strstr(script, single_quoted);
 }
 
-static char *with_directories(const Run *run, const char *word)
-{
-    g_autofree char *with_source = text_replace(word, SOURCE_PLACEHOLDER, run->source_directory);
-    return text_replace(with_source, TOOLCHAIN_PLACEHOLDER, text_or(run->toolchain, ""));
-}
-
 /* script is the text of configure.py, or NULL when it need not or cannot be read. */
 static bool adapt(Run *run, const char *word, const char *script, GStrv *kept, GError **error)
 {
@@ -134,7 +128,7 @@ GStrv configure_command(Run *run, GError **error)
                             : WORDS("cmake", "-GNinja", "-S", project, "-B", run->build_directory));
     /* Only recent configure.py passes on what it does not know; --cmake-opt has always worked. */
     STRV_EACH (word, options) {
-        g_autofree char *placed = with_directories(run, *word);
+        g_autofree char *placed = run_fill_placeholders(run, *word);
         if (!text_after(*word, "-G"))
             strv_addf(&argv, "%s%s", by_script && !text_after(*word, "--") ? "--cmake-opt=" : "",
                       placed);

@@ -4,6 +4,7 @@
 #include "base/shell.h"
 #include "log/diagnose.h"
 #include "log/signature.h"
+#include "recipe/policy.h"
 #include "run/batch.h"
 
 static bool is_program(const char *path)
@@ -100,6 +101,26 @@ static Observation *observe(const TestResult *test, const StepOutput *output,
                                    : "not found: the filter matched no googletest case");
 }
 
+static GStrv command_of(const Run *run, const TestResult *test, const char *program)
+{
+    g_autofree char *filter = filter_of(test);
+    GStrv argv = g_strdupv(WORDS(program));
+    strv_addf(&argv, "--gtest_filter=%s", filter);
+    if (text_has(filter, "DISABLED_"))
+        strv_add(&argv, "--gtest_also_run_disabled_tests");
+    char *const *arguments = test->expected.arguments;
+    STRV_EACH (word, policy_refused_argument(arguments) ? NULL : arguments)
+        strv_take(&argv, run_fill_placeholders(run, *word));
+    return argv;
+}
+
+static char *directory_of(const Run *run, const TestResult *test, const char *program)
+{
+    if (test->expected.directory)
+        return run_fill_placeholders(run, test->expected.directory);
+    return run->plan ? g_strdup(run->build_directory) : g_path_get_dirname(program);
+}
+
 bool gtest_run(Run *run, Batch *batch, const Repeats *repeats, GError **error)
 {
     ARRAY_EACH (TestResult, test, batch->tests) {
@@ -115,19 +136,19 @@ bool gtest_run(Run *run, Batch *batch, const Repeats *repeats, GError **error)
                         : "not found: no googletest binary of this build has it"));
             continue;
         }
-        g_autofree char *filter = filter_of(test);
-        g_autofree char *option = g_strconcat("--gtest_filter=", filter, NULL);
-        g_autofree char *directory =
-            run->plan ? g_strdup(run->build_directory) : g_path_get_dirname(program);
+        g_auto(GStrv) argv = command_of(run, test, program);
+        g_autofree char *typed = shell_join(argv);
+        strv_add(&argv, "--gtest_output=json:");
+        g_autofree char *directory = directory_of(run, test, program);
+        if (!run->plan && !g_file_test(directory, G_FILE_TEST_IS_DIR))
+            return fail(error, ERROR_UNANSWERED, "CI ran it in %s, which this build does not have",
+                        test->expected.directory);
         gint64 limit = batch_time_limit(run, test);
-        TestCommand command = {
-            text_has(filter, "DISABLED_")
-                ? WORDS(program, option, "--gtest_also_run_disabled_tests", "--gtest_output=json:")
-                : WORDS(program, option, "--gtest_output=json:"),
-            directory, limit ? (double)limit : DEFAULT_TEST_SECONDS, observe};
+        TestCommand command = {argv, directory, limit ? (double)limit : DEFAULT_TEST_SECONDS,
+                               observe};
         if (!text_has(test->test, " :: "))
-            run_note(run, "googletest cases run alone here, in their binary's directory");
-        g_autofree char *typed = shell_join(WORDS(program, option));
+            run_note(run, "googletest cases run alone here%s",
+                     test->expected.directory ? "" : ", in their binary's directory");
         if (!batch_repeat(run, batch, test, &command, repeats, error) ||
             !batch_visit(run, batch, directory, typed, error))
             return false;

@@ -124,6 +124,13 @@ void run_free(Run *run)
     g_free(run);
 }
 
+char *run_fill_placeholders(const Run *run, const char *word)
+{
+    g_autofree char *source = text_replace(word, SOURCE_PLACEHOLDER, run->source_directory);
+    g_autofree char *build = text_replace(source, BUILD_PLACEHOLDER, run->build_directory);
+    return text_replace(build, TOOLCHAIN_PLACEHOLDER, text_or(run->toolchain, ""));
+}
+
 void run_note(Run *run, const char *format, ...)
 {
     va_list arguments;

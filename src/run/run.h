@@ -71,6 +71,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 bool run_substitute(Run *run, const char *factor, const char *ci, const char *local,
                     GError **error);
 
+/* Needs a source build. */
+char *run_fill_placeholders(const Run *run, const char *word);
+
 /* Tells the user now, and in the result. */
 void run_note(Run *run, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

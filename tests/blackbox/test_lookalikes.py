@@ -4,7 +4,6 @@ import pytest
 
 from harness.actions import Job
 from harness.history import LIT, git
-from harness.user import differences
 
 HEAD = "cmake_minimum_required(VERSION 3.20)\nproject(p C)\nenable_testing()\n"
 SCRIPT = HEAD + "add_test(NAME t COMMAND sh ${CMAKE_SOURCE_DIR}/t.sh)\n"
@@ -138,7 +137,7 @@ TEST(Call, Works) { int code = CODE; ASSERT_EQ(code, CL_SUCCESS); }
     command = project(
         {"CMakeLists.txt": lists, "t.cpp": "#define CODE -54\n" + source},
         {"t.cpp": "#define CODE -5\n" + source},
-        (CONFIGURE, BUILD, "build/unit --gtest_also_run_disabled_tests --big"),
+        (CONFIGURE, BUILD, "build/unit --gtest_also_run_disabled_tests"),
     )
     result = user.json(*command, "--rev", "changed", status=1)
     assert {test["test"]: test["verdict"] for test in result["tests"]} == {
@@ -146,8 +145,76 @@ TEST(Call, Works) { int code = CODE; ASSERT_EQ(code, CL_SUCCESS); }
         "Old.DISABLED_Case": "reproduced",
         "Call.Works": "different-failure",
     }
-    assert differences(result)["dropped"]["ci"] == "unit --big"
     assert {test["verdict"] for test in user.json(*command, status=1)["tests"]} == {"reproduced"}
+
+
+UNIT = {
+    "CMakeLists.txt": """project(p CXX)
+foreach(name unit_test other_test)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} gtest gtest_main)
+endforeach()
+""",
+    "unit_test.cpp": """#include <fstream>
+#include <gtest/gtest.h>
+TEST(Data, IsGood) {
+  auto arguments = testing::internal::GetArgvs();
+  std::string word = "good";
+  for (size_t i = 1; i < arguments.size(); i++)
+    if (arguments[i - 1] == "--data")
+      ASSERT_TRUE(std::ifstream(arguments[i]) >> word);
+  ASSERT_EQ(word, "good");
+}
+""",
+    "other_test.cpp": "#include <gtest/gtest.h>\nTEST(Other, Passes) {}\n",
+    "data.txt": "bad",
+}
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "cd src && ../build/unit_test --data data.txt",
+        "build/unit_test --gtest_shuffle --data $GITHUB_WORKSPACE/src/data.txt",
+    ],
+)
+def test_a_binary_gets_its_arguments_and_directory(user, project, step):
+    command = project(UNIT, {"data.txt": "good"}, (CONFIGURE, BUILD, step))
+    assert user.json(*command, status=1)["match"] == "signature"
+    user.run(*command, "--rev", "changed", status=0)
+    assert "does not know --data" in user.json(*command[:-1], status=5)["error"]["message"]
+
+
+def test_an_argument_from_outside_the_build_is_never_passed(user, project):
+    outside = user.write("outside.txt", "bad")
+    command = project(UNIT, steps=(CONFIGURE, BUILD, f"build/unit_test --data {outside}"))
+    assert "not replayed (outside.txt)" in user.json(*command, status=4)["reason"]
+
+    user.run("recipe", "job.log", "-o", "recipe.yaml")
+    recipe = user.edit(user.home / "recipe.yaml", lambda r: r.pop("doubts"))
+    user.run("replay", recipe, *command[2:], status=0)
+    user.edit(recipe, lambda r: r["failures"][0].update(arguments=["--data", str(outside)]))
+    user.run("replay", recipe, *command[2:], status=4)
+
+
+def test_the_first_of_two_binaries_in_a_step(user, project):
+    files = UNIT | {"unit_test.cpp": "#include <gtest/gtest.h>\nTEST(Unit, Fails) { FAIL(); }\n"}
+    command = project(files, steps=(CONFIGURE, BUILD, "build/unit_test\nbuild/other_test"))
+    user.run(*command, status=1)
+
+
+@pytest.mark.parametrize(
+    "steps, doubt",
+    [
+        ((CONFIGURE, f"MODE=1 {CTEST}\n{CTEST}"), "several ways"),
+        (("cd src && cmake --preset p", "cd src && ctest --preset p"), "preset"),
+    ],
+)
+def test_a_pass_of_what_may_be_another_command(user, project, steps, doubt):
+    presets = """{"version": 3, "configurePresets": [{"name": "p", "binaryDir": "out"}],
+        "testPresets": [{"name": "p", "configurePreset": "p", "environment": {"MODE": "1"}}]}"""
+    files = {"CMakeLists.txt": SCRIPT, "t.sh": 'test -z "$MODE"', "CMakePresets.json": presets}
+    assert doubt in user.json(*project(files, steps=steps), status=4)["reason"]
 
 
 def test_a_bare_complaint_confirms_no_cause(user, project):

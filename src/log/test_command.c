@@ -1,0 +1,143 @@
+/* Commands that run tests: what they set, and what of them a replay cannot repeat. */
+#include "log/script.h"
+
+#define MOST_TEST_STEPS 256
+
+/* cirepro chooses the cases and the report itself, and a lone case has no order. */
+#define OWN_GTEST_OPTION                                                                           \
+    "^--gtest_(?:filter|output|color|brief|print_time|also_run|shuffle|random_seed|fail_fast)"
+
+static void read_lit_params(char *const *words, GStrv *params)
+{
+    STRV_EACH (word, words) {
+        const char *param = text_or(text_after(*word, "--param="), text_after(*word, "-D"));
+        if ((text_equal(*word, "--param") || text_equal(*word, "-D")) && word[1])
+            param = word[1];
+        if (param && *param && *param != '=')
+            map_merge(params, WORDS(param));
+    }
+}
+
+static TestStep *step_start(const ScriptContext *context, const ShellCommand *command)
+{
+    TestStep *step = test_step_new();
+    step->environment = g_strdupv(context->variables);
+    step->assigned = g_strdupv(command->assignments);
+    step->lit = g_strdupv(context->scanner->suite_params);
+    return step;
+}
+
+/* Owns the step. */
+static void step_record(const ScriptContext *context, TestStep *step)
+{
+    /* lit splits LIT_OPTS at spaces alone: `;` is part of a device list. */
+    g_auto(GStrv) options = NULL;
+    if (g_shell_parse_argv(text_or(map_get(context->variables, "LIT_OPTS"), ""), NULL, &options,
+                           NULL))
+        read_lit_params(options, &step->lit);
+    GPtrArray *steps = context->scanner->log->steps;
+    if (steps->len < MOST_TEST_STEPS)
+        g_ptr_array_add(steps, step);
+    else
+        test_step_free(step);
+}
+
+static void read_runner(const ScriptContext *context, const ShellCommand *command)
+{
+    TestStep *step = step_start(context, command);
+    read_lit_params(command->words, &step->lit);
+    STRV_EACH (word, command->words)
+        if (text_after(*word, "--preset"))
+            strv_add_once(&step->doubts, "CI ran ctest with a preset");
+    step_record(context, step);
+}
+
+static char *with_placeholders(const Scanner *scanner, const char *word)
+{
+    const char *const places[][2] = {{scanner->configured_build, BUILD_PLACEHOLDER "/"},
+                                     {scanner->log->checkout_directory, SOURCE_PLACEHOLDER "/"}};
+    /* A last slash makes a directory itself look like what is below it. */
+    char *placed = g_strconcat(word, "/", NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *directory = g_strconcat(places[i][0], "/", NULL);
+        if (directory)
+            text_take(&placed, text_replace(placed, directory, places[i][1]));
+    }
+    placed[strlen(placed) - 1] = '\0';
+    return placed;
+}
+
+static void read_binary(const ScriptContext *context, const ShellCommand *command)
+{
+    Scanner *scanner = context->scanner;
+    TestStep *step = step_start(context, command);
+    step->program = g_strdup(text_basename(*command->words));
+    STRV_EACH (word, command->words + 1)
+        if (!pattern_match(OWN_GTEST_OPTION, *word, NULL))
+            strv_take(&step->arguments, with_placeholders(scanner, *word));
+
+    /* A log hides a step's `working-directory`. Ours holds if it puts the binary in the build. */
+    g_autofree char *path = g_canonicalize_filename(*command->words, context->directory);
+    g_autofree char *binary = with_placeholders(scanner, path);
+    g_autofree char *directory = with_placeholders(scanner, context->directory);
+    if (text_after(binary, BUILD_PLACEHOLDER) && pattern_match(PLACED_DIRECTORY, directory, NULL))
+        step->directory = g_steal_pointer(&directory);
+    text_set(&scanner->build.check_program, step->program);
+    step_record(context, step);
+}
+
+static bool is_test_binary(char *const *words)
+{
+    bool has_gtest_option = false;
+    STRV_EACH (word, words + 1)
+        has_gtest_option |= text_after(*word, "--gtest_") != NULL;
+    return pattern_match(has_gtest_option ? "/[^/.]+$" : "/[\\w-]*[Tt]est[\\w-]*$", *words, NULL);
+}
+
+bool test_command_read(const ScriptContext *context, const ShellCommand *command,
+                       const char *program)
+{
+    const char *target = NULL;
+    STRV_EACH (word, command->words + 1)
+        if (pattern_match("^check(?:-[\\w-]+)?$", *word, NULL))
+            target = *word;
+
+    if (pattern_match("^(?:cmake|ninja|g?make)(?:\\.exe)?$", program, NULL)) {
+        if (!target && !strv_has(command->words, "test"))
+            return false;
+        TestStep *step = step_start(context, command);
+        step->target = g_strdup(target);
+        step_record(context, step);
+    } else if (pattern_match("^(?:ctest|(?:llvm-)?lit)(?:\\.exe|\\.py)?$", program, NULL)) {
+        read_runner(context, command);
+    } else if (is_test_binary(command->words)) {
+        read_binary(context, command);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool run_alike(const TestStep *a, const TestStep *b)
+{
+    return strv_equal(a->environment, b->environment) && strv_equal(a->lit, b->lit) &&
+           strv_equal(a->arguments, b->arguments) && strv_equal(a->doubts, b->doubts);
+}
+
+void test_commands_end(Scanner *scanner, guint first)
+{
+    const GPtrArray *steps = scanner->log->steps;
+    if (first >= steps->len)
+        return;
+    TestStep *last = steps->pdata[steps->len - 1];
+    bool alike = true;
+    for (guint i = first; i < steps->len; i++) {
+        const TestStep *step = steps->pdata[i];
+        alike &= run_alike(step, last);
+        if (step->program && !text_equal(step->program, scanner->build.check_program))
+            text_set(&scanner->build.check_program, NULL);
+    }
+    if (!alike)
+        strv_add(&last->doubts,
+                 "CI's step ran tests in several ways, and only the last is replayed");
+}
