@@ -10,7 +10,8 @@
 typedef struct {
     const char *at;
     GStrv *variables;
-    GPtrArray *commands;
+    ShellHandler handler;
+    void *data;
     ShellCommand command;
     guint word_count;
     GString *word;
@@ -65,6 +66,17 @@ static void end_word(Lexer *lexer)
     lexer->in_word = false;
 }
 
+static void assign(const Lexer *lexer, const ShellCommand *command)
+{
+    STRV_EACH (assignment, command->assignments) {
+        g_autofree char *name = entry_name(*assignment);
+        if (lexer->branch_depth || command->unresolved)
+            map_unset(lexer->variables, name);
+        else if (strv_count(*lexer->variables) < MOST_VARIABLES)
+            map_set(lexer->variables, name, entry_value(*assignment));
+    }
+}
+
 static void end_command(Lexer *lexer)
 {
     end_word(lexer);
@@ -76,15 +88,9 @@ static void end_command(Lexer *lexer)
         if (text_equal(*command->words, "unset"))
             STRV_EACH (name, command->words + 1)
                 map_unset(lexer->variables, *name);
-        g_ptr_array_add(lexer->commands, command);
-        return;
-    }
-    STRV_EACH (assignment, command->assignments) {
-        g_autofree char *name = entry_name(*assignment);
-        if (lexer->branch_depth || command->unresolved)
-            map_unset(lexer->variables, name);
-        else if (strv_count(*lexer->variables) < MOST_VARIABLES)
-            map_set(lexer->variables, name, entry_value(*assignment));
+        lexer->handler(command, lexer->data);
+    } else {
+        assign(lexer, command);
     }
     command_free(command);
 }
@@ -187,13 +193,11 @@ static void read_escape(Lexer *lexer)
     }
 }
 
-GPtrArray *shell_parse(const char *script, GStrv *variables)
+void shell_each(const char *script, GStrv *variables, ShellHandler handler, void *data)
 {
     g_autoptr(GString) word = g_string_new(NULL);
-    Lexer lexer = {.at = script,
-                   .variables = variables,
-                   .word = word,
-                   .commands = g_ptr_array_new_with_free_func(command_free)};
+    Lexer lexer = {
+        .at = script, .variables = variables, .word = word, .handler = handler, .data = data};
     for (char c = 0; (c = *lexer.at);) {
         if (c == '\'' || c == '"') {
             read_quoted(&lexer);
@@ -216,7 +220,20 @@ GPtrArray *shell_parse(const char *script, GStrv *variables)
         }
     }
     end_command(&lexer);
-    return lexer.commands;
+}
+
+static void collect(ShellCommand *command, void *commands)
+{
+    g_ptr_array_add(commands, g_memdup2(command, sizeof *command));
+    *command = (ShellCommand){0};
+}
+
+GPtrArray *shell_parse(const char *script)
+{
+    GPtrArray *commands = g_ptr_array_new_with_free_func(command_free);
+    g_auto(GStrv) variables = NULL;
+    shell_each(script, &variables, collect, commands);
+    return commands;
 }
 
 char *shell_from_cmd(const char *script)

@@ -10,11 +10,16 @@ typedef struct {
     GStrv unresolved;  /* expansions whose value is unknown; each expanded to nothing */
 } ShellCommand;
 
-/* Splits a script into ShellCommands. *variables supplies the expansions and receives the script's
- * own assignments; one made under `if` or `case` makes its variable unknown. */
-GPtrArray *shell_parse(const char *script, GStrv *variables);
+/* The handler may take the command's lists. */
+typedef void (*ShellHandler)(ShellCommand *command, void *data);
 
-/* Rewrites a cmd.exe script so that shell_parse can read it. */
+/* Hands over each command in turn. *variables supplies the expansions and receives the script's own
+ * assignments so far; one made under `if` or `case` makes its variable unknown. */
+void shell_each(const char *script, GStrv *variables, ShellHandler handler, void *data);
+
+GPtrArray *shell_parse(const char *script); /* ShellCommands */
+
+/* Rewrites a cmd.exe script so that these can read it. */
 char *shell_from_cmd(const char *script);
 
 /* Quotes only the words that need it. */

@@ -12,8 +12,7 @@ typedef struct {
 /* The first program of the command line, without the `not` that expects it to fail. */
 static GStrv under_gdb(const char *command)
 {
-    g_auto(GStrv) variables = NULL;
-    g_autoptr(GPtrArray) parts = shell_parse(text_or(command, ""), &variables);
+    g_autoptr(GPtrArray) parts = shell_parse(text_or(command, ""));
     const ShellCommand *first = parts->len ? parts->pdata[0] : NULL;
     if (!first || !strv_count(first->words))
         return NULL;

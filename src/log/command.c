@@ -53,8 +53,7 @@ char *command_key(const char *line)
     g_autofree char *unix_line = g_strdup(line);
     if (pattern_match("\\b[A-Za-z]:\\\\", line, NULL))
         g_strdelimit(unix_line, "\\", '/');
-    g_auto(GStrv) variables = NULL;
-    g_autoptr(GPtrArray) commands = shell_parse(unix_line, &variables);
+    g_autoptr(GPtrArray) commands = shell_parse(unix_line);
     g_auto(GStrv) keys = NULL;
     ARRAY_EACH (ShellCommand, command, commands)
         strv_take(&keys, key_of(command));

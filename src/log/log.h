@@ -36,7 +36,7 @@ SCHEMA_DECLARE(Compiler, compiler)
 typedef struct {
     char *target; /* the check-* target that it built */
     GStrv environment;
-    GStrv assigned;            /* those of its variables that were set on the command itself */
+    GStrv assigned;            /* those of its variables that its script set */
     GStrv lit;                 /* lit's parameters */
     char *program, *directory; /* of a test binary that it ran itself */
     GStrv arguments;

@@ -194,24 +194,41 @@ static void unwrap(ShellCommand *command)
     strv_replace(&command->words, g_strdupv(words));
 }
 
+typedef struct {
+    Scanner *scanner;
+    GStrv *variables;
+    GStrv inherited;
+    char *directory;
+    gint64 line;
+} Shell;
+
+static void follow_command(ShellCommand *command, void *data)
+{
+    Shell *shell = data;
+    if (text_equal(command->words[0], "cd") && command->words[1])
+        text_take(&shell->directory, g_canonicalize_filename(command->words[1], shell->directory));
+    unwrap(command);
+    g_auto(GStrv) variables = g_strdupv(*shell->variables);
+    map_merge(&variables, command->assignments);
+    read_command(&(ScriptContext){shell->scanner, variables, shell->inherited, shell->directory,
+                                  shell->line},
+                 command);
+}
+
 void script_read(Scanner *scanner, const char *script, GStrv *variables, gint64 line)
 {
     STRV_EACH (name, WORDS("GITHUB_WORKSPACE", "PWD"))
         if (!map_get(*variables, *name))
             map_set(variables, *name, workspace_of(scanner));
-    g_autoptr(GPtrArray) commands = shell_parse(script, variables);
-    g_autofree char *directory = g_canonicalize_filename(workspace_of(scanner), "/");
+    /* What a person exported earlier in a paste was meant for the tests too. */
+    g_auto(GStrv) inherited =
+        variables == &scanner->pasted_variables ? NULL : g_strdupv(*variables);
+    Shell shell = {scanner, variables, inherited,
+                   g_canonicalize_filename(workspace_of(scanner), "/"), line};
     guint first_step = scanner->log->steps->len;
-    ARRAY_EACH (ShellCommand, command, commands) {
-        if (text_equal(command->words[0], "cd") && command->words[1])
-            text_take(&directory, g_canonicalize_filename(command->words[1], directory));
-        unwrap(command);
-        ScriptContext context = {scanner, g_strdupv(*variables), directory, line};
-        map_merge(&context.variables, command->assignments);
-        read_command(&context, command);
-        g_strfreev(context.variables);
-    }
+    shell_each(script, variables, follow_command, &shell);
     test_commands_end(scanner, first_step);
+    g_free(shell.directory);
 }
 
 void script_read_step(Scanner *scanner)

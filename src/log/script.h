@@ -6,7 +6,8 @@
 
 typedef struct {
     Scanner *scanner;
-    GStrv variables; /* as the command sees them */
+    GStrv variables;        /* as the command sees them */
+    char *const *inherited; /* as the step gave them, before its script */
     const char *directory;
     gint64 line;
 } ScriptContext;

@@ -23,7 +23,13 @@ static TestStep *step_start(const ScriptContext *context, const ShellCommand *co
     TestStep *step = test_step_new();
     step->environment = g_strdupv(context->variables);
     step->assigned = g_strdupv(command->assignments);
+    STRV_EACH (entry, context->variables) /* a script's own variables are in lower case */
+        if (g_ascii_isupper(**entry) && !strv_has(context->inherited, *entry))
+            map_merge(&step->assigned, WORDS(*entry));
     step->lit = g_strdupv(context->scanner->suite_params);
+    STRV_EACH (entry, command->assignments)
+        if (command->unresolved && !*entry_value(*entry))
+            strv_addf(&step->doubts, "the log does not show the value in %s", *entry);
     return step;
 }
 
@@ -75,6 +81,9 @@ static void read_binary(const ScriptContext *context, const ShellCommand *comman
     STRV_EACH (word, command->words + 1)
         if (!pattern_match(OWN_GTEST_OPTION, *word, NULL))
             strv_take(&step->arguments, with_placeholders(scanner, *word));
+
+    if (command->unresolved && step->arguments)
+        strv_addf(&step->doubts, "the log does not show the value of %s", *command->unresolved);
 
     /* A log hides a step's `working-directory`. Ours holds if it puts the binary in the build. */
     g_autofree char *path = g_canonicalize_filename(*command->words, context->directory);

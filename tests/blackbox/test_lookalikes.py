@@ -90,10 +90,12 @@ def test_a_program_that_fails_before_filecheck_confirms_no_cause(user, project):
     assert user.json(*command, "--rev", "changed", status=1)["match"] == "status"
 
 
-@pytest.mark.parametrize("wrapper", ["cmake -E env", "timeout 60 env"])
-def test_a_variable_set_by_a_wrapper(user, project, wrapper):
+@pytest.mark.parametrize(
+    "step", ["cmake -E env MODE=1 {}", "timeout 60 env MODE=1 {}", "export MODE=1; {}; unset MODE"]
+)
+def test_a_variable_however_it_was_set(user, project, step):
     files = {"CMakeLists.txt": SCRIPT, "t.sh": 'test -z "$MODE"'}
-    user.run(*project(files, steps=(CONFIGURE, f"{wrapper} MODE=1 {CTEST}")), status=1)
+    user.run(*project(files, steps=(CONFIGURE, step.format(CTEST))), status=1)
 
 
 @pytest.mark.parametrize(
@@ -207,6 +209,8 @@ def test_the_first_of_two_binaries_in_a_step(user, project):
     "steps, doubt",
     [
         ((CONFIGURE, f"MODE=1 {CTEST}\n{CTEST}"), "several ways"),
+        ((CONFIGURE, f"export MODE=1\n{CTEST}\nexport MODE=\n{CTEST}"), "several ways"),
+        ((CONFIGURE, f"for m in 1 2; do MODE=$m {CTEST}; done"), "value in MODE="),
         (("cd src && cmake --preset p", "cd src && ctest --preset p"), "preset"),
     ],
 )

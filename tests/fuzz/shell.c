@@ -4,8 +4,7 @@
 
 static void fuzz(const char *text, G_GNUC_UNUSED size_t length)
 {
-    g_auto(GStrv) variables = NULL;
-    g_ptr_array_unref(shell_parse(text, &variables));
+    g_ptr_array_unref(shell_parse(text));
     g_free(shell_from_cmd(text));
     g_free(command_key(text));
 

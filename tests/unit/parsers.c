@@ -8,8 +8,8 @@
 
 static char *last_command(const char *script)
 {
-    g_auto(GStrv) variables = g_strdupv(WORDS("ARGS=--hip --cuda"));
-    g_autoptr(GPtrArray) commands = shell_parse(script, &variables);
+    g_autofree char *whole = g_strconcat("ARGS='--hip --cuda'\n", script, NULL);
+    g_autoptr(GPtrArray) commands = shell_parse(whole);
     return strv_join("|", ((ShellCommand *)commands->pdata[commands->len - 1])->words);
 }
 
