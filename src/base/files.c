@@ -64,6 +64,13 @@ char *file_read(const char *path, gint64 limit, gsize *length, GError **error)
     return g_string_free(g_steal_pointer(&text), FALSE);
 }
 
+char *file_checksum(const char *path)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
+    return bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA1, bytes) : NULL;
+}
+
 bool file_contains(const char *path, const char *text)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
@@ -158,6 +165,23 @@ GStrv directory_find(const char *root, const char *name)
             g_strv_builder_add(found, entry->fts_path);
     g_auto(GStrv) paths = g_strv_builder_end(found);
     return *paths ? sorted(g_steal_pointer(&paths)) : NULL;
+}
+
+GPtrArray *tree_list(const char *root)
+{
+    GPtrArray *entries = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(Walk) walk = walk_open(root);
+    for (FTSENT *found = NULL; (found = fts_read(walk));) {
+        if (found->fts_info == FTS_DP || found->fts_info == FTS_NS)
+            continue;
+        const struct timespec *time = &found->fts_statp->st_mtim;
+        TreeEntry *entry = g_malloc(sizeof *entry + found->fts_pathlen + 1);
+        entry->modified = time->tv_sec * 1000000000LL + time->tv_nsec;
+        entry->is_directory = S_ISDIR(found->fts_statp->st_mode);
+        memcpy(entry->path, found->fts_path, found->fts_pathlen + 1U);
+        g_ptr_array_add(entries, entry);
+    }
+    return entries;
 }
 
 bool tree_remove(const char *path, GError **error)

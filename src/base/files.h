@@ -19,6 +19,7 @@ bool file_exists_in(const char *directory, const char *name);
 /* Reads a file, or standard input for "-"; length may be NULL. */
 char *file_read(const char *path, gint64 limit, gsize *length, GError **error);
 bool file_contains(const char *path, const char *text); /* binary files too */
+char *file_checksum(const char *path);                  /* NULL when it cannot be read */
 
 /* Replaces the file whole or not at all, making its directory first. */
 bool file_write(const char *path, const char *text, GError **error);
@@ -30,6 +31,14 @@ GStrv directory_glob(const char *directory, const char *glob); /* sorted paths *
 GStrv directory_find(const char *root, const char *name);      /* paths at any depth, sorted */
 bool tree_remove(const char *path, GError **error);
 gint64 tree_size(const char *path);
+
+typedef struct {
+    gint64 modified; /* in nanoseconds */
+    bool is_directory;
+    char path[];
+} TreeEntry;
+
+GPtrArray *tree_list(const char *root); /* TreeEntries: the root, and all below it */
 
 /* An advisory lock between cirepro processes. The kernel drops it when its holder dies. */
 typedef struct Lock Lock;

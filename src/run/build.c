@@ -3,6 +3,7 @@
 #include "run/doctor.h"
 #include "run/leftovers.h"
 #include "run/step.h"
+#include "run/undeclared.h"
 #include "run/workspace.h"
 
 bool build_has_target(const Run *run, const char *target)
@@ -86,7 +87,24 @@ static bool configure(Run *run, const Workspace *workspace, char *const *argv, G
     if (output->status)
         return (run->broken = observe_break(output, RUNNER_CONFIGURE, NULL, error));
     g_free(step_query(run, WORDS("ninja", "-C", run->build_directory, "-t", "cleandead")));
+    undeclared_expire_outputs(run->build_directory, run->source_directory, false);
     return mark_write(run->build_directory, "cirepro-configured", state, error);
+}
+
+/* Takes out what earlier tests wrote, and the build's copies of files that this commit lacks. */
+static bool tidy(const Run *run, const Workspace *workspace, GError **error)
+{
+    const char *build = run->build_directory;
+    bool damaged = false;
+    if (!leftovers_remove(workspace->sources, NULL, error) ||
+        !leftovers_remove(build, &damaged, error))
+        return false;
+    if (damaged)
+        undeclared_expire_outputs(build, workspace->sources, true);
+    g_auto(GStrv) leaving = workspace_files_not_in(workspace, &run->source);
+    return (!damaged || mark_write(build, "cirepro-configured", NULL, error)) &&
+           leftovers_unmark(workspace->sources, error) && leftovers_unmark(build, error) &&
+           undeclared_remove_copies(build, leaving, error);
 }
 
 /* failed_in_ci, which may be NULL, is the target whose failure is looked for. */
@@ -185,19 +203,22 @@ bool build_from_source(Run *run, GError **error)
     if (!run->plan && !run->image && !file_exists(run->build_directory))
         doctor_warn_before_build(run->profile,
                                  first && first->suite->devices ? first->wanted : NULL);
-    if (!workspace->shared && !workspace_check_out(run, workspace, &run->source, NULL, error))
+    if (!workspace->shared && !((run->plan || tidy(run, workspace, error)) &&
+                                workspace_check_out(run, workspace, &run->source, NULL, error)))
         return false;
+    if (file_exists_in(run->source_directory, ".gitmodules"))
+        run_note(run, "this commit has submodules, which cirepro does not check out");
     g_auto(GStrv) argv = configure_command(run, error);
     if (!argv || workspace->shared)
         return argv;
 
-    if (!(run->plan || leftovers_remove(run->build_directory, error)) ||
-        !configure(run, workspace, argv, error))
+    if (!configure(run, workspace, argv, error))
         return false;
     if (!run->broken && !judge_build_failures(run, error))
         return false;
     if (!run->broken && targets && !build_for_tests(run, targets, error))
         return false;
-    return (run->plan || leftovers_mark(run->build_directory, error)) &&
+    return (run->plan || (leftovers_mark(run->build_directory, error) &&
+                          leftovers_mark(run->source_directory, error))) &&
            (run->broken || workspace_publish(run, workspace, error));
 }

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/limits.h"
+#include "base/pattern.h"
 #include "base/text.h"
 
 #include <fcntl.h>
@@ -48,13 +49,9 @@ static bool write_list(const char *build, const char *suffix, char *const *paths
 static bool read_version(const char *path, Version *version)
 {
     struct stat status;
-    gsize length = 0;
-    g_autofree char *bytes =
-        stat(path, &status) == 0 ? file_read(path, LIMIT_JSON_BYTES, &length, NULL) : NULL;
-    if (!bytes)
+    g_autofree char *checksum = stat(path, &status) == 0 ? file_checksum(path) : NULL;
+    if (!checksum)
         return false;
-    g_autofree char *checksum =
-        g_compute_checksum_for_data(G_CHECKSUM_SHA1, (guchar *)bytes, length);
     g_strlcpy(version->checksum, checksum, sizeof version->checksum);
     version->modified = status.st_mtim;
     return true;
@@ -114,18 +111,46 @@ void reconfiguration_free(Reconfiguration *state)
     g_free(state);
 }
 
-bool leftovers_mark(const char *build, GError **error)
+bool leftovers_mark(const char *root, GError **error)
 {
-    g_auto(GStrv) present = directory_find(build, "*");
-    return write_list(build, BUILT_LIST, present, error);
+    g_autoptr(GPtrArray) entries = tree_list(root);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    ARRAY_EACH (TreeEntry, entry, entries)
+        g_ptr_array_add(paths, entry->path);
+    g_ptr_array_add(paths, NULL);
+    return write_list(root, BUILT_LIST, (char **)paths->pdata, error);
 }
 
-bool leftovers_remove(const char *build, GError **error)
+/* Records that the runners rewrite, and downloads that nothing would restore. */
+static bool may_change(const char *inside)
 {
-    g_autoptr(GHashTable) built = set_of(read_list(build, BUILT_LIST));
-    g_auto(GStrv) present = g_hash_table_size(built) ? directory_find(build, "*") : NULL;
-    STRV_EACH (path, present)
-        if (!g_hash_table_contains(built, *path) && !tree_remove(*path, error))
+    return pattern_match("^/(?:Testing|_deps)/|/\\.(?:lit_test_times|ninja_)", inside, NULL);
+}
+
+bool leftovers_remove(const char *root, bool *damaged, GError **error)
+{
+    g_autofree char *list = g_strconcat(root, BUILT_LIST, NULL);
+    g_autoptr(GPtrArray) mark = tree_list(list);
+    if (!mark->len)
+        return true;
+    gint64 marked = ((TreeEntry *)mark->pdata[0])->modified;
+    g_autoptr(GHashTable) unseen = set_of(read_list(root, BUILT_LIST));
+    g_autoptr(GPtrArray) entries = tree_list(root);
+    ARRAY_EACH (TreeEntry, entry, entries) {
+        bool built = g_hash_table_remove(unseen, entry->path);
+        bool rewritten = built && damaged && !entry->is_directory && entry->modified > marked &&
+                         !may_change(entry->path + strlen(root));
+        if ((!built || rewritten) && !tree_remove(entry->path, error))
             return false;
-    return write_list(build, BUILT_LIST, NULL, error);
+        if (rewritten)
+            *damaged = true;
+    }
+    if (damaged && g_hash_table_size(unseen))
+        *damaged = true;
+    return true;
+}
+
+bool leftovers_unmark(const char *root, GError **error)
+{
+    return write_list(root, BUILT_LIST, NULL, error);
 }

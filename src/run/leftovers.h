@@ -15,6 +15,10 @@ bool reconfiguration_end(const Reconfiguration *state, GError **error);
 void reconfiguration_free(Reconfiguration *state);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reconfiguration, reconfiguration_free)
 
-/* The first notes the files of a finished build; the second removes any that came after. */
-bool leftovers_mark(const char *build, GError **error);
-bool leftovers_remove(const char *build, GError **error);
+/* Notes what a finished build left in a tree. The mark must go before the tree is changed. */
+bool leftovers_mark(const char *root, GError **error);
+bool leftovers_unmark(const char *root, GError **error);
+
+/* Removes what came after the mark. With `damaged`, files that were rewritten go too, and it is set
+ * if any of the build's files is now missing. */
+bool leftovers_remove(const char *root, bool *damaged, GError **error);

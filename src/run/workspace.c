@@ -134,6 +134,26 @@ bool workspace_check_out(Run *run, Workspace *workspace, const Tree *tree, char 
     return workspace->same_tree || mark_write(workspace->directory, "tree", tree->id, error);
 }
 
+GStrv workspace_files_not_in(const Workspace *workspace, const Tree *tree)
+{
+    g_autofree char *index = path_join(workspace->directory, "index-");
+    if (!file_exists(index) || mark_is(workspace->directory, "tree", tree->id))
+        return NULL;
+    g_autofree char *listed = repository_git(
+        tree->repository,
+        &(GitCall){.arguments = WORDS("-c", "core.quotePath=false", "diff-index", "--cached",
+                                      "--name-only", "--diff-filter=A", tree->id),
+                   .index = index,
+                   .work_tree = workspace->sources},
+        NULL);
+    g_auto(GStrv) names = g_strsplit(text_or(listed, ""), "\n", -1);
+    GStrv files = NULL;
+    STRV_EACH (name, names)
+        if (**name)
+            strv_take(&files, path_join(workspace->sources, *name));
+    return files;
+}
+
 bool workspace_publish(const Run *run, Workspace *workspace, GError **error)
 {
     if (run->plan || !workspace->state)

@@ -22,6 +22,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)
 bool workspace_check_out(Run *run, Workspace *workspace, const Tree *tree, char *const *directories,
                          GError **error);
 
+/* The files of its whole checkout that the tree lacks. */
+GStrv workspace_files_not_in(const Workspace *workspace, const Tree *tree);
+
 /* Declares it complete, and lets others in. */
 bool workspace_publish(const Run *run, Workspace *workspace, GError **error);
 

@@ -1,0 +1,12 @@
+/* Projects read files without telling ninja, as when a POST_BUILD step copies test data. In a
+ * reused tree, what came of those files would be another commit's. */
+#pragma once
+
+#include "base/error.h"
+
+/* Removes the outputs of each command that names a source file or directory which changed after
+ * it ran. With `all`, of each that names one at all. */
+void undeclared_expire_outputs(const char *build, const char *sources, bool all);
+
+/* Removes the tree's copies of these source files, which are about to go. */
+bool undeclared_remove_copies(const char *build, char *const *files, GError **error);
