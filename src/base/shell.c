@@ -236,9 +236,20 @@ GPtrArray *shell_parse(const char *script)
     return commands;
 }
 
-char *shell_from_cmd(const char *script)
+char *shell_from_cmd(const char *script, char *const *variables)
 {
     g_autofree char *joined = pattern_replace("\\^[ \\t]*\\n", script, " ");
+    /* cmd pastes a value in before it parses, so the quotes in it group words. */
+    STRV_EACH (entry, variables) {
+        g_autofree char *name = entry_name(*entry);
+        g_autofree char *reference = g_strconcat("%", name, "%", NULL);
+        char *use = strchr(*entry, '"') ? strstr(joined, reference) : NULL;
+        if (use && strlen(joined) < MOST_WORD_BYTES) {
+            *use = '\0';
+            text_take(&joined,
+                      g_strconcat(joined, entry_value(*entry), use + strlen(reference), NULL));
+        }
+    }
     g_autofree char *exported =
         pattern_replace("(?mi)^\\s*set \"?(\\w+)=([^\"\\n]*)\"?$", joined, "$1=\"$2\"");
     return g_strdelimit(pattern_replace("%(\\w+)%", exported, "$${$1}"), "\\", '/');

@@ -20,7 +20,7 @@ void shell_each(const char *script, GStrv *variables, ShellHandler handler, void
 GPtrArray *shell_parse(const char *script); /* ShellCommands */
 
 /* Rewrites a cmd.exe script so that these can read it. */
-char *shell_from_cmd(const char *script);
+char *shell_from_cmd(const char *script, char *const *variables);
 
 /* Quotes only the words that need it. */
 char *shell_quote(const char *word);

@@ -172,7 +172,9 @@ static bool reconcile(const CliCommand *command, Options *options, GError **erro
 bool options_parse(const CliCommand *command, char **argv, Options *options, GError **error)
 {
     g_autoptr(GOptionContext) context = context_for(command, options);
-    g_auto(GStrv) words = g_strdupv(argv);
+    g_auto(GStrv) words = NULL;
+    STRV_EACH (word, argv) /* GLib takes no value joined to a short option */
+        strv_take(&words, pattern_replace("^-j(\\d+)$", *word, "--jobs=$1"));
     g_autoptr(GError) refusal = NULL;
     if (!g_option_context_parse_strv(context, &words, &refusal))
         return refusal->domain == G_OPTION_ERROR ? explain_refusal(command, refusal, error)

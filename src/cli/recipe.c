@@ -4,8 +4,8 @@
 
 Recipe *cli_distil(const Options *options, const Job *job, GError **error)
 {
-    g_autoptr(Recipe) recipe = recipe_from_job(job, options->profile, error);
-    if (!recipe || (options->tests && !recipe_select_tests(recipe, options->tests, error)))
+    g_autoptr(Recipe) recipe = recipe_from_job(job, options->profile, options->tests, error);
+    if (!recipe)
         return NULL;
 
     STRV_EACH (missing, job->missing) {

@@ -166,6 +166,8 @@ Job *job_from_logs(Log *log, Log *build_log, const char *url, gint64 run, const 
 
     const Log *configured = job_configure_log(job);
     schema_assign(&configure_schema, &job->configure, &configured->configure);
+    strv_replace(&job->configure.environment,
+                 NULL); /* mostly CI's own; a recipe picks from the log */
     strv_replace(&job->configure.args, without_host_paths(configured->configure.args));
     /* The only compiler that a test job names is the toolchain under test. */
     if (configured->configure.tool != TOOL_UNKNOWN || !log->toolchain_used)

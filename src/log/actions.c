@@ -24,7 +24,10 @@ static void read_inputs(Scanner *scanner)
     char *const *inputs = scanner->step.with;
     const char *artifact =
         text_or(map_get(inputs, "toolchain_artifact"), map_get(inputs, "sycl_toolchain_artifact"));
-    const char *image = text_or(map_get(inputs, "image"), map_get(inputs, "build_image"));
+    const char *image = text_or(map_get(inputs, "image"), text_or(map_get(inputs, "build_image"),
+                                                                  map_get(inputs, "docker_image")));
+    STRV_EACH (input, inputs)
+        scanner->log->old_binaries |= g_str_has_suffix(*input, "binaries_artifact=in-container");
     if (artifact && *artifact && !map_get(inputs, "build_cache_root"))
         text_set(&scanner->log->toolchain_used, artifact);
     if (image && *image)
@@ -113,7 +116,7 @@ static bool read_preamble(Scanner *scanner, const Line *line)
     } else if ((rest = text_after(text, "Complete job name: "))) {
         text_set_if_unknown(&log->name, rest);
     } else if (text_after(text, "##[command]") &&
-               pattern_match("docker pull (\\S+)$", text, &match) &&
+               pattern_match("docker (?:--config \\S+ )?pull (\\S+)$", text, &match) &&
                !map_get(log->lines, "image")) {
         text_take(&log->image, match_group(&match, 1));
         scanner_note_line(scanner, "image", line->number);

@@ -29,6 +29,8 @@ static char *key_of(const ShellCommand *command)
         text_take(word, pattern_replace("(?:^-[IL])?[^=,]*/|\\.exe$", *word, ""));
         if (text_equal(*word, "filecheck"))
             text_set(word, "FileCheck");
+        else if (pattern_match("^python[\\d.]*$", *word, NULL))
+            text_set(word, "python");
     }
 
     g_auto(GStrv) key = NULL;
@@ -100,4 +102,15 @@ void command_read_device_from_name(const char *test, Device *device)
     for (size_t i = 0; !device->backend && i < G_N_ELEMENTS(marks); i++)
         if (pattern_match(marks[i][0], test, NULL))
             selector_read(marks[i][1], device, NULL);
+}
+
+void command_read_lit_params(char *const *words, GStrv *params)
+{
+    STRV_EACH (word, words) {
+        const char *param = text_or(text_after(*word, "--param="), text_after(*word, "-D"));
+        if ((text_equal(*word, "--param") || text_equal(*word, "-D")) && word[1])
+            param = word[1];
+        if (param && *param && *param != '=')
+            map_merge(params, WORDS(param));
+    }
 }

@@ -93,7 +93,7 @@ static bool read_result(Scanner *scanner, const Line *line)
     g_autofree char *name = match_group(&match, 2);
     /* Under --repeat until-pass, a retry's line has no count. */
     if (text_after(outcome, "Passed") && !g_ascii_isdigit(*line->text))
-        scanner_retract(scanner, name);
+        scanner_retract(scanner, name, ctest->first_line);
     /* What failed inside a test that passed was expected to. */
     if (text_after(outcome, "Passed") || strstr(outcome, "Skipped") || strstr(outcome, "Disabled"))
         return true;
@@ -160,6 +160,8 @@ bool ctest_feed(Scanner *scanner, const Line *line)
     if (text_after(text, "Test project ") ||
         (text_after(text, "Start ") && pattern_match("^Start +\\d+: ", text, NULL))) {
         end_failed_test(scanner);
+        if (*text == 'T')
+            ctest->first_line = line->number;
         ctest->started = scanner->testing = true;
     } else if (text_after(text, "The following tests ") ||
                ((ctest->started || ctest->failed) && g_ascii_isdigit(*text) &&

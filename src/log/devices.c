@@ -58,6 +58,8 @@ static void complete_from_listing(const Scanner *scanner, Device *device)
     }
     if (found)
         device_complete(device, found);
+    if (found && text_has(found->platform, "Level-Zero V2"))
+        text_set_if_unknown(&device->adapter, "v2");
 }
 
 static void complete(const Scanner *scanner, gint64 step, Device *device)

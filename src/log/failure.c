@@ -36,6 +36,7 @@ static const Field failure_fields[] = {
     {FIELD(Failure, directory, FIELD_TEXT), .pattern = PLACED_DIRECTORY,
      .expected = "{source} or {build}, or a directory below one"},
     {FIELD(Failure, timeout, FIELD_COUNT), .zero_is_unknown = true},
+    {FIELD(Failure, doubt, FIELD_TEXT)},
     {FIELD(Failure, place, FIELD_TEXT)},
     {FIELD(Failure, message, FIELD_TEXT)},
     {FIELD(Failure, line, FIELD_COUNT), .zero_is_unknown = true},
@@ -86,6 +87,14 @@ bool failure_breaks_build(const Failure *failure)
 {
     return failure->kind == KIND_COMPILE || failure->kind == KIND_LINK ||
            failure->kind == KIND_CONFIGURE;
+}
+
+bool failure_answers_to(const Failure *failure, const char *name)
+{
+    if (!failure->test || !g_str_has_suffix(failure->test, name))
+        return text_equal(name, failure->test_case);
+    size_t start = strlen(failure->test) - strlen(name);
+    return start == 0 || strchr("/ ", failure->test[start - 1]);
 }
 
 char *failure_summary(const Failure *failure)

@@ -57,6 +57,7 @@ typedef struct {
     GStrv arguments;   /* its other arguments, */
     char *directory;   /* and where it was started */
     gint64 timeout;    /* the seconds after which it was killed */
+    char *doubt;       /* why no pass of this test counts */
     char *place;       /* FILE:LINE of the fault */
     char *message;
     gint64 line; /* in the log */
@@ -74,6 +75,9 @@ Failure *failure_create(Runner runner, const char *test, gint64 line);
 char *failure_status(const char *exit_code);
 bool failure_is_signal(const char *status);
 bool failure_breaks_build(const Failure *failure);
+
+/* Whether name is its whole name, or the end of that from a slash or the suite on. */
+bool failure_answers_to(const Failure *failure, const char *name);
 
 /* One line: the signature, or what else is known. */
 char *failure_summary(const Failure *failure);

@@ -105,8 +105,13 @@ static bool starts_headless_block(const char *text)
 static bool read_note(Scanner *scanner, const Line *line)
 {
     Match match;
-    if (!(text_after(line->text, "lit") || text_after(line->text, "llvm-lit")) ||
-        !pattern_match(
+    if (!text_after(line->text, "lit") && !text_after(line->text, "llvm-lit"))
+        return false;
+    /* Unified Runtime's suites print their devices as sycl-ls does. */
+    if (pattern_match("^[\\w.-]+: .*? note: +(?=\\[\\w+:)", line->text, &match))
+        return scanner_trusts(scanner, scanner->sycl_ls->devices->len) &&
+               sycl_ls_feed(scanner->sycl_ls, match_rest(&match));
+    if (!pattern_match(
             "^[\\w.-]+: .*? note: (?:(Targeted devices|Backend)[^:]*|Architectures for (\\S+)): ",
             line->text, &match))
         return false;

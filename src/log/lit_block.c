@@ -245,6 +245,18 @@ static void diagnose_output(const Block *block, Failure *failure)
         diagnose_complaint(own->text->str, failure);
 }
 
+/* A RUN line may start a googletest binary, which passes too when it skips its cases. */
+static void read_wrapped_case(const Block *block, Failure *failure)
+{
+    g_autoptr(GtestReader) cases = gtest_read(block->output, NULL);
+    const Failure *first = cases->failures->len ? cases->failures->pdata[0] : NULL;
+    if (!first || failure->runner != RUNNER_LIT || failure->kind == KIND_TIMEOUT)
+        return;
+    text_set(&failure->test_case, first->test_case);
+    if (!failure->device.backend)
+        device_complete(&failure->device, &first->device);
+}
+
 static void read_shell_test(const Block *block, Failure *failure)
 {
     const char *last = block->ran->len ? block->ran->pdata[block->ran->len - 1] : "";
@@ -285,6 +297,7 @@ static void read_shell_test(const Block *block, Failure *failure)
                   g_strdup_printf("error: command failed with exit status: %.20s", code));
     }
     diagnose_output(block, failure);
+    read_wrapped_case(block, failure);
 }
 
 static void add_case(const Failure *shard, Failure *failure, GPtrArray *failures)

@@ -16,6 +16,8 @@ static const Field configure_fields[] = {
     {FIELD(Configure, tool, FIELD_ENUM), FIELD_NAMES(tool_names)},
     {FIELD(Configure, directory, FIELD_TEXT), .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS},
     {FIELD(Configure, args, FIELD_WORDS)},
+    {FIELD(Configure, environment, FIELD_MAP), .pattern = VARIABLE_NAME,
+     .expected = "a variable's name"},
     {0},
 };
 SCHEMA_DEFINE(Configure, configure, configure_fields, 0);
@@ -54,6 +56,7 @@ static const Field log_fields[] = {
     {FIELD(Log, compiler, FIELD_OBJECT), .schema = &compiler_schema},
     {FIELD(Log, image, FIELD_TEXT)},
     {FIELD(Log, image_digest, FIELD_TEXT)},
+    {FIELD(Log, nightly, FIELD_TEXT)},
     {FIELD(Log, toolchain_used, FIELD_TEXT)},
     {FIELD(Log, uploads, FIELD_WORDS)},
     {FIELD(Log, device, FIELD_OBJECT), .schema = &device_schema},

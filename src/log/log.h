@@ -8,6 +8,8 @@
 #define REPOSITORY_NAME "^\\w[\\w.-]*/(?!\\.\\.?$)[\\w.-]+$"
 #define REVISION_NAME "^(?!.*\\.\\.)\\w[\\w./+-]*$"
 #define FULL_SHA "^[0-9a-f]{40}$"
+#define NIGHTLY_TAG "nightly-\\d{4}-\\d\\d-\\d\\d"
+#define VARIABLE_NAME "^[A-Za-z_]\\w*$"
 
 typedef struct {
     char *repository; /* owner/name */
@@ -22,6 +24,7 @@ typedef struct {
     Tool tool;
     char *directory; /* CMake's source directory within the repository */
     GStrv args;
+    GStrv environment; /* that CMake saw */
 } Configure;
 SCHEMA_DECLARE(Configure, configure)
 
@@ -41,6 +44,7 @@ typedef struct {
     char *program, *directory; /* of a test binary that it ran itself */
     GStrv arguments;
     GStrv doubts; /* see Recipe */
+    bool guessed; /* its program may not be a test at all */
 } TestStep;
 SCHEMA_DECLARE(TestStep, test_step)
 
@@ -57,6 +61,8 @@ typedef struct {
     GStrv unresolved;    /* variables in them that the log does not define */
     Compiler compiler;
     char *image, *image_digest;
+    char *nightly;        /* the tag of a release that it downloaded */
+    bool old_binaries;    /* it ran tests that an earlier release had built */
     char *toolchain_used; /* names of artifacts */
     GStrv uploads;
     Device device;    /* of the first failing command, or else the one targeted */

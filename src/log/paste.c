@@ -11,7 +11,7 @@ static const char prompt[] =
 static const char command_start[] =
     "^(?:export |set \\w+=|unset |(?:CC|CXX|LIT_OPTS)=|"
     "(?:(?:cd|mkdir) [^&]+&& *)*(?:time |env |\\w+=\\S* )*"
-    "(?:(?:\\S*python[\\d.]*(?:\\.exe)? +(?:-\\w +)*)?\\S*configure\\.py |(?:\\S*/)?(?:cmake|llvm-lit) |ctest |ninja |"
+    "(?:(?:\\S*python[\\d.]*(?:\\.exe)? +(?:-\\w +)*)?\\S*configure\\.py |(?:\\S*/)?(?:cmake|llvm-lit) |ctest |ninja |g?make |"
     "[\\w./-]*/[\\w-]+ .*--gtest_|\\./[\\w./-]*[Tt]est[\\w-]*(?: -|$)))";
 
 void paste_end(Scanner *scanner, gint64 line)
@@ -21,7 +21,7 @@ void paste_end(Scanner *scanner, gint64 line)
     g_autofree char *straight = pattern_replace("\xE2\x80[\x9C\x9D]", scanner->pasted->str, "\"");
     g_autofree char *script =
         pattern_match("\\^\\n|%\\w+%|\\\\configure\\.py|^set ", straight, NULL)
-            ? shell_from_cmd(straight)
+            ? shell_from_cmd(straight, scanner->pasted_variables)
             : g_strdup(straight);
     g_string_truncate(scanner->pasted, 0);
     script_read(scanner, script, &scanner->pasted_variables, line);

@@ -89,8 +89,16 @@ bool scanner_seen_before(Scanner *scanner, const char *test, const Excerpt *outp
 
 static bool is_bare(const Failure *failure)
 {
-    return !failure->signature && !failure->command &&
+    return !failure->signature && !failure->command && failure->kind != KIND_CRASH &&
            (!failure->status || failure->kind == KIND_TIMEOUT) && !failure->timeout;
+}
+
+static char *identity_of(const Failure *failure)
+{
+    g_autofree char *identity = g_strjoin(
+        "\n", text_or(failure->test, ""), text_or(failure->signature, text_or(failure->status, "")),
+        text_or(failure->device.backend, ""), text_or(failure->program, ""), NULL);
+    return text_digest(identity);
 }
 
 void scanner_add(Scanner *scanner, Failure *failure)
@@ -106,10 +114,7 @@ void scanner_add(Scanner *scanner, Failure *failure)
     Failure *namesake = failure->test ? g_hash_table_lookup(scanner->by_name, name) : NULL;
     if (log->too_many_failures || (namesake && is_bare(failure)))
         return;
-    g_autofree char *identity =
-        g_strjoin("\n", name, text_or(failure->signature, text_or(failure->status, "")),
-                  text_or(failure->device.backend, ""), text_or(failure->program, ""), NULL);
-    if (!g_hash_table_add(scanner->seen_failures, text_digest(identity)))
+    if (!g_hash_table_add(scanner->seen_failures, identity_of(failure)))
         return;
     if (namesake && is_bare(namesake)) {
         schema_assign(&failure_schema, namesake, failure);
@@ -119,20 +124,30 @@ void scanner_add(Scanner *scanner, Failure *failure)
     g_ptr_array_add(log->failures, g_steal_pointer(&owned));
 }
 
-static gboolean is_of_test(G_GNUC_UNUSED gpointer name, gpointer failure, gpointer test)
+static gboolean has_value(G_GNUC_UNUSED gpointer key, gpointer value, gpointer wanted)
 {
-    return text_equal(((Failure *)failure)->test, test);
+    return value == wanted;
 }
 
-void scanner_retract(Scanner *scanner, const char *test)
+void scanner_retract(Scanner *scanner, const char *test, gint64 since_line)
 {
     GPtrArray *failures = scanner->log->failures;
-    if (!g_hash_table_contains(scanner->by_name, test))
+    if (!g_hash_table_remove(scanner->by_name, test))
         return;
-    g_hash_table_foreach_remove(scanner->by_name, is_of_test, (gpointer)test);
-    for (guint i = failures->len; i-- > 0;)
-        if (is_of_test(NULL, failures->pdata[i], (gpointer)test))
-            g_ptr_array_remove_index(failures, i);
+    g_hash_table_remove_all(scanner->seen_blocks);
+    for (guint i = failures->len; i-- > 0;) {
+        Failure *failure = failures->pdata[i];
+        if (!text_equal(failure->test, test))
+            continue;
+        if (failure->line < since_line) {
+            g_hash_table_insert(scanner->by_name, g_strdup(test), failure);
+            continue;
+        }
+        g_autofree char *identity = identity_of(failure);
+        g_hash_table_remove(scanner->seen_failures, identity);
+        g_hash_table_foreach_remove(scanner->by_name, has_value, failure);
+        g_ptr_array_remove_index(failures, i);
+    }
 }
 
 static void collect_gtest_failures(Scanner *scanner)
@@ -163,8 +178,16 @@ static bool add_loose_failure(Scanner *scanner)
     if (failure_breaks_build(failure) &&
         strstr(scanner->loose->text->str, "is not able to compile a simple"))
         failure->kind = KIND_CONFIGURE; /* CMake's own trial of the compiler */
-    if (failure_breaks_build(failure))
+    if (failure_breaks_build(failure)) {
         failure->runner = failure->kind == KIND_CONFIGURE ? RUNNER_CONFIGURE : RUNNER_BUILD;
+    } else if (scanner->build.check_program && scanner->build.ran_cases &&
+               failure->kind != KIND_INFRASTRUCTURE) {
+        /* A googletest binary that failed outside its cases, as at exit, is run whole. */
+        failure->runner = RUNNER_GTEST;
+        failure->test = g_strdup(scanner->build.check_program);
+        failure->program = g_strdup(failure->test);
+        failure->test_case = g_strdup("*");
+    }
     scanner_add(scanner, g_steal_pointer(&failure));
     return true;
 }
@@ -180,7 +203,9 @@ void scanner_end_step(Scanner *scanner, const char *error_line)
     excerpt_clear(scanner->loose);
     scanner->loose_context = 0;
     scanner->build.claimed = 0;
+    scanner->build.ran_cases = false;
     scanner->step_explained = false;
+    test_commands_forget_guesses(scanner->log);
     g_clear_pointer(&scanner->build.check_program, g_free);
 }
 
@@ -226,6 +251,7 @@ static bool gtest_line(Scanner *scanner, const Line *line)
 {
     bool taken = gtest_feed(scanner->gtest, line);
     scanner->testing |= taken;
+    scanner->build.ran_cases |= taken;
     collect_gtest_failures(scanner);
     return taken;
 }

@@ -41,13 +41,14 @@ typedef struct {
     Failure *failed; /* whose output follows its result line */
     Excerpt *output;
     GHashTable *verbose; /* test number to Excerpt, under `ctest -V` */
+    gint64 first_line;   /* of this run of ctest */
     bool started, in_summary;
 } CtestState;
 
 typedef struct {
     Failure *failed; /* ninja's target, whose command and output follow */
     Excerpt *output;
-    bool expects_command, saw_progress;
+    bool expects_command, saw_progress, ran_cases;
     char *check_program; /* what the latest check-* target ran */
     size_t claimed;      /* how much of the loose evidence make's targets have explained */
 } BuildState;
@@ -91,7 +92,7 @@ bool scanner_trusts(const Scanner *scanner, bool already_known);
 
 void scanner_note_line(Scanner *scanner, const char *fact, gint64 line);
 void scanner_add(Scanner *scanner, Failure *failure); /* owns it; drops repeats */
-void scanner_retract(Scanner *scanner, const char *test);
+void scanner_retract(Scanner *scanner, const char *test, gint64 since_line);
 bool scanner_seen_before(Scanner *scanner, const char *test, const Excerpt *output);
 void scanner_end_output(Scanner *scanner);
 void scanner_end_step(Scanner *scanner, const char *error_line);
@@ -105,6 +106,9 @@ bool checkout_feed(Scanner *scanner, const Line *line);
 void script_read(Scanner *scanner, const char *script, GStrv *variables, gint64 line);
 void script_read_step(Scanner *scanner);
 bool script_feed(Scanner *scanner, const Line *line);
+
+/* At the end of a step: a program that made no test fail was no test command. */
+void test_commands_forget_guesses(Log *log);
 
 bool paste_feed(Scanner *scanner, const Line *line);
 void paste_end(Scanner *scanner, gint64 line);

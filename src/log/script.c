@@ -28,7 +28,8 @@ static void add_flags_from_variables(const ScriptContext *context, GStrv *args)
     static const char *const flags[][2] = {{"CFLAGS", "CMAKE_C_FLAGS"},
                                            {"CXXFLAGS", "CMAKE_CXX_FLAGS"},
                                            {"LDFLAGS", "CMAKE_EXE_LINKER_FLAGS"},
-                                           {"LDFLAGS", "CMAKE_SHARED_LINKER_FLAGS"}};
+                                           {"LDFLAGS", "CMAKE_SHARED_LINKER_FLAGS"},
+                                           {"CMAKE_BUILD_TYPE", "CMAKE_BUILD_TYPE"}};
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++) {
         const char *value = map_get(context->variables, flags[i][0]);
         if (value && *value && !defined(*args, flags[i][1]))
@@ -50,6 +51,8 @@ static void record_configure(const ScriptContext *context, Tool tool, const Shel
     log->configure.tool = tool;
     text_set(&log->configure.directory, NULL);
     strv_replace(&log->configure.args, g_strdupv((char **)args));
+    strv_replace(&log->configure.environment,
+                 tool == TOOL_CMAKE ? g_strdupv(context->variables) : NULL);
     strv_replace(&log->unresolved, g_strdupv(command->unresolved));
     text_set(&log->compiler.cc,
              text_or(defined(args, "CMAKE_C_COMPILER"), compiler_in(context, "CC")));
@@ -106,9 +109,11 @@ static void read_build_type(Log *log, char *const *words)
     bool of_several = false;
     STRV_EACH (arg, log->configure.args)
         of_several |= pattern_match("^-G(?:.*Multi-Config|Xcode|Visual Studio)", *arg, NULL);
-    STRV_EACH (word, words)
-        if (of_several && text_equal(*word, "--config") && word[1])
-            map_set(&log->configure.args, "-DCMAKE_BUILD_TYPE", word[1]);
+    STRV_EACH (word, words) {
+        const char *type = text_equal(*word, "--config") ? word[1] : text_after(*word, "--config=");
+        if (of_several && type)
+            map_set(&log->configure.args, "-DCMAKE_BUILD_TYPE", type);
+    }
 }
 
 static void read_cmake(const ScriptContext *context, const ShellCommand *command)
@@ -155,7 +160,7 @@ static void read_command(const ScriptContext *context, const ShellCommand *comma
     Scanner *scanner = context->scanner;
     char *const *words = command->words;
 
-    if (pattern_match("^python[\\d.]*(?:\\.exe)?$", text_basename(*words), NULL))
+    if (pattern_match("^(?:python[\\d.]*|(?:ba)?sh)(?:\\.exe)?$", text_basename(*words), NULL))
         while (words[1] && **++words == '-')
             continue;
     const char *program = text_basename(*words);
@@ -171,6 +176,11 @@ static void read_command(const ScriptContext *context, const ShellCommand *comma
     } else if (text_equal(program, "git") && strv_has(words, "merge") &&
                strv_has(words, "--no-commit") && !scanner->testing) {
         scanner->log->merged_tip = true;
+    } else if (strv_has(WORDS("wget", "curl"), program) && !scanner->testing) {
+        STRV_EACH (word, words)
+            if (!scanner->log->nightly)
+                scanner->log->nightly =
+                    pattern_capture("/releases/download/(" NIGHTLY_TAG ")/", *word);
     }
 }
 
@@ -178,9 +188,13 @@ static guint wrapper_length(char *const *words)
 {
     if (text_equal(words[0], "cmake") && text_equal(words[1], "-E") && text_equal(words[2], "env"))
         return 3;
-    if (text_equal(words[0], "timeout"))
-        return 2;
-    return text_equal(words[0], "env") || pattern_match("^\\w+=", words[0], NULL);
+    if (!pattern_match("^(?:env|timeout|(?:io)?nice|nohup|stdbuf|sudo|taskset|numactl|xvfb-run)$",
+                       text_basename(words[0]), NULL))
+        return pattern_match("^\\w+=", words[0], NULL);
+    guint length = 1;
+    while (pattern_match("^(?:-|\\d|(?:SIG)?(?:KILL|TERM|INT|ABRT)$)", words[length], NULL))
+        length++;
+    return length;
 }
 
 /* Takes off the programs that only start another, and keeps the variables that they set. */
@@ -189,7 +203,7 @@ static void unwrap(ShellCommand *command)
     char **words = command->words;
     for (guint length = 0; (length = wrapper_length(words)) && length < strv_count(words);
          words += length)
-        if (strchr(*words, '='))
+        if (pattern_match("^\\w+=", *words, NULL))
             strv_add(&command->assignments, *words);
     strv_replace(&command->words, g_strdupv(words));
 }
@@ -235,10 +249,9 @@ void script_read_step(Scanner *scanner)
 {
     Step *step = &scanner->step;
     const char *script = step->script->len ? step->script->str : step->title;
-    if (!pattern_match("configure\\.py|make|ninja|lit\\b|est|git merge", script, NULL))
-        return;
+
     g_autofree char *translated = pattern_match("(?i)\\bcmd(?:\\.exe)?\\b", step->shell, NULL)
-                                      ? shell_from_cmd(script)
+                                      ? shell_from_cmd(script, step->environment)
                                       : NULL;
     script_read(scanner, text_or(translated, script), &step->environment, step->line);
 }

@@ -54,8 +54,8 @@ bool signature_is_vague(const char *signature)
 
 char *signature_without_device(const char *text)
 {
-    return pattern_replace("/(?:UR_BACKEND_|Intel_R_|NVIDIA_CUDA|AMD_HIP|SYCL_NATIVE_CPU)\\S*",
-                           text, "/*");
+    return pattern_replace(
+        "(?<=[/?])(?:UR_BACKEND_|Intel_R_|NVIDIA_CUDA|AMD_HIP|SYCL_NATIVE_CPU)\\S*", text, "*");
 }
 
 char *signature_make(Kind kind, const char *detail, bool is_source, char *const *frames)

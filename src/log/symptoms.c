@@ -11,7 +11,7 @@
 #define OPENCL_STATUS "(.*(?:(?i:err|\\bret|status|code)|\\bcl[A-Z]).*)\\nWhich is: (-\\d+)"
 #define THROWN "terminate called after throwing an instance of "
 #define NO_COMPLAINT                                                                               \
-    "^(?!==\\d+==|(?:Testing|Running|Checking) |.*(?i:warning|<LOADER>|\\b(?:0|no) (?:errors?|fail)))"
+    "^(?!==\\d+==|(?:---|\\+\\+\\+|\\*\\*\\*) \\S*[./]|(?:Testing|Running|Checking) |.*(?i:warning|<LOADER>|\\b(?:0|no) (?:errors?|fail)))"
 #define VALGRIND "^==\\d+== "
 #define UNEXPECTED "^(?!.*(?i:\\bexpected)).*?"
 #define CODE_OR_WORDS "(?|.*?\\b(" ERROR_CODE ")|(.+))"
@@ -27,6 +27,9 @@ const Symptom symptoms[] = {
     {KIND_INFRASTRUCTURE, "_NOT_FOUND", "^(?!//|.*(?:CHECK|<---|--->|\\) -> )).*(DEVICE_NOT_FOUND|PLATFORM_NOT_FOUND)", 0},
     {KIND_INFRASTRUCTURE, "Could not find any", "(Could not find any (?:devices|platforms))", 0},
     {KIND_INFRASTRUCTURE, "No ", "^(?i:error: )?(No (?:OpenCL|Level Zero|SYCL|GPU) (?:device|platform))s? (?:found|available)\\W*$", SYMPTOM_WEAK},
+    {KIND_INFRASTRUCTURE, "clGetPlatformIDs", "(clGetPlatformIDs)\\b[^\\d\\n]*-1001\\b", SYMPTOM_WEAK},
+    {KIND_INFRASTRUCTURE, "clGetDeviceIDs", "(clGetDeviceIDs)\\b[^\\d\\n]*-1\\b", SYMPTOM_WEAK},
+    {KIND_INFRASTRUCTURE, "error: cannot find ", "error: (cannot find (?:libdevice|CUDA installation|ROCm device library|HIP runtime))", 0},
     {KIND_INFRASTRUCTURE, "No space left on device", "(No space left on device)", 0},
     {KIND_INFRASTRUCTURE, "Disk quota exceeded", "(Disk quota exceeded)", 0},
     {KIND_INFRASTRUCTURE, "no space on device", "(no space on device)", 0},
@@ -143,6 +146,7 @@ const Symptom symptoms[] = {
     /* A stack with nothing said before it. */
     {KIND_CRASH, "Stack dump", "^Stack dump", SYMPTOM_FRAMES},
     {KIND_CRASH, "PLEASE submit a bug", "^PLEASE submit a bug report", SYMPTOM_FRAMES},
+    {KIND_CRASH, "PrintStackTrace", "^#0 .*PrintStackTrace", SYMPTOM_FRAMES},
 
     /* Linkers: GNU, LLVM, Microsoft, Apple, and the dynamic one. */
     {KIND_LINK, "undefined reference to", "(undefined) reference to (?:symbol )?[`'](.*)'", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
@@ -188,6 +192,9 @@ const Symptom symptoms[] = {
     {KIND_CHECK, ": FAILED:", "([\\w.+-]+):\\d+: FAILED:\\n(.+)", SYMPTOM_VERBATIM | SYMPTOM_WEAK},
     {KIND_CHECK, "ailed", "([\\w.+-]+):\\d+:.*(?i:check|assert\\w*|require\\w*|expect\\w*) [Ff]ailed: *(.*?[A-Za-z_)\\]] ?(?:[=!<>]=|[<>]).*?)(?: \\(.* vs.*)?$",
      SYMPTOM_VERBATIM | SYMPTOM_WEAK},
+    {KIND_CHECK, "The following symbols", "^The following (symbols are (?:missing from|new to)) .*\\s+(\\S+)$", SYMPTOM_VERBATIM | SYMPTOM_REPEATS}, /* abi_check.py */
+    {KIND_CHECK, "@@ -", "^@@ -.*\\n(?:(?![-+]).*\\n)*+([-+].*)(?:\\n([-+].*))?", SYMPTOM_WEAK}, /* diff -u */
+    {KIND_CHECK, "***************", "^\\*{15}\\n(?:(?![-+!] ).*\\n)*+([-+!] .*)", SYMPTOM_WEAK}, /* lit's own diff */
     {KIND_CHECK, "Error: ", "^([\\w.]+Error: .*)", SYMPTOM_WEAK}, /* Python's */
     {KIND_CHECK, "", NO_COMPLAINT "(.*(?:\\bFAIL|\\b(?i:error *:|(?:failed|mismatch\\w*|incorrect|wrong)\\b)).*)",
      SYMPTOM_WEAK | SYMPTOM_COMPLAINT},

@@ -1,22 +1,13 @@
 /* Commands that run tests: what they set, and what of them a replay cannot repeat. */
 #include "log/script.h"
 
+#include "log/command.h"
+
 #define MOST_TEST_STEPS 256
 
 /* cirepro chooses the cases and the report itself, and a lone case has no order. */
 #define OWN_GTEST_OPTION                                                                           \
     "^--gtest_(?:filter|output|color|brief|print_time|also_run|shuffle|random_seed|fail_fast)"
-
-static void read_lit_params(char *const *words, GStrv *params)
-{
-    STRV_EACH (word, words) {
-        const char *param = text_or(text_after(*word, "--param="), text_after(*word, "-D"));
-        if ((text_equal(*word, "--param") || text_equal(*word, "-D")) && word[1])
-            param = word[1];
-        if (param && *param && *param != '=')
-            map_merge(params, WORDS(param));
-    }
-}
 
 static TestStep *step_start(const ScriptContext *context, const ShellCommand *command)
 {
@@ -40,7 +31,7 @@ static void step_record(const ScriptContext *context, TestStep *step)
     g_auto(GStrv) options = NULL;
     if (g_shell_parse_argv(text_or(map_get(context->variables, "LIT_OPTS"), ""), NULL, &options,
                            NULL))
-        read_lit_params(options, &step->lit);
+        command_read_lit_params(options, &step->lit);
     GPtrArray *steps = context->scanner->log->steps;
     if (steps->len < MOST_TEST_STEPS)
         g_ptr_array_add(steps, step);
@@ -51,7 +42,7 @@ static void step_record(const ScriptContext *context, TestStep *step)
 static void read_runner(const ScriptContext *context, const ShellCommand *command)
 {
     TestStep *step = step_start(context, command);
-    read_lit_params(command->words, &step->lit);
+    command_read_lit_params(command->words, &step->lit);
     STRV_EACH (word, command->words)
         if (text_after(*word, "--preset"))
             strv_add_once(&step->doubts, "CI ran ctest with a preset");
@@ -73,10 +64,30 @@ static char *with_placeholders(const Scanner *scanner, const char *word)
     return placed;
 }
 
-static void read_binary(const ScriptContext *context, const ShellCommand *command)
+static char *placed_path(const ScriptContext *context, const char *word)
+{
+    g_autofree char *path = g_canonicalize_filename(word, context->directory);
+    return with_placeholders(context->scanner, path);
+}
+
+static bool looks_like_test(char *const *words)
+{
+    bool has_gtest_option = false;
+    STRV_EACH (word, words + 1)
+        has_gtest_option |= text_after(*word, "--gtest_") != NULL;
+    return pattern_match(has_gtest_option ? "/[^/.]+$" : "/[\\w-]*[Tt]est[\\w-]*$", *words, NULL);
+}
+
+static bool read_binary(const ScriptContext *context, const ShellCommand *command)
 {
     Scanner *scanner = context->scanner;
+    g_autofree char *binary = placed_path(context, *command->words);
+    bool built = text_after(binary, BUILD_PLACEHOLDER);
+    if (!looks_like_test(command->words) &&
+        !(built && pattern_match("/[^/.]+$", *command->words, NULL)))
+        return false;
     TestStep *step = step_start(context, command);
+    step->guessed = !looks_like_test(command->words);
     step->program = g_strdup(text_basename(*command->words));
     STRV_EACH (word, command->words + 1)
         if (!pattern_match(OWN_GTEST_OPTION, *word, NULL))
@@ -86,44 +97,58 @@ static void read_binary(const ScriptContext *context, const ShellCommand *comman
         strv_addf(&step->doubts, "the log does not show the value of %s", *command->unresolved);
 
     /* A log hides a step's `working-directory`. Ours holds if it puts the binary in the build. */
-    g_autofree char *path = g_canonicalize_filename(*command->words, context->directory);
-    g_autofree char *binary = with_placeholders(scanner, path);
     g_autofree char *directory = with_placeholders(scanner, context->directory);
-    if (text_after(binary, BUILD_PLACEHOLDER) && pattern_match(PLACED_DIRECTORY, directory, NULL))
+    if (built && pattern_match(PLACED_DIRECTORY, directory, NULL))
         step->directory = g_steal_pointer(&directory);
-    text_set(&scanner->build.check_program, step->program);
     step_record(context, step);
+    return true;
 }
 
-static bool is_test_binary(char *const *words)
-{
-    bool has_gtest_option = false;
-    STRV_EACH (word, words + 1)
-        has_gtest_option |= text_after(*word, "--gtest_") != NULL;
-    return pattern_match(has_gtest_option ? "/[^/.]+$" : "/[\\w-]*[Tt]est[\\w-]*$", *words, NULL);
-}
-
-bool test_command_read(const ScriptContext *context, const ShellCommand *command,
-                       const char *program)
+static bool read_build_tool(const ScriptContext *context, const ShellCommand *command)
 {
     const char *target = NULL;
     STRV_EACH (word, command->words + 1)
         if (pattern_match("^check(?:-[\\w-]+)?$", *word, NULL))
             target = *word;
-
-    if (pattern_match("^(?:cmake|ninja|g?make)(?:\\.exe)?$", program, NULL)) {
-        if (!target && !strv_has(command->words, "test"))
-            return false;
-        TestStep *step = step_start(context, command);
-        step->target = g_strdup(target);
-        step_record(context, step);
-    } else if (pattern_match("^(?:ctest|(?:llvm-)?lit)(?:\\.exe|\\.py)?$", program, NULL)) {
-        read_runner(context, command);
-    } else if (is_test_binary(command->words)) {
-        read_binary(context, command);
-    } else {
+    if (!target && !strv_has(command->words, "test"))
         return false;
+    TestStep *step = step_start(context, command);
+    step->target = g_strdup(target);
+    /* make exports the variables of its command line. */
+    STRV_EACH (word, command->words + 1) {
+        if (!pattern_match("^[A-Za-z_]\\w*=", *word, NULL))
+            continue;
+        map_merge(&step->environment, WORDS(*word));
+        map_merge(&step->assigned, WORDS(*word));
     }
+    step_record(context, step);
+    return true;
+}
+
+static void read_unknown_program(const ScriptContext *context, const ShellCommand *command,
+                                 const char *program)
+{
+    TestStep *step = step_start(context, command);
+    step->guessed = true;
+    strv_addf(&step->doubts, "CI ran it through %s, which may set more than the log shows",
+              program);
+    step_record(context, step);
+}
+
+bool test_command_read(const ScriptContext *context, const ShellCommand *command,
+                       const char *program)
+{
+    if (pattern_match("^(?:cmake|ninja|g?make)(?:\\.exe)?$", program, NULL))
+        return read_build_tool(context, command);
+    if (pattern_match("^(?:ctest|(?:llvm-)?lit)(?:\\.exe|\\.py)?$", program, NULL))
+        read_runner(context, command);
+    else if (read_binary(context, command))
+        return true;
+    else if (context->scanner->from_runner && !text_equal(program, "configure.py") &&
+             (strchr(*command->words, '/') || pattern_match("\\.(?:sh|py)$", program, NULL)))
+        read_unknown_program(context, command, program);
+    else
+        return false;
     return true;
 }
 
@@ -135,11 +160,18 @@ static bool run_alike(const TestStep *a, const TestStep *b)
 
 void test_commands_end(Scanner *scanner, guint first)
 {
-    const GPtrArray *steps = scanner->log->steps;
+    GPtrArray *steps = scanner->log->steps;
+    bool any_known = false;
+    for (guint i = first; i < steps->len; i++)
+        any_known |= !((TestStep *)steps->pdata[i])->guessed;
+    for (guint i = steps->len; any_known && i-- > first;)
+        if (((TestStep *)steps->pdata[i])->guessed)
+            g_ptr_array_remove_index(steps, i);
     if (first >= steps->len)
         return;
     TestStep *last = steps->pdata[steps->len - 1];
     bool alike = true;
+    text_set(&scanner->build.check_program, last->program);
     for (guint i = first; i < steps->len; i++) {
         const TestStep *step = steps->pdata[i];
         alike &= run_alike(step, last);
@@ -149,4 +181,14 @@ void test_commands_end(Scanner *scanner, guint first)
     if (!alike)
         strv_add(&last->doubts,
                  "CI's step ran tests in several ways, and only the last is replayed");
+}
+
+void test_commands_forget_guesses(Log *log)
+{
+    gint64 in_use = 0;
+    ARRAY_EACH (Failure, failure, log->failures)
+        in_use = MAX(in_use, failure->step);
+    GPtrArray *steps = log->steps;
+    while (steps->len > in_use && ((TestStep *)steps->pdata[steps->len - 1])->guessed)
+        g_ptr_array_remove_index(steps, steps->len - 1);
 }

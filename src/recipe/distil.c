@@ -22,6 +22,13 @@ static void distil_configure(Recipe *recipe, const Job *job, const Profile *prof
     if (!pattern_match(SAFE_NAME, recipe->configure.directory, NULL))
         text_set(&recipe->configure.directory, NULL);
     strv_replace(&recipe->configure.args, NULL);
+    strv_replace(&recipe->configure.environment, NULL);
+    STRV_EACH (entry, log->configure.environment) {
+        g_autofree char *name = entry_name(*entry);
+        if (strv_matches(profile->variables, name) && !policy_is_bookkeeping(name) &&
+            !policy_names_program(*entry))
+            strv_add(&recipe->configure.environment, *entry);
+    }
     g_auto(GStrv) options = policy_spell_options(profile, log->configure.tool, log->configure.args);
     g_autofree char *toolchain = log->configure.tool == TOOL_CMAKE ? toolchain_root(options) : NULL;
     STRV_EACH (option, options) {
@@ -63,7 +70,9 @@ static void distil_step(Recipe *recipe, const TestStep *step, const Failure *fai
         bool loads_code = pattern_match("^(?:LD_PRELOAD|LD_AUDIT|BASH_ENV|ENV)$", name, NULL);
         bool for_the_tests =
             strv_matches(profile->variables, name) || map_get(step->assigned, name);
-        if (loads_code || (for_the_tests && !policy_is_bookkeeping(name)))
+        bool own_locale =
+            map_get(step->assigned, name) && pattern_match("^(?:LANG$|LC_)", name, NULL);
+        if (loads_code || own_locale || (for_the_tests && !policy_is_bookkeeping(name)))
             map_merge(environment, WORDS(*entry));
     }
     /* What describes CI's hardware is derived anew. Split jobs run whole, but a build-only one
@@ -82,8 +91,8 @@ static void distil_step(Recipe *recipe, const TestStep *step, const Failure *fai
         strv_add_once(&recipe->targets, step->target);
 }
 
-static void add_failure(Recipe *recipe, const Failure *seen, const TestStep *step,
-                        const Suite *suite)
+static Failure *add_failure(Recipe *recipe, const Failure *seen, const TestStep *step,
+                            const Suite *suite)
 {
     Failure *failure = failure_copy(seen);
     if (step && step->program && failure->runner == RUNNER_GTEST) {
@@ -115,32 +124,77 @@ static void add_failure(Recipe *recipe, const Failure *seen, const TestStep *ste
     strv_replace(&failure->also, NULL);
     strv_replace(&failure->frames, NULL);
     g_ptr_array_add(recipe->failures, failure);
+    return failure;
 }
 
-static void distil_failures(Recipe *recipe, const Job *job, const Profile *profile)
+static bool settings_differ(const TestStep *a, const TestStep *b, const Failure *failure,
+                            const Suite *suite, const Profile *profile)
+{
+    g_autoptr(Recipe) first = recipe_new();
+    g_autoptr(Recipe) second = recipe_new();
+    distil_step(first, a, failure, suite, profile);
+    distil_step(second, b, failure, suite, profile);
+    return !strv_equal(first->environment, second->environment) ||
+           !strv_equal(first->job_environment, second->job_environment) ||
+           !strv_equal(first->lit, second->lit) || !strv_equal(first->targets, second->targets);
+}
+
+static bool is_named(const Failure *failure, char *const *names)
+{
+    STRV_EACH (name, names)
+        if (failure_answers_to(failure, *name))
+            return true;
+    return false;
+}
+
+static void distil_failures(Recipe *recipe, const Job *job, const Profile *profile,
+                            char *const *names)
 {
     bool any_real = false;
-    ARRAY_EACH (Failure, failure, job->failures)
+    bool any_named = false;
+    ARRAY_EACH (Failure, failure, job->failures) {
         any_real |= failure->test && failure->kind != KIND_INFRASTRUCTURE;
-    const TestStep *first_step = NULL;
+        any_named |= is_named(failure, names);
+    }
+    /* A recipe has one set of settings: for each suite, those of the first step that failed. */
+    g_autoptr(GHashTable) first_steps = g_hash_table_new(NULL, NULL);
     ARRAY_EACH (Failure, failure, job->failures) {
         /* ctest does not run a test whose fixture failed. */
-        if (any_real && (!failure->test || text_equal(failure->status, "not run")))
+        if (any_named ? !is_named(failure, names)
+                      : any_real && (!failure->test || text_equal(failure->status, "not run")))
             continue;
         const TestStep *step = job_step_of(job, failure);
         const Suite *suite = failure->runner == RUNNER_UNKNOWN
                                  ? NULL
                                  : profile_suite(profile, failure, step ? step->target : NULL);
-        /* One recipe has one set of variables. A step with others needs a recipe of its own. */
-        if (step && suite && first_step && !text_equal(step->target, first_step->target))
-            first_step = NULL;
-        if (step && suite && !first_step)
-            distil_step(recipe, first_step = step, failure, suite, profile);
-        add_failure(recipe, failure, step, suite);
+        const TestStep *first = step ? g_hash_table_lookup(first_steps, suite) : NULL;
+        if (step && suite && !first) {
+            g_hash_table_insert(first_steps, (gpointer)suite, (gpointer)step);
+            distil_step(recipe, step, failure, suite, profile);
+        }
+        Failure *added = add_failure(recipe, failure, step, suite);
+        if (first && first != step && settings_differ(first, step, failure, suite, profile))
+            added->doubt = g_strdup(
+                "it failed in a later step, with other settings; give the log again with --test to take those");
     }
 }
 
-Recipe *recipe_from_job(const Job *job, const char *profile_name, GError **error)
+static void distil_doubts(Recipe *recipe, const Job *job)
+{
+    const Log *configured = job_configure_log(job);
+    if (configured->several_trees)
+        strv_add(&recipe->doubts,
+                 "CI configured several build trees, and these options may be of another");
+    STRV_EACH (unknown, configured->configure.tool == TOOL_CMAKE ? configured->unresolved : NULL)
+        if (!pattern_match("HOME|RUNNER_|PATH|_DIR|nproc|pwd", *unknown, NULL))
+            strv_addf(&recipe->doubts, "the log does not show the options in %s", *unknown);
+    if (job->log->old_binaries)
+        strv_add(&recipe->doubts,
+                 "CI ran a binary that an earlier release had built, and here it is built anew");
+}
+
+Recipe *recipe_from_job(const Job *job, const char *profile_name, char *const *tests,
+                        GError **error)
 {
     /* A test suite in a repository of its own is a CMake project that uses CI's toolchain. */
     bool own_project = job->log->configure.tool == TOOL_CMAKE && job->tests.commit;
@@ -163,12 +217,12 @@ Recipe *recipe_from_job(const Job *job, const char *profile_name, GError **error
         schema_assign(&source_schema, &recipe->tests, &job->tests);
     device_complete(&recipe->device, &job->device);
     distil_configure(recipe, job, profile);
-    distil_failures(recipe, job, profile);
+    distil_failures(recipe, job, profile, tests);
+    distil_doubts(recipe, job);
+    if (profile->nightly_asset && job->log->configure.tool == TOOL_CMAKE)
+        recipe->nightly = g_strdup(job->log->nightly);
     if (job_configure_log(job)->merged_tip)
         strv_add(&recipe->dropped, "the merge with a moving branch");
-    if (job_configure_log(job)->several_trees)
-        strv_add(&recipe->doubts,
-                 "CI configured several build trees, and these options may be of another");
     strv_extend(&recipe->dropped, job_configure_log(job)->unresolved);
 
     /* Shell syntax stays, for the user to see and edit; every run applies the policy again. */
@@ -182,5 +236,7 @@ Recipe *recipe_from_job(const Job *job, const char *profile_name, GError **error
     if (job->artifact && job->run && !own_project && !text_equal(job->os, "windows"))
         recipe->artifact =
             (Artifact){g_strdup(job->artifact), job->run, recipe_build_digest(recipe)};
+    if (tests && !recipe_select_tests(recipe, tests, error))
+        return NULL;
     return g_steal_pointer(&recipe);
 }

@@ -111,6 +111,9 @@ static bool screen_options(Recipe *recipe, const Profile *profile, GStrv *unknow
     STRV_EACH (word, options) {
         g_autofree char *name = option_name(*word);
         if (names_program(*word, name, entry_value(*word))) {
+            if (pattern_match("^-C|^--toolchain$|TOOLCHAIN_FILE", name, NULL))
+                strv_add_once(&recipe->doubts,
+                              "CI gave CMake a file of settings, which is not replayed");
             strv_add_once(&recipe->dropped, name);
             continue;
         }
@@ -200,6 +203,7 @@ bool policy_apply(Recipe *recipe, const Profile *profile, GStrv *unknown, GError
     if (!screen_options(recipe, profile, unknown, error) ||
         !screen_params(recipe, profile, unknown, error))
         return false;
+    screen_variables(recipe, &recipe->configure.environment, profile, unknown);
     screen_variables(recipe, &recipe->environment, profile, unknown);
     screen_variables(recipe, &recipe->job_environment, profile, unknown);
     ARRAY_EACH (Failure, failure, recipe->failures)

@@ -34,6 +34,8 @@ static const Field recipe_fields[] = {
     {FIELD(Recipe, compiler, FIELD_OBJECT), .schema = &compiler_schema},
     {FIELD(Recipe, artifact, FIELD_OBJECT), .schema = &artifact_schema,
      .comment = "CI's own build. It is not used once the commit, options or compiler are edited."},
+    {FIELD(Recipe, nightly, FIELD_TEXT), .pattern = "^" NIGHTLY_TAG "$",
+     .expected = "a tag, as nightly-YYYY-MM-DD", .comment = "The release that CI built it with."},
     {FIELD(Recipe, image, FIELD_TEXT), .pattern = "^[a-z0-9][\\w.:/@-]*$",
      .expected = "a container image", .comment = "For --container."},
     {FIELD(Recipe, image_digest, FIELD_TEXT), .pattern = "^sha256:[0-9a-f]{64}$",
@@ -123,15 +125,6 @@ char *recipe_identity(const Recipe *recipe)
     return text_digest(all->str);
 }
 
-/* The whole name, or its end from a slash or the suite on. */
-static bool means(const char *name, const Failure *failure)
-{
-    if (!failure->test || !g_str_has_suffix(failure->test, name))
-        return text_equal(name, failure->test_case);
-    size_t start = strlen(failure->test) - strlen(name);
-    return start == 0 || strchr("/ ", failure->test[start - 1]);
-}
-
 bool recipe_select_tests(Recipe *recipe, char *const *names, GError **error)
 {
     g_autoptr(GPtrArray) all = recipe->failures;
@@ -141,7 +134,7 @@ bool recipe_select_tests(Recipe *recipe, char *const *names, GError **error)
             return fail(error, ERROR_USAGE, "--test takes %s", SAFE_NAME_IN_WORDS);
         guint before = recipe->failures->len;
         ARRAY_EACH (Failure, failure, all)
-            if (means(*name, failure))
+            if (failure_answers_to(failure, *name))
                 g_ptr_array_add(recipe->failures, failure_copy(failure));
         if (recipe->failures->len > before)
             continue;

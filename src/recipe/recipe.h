@@ -4,8 +4,6 @@
 #include "job/job.h"
 #include "recipe/profile.h"
 
-#define VARIABLE_NAME "^[A-Za-z_]\\w*$"
-
 typedef struct {
     char *name;
     gint64 run;
@@ -22,6 +20,7 @@ typedef struct {
     Configure configure;
     Compiler compiler;
     Artifact artifact;
+    char *nightly;
     char *image, *image_digest;
     Device device;
     GStrv environment, job_environment, lit;
@@ -49,5 +48,6 @@ char *recipe_identity(const Recipe *recipe);
 /* Keeps the failures that these names mean, and adds one for each name that the recipe lacks. */
 bool recipe_select_tests(Recipe *recipe, char *const *names, GError **error);
 
-/* profile_name may be NULL. */
-Recipe *recipe_from_job(const Job *job, const char *profile_name, GError **error);
+/* profile_name may be NULL, and so may tests, which selects as above. */
+Recipe *recipe_from_job(const Job *job, const char *profile_name, char *const *tests,
+                        GError **error);

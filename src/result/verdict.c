@@ -197,6 +197,21 @@ static bool in_other_files(const Failure *a, const Failure *b)
     return first && second && !text_equal(first, second);
 }
 
+/* A first complaint may be chatter that the test survives, unless it says that a check failed. */
+static Judgement judge_further_complaints(const Failure *ci, const Failure *here)
+{
+    if (!ci->complaint || !here->complaint)
+        return reproduced(MATCH_STATUS,
+                          UNCONFIRMED "only one of the two printed a further complaint");
+    if (pattern_match("^check: \\W*FAIL", ci->signature, NULL))
+        return reproduced(MATCH_STATUS,
+                          UNCONFIRMED "the same check failed first, but another last");
+    return (Judgement){
+        VERDICT_DIFFERENT, MATCH_NONE,
+        g_strdup_printf("it began alike, but ended with \"%s\", and in CI with \"%s\"",
+                        here->complaint, ci->complaint)};
+}
+
 /* The same words can still come from another fault. */
 static Judgement judge_equal_signatures(const Failure *ci, const Observation *seen)
 {
@@ -213,10 +228,7 @@ static Judgement judge_equal_signatures(const Failure *ci, const Observation *se
         failure_is_signal(here->status) && statuses_conflict(ci, here))
         return different("it died of another signal");
     if (!text_equal(ci->complaint, here->complaint))
-        return ci->complaint && here->complaint
-                   ? different("it began alike, but its last complaint is another")
-                   : reproduced(MATCH_STATUS,
-                                UNCONFIRMED "only one of the two printed a further complaint");
+        return judge_further_complaints(ci, here);
     if (signature_is_vague(ci->signature))
         return commands_conflict(ci, here)
                    ? different("another of its commands failed here")

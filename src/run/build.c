@@ -1,5 +1,6 @@
 /* A source build of just what the failures need, in a workspace that later runs reuse. */
 #include "base/shell.h"
+#include "run/ctest_file.h"
 #include "run/doctor.h"
 #include "run/leftovers.h"
 #include "run/step.h"
@@ -30,6 +31,16 @@ static GStrv wanted_targets(const Run *run)
                                         : "all");
     }
     return targets;
+}
+
+static GStrv ctest_names(const Run *run)
+{
+    GStrv names = NULL;
+    ARRAY_EACH (Batch, batch, run->batches)
+        ARRAY_EACH (TestResult, test, batch->tests)
+            if (batch->suite->runner == RUNNER_CTEST)
+                strv_add(&names, test->test);
+    return names;
 }
 
 /* What a failed step showed: its failure of the given target if it has one, or else its first. */
@@ -71,7 +82,7 @@ static bool configure(Run *run, const Workspace *workspace, char *const *argv, G
                         (earlier = reconfiguration_begin(run->build_directory, error))))
         return false;
 
-    g_auto(GStrv) variables = NULL;
+    g_auto(GStrv) variables = g_strdupv(run->recipe->configure.environment);
     map_set(&variables, "CC", run->cc);
     map_set(&variables, "CXX", run->cxx);
     g_autoptr(StepOutput) output = step_run(run,
@@ -187,12 +198,16 @@ bool build_from_source(Run *run, GError **error)
         return false;
     g_auto(GStrv) targets = wanted_targets(run);
     g_autofree char *options = strv_join("\n", run->recipe->configure.args);
-    g_autofree char *contents = run->build_failures->len ? NULL : strv_join(" ", targets);
+    g_autofree char *variables = strv_join("\n", run->recipe->configure.environment);
+    g_auto(GStrv) ctests = ctest_names(run);
+    g_auto(GStrv) needs = g_strdupv(targets);
+    strv_extend(&needs, ctests);
+    g_autofree char *contents = run->build_failures->len ? NULL : strv_join(" ", needs);
     const Difference *image = run->image ? result_row(run->result->setup, "image") : NULL;
     g_autofree char *identity = g_strjoin(
         "\n", run->profile->name, text_or(run->recipe->configure.directory, ""), options, run->cxx,
         text_or(run->compiler_version, ""), run->other_compiler ? "substitute" : "",
-        text_or(run->toolchain, ""), image ? image->local : "", NULL);
+        text_or(run->toolchain, ""), image ? image->local : "", variables, NULL);
     g_autoptr(Workspace) workspace =
         workspace_open(run, "builds", &run->source, identity, contents, error);
     if (!workspace)
@@ -216,6 +231,8 @@ bool build_from_source(Run *run, GError **error)
         return false;
     if (!run->broken && !judge_build_failures(run, error))
         return false;
+    STRV_EACH (name, run->plan ? NULL : ctests)
+        ctest_file_add_target(run->build_directory, *name, &targets);
     if (!run->broken && targets && !build_for_tests(run, targets, error))
         return false;
     return (run->plan || (leftovers_mark(run->build_directory, error) &&

@@ -1,7 +1,6 @@
 /* The configure command: CI's options, as this commit and this machine can take them. */
 #include "base/limits.h"
 #include "recipe/policy.h"
-#include "run/doctor.h"
 #include "run/step.h"
 
 static bool concerns_failure(const Run *run, const char *backend)
@@ -9,6 +8,10 @@ static bool concerns_failure(const Run *run, const char *backend)
     ARRAY_EACH (Batch, batch, run->batches)
         if (batch->suite->devices != DEVICES_NONE && text_equal(batch->wanted->backend, backend) &&
             !run->overrides->device)
+            return true;
+    g_autofree char *folder = g_strconcat("/", backend, "/", NULL);
+    ARRAY_EACH (TestResult, test, run->build_failures)
+        if (text_has(test->test, folder))
             return true;
     return false;
 }
@@ -39,12 +42,12 @@ static bool adapt(Run *run, const char *word, const char *script, GStrv *kept, G
         return fail(error, ERROR_UNANSWERED,
                     "CI's %s points into a DPC++ toolchain; give one with --toolchain%s", name,
                     run->profile->nightly_asset ? ", or use --from nightly" : "");
-    if (option && option->sdk && !doctor_has_sdk(option->sdk) && !run->image) {
+    if (option && option->sdk && !step_has_sdk(run, option->sdk)) {
         if (concerns_failure(run, option->sdk))
-            return fail(
-                error, ERROR_UNANSWERED,
-                "the test failed on %s, and the SDK that %s needs is not installed; --device tries another backend",
-                option->sdk, name);
+            return fail(error, ERROR_UNANSWERED,
+                        "the failure is on %s, and the SDK that %s needs is not installed%s",
+                        option->sdk, name,
+                        run->batches->len ? "; --device tries another backend" : "");
         run_note(run,
                  "%s is dropped: its SDK is not installed, and the failure is not on that backend",
                  name);

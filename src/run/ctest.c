@@ -4,6 +4,7 @@
 #include "log/gtest.h"
 #include "log/signature.h"
 #include "run/batch.h"
+#include "run/ctest_file.h"
 
 typedef struct {
     const char *test; /* ctest adds the fixtures that it needs, and reports those too */
@@ -86,15 +87,16 @@ static Observation *observe(const TestResult *test, const StepOutput *output,
 }
 
 /* ctest's own account of the test's command, for a shell or a debugger. */
-static bool visit(Run *run, const Batch *batch, const char *selection, GError **error)
+static bool visit(Run *run, const Batch *batch, const char *start, const char *selection,
+                  GError **error)
 {
     g_autofree char *printed =
-        step_query(run, WORDS("ctest", "--test-dir", run->build_directory, "--show-only=json-v1",
+        step_query(run, WORDS("ctest", "--test-dir", start, "--show-only=json-v1",
                               "--fixture-exclude-any", ".", "-R", selection));
     g_autoptr(json_t) listing = json_loads(text_or(printed, ""), 0, NULL);
     json_t *test = json_array_get(json_object_get(listing, "tests"), 0);
     g_auto(GStrv) argv = NULL;
-    const char *directory = run->build_directory;
+    const char *directory = start;
     size_t i = 0;
     size_t j = 0;
     json_t *item = NULL;
@@ -126,12 +128,12 @@ bool ctest_run(Run *run, Batch *batch, const Repeats *repeats, GError **error)
                             text_or(map_get(run->recipe->configure.args, "-DCMAKE_BUILD_TYPE"), ""),
                             "-R", selection, "--output-on-failure", "--timeout", seconds,
                             "--test-output-size-passed", "16000000", "--output-junit", "");
+        g_autofree char *start = ctest_file_directory(run->build_directory, test->test);
         /* A test's own TIMEOUT overrides ctest's option, but not the user's. */
-        TestCommand command = {argv, run->build_directory,
-                               run->overrides->timeout > 0 ? run->overrides->timeout + 2 : 0,
-                               observe};
+        TestCommand command = {
+            argv, start, run->overrides->timeout > 0 ? run->overrides->timeout + 2 : 0, observe};
         if (!batch_repeat(run, batch, test, &command, repeats, error) ||
-            (run->visitor && !visit(run, batch, selection, error)))
+            (run->visitor && !visit(run, batch, start, selection, error)))
             return false;
     }
     return true;

@@ -157,12 +157,16 @@ void doctor_warn_before_build(const Profile *profile, const Device *device)
             ui_note("warning: %s: %s (%s)", check->name, check->detail, check->remedy);
 }
 
+const char *doctor_sdk_path(const char *backend)
+{
+    return text_equal(backend, "cuda") ? "/usr/local/cuda/include/cuda.h" : "/opt/rocm/include/hip";
+}
+
 bool doctor_has_sdk(const char *backend)
 {
-    bool cuda = text_equal(backend, "cuda");
-    g_autofree char *compiler = process_find_program(cuda ? "nvcc" : "hipcc", NULL);
-    return compiler ||
-           file_exists(cuda ? "/usr/local/cuda/include/cuda.h" : "/opt/rocm/include/hip");
+    g_autofree char *compiler =
+        process_find_program(text_equal(backend, "cuda") ? "nvcc" : "hipcc", NULL);
+    return compiler || file_exists(doctor_sdk_path(backend));
 }
 
 static void check_recipe(GPtrArray *checks, const Recipe *recipe, const Profile *profile)

@@ -23,4 +23,5 @@ bool doctor_require_tools(bool in_container, GError **error);
 void doctor_warn_before_build(const Profile *profile, const Device *device);
 
 bool doctor_has_sdk(const char *backend);
+const char *doctor_sdk_path(const char *backend); /* where its installer puts it */
 gint64 doctor_build_jobs(const Profile *profile);

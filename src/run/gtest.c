@@ -6,6 +6,7 @@
 #include "log/signature.h"
 #include "recipe/policy.h"
 #include "run/batch.h"
+#include "run/gtest_report.h"
 
 static bool is_program(const char *path)
 {
@@ -13,13 +14,19 @@ static bool is_program(const char *path)
            g_file_test(path, G_FILE_TEST_IS_EXECUTABLE);
 }
 
-static char *filter_of(const TestResult *test)
+static const char *case_of(const TestResult *test)
 {
-    return signature_without_device(text_or(test->expected.test_case, test->test));
+    return text_or(test->expected.test_case, test->test);
 }
 
-static char *find_by_case(Run *run, const TestResult *test)
+static char *filter_of(const TestResult *test)
 {
+    return signature_without_device(case_of(test));
+}
+
+static char *find_by_case(Run *run, TestResult *test)
+{
+    char *found = NULL;
     g_autofree char *filter = filter_of(test);
     g_autofree char *option = g_strconcat("--gtest_filter=", filter, NULL);
     g_auto(GStrv) files = directory_find(run->build_directory, "*");
@@ -28,14 +35,18 @@ static char *find_by_case(Run *run, const TestResult *test)
             !build_has_target(run, text_basename(*file)) || !file_contains(*file, "GTEST_"))
             continue;
         g_autofree char *listed = step_query(run, WORDS(*file, "--gtest_list_tests", option));
-        if (pattern_match("(?m)^\\S+\\.(?: .*)?\\n  \\S", listed, NULL))
-            return g_strdup(*file);
+        if (!pattern_match("(?m)^\\S+\\.(?: .*)?\\n  \\S", listed, NULL))
+            continue;
+        if (found)
+            text_set_if_unknown(&test->expected.doubt,
+                                "several binaries have this case, and `program` names none");
+        text_set_if_unknown(&found, *file);
     }
-    return NULL;
+    return found;
 }
 
 /* A binary that this commit no longer builds is a stale one. */
-static char *find_program(Run *run, const TestResult *test)
+static char *find_program(Run *run, TestResult *test)
 {
     const char *name = test->expected.program;
     if (run->plan) {
@@ -50,22 +61,6 @@ static char *find_program(Run *run, const TestResult *test)
         if (is_program(*file))
             return g_strdup(*file);
     return NULL;
-}
-
-static gint64 count_completed(const char *report_path)
-{
-    g_autoptr(json_t) report = json_read_file(report_path, NULL);
-    gint64 count = 0;
-    size_t i = 0;
-    size_t j = 0;
-    json_t *suite = NULL;
-    json_t *entry = NULL;
-    json_array_foreach (json_object_get(report, "testsuites"), i, suite)
-        json_array_foreach (json_object_get(suite, "testsuite"), j, entry)
-            count += text_equal(json_text_at(entry, "status"), "RUN") &&
-                     !text_equal(json_text_at(entry, "result"), "SKIPPED") &&
-                     !json_object_get(entry, "failures");
-    return count;
 }
 
 static Observation *observe(const TestResult *test, const StepOutput *output,
@@ -93,7 +88,7 @@ static Observation *observe(const TestResult *test, const StepOutput *output,
         return observation_not_run(
             output->text, "its binary ended with status %d before the case ran", output->status);
     }
-    if (count_completed(report_path))
+    if (gtest_report_shows_pass(WORDS(report_path), case_of(test)))
         return observation_new(OUTCOME_PASSED, output->text);
     return observation_not_run(output->text,
                                text_has(output->text, "[  SKIPPED ]")

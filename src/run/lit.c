@@ -4,6 +4,7 @@
 #include "log/command.h"
 #include "log/lit_block.h"
 #include "run/batch.h"
+#include "run/gtest_report.h"
 #include "run/lit_suite.h"
 
 #define STARTUP_SECONDS 120 /* upstream's configuration compiles several probes */
@@ -19,6 +20,7 @@ typedef struct {
     const LitSuite *suite;
     GPtrArray *tests;
     GPtrArray *reported; /* those with a result */
+    GStrv unproven;      /* those whose googletest case is in no report as passed */
     char *last_command;
 } Session;
 
@@ -61,9 +63,13 @@ static void record(Session *session, const json_t *entry)
             !text_equal(text_after(text_or(strstr(text_or(name, ""), " :: "), ""), " :: "),
                         test->test))
             continue;
-        batch_record(session->run, session->batch, test,
-                     observe(name, text_or(json_text_at(entry, "code"), "UNRESOLVED"),
-                             text_or(json_text_at(entry, "output"), ""), &session->last_command));
+        Observation *seen =
+            observe(name, text_or(json_text_at(entry, "code"), "UNRESOLVED"),
+                    text_or(json_text_at(entry, "output"), ""), &session->last_command);
+        if (seen->outcome == OUTCOME_PASSED && strv_has(session->unproven, test->test))
+            text_set_if_unknown(
+                &seen->doubt, "the googletest case that failed in CI was skipped, or did not run");
+        batch_record(session->run, session->batch, test, seen);
         if (!g_ptr_array_find(session->reported, test, NULL))
             g_ptr_array_add(session->reported, test);
     }
@@ -141,11 +147,35 @@ static bool add_test(const Session *session, const TestResult *test, GStrv *argv
     return session->run->plan || tree_remove(outputs, error);
 }
 
+/* lit shortens the output of a pass, so a binary inside a test is asked for its own report. */
+static char *request_case_reports(const Session *session)
+{
+    bool any = false;
+    ARRAY_EACH (TestResult, test, session->tests)
+        any |= test->expected.test_case != NULL;
+    if (!any || session->run->plan)
+        return NULL;
+    char *directory =
+        g_strdup_printf("%s/%02d-cases/", session->run->directory, session->run->steps + 1);
+    g_autofree char *output = g_strconcat("json:", directory, NULL);
+    map_set(&session->batch->variables, "GTEST_OUTPUT", output);
+    return directory;
+}
+
+static void read_case_reports(Session *session, const char *directory)
+{
+    g_auto(GStrv) reports = directory ? directory_glob(directory, "*.json") : NULL;
+    ARRAY_EACH (TestResult, test, session->tests)
+        if (test->expected.test_case && !gtest_report_shows_pass(reports, test->expected.test_case))
+            strv_add(&session->unproven, test->test);
+}
+
 static bool run_session(Session *session, const Repeats *repeats, GError **error)
 {
     Run *run = session->run;
     g_autofree char *results =
         g_strdup_printf("%s/%02d-results.json", run->directory, run->steps + 1);
+    g_autofree char *case_reports = request_case_reports(session);
     /* lit scrubs the environment, and only the E2E suite has a parameter to restore it. */
     bool forwards = !session->batch->suite->standalone && session->batch->variables;
     bool repeated = (repeats->runs > 1 || forwards) && !run->plan;
@@ -187,6 +217,7 @@ static bool run_session(Session *session, const Repeats *repeats, GError **error
                                             error);
     if (!output || run->plan)
         return output;
+    read_case_reports(session, case_reports);
     read_results(session, results);
     record_missing(session, output, limit);
 
@@ -224,6 +255,7 @@ bool lit_run(Run *run, Batch *batch, const Repeats *repeats, GError **error)
             .run = run, .batch = batch, .suite = suite, .tests = tests, .reported = reported};
         bool ran = suite && run_session(&session, repeats, error);
         g_free(session.last_command);
+        g_strfreev(session.unproven);
         if (!ran)
             return false;
     }

@@ -1,6 +1,9 @@
 #include "run/lit_suite.h"
 
 #include "base/limits.h"
+#include "base/shell.h"
+#include "log/command.h"
+#include "run/rules.h"
 #include "run/workspace.h"
 
 /* Before upstream's lit could tell GPU families apart, CI passed them as parameters. */
@@ -212,6 +215,38 @@ static void add_build_params(const Run *run, const Batch *batch, LitSuite *suite
     }
 }
 
+/* Where the profile does not know the suite, the target that CI built says how lit is run. */
+static void add_target_params(const Run *run, const Batch *batch, LitSuite *suite)
+{
+    if (run->plan || batch->suite->targets || batch->suite->standalone || !run->recipe->targets)
+        return;
+    g_autoptr(GPtrArray) rules = rules_read(run->build_directory);
+    ARRAY_EACH (Rule, rule, rules) {
+        if (!rule->outputs || !strv_has(run->recipe->targets, text_basename(*rule->outputs)))
+            continue;
+        g_autoptr(GPtrArray) commands = shell_parse(rule->command);
+        ARRAY_EACH (ShellCommand, command, commands)
+            command_read_lit_params(command->words, &suite->params);
+    }
+}
+
+/* A build-only job compiles each test for every vendor. */
+static void drop_targets_without_sdk(Run *run, Batch *batch, LitSuite *suite)
+{
+    static const char *const sdks[][2] = {{"nvidia", "cuda"}, {"amd", "hip"}};
+    const char *given = map_get(suite->params, "sycl_build_targets");
+    g_auto(GStrv) targets = g_strsplit(text_or(given, ""), ";", -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(sdks); i++)
+        if (strv_has(targets, sdks[i][0]) && targets[1] && !step_has_sdk(run, sdks[i][1]))
+            strv_remove(targets, sdks[i][0]);
+    g_autofree char *kept = strv_join(";", targets);
+    if (!given || text_equal(given, kept))
+        return;
+    result_compare(run->result, "lit.sycl_build_targets", given, kept, true);
+    text_set_if_unknown(&batch->doubt, "it was not built for the targets whose SDK is missing");
+    map_set(&suite->params, "sycl_build_targets", kept);
+}
+
 LitSuite *lit_suite_open(Run *run, Batch *batch, const char *name, GError **error)
 {
     g_autoptr(LitSuite) suite = g_new0(LitSuite, 1);
@@ -223,7 +258,9 @@ LitSuite *lit_suite_open(Run *run, Batch *batch, const char *name, GError **erro
     offer_filecheck(run);
     map_merge(&suite->params, batch->suite->params);
     add_build_params(run, batch, suite);
+    add_target_params(run, batch, suite);
     map_merge(&suite->params, run->recipe->lit);
+    drop_targets_without_sdk(run, batch, suite);
     if (batch->suite->devices == DEVICES_SYCL && batch->device.backend)
         add_device_params(run, batch, suite);
     if (strv_has(run->recipe->checks, "valgrind"))

@@ -91,10 +91,9 @@ static GPtrArray *candidate_pins(Run *run, const LocalDevice *chosen, guint devi
 }
 
 static bool pin_for_sycl(Run *run, Batch *batch, const GPtrArray *devices,
-                         const LocalDevice *chosen, GError **error)
+                         const LocalDevice *chosen, bool by_number, GError **error)
 {
     /* Like devices stay visible, as in CI, for tests that need several. */
-    bool by_number = pattern_match(":\\d+$", run->overrides->device, NULL);
     if (pin_count_peers(devices, &chosen->device, !by_number) == (by_number ? 1 : 0))
         return true;
     g_autoptr(GPtrArray) pins = candidate_pins(run, chosen, devices->len);
@@ -115,8 +114,15 @@ static bool pin_for_sycl(Run *run, Batch *batch, const GPtrArray *devices,
 
 /* A program takes the first device of the one driver that it is shown. */
 static bool pin_natively(Batch *batch, const GPtrArray *devices, const LocalDevice *chosen,
-                         GError **error)
+                         bool by_number, GError **error)
 {
+    /* Like GPUs stay visible, as for SYCL tests. */
+    bool alone = !by_number && text_equal(chosen->device.backend, "level_zero");
+    ARRAY_EACH (LocalDevice, local, devices)
+        alone &= !text_equal(local->device.backend, "level_zero") ||
+                 !device_differs(&chosen->device, &local->device);
+    if (alone)
+        return true;
     map_merge(&batch->variables, chosen->pin);
     g_autofree char *pin = strv_join("\n", chosen->pin);
     ARRAY_EACH (LocalDevice, local, devices) {
@@ -142,6 +148,8 @@ static bool pin_natively(Batch *batch, const GPtrArray *devices, const LocalDevi
 bool pin_device(Run *run, Batch *batch, const GPtrArray *devices, const LocalDevice *chosen,
                 GError **error)
 {
-    return pin_uses_sycl_ls(run, batch) ? pin_for_sycl(run, batch, devices, chosen, error)
-                                        : pin_natively(batch, devices, chosen, error);
+    bool by_number = pattern_match(":\\d+$", run->overrides->device, NULL);
+    return pin_uses_sycl_ls(run, batch)
+               ? pin_for_sycl(run, batch, devices, chosen, by_number, error)
+               : pin_natively(batch, devices, chosen, by_number, error);
 }

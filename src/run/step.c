@@ -1,5 +1,7 @@
 #include "run/step.h"
 
+#include "run/doctor.h"
+
 #include "base/shell.h"
 
 #define QUERY_SECONDS 60
@@ -182,4 +184,13 @@ char *step_find_program(Run *run, const char *name)
         return process_find_program(name, run->environment);
     return run->plan ? g_strdup(name)
                      : step_query(run, WORDS("sh", "-c", "command -v -- \"$1\"", "sh", name));
+}
+
+/* A test job's image has drivers, but seldom the SDKs that the build job's had. */
+bool step_has_sdk(Run *run, const char *backend)
+{
+    if (!run->image)
+        return doctor_has_sdk(backend);
+    g_autofree char *found = step_query(run, WORDS("test", "-e", doctor_sdk_path(backend)));
+    return found;
 }

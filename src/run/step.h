@@ -34,6 +34,7 @@ char *step_query(Run *run, char *const *argv);
 
 /* A program's path, in the place where the steps run, or NULL. */
 char *step_find_program(Run *run, const char *name);
+bool step_has_sdk(Run *run, const char *backend);
 
 /* Our own environment, less what would change a build or test behind the recipe's back. */
 GStrv step_base_environment(void);

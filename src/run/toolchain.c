@@ -113,7 +113,7 @@ static gint64 day_number(const char *date)
 /* A nightly is built in the early hours, so the next day's is the first to hold a day's commits. */
 static Prebuilt *nearest_nightly(const Run *run, GError **error)
 {
-    const char *tag = run->overrides->nightly;
+    const char *tag = text_or(run->overrides->nightly, run->recipe->nightly);
     g_autofree char *tag_date = pattern_capture("(\\d{4}-\\d\\d-\\d\\d)", tag);
     gint64 ideal = tag ? day_number(tag_date) : day_number(run->recipe->date) + 1;
     g_autoptr(GDateTime) earliest = g_date_time_new_from_unix_utc(
@@ -142,7 +142,11 @@ static bool use_nightly(Run *run, const Prebuilt *nightly, GError **error)
     g_autofree char *directory = prebuilt_nightly_directory(nightly);
     g_autofree char *label = g_strdup_printf("%s (commit %.12s, assertions on)", nightly->name,
                                              text_or(nightly->commit, "unknown"));
-    return run_substitute(run, "toolchain", "its own build", label, error) &&
+    bool as_in_ci = text_equal(nightly->name, run->ci->nightly);
+    if (as_in_ci)
+        result_compare(run->result, "toolchain", nightly->name, nightly->name, false);
+    return (as_in_ci || run_substitute(run, "toolchain", text_or(run->ci->nightly, "its own build"),
+                                       label, error)) &&
            use_download(run, nightly, directory, error);
 }
 
@@ -175,12 +179,12 @@ static bool try_published(Run *run, GError **error)
 {
     const Overrides *overrides = run->overrides;
     bool has_nightlies = run->profile->nightly_asset && run->source.name;
-    if (overrides->from == FROM_NIGHTLY) {
+    if (overrides->from == FROM_NIGHTLY || !toolchain_is_the_product(run)) {
         if (!has_nightlies)
             return fail(error, ERROR_USAGE, "the %s profile knows no nightlies",
                         run->profile->name);
         if (run->plan)
-            return plan_download(run, "the nearest nightly", error);
+            return plan_download(run, text_or(run->recipe->nightly, "the nearest nightly"), error);
         g_autoptr(Prebuilt) nightly = nearest_nightly(run, error);
         return nightly && use_nightly(run, nightly, error);
     }
@@ -218,10 +222,11 @@ static bool choose_prebuilt(Run *run, GError **error)
         return true;
     if (!is_the_product || toolchain_may_be_prebuilt(run)) {
         if (overrides->toolchain) {
-            result_compare(run->result, "toolchain", "its own build", overrides->toolchain, true);
+            result_compare(run->result, "toolchain", text_or(run->ci->nightly, "its own build"),
+                           overrides->toolchain, true);
             return use_prebuilt(run, overrides->toolchain, error);
         }
-        return (!is_the_product && overrides->from != FROM_NIGHTLY) ||
+        return (!is_the_product && overrides->from != FROM_NIGHTLY && !run->recipe->nightly) ||
                overrides->from == FROM_SOURCE || try_published(run, error);
     }
     const char *why = only_needs_toolchain(run)

@@ -1,9 +1,11 @@
+import functools
 import shutil
 import tempfile
 from pathlib import Path
 
 import pytest
 
+from harness.projects import run_in_ci
 from harness.user import User
 from harness.world import World
 
@@ -27,3 +29,8 @@ def user(world, home):
     someone = User(world, home)
     yield someone
     someone.github.stop()
+
+
+@pytest.fixture
+def project(user):
+    return functools.partial(run_in_ci, user)

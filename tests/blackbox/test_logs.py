@@ -204,3 +204,56 @@ def test_tests_with_one_cause_are_one_group(user):
         r"(?m)^exception: .*\(\d tests\)$",
         user.run("inspect", LOGS / "device-lost-several.log").out,
     )
+
+
+def test_an_image_pulled_with_credentials_and_devices_in_lits_notes(user):
+    note = "lit: /w/lit.cfg.py:50: note:   [level_zero:gpu][level_zero:{}] Intel(R) oneAPI Unified"
+    note += " Runtime over Level-Zero V2, Intel(R) Arc(TM) B580 Graphics 20.1.0 [1.6.33578+15]\n"
+    log = (
+        "##[command]/usr/bin/docker --config /w/.docker_1 pull ghcr.io/intel/llvm/drivers:latest\n"
+        + note.format(0)
+        + note.format(1)
+        + "FAIL: Unified Runtime :: a.cpp (1 of 1)\nExit Code: 1\n"
+        + '$ "env" "ONEAPI_DEVICE_SELECTOR=level_zero:gpu" "a.out"\n'
+    )
+    job = user.json("inspect", "-", input=log)
+    assert job["image"] == "ghcr.io/intel/llvm/drivers:latest"
+    assert (job["device"]["driver"], job["device"]["adapter"]) == ("1.6.33578+15", "v2")
+
+
+def test_quotes_in_a_variable_of_cmd_group_words(user):
+    log = (
+        "##[group]Run python configure.py %ARGS%\npython configure.py %ARGS%\n"
+        'shell: C:\\Windows\\system32\\cmd.EXE /D\nenv:\n  ARGS: -DA="x y" --cuda\n##[endgroup]\n'
+    )
+    assert user.json("inspect", "-", input=log)["configure"]["args"] == ["-DA=x y", "--cuda"]
+
+
+def test_each_unit_test_binary_that_crashed_is_named(user):
+    def block(program, last):
+        return (
+            f"FAILED: tools/CMakeFiles/check-sycl-{program}\n"
+            f"cd /b && cmake -E env A=1 /b/{program}\n"
+            f"[ RUN      ] Graph.Leaves\n{last}\n"
+        )
+
+    trace = "#0 0x1 llvm::sys::PrintStackTrace(int)\n#1 0x2 sycl::_V1::cleanup(bool)"
+    log = block("OldTests", trace) + block("NewTests", "Segmentation fault")
+    failures = user.json("inspect", "-", input=log)["failures"]
+    assert [(failure["program"], failure["signature"]) for failure in failures] == [
+        ("OldTests", "crash @ sycl::cleanup"),
+        ("NewTests", None),
+    ]
+
+
+def test_an_abi_dump_fails_alike_under_any_python(user):
+    def failure(python):
+        log = (
+            f"FAIL: SYCL :: abi/linux.dump (1 of 1)\n# RUN: at line 6\n{python} /s/abi_check.py\n"
+            "# | The following symbols are new to the object file:\n# | \n# | _ZN4sycl3fooEv\n"
+            "# error: command failed with exit status: 255\n"
+        )
+        return user.json("inspect", "-", input=log)["failures"][0]
+
+    assert failure("/usr/bin/python3.10") == failure("python3")
+    assert failure("python3")["signature"] == "check: symbols are new to _ZN4sycl3fooEv"

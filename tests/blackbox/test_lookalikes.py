@@ -2,43 +2,7 @@
 
 import pytest
 
-from harness.actions import Job
-from harness.history import LIT, git
-
-HEAD = "cmake_minimum_required(VERSION 3.20)\nproject(p C)\nenable_testing()\n"
-SCRIPT = HEAD + "add_test(NAME t COMMAND sh ${CMAKE_SOURCE_DIR}/t.sh)\n"
-PROGRAM = HEAD + "add_executable(t t.c)\nadd_test(NAME t COMMAND t)\n"
-FAST = "#include <assert.h>\nint main() {\n#ifdef FAST\nassert(0);\n#endif\n}\n"
-CONFIGURE, BUILD = "cmake -S src -B build", "cmake --build build"
-CTEST = "ctest --test-dir build --output-on-failure"
-LIT_CONFIG = """import lit.formats
-config.name, config.suffixes, config.test_format = "S", [".t"], lit.formats.ShTest(False)
-config.test_exec_root = config.test_source_root = __file__[:-len("/lit.cfg.py")]
-config.available_features = {"level_zero"} if "CI" in lit_config.params else set()
-"""
-RUN_LIT = f"python3 {LIT}/lit.py -v"
-
-
-@pytest.fixture
-def project(user, home):
-    """Runs CI on the files, commits the changes as `changed`, and returns a command."""
-
-    def make(files, changes=(), steps=(CONFIGURE, BUILD, CTEST)):
-        git(home, "init", "--quiet", "clone")
-        for tag, content in (("ci", files), ("changed", dict(changes))):
-            for name, text in content.items():
-                path = user.write(f"clone/{name}", text or "")
-                if text is None:
-                    path.unlink()
-            git(home / "clone", "add", "--all")
-            git(home / "clone", "commit", "--quiet", "--allow-empty", "--message", tag)
-            git(home / "clone", "tag", tag)
-        job = Job("build", home / "ci", git(home / "clone", "rev-parse", "ci"), "ci.yml", {})
-        job.checkout(home / "clone", "src")
-        assert not all(map(job.run, steps))
-        return "run", user.write("job.log", job.log()), "--source", "clone", "--yes"
-
-    return make
+from harness.projects import BUILD, CONFIGURE, CTEST, HEAD, LIT_CONFIG, RUN_LIT, SCRIPT, UNIT
 
 
 @pytest.mark.parametrize(
@@ -70,6 +34,8 @@ def project(user, home):
             1,
         ),
         ("true", "absent-tool", 4),
+        ("echo FAIL: add; echo FAIL: div", "echo FAIL: add; echo FAIL: mul", 1),
+        ("echo clCreateBuffer failed: -61", "echo clGetPlatformIDs failed: -1001", 4),
         ("python3 -c 'assert 0'", "python3 -c 'import absent_module'", 4),
     ],
 )
@@ -90,29 +56,6 @@ def test_a_program_that_fails_before_filecheck_confirms_no_cause(user, project):
     )
     assert user.json(*command, status=1)["match"] == "signature"
     assert user.json(*command, "--rev", "changed", status=1)["match"] == "status"
-
-
-@pytest.mark.parametrize(
-    "step", ["cmake -E env MODE=1 {}", "timeout 60 env MODE=1 {}", "export MODE=1; {}; unset MODE"]
-)
-def test_a_variable_however_it_was_set(user, project, step):
-    files = {"CMakeLists.txt": SCRIPT, "t.sh": 'test -z "$MODE"'}
-    user.run(*project(files, steps=(CONFIGURE, step.format(CTEST))), status=1)
-
-
-@pytest.mark.parametrize(
-    "steps",
-    [
-        (CONFIGURE, "cmake -DCMAKE_C_FLAGS=-DFAST build", BUILD, CTEST),
-        (
-            f"{CONFIGURE} -G 'Ninja Multi-Config' -DCMAKE_C_FLAGS_RELEASE=-DFAST",
-            f"{BUILD} --config Release",
-            f"{CTEST} -C Release",
-        ),
-    ],
-)
-def test_settings_that_came_after_the_configure_line(user, project, steps):
-    user.run(*project({"CMakeLists.txt": PROGRAM, "t.c": FAST}, steps=steps), status=1)
 
 
 def test_a_failed_fixture_and_an_odd_name_leave_no_phantoms(user, project):
@@ -152,77 +95,6 @@ TEST(Call, Works) { int code = CODE; ASSERT_EQ(code, CL_SUCCESS); }
     assert {test["verdict"] for test in user.json(*command, status=1)["tests"]} == {"reproduced"}
 
 
-UNIT = {
-    "CMakeLists.txt": """project(p CXX)
-foreach(name unit_test other_test)
-  add_executable(${name} ${name}.cpp)
-  target_link_libraries(${name} gtest gtest_main)
-endforeach()
-""",
-    "unit_test.cpp": """#include <fstream>
-#include <gtest/gtest.h>
-TEST(Data, IsGood) {
-  auto arguments = testing::internal::GetArgvs();
-  std::string word = "good";
-  for (size_t i = 1; i < arguments.size(); i++)
-    if (arguments[i - 1] == "--data")
-      ASSERT_TRUE(std::ifstream(arguments[i]) >> word);
-  ASSERT_EQ(word, "good");
-}
-""",
-    "other_test.cpp": "#include <gtest/gtest.h>\nTEST(Other, Passes) {}\n",
-    "data.txt": "bad",
-}
-
-
-@pytest.mark.parametrize(
-    "step",
-    [
-        "cd src && ../build/unit_test --data data.txt",
-        "build/unit_test --gtest_shuffle --data $GITHUB_WORKSPACE/src/data.txt",
-    ],
-)
-def test_a_binary_gets_its_arguments_and_directory(user, project, step):
-    command = project(UNIT, {"data.txt": "good"}, (CONFIGURE, BUILD, step))
-    assert user.json(*command, status=1)["match"] == "signature"
-    user.run(*command, "--rev", "changed", status=0)
-    assert "does not know --data" in user.json(*command[:-1], status=5)["error"]["message"]
-
-
-def test_an_argument_from_outside_the_build_is_never_passed(user, project):
-    outside = user.write("outside.txt", "bad")
-    command = project(UNIT, steps=(CONFIGURE, BUILD, f"build/unit_test --data {outside}"))
-    assert "not replayed (outside.txt)" in user.json(*command, status=4)["reason"]
-
-    user.run("recipe", "job.log", "-o", "recipe.yaml")
-    recipe = user.edit(user.home / "recipe.yaml", lambda r: r.pop("doubts"))
-    user.run("replay", recipe, *command[2:], status=0)
-    user.edit(recipe, lambda r: r["failures"][0].update(arguments=["--data", str(outside)]))
-    user.run("replay", recipe, *command[2:], status=4)
-
-
-def test_the_first_of_two_binaries_in_a_step(user, project):
-    files = UNIT | {"unit_test.cpp": "#include <gtest/gtest.h>\nTEST(Unit, Fails) { FAIL(); }\n"}
-    command = project(files, steps=(CONFIGURE, BUILD, "build/unit_test\nbuild/other_test"))
-    user.run(*command, status=1)
-
-
-@pytest.mark.parametrize(
-    "steps, doubt",
-    [
-        ((CONFIGURE, f"MODE=1 {CTEST}\n{CTEST}"), "several ways"),
-        ((CONFIGURE, f"export MODE=1\n{CTEST}\nexport MODE=\n{CTEST}"), "several ways"),
-        ((CONFIGURE, f"for m in 1 2; do MODE=$m {CTEST}; done"), "value in MODE="),
-        (("cd src && cmake --preset p", "cd src && ctest --preset p"), "preset"),
-    ],
-)
-def test_a_pass_of_what_may_be_another_command(user, project, steps, doubt):
-    presets = """{"version": 3, "configurePresets": [{"name": "p", "binaryDir": "out"}],
-        "testPresets": [{"name": "p", "configurePreset": "p", "environment": {"MODE": "1"}}]}"""
-    files = {"CMakeLists.txt": SCRIPT, "t.sh": 'test -z "$MODE"', "CMakePresets.json": presets}
-    assert doubt in user.json(*project(files, steps=steps), status=4)["reason"]
-
-
 def test_a_bare_complaint_confirms_no_cause(user, project):
     assert (
         user.json(
@@ -241,74 +113,6 @@ def test_two_ctest_tests_with_one_name(user, project):
     user.run(*project(files), status=1)
 
 
-def test_what_another_commit_generated_is_gone(user, project):
-    generates = SCRIPT + "file(WRITE ${CMAKE_BINARY_DIR}/in.txt x)\n"
-    command = project(
-        {"CMakeLists.txt": SCRIPT, "t.sh": "cat in.txt"}, {"CMakeLists.txt": generates}
-    )
-    user.run(*command, "--rev", "changed", status=0)
-    user.run(*command, status=1)
-
-
-COPIES_DATA = (
-    SCRIPT
-    + """add_executable(t t.c)
-add_custom_command(TARGET t POST_BUILD
-  COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_SOURCE_DIR}/data ${CMAKE_BINARY_DIR}/data)
-file(WRITE ${CMAKE_BINARY_DIR}/configured bad)
-"""
-)
-WITH_DATA = {"CMakeLists.txt": COPIES_DATA, "t.c": FAST, "data/a": "bad", "data/b": "good"}
-
-
-@pytest.mark.parametrize(
-    "script",
-    [
-        "test -f seen || { touch seen; exit 1; }",
-        "! mkdir seen",
-        "! mkdir $(dirname $0)/seen",
-        "grep good data/a || { echo good >data/a; exit 1; }",
-        "grep good configured || { echo good >configured; exit 1; }",
-        "! rm data/a",
-    ],
-)
-def test_what_an_earlier_test_did_is_undone(user, project, script):
-    command = project(WITH_DATA | {"t.sh": script})
-    user.run(*command, status=1)
-    user.run(*command, status=1)
-
-
-@pytest.mark.parametrize("fixed", ["good", None])
-def test_data_that_a_build_step_copies_is_the_commits_own(user, project, fixed):
-    command = project(WITH_DATA | {"t.sh": "! grep -r bad data"}, {"data/a": fixed})
-    for _ in range(2):
-        user.run(*command, status=1)
-        user.run(*command, "--rev", "changed", status=0)
-
-
-@pytest.mark.parametrize(
-    "configure",
-    [f"CFLAGS=-DFAST {CONFIGURE}", f"{CONFIGURE} --log-level DEBUG -D CMAKE_C_FLAGS=-DFAST"],
-)
-def test_flags_however_they_were_given(user, project, configure):
-    user.run(
-        *project({"CMakeLists.txt": PROGRAM, "t.c": FAST}, steps=(configure, BUILD, CTEST)),
-        status=1,
-    )
-
-
-def test_variables_before_a_wrapped_command(user, project):
-    files = {"CMakeLists.txt": SCRIPT, "t.sh": 'test "$UR_MODE" != fast'}
-    user.run(*project(files, steps=(CONFIGURE, f"env UR_MODE=fast timeout 100 {CTEST}")), status=1)
-
-
-def test_a_pass_in_what_may_be_the_wrong_build_tree(user, project):
-    steps = (f"{CONFIGURE} -DCMAKE_C_FLAGS=-DFAST", "cmake -S src -B other", BUILD, CTEST)
-    assert ("several " "build trees") in user.json(
-        *project({"CMakeLists.txt": PROGRAM, "t.c": FAST}, steps=steps), status=4
-    )["reason"]
-
-
 def test_a_conditional_line_that_repeats_an_earlier_command(user, project):
     files = {
         "CMakeLists.txt": HEAD,
@@ -323,13 +127,6 @@ def test_a_conditional_line_that_repeats_an_earlier_command(user, project):
     user.run("recipe", "job.log", "-o", "recipe.yaml")
     recipe = user.edit(user.home / "recipe.yaml", lambda r: r.pop("lit"))
     assert "did not run here" in user.json("replay", recipe, *command[2:], status=4)["reason"]
-
-
-def test_variables_reach_a_lit_suite_that_has_no_parameter_for_them(user, project):
-    files = {"CMakeLists.txt": HEAD, "lit.cfg.py": LIT_CONFIG, "a.t": "RUN: printenv UR_NEEDED\n"}
-    command = project(files, steps=(CONFIGURE, f"{RUN_LIT} src"))
-    user.run(*command, status=1)
-    user.run(*command, "--env", "UR_NEEDED=1", status=0)
 
 
 def test_lit_inside_ctest_may_have_skipped_the_test(user, project):
@@ -348,14 +145,49 @@ def test_lit_inside_ctest_may_have_skipped_the_test(user, project):
     )
 
 
-def test_a_toolchain_that_only_compiles_kernels_shadows_nothing(user, world, project):
-    files = {
-        "CMakeLists.txt": SCRIPT + "file(WRITE ${CMAKE_BINARY_DIR}/given ${UR_DPCXX})\n",
-        "t.sh": (
-            'echo "FAIL: with $(basename $(cat given)) and '
-            '[$LD_LIBRARY_PATH]" | sed s,/[^:]*build/lib,,; exit 1'
-        ),
+ON_DEVICES = """#include <gtest/gtest.h>
+struct Alloc : testing::TestWithParam<std::string> {};
+TEST_P(Alloc, Works) { if (GetParam() == "Pool") { ON_POOL; } }
+INSTANTIATE_TEST_SUITE_P(, Alloc, testing::Values("Pool", "Plain"),
+                         [](auto &info) { return "UR_BACKEND_" DEVICE "__" + info.param; });
+"""
+
+
+@pytest.mark.parametrize("step", ["build/unit_test", f"{RUN_LIT} --param bin=$PWD/build src"])
+@pytest.mark.parametrize("here, status", [("GTEST_SKIP()", 4), ("SUCCEED()", 0)])
+def test_another_cases_pass_does_not_count(user, project, step, here, status):
+    def source(device, action):
+        return f'#define DEVICE "{device}"\n#define ON_POOL {action}\n{ON_DEVICES}'
+
+    files = UNIT | {
+        "unit_test.cpp": source("X_Max", "FAIL()"),
+        "lit.cfg.py": LIT_CONFIG,
+        "a.t": "RUN: %S/../build/unit_test\n",
     }
-    command = project(files, steps=(f"{CONFIGURE} -DUR_DPCXX=./dpcpp/bin/clang++", CTEST))
-    assert "--toolchain" in user.json(*command, status=4)["reason"]
-    user.run(*command, "--toolchain", world.build() / "toolchain", status=1)
+    command = project(files, {"unit_test.cpp": source("Y_Iris", here)}, (CONFIGURE, BUILD, step))
+    user.run(*command, "--rev", "changed", status=status)
+
+
+def test_a_binary_that_fails_after_its_last_case(user, project):
+    source = '#include <gtest/gtest.h>\nTEST(A, B) { atexit([] { assert(!"at exit"); }); }\n'
+    command = project(UNIT | {"unit_test.cpp": source}, steps=(CONFIGURE, BUILD, "build/unit_test"))
+    assert user.json(*command, status=1)["match"] == "signature"
+
+
+def test_a_pass_in_a_later_step_erases_no_failure(user, project):
+    steps = (CONFIGURE, f"MODE=1 {CTEST}", f"{CTEST} --repeat until-fail:3")
+    user.run(*project({"CMakeLists.txt": SCRIPT, "t.sh": 'test -z "$MODE"'}, steps=steps), status=1)
+
+
+@pytest.mark.parametrize("diff", ["diff", "diff -u"])
+def test_two_diffs_of_one_file(user, project, diff):
+    files = {
+        "CMakeLists.txt": HEAD,
+        "lit.cfg.py": LIT_CONFIG,
+        "a.t": f"RUN: {diff} %S/got.txt %S/sum.expected\n",
+        "got.txt": "sum is odd\n",
+        "sum.expected": "sum is even\n",
+    }
+    command = project(files, {"got.txt": "no input\n"}, (CONFIGURE, f"{RUN_LIT} src"))
+    assert user.json(*command, status=1)["match"] == "signature"
+    user.run(*command, "--rev", "changed", status=3)

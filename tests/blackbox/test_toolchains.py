@@ -2,21 +2,14 @@
 
 import io
 import shutil
-import tarfile
 import zipfile
 
 import pytest
 
+from harness.github import tarball
 from harness.user import differences, step_logs
 
 RANGE = "range.cpp"
-
-
-def tarball(directory):
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode="w:gz") as archive:
-        archive.add(directory, ".")
-    return packed.getvalue()
 
 
 def artifact_of(content):

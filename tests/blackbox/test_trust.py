@@ -64,7 +64,8 @@ def test_whatever_names_a_program_is_dropped_even_with_yes(user, home):
             "-DCMAKE_CXX_FLAGS=-fplugin=planted.so",
         ]
 
-    result = user.json("replay", user.edit(user.recipe(RANGE), plant), "--yes", status=0)
+    result = user.json("replay", user.edit(user.recipe(RANGE), plant), "--yes", status=4)
+    assert result["reason"].startswith("it passed, but")
     assert set(differences(result)["dropped"]["ci"].split()) == {
         "LD_PRELOAD",
         "BASH_ENV",

@@ -5,7 +5,7 @@
 static void fuzz(const char *text, G_GNUC_UNUSED size_t length)
 {
     g_ptr_array_unref(shell_parse(text));
-    g_free(shell_from_cmd(text));
+    g_free(shell_from_cmd(text, WORDS("ARGS=\"a b\"")));
     g_free(command_key(text));
 
     g_autofree char *quoted = shell_join(WORDS("program", text));

@@ -2,10 +2,12 @@
 
 import gzip
 import hashlib
+import io
 import json
 import os
 import re
 import subprocess
+import tarfile
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -16,6 +18,13 @@ from .history import git
 TOKEN = "token-of-the-tests"
 RUN = 13800000001
 PAGE_SIZE = 2
+
+
+def tarball(directory):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz") as archive:
+        archive.add(directory, ".")
+    return packed.getvalue()
 
 
 class Handler(BaseHTTPRequestHandler):

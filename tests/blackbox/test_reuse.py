@@ -1,0 +1,50 @@
+"""A build tree that is used again must give the verdict of a fresh one."""
+
+import pytest
+
+from harness.projects import FAST, SCRIPT
+
+
+def test_what_another_commit_generated_is_gone(user, project):
+    generates = SCRIPT + "file(WRITE ${CMAKE_BINARY_DIR}/in.txt x)\n"
+    command = project(
+        {"CMakeLists.txt": SCRIPT, "t.sh": "cat in.txt"}, {"CMakeLists.txt": generates}
+    )
+    user.run(*command, "--rev", "changed", status=0)
+    user.run(*command, status=1)
+
+
+COPIES_DATA = (
+    SCRIPT
+    + """add_executable(t t.c)
+add_custom_command(TARGET t POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_SOURCE_DIR}/data ${CMAKE_BINARY_DIR}/data)
+file(WRITE ${CMAKE_BINARY_DIR}/configured bad)
+"""
+)
+WITH_DATA = {"CMakeLists.txt": COPIES_DATA, "t.c": FAST, "data/a": "bad", "data/b": "good"}
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "test -f seen || { touch seen; exit 1; }",
+        "! mkdir seen",
+        "! mkdir $(dirname $0)/seen",
+        "grep good data/a || { echo good >data/a; exit 1; }",
+        "grep good configured || { echo good >configured; exit 1; }",
+        "! rm data/a",
+    ],
+)
+def test_what_an_earlier_test_did_is_undone(user, project, script):
+    command = project(WITH_DATA | {"t.sh": script})
+    user.run(*command, status=1)
+    user.run(*command, status=1)
+
+
+@pytest.mark.parametrize("fixed", ["good", None])
+def test_data_that_a_build_step_copies_is_the_commits_own(user, project, fixed):
+    command = project(WITH_DATA | {"t.sh": "! grep -r bad data"}, {"data/a": fixed})
+    for _ in range(2):
+        user.run(*command, status=1)
+        user.run(*command, "--rev", "changed", status=0)
