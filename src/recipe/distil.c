@@ -167,7 +167,7 @@ static void distil_failures(Recipe *recipe, const Job *job, const Profile *profi
         const Suite *suite = failure->runner == RUNNER_UNKNOWN
                                  ? NULL
                                  : profile_suite(profile, failure, step ? step->target : NULL);
-        const TestStep *first = step ? g_hash_table_lookup(first_steps, suite) : NULL;
+        const TestStep *first = step && suite ? g_hash_table_lookup(first_steps, suite) : NULL;
         if (step && suite && !first) {
             g_hash_table_insert(first_steps, (gpointer)suite, (gpointer)step);
             distil_step(recipe, step, failure, suite, profile);
