@@ -144,6 +144,7 @@ static void expand(Lexer *lexer, bool quoted)
     lexer->at = end;
     if (!value && strv_count(lexer->command.unresolved) < MOST_VARIABLES)
         strv_add_once(&lexer->command.unresolved, expansion);
+    lexer->command.unresolved_assignment |= !value && in_assignment(lexer);
     bool splits = !quoted && !in_assignment(lexer);
     for (const char *c = text_or(value, ""); *c; c++) {
         if (splits && g_ascii_isspace(*c))

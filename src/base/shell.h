@@ -8,6 +8,7 @@ typedef struct {
     GStrv words;       /* without assignments, keywords and redirections */
     GStrv assignments; /* the NAME=VALUE words before the program, through any `env` */
     GStrv unresolved;  /* expansions whose value is unknown; each expanded to nothing */
+    bool unresolved_assignment;
 } ShellCommand;
 
 /* The handler may take the command's lists. */

@@ -29,7 +29,6 @@ const Symptom symptoms[] = {
     {KIND_INFRASTRUCTURE, "No ", "^(?i:error: )?(No (?:OpenCL|Level Zero|SYCL|GPU) (?:device|platform))s? (?:found|available)\\W*$", SYMPTOM_WEAK},
     {KIND_INFRASTRUCTURE, "clGetPlatformIDs", "(clGetPlatformIDs)\\b[^\\d\\n]*-1001\\b", SYMPTOM_WEAK},
     {KIND_INFRASTRUCTURE, "clGetDeviceIDs", "(clGetDeviceIDs)\\b[^\\d\\n]*-1\\b", SYMPTOM_WEAK},
-    {KIND_INFRASTRUCTURE, "error: cannot find ", "error: (cannot find (?:libdevice|CUDA installation|ROCm device library|HIP runtime))", 0},
     {KIND_INFRASTRUCTURE, "No space left on device", "(No space left on device)", 0},
     {KIND_INFRASTRUCTURE, "Disk quota exceeded", "(Disk quota exceeded)", 0},
     {KIND_INFRASTRUCTURE, "no space on device", "(no space on device)", 0},
@@ -160,7 +159,8 @@ const Symptom symptoms[] = {
     {KIND_LINK, "symbol lookup error", "symbol lookup error: .*(undefined symbol: \\w+)", 0},
     {KIND_LINK, "' not found (required by", "(version `\\w+)[\\d.]*' not found", 0},
 
-    /* Compilers and CMake. */
+    /* Compilers and CMake. A missing SDK comes after FileCheck, whose tests expect its message. */
+    {KIND_INFRASTRUCTURE, "error: cannot find ", "^\\S*(?:clang|icp?x)\\S*: error: (cannot find (?:libdevice|CUDA installation|ROCm device library|HIP runtime))", 0},
     {KIND_COMPILE, "error: ", "([\\w.+-]+):\\d+(?::\\d+)?: (?:fatal |internal compiler )?error: (?!\\S+: " FILECHECK_COMPLAINT ")(.*?)(?:; did you mean.*| \\[-W.*\\])?$",
      SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
     {KIND_COMPILE, " error", "([\\w.+-]+)\\(\\d+(?:,\\d+)?\\) ?: (?:fatal )?error(?: C2220.*\\n.*warning)? ?(?:C\\d+)?: (.*?)(?: \\[.*\\])?$",

@@ -9,17 +9,23 @@
 #define OWN_GTEST_OPTION                                                                           \
     "^--gtest_(?:filter|output|color|brief|print_time|also_run|shuffle|random_seed|fail_fast)"
 
+/* A script's own variables are in lower case, and ctest's change only what it prints. */
+static bool is_for_programs(const char *entry)
+{
+    return g_ascii_isupper(*entry) && !text_after(entry, "CTEST_");
+}
+
 static TestStep *step_start(const ScriptContext *context, const ShellCommand *command)
 {
     TestStep *step = test_step_new();
     step->environment = g_strdupv(context->variables);
     step->assigned = g_strdupv(command->assignments);
-    STRV_EACH (entry, context->variables) /* a script's own variables are in lower case */
-        if (g_ascii_isupper(**entry) && !strv_has(context->inherited, *entry))
+    STRV_EACH (entry, context->variables)
+        if (is_for_programs(*entry) && !strv_has(context->inherited, *entry))
             map_merge(&step->assigned, WORDS(*entry));
     step->lit = g_strdupv(context->scanner->suite_params);
     STRV_EACH (entry, command->assignments)
-        if (command->unresolved && !*entry_value(*entry))
+        if (command->unresolved_assignment && !*entry_value(*entry))
             strv_addf(&step->doubts, "the log does not show the value in %s", *entry);
     return step;
 }
@@ -41,6 +47,9 @@ static void step_record(const ScriptContext *context, TestStep *step)
 
 static void read_runner(const ScriptContext *context, const ShellCommand *command)
 {
+    STRV_EACH (word, command->words)
+        if (pattern_match("^(?:-N$|--show-|--version$|--help$)", *word, NULL))
+            return;
     TestStep *step = step_start(context, command);
     command_read_lit_params(command->words, &step->lit);
     STRV_EACH (word, command->words)
@@ -70,6 +79,16 @@ static char *placed_path(const ScriptContext *context, const char *word)
     return with_placeholders(context->scanner, path);
 }
 
+/* CI's build directory is often inside its checkout, and ours never is. */
+static char *placed_argument(const ScriptContext *context, const char *word)
+{
+    const char *value = *word == '-' ? entry_value(word) : word;
+    g_autofree char *path = placed_path(context, value);
+    if (!strchr(value, '/') || !text_after(path, BUILD_PLACEHOLDER))
+        return with_placeholders(context->scanner, word);
+    return g_strdup_printf("%.*s%s", (int)(value - word), word, path);
+}
+
 static bool looks_like_test(char *const *words)
 {
     bool has_gtest_option = false;
@@ -91,7 +110,7 @@ static bool read_binary(const ScriptContext *context, const ShellCommand *comman
     step->program = g_strdup(text_basename(*command->words));
     STRV_EACH (word, command->words + 1)
         if (!pattern_match(OWN_GTEST_OPTION, *word, NULL))
-            strv_take(&step->arguments, with_placeholders(scanner, *word));
+            strv_take(&step->arguments, placed_argument(context, *word));
 
     if (command->unresolved && step->arguments)
         strv_addf(&step->doubts, "the log does not show the value of %s", *command->unresolved);
@@ -154,7 +173,7 @@ bool test_command_read(const ScriptContext *context, const ShellCommand *command
 
 static bool run_alike(const TestStep *a, const TestStep *b)
 {
-    return strv_equal(a->environment, b->environment) && strv_equal(a->lit, b->lit) &&
+    return strv_equal(a->assigned, b->assigned) && strv_equal(a->lit, b->lit) &&
            strv_equal(a->arguments, b->arguments) && strv_equal(a->doubts, b->doubts);
 }
 

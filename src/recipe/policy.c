@@ -20,6 +20,10 @@ static const char program_variable[] =
     "PATH|DIRS?$|ROOT$|PRELOAD|LAUNCHER|WRAPPER|COMMAND|PLUGINS?$|ALT_DRIVERS|FORCE_LOAD|SUBSCRIBERS|DISPATCHER|OVERRIDE_PI|_LIBRARY$|_FILE(?:_?NAME)?S?$|"
     "SYMBOLIZER|PROXY|TOKEN|SECRET|PASSWORD|CREDENTIAL|_KEY$";
 
+/* CMake runs what these name, and pastes flags into ninja's shell commands. */
+static const char toolchain_variable[] =
+    "(?i)FLAGS|^(?:ASM|CUDA|HIP|OBJC|ISPC|SWIFTC|CSHARP|PKG_CONFIG)|^RC$";
+
 /* Any other could choose the cases, read a file of options, or send results to a host. */
 static const char steering_gtest_option[] =
     "^(?:--?|/)gtest[_-](?!repeat=[1-9]\\d*$|death_test_style=|catch_exceptions|(?:break|throw)_on_failure)";
@@ -145,6 +149,21 @@ static void screen_variables(Recipe *recipe, GStrv *variables, const Profile *pr
     }
 }
 
+/* A project may put any of them into a command, so each must be one plain word. */
+static void screen_configure_variables(Recipe *recipe, const Profile *profile, GStrv *unknown)
+{
+    g_auto(GStrv) given = g_steal_pointer(&recipe->configure.environment);
+    STRV_EACH (entry, given) {
+        g_autofree char *name = entry_name(*entry);
+        if (pattern_match(toolchain_variable, name, NULL) ||
+            !pattern_match("^(?:\\w[\\w.,:+-]*)?\\z", entry_value(*entry), NULL))
+            strv_add_once(&recipe->dropped, name);
+        else
+            strv_add(&recipe->configure.environment, *entry);
+    }
+    screen_variables(recipe, &recipe->configure.environment, profile, unknown);
+}
+
 static bool screen_params(Recipe *recipe, const Profile *profile, GStrv *unknown, GError **error)
 {
     g_auto(GStrv) given = g_steal_pointer(&recipe->lit);
@@ -176,8 +195,9 @@ static bool screen_params(Recipe *recipe, const Profile *profile, GStrv *unknown
 const char *policy_refused_argument(char *const *arguments)
 {
     STRV_EACH (word, arguments) {
-        g_autofree char *inside = pattern_replace("\\{(?:source|build)\\}", *word, "inside");
-        if (pattern_match(outside_path, inside, NULL) || text_has(*word, "***") ||
+        g_autofree char *inside = pattern_replace("\\{(?:source|build)\\}(?=/|$)", *word, "inside");
+        if (pattern_match(outside_path, inside, NULL) ||
+            pattern_match("[{~]|\\.\\.|^-\\w+/|\\*\\*\\*", inside, NULL) ||
             pattern_match(steering_gtest_option, *word, NULL))
             return *word;
     }
@@ -203,7 +223,7 @@ bool policy_apply(Recipe *recipe, const Profile *profile, GStrv *unknown, GError
     if (!screen_options(recipe, profile, unknown, error) ||
         !screen_params(recipe, profile, unknown, error))
         return false;
-    screen_variables(recipe, &recipe->configure.environment, profile, unknown);
+    screen_configure_variables(recipe, profile, unknown);
     screen_variables(recipe, &recipe->environment, profile, unknown);
     screen_variables(recipe, &recipe->job_environment, profile, unknown);
     ARRAY_EACH (Failure, failure, recipe->failures)

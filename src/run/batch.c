@@ -33,10 +33,8 @@ static bool is_twin_line(const Failure *ci, const Failure *here)
 void batch_record(Run *run, const Batch *batch, TestResult *test, Observation *seen)
 {
     if (seen->outcome == OUTCOME_PASSED)
-        text_set_if_unknown(&seen->doubt, text_or(batch->doubt, test->expected.doubt));
-    if (seen->outcome == OUTCOME_PASSED && run->ci->doubts && !seen->doubt)
-        seen->doubt = g_strdup_printf("%s; settle that in the recipe, and remove it from `doubts`",
-                                      *run->ci->doubts);
+        text_set_if_unknown(&seen->doubt, batch->doubt);
+    run_cast_doubt(run, test, seen);
     checks_read(run, seen);
     seen->other_compiler = run->other_compiler;
     seen->own_time_limit = run->overrides->timeout > 0;

@@ -74,12 +74,13 @@ static bool configure(Run *run, const Workspace *workspace, char *const *argv, G
         is_the_question |= test->expected.runner == RUNNER_CONFIGURE;
     g_autofree char *command = strv_join("\n", argv);
     g_autofree char *state = g_strconcat(run->source.id, "\n", command, NULL);
-    if (!run->plan && !is_the_question &&
-        mark_is(run->build_directory, "cirepro-configured", state))
+    if (!run->plan && !is_the_question && mark_is(run->build_directory, CONFIGURED_MARK, state))
         return true;
     g_autoptr(Reconfiguration) earlier = NULL;
-    if (!run->plan && !(mark_write(run->build_directory, "cirepro-configured", NULL, error) &&
-                        (earlier = reconfiguration_begin(run->build_directory, error))))
+    if (!run->plan &&
+        !(mark_write(run->build_directory, CONFIGURED_MARK, NULL, error) &&
+          undeclared_expire_outputs(run->build_directory, run->source_directory, error) &&
+          (earlier = reconfiguration_begin(run->build_directory, error))))
         return false;
 
     g_auto(GStrv) variables = g_strdupv(run->recipe->configure.environment);
@@ -98,24 +99,17 @@ static bool configure(Run *run, const Workspace *workspace, char *const *argv, G
     if (output->status)
         return (run->broken = observe_break(output, RUNNER_CONFIGURE, NULL, error));
     g_free(step_query(run, WORDS("ninja", "-C", run->build_directory, "-t", "cleandead")));
-    undeclared_expire_outputs(run->build_directory, run->source_directory, false);
-    return mark_write(run->build_directory, "cirepro-configured", state, error);
+    return mark_write(run->build_directory, CONFIGURED_MARK, state, error);
 }
 
 /* Takes out what earlier tests wrote, and the build's copies of files that this commit lacks. */
 static bool tidy(const Run *run, const Workspace *workspace, GError **error)
 {
-    const char *build = run->build_directory;
-    bool damaged = false;
-    if (!leftovers_remove(workspace->sources, NULL, error) ||
-        !leftovers_remove(build, &damaged, error))
+    if (!leftovers_remove_from_sources(workspace->sources, error) ||
+        !leftovers_remove_from_build(run->build_directory, error))
         return false;
-    if (damaged)
-        undeclared_expire_outputs(build, workspace->sources, true);
     g_auto(GStrv) leaving = workspace_files_not_in(workspace, &run->source);
-    return (!damaged || mark_write(build, "cirepro-configured", NULL, error)) &&
-           leftovers_unmark(workspace->sources, error) && leftovers_unmark(build, error) &&
-           undeclared_remove_copies(build, leaving, error);
+    return undeclared_remove_copies(run->build_directory, leaving, error);
 }
 
 /* failed_in_ci, which may be NULL, is the target whose failure is looked for. */
@@ -157,6 +151,7 @@ static bool judge_build_failures(Run *run, GError **error)
         if (!seen)
             return false;
         seen->other_compiler = run->other_compiler;
+        run_cast_doubt(run, test, seen);
         test_result_add(test, seen);
     }
     return true;

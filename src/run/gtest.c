@@ -8,10 +8,11 @@
 #include "run/batch.h"
 #include "run/gtest_report.h"
 
-static bool is_program(const char *path)
+/* With --shared-libs, googletest is a library, and the binary only names its symbols. */
+static bool is_gtest_binary(const char *path)
 {
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-           g_file_test(path, G_FILE_TEST_IS_EXECUTABLE);
+    return g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) && !text_has(text_basename(path), ".so") &&
+           (file_contains(path, "GTEST_") || file_contains(path, "_ZN7testing"));
 }
 
 static const char *case_of(const TestResult *test)
@@ -31,8 +32,7 @@ static char *find_by_case(Run *run, TestResult *test)
     g_autofree char *option = g_strconcat("--gtest_filter=", filter, NULL);
     g_auto(GStrv) files = directory_find(run->build_directory, "*");
     STRV_EACH (file, files) {
-        if (!is_program(*file) || text_has(text_basename(*file), ".so") ||
-            !build_has_target(run, text_basename(*file)) || !file_contains(*file, "GTEST_"))
+        if (!is_gtest_binary(*file) || !build_has_target(run, text_basename(*file)))
             continue;
         g_autofree char *listed = step_query(run, WORDS(*file, "--gtest_list_tests", option));
         if (!pattern_match("(?m)^\\S+\\.(?: .*)?\\n  \\S", listed, NULL))
@@ -58,9 +58,12 @@ static char *find_program(Run *run, TestResult *test)
     g_auto(GStrv) files =
         build_has_target(run, name) ? directory_find(run->build_directory, name) : NULL;
     STRV_EACH (file, files)
-        if (is_program(*file))
+        if (is_gtest_binary(*file))
             return g_strdup(*file);
-    return NULL;
+    /* What CI started may have been a script around it. */
+    text_set_if_unknown(&test->expected.doubt,
+                        "the program that CI started is no googletest binary here");
+    return find_by_case(run, test);
 }
 
 static Observation *observe(const TestResult *test, const StepOutput *output,
@@ -135,9 +138,8 @@ bool gtest_run(Run *run, Batch *batch, const Repeats *repeats, GError **error)
         g_autofree char *typed = shell_join(argv);
         strv_add(&argv, "--gtest_output=json:");
         g_autofree char *directory = directory_of(run, test, program);
-        if (!run->plan && !g_file_test(directory, G_FILE_TEST_IS_DIR))
-            return fail(error, ERROR_UNANSWERED, "CI ran it in %s, which this build does not have",
-                        test->expected.directory);
+        if (!run->plan && !directory_make(directory, error))
+            return false;
         gint64 limit = batch_time_limit(run, test);
         TestCommand command = {argv, directory, limit ? (double)limit : DEFAULT_TEST_SECONDS,
                                observe};

@@ -7,7 +7,7 @@
 typedef struct {
     const char *wanted, *filter;
     size_t closest;
-    bool passed;
+    bool found, passed;
 } Search;
 
 static size_t common_ending(const char *a, const char *b)
@@ -32,13 +32,15 @@ static void consider(Search *search, const json_t *suite, const json_t *entry)
                   !json_object_get(entry, "failures");
     search->passed = passed || (search->passed && likeness == search->closest);
     search->closest = likeness;
+    search->found = true;
 }
 
 bool gtest_report_shows_pass(char *const *reports, const char *test_case)
 {
     g_autofree char *filter = signature_without_device(test_case);
-    Search search = {.wanted = test_case, .filter = filter};
+    bool passed = false;
     STRV_EACH (path, reports) {
+        Search search = {.wanted = test_case, .filter = filter};
         g_autoptr(json_t) report = json_read_file(*path, NULL);
         size_t i = 0;
         size_t j = 0;
@@ -47,6 +49,9 @@ bool gtest_report_shows_pass(char *const *reports, const char *test_case)
         json_array_foreach (json_object_get(report, "testsuites"), i, suite)
             json_array_foreach (json_object_get(suite, "testsuite"), j, entry)
                 consider(&search, suite, entry);
+        if (search.found && !search.passed)
+            return false;
+        passed |= search.passed;
     }
-    return search.passed;
+    return passed;
 }

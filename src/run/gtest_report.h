@@ -3,5 +3,5 @@
 
 #include <stdbool.h>
 
-/* Whether the reports show this case of CI's passing, whatever device its name holds here. */
+/* Whether this case of CI's passed in each report that has it, whatever device it names here. */
 bool gtest_report_shows_pass(char *const *reports, const char *test_case);

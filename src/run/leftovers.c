@@ -4,12 +4,16 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "base/ui.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #define CONFIGURED_LIST ".configured-files"
 #define BUILT_LIST ".built-files"
+
+static const char runners_record[] =
+    "^/Testing(?:/|$)|/\\.(?:lit_test_times|ninja_)|/(?:__pycache__|Output)(?:/|$)";
 
 struct Reconfiguration {
     char *build;
@@ -121,36 +125,64 @@ bool leftovers_mark(const char *root, GError **error)
     return write_list(root, BUILT_LIST, (char **)paths->pdata, error);
 }
 
-/* Records that the runners rewrite, and downloads that nothing would restore. */
-static bool may_change(const char *inside)
-{
-    return pattern_match("^/(?:Testing|_deps)/|/\\.(?:lit_test_times|ninja_)", inside, NULL);
-}
-
-bool leftovers_remove(const char *root, bool *damaged, GError **error)
+/* Gives what came before the mark, but was rewritten or removed after it. */
+static bool sweep(const char *root, GStrv *harmed, GError **error)
 {
     g_autofree char *list = g_strconcat(root, BUILT_LIST, NULL);
     g_autoptr(GPtrArray) mark = tree_list(list);
     if (!mark->len)
         return true;
     gint64 marked = ((TreeEntry *)mark->pdata[0])->modified;
-    g_autoptr(GHashTable) unseen = set_of(read_list(root, BUILT_LIST));
+    g_autoptr(GHashTable) suspects = set_of(read_list(root, BUILT_LIST));
     g_autoptr(GPtrArray) entries = tree_list(root);
     ARRAY_EACH (TreeEntry, entry, entries) {
-        bool built = g_hash_table_remove(unseen, entry->path);
-        bool rewritten = built && damaged && !entry->is_directory && entry->modified > marked &&
-                         !may_change(entry->path + strlen(root));
-        if ((!built || rewritten) && !tree_remove(entry->path, error))
+        if (!g_hash_table_contains(suspects, entry->path) && !tree_remove(entry->path, error))
             return false;
-        if (rewritten)
-            *damaged = true;
+        if (entry->is_directory || entry->modified <= marked)
+            g_hash_table_remove(suspects, entry->path);
     }
-    if (damaged && g_hash_table_size(unseen))
-        *damaged = true;
+    g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(suspects, NULL);
+    *harmed = g_strdupv(paths);
     return true;
 }
 
-bool leftovers_unmark(const char *root, GError **error)
+bool leftovers_remove_from_sources(const char *sources, GError **error)
 {
-    return write_list(root, BUILT_LIST, NULL, error);
+    g_auto(GStrv) harmed = NULL; /* git restores these */
+    return sweep(sources, &harmed, error) && write_list(sources, BUILT_LIST, NULL, error);
+}
+
+static GHashTable *ninja_outputs(const char *build)
+{
+    GHashTable *outputs = set_of(NULL);
+    g_auto(GStrv) records = read_list(build, "/.ninja_log");
+    STRV_EACH (record, records) {
+        g_autofree char *output = pattern_capture("^(?:\\d+\\t){3}(.*)\\t", *record);
+        if (output)
+            g_hash_table_add(outputs, g_canonicalize_filename(output, build));
+    }
+    return outputs;
+}
+
+bool leftovers_remove_from_build(const char *build, GError **error)
+{
+    g_auto(GStrv) harmed = NULL;
+    if (!sweep(build, &harmed, error))
+        return false;
+    g_autoptr(GHashTable) outputs = harmed && *harmed ? ninja_outputs(build) : set_of(NULL);
+    g_autoptr(GHashTable) configured = set_of(read_list(build, CONFIGURED_LIST));
+    g_autofree char *mark = path_join(build, CONFIGURED_MARK);
+    STRV_EACH (path, harmed) {
+        if (pattern_match(runners_record, *path + strlen(build), NULL))
+            continue;
+        bool by_ninja = g_hash_table_contains(outputs, *path);
+        if (!by_ninja && !g_hash_table_contains(configured, *path)) {
+            ui_note("building afresh: a test changed %s, and no known rule makes it", *path);
+            return tree_remove(mark, error) && tree_remove(build, error) &&
+                   write_list(build, BUILT_LIST, NULL, error);
+        }
+        if (!(by_ninja || tree_remove(mark, error)) || !tree_remove(*path, error))
+            return false;
+    }
+    return write_list(build, BUILT_LIST, NULL, error);
 }

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#define CONFIGURED_MARK "cirepro-configured" /* in the tree; without it, CMake runs again */
+
 typedef struct Reconfiguration Reconfiguration;
 
 /* Removes what the last configure wrote. */
@@ -15,10 +17,7 @@ bool reconfiguration_end(const Reconfiguration *state, GError **error);
 void reconfiguration_free(Reconfiguration *state);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reconfiguration, reconfiguration_free)
 
-/* Notes what a finished build left in a tree. The mark must go before the tree is changed. */
+/* Notes what a finished build left in a tree. The others undo what happened there since. */
 bool leftovers_mark(const char *root, GError **error);
-bool leftovers_unmark(const char *root, GError **error);
-
-/* Removes what came after the mark. With `damaged`, files that were rewritten go too, and it is set
- * if any of the build's files is now missing. */
-bool leftovers_remove(const char *root, bool *damaged, GError **error);
+bool leftovers_remove_from_sources(const char *sources, GError **error);
+bool leftovers_remove_from_build(const char *build, GError **error);

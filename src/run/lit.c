@@ -68,7 +68,8 @@ static void record(Session *session, const json_t *entry)
                     text_or(json_text_at(entry, "output"), ""), &session->last_command);
         if (seen->outcome == OUTCOME_PASSED && strv_has(session->unproven, test->test))
             text_set_if_unknown(
-                &seen->doubt, "the googletest case that failed in CI was skipped, or did not run");
+                &seen->doubt,
+                "googletest's report does not show the case that failed in CI passing");
         batch_record(session->run, session->batch, test, seen);
         if (!g_ptr_array_find(session->reported, test, NULL))
             g_ptr_array_add(session->reported, test);

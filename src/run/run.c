@@ -124,6 +124,16 @@ void run_free(Run *run)
     g_free(run);
 }
 
+void run_cast_doubt(const Run *run, const TestResult *test, Observation *seen)
+{
+    if (seen->outcome != OUTCOME_PASSED)
+        return;
+    text_set_if_unknown(&seen->doubt, test->expected.doubt);
+    if (run->ci->doubts && !seen->doubt)
+        seen->doubt = g_strdup_printf("%s; settle that in the recipe, and remove it from `doubts`",
+                                      *run->ci->doubts);
+}
+
 char *run_fill_placeholders(const Run *run, const char *word)
 {
     g_autofree char *source = text_replace(word, SOURCE_PLACEHOLDER, run->source_directory);

@@ -71,6 +71,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 bool run_substitute(Run *run, const char *factor, const char *ci, const char *local,
                     GError **error);
 
+/* Gives a pass the doubts that the recipe holds. */
+void run_cast_doubt(const Run *run, const TestResult *test, Observation *seen);
+
 /* Needs a source build. */
 char *run_fill_placeholders(const Run *run, const char *word);
 

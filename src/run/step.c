@@ -191,6 +191,10 @@ bool step_has_sdk(Run *run, const char *backend)
 {
     if (!run->image)
         return doctor_has_sdk(backend);
+    if (run->plan) {
+        plan_comment(run, "OPEN: whether the image has the %s SDK", backend);
+        return true;
+    }
     g_autofree char *found = step_query(run, WORDS("test", "-e", doctor_sdk_path(backend)));
     return found;
 }

@@ -1,10 +1,9 @@
 #include "run/undeclared.h"
 
 #include "base/files.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "run/rules.h"
-
-#include <glib/gstdio.h>
 
 /* A directory's own time shows that a file left it. */
 static gint64 last_change(const char *path, GHashTable *known)
@@ -35,7 +34,7 @@ static gint64 last_change_of_inputs(const Rule *rule, const char *sources, GHash
     return latest;
 }
 
-void undeclared_expire_outputs(const char *build, const char *sources, bool all)
+bool undeclared_expire_outputs(const char *build, const char *sources, GError **error)
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GPtrArray) rules = rules_read(build);
@@ -44,10 +43,16 @@ void undeclared_expire_outputs(const char *build, const char *sources, bool all)
             g_autofree char *path = g_canonicalize_filename(*output, build);
             if (!text_after(path, build) || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
                 continue;
-            if (last_change_of_inputs(rule, sources, known) > (all ? 0 : last_change(path, known)))
-                g_unlink(path);
+            if (last_change_of_inputs(rule, sources, known) <= last_change(path, known))
+                continue;
+            /* ExternalProject cannot patch its download twice. */
+            bool patches =
+                g_str_has_suffix(path, "-patch") && !strstr(rule->command, "echo_append");
+            if (!tree_remove(patches ? build : path, error))
+                return false;
         }
     }
+    return true;
 }
 
 bool undeclared_remove_copies(const char *build, char *const *files, GError **error)
@@ -62,8 +67,10 @@ bool undeclared_remove_copies(const char *build, char *const *files, GError **er
     }
     g_auto(GStrv) present = files ? directory_find(build, "*") : NULL;
     STRV_EACH (path, present) {
+        bool downloaded = pattern_match("/_deps/|-prefix/", *path + strlen(build), NULL);
         g_autofree char *checksum =
-            g_hash_table_contains(names, text_basename(*path)) ? file_checksum(*path) : NULL;
+            !downloaded && g_hash_table_contains(names, text_basename(*path)) ? file_checksum(*path)
+                                                                              : NULL;
         if (checksum && g_hash_table_contains(contents, checksum) && !tree_remove(*path, error))
             return false;
     }

@@ -5,8 +5,8 @@
 #include "base/error.h"
 
 /* Removes the outputs of each command that names a source file or directory which changed after
- * it ran. With `all`, of each that names one at all. */
-void undeclared_expire_outputs(const char *build, const char *sources, bool all);
+ * it ran. */
+bool undeclared_expire_outputs(const char *build, const char *sources, GError **error);
 
 /* Removes the tree's copies of these source files, which are about to go. */
 bool undeclared_remove_copies(const char *build, char *const *files, GError **error);

@@ -49,6 +49,7 @@ def test_settings_that_came_after_the_configure_line(user, project, steps):
     "step",
     [
         "cd src && ../build/unit_test --data data.txt",
+        "mkdir build/run && cd build/run && ../unit_test --data $GITHUB_WORKSPACE/src/data.txt",
         "build/unit_test --gtest_shuffle --data $GITHUB_WORKSPACE/src/data.txt",
     ],
 )
@@ -67,8 +68,15 @@ def test_an_argument_from_outside_the_build_is_never_passed(user, project):
     user.run("recipe", "job.log", "-o", "recipe.yaml")
     recipe = user.edit(user.home / "recipe.yaml", lambda r: r.pop("doubts"))
     user.run("replay", recipe, *command[2:], status=0)
-    user.edit(recipe, lambda r: r["failures"][0].update(arguments=["--data", str(outside)]))
-    user.run("replay", recipe, *command[2:], status=4)
+    for word in (
+        str(outside),
+        f"{{toolchain}}{outside}",
+        f"-o{outside}",
+        "..",
+        "--gtest_flagfile=x",
+    ):
+        user.edit(recipe, lambda r: r["failures"][0].update(arguments=["--data", word]))
+        user.run("replay", recipe, *command[2:], status=4)
 
 
 def test_the_first_of_two_binaries_in_a_step(user, project):
@@ -241,3 +249,64 @@ def test_a_build_target_whose_sdk_is_missing_is_left_out(user, project):
     result = user.json(*command, status=3)
     assert differences(result)["lit.sycl_build_targets"]["local"] == "spir"
     assert "SDK" in user.json(*command, "--rev", "changed", status=4)["reason"]
+
+
+def test_a_relative_argument_inside_the_build_and_a_script_around_a_binary(user, project):
+    lists = UNIT["CMakeLists.txt"] + "configure_file(data.txt copied.txt)\n"
+    lists += "configure_file(start start)\n"
+    files = UNIT | {"CMakeLists.txt": lists, "start": '#!/bin/sh\n$(dirname $0)/unit_test "$@"\n'}
+    step = "cd src; chmod +x ../build/start; ../build/start --data ../build/copied.txt"
+    assert (
+        user.json(*project(files, steps=(CONFIGURE, BUILD, step)), status=1)["match"] == "signature"
+    )
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        f"rc=0; {CTEST} || rc=1; {CTEST} --rerun-failed",
+        f"{CTEST} -N; export MODE=1; {CTEST}",
+        f"MODE= {CTEST} -j $(nproc)",
+    ],
+)
+def test_an_ordinary_script_raises_no_doubt(user, project, step):
+    files = {"CMakeLists.txt": SCRIPT, "t.sh": "false"}
+    user.run(*project(files, {"t.sh": "true"}, (CONFIGURE, step)), "--rev", "changed", status=0)
+
+
+def test_a_build_that_passes_without_cis_settings(user, project):
+    files = {
+        "CMakeLists.txt": PROGRAM,
+        "t.c": "#ifdef FAST\n#error fast\n#endif\nint main() {}\n",
+        "ci.cmake": 'set(CMAKE_C_FLAGS -DFAST CACHE STRING "")',
+    }
+    user.run(*project(files, steps=(f"{CONFIGURE} -GNinja -C src/ci.cmake", BUILD)), status=4)
+
+
+def test_a_variable_for_cmake_reaches_no_shell(user, project):
+    lists = PROGRAM + 'set(CMAKE_C_FLAGS "-DFAST $ENV{EXTRA}")\n'
+    command = project({"CMakeLists.txt": lists, "t.c": FAST})
+    user.run("recipe", "job.log", "-o", "recipe.yaml")
+    planted = {"EXTRA": "--version; touch made; cc", "ASM": "planted"}
+    user.edit(user.home / "recipe.yaml", lambda r: r["configure"].update(environment=planted))
+    result = user.json("replay", "recipe.yaml", *command[2:], status=1)
+    assert set(differences(result)["dropped"]["ci"].split()) == set(planted)
+    assert not list(user.cache.rglob("made"))
+
+
+def test_a_binary_whose_googletest_is_a_shared_library(user, project):
+    lists = """project(p CXX)
+find_library(GTEST gtest)
+add_library(framework SHARED main.cpp)
+target_link_libraries(framework PRIVATE -Wl,--whole-archive ${GTEST} -Wl,--no-whole-archive)
+add_executable(unit_test unit_test.cpp)
+target_link_libraries(unit_test framework)
+"""
+    files = {
+        "CMakeLists.txt": lists,
+        "main.cpp": "#include <gtest/gtest.h>\nint main(int count, char **words) {\n"
+        "  testing::InitGoogleTest(&count, words);\n  return RUN_ALL_TESTS();\n}\n",
+        "unit_test.cpp": "#include <gtest/gtest.h>\nTEST(Unit, Fails) { FAIL(); }\n",
+    }
+    result = user.json(*project(files, steps=(CONFIGURE, BUILD, "build/unit_test")), status=1)
+    assert result["tests"][0]["test"] == "Unit.Fails"

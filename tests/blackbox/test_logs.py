@@ -178,6 +178,14 @@ FRAGMENTS = {
     "FAILED: a.obj\ncl /c a.cpp\nsccache: error: failed to execute compile\n": [
         ("a.obj", "infrastructure")
     ],
+    "FAILED: a.o\nclang -c a.cpp\nclang++: error: cannot find libdevice for sm_50\n": [
+        ("a.o", "infrastructure")
+    ],
+    "FAIL: Clang :: a.cu (1 of 1)\nExit Code: 1\n"
+    "a.cu:3:9: error: SDK: expected string not found in input\n"
+    "// SDK: error: cannot find libdevice\nclang: error: cannot find libdevice for sm_50\n": [
+        ("Clang :: a.cu", "check")
+    ],
     "Cloning into 'loader'...\nfatal: early EOF\n": [(None, "infrastructure")],
     "Test d:\\e2e\\output\\a.cpp.tmp.out hung!\n": [(None, "timeout")],
 }

@@ -191,3 +191,14 @@ def test_two_diffs_of_one_file(user, project, diff):
     command = project(files, {"got.txt": "no input\n"}, (CONFIGURE, f"{RUN_LIT} src"))
     assert user.json(*command, status=1)["match"] == "signature"
     user.run(*command, "--rev", "changed", status=3)
+
+
+def test_a_pass_on_another_run_line_does_not_count(user, project):
+    def source(action):
+        return f'#include <gtest/gtest.h>\nTEST(A, B) {{ if (getenv("V2")) {action}; }}\n'
+
+    test = "RUN: %S/../build/unit_test\nRUN: env V2=1 %S/../build/unit_test\n"
+    files = UNIT | {"unit_test.cpp": source("FAIL()"), "lit.cfg.py": LIT_CONFIG, "a.t": test}
+    steps = (CONFIGURE, BUILD, f"{RUN_LIT} src")
+    command = project(files, {"unit_test.cpp": source("GTEST_SKIP()")}, steps)
+    user.run(*command, "--rev", "changed", status=4)
