@@ -184,6 +184,15 @@ GPtrArray *tree_list(const char *root)
     return entries;
 }
 
+gint64 tree_modified(const char *path)
+{
+    gint64 latest = 0;
+    g_autoptr(GPtrArray) entries = tree_list(path);
+    ARRAY_EACH (TreeEntry, entry, entries)
+        latest = MAX(latest, entry->modified);
+    return latest;
+}
+
 bool tree_remove(const char *path, GError **error)
 {
     g_autoptr(Walk) walk = walk_open(path);

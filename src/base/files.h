@@ -31,6 +31,7 @@ GStrv directory_glob(const char *directory, const char *glob); /* sorted paths *
 GStrv directory_find(const char *root, const char *name);      /* paths at any depth, sorted */
 bool tree_remove(const char *path, GError **error);
 gint64 tree_size(const char *path);
+gint64 tree_modified(const char *path); /* the latest time of anything in it; 0 when absent */
 
 typedef struct {
     gint64 modified; /* in nanoseconds */

@@ -20,12 +20,17 @@ typedef struct {
     int branch_depth;
 } Lexer;
 
-static void command_free(gpointer data)
+static void command_clear(ShellCommand *command)
 {
-    ShellCommand *command = data;
     g_strfreev(command->words);
     g_strfreev(command->assignments);
     g_strfreev(command->unresolved);
+    *command = (ShellCommand){0};
+}
+
+static void command_free(gpointer command)
+{
+    command_clear(command);
     g_free(command);
 }
 
@@ -80,8 +85,7 @@ static void assign(const Lexer *lexer, const ShellCommand *command)
 static void end_command(Lexer *lexer)
 {
     end_word(lexer);
-    ShellCommand *command = g_memdup2(&lexer->command, sizeof *command);
-    lexer->command = (ShellCommand){0};
+    ShellCommand *command = &lexer->command;
     lexer->word_count = 0;
     lexer->redirected = false;
     if (command->words) {
@@ -92,7 +96,7 @@ static void end_command(Lexer *lexer)
     } else {
         assign(lexer, command);
     }
-    command_free(command);
+    command_clear(command);
 }
 
 static void put(Lexer *lexer, char c)

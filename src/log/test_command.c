@@ -102,11 +102,11 @@ static bool read_binary(const ScriptContext *context, const ShellCommand *comman
     Scanner *scanner = context->scanner;
     g_autofree char *binary = placed_path(context, *command->words);
     bool built = text_after(binary, BUILD_PLACEHOLDER);
-    if (!looks_like_test(command->words) &&
-        !(built && pattern_match("/[^/.]+$", *command->words, NULL)))
+    bool guessed = !looks_like_test(command->words);
+    if (guessed && !(built && pattern_match("/[^/.]+$", *command->words, NULL)))
         return false;
     TestStep *step = step_start(context, command);
-    step->guessed = !looks_like_test(command->words);
+    step->guessed = guessed;
     step->program = g_strdup(text_basename(*command->words));
     STRV_EACH (word, command->words + 1)
         if (!pattern_match(OWN_GTEST_OPTION, *word, NULL))

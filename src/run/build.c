@@ -226,8 +226,8 @@ bool build_from_source(Run *run, GError **error)
         return false;
     if (!run->broken && !judge_build_failures(run, error))
         return false;
-    STRV_EACH (name, run->plan ? NULL : ctests)
-        ctest_file_add_target(run->build_directory, *name, &targets);
+    if (!run->plan)
+        ctest_file_add_targets(run->build_directory, ctests, &targets);
     if (!run->broken && targets && !build_for_tests(run, targets, error))
         return false;
     return (run->plan || (leftovers_mark(run->build_directory, error) &&

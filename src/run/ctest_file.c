@@ -8,9 +8,8 @@
 #define TEST_FILE "CTestTestfile.cmake"
 
 /* The file that declares the test, or NULL. */
-static char *find_declaration(const char *build, const char *test, char **program)
+static char *find_declaration(char *const *files, const char *test, char **program)
 {
-    g_auto(GStrv) files = directory_find(build, TEST_FILE);
     STRV_EACH (file, files) {
         g_autofree char *text = file_read(*file, LIMIT_JSON_BYTES, NULL, NULL);
         Match match;
@@ -30,18 +29,22 @@ static char *find_declaration(const char *build, const char *test, char **progra
 char *ctest_file_directory(const char *build, const char *test)
 {
     g_autofree char *program = NULL;
-    g_autofree char *file =
-        file_exists_in(build, TEST_FILE) ? NULL : find_declaration(build, test, &program);
+    g_auto(GStrv) files =
+        file_exists_in(build, TEST_FILE) ? NULL : directory_find(build, TEST_FILE);
+    g_autofree char *file = find_declaration(files, test, &program);
     return file ? g_path_get_dirname(file) : g_strdup(build);
 }
 
-void ctest_file_add_target(const char *build, const char *test, GStrv *targets)
+void ctest_file_add_targets(const char *build, char *const *tests, GStrv *targets)
 {
-    g_autofree char *program = NULL;
-    g_autofree char *file = find_declaration(build, test, &program);
-    const char *inside = file ? text_after(program, build) : NULL;
-    if (inside && *inside == '/')
-        strv_add_once(targets, inside + 1);
-    else if (pattern_match("^(?!test$|install$)[^/]+$", program, NULL))
-        strv_add_once(targets, program); /* add_test's older form names the target */
+    g_auto(GStrv) files = tests ? directory_find(build, TEST_FILE) : NULL;
+    STRV_EACH (test, tests) {
+        g_autofree char *program = NULL;
+        g_autofree char *file = find_declaration(files, *test, &program);
+        const char *inside = file ? text_after(program, build) : NULL;
+        if (inside && *inside == '/')
+            strv_add_once(targets, inside + 1);
+        else if (pattern_match("^(?!test$|install$)[^/]+$", program, NULL))
+            strv_add_once(targets, program); /* add_test's older form names the target */
+    }
 }

@@ -129,10 +129,9 @@ bool leftovers_mark(const char *root, GError **error)
 static bool sweep(const char *root, GStrv *harmed, GError **error)
 {
     g_autofree char *list = g_strconcat(root, BUILT_LIST, NULL);
-    g_autoptr(GPtrArray) mark = tree_list(list);
-    if (!mark->len)
+    gint64 marked = tree_modified(list);
+    if (!marked)
         return true;
-    gint64 marked = ((TreeEntry *)mark->pdata[0])->modified;
     g_autoptr(GHashTable) suspects = set_of(read_list(root, BUILT_LIST));
     g_autoptr(GPtrArray) entries = tree_list(root);
     ARRAY_EACH (TreeEntry, entry, entries) {
@@ -169,7 +168,9 @@ bool leftovers_remove_from_build(const char *build, GError **error)
     g_auto(GStrv) harmed = NULL;
     if (!sweep(build, &harmed, error))
         return false;
-    g_autoptr(GHashTable) outputs = harmed && *harmed ? ninja_outputs(build) : set_of(NULL);
+    if (!strv_count(harmed))
+        return write_list(build, BUILT_LIST, NULL, error);
+    g_autoptr(GHashTable) outputs = ninja_outputs(build);
     g_autoptr(GHashTable) configured = set_of(read_list(build, CONFIGURED_LIST));
     g_autofree char *mark = path_join(build, CONFIGURED_MARK);
     STRV_EACH (path, harmed) {

@@ -1,8 +1,7 @@
 #include "run/step.h"
 
-#include "run/doctor.h"
-
 #include "base/shell.h"
+#include "run/doctor.h"
 
 #define QUERY_SECONDS 60
 

@@ -9,13 +9,11 @@
 static gint64 last_change(const char *path, GHashTable *known)
 {
     gint64 *latest = g_hash_table_lookup(known, path);
-    if (latest)
-        return *latest;
-    latest = g_new0(gint64, 1);
-    g_hash_table_insert(known, g_strdup(path), latest);
-    g_autoptr(GPtrArray) entries = tree_list(path);
-    ARRAY_EACH (TreeEntry, entry, entries)
-        *latest = MAX(*latest, entry->modified);
+    if (!latest) {
+        latest = g_new(gint64, 1);
+        *latest = tree_modified(path);
+        g_hash_table_insert(known, g_strdup(path), latest);
+    }
     return *latest;
 }
 

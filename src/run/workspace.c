@@ -89,6 +89,12 @@ static void plan_check_out(Run *run, const Workspace *workspace, const Tree *tre
         plan_comment(run, "OPEN: the uncommitted changes of %s", overrides->source);
 }
 
+static char *index_of(const Workspace *workspace, const char *directory)
+{
+    g_autofree char *name = g_strdelimit(g_strconcat("index-", directory, NULL), "/", '-');
+    return path_join(workspace->directory, name);
+}
+
 /* git rewrites only the files that differ, so a build of a nearby commit is incremental. */
 static bool check_out_directory(const Workspace *workspace, const Tree *tree, const char *directory,
                                 GError **error)
@@ -96,8 +102,7 @@ static bool check_out_directory(const Workspace *workspace, const Tree *tree, co
     g_autofree char *target = path_join(workspace->sources, directory);
     if (*directory && !repository_has_path(tree->repository, tree->id, directory))
         return tree_remove(target, error);
-    g_autofree char *name = g_strdelimit(g_strconcat("index-", directory, NULL), "/", '-');
-    g_autofree char *index = path_join(workspace->directory, name);
+    g_autofree char *index = index_of(workspace, directory);
     g_autofree char *leftover = g_strconcat(index, ".lock", NULL);
     g_autofree char *object = g_strconcat(tree->id, ":", directory, NULL);
     g_unlink(leftover);
@@ -136,7 +141,7 @@ bool workspace_check_out(Run *run, Workspace *workspace, const Tree *tree, char 
 
 GStrv workspace_files_not_in(const Workspace *workspace, const Tree *tree)
 {
-    g_autofree char *index = path_join(workspace->directory, "index-");
+    g_autofree char *index = index_of(workspace, "");
     if (!file_exists(index) || mark_is(workspace->directory, "tree", tree->id))
         return NULL;
     g_autofree char *listed = repository_git(
