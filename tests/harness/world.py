@@ -2,6 +2,7 @@
 
 import fcntl
 import hashlib
+import os
 import re
 import shlex
 import shutil
@@ -53,7 +54,8 @@ class World:
             for file in folder.rglob("*")
             if file.is_file() and file.suffix != ".pyc"
         )
-        self.root = ROOT / "build/world" / digest(*(file.read_bytes() for file in files))
+        worlds = Path(os.environ.get("WORLD_DIR", ROOT / "build/world"))
+        self.root = worlds / digest(*(file.read_bytes() for file in files))
         self.root.mkdir(parents=True, exist_ok=True)
         self.clone = self.once("llvm", history.create)
 
