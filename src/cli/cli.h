@@ -24,6 +24,12 @@ typedef enum {
     TAKES_CACHE = 1 << 13,
     TAKES_PROFILE = 1 << 14,
     TAKES_REV = 1 << 15,
+    TAKES_JOB = 1 << 16,
+    TAKES_BUDGET = 1 << 17,
+    TAKES_MARKDOWN = 1 << 18, /* a comment or a bug report for GitHub */
+    TAKES_TRIAGE = 1 << 19,
+    TAKES_QUARANTINE = 1 << 20,
+    TAKES_SOURCE = 1 << 21,
 } OptionSet;
 
 typedef struct {
@@ -34,7 +40,7 @@ typedef struct {
     GStrv tests;
     char *expect;
     char *baseline; /* "" for the parent */
-    char *output, *markdown, *html, *junit;
+    char *output, *markdown, *issue, *html, *junit;
     GStrv vary, hosts;
     char *matrix_file, *remote_cirepro, *partition, *constraint, *gres;
     bool slurm;
@@ -42,6 +48,9 @@ typedef struct {
     char *good, *bad, *toolchains;
     bool nightlies;
     double confidence;
+    char *branch, *recipes;
+    gint64 history;
+    char *tracker;
     bool gdb, all;
     double older_than;
     bool help;
@@ -58,6 +67,7 @@ typedef struct {
     unsigned takes;
     const char *summary; /* NULL: for cirepro's own use */
     const char *examples;
+    const char *question; /* The first command of a group in --help has the group's heading. */
 } CliCommand;
 
 extern const CliCommand cli_commands[]; /* ends with a nameless one */
@@ -69,6 +79,8 @@ void options_clear(Options *options);
 
 void console_install(void);
 
+int command_triage(const Options *options, GError **error);
+int command_quarantine(const Options *options, GError **error);
 int command_run(const Options *options, GError **error);
 int command_inspect(const Options *options, GError **error);
 int command_recipe(const Options *options, GError **error);

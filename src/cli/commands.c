@@ -1,50 +1,69 @@
+/* Every command, grouped by the question that it answers, in the order of --help. */
 #include "cli/cli.h"
 
-#define REPLAYS (TAKES_TEST | TAKES_SETUP | TAKES_REV | TAKES_CHANGE | TAKES_REPEATS)
-#define REPORTS (TAKES_OUTPUT | TAKES_REPORTS)
+#define READS_LOG (TAKES_LOG | TAKES_JOB)
+#define SETUP (TAKES_SETUP | TAKES_SOURCE)
+#define REPEATS (TAKES_REPEATS | TAKES_BUDGET)
+#define REPLAYS (TAKES_TEST | SETUP | TAKES_REV | TAKES_CHANGE | REPEATS)
+#define REPORTS (TAKES_OUTPUT | TAKES_MARKDOWN | TAKES_REPORTS)
 
 const CliCommand cli_commands[] = {
-    {"run", command_run, "LOG", 1, 1,
-     TAKES_LOG | TAKES_PROFILE | REPLAYS | TAKES_VERDICT | TAKES_PLAN | REPORTS,
-     "Reproduce a failed CI job here, and give a verdict",
-     "  cirepro run https://github.com/intel/llvm/actions/runs/RUN/job/JOB --source ~/llvm\n"
-     "  cirepro run e2e.log --build-log build.log --repeat 30 --baseline\n"},
-    {"inspect", command_inspect, "LOG", 1, 1, TAKES_LOG,
+    {"triage", command_triage, "LOG", 1, 1,
+     TAKES_JOB | TAKES_TEST | TAKES_TRIAGE | TAKES_BUDGET | TAKES_OUTPUT | TAKES_MARKDOWN,
+     "Say whether each failure is new, old or flaky; build nothing",
+     "  cirepro triage https://github.com/intel/llvm/pull/NUMBER\n"
+     "  cirepro triage https://github.com/intel/llvm/actions/runs/RUN --markdown comment.md\n",
+     .question = "What failed, and is it my change?"},
+    {"inspect", command_inspect, "LOG", 1, 1, READS_LOG,
      "Say what CI did and what failed; run nothing",
      "  cirepro inspect https://github.com/intel/llvm/pull/NUMBER\n"
      "  gh run view RUN --log | cirepro inspect - --job 'Gen12'\n"},
+    {"run", command_run, "LOG", 1, 1,
+     READS_LOG | TAKES_PROFILE | REPLAYS | TAKES_VERDICT | TAKES_PLAN | REPORTS,
+     "Reproduce a failed CI job here, and give a verdict",
+     "  cirepro run https://github.com/intel/llvm/actions/runs/RUN/job/JOB --source ~/llvm\n"
+     "  cirepro run e2e.log --build-log build.log --repeat 30 --baseline\n",
+     .question = "Does it fail here too?"},
     {"recipe", command_recipe, "LOG", 1, 1,
-     TAKES_LOG | TAKES_PROFILE | TAKES_TEST | TAKES_REV | TAKES_OUTPUT,
+     READS_LOG | TAKES_PROFILE | TAKES_TEST | TAKES_REV | TAKES_OUTPUT,
      "Write the recipe for a failed job",
      "  cirepro recipe e2e.log --build-log build.log -o recipe.yaml\n"},
     {"replay", command_replay, "RECIPE", 1, 1, REPLAYS | TAKES_VERDICT | TAKES_PLAN | REPORTS,
      "Run a recipe, and give a verdict",
      "  cirepro replay recipe.yaml --device opencl:cpu -o result.json\n"
      "  cirepro replay recipe.yaml --source ~/llvm --working-tree --expect not-reproduced\n"},
-    {"devices", command_devices, "", 0, 0, TAKES_HOST, "List the Level Zero and OpenCL devices",
-     "  cirepro devices\n"
-     "  cirepro devices --host gpu-box\n"},
     {"matrix", command_matrix, "RECIPE", 1, 1,
      REPLAYS | TAKES_MATRIX | TAKES_HOST | TAKES_PLAN | REPORTS,
      "Run a recipe on every device, or across the factors that you name",
      "  cirepro matrix recipe.yaml --host local --host gpu-box --html matrix.html\n"
-     "  cirepro matrix recipe.yaml --vary compiler=gcc,clang --vary option.shared-libs=on,off\n"},
+     "  cirepro matrix recipe.yaml --vary compiler=gcc,clang --vary option.shared-libs=on,off\n",
+     .question = "What causes it?"},
     {"compare", command_compare, "RESULT...", 1, G_MAXUINT, REPORTS,
      "Show results made anywhere as one table",
      "  cirepro compare mine.json theirs.json --markdown comment.md\n"},
-    {"explain", command_explain, "RECIPE", 1, 1, REPLAYS | TAKES_OUTPUT,
+    {"explain", command_explain, "RECIPE", 1, 1, REPLAYS | TAKES_OUTPUT | TAKES_MARKDOWN,
      "Find which factors the failure needs",
      "  cirepro explain recipe.yaml --budget 2h -o reduced.yaml\n"},
     {"bisect", command_bisect, "RECIPE", 1, 1,
-     TAKES_TEST | TAKES_SETUP | TAKES_REPEATS | TAKES_BISECT,
+     TAKES_TEST | SETUP | REPEATS | TAKES_BISECT | TAKES_OUTPUT | TAKES_MARKDOWN,
      "Find the first commit or toolchain with the failure",
      "  cirepro bisect recipe.yaml --good HEAD~200 --source ~/llvm --nightlies\n"
      "  cirepro bisect recipe.yaml --toolchains dpcpp-6.0,dpcpp-6.1,dpcpp-6.2\n"},
     {"shell", command_shell, "RECIPE", 1, 1,
-     TAKES_TEST | TAKES_SETUP | TAKES_REV | TAKES_CHANGE | TAKES_SHELL,
+     TAKES_TEST | SETUP | TAKES_REV | TAKES_CHANGE | TAKES_SHELL,
      "Open a shell where the test fails",
      "  cirepro shell recipe.yaml\n"
      "  cirepro shell recipe.yaml --gdb\n"},
+    {"quarantine", command_quarantine, "RESULT...", 1, G_MAXUINT,
+     TAKES_QUARANTINE | TAKES_SOURCE | TAKES_OUTPUT,
+     "Print a patch that disables the test where it fails",
+     "  cirepro quarantine matrix.json --tracker https://github.com/intel/llvm/issues/NUMBER\n"
+     "  cirepro quarantine a.json b.json --tracker NUMBER --source ~/llvm -o disable.patch\n",
+     .question = "How do I hand it on?"},
+    {"devices", command_devices, "", 0, 0, TAKES_HOST, "List the Level Zero and OpenCL devices",
+     "  cirepro devices\n"
+     "  cirepro devices --host gpu-box\n",
+     .question = "Is this machine ready?"},
     {"doctor", command_doctor, "[RECIPE]", 0, 1, 0, "Check that this machine can build and test",
      "  cirepro doctor recipe.yaml\n"},
     {"cache", command_cache, "[list|prune]", 0, 1, TAKES_CACHE,

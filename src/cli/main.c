@@ -1,24 +1,44 @@
 #include "base/interrupt.h"
 #include "cli/cli.h"
-#include "report/table.h"
 
 enum { STATUS_USAGE = 2, STATUS_TROUBLE = 5 };
 
+static char *usage_of(const CliCommand *command)
+{
+    return g_strconcat(command->name, " ", command->arguments, NULL);
+}
+
+static void print_commands(void)
+{
+    int width = 0;
+    for (const CliCommand *command = cli_commands; command->summary; command++) {
+        g_autofree char *usage = usage_of(command);
+        width = MAX(width, (int)strlen(usage));
+    }
+    for (const CliCommand *command = cli_commands; command->summary; command++) {
+        if (command->question) {
+            output(stdout, "\n");
+            output_styled(stdout, STYLE_BOLD, command->question);
+            output(stdout, "\n");
+        }
+        g_autofree char *usage = usage_of(command);
+        output(stdout, "  %-*s  %s\n", width, usage, command->summary);
+    }
+}
+
 static void print_overview(void)
 {
+    output(stdout, "Usage: cirepro COMMAND [ARGUMENT...] [OPTION...]\n\n"
+                   "Reproduces a CI failure of intel/llvm or Unified Runtime on this machine.\n\n"
+                   "Commands:\n");
+    print_commands();
     output(
         stdout,
-        "Usage: cirepro COMMAND [ARGUMENT...] [OPTION...]\n\nReproduces a CI failure of intel/llvm or Unified Runtime on this machine.\n\nCommands:\n");
-    g_autoptr(Table) table = table_new();
-    for (const CliCommand *command = cli_commands; command->summary; command++) {
-        g_autofree char *usage = g_strconcat(command->name, " ", command->arguments, NULL);
-        table_row(table, STYLE_PLAIN, WORDS(usage, command->summary));
-    }
-    table_print(table, "  ");
-    output(
-        stdout,
-        "\nLOG is a URL, a file, or - for standard input.\n\nExamples:\n%s\nSee `cirepro COMMAND --help`, `cirepro --version` and cirepro(1).\n",
-        cli_commands[0].examples);
+        "\nLOG is a URL, a file, or - for standard input.\n\n"
+        "Examples:\n"
+        "  cirepro triage https://github.com/intel/llvm/pull/NUMBER\n"
+        "  cirepro run https://github.com/intel/llvm/actions/runs/RUN/job/JOB --source ~/llvm\n\n"
+        "See `cirepro COMMAND --help`, `cirepro --version` and cirepro(1).\n");
 }
 
 static const CliCommand *find_command(const char *name, GError **error)
