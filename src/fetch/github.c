@@ -7,20 +7,18 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/ui.h"
+#include "fetch/refusal.h"
 
 #include <stdio.h>
 
-#define MOST_RATE_WAITS 2
-#define LONGEST_RATE_WAIT 60
 #define MOST_PAGES 50
-
-static const char token_remedy[] =
-    "set GITHUB_TOKEN to a token that can read Actions, or run `gh auth login`";
 
 static char *address_from(const char *variable)
 {
     const char *value = g_getenv(variable);
-    return value && *value ? pattern_replace("/+$", value, "") : NULL;
+    if (!value || !*value)
+        return NULL;
+    return pattern_replace("/+$", value, "");
 }
 
 const char *github_server(void)
@@ -41,20 +39,25 @@ const char *github_api(void)
     return text_or(api, "https://api.github.com");
 }
 
+/* gh is asked about the API's own host, so that no other server gets github.com's token. */
+static char *token_from_gh(void)
+{
+    g_autofree char *host = pattern_capture("^\\w+://(?:api\\.)?([^/]+)", github_api());
+    if (!host)
+        return NULL;
+    Command command = {.argv = WORDS("gh", "auth", "token", "--hostname", host),
+                       .timeout = 10,
+                       .spare_daemons = true};
+    return process_output(&command, NULL);
+}
+
 static char *find_token(void)
 {
     STRV_EACH (name, WORDS("GITHUB_TOKEN", "GH_TOKEN"))
         if (*text_or(g_getenv(*name), ""))
             return text_first_line(g_getenv(*name));
-    /* Ask for the API's own host, so that no other server gets github.com's token. */
-    g_autofree char *host = pattern_capture("^\\w+://(?:api\\.)?([^/]+)", github_api());
-    char *token =
-        host ? process_output(&(Command){.argv = WORDS("gh", "auth", "token", "--hostname", host),
-                                         .timeout = 10,
-                                         .spare_daemons = true},
-                              NULL)
-             : NULL;
-    return token ? token : g_strdup("");
+    g_autofree char *from_gh = token_from_gh();
+    return g_strdup(text_or(from_gh, ""));
 }
 
 static const char *token(void)
@@ -76,57 +79,16 @@ static bool is_api(const char *url)
     return path && *path == '/';
 }
 
-/* Seconds until the rate limit lifts; negative when the response is not about one. */
-static gint64 rate_limit_wait(const Response *response)
+static Refuser refuser_of(const char *url, const Response *response)
 {
-    const char *retry = map_get(response->headers, "retry-after");
-    const char *reset = map_get(response->headers, "x-ratelimit-reset");
-    if (response->status != 403 && response->status != 429)
-        return -1;
-    if (retry)
-        return MAX(g_ascii_strtoll(retry, NULL, 10), 0);
-    if (reset && text_equal(map_get(response->headers, "x-ratelimit-remaining"), "0"))
-        return MAX(g_ascii_strtoll(reset, NULL, 10) - g_get_real_time() / G_USEC_PER_SEC, 1);
-    return response->status == 429 || text_has_nocase(response->body->str, "rate limit")
-               ? LONGEST_RATE_WAIT
-               : -1;
+    if (!is_api(url) || response->left_origin)
+        return REFUSED_BY_OTHER_SERVER;
+    if (github_has_token())
+        return REFUSED_BY_API_WITH_TOKEN;
+    return REFUSED_BY_API_WITHOUT_TOKEN;
 }
 
-static bool explain_refusal(const Response *response, const char *url, GError **error)
-{
-    g_autofree char *shown = url_for_display(url);
-    bool from_api = is_api(url) && !response->redirected;
-    bool denied = response->status == 401 || response->status == 403;
-    if (rate_limit_wait(response) >= 0) {
-        g_autofree char *wait = text_duration((double)rate_limit_wait(response));
-        return fail(
-            error, ERROR_RATE_LIMIT, "the server's rate limit is used up; try again in %s%s", wait,
-            from_api && !github_has_token() ? ", or set GITHUB_TOKEN for a higher limit" : "");
-    }
-    if (denied && from_api && !github_has_token())
-        return fail(error, ERROR_NO_TOKEN,
-                    "GitHub wants a token for logs and artifacts, even of public repositories; %s",
-                    token_remedy);
-    if (denied && from_api)
-        return fail(error, ERROR_BAD_TOKEN, "GitHub rejected the token (HTTP %ld); %s",
-                    response->status, token_remedy);
-    if (denied)
-        return fail(
-            error, ERROR_WEB_PAGE,
-            "%s needs a login, or its signature has run out (HTTP %ld); save the log from a browser and give its file",
-            shown, response->status);
-    if (response->status == 410)
-        return fail(
-            error, ERROR_EXPIRED,
-            "%s has expired (HTTP 410): GitHub keeps logs for 90 days; re-run the job, or give a saved copy",
-            shown);
-    if (response->status == 404)
-        return fail(error, ERROR_NOT_FOUND, "%s was not found (HTTP 404); check the address%s",
-                    shown, from_api ? ", and that the token can see the repository" : "");
-    return fail(error, ERROR_NETWORK, "%s answered HTTP %ld; try again later", shown,
-                response->status);
-}
-
+/* Returns only a successful response. A brief rate limit is waited out. */
 static Response *fetch(Request request, GError **error)
 {
     g_auto(GStrv) headers = NULL;
@@ -141,9 +103,9 @@ static Response *fetch(Request request, GError **error)
         g_autoptr(Response) response = http_get(&request, error);
         if (!response || response->status / 100 == 2)
             return g_steal_pointer(&response);
-        gint64 wait = rate_limit_wait(response);
-        if (wait < 0 || wait > LONGEST_RATE_WAIT || waits == MOST_RATE_WAITS) {
-            explain_refusal(response, request.url, error);
+        gint64 wait = refusal_wait(response, waits);
+        if (wait < 0) {
+            refusal_explain(response, request.url, refuser_of(request.url, response), error);
             return NULL;
         }
         ui_note("rate limited; waiting %" G_GINT64_FORMAT " s", wait);
@@ -163,31 +125,41 @@ static char *cached_file(const char *url)
     return cache_path("logs", digest);
 }
 
-/* A page is {body, next}. */
+/* A page is an object with the answer as its "body", and the address of the "next" page. */
+static json_t *page_from(const Response *response, GError **error)
+{
+    json_t *body = json_loadb(response->body->str, response->body->len, 0, NULL);
+    if (!body) {
+        fail(error, ERROR_WEB_PAGE,
+             "%s answered with a web page, perhaps a proxy's login, and not JSON; "
+             "log in there, or check GITHUB_API_URL",
+             github_api());
+        return NULL;
+    }
+    g_autofree char *next =
+        pattern_capture("<([^>]+)>; *rel=\"next\"", map_get(response->headers, "link"));
+    return json_pack("{s:o, s:o}", "body", body, "next", json_text(next));
+}
+
 static json_t *get_page(const char *url, GError **error)
 {
     g_autofree char *file = cached_file(url);
     g_autoptr(GError) problem = NULL;
     g_autoptr(Response) response = fetch((Request){.url = url}, &problem);
     if (!response) {
-        json_t *earlier = is_unreachable(problem) ? json_load_file(file, 0, NULL) : NULL;
+        json_t *earlier = NULL;
+        if (is_unreachable(problem))
+            earlier = json_load_file(file, 0, NULL);
         if (!earlier)
             fail_with(error, &problem);
         return earlier;
     }
-    json_t *body = json_loadb(response->body->str, response->body->len, 0, NULL);
-    if (!body) {
-        fail(
-            error, ERROR_WEB_PAGE,
-            "%s answered with a web page, perhaps a proxy's login, and not JSON; log in there, or check GITHUB_API_URL",
-            github_api());
+    json_t *page = page_from(response, error);
+    if (!page)
         return NULL;
-    }
-    g_autofree char *next =
-        pattern_capture("<([^>]+)>; *rel=\"next\"", map_get(response->headers, "link"));
-    json_t *page = json_pack("{s:o, s:o}", "body", body, "next", json_text(next));
+    /* A failure to write is ignored, because only a later look without a network would miss it. */
     g_autofree char *text = json_dumps(page, JSON_COMPACT);
-    file_write(file, text, NULL); /* only a later, offline look would miss it */
+    file_write(file, text, NULL);
     return page;
 }
 
@@ -202,48 +174,102 @@ json_t *github_get(GError **error, const char *format, ...)
     return json_incref(json_object_get(page, "body"));
 }
 
-json_t *github_list(const char *path, const char *key,
-                    bool (*enough)(const json_t *item, const void *data), const void *data,
-                    GError **error)
+/* A list that grows while it is read pushes items onto the next page, where they appear again. */
+static void add_new_items(json_t *all, const json_t *items, GHashTable *seen_ids)
+{
+    size_t index = 0;
+    json_t *item = NULL;
+    json_array_foreach (items, index, item) {
+        gint64 id = json_integer_value(json_object_get(item, "id"));
+        if (id == 0 || g_hash_table_add(seen_ids, g_memdup2(&id, sizeof id)))
+            json_array_append(all, item);
+    }
+}
+
+json_t *github_list(const char *path, const char *key, GError **error)
 {
     g_autoptr(json_t) all = json_array();
-    g_autofree char *url = g_strconcat(github_api(), "/repos/", path, strchr(path, '?') ? "&" : "?",
-                                       "per_page=100", NULL);
+    g_autoptr(GHashTable) seen_ids =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    const char *separator = strchr(path, '?') ? "&" : "?";
+    g_autofree char *url =
+        g_strconcat(github_api(), "/repos/", path, separator, "per_page=100", NULL);
     for (int pages = 0; url && is_api(url) && pages < MOST_PAGES; pages++) {
-        g_autoptr(json_t) page = get_page(url, error);
-        if (!page)
-            return NULL;
-        json_t *body = json_object_get(page, "body");
-        json_array_extend(all, key ? json_object_get(body, key) : body);
-        if (enough && enough(json_array_get(all, json_array_size(all) - 1), data))
+        g_autoptr(GError) problem = NULL;
+        g_autoptr(json_t) page = get_page(url, &problem);
+        /* GitHub refuses the pages past its own ceiling, although it links to them. */
+        if (pages > 0 && error_is(problem, ERROR_NOT_FOUND))
             break;
+        if (!page) {
+            fail_with(error, &problem);
+            return NULL;
+        }
+        const json_t *items = json_object_get(page, "body");
+        if (key)
+            items = json_object_get(items, key);
+        add_new_items(all, items, seen_ids);
         text_set(&url, json_text_at(page, "next"));
     }
+    if (url)
+        ui_note("only the first %zu items of %s could be listed", json_array_size(all), path);
     return g_steal_pointer(&all);
 }
 
 bool github_download(const Request *request, GError **error)
 {
     g_autoptr(Response) response = fetch(*request, error);
-    return response;
+    return response != NULL;
 }
 
-/* The file appears only when it is whole. */
+/* The file appears only when the transfer is complete. */
 static bool download_log(const char *url, const char *file, GError **error)
 {
     g_autofree char *directory = g_path_get_dirname(file);
     g_autofree char *partial = g_strconcat(file, ".part", NULL);
     g_autoptr(Lock) lock = lock_take(file, LOCK_EXCLUSIVE, error);
-    bool whole = lock && directory_make(directory, error) &&
-                 github_download(&(Request){.url = url,
-                                            .path = partial,
-                                            .limit = LIMIT_LOG_BYTES,
-                                            .label = "fetching the log"},
-                                 error) &&
-                 (rename(partial, file) == 0 || fail_errno(error, "cannot write '%s'", file));
-    if (lock && !whole)
+    if (!lock || !directory_make(directory, error))
+        return false;
+
+    Request request = {
+        .url = url, .path = partial, .limit = LIMIT_LOG_BYTES, .label = "fetching the log"};
+    if (!github_download(&request, error)) {
         remove(partial);
-    return whole;
+        return false;
+    }
+    if (rename(partial, file) != 0)
+        return fail_errno(error, "cannot write '%s'", file);
+    return true;
+}
+
+/* Fetches a log afresh, and falls back on the copy in the cache when there is none to be had. */
+static bool refresh_log(const char *url, const char *file, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    if (download_log(url, file, &problem))
+        return true;
+
+    bool expired = error_is(problem, ERROR_EXPIRED);
+    if (file_exists(file) && is_unreachable(problem)) {
+        ui_note("the server cannot be reached; reading the copy fetched earlier");
+        return true;
+    }
+    if (file_exists(file) && expired) {
+        ui_note("the log has expired; reading the copy fetched earlier");
+        return true;
+    }
+    if (expired)
+        return fail(error, ERROR_EXPIRED,
+                    "%s: GitHub keeps logs for 90 days; re-run the job, or give a saved copy",
+                    problem->message);
+    return fail_with(error, &problem);
+}
+
+/* A transfer can be cut short and still look complete, so only a log that holds the runner's
+ * closing words is taken as final. */
+static bool reaches_end_of_job(const char *file)
+{
+    return file_contains(file, "Z Post job cleanup.") ||
+           file_contains(file, "Z Cleaning up orphan processes");
 }
 
 char *github_job_log(const char *repository, const json_t *job, GError **error)
@@ -259,19 +285,15 @@ char *github_job_log(const char *repository, const json_t *job, GError **error)
         g_strdup_printf("%s/repos/%s/actions/jobs/%" JSON_INTEGER_FORMAT "/logs", github_api(),
                         repository, json_integer_value(json_object_get(job, "id")));
     g_autofree char *file = cached_file(url);
-    return file_exists(file) || download_log(url, file, error) ? g_steal_pointer(&file) : NULL;
+    if (!reaches_end_of_job(file) && !refresh_log(url, file, error))
+        return NULL;
+    return g_steal_pointer(&file);
 }
 
 char *plain_log(const char *url, GError **error)
 {
     g_autofree char *file = cached_file(url);
-    g_autoptr(GError) problem = NULL;
-    if (download_log(url, file, &problem))
-        return g_steal_pointer(&file);
-    if (!is_unreachable(problem) || !file_exists(file)) {
-        fail_with(error, &problem);
+    if (!refresh_log(url, file, error))
         return NULL;
-    }
-    ui_note("the server cannot be reached; reading the copy fetched earlier");
     return g_steal_pointer(&file);
 }

@@ -1,21 +1,21 @@
-/* The one place that speaks HTTP. Proxies come from the usual variables. */
+/* This is the one module that speaks HTTP. It takes its proxies from the usual variables. */
 #pragma once
 
 #include "base/error.h"
 
 typedef struct {
     const char *url;
-    char *const *headers; /* sent to url alone, never after a redirect */
-    const char *path;     /* a successful body goes to this file instead of the response */
-    bool resumable;       /* the resource never changes, so path's bytes are kept and continued */
-    gint64 limit;         /* bytes */
-    const char *label;    /* shows progress */
+    char *const *headers; /* These follow a redirect only while it stays in the origin of url. */
+    const char *path;     /* If this is set, a successful body goes to that file. */
+    bool resumable;       /* The resource never changes, so the bytes in path are continued. */
+    gint64 limit;         /* The file may grow to this many bytes. */
+    const char *label;    /* If this is set, progress is shown under it. */
 } Request;
 
 typedef struct {
     long status;
-    bool redirected;
-    GStrv headers; /* names in lower case */
+    bool left_origin; /* A redirect led to another server, which did not get the headers. */
+    GStrv headers;    /* This is a map, with the names in lower case. */
     GString *body;
 } Response;
 
@@ -25,5 +25,5 @@ Response *http_get(const Request *request, GError **error);
 void response_free(Response *response);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Response, response_free)
 
-/* Without its query and password, which may be credentials. */
+/* Returns the URL without its query and password, which may be credentials. */
 char *url_for_display(const char *url);

@@ -41,45 +41,56 @@ char *prebuilt_nightly_directory(const Prebuilt *nightly)
     return directory_for(nightly->name, nightly->url);
 }
 
+static json_int_t id_of(const json_t *artifact)
+{
+    return json_integer_value(json_object_get(artifact, "id"));
+}
+
+/* Each attempt of a run uploads under the same name, and the later one has the higher id. */
+static const json_t *latest_artifact(const json_t *artifacts, const char *name, bool expired)
+{
+    const json_t *latest = NULL;
+    size_t index = 0;
+    const json_t *artifact = NULL;
+    json_array_foreach (artifacts, index, artifact) {
+        if (!text_equal(json_text_at(artifact, "name"), name) ||
+            json_is_true(json_object_get(artifact, "expired")) != expired)
+            continue;
+        if (!latest || id_of(artifact) > id_of(latest))
+            latest = artifact;
+    }
+    return latest;
+}
+
 Prebuilt *prebuilt_find_artifact(const char *repository, gint64 run, const char *name,
                                  GError **error)
 {
     g_autofree char *path =
         g_strdup_printf("%s/actions/runs/%" G_GINT64_FORMAT "/artifacts", repository, run);
-    g_autoptr(json_t) artifacts = github_list(path, "artifacts", NULL, NULL, error);
+    g_autoptr(json_t) artifacts = github_list(path, "artifacts", error);
     if (!artifacts)
         return NULL;
-    size_t index = 0;
-    const json_t *artifact = NULL;
-    bool expired = false;
-    json_array_foreach (artifacts, index, artifact) {
-        if (!text_equal(json_text_at(artifact, "name"), name) ||
-            (expired = json_is_true(json_object_get(artifact, "expired"))))
-            continue;
-        Prebuilt *found = prebuilt_new();
-        found->name = g_strdup(name);
-        found->url = g_strdup_printf("%s/repos/%s/actions/artifacts/%" JSON_INTEGER_FORMAT "/zip",
-                                     github_api(), repository,
-                                     json_integer_value(json_object_get(artifact, "id")));
-        found->size = json_integer_value(json_object_get(artifact, "size_in_bytes"));
-        found->digest = g_strdup(json_text_at(artifact, "digest"));
-        return found;
+    const json_t *artifact = latest_artifact(artifacts, name, false);
+    if (!artifact) {
+        if (latest_artifact(artifacts, name, true))
+            fail(error, ERROR_EXPIRED, "CI's artifact '%s' has expired", name);
+        else
+            fail(error, ERROR_NOT_FOUND, "CI's artifact '%s' is gone", name);
+        return NULL;
     }
-    fail(error, expired ? ERROR_EXPIRED : ERROR_NOT_FOUND, "CI's artifact '%s' %s", name,
-         expired ? "has expired" : "is gone");
-    return NULL;
+    Prebuilt *found = prebuilt_new();
+    found->name = g_strdup(name);
+    found->url = g_strdup_printf("%s/repos/%s/actions/artifacts/%" JSON_INTEGER_FORMAT "/zip",
+                                 github_api(), repository, id_of(artifact));
+    found->size = json_integer_value(json_object_get(artifact, "size_in_bytes"));
+    found->digest = g_strdup(json_text_at(artifact, "digest"));
+    return found;
 }
 
 static char *date_of(const json_t *release)
 {
     return pattern_capture("^nightly-(\\d{4}-\\d\\d-\\d\\d)(?:-[0-9a-f]+)?$",
                            json_text_at(release, "tag_name"));
-}
-
-static bool is_older(const json_t *release, const void *since)
-{
-    g_autofree char *date = date_of(release);
-    return date && strcmp(date, since) < 0;
 }
 
 static int compare_names(const void *a, const void *b)
@@ -112,7 +123,7 @@ GPtrArray *prebuilt_list_nightlies(const char *repository, const char *asset, co
                                    GError **error)
 {
     g_autofree char *path = g_strconcat(repository, "/releases", NULL);
-    g_autoptr(json_t) releases = github_list(path, NULL, is_older, since, error);
+    g_autoptr(json_t) releases = github_list(path, NULL, error);
     if (!releases)
         return NULL;
     GPtrArray *nightlies = g_ptr_array_new_with_free_func(prebuilt_free);
@@ -120,7 +131,7 @@ GPtrArray *prebuilt_list_nightlies(const char *repository, const char *asset, co
     const json_t *release = NULL;
     json_array_foreach (releases, index, release) {
         g_autoptr(Prebuilt) nightly = nightly_of(release, asset);
-        if (nightly && nightly->date && !is_older(release, since))
+        if (nightly && nightly->date && strcmp(nightly->date, since) >= 0)
             g_ptr_array_add(nightlies, g_steal_pointer(&nightly));
     }
     g_ptr_array_sort(nightlies, compare_names);
@@ -138,9 +149,11 @@ static bool check_digest(const Prebuilt *prebuilt, const char *file, GError **er
         return false;
     g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(mapped);
     g_autofree char *actual = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
-    return text_equal(actual, expected) ||
-           fail(error, ERROR_INPUT,
-                "the download of '%s' does not have the SHA-256 that GitHub gave", prebuilt->name);
+    if (!text_equal(actual, expected))
+        return fail(error, ERROR_INPUT,
+                    "the download of '%s' does not have the SHA-256 that GitHub gave",
+                    prebuilt->name);
+    return true;
 }
 
 /* An artifact is a zip around one tarball. */
@@ -152,10 +165,38 @@ static bool unpack_toolchain(const char *file, const char *scratch, const char *
     if (!unpack(file, outer, error))
         return false;
     g_auto(GStrv) tarballs = directory_glob(outer, "*.tar.*");
-    bool nested = tarballs && !file_exists_in(outer, "bin");
-    return (!nested || unpack(tarballs[0], inner, error)) &&
-           (rename(nested ? inner : outer, directory) == 0 ||
-            fail_errno(error, "cannot make '%s'", directory));
+    const char *toolchain = outer;
+    if (tarballs && !file_exists_in(outer, "bin")) {
+        if (!unpack(tarballs[0], inner, error))
+            return false;
+        toolchain = inner;
+    }
+    if (rename(toolchain, directory) != 0)
+        return fail_errno(error, "cannot make '%s'", directory);
+    return true;
+}
+
+/* Continues the download that an earlier run left in the file. */
+static bool download(const Prebuilt *prebuilt, const char *file, GError **error)
+{
+    g_autofree char *size = g_format_size((guint64)prebuilt->size);
+    ui_note("downloading %s (%s)", prebuilt->name, size);
+    if (prebuilt->size && tree_size(file) == prebuilt->size)
+        return true;
+
+    Request request = {.url = prebuilt->url,
+                       .path = file,
+                       .resumable = true,
+                       .limit = LIMIT_ARCHIVE_BYTES,
+                       .label = "downloading"};
+    g_autoptr(GError) problem = NULL;
+    if (github_download(&request, &problem))
+        return true;
+    /* GitHub can still list an artifact that it has begun to delete. */
+    if (error_is(problem, ERROR_EXPIRED))
+        return fail(error, ERROR_EXPIRED, "CI's artifact '%s' has expired (HTTP 410)",
+                    prebuilt->name);
+    return fail_with(error, &problem);
 }
 
 bool prebuilt_install(const Prebuilt *prebuilt, const char *directory, GError **error)
@@ -165,21 +206,17 @@ bool prebuilt_install(const Prebuilt *prebuilt, const char *directory, GError **
     g_autofree char *scratch = g_strconcat(directory, ".part", NULL);
     g_autofree char *file = path_join(scratch, "download");
     g_autoptr(Lock) lock = lock_take(scratch, LOCK_EXCLUSIVE, error);
-    if (!lock || file_exists(directory))
-        return lock;
-
-    g_autofree char *size = g_format_size((guint64)prebuilt->size);
-    ui_note("downloading %s (%s)", prebuilt->name, size);
-    Request request = {.url = prebuilt->url,
-                       .path = file,
-                       .resumable = true,
-                       .limit = LIMIT_ARCHIVE_BYTES,
-                       .label = "downloading"};
-    bool downloaded = prebuilt->size && tree_size(file) == prebuilt->size;
-    if (!directory_make(scratch, error) || !(downloaded || github_download(&request, error)))
+    if (!lock)
         return false;
-    bool installed =
-        check_digest(prebuilt, file, error) && unpack_toolchain(file, scratch, directory, error);
+    /* Another cirepro may have installed it while this one waited for the lock. */
+    if (file_exists(directory))
+        return true;
+    if (!directory_make(scratch, error) || !download(prebuilt, file, error))
+        return false;
+
+    bool installed = false;
+    if (check_digest(prebuilt, file, error))
+        installed = unpack_toolchain(file, scratch, directory, error);
     tree_remove(scratch, NULL);
     return installed;
 }

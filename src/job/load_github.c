@@ -32,7 +32,7 @@ static json_t *jobs_of_run(const char *repository, json_int_t run, const char *t
 {
     g_autofree char *path =
         g_strdup_printf("%s/actions/runs/%" JSON_INTEGER_FORMAT "/%s", repository, run, tail);
-    return github_list(path, "jobs", NULL, NULL, error);
+    return github_list(path, "jobs", error);
 }
 
 static char *commit_of(const Link *link, GError **error)
@@ -53,7 +53,7 @@ static json_t *jobs_of_commit(const Link *link, GError **error)
 {
     g_autofree char *commit = commit_of(link, error);
     g_autofree char *path = g_strconcat(link->repository, "/actions/runs?head_sha=", commit, NULL);
-    g_autoptr(json_t) runs = commit ? github_list(path, "workflow_runs", NULL, NULL, error) : NULL;
+    g_autoptr(json_t) runs = commit ? github_list(path, "workflow_runs", error) : NULL;
     g_autoptr(json_t) all = runs ? json_array() : NULL;
     size_t index = 0;
     const json_t *run = NULL;
