@@ -11,6 +11,8 @@
 
 #include <stdio.h>
 
+#define HTTP_NOT_MODIFIED 304
+#define LONGEST_PHRASE 256
 #define MOST_PAGES 50
 
 static char *address_from(const char *variable)
@@ -89,9 +91,21 @@ static Refuser refuser_of(const char *url, const Response *response)
 }
 
 /* Returns only a successful response. A brief rate limit is waited out. */
+static double last_moment_to_wait = G_MAXDOUBLE;
+
+void github_wait_no_later_than(double moment)
+{
+    last_moment_to_wait = moment;
+}
+
+static bool is_answer(const Response *response)
+{
+    return response->status / 100 == 2 || response->status == HTTP_NOT_MODIFIED;
+}
+
 static Response *fetch(Request request, GError **error)
 {
-    g_auto(GStrv) headers = NULL;
+    g_auto(GStrv) headers = g_strdupv((GStrv)request.headers);
     if (is_api(request.url)) {
         strv_extend(&headers, WORDS("Accept: application/vnd.github+json",
                                     "X-GitHub-Api-Version: 2022-11-28"));
@@ -101,10 +115,10 @@ static Response *fetch(Request request, GError **error)
     request.headers = headers;
     for (int waits = 0;; waits++) {
         g_autoptr(Response) response = http_get(&request, error);
-        if (!response || response->status / 100 == 2)
+        if (!response || is_answer(response))
             return g_steal_pointer(&response);
         gint64 wait = refusal_wait(response, waits);
-        if (wait < 0) {
+        if (wait < 0 || clock_seconds() + (double)wait > last_moment_to_wait) {
             refusal_explain(response, request.url, refuser_of(request.url, response), error);
             return NULL;
         }
@@ -125,7 +139,8 @@ static char *cached_file(const char *url)
     return cache_path("logs", digest);
 }
 
-/* A page is an object with the answer as its "body", and the address of the "next" page. */
+/* A page is an object with the answer as its "body", the address of the "next" page, and the "etag"
+ * by which GitHub can tell whether it has changed. */
 static json_t *page_from(const Response *response, GError **error)
 {
     json_t *body = json_loadb(response->body->str, response->body->len, 0, NULL);
@@ -138,21 +153,26 @@ static json_t *page_from(const Response *response, GError **error)
     }
     g_autofree char *next =
         pattern_capture("<([^>]+)>; *rel=\"next\"", map_get(response->headers, "link"));
-    return json_pack("{s:o, s:o}", "body", body, "next", json_text(next));
+    return json_pack("{s:o, s:o, s:o}", "body", body, "next", json_text(next), "etag",
+                     json_text(map_get(response->headers, "etag")));
 }
 
 static json_t *get_page(const char *url, GError **error)
 {
     g_autofree char *file = cached_file(url);
+    g_autoptr(json_t) earlier = json_load_file(file, 0, NULL);
+    /* An answer of "not modified" does not count against the rate limit. */
+    g_auto(GStrv) conditions = NULL;
+    if (json_text_at(earlier, "etag"))
+        strv_addf(&conditions, "If-None-Match: %s", json_text_at(earlier, "etag"));
     g_autoptr(GError) problem = NULL;
-    g_autoptr(Response) response = fetch((Request){.url = url}, &problem);
+    g_autoptr(Response) response = fetch((Request){.url = url, .headers = conditions}, &problem);
+    bool unchanged = response && response->status == HTTP_NOT_MODIFIED;
+    if (earlier && (unchanged || is_unreachable(problem)))
+        return g_steal_pointer(&earlier);
     if (!response) {
-        json_t *earlier = NULL;
-        if (is_unreachable(problem))
-            earlier = json_load_file(file, 0, NULL);
-        if (!earlier)
-            fail_with(error, &problem);
-        return earlier;
+        fail_with(error, &problem);
+        return NULL;
     }
     json_t *page = page_from(response, error);
     if (!page)
@@ -188,6 +208,11 @@ static void add_new_items(json_t *all, const json_t *items, GHashTable *seen_ids
 
 json_t *github_list(const char *path, const char *key, GError **error)
 {
+    return github_list_first(path, key, G_MAXSIZE, error);
+}
+
+json_t *github_list_first(const char *path, const char *key, size_t enough, GError **error)
+{
     g_autoptr(json_t) all = json_array();
     g_autoptr(GHashTable) seen_ids =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
@@ -208,11 +233,28 @@ json_t *github_list(const char *path, const char *key, GError **error)
         if (key)
             items = json_object_get(items, key);
         add_new_items(all, items, seen_ids);
+        if (json_array_size(all) >= enough)
+            return g_steal_pointer(&all);
         text_set(&url, json_text_at(page, "next"));
     }
     if (url)
         ui_note("only the first %zu items of %s could be listed", json_array_size(all), path);
     return g_steal_pointer(&all);
+}
+
+json_t *github_search_issues(const char *repository, const char *phrase, GError **error)
+{
+    /* GitHub has no way to escape a quote in a phrase, and it ignores punctuation anyway. */
+    g_autofree char *words = g_strdelimit(text_shorten(phrase, LONGEST_PHRASE), "\"\\", ' ');
+    g_autofree char *query = g_strdup_printf("\"%s\" repo:%s is:issue", words, repository);
+    g_autofree char *escaped = g_uri_escape_string(query, NULL, FALSE);
+    g_autofree char *url = g_strconcat(github_api(), "/search/issues?q=", escaped, NULL);
+    g_autoptr(json_t) page = get_page(url, error);
+    if (!page)
+        return NULL;
+    json_t *issues = json_array();
+    json_array_extend(issues, json_object_get(json_object_get(page, "body"), "items"));
+    return issues;
 }
 
 bool github_download(const Request *request, GError **error)

@@ -18,6 +18,16 @@ json_t *github_get(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
  * that needs one must sort. key names the list in a page, or is NULL when the page is the list. */
 json_t *github_list(const char *path, const char *key, GError **error);
 
+/* Does the same, but fetches no further page once it has enough items. */
+json_t *github_list_first(const char *path, const char *key, size_t enough, GError **error);
+
+/* Returns the issues of a repository that best match a phrase. */
+json_t *github_search_issues(const char *repository, const char *phrase, GError **error);
+
+/* From now on, a rate limit that would lift after this moment of clock_seconds is an error at once.
+ */
+void github_wait_no_later_than(double moment);
+
 /* Fetches request->url into request->path, with the token if the URL is the API's. */
 bool github_download(const Request *request, GError **error);
 
