@@ -11,10 +11,16 @@ static void *member(const void *object, const Field *field)
     return (char *)object + field->offset;
 }
 
+const Field *schema_next_field(const Schema *schema, const Field *field)
+{
+    size_t row_size = MAX(schema->row_size, sizeof(Field));
+    return (const void *)((const char *)field + row_size);
+}
+
 static void init(const Schema *schema, void *object)
 {
     memset(object, 0, schema->size);
-    for (const Field *field = schema->fields; field->name; field++) {
+    FIELDS_EACH (field, schema) {
         if (field->type == FIELD_OBJECT)
             init(field->schema, member(object, field));
         else if (field->type == FIELD_LIST)
@@ -24,7 +30,7 @@ static void init(const Schema *schema, void *object)
 
 static void release(const Schema *schema, void *object)
 {
-    for (const Field *field = schema->fields; field->name; field++) {
+    FIELDS_EACH (field, schema) {
         if (field->type == FIELD_TEXT)
             g_free(AT(char *, object, field));
         else if (field->type == FIELD_WORDS || field->type == FIELD_MAP)
@@ -39,7 +45,7 @@ static void release(const Schema *schema, void *object)
 /* Turns a shallow copy into a deep one. */
 static void unshare_members(const Schema *schema, void *object)
 {
-    for (const Field *field = schema->fields; field->name; field++) {
+    FIELDS_EACH (field, schema) {
         if (field->type == FIELD_TEXT) {
             AT(char *, object, field) = g_strdup(AT(char *, object, field));
         } else if (field->type == FIELD_WORDS || field->type == FIELD_MAP) {
@@ -152,7 +158,7 @@ json_t *schema_to_json(const Schema *schema, const void *object)
     json_t *json = json_object();
     if (schema->version)
         json_object_set_new(json, "version", json_integer(schema->version));
-    for (const Field *field = schema->fields; field->name; field++)
+    FIELDS_EACH (field, schema)
         json_object_set_new(json, field->name, field_to_json(field, object));
     return json;
 }

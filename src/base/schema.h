@@ -1,4 +1,5 @@
-/* One table of fields describes a struct, and from it come freeing, copying, JSON and YAML. */
+/* A schema is one table of fields that describes a struct. From it come the struct's allocation,
+ * copying and freeing, and its form in JSON and YAML. */
 #pragma once
 
 #include "base/error.h"
@@ -42,10 +43,33 @@ struct Schema {
     GDestroyNotify free;
     const Field *fields; /* ends with a nameless one */
     gint64 version;      /* of a file format; 0 for a part of one */
+    size_t row_size;     /* set when each Field is the start of a wider row of another table */
 };
 
+const Field *schema_next_field(const Schema *schema, const Field *field);
+
+#define FIELDS_EACH(field, schema)                                                                 \
+    for (const Field *field = (schema)->fields; field->name;                                       \
+         field = schema_next_field(schema, field))
+
+/* The field type that a member's C type allows. A map is stored as words are. */
+/* clang-format off */
+#define FIELD_TYPE_OF(member)                                                                      \
+    _Generic(member, char *: FIELD_TEXT, gint64: FIELD_COUNT, double: FIELD_REAL, bool: FIELD_BOOL, \
+             unsigned: FIELD_ENUM, GStrv: FIELD_WORDS, GPtrArray *: FIELD_LIST, default: FIELD_OBJECT)
+/* clang-format on */
+
+#define FIELD_FITS(member, field_type)                                                             \
+    (FIELD_TYPE_OF(member) == (field_type) ||                                                      \
+     (FIELD_TYPE_OF(member) == FIELD_WORDS && (field_type) == FIELD_MAP))
+
+/* This is zero where the condition holds, and an error (an array of size -1) where it does not. */
+#define ZERO_IF(condition) (sizeof(char[2 * (condition)-1]) - 1)
+
+/* Starts a row. It does not compile if the member is not of the type that the row says. */
 #define FIELD(Type, member, field_type)                                                            \
-    .name = #member, .type = (field_type), .offset = offsetof(Type, member)
+    .name = #member, .type = (field_type),                                                         \
+    .offset = offsetof(Type, member) + ZERO_IF(FIELD_FITS(((Type *)NULL)->member, field_type))
 #define FIELD_NAMES(table) .names = (table), .name_count = G_N_ELEMENTS(table)
 
 /* Declares and defines prefix_schema, prefix_new, prefix_copy and prefix_free. */

@@ -179,7 +179,7 @@ static bool check_keys(Binder *binder, const Schema *schema, json_t *value)
     g_auto(GStrv) known = NULL;
     if (schema->version)
         strv_add(&known, "version");
-    for (const Field *field = schema->fields; field->name; field++)
+    FIELDS_EACH (field, schema)
         strv_add(&known, field->name);
     const char *key = NULL;
     json_t *item = NULL;
@@ -204,7 +204,7 @@ static bool bind_object(Binder *binder, const Schema *schema, json_t *value, voi
         return false;
 
     size_t depth = binder->place->len;
-    for (const Field *field = schema->fields; field->name; field++) {
+    FIELDS_EACH (field, schema) {
         json_t *item = json_object_get(value, field->name);
         if (!item || json_is_null(item)) {
             if (field->required)

@@ -19,6 +19,21 @@ void ui_note(const char *format, ...)
         ui.note(text);
 }
 
+void ui_note_once(const char *format, ...)
+{
+    static GHashTable *said;
+    if (!said)
+        said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!g_hash_table_contains(said, text))
+        ui_note("%s", text);
+    g_hash_table_add(said, text);
+}
+
 void ui_progress(const char *label, double done, double total)
 {
     if (ui.progress)

@@ -12,6 +12,10 @@ typedef struct {
 
 void ui_install(const Ui *callbacks);
 void ui_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* The same, unless this command has said it already: a study replays many times. */
+void ui_note_once(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
 void ui_progress(const char *label, double done, double total); /* total 0: unknown */
 void ui_progress_end(void);
 

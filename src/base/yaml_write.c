@@ -74,7 +74,7 @@ static void write_map(GString *out, json_t *map, int indent)
 
 static void write_object(GString *out, const Schema *schema, json_t *object, int indent)
 {
-    for (const Field *field = schema->fields; field->name; field++) {
+    FIELDS_EACH (field, schema) {
         json_t *value = json_object_get(object, field->name);
         if (is_blank(value))
             continue;
