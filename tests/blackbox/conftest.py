@@ -1,11 +1,10 @@
 import functools
 import shutil
-import tempfile
-from pathlib import Path
 
 import pytest
 
 from harness.projects import run_in_ci
+from harness.thrift import new_home
 from harness.user import User
 from harness.world import World
 
@@ -18,7 +17,7 @@ def world():
 @pytest.fixture
 def home():
     """Short, so that sockets fit in it, and open to other users, whom some tests become."""
-    directory = Path(tempfile.mkdtemp(prefix="cirepro-"))
+    directory = new_home()
     directory.chmod(0o755)
     yield directory
     shutil.rmtree(directory, ignore_errors=True)

@@ -1,6 +1,8 @@
 """The miniature's git history. tests/miniature is the tree of the commit tagged `broken`."""
 
+import compileall
 import os
+import py_compile
 import shutil
 import subprocess
 from pathlib import Path
@@ -108,6 +110,13 @@ def create(root):
         LIT,
         root / "llvm/utils/lit",
         ignore=shutil.ignore_patterns("__pycache__", "tests", "examples"),
+    )
+    # Otherwise every checkout would compile lit anew. An edited file is still noticed, by its hash.
+    compileall.compile_dir(
+        root / "llvm/utils/lit/lit",
+        quiet=1,
+        stripdir=str(root),
+        invalidation_mode=py_compile.PycInvalidationMode.CHECKED_HASH,
     )
     for day, (tag, edits) in enumerate(LINE.items(), 1):
         commit(root, tag, edits, day)

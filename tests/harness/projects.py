@@ -1,5 +1,6 @@
 """Parts of small CMake projects, and a CI job that really runs on one."""
 
+from . import thrift
 from .actions import Job
 from .history import LIT, git
 
@@ -53,7 +54,9 @@ def run_in_ci(user, files, changes=(), steps=(CONFIGURE, BUILD, CTEST), inputs=(
         git(home / "clone", "add", "--all")
         git(home / "clone", "commit", "--quiet", "--allow-empty", "--message", tag)
         git(home / "clone", "tag", tag)
-    job = Job("build", home / "ci", git(home / "clone", "rev-parse", "ci"), "ci.yml", dict(inputs))
+    commit = git(home / "clone", "rev-parse", "ci")
+    machine = thrift.variables(user.world) | {"CMAKE_CXX_COMPILER_LAUNCHER": "ccache"}
+    job = Job("build", home / "ci", commit, "ci.yml", dict(inputs), machine)
     job.checkout(home / "clone", "src")
     steps = [(step, {}) if isinstance(step, str) else step for step in steps]
     assert not all([job.run(script, **variables) for script, variables in steps])

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import yaml
 
+from . import thrift
 from .github import GitHub
 from .world import ARTIFACT, BUILD_JOB, E2E_JOB, ROOT
 
@@ -37,6 +38,7 @@ class User:
             "LANG": "C.UTF-8",
             "G_SLICE": "always-malloc",
             **kept,
+            **thrift.variables(world),
             **self.github.environment(),
             **world.opencl("pocl"),
         }

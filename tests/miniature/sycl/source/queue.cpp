@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <unistd.h>
 
 sycl::exception::exception(const char *text)
 {
@@ -36,8 +37,17 @@ struct Context {
     }
 };
 
+// Compiling the one kernel takes PoCL longer than all else, so the tests keep it in one place.
+static void share_compiled_kernels()
+{
+    const char *shared = getenv("POCL_MINIATURE_CACHE");
+    if (shared && access(shared, W_OK) == 0)
+        setenv("POCL_CACHE_DIR", shared, 1);
+}
+
 static Context &current()
 {
+    share_compiled_kernels();
     static Context context;
     return context;
 }
