@@ -1,4 +1,5 @@
-# `make` builds build/cirepro. tests/README.md describes the test targets.
+# `make` builds build/cirepro, and `make V=1` shows each command.
+# tests/README.md describes the test targets.
 VERSION = 1.0.0
 PREFIX ?= /usr/local
 BUILD ?= build
@@ -14,6 +15,13 @@ SOURCE_FLAGS = -std=c17 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -iquote src -iquo
 LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm -ldl
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
 
+# $(call STEP,verb,subject) prints one line in place of a step's commands; `make -s` prints neither.
+ifneq ($(V),1)
+.SILENT:
+STEP = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),,printf '  %-8s %s\n' '$1' '$2')
+MAKE += --no-print-directory
+endif
+
 SOURCES = $(wildcard src/*/*.c)
 OBJECTS = $(SOURCES:src/%.c=$(BUILD)/obj/%.o)
 LIBRARY_OBJECTS = $(filter-out $(BUILD)/obj/cli/%,$(OBJECTS))
@@ -22,18 +30,22 @@ EMBEDDED = $(patsubst src/%,$(BUILD)/gen/%.inc,$(wildcard src/*/*.py src/*/*.css
 all: $(BUILD)/cirepro
 
 $(BUILD)/cirepro: $(OBJECTS)
+	$(call STEP,link,$@)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/obj/%.o: src/%.c | $(EMBEDDED)
+	$(call STEP,compile,$<)
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
 # A file's bytes, as the inside of an array's initialiser.
 $(BUILD)/gen/%.inc: src/%
+	$(call STEP,embed,$<)
 	@mkdir -p $(@D)
 	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
 
 clean:
+	$(call STEP,remove,$(BUILD))
 	rm -rf $(BUILD)
 
 -include $(OBJECTS:.o=.d)

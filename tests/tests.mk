@@ -1,6 +1,6 @@
 # The test targets. README.md in this directory describes them.
 PYTEST = cd tests && CIREPRO=$(abspath $(BUILD)/cirepro) DPCPP_DIR=$(DPCPP_DIR) $(ISOLATE) $(PYTHON) -m pytest -q
-SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZE = -Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 DPCPP_DIR ?= $(HOME)/.cache/cirepro-tests/dpcpp
 UNIT_TESTS = $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 FUZZERS = $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
@@ -9,13 +9,20 @@ OWN_C = $(wildcard src/*/*.[ch] tests/unit/*.[ch] tests/fuzz/*.[ch] tests/standi
 FIXTURE_CXX = $(shell find tests/miniature tests/sycl -name '*.[ch]pp')
 
 deps:
+	$(call STEP,install,the Debian packages that are missing)
 	tests/install-packages configs/packaging/build-packages.txt tests/packages.txt
 
 demo: all
 	CIREPRO=$(BUILD)/cirepro $(PYTHON) tests/demo.py
 
 miniature: all
+	$(call STEP,clone,build/miniature)
 	$(PYTHON) tests/demo.py --clone
+
+# The loop for everyday work: check.txt names one test of each part of the program.
+check: all test-unit
+	$(call STEP,test,tests/check.txt)
+	$(PYTEST) -n auto $$(sed 's/#.*//' check.txt)
 
 test: test-unit test-blackbox
 
@@ -23,9 +30,10 @@ test-unit: $(UNIT_TESTS)
 	set -e; for program in $^; do $$program; done
 
 test-blackbox: all
+	$(call STEP,test,tests/blackbox)
 	$(PYTEST) -n auto -m 'not (sycl or cluster or full)'
 
-test-sycl: all $(DPCPP_DIR)/2025.3.2/.installed
+test-sycl: all dpcpp
 	$(PYTEST) -m sycl
 
 test-cluster: ISOLATE = unshare --net ./in-own-network
@@ -35,16 +43,17 @@ test-cluster: all
 test-full: test test-sycl test-cluster $(patsubst %,$(DPCPP_DIR)/%/.installed,2024.2.1 2025.1.0 2025.2.0)
 	$(PYTEST) -m full
 
-bench: all $(DPCPP_DIR)/2025.3.2/.installed
+bench: all dpcpp
 	CIREPRO=$(BUILD)/cirepro DPCPP_DIR=$(DPCPP_DIR) $(PYTHON) tests/bench.py $(ONLY)
 
+dpcpp: $(DPCPP_DIR)/2025.3.2/.installed
+
 $(DPCPP_DIR)/%/.installed:
-	@command -v micromamba >/dev/null || { echo "This needs micromamba, to install DPC++ from conda-forge." >&2; exit 1; }
-	rm -rf $(@D)
-	micromamba create --yes --quiet --prefix $(@D) --override-channels --channel conda-forge dpcpp_impl_linux-64=$*
-	touch $@
+	$(call STEP,install,DPC++ $*)
+	tests/install-dpcpp $* $(@D)
 
 $(BUILD)/unit/%: tests/unit/%.c tests/unit/check.h $(LIBRARY_OBJECTS)
+	$(call STEP,link,$@)
 	@mkdir -p $(@D)
 	$(COMPILE) $(LDFLAGS) -o $@ $< $(LIBRARY_OBJECTS) $(LIBRARIES) -lcmocka
 
@@ -52,20 +61,26 @@ $(BUILD)/unit/%: tests/unit/%.c tests/unit/check.h $(LIBRARY_OBJECTS)
 SEEDS_log = tests/logs
 SEEDS_recipe = recipes tests/formats
 SEEDS_result = tests/formats
-FUZZ_MAKE = $(MAKE) BUILD=build/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
+CLANG_MAKE = $(MAKE) BUILD=$1 CC=clang CFLAGS='$(SANITIZE) $2 -fsanitize=fuzzer-no-link'
 
 fuzz:
-	+$(FUZZ_MAKE) FUZZ_LIMIT=-max_total_time=$(FUZZ_SECONDS) $(FUZZERS:%=fuzz-%)
+	+$(call CLANG_MAKE,build/fuzz,-O1) FUZZ_LIMIT=-max_total_time=$(FUZZ_SECONDS) $(FUZZERS:%=fuzz-%)
 
 test-corpus:
-	+$(FUZZ_MAKE) FUZZ_LIMIT=-runs=0 $(FUZZERS:%=fuzz-%)
+	+$(call CLANG_MAKE,build/clang,-O0) FUZZ_LIMIT=-runs=0 $(FUZZERS:%=fuzz-%)
+
+# One build serves clang's warnings, its sanitizers and the corpus.
+test-clang:
+	+G_SLICE=always-malloc $(call CLANG_MAKE,build/clang,-O0) FUZZ_LIMIT=-runs=0 all test-unit $(FUZZERS:%=fuzz-%)
 
 fuzz-%: $(BUILD)/fuzz-%
+	$(call STEP,fuzz,$*)
 	@mkdir -p $<.corpus
 	G_SLICE=always-malloc $< $(FUZZ_LIMIT) -max_len=16384 -timeout=20 -verbosity=0 -print_final_stats=1 \
 		-artifact_prefix=$<- $<.corpus $(wildcard tests/fuzz/corpus/$*) $(SEEDS_$*)
 
 $(BUILD)/fuzz-%: tests/fuzz/%.c tests/fuzz/fuzz.h $(LIBRARY_OBJECTS)
+	$(call STEP,link,$@)
 	$(COMPILE) -fsanitize=fuzzer -o $@ $< $(LIBRARY_OBJECTS) $(LIBRARIES)
 
 sanitized-%:
@@ -78,15 +93,20 @@ coverage:
 
 TIDY = $(patsubst %,tidy/%,$(filter %.c,$(OWN_C)))
 
+# The analyser gives up on a function after this many steps; clang's own limit is 225000.
+ANALYSER_STEPS ?= 75000
+
 lint: $(TIDY)
+	$(call STEP,lint,the other linters)
 	clang-format --dry-run --Werror $(OWN_C) $(FIXTURE_CXX)
 	$(PYTHON) -m flake8 src tests
 	$(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy $(wildcard src/*/*.py)
-	shellcheck .ci/run tests/install-packages tests/in-own-network tests/miniature/llvm/clang++.in configs/packaging/*.bash
+	shellcheck .ci/run tests/install-* tests/in-own-network tests/miniature/llvm/clang++.in configs/packaging/*.bash
 	mandoc -T lint -W warning man/*
 
 $(TIDY): tidy/%: $(EMBEDDED)
-	@clang-tidy --quiet $* -- $(SOURCE_FLAGS) 2>/dev/null
+	$(call STEP,tidy,$*)
+	clang-tidy --quiet $* -- $(SOURCE_FLAGS) -Xclang -analyzer-config -Xclang max-nodes=$(ANALYSER_STEPS) 2>/dev/null
 
-.PHONY: deps demo miniature test test-unit test-blackbox test-sycl test-cluster test-full test-corpus bench fuzz coverage lint $(TIDY)
+.PHONY: deps dpcpp demo miniature check test test-clang test-unit test-blackbox test-sycl test-cluster test-full test-corpus bench fuzz coverage lint $(TIDY)
 .PRECIOUS: $(BUILD)/fuzz-%

@@ -10,10 +10,12 @@ INSTALLED_DATA = \
 	configs/packaging/cirepro.zsh:$(ZSH_COMPLETIONS)/_cirepro
 
 install: all
+	$(call STEP,install,cirepro and its manual)
 	install -D $(BUILD)/cirepro "$(ROOT)/bin/cirepro"
 	set -e; for pair in $(INSTALLED_DATA); do install -D -m 644 "$${pair%:*}" "$(ROOT)/$${pair#*:}"; done
 
 uninstall:
+	$(call STEP,remove,cirepro and its manual)
 	rm -f "$(ROOT)/bin/cirepro"
 	for pair in $(INSTALLED_DATA); do rm -f "$(ROOT)/$${pair#*:}"; done
 	rmdir "$(ROOT)/share/cirepro/profiles" "$(ROOT)/share/cirepro" 2>/dev/null || true
@@ -21,6 +23,7 @@ uninstall:
 DEB = $(BUILD)/deb
 
 deb: all
+	$(call STEP,package,$(BUILD)/cirepro_$(VERSION)_*.deb)
 	rm -rf $(DEB)
 	$(MAKE) install DESTDIR=$(DEB)/debian/tmp PREFIX=/usr ZSH_COMPLETIONS=share/zsh/vendor-completions
 	strip $(DEB)/debian/tmp/usr/bin/cirepro
@@ -32,6 +35,7 @@ deb: all
 	dpkg-deb --root-owner-group --build $(DEB)/debian/tmp $(BUILD)
 
 dist:
+	$(call STEP,archive,$(BUILD)/cirepro-$(VERSION).tar.gz)
 	@mkdir -p $(BUILD)
 	git archive --prefix=cirepro-$(VERSION)/ --output=$(BUILD)/cirepro-$(VERSION).tar.gz HEAD
 
