@@ -15,7 +15,7 @@ const char *const kind_names[KIND_COUNT] = {
 
 const char *const runner_names[RUNNER_COUNT] = {
     [RUNNER_LIT] = "lit",     [RUNNER_GTEST] = "gtest",         [RUNNER_CTEST] = "ctest",
-    [RUNNER_BUILD] = "build", [RUNNER_CONFIGURE] = "configure",
+    [RUNNER_BUILD] = "build", [RUNNER_CONFIGURE] = "configure", [RUNNER_CATCH2] = "catch2",
 };
 
 static const Field failure_fields[] = {

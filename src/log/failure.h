@@ -28,6 +28,7 @@ typedef enum {
     RUNNER_CTEST,
     RUNNER_BUILD,
     RUNNER_CONFIGURE,
+    RUNNER_CATCH2,
     RUNNER_COUNT
 } Runner;
 extern const char *const runner_names[RUNNER_COUNT];

@@ -21,6 +21,7 @@ Scanner *scanner_new(void)
     scanner->ctest.verbose = g_hash_table_new_full(NULL, NULL, NULL, excerpt_free);
     scanner->build.output = excerpt_new();
     scanner->gtest = gtest_reader_new();
+    scanner->catch2 = catch2_reader_new();
     scanner->loose = excerpt_new();
     scanner->seen_blocks = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     scanner->seen_failures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -60,6 +61,7 @@ static void scanner_free(Scanner *scanner)
     g_string_free(scanner->pasted, TRUE);
     sycl_ls_free(scanner->sycl_ls);
     gtest_reader_free(scanner->gtest);
+    catch2_reader_free(scanner->catch2);
     failure_free(scanner->outage);
     g_free(scanner);
 }
@@ -160,6 +162,12 @@ static void collect_gtest_failures(Scanner *scanner)
     }
 }
 
+static void collect_catch2_failures(Scanner *scanner)
+{
+    while (scanner->catch2->failures->len)
+        scanner_add(scanner, g_ptr_array_steal_index(scanner->catch2->failures, 0));
+}
+
 void scanner_end_output(Scanner *scanner)
 {
     lit_end_block(scanner);
@@ -167,6 +175,8 @@ void scanner_end_output(Scanner *scanner)
     build_end_output(scanner);
     gtest_finish(scanner->gtest, NULL);
     collect_gtest_failures(scanner);
+    catch2_finish(scanner->catch2);
+    collect_catch2_failures(scanner);
 }
 
 /* For a step that failed with no test or target named. */
@@ -256,6 +266,15 @@ static bool gtest_line(Scanner *scanner, const Line *line)
     return taken;
 }
 
+static bool catch2_line(Scanner *scanner, const Line *line)
+{
+    if (!sycl_cts_feed(scanner, line) && !catch2_feed(scanner->catch2, line))
+        return false;
+    scanner->testing = true;
+    collect_catch2_failures(scanner);
+    return true;
+}
+
 void scanner_feed(const Line *line, void *data)
 {
     Scanner *scanner = data;
@@ -270,8 +289,9 @@ void scanner_feed(const Line *line, void *data)
         return;
     outage_feed(scanner, line);
     if (actions_feed(scanner, line) || ctest_feed(scanner, line) || build_feed(scanner, line) ||
-        gtest_line(scanner, line) || lit_feed(scanner, line) || sycl_ls_line(scanner, line) ||
-        checkout_feed(scanner, line) || script_feed(scanner, line) || paste_feed(scanner, line))
+        gtest_line(scanner, line) || catch2_line(scanner, line) || lit_feed(scanner, line) ||
+        sycl_ls_line(scanner, line) || checkout_feed(scanner, line) || script_feed(scanner, line) ||
+        paste_feed(scanner, line))
         return;
     keep_if_notable(scanner, line);
 }

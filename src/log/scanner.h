@@ -5,6 +5,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "device/sycl_ls.h"
+#include "log/catch2.h"
 #include "log/diagnose.h"
 #include "log/gtest.h"
 #include "log/log.h"
@@ -77,6 +78,7 @@ struct Scanner {
     CtestState ctest;
     BuildState build;
     GtestReader *gtest;
+    Catch2Reader *catch2;
     Excerpt *loose; /* lines outside any test or target that may name a fault */
     int loose_context;
     char last_line[240];
@@ -126,6 +128,8 @@ void ctest_end_output(Scanner *scanner);
 
 bool build_feed(Scanner *scanner, const Line *line);
 void build_end_output(Scanner *scanner);
+
+bool sycl_cts_feed(Scanner *scanner, const Line *line);
 
 void outage_feed(Scanner *scanner, const Line *line);
 
