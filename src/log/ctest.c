@@ -114,7 +114,11 @@ static bool read_result(Scanner *scanner, const Line *line)
 static bool read_summary(Scanner *scanner, const Line *line)
 {
     Match match;
-    if (!scanner->ctest.in_summary ||
+    /* People paste the rows of the summary without its heading. */
+    bool pasted_row =
+        !scanner->from_runner && !scanner->ctest.failed && strstr(line->text, " - ") &&
+        pattern_match("\\((?:Failed|SEGFAULT|Timeout|ILLEGAL|\\w+ aborted)\\)", line->text, NULL);
+    if ((!scanner->ctest.in_summary && !pasted_row) ||
         !pattern_match("^\\d+ - (.+) \\(([^()]+)\\)", line->text, &match))
         return false;
     g_autofree char *name = match_group(&match, 1);
@@ -138,14 +142,19 @@ static bool read_verbose(Scanner *scanner, const Line *line)
     if (rest[0] != ':' || (rest[1] && rest[1] != ' '))
         return false;
     Excerpt *output = g_hash_table_lookup(ctest->verbose, number);
-    if (!output && (ctest->failed || !(ctest->started || text_after(rest, ": ["))))
+    if (!output && ctest->failed)
+        return false;
+    /* A paste may begin in the middle of a test. Until ctest shows itself, such a line is kept for
+     * a result line that may follow, and the other recognisers see it too. */
+    ctest->started |= text_after(rest, ": [") != NULL;
+    if (!ctest->started && !output && g_hash_table_size(ctest->verbose) >= MOST_RUNNING)
         return false;
     if (!output)
         g_hash_table_insert(ctest->verbose, number, output = excerpt_new());
-    scanner->testing = true;
+    scanner->testing |= ctest->started;
     if (g_hash_table_size(ctest->verbose) <= MOST_RUNNING || output->text->len < LIMIT_LINE_BYTES)
         excerpt_add(output, rest + 1 + strspn(rest + 1, " \t"), line->number);
-    return true;
+    return ctest->started;
 }
 
 bool ctest_feed(Scanner *scanner, const Line *line)

@@ -7,6 +7,7 @@
 #include "log/symptoms.h"
 
 #define WINDOW_LINES 8
+#define LONG_WINDOW_LINES 48
 #define COMPLAINT_LINES 32
 #define MOST_ALSO 32
 #define MOST_TRIES 4096 /* of one row in one excerpt */
@@ -37,12 +38,15 @@ static const char *multiline(const Symptom *symptom)
 static bool find(const Symptom *symptom, const char *text, Sighting *sighting)
 {
     const char *hint = NULL;
+    int window_lines = WINDOW_LINES;
+    if (symptom->flags & SYMPTOM_LONG)
+        window_lines = LONG_WINDOW_LINES;
     for (int tries = 0; *text && tries < MOST_TRIES && (hint = strstr(text, symptom->hint));
          tries++) {
         const char *newline = memrchr(text, '\n', (size_t)(hint - text));
         const char *line = newline ? newline + 1 : text;
         const char *end = text = next_line(hint);
-        for (int i = 1; i < WINDOW_LINES && *symptom->hint; i++)
+        for (int i = 1; i < window_lines && *symptom->hint; i++)
             end = next_line(end);
         sighting->line = line;
         text_take(&sighting->window, g_strndup(line, (gsize)(end - line)));

@@ -7,6 +7,7 @@
 #include "log/diagnose.h"
 
 #define TAG_LENGTH 12 /* [ RUN      ] */
+#define ELISION "(?mi)^[[(<]? ?(?:\\.{3,}|\xE2\x80\xA6|snip|cut|trimmed|omitted).{0,40}$"
 
 GtestReader *gtest_reader_new(void)
 {
@@ -43,8 +44,30 @@ static void end_case(GtestReader *reader)
     excerpt_clear(reader->output);
 }
 
+/* In a paste, a case without its closing line has crashed only if something says so. Returns false
+ * when the case is to be taken as a crash. */
+static bool finish_shortened_case(GtestReader *reader, bool program_lived)
+{
+    g_autoptr(Failure) fatal = failure_new();
+    fatal->status = g_strdup("SIG");
+    if (diagnose(reader->output, 0, EVIDENCE_TEST, fatal))
+        return false;
+
+    g_autoptr(Failure) survived = failure_new();
+    if (diagnose(reader->output, 0, EVIDENCE_LOOSE, survived)) {
+        Failure *failure = add_failure(reader, reader->running->str, reader->started_line);
+        diagnose(reader->output, 0, EVIDENCE_TEST, failure);
+    } else if (!program_lived) {
+        return false;
+    }
+    end_case(reader);
+    return true;
+}
+
 void gtest_finish(GtestReader *reader, const char *status)
 {
+    if (reader->pasted && reader->running->len && finish_shortened_case(reader, false))
+        return;
     if (reader->running->len && reader->failures->len <= LIMIT_FAILURES) {
         Failure *failure = add_failure(reader, reader->running->str, reader->started_line);
         /* The case never ended, whatever it had complained of until then. */
@@ -71,7 +94,8 @@ static bool has_failure(const GtestReader *reader, const char *name)
 /* Each failed case is named when it ends, and again in the summary. */
 static void read_failed(GtestReader *reader, const Line *line)
 {
-    g_autofree char *name = pattern_capture("^\\[[^]]+\\] ([\\w/]+\\.[\\w/]+)", line->text);
+    /* A project's own listener may add tags, such as the platform, before the name. */
+    g_autofree char *name = pattern_capture("^(?:\\[[^]]+\\] *)+([\\w/]+\\.[\\w/]+)", line->text);
     if (name && reader->failures->len <= LIMIT_FAILURES &&
         (reader->running->len || !has_failure(reader, name))) {
         Failure *failure = add_failure(reader, name, line->number);
@@ -95,11 +119,23 @@ static void read_failed_suite(GtestReader *reader, const Line *line)
     excerpt_clear(reader->stray);
 }
 
+/* Tells whether a line shows that the program went on past the running case. */
+static bool ends_another_case(const GtestReader *reader, const char *text)
+{
+    if (pattern_match("^\\[ +(?:OK|FAILED|SKIPPED) +\\]", text, NULL))
+        return !strstr(text, reader->running->str);
+    if (text_after(text, "[ RUN "))
+        return pattern_match(ELISION, reader->output->text->str, NULL);
+    return pattern_match("^\\[  PASSED|ms total\\)$", text, NULL);
+}
+
 static bool read_tag(GtestReader *reader, const Line *line)
 {
     const char *text = line->text;
     if (line->length < TAG_LENGTH || text[0] != '[' || text[TAG_LENGTH - 1] != ']')
         return false;
+    if (reader->pasted && reader->running->len && ends_another_case(reader, text))
+        finish_shortened_case(reader, true);
     if (text_after(text, "[ RUN      ] ")) {
         gtest_finish(reader, NULL);
         g_string_append_len(reader->running, text + TAG_LENGTH + 1,

@@ -11,6 +11,7 @@ typedef struct {
     gint64 started_line;
     Excerpt *output;
     Excerpt *stray; /* the latest failure outside any case */
+    bool pasted;    /* A person may have left out lines, such as the one that ends a case. */
 } GtestReader;
 
 GtestReader *gtest_reader_new(void);

@@ -64,6 +64,7 @@ static const Field log_fields[] = {
     {FIELD(Log, failures, FIELD_LIST), .schema = &failure_schema},
     {FIELD(Log, unexplained, FIELD_TEXT)},
     {FIELD(Log, lines, FIELD_MAP)},
+    {FIELD(Log, links, FIELD_WORDS)},
     {0},
 };
 SCHEMA_DEFINE(Log, log, log_fields, 0);

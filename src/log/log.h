@@ -70,6 +70,7 @@ typedef struct {
     GPtrArray *failures;
     char *unexplained; /* the end of a step that failed for no reason that we recognise */
     GStrv lines;       /* FACT=LINE */
+    GStrv links;       /* The addresses of jobs that a pasted text holds. */
     bool too_many_failures;
 } Log;
 SCHEMA_DECLARE(Log, log)

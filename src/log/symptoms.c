@@ -14,6 +14,9 @@
     "^(?!==\\d+==|(?:---|\\+\\+\\+|\\*\\*\\*) \\S*[./]|(?:Testing|Running|Checking) |.*(?i:warning|<LOADER>|\\b(?:0|no) (?:errors?|fail)))"
 #define VALGRIND "^==\\d+== "
 #define UNEXPECTED "^(?!.*(?i:\\bexpected)).*?"
+#define BOOST_CASE "error:? in \"[^\"]*\": "
+#define JIT_PROGRESS                                                                               \
+    "(?:\\n(?:(?:Compilation|Linking|Device build) (?:started|done)|Options used by.*|Kernel .* vectorized.*|Failed to build device program|Done\\.|.*(?:warning|note): .*|)$)"
 #define CODE_OR_WORDS "(?|.*?\\b(" ERROR_CODE ")|(.+))"
 
 /* clang-format off */
@@ -94,6 +97,10 @@ const Symptom symptoms[] = {
 
     /* Exceptions. An error code says more than the words around it, which vary by backend. */
     {KIND_EXCEPTION, "The program was built", "(The program was built) for.*(?:\\n.*){0,6}?\\n.*?\\b[Ee]rror *: *(.+)", 0},
+    /* A build log may report its progress before its fault. */
+    {KIND_EXCEPTION, "The program was built",
+     "(The program was built) for.*\\nBuild program log.*(?=\\s+(?:Compilation|Linking|Device build) )" JIT_PROGRESS "++\\n(?!-\\d)(?|.*?\\b[Ee]rror *: *(.+)|(.+))",
+     SYMPTOM_LONG | SYMPTOM_ADDED},
     {KIND_EXCEPTION, "The program was built", "(The program was built) for.*\\nBuild program log.*\\s+(?!-\\d)(.+)", 0},
     {KIND_EXCEPTION, "Name:   ", "^Name: +(" ERROR_CODE ")(?:.*\\n){1,7}what\\(\\):.*(?:-999|_UNKNOWN)", 0},
     {KIND_EXCEPTION, "async_handler caught", "async_handler caught exceptions:\\s*" CODE_OR_WORDS, 0},
@@ -141,6 +148,13 @@ const Symptom symptoms[] = {
      SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
     {KIND_CHECK, ": Failure", GTEST_FAILURE "(?:Failed\\n(?=[^[\\n]))?(.*)", SYMPTOM_REPEATS},
     {KIND_CHECK, "Tests we expected", "!!! (Tests we expected to pass have failed)", 0},
+
+    /* Boost.Test, whose lines look like those of Microsoft's compiler. */
+    {KIND_CRASH, "fatal error", BOOST_CASE "(memory access violation|signal: \\w+|illegal \\w+)", SYMPTOM_ADDED},
+    {KIND_EXCEPTION, "fatal error", BOOST_CASE "(?:class )?(?:\\w+::)+\\w+(?:<.*?>)?: " CODE_OR_WORDS, SYMPTOM_ADDED},
+    {KIND_CHECK, " check ", "([\\w.+-]+)(?:\\(\\d+\\)|:\\d+): (?:fatal )?" BOOST_CASE "(?:critical )?check (.*?) (?:has )?failed",
+     SYMPTOM_VERBATIM | SYMPTOM_REPEATS | SYMPTOM_ADDED},
+    {KIND_CHECK, ": in \"", BOOST_CASE "(.*)", SYMPTOM_ADDED},
 
     /* A stack with nothing said before it. */
     {KIND_CRASH, "Stack dump", "^Stack dump", SYMPTOM_FRAMES},

@@ -11,6 +11,8 @@ typedef enum {
     SYMPTOM_SILENT = 1 << 4,    /* a fault even in a test that exits 0 */
     SYMPTOM_WEAK = 1 << 5,      /* counts only in the output of a test known to have failed */
     SYMPTOM_COMPLAINT = 1 << 6, /* any line that sounds like a failure, so it may be harmless */
+    SYMPTOM_LONG = 1 << 7,      /* the pattern needs more than the usual few lines */
+    SYMPTOM_ADDED = 1 << 8,     /* release 1.0.0 lacked this row */
 } SymptomFlags;
 
 typedef struct {
