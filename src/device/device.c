@@ -13,6 +13,7 @@ static const Field device_fields[] = {
     {FIELD(Device, driver, FIELD_TEXT)},
     {FIELD(Device, architecture, FIELD_TEXT)},
     {FIELD(Device, adapter, FIELD_TEXT), .pattern = "^v[12]$", .expected = "v1 or v2"},
+    {FIELD(Device, simulated, FIELD_BOOL)},
     {0},
 };
 SCHEMA_DEFINE(Device, device, device_fields, 0);
@@ -22,15 +23,21 @@ static const Field local_device_fields[] = {
     {FIELD(LocalDevice, index, FIELD_COUNT)},
     {FIELD(LocalDevice, selector, FIELD_TEXT)},
     {FIELD(LocalDevice, pin, FIELD_MAP)},
+    {FIELD(LocalDevice, cannot_launch, FIELD_BOOL)},
     {0},
 };
 SCHEMA_DEFINE(LocalDevice, local_device, local_device_fields, 0);
 
-/* Ids are from the device tables of intel/compute-runtime. */
+/* The ids are from the device tables of intel/compute-runtime. FF05 and FF20 are no products:
+ * older drivers give them to a GPU that they simulate. */
 static const struct {
     const char *name, *aliases, *ids;
 } architectures[] = {
-    {"intel_gpu_tgllp", "tgl", "9A40 9A49 9A59 9A60 9A68 9A70 9A78"},
+    {"intel_gpu_skl", "", "1902 1912 1916 191B 191D 191E 1926 1927 193B"},
+    {"intel_gpu_kbl", "", "5902 5912 5916 5917 591B 591E 5926 5927"},
+    {"intel_gpu_cfl", "", "3E90 3E91 3E92 3E98 3E9B"},
+    {"intel_gpu_icllp", "icl", "8A51 8A52 8A53 8A56 8A5A 8A5C FF05"},
+    {"intel_gpu_tgllp", "tgl", "9A40 9A49 9A59 9A60 9A68 9A70 9A78 FF20"},
     {"intel_gpu_rkl", "", "4C80 4C8A 4C8B 4C8C 4C90 4C9A"},
     {"intel_gpu_adl_s", "rpl_s",
      "4680 4682 4688 468A 468B 4690 4692 4693 A780 A781 A782 A783 A788 A789 A78A A78B"},
@@ -79,7 +86,9 @@ const char *device_type_name(const char *spelling)
     STRV_EACH (type, WORDS("cpu", "gpu", "fpga"))
         if (g_ascii_strcasecmp(spelling, *type) == 0)
             return *type;
-    return g_ascii_strcasecmp(spelling, "acc") == 0 ? "fpga" : NULL;
+    if (g_ascii_strcasecmp(spelling, "acc") == 0)
+        return "fpga";
+    return NULL;
 }
 
 const char *device_architecture_of_id(gint64 pci_id)
@@ -105,7 +114,17 @@ char *device_architecture_name(const char *spelling)
             text_equal(bare, device_architecture_short(architectures[i].name)))
             return g_strdup(architectures[i].name);
     }
-    return *spelling && !text_equal(spelling, "unknown") ? g_strdup(spelling) : NULL;
+    if (!*spelling || text_equal(spelling, "unknown"))
+        return NULL;
+    return g_strdup(spelling);
+}
+
+GStrv device_architectures(void)
+{
+    GStrv names = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(architectures); i++)
+        strv_add(&names, architectures[i].name);
+    return names;
 }
 
 void device_complete(Device *device, const Device *more)
@@ -117,6 +136,7 @@ void device_complete(Device *device, const Device *more)
     text_set_if_unknown(&device->driver, more->driver);
     text_set_if_unknown(&device->architecture, more->architecture);
     text_set_if_unknown(&device->adapter, more->adapter);
+    device->simulated |= more->simulated;
 }
 
 char *device_describe(const Device *device)
@@ -132,17 +152,55 @@ char *device_describe(const Device *device)
     }
     if (device->architecture)
         g_string_append_printf(text, " (%s)", device_architecture_short(device->architecture));
+    if (device->simulated)
+        g_string_append(text, ", simulated");
     return g_string_free(text, FALSE);
 }
 
-/* One Intel build is spelled 1.6.32224, 1.6.32224+14 or 1.6.32224.500000, by who asks. */
+typedef struct {
+    gint64 build;
+    gint64 revision; /* -1 when the version leaves it out */
+} IntelDriver;
+
+/* Intel's OpenCL says 24.52.32224.5 where its Level Zero says 1.6.32224+5, or 1.6.32224.500000 in
+ * releases that print the revision as a fraction. Either may stop after the build. */
+static bool read_intel_driver(const char *version, IntelDriver *driver)
+{
+    Match match;
+    if (!pattern_match("^(?:1\\.\\d|\\d\\d\\.\\d\\d)\\.0?(\\d{5})(?:[.+](\\d{1,6}))?$", version,
+                       &match))
+        return false;
+    *driver = (IntelDriver){.build = match_number(&match, 1), .revision = -1};
+    if (match_has(&match, 2))
+        driver->revision = match_number(&match, 2);
+    return true;
+}
+
+static bool is_fraction_of(gint64 fraction, gint64 revision)
+{
+    const gint64 least_of_six_digits = 100000;
+    while (revision > 0 && revision < least_of_six_digits)
+        revision *= 10;
+    return fraction == revision;
+}
+
 bool device_same_driver(const char *a, const char *b)
 {
-    static const char build[] = "^(1\\.\\d+\\.\\d{5})\\b";
-    g_autofree char *build_a = pattern_capture(build, a);
-    g_autofree char *build_b = pattern_capture(build, b);
-    return text_equal(a, b) || (build_a && text_equal(build_a, build_b) &&
-                                (text_equal(a, build_a) || text_equal(b, build_b)));
+    IntelDriver first;
+    IntelDriver second;
+    if (!read_intel_driver(a, &first) || !read_intel_driver(b, &second))
+        return text_equal(a, b);
+    if (first.build != second.build)
+        return false;
+    if (first.revision < 0 || second.revision < 0 || first.revision == second.revision)
+        return true;
+    return is_fraction_of(first.revision, second.revision) ||
+           is_fraction_of(second.revision, first.revision);
+}
+
+bool device_is_pocl(const Device *device)
+{
+    return text_has(device->platform, "Portable Computing");
 }
 
 static bool contradicts(const char *wanted, const char *other)

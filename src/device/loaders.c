@@ -7,7 +7,7 @@
 #include <dlfcn.h>
 #include <level_zero/ze_api.h>
 
-#define MOST 64U /* platforms, or devices of one */
+#define MOST 64U /* This limits the platforms, and the devices of each. */
 #define INTEL_VENDOR 0x8086
 #define DEVICE_ID_INTEL 0x4251 /* cl_intel_device_attribute_query */
 
@@ -21,6 +21,16 @@ static void *open_loader(const char *name, GError **error)
     if (!library)
         fail(error, ERROR_NOT_FOUND, "%s", dlerror());
     return library;
+}
+
+/* Oclgrind claims every type, and runs on the CPU. */
+static const char *opencl_type_name(cl_device_type type)
+{
+    if (type & CL_DEVICE_TYPE_CPU)
+        return "cpu";
+    if (type & CL_DEVICE_TYPE_GPU)
+        return "gpu";
+    return "fpga";
 }
 
 static void describe_opencl(void *loader, cl_platform_id platform, cl_device_id id, Device *device)
@@ -37,10 +47,7 @@ static void describe_opencl(void *loader, cl_platform_id platform, cl_device_id 
 
     cl_device_type type = 0;
     clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
-    /* A simulator claims every type, and runs on the CPU. */
-    device->type = g_strdup(type & CL_DEVICE_TYPE_CPU   ? "cpu"
-                            : type & CL_DEVICE_TYPE_GPU ? "gpu"
-                                                        : "fpga");
+    device->type = g_strdup(opencl_type_name(type));
 
     cl_uint vendor = 0;
     cl_uint pci_id = 0;
@@ -73,6 +80,16 @@ bool loaders_list_opencl(GPtrArray *devices, GError **error)
     return true;
 }
 
+/* A driver may list a GPU that it simulates with no threads. */
+static bool allows_no_work_group(void *loader, ze_device_handle_t device)
+{
+    IMPORT(loader, zeDeviceGetComputeProperties);
+    ze_device_compute_properties_t limits = {.stype = ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES};
+    if (zeDeviceGetComputeProperties(device, &limits) != ZE_RESULT_SUCCESS)
+        return false;
+    return limits.maxTotalGroupSize == 0;
+}
+
 static void list_level_zero_driver(void *loader, ze_driver_handle_t driver, GPtrArray *devices)
 {
     IMPORT(loader, zeDriverGetProperties);
@@ -89,7 +106,9 @@ static void list_level_zero_driver(void *loader, ze_driver_handle_t driver, GPtr
         if (zeDeviceGetProperties(handles[d], &properties) != ZE_RESULT_SUCCESS ||
             properties.type != ZE_DEVICE_TYPE_GPU)
             continue;
-        Device *device = &local_devices_add(devices, "level_zero")->device;
+        LocalDevice *local = local_devices_add(devices, "level_zero");
+        local->cannot_launch = allows_no_work_group(loader, handles[d]);
+        Device *device = &local->device;
         uint32_t version = about.driverVersion;
         device->type = g_strdup("gpu");
         device->name = g_strndup(properties.name, sizeof properties.name);

@@ -2,25 +2,63 @@
 
 #include "base/files.h"
 #include "base/limits.h"
-#include "base/output.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "device/loaders.h"
 #include "device/selector.h"
+#include "device/simulation.h"
 
 #include <unistd.h>
 
+#define DEFAULT_PROBE_SECONDS 30
+#define SYSTEM_ICD_DIRECTORY "/etc/OpenCL/vendors"
+#define LEVEL_ZERO_DRIVERS "ZE_ENABLE_ALT_DRIVERS"
+
+static const Field trouble_fields[] = {
+    {FIELD(Trouble, backend, FIELD_TEXT)},
+    {FIELD(Trouble, no_loader, FIELD_BOOL)},
+    {FIELD(Trouble, text, FIELD_TEXT)},
+    {0},
+};
+SCHEMA_DEFINE(Trouble, trouble, trouble_fields, 0);
+
 static const Field inventory_fields[] = {
     {FIELD(Inventory, devices, FIELD_LIST), .schema = &local_device_schema},
+    {FIELD(Inventory, troubles, FIELD_LIST), .schema = &trouble_schema},
     {FIELD(Inventory, problems, FIELD_WORDS)},
     {0},
 };
 SCHEMA_DEFINE(Inventory, inventory, inventory_fields, 0);
 
+/* This is one question to a loader. Everything in it is borrowed. */
+typedef struct {
+    const char *backend;
+    const char *driver_name;
+    char *const *environment;
+    char *const *pin; /* These variables leave the loader one driver. */
+} Probe;
+
 double probe_timeout(void)
 {
     double seconds = g_ascii_strtod(text_or(g_getenv("CIREPRO_PROBE_TIMEOUT"), ""), NULL);
-    return seconds > 0 ? seconds : 30;
+    if (seconds > 0)
+        return seconds;
+    return DEFAULT_PROBE_SECONDS;
+}
+
+static void add_trouble(Inventory *inventory, const Trouble *trouble)
+{
+    if (strv_has(inventory->problems, trouble->text))
+        return;
+    strv_add(&inventory->problems, trouble->text);
+    g_ptr_array_add(inventory->troubles, trouble_copy(trouble));
+}
+
+static bool ask_loader(const char *backend, GPtrArray *devices, GError **error)
+{
+    if (text_equal(backend, "opencl"))
+        return loaders_list_opencl(devices, error);
+    return loaders_list_level_zero(devices, error);
 }
 
 void probe_serve(const char *backend)
@@ -28,17 +66,50 @@ void probe_serve(const char *backend)
     /* Drivers print to standard output too. */
     int answer = dup(STDOUT_FILENO);
     dup2(STDERR_FILENO, STDOUT_FILENO);
+
     Inventory *found = inventory_new();
     GError *error = NULL;
-    if (!(text_equal(backend, "opencl") ? loaders_list_opencl
-                                        : loaders_list_level_zero)(found->devices, &error))
-        strv_addf(&found->problems, "no %s loader: %s", backend, error->message);
+    if (!ask_loader(backend, found->devices, &error)) {
+        char *text = g_strdup_printf("no %s loader: %s", backend, error->message);
+        add_trouble(found, &(Trouble){.backend = (char *)backend, .no_loader = true, .text = text});
+    }
     const char *text = schema_dump_json(&inventory_schema, found);
-    _exit(file_write_all(answer, text, strlen(text)) ? 0
-                                                     : 1); /* skips the drivers' exit handlers */
+    bool written = file_write_all(answer, text, strlen(text));
+    /* The drivers' exit handlers are skipped, since they too may crash or hang. */
+    _exit(!written);
 }
 
-/* Two ICD files can name one driver in two ways. */
+/* A driver that gives no answer yields an inventory with only that trouble. */
+static Inventory *ask_child(const Probe *probe, GError **error)
+{
+    g_autofree char *self = program_path();
+    g_auto(GStrv) environment = g_strdupv((char **)probe->environment);
+    map_merge(&environment, probe->pin);
+    if (!simulation_refuse_sockets(environment, error))
+        return NULL;
+    /* Intel's driver would obey a settings file in the user's directory, which no test sees. */
+    Command command = {.argv = WORDS(self, "probe", probe->backend),
+                       .environment = environment,
+                       .directory = "/",
+                       .timeout = probe_timeout()};
+    g_autoptr(Process) child = process_run(&command, error);
+    if (!child)
+        return NULL;
+
+    g_autoptr(json_t) json = json_loads(child->out->str, 0, NULL);
+    Inventory *found = schema_from_json(&inventory_schema, json, false, NULL, NULL);
+    if (found)
+        return found;
+    const char *fate = "crashed";
+    if (child->timed_out)
+        fate = "hung";
+    g_autofree char *text =
+        g_strdup_printf("the %s driver %s while listing its devices", probe->driver_name, fate);
+    found = inventory_new();
+    add_trouble(found, &(Trouble){.backend = (char *)probe->backend, .text = text});
+    return found;
+}
+
 static bool is_listed(const Inventory *all, const Device *device)
 {
     ARRAY_EACH (LocalDevice, local, all->devices) {
@@ -50,52 +121,97 @@ static bool is_listed(const Inventory *all, const Device *device)
     return false;
 }
 
-static bool probe(Inventory *all, const char *backend, const char *driver, char *const *environment,
-                  char *const *pin, GError **error)
+static void add_answer(Inventory *all, const Probe *probe, const Inventory *found)
 {
-    g_autofree char *self = program_path();
-    g_auto(GStrv) pinned = g_strdupv((char **)environment);
-    map_merge(&pinned, pin);
-    g_autoptr(Process) child = process_run(&(Command){.argv = WORDS(self, "probe", backend),
-                                                      .environment = pinned,
-                                                      .timeout = probe_timeout()},
-                                           error);
-    if (!child)
-        return false;
+    ARRAY_EACH (Trouble, trouble, found->troubles)
+        add_trouble(all, trouble);
+    if (!found->devices->len)
+        return;
+    /* One driver can be registered twice, under two names. */
+    const LocalDevice *first = found->devices->pdata[0];
+    if (is_listed(all, &first->device))
+        return;
 
-    g_autoptr(json_t) json = json_loads(child->out->str, 0, NULL);
-    g_autoptr(Inventory) found = schema_from_json(&inventory_schema, json, false, NULL, NULL);
-    if (!found) {
-        strv_addf(&all->problems, "the %s driver %s while listing its devices", driver,
-                  child->timed_out ? "hung" : "crashed");
-        return true;
-    }
-    STRV_EACH (problem, found->problems)
-        strv_add_once(&all->problems, *problem);
-    if (found->devices->len && is_listed(all, &((LocalDevice *)found->devices->pdata[0])->device))
-        return true;
+    /* A mask of the user's own stays, since another would count different devices. */
+    bool may_mask = found->devices->len > 1 && !map_get(probe->environment, "ZE_AFFINITY_MASK");
     ARRAY_EACH (LocalDevice, local, found->devices) {
-        LocalDevice *added = local_devices_add(all->devices, backend);
+        LocalDevice *added = local_devices_add(all->devices, probe->backend);
         device_complete(&added->device, &local->device);
-        added->pin = g_strdupv((char **)pin);
-        bool maskable = text_equal(backend, "level_zero") || local->device.architecture;
-        if (maskable && found->devices->len > 1 && !map_get(environment, "ZE_AFFINITY_MASK"))
+        added->cannot_launch = local->cannot_launch;
+        added->pin = g_strdupv((char **)probe->pin);
+        bool obeys_mask = text_equal(probe->backend, "level_zero") || local->device.architecture;
+        if (may_mask && obeys_mask)
             strv_addf(&added->pin, "ZE_AFFINITY_MASK=%" G_GINT64_FORMAT, local->index);
+    }
+}
+
+static bool add_driver(Inventory *all, const Probe *probe, GError **error)
+{
+    g_autoptr(Inventory) found = ask_child(probe, error);
+    if (!found)
+        return false;
+    add_answer(all, probe, found);
+    return true;
+}
+
+static bool add_each_level_zero_driver(Inventory *all, char *const *libraries,
+                                       char *const *environment, GError **error)
+{
+    STRV_EACH (library, libraries) {
+        g_autofree char *pin = g_strconcat(LEVEL_ZERO_DRIVERS "=", *library, NULL);
+        g_autofree char *name = g_strconcat("Level Zero ", text_basename(*library), NULL);
+        if (!add_driver(all, &(Probe){"level_zero", name, environment, WORDS(pin)}, error))
+            return false;
     }
     return true;
 }
 
-/* The driver libraries that the ICD loader would open. */
+static bool has_several_drivers(const Inventory *inventory)
+{
+    g_auto(GStrv) versions = NULL;
+    ARRAY_EACH (LocalDevice, local, inventory->devices)
+        strv_add_once(&versions, text_or(local->device.driver, ""));
+    return strv_count(versions) > 1;
+}
+
+/* Every driver applies ZE_AFFINITY_MASK to its own devices, so where there are several drivers, a
+ * pin has to name one. */
+static bool add_level_zero(Inventory *all, char *const *environment, GError **error)
+{
+    g_auto(GStrv) named =
+        g_strsplit(text_or(map_get(environment, LEVEL_ZERO_DRIVERS), ""), ",", -1);
+    strv_remove(named, "");
+    if (strv_count(named) > 1)
+        return add_each_level_zero_driver(all, named, environment, error);
+
+    const Probe whole = {"level_zero", "Level Zero", environment, NULL};
+    g_autoptr(Inventory) found = ask_child(&whole, error);
+    if (!found)
+        return false;
+    if (has_several_drivers(found)) {
+        /* These are the GPU drivers that the loader looks for of its own accord. */
+        char **usual = WORDS("libze_intel_gpu.so.1", "libze_intel_gpu_legacy1.so.1");
+        return add_each_level_zero_driver(all, usual, environment, error);
+    }
+    add_answer(all, &whole, found);
+    return true;
+}
+
+/* Returns the driver libraries that the ICD loader would open. OCL_ICD_VENDORS may name a
+ * directory, an ICD file or a library. */
 static GStrv opencl_drivers(char *const *environment)
 {
-    const char *vendors = text_or(map_get(environment, "OCL_ICD_VENDORS"), "/etc/OpenCL/vendors");
+    const char *vendors = text_or(map_get(environment, "OCL_ICD_VENDORS"), SYSTEM_ICD_DIRECTORY);
     GStrv libraries = g_strsplit(text_or(map_get(environment, "OCL_ICD_FILENAMES"), ""), ":", -1);
     g_auto(GStrv) files = directory_glob(vendors, "*.icd");
-    if (g_str_has_suffix(vendors, ".icd"))
-        strv_take(&files, strchr(vendors, '/') ? g_strdup(vendors)
-                                               : path_join("/etc/OpenCL/vendors", vendors));
+    bool is_icd_file = g_str_has_suffix(vendors, ".icd");
+    if (is_icd_file && strchr(vendors, '/'))
+        strv_add(&files, vendors);
+    else if (is_icd_file)
+        strv_take(&files, path_join(SYSTEM_ICD_DIRECTORY, vendors));
     else if (text_has(text_basename(vendors), ".so"))
         strv_add_once(&libraries, vendors);
+
     STRV_EACH (file, files) {
         g_autofree char *text = file_read(*file, MIB, NULL, NULL);
         g_autofree char *library = text_first_line(text_or(text, ""));
@@ -106,30 +222,41 @@ static GStrv opencl_drivers(char *const *environment)
 }
 
 /* A directory with one ICD file pins a program under Khronos' loader and under ocl-icd alike. */
-static bool probe_opencl_driver(Inventory *all, const char *library, char *const *environment,
-                                GError **error)
+static bool add_opencl_driver(Inventory *all, const char *library, char *const *environment,
+                              GError **error)
 {
     g_autofree char *digest = text_digest(library);
     g_autofree char *directory = cache_path("icd", digest);
     g_autofree char *file = path_join(directory, "driver.icd");
     g_autofree char *line = g_strconcat(library, "\n", NULL);
+    if (!file_contains(file, line) && !file_write(file, line, error))
+        return false;
+
     g_auto(GStrv) pin = NULL;
     strv_addf(&pin, "OCL_ICD_VENDORS=%s/", directory);
     if (map_get(environment, "OCL_ICD_FILENAMES"))
         strv_add(&pin, "OCL_ICD_FILENAMES=");
-    return (file_contains(file, line) || file_write(file, line, error)) &&
-           probe(all, "opencl", text_basename(library), environment, pin, error);
+    return add_driver(all, &(Probe){"opencl", text_basename(library), environment, pin}, error);
+}
+
+Inventory *probe_level_zero(char *const *environment, GError **error)
+{
+    g_autoptr(Inventory) all = inventory_new();
+    if (!add_level_zero(all, environment, error))
+        return NULL;
+    return g_steal_pointer(&all);
 }
 
 Inventory *probe_devices(char *const *environment, GError **error)
 {
-    g_autoptr(Inventory) all = inventory_new();
-    if (!probe(all, "level_zero", "Level Zero", environment, NULL, error))
+    g_autoptr(Inventory) all = probe_level_zero(environment, error);
+    if (!all)
         return NULL;
     g_auto(GStrv) libraries = opencl_drivers(environment);
     STRV_EACH (library, libraries)
-        if (!probe_opencl_driver(all, *library, environment, error))
+        if (!add_opencl_driver(all, *library, environment, error))
             return NULL;
     selector_label(all->devices);
+    simulation_mark(all->devices, environment);
     return g_steal_pointer(&all);
 }

@@ -1,19 +1,31 @@
-/* Finds this machine's devices through the real loaders, one child process per driver. */
+/* This module finds this machine's devices through the real loaders. Each driver is asked in a
+ * child process of its own, so one that crashes or hangs does not hide the others. */
 #pragma once
 
 #include "device/device.h"
 
+/* This is why some devices may be missing from a list. */
 typedef struct {
-    GPtrArray *devices; /* LocalDevices */
-    GStrv problems;     /* a missing loader, a driver that crashed or hung */
+    char *backend;
+    bool no_loader; /* Otherwise a driver crashed or hung. */
+    char *text;
+} Trouble;
+SCHEMA_DECLARE(Trouble, trouble)
+
+typedef struct {
+    GPtrArray *devices;  /* LocalDevices */
+    GPtrArray *troubles; /* Troubles */
+    GStrv problems;      /* their texts */
 } Inventory;
 SCHEMA_DECLARE(Inventory, inventory)
 
-/* What a program with this environment would see. */
+/* Lists what a program with this environment would see. Both fail, before any driver is loaded,
+ * if the environment would make one open a socket. */
 Inventory *probe_devices(char *const *environment, GError **error);
+Inventory *probe_level_zero(char *const *environment, GError **error);
 
-/* The child's side: `cirepro probe BACKEND` prints an Inventory. It does not return. */
+/* This is the child's side: `cirepro probe BACKEND` prints an Inventory. */
 _Noreturn void probe_serve(const char *backend);
 
-/* How long a driver may take to list its devices: CIREPRO_PROBE_TIMEOUT, or 30 s. */
+/* Returns the seconds that a driver may take to list its devices: CIREPRO_PROBE_TIMEOUT, or 30. */
 double probe_timeout(void);

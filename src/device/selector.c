@@ -7,12 +7,15 @@
 static bool read_backend(const char *word, Device *device)
 {
     g_autofree char *adapter = pattern_capture("(?i)^level_zero_(v[12])$", word);
-    const char *backend = adapter ? "level_zero" : device_backend_name(word);
+    if (adapter) {
+        text_set(&device->backend, "level_zero");
+        text_take(&device->adapter, g_ascii_strdown(adapter, -1));
+        return true;
+    }
+    const char *backend = device_backend_name(word);
     if (!backend)
         return false;
     text_set(&device->backend, backend);
-    if (adapter)
-        text_take(&device->adapter, g_ascii_strdown(adapter, -1));
     return true;
 }
 
@@ -58,6 +61,14 @@ bool selector_check(const char *text, GError **error)
     return true;
 }
 
+static bool answers_to(const Device *device, const char *part_of_name)
+{
+    if (g_ascii_strcasecmp(part_of_name, "pocl") == 0 && device_is_pocl(device))
+        return true;
+    return text_has_nocase(device->name, part_of_name) ||
+           text_has_nocase(device->platform, part_of_name);
+}
+
 bool selector_accepts(const char *text, const LocalDevice *local)
 {
     g_autoptr(Device) wanted = device_new();
@@ -67,16 +78,13 @@ bool selector_accepts(const char *text, const LocalDevice *local)
     if (parts[0] && (read_backend(parts[0], wanted) || text_equal(parts[0], "*")))
         detail = text_or(parts[1], "*");
     const Device *device = &local->device;
-    if (!read_detail(detail, wanted, &index)) {
-        bool pocl = g_ascii_strcasecmp(detail, "pocl") == 0 &&
-                    text_has(device->platform, "Portable Computing");
-        if (!pocl && !text_has_nocase(device->name, detail) &&
-            !text_has_nocase(device->platform, detail))
-            return false;
-    }
+    bool is_part_of_name = !read_detail(detail, wanted, &index);
+    if (is_part_of_name && !answers_to(device, detail))
+        return false;
     return !device_differs(wanted, device) && (index < 0 || index == local->index);
 }
 
+/* Each agreement outweighs all those after it. */
 static int closeness(const Device *wanted, const Device *device)
 {
     const bool agreements[] = {
@@ -96,10 +104,12 @@ static int closeness(const Device *wanted, const Device *device)
 LocalDevice *selector_choose(const GPtrArray *devices, const Device *wanted, const char *selector)
 {
     LocalDevice *best = NULL;
-    ARRAY_EACH (LocalDevice, local, devices)
-        if ((!selector || selector_accepts(selector, local)) &&
-            (!best || closeness(wanted, &local->device) > closeness(wanted, &best->device)))
+    ARRAY_EACH (LocalDevice, local, devices) {
+        if (selector && !selector_accepts(selector, local))
+            continue;
+        if (!best || closeness(wanted, &local->device) > closeness(wanted, &best->device))
             best = local;
+    }
     return best;
 }
 

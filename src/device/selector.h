@@ -1,4 +1,5 @@
-/* Device selectors, and the choice of a local device. Lists here hold LocalDevices. */
+/* This module reads device selectors, and chooses among local devices. Its lists hold
+ * LocalDevices. */
 #pragma once
 
 #include "device/device.h"
@@ -12,8 +13,8 @@ void selector_read(const char *text, Device *device, gint64 *index);
 bool selector_check(const char *text, GError **error);
 bool selector_accepts(const char *text, const LocalDevice *local);
 
-/* The device closest to the wanted one by backend, type, architecture, name and driver, among those
- * that the selector (which may be NULL) accepts. */
+/* Returns the device closest to the wanted one by backend, type, architecture, name and driver,
+ * among those that the selector (which may be NULL) accepts. */
 LocalDevice *selector_choose(const GPtrArray *devices, const Device *wanted, const char *selector);
 
 /* Gives each device the plainest selector that names it alone. */

@@ -1,4 +1,4 @@
-/* The one parser of sycl-ls, plain or --verbose, from 2021 on. It does no I/O. */
+/* This is the one parser of sycl-ls, plain or --verbose, from 2021 on. It does no I/O. */
 #pragma once
 
 #include "device/device.h"
@@ -20,4 +20,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SyclLs, sycl_ls_free)
 /* Takes a line without its indentation; true when it was part of a listing. */
 bool sycl_ls_feed(SyclLs *reader, const char *line);
 
+/* Returns the LocalDevices of a whole listing. */
 GPtrArray *sycl_ls_parse(const char *output);
