@@ -33,7 +33,7 @@ test-blackbox: all
 	$(call STEP,test,tests/blackbox)
 	$(PYTEST) -n auto -m 'not (sycl or cluster or full)'
 
-test-sycl: all dpcpp
+test-sycl: all dpcpp $(DPCPP_DIR)/gpu-driver/.installed
 	$(PYTEST) -m sycl
 
 test-cluster: ISOLATE = unshare --net ./in-own-network
@@ -47,6 +47,11 @@ bench: all dpcpp
 	CIREPRO=$(BUILD)/cirepro DPCPP_DIR=$(DPCPP_DIR) $(PYTHON) tests/bench.py $(ONLY)
 
 dpcpp: $(DPCPP_DIR)/2025.3.2/.installed
+
+$(DPCPP_DIR)/gpu-driver/.installed:
+	$(call STEP,install,the GPU driver)
+	tests/install-gpu-driver $(@D)
+	touch $@
 
 $(DPCPP_DIR)/%/.installed:
 	$(call STEP,install,DPC++ $*)
@@ -101,7 +106,7 @@ lint: $(TIDY)
 	clang-format --dry-run --Werror $(OWN_C) $(FIXTURE_CXX)
 	$(PYTHON) -m flake8 src tests
 	$(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy $(wildcard src/*/*.py)
-	shellcheck .ci/run tests/install-* tests/in-own-network tests/miniature/llvm/clang++.in configs/packaging/*.bash
+	shellcheck .ci/run tests/install-* tests/in-own-network tests/miniature/llvm/clang++.in configs/packaging/*.bash $(wildcard src/*/*.sh)
 	mandoc -T lint -W warning man/*
 
 $(TIDY): tidy/%: $(EMBEDDED)

@@ -172,7 +172,8 @@ class World:
             job.action("actions/download-artifact@v4", name=ARTIFACT)
             (directory / "toolchain").symlink_to(toolchain or self.build(tag) / "toolchain")
             job.machine["PATH"] += f":{directory}/toolchain/bin:/usr/lib/llvm-19/bin"
-            job.machine["LD_LIBRARY_PATH"] = f"{directory}/toolchain/lib"
+            libraries = [f"{directory}/toolchain/lib", hardware.get("LD_LIBRARY_PATH")]
+            job.machine["LD_LIBRARY_PATH"] = ":".join(filter(None, libraries))
             job.run("sycl-ls --verbose")
             driver = "clang++" if (directory / "toolchain/bin/clang++").exists() else "icpx"
             job.run(CONFIGURE_E2E.replace("clang++", driver))

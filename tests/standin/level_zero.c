@@ -1,5 +1,6 @@
 /* A Level Zero driver that only lists devices, for the real loader's ZE_ENABLE_ALT_DRIVERS.
- * ZE_STANDIN_DEVICES gives their PCI ids, as "9A49 4680"; ZE_STANDIN_FAULT is crash or hang. */
+ * ZE_STANDIN_DEVICES gives their PCI ids, as "9A49 4680"; ZE_STANDIN_FAULT is crash or hang.
+ * Asked to simulate, it lists one GPU under the id that Debian 12's real driver gives it. */
 #include <level_zero/ze_ddi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +9,18 @@
 
 static uint32_t ids[8];
 static uint32_t id_count;
+static int simulating;
+
+static uint32_t simulated_id(const char *family)
+{
+    if (family && strcmp(family, "tgllp") == 0)
+        return 0xFF20;
+    if (family && strcmp(family, "acm-g10") == 0)
+        return 0x4F80;
+    if (family && strcmp(family, "pvc") == 0)
+        return 0x0BD5;
+    return 0;
+}
 
 static ze_result_t initialise(ze_init_flags_t flags)
 {
@@ -17,6 +30,13 @@ static ze_result_t initialise(ze_init_flags_t flags)
         abort();
     if (fault)
         pause();
+    const char *mode = getenv("SetCommandStreamReceiver");
+    simulating = getenv("NEOReadDebugKeys") && mode && strcmp(mode, "1") == 0;
+    if (simulating) {
+        ids[0] = simulated_id(getenv("ProductFamilyOverride"));
+        id_count = 1;
+        return ZE_RESULT_SUCCESS;
+    }
     const char *mask = getenv("ZE_AFFINITY_MASK");
     char *list = getenv("ZE_STANDIN_DEVICES");
     id_count = 0;
@@ -60,6 +80,8 @@ static ze_result_t describe_device(ze_device_handle_t device, ze_device_properti
     about->deviceId = *(uint32_t *)device;
     snprintf(about->name, sizeof about->name, "Intel(R) %s",
              about->deviceId == 0x9A49 ? "Iris(R) Xe Graphics" : "UHD Graphics 770");
+    if (simulating)
+        snprintf(about->name, sizeof about->name, "Intel(R) Graphics [0x%04x]", about->deviceId);
     return ZE_RESULT_SUCCESS;
 }
 

@@ -33,6 +33,8 @@ static int list_level_zero(Device *devices, cl_device_id engine)
                       "1.3.28717",
                       engine};
         snprintf(devices[i].name, sizeof devices[i].name, "%s", about.name);
+        if (strstr(about.name, "[0x")) // The real runtime cannot name a simulated GPU either.
+            devices[i].architecture = "unknown";
     }
     return static_cast<int>(count);
 }
