@@ -1,34 +1,22 @@
-// Counts handles, and reports them in the layout of the Level Zero adapter's leak check.
+// Hands the counting of handles to the adapter, which is loaded by its bare name on first use.
 #include "runtime.hpp"
 
-#include <cstdio>
-#include <cstdlib>
+#include <dlfcn.h>
 
-static int created[2], destroyed[2];
+static void call_adapter(const char *function, Handle kind)
+{
+    static void *adapter = dlopen("libur_adapter_level_zero.so", RTLD_NOW);
+    if (!adapter)
+        throw sycl::exception(dlerror());
+    reinterpret_cast<void (*)(int)>(dlsym(adapter, function))(kind);
+}
 
 void count_create(Handle kind)
 {
-    created[kind]++;
+    call_adapter("urCountCreate", kind);
 }
 
 void count_destroy(Handle kind)
 {
-    destroyed[kind]++;
-}
-
-__attribute__((destructor)) static void report()
-{
-    if (!getenv("UR_L0_LEAKS_DEBUG") || !(created[EVENT] || created[SAMPLER]))
-        return;
-    const char *const names[] = {"Event", "Sampler"};
-    fputs(
-        "Check balance of create/destroy calls\n----------------------------------------------------------\n",
-        stderr);
-    for (int kind = EVENT; kind <= SAMPLER; kind++) {
-        fprintf(stderr, "   ze%sCreate = %-5d \\---> ze%sDestroy = %-5d", names[kind],
-                created[kind], names[kind], destroyed[kind]);
-        if (created[kind] != destroyed[kind])
-            fprintf(stderr, " ---> LEAK = %d", created[kind] - destroyed[kind]);
-        fputs("\n", stderr);
-    }
+    call_adapter("urCountDestroy", kind);
 }

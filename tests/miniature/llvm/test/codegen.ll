@@ -1,0 +1,2 @@
+; RUN: opt -codegen %s | FileCheck %s
+; CHECK: emitted 42

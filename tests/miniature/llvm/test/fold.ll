@@ -1,0 +1,3 @@
+; RUN: opt %s \
+; RUN:   | FileCheck %s
+; CHECK: folded to 42
