@@ -1,0 +1,34 @@
+/* The steps of a build.ninja as CMake writes it, for building less than a target asks for.
+ * CMake makes many targets wait for others that they neither read nor link, and ninja builds all
+ * that a target waits for. A copy of the file without those ordering edges builds the same outputs
+ * with the same commands. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct Graph Graph;
+
+Graph *graph_read(const char *build_directory, GError **error);
+Graph *graph_parse(char *text); /* It owns the text. */
+void graph_free(Graph *graph);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Graph, graph_free)
+
+bool graph_has(const Graph *graph, const char *target);
+
+/* The CMake targets that match the globs, in the order of the globs. */
+GStrv graph_targets(const Graph *graph, char *const *globs);
+
+/* Returns a graph in which nothing merely waits for these CMake targets. What links or reads one
+ * still builds it. */
+Graph *graph_without_waits(const Graph *graph, char *const *targets);
+const char *graph_text(const Graph *graph);
+
+/* These answer for a build of the targets from nothing. */
+guint graph_count_steps(const Graph *graph, char *const *targets);
+bool graph_builds(const Graph *graph, char *const *targets, const char *other_target);
+GStrv graph_outputs(const Graph *graph, char *const *targets);
+
+/* Finds a step that `whole` needs and `part` does not, and that names one of the files as its
+ * input. It returns that step's output and sets *file, or returns NULL. Both are borrowed. */
+const char *graph_reader_outside(const Graph *graph, char *const *whole, char *const *part,
+                                 char *const *files, const char **file);

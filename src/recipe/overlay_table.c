@@ -1,0 +1,119 @@
+#include "recipe/overlay_table.h"
+
+#include "base/text.h"
+#include "log/failure.h"
+
+#define INSIDE .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS
+
+static const Field part_fields[] = {
+    {FIELD(OverlayPart, name, FIELD_TEXT), .required = true},
+    {FIELD(OverlayPart, paths, FIELD_WORDS), .required = true},
+    {FIELD(OverlayPart, targets, FIELD_WORDS), INSIDE},
+    {FIELD(OverlayPart, components, FIELD_WORDS), INSIDE},
+    {FIELD(OverlayPart, replaces, FIELD_WORDS)},
+    {FIELD(OverlayPart, not_for_tests, FIELD_WORDS)},
+    {0},
+};
+SCHEMA_DEFINE(OverlayPart, overlay_part, part_fields, 0);
+
+static const Field saving_fields[] = {
+    {FIELD(OverlaySaving, option, FIELD_TEXT), .required = true,
+     .pattern = "^-D\\w+=", .expected = "-DNAME=VALUE"},
+    {FIELD(OverlaySaving, effect, FIELD_TEXT), .required = true},
+    {FIELD(OverlaySaving, not_for_tests, FIELD_WORDS)},
+    {0},
+};
+SCHEMA_DEFINE(OverlaySaving, overlay_saving, saving_fields, 0);
+
+static const Field table_fields[] = {
+    {FIELD(OverlayTable, parts, FIELD_LIST), .schema = &overlay_part_schema},
+    {FIELD(OverlayTable, savings, FIELD_LIST), .schema = &overlay_saving_schema},
+    {FIELD(OverlayTable, unbuilt_paths, FIELD_WORDS)},
+    {FIELD(OverlayTable, compiler_paths, FIELD_WORDS)},
+    {FIELD(OverlayTable, compiler_target, FIELD_TEXT), INSIDE},
+    {FIELD(OverlayTable, only_waited_for, FIELD_WORDS), INSIDE},
+    {0},
+};
+const Schema overlay_table_schema = {"overlay", sizeof(OverlayTable), NULL, table_fields, 0};
+
+static const char *first_match(char *const *globs, char *const *texts)
+{
+    STRV_EACH (text, texts)
+        if (strv_matches(globs, *text))
+            return *text;
+    return NULL;
+}
+
+static bool in_some_part(const OverlayTable *table, const char *path)
+{
+    ARRAY_EACH (OverlayPart, part, table->parts)
+        if (strv_matches(part->paths, path))
+            return true;
+    return false;
+}
+
+static void choose_parts(OverlayNeed *need, const OverlayTable *table, char *const *tests)
+{
+    ARRAY_EACH (OverlayPart, part, table->parts) {
+        const char *path = first_match(part->paths, need->paths);
+        if (!path)
+            continue;
+        g_ptr_array_add(need->parts, part);
+        const char *test = first_match(part->not_for_tests, tests);
+        if (test && !need->obstacle)
+            need->obstacle = g_strdup_printf("%s reaches %s through the compiler too", path, test);
+    }
+}
+
+OverlayNeed *overlay_need(const OverlayTable *table, char *const *changed, char *const *test_paths,
+                          char *const *tests)
+{
+    OverlayNeed *need = g_new0(OverlayNeed, 1);
+    need->parts = g_ptr_array_new();
+    STRV_EACH (path, changed) {
+        if (strv_matches(test_paths, *path) || strv_matches(table->unbuilt_paths, *path))
+            continue;
+        if (strv_matches(table->compiler_paths, *path) || !in_some_part(table, *path)) {
+            need->obstacle = g_strdup_printf("%s changed, which no overlay rebuilds", *path);
+            return need;
+        }
+        strv_add(&need->paths, *path);
+    }
+    choose_parts(need, table, tests);
+    return need;
+}
+
+void overlay_need_every_part(OverlayNeed *need, const OverlayTable *table)
+{
+    g_ptr_array_set_size(need->parts, 0);
+    g_ptr_array_extend(need->parts, table->parts, NULL, NULL);
+}
+
+void overlay_need_free(OverlayNeed *need)
+{
+    g_ptr_array_unref(need->parts);
+    g_strfreev(need->paths);
+    g_free(need->obstacle);
+    g_free(need);
+}
+
+/* CMake takes a definition with or without a type, as in -DNAME:BOOL=ON. */
+static bool is_defined(char *const *options, const char *definition)
+{
+    g_autofree char *name = entry_name(definition);
+    STRV_EACH (option, options) {
+        const char *rest = text_after(*option, name);
+        if (rest && (*rest == '=' || *rest == ':'))
+            return true;
+    }
+    return false;
+}
+
+GPtrArray *overlay_savings(const OverlayTable *table, char *const *options, char *const *tests)
+{
+    GPtrArray *savings = g_ptr_array_new();
+    ARRAY_EACH (OverlaySaving, saving, table->savings)
+        if (!is_defined(options, saving->option) && !first_match(saving->not_for_tests, tests))
+            g_ptr_array_add(savings, saving);
+    return savings;
+}
