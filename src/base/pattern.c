@@ -49,6 +49,15 @@ bool pattern_match(const char *pattern, const char *text, Match *match)
     return true;
 }
 
+bool pattern_may_match(const char *pattern, const char *text)
+{
+    if (!text)
+        return false;
+    pcre2_code *code = compile(pattern);
+    return pcre2_match(code, (PCRE2_SPTR)text, strlen(text), 0, 0, scratch, context) !=
+           PCRE2_ERROR_NOMATCH;
+}
+
 bool match_has(const Match *match, int group)
 {
     return match->spans[group][0] != PCRE2_UNSET;

@@ -14,6 +14,9 @@ typedef struct {
 /* A NULL text matches nothing. match may be NULL. */
 bool pattern_match(const char *pattern, const char *text, Match *match);
 
+/* For a pattern that refuses a text: true also when the search hit a limit before its answer. */
+bool pattern_may_match(const char *pattern, const char *text);
+
 /* These return new strings; NULL for a group that took no part. */
 char *match_group(const Match *match, int group);
 char *pattern_capture(const char *pattern, const char *text); /* group 1 */

@@ -17,7 +17,9 @@ typedef struct {
     GString *word;
     bool in_word; /* also for "", which is a word */
     bool redirected;
+    bool exporting; /* the command began with `export` */
     int branch_depth;
+    GStrv unknown_exports;
 } Lexer;
 
 static void command_clear(ShellCommand *command)
@@ -25,6 +27,7 @@ static void command_clear(ShellCommand *command)
     g_strfreev(command->words);
     g_strfreev(command->assignments);
     g_strfreev(command->unresolved);
+    g_strfreev(command->unknown_exports);
     *command = (ShellCommand){0};
 }
 
@@ -51,6 +54,8 @@ static bool take_keyword(Lexer *lexer, const char *word)
         lexer->branch_depth++;
     else if ((text_equal(word, "fi") || text_equal(word, "esac")) && lexer->branch_depth)
         lexer->branch_depth--;
+    else if (text_equal(word, "export"))
+        lexer->exporting = true;
     return strv_has(WORDS("if", "then", "elif", "else", "fi", "esac", "do", "done", "{", "}", "!",
                           "time", "env", "export"),
                     word);
@@ -71,14 +76,32 @@ static void end_word(Lexer *lexer)
     lexer->in_word = false;
 }
 
-static void assign(const Lexer *lexer, const ShellCommand *command)
+/* In `PATH=bin:$PATH` only the machine's own directories are unknown, and ours take their place. */
+static bool value_is_known(const Lexer *lexer, const char *name)
 {
-    STRV_EACH (assignment, command->assignments) {
+    if (lexer->branch_depth)
+        return false;
+    STRV_EACH (expansion, lexer->command.unresolved) {
+        g_autofree char *used = pattern_capture("^\\$\\{?(\\w*PATH)\\b", *expansion);
+        if (!text_equal(used, name))
+            return false;
+    }
+    return true;
+}
+
+static void assign(Lexer *lexer)
+{
+    STRV_EACH (assignment, lexer->command.assignments) {
         g_autofree char *name = entry_name(*assignment);
-        if (lexer->branch_depth || command->unresolved)
-            map_unset(lexer->variables, name);
-        else if (strv_count(*lexer->variables) < MOST_VARIABLES)
-            map_set(lexer->variables, name, entry_value(*assignment));
+        strv_remove(lexer->unknown_exports, name);
+        if (value_is_known(lexer, name)) {
+            if (strv_count(*lexer->variables) < MOST_VARIABLES)
+                map_set(lexer->variables, name, entry_value(*assignment));
+            continue;
+        }
+        if (lexer->exporting && strv_count(lexer->unknown_exports) < MOST_VARIABLES)
+            strv_add(&lexer->unknown_exports, name);
+        map_unset(lexer->variables, name);
     }
 }
 
@@ -92,10 +115,12 @@ static void end_command(Lexer *lexer)
         if (text_equal(*command->words, "unset"))
             STRV_EACH (name, command->words + 1)
                 map_unset(lexer->variables, *name);
+        command->unknown_exports = g_strdupv(lexer->unknown_exports);
         lexer->handler(command, lexer->data);
     } else {
-        assign(lexer, command);
+        assign(lexer);
     }
+    lexer->exporting = false;
     command_clear(command);
 }
 
@@ -131,6 +156,8 @@ static char *evaluate(const Lexer *lexer, const char *expansion)
     Match match;
     if (text_equal(expansion, "$"))
         return g_strdup("$");
+    if (strv_has(WORDS("$(pwd)", "`pwd`"), expansion))
+        return g_strdup(map_get(*lexer->variables, "PWD"));
     if (pattern_match("^(?:\\$\\(|`)(?:which|command -v) ([\\w.+-]+)[)`]$", expansion, &match))
         return match_group(&match, 1);
     if (!pattern_match("^\\$(?|(\\w+)|\\{(\\w+)(?::?-([^$`}]*))?\\})$", expansion, &match))
@@ -225,6 +252,7 @@ void shell_each(const char *script, GStrv *variables, ShellHandler handler, void
         }
     }
     end_command(&lexer);
+    g_strfreev(lexer.unknown_exports);
 }
 
 static void collect(ShellCommand *command, void *commands)

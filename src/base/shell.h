@@ -9,6 +9,7 @@ typedef struct {
     GStrv assignments; /* the NAME=VALUE words before the program, through any `env` */
     GStrv unresolved;  /* expansions whose value is unknown; each expanded to nothing */
     bool unresolved_assignment;
+    GStrv unknown_exports; /* variables that the script has exported so far, with unknown values */
 } ShellCommand;
 
 /* The handler may take the command's lists. */

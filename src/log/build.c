@@ -8,11 +8,26 @@ static bool is_object(const char *target)
     return pattern_match("\\.(?:o|obj)$", target, NULL);
 }
 
+bool target_runs_tests(const char *target)
+{
+    return pattern_match("(?:^|/)(?:check(?:-[\\w-]+)?|test|RUN_TESTS)(?:\\.util)?$", target, NULL);
+}
+
 /* Failed tests speak for themselves, and so does CMake when its trial build fails. */
 static bool is_explained_elsewhere(const char *target)
 {
-    return pattern_match("(?:^|/)(?:check(?:-[\\w-]+)?|test|RUN_TESTS)(?:\\.util)?$|\\bcmTC_",
-                         target, NULL);
+    return target_runs_tests(target) || pattern_match("\\bcmTC_", target, NULL);
+}
+
+/* One check target may stand for several, each of which runs the tests in its own way. */
+static void note_failed_check(const Scanner *scanner, const char *target)
+{
+    const GPtrArray *steps = scanner->log->steps;
+    g_autofree char *name = pattern_capture("(?:^|/)(check-[\\w-]+)(?:\\.util)?$", target);
+    if (!name || !steps->len)
+        return;
+    TestStep *step = steps->pdata[steps->len - 1];
+    text_set_if_unknown(&step->failed_target, name);
 }
 
 void build_end_output(Scanner *scanner)
@@ -41,6 +56,7 @@ static bool read_ninja_failure(Scanner *scanner, const Line *line)
         return false;
     scanner_end_output(scanner);
     scanner->build.expects_command = true;
+    note_failed_check(scanner, target);
     if (is_explained_elsewhere(target))
         return true;
     Failure *failure = failure_create(RUNNER_BUILD, target, line->number);
@@ -74,6 +90,7 @@ static bool read_make_failure(Scanner *scanner, const Line *line)
     if (!target)
         return false;
     scanner_end_output(scanner);
+    note_failed_check(scanner, target);
     if (is_explained_elsewhere(target) || pattern_match("(?:^|/)(?:all|rule)$", target, NULL))
         return true;
 

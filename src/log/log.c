@@ -32,15 +32,12 @@ static const Field compiler_fields[] = {
 SCHEMA_DEFINE(Compiler, compiler, compiler_fields, 0);
 
 static const Field test_step_fields[] = {
-    {FIELD(TestStep, target, FIELD_TEXT)},
-    {FIELD(TestStep, environment, FIELD_MAP)},
-    {FIELD(TestStep, lit, FIELD_MAP)},
-    {FIELD(TestStep, assigned, FIELD_MAP)},
-    {FIELD(TestStep, program, FIELD_TEXT)},
-    {FIELD(TestStep, directory, FIELD_TEXT)},
-    {FIELD(TestStep, arguments, FIELD_WORDS)},
-    {FIELD(TestStep, doubts, FIELD_WORDS)},
-    {0},
+    {FIELD(TestStep, target, FIELD_TEXT)},     {FIELD(TestStep, failed_target, FIELD_TEXT)},
+    {FIELD(TestStep, built, FIELD_WORDS)},     {FIELD(TestStep, unknown, FIELD_WORDS)},
+    {FIELD(TestStep, environment, FIELD_MAP)}, {FIELD(TestStep, lit, FIELD_MAP)},
+    {FIELD(TestStep, assigned, FIELD_MAP)},    {FIELD(TestStep, program, FIELD_TEXT)},
+    {FIELD(TestStep, directory, FIELD_TEXT)},  {FIELD(TestStep, arguments, FIELD_WORDS)},
+    {FIELD(TestStep, doubts, FIELD_WORDS)},    {0},
 };
 SCHEMA_DEFINE(TestStep, test_step, test_step_fields, 0);
 
@@ -51,6 +48,9 @@ static const Field log_fields[] = {
     {FIELD(Log, workflow, FIELD_OBJECT), .schema = &source_schema},
     {FIELD(Log, source, FIELD_OBJECT), .schema = &source_schema},
     {FIELD(Log, checkout_directory, FIELD_TEXT)},
+    {FIELD(Log, build_directory, FIELD_TEXT)},
+    {FIELD(Log, built, FIELD_WORDS)},
+    {FIELD(Log, exported, FIELD_WORDS)},
     {FIELD(Log, configure, FIELD_OBJECT), .schema = &configure_schema},
     {FIELD(Log, unresolved, FIELD_WORDS)},
     {FIELD(Log, compiler, FIELD_OBJECT), .schema = &compiler_schema},
@@ -68,3 +68,8 @@ static const Field log_fields[] = {
     {0},
 };
 SCHEMA_DEFINE(Log, log, log_fields, 0);
+
+CiTrees log_trees(const Log *log)
+{
+    return (CiTrees){.source = log->checkout_directory, .build = log->build_directory};
+}

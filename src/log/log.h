@@ -3,6 +3,7 @@
 
 #include "log/failure.h"
 #include "log/lines.h"
+#include "log/trees.h"
 
 /* These end up in URLs and in git's arguments. */
 #define REPOSITORY_NAME "^\\w[\\w.-]*/(?!\\.\\.?$)[\\w.-]+$"
@@ -37,10 +38,13 @@ SCHEMA_DECLARE(Compiler, compiler)
 
 /* A step that ran tests. */
 typedef struct {
-    char *target; /* the check-* target that it built */
+    char *target;        /* the check-* target that it built, */
+    char *failed_target; /* and the first one under that which failed */
+    GStrv built;         /* Log.built, when it ran */
     GStrv environment;
-    GStrv assigned;            /* those of its variables that its script set */
-    GStrv lit;                 /* lit's parameters */
+    GStrv assigned; /* those of its variables that a script set, with paths placed */
+    GStrv unknown;  /* variables that its script exported, whose values the log does not show */
+    GStrv lit;      /* lit's parameters */
     char *program, *directory; /* of a test binary that it ran itself */
     GStrv arguments;
     GStrv doubts; /* see Recipe */
@@ -54,7 +58,9 @@ typedef struct {
     char *date;
     Source workflow; /* where the workflow file came from */
     Source source;   /* the last checkout that was more than CI's scripts */
-    char *checkout_directory;
+    char *checkout_directory, *build_directory;
+    GStrv built;         /* the targets that it built there, but not those that run tests */
+    GStrv exported;      /* names of the variables that a step gave to the later ones */
     bool merged_tip;     /* it merged a moving branch, so no commit names the tested tree */
     Configure configure; /* arguments as CI gave them, paths included */
     bool several_trees;  /* CMake was run again with other arguments */
@@ -74,6 +80,11 @@ typedef struct {
     bool too_many_failures;
 } Log;
 SCHEMA_DECLARE(Log, log)
+
+CiTrees log_trees(const Log *log); /* borrows from the log */
+
+/* Whether building the target runs tests, as check-all does. It may have a directory. */
+bool target_runs_tests(const char *target);
 
 typedef struct Scanner Scanner;
 

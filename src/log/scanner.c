@@ -31,17 +31,11 @@ Scanner *scanner_new(void)
 
 static void scanner_free(Scanner *scanner)
 {
-    char *texts[] = {scanner->step.title,
-                     scanner->step.shell,
-                     scanner->checkout.source.repository,
-                     scanner->checkout.directory,
-                     scanner->workspace,
-                     scanner->configured_source,
-                     scanner->configured_build,
-                     scanner->targeted,
-                     scanner->lit.code,
-                     scanner->lit.test,
-                     scanner->build.check_program};
+    char *texts[] = {
+        scanner->step.title,         scanner->step.shell, scanner->checkout.source.repository,
+        scanner->checkout.directory, scanner->workspace,  scanner->configured_source,
+        scanner->targeted,           scanner->lit.code,   scanner->lit.test,
+        scanner->build.check_program};
     GStrv lists[] = {
         scanner->step.with,        scanner->step.environment, scanner->checkout.source.parents,
         scanner->pasted_variables, scanner->suite_params,     scanner->architectures};

@@ -66,8 +66,8 @@ struct Scanner {
     Step step;
     Checkout checkout;
     char *workspace;
-    char *configured_source, *configured_build; /* the directories that CMake was given */
-    GString *pasted; /* a command line whose last line ended in a backslash */
+    char *configured_source; /* the directory that CMake was given */
+    GString *pasted;         /* a command line whose last line ended in a backslash */
     GStrv pasted_variables;
     GStrv suite_params; /* lit parameters given when the E2E suite was configured */
     SyclLs *sycl_ls;
@@ -114,9 +114,6 @@ void test_commands_forget_guesses(Log *log);
 
 bool paste_feed(Scanner *scanner, const Line *line);
 void paste_end(Scanner *scanner, gint64 line);
-
-/* Turns configure.py's `args:Namespace(...)` back into options. */
-GStrv namespace_options(const char *printed);
 
 bool lit_feed_block(Scanner *scanner, const Line *line);
 bool lit_feed(Scanner *scanner, const Line *line);

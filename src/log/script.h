@@ -4,6 +4,8 @@
 #include "base/shell.h"
 #include "log/scanner.h"
 
+#define BUILD_TOOL "^(?:cmake|ninja|g?make)(?:\\.exe)?$"
+
 typedef struct {
     Scanner *scanner;
     GStrv variables;        /* as the command sees them */
@@ -11,6 +13,30 @@ typedef struct {
     const char *directory;
     gint64 line;
 } ScriptContext;
+
+/* Where each script starts, as far as the log shows. */
+const char *script_workspace(const Scanner *scanner);
+
+/* Takes the command as the one that configured the project. build_directory may be NULL. */
+void configure_command_record(const ScriptContext *context, Tool tool, const ShellCommand *command,
+                              char *const *args, const char *build_directory);
+void configure_command_read_cmake(const ScriptContext *context, const ShellCommand *command);
+
+/* The value of -DNAME=, -DNAME:TYPE= or --cmake-opt=-DNAME=. The last one wins. */
+const char *configure_command_defined(char *const *args, const char *name);
+
+/* Reads CMake's line about the compiler. */
+bool configure_command_feed(Scanner *scanner, const Line *line);
+
+void configure_py_read(const ScriptContext *context, const ShellCommand *command,
+                       char *const *args);
+bool configure_py_feed(Scanner *scanner, const Line *line);
+
+/* Notes what CMake's arguments mean to lit. Returns true when they configure only the suite. */
+bool sycl_suite_read_configure(Scanner *scanner, const char *source, char *const *args);
+
+/* Adds to Log.built. The command's program is cmake, ninja or make. */
+void build_command_read(const ScriptContext *context, const ShellCommand *command);
 
 /* Records a TestStep, if the command runs tests. */
 bool test_command_read(const ScriptContext *context, const ShellCommand *command,

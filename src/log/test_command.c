@@ -15,18 +15,63 @@ static bool is_for_programs(const char *entry)
     return g_ascii_isupper(*entry) && !text_after(entry, "CTEST_");
 }
 
+static char *with_placeholders(const ScriptContext *context, const char *text)
+{
+    return ci_trees_place(log_trees(context->scanner->log), text);
+}
+
+static char *placed_path(const ScriptContext *context, const char *word)
+{
+    g_autofree char *path = g_canonicalize_filename(word, context->directory);
+    return with_placeholders(context, path);
+}
+
+/* Places the paths in a word whose value, which is its end, may be a relative one. CI's build
+ * directory is often inside its checkout, and ours never is. */
+static char *placed_value(const ScriptContext *context, const char *word, const char *value)
+{
+    g_autofree char *path = placed_path(context, value);
+    bool is_one_path = strchr(value, '/') && !strpbrk(value, ":;,=");
+    if (!is_one_path || !text_after(path, BUILD_PLACEHOLDER))
+        return with_placeholders(context, word);
+    return g_strdup_printf("%.*s%s", (int)(value - word), word, path);
+}
+
+static char *placed_argument(const ScriptContext *context, const char *word)
+{
+    return placed_value(context, word, *word == '-' ? entry_value(word) : word);
+}
+
+static void assign(const ScriptContext *context, TestStep *step, const char *entry)
+{
+    g_autofree char *placed = placed_value(context, entry, entry_value(entry));
+    map_merge(&step->assigned, WORDS(placed));
+}
+
+/* Whether a script set the variable: this one, or an earlier one that exported it. */
+static bool was_set_by_script(const ScriptContext *context, const char *entry)
+{
+    g_autofree char *name = entry_name(entry);
+    return !strv_has(context->inherited, entry) || strv_has(context->scanner->log->exported, name);
+}
+
 static TestStep *step_start(const ScriptContext *context, const ShellCommand *command)
 {
     TestStep *step = test_step_new();
     step->environment = g_strdupv(context->variables);
-    step->assigned = g_strdupv(command->assignments);
-    STRV_EACH (entry, context->variables)
-        if (is_for_programs(*entry) && !strv_has(context->inherited, *entry))
-            map_merge(&step->assigned, WORDS(*entry));
     step->lit = g_strdupv(context->scanner->suite_params);
-    STRV_EACH (entry, command->assignments)
+    step->built = g_strdupv(context->scanner->log->built);
+    STRV_EACH (entry, context->variables)
+        if (is_for_programs(*entry) && was_set_by_script(context, *entry))
+            assign(context, step, *entry);
+    STRV_EACH (entry, command->assignments) {
+        assign(context, step, *entry);
         if (command->unresolved_assignment && !*entry_value(*entry))
             strv_addf(&step->doubts, "the log does not show the value in %s", *entry);
+    }
+    STRV_EACH (name, command->unknown_exports)
+        if (is_for_programs(*name) && !map_get(context->variables, *name))
+            strv_add(&step->unknown, *name);
     return step;
 }
 
@@ -58,48 +103,18 @@ static void read_runner(const ScriptContext *context, const ShellCommand *comman
     step_record(context, step);
 }
 
-static char *with_placeholders(const Scanner *scanner, const char *word)
-{
-    const char *const places[][2] = {{scanner->configured_build, BUILD_PLACEHOLDER "/"},
-                                     {scanner->log->checkout_directory, SOURCE_PLACEHOLDER "/"}};
-    /* A last slash makes a directory itself look like what is below it. */
-    char *placed = g_strconcat(word, "/", NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-        g_autofree char *directory = g_strconcat(places[i][0], "/", NULL);
-        if (directory)
-            text_take(&placed, text_replace(placed, directory, places[i][1]));
-    }
-    placed[strlen(placed) - 1] = '\0';
-    return placed;
-}
-
-static char *placed_path(const ScriptContext *context, const char *word)
-{
-    g_autofree char *path = g_canonicalize_filename(word, context->directory);
-    return with_placeholders(context->scanner, path);
-}
-
-/* CI's build directory is often inside its checkout, and ours never is. */
-static char *placed_argument(const ScriptContext *context, const char *word)
-{
-    const char *value = *word == '-' ? entry_value(word) : word;
-    g_autofree char *path = placed_path(context, value);
-    if (!strchr(value, '/') || !text_after(path, BUILD_PLACEHOLDER))
-        return with_placeholders(context->scanner, word);
-    return g_strdup_printf("%.*s%s", (int)(value - word), word, path);
-}
-
 static bool looks_like_test(char *const *words)
 {
     bool has_gtest_option = false;
     STRV_EACH (word, words + 1)
         has_gtest_option |= text_after(*word, "--gtest_") != NULL;
-    return pattern_match(has_gtest_option ? "/[^/.]+$" : "/[\\w-]*[Tt]est[\\w-]*$", *words, NULL);
+    if (has_gtest_option)
+        return pattern_match("/[^/.]+$", *words, NULL);
+    return pattern_match("/[\\w-]*[Tt]est[\\w-]*$", *words, NULL);
 }
 
 static bool read_binary(const ScriptContext *context, const ShellCommand *command)
 {
-    Scanner *scanner = context->scanner;
     g_autofree char *binary = placed_path(context, *command->words);
     bool built = text_after(binary, BUILD_PLACEHOLDER);
     bool guessed = !looks_like_test(command->words);
@@ -116,7 +131,7 @@ static bool read_binary(const ScriptContext *context, const ShellCommand *comman
         strv_addf(&step->doubts, "the log does not show the value of %s", *command->unresolved);
 
     /* A log hides a step's `working-directory`. Ours holds if it puts the binary in the build. */
-    g_autofree char *directory = with_placeholders(scanner, context->directory);
+    g_autofree char *directory = with_placeholders(context, context->directory);
     if (built && pattern_match(PLACED_DIRECTORY, directory, NULL))
         step->directory = g_steal_pointer(&directory);
     step_record(context, step);
@@ -138,7 +153,7 @@ static bool read_build_tool(const ScriptContext *context, const ShellCommand *co
         if (!pattern_match("^[A-Za-z_]\\w*=", *word, NULL))
             continue;
         map_merge(&step->environment, WORDS(*word));
-        map_merge(&step->assigned, WORDS(*word));
+        assign(context, step, *word);
     }
     step_record(context, step);
     return true;
@@ -157,7 +172,7 @@ static void read_unknown_program(const ScriptContext *context, const ShellComman
 bool test_command_read(const ScriptContext *context, const ShellCommand *command,
                        const char *program)
 {
-    if (pattern_match("^(?:cmake|ninja|g?make)(?:\\.exe)?$", program, NULL))
+    if (pattern_match(BUILD_TOOL, program, NULL))
         return read_build_tool(context, command);
     if (pattern_match("^(?:ctest|(?:llvm-)?lit)(?:\\.exe|\\.py)?$", program, NULL))
         read_runner(context, command);
