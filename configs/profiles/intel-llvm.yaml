@@ -68,6 +68,7 @@ test_paths: [sycl/test-e2e/*, sycl/test/*, sycl/unittests/*, clang/test/*, llvm/
 nightly_asset: sycl_linux.tar.gz
 disk_gb: 30
 job_memory_mb: 2048
+build_core_minutes: 1200
 python_modules: [psutil]
 
 # The first suite that fits a failure runs it.

@@ -53,6 +53,7 @@ static const Field profile_fields[] = {
     {FIELD(Profile, nightly_asset, FIELD_TEXT)},
     {FIELD(Profile, disk_gb, FIELD_COUNT)},
     {FIELD(Profile, job_memory_mb, FIELD_COUNT)},
+    {FIELD(Profile, build_core_minutes, FIELD_COUNT)},
     {FIELD(Profile, python_modules, FIELD_WORDS), .pattern = "^\\w+$",
      .expected = "a module's name"},
     {FIELD(Profile, suites, FIELD_LIST), .schema = &suite_schema, .required = true},

@@ -39,7 +39,7 @@ typedef struct {
     GStrv toolchain_targets;
     GStrv test_paths;
     char *nightly_asset;
-    gint64 disk_gb, job_memory_mb;
+    gint64 disk_gb, job_memory_mb, build_core_minutes;
     GStrv python_modules;
     GPtrArray *suites;
 } Profile;
