@@ -71,6 +71,47 @@ job_memory_mb: 2048
 build_core_minutes: 1200
 python_modules: [psutil]
 
+# What can be rebuilt without the compiler. A change to any other path means a whole build.
+overlay:
+  compiler_target: clang
+  only_waited_for: [sycl-jit, sycl-fusion, libsycldevice]
+  unbuilt_paths: ["*.md", sycl/doc/*, sycl/ReleaseNotes*, .github/*, devops/*]
+  compiler_paths: ["*_libdevice.hpp", "*/nativecpu_state.hpp", sycl/include/sycl/__spirv/*,
+                   sycl/include/CL/__spirv/*]
+  parts:
+    - name: runtime
+      paths: [sycl/source/*, sycl/include/*, sycl/tools/sycl-ls*, sycl/gdb/*, unified-runtime/include/*,
+              unified-runtime/source/common/*, unified-runtime/cmake/*, unified-runtime/CMakeLists.txt,
+              sycl/cmake/modules/*UnifiedRuntime*, xpti/*]
+      targets: [sycl, sycl-preview, sycl-ls]
+      components: [sycl, sycl-preview, sycl-ls, sycl-headers-extras]
+    - name: headers
+      paths: [sycl/include/*, unified-runtime/include/*, sycl/cmake/modules/*UnifiedRuntime*]
+      targets: [sycl-headers]
+      components: [sycl-headers]
+      not_for_tests: ["*KernelCompiler/*"]
+    - name: Unified Runtime
+      paths: [unified-runtime/source/*, unified-runtime/include/*, unified-runtime/cmake/*,
+              unified-runtime/scripts/*, unified-runtime/CMakeLists.txt,
+              sycl/cmake/modules/*UnifiedRuntime*, sycl/plugins/*, sycl/include/*/detail/pi*, xpti/*]
+      targets: [ur_loader, ur_adapter_*, umf, pi_*]
+      components: [unified-runtime-loader, ur_adapter_*, unified-memory-framework, pi_*]
+      replaces: [lib/libur_adapter_*, lib/libpi_*]
+    - name: XPTI
+      paths: [xpti/*, xptifw/*]
+      targets: [xpti, xptifw]
+      components: [xpti, xptifw]
+  savings:
+    - option: -DUR_ENABLE_SYMBOLIZER=OFF
+      effect: device sanitizer reports name no source lines
+      not_for_tests: ["*Sanitizer/*"]
+
+# What a word in a RUN line needs besides a target of its own name. lit's own set-up runs the first.
+run_words:
+  - {words: ["*"], targets: [FileCheck, not, count, llvm-config]}
+  - {words: ["%clang*", "clang++", "%fsycl*"], targets: [clang, clang-resource-headers, sycl-headers]}
+  - {words: [-fsycl], targets: [sycl-toolchain]}
+
 # The first suite that fits a failure runs it.
 suites:
   - name: sycl
@@ -78,6 +119,7 @@ suites:
     tests: ["SYCL :: *"]
     marks: ["*/sycl/test/*", check-sycl]
     directory: tools/sycl/test
+    sources: sycl/test
     targets: [check-sycl]
     build_params: [SYCL_TRIPLE]
   - name: e2e
@@ -89,16 +131,19 @@ suites:
     runner: lit
     tests: ["Clang :: *"]
     directory: tools/clang/test
+    sources: clang/test
     targets: [clang-test-depends]
   - name: llvm
     runner: lit
     tests: ["LLVM :: *"]
     directory: test
+    sources: llvm/test
     targets: [llvm-test-depends]
   - name: llvm-spirv
     runner: lit
     tests: ["LLVM_SPIRV :: *"]
     directory: tools/llvm-spirv/test
+    sources: llvm-spirv/test
     targets: [check-llvm-spirv]
   - name: unified-runtime
     runner: lit

@@ -34,10 +34,18 @@ static const Field suite_fields[] = {
     {FIELD(Suite, environment, FIELD_MAP)},
     {FIELD(Suite, lit_config, FIELD_TEXT), INSIDE},
     {FIELD(Suite, build_params, FIELD_WORDS)},
+    {FIELD(Suite, sources, FIELD_TEXT), INSIDE},
     {FIELD(Suite, libraries, FIELD_WORDS), INSIDE},
     {0},
 };
 SCHEMA_DEFINE(Suite, suite, suite_fields, 0);
+
+static const Field run_word_fields[] = {
+    {FIELD(RunWord, words, FIELD_WORDS), .required = true},
+    {FIELD(RunWord, targets, FIELD_WORDS), INSIDE, .required = true},
+    {0},
+};
+SCHEMA_DEFINE(RunWord, run_word, run_word_fields, 0);
 
 static const Field profile_fields[] = {
     {FIELD(Profile, repositories, FIELD_WORDS)},
@@ -50,6 +58,8 @@ static const Field profile_fields[] = {
     {FIELD(Profile, lit, FIELD_TEXT), INSIDE},
     {FIELD(Profile, toolchain_targets, FIELD_WORDS), INSIDE},
     {FIELD(Profile, test_paths, FIELD_WORDS)},
+    {FIELD(Profile, overlay, FIELD_OBJECT), .schema = &overlay_table_schema},
+    {FIELD(Profile, run_words, FIELD_LIST), .schema = &run_word_schema},
     {FIELD(Profile, nightly_asset, FIELD_TEXT)},
     {FIELD(Profile, disk_gb, FIELD_COUNT)},
     {FIELD(Profile, job_memory_mb, FIELD_COUNT)},

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "log/log.h"
+#include "recipe/overlay_table.h"
 
 typedef struct {
     char *name, *short_name;
@@ -25,8 +26,15 @@ typedef struct {
     GStrv targets, params, environment, libraries;
     char *lit_config;
     GStrv build_params;
+    char *sources; /* When set, a test builds only the tools in its RUN lines. */
 } Suite;
 SCHEMA_DECLARE(Suite, suite)
+
+/* What a word in a RUN line needs built, besides a target of its own name. */
+typedef struct {
+    GStrv words, targets;
+} RunWord;
+SCHEMA_DECLARE(RunWord, run_word)
 
 typedef struct {
     char *name;
@@ -38,6 +46,8 @@ typedef struct {
     char *lit;
     GStrv toolchain_targets;
     GStrv test_paths;
+    OverlayTable overlay;
+    GPtrArray *run_words;
     char *nightly_asset;
     gint64 disk_gb, job_memory_mb, build_core_minutes;
     GStrv python_modules;
