@@ -150,7 +150,9 @@ def test_the_manual_has_every_field(page, source):
     fields = set(re.findall(r"FIELD\(\w+, (\w+),", (ROOT / "src" / source).read_text())) - {
         "short_name"
     }
-    assert fields and not fields - set(re.findall(r"\w+", manual(page)))
+    # Most fields are also everyday words, so only a name that is marked up as a field counts.
+    marked = re.findall(r"(?m)^\.(?:It )?Sy (.*)", (ROOT / "man" / page).read_text())
+    assert fields and not fields - set(re.findall(r"\w+", " ".join(marked)))
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -15,6 +16,8 @@ from .world import ARTIFACT, BUILD_JOB, E2E_JOB, ROOT
 
 PROGRAM = str(Path(os.environ.get("CIREPRO", ROOT / "build/cirepro")).resolve())
 FILL = "Queue/fill_order.cpp"
+# A sanitizer ends cirepro with status 1, which also means "reproduced", so only its words tell.
+OWN_FAULT = re.compile(r"Sanitizer:|CRITICAL|\bsrc/\w+/\w+\.[ch]:[\d:]+ runtime error:")
 
 
 def wait_until(condition, seconds=120):
@@ -69,9 +72,7 @@ class User:
         finally:
             process.kill()
         said = f"status {process.returncode}\n{process.out}\n{process.err}"
-        assert "Sanitizer:" not in (process.err or "") and "CRITICAL" not in (
-            process.err or ""
-        ), said
+        assert not OWN_FAULT.search(process.err or ""), said
         assert status is None or process.returncode == status, said
         return process
 
@@ -97,6 +98,7 @@ class User:
                 shown += chunk
         os.close(screen)
         process.wait()
+        assert not OWN_FAULT.search(shown.decode()), shown.decode()
         return shown.decode()
 
     def write(self, name, text):
