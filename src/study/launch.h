@@ -1,34 +1,19 @@
-/* Starts one replay in another process: here, through ssh, or as a Slurm job. */
+/* Starts a cell in another process, and collects its result. The process is a fork on this machine,
+ * or `cirepro cell` at the far end of ssh or in a Slurm job. */
 #pragma once
 
 #include "base/process.h"
-#include "run/replay.h"
+#include "study/cell.h"
 
-/* Where a cell runs. With neither a host nor slurm, that is here. */
-typedef struct {
-    char *host;
-    bool slurm;
-    char *partition, *constraint, *gres;
-    char *program; /* cirepro there; NULL: the one on its PATH */
-} Place;
-SCHEMA_DECLARE(Place, place)
-
-typedef struct {
-    char *recipe; /* YAML */
-    Overrides overrides;
-    Place place;
-    GStrv factors;
-} Cell;
-SCHEMA_DECLARE(Cell, cell)
-
-/* Slurm's nodes must be able to read and write files whose names start with `stem`. */
+/* The process's data is the cell. Slurm's nodes must be able to read and write files whose names
+ * start with `stem`. */
 Process *launch_start(const Cell *cell, const char *stem, GError **error);
 
-/* The result of an ended process. Without one, the error says what became of it. */
+/* Returns the result of an ended process. Without one, the error says what became of it. */
 Result *launch_collect(const Cell *cell, const char *stem, const Process *ended, GError **error);
 
-/* The far side, `cirepro cell`: a Cell on standard input, a Result on standard output. */
+/* This is the far side. It reads a Cell from standard input, and prints a Result or an error. */
 bool launch_serve(GError **error);
 
-/* What `cirepro devices --json` prints on a host. */
+/* Returns what `cirepro devices --json` prints on a host. */
 json_t *launch_list_devices(const Place *place, GError **error);

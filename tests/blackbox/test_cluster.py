@@ -152,6 +152,28 @@ def test_a_remote_that_is_missing_or_incompatible(user, cable, recipe):
     assert "not a host" in user.run("devices", "--host=-oProxyCommand=true", status=2).err
 
 
+def test_the_habits_of_a_login(user, cable, home):
+    with open(home / "ssh_config", "a") as config:
+        config.write("RemoteCommand tmux attach\nRequestTTY force\n")
+    greeting = 'printf \'{\\n  "motd": 1\\n}\\nWelcome\''
+    user.write("box/my bin/cirepro", f'#!/bin/sh\n{greeting}\nexec {PROGRAM} "$@"\n').chmod(0o755)
+    listing = user.json("devices", "--host", "box", "--remote-cirepro", "~/my bin/cirepro")
+    assert len(listing["devices"]) == 3
+
+
+def test_a_remotes_error_is_shown_whole(user, cable, recipe):
+    complaint = "echo 'fatal: unable to access' >&2; echo 'check the TLS version' >&2; exit 128"
+    user.write(
+        "box/bin/git",
+        f'#!/bin/sh\ncase "$*" in *fetch*) {complaint};; esac\nexec /usr/bin/git "$@"\n',
+    ).chmod(0o755)
+    (cell,) = user.json("matrix", recipe, "--host", "box", "--device", "oclgrind", status=None)[
+        "cells"
+    ]
+    assert cell["reason"].startswith("on box: cannot fetch intel/llvm")
+    assert "unable to access" in cell["reason"] and "check the TLS version" in cell["reason"]
+
+
 SLURM_CONF = """
 ClusterName=test
 SlurmctldHost={host}(127.0.0.1)
@@ -168,7 +190,7 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0
-NodeName={host} NodeAddr=127.0.0.1 CPUs=4 Features=grind
+NodeName={host} NodeAddr=127.0.0.1 CPUs=64 RealMemory=200000 Features=grind
 PartitionName=gpu Nodes=ALL Default=YES
 """
 
@@ -226,6 +248,18 @@ def test_slurm(user, slurm, recipe):
         matrix["cells"][0]["verdict"] == "reproduced"
         and "Slurm refused the job" in matrix["cells"][1]["reason"]
     )
+
+
+@pytest.mark.parametrize("state", ["100%j done", "back\\slash%j"])
+def test_slurm_takes_any_path_and_grants_what_is_asked(user, slurm, recipe, home, state):
+    user.write("own/cirepro", f'#!/bin/sh\nexec {PROGRAM} "$@"\n').chmod(0o755)
+    matrix = user.json(
+        *("matrix", recipe, "--slurm", "--device", "oclgrind"),
+        *("--remote-cirepro", "~/own/cirepro"),
+        env={"XDG_STATE_HOME": str(home / state)},
+    )
+    assert matrix["cells"][0]["verdict"] == "reproduced"
+    assert slurm("squeue", "-h", "-t", "all", "-o", "%c %m %l") == ["16", "32G", "3:10:00"]
 
 
 def test_slurm_jobs_are_capped_reported_when_killed_and_cancelled(user, slurm, recipe):
