@@ -64,10 +64,13 @@ static void read_description(const char *text, Device *device)
 
 static bool read_device_line(SyclLs *reader, const char *line)
 {
+    static const char of_sycl_ls[] =
+        "^\\[(\\w+):(?|([a-z]+)(?::\\d+)?\\](?:\\[\\w+:\\d+\\])?(?: :)?|\\d+\\] (\\w+) ?:) ";
+    /* Unified Runtime's urinfo prints the form above too, unless it is given --no-linear-ids. */
+    static const char of_urinfo[] =
+        "^\\[adapter\\(\\d+,(\\w+)\\):platform\\(\\d+\\):device\\(\\d+,(\\w+)\\)\\] ";
     Match match;
-    if (!pattern_match(
-            "^\\[(\\w+):(?|([a-z]+)(?::\\d+)?\\](?:\\[\\w+:\\d+\\])?(?: :)?|\\d+\\] (\\w+) ?:) ",
-            line, &match))
+    if (!pattern_match(of_sycl_ls, line, &match) && !pattern_match(of_urinfo, line, &match))
         return false;
     g_autofree char *backend = match_group(&match, 1);
     g_autofree char *type = match_group(&match, 2);

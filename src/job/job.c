@@ -20,6 +20,7 @@ static const Field job_fields[] = {
     {FIELD(Job, environment, FIELD_MAP)},
     {FIELD(Job, lit, FIELD_MAP)},
     {FIELD(Job, artifact, FIELD_TEXT)},
+    {FIELD(Job, test_build, FIELD_OBJECT), .schema = &test_build_schema},
     {FIELD(Job, run, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(Job, failures, FIELD_LIST), .schema = &failure_schema},
     {FIELD(Job, sources, FIELD_MAP)},
@@ -180,6 +181,9 @@ Job *job_from_logs(Log *log, Log *build_log, const char *url, gint64 run, const 
     const TestStep *step = job->failures->len ? job_step_of(job, job->failures->pdata[0]) : NULL;
     job->environment = step ? g_strdupv(step->environment) : NULL;
     job->lit = step ? g_strdupv(step->lit) : NULL;
+    job_learn_test_build(job, log);
+    if (build_log)
+        job_learn_test_build(job, build_log);
     note_sources(job, log, "log");
     if (build_log)
         note_sources(job, build_log, "build log");

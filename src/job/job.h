@@ -1,6 +1,7 @@
 /* What CI did, from a job's own log and that of the job that built its toolchain. */
 #pragma once
 
+#include "job/test_build.h"
 #include "log/log.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
     Device device;
     GStrv environment, lit; /* of the step that ran the first failure */
     char *artifact;
+    TestBuild test_build;
     gint64 run;
     GPtrArray *failures;
     GStrv sources; /* FACT=LOG:LINE */
@@ -28,6 +30,12 @@ typedef struct {
 Job *job_from_logs(Log *log, Log *build_log, const char *url, gint64 run, const Source *known);
 void job_free(Job *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
+
+/* Whether the job ran test binaries of a job whose log has not been read. */
+bool job_lacks_test_build(const Job *job);
+
+/* Takes how the job's tests were built from this log, if it shows that. */
+void job_learn_test_build(Job *job, const Log *builder);
 
 json_t *job_to_json(const Job *job);
 

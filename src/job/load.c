@@ -84,5 +84,9 @@ Job *job_load(const JobRequest *request, GError **error)
         if (job_built_for(logs->pdata[i], log))
             build_log = g_ptr_array_steal_index(logs, i);
     g_autofree char *url = link ? url_for_display(link->url) : NULL;
-    return job_from_logs(log, g_steal_pointer(&build_log), url, 0, NULL);
+    Job *job = job_from_logs(log, g_steal_pointer(&build_log), url, 0, NULL);
+    ARRAY_EACH (Log, other, logs)
+        if (job_lacks_test_build(job))
+            job_learn_test_build(job, other);
+    return job;
 }

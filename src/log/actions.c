@@ -10,11 +10,12 @@ static void read_action(Scanner *scanner)
     const Step *step = &scanner->step;
     Log *log = scanner->log;
     const char *name = map_get(step->with, "name");
+    if (intel_llvm_read_action(scanner))
+        return;
     if (name && text_after(step->title, "actions/upload-artifact") &&
         strv_count(log->uploads) < MOST_ENTRIES)
         strv_add_once(&log->uploads, name);
-    if (name && text_after(step->title, "actions/download-artifact") && !scanner->testing &&
-        !text_has(name, "e2e_bin"))
+    if (name && text_after(step->title, "actions/download-artifact") && !scanner->testing)
         text_set_if_unknown(&log->toolchain_used, name);
 }
 
@@ -46,7 +47,7 @@ void actions_end_header(Scanner *scanner)
     else if (step->with ||
              pattern_match("^(?:\\./[\\w./-]*actions/|[\\w./-]+@)", step->title, NULL))
         read_action(scanner);
-    else
+    else if (!intel_llvm_read_script(scanner))
         script_read_step(scanner);
 }
 
@@ -57,6 +58,7 @@ static void start_header(Scanner *scanner, const Line *line, HeaderPart part, co
     step->grouped = line->text[0] == '#';
     step->indent = line->indent;
     step->line = line->number;
+    step->lists_devices = false;
     text_set(&step->title, title);
     text_set(&step->shell, NULL);
     g_string_truncate(step->script, 0);

@@ -3,18 +3,74 @@
 
 #include "device/selector.h"
 
-/* The selectors that a step's tests were aimed at. */
-static GStrv targets_of(const Scanner *scanner, gint64 step_number)
+#define MOST_TARGETS 64
+
+static const TestStep *step_of(const Scanner *scanner, gint64 number)
 {
-    const TestStep *step = step_number ? scanner->log->steps->pdata[step_number - 1] : NULL;
-    const char *given = step ? text_or(map_get(step->lit, "sycl_devices"),
-                                       map_get(step->environment, "ONEAPI_DEVICE_SELECTOR"))
-                             : NULL;
-    GStrv targets = g_strsplit_set(
-        given && !text_equal(given, "all") ? given : text_or(scanner->targeted, ""), ";, ", 64);
+    if (!number)
+        return NULL;
+    return scanner->log->steps->pdata[number - 1];
+}
+
+static GStrv split_targets(const char *list)
+{
+    GStrv targets = g_strsplit_set(text_or(list, ""), ";, ", MOST_TARGETS);
     STRV_EACH (nothing, WORDS("", "host", "all"))
         strv_remove(targets, *nothing);
     return targets;
+}
+
+/* The selectors that a step's tests were aimed at. The list may be empty, but is never NULL. */
+static GStrv targets_of(const Scanner *scanner, gint64 step_number)
+{
+    const TestStep *step = step_of(scanner, step_number);
+    if (!step)
+        return split_targets(scanner->targeted);
+    const char *given = text_or(map_get(step->lit, "sycl_devices"),
+                                map_get(step->environment, "ONEAPI_DEVICE_SELECTOR"));
+    if (given && !text_equal(given, "all"))
+        return split_targets(given);
+    GStrv adapters = intel_llvm_adapters_tested(scanner->log, step);
+    if (adapters)
+        return adapters;
+    return split_targets(scanner->targeted);
+}
+
+/* The devices that lit repeats each test on. Given `all`, it takes those that sycl-ls lists. */
+static GStrv lit_devices_of(const Scanner *scanner, gint64 step_number)
+{
+    const TestStep *step = step_of(scanner, step_number);
+    const char *given = scanner->targeted;
+    if (step && text_equal(map_get(step->lit, "test-mode"), "build-only"))
+        return NULL;
+    if (step)
+        given = text_or(map_get(step->lit, "sycl_devices"), given);
+
+    GStrv devices = NULL;
+    g_auto(GStrv) named = split_targets(given);
+    STRV_EACH (target, named)
+        if (pattern_match(LIT_DEVICE, *target, NULL))
+            strv_add_once(&devices, *target);
+    if (!text_equal(given, "all"))
+        return devices;
+    ARRAY_EACH (LocalDevice, listed, scanner->sycl_ls->devices) {
+        g_autofree char *target =
+            g_strconcat(listed->device.backend, ":", listed->device.type, NULL);
+        if (listed->device.type)
+            strv_add_once(&devices, target);
+    }
+    return devices;
+}
+
+/* With no variable in the command, the loader chose, and only version 2 says so in its name.
+ * Runtimes from before Unified Runtime have no adapters to choose from. */
+static const char *adapter_of_platform(const char *platform)
+{
+    if (text_has(platform, "Level-Zero V2"))
+        return "v2";
+    if (text_has(platform, "Unified Runtime over Level-Zero"))
+        return "v1";
+    return NULL;
 }
 
 /* Takes what the targets that fit the device agree on; a list of several names none of them. */
@@ -56,10 +112,10 @@ static void complete_from_listing(const Scanner *scanner, Device *device)
             return;
         found = &listed->device;
     }
-    if (found)
-        device_complete(device, found);
-    if (found && text_has(found->platform, "Level-Zero V2"))
-        text_set_if_unknown(&device->adapter, "v2");
+    if (!found)
+        return;
+    device_complete(device, found);
+    text_set_if_unknown(&device->adapter, adapter_of_platform(found->platform));
 }
 
 static void complete(const Scanner *scanner, gint64 step, Device *device)
@@ -77,6 +133,8 @@ void devices_resolve(Scanner *scanner)
         if (failure->runner == RUNNER_BUILD || failure->runner == RUNNER_CONFIGURE)
             continue;
         complete(scanner, failure->step, &failure->device);
+        if (failure->runner == RUNNER_LIT && !log->targets)
+            log->targets = lit_devices_of(scanner, failure->step);
         if (!log->device.backend && !log->device.type)
             device_complete(&log->device, &failure->device);
     }

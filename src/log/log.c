@@ -37,6 +37,7 @@ static const Field test_step_fields[] = {
     {FIELD(TestStep, environment, FIELD_MAP)}, {FIELD(TestStep, lit, FIELD_MAP)},
     {FIELD(TestStep, assigned, FIELD_MAP)},    {FIELD(TestStep, program, FIELD_TEXT)},
     {FIELD(TestStep, directory, FIELD_TEXT)},  {FIELD(TestStep, arguments, FIELD_WORDS)},
+    {FIELD(TestStep, options, FIELD_WORDS)},   {FIELD(TestStep, upload, FIELD_TEXT)},
     {FIELD(TestStep, doubts, FIELD_WORDS)},    {0},
 };
 SCHEMA_DEFINE(TestStep, test_step, test_step_fields, 0);
@@ -58,6 +59,8 @@ static const Field log_fields[] = {
     {FIELD(Log, image_digest, FIELD_TEXT)},
     {FIELD(Log, nightly, FIELD_TEXT)},
     {FIELD(Log, toolchain_used, FIELD_TEXT)},
+    {FIELD(Log, binaries_used, FIELD_TEXT)},
+    {FIELD(Log, targets, FIELD_WORDS)},
     {FIELD(Log, uploads, FIELD_WORDS)},
     {FIELD(Log, device, FIELD_OBJECT), .schema = &device_schema},
     {FIELD(Log, steps, FIELD_LIST), .schema = &test_step_schema},

@@ -10,6 +10,7 @@
 #define REVISION_NAME "^(?!.*\\.\\.)\\w[\\w./+-]*$"
 #define FULL_SHA "^[0-9a-f]{40}$"
 #define NIGHTLY_TAG "nightly-\\d{4}-\\d\\d-\\d\\d"
+#define LIT_DEVICE "^\\w+:[\\w-]+$"
 #define VARIABLE_NAME "^[A-Za-z_]\\w*$"
 
 typedef struct {
@@ -47,13 +48,25 @@ typedef struct {
     GStrv lit;      /* lit's parameters */
     char *program, *directory; /* of a test binary that it ran itself */
     GStrv arguments;
-    GStrv doubts; /* see Recipe */
-    bool guessed; /* its program may not be a test at all */
+    GStrv options; /* These are CMake's, where the step configured a suite of its own. */
+    char *upload;  /* This is the first artifact that the job uploaded after it. */
+    GStrv doubts;  /* see Recipe */
+    bool guessed;  /* its program may not be a test at all */
 } TestStep;
 SCHEMA_DECLARE(TestStep, test_step)
 
+/* Some jobs do other work than building and testing the project. */
+typedef enum {
+    FAMILY_BUILD_OR_TEST,
+    FAMILY_BENCHMARK,
+    FAMILY_APPLICATION,
+    FAMILY_PUBLICATION,
+    FAMILY_COUNT,
+} Family;
+
 typedef struct {
     char *name; /* of the job */
+    Family family;
     char *os;
     char *date;
     Source workflow; /* where the workflow file came from */
@@ -70,8 +83,10 @@ typedef struct {
     char *nightly;        /* the tag of a release that it downloaded */
     bool old_binaries;    /* it ran tests that an earlier release had built */
     char *toolchain_used; /* names of artifacts */
+    char *binaries_used;
     GStrv uploads;
-    Device device;    /* of the first failing command, or else the one targeted */
+    GStrv targets; /* These are the devices that lit ran the first failure's step on, in order. */
+    Device device; /* of the first failing command, or else the one targeted */
     GPtrArray *steps; /* TestSteps */
     GPtrArray *failures;
     char *unexplained; /* the end of a step that failed for no reason that we recognise */

@@ -247,7 +247,8 @@ static void guess_os(Scanner *scanner, const char *text)
 static bool sycl_ls_line(Scanner *scanner, const Line *line)
 {
     bool continues = scanner->sycl_ls->after_device_line || scanner->sycl_ls->verbose;
-    return (continues || scanner_trusts(scanner, scanner->sycl_ls->devices->len)) &&
+    return (continues || scanner->step.lists_devices ||
+            scanner_trusts(scanner, scanner->sycl_ls->devices->len)) &&
            sycl_ls_feed(scanner->sycl_ls, line->text);
 }
 

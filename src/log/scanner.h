@@ -20,6 +20,7 @@ typedef struct {
     gint64 line;
     char *title, *shell;
     GString *script;
+    bool lists_devices; /* Its listing counts, although tests have printed before it. */
     GStrv with, environment;
 } Step;
 
@@ -125,6 +126,13 @@ void ctest_end_output(Scanner *scanner);
 
 bool build_feed(Scanner *scanner, const Line *line);
 void build_end_output(Scanner *scanner);
+
+/* These return true when they have read the step, so that the general readers must not. */
+bool intel_llvm_read_action(Scanner *scanner);
+bool intel_llvm_read_script(Scanner *scanner);
+
+/* The selectors of the adapters that a Unified Runtime step tested; NULL for any other step. */
+GStrv intel_llvm_adapters_tested(const Log *log, const TestStep *step);
 
 bool sycl_cts_feed(Scanner *scanner, const Line *line);
 
