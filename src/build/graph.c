@@ -226,18 +226,18 @@ bool graph_builds(const Graph *graph, char *const *targets, const char *other_ta
     return false;
 }
 
-const char *graph_reader_outside(const Graph *graph, char *const *whole, char *const *part,
-                                 char *const *files, const char **file)
+const char *graph_other_reader(const Graph *graph, char *const *targets, char *const *rebuilt,
+                               char *const *files, const char **file)
 {
-    g_autoptr(GHashTable) in_whole = edges_needed(graph, whole);
-    g_autoptr(GHashTable) in_part = edges_needed(graph, part);
+    g_autoptr(GHashTable) others = edges_needed(graph, targets);
+    STRV_EACH (output, rebuilt)
+        g_hash_table_remove(others, g_hash_table_lookup(graph->makers, *output));
     g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
     STRV_EACH (path, files)
         g_hash_table_add(wanted, *path);
 
     ARRAY_EACH (Edge, edge, graph->edges) {
-        if (edge->is_phony || !g_hash_table_contains(in_whole, edge) ||
-            g_hash_table_contains(in_part, edge))
+        if (edge->is_phony || !g_hash_table_contains(others, edge))
             continue;
         ARRAY_EACH (char, input, edge->inputs) {
             *file = g_hash_table_lookup(wanted, input);

@@ -28,7 +28,8 @@ guint graph_count_steps(const Graph *graph, char *const *targets);
 bool graph_builds(const Graph *graph, char *const *targets, const char *other_target);
 GStrv graph_outputs(const Graph *graph, char *const *targets);
 
-/* Finds a step that `whole` needs and `part` does not, and that names one of the files as its
- * input. It returns that step's output and sets *file, or returns NULL. Both are borrowed. */
-const char *graph_reader_outside(const Graph *graph, char *const *whole, char *const *part,
-                                 char *const *files, const char **file);
+/* Finds a step that the targets need, that makes none of the `rebuilt` outputs, and that names one
+ * of the files as its input. It returns that step's output and sets *file, or returns NULL. Both
+ * are borrowed. */
+const char *graph_other_reader(const Graph *graph, char *const *targets, char *const *rebuilt,
+                               char *const *files, const char **file);
