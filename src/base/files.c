@@ -108,6 +108,30 @@ bool file_write_all(int fd, const void *bytes, size_t length)
     return true;
 }
 
+bool file_write_script(const char *path, const char *text, GError **error)
+{
+    if (!file_write(path, text, error))
+        return false;
+    if (chmod(path, 0755) != 0)
+        return fail_errno(error, "cannot make '%s' executable", path);
+    return true;
+}
+
+bool file_copy(const char *from, const char *to, GError **error)
+{
+    struct stat status;
+    if (stat(from, &status) != 0)
+        return fail_errno(error, "cannot read '%s'", from);
+    g_autofree char *bytes = NULL;
+    gsize length = 0;
+    g_autofree char *directory = g_path_get_dirname(to);
+    if (!g_file_get_contents(from, &bytes, &length, error) || !directory_make(directory, error))
+        return false;
+    int permissions = (int)(status.st_mode & 0777) | S_IWUSR;
+    return g_file_set_contents_full(to, bytes, (gssize)length, G_FILE_SET_CONTENTS_CONSISTENT,
+                                    permissions, error);
+}
+
 bool directory_make(const char *path, GError **error)
 {
     return g_mkdir_with_parents(path, 0777) == 0 || fail_errno(error, "cannot make '%s'", path);

@@ -23,6 +23,8 @@ char *file_checksum(const char *path);                  /* NULL when it cannot b
 
 /* Replaces the file whole or not at all, making its directory first. */
 bool file_write(const char *path, const char *text, GError **error);
+bool file_write_script(const char *path, const char *text, GError **error); /* and executable */
+bool file_copy(const char *from, const char *to, GError **error); /* with its permissions */
 bool file_write_all(int fd, const void *bytes, size_t length);
 
 bool directory_make(const char *path, GError **error);
