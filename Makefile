@@ -6,7 +6,7 @@ BUILD ?= build
 PYTHON ?= /usr/bin/python3
 
 CFLAGS ?= -O2 -g
-PACKAGES = glib-2.0 jansson yaml-0.1 libcurl libgit2 libarchive libpcre2-8
+PACKAGES = glib-2.0 jansson yaml-0.1 libcurl libgit2 libarchive libpcre2-8 zlib
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes \
 	-Wmissing-prototypes -Wno-missing-field-initializers -Wvla $(WERROR)
 SOURCE_FLAGS = -std=c17 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -iquote src -iquote $(BUILD)/gen \

@@ -4,38 +4,52 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "fetch/unpack.h"
+#include "fetch/packed.h"
+#include "log/unwrap.h"
 
 #include <archive_entry.h>
+#include <errno.h>
 
-/* A larger buffer is mapped 16 bytes into a page, where AMD processors copy several times slower.
- */
 #define CHUNK_BYTES (64 * KIB)
 #define SNIFFED_BYTES 512
 
 typedef struct {
     const char *label;
-    GPtrArray *names, *scanners; /* one each per job */
-    const char *entry_job;       /* the job that the zip entry being read is of */
-    guint latest;
+    Packed *packed;
+    GPtrArray *names, *scanners; /* Each job has one of each. */
+    guint latest;                /* The line before went to the job with this index. */
+    const char *entry_job;       /* The zip entry that is being read belongs to this job. */
+    GStrv links;
     gint64 bytes;
     bool has_text, too_many_jobs;
 } Input;
 
+/* Makes the job the latest one. Returns false when it is one too many. */
+static bool select_job(Input *input, const char *job)
+{
+    if (input->names->len && strcmp(job, input->names->pdata[input->latest]) == 0)
+        return true;
+    if (g_ptr_array_find_with_equal_func(input->names, job, g_str_equal, &input->latest))
+        return true;
+    if (input->names->len >= LIMIT_JOBS) {
+        input->too_many_jobs = true;
+        return false;
+    }
+    input->latest = input->names->len;
+    g_ptr_array_add(input->names, g_strdup(job));
+    g_ptr_array_add(input->scanners, scanner_new());
+    return true;
+}
+
+/* A line that names no job belongs to the same one as the line before it. */
 static void route_line(const Line *line, void *data)
 {
     Input *input = data;
-    const char *job = line->job ? line->job : input->entry_job;
     input->has_text |= line->length > 0;
-    bool same_job =
-        input->names->len && (!job || strcmp(job, input->names->pdata[input->latest]) == 0);
-    if (!same_job && !g_ptr_array_find_with_equal_func(input->names, text_or(job, ""), g_str_equal,
-                                                       &input->latest)) {
-        if ((input->too_many_jobs |= input->names->len >= LIMIT_JOBS))
+    if (line->job || input->entry_job || !input->names->len) {
+        const char *job = text_or(line->job, text_or(input->entry_job, ""));
+        if (!select_job(input, job))
             return;
-        input->latest = input->names->len;
-        g_ptr_array_add(input->names, g_strdup(text_or(job, "")));
-        g_ptr_array_add(input->scanners, scanner_new());
     }
     scanner_feed(line, input->scanners->pdata[input->latest]);
 }
@@ -62,78 +76,103 @@ static bool check_is_text(const Input *input, const char *bytes, size_t length, 
     return true;
 }
 
-static bool fail_damaged(const Input *input, Archive *archive, GError **error)
+static bool fail_damaged(const Input *input, GError **error)
 {
     return fail(error, ERROR_INPUT, "%s is damaged or cut short (%s); get a fresh copy",
-                input->label, text_or(archive_error_string(archive), "unexpected end"));
+                input->label, packed_damage(input->packed));
 }
 
-static bool read_entry(Input *input, Archive *archive, GError **error)
+static bool read_chunks(Input *input, Unwrapper *unwrapper, GError **error)
 {
     g_autofree char *chunk = g_malloc(CHUNK_BYTES + 1);
-    Lines lines;
-    lines_init(&lines, route_line, input);
-    bool going = true;
-    la_ssize_t count = 0;
-    for (bool first = true; going && (count = archive_read_data(archive, chunk, CHUNK_BYTES)) > 0;
-         first = false) {
-        going = (!first || check_is_text(input, chunk, (size_t)count, error)) &&
-                interrupt_check(error) &&
-                ((input->bytes += count) <= LIMIT_LOG_BYTES ||
-                 fail(error, ERROR_LIMIT, "%s is larger than the limit of %lld GiB", input->label,
-                      LIMIT_LOG_BYTES / GIB));
-        if (going)
-            lines_feed(&lines, chunk, (size_t)count);
+    for (bool first = true;; first = false) {
+        la_ssize_t count = archive_read_data(packed_archive(input->packed), chunk, CHUNK_BYTES);
+        if (count == 0)
+            return true;
+        if (count < 0)
+            return fail_damaged(input, error);
+        if (first && !check_is_text(input, chunk, (size_t)count, error))
+            return false;
+        if (!interrupt_check(error))
+            return false;
+        input->bytes += count;
+        if (input->bytes > LIMIT_LOG_BYTES)
+            return fail(error, ERROR_LIMIT, "%s is larger than the limit of %lld GiB", input->label,
+                        LIMIT_LOG_BYTES / GIB);
+        unwrapper_feed(unwrapper, chunk, (size_t)count);
     }
-    lines_finish(&lines);
-    return going && (count == 0 || fail_damaged(input, archive, error));
+}
+
+/* The job is NULL when the text is the whole file. */
+static bool read_text(Input *input, const char *job, GError **error)
+{
+    input->entry_job = job;
+    Unwrapper *unwrapper = unwrapper_new(route_line, input);
+    bool read = read_chunks(input, unwrapper, error);
+    g_auto(GStrv) links = unwrapper_finish(unwrapper);
+    if (!job)
+        input->links = g_steal_pointer(&links);
+    input->entry_job = NULL;
+    return read;
 }
 
 /* "3_Job name.txt" is a whole job, and "Job name/7_Step.txt" one step of it. The steps go to a
  * job named with a slash, which is dropped when the whole one exists. */
 static char *job_of_entry(const char *name)
 {
-    const char *slash = strrchr(name, '/');
     if (g_str_has_suffix(name, "/system.txt") || text_after(name, "__MACOSX/"))
         return NULL;
-    return slash ? g_strndup(name, (gsize)(slash - name) + 1)
-                 : pattern_replace("^-?\\d+_|\\.txt$", name, "");
+    const char *slash = strrchr(name, '/');
+    if (slash)
+        return g_strndup(name, (gsize)(slash - name) + 1);
+    return pattern_replace("^-?\\d+_|\\.txt$", name, "");
 }
 
-static bool read_entries(Input *input, Archive *archive, GError **error)
+static bool read_entry(Input *input, struct archive_entry *entry, GError **error)
+{
+    Archive *archive = packed_archive(input->packed);
+    if (archive_format(archive) == ARCHIVE_FORMAT_RAW)
+        return read_text(input, NULL, error);
+
+    int number = archive_file_count(archive);
+    if (number > LIMIT_ARCHIVE_ENTRIES)
+        return fail(error, ERROR_LIMIT, "%s has more than the limit of %d entries", input->label,
+                    LIMIT_ARCHIVE_ENTRIES);
+    /* An entry whose name cannot be decoded is still a job of its own. */
+    g_autofree char *numbered = g_strdup_printf("job %d", number);
+    g_autofree char *job = job_of_entry(text_or(archive_entry_pathname(entry), numbered));
+    if (!job)
+        return true;
+    return read_text(input, job, error);
+}
+
+static bool read_entries(Input *input, GError **error)
 {
     struct archive_entry *entry = NULL;
-    int status = 0;
-    while ((status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK ||
-           status == ARCHIVE_WARN) {
-        if (archive_file_count(archive) > LIMIT_ARCHIVE_ENTRIES)
-            return fail(error, ERROR_LIMIT, "%s has more than the limit of %d entries",
-                        input->label, LIMIT_ARCHIVE_ENTRIES);
-        bool zipped = archive_format(archive) != ARCHIVE_FORMAT_RAW;
-        g_autofree char *job =
-            zipped ? job_of_entry(text_or(archive_entry_pathname(entry), "job")) : NULL;
-        input->entry_job = job;
-        bool read = (zipped && !job) || read_entry(input, archive, error);
-        input->entry_job = NULL;
-        if (!read)
+    while (packed_next_entry(input->packed, &entry))
+        if (!read_entry(input, entry, error))
             return false;
-    }
-    return status == ARCHIVE_EOF || fail_damaged(input, archive, error);
+    if (!packed_is_intact(input->packed))
+        return fail_damaged(input, error);
+    return true;
 }
 
-static GPtrArray *finish(Input *input)
+static GPtrArray *finish_logs(Input *input)
 {
     GPtrArray *logs = g_ptr_array_new_with_free_func(log_free);
     for (guint i = 0; i < input->names->len; i++) {
         g_autoptr(Log) log = scanner_finish(input->scanners->pdata[i]);
         const char *name = input->names->pdata[i];
-        g_autofree char *whole = pattern_capture("^(.*)/$", name);
+        g_autofree char *whole_job = pattern_capture("^(.*)/$", name);
+        bool is_preface = !*name && input->names->len > 1 && !log->failures->len;
+        bool is_repeat = whole_job && g_ptr_array_find_with_equal_func(input->names, whole_job,
+                                                                       g_str_equal, NULL);
+        if (is_preface || is_repeat)
+            continue;
         if (*name)
-            text_set_if_unknown(&log->name, text_or(whole, name));
-        bool preface = !*name && input->names->len > 1 && !log->failures->len;
-        if (!preface &&
-            !(whole && g_ptr_array_find_with_equal_func(input->names, whole, g_str_equal, NULL)))
-            g_ptr_array_add(logs, g_steal_pointer(&log));
+            text_set_if_unknown(&log->name, text_or(whole_job, name));
+        strv_extend(&log->links, input->links);
+        g_ptr_array_add(logs, g_steal_pointer(&log));
     }
     return logs;
 }
@@ -156,24 +195,21 @@ static bool check_contents(const Input *input, const GPtrArray *logs, GError **e
 
 GPtrArray *input_read_logs(const char *path, const char *label, GError **error)
 {
-    g_autoptr(Archive) archive = unpack_new_reader();
-    archive_read_support_format_raw(archive);
-    archive_read_support_format_empty(archive);
-    if (archive_read_open_filename(archive, text_equal(path, "-") ? NULL : path, CHUNK_BYTES) !=
-        ARCHIVE_OK) {
-        int cause = archive_errno(archive);
-        if (cause > 0)
-            fail(error, ERROR_INPUT,
-                 "cannot read %s: %s; give a log file, a URL, or - for standard input", label,
-                 g_strerror(cause));
-        else
-            fail_damaged(&(Input){.label = label}, archive, error);
+    g_autoptr(Packed) packed = packed_open(path, PACKED_LOGS);
+    if (!packed) {
+        fail(error, ERROR_INPUT,
+             "cannot read %s: %s; give a log file, a URL, or - for standard input", label,
+             g_strerror(errno));
         return NULL;
     }
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) scanners = g_ptr_array_new();
-    Input input = {.label = label, .names = names, .scanners = scanners};
-    bool read = read_entries(&input, archive, error);
-    g_autoptr(GPtrArray) logs = finish(&input);
-    return read && check_contents(&input, logs, error) ? g_steal_pointer(&logs) : NULL;
+    Input input = {.label = label, .packed = packed, .names = names, .scanners = scanners};
+    bool read = read_entries(&input, error);
+    /* Finishing the scanners frees them, so it is done after a failure too. */
+    g_autoptr(GPtrArray) logs = finish_logs(&input);
+    g_strfreev(input.links);
+    if (!read || !check_contents(&input, logs, error))
+        return NULL;
+    return g_steal_pointer(&logs);
 }

@@ -1,7 +1,9 @@
-/* Reads the logs in a file: plain, compressed, a run's zip, or `gh run view --log`. */
+/* This module reads the logs in a file, which may be plain, compressed, a run's zip, or the output
+ * of `gh run view --log`. */
 #pragma once
 
 #include "log/log.h"
 
-/* One Log per job, never none. path is "-" for standard input; label names it in errors. */
+/* Returns one Log for each job, and at least one. The path is "-" for standard input. Errors call
+ * the file by its label. */
 GPtrArray *input_read_logs(const char *path, const char *label, GError **error);

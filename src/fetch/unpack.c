@@ -6,21 +6,12 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/ui.h"
+#include "fetch/packed.h"
 
 #include <archive_entry.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
-
-Archive *unpack_new_reader(void)
-{
-    Archive *reader = archive_read_new();
-    archive_read_support_filter_gzip(reader);
-    archive_read_support_filter_xz(reader);
-    archive_read_support_filter_zstd(reader);
-    archive_read_support_format_zip(reader);
-    return reader;
-}
 
 /* A target may climb only at its start, or a link on its way could lead it elsewhere. */
 static bool link_stays_inside(const char *path, const char *target)
@@ -47,79 +38,122 @@ static bool check_entry(struct archive_entry *entry, int count, GError **error)
         return fail(error, ERROR_INPUT, "the link '%s' points outside it", path);
     if (type != AE_IFREG && type != AE_IFDIR && type != AE_IFLNK && !archive_entry_hardlink(entry))
         return fail(error, ERROR_INPUT, "'%s' is not a file, directory or link", path);
-    archive_entry_set_perm(entry,
-                           (archive_entry_perm(entry) & 0755) | (type == AE_IFDIR ? 0700 : 0600));
+
+    mode_t for_owner = 0600;
+    if (type == AE_IFDIR)
+        for_owner = 0700;
+    archive_entry_set_perm(entry, (archive_entry_perm(entry) & 0755) | for_owner);
     return true;
 }
 
-static bool fail_from(Archive *archive, GError **error)
+typedef struct {
+    Packed *packed;
+    Archive *writer;
+    gint64 packed_size;
+    gint64 bytes; /* This many have been unpacked. */
+} Unpacking;
+
+static bool fail_reading(const Unpacking *unpacking, GError **error)
 {
-    int cause = archive_errno(archive);
-    bool ours =
-        cause == ENOSPC || cause == EDQUOT || cause == EFBIG || cause == EROFS || cause == EIO;
-    return fail(error, ours ? ERROR_SYSTEM : ERROR_INPUT, "%s",
-                ours ? g_strerror(cause)
-                     : text_or(archive_error_string(archive), "it is cut short"));
+    if (archive_errno(packed_archive(unpacking->packed)) == EIO)
+        return fail(error, ERROR_SYSTEM, "%s", g_strerror(EIO));
+    return fail(error, ERROR_INPUT, "%s", packed_damage(unpacking->packed));
 }
 
-static bool copy_entries(Archive *reader, Archive *writer, gint64 packed_size, GError **error)
+/* The writer also refuses an entry that would land outside the directory. */
+static bool fail_writing(const Unpacking *unpacking, GError **error)
 {
-    struct archive_entry *entry = NULL;
-    gint64 bytes = 0;
-    int status = 0;
-    while ((status = archive_read_next_header(reader, &entry)) == ARCHIVE_OK ||
-           status == ARCHIVE_WARN) {
-        if (!check_entry(entry, archive_file_count(reader), error))
-            return false;
-        if (archive_write_header(writer, entry) != ARCHIVE_OK)
-            return fail_from(writer, error);
+    int cause = archive_errno(unpacking->writer);
+    if (cause == ENOSPC || cause == EDQUOT || cause == EFBIG || cause == EROFS || cause == EIO)
+        return fail(error, ERROR_SYSTEM, "%s", g_strerror(cause));
+    return fail(error, ERROR_INPUT, "%s",
+                text_or(archive_error_string(unpacking->writer), "an entry cannot be written"));
+}
+
+static bool copy_data(Unpacking *unpacking, GError **error)
+{
+    for (;;) {
         const void *block = NULL;
         size_t size = 0;
         la_int64_t offset = 0;
-        while ((status = archive_read_data_block(reader, &block, &size, &offset)) == ARCHIVE_OK) {
-            if ((bytes += (gint64)size) > LIMIT_ARCHIVE_BYTES)
-                return fail(error, ERROR_LIMIT, "it holds more than the limit of %lld GiB",
-                            LIMIT_ARCHIVE_BYTES / GIB);
-            if (archive_write_data_block(writer, block, size, offset) < 0)
-                return fail_from(writer, error);
-            if (!interrupt_check(error))
-                return false;
-            ui_progress("unpacking", (double)archive_filter_bytes(reader, -1), (double)packed_size);
-        }
-        if (status != ARCHIVE_EOF)
-            return fail_from(reader, error);
-        if (archive_write_finish_entry(writer) != ARCHIVE_OK)
-            return fail_from(writer, error);
+        int status =
+            archive_read_data_block(packed_archive(unpacking->packed), &block, &size, &offset);
+        if (status == ARCHIVE_EOF)
+            return true;
+        if (status != ARCHIVE_OK)
+            return fail_reading(unpacking, error);
+        unpacking->bytes += (gint64)size;
+        if (unpacking->bytes > LIMIT_ARCHIVE_BYTES)
+            return fail(error, ERROR_LIMIT, "it holds more than the limit of %lld GiB",
+                        LIMIT_ARCHIVE_BYTES / GIB);
+        if (archive_write_data_block(unpacking->writer, block, size, offset) < 0)
+            return fail_writing(unpacking, error);
+        if (!interrupt_check(error))
+            return false;
+        ui_progress("unpacking", (double)packed_position(unpacking->packed),
+                    (double)unpacking->packed_size);
     }
-    return (status == ARCHIVE_EOF || fail_from(reader, error)) &&
-           (archive_write_close(writer) == ARCHIVE_OK || fail_from(writer, error));
+}
+
+static bool copy_entry(Unpacking *unpacking, struct archive_entry *entry, GError **error)
+{
+    if (!check_entry(entry, archive_file_count(packed_archive(unpacking->packed)), error))
+        return false;
+    if (archive_write_header(unpacking->writer, entry) != ARCHIVE_OK)
+        return fail_writing(unpacking, error);
+    if (!copy_data(unpacking, error))
+        return false;
+    if (archive_write_finish_entry(unpacking->writer) != ARCHIVE_OK)
+        return fail_writing(unpacking, error);
+    return true;
+}
+
+static bool copy_entries(Unpacking *unpacking, GError **error)
+{
+    struct archive_entry *entry = NULL;
+    while (packed_next_entry(unpacking->packed, &entry))
+        if (!copy_entry(unpacking, entry, error))
+            return false;
+    if (!packed_is_intact(unpacking->packed))
+        return fail_reading(unpacking, error);
+    if (archive_write_close(unpacking->writer) != ARCHIVE_OK)
+        return fail_writing(unpacking, error);
+    return true;
 }
 
 static bool unpack_here(const char *path, GError **error)
 {
-    g_autoptr(Archive) reader = unpack_new_reader();
+    g_autoptr(Packed) packed = packed_open(path, PACKED_FILES);
+    if (!packed)
+        return fail_errno(error, "cannot read '%s'", path);
     g_autoptr(Archive) writer = archive_write_disk_new();
-    archive_read_support_format_tar(reader);
     archive_write_disk_set_options(writer, ARCHIVE_EXTRACT_SECURE_SYMLINKS |
                                                ARCHIVE_EXTRACT_SECURE_NODOTDOT |
                                                ARCHIVE_EXTRACT_SECURE_NOABSOLUTEPATHS);
-    return archive_read_open_filename(reader, path, 256 * KIB) == ARCHIVE_OK
-               ? copy_entries(reader, writer, tree_size(path), error)
-               : fail_from(reader, error);
+    Unpacking unpacking = {.packed = packed, .writer = writer, .packed_size = tree_size(path)};
+    return copy_entries(&unpacking, error);
+}
+
+/* libarchive's guards work on relative paths, so it must stand in the directory. */
+static bool unpack_in(const char *path, const char *directory, GError **error)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    if (!tree_remove(directory, error) || !directory_make(directory, error))
+        return false;
+    if (chdir(directory) != 0)
+        return fail_errno(error, "cannot enter '%s'", directory);
+    return unpack_here(absolute, error);
 }
 
 bool unpack(const char *path, const char *directory, GError **error)
 {
-    /* libarchive's guards work on relative paths, so it must stand in the directory. */
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     int home = open(".", O_PATH | O_CLOEXEC);
-    bool unpacked = tree_remove(directory, error) && directory_make(directory, error) &&
-                    (chdir(directory) == 0 || fail_errno(error, "cannot enter '%s'", directory)) &&
-                    unpack_here(absolute, error);
-    if (home >= 0 && fchdir(home) != 0 && unpacked)
-        unpacked = fail_errno(error, "cannot return to the working directory");
-    if (home >= 0)
+    bool unpacked = unpack_in(path, directory, error);
+    if (home >= 0) {
+        if (fchdir(home) != 0 && unpacked)
+            unpacked = fail_errno(error, "cannot return to the working directory");
         close(home);
+    }
     ui_progress_end();
     if (!unpacked)
         g_prefix_error(error, "cannot unpack %s: ", text_basename(path));

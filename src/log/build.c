@@ -1,4 +1,4 @@
-/* Targets that ninja or make failed to build. */
+/* This file reads the targets that ninja or make failed to build. */
 #include "log/scanner.h"
 
 #include "base/limits.h"
@@ -30,22 +30,37 @@ static void note_failed_check(const Scanner *scanner, const char *target)
     text_set_if_unknown(&step->failed_target, name);
 }
 
+/* An error with no place in a source file does not say whether it compiled or linked. */
+static bool diagnose_target(const Excerpt *output, size_t offset, Evidence evidence,
+                            Failure *failure)
+{
+    Kind guess = failure->kind;
+    bool explained = diagnose(output, offset, evidence, failure);
+    if ((failure->kind == KIND_COMPILE || failure->kind == KIND_CHECK) && !failure->place)
+        failure->kind = guess;
+    return explained;
+}
+
+static void add_ninja_failure(Scanner *scanner, Failure *failure)
+{
+    const BuildState *build = &scanner->build;
+    g_autoptr(Failure) owned = failure;
+    if (scanner_seen_before(scanner, failure->test, build->output))
+        return;
+    /* Other programs print "FAILED:" too, so without a sign of ninja a clear error is needed. */
+    if (build->saw_progress || is_object(failure->test))
+        diagnose_target(build->output, 0, EVIDENCE_TEST, failure);
+    else if (!diagnose_target(build->output, 0, EVIDENCE_LOOSE, failure))
+        return;
+    scanner_add(scanner, g_steal_pointer(&owned));
+}
+
 void build_end_output(Scanner *scanner)
 {
     BuildState *build = &scanner->build;
-    g_autoptr(Failure) failure = g_steal_pointer(&build->failed);
-    if (!failure)
+    if (!build->failed)
         return;
-    if (!scanner_seen_before(scanner, failure->test, build->output)) {
-        Kind guess = failure->kind;
-        bool certain = build->saw_progress || is_object(failure->test);
-        if (diagnose(build->output, 0, certain ? EVIDENCE_TEST : EVIDENCE_LOOSE, failure) ||
-            certain) {
-            if ((failure->kind == KIND_COMPILE || failure->kind == KIND_CHECK) && !failure->place)
-                failure->kind = guess;
-            scanner_add(scanner, g_steal_pointer(&failure));
-        }
-    }
+    add_ninja_failure(scanner, g_steal_pointer(&build->failed));
     excerpt_clear(build->output);
 }
 
@@ -82,11 +97,41 @@ static bool read_ninja_command(Scanner *scanner, const Line *line)
     return !strstr(line->text, "error: ") && !strstr(line->text, "undefined ");
 }
 
-/* make prints a target's errors first, mixed with those of other jobs. */
+/* make prints a target's errors first, mixed with those of other jobs. They start at the first
+ * mention of its source file, or else after those that earlier targets took. */
+static size_t start_of_errors(const Scanner *scanner, const char *target)
+{
+    const GString *loose = scanner->loose->text;
+    size_t unclaimed = MIN(scanner->build.claimed, loose->len);
+    g_autofree char *source = pattern_capture("([^/]+)\\.o(?:bj)?$", target);
+    if (!source)
+        return unclaimed;
+    g_autofree char *mention = g_strconcat(source, ":", NULL);
+    const char *start = strstr(loose->str, mention);
+    if (!start)
+        return unclaimed;
+    while (start > loose->str && start[-1] != '\n')
+        start--;
+    return (size_t)(start - loose->str);
+}
+
+/* Any other target may be a name for running something, such as tests. */
+static bool is_product(const Scanner *scanner, const char *target, const char *line)
+{
+    if (is_object(target))
+        return true;
+    if (scanner->testing)
+        return false;
+    return strstr(line, "/build.make:") || pattern_match("\\.[A-Za-z]\\w*$", target, NULL) ||
+           (scanner->build.saw_percentage && strchr(target, '/'));
+}
+
 static bool read_make_failure(Scanner *scanner, const Line *line)
 {
     g_autofree char *target = pattern_capture(
-        "^g?make(?:\\[\\d+\\])?: \\*\\*\\* \\[(?:.*:\\d+: )?(\\S+)\\] Error \\d+$", line->text);
+        "^(?:g|mingw32-)?make(?:\\.exe)?(?:\\[\\d+\\])?: \\*\\*\\* \\[(?:.*:\\d+: )?(\\S+)\\] "
+        "(?:Error \\d+|Segmentation fault.*|Aborted.*)$",
+        line->text);
     if (!target)
         return false;
     scanner_end_output(scanner);
@@ -94,27 +139,21 @@ static bool read_make_failure(Scanner *scanner, const Line *line)
     if (is_explained_elsewhere(target) || pattern_match("(?:^|/)(?:all|rule)$", target, NULL))
         return true;
 
-    const GString *loose = scanner->loose->text;
-    g_autofree char *source = pattern_capture("([^/]+)\\.o(?:bj)?$", target);
-    g_autofree char *mention = source ? g_strconcat(source, ":", NULL) : NULL;
-    const char *named = mention ? strstr(loose->str, mention) : NULL;
-    const char *newline = named ? memrchr(loose->str, '\n', (size_t)(named - loose->str)) : NULL;
-    size_t from = !named    ? MIN(scanner->build.claimed, loose->len)
-                  : newline ? (size_t)(newline + 1 - loose->str)
-                            : 0;
-
     g_autoptr(Failure) failure = failure_create(RUNNER_BUILD, target, line->number);
     failure->kind = KIND_COMPILE;
     failure->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
-    bool explained = diagnose(scanner->loose, from, EVIDENCE_LOOSE, failure);
-    scanner->build.claimed = loose->len;
-    bool of_cmake = strstr(line->text, "/build.make:") && !scanner->testing;
-    if (is_object(target) || of_cmake ||
-        (explained && (failure->kind == KIND_COMPILE || failure->kind == KIND_LINK)))
+    size_t start = start_of_errors(scanner, target);
+    scanner->build.claimed = scanner->loose->text->len;
+    bool explained = diagnose(scanner->loose, start, EVIDENCE_LOOSE, failure);
+    bool product = is_product(scanner, target, line->text);
+    if (product && !explained)
+        diagnose_target(scanner->loose, start, EVIDENCE_TEST, failure);
+    if (product || (explained && (failure->kind == KIND_COMPILE || failure->kind == KIND_LINK)))
         scanner_add(scanner, g_steal_pointer(&failure));
     return true;
 }
 
+/* ninja starts a line with "[12/3456]". */
 static bool is_progress(const char *text)
 {
     if (*text++ != '[' || !g_ascii_isdigit(*text))
@@ -124,20 +163,40 @@ static bool is_progress(const char *text)
     return *text == '/';
 }
 
+static void read_progress(Scanner *scanner)
+{
+    BuildState *build = &scanner->build;
+    if (build->failed || scanner->gtest->running->len)
+        scanner_end_output(scanner);
+    build->saw_progress = true;
+    build->expects_command = false;
+}
+
+/* What is tried after CMake has given up fails for that reason alone. */
+static void follow_configure(BuildState *build, const char *text)
+{
+    if (text_after(text, "-- Configuring incomplete"))
+        build->configure_failed = true;
+    else if (text_after(text, "-- Configuring done") || text_after(text, "-- The C"))
+        build->configure_failed = false;
+}
+
 bool build_feed(Scanner *scanner, const Line *line)
 {
     BuildState *build = &scanner->build;
     const char *text = line->text;
-    bool stopped = text_after(text, "ninja: build stopped");
-    if (stopped || is_progress(text)) {
-        build->saw_progress |= stopped;
-        if (build->failed || scanner->gtest->running->len)
-            scanner_end_output(scanner);
-        build->saw_progress = true;
-        build->expects_command = false;
+    if (is_progress(text)) {
+        read_progress(scanner);
         return true;
     }
-    if (text_after(text, "FAILED: ") && !(scanner->gtest->running->len && !strchr(text, '/')))
+    if (text_after(text, "ninja: build stopped")) {
+        build->saw_progress = true;
+        read_progress(scanner);
+        return true;
+    }
+    /* A googletest case may print such a line, but then it names no path. */
+    bool of_a_case = scanner->gtest->running->len && !strchr(text, '/');
+    if (text_after(text, "FAILED: ") && !of_a_case)
         return read_ninja_failure(scanner, line);
     if (build->expects_command && read_ninja_command(scanner, line))
         return true;
@@ -145,6 +204,10 @@ bool build_feed(Scanner *scanner, const Line *line)
         excerpt_add(build->output, text, line->number);
         return true;
     }
-    return (text_after(text, "make") || text_after(text, "gmake")) &&
-           read_make_failure(scanner, line);
+    follow_configure(build, text);
+    if (text[0] == '[' && line->length > 5 && text[4] == '%')
+        build->saw_percentage = true;
+    if (text_after(text, "make") || text_after(text, "gmake") || text_after(text, "mingw32-make"))
+        return read_make_failure(scanner, line);
+    return false;
 }

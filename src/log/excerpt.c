@@ -44,7 +44,12 @@ static void drop_middle(Excerpt *excerpt)
         if (middle && spare > 0 &&
             (symptoms_hinted(line, length) || memmem(line, length, "RUN: at", 7)))
             context = CONTEXT_LINES;
-        if (!middle || (context-- > 0 && spare-- > 0)) {
+        bool in_context = middle && context > 0 && spare > 0;
+        if (in_context) {
+            context--;
+            spare--;
+        }
+        if (!middle || in_context) {
             to = (char *)memmove(to, line, length) + length;
             numbers[kept++] = numbers[i];
         }
@@ -96,11 +101,13 @@ gint64 excerpt_line_at(const Excerpt *excerpt, const char *position)
     for (const char *at = excerpt->text->str; (at = memchr(at, '\n', (size_t)(position - at)));
          at++)
         index++;
-    return index < excerpt->numbers->len ? g_array_index(excerpt->numbers, gint64, index) : 0;
+    if (index >= excerpt->numbers->len)
+        return 0;
+    return g_array_index(excerpt->numbers, gint64, index);
 }
 
-/* Eight bytes a step: this runs over every block of a log, and g_str_hash is too slow and narrow.
- */
+/* This takes eight bytes at a step, because it runs over every block of a log. g_str_hash is too
+ * slow and too narrow for that. */
 guint64 excerpt_hash(const Excerpt *excerpt)
 {
     guint64 hash = excerpt->text->len;

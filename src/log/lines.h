@@ -1,17 +1,18 @@
-/* Turns bytes into clean lines, whatever service, terminal or web page they passed through. */
+/* This module turns bytes into clean lines, whatever service, terminal or web page they passed
+ * through. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 
-/* Borrowed for the length of the callback. */
+/* A handler borrows the line for the length of its call. */
 typedef struct {
-    const char *text; /* without prefixes, colours and the space around it */
+    const char *text; /* This has no time stamp, no colours and no space around it. */
     size_t length;
     size_t indent;
     gint64 number;
-    const char *job;   /* the prefix of `gh run view --log`, or NULL */
-    const char *stamp; /* starts with YYYY-MM-DD, or NULL */
+    const char *job;   /* This is the job that `gh run view --log` named, or NULL. */
+    const char *stamp; /* This starts with YYYY-MM-DD, or is NULL. */
 } Line;
 
 typedef void LineHandler(const Line *line, void *data);
@@ -19,14 +20,19 @@ typedef void LineHandler(const Line *line, void *data);
 typedef struct {
     LineHandler *handler;
     void *data;
-    GString *partial; /* a line that spans chunks */
+    GString *partial; /* This holds a line that spans chunks. */
     gint64 count;
     bool after_stamp;
-    bool plain;    /* the line at hand has nothing to clean out */
-    char job[256]; /* the latest one named */
+    char job[256]; /* This is the latest job that a line named. */
 } Lines;
 
 void lines_init(Lines *lines, LineHandler *handler, void *data);
-void lines_feed(Lines *lines, char *bytes, size_t length); /* overwrites bytes */
+
+/* The bytes are overwritten. */
+void lines_feed(Lines *lines, char *bytes, size_t length);
+
+/* Hands over the last line, and frees what lines_init allocated. */
 void lines_finish(Lines *lines);
+
+/* Does all three for a text that is in memory. */
 void lines_each(const char *text, size_t length, LineHandler *handler, void *data);

@@ -1,14 +1,22 @@
-/* Failures of CI itself, which end a whole job and name no test. */
+/* This file reads the failures of CI itself, which end a whole job and name no test. */
 #include "log/scanner.h"
 
 #include "base/limits.h"
 #include "device/selector.h"
 #include "log/signature.h"
 
-/* The earlier row wins. Group 1 is the signature; group 2, a device. */
+typedef enum {
+    OUTAGE_CERTAIN,
+    OUTAGE_CANCELLED, /* Jobs are often cancelled because of a failure, which then is the news. */
+    OUTAGE_POSSIBLE,  /* It counts only where nothing else explains why the job failed. */
+    OUTAGE_IN_SET_UP, /* The same, and only before the job's first step. */
+} Standing;
+
+/* The earlier row wins. Group 1 is the signature, and group 2 names a device. */
 static const struct {
     Kind kind;
     const char *pattern;
+    Standing standing;
 } outages[] = {
     {KIND_INFRASTRUCTURE, "(lost communication with the server)"},
     {KIND_INFRASTRUCTURE, "(The runner has received a shutdown signal)"},
@@ -25,8 +33,45 @@ static const struct {
     {KIND_INFRASTRUCTURE, "(The process '.*git(?:\\.exe)?' failed)"},
     {KIND_TIMEOUT, "(The action (?:'.*' )?has timed out|has exceeded the maximum execution time)"},
     {KIND_CONFIGURE, "^(?:llvm-)?lit\\S*: .* fatal: (.*)"},
-    {KIND_INFRASTRUCTURE, "(?:The operation|A task) was (canceled)"},
+    {KIND_INFRASTRUCTURE, "(?:The operation|A task) was (canceled)", OUTAGE_CANCELLED},
+    {KIND_INFRASTRUCTURE,
+     "(An action could not be found|Unable to resolve action|Failed to download archive|"
+     "pod failed to come online|Error response from daemon|No runner matching|"
+     "The job was not started|The hosted runner encountered an error)",
+     OUTAGE_POSSIBLE},
+    {KIND_INFRASTRUCTURE,
+     "^(?:##\\[error\\]|Error: ).*?\\b(E(?:CONNRESET|CONNREFUSED|TIMEDOUT|AI_AGAIN|NOTFOUND)|"
+     "socket hang up|Name or service not known|Service Unavailable|Bad Gateway|Too Many Requests|"
+     "Unexpected HTTP response: (?:429|5\\d\\d)|Response status code does not indicate success)",
+     OUTAGE_POSSIBLE},
+    /* No code of the project has run yet, so the words of the error do not matter. */
+    {KIND_INFRASTRUCTURE,
+     "^(?:##\\[error\\]|Error: )++(?!Process completed|failed to run script step)([^:'(]+)",
+     OUTAGE_IN_SET_UP},
+    {KIND_INFRASTRUCTURE, "(Executing the custom container implementation failed)",
+     OUTAGE_IN_SET_UP},
 };
+
+static bool starts_set_up(const char *text)
+{
+    return text_after(text, "Current runner version: ") ||
+           text_after(text, "Prepare all required actions") ||
+           text_after(text, "Getting action download info") ||
+           text_after(text, "Download action repository ");
+}
+
+/* The runner shows its own hooks as steps whose script is one quoted path. */
+static void follow_set_up(Scanner *scanner, const char *text)
+{
+    OutageState *outage = &scanner->outage;
+    const char *step = text_or(text_after(text, "##[group]Run "), text_after(text, "Run "));
+    if (step && !pattern_match("^'(?:/|[A-Z]:)[^']*'$", step, NULL))
+        outage->phase = PHASE_STEPS;
+    else if (step || starts_set_up(text))
+        outage->phase = PHASE_SET_UP;
+    else if (text_has(text, "failed to run script step"))
+        outage->phase = PHASE_STEPS;
+}
 
 static bool may_be_outage(const Scanner *scanner, const char *text)
 {
@@ -34,34 +79,69 @@ static bool may_be_outage(const Scanner *scanner, const char *text)
     bool tagged_error = text[0] == '#' && text[1] != ' ' && strstr(text, "##[error]");
     if (tagged_error || text_after(text, "lit") || text_after(text, "llvm-lit"))
         return true;
+    if (scanner->gtest->running->len || scanner->ctest.failed)
+        return false;
     /* The web page and its annotations have no markup. */
-    return !scanner->gtest->running->len && !scanner->ctest.failed &&
-           (text_after(text, "The ") || (!scanner->from_runner && text_after(text, "Error: ")));
+    return text_after(text, "The ") || (!scanner->from_runner && text_after(text, "Error: "));
 }
 
-void outage_feed(Scanner *scanner, const Line *line)
+static Failure *failure_from(const Line *line, Kind kind, const Match *match)
 {
+    g_autofree char *what = match_group(match, 1);
+    g_autofree char *device = match_group(match, 2);
+    g_autofree char *message = pattern_replace("^.*?##\\[error\\]", line->text, "");
+    Failure *failure = failure_create(RUNNER_UNKNOWN, NULL, line->number);
+    failure->kind = kind;
+    failure->signature = signature_make(kind, what, false, NULL);
+    failure->message = text_shorten(message, LIMIT_MESSAGE_CHARS);
+    if (device)
+        selector_read(device, &failure->device, NULL);
+    return failure;
+}
+
+bool outage_feed(Scanner *scanner, const Line *line)
+{
+    OutageState *outage = &scanner->outage;
+    if (outage->phase != PHASE_STEPS)
+        follow_set_up(scanner, line->text);
     if (!may_be_outage(scanner, line->text))
-        return;
-    size_t rank = scanner->outage ? scanner->outage_rank : G_N_ELEMENTS(outages);
-    for (size_t i = 0; i < rank; i++) {
-        Match match;
-        if (!pattern_match(outages[i].pattern, line->text, &match))
+        return false;
+
+    size_t rows = G_N_ELEMENTS(outages);
+    if (outage->failure)
+        rows = outage->row;
+    for (size_t row = 0; row < rows; row++) {
+        if (outages[row].standing == OUTAGE_IN_SET_UP && outage->phase != PHASE_SET_UP)
             continue;
-        g_autofree char *what = match_group(&match, 1);
-        g_autofree char *device = match_group(&match, 2);
-        Failure *failure = failure_create(RUNNER_UNKNOWN, NULL, line->number);
-        failure->kind = outages[i].kind;
-        failure->signature = signature_make(failure->kind, what, false, NULL);
-        failure->message = text_shorten(
-            text_or(text_after(text_or(strstr(line->text, "##[error]"), ""), "##[error]"),
-                    line->text),
-            LIMIT_MESSAGE_CHARS);
-        if (device)
-            selector_read(device, &failure->device, NULL);
-        failure_free(scanner->outage);
-        scanner->outage = failure;
-        scanner->outage_rank = i;
-        return;
+        Match match;
+        if (!pattern_match(outages[row].pattern, line->text, &match))
+            continue;
+        failure_free(outage->failure);
+        outage->failure = failure_from(line, outages[row].kind, &match);
+        outage->row = row;
+        break;
     }
+    /* The line may end a step too, so the other recognisers must see it. */
+    return false;
+}
+
+bool outage_explains_job(const Scanner *scanner)
+{
+    const OutageState *outage = &scanner->outage;
+    return outage->failure && outages[outage->row].standing <= OUTAGE_CANCELLED;
+}
+
+void outage_end_log(Scanner *scanner)
+{
+    OutageState *outage = &scanner->outage;
+    g_autoptr(Failure) failure = g_steal_pointer(&outage->failure);
+    if (!failure)
+        return;
+    Standing standing = outages[outage->row].standing;
+    if (standing != OUTAGE_CERTAIN && scanner->log->failures->len)
+        return;
+    /* A step of the project's own failed for a reason that is unknown, and may not be CI's. */
+    if (standing == OUTAGE_POSSIBLE && scanner->log->unexplained && outage->phase == PHASE_STEPS)
+        return;
+    scanner_add(scanner, g_steal_pointer(&failure));
 }

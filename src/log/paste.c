@@ -1,5 +1,5 @@
-/* Command lines outside a step's script: pasted from a terminal or a comment, or traced by a shell.
- */
+/* This file reads the command lines outside a step's script. Those were pasted from a terminal or a
+ * comment, or traced by a shell. */
 #include "log/scanner.h"
 
 #include "base/limits.h"
@@ -19,10 +19,10 @@ void paste_end(Scanner *scanner, gint64 line)
     if (!scanner->pasted->len)
         return;
     g_autofree char *straight = pattern_replace("\xE2\x80[\x9C\x9D]", scanner->pasted->str, "\"");
-    g_autofree char *script =
-        pattern_match("\\^\\n|%\\w+%|\\\\configure\\.py|^set ", straight, NULL)
-            ? shell_from_cmd(straight, scanner->pasted_variables)
-            : g_strdup(straight);
+    g_autofree char *script = g_strdup(straight);
+    bool is_for_windows = pattern_match("\\^\\n|%\\w+%|\\\\configure\\.py|^set ", straight, NULL);
+    if (is_for_windows)
+        text_take(&script, shell_from_cmd(straight, scanner->pasted_variables));
     g_string_truncate(scanner->pasted, 0);
     script_read(scanner, script, &scanner->pasted_variables, line);
 }
@@ -36,7 +36,8 @@ static bool add_line(Scanner *scanner, const char *command, gint64 line)
     return true;
 }
 
-/* Markdown's `code`. Within a sentence only these count, since tools advise other commands so. */
+/* Reads Markdown's `code`. Within a sentence only a few commands count, because tools quote others
+ * in the same way when they give advice. */
 static bool read_code_spans(Scanner *scanner, const Line *line)
 {
     bool found = false;
@@ -52,18 +53,28 @@ static bool read_code_spans(Scanner *scanner, const Line *line)
     return found;
 }
 
+static bool may_be_command(const Scanner *scanner, const char *text)
+{
+    /* Between the steps of a real log, only a shell's trace is a command. */
+    if (scanner->from_runner)
+        return *text == '+' && scanner->log->configure.tool == TOOL_UNKNOWN;
+    /* These bytes spare most lines the patterns: a command starts so, or follows a prompt. */
+    return strchr("+epscmnutCLR./b", *text) || strpbrk(text, "$#>`");
+}
+
 bool paste_feed(Scanner *scanner, const Line *line)
 {
-    const char *text = line->text;
     if (scanner->pasted->len)
-        return add_line(scanner, text, line->number);
-    /* Between the steps of a real log, only a shell's trace is a command. */
-    if (scanner->from_runner ? *text != '+' || scanner->log->configure.tool != TOOL_UNKNOWN
-                             : !strchr("+epscmnutCLR./b", *text) && !strpbrk(text, "$#>`"))
+        return add_line(scanner, line->text, line->number);
+    if (!may_be_command(scanner, line->text))
         return false;
+    const char *command = line->text;
     Match match;
-    const char *command = pattern_match(prompt, text, &match) ? match_rest(&match) : text;
+    if (pattern_match(prompt, line->text, &match))
+        command = match_rest(&match);
     if (*command != '`' && pattern_match(command_start, command, NULL))
         return add_line(scanner, command, line->number);
-    return !scanner->from_runner && read_code_spans(scanner, line);
+    if (scanner->from_runner)
+        return false;
+    return read_code_spans(scanner, line);
 }

@@ -1,14 +1,13 @@
-/* Hands each line to the recognisers, and collects what they find. */
+/* This file owns the state of reading one log, and collects the failures that the recognisers find.
+ */
 #include "log/scanner.h"
 
 #include "base/limits.h"
-#include "log/symptoms.h"
-
-#define LOOSE_CONTEXT_LINES 24
-#define MOST_OS_TRIES 4000
+#include "log/unwrap.h"
 
 Scanner *scanner_new(void)
 {
+    recognisers_prepare();
     Scanner *scanner = g_new0(Scanner, 1);
     scanner->log = log_new();
     scanner->compiler_is_next = true;
@@ -16,7 +15,11 @@ Scanner *scanner_new(void)
     scanner->pasted = g_string_new(NULL);
     scanner->sycl_ls = sycl_ls_new();
     scanner->lit.block = excerpt_new();
-    scanner->lit.lone_names = excerpt_new();
+    scanner->names.marked = excerpt_new();
+    scanner->names.bare = excerpt_new();
+    scanner->names.mentioned = excerpt_new();
+    scanner->opencl_cts.device = device_new();
+    scanner->opencl_cts.output = excerpt_new();
     scanner->ctest.output = excerpt_new();
     scanner->ctest.verbose = g_hash_table_new_full(NULL, NULL, NULL, excerpt_free);
     scanner->build.output = excerpt_new();
@@ -39,8 +42,10 @@ static void scanner_free(Scanner *scanner)
     GStrv lists[] = {
         scanner->step.with,        scanner->step.environment, scanner->checkout.source.parents,
         scanner->pasted_variables, scanner->suite_params,     scanner->architectures};
-    Excerpt *excerpts[] = {scanner->lit.block, scanner->lit.lone_names, scanner->ctest.output,
-                           scanner->build.output, scanner->loose};
+    Excerpt *excerpts[] = {scanner->lit.block,         scanner->names.marked,
+                           scanner->names.bare,        scanner->names.mentioned,
+                           scanner->opencl_cts.output, scanner->ctest.output,
+                           scanner->build.output,      scanner->loose};
     GHashTable *tables[] = {scanner->ctest.verbose, scanner->seen_blocks, scanner->seen_failures,
                             scanner->by_name};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
@@ -56,7 +61,7 @@ static void scanner_free(Scanner *scanner)
     sycl_ls_free(scanner->sycl_ls);
     gtest_reader_free(scanner->gtest);
     catch2_reader_free(scanner->catch2);
-    failure_free(scanner->outage);
+    device_free(scanner->opencl_cts.device);
     g_free(scanner);
 }
 
@@ -83,7 +88,7 @@ bool scanner_seen_before(Scanner *scanner, const char *test, const Excerpt *outp
     return false;
 }
 
-static bool is_bare(const Failure *failure)
+bool scanner_is_bare(const Failure *failure)
 {
     return !failure->signature && !failure->command && failure->kind != KIND_CRASH &&
            (!failure->status || failure->kind == KIND_TIMEOUT) && !failure->timeout;
@@ -107,12 +112,14 @@ void scanner_add(Scanner *scanner, Failure *failure)
     log->too_many_failures |= log->failures->len >= LIMIT_FAILURES;
 
     /* A summary names each failure again, and may be pasted before the details. */
-    Failure *namesake = failure->test ? g_hash_table_lookup(scanner->by_name, name) : NULL;
-    if (log->too_many_failures || (namesake && is_bare(failure)))
+    Failure *namesake = NULL;
+    if (failure->test)
+        namesake = g_hash_table_lookup(scanner->by_name, name);
+    if (log->too_many_failures || (namesake && scanner_is_bare(failure)))
         return;
     if (!g_hash_table_add(scanner->seen_failures, identity_of(failure)))
         return;
-    if (namesake && is_bare(namesake)) {
+    if (namesake && scanner_is_bare(namesake)) {
         schema_assign(&failure_schema, namesake, failure);
         return;
     }
@@ -146,149 +153,30 @@ void scanner_retract(Scanner *scanner, const char *test, gint64 since_line)
     }
 }
 
-static void collect_gtest_failures(Scanner *scanner)
+static void explain_failed_step(Scanner *scanner, const char *error_line)
 {
-    while (scanner->gtest->failures->len) {
-        Failure *failure = g_ptr_array_steal_index(scanner->gtest->failures, 0);
-        if (!is_bare(failure))
-            text_set(&failure->program, scanner->build.check_program);
-        scanner_add(scanner, failure);
-    }
-}
-
-static void collect_catch2_failures(Scanner *scanner)
-{
-    while (scanner->catch2->failures->len)
-        scanner_add(scanner, g_ptr_array_steal_index(scanner->catch2->failures, 0));
-}
-
-void scanner_end_output(Scanner *scanner)
-{
-    lit_end_block(scanner);
-    ctest_end_output(scanner);
-    build_end_output(scanner);
-    gtest_finish(scanner->gtest, NULL);
-    collect_gtest_failures(scanner);
-    catch2_finish(scanner->catch2);
-    collect_catch2_failures(scanner);
-}
-
-/* For a step that failed with no test or target named. */
-static bool add_loose_failure(Scanner *scanner)
-{
-    g_autoptr(Failure) failure = failure_new();
-    if (!diagnose(scanner->loose, 0, EVIDENCE_LOOSE, failure))
-        return false;
-    if (failure_breaks_build(failure) &&
-        strstr(scanner->loose->text->str, "is not able to compile a simple"))
-        failure->kind = KIND_CONFIGURE; /* CMake's own trial of the compiler */
-    if (failure_breaks_build(failure)) {
-        failure->runner = failure->kind == KIND_CONFIGURE ? RUNNER_CONFIGURE : RUNNER_BUILD;
-    } else if (scanner->build.check_program && scanner->build.ran_cases &&
-               failure->kind != KIND_INFRASTRUCTURE) {
-        /* A googletest binary that failed outside its cases, as at exit, is run whole. */
-        failure->runner = RUNNER_GTEST;
-        failure->test = g_strdup(scanner->build.check_program);
-        failure->program = g_strdup(failure->test);
-        failure->test_case = g_strdup("*");
-    }
-    scanner_add(scanner, g_steal_pointer(&failure));
-    return true;
+    if (scanner->step_explained || outage_explains_job(scanner))
+        return;
+    if (loose_add_failure(scanner))
+        return;
+    g_autofree char *said =
+        g_strdup_printf("%s; the step's last line was: %s", error_line, scanner->last_line);
+    text_take(&scanner->log->unexplained, text_shorten(said, LIMIT_MESSAGE_CHARS));
 }
 
 void scanner_end_step(Scanner *scanner, const char *error_line)
 {
     scanner_end_output(scanner);
-    if (error_line && !scanner->step_explained && !scanner->outage && !add_loose_failure(scanner)) {
-        g_autofree char *said =
-            g_strdup_printf("%s; the step's last line was: %s", error_line, scanner->last_line);
-        text_take(&scanner->log->unexplained, text_shorten(said, LIMIT_MESSAGE_CHARS));
-    }
+    if (error_line)
+        explain_failed_step(scanner, error_line);
     excerpt_clear(scanner->loose);
     scanner->loose_context = 0;
     scanner->build.claimed = 0;
     scanner->build.ran_cases = false;
+    scanner->build.configure_failed = false;
     scanner->step_explained = false;
     test_commands_forget_guesses(scanner->log);
     g_clear_pointer(&scanner->build.check_program, g_free);
-}
-
-static void keep_if_notable(Scanner *scanner, const Line *line)
-{
-    /* make names a failed target long after its errors, which the include chain ties to it. */
-    bool include_chain =
-        text_after(line->text, "In file included from ") || text_after(line->text, "from ");
-    if (symptoms_hinted(line->text, line->length))
-        scanner->loose_context = LOOSE_CONTEXT_LINES;
-    else if (scanner->loose_context > 0)
-        scanner->loose_context--;
-    if ((scanner->loose_context > 0 || (include_chain && !scanner->build.saw_progress)) &&
-        scanner->loose->text->len < LIMIT_BLOCK_BYTES)
-        excerpt_add(scanner->loose, line->text, line->number);
-    if (line->length) {
-        size_t kept = MIN(line->length, sizeof scanner->last_line - 1);
-        *(char *)mempcpy(scanner->last_line, line->text, kept) = '\0';
-    }
-}
-
-static void guess_os(Scanner *scanner, const char *text)
-{
-    const char *os =
-        pattern_match("\\b[A-Za-z]:(?:\\\\|/(?!/))[\\w ]+[\\\\/]", text, NULL) ? "windows"
-        : pattern_match("(?:^|[\\s'\"=])/(?:Users|Applications)/", text, NULL) ? "macos"
-        : pattern_match(
-              "(?:^|[\\s'\"=\\]])/(?:__w|home|usr|opt|srv|tmp|var|mnt|root|build\\w*|work\\w*)/",
-              text, NULL)
-            ? "linux"
-            : NULL;
-    text_set(&scanner->log->os, os);
-}
-
-static bool sycl_ls_line(Scanner *scanner, const Line *line)
-{
-    bool continues = scanner->sycl_ls->after_device_line || scanner->sycl_ls->verbose;
-    return (continues || scanner->step.lists_devices ||
-            scanner_trusts(scanner, scanner->sycl_ls->devices->len)) &&
-           sycl_ls_feed(scanner->sycl_ls, line->text);
-}
-
-static bool gtest_line(Scanner *scanner, const Line *line)
-{
-    bool taken = gtest_feed(scanner->gtest, line);
-    scanner->testing |= taken;
-    scanner->build.ran_cases |= taken;
-    collect_gtest_failures(scanner);
-    return taken;
-}
-
-static bool catch2_line(Scanner *scanner, const Line *line)
-{
-    if (!sycl_cts_feed(scanner, line) && !catch2_feed(scanner->catch2, line))
-        return false;
-    scanner->testing = true;
-    collect_catch2_failures(scanner);
-    return true;
-}
-
-void scanner_feed(const Line *line, void *data)
-{
-    Scanner *scanner = data;
-    Log *log = scanner->log;
-    if (!log->date && line->stamp && pattern_match("^\\d{4}-\\d\\d-\\d\\d", line->stamp, NULL))
-        log->date = g_strndup(line->stamp, strlen("YYYY-MM-DD"));
-    if (!log->os && scanner->os_tries++ < MOST_OS_TRIES)
-        guess_os(scanner, line->text);
-
-    /* Whatever has a block open sees the line first: what is inside a block is only text. */
-    if (actions_feed_header(scanner, line) || lit_feed_block(scanner, line))
-        return;
-    outage_feed(scanner, line);
-    if (actions_feed(scanner, line) || ctest_feed(scanner, line) || build_feed(scanner, line) ||
-        gtest_line(scanner, line) || catch2_line(scanner, line) || lit_feed(scanner, line) ||
-        sycl_ls_line(scanner, line) || checkout_feed(scanner, line) || script_feed(scanner, line) ||
-        paste_feed(scanner, line))
-        return;
-    keep_if_notable(scanner, line);
 }
 
 Log *scanner_finish(Scanner *scanner)
@@ -297,14 +185,13 @@ Log *scanner_finish(Scanner *scanner)
     actions_end_header(scanner);
     paste_end(scanner, 0);
     scanner_end_output(scanner);
-    if (!log->failures->len && !scanner->job_ended && !scanner->outage)
-        add_loose_failure(scanner);
-    lit_end_log(scanner);
-    /* Jobs are often cancelled because of a failure, which then is the news. */
-    if (scanner->outage && (!log->failures->len || !text_has(scanner->outage->signature, "cancel")))
-        scanner_add(scanner, g_steal_pointer(&scanner->outage));
+    if (!log->failures->len && !scanner->job_ended && !outage_explains_job(scanner))
+        loose_add_failure(scanner);
+    lit_names_end(scanner);
+    outage_end_log(scanner);
     if (log->failures->len)
         g_clear_pointer(&log->unexplained, g_free);
+    clues_end(scanner);
     devices_resolve(scanner);
     scanner_free(scanner);
     return log;
@@ -312,7 +199,12 @@ Log *scanner_finish(Scanner *scanner)
 
 Log *log_parse(const char *text, size_t length)
 {
+    g_autoptr(GString) copy = g_string_new_len(text, (gssize)length);
     Scanner *scanner = scanner_new();
-    lines_each(text, length, scanner_feed, scanner);
-    return scanner_finish(scanner);
+    Unwrapper *unwrapper = unwrapper_new(scanner_feed, scanner);
+    unwrapper_feed(unwrapper, copy->str, copy->len);
+    GStrv links = unwrapper_finish(unwrapper);
+    Log *log = scanner_finish(scanner);
+    log->links = links;
+    return log;
 }

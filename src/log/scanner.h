@@ -1,5 +1,6 @@
-/* What the recognisers share while one log is read. Private to src/log/.
- * Each *_feed returns true when the line was its own. */
+/* This header holds what the recognisers share while one log is read, and is private to src/log/.
+ * Each function that ends in _feed returns true when the line was its own. recognisers.c says which
+ * lines each of them sees, and in which order. */
 #pragma once
 
 #include "base/pattern.h"
@@ -12,10 +13,10 @@
 
 typedef enum { HEADER_NONE, HEADER_SCRIPT, HEADER_WITH, HEADER_ENV, HEADER_INPUTS } HeaderPart;
 
-/* The step of a GitHub job that is being read. */
+/* This is the step of a GitHub job that is being read. */
 typedef struct {
     HeaderPart part;
-    bool grouped; /* false in text copied from the web page, where only indentation ends a header */
+    bool grouped; /* A copy of the web page has no groups, so indentation ends a header. */
     size_t indent;
     gint64 line;
     char *title, *shell;
@@ -31,60 +32,84 @@ typedef struct {
 } Checkout;
 
 typedef struct {
-    char *code, *test; /* from the latest result line */
+    char *code, *test; /* These are from the latest result line. */
     gint64 line;
     bool in_block, muted, command_failed;
-    bool after_pass, saw_heading;
-    const char *listed_code; /* inside a summary list of failures */
-    Excerpt *block, *lone_names;
+    gint64 passed_line; /* The latest pass was reported at this count of lines_with_text. */
+    Excerpt *block;
 } LitState;
 
 typedef struct {
-    Failure *failed; /* whose output follows its result line */
+    const char *listed_code; /* This is set inside one of lit's lists of failures. */
+    bool lists_others;       /* The list at hand is of tests that did not fail. */
+    bool saw_summary;
+    /* Names under no heading may be items with markup, bare lines, or parts of a sentence. */
+    Excerpt *marked, *bare, *mentioned;
+} LitNames;
+
+typedef struct {
+    Failure *failed; /* Its output follows its result line. */
     Excerpt *output;
-    GHashTable *verbose; /* test number to Excerpt, under `ctest -V` */
-    gint64 first_line;   /* of this run of ctest */
+    GHashTable *verbose; /* Under `ctest -V`, this maps each test's number to its Excerpt. */
+    gint64 first_line;   /* This run of ctest began there. */
     bool started, in_summary;
 } CtestState;
 
 typedef struct {
-    Failure *failed; /* ninja's target, whose command and output follow */
+    Failure *failed; /* This is ninja's target, whose command and output follow. */
     Excerpt *output;
-    bool expects_command, saw_progress, ran_cases;
-    char *check_program; /* what the latest check-* target ran */
-    size_t claimed;      /* how much of the loose evidence make's targets have explained */
+    bool expects_command, ran_cases, configure_failed;
+    bool saw_progress;   /* The build is ninja's. */
+    bool saw_percentage; /* The build is that of CMake's makefiles. */
+    char *check_program; /* The latest check-* target ran this. */
+    size_t claimed;      /* make's targets have explained this much of the loose evidence. */
 } BuildState;
+
+typedef struct {
+    Device *device; /* Its backend is set once the harness has shown itself. */
+    char *test;     /* This one is running. */
+    Excerpt *output;
+} OpenclCtsState;
+
+typedef struct {
+    enum { PHASE_UNKNOWN, PHASE_SET_UP, PHASE_STEPS } phase;
+    Failure *failure;
+    size_t row; /* The failure came from this row of the table of outages. */
+} OutageState;
 
 struct Scanner {
     Log *log;
-    bool from_runner; /* it has the runner's own markup, so it is not a paste */
-    bool testing;     /* tests have begun to print */
+    bool from_runner; /* The text has the runner's own markup, so it is not a paste. */
+    bool testing;     /* Tests have begun to print. */
     bool job_ended;
     bool step_explained;
-    bool compiler_is_next; /* the next CMake run is the one that names the host compiler */
+    bool compiler_is_next; /* The next run of CMake is the one that names the host compiler. */
+    gint64 lines_with_text;
     int os_tries;
+    const char *likely_os;
 
     Step step;
     Checkout checkout;
     char *workspace;
-    char *configured_source; /* the directory that CMake was given */
-    GString *pasted;         /* a command line whose last line ended in a backslash */
+    char *configured_source; /* CMake was given this directory. */
+    GString *pasted;         /* This holds a command whose last line ended in a backslash. */
     GStrv pasted_variables;
-    GStrv suite_params; /* lit parameters given when the E2E suite was configured */
+    GStrv suite_params; /* lit was given these when its suite was configured. */
     SyclLs *sycl_ls;
-    char *targeted;      /* lit's list of devices */
-    GStrv architectures; /* SELECTOR=ARCHITECTURE */
+    char *targeted;      /* This is lit's list of devices. */
+    GStrv architectures; /* This maps selectors to architectures. */
 
     LitState lit;
+    LitNames names;
     CtestState ctest;
     BuildState build;
     GtestReader *gtest;
     Catch2Reader *catch2;
-    Excerpt *loose; /* lines outside any test or target that may name a fault */
+    OpenclCtsState opencl_cts;
+    Excerpt *loose; /* These lines, outside any test or target, may name a fault. */
     int loose_context;
     char last_line[240];
-    Failure *outage;
-    size_t outage_rank;
+    OutageState outage;
 
     GHashTable *seen_blocks, *seen_failures, *by_name;
 };
@@ -94,7 +119,12 @@ struct Scanner {
 bool scanner_trusts(const Scanner *scanner, bool already_known);
 
 void scanner_note_line(Scanner *scanner, const char *fact, gint64 line);
-void scanner_add(Scanner *scanner, Failure *failure); /* owns it; drops repeats */
+
+/* Tells whether a failure is only a name, such as a summary gives. */
+bool scanner_is_bare(const Failure *failure);
+
+/* Takes the failure over, and drops it if the log has it already. */
+void scanner_add(Scanner *scanner, Failure *failure);
 void scanner_retract(Scanner *scanner, const char *test, gint64 since_line);
 bool scanner_seen_before(Scanner *scanner, const char *test, const Excerpt *output);
 void scanner_end_output(Scanner *scanner);
@@ -110,7 +140,7 @@ void script_read(Scanner *scanner, const char *script, GStrv *variables, gint64 
 void script_read_step(Scanner *scanner);
 bool script_feed(Scanner *scanner, const Line *line);
 
-/* At the end of a step: a program that made no test fail was no test command. */
+/* Is called at the end of a step, where a program that made no test fail was no test command. */
 void test_commands_forget_guesses(Log *log);
 
 bool paste_feed(Scanner *scanner, const Line *line);
@@ -119,7 +149,12 @@ void paste_end(Scanner *scanner, gint64 line);
 bool lit_feed_block(Scanner *scanner, const Line *line);
 bool lit_feed(Scanner *scanner, const Line *line);
 void lit_end_block(Scanner *scanner);
-void lit_end_log(Scanner *scanner);
+
+bool lit_names_feed(Scanner *scanner, const Line *line);
+void lit_names_end(Scanner *scanner);
+
+/* Returns a copy of the name that the text starts with, less whatever a person put after it. */
+char *lit_name_without_remark(const char *text);
 
 bool ctest_feed(Scanner *scanner, const Line *line);
 void ctest_end_output(Scanner *scanner);
@@ -136,6 +171,23 @@ GStrv intel_llvm_adapters_tested(const Log *log, const TestStep *step);
 
 bool sycl_cts_feed(Scanner *scanner, const Line *line);
 
-void outage_feed(Scanner *scanner, const Line *line);
+bool boost_test_feed(Scanner *scanner, const Line *line);
+
+bool opencl_cts_feed(Scanner *scanner, const Line *line);
+void opencl_cts_end_output(Scanner *scanner);
+
+bool outage_feed(Scanner *scanner, const Line *line);
+bool outage_explains_job(const Scanner *scanner);
+void outage_end_log(Scanner *scanner);
+
+void loose_feed(Scanner *scanner, const Line *line);
+
+/* Adds the failure that the loose lines show. Returns false when they show none. */
+bool loose_add_failure(Scanner *scanner);
+
+void clues_feed(Scanner *scanner, const Line *line);
+void clues_end(Scanner *scanner);
+
+void recognisers_prepare(void);
 
 void devices_resolve(Scanner *scanner);
