@@ -95,6 +95,11 @@ json_t *json_text(const char *text)
     return valid ? json_string(valid) : json_null();
 }
 
+gint64 json_number_at(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
 const char *json_text_at(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));

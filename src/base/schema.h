@@ -106,6 +106,7 @@ void schema_assign(const Schema *schema, void *to, const void *from);
 /* A JSON string from any bytes, or null. */
 json_t *json_text(const char *text);
 const char *json_text_at(const json_t *object, const char *key);
+gint64 json_number_at(const json_t *object, const char *key); /* This is 0 when it is absent. */
 
 json_t *schema_to_json(const Schema *schema, const void *object);
 json_t *schema_list_to_json(const Schema *schema, const GPtrArray *objects);

@@ -1,4 +1,5 @@
-#include "cli/cli.h"
+/* The command `bisect` finds the first commit or toolchain with a failure. */
+#include "cli/deliver.h"
 
 static bool check_request(const Options *options, char *const *toolchains, GError **error)
 {
@@ -18,21 +19,43 @@ static bool check_request(const Options *options, char *const *toolchains, GErro
     return true;
 }
 
+static bool write_reports(const Options *options, const Recipe *recipe, const Failure *failure,
+                          const Bisection *bisection, GError **error)
+{
+    g_autofree char *comment = report_bisection_markdown(bisection, recipe);
+    if (!deliver_text(options->markdown, comment, error))
+        return false;
+    if (!options->issue)
+        return true;
+    g_autoptr(Dossier) dossier = dossier_open(recipe, failure);
+    bisection_free(dossier->bisection);
+    dossier->bisection = bisection_copy(bisection);
+    return deliver_issue(options, dossier, NULL, error);
+}
+
 int command_bisect(const Options *options, GError **error)
 {
-    g_auto(GStrv) toolchains =
-        options->toolchains ? g_strsplit(options->toolchains, ",", -1) : NULL;
+    g_auto(GStrv) toolchains = NULL;
+    if (options->toolchains)
+        toolchains = g_strsplit(options->toolchains, ",", -1);
+    if (!check_request(options, toolchains, error))
+        return FAILED;
+    g_autoptr(Recipe) recipe = cli_load_recipe(options, error);
+    if (!recipe)
+        return FAILED;
     BisectRequest request = {options->good, options->bad, toolchains, options->nightlies,
                              options->confidence};
-    g_autoptr(Recipe) recipe =
-        check_request(options, toolchains, error) ? cli_load_recipe(options, error) : NULL;
-    g_autoptr(Bisection) bisection =
-        recipe ? bisect(recipe, &options->overrides, &request, error) : NULL;
+    g_autoptr(Bisection) bisection = bisect(recipe, &options->overrides, &request, error);
     if (!bisection)
         return FAILED;
-    if (options->json)
-        output_json(schema_to_json(&bisection_schema, bisection));
-    else
+    const Failure *failure = deliver_failure_of(recipe, bisection->held.test);
+    dossier_keep_bisection(recipe, failure, bisection);
+
+    if (deliver_wants_report(options))
         report_bisection(bisection);
+    if (!write_reports(options, recipe, failure, bisection, error))
+        return FAILED;
+    if (!deliver_json(options, &bisection_schema, bisection, error))
+        return FAILED;
     return bisection->first_bad ? 0 : STATUS_UNANSWERED;
 }

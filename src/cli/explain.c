@@ -1,15 +1,58 @@
-#include "cli/cli.h"
+/* The command `explain` finds which factors a failure needs. Its output is the reduced recipe. */
+#include "base/ui.h"
+#include "cli/deliver.h"
+
+static bool write_reports(const Options *options, const Recipe *recipe, const Failure *failure,
+                          const Explanation *explanation, GError **error)
+{
+    g_autofree char *comment = report_explanation_markdown(explanation, recipe);
+    if (!deliver_text(options->markdown, comment, error))
+        return false;
+    if (!options->issue)
+        return true;
+    g_autoptr(Dossier) dossier = dossier_open(recipe, failure);
+    explanation_free(dossier->explanation);
+    dossier->explanation = explanation_copy(explanation);
+    return deliver_issue(options, dossier, NULL, error);
+}
+
+static void print_reduced(const Explanation *explanation, const Recipe *reduced)
+{
+    ui_note("%s", explanation->finding);
+    if (!reduced)
+        return;
+    g_autofree char *text = recipe_dump(reduced);
+    output(stdout, "%s", text);
+}
 
 int command_explain(const Options *options, GError **error)
 {
     g_autoptr(Recipe) recipe = cli_load_recipe(options, error);
-    g_autoptr(Explanation) explanation =
-        recipe ? explain(recipe, &options->overrides, options->output, error) : NULL;
+    if (!recipe)
+        return FAILED;
+    bool to_stdout = deliver_is_stdout(options->output);
+    const char *path = to_stdout ? NULL : options->output;
+    g_autoptr(Explanation) explanation = explain(recipe, &options->overrides, path, error);
     if (!explanation)
+        return FAILED;
+
+    /* Of several tests, the one that was explained is the one that the reduced recipe kept. */
+    g_autoptr(Recipe) reduced = NULL;
+    if (explanation->recipe)
+        reduced = recipe_load(explanation->recipe, NULL);
+    const Failure *failure = recipe->failures->pdata[0];
+    if (reduced)
+        failure = deliver_failure_of(recipe, ((const Failure *)reduced->failures->pdata[0])->test);
+    if (deliver_is_of_ci_code(options))
+        dossier_keep_explanation(recipe, failure, explanation);
+
+    if (deliver_wants_report(options))
+        report_explanation(explanation);
+    if (!write_reports(options, recipe, failure, explanation, error))
         return FAILED;
     if (options->json)
         output_json(schema_to_json(&explanation_schema, explanation));
-    else
-        report_explanation(explanation);
+    else if (to_stdout)
+        print_reduced(explanation, reduced);
     return explanation->verdict == VERDICT_REPRODUCED ? 0 : STATUS_UNANSWERED;
 }

@@ -2,7 +2,7 @@
 
 #include "base/ui.h"
 #include "base/yaml.h"
-#include "cli/cli.h"
+#include "cli/deliver.h"
 
 static Matrix *matrix_from(const Options *options, GError **error)
 {
@@ -69,6 +69,8 @@ int command_matrix(const Options *options, GError **error)
     if (!schema_save_json(&comparison_schema, comparison, path, error))
         return FAILED;
     ui_note("saved %s", path);
+    if (deliver_is_of_ci_code(options))
+        dossier_keep_matrix(recipe, comparison);
     return cli_show_comparison(options, comparison, error);
 }
 

@@ -134,6 +134,31 @@ static bool explain_refusal(const CliCommand *command, const GError *refusal, GE
     return fail(error, ERROR_USAGE, "%s; see `cirepro %s --help`", refusal->message, command->name);
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+    g_autofree char *first = realpath(a, NULL);
+    g_autofree char *second = realpath(b, NULL);
+    return first && text_equal(first, second);
+}
+
+/* A mistake here is better found now than after an hour's build. */
+static bool check_destinations(const Options *options, GError **error)
+{
+    const char *const files[] = {options->output, options->markdown, options->issue, options->html,
+                                 options->junit};
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        if (!files[i] || text_equal(files[i], "-"))
+            continue;
+        if (g_file_test(files[i], G_FILE_TEST_IS_DIR))
+            return fail(error, ERROR_USAGE, "'%s' is a directory; name a file to write", files[i]);
+        STRV_EACH (input, options->arguments)
+            if (is_same_file(files[i], *input))
+                return fail(error, ERROR_USAGE, "'%s' is the input; write to another file",
+                            files[i]);
+    }
+    return true;
+}
+
 static bool reconcile(const CliCommand *command, Options *options, GError **error)
 {
     Overrides *overrides = &options->overrides;
@@ -156,16 +181,8 @@ static bool reconcile(const CliCommand *command, Options *options, GError **erro
         if (!overrides->repeat)
             overrides->repeat = LIMIT_REPEATS;
     }
-    /* Found out now, not after an hour's build. */
-    const char *const files[] = {options->output, options->markdown, options->html, options->junit};
-    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
-        if (files[i] && g_file_test(files[i], G_FILE_TEST_IS_DIR))
-            return fail(error, ERROR_USAGE, "'%s' is a directory; name a file to write", files[i]);
-        g_autofree char *written = files[i] ? realpath(files[i], NULL) : NULL;
-        g_autofree char *read = written && count ? realpath(options->arguments[0], NULL) : NULL;
-        if (read && text_equal(read, written))
-            return fail(error, ERROR_USAGE, "'%s' is the input; write to another file", files[i]);
-    }
+    if (!check_destinations(options, error))
+        return false;
     return !overrides->device || selector_check(overrides->device, error);
 }
 

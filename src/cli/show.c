@@ -1,28 +1,48 @@
-/* Sends a result or a comparison everywhere that the options ask. */
-#include "cli/cli.h"
+/* This file sends a result or a comparison everywhere that the options ask. */
+#include "base/ui.h"
+#include "base/yaml.h"
+#include "cli/deliver.h"
 
 static bool write_report(const char *path, char *(*render)(const Comparison *),
                          const Comparison *comparison, GError **error)
 {
-    g_autofree char *text = path ? render(comparison) : NULL;
-    if (text_equal(path, "-"))
-        output(stdout, "%s", text);
-    return !path || text_equal(path, "-") || file_write(path, text, error);
+    if (!path)
+        return true;
+    g_autofree char *text = render(comparison);
+    return deliver_text(path, text, error);
 }
 
-static bool write_files(const Options *options, const Schema *schema, const void *object,
-                        const Comparison *comparison, GError **error)
+static bool write_issue(const Options *options, const Comparison *comparison, GError **error)
 {
-    return (!options->output || schema_save_json(schema, object, options->output, error)) &&
-           write_report(options->markdown, report_markdown, comparison, error) &&
-           write_report(options->html, report_html, comparison, error) &&
-           write_report(options->junit, report_junit, comparison, error);
+    const Result *cell = report_deciding_cell(comparison);
+    const TestResult *test = result_deciding_test(cell);
+    if (!test || !cell->recipe) {
+        ui_note("there is no failure to report, so %s is not written", options->issue);
+        return true;
+    }
+    g_autoptr(Recipe) recipe = yaml_parse(&recipe_schema, cell->recipe, strlen(cell->recipe),
+                                          "the result's recipe", error);
+    if (!recipe)
+        return false;
+    g_autoptr(Dossier) dossier = dossier_open(recipe, &test->expected);
+    if (comparison->cells->len > 1) {
+        comparison_free(dossier->matrix);
+        dossier->matrix = comparison_copy(comparison);
+    }
+    return deliver_issue(options, dossier, cell, error);
 }
 
-static bool report_takes_stdout(const Options *options)
+static bool write_reports(const Options *options, const Comparison *comparison, GError **error)
 {
-    return text_equal(options->markdown, "-") || text_equal(options->html, "-") ||
-           text_equal(options->junit, "-");
+    if (!write_report(options->markdown, report_markdown, comparison, error))
+        return false;
+    if (!write_report(options->html, report_html, comparison, error))
+        return false;
+    if (!write_report(options->junit, report_junit, comparison, error))
+        return false;
+    if (!options->issue)
+        return true;
+    return write_issue(options, comparison, error);
 }
 
 int cli_show_result(const Options *options, const Result *result, GError **error)
@@ -30,23 +50,24 @@ int cli_show_result(const Options *options, const Result *result, GError **error
     g_autoptr(Comparison) alone = comparison_new();
     g_ptr_array_add(alone->cells, result_copy(result));
     comparison_conclude(alone);
-    if (!options->json && !report_takes_stdout(options))
+    if (deliver_wants_report(options))
         report_result(result);
-    if (!write_files(options, &result_schema, result, alone, error))
+    if (!write_reports(options, alone, error))
         return FAILED;
-    if (options->json)
-        output_json(schema_to_json(&result_schema, result));
-    return options->expect ? !text_equal(options->expect, verdict_names[result->verdict])
-                           : verdict_exit_status(result->verdict);
+    if (!deliver_json(options, &result_schema, result, error))
+        return FAILED;
+    if (options->expect)
+        return !text_equal(options->expect, verdict_names[result->verdict]);
+    return verdict_exit_status(result->verdict);
 }
 
 int cli_show_comparison(const Options *options, const Comparison *comparison, GError **error)
 {
-    if (!options->json && !report_takes_stdout(options))
+    if (deliver_wants_report(options))
         report_comparison(comparison);
-    if (!write_files(options, &comparison_schema, comparison, comparison, error))
+    if (!write_reports(options, comparison, error))
         return FAILED;
-    if (options->json)
-        output_json(schema_to_json(&comparison_schema, comparison));
+    if (!deliver_json(options, &comparison_schema, comparison, error))
+        return FAILED;
     return comparison_answers(comparison) ? 0 : STATUS_UNANSWERED;
 }

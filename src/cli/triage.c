@@ -1,7 +1,142 @@
-#include "cli/cli.h"
+/* The command `triage` says whether each failure is new, old or flaky. */
+#include "base/pattern.h"
+#include "base/ui.h"
+#include "cli/deliver.h"
+#include "job/load.h"
 
-int command_triage(G_GNUC_UNUSED const Options *options, GError **error)
+#define DEFAULT_HISTORY 100
+#define MOST_HISTORY 1000 /* GitHub lists no more runs of one branch. */
+#define LONGEST_FILE_NAME 80
+
+static bool can_be_replayed(const Standing *standing)
 {
-    fail(error, ERROR_USAGE, "this build has no triage command");
-    return FAILED;
+    bool shows_a_failure = standing->test || standing->failure.kind != KIND_UNKNOWN;
+    return shows_a_failure && standing->status != STATUS_INFRASTRUCTURE;
+}
+
+static Recipe *recipe_of(const Options *options, const Standing *standing, GError **error)
+{
+    JobRequest request = {.log = text_or(standing->url, options->arguments[0]),
+                          .job = options->job};
+    g_autoptr(Job) job = job_load(&request, error);
+    if (!job)
+        return NULL;
+    return recipe_from_job(job, NULL, NULL, error);
+}
+
+/* The job's name is a stranger's text, so only its letters and digits are kept. */
+static char *recipe_path(const char *directory, const Standing *standing, guint number)
+{
+    g_autofree char *lower = g_ascii_strdown(text_or(standing->job, "job"), -1);
+    g_autofree char *words = pattern_replace("[^a-z0-9]+", lower, "-");
+    g_autofree char *name = g_strdup_printf("%u-%.*s", number, LONGEST_FILE_NAME, words);
+    g_autofree char *tidy = pattern_replace("-+$|(?<=-)-", name, "");
+    g_autofree char *file = g_strconcat(tidy, ".yaml", NULL);
+    return path_join(directory, file);
+}
+
+/* One job whose recipe cannot be had does not cost the user the triage, nor the other recipes. */
+static bool write_recipes(const Options *options, const Triage *triage, GError **error)
+{
+    g_auto(GStrv) done = NULL;
+    ARRAY_EACH (Standing, standing, triage->failures) {
+        const char *job = text_or(standing->url, "");
+        if (!can_be_replayed(standing) || strv_has(done, job))
+            continue;
+        strv_add(&done, job);
+        g_autoptr(GError) problem = NULL;
+        g_autoptr(Recipe) recipe = recipe_of(options, standing, &problem);
+        if (error_is(problem, ERROR_INTERRUPTED))
+            return fail_with(error, &problem);
+        if (!recipe) {
+            ui_note("no recipe for '%s': %s", text_or(standing->job, "the job"), problem->message);
+            continue;
+        }
+        g_autofree char *path = recipe_path(options->recipes, standing, strv_count(done));
+        if (!recipe_save(recipe, path, error))
+            return false;
+        ui_note("wrote %s", path);
+    }
+    return true;
+}
+
+/* The failure most worth a report is the first that has no open issue yet. */
+static const Standing *standing_to_report(const Triage *triage)
+{
+    const Standing *first = NULL;
+    ARRAY_EACH (Standing, standing, triage->failures) {
+        if (!can_be_replayed(standing))
+            continue;
+        bool is_reported = false;
+        ARRAY_EACH (KnownIssue, issue, standing->issues)
+            is_reported |= issue->open && issue->same_failure;
+        if (!is_reported)
+            return standing;
+        if (!first)
+            first = standing;
+    }
+    return first;
+}
+
+static bool write_issue(const Options *options, const Triage *triage, GError **error)
+{
+    const Standing *standing = standing_to_report(triage);
+    if (!standing) {
+        ui_note("there is no failure to report, so %s is not written", options->issue);
+        return true;
+    }
+    g_autoptr(Recipe) recipe = recipe_of(options, standing, error);
+    if (!recipe)
+        return false;
+    g_autoptr(Dossier) dossier = dossier_open(recipe, &standing->failure);
+    standing_free(dossier->standing);
+    dossier->standing = standing_copy(standing);
+    return deliver_issue(options, dossier, NULL, error);
+}
+
+static bool write_files(const Options *options, const Triage *triage, GError **error)
+{
+    g_autofree char *comment = report_triage_markdown(triage);
+    if (!deliver_text(options->markdown, comment, error))
+        return false;
+    if (options->recipes && !write_recipes(options, triage, error))
+        return false;
+    if (options->issue && !write_issue(options, triage, error))
+        return false;
+    return deliver_json(options, &triage_schema, triage, error);
+}
+
+static bool check_request(const Options *options, GError **error)
+{
+    if (options->history > MOST_HISTORY)
+        return fail(error, ERROR_LIMIT, "--history is past GitHub's limit of %d runs",
+                    MOST_HISTORY);
+    if (text_equal(options->arguments[0], "-") && (options->recipes || options->issue))
+        return fail(error, ERROR_USAGE,
+                    "--recipes and --issue read the log again; save it to a file, or give its URL");
+    return true;
+}
+
+int command_triage(const Options *options, GError **error)
+{
+    if (!check_request(options, error))
+        return FAILED;
+    TriageRequest request = {
+        .log = options->arguments[0],
+        .job = options->job,
+        .branch = options->branch,
+        .tests = options->tests,
+        .history = options->history ? (guint)options->history : DEFAULT_HISTORY,
+        .budget = options->overrides.budget,
+    };
+    g_autoptr(Triage) triage = triage_run(&request, error);
+    if (!triage)
+        return FAILED;
+    ARRAY_EACH (Standing, standing, triage->failures)
+        dossier_keep_standing(standing);
+    if (deliver_wants_report(options))
+        report_triage(triage);
+    if (!write_files(options, triage, error))
+        return FAILED;
+    return triage_answers(triage) ? 0 : STATUS_UNANSWERED;
 }

@@ -9,11 +9,6 @@
 
 #define MOST_SIBLINGS 12
 
-static json_int_t number_at(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
-
 static Log *read_job_log(const char *repository, const json_t *job, GError **error)
 {
     g_autofree char *file = github_job_log(repository, job, error);
@@ -28,10 +23,10 @@ static Log *read_job_log(const char *repository, const json_t *job, GError **err
     return log;
 }
 
-static json_t *jobs_of_run(const char *repository, json_int_t run, const char *tail, GError **error)
+static json_t *jobs_of_run(const char *repository, gint64 run, const char *tail, GError **error)
 {
     g_autofree char *path =
-        g_strdup_printf("%s/actions/runs/%" JSON_INTEGER_FORMAT "/%s", repository, run, tail);
+        g_strdup_printf("%s/actions/runs/%" G_GINT64_FORMAT "/%s", repository, run, tail);
     return github_list(path, "jobs", error);
 }
 
@@ -60,7 +55,8 @@ static json_t *jobs_of_commit(const Link *link, GError **error)
     json_array_foreach (runs, index, run) {
         if (strv_has(WORDS("success", "skipped"), json_text_at(run, "conclusion")))
             continue;
-        g_autoptr(json_t) jobs = jobs_of_run(link->repository, number_at(run, "id"), "jobs", error);
+        g_autoptr(json_t) jobs =
+            jobs_of_run(link->repository, json_number_at(run, "id"), "jobs", error);
         if (json_array_extend(all, jobs) != 0)
             return NULL;
     }
@@ -141,7 +137,7 @@ static const json_t *choose_job(const Link *link, json_t *jobs, const char *name
     const json_t *job = NULL;
     json_array_foreach (jobs, index, job) {
         if (pattern_match("^\\d+$", name, NULL) &&
-            number_at(job, "id") == g_ascii_strtoll(name, NULL, 10))
+            json_number_at(job, "id") == g_ascii_strtoll(name, NULL, 10))
             return job;
         strv_add(&names, text_or(json_text_at(job, "name"), ""));
     }
@@ -157,7 +153,8 @@ static int compare_siblings(const void *a, const void *b)
     int likelier = text_has_nocase(json_text_at(second, "name"), "build") -
                    text_has_nocase(json_text_at(first, "name"), "build");
     return likelier ? likelier
-                    : (int)(number_at(second, "run_attempt") - number_at(first, "run_attempt"));
+                    : (int)(json_number_at(second, "run_attempt") -
+                            json_number_at(first, "run_attempt"));
 }
 
 /* Leaves *found NULL when no sibling fits. After a re-run, the build may be of an earlier attempt.
@@ -168,15 +165,15 @@ static bool find_build_log(const char *repository, const json_t *job, const Log 
     if (!log->toolchain_used)
         return true;
     g_autoptr(json_t) jobs =
-        jobs_of_run(repository, number_at(job, "run_id"), "jobs?filter=all", error);
+        jobs_of_run(repository, json_number_at(job, "run_id"), "jobs?filter=all", error);
     if (!jobs)
         return false;
     g_autoptr(GPtrArray) siblings = with_conclusion(jobs, WORDS("success", "failure"));
     g_ptr_array_sort(siblings, compare_siblings);
     int tried = 0;
     ARRAY_EACH (json_t, sibling, siblings) {
-        if (number_at(sibling, "id") == number_at(job, "id") ||
-            number_at(sibling, "run_attempt") > number_at(job, "run_attempt") ||
+        if (json_number_at(sibling, "id") == json_number_at(job, "id") ||
+            json_number_at(sibling, "run_attempt") > json_number_at(job, "run_attempt") ||
             tried++ >= MOST_SIBLINGS)
             continue;
         g_autoptr(GError) problem = NULL;
@@ -208,16 +205,16 @@ Job *job_load_from_github(const Link *link, const char *name, Log *build_log, bo
     /* For a pull request, head_sha is not the merge that was built. */
     Source known = {.repository = link->repository};
     if (!log->source.commit && !log->workflow.commit) {
-        g_autoptr(json_t) run = github_get(NULL, "%s/actions/runs/%" JSON_INTEGER_FORMAT,
-                                           link->repository, number_at(job, "run_id"));
+        g_autoptr(json_t) run = github_get(NULL, "%s/actions/runs/%" G_GINT64_FORMAT,
+                                           link->repository, json_number_at(job, "run_id"));
         const char *head = json_text_at(job, "head_sha");
         if (strv_has(WORDS("push", "schedule"), json_text_at(run, "event")) &&
             pattern_match(FULL_SHA, head, NULL))
             known.commit = (char *)head;
     }
     g_autofree char *url = g_strdup_printf(
-        "%s/%s/actions/runs/%" JSON_INTEGER_FORMAT "/job/%" JSON_INTEGER_FORMAT, github_server(),
-        link->repository, number_at(job, "run_id"), number_at(job, "id"));
+        "%s/%s/actions/runs/%" G_GINT64_FORMAT "/job/%" G_GINT64_FORMAT, github_server(),
+        link->repository, json_number_at(job, "run_id"), json_number_at(job, "id"));
     return job_from_logs(g_steal_pointer(&log), g_steal_pointer(&builder), url,
-                         number_at(job, "run_id"), &known);
+                         json_number_at(job, "run_id"), &known);
 }

@@ -5,6 +5,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "recipe/fence.h"
 
 #define VARIABLES .pattern = VARIABLE_NAME, .expected = "a variable's name"
 
@@ -65,9 +66,24 @@ static const Field recipe_fields[] = {
 };
 SCHEMA_DEFINE(Recipe, recipe, recipe_fields, 1);
 
+static Recipe *read_recipe(const char *path, GError **error)
+{
+    gsize length = 0;
+    g_autofree char *text = file_read(path, LIMIT_YAML_BYTES, &length, error);
+    if (!text)
+        return NULL;
+    /* Only the YAML reader can make sense of a text with NULs, such as one in UTF-16. */
+    if (strlen(text) < length)
+        return yaml_parse(&recipe_schema, text, length, path, error);
+    g_autofree char *yaml = fence_find_recipe(text, path, error);
+    if (!yaml)
+        return NULL;
+    return yaml_parse(&recipe_schema, yaml, strlen(yaml), path, error);
+}
+
 Recipe *recipe_load(const char *path, GError **error)
 {
-    g_autoptr(Recipe) recipe = yaml_load(&recipe_schema, path, error);
+    g_autoptr(Recipe) recipe = read_recipe(path, error);
     if (recipe && (!recipe->failures->len || recipe->failures->len > LIMIT_FAILURES)) {
         fail(error, ERROR_INPUT, "%s: 'failures' must list from 1 to the limit of %d failures",
              path, LIMIT_FAILURES);

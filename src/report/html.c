@@ -1,25 +1,30 @@
-/* One page with no script and nothing to fetch. A cell of the heat map links to its section,
- * which the style shows only while it is the target. */
+/* This file writes one page with no script and nothing to fetch. A cell of the heat map links to
+ * its section, which the style shows only while it is the target. */
 #include "base/text.h"
 #include "report/markup.h"
 #include "report/report.h"
 #include "report/wording.h"
+#include "study/by_test.h"
 
 static const unsigned char style[] = {
 #include "report/page.css.inc"
     0};
 
-/* The last factor gives the columns, and the others name the rows. */
+/* The last factor gives the columns. The tests, if there are several, and the other factors name
+ * the rows. */
 typedef struct {
-    const Comparison *comparison;
+    const Comparison *whole;
+    bool names_tests;
     GStrv row_factors;
-    char *column_factor; /* NULL: one column */
+    char *column_factor; /* This is NULL when there is only one column. */
     GStrv columns;
 } HeatMap;
 
 static const char *value_of(const Result *cell, const char *factor)
 {
-    return factor ? text_or(map_get(cell->factors, factor), "-") : "";
+    if (!factor)
+        return "";
+    return text_or(map_get(cell->factors, factor), "-");
 }
 
 static bool same_row(const HeatMap *map, const Result *a, const Result *b)
@@ -36,71 +41,107 @@ static void add_row_heading(GString *out, const char *text)
     markup_add(out, "<th scope=\"row\">%s</th>", value);
 }
 
-static void add_row(GString *out, const HeatMap *map, const Result *first)
+static void add_link(GString *out, const Result *cell, guint number)
 {
-    const GPtrArray *cells = map->comparison->cells;
-    g_string_append(out, "<tr><td></td>");
+    markup_add(out, "<a class=\"cell %s\" href=\"#cell-%u\">%s", verdict_names[cell->verdict],
+               number, wording_verdict(cell->verdict));
+    if (cell->runs > 1)
+        markup_add(out, " <small>%" G_GINT64_FORMAT " of %" G_GINT64_FORMAT "</small>",
+                   cell->reproductions, cell->runs);
+    g_string_append(out, "</a>");
+}
+
+static void add_row(GString *out, const HeatMap *map, const TestView *view, const Result *first)
+{
+    const GPtrArray *cells = view->comparison->cells;
+    g_string_append(out, "<tr>");
+    if (map->names_tests && !strv_count(map->row_factors))
+        add_row_heading(out, wording_test_name(view->test));
+    else
+        g_string_append(out, "<td></td>");
     STRV_EACH (factor, map->row_factors)
         add_row_heading(out, value_of(first, *factor));
     STRV_EACH (column, map->columns) {
         g_string_append(out, "<td>");
         for (guint i = 0; i < cells->len; i++) {
             const Result *cell = cells->pdata[i];
-            if (!same_row(map, first, cell) ||
-                !text_equal(value_of(cell, map->column_factor), *column))
-                continue;
-            markup_add(out, "<a class=\"cell %s\" href=\"#cell-%u\">%s",
-                       verdict_names[cell->verdict], i + 1, wording_verdict(cell->verdict));
-            if (cell->runs > 1)
-                markup_add(out, " <small>%" G_GINT64_FORMAT " of %" G_GINT64_FORMAT "</small>",
-                           cell->reproductions, cell->runs);
-            g_string_append(out, "</a>");
+            if (same_row(map, first, cell) &&
+                text_equal(value_of(cell, map->column_factor), *column))
+                add_link(out, cell, g_array_index(view->numbers, guint, i));
         }
         g_string_append(out, "</td>");
     }
     g_string_append(out, "</tr>\n");
 }
 
-static void add_heading_rows(GString *out, const HeatMap *map)
+static bool starts_a_row(const HeatMap *map, const GPtrArray *cells, guint index)
+{
+    for (guint earlier = 0; earlier < index; earlier++)
+        if (same_row(map, cells->pdata[earlier], cells->pdata[index]))
+            return false;
+    return true;
+}
+
+static void add_rows_of_test(GString *out, const HeatMap *map, const TestView *view)
+{
+    const GPtrArray *cells = view->comparison->cells;
+    guint factor_count = strv_count(map->row_factors);
+    if (map->names_tests && factor_count)
+        markup_add(out, "<tr><th class=\"test\" scope=\"rowgroup\" colspan=\"%u\">%s</th></tr>\n",
+                   1 + factor_count + strv_count(map->columns), wording_test_name(view->test));
+    for (guint i = 0; i < cells->len; i++)
+        if (starts_a_row(map, cells, i))
+            add_row(out, map, view, cells->pdata[i]);
+}
+
+static void add_column_headings(GString *out, const HeatMap *map)
 {
     g_string_append(out, "<thead><tr><td></td>");
     STRV_EACH (factor, map->row_factors)
         markup_add(out, "<th scope=\"col\">%s</th>", *factor);
     STRV_EACH (column, map->columns) {
         g_autofree char *value = wording_value(*column);
-        markup_add(out, "<th scope=\"col\">%s%s%s</th>", text_or(map->column_factor, "verdict"),
-                   map->column_factor ? ": " : "", value);
+        if (map->column_factor)
+            markup_add(out, "<th scope=\"col\">%s: %s</th>", map->column_factor, value);
+        else
+            g_string_append(out, "<th scope=\"col\">verdict</th>");
     }
-    g_string_append(out, "</tr></thead>\n<tbody><tr><th scope=\"row\">CI</th>");
-    STRV_EACH (factor, map->row_factors)
-        add_row_heading(out, text_or(comparison_ci_value(map->comparison, *factor), "-"));
-    const char *column =
-        map->column_factor ? comparison_ci_value(map->comparison, map->column_factor) : NULL;
-    g_autofree char *value = wording_value(text_or(column, ""));
-    markup_add(
-        out,
-        "<td colspan=\"%u\"><span class=\"cell reproduced\">FAILED <small>%s</small></span></td></tr>\n",
-        strv_count(map->columns), value);
+    g_string_append(out, "</tr></thead>\n");
 }
 
-static void add_heat_map(GString *out, const Comparison *comparison)
+static void add_ci_row(GString *out, const HeatMap *map)
+{
+    g_string_append(out, "<tr><th scope=\"row\">CI</th>");
+    STRV_EACH (factor, map->row_factors)
+        add_row_heading(out, text_or(comparison_ci_value(map->whole, *factor), "-"));
+    const char *column = NULL;
+    if (map->column_factor)
+        column = comparison_ci_value(map->whole, map->column_factor);
+    g_autofree char *value = wording_value(text_or(column, ""));
+    markup_add(out,
+               "<td colspan=\"%u\"><span class=\"cell reproduced\">FAILED <small>%s</small></span>"
+               "</td></tr>\n",
+               strv_count(map->columns), value);
+}
+
+static void add_heat_map(GString *out, const Comparison *comparison, const GPtrArray *views)
 {
     g_auto(GStrv) factors = comparison_factors(comparison);
     guint count = strv_count(factors);
-    g_autofree char *column_factor = count > 1 ? g_steal_pointer(&factors[count - 1]) : NULL;
+    bool names_tests = views->len > 1;
+    g_autofree char *column_factor = NULL;
+    if (count > 1 || (count == 1 && names_tests))
+        column_factor = g_steal_pointer(&factors[count - 1]);
     g_auto(GStrv) columns = NULL;
     ARRAY_EACH (Result, cell, comparison->cells)
         strv_add_once(&columns, value_of(cell, column_factor));
-    HeatMap map = {comparison, factors, column_factor, columns};
+    HeatMap map = {comparison, names_tests, factors, column_factor, columns};
     g_string_append(out, "<div class=\"wide\"><table class=\"map\">");
-    add_heading_rows(out, &map);
-    for (guint i = 0; i < comparison->cells->len; i++) {
-        guint earlier = 0;
-        while (!same_row(&map, comparison->cells->pdata[earlier], comparison->cells->pdata[i]))
-            earlier++;
-        if (earlier == i)
-            add_row(out, &map, comparison->cells->pdata[i]);
-    }
+    add_column_headings(out, &map);
+    g_string_append(out, "<tbody>");
+    add_ci_row(out, &map);
+    ARRAY_EACH (TestView, view, views)
+        add_rows_of_test(out, &map, view);
     g_string_append(out, "</tbody></table></div>\n");
 }
 
@@ -120,54 +161,89 @@ static void add_test(GString *out, const TestResult *test)
         markup_add(out, "<pre tabindex=\"0\">%s</pre>\n", test->output);
 }
 
-static void add_section(GString *out, const Result *cell, guint number, bool alone)
+static void add_differences(GString *out, const Result *cell)
 {
-    g_autofree char *factors = strv_join(", ", cell->factors);
-    g_autofree char *rate = wording_rate(cell);
-    g_autofree char *baseline = wording_baseline(cell);
-    markup_add(
-        out, "<section id=\"cell-%u\" class=\"%s\" tabindex=\"-1\"><h2>%s <small>%s</small></h2>\n",
-        number, alone ? "alone" : "", wording_verdict(cell->verdict), factors);
-    if (rate)
-        markup_add(out, "<p>%s</p>\n", rate);
-    if (baseline)
-        markup_add(out, "<p>%s</p>\n", baseline);
-    if (cell->differences->len)
-        g_string_append(
-            out, "<div class=\"wide\"><table><tr><th>Differs</th><th>CI</th><th>Here</th></tr>\n");
+    if (!cell->differences->len)
+        return;
+    g_string_append(
+        out, "<div class=\"wide\"><table><tr><th>Differs</th><th>CI</th><th>Here</th></tr>\n");
     ARRAY_EACH (Difference, row, cell->differences) {
         g_autofree char *ci = wording_value(row->ci);
         g_autofree char *local = wording_value(row->local);
         markup_add(out, "<tr><th scope=\"row\">%s</th><td>%s</td><td>%s</td></tr>\n", row->factor,
                    ci, local);
     }
-    if (cell->differences->len)
-        g_string_append(out, "</table></div>\n");
+    g_string_append(out, "</table></div>\n");
+}
+
+static void add_section(GString *out, const Result *cell, guint number, bool alone)
+{
+    g_autofree char *factors = strv_join(", ", cell->factors);
+    g_autofree char *rate = wording_rate(cell);
+    g_autofree char *baseline = wording_baseline(cell);
+    markup_add(out, "<section id=\"cell-%u\" class=\"%s\" tabindex=\"-1\">", number,
+               alone ? "alone" : "");
+    /* One verdict would be wrong for the tests that have another. */
+    if (cell->tests->len > 1 && *factors)
+        markup_add(out, "<h2>%s</h2>\n", factors);
+    else
+        markup_add(out, "<h2>%s <small>%s</small></h2>\n", wording_verdict(cell->verdict), factors);
+    if (rate && cell->tests->len == 1)
+        markup_add(out, "<p>%s</p>\n", rate);
+    if (baseline)
+        markup_add(out, "<p>%s</p>\n", baseline);
+    add_differences(out, cell);
     ARRAY_EACH (TestResult, test, cell->tests)
         add_test(out, test);
-    g_string_append(out, alone ? "</section>\n" : "<a href=\"#top\">Close</a></section>\n");
+    if (!alone)
+        g_string_append(out, "<a href=\"#top\">Close</a>");
+    g_string_append(out, "</section>\n");
+}
+
+static char *title_of(const GPtrArray *views)
+{
+    const TestView *first = views->pdata[0];
+    if (views->len > 1)
+        return g_strdup_printf("%u tests", views->len);
+    if (!first->test)
+        return g_strdup("cirepro");
+    return g_strdup(wording_test_name(first->test));
+}
+
+static void add_findings_of_tests(GString *out, const GPtrArray *views)
+{
+    g_string_append(out, "<dl class=\"findings\">\n");
+    ARRAY_EACH (TestView, view, views)
+        markup_add(out, "<dt>%s</dt><dd>%s</dd>\n", wording_test_name(view->test),
+                   view->comparison->finding);
+    g_string_append(out, "</dl>\n");
 }
 
 char *report_html(const Comparison *comparison)
 {
-    const TestResult *test = result_deciding_test(comparison->cells->pdata[0]);
-    const char *title = test ? wording_test_name(test) : "cirepro";
-    GString *out = g_string_new(
-        "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n"
-        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n");
+    g_autoptr(GPtrArray) views = by_test(comparison);
+    g_autofree char *title = title_of(views);
+    bool alone = comparison->cells->len == 1;
+    GString *out =
+        g_string_new("<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n"
+                     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                     "<meta http-equiv=\"Content-Security-Policy\" "
+                     "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n");
     markup_add(out, "<title>%s</title>\n", title);
     g_string_append_printf(out, "<style>\n%s</style>\n", (const char *)style);
-    markup_add(out, "<main id=\"top\"><h1>%s</h1>\n<p class=\"finding\">%s</p>\n", title,
-               comparison->finding);
+    markup_add(out, "<main id=\"top\"><h1>%s</h1>\n", title);
+    if (views->len == 1)
+        markup_add(out, "<p class=\"finding\">%s</p>\n", comparison->finding);
     STRV_EACH (warning, comparison->warnings)
         markup_add(out, "<p><strong>Warning:</strong> %s.</p>\n", *warning);
-    add_heat_map(out, comparison);
-    if (comparison->cells->len > 1)
-        g_string_append(
-            out,
-            "<p class=\"hint\">Open a cell for its signature, its differences from CI and its output.</p>\n");
+    add_heat_map(out, comparison, views);
+    if (!alone)
+        g_string_append(out,
+                        "<p class=\"hint\">Open a cell for its signature, its differences from "
+                        "CI and its output.</p>\n");
+    if (!alone && views->len > 1)
+        add_findings_of_tests(out, views);
     for (guint i = 0; i < comparison->cells->len; i++)
-        add_section(out, comparison->cells->pdata[i], i + 1, comparison->cells->len == 1);
+        add_section(out, comparison->cells->pdata[i], i + 1, alone);
     return g_string_free(g_string_append(out, "</main></html>\n"), FALSE);
 }

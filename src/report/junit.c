@@ -1,18 +1,26 @@
-/* JUnit XML: a suite for each cell. CI's failure is a failure, another is an error, and no answer
- * is a skip. */
+/* This file writes JUnit XML, with a suite for each cell and a case for each of its tests. CI's
+ * failure is a failure, another is an error, and no answer is a skip. */
 #include "base/text.h"
 #include "report/markup.h"
 #include "report/report.h"
 #include "report/wording.h"
 
+static const char *const elements[VERDICT_COUNT] = {
+    [VERDICT_REPRODUCED] = "failure",
+    [VERDICT_DIFFERENT] = "error",
+    [VERDICT_INCONCLUSIVE] = "skipped",
+};
+
+static char *message_of(const TestResult *test)
+{
+    if (test->verdict == VERDICT_INCONCLUSIVE)
+        return g_strdup(text_or(test->reason, ""));
+    return failure_summary(&test->observed);
+}
+
 static void add_test(GString *out, const char *suite, const TestResult *test)
 {
-    static const char *const elements[VERDICT_COUNT] = {[VERDICT_REPRODUCED] = "failure",
-                                                        [VERDICT_DIFFERENT] = "error",
-                                                        [VERDICT_INCONCLUSIVE] = "skipped"};
-    g_autofree char *message = test->verdict == VERDICT_INCONCLUSIVE
-                                   ? g_strdup(text_or(test->reason, ""))
-                                   : failure_summary(&test->observed);
+    g_autofree char *message = message_of(test);
     markup_add(out, "    <testcase classname=\"%s\" name=\"%s\">\n", suite,
                wording_test_name(test));
     if (elements[test->verdict])
@@ -22,23 +30,28 @@ static void add_test(GString *out, const char *suite, const TestResult *test)
                text_or(test->output, ""));
 }
 
+static void add_suite(GString *out, const Result *cell)
+{
+    g_autofree char *factors = strv_join(" ", cell->factors);
+    const char *name = *factors ? factors : "replay";
+    guint counts[VERDICT_COUNT] = {0};
+    ARRAY_EACH (TestResult, test, cell->tests)
+        counts[test->verdict]++;
+    markup_add(out,
+               "  <testsuite name=\"%s\" tests=\"%u\" failures=\"%u\" errors=\"%u\" skipped=\"%u\" "
+               "time=\"%.3f\">\n",
+               name, cell->tests->len, counts[VERDICT_REPRODUCED], counts[VERDICT_DIFFERENT],
+               counts[VERDICT_INCONCLUSIVE], cell->seconds);
+    ARRAY_EACH (TestResult, test, cell->tests)
+        add_test(out, name, test);
+    g_string_append(out, "  </testsuite>\n");
+}
+
 char *report_junit(const Comparison *comparison)
 {
     GString *out =
         g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"cirepro\">\n");
-    ARRAY_EACH (Result, cell, comparison->cells) {
-        g_autofree char *name = cell->factors ? strv_join(" ", cell->factors) : g_strdup("replay");
-        guint counts[VERDICT_COUNT] = {0};
-        ARRAY_EACH (TestResult, test, cell->tests)
-            counts[test->verdict]++;
-        markup_add(
-            out,
-            "  <testsuite name=\"%s\" tests=\"%u\" failures=\"%u\" errors=\"%u\" skipped=\"%u\" time=\"%.3f\">\n",
-            name, cell->tests->len, counts[VERDICT_REPRODUCED], counts[VERDICT_DIFFERENT],
-            counts[VERDICT_INCONCLUSIVE], cell->seconds);
-        ARRAY_EACH (TestResult, test, cell->tests)
-            add_test(out, name, test);
-        g_string_append(out, "  </testsuite>\n");
-    }
+    ARRAY_EACH (Result, cell, comparison->cells)
+        add_suite(out, cell);
     return g_string_free(g_string_append(out, "</testsuites>\n"), FALSE);
 }

@@ -1,5 +1,6 @@
 /* Results and studies in a terminal. */
 #include "base/text.h"
+#include "report/grid.h"
 #include "report/report.h"
 #include "report/table.h"
 #include "report/wording.h"
@@ -73,55 +74,30 @@ void report_result(const Result *result)
         output(stdout, "  Saved: %s/result.json\n", result->directory);
 }
 
-static void add_ci_row(Table *table, const Comparison *comparison, char *const *factors)
+static void add_grid_row(Table *table, const GridRow *row)
 {
-    const TestResult *test = result_deciding_test(comparison->cells->pdata[0]);
-    g_autofree char *summary = test ? failure_summary(&test->expected) : g_strdup("");
-    table_add(table, STYLE_BOLD, "CI");
-    STRV_EACH (factor, factors) {
-        g_autofree char *value =
-            wording_value(text_or(comparison_ci_value(comparison, *factor), "-"));
-        table_add(table, STYLE_PLAIN, value);
-    }
-    table_add(table, STYLE_RED, "FAILED");
-    table_row(table, STYLE_PLAIN, WORDS(summary));
-}
-
-static bool rests_on_single_runs(const Comparison *comparison)
-{
-    bool any_failed = false;
-    bool any_passed_once = false;
-    ARRAY_EACH (Result, cell, comparison->cells) {
-        any_failed |= cell->verdict == VERDICT_REPRODUCED;
-        any_passed_once |= cell->verdict == VERDICT_NOT_REPRODUCED && cell->runs == 1;
-    }
-    return any_failed && any_passed_once;
+    table_add(table, row->is_ci ? STYLE_BOLD : STYLE_PLAIN, row->label);
+    STRV_EACH (value, row->values)
+        table_add(table, STYLE_PLAIN, *value);
+    table_add(table, wording_style(row->verdict), grid_verdict(row));
+    table_row(table, STYLE_PLAIN, WORDS(row->detail));
 }
 
 void report_comparison(const Comparison *comparison)
 {
-    g_auto(GStrv) factors = comparison_factors(comparison);
+    g_autoptr(Grid) grid = grid_new(comparison);
     g_autoptr(Table) table = table_new();
     table_add(table, STYLE_PLAIN, "");
-    STRV_EACH (factor, factors)
-        table_add(table, STYLE_BOLD, *factor);
+    STRV_EACH (heading, grid->headings)
+        table_add(table, STYLE_BOLD, *heading);
     table_row(table, STYLE_BOLD, WORDS("verdict"));
-    add_ci_row(table, comparison, factors);
-    for (guint i = 0; i < comparison->cells->len; i++) {
-        const Result *cell = comparison->cells->pdata[i];
-        g_autofree char *number = g_strdup_printf("%u", i + 1);
-        g_autofree char *detail = wording_cell(cell);
-        table_add(table, STYLE_PLAIN, number);
-        STRV_EACH (factor, factors) {
-            g_autofree char *value = wording_value(text_or(map_get(cell->factors, *factor), "-"));
-            table_add(table, STYLE_PLAIN, value);
-        }
-        table_add(table, wording_style(cell->verdict), wording_verdict(cell->verdict));
-        table_row(table, STYLE_PLAIN, WORDS(detail));
-    }
+    ARRAY_EACH (GridRow, row, grid->rows)
+        add_grid_row(table, row);
     table_print(table, "");
-    output(stdout, "\n%s\n", comparison->finding);
-    if (rests_on_single_runs(comparison))
+    output(stdout, "\n");
+    STRV_EACH (finding, grid->findings)
+        output(stdout, "%s\n", *finding);
+    if (grid->rests_on_single_runs)
         output(stdout, "Note: a flaky test can pass once by luck; --repeat would rule that out.\n");
     STRV_EACH (warning, comparison->warnings)
         output(stdout, "Warning: %s.\n", *warning);

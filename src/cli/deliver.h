@@ -1,0 +1,27 @@
+/* Every command sends what it made through these, so that "-" means the same to all: the thing goes
+ * to standard output, in place of the usual report. */
+#pragma once
+
+#include "cli/cli.h"
+#include "study/dossier.h"
+
+bool deliver_is_stdout(const char *path);
+
+/* Says whether standard output is free for the usual report. */
+bool deliver_wants_report(const Options *options);
+
+/* Writes a text to a path, and does nothing if the path is NULL. */
+bool deliver_text(const char *path, const char *text, GError **error);
+
+/* Obeys -o and --json, for a command whose output is a JSON file. */
+bool deliver_json(const Options *options, const Schema *schema, const void *object, GError **error);
+
+/* Writes the bug report of --issue, and prints its link. result may be NULL. */
+bool deliver_issue(const Options *options, const Dossier *dossier, const Result *result,
+                   GError **error);
+
+/* Says whether what was found holds for the code that CI tested, and so belongs in a dossier. */
+bool deliver_is_of_ci_code(const Options *options);
+
+/* Returns the recipe's failure of that test, or else its first. */
+const Failure *deliver_failure_of(const Recipe *recipe, const char *test);

@@ -1,0 +1,28 @@
+/* Triage says of each failure in CI whether it is new, old or flaky. It reads earlier runs of the
+ * same jobs on the base branch, and builds nothing. */
+#pragma once
+
+#include "job/standing.h"
+
+typedef struct {
+    const char *log; /* This is a URL, a file or "-". */
+    const char *job; /* This and the next two may be NULL. */
+    const char *branch;
+    char *const *tests;
+    guint history; /* At most this many earlier runs of a workflow are read. */
+    double budget; /* This is in seconds, or 0 for none. */
+} TriageRequest;
+
+typedef struct {
+    char *repository, *branch;
+    bool of_change;      /* The jobs tested a pull request, and not the branch itself. */
+    GPtrArray *failures; /* This holds Standings. */
+    char *cut_short;     /* This says why not all was read, or is NULL. */
+    GStrv notes;
+} Triage;
+SCHEMA_DECLARE(Triage, triage)
+
+Triage *triage_run(const TriageRequest *request, GError **error);
+
+/* Says whether any failure got a status other than unknown. */
+bool triage_answers(const Triage *triage);

@@ -1,0 +1,26 @@
+/* The roll of a log says which tests ran there and did not fail. A job that passed is evidence
+ * about a test only if the test ran in it. */
+#pragma once
+
+#include "log/failure.h"
+
+/* Each list of names is one text, with a newline before and after every name. */
+typedef struct {
+    char *passed;
+    char *failed_as_marked; /* These are lit's XFAIL results. */
+    char *skipped;
+    bool hides_passes; /* A suite counted more passes than it named, as lit does without -v. */
+    GStrv backends;    /* lit said that it would use these. */
+} Roll;
+SCHEMA_DECLARE(Roll, roll)
+
+typedef enum {
+    ROLL_ABSENT, /* The test did not run, or nothing shows that it did. */
+    ROLL_PASSED,
+    ROLL_UNNAMED, /* It may be among the passes that were only counted. */
+} RollAnswer;
+
+Roll *roll_read(const char *text, size_t length);
+
+/* Says whether the test of a failure ran on the same backend, and did what it is meant to do. */
+RollAnswer roll_call(const Roll *roll, const Failure *failure);

@@ -1,0 +1,26 @@
+/* A grid is the table of a comparison, as the terminal and Markdown both show it. For each test it
+ * has a row for CI and then a row for each cell. */
+#pragma once
+
+#include "study/comparison.h"
+
+typedef struct {
+    char *label;  /* This is "CI", or the number of the cell. */
+    GStrv values; /* There is one for each heading. */
+    bool is_ci;
+    Verdict verdict;
+    char *detail;
+} GridRow;
+
+typedef struct {
+    GStrv headings; /* These are the factors, after "test" if there are several tests. */
+    GPtrArray *rows;
+    GStrv findings; /* There is one sentence for each test that is shown. */
+    bool rests_on_single_runs;
+} Grid;
+
+Grid *grid_new(const Comparison *comparison);
+void grid_free(Grid *grid);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grid, grid_free)
+
+const char *grid_verdict(const GridRow *row);

@@ -1,0 +1,262 @@
+#include "report/issue.h"
+
+#include "base/shell.h"
+#include "base/text.h"
+#include "fetch/github.h"
+#include "report/intel_llvm_form.h"
+#include "report/markdown.h"
+#include "report/markdown_text.h"
+
+/* GitHub refuses an address of about 8 KB, and a visit by way of its login page makes it longer. */
+#define LONGEST_LINK 6000
+#define LONGEST_TITLE 120
+#define LONGEST_NAME 200
+#define MOST_OTHER_TESTS 10
+
+/* A link that is too long loses whole parts, the least wanted first, so that no fence is cut. */
+typedef enum {
+    PART_HEADLINE,
+    PART_COMMAND,
+    PART_ENVIRONMENT,
+    PART_MESSAGE,
+    PART_BISECTION,
+    PART_STANDING,
+    PART_EXPLANATION,
+    PART_MATRIX,
+    PART_RECIPE,
+    PART_RESULT,
+    PART_COUNT,
+} Part;
+
+/* This is where the parts go, in the order of reading. */
+static const struct {
+    FormField field;
+    Part part;
+} layout[PART_COUNT] = {
+    {FORM_DESCRIPTION, PART_HEADLINE},    {FORM_DESCRIPTION, PART_MESSAGE},
+    {FORM_REPRODUCE, PART_COMMAND},       {FORM_REPRODUCE, PART_RECIPE},
+    {FORM_ENVIRONMENT, PART_ENVIRONMENT}, {FORM_CONTEXT, PART_STANDING},
+    {FORM_CONTEXT, PART_BISECTION},       {FORM_CONTEXT, PART_EXPLANATION},
+    {FORM_CONTEXT, PART_MATRIX},          {FORM_CONTEXT, PART_RESULT},
+};
+
+typedef struct {
+    const Dossier *dossier;
+    char *title;
+    GString *parts[PART_COUNT];
+} Draft;
+
+static const char *subject_of(const Failure *failure)
+{
+    return text_or(failure->test, "The job");
+}
+
+static const Device *device_of(const Dossier *dossier)
+{
+    const Device *own = &dossier->failure->device;
+    if (own->backend && device_differs(own, &dossier->recipe->device))
+        return own;
+    return &dossier->recipe->device;
+}
+
+static char *title_of(const Dossier *dossier)
+{
+    const Device *device = device_of(dossier);
+    g_autoptr(GString) title = g_string_new(subject_of(dossier->failure));
+    g_string_append(title, " fails");
+    if (device->backend)
+        g_string_append_printf(title, " on %s", device->backend);
+    if (device->backend && device->architecture)
+        g_string_append_printf(title, " (%s)", device_architecture_short(device->architecture));
+    g_autofree char *summary = failure_summary(dossier->failure);
+    g_string_append_printf(title, ": %s", summary);
+    return g_strdelimit(text_shorten(title->str, LONGEST_TITLE), "\n", ' ');
+}
+
+static void write_headline(GString *out, const Dossier *dossier)
+{
+    const Failure *failure = dossier->failure;
+    g_autofree char *name = text_shorten(subject_of(failure), LONGEST_NAME);
+    g_autofree char *summary = failure_summary(failure);
+    markdown_code(out, name);
+    g_string_append(out, " fails in CI with ");
+    markdown_code(out, summary);
+    g_string_append(out, ".\n\n");
+    if (!dossier->recipe->origin)
+        return;
+    g_string_append(out, "Job: ");
+    markdown_link(out, dossier->recipe->origin, dossier->recipe->origin);
+    g_string_append(out, "\n\n");
+}
+
+static void write_message(GString *out, const Dossier *dossier)
+{
+    if (dossier->failure->message)
+        markdown_block(out, "text", dossier->failure->message);
+    guint others = 0;
+    ARRAY_EACH (Failure, other, dossier->recipe->failures) {
+        if (!other->test || text_equal(other->test, dossier->failure->test))
+            continue;
+        if (++others > MOST_OTHER_TESTS)
+            continue;
+        g_string_append(out, others == 1 ? "These failed in the same job: " : ", ");
+        markdown_code(out, other->test);
+    }
+    if (others > MOST_OTHER_TESTS)
+        g_string_append_printf(out, ", and %u more", others - MOST_OTHER_TESTS);
+    if (others)
+        g_string_append(out, ".\n\n");
+}
+
+static void write_command(GString *out, const Dossier *dossier)
+{
+    if (!dossier->recipe->origin)
+        return;
+    g_auto(GStrv) words = g_strdupv(WORDS("cirepro", "run", dossier->recipe->origin));
+    if (dossier->failure->test)
+        strv_extend(&words, WORDS("--test", dossier->failure->test));
+    g_autofree char *command = shell_join(words);
+    g_string_append(out, "While GitHub keeps the job's log:\n\n");
+    markdown_block(out, "sh", command);
+}
+
+static void write_environment(GString *out, const Dossier *dossier)
+{
+    const Recipe *recipe = dossier->recipe;
+    const Compiler *compiler = &recipe->compiler;
+    g_autofree char *device = device_describe(device_of(dossier));
+    g_autofree char *options = shell_join(recipe->configure.args);
+    g_autofree char *variables = shell_join(recipe->environment);
+    g_autofree char *built_by =
+        g_strjoin(" ", text_or(compiler->cxx, text_or(compiler->id, "")), compiler->version, NULL);
+    const char *const facts[][2] = {
+        {"OS", recipe->os},
+        {"Target device and vendor", device},
+        {"DPC++ version", recipe->source.commit},
+        {"Dependencies version", device_of(dossier)->driver},
+        {"Built by", built_by},
+        {"Configured with", options},
+        {"Variables", variables},
+        {"Image", recipe->image},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
+        if (*text_or(facts[i][1], ""))
+            markdown_item(out, facts[i][0], facts[i][1]);
+    g_string_append_c(out, '\n');
+}
+
+static GString *headed(Draft *draft, Part part, const char *heading)
+{
+    g_string_append_printf(draft->parts[part], "#### %s\n\n", heading);
+    return draft->parts[part];
+}
+
+static void write_findings(Draft *draft, const Result *result)
+{
+    const Dossier *dossier = draft->dossier;
+    if (dossier->standing)
+        markdown_add_standing(headed(draft, PART_STANDING, "In earlier runs"), dossier->standing);
+    if (dossier->bisection)
+        markdown_add_bisection(headed(draft, PART_BISECTION, "When it began"), dossier->bisection);
+    if (dossier->explanation)
+        markdown_add_explanation(headed(draft, PART_EXPLANATION, "What it needs"),
+                                 dossier->explanation);
+    if (dossier->matrix)
+        markdown_add_matrix(headed(draft, PART_MATRIX, "Where it fails"), dossier->matrix);
+    if (!result)
+        return;
+    markdown_add_result(headed(draft, PART_RESULT, "Outside CI"), result);
+    if (result_deciding_test(result))
+        markdown_add_output(draft->parts[PART_RESULT], result_deciding_test(result));
+}
+
+/* Only the parts before `end` are taken. */
+static char *field_text(const Draft *draft, FormField field, Part end)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(layout); i++)
+        if (layout[i].field == field && layout[i].part < end)
+            g_string_append(text, draft->parts[layout[i].part]->str);
+    if (field == FORM_CONTEXT && end < PART_COUNT)
+        g_string_append(text, "This report was shortened to fit a link.");
+    return g_strchomp(g_string_free(text, FALSE));
+}
+
+static char *body_of(const Draft *draft, Part end)
+{
+    GString *body = g_string_new(NULL);
+    for (FormField field = 0; field < FORM_FIELD_COUNT; field++) {
+        g_autofree char *text = field_text(draft, field, end);
+        g_string_append_printf(body, "\n### %s\n\n%s\n", form_fields[field].label,
+                               *text ? text : "_No response_");
+    }
+    return g_string_free(body, FALSE);
+}
+
+static void add_parameter(GString *link, const char *name, const char *value)
+{
+    g_string_append_printf(link, "%s=", name);
+    g_string_append_uri_escaped(link, value, NULL, FALSE);
+    g_string_append_c(link, '&');
+}
+
+static char *link_with_parts(const Draft *draft, const char *repository, Part end)
+{
+    GString *link = g_string_new(NULL);
+    g_string_printf(link, "%s/%s/issues/new?", github_server(), repository);
+    add_parameter(link, "title", draft->title);
+    if (g_ascii_strcasecmp(repository, FORM_REPOSITORY) == 0) {
+        add_parameter(link, "template", FORM_TEMPLATE);
+        for (FormField field = 0; field < FORM_FIELD_COUNT; field++) {
+            g_autofree char *text = field_text(draft, field, end);
+            add_parameter(link, form_fields[field].id, text);
+        }
+    } else {
+        g_autofree char *body = body_of(draft, end);
+        add_parameter(link, "body", body);
+    }
+    return g_string_free(g_string_truncate(link, link->len - 1), FALSE);
+}
+
+static char *link_that_fits(const Draft *draft, const char *repository)
+{
+    Part end = PART_COUNT;
+    char *link = link_with_parts(draft, repository, end);
+    while (strlen(link) > LONGEST_LINK && end > 0)
+        text_take(&link, link_with_parts(draft, repository, --end));
+    return link;
+}
+
+Issue *issue_new(const Dossier *dossier, const Result *result)
+{
+    g_autofree char *title = title_of(dossier);
+    g_autofree char *recipe = recipe_dump(dossier->recipe);
+    Draft draft = {dossier, title};
+    for (Part part = 0; part < PART_COUNT; part++)
+        draft.parts[part] = g_string_new(NULL);
+    write_headline(draft.parts[PART_HEADLINE], dossier);
+    write_message(draft.parts[PART_MESSAGE], dossier);
+    write_command(draft.parts[PART_COMMAND], dossier);
+    markdown_add_recipe(draft.parts[PART_RECIPE], recipe);
+    write_environment(draft.parts[PART_ENVIRONMENT], dossier);
+    write_findings(&draft, result);
+
+    Issue *issue = g_new0(Issue, 1);
+    GString *text = g_string_new("# ");
+    markdown_code(text, title);
+    g_autofree char *body = body_of(&draft, PART_COUNT);
+    g_string_append_printf(text, "\n%s", body);
+    issue->text = g_string_free(text, FALSE);
+    if (dossier->recipe->source.repository)
+        issue->link = link_that_fits(&draft, dossier->recipe->source.repository);
+    for (Part part = 0; part < PART_COUNT; part++)
+        g_string_free(draft.parts[part], TRUE);
+    return issue;
+}
+
+void issue_free(Issue *issue)
+{
+    g_free(issue->text);
+    g_free(issue->link);
+    g_free(issue);
+}

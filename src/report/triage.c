@@ -1,0 +1,215 @@
+/* This file shows a triage in the terminal, and writes it as a comment for GitHub. */
+#include "base/output.h"
+#include "base/text.h"
+#include "report/markdown.h"
+#include "report/markdown_text.h"
+
+#define FAILURES_IN_FULL 20
+#define MOST_ROWS 100
+#define MOST_ISSUES 5
+#define MOST_SUSPECTS 10
+
+static const struct {
+    const char *label;
+    Style style;
+} statuses[STATUS_COUNT] = {
+    [STATUS_UNKNOWN] = {"UNKNOWN", STYLE_YELLOW},
+    [STATUS_NEW] = {"NEW", STYLE_RED},
+    [STATUS_BROKEN] = {"BROKEN", STYLE_MAGENTA},
+    [STATUS_FLAKY] = {"FLAKY", STYLE_GREEN},
+    [STATUS_INFRASTRUCTURE] = {"INFRASTRUCTURE", STYLE_GREEN},
+};
+
+static const char *name_of(const Standing *standing)
+{
+    return text_or(standing->test, text_or(standing->job, "the job"));
+}
+
+/* Returns NULL for a job that shows no failure. */
+static char *summary_of(const Standing *standing)
+{
+    if (!standing->test && standing->failure.kind == KIND_UNKNOWN)
+        return NULL;
+    return failure_summary(&standing->failure);
+}
+
+static const char *state_of(const KnownIssue *issue)
+{
+    if (issue->same_failure)
+        return issue->open ? "open, same failure" : "closed, same failure";
+    return issue->open ? "open" : "closed";
+}
+
+/* Those that may be the change's come first, because a long list is cut. */
+static GPtrArray *in_order_shown(const Triage *triage)
+{
+    GPtrArray *ordered = g_ptr_array_new();
+    ARRAY_EACH (Standing, standing, triage->failures)
+        if (standing->suspect)
+            g_ptr_array_add(ordered, standing);
+    ARRAY_EACH (Standing, standing, triage->failures)
+        if (!standing->suspect)
+            g_ptr_array_add(ordered, standing);
+    return ordered;
+}
+
+static void add_closing_line(GString *out, const Triage *triage,
+                             void (*add_name)(GString *out, const char *name))
+{
+    g_auto(GStrv) suspects = NULL;
+    ARRAY_EACH (Standing, standing, triage->failures)
+        if (standing->suspect)
+            strv_add_once(&suspects, name_of(standing));
+    guint count = strv_count(suspects);
+    if (!count) {
+        g_string_append(out, "No failure points to this change.\n");
+        return;
+    }
+    g_string_append(out, "May be this change's: ");
+    for (guint i = 0; i < MIN(count, MOST_SUSPECTS); i++) {
+        if (i > 0)
+            g_string_append(out, ", ");
+        add_name(out, suspects[i]);
+    }
+    if (count > MOST_SUSPECTS)
+        g_string_append_printf(out, ", and %u more", count - MOST_SUSPECTS);
+    g_string_append_c(out, '\n');
+}
+
+static GStrv remarks_of(const Triage *triage)
+{
+    GStrv remarks = NULL;
+    if (triage->cut_short)
+        strv_addf(&remarks, "The history was cut short, so this is from what was read: %s.",
+                  triage->cut_short);
+    STRV_EACH (note, triage->notes)
+        strv_addf(&remarks, "%s.", *note);
+    return remarks;
+}
+
+static void add_plainly(GString *out, const char *text)
+{
+    g_autofree char *line = g_strdelimit(g_strdup(text), "\n", ' ');
+    g_string_append(out, line);
+}
+
+static void print_fact(const char *name, const char *value)
+{
+    if (!value)
+        return;
+    g_autofree char *line = g_strdelimit(g_strdup(value), "\n", ' ');
+    output(stdout, "  %-9s  %s\n", name, line);
+}
+
+static void print_details(const Standing *standing)
+{
+    g_autofree char *summary = summary_of(standing);
+    if (standing->test)
+        print_fact("job", standing->job);
+    print_fact("failure", summary);
+    print_fact("why", standing->reason);
+    print_fact("last good", standing->last_good);
+    print_fact("first bad", standing->first_bad);
+    print_fact("bisect", standing->bisect);
+    STRV_EACH (note, standing->notes)
+        print_fact("note", *note);
+    for (guint i = 0; i < MIN(standing->issues->len, MOST_ISSUES); i++) {
+        const KnownIssue *issue = standing->issues->pdata[i];
+        g_autofree char *line =
+            g_strdup_printf("%s (%s) %s", issue->url, state_of(issue), issue->title);
+        print_fact("issue", line);
+    }
+    output(stdout, "\n");
+}
+
+void report_triage(const Triage *triage)
+{
+    g_autoptr(GPtrArray) ordered = in_order_shown(triage);
+    for (guint i = 0; i < ordered->len; i++) {
+        const Standing *standing = ordered->pdata[i];
+        output_styled(stdout, statuses[standing->status].style, statuses[standing->status].label);
+        output(stdout, "  %s\n", name_of(standing));
+        if (i < FAILURES_IN_FULL)
+            print_details(standing);
+    }
+    g_auto(GStrv) remarks = remarks_of(triage);
+    STRV_EACH (remark, remarks)
+        output(stdout, "%s\n", *remark);
+    if (!triage->of_change)
+        return;
+    g_autoptr(GString) closing = g_string_new(NULL);
+    add_closing_line(closing, triage, add_plainly);
+    output_styled(stdout, STYLE_BOLD, closing->str);
+}
+
+static void add_issue(GString *out, const KnownIssue *issue)
+{
+    g_autofree char *label = g_strdup_printf("#%" G_GINT64_FORMAT, issue->number);
+    g_string_append(out, "- Issue ");
+    markdown_link(out, label, text_or(issue->url, ""));
+    g_string_append_printf(out, " (%s): ", state_of(issue));
+    markdown_code(out, text_or(issue->title, ""));
+    g_string_append_c(out, '\n');
+}
+
+void markdown_add_standing(GString *out, const Standing *standing)
+{
+    g_string_append_printf(out, "- **%s**: ", triage_status_names[standing->status]);
+    markdown_words(out, text_or(standing->reason, ""));
+    g_string_append(out, ".\n");
+    markdown_item(out, "Last good", standing->last_good);
+    markdown_item(out, "First bad", standing->first_bad);
+    STRV_EACH (note, standing->notes) {
+        g_string_append(out, "- ");
+        markdown_words(out, *note);
+        g_string_append(out, ".\n");
+    }
+    for (guint i = 0; i < MIN(standing->issues->len, MOST_ISSUES); i++)
+        add_issue(out, standing->issues->pdata[i]);
+    g_string_append_c(out, '\n');
+}
+
+static void add_row(GString *out, const Standing *standing)
+{
+    g_string_append_printf(out, "| **%s** |", triage_status_names[standing->status]);
+    markdown_cell(out, text_or(standing->test, "-"));
+    markdown_cell(out, text_or(standing->job, "-"));
+    if (standing->runs)
+        g_string_append_printf(out, " %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT, standing->seen,
+                               standing->runs);
+    g_string_append(out, " | ");
+    if (standing->url)
+        markdown_link(out, "log", standing->url);
+    g_string_append(out, " |\n");
+}
+
+static void add_details(GString *out, const Standing *standing)
+{
+    g_autofree char *summary = summary_of(standing);
+    g_string_append(out, "#### ");
+    markdown_code(out, name_of(standing));
+    g_string_append(out, "\n\n");
+    markdown_item(out, "Failure", summary);
+    markdown_add_standing(out, standing);
+    if (standing->bisect)
+        markdown_block(out, "sh", standing->bisect);
+}
+
+char *report_triage_markdown(const Triage *triage)
+{
+    g_autoptr(GPtrArray) ordered = in_order_shown(triage);
+    GString *out = g_string_new("| status | test | job | seen before | |\n|---|---|---|---|---|\n");
+    for (guint i = 0; i < MIN(ordered->len, MOST_ROWS); i++)
+        add_row(out, ordered->pdata[i]);
+    g_string_append_c(out, '\n');
+    if (ordered->len > MOST_ROWS)
+        g_string_append_printf(out, "There are %u more failures.\n\n", ordered->len - MOST_ROWS);
+    for (guint i = 0; i < MIN(ordered->len, FAILURES_IN_FULL); i++)
+        add_details(out, ordered->pdata[i]);
+    g_auto(GStrv) remarks = remarks_of(triage);
+    STRV_EACH (remark, remarks)
+        markdown_sentence(out, *remark);
+    if (triage->of_change)
+        add_closing_line(out, triage, markdown_code);
+    return g_string_free(out, FALSE);
+}

@@ -1,0 +1,86 @@
+#include "study/dossier.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "study/by_test.h"
+
+/* A bug report is about one failure, so those far down a long list need no dossier. */
+#define MOST_FAILURES 20
+
+/* The options are not part of the name, so a recipe that `explain` reduced has the same dossier. */
+static char *file_of(const char *job, const Failure *failure, const Schema *schema)
+{
+    g_autofree char *identity = g_strjoin("\n", text_or(job, ""), text_or(failure->test, ""),
+                                          text_or(failure->signature, ""), NULL);
+    g_autofree char *folder = text_digest(identity);
+    g_autofree char *name = g_strconcat(schema->noun, ".json", NULL);
+    return state_path("findings", folder, name);
+}
+
+static const char *job_of(const Recipe *recipe)
+{
+    return text_or(recipe->origin, recipe->source.commit);
+}
+
+static void keep(const char *job, const Failure *failure, const Schema *schema, const void *finding)
+{
+    g_autofree char *file = file_of(job, failure, schema);
+    schema_save_json(schema, finding, file, NULL);
+}
+
+static void *recall(const Dossier *dossier, const Schema *schema)
+{
+    g_autofree char *file = file_of(job_of(dossier->recipe), dossier->failure, schema);
+    return schema_load_json(schema, file, NULL);
+}
+
+Dossier *dossier_open(const Recipe *recipe, const Failure *failure)
+{
+    Dossier *dossier = g_new0(Dossier, 1);
+    dossier->recipe = recipe;
+    dossier->failure = failure;
+    dossier->standing = recall(dossier, &standing_schema);
+    dossier->matrix = recall(dossier, &comparison_schema);
+    dossier->explanation = recall(dossier, &explanation_schema);
+    dossier->bisection = recall(dossier, &bisection_schema);
+    return dossier;
+}
+
+void dossier_free(Dossier *dossier)
+{
+    standing_free(dossier->standing);
+    comparison_free(dossier->matrix);
+    explanation_free(dossier->explanation);
+    bisection_free(dossier->bisection);
+    g_free(dossier);
+}
+
+void dossier_keep_standing(const Standing *standing)
+{
+    if (standing->url && standing->status != STATUS_UNKNOWN)
+        keep(standing->url, &standing->failure, &standing_schema, standing);
+}
+
+void dossier_keep_matrix(const Recipe *recipe, const Comparison *matrix)
+{
+    g_autoptr(GPtrArray) views = by_test(matrix);
+    for (guint i = 0; i < MIN(views->len, MOST_FAILURES); i++) {
+        const TestView *view = views->pdata[i];
+        if (view->test && comparison_answers(view->comparison))
+            keep(job_of(recipe), &view->test->expected, &comparison_schema, view->comparison);
+    }
+}
+
+void dossier_keep_explanation(const Recipe *recipe, const Failure *failure,
+                              const Explanation *explanation)
+{
+    if (explanation->verdict != VERDICT_INCONCLUSIVE)
+        keep(job_of(recipe), failure, &explanation_schema, explanation);
+}
+
+void dossier_keep_bisection(const Recipe *recipe, const Failure *failure,
+                            const Bisection *bisection)
+{
+    if (bisection->first_bad || bisection->range)
+        keep(job_of(recipe), failure, &bisection_schema, bisection);
+}

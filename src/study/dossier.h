@@ -1,0 +1,31 @@
+/* A dossier holds all that this user has found out about one failure. Each study leaves its finding
+ * in the state directory, so that a later bug report can tell them together. */
+#pragma once
+
+#include "job/standing.h"
+#include "study/bisect.h"
+#include "study/comparison.h"
+#include "study/explain.h"
+
+/* It owns the findings, and each is NULL until its command has found something. */
+typedef struct {
+    const Recipe *recipe;
+    const Failure *failure;
+    Standing *standing;
+    Comparison *matrix;
+    Explanation *explanation;
+    Bisection *bisection;
+} Dossier;
+
+Dossier *dossier_open(const Recipe *recipe, const Failure *failure);
+void dossier_free(Dossier *dossier);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dossier, dossier_free)
+
+/* Each of these replaces the earlier finding of its kind. A failure to write is ignored, because
+ * the command has shown its finding anyway. */
+void dossier_keep_standing(const Standing *standing);
+void dossier_keep_matrix(const Recipe *recipe, const Comparison *matrix);
+void dossier_keep_explanation(const Recipe *recipe, const Failure *failure,
+                              const Explanation *explanation);
+void dossier_keep_bisection(const Recipe *recipe, const Failure *failure,
+                            const Bisection *bisection);
