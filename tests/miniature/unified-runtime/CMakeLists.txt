@@ -29,3 +29,7 @@ config.test_source_root = '${CMAKE_SOURCE_DIR}/test'
 config.test_exec_root = '${CMAKE_BINARY_DIR}/checks'
 config.substitutions.append(('%settings', '${CMAKE_BINARY_DIR}/settings.txt'))
 ")
+
+if(UR_BUILD_TESTS)
+  add_subdirectory(test/conformance)
+endif()

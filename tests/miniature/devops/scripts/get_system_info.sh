@@ -1,0 +1,3 @@
+#!/bin/sh
+echo "**********urinfo**********"
+build/bin/urinfo --no-linear-ids
