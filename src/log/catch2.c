@@ -295,6 +295,10 @@ bool catch2_feed(Catch2Reader *reader, const Line *line)
     if (read_assertion(reader, line) || read_heading(reader, line))
         return true;
     read_banner(reader, line);
+    if (text_after(line->text, "Randomness seeded to: ")) {
+        reader->running = true;
+        excerpt_clear(reader->output);
+    }
     if (reader->running && reader->heading == CATCH2_OUTSIDE)
         excerpt_add(reader->output, line->text, line->number);
     return false;

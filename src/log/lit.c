@@ -119,7 +119,8 @@ static bool read_note(Scanner *scanner, const Line *line)
         return false;
     /* Some suites print their devices as sycl-ls does. */
     if (pattern_match("^[\\w.-]+: .*? note: +(?=\\[\\w+:)", line->text, &match)) {
-        if (!scanner_trusts(scanner, scanner->sycl_ls->devices->len))
+        /* Another suite of the job may have passed before this one began. */
+        if (scanner->log->failures->len && !scanner_trusts(scanner, scanner->sycl_ls->devices->len))
             return false;
         return sycl_ls_feed(scanner->sycl_ls, match_rest(&match));
     }

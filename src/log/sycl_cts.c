@@ -65,7 +65,7 @@ bool sycl_cts_feed(Scanner *scanner, const Line *line)
     if (read_start(scanner, line->text) || read_summary(scanner, line))
         return true;
     const char *exit_code = text_after(line->text, "exit code: ");
-    if (!exit_code || !scanner->catch2->running || !pattern_match("^\\d+$", exit_code, NULL))
+    if (!exit_code || !scanner->catch2->program || !pattern_match("^\\d+$", exit_code, NULL))
         return false;
     end_binary(scanner, exit_code, line->number);
     return true;

@@ -176,9 +176,10 @@ def cts_jobs(world):
 
     def make(directory):
         job, _ = start_test_job(world, "Build SYCL-CTS for Linux", directory / "build")
-        commit = git(cts_repository(world), "rev-parse", "tested")
+        suite = cts_repository(world)
+        commit = git(suite, "rev-parse", "tested")
         job.action("actions/checkout@v4", path="khronos_sycl_cts", repository=CTS)
-        git(job.workspace, "clone", "--quiet", "-btested", cts_repository(world), "khronos_sycl_cts")
+        git(job.workspace, "clone", "--quiet", "--branch=tested", suite, "khronos_sycl_cts")
         job.say(
             f"Syncing repository: {CTS}",
             f"Working directory is '{job.workspace}/khronos_sycl_cts'",
