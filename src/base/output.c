@@ -37,6 +37,14 @@ void output(FILE *stream, const char *format, ...)
     output_styled(stream, STYLE_PLAIN, text);
 }
 
+void output_exactly(const char *text)
+{
+    if (isatty(STDOUT_FILENO))
+        output_styled(stdout, STYLE_PLAIN, text);
+    else
+        fputs(text, stdout);
+}
+
 void output_json(json_t *value)
 {
     json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));

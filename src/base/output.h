@@ -20,6 +20,10 @@ void output(FILE *stream, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void output_styled(FILE *stream, Style style, const char *text);
 void output_json(json_t *value); /* to standard output; consumes value */
 
+/* Writes to standard output a text whose every byte matters, such as a patch. Only a terminal gets
+ * it made printable. */
+void output_exactly(const char *text);
+
 /* Rewrites the last line of a terminal on standard error; "" clears it. */
 void output_status_line(const char *text);
 
