@@ -4,15 +4,14 @@
 #include "base/text.h"
 
 static const Field link_fields[] = {
-    {FIELD(Link, repository, FIELD_TEXT)},
-    {FIELD(Link, id, FIELD_TEXT)},
-    {FIELD(Link, attempt, FIELD_TEXT)},
-    {FIELD(Link, url, FIELD_TEXT)},
-    {0},
+    {FIELD(Link, repository, FIELD_TEXT)}, {FIELD(Link, id, FIELD_TEXT)},
+    {FIELD(Link, attempt, FIELD_TEXT)},    {FIELD(Link, comment, FIELD_TEXT)},
+    {FIELD(Link, url, FIELD_TEXT)},        {0},
 };
 SCHEMA_DEFINE(Link, link, link_fields, 0);
 
-/* What follows OWNER/NAME/. The number in runs/N/jobs/M is no job id, so that form is a run. */
+/* These follow OWNER/NAME/. Group 1 is the id, and group 2 the attempt. The
+ * second number in runs/N/jobs/M is no job id, so that form names a run. */
 static const struct {
     LinkKind kind;
     const char *pattern;
@@ -23,9 +22,10 @@ static const struct {
     {LINK_RUN, "^actions/runs/(\\d+)(?:/attempts/(\\d+))?"},
     {LINK_COMMIT, "^(?:pull/\\d+/)?commits?/([0-9a-fA-F]{7,40})\\b"},
     {LINK_PULL, "^pulls?/(\\d+)"},
+    {LINK_ISSUE, "^issues/(\\d+)"},
 };
 
-/* Pages of Jenkins and Buildbot, and where their plain text is. */
+/* Each row has a page of Jenkins or Buildbot, and the address of its plain text. */
 static const char *const plain_text_forms[][2] = {
     {"^(.*/job/[^/]+/\\d+)(?:/(?:console(?:Full)?|display/redirect)?)?(?:[?#].*)?$",
      "$1/consoleText"},
@@ -36,7 +36,9 @@ static const char *const plain_text_forms[][2] = {
 static const char *path_under(const char *url, const char *base, const char *infix)
 {
     size_t length = strlen(base);
-    return g_ascii_strncasecmp(url, base, length) == 0 ? text_after(url + length, infix) : NULL;
+    if (g_ascii_strncasecmp(url, base, length) != 0)
+        return NULL;
+    return text_after(url + length, infix);
 }
 
 static bool read_github_path(const char *path, Link *link)
@@ -46,11 +48,14 @@ static bool read_github_path(const char *path, Link *link)
     if (!pattern_match("^(\\w[\\w.-]*/(?!\\.\\.?/)[\\w.-]+)/", path, &repository))
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(github_paths); i++) {
-        if (pattern_match(github_paths[i].pattern, match_rest(&repository), &match)) {
-            *link = (Link){github_paths[i].kind, match_group(&repository, 1),
-                           match_group(&match, 1), match_group(&match, 2), NULL};
-            return true;
-        }
+        if (!pattern_match(github_paths[i].pattern, match_rest(&repository), &match))
+            continue;
+        *link = (Link){.kind = github_paths[i].kind,
+                       .repository = match_group(&repository, 1),
+                       .id = match_group(&match, 1),
+                       .attempt = match_group(&match, 2),
+                       .comment = pattern_capture("#issuecomment-(\\d+)", path)};
+        return true;
     }
     return false;
 }
@@ -65,9 +70,10 @@ static char *classic_jenkins_url(const char *url)
     g_autofree char *pipeline = match_group(&match, 2);
     g_autofree char *branch = match_group(&match, 3);
     g_autofree char *jobs = text_replace(pipeline, "%2F", "/job/");
-    bool has_branch = !text_equal(text_basename(jobs), branch);
-    return g_strdup_printf("%s/job/%s%s%s/%" G_GINT64_FORMAT, root, jobs, has_branch ? "/job/" : "",
-                           has_branch ? branch : "", match_number(&match, 4));
+    /* A pipeline without branches repeats its own name in the place of one. */
+    if (!text_equal(text_basename(jobs), branch))
+        text_take(&jobs, g_strconcat(jobs, "/job/", branch, NULL));
+    return g_strdup_printf("%s/job/%s/%" G_GINT64_FORMAT, root, jobs, match_number(&match, 4));
 }
 
 Link *link_parse(const char *text, const char *server, const char *api)

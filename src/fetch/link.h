@@ -1,18 +1,19 @@
-/* The addresses that people paste. No I/O. */
+/* This module reads the addresses that people paste. It does no I/O. */
 #pragma once
 
 #include "base/schema.h"
 
-typedef enum { LINK_PLAIN, LINK_JOB, LINK_RUN, LINK_PULL, LINK_COMMIT } LinkKind;
+typedef enum { LINK_PLAIN, LINK_JOB, LINK_RUN, LINK_PULL, LINK_COMMIT, LINK_ISSUE } LinkKind;
 
 typedef struct {
     LinkKind kind;
     char *repository;
-    char *id;      /* of the job, run or pull request; or a SHA */
-    char *attempt; /* of a run; NULL: the latest */
-    char *url;     /* LINK_PLAIN: where the text is */
+    char *id;      /* This is the number of the job, run, pull request or issue, or else a SHA. */
+    char *attempt; /* This is NULL for the latest attempt of a run. */
+    char *comment; /* This is the number of a comment on an issue, or NULL. */
+    char *url;     /* The text of a LINK_PLAIN is at this address. */
 } Link;
 SCHEMA_DECLARE(Link, link)
 
-/* NULL when the text is no URL. server and api are GitHub's base addresses. */
+/* Returns NULL when the text is no URL. server and api are GitHub's base addresses. */
 Link *link_parse(const char *text, const char *server, const char *api);

@@ -18,9 +18,15 @@ bool choice_by_name(char *const *names, const char *wanted, guint *index, GError
     }
     if (strv_count(fitting) == 1)
         return true;
-    g_autofree char *list = strv_join("\n  ", fitting ? fitting : names);
+
+    const char *how_many = "more than one";
+    if (!fitting) {
+        how_many = "no";
+        strv_extend(&fitting, names);
+    }
+    g_autofree char *list = strv_join("\n  ", fitting);
     return fail(error, ERROR_CHOICE, "%s job is named like '%s'; give --job one of:\n  %s",
-                fitting ? "more than one" : "no", wanted, list);
+                how_many, wanted, list);
 }
 
 static char *describe_jobs(const GPtrArray *logs)
@@ -32,8 +38,10 @@ static char *describe_jobs(const GPtrArray *logs)
         for (guint f = 0; f < MIN(log->failures->len, FAILURES_SHOWN); f++) {
             const Failure *failure = log->failures->pdata[f];
             g_autofree char *summary = failure_summary(failure);
-            g_string_append_printf(text, "\n       %s%s%s", text_or(failure->test, ""),
-                                   failure->test ? "  " : "", summary);
+            g_string_append(text, "\n       ");
+            if (failure->test)
+                g_string_append_printf(text, "%s  ", failure->test);
+            g_string_append(text, summary);
         }
         if (log->failures->len > FAILURES_SHOWN)
             g_string_append_printf(text, "\n       and %u more",

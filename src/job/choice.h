@@ -1,9 +1,9 @@
-/* Picks one job out of several. */
+/* This module picks one job out of several. */
 #pragma once
 
 #include "log/log.h"
 
-/* The index of the name that --job means: itself, or a part of just one. */
+/* Finds the name that --job means, which is the same name or the only one that contains it. */
 bool choice_by_name(char *const *names, const char *wanted, guint *index, GError **error);
 
 /* Asks which of several failed jobs to take; without a terminal, the error lists them. */

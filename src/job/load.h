@@ -1,21 +1,25 @@
-/* From what the user gave to a job. */
+/* This module turns what the user gave as a LOG into a job. */
 #pragma once
 
 #include "fetch/link.h"
 #include "job/job.h"
 
 typedef struct {
-    const char *log;       /* a URL, a file or "-" */
-    const char *build_log; /* likewise; NULL: look for it */
-    const char *job;       /* --job */
+    const char *log;       /* This is a URL, a file or "-". */
+    const char *build_log; /* This is one of those too, or NULL when it is to be looked for. */
+    const char *job;       /* This is the value of --job, or NULL. */
 } JobRequest;
 
 Job *job_load(const JobRequest *request, GError **error);
 
-/* The GitHub side of job_load. It owns build_log, and looks for one only when that is NULL and
- * the job is not wanted `alone`. */
+/* Loads the job behind the address of a job, run, pull request or commit. It owns build_log, and
+ * looks for one only when that is NULL and the job is not wanted `alone`. */
 Job *job_load_from_github(const Link *link, const char *name, Log *build_log, bool alone,
                           GError **error);
 
-/* Whether the candidate uploaded the toolchain that the log's job used. */
+/* Makes a job of a text about it and of what GitHub still knows, for when its log is gone. It owns
+ * both logs, and build_log may be NULL. */
+Job *job_from_writeup(const Link *link, Log *text, Log *build_log);
+
+/* Tells whether the candidate uploaded the toolchain that the log's job used. */
 bool job_built_for(const Log *candidate, const Log *log);

@@ -1,0 +1,161 @@
+#include "job/writeup.h"
+
+#include "base/text.h"
+#include "base/ui.h"
+#include "fetch/github.h"
+#include "job/load.h"
+
+#define MOST_COMMENTS 100
+#define MOST_LINKS_TRIED 4
+
+/* The fence ends any output that the part before it left open. */
+static void append_part(GString *text, const json_t *object, const char *key)
+{
+    g_string_append_printf(text, "%s\n```\n", text_or(json_text_at(object, key), ""));
+}
+
+static bool tells_more_than_names(const Log *log)
+{
+    ARRAY_EACH (Failure, failure, log->failures)
+        if (failure->kind != KIND_UNKNOWN)
+            return true;
+    return log->links != NULL;
+}
+
+static Log *read_comment(const Link *link, GError **error)
+{
+    g_autoptr(json_t) comment =
+        github_get(error, "%s/issues/comments/%s", link->repository, link->comment);
+    if (!comment)
+        return NULL;
+    const char *body = text_or(json_text_at(comment, "body"), "");
+    return log_parse(body, strlen(body));
+}
+
+static bool append_comments(GString *text, const Link *link, GError **error)
+{
+    g_autofree char *path = g_strdup_printf("%s/issues/%s/comments", link->repository, link->id);
+    g_autoptr(json_t) comments = github_list_first(path, NULL, MOST_COMMENTS, error);
+    size_t index = 0;
+    const json_t *comment = NULL;
+    json_array_foreach (comments, index, comment)
+        append_part(text, comment, "body");
+    return comments != NULL;
+}
+
+Log *writeup_read_issue(const Link *link, bool *is_pull, GError **error)
+{
+    if (link->comment)
+        return read_comment(link, error);
+    g_autoptr(json_t) issue = github_get(error, "%s/issues/%s", link->repository, link->id);
+    *is_pull = json_is_object(json_object_get(issue, "pull_request"));
+    if (!issue || *is_pull)
+        return NULL;
+
+    /* The title comes second, so that lines have the numbers that they have in the body. */
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_part(text, issue, "body");
+    append_part(text, issue, "title");
+    g_autoptr(Log) log = log_parse(text->str, text->len);
+    /* Comments wander off to other failures, so they count only when the issue says too little. */
+    if (tells_more_than_names(log) || json_number_at(issue, "comments") == 0)
+        return g_steal_pointer(&log);
+    if (!append_comments(text, link, error))
+        return NULL;
+    return log_parse(text->str, text->len);
+}
+
+/* A text is a stranger's, so it may lead to nothing but a job on the configured server. */
+static Link *link_to_job(const char *url)
+{
+    const char *path = text_after(url, github_server());
+    if (!path || *path != '/')
+        return NULL;
+    g_autoptr(Link) link = link_parse(url, github_server(), github_api());
+    if (!link || link->kind != LINK_JOB)
+        return NULL;
+    return g_steal_pointer(&link);
+}
+
+/* People link to the last job that passed too. */
+static bool is_known_to_have_passed(const Link *link)
+{
+    g_autoptr(json_t) job = github_get(NULL, "%s/actions/jobs/%s", link->repository, link->id);
+    return strv_has(WORDS("success", "skipped"), json_text_at(job, "conclusion"));
+}
+
+static bool is_same_failure(const Failure *reported, const Failure *logged)
+{
+    if (reported->test && logged->test && failure_answers_to(logged, reported->test))
+        return true;
+    if (reported->test && logged->test && reported->runner == logged->runner)
+        return false;
+    /* A fragment may show a fault without its test, or a case without the test that holds it. */
+    if (reported->signature)
+        return text_equal(reported->signature, logged->signature) ||
+               strv_has(logged->also, reported->signature);
+    return !reported->test && reported->kind == logged->kind;
+}
+
+static bool shows_reported_failure(const Log *log, const Log *text)
+{
+    ARRAY_EACH (Failure, reported, text->failures)
+        ARRAY_EACH (Failure, logged, log->failures)
+            if (is_same_failure(reported, logged))
+                return true;
+    return text->failures->len == 0;
+}
+
+/* Returns true when the job shows the text's failure. It sets an error when its log is unreadable.
+ */
+static bool job_fits(const Link *link, const Log *text, GError **error)
+{
+    if (is_known_to_have_passed(link)) {
+        ui_note("the text links to job %s, but that one passed", link->id);
+        return false;
+    }
+    g_autoptr(Job) job = job_load_from_github(link, NULL, NULL, true, error);
+    if (!job)
+        return false;
+    if (shows_reported_failure(job->log, text))
+        return true;
+    ui_note("the text links to job %s, but that one shows another failure", link->id);
+    return false;
+}
+
+bool writeup_find_job(const Log *text, Lead *lead, GError **error)
+{
+    *lead = (Lead){0};
+    /* A text with the commit is a job's log itself. */
+    if (text->source.commit || text->workflow.commit)
+        return true;
+
+    g_autoptr(Link) unreadable = NULL;
+    g_autoptr(GError) first_problem = NULL;
+    int tried = 0;
+    STRV_EACH (url, text->links) {
+        g_autoptr(Link) link = link_to_job(*url);
+        if (!link || tried++ >= MOST_LINKS_TRIED)
+            continue;
+        g_autoptr(GError) problem = NULL;
+        if (job_fits(link, text, &problem)) {
+            ui_note("reading the job that the text links to: %s", *url);
+            *lead = (Lead){.job = g_steal_pointer(&link), .has_log = true};
+            return true;
+        }
+        if (error_is(problem, ERROR_INTERRUPTED))
+            return fail_with(error, &problem);
+        if (problem && !unreadable) {
+            unreadable = g_steal_pointer(&link);
+            first_problem = g_steal_pointer(&problem);
+        }
+    }
+    if (!unreadable)
+        return true;
+    if (text->failures->len == 0 && text->configure.tool == TOOL_UNKNOWN)
+        return fail_with(error, &first_problem);
+    ui_note("reading the text itself, because its job's log is not to be had: %s",
+            first_problem->message);
+    lead->job = g_steal_pointer(&unreadable);
+    return true;
+}

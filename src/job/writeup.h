@@ -1,0 +1,19 @@
+/* This module reads what people write about a failure: an issue, or a text that was pasted. Such a
+ * write-up shows a little of the failure, and often links to the job that shows it all. */
+#pragma once
+
+#include "fetch/link.h"
+#include "log/log.h"
+
+typedef struct {
+    Link *job;    /* The write-up is about this job. It is NULL when no link fits. */
+    bool has_log; /* The job's own log can be read, and shows the same failure. */
+} Lead;
+
+/* Returns the facts in an issue, or in the comment on it that the link names. Returns NULL and sets
+ * *is_pull instead of an error when the number is that of a pull request. */
+Log *writeup_read_issue(const Link *link, bool *is_pull, GError **error);
+
+/* Finds the job that a text links to, on the configured server. The caller owns lead->job. It fails
+ * only when it is interrupted, or when the text shows nothing but a link that cannot be read. */
+bool writeup_find_job(const Log *text, Lead *lead, GError **error);
