@@ -8,7 +8,7 @@
     "\\[ +RUN +\\] |Start +\\d+: |(?:\\d+/\\d+ +)?Test +#\\d+: |##\\[group\\]Run "
 
 #define CLOSES_OUTPUT                                                                              \
-    "\\*{20}$|(?:X?PASS|X?FAIL|UNSUPPORTED|TIMEOUT|UNRESOLVED): [^:]+ :: |"                        \
+    "(?<!\\*)\\*{20}$|(?:X?PASS|X?FAIL|UNSUPPORTED|TIMEOUT|UNRESOLVED): [^:]+ :: |"                \
     "(?:Failed|Failing|Timed Out|Unresolved|Unexpectedly Passed|Unexpected Passing) Tests \\(|"    \
     "\\[ +(?:OK|FAILED|PASSED|SKIPPED) +\\]|The following tests FAILED|##\\[(?:endgroup|error)\\]"
 
@@ -21,8 +21,8 @@
 const char *landmark_find(const char *text)
 {
     Match match;
-    if (!pattern_match("(?<![\\w/*])(?:" OPENS_OUTPUT "|" CLOSES_OUTPUT "|" OTHER_LANDMARK ")",
-                       text, &match))
+    if (!pattern_match("(?<![\\w/])(?:" OPENS_OUTPUT "|" CLOSES_OUTPUT "|" OTHER_LANDMARK ")", text,
+                       &match))
         return NULL;
     return text + match.spans[0][0];
 }

@@ -172,6 +172,10 @@ bool lit_names_feed(Scanner *scanner, const Line *line)
         return true;
 
     if (!strstr(text, " :: ")) {
+        /* A list goes on after a remark in brackets, or the dots that stand for rows left out. */
+        if (!scanner->from_runner &&
+            pattern_match("^(?:\\.{3}|\\xE2\\x80\\xA6|[(<[].*[])>])$", text, NULL))
+            return false;
         names->listed_code = NULL;
         if (!strstr(text, " Tests ("))
             names->lists_others = ends_in_colon && speaks_only_of_success(text);

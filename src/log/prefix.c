@@ -87,7 +87,7 @@ static bool could_be_prefix(const char *sample)
 static char *text_before(const char *text, const char *landmark)
 {
     g_autofree char *before = g_strndup(text, (gsize)(landmark - text));
-    return pattern_replace("(?:(?:^|\\s+)\\d+: )?\\s*$", before, "");
+    return pattern_replace("(?:(?:^\\d+|\\s+\\d{1,3}): )?\\s*$", before, "");
 }
 
 static bool is_repeated(const char *sample, const GPtrArray *lines, guint index)

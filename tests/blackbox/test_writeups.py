@@ -57,7 +57,8 @@ def test_the_text_serves_when_the_log_has_expired(user, world):
 
 def test_the_text_serves_without_a_token_or_a_network(user):
     text = PASTE + user.failed_job()
-    assert read(user.json("inspect", "-", input=text, env={"GITHUB_TOKEN": None}))[1] == NAME_ONLY[1]
+    job = user.json("inspect", "-", input=text, env={"GITHUB_TOKEN": None})
+    assert read(job)[1] == NAME_ONLY[1]
     user.github.stop()
     assert read(user.json("inspect", "-", input=text + "9")) == NAME_ONLY
 
