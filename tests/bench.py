@@ -10,6 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from blackbox.past import Past, add_hundred_runs
 from harness import dpcpp
 from harness.user import FILL, PROGRAM, User
 from harness.world import World
@@ -149,8 +150,19 @@ def bench_real_sycl(user, world):
     )
 
 
+def bench_triage(user, _):
+    """A log costs two requests, since its storage is counted too."""
+    past = Past(user.github)
+    url = add_hundred_runs(past)
+    for state, most in (("cold", 130), ("warm", 10)):
+        (failure,) = user.json("triage", url)["failures"]
+        assert (failure["status"], failure["seen"], failure["runs"]) == ("flaky", 10, 100)
+        detail = f"{user.github.storage.count('')} logs, {past.statuses.count(304)} not modified"
+        report(f"triage of 100 runs, {state}: requests", past.requests(), detail, most=most)
+
+
 print(PROGRAM)
-for bench in (bench_inspect, bench_cold, bench_real_sycl):
+for bench in (bench_inspect, bench_triage, bench_cold, bench_real_sycl):
     if len(sys.argv) < 2 or sys.argv[1] in bench.__name__:
         with tempfile.TemporaryDirectory() as home:
             miniature = World()
