@@ -149,6 +149,8 @@ char *device_describe(const Device *device)
     if (device->name) {
         g_autofree char *plain = pattern_replace("^Intel\\(R\\) |\\((?:R|TM)\\)", device->name, "");
         g_string_append_printf(text, " %s", plain);
+    } else if (device->platform) {
+        g_string_append_printf(text, " of %s", device->platform);
     }
     if (device->architecture)
         g_string_append_printf(text, " (%s)", device_architecture_short(device->architecture));
@@ -212,6 +214,10 @@ bool device_differs(const Device *wanted, const Device *other)
 {
     /* A matching name does not vouch for the architecture, but a probe may not know the latter. */
     bool architecture_counts = other->architecture || !wanted->name;
+    /* Without its name, an OpenCL device is told from the others by its platform. */
+    bool platform_counts = !wanted->name && text_equal(wanted->backend, "opencl");
+    if (platform_counts && contradicts(wanted->platform, other->platform))
+        return true;
     return contradicts(wanted->backend, other->backend) || contradicts(wanted->type, other->type) ||
            contradicts(wanted->name, other->name) ||
            (architecture_counts && contradicts(wanted->architecture, other->architecture));

@@ -1,110 +1,228 @@
+/* Every pattern that refuses something is tried with pattern_may_match, and every one that allows
+ * something with pattern_match, so that a search which fails to finish lets nothing through. */
 #include "recipe/policy.h"
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "recipe/placed.h"
+#include "recipe/sycl_settings.h"
 
-/* CMake and compiler settings that choose a program, a script or where to download from. */
+#define SECRET_NAME "PROXY|TOKEN|SECRET|PASSWORD|CREDENTIAL|_KEY$"
+
+/* These CMake settings choose a program, a script or where to download from. */
 static const char program_definition[] =
-    "(?i)LAUNCHER|CCACHE|TOOLCHAIN_FILE|_COMPILER(?:_ARG1)?$|^CMAKE_(?:PROJECT_.*INCLUDE.*|USER_MAKE_RULES.*|AR|RANLIB|NM|STRIP|OBJCOPY|LINKER|"
-    "\\w+_(?:COMPILE_OBJECT|LINK_EXECUTABLE|CREATE_\\w+|ARCHIVE_\\w+|CLANG_TIDY|CPPCHECK|CPPLINT|INCLUDE_WHAT_YOU_USE|EMULATOR|AR|RANLIB))$|"
-    "^FETCHCONTENT|^RULE_LAUNCH|(?:PROGRAM|EXECUTABLE|COMMAND|SCRIPT|TABLEGEN|_EXE|_LIT|LIT_ARGS|LIT_FLAGS|_REPO|_REPOSITORY|_URL|_TAG|_PATH|_DIR|_PREFIX|"
-    "EXTRA_ENVIRONMENT)$";
+    "(?i)LAUNCHER|CCACHE|TOOLCHAIN_FILE|_COMPILER(?:_ARG1)?$|^FETCHCONTENT|^RULE_LAUNCH|"
+    "^CMAKE_(?:PROJECT_.*INCLUDE.*|USER_MAKE_RULES.*|AR|RANLIB|NM|STRIP|OBJCOPY|LINKER|"
+    "\\w+_(?:COMPILE_OBJECT|LINK_EXECUTABLE|CREATE_\\w+|ARCHIVE_\\w+|CLANG_TIDY|CPPCHECK|CPPLINT|"
+    "INCLUDE_WHAT_YOU_USE|EMULATOR|AR|RANLIB))$|"
+    "(?:PROGRAM|EXECUTABLE|COMMAND|SCRIPT|TABLEGEN|_EXE|_LIT|LIT_ARGS|LIT_FLAGS|_REPO|_REPOSITORY|"
+    "_URL|_TAG|_PATH|_DIR|_PREFIX|EXTRA_ENVIRONMENT)$";
+
+/* These make a compiler run a program, or read or write a file of the flag's choosing. */
 static const char program_flag[] =
-    "(?:^|[\\s,;=])(?:@|-B|-wrapper|--?specs|-f(?:pass-)?plugin|-load|--?plugin|-fuse-ld=\\S*/|--ld-path|--config|-ccc-|--gcc-toolchain|-include|-imacros|"
-    "-fsycl-host-compiler|-o\\b|-MF|-dynamic-linker)";
-static const char outside_path[] =
-    "(?:^|[\\s;=,:]|-[IL])(?:~?/(?![A-Z]\\w*(?: |$))|\\.\\.?/)|/\\.\\.(?:/|$)|^[A-Za-z]:[/\\\\]|://";
+    "(?:^|[\\s,;=])(?:@|-B|-wrapper|--?specs|-f(?:pass-)?plugin|-load|--?plugin|-fuse-ld=\\S*/|"
+    "--ld-path|--config|-ccc-|--gcc-toolchain|-include|-imacros|-fsycl-host-compiler|-o\\b|-MF|"
+    "-dynamic-linker)";
+
+/* An MSVC flag such as /MD is no path. */
+static const char outside_path[] = "(?:^|[\\s;=,:]|-[IL])(?:~?/(?![A-Z]\\w*(?: |$))|\\.\\.?/)|"
+                                   "/\\.\\.(?:/|$)|^[A-Za-z]:[/\\\\]|://";
+
 static const char program_variable[] =
-    "(?i)^(?:LD_|DYLD_|PYTHON|PERL|RUBY|NODE_|GIT_|SSH_|BASH|CMAKE_|CCC_|GCC_|GCONV|GLIBC_|MAKE|NINJA|LIT_|CCACHE|VALGRIND|OCL_ICD|OPENCL_LAYERS)|"
-    "^(?:CC|CXX|CPP|FC|AS|AR|LD|ENV|IFS|PS4|SHELL|SHELLOPTS|HOME|EDITOR|PAGER|PROMPT_COMMAND|ZDOTDIR|TMP|TEMP|(?:C|CXX|CPP|LD)FLAGS)$|"
-    "PATH|DIRS?$|ROOT$|PRELOAD|LAUNCHER|WRAPPER|COMMAND|PLUGINS?$|ALT_DRIVERS|FORCE_LOAD|SUBSCRIBERS|DISPATCHER|OVERRIDE_PI|_LIBRARY$|_FILE(?:_?NAME)?S?$|"
-    "SYMBOLIZER|PROXY|TOKEN|SECRET|PASSWORD|CREDENTIAL|_KEY$";
+    "(?i)^(?:LD_|DYLD_|PYTHON|PERL|RUBY|NODE_|GIT_|SSH_|BASH|CMAKE_|CCC_|GCC_|GCONV|GLIBC_|MAKE|"
+    "NINJA|LIT_|CCACHE|VALGRIND|OCL_ICD|OPENCL_LAYERS)|"
+    "^(?:CC|CXX|CPP|FC|AS|AR|LD|ENV|IFS|PS4|SHELL|SHELLOPTS|HOME|EDITOR|PAGER|PROMPT_COMMAND|"
+    "ZDOTDIR|TMP|TEMP|(?:C|CXX|CPP|LD)FLAGS)$|"
+    "PATH|DIRS?$|ROOT$|PRELOAD|LAUNCHER|WRAPPER|COMMAND|PLUGINS?$|ALT_DRIVERS|FORCE_LOAD|"
+    "SUBSCRIBERS|DISPATCHER|OVERRIDE_PI|_LIBRARY$|_FILE(?:_?NAME)?S?$|SYMBOLIZER|" SECRET_NAME;
+
+/* These stay this machine's own, even where CI pointed them into its trees. */
+static const char machine_variable[] =
+    "(?i)HOME$|^TE?MP|CACHE_?(?:DIR|PATH)|^(?:OCL_ICD|GIT_|SSH_|CMAKE_|MAKE|NINJA|LIT_|CCACHE)|" SECRET_NAME;
+
+/* These say where CI's machine keeps a tool, a library or an SDK. */
+static const char location_name[] =
+    "(?i)(?:PATH|DIRS?|DIRECTORY|ROOT|PREFIX|LOCATION|URL|_INCLUDE|COMPILER|_ENV|WORKSPACE)$";
 
 /* CMake runs what these name, and pastes flags into ninja's shell commands. */
 static const char toolchain_variable[] =
     "(?i)FLAGS|^(?:ASM|CUDA|HIP|OBJC|ISPC|SWIFTC|CSHARP|PKG_CONFIG)|^RC$";
 
 /* Any other could choose the cases, read a file of options, or send results to a host. */
-static const char steering_gtest_option[] =
-    "^(?:--?|/)gtest[_-](?!repeat=[1-9]\\d*$|death_test_style=|catch_exceptions|(?:break|throw)_on_failure)";
+static const char steering_gtest_option[] = "^(?:--?|/)gtest[_-](?!repeat=[1-9]\\d*$|"
+                                            "death_test_style=|catch_exceptions|"
+                                            "(?:break|throw)_on_failure)";
+
+/* Any other is one of CMake's own modes or scripts, which configure.py passes through. */
+static const char harmless_option[] =
+    "^(?:-[GUW].|--(?!toolchain|install|build$|open|workflow|find-package|graphviz|trace|"
+    "profiling|debugger|system-info|help|version)\\w)";
+
+static const char settings_file_option[] = "^-C|^--toolchain$|TOOLCHAIN_FILE";
 
 bool policy_is_bookkeeping(const char *name)
 {
-    return pattern_match(
-        "^(?:GITHUB_|RUNNER_|ACTIONS_|CCACHE_|LIT_|CI$|ARGS$|PWD$|PATH$|LD_LIBRARY_PATH$|HOME$|CC$|CXX$|(?:C|CXX|LD)FLAGS$|DEBIAN_|LANG$|LC_|TERM$|"
-        "ONEAPI_DEVICE_SELECTOR$|SYCL_DEVICE_FILTER$|ZE_AFFINITY_MASK$|\\w+_VISIBLE_DEVICES$)",
-        name, NULL);
+    return sycl_variable_picks_device(name) ||
+           pattern_match("^(?:GITHUB_|RUNNER_|ACTIONS_|CCACHE_|LIT_|DEBIAN_|LC_|(?:CI|ARGS|PWD|"
+                         "PATH|LD_LIBRARY_PATH|HOME|CC|CXX|(?:C|CXX|LD)FLAGS|LANG|TERM)$)",
+                         name, NULL);
 }
 
-bool policy_names_program(const char *entry)
+bool policy_refuses_variable(const char *entry)
 {
     g_autofree char *name = entry_name(entry);
-    const char *value = entry_value(entry);
-    return pattern_match(program_variable, name, NULL) ||
-           !pattern_match(VARIABLE_NAME, name, NULL) || pattern_match(program_flag, value, NULL) ||
-           pattern_match("/|\\\\|\\.so\\b|\\*\\*\\*|[`$\\n]|symbolizer|output: *file", value, NULL);
+    if (!pattern_match(VARIABLE_NAME, name, NULL))
+        return true;
+    if (placed_is_only_paths(entry_value(entry)))
+        return pattern_may_match(machine_variable, name);
+    g_autofree char *value = placed_without_paths(entry_value(entry));
+    return pattern_may_match(program_variable, name) || pattern_may_match(program_flag, value) ||
+           placed_has_path(value) ||
+           pattern_may_match("/|\\\\|\\.so\\b|\\*\\*\\*|[`$\\n]|symbolizer|output: *file", value);
+}
+
+bool policy_loss_could_matter(const char *name)
+{
+    if (*name == '-')
+        return pattern_may_match(settings_file_option, name) ||
+               pattern_may_match("(?i)^(?!.*LIT_).*(?:FLAGS|OPTS|OPTIONS)", name);
+    bool is_a_setting = pattern_match("^\\w[\\w-]*$", name, NULL);
+    return is_a_setting && !pattern_match(machine_variable, name, NULL) &&
+           !pattern_match(location_name, name, NULL);
+}
+
+static bool is_given(const Recipe *recipe, const char *name)
+{
+    STRV_EACH (word, recipe->configure.args) {
+        g_autofree char *given = option_name(*word);
+        if (text_equal(given, name))
+            return true;
+    }
+    return map_get(recipe->environment, name) || map_get(recipe->lit, name);
+}
+
+char *policy_doubt_of_dropped(const Recipe *recipe)
+{
+    STRV_EACH (name, recipe->dropped) {
+        if (!policy_loss_could_matter(*name) || is_given(recipe, *name))
+            continue;
+        return g_strdup_printf("CI's %s is not replayed; give it with %s, or remove it from the "
+                               "recipe's `dropped`",
+                               *name, **name == '-' ? "--option" : "--env");
+    }
+    return NULL;
 }
 
 char *option_name(const char *word)
 {
-    return g_strndup(word, text_after(word, "-G") ? 2 : strcspn(word, "=:"));
+    if (text_after(word, "-G") || text_after(word, "-C"))
+        return g_strndup(word, 2);
+    return g_strndup(word, strcspn(word, "=:"));
+}
+
+/* The value that is written in the option's own word, as in --build-type=Debug or -tDebug. */
+static const char *attached_value(const char *word)
+{
+    if (text_after(word, "--"))
+        return strchr(word, '=') ? entry_value(word) : NULL;
+    if (!word[2])
+        return NULL;
+    return text_or(text_after(word + 2, "="), word + 2);
+}
+
+/* These two add the option that starts at arg, and return how many more words it took. */
+
+static int spell_known(const Option *option, char *const *arg, GStrv *spelled)
+{
+    if (!option->value) {
+        strv_add(spelled, option->name);
+        return 0;
+    }
+    const char *attached = attached_value(*arg);
+    const char *value = text_or(attached, text_or(arg[1], ""));
+    if (text_equal(option->name, "--cmake-opt"))
+        strv_add(spelled, value);
+    else if (!option->ignored)
+        strv_addf(spelled, "%s=%s", option->name, value);
+    return !attached && arg[1];
+}
+
+static int spell_other(char *const *arg, GStrv *spelled)
+{
+    if (arg[1] && pattern_match("^-[DGUCAT]$", *arg, NULL)) {
+        strv_addf(spelled, "%s%s", arg[0], arg[1]);
+        return 1;
+    }
+    if (arg[1] && text_after(*arg, "--") && !strchr(*arg, '=') && *arg[1] != '-') {
+        strv_addf(spelled, "%s=%s", arg[0], arg[1]);
+        return 1;
+    }
+    strv_add(spelled, *arg);
+    return 0;
 }
 
 GStrv policy_spell_options(const Profile *profile, Tool tool, char *const *args)
 {
     GStrv spelled = NULL;
     STRV_EACH (arg, args) {
-        const Option *option = tool == TOOL_CMAKE ? NULL : profile_option(profile, *arg);
-        bool has_next = arg[1] != NULL;
-        if (option && option->value) {
-            const char *attached = (*arg)[1] == '-' ? strchr(*arg, '=')
-                                   : (*arg)[2]      ? *arg + 1 + ((*arg)[2] == '=')
-                                                    : NULL;
-            const char *value = attached ? attached + 1 : has_next ? *++arg : "";
-            if (text_equal(option->name, "--cmake-opt"))
-                strv_add(&spelled, value);
-            else if (!option->ignored)
-                strv_addf(&spelled, "%s=%s", option->name, value);
-        } else if (option) {
-            strv_add(&spelled, option->name);
-        } else if (has_next && (pattern_match("^-[DGUCAT]$", *arg, NULL) ||
-                                (text_after(*arg, "--") && !strchr(*arg, '=') && *arg[1] != '-'))) {
-            strv_addf(&spelled, "%s%s%s", arg[0], arg[0][1] == '-' ? "=" : "", arg[1]);
-            arg++;
-        } else {
-            strv_add(&spelled, *arg);
-        }
+        const Option *option = NULL;
+        if (tool != TOOL_CMAKE)
+            option = profile_option(profile, *arg);
+        if (option)
+            arg += spell_known(option, arg, &spelled);
+        else
+            arg += spell_other(arg, &spelled);
     }
     return spelled;
 }
 
 /* lit and ninja hand flags to a shell. Elsewhere, `;` only separates the items of a CMake list. */
-static bool check_syntax(const char *name, const char *value, GError **error)
+static bool has_shell_syntax(const char *name, const char *value)
 {
-    bool flags = pattern_match("(?i)flags|opts", name, NULL);
-    bool list_of_commands = !flags && pattern_match(";\\s*[\\w./]+\\s", value, NULL);
-    if (!pattern_match(flags ? "[;&|<>`$()\\\\\\n#'\"*?{}]" : "[&|<>`$\\n]", value, NULL) &&
-        !list_of_commands)
-        return true;
-    return fail(
-        error, ERROR_INPUT,
-        "the value of %s holds shell syntax, which cirepro never passes on; remove it from the recipe (`cirepro recipe` writes one to edit)",
-        name);
+    if (pattern_may_match("(?i)flags|opts", name))
+        return pattern_may_match("[;&|<>`$()\\\\\\n#'\"*?{}]", value);
+    return pattern_may_match("[&|<>`$\\n]|;\\s*[\\w./]+\\s", value);
 }
 
-static bool names_program(const char *word, const char *name, const char *value)
+static bool check_syntax(const char *name, const char *value, GError **error)
 {
-    if (text_after(value, SOURCE_PLACEHOLDER) || text_after(value, TOOLCHAIN_PLACEHOLDER))
-        return pattern_match("/\\.\\.|[;\\s]|LAUNCHER", word, NULL);
-    if (pattern_match(outside_path, value, NULL) || pattern_match(program_flag, value, NULL))
+    g_autofree char *rest = placed_without_paths(value);
+    if (!has_shell_syntax(name, rest))
         return true;
-    if (text_after(word, "-D"))
-        return pattern_match(program_definition, name + 2, NULL) || text_has(value, "***") ||
-               (text_equal(name, "-DLLVM_USE_LINKER") && strchr(value, '/'));
-    /* CMake's own modes and scripts, which configure.py passes through. */
-    return !pattern_match(
-        "^(?:-[GUW].|--(?!toolchain|install|build$|open|workflow|find-package|graphviz|trace|profiling|debugger|system-info|help|version)\\w)",
-        word, NULL);
+    return fail(error, ERROR_INPUT,
+                "the value of %s holds shell syntax, which cirepro never passes on; remove it from "
+                "the recipe (`cirepro recipe` writes one to edit)",
+                name);
+}
+
+/* Whether the value leads anywhere but into the replay's own trees. */
+static bool leads_outside(const char *value)
+{
+    g_autofree char *rest = placed_without_paths(value);
+    return placed_has_path(rest) || pattern_may_match(outside_path, rest) ||
+           pattern_may_match(program_flag, value);
+}
+
+static bool refuses_option(const char *word, const char *name)
+{
+    const char *value = text_or(text_after(word, "-C"), entry_value(word));
+    const char *definition = text_after(name, "-D");
+    if (leads_outside(value))
+        return true;
+    if (placed_is_only_paths(value) &&
+        (definition || pattern_match("^(?:-C|--toolchain)$", name, NULL)))
+        return pattern_may_match("(?i)LAUNCH", name);
+    if (!definition)
+        return !pattern_match(harmless_option, word, NULL);
+    return pattern_may_match(program_definition, definition) || text_has(value, "***") ||
+           (g_str_has_suffix(name, "_USE_LINKER") && strchr(value, '/'));
+}
+
+static bool profile_knows_option(const Profile *profile, const char *name)
+{
+    if (text_after(name, "-D"))
+        return strv_matches(profile->definitions, text_after(name, "-D"));
+    return text_equal(name, "-G") || profile_option(profile, name);
 }
 
 static bool screen_options(Recipe *recipe, const Profile *profile, GStrv *unknown, GError **error)
@@ -114,8 +232,8 @@ static bool screen_options(Recipe *recipe, const Profile *profile, GStrv *unknow
     strv_replace(&recipe->configure.args, NULL);
     STRV_EACH (word, options) {
         g_autofree char *name = option_name(*word);
-        if (names_program(*word, name, entry_value(*word))) {
-            if (pattern_match("^-C|^--toolchain$|TOOLCHAIN_FILE", name, NULL))
+        if (refuses_option(*word, name)) {
+            if (pattern_may_match(settings_file_option, name))
                 strv_add_once(&recipe->doubts,
                               "CI gave CMake a file of settings, which is not replayed");
             strv_add_once(&recipe->dropped, name);
@@ -123,27 +241,26 @@ static bool screen_options(Recipe *recipe, const Profile *profile, GStrv *unknow
         }
         if (!check_syntax(name, *word, error))
             return false;
-        bool known = text_after(name, "-D")
-                         ? strv_matches(profile->definitions, name + 2)
-                         : text_equal(name, "-G") || profile_option(profile, name);
-        if (!known)
+        if (!profile_knows_option(profile, name))
             strv_add(unknown, *word);
         strv_add(&recipe->configure.args, *word);
     }
     return true;
 }
 
+/* A variable that points into a tree may make a program load or run a file from there, which even
+ * a trusted commit never asked for. So it needs consent. */
 static void screen_variables(Recipe *recipe, GStrv *variables, const Profile *profile,
                              GStrv *unknown)
 {
     g_auto(GStrv) given = g_steal_pointer(variables);
     STRV_EACH (entry, given) {
         g_autofree char *name = entry_name(*entry);
-        if (policy_names_program(*entry)) {
+        if (policy_refuses_variable(*entry)) {
             strv_add_once(&recipe->dropped, name);
             continue;
         }
-        if (!strv_matches(profile->variables, name))
+        if (!strv_matches(profile->variables, name) || placed_has_path(*entry))
             strv_add(unknown, *entry);
         strv_add(variables, *entry);
     }
@@ -155,8 +272,9 @@ static void screen_configure_variables(Recipe *recipe, const Profile *profile, G
     g_auto(GStrv) given = g_steal_pointer(&recipe->configure.environment);
     STRV_EACH (entry, given) {
         g_autofree char *name = entry_name(*entry);
-        if (pattern_match(toolchain_variable, name, NULL) ||
-            !pattern_match("^(?:\\w[\\w.,:+-]*)?\\z", entry_value(*entry), NULL))
+        g_autofree char *value = placed_without_paths(entry_value(*entry));
+        if (pattern_may_match(toolchain_variable, name) ||
+            !pattern_match("^(?:\\w[\\w.,:+-]*)?\\z", value, NULL))
             strv_add_once(&recipe->dropped, name);
         else
             strv_add(&recipe->configure.environment, *entry);
@@ -164,30 +282,29 @@ static void screen_configure_variables(Recipe *recipe, const Profile *profile, G
     screen_variables(recipe, &recipe->configure.environment, profile, unknown);
 }
 
+static bool refuses_param(const char *name, const char *value)
+{
+    if (!pattern_match("^\\w[\\w-]*$", name, NULL) || leads_outside(value))
+        return true;
+    return !placed_is_only_paths(value) &&
+           pattern_may_match("launcher|compiler|_dir$|_include$|_path$", name);
+}
+
 static bool screen_params(Recipe *recipe, const Profile *profile, GStrv *unknown, GError **error)
 {
+    sycl_unpack_params(recipe);
     g_auto(GStrv) given = g_steal_pointer(&recipe->lit);
-    g_auto(GStrv) variables = g_strsplit(text_or(map_get(given, "extra_environment"), ""), ",", -1);
-    map_merge(&recipe->environment, variables);
-    map_unset(&given, "extra_environment");
     STRV_EACH (param, given) {
         g_autofree char *name = entry_name(*param);
-        const char *value = entry_value(*param);
-        if (text_equal(name, "run_launcher") &&
-            pattern_match("^(?:\\S*/)?valgrind\\b", value, NULL)) {
-            strv_add_once(&recipe->checks, "valgrind");
-        } else if (!pattern_match("^(?!.*(?:launcher|compiler|_dir$|_include$|_path$))\\w[\\w-]*$",
-                                  name, NULL) ||
-                   pattern_match(outside_path, value, NULL) ||
-                   pattern_match(program_flag, value, NULL)) {
+        if (refuses_param(name, entry_value(*param))) {
             strv_add_once(&recipe->dropped, name);
-        } else {
-            if (!check_syntax(name, value, error))
-                return false;
-            if (!strv_matches(profile->lit_params, name))
-                strv_add(unknown, *param);
-            strv_add(&recipe->lit, *param);
+            continue;
         }
+        if (!check_syntax(name, entry_value(*param), error))
+            return false;
+        if (!strv_matches(profile->lit_params, name) || placed_has_path(*param))
+            strv_add(unknown, *param);
+        strv_add(&recipe->lit, *param);
     }
     return true;
 }
@@ -195,10 +312,10 @@ static bool screen_params(Recipe *recipe, const Profile *profile, GStrv *unknown
 const char *policy_refused_argument(char *const *arguments)
 {
     STRV_EACH (word, arguments) {
-        g_autofree char *inside = pattern_replace("\\{(?:source|build)\\}(?=/|$)", *word, "inside");
-        if (pattern_match(outside_path, inside, NULL) ||
-            pattern_match("[{~]|\\.\\.|^-\\w+/|\\*\\*\\*", inside, NULL) ||
-            pattern_match(steering_gtest_option, *word, NULL))
+        g_autofree char *rest = pattern_replace("\\{(?:source|build)\\}(?=/|$)", *word, "inside");
+        if (pattern_may_match(outside_path, rest) ||
+            pattern_may_match("[{~]|\\.\\.|^-\\w+/|\\*\\*\\*", rest) ||
+            pattern_may_match(steering_gtest_option, *word))
             return *word;
     }
     return NULL;

@@ -1,4 +1,4 @@
-/* What of a stranger's options and variables may reach a build. */
+/* What of a stranger's options and variables may reach a build, and what their loss may mean. */
 #pragma once
 
 #include "recipe/recipe.h"
@@ -6,15 +6,22 @@
 /* Spells each option as one word: --flag, --name=VALUE, -DNAME=VALUE or -GNAME. */
 GStrv policy_spell_options(const Profile *profile, Tool tool, char *const *args);
 
-/* Moves whatever names a program, library or place into recipe->dropped, and refuses shell syntax.
- * *unknown gets what is left that the profile does not know. */
+/* Moves whatever names a program, library or place outside the replay's own trees into
+ * recipe->dropped, and refuses shell syntax. *unknown gets what is left that needs consent. */
 bool policy_apply(Recipe *recipe, const Profile *profile, GStrv *unknown, GError **error);
 
 /* The first that names a place outside the build, or NULL. One refusal drops them all. */
 const char *policy_refused_argument(char *const *arguments);
 
-/* Variables of CI's own machinery, which are not worth a mention. */
+/* Whether a variable is of CI's own machinery, and so not worth a mention. */
 bool policy_is_bookkeeping(const char *name);
-bool policy_names_program(const char *variable_entry);
+bool policy_refuses_variable(const char *entry);
+
+/* Whether a test may behave otherwise without the dropped option, variable or lit parameter.
+ * What only says where CI's machine keeps something cannot make it do so. */
+bool policy_loss_could_matter(const char *name);
+
+/* Why no pass of the recipe counts, given what it dropped and has not been given again; or NULL. */
+char *policy_doubt_of_dropped(const Recipe *recipe);
 
 char *option_name(const char *word); /* --build-type, or -DNAME */

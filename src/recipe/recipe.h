@@ -18,6 +18,7 @@ typedef struct {
     char *origin, *date, *os;
     Source source, tests;
     Configure configure;
+    bool options_unknown; /* The log did not show how CI configured its build, or not all of it. */
     Compiler compiler;
     Artifact artifact;
     char *nightly;

@@ -1,0 +1,246 @@
+/* From CI's failures, and the steps that they happened in, to what a replay runs and expects. */
+#include "base/pattern.h"
+#include "base/text.h"
+#include "recipe/distil.h"
+#include "recipe/placed.h"
+#include "recipe/policy.h"
+#include "recipe/sycl_settings.h"
+
+/* One failure of the job, with all that is known of how it ran. */
+typedef struct {
+    const Job *job;
+    const Profile *profile;
+    const Failure *failure;
+    const TestStep *step; /* NULL when the log does not show the command */
+    const Suite *suite;   /* NULL when no suite of the profile fits */
+} Occurrence;
+
+static bool ran_under_lit(const Occurrence *seen)
+{
+    return seen->suite->runner == RUNNER_LIT || text_has(seen->failure->test, " :: ");
+}
+
+static bool variable_is_for_tests(const Occurrence *seen, const char *name)
+{
+    bool set_by_script = map_get(seen->step->assigned, name);
+    if (set_by_script && pattern_match("^(?:LANG$|LC_)", name, NULL))
+        return true;
+    if (policy_is_bookkeeping(name))
+        return false;
+    if (set_by_script || strv_matches(seen->profile->variables, name))
+        return true;
+    if (strv_has(WORDS("LD_PRELOAD", "LD_AUDIT", "BASH_ENV", "ENV"), name))
+        return true;
+
+    /* lit hides the job's other variables from its tests, but no other runner does. A name in lower
+     * case is the script's own. */
+    return !ran_under_lit(seen) && g_ascii_isupper(*name);
+}
+
+/* Of CI's directories in a search path, only those of its own build mean anything here. A checkout
+ * has no programs or libraries, but it may have Python modules. */
+static void add_search_path(GStrv *variables, const char *name, const char *value)
+{
+    g_auto(GStrv) directories = g_strsplit(value, ":", -1);
+    g_auto(GStrv) kept = NULL;
+    STRV_EACH (directory, directories)
+        if (text_after(*directory, BUILD_PLACEHOLDER) ||
+            (text_equal(name, "PYTHONPATH") && text_after(*directory, SOURCE_PLACEHOLDER)))
+            strv_add_once(&kept, *directory);
+    g_autofree char *joined = strv_join(":", kept);
+    if (kept)
+        map_set(variables, name, joined);
+}
+
+static GStrv variables_of(const Occurrence *seen)
+{
+    GStrv variables = NULL;
+    STRV_EACH (entry, seen->step->environment) {
+        g_autofree char *name = entry_name(*entry);
+        g_autofree char *placed = ci_trees_place(log_trees(seen->job->log), entry_value(*entry));
+        const char *value = text_or(map_get(seen->step->assigned, name), placed);
+        if (!placed_is_search_path(name) && variable_is_for_tests(seen, name))
+            map_set(&variables, name, value);
+        else if (placed_is_search_path(name) && !seen->suite->standalone)
+            add_search_path(&variables, name, value);
+    }
+    return variables;
+}
+
+static GStrv params_of(const Occurrence *seen)
+{
+    GStrv params = NULL;
+    STRV_EACH (param, seen->step->lit) {
+        g_autofree char *placed = ci_trees_place(log_trees(seen->job->log), *param);
+        if (sycl_param_is_replayed(seen->profile, seen->suite, seen->step->lit, *param))
+            map_merge(&params, WORDS(placed));
+    }
+    return params;
+}
+
+static void add_settings(Recipe *recipe, const Occurrence *seen)
+{
+    g_auto(GStrv) variables = variables_of(seen);
+    g_auto(GStrv) params = params_of(seen);
+    map_merge(ran_under_lit(seen) ? &recipe->job_environment : &recipe->environment, variables);
+    map_merge(&recipe->lit, params);
+    STRV_EACH (name, seen->step->unknown)
+        if (!policy_is_bookkeeping(*name))
+            strv_add_once(&recipe->dropped, *name);
+}
+
+static bool profile_knows_targets(const Suite *suite)
+{
+    return suite->targets || suite->standalone;
+}
+
+/* A test may load any library that CI had built by then, whether or not it depends on it. */
+static void add_targets(Recipe *recipe, const Occurrence *seen)
+{
+    if (profile_knows_targets(seen->suite))
+        return;
+    const Log *configured = job_configure_log(seen->job);
+    char *const *built = configured->built;
+    if (seen->step && configured == seen->job->log)
+        built = seen->step->built;
+    STRV_EACH (target, built)
+        strv_add_once(&recipe->targets, *target);
+    if (!seen->step || !seen->step->target || seen->suite->runner != RUNNER_LIT)
+        return;
+    strv_add_once(&recipe->targets, seen->step->target);
+    if (seen->step->failed_target && seen->suite->runner == RUNNER_LIT)
+        strv_add_once(&recipe->targets, seen->step->failed_target);
+}
+
+static bool ran_alike(const Occurrence *seen, const TestStep *other_step)
+{
+    Occurrence other = *seen;
+    other.step = other_step;
+    g_auto(GStrv) variables = variables_of(seen);
+    g_auto(GStrv) other_variables = variables_of(&other);
+    g_auto(GStrv) params = params_of(seen);
+    g_auto(GStrv) other_params = params_of(&other);
+
+    /* A check target holds lit's parameters, unless the profile gives them. */
+    bool target_counts = seen->suite->runner == RUNNER_LIT && !profile_knows_targets(seen->suite);
+    if (target_counts && !text_equal(seen->step->target, other_step->target))
+        return false;
+    return strv_equal(variables, other_variables) && strv_equal(params, other_params);
+}
+
+static void forget_unless(char **text, const char *pattern)
+{
+    if (!pattern_match(pattern, *text, NULL))
+        text_set(text, NULL);
+}
+
+/* ninja names a generated file by its whole path, and takes it from the build tree's top. */
+static void shorten_target(Failure *failure, const Log *log)
+{
+    if (failure->runner != RUNNER_BUILD || !failure->test || *failure->test != '/')
+        return;
+    g_autofree char *placed = ci_trees_place(log_trees(log), failure->test);
+    text_set(&failure->test, text_after(placed, BUILD_PLACEHOLDER "/"));
+}
+
+/* A recipe holds no path of CI's machine, and no name that could become an option. */
+static void make_portable(Failure *failure, const Log *log)
+{
+    shorten_target(failure, log);
+    forget_unless(&failure->test, SAFE_NAME);
+    forget_unless(&failure->program, "^\\w[\\w.+-]*$");
+    forget_unless(&failure->test_case, "^[\\w./?*]+$");
+    if (failure->place)
+        text_take(&failure->place, g_strdup(text_basename(failure->place)));
+    if (failure->message)
+        text_take(&failure->message,
+                  pattern_replace("(?:[A-Za-z]:|\\.{1,2})?(?:[/\\\\]+[\\w.+-]+){2,}[/\\\\]",
+                                  failure->message, ""));
+    text_set(&failure->path, NULL);
+    strv_replace(&failure->also, NULL);
+    strv_replace(&failure->frames, NULL);
+}
+
+static Failure *add_failure(Recipe *recipe, const Occurrence *seen)
+{
+    Failure *failure = failure_copy(seen->failure);
+    const TestStep *step = seen->step;
+    if (step && step->program && failure->runner == RUNNER_GTEST) {
+        failure->arguments = g_strdupv(step->arguments);
+        failure->directory = g_strdup(step->directory);
+    }
+    STRV_EACH (doubt, step ? step->doubts : NULL)
+        strv_add_once(&recipe->doubts, *doubt);
+    make_portable(failure, seen->job->log);
+    if (seen->suite) {
+        text_set(&failure->suite, seen->suite->name);
+        failure->runner = RUNNER_UNKNOWN;
+    }
+    if (!device_differs(&failure->device, &recipe->device) &&
+        text_equal(failure->device.adapter, recipe->device.adapter))
+        schema_assign(&device_schema, &failure->device, &(Device){0});
+    g_ptr_array_add(recipe->failures, failure);
+    return failure;
+}
+
+/* A recipe has one set of settings: for each suite, those of the first step that failed. */
+static void add_occurrence(Recipe *recipe, const Occurrence *seen, GHashTable *first_steps)
+{
+    if (!seen->suite || !seen->step) {
+        if (seen->suite)
+            add_targets(recipe, seen);
+        add_failure(recipe, seen);
+        return;
+    }
+    const TestStep *first = g_hash_table_lookup(first_steps, seen->suite);
+    if (!first) {
+        g_hash_table_insert(first_steps, (gpointer)seen->suite, (gpointer)seen->step);
+        add_settings(recipe, seen);
+    }
+    Failure *added = add_failure(recipe, seen);
+    if (!first || first == seen->step || ran_alike(seen, first))
+        add_targets(recipe, seen);
+    else
+        added->doubt = g_strdup("it failed in a later step, with other settings; give the log "
+                                "again with --test to take those");
+}
+
+static bool is_named(const Failure *failure, char *const *names)
+{
+    STRV_EACH (name, names)
+        if (failure_answers_to(failure, *name))
+            return true;
+    return false;
+}
+
+/* The borrowed failures that have one of the names, or else those that are worth a replay. */
+static GPtrArray *choose_failures(const Job *job, char *const *names)
+{
+    GPtrArray *chosen = g_ptr_array_new();
+    bool any_test_failed = false;
+    ARRAY_EACH (Failure, failure, job->failures) {
+        any_test_failed |= failure->test && failure->kind != KIND_INFRASTRUCTURE;
+        if (is_named(failure, names))
+            g_ptr_array_add(chosen, failure);
+    }
+    if (chosen->len)
+        return chosen;
+
+    /* ctest does not run a test whose fixture failed. */
+    ARRAY_EACH (Failure, failure, job->failures)
+        if (!any_test_failed || (failure->test && !text_equal(failure->status, "not run")))
+            g_ptr_array_add(chosen, failure);
+    return chosen;
+}
+
+void distil_failures(Recipe *recipe, const Job *job, const Profile *profile, char *const *names)
+{
+    g_autoptr(GPtrArray) chosen = choose_failures(job, names);
+    g_autoptr(GHashTable) first_steps = g_hash_table_new(NULL, NULL);
+    ARRAY_EACH (Failure, failure, chosen) {
+        Occurrence seen = {job, profile, failure, job_step_of(job, failure), NULL};
+        if (failure->runner != RUNNER_UNKNOWN)
+            seen.suite = profile_suite(profile, failure, seen.step ? seen.step->target : NULL);
+        add_occurrence(recipe, &seen, first_steps);
+    }
+}

@@ -1,0 +1,29 @@
+/* Values that name places inside the trees of a replay, as in {build}/lib/libadapter.so. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* The local directories that the placeholders stand for. One that a replay lacks is NULL. */
+typedef struct {
+    const char *source, *build, *toolchain;
+} Places;
+
+bool placed_has_path(const char *text);
+
+/* Whether the value is one such path, or a list of nothing else. */
+bool placed_is_only_paths(const char *value);
+
+/* A copy with a plain word for each such path, so that what is left can be judged by itself.
+ * A path that climbs out of its tree stays. */
+char *placed_without_paths(const char *text);
+
+/* A copy with the local directories in it. NULL when it names one that this replay lacks. */
+char *placed_fill(Places places, const char *text);
+
+/* The first path in the text that should be in the checkout and is not there, or NULL. */
+char *placed_missing_source(Places places, const char *text);
+
+/* Whether the variable is a list of directories to search, such as PATH. CI's directories go
+ * before this machine's own in it, and do not replace them. */
+bool placed_is_search_path(const char *variable);
