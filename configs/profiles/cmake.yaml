@@ -5,6 +5,7 @@ version: 1
 definitions: ["*"]
 variables: ["*"]
 lit_params: ["*"]
+werror_on: [-DCMAKE_COMPILE_WARNING_AS_ERROR=ON, -DUR_DEVELOPER_MODE=ON]
 werror_off: [-DCMAKE_COMPILE_WARNING_AS_ERROR=OFF, -DUR_DEVELOPER_MODE=OFF]
 disk_gb: 2
 job_memory_mb: 1024

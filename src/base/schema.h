@@ -80,7 +80,7 @@ const Field *schema_next_field(const Schema *schema, const Field *field);
     void prefix##_free(void *object);                                                              \
     G_DEFINE_AUTOPTR_CLEANUP_FUNC(Type, prefix##_free)
 
-#define SCHEMA_DEFINE(Type, prefix, field_table, format_version)                                   \
+#define SCHEMA_DEFINE_FUNCTIONS(Type, prefix)                                                      \
     Type *prefix##_new(void)                                                                       \
     {                                                                                              \
         return schema_new(&prefix##_schema);                                                       \
@@ -92,7 +92,10 @@ const Field *schema_next_field(const Schema *schema, const Field *field);
     void prefix##_free(void *object)                                                               \
     {                                                                                              \
         schema_free(&prefix##_schema, object);                                                     \
-    }                                                                                              \
+    }
+
+#define SCHEMA_DEFINE(Type, prefix, field_table, format_version)                                   \
+    SCHEMA_DEFINE_FUNCTIONS(Type, prefix)                                                          \
     const Schema prefix##_schema = {#prefix, sizeof(Type), prefix##_free, field_table,             \
                                     format_version}
 

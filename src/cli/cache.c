@@ -1,4 +1,4 @@
-#include "run/cache.h"
+#include "source/cache.h"
 
 #include "cli/cli.h"
 #include "report/table.h"

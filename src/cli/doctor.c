@@ -1,4 +1,4 @@
-#include "run/doctor.h"
+#include "replay/doctor.h"
 
 #include "cli/cli.h"
 #include "report/table.h"

@@ -1,4 +1,5 @@
-/* GOption splits the command line; values are checked and stored here. */
+/* GOption splits the command line. This file stores the values, and checks that they go together.
+ */
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "cli/option_table.h"
@@ -14,102 +15,91 @@ static bool applies(const OptionSpec *spec, const CliCommand *command)
     return (command->takes & spec->set) == spec->set;
 }
 
-static bool refuse(const OptionSpec *spec, const char *value, const char *wanted, GError **error)
+/* The word after an option whose value may be left out can be the command's own argument. So such
+ * a value is held back until all the words have been seen. */
+typedef struct {
+    const OptionSpec *spec;
+    char *value;
+} HeldValue;
+
+typedef struct {
+    Options *options;
+    GPtrArray *held;
+} Parser;
+
+static void held_value_free(void *data)
 {
-    return fail(error, ERROR_USAGE, "--%s takes %s, not '%s'", spec->name, wanted, value);
+    HeldValue *held = data;
+    g_free(held->value);
+    g_free(held);
 }
 
-static bool store_count(const OptionSpec *spec, const char *value, gint64 *slot, GError **error)
+static void *member_of(const OptionSpec *spec, Options *options)
 {
-    return g_ascii_string_to_signed(value, 10, 1, G_MAXINT, slot, NULL) ||
-           refuse(spec, value, "a whole number from 1 up", error);
+    return (char *)options + spec->offset;
 }
 
-static bool store_seconds(const OptionSpec *spec, const char *value, double *slot, GError **error)
+/* GOption gives the name as it was typed, with its dashes. */
+static const OptionSpec *spec_named(const char *typed)
 {
-    char *unit = NULL;
-    *slot = g_ascii_strtod(value, &unit);
-    *slot *= *unit == 'h' ? 3600 : *unit == 'm' ? 60 : 1;
-    return (pattern_match("^\\d{1,7}(\\.\\d+)?[smh]?$", value, NULL) && *slot > 0) ||
-           refuse(spec, value, "a time such as 90s, 10m or 2h", error);
-}
-
-static bool store_path(const OptionSpec *spec, const char *value, char **slot, GError **error)
-{
-    bool directory = spec->type == VALUE_DIRECTORY;
-    /* The shell leaves the tilde of --source=~/llvm. */
-    text_take(slot, text_after(value, "~/") ? path_join(g_get_home_dir(), value + 2)
-                                            : g_canonicalize_filename(value, NULL));
-    return (file_exists(*slot) && g_file_test(*slot, G_FILE_TEST_IS_DIR) == directory) ||
-           refuse(spec, value, directory ? "a directory that exists" : "a file that exists", error);
-}
-
-static bool store_choice(const OptionSpec *spec, const char *value, int *slot, GError **error)
-{
-    g_auto(GStrv) names = g_strsplit(spec->value, "|", -1);
-    for (int i = 0; names[i]; i++)
-        if (text_equal(names[i], value))
-            return (*slot = i + 1);
-    return refuse(spec, value, spec->value, error);
+    SPECS_EACH (spec)
+        if (text_equal(spec->syntax.name, text_after(typed, "--")) ||
+            typed[1] == spec->syntax.letter)
+            return spec;
+    g_assert_not_reached();
 }
 
 static gboolean store(const char *name, const char *value, void *data, GError **error)
 {
-    Options *options = data;
-    const OptionSpec *spec = option_specs;
-    while (!text_equal(spec->name, name + 2) && !(name[1] == spec->letter))
-        spec++;
-    void *slot = (char *)options + spec->offset;
-    if (spec->pattern && !pattern_match(spec->pattern, value, NULL))
-        return refuse(spec, value,
-                      text_equal(spec->value, "VERDICT")
-                          ? "reproduced, not-reproduced, different-failure or inconclusive"
-                          : spec->value,
-                      error);
-    switch (spec->type) {
-    case VALUE_FLAG:
-        return *(bool *)slot = true;
-    case VALUE_FILE:
-    case VALUE_DIRECTORY:
-        return store_path(spec, value, slot, error);
-    case VALUE_LIST:
-        strv_add(slot, value);
-        return true;
-    case VALUE_COUNT:
-        return store_count(spec, value, slot, error);
-    case VALUE_NUMBER:
-        *(double *)slot = g_ascii_strtod(value, NULL);
-        return true;
-    case VALUE_SECONDS:
-        return store_seconds(spec, value, slot, error);
-    case VALUE_CHOICE:
-        return store_choice(spec, value, slot, error);
-    case VALUE_OPTIONAL:
-        /* What follows may be the command's argument rather than the option's. */
-        if (value && (strstr(value, "://") || g_file_test(value, G_FILE_TEST_IS_REGULAR)))
-            strv_add(&options->arguments, g_steal_pointer(&value));
-        if (slot == &options->overrides.stress)
-            return value ? store_count(spec, value, slot, error)
-                         : (*(gint64 *)slot = CLAMP(g_get_num_processors(), 2, LIMIT_COPIES)) > 0;
-        G_GNUC_FALLTHROUGH;
-    default:
-        text_set(slot, text_or(value, ""));
-        return true;
-    }
+    Parser *parser = data;
+    const OptionSpec *spec = spec_named(name);
+    if (!spec->syntax.implied)
+        return option_value_read(&spec->syntax, value, member_of(spec, parser->options), error);
+    HeldValue held = {spec, g_strdup(value)};
+    g_ptr_array_add(parser->held, g_memdup2(&held, sizeof held));
+    return TRUE;
 }
 
-static GOptionContext *context_for(const CliCommand *command, Options *options)
+static bool may_be_argument(const char *word)
+{
+    return word && (strstr(word, "://") || text_equal(word, "-") || file_exists(word));
+}
+
+static bool store_held_values(const CliCommand *command, const Parser *parser, GError **error)
+{
+    Options *options = parser->options;
+    ARRAY_EACH (HeldValue, held, parser->held) {
+        const OptionSyntax *syntax = &held->spec->syntax;
+        if (strv_count(options->arguments) < command->fewest && may_be_argument(held->value))
+            strv_take(&options->arguments, g_steal_pointer(&held->value));
+        if (!held->value)
+            held->value = syntax->implied();
+        if (!option_value_read(syntax, held->value, member_of(held->spec, options), error))
+            return false;
+    }
+    return true;
+}
+
+static GOptionEntry entry_for(const OptionSyntax *syntax)
+{
+    GOptionEntry entry = {.long_name = syntax->name,
+                          .short_name = syntax->letter,
+                          .flags = G_OPTION_FLAG_FILENAME,
+                          .arg = G_OPTION_ARG_CALLBACK,
+                          .arg_data = G_GNUC_EXTENSION(void *) store};
+    if (syntax->type == VALUE_FLAG)
+        entry.flags |= G_OPTION_FLAG_NO_ARG;
+    if (syntax->implied)
+        entry.flags |= G_OPTION_FLAG_OPTIONAL_ARG;
+    return entry;
+}
+
+static GOptionContext *context_for(const CliCommand *command, Parser *parser)
 {
     GOptionContext *context = g_option_context_new(NULL);
-    GOptionGroup *group = g_option_group_new("", "", "", options, NULL);
+    GOptionGroup *group = g_option_group_new("", "", "", parser, NULL);
     SPECS_EACH (spec) {
-        int flags =
-            G_OPTION_FLAG_FILENAME | (spec->type == VALUE_FLAG       ? G_OPTION_FLAG_NO_ARG
-                                      : spec->type == VALUE_OPTIONAL ? G_OPTION_FLAG_OPTIONAL_ARG
-                                                                     : 0);
-        GOptionEntry entries[] = {{spec->name, spec->letter, flags, G_OPTION_ARG_CALLBACK,
-                                   G_GNUC_EXTENSION(void *) store, NULL, NULL},
-                                  {0}};
+        GOptionEntry entries[] = {entry_for(&spec->syntax), {0}};
         if (applies(spec, command))
             g_option_group_add_entries(group, entries);
     }
@@ -123,11 +113,11 @@ static bool explain_refusal(const CliCommand *command, const GError *refusal, GE
     g_auto(GStrv) names = NULL;
     SPECS_EACH (spec)
         if (applies(spec, command))
-            strv_add(&names, spec->name);
-    g_autofree char *typed = g_error_matches(refusal, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION)
-                                 ? pattern_capture("--([\\w-]+)", refusal->message)
-                                 : NULL;
-    const char *meant = typed ? text_closest(typed, names) : NULL;
+            strv_add(&names, spec->syntax.name);
+    g_autofree char *typed = pattern_capture("--([\\w-]+)", refusal->message);
+    const char *meant = NULL;
+    if (typed && refusal->code == G_OPTION_ERROR_UNKNOWN_OPTION)
+        meant = text_closest(typed, names);
     if (meant)
         return fail(error, ERROR_USAGE, "%s has no option --%s; did you mean --%s?", command->name,
                     typed, meant);
@@ -188,32 +178,54 @@ static bool reconcile(const CliCommand *command, Options *options, GError **erro
 
 bool options_parse(const CliCommand *command, char **argv, Options *options, GError **error)
 {
-    g_autoptr(GOptionContext) context = context_for(command, options);
+    /* GLib takes no value that is joined to a short option. */
     g_auto(GStrv) words = NULL;
-    STRV_EACH (word, argv) /* GLib takes no value joined to a short option */
+    STRV_EACH (word, argv)
         strv_take(&words, pattern_replace("^-j(\\d+)$", *word, "--jobs=$1"));
+
+    g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func(held_value_free);
+    Parser parser = {options, held};
+    g_autoptr(GOptionContext) context = context_for(command, &parser);
     g_autoptr(GError) refusal = NULL;
-    if (!g_option_context_parse_strv(context, &words, &refusal))
-        return refusal->domain == G_OPTION_ERROR ? explain_refusal(command, refusal, error)
-                                                 : fail_with(error, &refusal);
+    g_option_context_parse_strv(context, &words, &refusal);
+    if (refusal && refusal->domain == G_OPTION_ERROR)
+        return explain_refusal(command, refusal, error);
+    if (refusal)
+        return fail_with(error, &refusal);
+
     strv_extend(&options->arguments, words + 1);
     strv_remove(options->arguments, "--");
-    return options->help || reconcile(command, options, error);
+    if (!store_held_values(command, &parser, error))
+        return false;
+    if (options->help)
+        return true;
+    return reconcile(command, options, error);
+}
+
+static char *usage_of(const OptionSyntax *syntax)
+{
+    GString *usage = g_string_new("   ");
+    if (syntax->letter)
+        g_string_printf(usage, "-%c,", syntax->letter);
+    g_string_append_printf(usage, " --%s", syntax->name);
+    if (syntax->implied)
+        g_string_append_printf(usage, " [%s]", syntax->value);
+    else if (syntax->value)
+        g_string_append_printf(usage, " %s", syntax->value);
+    return g_string_free(usage, FALSE);
 }
 
 void options_print_help(const CliCommand *command)
 {
-    output(stdout, "Usage: cirepro %s %s%s[OPTION...]\n\n%s.\n\nOptions:\n", command->name,
-           command->arguments, *command->arguments ? " " : "", command->summary);
+    g_autofree char *synopsis =
+        g_strchomp(g_strconcat(command->name, " ", command->arguments, NULL));
+    output(stdout, "Usage: cirepro %s [OPTION...]\n\n%s.\n\nOptions:\n", synopsis,
+           command->summary);
     g_autoptr(Table) table = table_new();
     SPECS_EACH (spec) {
-        const char *format = spec->type == VALUE_OPTIONAL ? "%s --%s [%s]" : "%s --%s %s";
-        g_autofree char *letter =
-            spec->letter ? g_strdup_printf("-%c,", spec->letter) : g_strdup("   ");
-        g_autofree char *usage =
-            g_strdup_printf(format, letter, spec->name, text_or(spec->value, ""));
+        g_autofree char *usage = usage_of(&spec->syntax);
         if (applies(spec, command))
-            table_row(table, STYLE_PLAIN, WORDS(usage, spec->help));
+            table_row(table, STYLE_PLAIN, WORDS(usage, spec->syntax.help));
     }
     table_print(table, "  ");
     output(stdout, "\nExamples:\n%s", command->examples);
@@ -221,13 +233,8 @@ void options_print_help(const CliCommand *command)
 
 void options_clear(Options *options)
 {
+    SPECS_EACH (spec)
+        option_value_clear(&spec->syntax, member_of(spec, options));
     schema_assign(&overrides_schema, &options->overrides, &(Overrides){0});
     g_strfreev(options->arguments);
-    SPECS_EACH (spec) {
-        void *slot = (char *)options + spec->offset;
-        if (spec->type == VALUE_LIST)
-            strv_replace(slot, NULL);
-        else if (spec->type == VALUE_TEXT || spec->type == VALUE_FILE || slot == &options->baseline)
-            text_set(slot, NULL);
-    }
 }

@@ -30,30 +30,32 @@ static GStrv under_gdb(const char *command)
     return argv;
 }
 
-static bool enter(const Scene *scene, void *data, GError **error)
+static bool enter(const Result *result, const Scene *scene, char *const *wrapper, void *data,
+                  GError **error)
 {
     Visit *visit = data;
     visit->entered = true;
     g_auto(GStrv) program =
-        visit->options->gdb
-            ? under_gdb(scene->command)
-            : g_strdupv(WORDS(scene->wrapper ? "sh" : text_or(g_getenv("SHELL"), "sh")));
+        visit->options->gdb ? under_gdb(scene->command)
+                            : g_strdupv(WORDS(wrapper ? "sh" : text_or(g_getenv("SHELL"), "sh")));
     g_autofree char *gdb = process_find_program("gdb", NULL);
     if (!program)
         return fail(error, ERROR_USAGE, "the test ran no command to debug: %s",
-                    text_or(scene->result->reason, "its runner shows none"));
-    if (visit->options->gdb && !gdb && !scene->wrapper)
+                    text_or(result->reason, "its runner shows none"));
+    if (visit->options->gdb && !gdb && !wrapper)
         return fail(error, ERROR_SYSTEM, "gdb is not installed: apt install gdb");
     ui_note("%s; leave with `exit`. You are in %s, and the test's %s command is:",
-            verdict_names[scene->result->verdict], scene->directory,
-            scene->result->verdict == VERDICT_NOT_REPRODUCED ? "last" : "failing");
+            verdict_names[result->verdict], scene->directory,
+            result->verdict == VERDICT_NOT_REPRODUCED ? "last" : "failing");
     output(stdout, "%s\n", text_or(scene->command, "(none ran)"));
-    g_auto(GStrv) argv = g_strdupv((char **)scene->wrapper);
+    g_auto(GStrv) argv = g_strdupv((char **)wrapper);
     strv_extend(&argv, program);
     int status = 0;
-    return process_interact(
-        &(Command){.argv = argv, .environment = scene->environment, .directory = scene->directory},
-        &status, error);
+    Command command = {.argv = argv, .directory = scene->directory};
+    /* A wrapper takes the environment into the image itself, and needs ours for the engine. */
+    if (!wrapper)
+        command.environment = scene->environment;
+    return process_interact(&command, &status, error);
 }
 
 int command_shell(const Options *options, GError **error)

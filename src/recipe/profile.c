@@ -52,6 +52,7 @@ static const Field profile_fields[] = {
     {FIELD(Profile, configure_script, FIELD_TEXT), INSIDE},
     {FIELD(Profile, options, FIELD_LIST), .schema = &option_schema},
     {FIELD(Profile, definitions, FIELD_WORDS)},
+    {FIELD(Profile, werror_on, FIELD_WORDS)},
     {FIELD(Profile, werror_off, FIELD_WORDS)},
     {FIELD(Profile, variables, FIELD_WORDS)},
     {FIELD(Profile, lit_params, FIELD_WORDS)},

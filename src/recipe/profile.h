@@ -41,7 +41,7 @@ typedef struct {
     GStrv repositories;
     char *configure_script;
     GPtrArray *options;
-    GStrv definitions, werror_off;
+    GStrv definitions, werror_on, werror_off;
     GStrv variables, lit_params;
     char *lit;
     GStrv toolchain_targets;

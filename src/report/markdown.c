@@ -75,7 +75,7 @@ void markdown_add_result(GString *out, const Result *result)
 
 static void add_factors(GString *out, const char *label, const GPtrArray *factors)
 {
-    ARRAY_EACH (Factor, factor, factors) {
+    ARRAY_EACH (Setting, factor, factors) {
         g_string_append_printf(out, "| %s |", label);
         markdown_cell(out, factor->factor);
         markdown_cell(out, factor->value);

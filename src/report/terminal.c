@@ -105,7 +105,7 @@ void report_comparison(const Comparison *comparison)
 
 static void add_factors(Table *table, const char *label, Style style, const GPtrArray *factors)
 {
-    ARRAY_EACH (Factor, factor, factors) {
+    ARRAY_EACH (Setting, factor, factors) {
         table_add(table, style, label);
         table_row(table, STYLE_PLAIN, WORDS(factor->factor, factor->value, factor->reason));
     }

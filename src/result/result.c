@@ -1,10 +1,20 @@
 #include "result/result.h"
 
+#include "base/files.h"
 #include "base/text.h"
 #include "result/rate.h"
 
 #define KEPT_OUTPUT_LINES 60
 #define KEPT_OUTPUT_CHARS 16000
+
+const char *const row_names[ROW_COUNT] = {
+    [ROW_COMMIT] = "commit",       [ROW_DEVICE] = "device",
+    [ROW_ADAPTER] = "adapter",     [ROW_DRIVER] = "driver",
+    [ROW_TOOLCHAIN] = "toolchain", [ROW_COMPILER] = "compiler",
+    [ROW_OPTIONS] = "options",     [ROW_OS] = "os",
+    [ROW_TESTS] = "tests",         [ROW_IMAGE] = "image",
+    [ROW_WERROR] = "-Werror",      [ROW_DROPPED] = "dropped",
+};
 
 static const Field test_result_fields[] = {
     {FIELD(TestResult, test, FIELD_TEXT)},
@@ -105,28 +115,23 @@ const Difference *result_row(const GPtrArray *rows, const char *factor)
     return NULL;
 }
 
-static void join_value(char **slot, const char *value)
+const char *result_local_value(const Result *result, Row row)
 {
-    if (value && !text_has(*slot, value))
-        text_take(slot, *slot ? g_strconcat(*slot, "; ", value, NULL) : g_strdup(value));
+    const Difference *found = result_row(result->setup, row_names[row]);
+    if (!found)
+        return NULL;
+    return found->local;
 }
 
-static void set_row(GPtrArray *rows, const char *factor, const char *ci, const char *local)
+bool result_differs(const Result *result, Row row)
 {
-    Difference *row = (Difference *)result_row(rows, factor);
-    if (!row)
-        g_ptr_array_add(rows, row = difference_new());
-    text_set(&row->factor, factor);
-    join_value(&row->ci, ci);
-    join_value(&row->local, local);
+    return result_row(result->differences, row_names[row]) != NULL;
 }
 
-void result_compare(Result *result, const char *factor, const char *ci, const char *local,
-                    bool differs)
+bool result_save(const Result *result, GError **error)
 {
-    set_row(result->setup, factor, ci, local);
-    if (differs)
-        set_row(result->differences, factor, ci, local);
+    g_autofree char *path = path_join(result->directory, "result.json");
+    return schema_save_json(&result_schema, result, path, error);
 }
 
 const TestResult *result_deciding_test(const Result *result)

@@ -1,4 +1,5 @@
-/* What a replay found. Every report is drawn from this alone. */
+/* A result is what a replay found: the verdict, its evidence, and how the set-up differed from
+ * CI's. Every report is drawn from results alone. */
 #pragma once
 
 #include "result/verdict.h"
@@ -15,7 +16,26 @@ typedef struct {
 } TestResult;
 SCHEMA_DECLARE(TestResult, test_result)
 
-/* One row of the table of CI against here. NULL is unknown. */
+/* These are the fixed rows of the table of CI against here. A difference in an earlier one is a
+ * likelier reason for a test to pass here. */
+typedef enum {
+    ROW_COMMIT,
+    ROW_DEVICE,
+    ROW_ADAPTER,
+    ROW_DRIVER,
+    ROW_TOOLCHAIN,
+    ROW_COMPILER,
+    ROW_OPTIONS,
+    ROW_OS,
+    ROW_TESTS,
+    ROW_IMAGE,
+    ROW_WERROR,
+    ROW_DROPPED,
+    ROW_COUNT
+} Row;
+extern const char *const row_names[ROW_COUNT];
+
+/* This is one row of that table, fixed or named for a setting. A NULL value is unknown. */
 typedef struct {
     char *factor, *ci, *local;
 } Difference;
@@ -56,10 +76,15 @@ SCHEMA_DECLARE(Result, result)
 /* Counts one more run of a test. */
 void test_result_add(TestResult *test, const Observation *seen);
 
-/* Sets a row of the table; again for the same factor, it joins the values. */
-void result_compare(Result *result, const char *factor, const char *ci, const char *local,
-                    bool differs);
+/* Returns the row of that name among some Differences, or NULL. */
 const Difference *result_row(const GPtrArray *rows, const char *factor);
+
+/* Returns what this machine had for a row, or NULL. */
+const char *result_local_value(const Result *result, Row row);
+bool result_differs(const Result *result, Row row);
+
+/* Writes it into its own directory, as result.json. */
+bool result_save(const Result *result, GError **error);
 
 /* Draws the whole's verdict and rate from the tests'. */
 void result_conclude(Result *result);

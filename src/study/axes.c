@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "recipe/factor.h"
 #include "study/matrix.h"
 
 static const Field axis_fields[] = {
@@ -57,7 +58,7 @@ static bool set_factor(Cell *cell, const char *factor, const char *value, GError
     else if (text_equal(factor, "slurm.gres"))
         text_set(&place->gres, value);
     else
-        return overrides_set(&cell->overrides, factor, value, error);
+        return factor_vary(factor, value, &cell->overrides, error);
     place->slurm |= text_after(factor, "slurm.") != NULL;
     if (place->host && place->slurm)
         return fail(error, ERROR_USAGE, "a cell cannot go both to a host and to Slurm");

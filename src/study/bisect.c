@@ -4,7 +4,9 @@
 #include "base/text.h"
 #include "base/ui.h"
 #include "fetch/prebuilt.h"
-#include "run/history.h"
+#include "recipe/factor.h"
+#include "recipe/task.h"
+#include "source/history.h"
 #include "study/search.h"
 #include "study/trial.h"
 
@@ -55,8 +57,8 @@ static Result *try_candidate(const Bisector *bisector, guint index, gint64 runs,
         trial->from = FROM_NIGHTLY;
         text_set(&trial->nightly, name);
         text_set(&trial->rev, bisector->commits[index]);
-    } else if (!overrides_set(trial, bisector->request->toolchains ? "toolchain" : "rev", name,
-                              error)) {
+    } else if (!factor_vary(bisector->request->toolchains ? "toolchain" : "rev", name, trial,
+                            error)) {
         return NULL;
     }
     ui_note("trying %s", name);
@@ -263,7 +265,7 @@ static bool run_bisector(Bisector *bisector, const char *repository, GPtrArray *
 Bisection *bisect(const Recipe *recipe, const Overrides *overrides, const BisectRequest *request,
                   GError **error)
 {
-    g_autofree char *repository = replay_repository(recipe);
+    g_autofree char *repository = recipe_repository(recipe);
     g_autoptr(GPtrArray) line =
         request->toolchains ? NULL : commits_between(recipe, overrides, request, repository, error);
     if (!line && !request->toolchains)

@@ -1,7 +1,7 @@
 /* The first commit, or toolchain, that fails the way CI did. */
 #pragma once
 
-#include "run/replay.h"
+#include "replay/replay.h"
 
 typedef struct {
     char *candidate;

@@ -1,7 +1,7 @@
 /* A cell is one replay of a matrix, with all that another process or machine needs to run it. */
 #pragma once
 
-#include "run/replay.h"
+#include "replay/replay.h"
 
 /* Where a cell runs. With neither a host nor slurm, that is this machine. */
 typedef struct {

@@ -14,10 +14,10 @@
 static const Field explanation_fields[] = {
     {FIELD(Explanation, verdict, FIELD_ENUM), FIELD_NAMES(verdict_names)},
     {FIELD(Explanation, finding, FIELD_TEXT)},
-    {FIELD(Explanation, needed, FIELD_LIST), .schema = &factor_schema},
-    {FIELD(Explanation, not_needed, FIELD_LIST), .schema = &factor_schema},
-    {FIELD(Explanation, undecided, FIELD_LIST), .schema = &factor_schema},
-    {FIELD(Explanation, tried, FIELD_LIST), .schema = &factor_schema},
+    {FIELD(Explanation, needed, FIELD_LIST), .schema = &setting_schema},
+    {FIELD(Explanation, not_needed, FIELD_LIST), .schema = &setting_schema},
+    {FIELD(Explanation, undecided, FIELD_LIST), .schema = &setting_schema},
+    {FIELD(Explanation, tried, FIELD_LIST), .schema = &setting_schema},
     {FIELD(Explanation, remaining, FIELD_LIST), .schema = &difference_schema},
     {FIELD(Explanation, runs_per_trial, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(Explanation, recipe, FIELD_TEXT)},
@@ -61,17 +61,17 @@ static bool passed_enough(const Explainer *explainer, const Result *result)
 
 /* What is not needed stays off, so a factor that matters only with another is kept when that one
  * is. */
-static bool eliminate(Explainer *explainer, const Factor *factor, GError **error)
+static bool eliminate(Explainer *explainer, const Setting *factor, GError **error)
 {
     Explanation *explanation = explainer->explanation;
-    if (!affordable(explainer, factor_needs_rebuild(factor))) {
-        factors_add(explanation->undecided, factor->factor, factor->value, "the budget ran out");
+    if (!affordable(explainer, setting_needs_rebuild(factor))) {
+        settings_add(explanation->undecided, factor->factor, factor->value, "the budget ran out");
         return true;
     }
     ui_note("trying without %s %s", factor->factor, factor->value);
     g_autoptr(Overrides) trial = overrides_copy(explainer->current);
-    factor_switch(trial, factor, false);
-    g_autoptr(Result) result = run_trial(explainer, trial, factor_needs_rebuild(factor), error);
+    factor_named(factor->factor)->reset(factor, trial);
+    g_autoptr(Result) result = run_trial(explainer, trial, setting_needs_rebuild(factor), error);
     if (!result)
         return false;
     if (result->verdict == VERDICT_REPRODUCED)
@@ -82,7 +82,8 @@ static bool eliminate(Explainer *explainer, const Factor *factor, GError **error
     GPtrArray *list = result->verdict == VERDICT_REPRODUCED ? explanation->not_needed
                       : passed_enough(explainer, result)    ? explanation->needed
                                                             : explanation->undecided;
-    factors_add(list, factor->factor, factor->value, list == explanation->undecided ? doubt : NULL);
+    settings_add(list, factor->factor, factor->value,
+                 list == explanation->undecided ? doubt : NULL);
     return true;
 }
 
@@ -90,7 +91,7 @@ static bool eliminate_device(Explainer *explainer, GError **error)
 {
     Explanation *explanation = explainer->explanation;
     g_autofree char *described = device_describe(&explainer->first->device);
-    g_auto(GStrv) others = factors_other_devices(explainer->first);
+    g_auto(GStrv) others = settings_other_devices(explainer->first);
     GPtrArray *list = explanation->undecided;
     STRV_EACH (other, others) {
         if (list == explanation->not_needed || !affordable(explainer, false))
@@ -107,10 +108,10 @@ static bool eliminate_device(Explainer *explainer, GError **error)
             list = explanation->needed;
     }
     if (described)
-        factors_add(list, "device", described,
-                    list != explanation->undecided ? NULL
-                    : others                       ? "no other device gave an answer"
-                                                   : "there is no other device here");
+        settings_add(list, "device", described,
+                     list != explanation->undecided ? NULL
+                     : others                       ? "no other device gave an answer"
+                                                    : "there is no other device here");
     return true;
 }
 
@@ -120,11 +121,11 @@ static bool eliminate_by_rebuilding(Explainer *explainer, const GPtrArray *facto
     if (explainer->first->prebuilt && affordable(explainer, true) &&
         !trial_control(explainer->recipe, explainer->current, VERDICT_REPRODUCED, &doubt, error))
         return false;
-    ARRAY_EACH (Factor, factor, factors) {
-        if (!factor_needs_rebuild(factor))
+    ARRAY_EACH (Setting, factor, factors) {
+        if (!setting_needs_rebuild(factor))
             continue;
         if (doubt)
-            factors_add(explainer->explanation->undecided, factor->factor, factor->value, doubt);
+            settings_add(explainer->explanation->undecided, factor->factor, factor->value, doubt);
         else if (!eliminate(explainer, factor, error))
             return false;
     }
@@ -134,11 +135,11 @@ static bool eliminate_by_rebuilding(Explainer *explainer, const GPtrArray *facto
 static bool reduce(Explainer *explainer, GError **error)
 {
     g_autoptr(Recipe) as_run = recipe_copy(explainer->recipe);
-    overrides_apply(explainer->current, explainer->profile, as_run);
-    g_autoptr(GPtrArray) factors = factors_departing(as_run, explainer->first);
+    factors_apply(explainer->current, explainer->profile, as_run);
+    g_autoptr(GPtrArray) factors = settings_departing(as_run, explainer->first);
     guint rebuilds = 0;
-    ARRAY_EACH (Factor, factor, factors)
-        rebuilds += factor_needs_rebuild(factor);
+    ARRAY_EACH (Setting, factor, factors)
+        rebuilds += setting_needs_rebuild(factor);
     gint64 runs = rate_passes_needed(explainer->first->reproductions, explainer->first->runs,
                                      (1 - RATE_CONFIDENCE) / (factors->len + 1));
     explainer->explanation->runs_per_trial = explainer->current->repeat = runs;
@@ -150,8 +151,8 @@ static bool reduce(Explainer *explainer, GError **error)
         factors->len - rebuilds, text_plural(factors->len - rebuilds),
         rebuilds + (rebuilds && explainer->first->prebuilt), runs, took);
 
-    ARRAY_EACH (Factor, factor, factors)
-        if (!factor_needs_rebuild(factor) && !eliminate(explainer, factor, error))
+    ARRAY_EACH (Setting, factor, factors)
+        if (!setting_needs_rebuild(factor) && !eliminate(explainer, factor, error))
             return false;
     return eliminate_device(explainer, error) &&
            (!rebuilds || eliminate_by_rebuilding(explainer, factors, error));
@@ -162,19 +163,19 @@ static bool provoke(Explainer *explainer, GError **error)
 {
     g_autofree char *runs = g_strdup_printf("%" G_GINT64_FORMAT, explainer->first->runs);
     if (explainer->first->runs)
-        factors_add(explainer->explanation->tried, "repeat", runs, NULL);
-    g_autoptr(GPtrArray) factors = factors_provoking(explainer->first);
+        settings_add(explainer->explanation->tried, "repeat", runs, NULL);
+    g_autoptr(GPtrArray) factors = settings_provoking(explainer->first);
     ui_note("it did not reproduce; expected cost: %u more trial%s, none with a rebuild",
             factors->len, text_plural(factors->len));
-    ARRAY_EACH (Factor, factor, factors) {
+    ARRAY_EACH (Setting, factor, factors) {
         if (!affordable(explainer, false)) {
-            factors_add(explainer->explanation->undecided, factor->factor, factor->value,
-                        "the budget ran out");
+            settings_add(explainer->explanation->undecided, factor->factor, factor->value,
+                         "the budget ran out");
             continue;
         }
         ui_note("trying with %s %s", factor->factor, factor->value);
         g_autoptr(Overrides) trial = overrides_copy(explainer->current);
-        factor_switch(trial, factor, true);
+        factor_vary(factor->factor, factor->value, trial, NULL);
         g_autoptr(Result) result = run_trial(explainer, trial, false, error);
         if (!result)
             return false;
@@ -183,7 +184,7 @@ static bool provoke(Explainer *explainer, GError **error)
             schema_assign(&result_schema, explainer->first, result);
             break;
         }
-        factors_add(explainer->explanation->tried, factor->factor, factor->value, result->reason);
+        settings_add(explainer->explanation->tried, factor->factor, factor->value, result->reason);
     }
     return true;
 }
@@ -191,20 +192,19 @@ static bool provoke(Explainer *explainer, GError **error)
 /* Another commit explains a pass best, then the hardware and what built the code. */
 static void rank_differences(const Result *result, GPtrArray *ranked)
 {
-    char **order = WORDS("commit", "device", "adapter", "driver", "toolchain", "compiler",
-                         "options", "os", "tests");
-    STRV_EACH (factor, order)
-        if (result_row(result->differences, *factor))
-            g_ptr_array_add(ranked, difference_copy(result_row(result->differences, *factor)));
+    for (Row row = 0; row < ROW_COUNT; row++)
+        if (result_differs(result, row))
+            g_ptr_array_add(ranked,
+                            difference_copy(result_row(result->differences, row_names[row])));
     ARRAY_EACH (Difference, row, result->differences)
-        if (!strv_has(order, row->factor))
+        if (!result_row(ranked, row->factor))
             g_ptr_array_add(ranked, difference_copy(row));
 }
 
 static char *summarise(const Explanation *explanation)
 {
-    g_autofree char *needed = factors_in_words(explanation->needed);
-    g_autofree char *not_needed = factors_in_words(explanation->not_needed);
+    g_autofree char *needed = settings_in_words(explanation->needed);
+    g_autofree char *not_needed = settings_in_words(explanation->not_needed);
     GString *text = g_string_new(NULL);
     g_string_printf(text, "Needs %s", *needed ? needed : "none of the factors that were tried");
     if (*not_needed)
@@ -218,7 +218,7 @@ static char *summarise(const Explanation *explanation)
 static bool save_reduced(const Explainer *explainer, const char *path, GError **error)
 {
     g_autoptr(Recipe) reduced = recipe_copy(explainer->recipe);
-    overrides_apply(explainer->current, explainer->profile, reduced);
+    factors_apply(explainer->current, explainer->profile, reduced);
     if (explainer->first->reproductions == explainer->first->runs)
         reduced->repeat = 0;
     if (explainer->current->compiler)

@@ -110,6 +110,5 @@ bool trial_baseline(const Recipe *recipe, const Overrides *overrides, const char
         !trial_control(held, again, result->verdict, &doubt, error))
         return false;
     conclude(result, before, doubt, &result->baseline);
-    g_autofree char *path = path_join(result->directory, "result.json");
-    return schema_save_json(&result_schema, result, path, error);
+    return result_save(result, error);
 }

@@ -1,7 +1,7 @@
 /* What explain, bisect and --baseline share. */
 #pragma once
 
-#include "run/replay.h"
+#include "replay/replay.h"
 
 /* Narrows a recipe to the test that decided a result. Where CI's log could not identify the
  * failure, the local one takes its place, so that later trials are held to a signature. */

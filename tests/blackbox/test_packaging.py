@@ -1,5 +1,7 @@
 """Installing, the manual, and the shape of the source."""
 
+import collections
+import graphlib
 import json
 import os
 import re
@@ -17,7 +19,12 @@ LAYERS = [
     "cli",
     "report",
     "study",
-    "run",
+    "replay",
+    "runner",
+    "place",
+    "build",
+    "source",
+    "exec",
     "result",
     "recipe",
     "job",
@@ -182,3 +189,12 @@ def test_folders_include_only_downward():
     for path in (ROOT / "src").rglob("*.[ch]"):
         included = set(re.findall(r'#include "(\w+)/', path.read_text()))
         assert included <= set(LAYERS[LAYERS.index(path.parent.name) :]), path
+
+
+def test_no_module_includes_itself_through_others():
+    """A module is a header with the source file of the same name."""
+    includes = collections.defaultdict(set)
+    for path in (ROOT / "src").rglob("*.[ch]"):
+        module = f"{path.parent.name}/{path.stem}"
+        includes[module] |= set(re.findall(r'#include "(\w+/\w+)\.h"', path.read_text())) - {module}
+    assert len(list(graphlib.TopologicalSorter(includes).static_order())) >= len(includes) > 100

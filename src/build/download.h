@@ -1,0 +1,21 @@
+/* This module puts a toolchain that CI published into the cache. It is for use in a chore. */
+#pragma once
+
+#include "build/toolchain.h"
+#include "fetch/prebuilt.h"
+
+/* A download is where such a toolchain is, with the lock that keeps it from being pruned. */
+typedef struct {
+    char *directory;
+    Lock *in_use;
+} Download;
+
+void download_clear(Download *download);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Download, download_clear)
+
+/* Installs it in the directory. `prebuilt` is NULL when the directory is there already. */
+bool download_install(Download *download, const Prebuilt *prebuilt, const char *directory,
+                      GError **error);
+
+/* Opens the toolchain, which takes over the lock. */
+Toolchain *download_open(Executor *exec, Download *download, GError **error);

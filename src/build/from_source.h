@@ -1,0 +1,28 @@
+/* This module builds just what the failures need, in a workspace that later replays reuse. */
+#pragma once
+
+#include "build/tree.h"
+
+/* The runners know what their tests need, and the doctor what the machine lacks. Both are above
+ * this folder, so the replay hands them down. */
+typedef struct {
+    /* This returns the targets that the tests need in a tree that is configured. */
+    GStrv (*targets)(const Task *task, const BuildTree *tree);
+
+    /* This warns of whatever may waste a first, long build. */
+    void (*warn)(const Task *task);
+} BuildNeeds;
+
+typedef struct {
+    BuildTree *tree;
+    Observation *broken; /* This is set if the build failed before the tests could run. */
+
+    /* These are the Observations of the task's build failures, in the same order. */
+    GPtrArray *observed;
+} SourceBuild;
+
+/* `tool` is the toolchain that the project is built with, or NULL. */
+SourceBuild *build_from_source(const Context *context, const Sources *sources,
+                               const Toolchain *tool, const BuildNeeds *needs, GError **error);
+void source_build_free(SourceBuild *build);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceBuild, source_build_free)

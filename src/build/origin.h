@@ -1,0 +1,24 @@
+/* An origin is a place that a ready toolchain can come from, such as CI's artifact or a nightly.
+ * Each is one file, and one row of the table in origin.c. */
+#pragma once
+
+#include "build/toolchain.h"
+#include "source/sources.h"
+
+typedef struct {
+    Origin origin; /* This is the value of --from that asks for it. */
+
+    /* This returns its toolchain, or fails with the reason why it has none. */
+    Toolchain *(*obtain)(const Context *context, const Sources *sources, GError **error);
+
+    /* This is asked instead when the user chose no origin. It may pass, by returning NULL with no
+     * error; the next row is then asked, and after the last comes a source build. */
+    Toolchain *(*volunteer)(const Context *context, const Sources *sources, GError **error);
+} ToolchainOrigin;
+
+/* Sets *toolchain to the ready one that this replay should use, or to NULL if there is none. */
+bool origin_provide(const Context *context, const Sources *sources, Toolchain **toolchain,
+                    GError **error);
+
+/* Tells whether this replay may come to run CI's artifact. */
+bool origin_may_be_artifact(const Task *task, const Sources *sources);

@@ -1,0 +1,24 @@
+/* A toolchain is a directory with a SYCL compiler in bin/ and its runtime in lib/. It may be one
+ * that the user gave, one that CI published, or the result of a source build. */
+#pragma once
+
+#include "exec/context.h"
+
+typedef struct {
+    char *root;
+    char *compiler; /* This is the path of its C++ driver. */
+    char *banner;   /* A prebuilt one printed this for --version. */
+    Lock *in_use;   /* This keeps a downloaded one from being pruned. */
+} Toolchain;
+
+void toolchain_free(Toolchain *toolchain);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolchain, toolchain_free)
+
+/* Returns the toolchain whose root is this directory, or NULL if it has no compiler. */
+Toolchain *toolchain_at(Executor *exec, const char *directory);
+
+/* Opens a toolchain that was built elsewhere, and checks that it can start here. */
+Toolchain *toolchain_open(Executor *exec, const char *directory, GError **error);
+
+/* Puts its programs and libraries first in an environment. */
+void toolchain_add_to_paths(const Toolchain *toolchain, GStrv *environment);

@@ -1,0 +1,269 @@
+#include "exec/container.h"
+
+#include "base/pattern.h"
+#include "base/text.h"
+#include "exec/backend.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define USUAL_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+typedef struct {
+    Executor base;
+    Executor *outer;
+    Image *image;
+    GStrv volumes; /* These are the engine's options for the shared directories. */
+} Container;
+
+static Executor *outer_of(const Executor *exec)
+{
+    return ((const Container *)exec)->outer;
+}
+
+static bool is_podman(const Container *container)
+{
+    return text_has(text_basename(container->image->engine), "podman");
+}
+
+static void add_user(const Container *container, GStrv *argv)
+{
+    if (is_podman(container) && getuid() != 0)
+        strv_add(argv, "--userns=keep-id");
+    strv_addf(argv, "--user=%u:%u", getuid(), getgid());
+}
+
+static void add_gpu_nodes(const Container *container, GStrv *argv)
+{
+    g_auto(GStrv) nodes = directory_glob("/dev/dri", "renderD*");
+    STRV_EACH (node, nodes) {
+        struct stat status;
+        strv_addf(argv, "--device=%s", *node);
+        if (!is_podman(container) && stat(*node, &status) == 0)
+            strv_addf(argv, "--group-add=%u", status.st_gid);
+    }
+    if (nodes && is_podman(container))
+        strv_add(argv, "--group-add=keep-groups");
+}
+
+/* Returns what goes before a command to run it in the image, with these options for the engine. */
+static GStrv wrapper_of(const Container *container, char *const *options, const char *directory,
+                        char *const *environment)
+{
+    GStrv argv = g_strdupv(WORDS(container->image->engine, "run", "--rm", "--entrypoint=env",
+                                 "--cap-drop=ALL", "--security-opt=no-new-privileges"));
+    strv_extend(&argv, options);
+    add_user(container, &argv);
+    add_gpu_nodes(container, &argv);
+    strv_extend(&argv, container->volumes);
+    strv_addf(&argv, "--workdir=%s", text_or(directory, container->base.directory));
+    strv_add(&argv, container->image->reference);
+    strv_extend(&argv, environment);
+    return argv;
+}
+
+/* Keeps a list for as long as the array lives, and returns it. */
+static GStrv keep(GPtrArray *lists, GStrv list)
+{
+    g_ptr_array_add(lists, list);
+    return list;
+}
+
+static GPtrArray *lists_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+}
+
+static GStrv after(char *const *wrapper, char *const *command)
+{
+    GStrv argv = g_strdupv((char **)wrapper);
+    strv_extend(&argv, command);
+    return argv;
+}
+
+/* Returns the step that runs the engine for this one. Its words are kept in `lists`. */
+static Step wrap_step(Executor *exec, const Step *step, GPtrArray *lists)
+{
+    const Container *container = (Container *)exec;
+    g_autofree char *name = g_strdup_printf("cirepro-%08x%08x", g_random_int(), g_random_int());
+    g_auto(GStrv) environment = exec_step_environment(exec, step);
+    g_auto(GStrv) wrapper =
+        wrapper_of(container, WORDS("--name", name), step->directory, environment);
+
+    Step wrapped = {.label = step->label, .doing = step->doing, .timeout = step->timeout};
+    wrapped.argv = keep(lists, after(wrapper, step->argv));
+    wrapped.on_stop = keep(lists, g_strdupv(WORDS(container->image->engine, "kill", name)));
+    if (step->by_hand)
+        wrapped.by_hand = keep(lists, after(wrapper, step->by_hand));
+    return wrapped;
+}
+
+static bool container_run(Executor *exec, const Step *steps, const GPtrArray *outputs,
+                          GError **error)
+{
+    g_autoptr(GPtrArray) lists = lists_new();
+    g_autofree Step *wrapped = g_new(Step, outputs->len);
+    for (guint i = 0; i < outputs->len; i++)
+        wrapped[i] = wrap_step(exec, &steps[i], lists);
+    Executor *outer = outer_of(exec);
+    return outer->backend->run(outer, wrapped, outputs, error);
+}
+
+static char *container_query(Executor *exec, const Step *step)
+{
+    g_autoptr(GPtrArray) lists = lists_new();
+    Step wrapped = wrap_step(exec, step, lists);
+    return exec_query(outer_of(exec), &wrapped);
+}
+
+static char *container_spell(Executor *exec, const Step *step)
+{
+    g_autoptr(GPtrArray) lists = lists_new();
+    Step wrapped = wrap_step(exec, step, lists);
+    return exec_spell(outer_of(exec), &wrapped);
+}
+
+/* A question is a command whose output replaces the answer that was assumed. */
+typedef struct {
+    Executor *exec;
+    char *const *argv;
+    char *answer;
+} Question;
+
+static bool ask(void *data, G_GNUC_UNUSED GError **error)
+{
+    Question *question = data;
+    text_take(&question->answer, exec_query(question->exec, &(Step){.argv = question->argv}));
+    return true;
+}
+
+static char *ask_image(Executor *exec, char *const *argv, const char *assumed)
+{
+    Question question = {exec, argv, g_strdup(assumed)};
+    exec_chore(exec, &(Chore){ask, &question}, NULL);
+    return question.answer;
+}
+
+static char *container_find_program(Executor *exec, const char *name)
+{
+    return ask_image(exec, WORDS("sh", "-c", "command -v -- \"$1\"", "sh", name), name);
+}
+
+static bool is_shared(const Container *container, const char *path)
+{
+    STRV_EACH (volume, container->volumes) {
+        g_autofree char *directory = pattern_capture("^--volume=([^:]+)", *volume);
+        if (g_str_has_prefix(path, directory))
+            return true;
+    }
+    return false;
+}
+
+static bool container_finds(Executor *exec, const char *path)
+{
+    if (is_shared((Container *)exec, path))
+        return exec_finds(outer_of(exec), path);
+    g_autofree char *found = ask_image(exec, WORDS("test", "-e", path), "");
+    return found != NULL;
+}
+
+static bool container_chore(Executor *exec, const Chore *chore, GError **error)
+{
+    return exec_chore(outer_of(exec), chore, error);
+}
+
+static void container_announce(Executor *exec, const char *text)
+{
+    exec_announce(text, outer_of(exec));
+}
+
+static char *container_cache_path(const Executor *exec, const char *kind, const char *entry)
+{
+    return exec_cache_path(outer_of(exec), kind, entry);
+}
+
+static void container_comment(Executor *exec, const char *text)
+{
+    exec_comment(outer_of(exec), "%s", text);
+}
+
+static void container_share(Executor *exec, const char *directory, Sharing sharing)
+{
+    Container *container = (Container *)exec;
+    g_autofree char *volume = g_strdup_printf("--volume=%s:%s", directory, directory);
+    if (sharing == SHARE_READ_ONLY)
+        text_take(&volume, g_strconcat(volume, ":ro", NULL));
+    strv_add_once(&container->volumes, volume);
+}
+
+static GStrv container_terminal_wrapper(Executor *exec, const char *directory,
+                                        char *const *environment)
+{
+    const char *interactive = "-i";
+    if (isatty(STDIN_FILENO))
+        interactive = "-it";
+    return wrapper_of((Container *)exec, WORDS(interactive), directory, environment);
+}
+
+static void container_clear(Executor *exec)
+{
+    Container *container = (Container *)exec;
+    image_free(container->image);
+    g_strfreev(container->volumes);
+}
+
+static const Backend container_backend = {
+    .run = container_run,
+    .query = container_query,
+    .find_program = container_find_program,
+    .finds = container_finds,
+    .chore = container_chore,
+    .spell = container_spell,
+    .announce = container_announce,
+    .cache_entry = container_cache_path,
+    .comment = container_comment,
+    .share = container_share,
+    .terminal_wrapper = container_terminal_wrapper,
+    .clear = container_clear,
+};
+
+/* Starts the image once, and takes its own search paths in place of the usual one. */
+static bool read_search_paths(void *data, GError **error)
+{
+    Container *container = data;
+    Executor *exec = &container->base;
+    map_unset(&exec->environment, "PATH");
+    Step step = {.label = "container", .argv = WORDS("env")};
+    g_autoptr(StepOutput) listing = exec_run(exec, &step, error);
+    if (!listing)
+        return false;
+    if (listing->status != 0) {
+        g_autofree char *complaint = step_complaint(listing);
+        return fail(error, ERROR_UNANSWERED, "%s cannot start %s: %s", container->image->engine,
+                    container->image->reference, complaint);
+    }
+
+    g_auto(GStrv) entries = g_strsplit(listing->text, "\n", -1);
+    STRV_EACH (entry, entries)
+        if (pattern_match("^\\w*PATH=", *entry, NULL))
+            strv_add(&exec->environment, *entry);
+    return true;
+}
+
+Executor *container_executor_new(Executor *outer, const Image *image, GError **error)
+{
+    Container *container = exec_new(sizeof(Container), &container_backend, outer->directory);
+    g_autoptr(Executor) exec = &container->base;
+    container->outer = outer;
+    container->image = image_copy(image);
+    exec->steps = outer->steps;
+    text_set(&exec->identity, image->identity);
+    exec_share(exec, exec->directory, SHARE_WRITABLE);
+
+    /* None of this machine's variables belongs in the image. */
+    strv_replace(&exec->environment, g_strdupv(WORDS("PATH=" USUAL_PATH)));
+    map_set(&exec->environment, "HOME", exec->directory);
+    if (!exec_chore(exec, &(Chore){read_search_paths, container}, error))
+        return NULL;
+    return g_steal_pointer(&exec);
+}

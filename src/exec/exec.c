@@ -1,0 +1,268 @@
+#include "base/pattern.h"
+#include "base/shell.h"
+#include "base/text.h"
+#include "exec/backend.h"
+#include "exec/environment.h"
+
+#define COMPLAINT_CHARS 300
+
+void *exec_new(size_t size, const Backend *backend, const char *directory)
+{
+    Executor *exec = g_malloc0(size);
+    exec->backend = backend;
+    exec->directory = g_strdup(directory);
+    exec->environment = environment_of_host();
+    exec->identity = g_strdup("");
+    return exec;
+}
+
+void exec_free(Executor *exec)
+{
+    if (exec->backend->clear)
+        exec->backend->clear(exec);
+    g_free(exec->directory);
+    g_strfreev(exec->environment);
+    g_free(exec->identity);
+    g_free(exec);
+}
+
+void step_output_free(void *output)
+{
+    StepOutput *step = output;
+    if (!step)
+        return;
+    g_free(step->text);
+    g_free(step->log_path);
+    g_free(step);
+}
+
+/* Returns the lines in which the program most likely said what went wrong. */
+static char *find_complaint(const char *text)
+{
+    /* CMake puts its message below a heading, and Python puts it after the traceback. */
+    static const char *const patterns[] = {
+        "(?m)^(CMake Error.*(?:\\n+ +\\S.*){0,3})",
+        "(?ms)^Traceback .*^(\\w[\\w.]*(?:Error|Exception)\\b[^\\n]*)",
+        "(?m)((?:fatal|error): .*)$",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++) {
+        char *complaint = pattern_capture(patterns[i], text);
+        if (complaint)
+            return complaint;
+    }
+    return text_last_lines(text, 1);
+}
+
+char *step_complaint(const StepOutput *output)
+{
+    g_autofree char *lines = find_complaint(output->text);
+    g_autofree char *one_line = pattern_replace("\\s+", lines, " ");
+    g_autofree char *words = text_shorten(one_line, COMPLAINT_CHARS);
+    if (!*words)
+        text_set(&words, "it printed nothing");
+    return g_strdup_printf("%s (see %s)", words, output->log_path);
+}
+
+GStrv exec_step_environment(const Executor *exec, const Step *step)
+{
+    GStrv environment = NULL;
+    if (step->environment)
+        environment = g_strdupv((char **)step->environment);
+    else
+        environment = g_strdupv(exec->environment);
+    map_merge(&environment, step->variables);
+    return environment;
+}
+
+GPtrArray *exec_run_together(Executor *exec, const Step *steps, guint count, GError **error)
+{
+    g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func(step_output_free);
+    for (guint i = 0; i < count; i++) {
+        g_autofree char *name = g_strconcat(steps[i].label, ".log", NULL);
+        StepOutput *output = g_new0(StepOutput, 1);
+        output->text = g_strdup("");
+        output->log_path = exec_report_path(exec, i, name);
+        g_ptr_array_add(outputs, output);
+    }
+    exec->steps += count;
+    if (!exec->backend->run(exec, steps, outputs, error))
+        return NULL;
+    return g_steal_pointer(&outputs);
+}
+
+StepOutput *exec_run(Executor *exec, const Step *step, GError **error)
+{
+    g_autoptr(GPtrArray) outputs = exec_run_together(exec, step, 1, error);
+    if (!outputs)
+        return NULL;
+    return g_ptr_array_steal_index(outputs, 0);
+}
+
+char *exec_query(Executor *exec, const Step *step)
+{
+    return exec->backend->query(exec, step);
+}
+
+char *exec_find_program(Executor *exec, const char *name)
+{
+    return exec->backend->find_program(exec, name);
+}
+
+bool exec_finds(Executor *exec, const char *path)
+{
+    return exec->backend->finds(exec, path);
+}
+
+bool exec_chore(Executor *exec, const Chore *chore, GError **error)
+{
+    return exec->backend->chore(exec, chore, error);
+}
+
+char *exec_spell(Executor *exec, const Step *step)
+{
+    return exec->backend->spell(exec, step);
+}
+
+char *exec_spell_plainly(Executor *exec, const Step *step)
+{
+    g_auto(GStrv) environment = exec_step_environment(exec, step);
+    g_auto(GStrv) settings = NULL;
+    if (step->directory)
+        strv_extend(&settings, WORDS("-C", step->directory));
+    STRV_EACH (entry, exec->environment) {
+        g_autofree char *name = entry_name(*entry);
+        if (!map_get(environment, name))
+            strv_extend(&settings, WORDS("-u", name));
+    }
+    STRV_EACH (entry, environment)
+        if (!strv_has(exec->environment, *entry))
+            strv_add(&settings, *entry);
+
+    g_auto(GStrv) words = NULL;
+    if (settings)
+        strv_add(&words, "env");
+    strv_extend(&words, settings);
+    if (step->by_hand)
+        strv_extend(&words, step->by_hand);
+    else
+        strv_extend(&words, step->argv);
+    return shell_join(words);
+}
+
+/* These are the arguments of the small chores below. */
+typedef struct {
+    const char *path;
+    const char *text;
+    LockMode mode;
+    Lock **lock;
+} FileChore;
+
+static bool write_file(void *data, GError **error)
+{
+    const FileChore *file = data;
+    return file_write(file->path, file->text, error);
+}
+
+bool exec_write_file(Executor *exec, const char *path, const char *text, GError **error)
+{
+    g_autofree char *directory = g_path_get_dirname(path);
+    g_autofree char *make = shell_join(WORDS("mkdir", "-p", directory));
+    g_autofree char *print = shell_join(WORDS("printf", "%s", text));
+    g_autofree char *target = shell_quote(path);
+    g_autofree char *script = g_strdup_printf("%s\n%s >%s", make, print, target);
+    FileChore file = {.path = path, .text = text};
+    return exec_chore(exec, &(Chore){write_file, &file, .script = script}, error);
+}
+
+bool exec_write_own_file(Executor *exec, const char *path, const char *text, GError **error)
+{
+    FileChore file = {.path = path, .text = text};
+    return exec_chore(exec, &(Chore){write_file, &file}, error);
+}
+
+static bool make_directory(void *path, GError **error)
+{
+    return directory_make(path, error);
+}
+
+bool exec_make_directory(Executor *exec, const char *path, GError **error)
+{
+    g_autofree char *script = shell_join(WORDS("mkdir", "-p", path));
+    return exec_chore(exec, &(Chore){make_directory, (char *)path, .script = script}, error);
+}
+
+static bool remove_tree(void *path, GError **error)
+{
+    return tree_remove(path, error);
+}
+
+bool exec_remove(Executor *exec, const char *path, GError **error)
+{
+    return exec_chore(exec, &(Chore){remove_tree, (char *)path}, error);
+}
+
+static bool take_lock(void *data, GError **error)
+{
+    const FileChore *file = data;
+    *file->lock = lock_take(file->path, file->mode, error);
+    return *file->lock != NULL;
+}
+
+bool exec_lock(Executor *exec, const char *name, LockMode mode, Lock **lock, GError **error)
+{
+    FileChore file = {.path = name, .mode = mode, .lock = lock};
+    return exec_chore(exec, &(Chore){take_lock, &file}, error);
+}
+
+void exec_announce(const char *text, void *exec)
+{
+    ((Executor *)exec)->backend->announce(exec, text);
+}
+
+void exec_comment(Executor *exec, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (exec->backend->comment)
+        exec->backend->comment(exec, text);
+}
+
+void exec_share(Executor *exec, const char *directory, Sharing sharing)
+{
+    if (exec->backend->share)
+        exec->backend->share(exec, directory, sharing);
+}
+
+GStrv exec_terminal_wrapper(Executor *exec, const char *directory, char *const *environment)
+{
+    if (!exec->backend->terminal_wrapper)
+        return NULL;
+    return exec->backend->terminal_wrapper(exec, directory, environment);
+}
+
+char *const *exec_environment(const Executor *exec)
+{
+    return exec->environment;
+}
+
+const char *exec_identity(const Executor *exec)
+{
+    return exec->identity;
+}
+
+char *exec_path(const Executor *exec, const char *name)
+{
+    return path_join(exec->directory, name);
+}
+
+char *exec_report_path(const Executor *exec, guint ahead, const char *name)
+{
+    return g_strdup_printf("%s/%02u-%s", exec->directory, exec->steps + 1 + ahead, name);
+}
+
+char *exec_cache_path(const Executor *exec, const char *kind, const char *entry)
+{
+    return exec->backend->cache_entry(exec, kind, entry);
+}

@@ -1,0 +1,110 @@
+/* An executor carries out what the stages of a replay decide. It has three back ends: one runs
+ * each step on this machine (host.h), one writes it into a shell script (script.h), and one puts
+ * it inside CI's image and hands it to either of those (container.h).
+ *
+ * A stage never asks which it has. A script makes the most hopeful answer instead: each step
+ * succeeds and prints nothing, and each file that its steps could have made is there. */
+#pragma once
+
+#include "base/files.h"
+
+typedef struct Executor Executor;
+
+void exec_free(Executor *exec);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Executor, exec_free)
+
+/* A step is one program to run, with its output kept in a log. Everything in it is borrowed. */
+typedef struct {
+    const char *label; /* This one word names the step's log. */
+    const char *doing; /* The user is told this, such as "building", unless it is NULL. */
+    char *const *argv;
+    char *const *by_hand;     /* A script has this command instead, if argv needs our helpers. */
+    char *const *environment; /* This is the whole of it; NULL means exec_environment(). */
+    char *const *variables;   /* These are set on top of it. */
+    const char *directory;
+    double timeout;       /* It is in seconds, and 0 means none. */
+    char *const *on_stop; /* This command stops the step where a signal would not reach it. */
+} Step;
+
+typedef struct {
+    int status; /* This is the exit code, or minus the signal. */
+    bool timed_out;
+    char *text; /* It holds standard output and standard error, as valid UTF-8. */
+    char *log_path;
+} StepOutput;
+
+void step_output_free(void *output);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StepOutput, step_output_free)
+
+/* Returns the program's own words on why it failed, and the path of its log, for a reason. */
+char *step_complaint(const StepOutput *output);
+
+/* A step that fails still has an output. NULL means that it could not be run at all. */
+StepOutput *exec_run(Executor *exec, const Step *step, GError **error);
+
+/* Runs the steps at once, and returns their StepOutputs in the same order. */
+GPtrArray *exec_run_together(Executor *exec, const Step *steps, guint count, GError **error);
+
+/* Returns what a brief command prints if it succeeds, or NULL. It has no log, and a script leaves
+ * it out. */
+char *exec_query(Executor *exec, const Step *step);
+
+/* Returns a program's path in the place where the steps run, or NULL. */
+char *exec_find_program(Executor *exec, const char *name);
+
+/* Tells whether a file exists in the place where the steps run. */
+bool exec_finds(Executor *exec, const char *path);
+
+/* A chore is work that cirepro does in its own process, such as a download or a look at what a
+ * step made. A script does not call `perform`, so whatever that would fill in keeps the value
+ * that the stage assumed beforehand. */
+typedef struct {
+    bool (*perform)(void *data, GError **error);
+    void *data;
+    const char *script; /* This shell text does the same, if a script needs it done. */
+    const char *open;   /* This says what a script has to leave unsettled. */
+} Chore;
+
+bool exec_chore(Executor *exec, const Chore *chore, GError **error);
+
+/* Returns a step as a line of shell text, for a chore's script. */
+char *exec_spell(Executor *exec, const Step *step);
+
+/* These are chores that a script does too. */
+bool exec_write_file(Executor *exec, const char *path, const char *text, GError **error);
+bool exec_make_directory(Executor *exec, const char *path, GError **error);
+
+/* These are chores that a script has no need of. There, *lock stays NULL. */
+bool exec_write_own_file(Executor *exec, const char *path, const char *text, GError **error);
+bool exec_remove(Executor *exec, const char *path, GError **error);
+bool exec_lock(Executor *exec, const char *name, LockMode mode, Lock **lock, GError **error);
+
+/* Tells the user something, or writes it as a comment. The executor is an Announcer's data. */
+void exec_announce(const char *text, void *exec);
+
+/* Writes a comment that only the reader of a script needs. */
+void exec_comment(Executor *exec, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Lets later steps reach a directory of this machine. */
+typedef enum { SHARE_READ_ONLY, SHARE_WRITABLE } Sharing;
+void exec_share(Executor *exec, const char *directory, Sharing sharing);
+
+/* Returns what goes before a command to run it on a terminal in the place where the steps run.
+ * It is NULL when that is this machine. */
+GStrv exec_terminal_wrapper(Executor *exec, const char *directory, char *const *environment);
+
+/* This is the environment that steps start from. */
+char *const *exec_environment(const Executor *exec);
+
+/* This tells the places where steps run apart, for naming what is built there. It is "" for this
+ * machine. */
+const char *exec_identity(const Executor *exec);
+
+/* Returns the path of a file among this replay's own, beside the logs. */
+char *exec_path(const Executor *exec, const char *name);
+
+/* Returns such a path for a report that a coming step writes; `ahead` is 0 for the next step. */
+char *exec_report_path(const Executor *exec, guint ahead, const char *name);
+
+/* Returns the directory for an entry of some kind in the cache, such as a build. */
+char *exec_cache_path(const Executor *exec, const char *kind, const char *entry);

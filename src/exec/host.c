@@ -1,0 +1,127 @@
+#include "exec/host.h"
+
+#include "base/pattern.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "base/ui.h"
+#include "exec/backend.h"
+
+#define QUERY_SECONDS 60
+
+/* A watch follows one running step. */
+typedef struct {
+    const char *label;
+    double done, total;
+    StepOutput *output;
+} Watch;
+
+/* ninja and our driver for lit both count their work as [DONE/TOTAL]. */
+static void show_progress(const char *latest, void *data)
+{
+    Watch *watch = data;
+    Match match;
+    while (pattern_match("(?m)^\\[(\\d+)/(\\d+)\\]", latest, &match)) {
+        watch->done = (double)match_number(&match, 1);
+        watch->total = (double)match_number(&match, 2);
+        latest = match_rest(&match);
+    }
+    ui_progress(watch->label, watch->done, watch->total);
+}
+
+static Process *start_step(const Executor *exec, const Step *step, Watch *watch, GError **error)
+{
+    g_auto(GStrv) environment = exec_step_environment(exec, step);
+    Command command = {.argv = step->argv,
+                       .environment = environment,
+                       .directory = step->directory,
+                       .log_path = watch->output->log_path,
+                       .merge_errors = true,
+                       .timeout = step->timeout,
+                       .on_stop = step->on_stop,
+                       .on_output = show_progress,
+                       .data = watch};
+    if (step->doing)
+        ui_note("%s", step->doing);
+    return process_start(&command, error);
+}
+
+static bool host_run(Executor *exec, const Step *steps, const GPtrArray *outputs, GError **error)
+{
+    g_autofree Watch *watches = g_new(Watch, outputs->len);
+    g_autoptr(GPtrArray) running = g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
+    for (guint i = 0; i < outputs->len; i++) {
+        watches[i] = (Watch){.label = steps[i].label, .output = outputs->pdata[i]};
+        Process *process = start_step(exec, &steps[i], &watches[i], error);
+        if (!process)
+            return false;
+        g_ptr_array_add(running, process);
+    }
+
+    while (running->len) {
+        g_autoptr(Process) ended = process_wait_any(running, error);
+        ui_progress_end();
+        if (!ended)
+            return false;
+        StepOutput *output = ((Watch *)ended->data)->output;
+        output->status = ended->status;
+        output->timed_out = ended->timed_out;
+        text_take(&output->text, g_utf8_make_valid(ended->out->str, (gssize)ended->out->len));
+    }
+    return true;
+}
+
+static char *host_query(Executor *exec, const Step *step)
+{
+    g_auto(GStrv) environment = exec_step_environment(exec, step);
+    Command command = {.argv = step->argv,
+                       .environment = environment,
+                       .directory = step->directory,
+                       .timeout = QUERY_SECONDS,
+                       .on_stop = step->on_stop};
+    g_autoptr(Process) ended = process_run(&command, NULL);
+    if (!ended || ended->status != 0)
+        return NULL;
+    return g_strstrip(g_strdup(ended->out->str));
+}
+
+static char *host_find_program(Executor *exec, const char *name)
+{
+    return process_find_program(name, exec->environment);
+}
+
+static bool host_finds(G_GNUC_UNUSED Executor *exec, const char *path)
+{
+    return file_exists(path);
+}
+
+static bool host_chore(G_GNUC_UNUSED Executor *exec, const Chore *chore, GError **error)
+{
+    return chore->perform(chore->data, error);
+}
+
+static void host_announce(G_GNUC_UNUSED Executor *exec, const char *text)
+{
+    ui_note_once("%s", text);
+}
+
+static char *host_cache_path(G_GNUC_UNUSED const Executor *exec, const char *kind,
+                             const char *entry)
+{
+    return cache_path(kind, entry);
+}
+
+static const Backend host_backend = {
+    .run = host_run,
+    .query = host_query,
+    .find_program = host_find_program,
+    .finds = host_finds,
+    .chore = host_chore,
+    .spell = exec_spell_plainly,
+    .announce = host_announce,
+    .cache_entry = host_cache_path,
+};
+
+Executor *host_executor_new(const char *directory)
+{
+    return exec_new(sizeof(Executor), &host_backend, directory);
+}

@@ -1,0 +1,46 @@
+/* Overrides are the ways in which one replay departs from its recipe. The user typed them, or a
+ * study chose them, so they are trusted. Each member has a row in factor_table.c. */
+#pragma once
+
+#include "recipe/recipe.h"
+
+/* Where the toolchain comes from. The order is that of the choices of --from. */
+typedef enum { FROM_ANY, FROM_ARTIFACT, FROM_NIGHTLY, FROM_SOURCE, FROM_COUNT } Origin;
+extern const char *const origin_names[FROM_COUNT];
+
+typedef struct {
+    char *source;
+    char *rev;
+    char *patch;
+    bool working_tree;
+    bool keep_tests; /* A standalone suite's tests stay those of the recipe's commit. */
+
+    char *toolchain;
+    Origin from;
+    char *nightly;  /* This is the tag of the nightly that was built from rev. */
+    bool own_build; /* This outranks the three above, where the project is itself the toolchain. */
+    char *compiler;
+    GStrv options; /* These configure options are added, */
+    GStrv without; /* and those with these names are removed. */
+    gint64 jobs;
+
+    GStrv environment;
+    GStrv unset; /* These variables are removed; a lit parameter is named lit.NAME. */
+    char *device;
+    char *driver;
+    bool container;
+    GStrv checks;
+    gint64 emulate_devices;
+    KernelCache kernel_cache;
+    double timeout;
+
+    gint64 repeat;
+    gint64 stress;
+    gint64 enough; /* Repeats stop at this many failures; at 0, they never stop early. */
+    double budget;
+
+    bool exact;
+    bool yes;
+    bool survey; /* The replay only lists the devices that could run the tests. */
+} Overrides;
+SCHEMA_DECLARE(Overrides, overrides)

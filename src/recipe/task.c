@@ -1,0 +1,157 @@
+#include "recipe/task.h"
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "recipe/factor.h"
+#include "recipe/policy.h"
+
+static void batch_free(void *data)
+{
+    Batch *batch = data;
+    g_ptr_array_unref(batch->tests);
+    g_free(batch);
+}
+
+static Batch *batch_for(Task *task, const Suite *suite, const Device *wanted)
+{
+    ARRAY_EACH (Batch, batch, task->batches) {
+        bool same_device = !device_differs(batch->wanted, wanted) &&
+                           text_equal(batch->wanted->adapter, wanted->adapter);
+        if (batch->suite == suite && same_device)
+            return batch;
+    }
+    Batch *batch = g_new(Batch, 1);
+    *batch = (Batch){.suite = suite, .wanted = wanted, .tests = g_ptr_array_new()};
+    g_ptr_array_add(task->batches, batch);
+    return batch;
+}
+
+static void add_obstacle(Task *task, const Failure *test, const char *reason)
+{
+    Obstacle obstacle = {test, reason};
+    g_ptr_array_add(task->obstacles, g_memdup2(&obstacle, sizeof obstacle));
+}
+
+/* A recipe written by hand may give a build failure only its kind. */
+static void infer_build_runner(Failure *failure)
+{
+    bool is_test = failure->suite || text_has(failure->test, " :: ");
+    if (failure->runner != RUNNER_UNKNOWN || is_test || !failure_breaks_build(failure))
+        return;
+    if (failure->kind == KIND_CONFIGURE)
+        failure->runner = RUNNER_CONFIGURE;
+    else
+        failure->runner = RUNNER_BUILD;
+}
+
+static void sort_build_failure(Task *task, Failure *failure)
+{
+    const char *os = task->ci->os;
+    if (os && !text_equal(os, "linux"))
+        add_obstacle(task, failure,
+                     "a build failure of another operating system cannot be matched on Linux");
+    else
+        g_ptr_array_add(task->build_failures, failure);
+}
+
+static void sort_test(Task *task, Failure *failure)
+{
+    if (!failure->test) {
+        add_obstacle(task, failure, "CI's log does not name the failing test; give it with --test");
+        return;
+    }
+    const Suite *suite = profile_suite(task->profile, failure, NULL);
+    if (!suite) {
+        add_obstacle(task, failure, "no suite of the profile runs such a test");
+        return;
+    }
+    const Device *wanted = &task->ci->device;
+    if (failure->device.backend)
+        wanted = &failure->device;
+    g_ptr_array_add(batch_for(task, suite, wanted)->tests, failure);
+}
+
+static void sort_failure(Task *task, Failure *failure)
+{
+    infer_build_runner(failure);
+    if (failure->kind == KIND_INFRASTRUCTURE)
+        add_obstacle(task, failure, "CI's failure was its own infrastructure");
+    else if (failure->runner == RUNNER_BUILD || failure->runner == RUNNER_CONFIGURE)
+        sort_build_failure(task, failure);
+    else
+        sort_test(task, failure);
+}
+
+static bool check_limits(const Recipe *recipe, GError **error)
+{
+    if (recipe->repeat > LIMIT_REPEATS || recipe->stress > LIMIT_COPIES ||
+        recipe->emulate_devices > LIMIT_COPIES)
+        return fail(error, ERROR_LIMIT,
+                    "the limits are %d repeats, %d copies and %d emulated devices", LIMIT_REPEATS,
+                    LIMIT_COPIES, LIMIT_COPIES);
+    return true;
+}
+
+Task *task_new(const Recipe *recipe, const Overrides *overrides, GError **error)
+{
+    g_autoptr(Task) task = g_new0(Task, 1);
+    task->overrides = overrides;
+    task->batches = g_ptr_array_new_with_free_func(batch_free);
+    task->build_failures = g_ptr_array_new();
+    task->obstacles = g_ptr_array_new_with_free_func(g_free);
+    task->profile = profile_load(recipe->profile, error);
+    if (!task->profile)
+        return NULL;
+
+    task->ci = recipe_copy(recipe);
+    if (!policy_apply(task->ci, task->profile, &task->unknown, error))
+        return NULL;
+    task->recipe = recipe_copy(task->ci);
+    factors_apply(overrides, task->profile, task->recipe);
+    if (!check_limits(task->recipe, error))
+        return NULL;
+
+    ARRAY_EACH (Failure, failure, task->ci->failures)
+        sort_failure(task, failure);
+    return g_steal_pointer(&task);
+}
+
+void task_free(Task *task)
+{
+    g_ptr_array_unref(task->batches);
+    g_ptr_array_unref(task->build_failures);
+    g_ptr_array_unref(task->obstacles);
+    profile_free(task->profile);
+    recipe_free(task->ci);
+    recipe_free(task->recipe);
+    g_strfreev(task->unknown);
+    g_free(task);
+}
+
+bool task_has_work(const Task *task)
+{
+    return task->batches->len || task->build_failures->len;
+}
+
+bool task_builds_toolchain(const Task *task)
+{
+    return task->profile->toolchain_targets && task->recipe->configure.tool != TOOL_CMAKE;
+}
+
+bool task_needs_only_toolchain(const Task *task)
+{
+    ARRAY_EACH (Batch, batch, task->batches)
+        if (!batch->suite->standalone)
+            return false;
+    return !task->build_failures->len;
+}
+
+char *recipe_repository(const Recipe *recipe)
+{
+    if (recipe->source.repository)
+        return g_strdup(recipe->source.repository);
+    g_autoptr(Profile) profile = profile_load(recipe->profile, NULL);
+    if (!profile || !profile->repositories)
+        return NULL;
+    return g_strdup(profile->repositories[0]);
+}

@@ -1,0 +1,48 @@
+/* A task is the first stage of a replay: what to do, settled before anything is fetched or run.
+ * It screens the recipe by the policy, applies the overrides, and sorts the failures into batches.
+ */
+#pragma once
+
+#include "recipe/overrides.h"
+
+/* A batch is the tests that one runner takes together, on one device. */
+typedef struct {
+    const Suite *suite;
+    const Device *wanted;
+    GPtrArray *tests; /* These Failures are borrowed from the task's `ci`. */
+} Batch;
+
+/* An obstacle is why one failure cannot be replayed at all. */
+typedef struct {
+    const Failure *test;
+    const char *reason; /* It is borrowed from the program, the profile or `ci`. */
+} Obstacle;
+
+typedef struct {
+    const Overrides *overrides; /* They are borrowed. */
+    Profile *profile;
+    Recipe *ci;     /* This is the recipe as it was given, less what the policy drops. */
+    Recipe *recipe; /* This is the same with the overrides applied. */
+    GStrv unknown;  /* The profile does not know these options, so they need the user's consent. */
+
+    /* Each failure of `ci` is in one of these. */
+    GPtrArray *batches;
+    GPtrArray *build_failures; /* These are Failures of the configure step or of build targets. */
+    GPtrArray *obstacles;
+} Task;
+
+Task *task_new(const Recipe *recipe, const Overrides *overrides, GError **error);
+void task_free(Task *task);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Task, task_free)
+
+bool task_has_work(const Task *task);
+
+/* Tells whether the project that is built is itself the toolchain, as intel/llvm is, and not
+ * something that a toolchain builds. */
+bool task_builds_toolchain(const Task *task);
+
+/* Tells whether a toolchain is all that the tests need, so that no build tree is. */
+bool task_needs_only_toolchain(const Task *task);
+
+/* Returns the recipe's repository, or else its profile's; NULL if neither names one. */
+char *recipe_repository(const Recipe *recipe);

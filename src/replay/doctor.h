@@ -1,0 +1,23 @@
+/* The doctor checks that this machine can build and test, and says how to mend what it lacks. */
+#pragma once
+
+#include "exec/context.h"
+
+typedef enum { HEALTH_OK, HEALTH_WARNING, HEALTH_PROBLEM } Health;
+extern const char *const health_names[3];
+
+typedef struct {
+    char *name;
+    Health status;
+    char *detail, *remedy;
+} Checkup;
+SCHEMA_DECLARE(Checkup, checkup)
+
+/* Every check, as Checkups. recipe may be NULL. */
+GPtrArray *doctor_examine(const Recipe *recipe, GError **error);
+
+/* A replay makes the same checks. This one fails for a program that it cannot do without. */
+bool doctor_require_tools(const Context *context, GError **error);
+
+/* This one warns, before a first source build, of whatever may waste it. */
+void doctor_warn_before_build(const Task *task);

@@ -1,0 +1,196 @@
+#include "replay/judge.h"
+
+#include "base/interrupt.h"
+#include "base/limits.h"
+#include "base/pattern.h"
+#include "base/text.h"
+
+/* A hearing is the judging of one batch. */
+typedef struct {
+    const Judge *judge;
+    const Bench *bench;
+    gint64 enough;
+} Hearing;
+
+static TestResult *result_of(const Judge *judge, const Failure *test)
+{
+    guint index = 0;
+    g_ptr_array_find(judge->task->ci->failures, test, &index);
+    return judge->result->tests->pdata[index];
+}
+
+static void settle(const Judge *judge, const Failure *test, const Observation *seen)
+{
+    TestResult *result = result_of(judge, test);
+    if (!result->output)
+        test_result_add(result, seen);
+}
+
+void judge_obstacle(const Judge *judge, const Obstacle *obstacle)
+{
+    g_autoptr(Observation) seen = observation_not_run(NULL, "%s", obstacle->reason);
+    settle(judge, obstacle->test, seen);
+}
+
+void judge_unanswered(const Judge *judge, const GPtrArray *tests, const char *reason)
+{
+    ARRAY_EACH (Failure, test, tests)
+        judge_obstacle(judge, &(Obstacle){test, reason});
+}
+
+/* Returns why the recipe says that no pass of this test counts, or NULL. */
+static char *doubt_in_recipe(const Task *task, const Failure *test)
+{
+    if (test->doubt)
+        return g_strdup(test->doubt);
+    if (!task->ci->doubts)
+        return NULL;
+    return g_strdup_printf("%s; settle that in the recipe, and remove it from `doubts`",
+                           task->ci->doubts[0]);
+}
+
+static bool has_other_compiler(const Build *build)
+{
+    return build->tree && build->tree->compiler->differs_from_ci;
+}
+
+void judge_build(const Judge *judge, const Build *build)
+{
+    judge->result->prebuilt = build->prebuilt;
+    if (!build->from_source)
+        return;
+    const GPtrArray *observed = build->from_source->observed;
+    for (guint i = 0; i < observed->len; i++) {
+        const Failure *failure = judge->task->build_failures->pdata[i];
+        g_autofree char *doubt = doubt_in_recipe(judge->task, failure);
+        Observation seen = *(const Observation *)observed->pdata[i];
+        seen.other_compiler = has_other_compiler(build);
+        if (seen.outcome == OUTCOME_PASSED)
+            seen.doubt = doubt;
+        settle(judge, failure, &seen);
+    }
+    if (!build_break(build))
+        return;
+    ARRAY_EACH (Failure, failure, judge->task->ci->failures)
+        settle(judge, failure, build_break(build));
+}
+
+/* Two checks in one file can read alike. Where the file is the one that CI had, the line tells them
+ * apart. */
+static bool is_twin_line(const Failure *ci, const Failure *here)
+{
+    Match theirs;
+    Match ours;
+    if (!pattern_match("([^/]+):(\\d+)$", ci->place, &theirs) ||
+        !pattern_match("^(/.*?([^/]+)):(\\d+)$", here->place, &ours))
+        return false;
+    g_autofree char *their_name = match_group(&theirs, 1);
+    g_autofree char *our_name = match_group(&ours, 2);
+    gint64 their_line = match_number(&theirs, 2);
+    gint64 our_line = match_number(&ours, 3);
+    if (!text_equal(their_name, our_name) || their_line == our_line)
+        return false;
+
+    g_autofree char *path = match_group(&ours, 1);
+    g_autofree char *text = file_read(path, LIMIT_YAML_BYTES, NULL, NULL);
+    g_auto(GStrv) lines = g_strsplit(text_or(text, ""), "\n", -1);
+    if (MIN(their_line, our_line) < 1 || MAX(their_line, our_line) > strv_count(lines))
+        return false;
+    return text_equal(g_strstrip(lines[their_line - 1]), g_strstrip(lines[our_line - 1]));
+}
+
+/* Adds what the earlier stages know to what the runner saw. */
+static void complete_observation(const Hearing *hearing, const Failure *test, Observation *seen)
+{
+    const Task *task = hearing->judge->task;
+    const Bench *bench = hearing->bench;
+    if (seen->outcome == OUTCOME_PASSED) {
+        g_autofree char *doubt = doubt_in_recipe(task, test);
+        text_set_if_unknown(&seen->doubt, bench->placement->doubt);
+        text_set_if_unknown(&seen->doubt, doubt);
+    }
+    checks_read(&bench->placement->checks, bench->context->notes, seen);
+    seen->other_compiler = has_other_compiler(bench->build);
+    seen->own_time_limit = task->overrides->timeout > 0;
+    seen->same_tree =
+        !hearing->judge->sources->changed && pattern_match(FULL_SHA, task->ci->source.commit, NULL);
+    seen->twin_of_ci_line = seen->same_tree && seen->failure && is_twin_line(test, seen->failure);
+}
+
+static bool count_run(const Failure *test, Observation *seen, void *data)
+{
+    const Hearing *hearing = data;
+    TestResult *result = result_of(hearing->judge, test);
+    complete_observation(hearing, test, seen);
+    test_result_add(result, seen);
+    observation_free(seen);
+
+    /* A test that gave no answer the first time will give none the second. */
+    if (!result->runs)
+        return false;
+    return !hearing->enough || result->reproductions + result->other_failures < hearing->enough;
+}
+
+static bool ignore_run(G_GNUC_UNUSED const Failure *test, Observation *seen,
+                       G_GNUC_UNUSED void *data)
+{
+    observation_free(seen);
+    return false;
+}
+
+static bool show_visitor(const Scene *scene, void *data, GError **error)
+{
+    const Hearing *hearing = data;
+    const Judge *judge = hearing->judge;
+    g_auto(GStrv) wrapper =
+        exec_terminal_wrapper(hearing->bench->context->exec, scene->directory, scene->environment);
+    result_conclude(judge->result);
+    return judge->visitor->visit(judge->result, scene, wrapper, judge->visitor->data, error);
+}
+
+static Repeats repeats_of(const Task *task)
+{
+    Repeats repeats = {.copies = MAX(task->recipe->stress, 1), .enough = task->overrides->enough};
+    repeats.runs = MAX(task->recipe->repeat, repeats.copies);
+    if (task->overrides->budget > 0)
+        repeats.deadline = clock_seconds() + task->overrides->budget;
+    return repeats;
+}
+
+static bool warm_kernel_caches(const Bench *bench, const GPtrArray *tests, GError **error)
+{
+    if (bench->context->task->recipe->kernel_cache != CACHE_WARM)
+        return true;
+    notes_add(bench->context->notes, "a first run, which is not counted, warms the kernel caches");
+    return runner_run(bench, tests, RUN_ONCE, &(Observer){ignore_run}, error);
+}
+
+static bool run_and_count(const Judge *judge, const Bench *bench, const GPtrArray *tests,
+                          GError **error)
+{
+    if (!warm_kernel_caches(bench, tests, error))
+        return false;
+    Repeats repeats = repeats_of(judge->task);
+    Hearing hearing = {judge, bench, repeats.enough};
+    Observer observer = {count_run, .data = &hearing};
+    if (judge->visitor)
+        observer.visit = show_visitor;
+    return runner_run(bench, tests, &repeats, &observer, error);
+}
+
+bool judge_batch(const Judge *judge, const Bench *bench, const GPtrArray *tests, GError **error)
+{
+    const Placement *placement = bench->placement;
+    Result *result = judge->result;
+    STRV_EACH (selector, placement->devices)
+        strv_add_once(&result->devices, *selector);
+    if (judge->task->overrides->survey)
+        return true;
+    if (!result->device.backend)
+        device_complete(&result->device, &placement->device);
+
+    bool ran = run_and_count(judge, bench, tests, error);
+    if (placement->caches)
+        exec_remove(bench->context->exec, placement->caches, NULL);
+    return ran;
+}

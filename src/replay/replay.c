@@ -1,0 +1,125 @@
+#include "replay/replay.h"
+
+#include "base/interrupt.h"
+#include "base/pattern.h"
+#include "base/text.h"
+#include "exec/host.h"
+#include "exec/script.h"
+#include "recipe/factor.h"
+#include "replay/stages.h"
+
+#define PLAN_DIRECTORY "cirepro-work"
+
+/* Returns a result with a test for each of these failures, none of which has run. */
+static Result *result_start(const Recipe *recipe, const GPtrArray *failures)
+{
+    Result *result = result_new();
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    result->date = g_date_time_format(now, "%FT%TZ");
+    result->host = g_strdup(g_get_host_name());
+    result->repository = g_strdup(recipe->source.repository);
+    result->origin = g_strdup(recipe->origin);
+    result->recipe = recipe_dump(recipe);
+    result->recipe_id = recipe_identity(recipe);
+    device_complete(&result->ci_device, &recipe->device);
+    ARRAY_EACH (Failure, failure, failures) {
+        TestResult *test = test_result_new();
+        test->test = g_strdup(failure->test);
+        schema_assign(&failure_schema, &test->expected, failure);
+        g_ptr_array_add(result->tests, test);
+    }
+    return result;
+}
+
+Result *replay_unanswered(const Recipe *recipe, const char *reason)
+{
+    Result *result = result_start(recipe, recipe->failures);
+    g_autoptr(Observation) seen = observation_not_run(NULL, "%s", reason);
+    ARRAY_EACH (TestResult, test, result->tests)
+        test_result_add(test, seen);
+    result_conclude(result);
+    if (!result->tests->len)
+        result->reason = g_strdup(reason);
+    return result;
+}
+
+static bool run_stages(const Task *task, Executor *exec, const Visitor *visitor, Result *result,
+                       GError **error)
+{
+    g_autoptr(Notes) notes = notes_new(result, task->overrides->exact, exec_announce, exec);
+    return stages_run(&(Context){task, exec, notes}, replay_plan, visitor, result, error);
+}
+
+/* Makes the directory that keeps the result, its recipe and each step's output. */
+static bool make_directory(Result *result, GError **error)
+{
+    g_autofree char *results = state_path("results");
+    if (!directory_make(results, error))
+        return false;
+    g_autofree char *stamp = pattern_replace("[^\\dT]", result->date, "");
+    result->directory = g_strdup_printf("%s/%s-XXXXXX", results, stamp);
+    if (!g_mkdtemp_full(result->directory, 0777))
+        return fail_errno(error, "cannot make '%s'", result->directory);
+    g_autofree char *path = path_join(result->directory, "recipe.yaml");
+    return file_write(path, result->recipe, error);
+}
+
+Result *replay_and_visit(const Recipe *recipe, const Overrides *overrides, const Visitor *visitor,
+                         GError **error)
+{
+    double started = clock_seconds();
+    g_autoptr(Task) task = task_new(recipe, overrides, error);
+    if (!task)
+        return NULL;
+    g_autoptr(Result) result = result_start(recipe, task->ci->failures);
+    result->typed = factors_spell(overrides);
+    if (!make_directory(result, error))
+        return NULL;
+
+    g_autoptr(Executor) host = host_executor_new(result->directory);
+    if (!run_stages(task, host, visitor, result, error))
+        return NULL;
+    result_conclude(result);
+    result->seconds = clock_seconds() - started;
+    if (!result_save(result, error))
+        return NULL;
+    return g_steal_pointer(&result);
+}
+
+Result *replay(const Recipe *recipe, const Overrides *overrides, GError **error)
+{
+    return replay_and_visit(recipe, overrides, NULL, error);
+}
+
+char *replay_plan(const Recipe *recipe, const Overrides *overrides, GError **error)
+{
+    g_autoptr(Task) task = task_new(recipe, overrides, error);
+    if (!task)
+        return NULL;
+    g_autoptr(Result) unused = result_start(recipe, task->ci->failures);
+    g_autofree char *directory = g_canonicalize_filename(PLAN_DIRECTORY, NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(Executor) script = script_executor_new(directory, text);
+    if (!run_stages(task, script, NULL, unused, error))
+        return NULL;
+    return g_strdup(text->str);
+}
+
+bool replay_consent(const Recipe *recipe, const Overrides *overrides, GError **error)
+{
+    g_autoptr(Task) task = task_new(recipe, overrides, error);
+    if (!task)
+        return false;
+    if (overrides->yes || !task_has_work(task))
+        return true;
+
+    /* Finding the sources runs no step, so the executor needs no directory for logs. */
+    g_autoptr(Result) unused = result_new();
+    g_autoptr(Executor) host = host_executor_new(NULL);
+    g_autoptr(Notes) notes = notes_new(unused, false, exec_announce, host);
+    Context context = {task, host, notes};
+    g_autoptr(Sources) sources = sources_resolve(&context, error);
+    if (!sources)
+        return false;
+    return approval_obtain(&context, sources, replay_plan, error);
+}

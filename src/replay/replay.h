@@ -1,0 +1,22 @@
+/* A replay takes a recipe and overrides through all the stages, and gives a result. Every command
+ * that builds or tests comes through here. */
+#pragma once
+
+#include "recipe/overrides.h"
+#include "replay/judge.h"
+
+/* The result is also saved, as result.json in its directory. */
+Result *replay(const Recipe *recipe, const Overrides *overrides, GError **error);
+
+/* Calls the visitor after the first tests have run, while their build and device are still held. */
+Result *replay_and_visit(const Recipe *recipe, const Overrides *overrides, const Visitor *visitor,
+                         GError **error);
+
+/* Returns the steps as a shell script. It runs nothing and uses no network. */
+char *replay_plan(const Recipe *recipe, const Overrides *overrides, GError **error);
+
+/* Asks now for the consent that a replay would ask for. */
+bool replay_consent(const Recipe *recipe, const Overrides *overrides, GError **error);
+
+/* Returns a result in which no test ran, for this reason. */
+Result *replay_unanswered(const Recipe *recipe, const char *reason);

@@ -1,0 +1,109 @@
+/*     task ─▶ sources ─▶ build ─▶ placement ─▶ observations ─judge─▶ result     */
+#include "replay/stages.h"
+
+#include "base/text.h"
+#include "exec/container.h"
+#include "replay/doctor.h"
+#include "replay/settings.h"
+
+static const BuildNeeds build_needs = {runner_targets, doctor_warn_before_build};
+
+/* A question that cannot be answered settles the tests that it concerns. Any other trouble becomes
+ * the caller's error. */
+static bool settle_trouble(const Context *context, const Judge *judge, const GPtrArray *tests,
+                           GError **trouble, GError **error)
+{
+    if (!error_is(*trouble, ERROR_UNANSWERED))
+        return fail_with(error, trouble);
+    exec_comment(context->exec, "cannot go on: %s", (*trouble)->message);
+    judge_unanswered(judge, tests, (*trouble)->message);
+    return true;
+}
+
+static bool test_batch(const Context *context, const Judge *judge, const Build *build,
+                       const Driver *driver, const Batch *batch, GError **error)
+{
+    g_autoptr(Placement) placement = placement_choose(context, build, driver, batch, error);
+    if (!placement)
+        return false;
+    Bench bench = {context, build, batch->suite, placement};
+    return judge_batch(judge, &bench, batch->tests, error);
+}
+
+static bool build_and_test(const Context *context, const Judge *judge, GError **error)
+{
+    g_autoptr(Driver) driver = driver_find(context, error);
+    if (!driver)
+        return false;
+
+    g_autoptr(Build) build = build_provide(context, judge->sources, &build_needs, error);
+    if (!build)
+        return false;
+    judge_build(judge, build);
+    if (build_break(build))
+        return true;
+
+    ARRAY_EACH (Batch, batch, context->task->batches) {
+        g_autoptr(GError) trouble = NULL;
+        if (test_batch(context, judge, build, driver, batch, &trouble))
+            continue;
+        if (!settle_trouble(context, judge, batch->tests, &trouble, error))
+            return false;
+    }
+    return true;
+}
+
+static bool build_and_test_in_image(const Context *context, const Judge *judge, GError **error)
+{
+    g_autoptr(Image) image = image_obtain(context, error);
+    if (!image)
+        return false;
+    g_autoptr(Executor) container = container_executor_new(context->exec, image, error);
+    if (!container)
+        return false;
+    return build_and_test(&(Context){context->task, container, context->notes}, judge, error);
+}
+
+static bool run_in_order(const Context *context, Planner *plan, const Visitor *visitor,
+                         Result *result, GError **error)
+{
+    if (!doctor_require_tools(context, error))
+        return false;
+
+    g_autoptr(Sources) sources = sources_resolve(context, error);
+    if (!sources)
+        return false;
+    result->commit = g_strdup(sources->commit);
+
+    if (!settings_compare_system(context, error))
+        return false;
+    if (!approval_obtain(context, sources, plan, error))
+        return false;
+
+    Judge judge = {context->task, sources, visitor, result};
+    if (context->task->overrides->container)
+        return build_and_test_in_image(context, &judge, error);
+    return build_and_test(context, &judge, error);
+}
+
+bool stages_run(const Context *context, Planner *plan, const Visitor *visitor, Result *result,
+                GError **error)
+{
+    const Task *task = context->task;
+    const Judge judge = {.task = task, .result = result};
+    ARRAY_EACH (Obstacle, obstacle, task->obstacles) {
+        exec_comment(context->exec, "nothing to run for %s: %s",
+                     text_or(obstacle->test->test, "the job"), obstacle->reason);
+        judge_obstacle(&judge, obstacle);
+    }
+    if (!task_has_work(task))
+        return true;
+
+    g_autoptr(GError) trouble = NULL;
+    if (!run_in_order(context, plan, visitor, result, &trouble) &&
+        !settle_trouble(context, &judge, task->ci->failures, &trouble, error))
+        return false;
+    settings_compare(context);
+    judge_unanswered(&judge, task->ci->failures, "it did not run");
+    return true;
+}

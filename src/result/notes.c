@@ -1,0 +1,74 @@
+#include "result/notes.h"
+
+#include "base/text.h"
+
+struct Notes {
+    Result *result;
+    bool exact;
+    Announcer *announce;
+    void *data;
+};
+
+Notes *notes_new(Result *result, bool exact, Announcer *announce, void *data)
+{
+    Notes notes = {result, exact, announce, data};
+    return g_memdup2(&notes, sizeof notes);
+}
+
+void notes_add(Notes *notes, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (strv_has(notes->result->notes, text))
+        return;
+    strv_add(&notes->result->notes, text);
+    notes->announce(text, notes->data);
+}
+
+static void join_value(char **joined, const char *value)
+{
+    if (!*joined)
+        text_set(joined, value);
+    else if (value && !text_has(*joined, value))
+        text_take(joined, g_strconcat(*joined, "; ", value, NULL));
+}
+
+static void set_row(GPtrArray *rows, const char *name, const char *ci, const char *local)
+{
+    Difference *row = (Difference *)result_row(rows, name);
+    if (!row) {
+        row = difference_new();
+        row->factor = g_strdup(name);
+        g_ptr_array_add(rows, row);
+    }
+    join_value(&row->ci, ci);
+    join_value(&row->local, local);
+}
+
+void notes_setting_differs(Notes *notes, const char *name, const char *ci, const char *local)
+{
+    set_row(notes->result->setup, name, ci, local);
+    set_row(notes->result->differences, name, ci, local);
+}
+
+void notes_compare(Notes *notes, Row row, const char *ci, const char *local, bool differs)
+{
+    set_row(notes->result->setup, row_names[row], ci, local);
+    if (differs)
+        set_row(notes->result->differences, row_names[row], ci, local);
+}
+
+bool notes_substitute(Notes *notes, Row row, const char *ci, const char *local, GError **error)
+{
+    notes_compare(notes, row, ci, local, true);
+    if (notes->exact)
+        return fail(error, ERROR_UNANSWERED,
+                    "--exact refuses a substitute %s: CI had %s, and here is %s", row_names[row],
+                    ci, local);
+    g_autofree char *text =
+        g_strdup_printf("substitute %s: %s, where CI had %s", row_names[row], local, ci);
+    notes->announce(text, notes->data);
+    return true;
+}

@@ -1,0 +1,27 @@
+/* Notes are the one thing that every stage of a replay may write to. They take remarks for the
+ * user and the rows of the table of CI against here, and put them into the result. */
+#pragma once
+
+#include "result/result.h"
+
+typedef struct Notes Notes;
+
+/* This passes a remark to the user at once. */
+typedef void Announcer(const char *text, void *data);
+
+/* The result must outlive the notes. With `exact`, every substitute is refused. */
+Notes *notes_new(Result *result, bool exact, Announcer *announce, void *data);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Notes, g_free)
+
+/* Tells the user now, and again in the result. A repeated remark is dropped. */
+void notes_add(Notes *notes, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Sets a row of the table. A second call for the same row joins the values. */
+void notes_compare(Notes *notes, Row row, const char *ci, const char *local, bool differs);
+
+/* Adds a row that differs, for a setting with a name of its own such as `env.UR_L0_DEBUG`. */
+void notes_setting_differs(Notes *notes, const char *name, const char *ci, const char *local);
+
+/* Records a row that departs from CI by our choice. It is announced, or under --exact refused
+ * with ERROR_UNANSWERED. */
+bool notes_substitute(Notes *notes, Row row, const char *ci, const char *local, GError **error);

@@ -1,0 +1,164 @@
+/* This runner starts googletest cases straight from their binary. Under lit, a crash would lose
+ * their names. */
+#include "log/gtest.h"
+
+#include "base/shell.h"
+#include "base/text.h"
+#include "log/diagnose.h"
+#include "log/signature.h"
+#include "runner/gtest_binary.h"
+#include "runner/gtest_report.h"
+#include "runner/repeat.h"
+
+static const char *case_of(const Failure *test)
+{
+    return text_or(test->test_case, test->test);
+}
+
+static bool ran_under_lit(const Failure *test)
+{
+    return text_has(test->test, " :: ");
+}
+
+static void add_targets(const Failure *test, G_GNUC_UNUSED const BuildTree *tree, GStrv *targets)
+{
+    strv_add_once(targets, text_or(test->program, "all"));
+}
+
+/* With its device a wildcard, the filter may run several cases. One that fails like CI's wins. */
+static const Failure *choose_failure(const GtestReader *cases, const Failure *test)
+{
+    const Failure *chosen = NULL;
+    ARRAY_EACH (Failure, failure, cases->failures)
+        if (!chosen || text_equal(failure->signature, test->signature))
+            chosen = failure;
+    return chosen;
+}
+
+/* The binary failed, but in none of its cases. */
+static Observation *observe_failure_outside(const StepOutput *output, const Excerpt *text,
+                                            const GtestReader *cases, const char *status)
+{
+    g_autoptr(Failure) outside = failure_new();
+    outside->status = g_strdup(status);
+    diagnose(text, 0, EVIDENCE_TEST, outside);
+    if (cases->passed->len || outside->signature)
+        return observation_failed(g_steal_pointer(&outside), output->text);
+    g_autofree char *complaint = step_complaint(output);
+    return observation_not_run(output->text,
+                               "its binary ended with status %d before the case ran: %s",
+                               output->status, complaint);
+}
+
+static Observation *observe(const Failure *test, const StepOutput *output, const char *report_path)
+{
+    g_autofree char *code = g_strdup_printf("%d", output->status);
+    g_autofree char *status = NULL;
+    if (output->status != 0)
+        status = failure_status(code);
+    g_autoptr(Excerpt) text = excerpt_from_text(output->text, strlen(output->text));
+    g_autoptr(GtestReader) cases = gtest_read(text, status);
+
+    const Failure *failed = choose_failure(cases, test);
+    if (failed)
+        return observation_failed(failure_copy(failed), output->text);
+    if (status)
+        return observe_failure_outside(output, text, cases, status);
+    if (gtest_report_shows_pass(WORDS(report_path), case_of(test)))
+        return observation_new(OUTCOME_PASSED, output->text);
+    if (text_has(output->text, "[  SKIPPED ]"))
+        return observation_not_run(output->text, "googletest skipped it here");
+    return observation_not_run(output->text, "not found: the filter matched no googletest case");
+}
+
+static GStrv command_of(const BuildTree *tree, const Failure *test, const char *program,
+                        const char *filter)
+{
+    GStrv argv = g_strdupv(WORDS(program));
+    strv_addf(&argv, "--gtest_filter=%s", filter);
+    if (text_has(filter, "DISABLED_"))
+        strv_add(&argv, "--gtest_also_run_disabled_tests");
+    STRV_EACH (word, test->arguments)
+        strv_take(&argv, build_tree_fill_placeholders(tree, *word));
+    return argv;
+}
+
+static char *directory_of(const BuildTree *tree, const Failure *test, const char *program)
+{
+    if (test->directory)
+        return build_tree_fill_placeholders(tree, test->directory);
+    return g_path_get_dirname(program);
+}
+
+/* This passes observations on, with a doubt on each pass if the binary may be the wrong one. */
+typedef struct {
+    const Observer *next;
+    const char *doubt;
+} Doubter;
+
+static bool record_with_doubt(const Failure *test, Observation *seen, void *data)
+{
+    const Doubter *doubter = data;
+    if (seen->outcome == OUTCOME_PASSED)
+        text_set_if_unknown(&seen->doubt, doubter->doubt);
+    return doubter->next->record(test, seen, doubter->next->data);
+}
+
+static void note_that_it_runs_alone(Notes *notes, const Failure *test)
+{
+    if (ran_under_lit(test))
+        return;
+    if (test->directory)
+        notes_add(notes, "googletest cases run alone here");
+    else
+        notes_add(notes, "googletest cases run alone here, in their binary's directory");
+}
+
+static bool skip(const Failure *test, const Observer *observer, const char *reason)
+{
+    observer->record(test, observation_not_run(NULL, "%s", reason), observer->data);
+    return true;
+}
+
+static bool run_case(const Bench *bench, const Failure *test, const Repeats *repeats,
+                     const Observer *observer, GError **error)
+{
+    if (!test->test_case && ran_under_lit(test))
+        return skip(test, observer,
+                    "CI's log names a shard, not its failing case; give the case with --test");
+    g_autofree char *filter = signature_without_device(case_of(test));
+    g_auto(GtestBinary) binary = gtest_binary_find(bench, test->program, filter);
+    if (!binary.path)
+        return skip(test, observer, "not found: no googletest binary of this build has it");
+
+    const BuildTree *tree = bench->build->tree;
+    g_autofree char *directory = directory_of(tree, test, binary.path);
+    if (!exec_make_directory(bench->context->exec, directory, error))
+        return false;
+    note_that_it_runs_alone(bench->context->notes, test);
+
+    g_auto(GStrv) argv = command_of(tree, test, binary.path, filter);
+    g_autofree char *as_typed = shell_join(argv);
+    strv_add(&argv, "--gtest_output=json:");
+    TestCommand command = {.argv = argv,
+                           .directory = directory,
+                           .timeout = (double)bench_time_limit(bench, test),
+                           .observe = observe};
+    if (command.timeout <= 0)
+        command.timeout = DEFAULT_TEST_SECONDS;
+    Observer doubting = {record_with_doubt, .data = &(Doubter){observer, binary.doubt}};
+    if (!repeat_command(bench, test, &command, repeats, &doubting, error))
+        return false;
+    return bench_visit(bench, observer, bench->placement->environment, directory, as_typed, error);
+}
+
+static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
+                const Observer *observer, GError **error)
+{
+    ARRAY_EACH (Failure, test, tests)
+        if (!run_case(bench, test, repeats, observer, error))
+            return false;
+    return true;
+}
+
+const TestRunner gtest_runner = {RUNNER_GTEST, add_targets, run};

@@ -1,0 +1,219 @@
+/* This runner starts lit once for all the tests of each suite. */
+#include "base/text.h"
+#include "runner/gtest_report.h"
+#include "runner/lit_command.h"
+#include "runner/lit_results.h"
+
+/* Upstream's configuration compiles several probes before any test starts. */
+#define STARTUP_SECONDS 120
+
+/* An invocation is one start of lit, with what has been read of its results. */
+typedef struct {
+    const Bench *bench;
+    const LitSuite *suite;
+    const GPtrArray *tests;
+    const Observer *observer;
+    GHashTable *reported; /* These tests have a result, */
+    GHashTable *failed;   /* and these a failing one. */
+    GHashTable *unproven; /* These wrap a googletest case that no report shows passing. */
+    char *command;        /* This is the last command of the first run. */
+} Invocation;
+
+static void invocation_clear(Invocation *invocation)
+{
+    g_hash_table_unref(invocation->reported);
+    g_hash_table_unref(invocation->failed);
+    g_hash_table_unref(invocation->unproven);
+    g_free(invocation->command);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Invocation, invocation_clear)
+
+static void record(const Invocation *invocation, const Failure *test, Observation *seen)
+{
+    if (seen->outcome == OUTCOME_PASSED && g_hash_table_contains(invocation->unproven, test))
+        text_set_if_unknown(&seen->doubt,
+                            "googletest's report does not show the case that failed in CI passing");
+    if (seen->outcome == OUTCOME_PASSED)
+        text_set_if_unknown(&seen->doubt, invocation->suite->doubt);
+    invocation->observer->record(test, seen, invocation->observer->data);
+}
+
+/* A recipe may expect several failures of one test, so each of them gets the result. */
+static void take_result(const LitResult *result, void *data)
+{
+    Invocation *invocation = data;
+    ARRAY_EACH (Failure, test, invocation->tests) {
+        if (!text_equal(result->name, test->test) &&
+            !text_equal(lit_path_in_suite(result->name), test->test))
+            continue;
+        if (!invocation->command)
+            invocation->command = lit_result_last_command(result);
+        Observation *seen = lit_result_observe(result);
+        g_hash_table_add(invocation->reported, test);
+        if (seen->outcome == OUTCOME_FAILED)
+            g_hash_table_add(invocation->failed, test);
+        record(invocation, test, seen);
+    }
+}
+
+static bool lit_found_no_test(const StepOutput *output)
+{
+    if (output->status < 0)
+        return false;
+    return output->status == 0 || text_has(output->text, "contained no tests") ||
+           text_has(output->text, "did not discover");
+}
+
+/* Returns what lit's own end says of a test, or NULL if the results have said it all. */
+static Observation *observe_end(const Invocation *invocation, const Failure *test,
+                                const StepOutput *output, gint64 limit)
+{
+    if (output->timed_out && invocation->tests->len == 1)
+        return observation_timed_out(limit, output->text);
+    if (output->timed_out && !g_hash_table_contains(invocation->failed, test))
+        return observation_not_run(output->text,
+                                   "one of the tests hung; run them one at a time with --test");
+    if (g_hash_table_contains(invocation->reported, test))
+        return NULL;
+    /* The other tests' failures explain lit's status, if they ran. */
+    if (lit_found_no_test(output) || (output->status == 1 && g_hash_table_size(invocation->failed)))
+        return observation_not_run(output->text, "not found: lit has no such test at this commit");
+    g_autofree char *complaint = step_complaint(output);
+    return observation_not_run(output->text, "lit stopped before it: %s", complaint);
+}
+
+static char *directory_of(const LitSuite *suite, const Failure *test)
+{
+    g_autofree char *path = path_join(suite->directory, lit_path_in_suite(test->test));
+    return g_path_get_dirname(path);
+}
+
+/* What an earlier run built must not stand in for a command that no longer builds it. */
+static bool remove_earlier_outputs(const Invocation *invocation, GError **error)
+{
+    ARRAY_EACH (Failure, test, invocation->tests) {
+        g_autofree char *directory = directory_of(invocation->suite, test);
+        g_autofree char *outputs = path_join(directory, "Output");
+        if (!exec_remove(invocation->bench->context->exec, outputs, error))
+            return false;
+    }
+    return true;
+}
+
+/* lit shortens the output of a pass, so a binary inside a test is asked for its own report. */
+static void ask_for_case_reports(const GPtrArray *tests, const char *directory, GStrv *variables)
+{
+    g_autofree char *destination = g_strconcat("json:", directory, NULL);
+    ARRAY_EACH (Failure, test, tests)
+        if (test->test_case)
+            map_set(variables, "GTEST_OUTPUT", destination);
+}
+
+static void read_case_reports(const Invocation *invocation, const char *directory)
+{
+    g_auto(GStrv) reports = directory_glob(directory, "*.json");
+    ARRAY_EACH (Failure, test, invocation->tests)
+        if (test->test_case && !gtest_report_shows_pass(reports, test->test_case))
+            g_hash_table_add(invocation->unproven, test);
+}
+
+static StepOutput *start_lit(const Invocation *invocation, const LitCommand *command,
+                             const Repeats *repeats, char *const *variables, GError **error)
+{
+    const Context *context = invocation->bench->context;
+    g_auto(GStrv) around_lit = g_strdupv(context->task->recipe->job_environment);
+    map_merge(&around_lit, variables);
+    /* Without psutil, lit cannot stop a test, and this limit is the only one. */
+    double all_runs = (double)command->limit * (double)repeats->runs * invocation->tests->len;
+    Step step = {.label = "test",
+                 .doing = "testing",
+                 .argv = command->argv,
+                 .by_hand = command->by_hand,
+                 .environment = invocation->suite->environment,
+                 .variables = around_lit,
+                 .directory = invocation->suite->directory,
+                 .timeout = all_runs + STARTUP_SECONDS};
+    return exec_run(context->exec, &step, error);
+}
+
+static bool visit(const Invocation *invocation, GError **error)
+{
+    const LitSuite *suite = invocation->suite;
+    g_autofree char *directory = directory_of(suite, invocation->tests->pdata[0]);
+    if (!file_exists(directory))
+        text_set(&directory, suite->directory);
+    return bench_visit(invocation->bench, invocation->observer, suite->environment, directory,
+                       invocation->command, error);
+}
+
+static bool invoke(Invocation *invocation, const Repeats *repeats, GError **error)
+{
+    const Bench *bench = invocation->bench;
+    g_autofree char *results = exec_report_path(bench->context->exec, 0, "results.json");
+    g_autofree char *case_reports = exec_report_path(bench->context->exec, 0, "cases/");
+    g_auto(GStrv) variables = g_strdupv(bench->placement->variables);
+    ask_for_case_reports(invocation->tests, case_reports, &variables);
+
+    g_auto(LitCommand) command = {0};
+    if (!lit_command_make(bench, invocation->suite, invocation->tests, repeats, variables, results,
+                          &command, error))
+        return false;
+    if (!remove_earlier_outputs(invocation, error))
+        return false;
+    g_autoptr(StepOutput) output = start_lit(invocation, &command, repeats, variables, error);
+    if (!output)
+        return false;
+
+    read_case_reports(invocation, case_reports);
+    lit_results_read(results, take_result, invocation);
+    ARRAY_EACH (Failure, test, invocation->tests) {
+        Observation *seen = observe_end(invocation, test, output, command.limit);
+        if (seen)
+            record(invocation, test, seen);
+    }
+    return visit(invocation, error);
+}
+
+static char *suite_name_of(const Failure *test)
+{
+    const char *end = text_or(strstr(test->test, " :: "), test->test);
+    return g_strndup(test->test, (gsize)(end - test->test));
+}
+
+static bool run_suite(const Bench *bench, const char *name, const GPtrArray *all_tests,
+                      const Repeats *repeats, const Observer *observer, GError **error)
+{
+    g_autoptr(LitSuite) suite = lit_suite_open(bench, name, error);
+    if (!suite)
+        return false;
+    g_autoptr(GPtrArray) tests = g_ptr_array_new();
+    ARRAY_EACH (Failure, test, all_tests) {
+        g_autofree char *its_suite = suite_name_of(test);
+        if (text_equal(its_suite, name))
+            g_ptr_array_add(tests, test);
+    }
+    g_auto(Invocation) invocation = {.bench = bench,
+                                     .suite = suite,
+                                     .tests = tests,
+                                     .observer = observer,
+                                     .reported = g_hash_table_new(NULL, NULL),
+                                     .failed = g_hash_table_new(NULL, NULL),
+                                     .unproven = g_hash_table_new(NULL, NULL)};
+    return invoke(&invocation, repeats, error);
+}
+
+static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
+                const Observer *observer, GError **error)
+{
+    g_auto(GStrv) names = NULL;
+    ARRAY_EACH (Failure, test, tests) {
+        g_autofree char *name = suite_name_of(test);
+        strv_add_once(&names, name);
+    }
+    STRV_EACH (name, names)
+        if (!run_suite(bench, *name, tests, repeats, observer, error))
+            return false;
+    return true;
+}
+
+const TestRunner lit_runner = {RUNNER_LIT, NULL, run};

@@ -1,0 +1,113 @@
+#include "runner/lit_command.h"
+
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "log/command.h"
+#include "runner/lit_results.h"
+
+static const unsigned char driver_text[] = {
+#include "runner/lit_driver.py.inc"
+    0};
+
+void lit_command_clear(LitCommand *command)
+{
+    g_strfreev(command->argv);
+    g_strfreev(command->by_hand);
+}
+
+/* Returns the longest limit that the user or CI set for any of the tests, or 0. */
+static gint64 longest_limit(const Bench *bench, const GPtrArray *tests)
+{
+    gint64 limit = 0;
+    ARRAY_EACH (Failure, test, tests)
+        limit = MAX(limit, bench_time_limit(bench, test));
+    return limit;
+}
+
+/* lit refuses --timeout without psutil. */
+static bool lit_can_stop_tests(const Bench *bench)
+{
+    Step step = {.argv = WORDS("python3", "-c", "import psutil")};
+    g_autofree char *imported = exec_query(bench->context->exec, &step);
+    return imported != NULL;
+}
+
+static GStrv lit_arguments(const Bench *bench, const LitSuite *suite, const GPtrArray *tests)
+{
+    GStrv arguments = NULL;
+    lit_suite_add_params(suite, &arguments);
+    gint64 limit = longest_limit(bench, tests);
+    if (limit && lit_can_stop_tests(bench))
+        strv_addf(&arguments, "--timeout=%" G_GINT64_FORMAT, limit);
+    ARRAY_EACH (Failure, test, tests) {
+        g_autofree char *path = path_join(suite->directory, lit_path_in_suite(test->test));
+        strv_add_once(&arguments, path);
+    }
+    return arguments;
+}
+
+static bool compiler_is_at_fault(const GPtrArray *tests)
+{
+    ARRAY_EACH (Failure, test, tests)
+        if (failure_breaks_build(test) || command_key_compiles(test->command))
+            return true;
+    return false;
+}
+
+static void add_repeat_options(const GPtrArray *tests, const Repeats *repeats, GStrv *argv)
+{
+    strv_addf(argv, "--runs=%" G_GINT64_FORMAT, repeats->runs);
+    strv_addf(argv, "--copies=%" G_GINT64_FORMAT, repeats->copies);
+    strv_addf(argv, "--enough=%" G_GINT64_FORMAT, repeats->enough);
+    if (repeats->deadline > 0)
+        strv_addf(argv, "--seconds=%.0f", MAX(repeats->deadline - clock_seconds(), 1));
+    if (!compiler_is_at_fault(tests))
+        strv_add(argv, "--compile-once");
+}
+
+/* lit scrubs the environment, and only a standalone suite has a parameter that restores it. */
+static GStrv names_to_forward(const Bench *bench, char *const *variables)
+{
+    GStrv names = NULL;
+    if (bench->suite->standalone)
+        return NULL;
+    STRV_EACH (entry, variables)
+        strv_take(&names, entry_name(*entry));
+    return names;
+}
+
+bool lit_command_make(const Bench *bench, const LitSuite *suite, const GPtrArray *tests,
+                      const Repeats *repeats, char *const *variables, const char *results,
+                      LitCommand *command, GError **error)
+{
+    Executor *exec = bench->context->exec;
+    command->limit = longest_limit(bench, tests);
+    if (!command->limit)
+        command->limit = DEFAULT_TEST_SECONDS;
+    g_auto(GStrv) arguments = lit_arguments(bench, suite, tests);
+    command->by_hand = g_strdupv(WORDS("python3", suite->lit, "-v", "-o", results));
+    strv_extend(&command->by_hand, arguments);
+
+    g_auto(GStrv) forwarded = names_to_forward(bench, variables);
+    if (repeats->runs == 1 && !forwarded) {
+        command->argv = g_strdupv(command->by_hand);
+        return true;
+    }
+    if (forwarded)
+        exec_comment(exec, "OPEN: the next step's variables are passed through lit to the tests");
+    if (repeats->runs > 1)
+        exec_comment(exec, "the next step compiles once, and runs up to %" G_GINT64_FORMAT " times",
+                     repeats->runs);
+
+    g_autofree char *driver = exec_path(exec, "lit_driver.py");
+    command->argv = g_strdupv(WORDS("python3", driver, "--results", results));
+    add_repeat_options(tests, repeats, &command->argv);
+    STRV_EACH (name, forwarded)
+        strv_addf(&command->argv, "--forward=%s", *name);
+    strv_extend(&command->argv, WORDS(suite->lit, "-v"));
+    /* One test's clearing up between its repeats must not take another's files. */
+    if (repeats->runs > repeats->copies)
+        strv_add(&command->argv, "-j1");
+    strv_extend(&command->argv, arguments);
+    return exec_write_own_file(exec, driver, (const char *)driver_text, error);
+}

@@ -1,0 +1,211 @@
+"""Starts lit so that each test is repeated, and compiled only once where that is safe.
+
+Every run goes through the suite's own format, so its RUN lines, features and XFAIL marks are
+lit's. Each run is appended to the results as one line of JSON, shaped like lit's own result file.
+"""
+
+import argparse
+import fcntl
+import importlib
+import json
+import multiprocessing
+import os
+import re
+import runpy
+import shutil
+import sys
+import time
+from typing import Any, Callable, Dict, List, Set, Tuple
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--results", required=True)
+parser.add_argument("--runs", type=int, default=1)
+parser.add_argument("--copies", type=int, default=1, help="how many run at once")
+parser.add_argument("--enough", type=int, default=0, help="stop at this many failures")
+parser.add_argument("--seconds", type=float, default=float("inf"), help="start no run after this")
+parser.add_argument("--compile-once", action="store_true")
+parser.add_argument("--forward", action="append", default=[], help="a variable for the tests")
+parser.add_argument("lit", nargs=argparse.REMAINDER, help="lit.py and its arguments")
+OPTIONS = parser.parse_args()
+LIT = os.path.realpath(OPTIONS.lit[0])
+
+COMPILE = re.compile(
+    r"(?:%dbg\([^)]*\))?\s*(?:\S*/)?(?:(?:dp)?clang(?:\+\+)?|icp?x|g?cc|[gc]\+\+)(?:-\d+)?"
+    r"(?![^|;&<>]*[|;&<>])\s(?:.*\s)?-o\s+(/\S+)"
+)
+REWRITE = re.compile(r"\b(?:rm|mv|cp|ln|touch|chmod|strip|(?:llvm-)?objcopy)\s.*|>\s*\S+|-o\s+\S+")
+FAILED = ("FAIL", "TIMEOUT", "XPASS")
+REPEATABLE = ("PASS", "XFAIL") + FAILED
+
+sys.path.insert(0, os.path.dirname(LIT))
+runner: Any = importlib.import_module("lit.TestRunner")
+worker: Any = importlib.import_module("lit.worker")
+execute_once, run_script = worker._execute, runner._runShTest
+
+# An edit takes a test's RUN lines and the stem of its temporary files, and gives those to use.
+Edit = Callable[[List[str], str], Tuple[List[str], str]]
+
+
+def execute(test: Any, config: Any, edit: Edit) -> Any:
+    """Runs the test once, with its script edited, and returns lit's result."""
+
+    def run_edited(*arguments: Any, **named: Any) -> Any:
+        # The place of the script among the arguments differs between versions of lit.
+        at = next(i for i, argument in enumerate(arguments) if isinstance(argument, list))
+        edited = edit(arguments[at], arguments[at + 1])
+        return run_script(*arguments[:at], *edited, *arguments[at + 2 :], **named)
+
+    runner._runShTest = run_edited
+    fresh = type(test)(test.suite, test.path_in_suite, test.config, test.file_path)
+    fresh.setResult(execute_once(fresh, config))
+    return fresh.result
+
+
+def record(test: Any, result: Any) -> None:
+    entry = {"name": test.getFullName(), "code": result.code.name, "output": result.output}
+    with open(OPTIONS.results, "a", encoding="ascii") as results:
+        fcntl.flock(results, fcntl.LOCK_EX)
+        results.write(json.dumps({"tests": [entry]}) + "\n")
+
+
+def compile_lines(script: List[str], temporary: str) -> Dict[int, str]:
+    """Returns the output of each line that need run only once; none if that would not be safe."""
+    outputs = {i: found.group(1) for i, found in enumerate(map(COMPILE.match, script)) if found}
+    if not OPTIONS.compile_once or len(set(outputs.values())) < len(outputs):
+        return {}
+
+    def files_in(text: str) -> List[str]:
+        return re.findall(re.escape(temporary) + r"[^\s*?;|'\"]*", text)
+
+    for index, line in enumerate(script):
+        if index in outputs:
+            continue
+        compiled_later = " ".join(script[i] for i in outputs if i > index)
+        if any(name in compiled_later for name in files_in(line)):
+            return {}
+        rewritten = files_in(" ".join(REWRITE.findall(line)))
+        if any(output.startswith(name) for name in rewritten for output in outputs.values()):
+            return {}
+    return outputs
+
+
+def files_around(directory: str) -> Set[str]:
+    """Returns what a test's working directory holds, and all below lit's Output directory there."""
+    if not os.path.isdir(directory):
+        return set()
+    paths = {os.path.join(directory, name) for name in os.listdir(directory)}
+    for parent, directories, files in os.walk(os.path.join(directory, "Output")):
+        paths.update(os.path.join(parent, name) for name in directories + files)
+    return paths
+
+
+class Series:
+    """The runs of one test."""
+
+    def __init__(self, test: Any, config: Any) -> None:
+        self.test, self.config = test, config
+        self.directory = os.path.dirname(test.getExecPath())
+        self.files_before = files_around(self.directory)
+        self.compiled: Set[str] = set()  # These files are kept from one run to the next.
+        self.shown: Any = None  # lit prints this result; the results file has them all.
+
+    def without_compiling(self, script: List[str], stem: str) -> Tuple[List[str], str]:
+        outputs = compile_lines(script, os.path.dirname(stem))
+        self.compiled = set(outputs.values())
+        if not all(map(os.path.isfile, self.compiled)):
+            return script, stem
+        return [line for i, line in enumerate(script) if i not in outputs] or script, stem
+
+    def only_compiling(self, script: List[str], stem: str) -> Tuple[List[str], str]:
+        outputs = compile_lines(script, os.path.dirname(stem))
+        self.compiled = set(outputs.values())
+        return [script[index] for index in outputs] or ["true"], stem
+
+    def as_copy(self, number: int) -> Edit:
+        """Gives a copy temporary files of its own, with the compiled ones linked in."""
+
+        def edit(script: List[str], stem: str) -> Tuple[List[str], str]:
+            script, stem = self.without_compiling(script, stem)
+            shared = os.path.dirname(stem)
+            own = os.path.join(shared, f"copy{number}")
+            for output in filter(os.path.isfile, self.compiled):
+                link = output.replace(shared, own)
+                os.makedirs(os.path.dirname(link), exist_ok=True)
+                if not os.path.exists(link):
+                    os.link(output, link)
+            return [line.replace(shared, own) for line in script], stem.replace(shared, own)
+
+        return edit
+
+    def remove_litter(self) -> None:
+        """Removes what the runs so far wrote, so that the next one cannot see it."""
+        for path in files_around(self.directory) - self.files_before:
+            if any((kept + os.sep).startswith(path + os.sep) for kept in self.compiled):
+                continue
+            if os.path.isdir(path) and not os.path.islink(path):
+                shutil.rmtree(path, ignore_errors=True)
+            elif os.path.lexists(path):
+                os.remove(path)
+
+    def run_alone(self) -> List[str]:
+        self.shown = execute(self.test, self.config, self.without_compiling)
+        record(self.test, self.shown)
+        return [self.shown.code.name]
+
+    def run_side_by_side(self, count: int) -> List[str]:
+        """lit's workers may not start processes through multiprocessing, so this forks."""
+        children = []
+        for number in range(count):
+            child = os.fork()
+            if child:
+                children.append(child)
+                continue
+            status = len(REPEATABLE)
+            try:
+                result = execute(self.test, self.config, self.as_copy(number))
+                record(self.test, result)
+                status = REPEATABLE.index(result.code.name)
+            finally:
+                os._exit(status)
+        codes = dict(enumerate(REPEATABLE))
+        return [codes.get(os.waitpid(child, 0)[1] >> 8, "UNRESOLVED") for child in children]
+
+    def run(self) -> None:
+        deadline = time.monotonic() + OPTIONS.seconds
+        if OPTIONS.copies > 1:
+            # Compiling first lets all the copies start at once.
+            self.shown = execute(self.test, self.config, self.only_compiling)
+        codes: List[str] = []
+        failures = 0
+        while True:
+            if OPTIONS.copies > 1:
+                latest = self.run_side_by_side(min(OPTIONS.copies, OPTIONS.runs - len(codes)))
+            else:
+                latest = self.run_alone()
+            codes += latest
+            failures += sum(code in FAILED for code in latest)
+            finished = len(codes) >= OPTIONS.runs or 0 < OPTIONS.enough <= failures
+            if finished or codes[0] not in REPEATABLE or time.monotonic() > deadline:
+                return
+            print(f"[{len(codes)}/{OPTIONS.runs}] {self.test.getFullName()}", flush=True)
+            self.remove_litter()
+
+
+def forward_variables(test: Any) -> None:
+    for name in OPTIONS.forward:
+        # A suite that selects a device knows better which adapter its tests are for.
+        if name != "ONEAPI_DEVICE_SELECTOR" or name not in test.config.environment:
+            test.config.environment[name] = os.environ[name]
+
+
+def execute_repeatedly(test: Any, config: Any) -> Any:
+    forward_variables(test)
+    series = Series(test, config)
+    series.run()
+    return series.shown
+
+
+worker._execute = execute_repeatedly
+multiprocessing.set_start_method("fork")
+sys.argv = OPTIONS.lit
+runpy.run_path(LIT, run_name="__main__")

@@ -1,0 +1,78 @@
+#include "runner/lit_results.h"
+
+#include "base/text.h"
+#include "log/lit_block.h"
+
+#include <stdio.h>
+
+const char *lit_path_in_suite(const char *name)
+{
+    const char *mark = strstr(name, " :: ");
+    if (!mark)
+        return name;
+    return mark + strlen(" :: ");
+}
+
+static Observation *observe_pass(const char *code, const char *text, const Excerpt *block)
+{
+    Observation *seen = observation_new(OUTCOME_PASSED, text);
+    seen->commands = lit_block_commands(block);
+    seen->lists_commands = true;
+    if (text_equal(code, "FLAKYPASS"))
+        seen->doubt = g_strdup("only when lit tried it again");
+    return seen;
+}
+
+char *lit_result_last_command(const LitResult *result)
+{
+    g_autoptr(Excerpt) block = excerpt_from_text(result->output, strlen(result->output));
+    return lit_block_last_command(block);
+}
+
+Observation *lit_result_observe(const LitResult *result)
+{
+    const char *code = result->code;
+    const char *text = result->output;
+    g_autoptr(Excerpt) block = excerpt_from_text(text, strlen(text));
+    if (strv_has(WORDS("PASS", "FLAKYPASS", "FIXED"), code))
+        return observe_pass(code, text, block);
+    if (text_equal(code, "XFAIL"))
+        return observation_new(OUTCOME_EXPECTED_FAILURE, text);
+
+    g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func(failure_free);
+    if (strv_has(WORDS("FAIL", "TIMEOUT", "XPASS"), code))
+        lit_block_read(block, code, result->name, 0, failures);
+    if (failures->len)
+        return observation_failed(g_ptr_array_steal_index(failures, 0), text);
+
+    g_autofree char *why = text_last_lines(text, 1);
+    if (!*why)
+        return observation_not_run(text, "it is %s here", code);
+    return observation_not_run(text, "it is %s here: %.300s", code, why);
+}
+
+static void read_entry(const json_t *entry, LitResultHandler *handler, void *data)
+{
+    LitResult result = {.name = text_or(json_text_at(entry, "name"), ""),
+                        .code = text_or(json_text_at(entry, "code"), "UNRESOLVED"),
+                        .output = text_or(json_text_at(entry, "output"), "")};
+    handler(&result, data);
+}
+
+/* lit writes one value with a list of tests, and our driver one such value for each run. */
+void lit_results_read(const char *path, LitResultHandler *handler, void *data)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return;
+    for (;;) {
+        g_autoptr(json_t) value = json_loadf(file, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, NULL);
+        if (!value)
+            break;
+        size_t index = 0;
+        const json_t *entry = NULL;
+        json_array_foreach (json_object_get(value, "tests"), index, entry)
+            read_entry(entry, handler, data);
+    }
+    fclose(file);
+}

@@ -1,0 +1,24 @@
+/* This module reads lit's result file, which is the only thing that a pass is taken from. */
+#pragma once
+
+#include "result/verdict.h"
+
+/* This is one run of one test. Its texts are borrowed for the length of the handler's call. */
+typedef struct {
+    const char *name;
+    const char *code; /* This is lit's word for the outcome, such as PASS or XFAIL. */
+    const char *output;
+} LitResult;
+
+typedef void LitResultHandler(const LitResult *result, void *data);
+
+/* Hands over each run in the file. A file that is missing has none. */
+void lit_results_read(const char *path, LitResultHandler *handler, void *data);
+
+Observation *lit_result_observe(const LitResult *result);
+
+/* Returns the text of the last RUN line that was started, or NULL. */
+char *lit_result_last_command(const LitResult *result);
+
+/* Returns the path of a test within its suite: the part of its name after " :: ". */
+const char *lit_path_in_suite(const char *name);

@@ -1,0 +1,22 @@
+/* This module finds or configures the directory that lit runs a suite from, and settles the
+ * parameters that lit is given. */
+#pragma once
+
+#include "runner/runner.h"
+
+typedef struct {
+    char *lit;         /* This is the path of lit.py. */
+    char *directory;   /* It holds the suite's site configuration. */
+    GStrv params;      /* These are NAME=VALUE. */
+    GStrv environment; /* lit starts in this. */
+    char *doubt;       /* If this is set, it says why no pass in this suite counts. */
+    Lock *lock;        /* The tests write into the directory, so it is ours alone. */
+} LitSuite;
+
+/* The name is the part of its tests' names before " :: ". */
+LitSuite *lit_suite_open(const Bench *bench, const char *name, GError **error);
+void lit_suite_free(LitSuite *suite);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LitSuite, lit_suite_free)
+
+/* Adds `--param NAME=VALUE` for each of its parameters. */
+void lit_suite_add_params(const LitSuite *suite, GStrv *argv);

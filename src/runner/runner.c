@@ -1,0 +1,95 @@
+#include "runner/runner.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+extern const TestRunner ctest_runner;
+extern const TestRunner gtest_runner;
+extern const TestRunner lit_runner;
+
+static const TestRunner *const runners[] = {
+    &ctest_runner,
+    &gtest_runner,
+    &lit_runner,
+};
+
+static const TestRunner *runner_of(const Suite *suite)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(runners); i++)
+        if (runners[i]->runner == suite->runner)
+            return runners[i];
+    return NULL;
+}
+
+bool runner_run(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
+                const Observer *observer, GError **error)
+{
+    const TestRunner *runner = runner_of(bench->suite);
+    if (runner)
+        return runner->run(bench, tests, repeats, observer, error);
+
+    g_auto(GStrv) names = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(runners); i++)
+        strv_add(&names, runner_names[runners[i]->runner]);
+    g_autofree char *listed = strv_join(", ", names);
+    return fail(error, ERROR_INPUT, "the runner of suite '%s' must be one of %s",
+                bench->suite->name, listed);
+}
+
+static void add_all_once(GStrv *list, char *const *more)
+{
+    STRV_EACH (item, more)
+        strv_add_once(list, *item);
+}
+
+static void add_batch_targets(const Task *task, const Batch *batch, const BuildTree *tree,
+                              GStrv *targets)
+{
+    const TestRunner *runner = runner_of(batch->suite);
+    if (batch->suite->standalone) {
+        add_all_once(targets, task->profile->toolchain_targets);
+    } else if (batch->suite->targets) {
+        add_all_once(targets, batch->suite->targets);
+    } else if (runner && runner->add_targets) {
+        ARRAY_EACH (Failure, test, batch->tests)
+            runner->add_targets(test, tree, targets);
+    } else if (!task->recipe->targets) {
+        strv_add_once(targets, "all");
+    }
+}
+
+GStrv runner_targets(const Task *task, const BuildTree *tree)
+{
+    GStrv targets = g_strdupv(task->recipe->targets);
+    ARRAY_EACH (Batch, batch, task->batches)
+        add_batch_targets(task, batch, tree, &targets);
+    return targets;
+}
+
+gint64 bench_time_limit(const Bench *bench, const Failure *test)
+{
+    double typed = bench->context->task->overrides->timeout;
+    if (typed > 0)
+        return (gint64)ceil(typed);
+    return test->timeout;
+}
+
+bool bench_visit(const Bench *bench, const Observer *observer, char *const *environment,
+                 const char *directory, const char *command, GError **error)
+{
+    if (!observer->visit)
+        return true;
+    g_auto(GStrv) as_in_test = g_strdupv((char **)environment);
+    map_merge(&as_in_test, bench->placement->variables);
+    return observer->visit(&(Scene){directory, as_in_test, command}, observer->data, error);
+}
+
+Observation *observation_timed_out(gint64 seconds, const char *output)
+{
+    Failure *failure = failure_new();
+    failure->kind = KIND_TIMEOUT;
+    failure->status = g_strdup("timeout");
+    failure->timeout = seconds;
+    return observation_failed(failure, output);
+}

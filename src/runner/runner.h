@@ -1,0 +1,74 @@
+/* A runner knows one way of running tests, such as lit or ctest, and of reading what became of
+ * each. Each is one file, and one row of the table in runner.c. */
+#pragma once
+
+#include "place/placement.h"
+
+#define DEFAULT_TEST_SECONDS 600 /* This is upstream's limit for an E2E test. */
+
+/* A bench is where tests run: the values of all the earlier stages. */
+typedef struct {
+    const Context *context;
+    const Build *build;
+    const Suite *suite;
+    const Placement *placement;
+} Bench;
+
+typedef struct {
+    gint64 runs;
+    gint64 copies;   /* This many run at once. */
+    gint64 enough;   /* It stops after this many failures, unless that is 0. */
+    double deadline; /* It starts no run after this time of clock_seconds(), unless that is 0. */
+} Repeats;
+
+#define RUN_ONCE (&(Repeats){.runs = 1, .copies = 1})
+
+/* A scene is where a test has just run, for `cirepro shell`. Everything in it is borrowed. */
+typedef struct {
+    const char *directory;
+    char *const *environment;
+    const char *command; /* This shell text is the test's failing or last command, or NULL. */
+} Scene;
+
+/* An observer takes each run's Observation as it is made, since there may be very many. */
+typedef struct {
+    /* This owns `seen`, and returns whether more runs of that test are of any use. */
+    bool (*record)(const Failure *test, Observation *seen, void *data);
+
+    /* If this is set, it is called while what the test left is still there. */
+    bool (*visit)(const Scene *scene, void *data, GError **error);
+
+    void *data;
+} Observer;
+
+/* The tests are Failures: CI's, or any that only name a test. */
+typedef struct {
+    Runner runner;
+
+    /* This adds the targets that a test needs built, in a tree that is configured. It is NULL if
+     * the profile and the recipe alone say that. */
+    void (*add_targets)(const Failure *test, const BuildTree *tree, GStrv *targets);
+
+    /* This runs the tests, and gives the observer at least one Observation of each. */
+    bool (*run)(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
+                const Observer *observer, GError **error);
+} TestRunner;
+
+/* Runs the tests with the runner of the bench's suite. */
+bool runner_run(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
+                const Observer *observer, GError **error);
+
+/* Returns the targets that all of a task's tests need built. */
+GStrv runner_targets(const Task *task, const BuildTree *tree);
+
+/* The rest serves the runners themselves. */
+
+/* Returns the user's time limit, or CI's for a test that timed out there, or else 0. */
+gint64 bench_time_limit(const Bench *bench, const Failure *test);
+
+/* Shows the observer, if it wants that, the directory and command of a test. `environment` is the
+ * one that the runner started in. */
+bool bench_visit(const Bench *bench, const Observer *observer, char *const *environment,
+                 const char *directory, const char *command, GError **error);
+
+Observation *observation_timed_out(gint64 seconds, const char *output);

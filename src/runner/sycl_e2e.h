@@ -1,0 +1,11 @@
+/* This module holds what is particular to intel/llvm's end-to-end suite, sycl/test-e2e: the
+ * parameters of its lit configuration in each era, and its own small CMake project. */
+#pragma once
+
+#include "runner/lit_suite.h"
+
+/* Sets the parameters that describe this machine's device, SDKs and checker. */
+void sycl_e2e_adapt_params(const Bench *bench, LitSuite *suite);
+
+/* Configures the suite against the toolchain, and sets its directory and lock. */
+bool sycl_e2e_open(const Bench *bench, LitSuite *suite, GError **error);

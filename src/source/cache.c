@@ -1,0 +1,71 @@
+#include "source/cache.h"
+
+#include "base/files.h"
+#include "base/text.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+
+static const Field cache_entry_fields[] = {
+    {FIELD(CacheEntry, kind, FIELD_TEXT)},   {FIELD(CacheEntry, path, FIELD_TEXT)},
+    {FIELD(CacheEntry, bytes, FIELD_COUNT)}, {FIELD(CacheEntry, idle_days, FIELD_REAL)},
+    {FIELD(CacheEntry, in_use, FIELD_BOOL)}, {0},
+};
+SCHEMA_DEFINE(CacheEntry, cache_entry, cache_entry_fields, 0);
+
+static void add_entry(GPtrArray *entries, const char *kind, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return;
+    g_autoptr(Lock) lock = lock_open(path, NULL);
+    double idle = (double)(g_get_real_time() - status.st_mtime * G_USEC_PER_SEC) / G_TIME_SPAN_DAY;
+    CacheEntry entry = {(char *)kind, (char *)path, tree_size(path), MAX(idle, 0),
+                        lock && !lock_try(lock, LOCK_EXCLUSIVE)};
+    g_ptr_array_add(entries, cache_entry_copy(&entry));
+}
+
+GPtrArray *cache_list(void)
+{
+    GPtrArray *entries = g_ptr_array_new_with_free_func(cache_entry_free);
+    STRV_EACH (kind, WORDS("builds", "tests", "toolchains", "repositories")) {
+        g_autofree char *directory = cache_path(*kind);
+        g_auto(GStrv) paths = directory_glob(directory, "*");
+        STRV_EACH (path, paths)
+            add_entry(entries, *kind, *path);
+    }
+    STRV_EACH (kind, WORDS("logs")) {
+        g_autofree char *path = cache_path(*kind);
+        add_entry(entries, *kind, path);
+    }
+    return entries;
+}
+
+/* It loses its name first, so that a half-removed entry is never taken for a whole one. */
+static bool remove_entry(const char *path, GError **error)
+{
+    g_autofree char *doomed =
+        g_str_has_suffix(path, ".removed") ? g_strdup(path) : g_strconcat(path, ".removed", NULL);
+    bool renamed = text_equal(path, doomed) ||
+                   (tree_remove(doomed, error) &&
+                    (rename(path, doomed) == 0 || fail_errno(error, "cannot remove '%s'", path)));
+    return renamed && tree_remove(doomed, error);
+}
+
+GPtrArray *cache_prune(double idle_days, GError **error)
+{
+    g_autoptr(GPtrArray) entries = cache_list();
+    g_autoptr(GPtrArray) removed = g_ptr_array_new_with_free_func(cache_entry_free);
+    ARRAY_EACH (CacheEntry, entry, entries) {
+        g_autoptr(Lock) lock = lock_open(entry->path, error);
+        if (!lock)
+            return NULL;
+        if (entry->idle_days < idle_days || !lock_try(lock, LOCK_EXCLUSIVE) ||
+            !file_exists(entry->path))
+            continue;
+        if (!remove_entry(entry->path, error))
+            return NULL;
+        g_ptr_array_add(removed, cache_entry_copy(entry));
+    }
+    return g_steal_pointer(&removed);
+}

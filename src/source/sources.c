@@ -1,0 +1,253 @@
+#include "source/sources.h"
+
+#include "base/text.h"
+#include "source/edit.h"
+#include "source/history.h"
+
+/* A lookup replaces the names in the sources with what the repository says of them. */
+typedef struct {
+    const Context *context;
+    Sources *sources;
+    char *ci_commit;
+} Lookup;
+
+static void tree_clear(Tree *tree)
+{
+    g_clear_pointer(&tree->repository, repository_free);
+    g_free(tree->name);
+    g_free(tree->revision);
+    g_free(tree->id);
+}
+
+void sources_free(Sources *sources)
+{
+    tree_clear(&sources->source);
+    tree_clear(&sources->tests);
+    g_free(sources->commit);
+    g_free(sources->ci_tree);
+    g_strfreev(sources->changed_paths);
+    g_free(sources);
+}
+
+/* Returns the revision that the user chose, or NULL for CI's own. */
+static const char *chosen_revision(const Overrides *overrides)
+{
+    if (overrides->working_tree)
+        return "HEAD";
+    return overrides->rev;
+}
+
+/* Returns the tree that CI tested, and sets *commit. A pull request's merge commit may be gone,
+ * and is then made again from its parents. */
+static char *find_tested_tree(Notes *notes, Repository *repository, const Source *source,
+                              char **commit, GError **error)
+{
+    g_autoptr(GError) trouble = NULL;
+    g_autoptr(Commit) found = history_resolve(repository, source->commit, &trouble);
+    if (found) {
+        text_set(commit, found->id);
+        return g_strdup(found->tree);
+    }
+    if (!error_is(trouble, ERROR_NOT_FOUND) || strv_count(source->parents) != 2) {
+        fail_with(error, &trouble);
+        return NULL;
+    }
+    const char *base = source->parents[0];
+    const char *head = source->parents[1];
+    notes_add(notes, "CI's merge commit is gone; merging %.12s into %.12s again", head, base);
+    text_set(commit, source->commit);
+    return history_merge(repository, base, head, error);
+}
+
+static bool find_commit(Lookup *lookup, GError **error)
+{
+    const Task *task = lookup->context->task;
+    const Source *ci = &task->recipe->source;
+    Sources *sources = lookup->sources;
+    Repository *repository = sources->source.repository;
+    const char *revision = chosen_revision(task->overrides);
+
+    g_autoptr(GError) trouble = NULL;
+    if (ci->commit)
+        sources->ci_tree =
+            find_tested_tree(lookup->context->notes, repository, ci, &lookup->ci_commit, &trouble);
+    if (!revision && trouble)
+        return fail_with(error, &trouble);
+    if (!revision) {
+        text_set(&sources->commit, lookup->ci_commit);
+        text_set(&sources->source.id, sources->ci_tree);
+        return true;
+    }
+
+    /* With another revision, CI's own is needed only to tell what changed, so it may be gone. */
+    g_autoptr(Commit) chosen = history_resolve(repository, revision, error);
+    if (!chosen)
+        return false;
+    text_set(&sources->commit, chosen->id);
+    text_set(&sources->source.id, chosen->tree);
+    return true;
+}
+
+static bool apply_edits(Lookup *lookup, GError **error)
+{
+    const Overrides *overrides = lookup->context->task->overrides;
+    Tree *tree = &lookup->sources->source;
+    if (overrides->working_tree) {
+        text_take(&tree->id, edit_with_working_tree(tree->repository, tree->id, error));
+        if (!tree->id)
+            return false;
+    }
+    if (overrides->patch)
+        text_take(&tree->id, edit_with_patch(tree->repository, tree->id, overrides->patch,
+                                             lookup->sources->commit, error));
+    return tree->id != NULL;
+}
+
+/* Compares the source with a reference tree, which is NULL if CI's could not be found. */
+static bool classify_change(Lookup *lookup, const char *reference, GError **error)
+{
+    Sources *sources = lookup->sources;
+    sources->changed = !text_equal(reference, sources->source.id);
+    sources->changed_non_test = !reference;
+    if (!sources->changed || !reference)
+        return true;
+
+    GitCall call = {.arguments = WORDS("-c", "core.quotePath=false", "diff-tree", "-r",
+                                       "--name-only", reference, sources->source.id)};
+    g_autofree char *listed = repository_git(sources->source.repository, &call, error);
+    if (!listed)
+        return false;
+    sources->changed_paths = g_strsplit(listed, "\n", -1);
+    STRV_EACH (path, sources->changed_paths)
+        if (!strv_matches(lookup->context->task->profile->test_paths, *path))
+            sources->changed_non_test = true;
+    return true;
+}
+
+static void compare_commit(const Lookup *lookup)
+{
+    const Task *task = lookup->context->task;
+    const Sources *sources = lookup->sources;
+    g_autoptr(GString) local = g_string_new(sources->commit);
+    if (task->overrides->working_tree)
+        g_string_append(local, " + working tree");
+    if (task->overrides->patch)
+        g_string_append(local, " + patch");
+    bool other_commit = lookup->ci_commit && !text_equal(lookup->ci_commit, sources->commit);
+    notes_compare(lookup->context->notes, ROW_COMMIT,
+                  text_or(lookup->ci_commit, task->recipe->source.commit), local->str,
+                  sources->changed || other_commit);
+}
+
+/* CI may have taken its tests from another commit. A change to the tests alone is meant to be run,
+ * though, so it takes the place of that commit. */
+static bool tests_come_from_elsewhere(const Task *task, const Sources *sources)
+{
+    bool same_repository = text_equal(sources->tests.name, sources->source.name);
+    bool only_tests_changed = sources->changed && !sources->changed_non_test;
+    return task->recipe->tests.commit && !(same_repository && only_tests_changed);
+}
+
+static void name_tests(const Task *task, Sources *sources)
+{
+    Tree *tests = &sources->tests;
+    if (tests_come_from_elsewhere(task, sources)) {
+        text_set(&tests->revision, task->recipe->tests.commit);
+        text_set(&tests->id, tests->revision);
+        tests->edited = false;
+    } else {
+        text_set(&tests->revision, sources->source.revision);
+        text_set(&tests->id, sources->source.id);
+        tests->edited = sources->source.edited;
+    }
+}
+
+static bool find_tests(Lookup *lookup, GError **error)
+{
+    const Task *task = lookup->context->task;
+    const Source *in_ci = &task->recipe->tests;
+    Sources *sources = lookup->sources;
+    Tree *tests = &sources->tests;
+    const char *clone = NULL;
+    if (text_equal(tests->name, sources->source.name))
+        clone = task->overrides->source;
+    tests->repository = repository_open(tests->name, clone, error);
+    if (!tests->repository)
+        return false;
+
+    name_tests(task, sources);
+    bool from_elsewhere = tests_come_from_elsewhere(task, sources);
+    g_autofree char *commit = g_strdup(sources->commit);
+    if (from_elsewhere)
+        text_take(&tests->id, find_tested_tree(lookup->context->notes, tests->repository, in_ci,
+                                               &commit, error));
+    else if (task->overrides->keep_tests && sources->ci_tree)
+        text_set(&tests->id, sources->ci_tree);
+    if (!tests->id)
+        return false;
+    if (in_ci->commit)
+        notes_compare(lookup->context->notes, ROW_TESTS, in_ci->commit, commit, !from_elsewhere);
+    return true;
+}
+
+static bool look_up(void *data, GError **error)
+{
+    Lookup *lookup = data;
+    const Task *task = lookup->context->task;
+    Sources *sources = lookup->sources;
+    sources->source.repository =
+        repository_open(sources->source.name, task->overrides->source, error);
+    if (!sources->source.repository)
+        return false;
+    if (!find_commit(lookup, error))
+        return false;
+
+    /* A recipe without a commit has only the chosen one to measure the user's edits from. */
+    g_autofree char *reference = g_strdup(sources->ci_tree);
+    if (!task->recipe->source.commit)
+        text_set(&reference, sources->source.id);
+    if (!apply_edits(lookup, error))
+        return false;
+    if (!classify_change(lookup, reference, error))
+        return false;
+    compare_commit(lookup);
+    return find_tests(lookup, error);
+}
+
+/* Returns what the names alone say. A script goes by that, and takes any change for the worst. */
+static Sources *assume_from_names(const Task *task)
+{
+    const Overrides *overrides = task->overrides;
+    const char *ci_commit = task->recipe->source.commit;
+    Sources *sources = g_new0(Sources, 1);
+    Tree *source = &sources->source;
+    source->name = recipe_repository(task->recipe);
+    source->revision = g_strdup(text_or(chosen_revision(overrides), ci_commit));
+    source->id = g_strdup(source->revision);
+    source->edited = overrides->patch || overrides->working_tree;
+    sources->changed = ci_commit && (source->edited || !text_equal(source->revision, ci_commit));
+    sources->changed_non_test = sources->changed;
+    sources->tests.name = g_strdup(text_or(task->recipe->tests.repository, source->name));
+    name_tests(task, sources);
+    return sources;
+}
+
+Sources *sources_resolve(const Context *context, GError **error)
+{
+    g_autoptr(Sources) sources = assume_from_names(context->task);
+    if (!sources->source.revision) {
+        fail(error, ERROR_USAGE, "the commit that CI tested is not known; give it with --rev");
+        return NULL;
+    }
+    if (!sources->source.name && !context->task->overrides->source) {
+        fail(error, ERROR_USAGE, "the repository is not known; give a clone of it with --source");
+        return NULL;
+    }
+
+    Lookup lookup = {context, sources};
+    bool found = exec_chore(context->exec, &(Chore){look_up, &lookup}, error);
+    g_free(lookup.ci_commit);
+    if (!found)
+        return NULL;
+    return g_steal_pointer(&sources);
+}

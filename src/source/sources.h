@@ -1,0 +1,29 @@
+/* This stage settles which trees are tested: CI's commit, or another one with the user's changes.
+ * It fetches what the cache lacks, but checks nothing out. */
+#pragma once
+
+#include "exec/context.h"
+#include "source/repository.h"
+
+/* A tree is one state of a repository's files. */
+typedef struct {
+    char *name;             /* This is OWNER/NAME, or NULL for a clone of unknown origin. */
+    char *revision;         /* This names its commit as the user or the recipe did. */
+    char *id;               /* This is git's id of the tree, with any changes made. */
+    Repository *repository; /* Only a chore may use it: a script opens no repository. */
+    bool edited;            /* The user's patch or working tree is part of it. */
+} Tree;
+
+typedef struct {
+    Tree source;
+    Tree tests; /* A standalone suite comes from this tree, which may be the same. */
+    char *commit;
+    char *ci_tree;         /* This is the id of the tree that CI tested, if that is known. */
+    bool changed;          /* The source is not the tree that CI tested, */
+    bool changed_non_test; /* and it differs in more than its tests. */
+    GStrv changed_paths;   /* These differ from CI's tree. It is NULL if that tree is unknown. */
+} Sources;
+
+Sources *sources_resolve(const Context *context, GError **error);
+void sources_free(Sources *sources);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_free)

@@ -1,0 +1,80 @@
+#include "source/workspace.h"
+
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "base/ui.h"
+#include "source/mark.h"
+
+#define STATE_MARK "state"
+#define TRIES_BEFORE_TELLING 20
+
+static bool try_sharing(const Workspace *workspace)
+{
+    if (!workspace->state || !lock_try(workspace->lock, LOCK_SHARED))
+        return false;
+    if (mark_is(workspace->directory, STATE_MARK, workspace->state))
+        return true;
+    lock_release(workspace->lock);
+    return false;
+}
+
+static bool acquire(void *data, GError **error)
+{
+    Workspace *workspace = data;
+    workspace->lock = lock_open(workspace->directory, error);
+    if (!workspace->lock)
+        return false;
+    for (int tries = 0; !lock_try(workspace->lock, LOCK_EXCLUSIVE); tries++) {
+        workspace->shared = try_sharing(workspace);
+        if (workspace->shared)
+            return true;
+        if (tries == TRIES_BEFORE_TELLING)
+            ui_note("waiting for another cirepro to finish with the same checkout");
+        /* The delay varies, so that two replays do not keep meeting each other's trial lock. */
+        if (!interrupt_sleep(g_random_double_range(0.03, 0.07), error))
+            return false;
+    }
+    if (!directory_make(workspace->sources, error))
+        return false;
+    return mark_remove(workspace->directory, STATE_MARK, error);
+}
+
+Workspace *workspace_open(Executor *exec, const char *kind, const Tree *tree, const char *identity,
+                          const char *contents, GError **error)
+{
+    g_autofree char *digest = text_digest(identity);
+    g_autofree char *entry = g_strconcat(text_or(tree->name, "local"), "-", digest, NULL);
+    g_autoptr(Workspace) workspace = g_new0(Workspace, 1);
+    workspace->directory = exec_cache_path(exec, kind, g_strdelimit(entry, "/", '-'));
+    workspace->sources = path_join(workspace->directory, "src");
+    if (contents)
+        workspace->state = g_strconcat(tree->id, "\n", contents, NULL);
+    exec_share(exec, workspace->directory, SHARE_WRITABLE);
+    if (!exec_chore(exec, &(Chore){acquire, workspace}, error))
+        return NULL;
+    return g_steal_pointer(&workspace);
+}
+
+void workspace_free(Workspace *workspace)
+{
+    g_clear_pointer(&workspace->lock, lock_free);
+    g_free(workspace->directory);
+    g_free(workspace->sources);
+    g_free(workspace->state);
+    g_free(workspace);
+}
+
+static bool publish(void *data, GError **error)
+{
+    const Workspace *workspace = data;
+    if (!mark_write(workspace->directory, STATE_MARK, workspace->state, error))
+        return false;
+    return lock_wait(workspace->lock, LOCK_SHARED, error);
+}
+
+bool workspace_publish(Executor *exec, const Workspace *workspace, GError **error)
+{
+    if (!workspace->state)
+        return true;
+    return exec_chore(exec, &(Chore){publish, (void *)workspace}, error);
+}
