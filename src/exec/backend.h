@@ -2,7 +2,7 @@
  * what each operation means. */
 #pragma once
 
-#include "exec/exec.h"
+#include "exec/step.h"
 
 typedef struct {
     /* The outputs are ready, each with its log's path, and this fills them in. */

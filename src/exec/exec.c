@@ -1,20 +1,8 @@
-#include "base/pattern.h"
+#include "exec/exec.h"
+
 #include "base/shell.h"
 #include "base/text.h"
 #include "exec/backend.h"
-#include "exec/environment.h"
-
-#define COMPLAINT_CHARS 300
-
-void *exec_new(size_t size, const Backend *backend, const char *directory)
-{
-    Executor *exec = g_malloc0(size);
-    exec->backend = backend;
-    exec->directory = g_strdup(directory);
-    exec->environment = environment_of_host();
-    exec->identity = g_strdup("");
-    return exec;
-}
 
 void exec_free(Executor *exec)
 {
@@ -24,54 +12,6 @@ void exec_free(Executor *exec)
     g_strfreev(exec->environment);
     g_free(exec->identity);
     g_free(exec);
-}
-
-void step_output_free(void *output)
-{
-    StepOutput *step = output;
-    if (!step)
-        return;
-    g_free(step->text);
-    g_free(step->log_path);
-    g_free(step);
-}
-
-/* Returns the lines in which the program most likely said what went wrong. */
-static char *find_complaint(const char *text)
-{
-    /* CMake puts its message below a heading, and Python puts it after the traceback. */
-    static const char *const patterns[] = {
-        "(?m)^(CMake Error.*(?:\\n+ +\\S.*){0,3})",
-        "(?ms)^Traceback .*^(\\w[\\w.]*(?:Error|Exception)\\b[^\\n]*)",
-        "(?m)((?:fatal|error): .*)$",
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++) {
-        char *complaint = pattern_capture(patterns[i], text);
-        if (complaint)
-            return complaint;
-    }
-    return text_last_lines(text, 1);
-}
-
-char *step_complaint(const StepOutput *output)
-{
-    g_autofree char *lines = find_complaint(output->text);
-    g_autofree char *one_line = pattern_replace("\\s+", lines, " ");
-    g_autofree char *words = text_shorten(one_line, COMPLAINT_CHARS);
-    if (!*words)
-        text_set(&words, "it printed nothing");
-    return g_strdup_printf("%s (see %s)", words, output->log_path);
-}
-
-GStrv exec_step_environment(const Executor *exec, const Step *step)
-{
-    GStrv environment = NULL;
-    if (step->environment)
-        environment = g_strdupv((char **)step->environment);
-    else
-        environment = g_strdupv(exec->environment);
-    map_merge(&environment, step->variables);
-    return environment;
 }
 
 GPtrArray *exec_run_together(Executor *exec, const Step *steps, guint count, GError **error)
@@ -121,32 +61,6 @@ bool exec_chore(Executor *exec, const Chore *chore, GError **error)
 char *exec_spell(Executor *exec, const Step *step)
 {
     return exec->backend->spell(exec, step);
-}
-
-char *exec_spell_plainly(Executor *exec, const Step *step)
-{
-    g_auto(GStrv) environment = exec_step_environment(exec, step);
-    g_auto(GStrv) settings = NULL;
-    if (step->directory)
-        strv_extend(&settings, WORDS("-C", step->directory));
-    STRV_EACH (entry, exec->environment) {
-        g_autofree char *name = entry_name(*entry);
-        if (!map_get(environment, name))
-            strv_extend(&settings, WORDS("-u", name));
-    }
-    STRV_EACH (entry, environment)
-        if (!strv_has(exec->environment, *entry))
-            strv_add(&settings, *entry);
-
-    g_auto(GStrv) words = NULL;
-    if (settings)
-        strv_add(&words, "env");
-    strv_extend(&words, settings);
-    if (step->by_hand)
-        strv_extend(&words, step->by_hand);
-    else
-        strv_extend(&words, step->argv);
-    return shell_join(words);
 }
 
 /* These are the arguments of the small chores below. */

@@ -7,37 +7,10 @@
 #pragma once
 
 #include "base/files.h"
-
-typedef struct Executor Executor;
+#include "exec/step.h"
 
 void exec_free(Executor *exec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Executor, exec_free)
-
-/* A step is one program to run, with its output kept in a log. Everything in it is borrowed. */
-typedef struct {
-    const char *label; /* This one word names the step's log. */
-    const char *doing; /* The user is told this, such as "building", unless it is NULL. */
-    char *const *argv;
-    char *const *by_hand;     /* A script has this command instead, if argv needs our helpers. */
-    char *const *environment; /* This is the whole of it; NULL means exec_environment(). */
-    char *const *variables;   /* These are set on top of it. */
-    const char *directory;
-    double timeout;       /* It is in seconds, and 0 means none. */
-    char *const *on_stop; /* This command stops the step where a signal would not reach it. */
-} Step;
-
-typedef struct {
-    int status; /* This is the exit code, or minus the signal. */
-    bool timed_out;
-    char *text; /* It holds standard output and standard error, as valid UTF-8. */
-    char *log_path;
-} StepOutput;
-
-void step_output_free(void *output);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(StepOutput, step_output_free)
-
-/* Returns the program's own words on why it failed, and the path of its log, for a reason. */
-char *step_complaint(const StepOutput *output);
 
 /* A step that fails still has an output. NULL means that it could not be run at all. */
 StepOutput *exec_run(Executor *exec, const Step *step, GError **error);
@@ -54,16 +27,6 @@ char *exec_find_program(Executor *exec, const char *name);
 
 /* Tells whether a file exists in the place where the steps run. */
 bool exec_finds(Executor *exec, const char *path);
-
-/* A chore is work that cirepro does in its own process, such as a download or a look at what a
- * step made. A script does not call `perform`, so whatever that would fill in keeps the value
- * that the stage assumed beforehand. */
-typedef struct {
-    bool (*perform)(void *data, GError **error);
-    void *data;
-    const char *script; /* This shell text does the same, if a script needs it done. */
-    const char *open;   /* This says what a script has to leave unsettled. */
-} Chore;
 
 bool exec_chore(Executor *exec, const Chore *chore, GError **error);
 
@@ -86,7 +49,6 @@ void exec_announce(const char *text, void *exec);
 void exec_comment(Executor *exec, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Lets later steps reach a directory of this machine. */
-typedef enum { SHARE_READ_ONLY, SHARE_WRITABLE } Sharing;
 void exec_share(Executor *exec, const char *directory, Sharing sharing);
 
 /* Returns what goes before a command to run it on a terminal in the place where the steps run.

@@ -53,9 +53,11 @@ def files_under(directory):
 
 def test_install_from_a_clone_and_from_the_package(user, home):
     """The clone is of the work tree as it stands, so the test also works from the dist tarball."""
-    shutil.copytree(
-        ROOT, home / "origin", ignore=shutil.ignore_patterns(".git", "build", "__pycache__")
-    )
+
+    def left_out(directory, names):
+        return [".git", "build"] if directory == str(ROOT) else ["__pycache__"]
+
+    shutil.copytree(ROOT, home / "origin", ignore=left_out)
     git(home / "origin", "init", "--quiet")
     git(home / "origin", "add", "--all")
     git(home / "origin", "commit", "--quiet", "--message", "All")
