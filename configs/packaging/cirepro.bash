@@ -3,7 +3,7 @@
 _cirepro() {
     local program=${COMP_WORDS[0]} typed=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} words=
     if ((COMP_CWORD == 1)); then
-        words=$("$program" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\).*/\1/p')
+        words=$("$program" --help | sed -n '/^Commands:/,/^LOG is/s/^  \([a-z]*\).*/\1/p')
     elif [[ $typed == -* ]]; then
         words=$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -n 's/^  ... \(--[a-z-]*\).*/\1/p')
     elif [[ $before =~ ^--[a-z-]+$ ]]; then

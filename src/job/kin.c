@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-#define MOST_KIN 6
+#define MOST_KIN 10
 #define RUNS_TO_FIND_WORKFLOWS 99
 
 typedef enum { KINSHIP_NONE, KINSHIP_SAME_WORK, KINSHIP_SAME_NAME } Kinship;

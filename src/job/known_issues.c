@@ -3,7 +3,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "fetch/github.h"
-#include "job/series.h"
+#include "log/log.h"
 
 static const Field known_issue_fields[] = {
     {FIELD(KnownIssue, number, FIELD_COUNT)},      {FIELD(KnownIssue, url, FIELD_TEXT)},
@@ -42,7 +42,8 @@ static bool shows_failure(const char *text, const Failure *failure)
     g_autoptr(Log) log = log_parse(text, strlen(text));
     ARRAY_EACH (Failure, shown, log->failures) {
         bool may_be_that_test = !shown->test || text_equal(shown->test, failure->test);
-        if (may_be_that_test && series_compare(failure, shown) == SIGHT_SAME)
+        if (may_be_that_test && shown->signature &&
+            text_equal(failure->signature, shown->signature))
             return true;
     }
     /* A report that cirepro wrote gives the signature itself. */
