@@ -20,6 +20,7 @@ static const Field job_fields[] = {
     {FIELD(Job, environment, FIELD_MAP)},
     {FIELD(Job, lit, FIELD_MAP)},
     {FIELD(Job, artifact, FIELD_TEXT)},
+    {FIELD(Job, binaries, FIELD_TEXT)},
     {FIELD(Job, test_build, FIELD_OBJECT), .schema = &test_build_schema},
     {FIELD(Job, run, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(Job, failures, FIELD_LIST), .schema = &failure_schema},

@@ -16,6 +16,7 @@ typedef struct {
     Device device;
     GStrv environment, lit; /* of the step that ran the first failure */
     char *artifact;
+    char *binaries; /* This artifact holds the test binaries that it ran. */
     TestBuild test_build;
     gint64 run;
     GPtrArray *failures;

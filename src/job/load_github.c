@@ -219,11 +219,10 @@ static int compare_siblings(const void *a, const void *b)
 
 /* Leaves *found NULL when no sibling fits. After a re-run, the build may be of an earlier attempt.
  */
-static bool find_build_log(const char *repository, const json_t *job, const Log *log, Log **found,
-                           GError **error)
+static bool find_sibling_log(const char *repository, const json_t *job, const Log *log,
+                             bool (*fits)(const Log *candidate, const Log *log), Log **found,
+                             GError **error)
 {
-    if (!log->toolchain_used)
-        return true;
     g_autoptr(json_t) jobs =
         jobs_of_run(repository, json_number_at(job, "run_id"), "jobs?filter=all", error);
     if (!jobs)
@@ -243,11 +242,28 @@ static bool find_build_log(const char *repository, const json_t *job, const Log 
         if (!candidate)
             ui_note("skipping the job '%s': %s", text_or(json_text_at(sibling, "name"), "?"),
                     problem->message);
-        if (candidate && job_built_for(candidate, log)) {
+        if (candidate && fits(candidate, log)) {
             *found = g_steal_pointer(&candidate);
             break;
         }
     }
+    return true;
+}
+
+static bool built_tests_for(const Log *candidate, const Log *log)
+{
+    return test_build_step(candidate, log) != NULL;
+}
+
+/* A suite such as SYCL-CTS is built by a third job, and only that one's log shows its commit. */
+static bool find_test_build(const char *repository, const json_t *described, Job *job,
+                            GError **error)
+{
+    g_autoptr(Log) builder = NULL;
+    if (!find_sibling_log(repository, described, job->log, built_tests_for, &builder, error))
+        return false;
+    if (builder)
+        job_learn_test_build(job, builder);
     return true;
 }
 
@@ -288,9 +304,15 @@ Job *job_load_from_github(const Link *link, const char *name, Log *build_log, bo
     g_autoptr(Log) log = read_job_log(link->repository, job, error);
     if (!log)
         return NULL;
-    if (!builder && !alone && !find_build_log(link->repository, job, log, &builder, error))
+    bool needs_builder = log->toolchain_used && !builder && !alone;
+    if (needs_builder &&
+        !find_sibling_log(link->repository, job, log, job_built_for, &builder, error))
         return NULL;
-    return make_job(link, job, g_steal_pointer(&log), g_steal_pointer(&builder));
+    g_autoptr(Job) made = make_job(link, job, g_steal_pointer(&log), g_steal_pointer(&builder));
+    if (!alone && job_lacks_test_build(made) &&
+        !find_test_build(link->repository, job, made, error))
+        return NULL;
+    return g_steal_pointer(&made);
 }
 
 Job *job_from_writeup(const Link *link, Log *text, Log *build_log)

@@ -4,7 +4,6 @@
 #include "job/job.h"
 
 static const Field test_build_fields[] = {
-    {FIELD(TestBuild, artifact, FIELD_TEXT)},
     {FIELD(TestBuild, lit, FIELD_MAP), .pattern = "^\\w[\\w-]*$", .expected = "a parameter's name"},
     {FIELD(TestBuild, options, FIELD_WORDS)},
     {0},
@@ -24,12 +23,12 @@ const TestStep *test_build_step(const Log *builder, const Log *log)
 
 bool job_lacks_test_build(const Job *job)
 {
-    return job->test_build.artifact && !job->test_build.lit && !job->test_build.options;
+    return job->binaries && !job->test_build.lit && !job->test_build.options;
 }
 
 void job_learn_test_build(Job *job, const Log *builder)
 {
-    text_set(&job->test_build.artifact, job->log->binaries_used);
+    text_set(&job->binaries, job->log->binaries_used);
     const TestStep *step = test_build_step(builder, job->log);
     if (!step)
         return;

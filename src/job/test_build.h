@@ -4,9 +4,8 @@
 #include "log/log.h"
 
 typedef struct {
-    char *artifact; /* This artifact of the job's run holds the test binaries. */
-    GStrv lit;      /* These are lit's parameters in the build-only pass. */
-    GStrv options;  /* These are CMake's options, for a suite that is a project of its own. */
+    GStrv lit;     /* These are lit's parameters in the build-only pass. */
+    GStrv options; /* These are CMake's options, for a suite that is a project of its own. */
 } TestBuild;
 SCHEMA_DECLARE(TestBuild, test_build)
 

@@ -3,6 +3,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "recipe/families.h"
 #include "recipe/policy.h"
 #include "recipe/sycl_settings.h"
 
@@ -101,6 +102,7 @@ Recipe *recipe_from_job(const Job *job, const char *profile_name, char *const *t
     screen(recipe, profile);
     sycl_complete_recipe(recipe);
     distil_prebuilt(recipe, job, profile);
+    families_distil(recipe, job, profile);
     if (tests && !recipe_select_tests(recipe, tests, error))
         return NULL;
     return g_steal_pointer(&recipe);

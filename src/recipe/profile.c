@@ -34,6 +34,8 @@ static const Field suite_fields[] = {
     {FIELD(Suite, environment, FIELD_MAP)},
     {FIELD(Suite, lit_config, FIELD_TEXT), INSIDE},
     {FIELD(Suite, build_params, FIELD_WORDS)},
+    {FIELD(Suite, repository, FIELD_TEXT), .pattern = REPOSITORY_NAME, .expected = "OWNER/NAME"},
+    {FIELD(Suite, branch, FIELD_TEXT), .pattern = REVISION_NAME, .expected = "a branch"},
     {FIELD(Suite, sources, FIELD_TEXT), INSIDE},
     {FIELD(Suite, libraries, FIELD_WORDS), INSIDE},
     {0},

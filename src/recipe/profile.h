@@ -26,7 +26,9 @@ typedef struct {
     GStrv targets, params, environment, libraries;
     char *lit_config;
     GStrv build_params;
-    char *sources; /* When set, a test builds only the tools in its RUN lines. */
+    char *repository; /* A standalone suite may be a repository of its own, */
+    char *branch;     /* of which CI takes this branch. */
+    char *sources;    /* When set, a test builds only the tools in its RUN lines. */
 } Suite;
 SCHEMA_DECLARE(Suite, suite)
 

@@ -21,9 +21,13 @@ typedef struct {
     bool options_unknown; /* The log did not show how CI configured its build, or not all of it. */
     Compiler compiler;
     Artifact artifact;
+    Artifact binaries; /* Its `built_from` is families_binaries_digest(). */
+    TestBuild test_build;
     char *nightly;
     char *image, *image_digest;
     Device device;
+    GStrv devices;  /* lit ran each test on all of these, if there are several. */
+    char *obstacle; /* If this is set, it says why the job cannot be replayed. */
     GStrv environment, job_environment, lit;
     GStrv targets;
     GStrv checks;

@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "recipe/factor.h"
+#include "recipe/families.h"
 #include "recipe/policy.h"
 
 static void batch_free(void *data)
@@ -71,12 +72,21 @@ static void sort_test(Task *task, Failure *failure)
     g_ptr_array_add(batch_for(task, suite, wanted)->tests, failure);
 }
 
+/* A standalone suite has a build of its own, whose failures name the suite. */
+static bool is_of_project_build(const Failure *failure)
+{
+    return !failure->suite &&
+           (failure->runner == RUNNER_BUILD || failure->runner == RUNNER_CONFIGURE);
+}
+
 static void sort_failure(Task *task, Failure *failure)
 {
     infer_build_runner(failure);
     if (failure->kind == KIND_INFRASTRUCTURE)
         add_obstacle(task, failure, "CI's failure was its own infrastructure");
-    else if (failure->runner == RUNNER_BUILD || failure->runner == RUNNER_CONFIGURE)
+    else if (task->ci->obstacle)
+        add_obstacle(task, failure, task->ci->obstacle);
+    else if (is_of_project_build(failure))
         sort_build_failure(task, failure);
     else
         sort_test(task, failure);
@@ -106,8 +116,11 @@ Task *task_new(const Recipe *recipe, const Overrides *overrides, GError **error)
     task->ci = recipe_copy(recipe);
     if (!policy_apply(task->ci, task->profile, &task->unknown, error))
         return NULL;
+    if (!families_screen(task->ci, task->profile, &task->unknown, error))
+        return NULL;
     task->recipe = recipe_copy(task->ci);
     factors_apply(overrides, task->profile, task->recipe);
+    families_build_for_device(task->recipe, overrides->device);
     if (!check_limits(task->recipe, error))
         return NULL;
 

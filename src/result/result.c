@@ -8,12 +8,20 @@
 #define KEPT_OUTPUT_CHARS 16000
 
 const char *const row_names[ROW_COUNT] = {
-    [ROW_COMMIT] = "commit",       [ROW_DEVICE] = "device",
-    [ROW_ADAPTER] = "adapter",     [ROW_DRIVER] = "driver",
-    [ROW_TOOLCHAIN] = "toolchain", [ROW_COMPILER] = "compiler",
-    [ROW_OPTIONS] = "options",     [ROW_OS] = "os",
-    [ROW_TESTS] = "tests",         [ROW_IMAGE] = "image",
-    [ROW_WERROR] = "-Werror",      [ROW_DROPPED] = "dropped",
+    [ROW_COMMIT] = "commit",
+    [ROW_DEVICE] = "device",
+    [ROW_ADAPTER] = "adapter",
+    [ROW_DRIVER] = "driver",
+    [ROW_TOOLCHAIN] = "toolchain",
+    [ROW_COMPILER] = "compiler",
+    [ROW_OPTIONS] = "options",
+    [ROW_OS] = "os",
+    [ROW_TESTS] = "tests",
+    [ROW_IMAGE] = "image",
+    [ROW_BINARIES] = "test-binaries",
+    [ROW_ZSTD] = "zstd",
+    [ROW_WERROR] = "-Werror",
+    [ROW_DROPPED] = "dropped",
 };
 
 static const Field test_result_fields[] = {

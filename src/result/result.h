@@ -28,6 +28,8 @@ typedef enum {
     ROW_OPTIONS,
     ROW_OS,
     ROW_TESTS,
+    ROW_BINARIES,
+    ROW_ZSTD,
     ROW_IMAGE,
     ROW_WERROR,
     ROW_DROPPED,

@@ -1,0 +1,179 @@
+#include "recipe/families.h"
+
+#include "base/pattern.h"
+#include "base/text.h"
+#include "device/selector.h"
+#include "recipe/policy.h"
+
+static const char *const obstacles[FAMILY_COUNT] = {
+    [FAMILY_BENCHMARK] = "this is a benchmark job, whose results hold only for CI's own machine",
+    [FAMILY_APPLICATION] = "this job builds another application with the toolchain",
+    [FAMILY_PUBLICATION] = "this job publishes a release or an image, which needs CI's credentials",
+};
+
+static const struct {
+    const char *backend;
+    const char *option;
+} adapters[] = {
+    {"level_zero", "-DUR_BUILD_ADAPTER_L0=ON"},
+    {"opencl", "-DUR_BUILD_ADAPTER_OPENCL=ON"},
+    {"cuda", "-DUR_BUILD_ADAPTER_CUDA=ON"},
+    {"hip", "-DUR_BUILD_ADAPTER_HIP=ON"},
+    {"native_cpu", "-DUR_BUILD_ADAPTER_NATIVE_CPU=ON"},
+};
+#define LEVEL_ZERO_V2_OPTION "-DUR_BUILD_ADAPTER_L0_V2=ON"
+
+static const char *obstacle_of(const Log *log)
+{
+    if (log->old_binaries)
+        return "CI ran binaries that an earlier release had built, which only its image holds";
+    return obstacles[log->family];
+}
+
+/* The devices and the report are chosen anew for each pass. */
+static void distil_build_pass(Recipe *recipe, const Job *job)
+{
+    STRV_EACH (param, job->test_build.lit)
+        if (!pattern_match("^(?:sycl_devices|print_features)=", *param, NULL))
+            map_merge(&recipe->test_build.lit, WORDS(*param));
+    /* The run-only job never configures the suite, so it inherits the build job's flags. */
+    const char *flags = map_get(job->test_build.lit, "cxx_flags");
+    if (flags && !map_get(recipe->lit, "cxx_flags"))
+        map_set(&recipe->lit, "cxx_flags", flags);
+}
+
+static const Suite *suite_of_own_repository(const Profile *profile, const Job *job)
+{
+    ARRAY_EACH (Suite, suite, profile->suites) {
+        if (!suite->repository)
+            continue;
+        if (job->test_build.options)
+            return suite;
+        ARRAY_EACH (Failure, failure, job->failures)
+            if (failure->runner == suite->runner)
+                return suite;
+    }
+    return NULL;
+}
+
+/* A paste may lack the name of the binary, which SYCL-CTS takes from the case's directory. */
+static char *program_from_place(const Job *job, const Failure *failure)
+{
+    ARRAY_EACH (Failure, seen, job->failures)
+        if (text_equal(seen->test, failure->test) &&
+            pattern_match("/tests/\\w+/[^/]+$", seen->place, NULL))
+            return pattern_replace(".*/tests/(\\w+)/[^/]+$", seen->place, "test_$1");
+    return NULL;
+}
+
+/* What did not compile in such a job is the suite, and not the toolchain. */
+static void distil_own_repository(Recipe *recipe, const Job *job, const Suite *suite)
+{
+    recipe->test_build.options = g_strdupv(job->test_build.options);
+    ARRAY_EACH (Failure, failure, recipe->failures) {
+        if (!failure->program)
+            failure->program = program_from_place(job, failure);
+        if (failure->runner != RUNNER_BUILD && failure->runner != RUNNER_CONFIGURE)
+            continue;
+        text_set(&failure->suite, suite->name);
+        text_set_if_unknown(&failure->test, suite->name);
+    }
+    if (recipe->tests.commit)
+        return;
+    text_set(&recipe->tests.repository, suite->repository);
+    text_set(&recipe->tests.commit, suite->branch);
+    strv_addf(&recipe->doubts, "the log does not show which commit of %s CI tested",
+              suite->repository);
+}
+
+static void doubt_catch2_arguments(Recipe *recipe, const Job *job)
+{
+    ARRAY_EACH (Failure, failure, job->failures) {
+        const TestStep *step = job_step_of(job, failure);
+        if (failure->runner == RUNNER_CATCH2 && step && step->arguments)
+            strv_add_once(&recipe->doubts,
+                          "CI gave its Catch2 binary arguments that are not replayed");
+    }
+}
+
+void families_distil(Recipe *recipe, const Job *job, const Profile *profile)
+{
+    recipe->obstacle = g_strdup(obstacle_of(job->log));
+    if (strv_count(job->log->targets) > 1)
+        recipe->devices = g_strdupv(job->log->targets);
+    if (text_equal(map_get(job->lit, TEST_MODE), RUN_ONLY) && !job->log->old_binaries)
+        distil_build_pass(recipe, job);
+    const Suite *suite = suite_of_own_repository(profile, job);
+    if (suite)
+        distil_own_repository(recipe, job, suite);
+    doubt_catch2_arguments(recipe, job);
+
+    /* Shell syntax stays, for the user to see and edit; every run screens the recipe again. */
+    g_auto(GStrv) unknown = NULL;
+    families_screen(recipe, profile, &unknown, NULL);
+    if (job->binaries && recipe->artifact.name)
+        recipe->binaries =
+            (Artifact){g_strdup(job->binaries), job->run, families_binaries_digest(recipe)};
+}
+
+char *families_binaries_digest(const Recipe *recipe)
+{
+    g_auto(GStrv) parts = g_strdupv(WORDS(text_or(recipe->tests.commit, "")));
+    strv_extend(&parts, recipe->test_build.lit);
+    strv_extend(&parts, recipe->test_build.options);
+    strv_extend(&parts, recipe->lit);
+    g_autofree char *all = strv_join("\n", parts);
+    return text_digest(all);
+}
+
+static bool chooses_adapters(const Recipe *recipe)
+{
+    STRV_EACH (option, recipe->configure.args)
+        if (text_after(*option, "-DUR_BUILD_ADAPTER_"))
+            return recipe->configure.tool == TOOL_CMAKE;
+    return false;
+}
+
+static const char *adapter_option(const Recipe *recipe, const Device *device)
+{
+    bool built_v2 = strv_has(recipe->configure.args, LEVEL_ZERO_V2_OPTION);
+    bool takes_v2 = text_equal(device->adapter, "v2") || (built_v2 && !device->adapter);
+    if (text_equal(device->backend, "level_zero") && takes_v2)
+        return LEVEL_ZERO_V2_OPTION;
+    for (size_t i = 0; i < G_N_ELEMENTS(adapters); i++)
+        if (text_equal(device->backend, adapters[i].backend))
+            return adapters[i].option;
+    return NULL;
+}
+
+void families_build_for_device(Recipe *recipe, const char *typed)
+{
+    if (!chooses_adapters(recipe))
+        return;
+    g_autoptr(Device) device = device_new();
+    selector_read(typed, device, NULL);
+    const char *option = adapter_option(recipe, device);
+    if (option)
+        strv_add_once(&recipe->configure.args, option);
+    const char *backend = text_or(device->backend, recipe->device.backend);
+    if (strv_has(WORDS("cuda", "hip", "native_cpu"), backend))
+        strv_add_once(&recipe->targets, "urinfo");
+}
+
+bool families_screen(Recipe *recipe, const Profile *profile, GStrv *unknown, GError **error)
+{
+    TestBuild *build = &recipe->test_build;
+    g_autoptr(Recipe) part = recipe_new();
+    part->configure.tool = TOOL_CMAKE;
+    part->configure.args = g_strdupv(build->options);
+    part->lit = g_strdupv(build->lit);
+    if (!policy_apply(part, profile, unknown, error))
+        return false;
+    strv_replace(&build->options, g_steal_pointer(&part->configure.args));
+    strv_replace(&build->lit, g_steal_pointer(&part->lit));
+    STRV_EACH (name, part->dropped)
+        strv_add_once(&recipe->dropped, *name);
+    STRV_EACH (doubt, part->doubts)
+        strv_add_once(&recipe->doubts, *doubt);
+    return true;
+}
