@@ -13,6 +13,7 @@ const char *const origin_names[FROM_COUNT] = {
     [FROM_ARTIFACT] = "artifact",
     [FROM_NIGHTLY] = "nightly",
     [FROM_SOURCE] = "source",
+    [FROM_OVERLAY] = "overlay",
 };
 
 /* What several factors share. */
@@ -296,7 +297,7 @@ const Factor factor_table[] = {
      .name = "toolchain", .vary = vary_directory},
 
     {{FIELD(Overrides, from, FIELD_ENUM), FIELD_NAMES(origin_names)}, GROUP_SETUP,
-     {"from", VALUE_CHOICE, "artifact|nightly|source", "Where the toolchain comes from"}},
+     {"from", VALUE_CHOICE, "artifact|nightly|source|overlay", "Where the toolchain comes from"}},
 
     {MEMBER(compiler, FIELD_TEXT), GROUP_SETUP,
      {"compiler", VALUE_TEXT, "NAME", "Build with this host compiler"},
@@ -378,6 +379,9 @@ const Factor factor_table[] = {
     {MEMBER(own_build, FIELD_BOOL)},
     {MEMBER(enough, FIELD_COUNT)},
     {MEMBER(survey, FIELD_BOOL)},
+    {MEMBER(visited, FIELD_BOOL)},
+    {MEMBER(debug_info, FIELD_BOOL)},
+    {MEMBER(compiled, FIELD_TEXT)},
     {{0}},
 };
 /* clang-format on */

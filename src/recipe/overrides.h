@@ -5,7 +5,14 @@
 #include "recipe/recipe.h"
 
 /* Where the toolchain comes from. The order is that of the choices of --from. */
-typedef enum { FROM_ANY, FROM_ARTIFACT, FROM_NIGHTLY, FROM_SOURCE, FROM_COUNT } Origin;
+typedef enum {
+    FROM_ANY,
+    FROM_ARTIFACT,
+    FROM_NIGHTLY,
+    FROM_SOURCE,
+    FROM_OVERLAY,
+    FROM_COUNT
+} Origin;
 extern const char *const origin_names[FROM_COUNT];
 
 typedef struct {
@@ -18,7 +25,7 @@ typedef struct {
     char *toolchain;
     Origin from;
     char *nightly;  /* This is the tag of the nightly that was built from rev. */
-    bool own_build; /* This outranks the three above, where the project is itself the toolchain. */
+    bool own_build; /* The code under test is built here, even if a prebuilt copy would do. */
     char *compiler;
     GStrv options; /* These configure options are added, */
     GStrv without; /* and those with these names are removed. */
@@ -41,6 +48,9 @@ typedef struct {
 
     bool exact;
     bool yes;
-    bool survey; /* The replay only lists the devices that could run the tests. */
+    bool visited;    /* The user opens a shell where the test ran, and may change anything. */
+    bool debug_info; /* A lit test is compiled with -g. */
+    char *compiled;  /* The replays of one study share their compiled tests in this directory. */
+    bool survey;     /* The replay only lists the devices that could run the tests. */
 } Overrides;
 SCHEMA_DECLARE(Overrides, overrides)

@@ -60,6 +60,16 @@ void notes_compare(Notes *notes, Row row, const char *ci, const char *local, boo
         set_row(notes->result->differences, row_names[row], ci, local);
 }
 
+void notes_repeat(Notes *notes, const Result *earlier)
+{
+    STRV_EACH (remark, earlier->notes)
+        notes_add(notes, "%s", *remark);
+    ARRAY_EACH (Difference, row, earlier->setup)
+        set_row(notes->result->setup, row->factor, row->ci, row->local);
+    ARRAY_EACH (Difference, row, earlier->differences)
+        set_row(notes->result->differences, row->factor, row->ci, row->local);
+}
+
 bool notes_substitute(Notes *notes, Row row, const char *ci, const char *local, GError **error)
 {
     notes_compare(notes, row, ci, local, true);

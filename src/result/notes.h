@@ -22,6 +22,9 @@ void notes_compare(Notes *notes, Row row, const char *ci, const char *local, boo
 /* Adds a row that differs, for a setting with a name of its own such as `env.UR_L0_DEBUG`. */
 void notes_setting_differs(Notes *notes, const char *name, const char *ci, const char *local);
 
+/* Takes over the remarks and rows of earlier work whose outcome is used again. */
+void notes_repeat(Notes *notes, const Result *earlier);
+
 /* Records a row that departs from CI by our choice. It is announced, or under --exact refused
  * with ERROR_UNANSWERED. */
 bool notes_substitute(Notes *notes, Row row, const char *ci, const char *local, GError **error);

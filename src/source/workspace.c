@@ -36,6 +36,8 @@ static bool acquire(void *data, GError **error)
     }
     if (!directory_make(workspace->sources, error))
         return false;
+    workspace->was_ready =
+        workspace->state && mark_is(workspace->directory, STATE_MARK, workspace->state);
     return mark_remove(workspace->directory, STATE_MARK, error);
 }
 

@@ -6,10 +6,11 @@
 
 typedef struct {
     char *directory;
-    char *sources; /* The checkout is in this directory. */
-    char *state;   /* This says what it must hold, and is NULL if it is never shared. */
-    Lock *lock;    /* It is held until the workspace is freed. */
-    bool shared;   /* Another replay has it in that state, so nothing in it may be changed. */
+    char *sources;  /* The checkout is in this directory. */
+    char *state;    /* This says what it must hold, and is NULL if it is never shared. */
+    Lock *lock;     /* It is held until the workspace is freed. */
+    bool shared;    /* Another replay has it in that state, so nothing in it may be changed. */
+    bool was_ready; /* The last replay left it in that state, but for what its tests wrote. */
 } Workspace;
 
 /* The identity tells workspaces of one kind apart. The contents say what will be made from the
