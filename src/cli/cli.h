@@ -30,6 +30,7 @@ typedef enum {
     TAKES_TRIAGE = 1 << 19,
     TAKES_QUARANTINE = 1 << 20,
     TAKES_SOURCE = 1 << 21,
+    TAKES_RUNTIME = 1 << 22, /* the toolchain and the driver */
 } OptionSet;
 
 typedef struct {

@@ -2,7 +2,7 @@
 #include "cli/cli.h"
 
 #define READS_LOG (TAKES_LOG | TAKES_JOB)
-#define SETUP (TAKES_SETUP | TAKES_SOURCE)
+#define SETUP (TAKES_SETUP | TAKES_SOURCE | TAKES_RUNTIME)
 #define REPEATS (TAKES_REPEATS | TAKES_BUDGET)
 #define REPLAYS (TAKES_TEST | SETUP | TAKES_REV | TAKES_CHANGE | REPEATS)
 #define REPORTS (TAKES_OUTPUT | TAKES_MARKDOWN | TAKES_REPORTS)
@@ -60,12 +60,14 @@ const CliCommand cli_commands[] = {
      "  cirepro quarantine matrix.json --tracker https://github.com/intel/llvm/issues/NUMBER\n"
      "  cirepro quarantine a.json b.json --tracker NUMBER --source ~/llvm -o disable.patch\n",
      .question = "How do I hand it on?"},
-    {"devices", command_devices, "", 0, 0, TAKES_HOST, "List the Level Zero and OpenCL devices",
+    {"devices", command_devices, "", 0, 0, TAKES_HOST | TAKES_RUNTIME,
+     "List the Level Zero and OpenCL devices",
      "  cirepro devices\n"
+     "  cirepro devices --toolchain ~/dpcpp\n"
      "  cirepro devices --host gpu-box\n",
      .question = "Is this machine ready?"},
-    {"doctor", command_doctor, "[RECIPE]", 0, 1, 0, "Check that this machine can build and test",
-     "  cirepro doctor recipe.yaml\n"},
+    {"doctor", command_doctor, "[RECIPE]", 0, 1, TAKES_RUNTIME,
+     "Check that this machine can build and test", "  cirepro doctor recipe.yaml\n"},
     {"cache", command_cache, "[list|prune]", 0, 1, TAKES_CACHE,
      "List or prune the builds, toolchains and logs that are kept",
      "  cirepro cache\n"

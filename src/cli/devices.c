@@ -1,74 +1,123 @@
+/* `cirepro devices` lists the devices of this machine and of others. */
 #include "base/ui.h"
 #include "cli/cli.h"
+#include "device/repertoire.h"
+#include "place/outlook.h"
 #include "report/table.h"
 #include "study/launch.h"
 
-static json_t *list_here(GError **error)
+static json_t *list_here(const Overrides *overrides, GError **error)
 {
-    g_auto(GStrv) environment = g_get_environ();
-    g_autoptr(Inventory) inventory = probe_devices(environment, error);
-    if (!inventory)
+    g_autoptr(Outlook) outlook = outlook_take(overrides, error);
+    if (!outlook)
         return NULL;
-    json_t *listing = schema_to_json(&inventory_schema, inventory);
     json_t *devices = json_array();
-    ARRAY_EACH (LocalDevice, local, inventory->devices) {
+    ARRAY_EACH (LocalDevice, local, outlook->inventory->devices) {
         json_t *device = schema_to_json(&device_schema, &local->device);
         json_object_set_new(device, "selector", json_text(local->selector));
         json_array_append_new(devices, device);
     }
-    json_object_set_new(listing, "devices", devices);
-    return listing;
+    json_t *problems = json_array();
+    ARRAY_EACH (Trouble, trouble, outlook->inventory->troubles)
+        json_array_append_new(problems, json_text(trouble->text));
+    json_t *simulates = json_array();
+    STRV_EACH (architecture, outlook->simulates)
+        json_array_append_new(simulates, json_text(*architecture));
+    return json_pack("{s:o, s:o, s:o}", "devices", devices, "problems", problems, "simulates",
+                     simulates);
 }
 
-static bool add_host(json_t *all, const char *host, const char *program, GError **error)
+static json_t *list_on(const char *host, const Options *options, GError **error)
 {
-    g_autoptr(json_t) listing =
-        text_equal(host, "local")
-            ? list_here(error)
-            : launch_list_devices(&(Place){.host = (char *)host, .program = (char *)program},
-                                  error);
+    if (text_equal(host, "local"))
+        return list_here(&options->overrides, error);
+    if (options->overrides.toolchain || options->overrides.driver) {
+        fail(error, ERROR_USAGE, "--toolchain and --driver list only this machine's devices");
+        return NULL;
+    }
+    return launch_list_devices(&(Place){.host = (char *)host, .program = options->remote_cirepro},
+                               error);
+}
+
+static bool add_host(json_t *all, const char *host, const Options *options, GError **error)
+{
+    g_autoptr(json_t) listing = list_on(host, options, error);
+    if (!listing)
+        return false;
     size_t index = 0;
     json_t *device = NULL;
     json_array_foreach (json_object_get(listing, "devices"), index, device)
         json_object_set_new(device, "host", json_text(host));
     STRV_EACH (key, WORDS("devices", "problems"))
         json_array_extend(json_object_get(all, *key), json_object_get(listing, *key));
-    return listing;
+    if (text_equal(host, "local"))
+        json_object_set(all, "simulates", json_object_get(listing, "simulates"));
+    return true;
+}
+
+static void print_devices(const json_t *devices, bool with_hosts)
+{
+    if (!json_array_size(devices)) {
+        output(stdout, "No device was found. `cirepro doctor` says what is missing.\n");
+        return;
+    }
+    g_auto(GStrv) columns = NULL;
+    if (with_hosts)
+        strv_add(&columns, "host");
+    strv_extend(&columns, WORDS("selector", "backend", "type", "architecture", "driver", "name"));
+    g_autoptr(Table) table = table_new();
+    table_row(table, STYLE_BOLD, columns);
+    size_t index = 0;
+    const json_t *device = NULL;
+    json_array_foreach (devices, index, device) {
+        STRV_EACH (column, columns)
+            table_add(table, STYLE_PLAIN, text_or(json_text_at(device, *column), "-"));
+        if (json_is_true(json_object_get(device, "simulated")))
+            table_add(table, STYLE_YELLOW, "simulated");
+        table_end_row(table);
+    }
+    table_print(table, "");
+}
+
+static void print_simulations(const json_t *architectures)
+{
+    g_auto(GStrv) names = NULL;
+    size_t index = 0;
+    const json_t *name = NULL;
+    json_array_foreach (architectures, index, name)
+        strv_add(&names, json_string_value(name));
+    g_autofree char *list = strv_join(", ", names);
+    if (names)
+        output(stdout, "\nWith --simulate, the driver here stands in for %s.\n", list);
+    else
+        output(stdout, "\nNo driver here can simulate a GPU. To get one, %s.\n",
+               HOW_TO_GET_A_SIMULATOR);
 }
 
 static void print_listing(const json_t *listing, bool with_hosts)
 {
-    char **columns =
-        WORDS("host", "selector", "backend", "type", "architecture", "driver", "name") +
-        !with_hosts;
-    const json_t *devices = json_object_get(listing, "devices");
-    g_autoptr(Table) table = table_new();
-    table_row(table, STYLE_BOLD, columns);
+    print_devices(json_object_get(listing, "devices"), with_hosts);
+    if (json_object_get(listing, "simulates"))
+        print_simulations(json_object_get(listing, "simulates"));
     size_t index = 0;
-    const json_t *item = NULL;
-    json_array_foreach (devices, index, item) {
-        STRV_EACH (column, columns)
-            table_add(table, STYLE_PLAIN, text_or(json_text_at(item, *column), "-"));
-        table_end_row(table);
-    }
-    if (json_array_size(devices))
-        table_print(table, "");
-    else
-        output(stdout, "No device was found. `cirepro doctor` says what is missing.\n");
-    json_array_foreach (json_object_get(listing, "problems"), index, item)
-        ui_note("%s", text_or(json_string_value(item), ""));
+    const json_t *problem = NULL;
+    json_array_foreach (json_object_get(listing, "problems"), index, problem)
+        ui_note("%s", text_or(json_string_value(problem), ""));
 }
 
 int command_devices(const Options *options, GError **error)
 {
+    g_auto(GStrv) hosts = g_strdupv(options->hosts);
+    if (!hosts)
+        strv_add(&hosts, "local");
     g_autoptr(json_t) all = json_pack("{s:[], s:[]}", "devices", "problems");
-    STRV_EACH (host, (options->hosts ? options->hosts : WORDS("local")))
-        if (!add_host(all, *host, options->remote_cirepro, error))
+    STRV_EACH (host, hosts)
+        if (!add_host(all, *host, options, error))
             return FAILED;
     if (options->json)
         output_json(g_steal_pointer(&all));
     else
-        print_listing(all, options->hosts);
+        print_listing(all, options->hosts != NULL);
     return 0;
 }
 

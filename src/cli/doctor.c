@@ -1,32 +1,49 @@
+/* `cirepro doctor` shows the doctor's checks as a table. */
 #include "replay/doctor.h"
 
 #include "cli/cli.h"
 #include "report/table.h"
 
-int command_doctor(const Options *options, GError **error)
+static void print_checkups(const GPtrArray *checkups)
 {
     static const Style styles[] = {
         [HEALTH_OK] = STYLE_GREEN, [HEALTH_WARNING] = STYLE_YELLOW, [HEALTH_PROBLEM] = STYLE_RED};
-    g_autoptr(Recipe) recipe =
-        strv_count(options->arguments) ? cli_load_recipe(options, error) : NULL;
-    g_autoptr(GPtrArray) checks =
-        recipe || !strv_count(options->arguments) ? doctor_examine(recipe, error) : NULL;
-    if (!checks)
-        return FAILED;
-    bool ready = true;
     g_autoptr(Table) table = table_new();
-    ARRAY_EACH (Checkup, check, checks) {
-        ready &= check->status != HEALTH_PROBLEM;
-        table_add(table, styles[check->status], health_names[check->status]);
-        table_row(table, STYLE_PLAIN, WORDS(check->name, check->detail));
-        g_autofree char *remedy = g_strconcat("to mend: ", check->remedy, NULL);
-        if (check->remedy)
+    ARRAY_EACH (Checkup, checkup, checkups) {
+        table_add(table, styles[checkup->status], health_names[checkup->status]);
+        table_row(table, STYLE_PLAIN, WORDS(checkup->name, checkup->detail));
+        g_autofree char *remedy = g_strconcat("to mend: ", checkup->remedy, NULL);
+        if (checkup->remedy)
             table_row(table, STYLE_PLAIN, WORDS("", "", remedy));
     }
+    table_print(table, "");
+}
+
+static bool is_ready(const GPtrArray *checkups)
+{
+    ARRAY_EACH (Checkup, checkup, checkups)
+        if (checkup->status == HEALTH_PROBLEM)
+            return false;
+    return true;
+}
+
+int command_doctor(const Options *options, GError **error)
+{
+    g_autoptr(Recipe) recipe = NULL;
+    if (strv_count(options->arguments)) {
+        recipe = cli_load_recipe(options, error);
+        if (!recipe)
+            return FAILED;
+    }
+    g_autoptr(GPtrArray) checkups = doctor_examine(recipe, &options->overrides, error);
+    if (!checkups)
+        return FAILED;
     if (options->json)
-        output_json(json_pack("{s:b, s:o}", "ready", ready, "checks",
-                              schema_list_to_json(&checkup_schema, checks)));
+        output_json(json_pack("{s:b, s:o}", "ready", is_ready(checkups), "checks",
+                              schema_list_to_json(&checkup_schema, checkups)));
     else
-        table_print(table, "");
-    return ready ? 0 : STATUS_UNANSWERED;
+        print_checkups(checkups);
+    if (!is_ready(checkups))
+        return STATUS_UNANSWERED;
+    return 0;
 }

@@ -102,7 +102,7 @@ static const OptionSpec own_specs[] = {
 static const OptionSet set_of_group[GROUP_COUNT] = {
     [GROUP_SOURCE] = TAKES_SOURCE, [GROUP_SETUP] = TAKES_SETUP,     [GROUP_REV] = TAKES_REV,
     [GROUP_CHANGE] = TAKES_CHANGE, [GROUP_REPEATS] = TAKES_REPEATS, [GROUP_BUDGET] = TAKES_BUDGET,
-    [GROUP_BISECT] = TAKES_BISECT,
+    [GROUP_BISECT] = TAKES_BISECT, [GROUP_RUNTIME] = TAKES_RUNTIME,
 };
 
 const OptionSpec *option_specs(void)

@@ -12,7 +12,6 @@
 
 #define DEFAULT_PROBE_SECONDS 30
 #define SYSTEM_ICD_DIRECTORY "/etc/OpenCL/vendors"
-#define LEVEL_ZERO_DRIVERS "ZE_ENABLE_ALT_DRIVERS"
 
 static const Field trouble_fields[] = {
     {FIELD(Trouble, backend, FIELD_TEXT)},
@@ -25,7 +24,6 @@ SCHEMA_DEFINE(Trouble, trouble, trouble_fields, 0);
 static const Field inventory_fields[] = {
     {FIELD(Inventory, devices, FIELD_LIST), .schema = &local_device_schema},
     {FIELD(Inventory, troubles, FIELD_LIST), .schema = &trouble_schema},
-    {FIELD(Inventory, problems, FIELD_WORDS)},
     {0},
 };
 SCHEMA_DEFINE(Inventory, inventory, inventory_fields, 0);
@@ -48,9 +46,9 @@ double probe_timeout(void)
 
 static void add_trouble(Inventory *inventory, const Trouble *trouble)
 {
-    if (strv_has(inventory->problems, trouble->text))
-        return;
-    strv_add(&inventory->problems, trouble->text);
+    ARRAY_EACH (Trouble, known, inventory->troubles)
+        if (text_equal(known->text, trouble->text))
+            return;
     g_ptr_array_add(inventory->troubles, trouble_copy(trouble));
 }
 

@@ -4,6 +4,9 @@
 
 #include "device/device.h"
 
+/* This variable lists, with commas, the only drivers that the Level Zero loader may use. */
+#define LEVEL_ZERO_DRIVERS "ZE_ENABLE_ALT_DRIVERS"
+
 /* This is why some devices may be missing from a list. */
 typedef struct {
     char *backend;
@@ -15,7 +18,6 @@ SCHEMA_DECLARE(Trouble, trouble)
 typedef struct {
     GPtrArray *devices;  /* LocalDevices */
     GPtrArray *troubles; /* Troubles */
-    GStrv problems;      /* their texts */
 } Inventory;
 SCHEMA_DECLARE(Inventory, inventory)
 

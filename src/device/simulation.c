@@ -19,13 +19,8 @@ static const struct {
 static const char *const of_fixed_size[] = {"bdw", "skl", "kbl", "cfl",   "apl", "glk",
                                             "whl", "aml", "cml", "icllp", "ehl", NULL};
 
-char *simulation_architecture(const char *spelling, GError **error)
+char *simulation_architecture(const char *spelling)
 {
-    if (!pattern_match("^[A-Za-z][\\w-]{1,40}\\z", spelling, NULL)) {
-        fail(error, ERROR_USAGE,
-             "'%s' is no architecture to simulate; give one such as tgllp, dg2 or pvc", spelling);
-        return NULL;
-    }
     g_autofree char *lower = g_strdelimit(g_ascii_strdown(spelling, -1), "-", '_');
     const char *bare = device_architecture_short(lower);
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++)

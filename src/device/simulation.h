@@ -10,7 +10,7 @@ typedef enum { SIMULATION_NULL_FILE, SIMULATION_FILE, SIMULATION_MODES } Simulat
 
 /* Returns sycl-ls's name for what the user typed after --simulate. A family such as dg2 stands for
  * its first member. Whether a driver knows the architecture is for that driver to say. */
-char *simulation_architecture(const char *spelling, GError **error);
+char *simulation_architecture(const char *spelling);
 
 /* Returns the variables that ask for a simulated GPU of an architecture. */
 GStrv simulation_variables(const char *architecture, SimulationMode mode);

@@ -5,6 +5,9 @@
 #include "log/diagnose.h"
 
 #define LEAK_LAYER "UR_LAYER_LEAK_CHECKING"
+#define ONLY_THE_LAYER                                                                             \
+    "only Unified Runtime's leak checker was on, which counts handles and cannot see USM memory; " \
+    "Level Zero's can, on a Level Zero device or with --simulate"
 
 static bool libraries_hold(const Build *build, const char *glob, const char *text)
 {
@@ -62,28 +65,76 @@ bool checks_prepare(const Context *context, const Build *build, const Batch *bat
     return exec_chore(context->exec, &(Chore){require_valgrind, context->exec}, error);
 }
 
-static bool leak_check_ran(const Checks *checks, const char *output)
+/* The layer is silent unless it finds something, and a pipe could swallow even that. */
+static bool leak_layer_ran(const Checks *checks, const char *output)
 {
-    if (text_has(output, "Check balance of create/destroy calls"))
-        return true;
-    /* The layer is silent unless it finds something, and a pipe could swallow even that. */
     return checks->has_leak_layer && !text_has(output, "2>&1") && !text_has(output, "|&");
 }
 
-static void report_check(const char *name, bool ran, Notes *notes, Observation *seen)
+static bool was_found_by_level_zero(const Failure *expected)
 {
-    if (ran) {
-        notes_add(notes, "the %s check took effect", name);
-        return;
-    }
-    notes_add(notes, "the %s check did not take effect: its report never appeared", name);
-    text_take(&seen->doubt, g_strdup_printf("the %s check did not take effect", name));
+    return expected->kind == KIND_LEAK && text_has(expected->message, "LEAK =");
 }
 
-void checks_read(const Checks *checks, Notes *notes, Observation *seen)
+static bool was_found_by_leak_layer(const Failure *expected)
 {
-    if (seen->outcome != OUTCOME_PASSED || !(checks->leaks || checks->valgrind))
+    return expected->kind == KIND_LEAK && text_has(expected->message, " handle");
+}
+
+static void doubt_pass(Notes *notes, Observation *seen, const char *why)
+{
+    notes_add(notes, "%s", why);
+    text_set(&seen->doubt, why);
+}
+
+static void report_level_zero_check(bool with_layer, Notes *notes)
+{
+    const char *checkers = "Level Zero's checker was on, but not Unified Runtime's";
+    if (with_layer)
+        checkers = "Level Zero's checker and Unified Runtime's were on";
+    notes_add(notes, "the leaks check took effect: %s; only valgrind sees the host's heap",
+              checkers);
+}
+
+static void report_leak_check(const Checks *checks, const Failure *expected, const Device *device,
+                              Notes *notes, Observation *seen)
+{
+    bool layer_ran = leak_layer_ran(checks, seen->output);
+    if (text_has(seen->output, "Check balance of create/destroy calls"))
+        report_level_zero_check(layer_ran, notes);
+    else if (layer_ran && was_found_by_leak_layer(expected))
+        notes_add(notes, ONLY_THE_LAYER);
+    else if (layer_ran)
+        doubt_pass(notes, seen, ONLY_THE_LAYER);
+    else if (text_equal(device->backend, "level_zero"))
+        doubt_pass(notes, seen, "the leaks check did not take effect: its report never appeared");
+    else
+        doubt_pass(notes, seen,
+                   "the leaks check did not take effect: no checker's report appeared, "
+                   "and Level Zero's needs a Level Zero device");
+}
+
+static void report_valgrind(Notes *notes, Observation *seen)
+{
+    if (text_has(seen->output, "Memcheck, a memory error detector"))
+        notes_add(notes, "the valgrind check took effect");
+    else
+        doubt_pass(notes, seen,
+                   "the valgrind check did not take effect: its report never appeared");
+}
+
+void checks_read(const Checks *checks, const Failure *expected, const Device *device, Notes *notes,
+                 Observation *seen)
+{
+    if (seen->outcome != OUTCOME_PASSED)
         return;
+    bool other_backend = device->backend && !text_equal(device->backend, "level_zero");
+    if (other_backend && was_found_by_level_zero(expected))
+        text_set(&seen->doubt,
+                 "Level Zero's checker found CI's leak, and sees nothing on this device");
+    if (!checks->leaks && !checks->valgrind)
+        return;
+
     g_autofree char *unquoted = pattern_replace("(?m)^# \\| ?", seen->output, "");
     g_autoptr(Excerpt) output = excerpt_from_text(unquoted, strlen(unquoted));
     g_autoptr(Failure) found = failure_new();
@@ -93,8 +144,7 @@ void checks_read(const Checks *checks, Notes *notes, Observation *seen)
         return;
     }
     if (checks->leaks)
-        report_check("leaks", leak_check_ran(checks, seen->output), notes, seen);
+        report_leak_check(checks, expected, device, notes, seen);
     if (checks->valgrind)
-        report_check("valgrind", text_has(seen->output, "Memcheck, a memory error detector"), notes,
-                     seen);
+        report_valgrind(notes, seen);
 }

@@ -14,5 +14,7 @@ typedef struct {
 bool checks_prepare(const Context *context, const Build *build, const Batch *batch, Checks *checks,
                     GStrv *variables, GError **error);
 
-/* Turns a pass into a failure if a checker found something, or doubts it if one did not run. */
-void checks_read(const Checks *checks, Notes *notes, Observation *seen);
+/* Turns a pass into a failure if a checker found something, or doubts it if none ran that could
+ * see the fault. */
+void checks_read(const Checks *checks, const Failure *expected, const Device *device, Notes *notes,
+                 Observation *seen);

@@ -4,7 +4,9 @@
 #include "base/text.h"
 #include "base/ui.h"
 #include "device/selector.h"
+#include "device/simulation.h"
 #include "place/pin.h"
+#include "place/simulate.h"
 
 #define ADAPTER_VARIABLE "UR_LOADER_USE_LEVEL_ZERO_V2"
 #define EMULATION_VARIABLE "CreateMultipleRootDevices"
@@ -25,19 +27,20 @@ static gint64 emulated_count(const Recipe *recipe)
     return MIN(g_ascii_strtoll(asked, NULL, 10), LIMIT_COPIES);
 }
 
-static bool is_asked_for(const Task *task)
+/* Under a simulation, the verdict depends on which device the tests get. */
+static bool is_asked_for(const Task *task, const Placement *placement)
 {
     const Overrides *overrides = task->overrides;
     return overrides->device || overrides->survey || overrides->driver ||
-           emulated_count(task->recipe) > 1;
+           emulated_count(task->recipe) > 1 || simulation_switch(placement->variables);
 }
 
-static bool needs_device(const Task *task, const Batch *batch)
+static bool needs_device(const Task *task, const Batch *batch, const Placement *placement)
 {
     if (text_equal(map_get(task->recipe->lit, "test-mode"), "build-only"))
         return false;
     if (batch->suite->devices == DEVICES_NATIVE)
-        return batch->wanted->backend || is_asked_for(task);
+        return batch->wanted->backend || is_asked_for(task, placement);
     return batch->suite->devices == DEVICES_SYCL;
 }
 
@@ -52,6 +55,8 @@ static bool links_a_loader(const Build *build)
 static void note_that_none_is_chosen(const Context *context, const Build *build, const Batch *batch)
 {
     const char *typed = context->task->overrides->device;
+    if (context->task->overrides->simulate)
+        typed = "--simulate";
     if (typed)
         notes_add(context->notes, "these tests use no device, so %s changes nothing", typed);
     else if (batch->suite->devices == DEVICES_NATIVE && links_a_loader(build))
@@ -60,9 +65,10 @@ static void note_that_none_is_chosen(const Context *context, const Build *build,
 }
 
 /* Our own probe runs on this machine, and cannot see the drivers inside an image. */
-static bool leave_to_image(const Context *context, const Batch *batch, GError **error)
+static bool leave_to_image(const Context *context, const Batch *batch, const Placement *placement,
+                           GError **error)
 {
-    if (is_asked_for(context->task))
+    if (is_asked_for(context->task, placement))
         return fail(error, ERROR_UNANSWERED,
                     "without sycl-ls, the devices inside an image cannot be listed or chosen");
     g_autofree char *in_ci = device_describe(batch->wanted);
@@ -76,11 +82,23 @@ static bool refuse_for_no_match(const Choice *choice, GError **error)
     if (*present)
         return fail(error, ERROR_UNANSWERED, "no device here matches '%s'; there are %s",
                     choice->context->task->overrides->device, present);
+    g_autofree char *in_ci = device_describe(choice->batch->wanted);
+    notes_compare(choice->context->notes, ROW_DEVICE, in_ci, "none", true);
     const char *who = "the loaders list";
     if (choice->lister.sycl_ls)
         who = "sycl-ls lists";
     return fail(error, ERROR_UNANSWERED,
                 "no device: %s none; `cirepro doctor` says what is missing", who);
+}
+
+/* Returns a list that borrows its LocalDevices. */
+static GPtrArray *candidates_among(const GPtrArray *devices, const Overrides *overrides)
+{
+    GPtrArray *candidates = g_ptr_array_new();
+    ARRAY_EACH (LocalDevice, local, devices)
+        if (local->device.simulated || !overrides->simulate)
+            g_ptr_array_add(candidates, local);
+    return candidates;
 }
 
 static bool choose_among_present(void *data, GError **error)
@@ -91,14 +109,19 @@ static bool choose_among_present(void *data, GError **error)
     g_autoptr(GPtrArray) devices = lister_list(&choice->lister, placement->variables, error);
     if (!devices)
         return false;
-    ARRAY_EACH (LocalDevice, local, devices)
+    g_autoptr(GPtrArray) candidates = candidates_among(devices, overrides);
+    ARRAY_EACH (LocalDevice, local, candidates)
         strv_add_once(&placement->devices, local->selector);
     if (overrides->survey)
         return true;
 
-    const LocalDevice *chosen = selector_choose(devices, choice->batch->wanted, overrides->device);
+    const LocalDevice *chosen =
+        selector_choose(candidates, choice->batch->wanted, overrides->device);
     if (!chosen)
         return refuse_for_no_match(choice, error);
+    if (chosen->cannot_launch)
+        return fail(error, ERROR_UNANSWERED, "the driver lets %s run no work-group",
+                    chosen->selector);
     schema_assign(&device_schema, &placement->device, &chosen->device);
     return pin_device(&choice->lister, devices, chosen, &placement->variables, error);
 }
@@ -107,6 +130,9 @@ static bool choose(Choice *choice, GError **error)
 {
     /* Until the devices are listed, the one that was asked for is assumed. */
     const Device *wanted = choice->batch->wanted;
+    const Device any_gpu = {0};
+    if (choice->context->task->overrides->simulate && !simulation_applies_to(wanted))
+        wanted = &any_gpu;
     Device *device = &choice->placement->device;
     selector_read(choice->context->task->overrides->device, device, NULL);
     text_set_if_unknown(&device->backend, text_or(wanted->backend, "level_zero"));
@@ -152,7 +178,7 @@ static bool compare_with_ci(void *data, GError **error)
     const Device *local = &choice->placement->device;
     g_autofree char *theirs = device_describe(ci);
     g_autofree char *ours = device_describe(local);
-    bool differs = device_differs(ci, local);
+    bool differs = device_differs(ci, local) || local->simulated;
     notes_compare(notes, ROW_DEVICE, theirs, ours, differs);
     notes_compare(notes, ROW_DRIVER, ci->driver, local->driver,
                   ci->driver && !device_same_driver(ci->driver, local->driver));
@@ -167,7 +193,7 @@ static bool compare_with_ci(void *data, GError **error)
 
 static void ask_for_copies(Placement *placement, gint64 count)
 {
-    if (text_has(placement->device.platform, "Portable Computing")) {
+    if (device_is_pocl(&placement->device)) {
         g_auto(GStrv) kinds = NULL;
         for (gint64 i = 0; i < count; i++)
             strv_add(&kinds, "pthread");
@@ -221,15 +247,17 @@ static bool hold_device(Executor *exec, Placement *placement, GError **error)
 bool choice_settle_device(const Context *context, const Build *build, const Batch *batch,
                           Placement *placement, GError **error)
 {
-    if (!needs_device(context->task, batch)) {
+    if (!needs_device(context->task, batch, placement)) {
         note_that_none_is_chosen(context, build, batch);
         return true;
     }
     g_autofree char *sycl_ls = lister_find_sycl_ls(context->exec, build, batch->suite);
     if (context->task->overrides->container && !sycl_ls)
-        return leave_to_image(context, batch, error);
+        return leave_to_image(context, batch, placement, error);
 
     Choice choice = {context, batch, {context, sycl_ls, placement->environment}, placement};
+    if (!simulate_confirm_device(&choice.lister, placement, error))
+        return false;
     if (!choose(&choice, error))
         return false;
     if (context->task->overrides->survey)

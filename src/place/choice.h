@@ -2,7 +2,7 @@
  * which is the closest to CI's, and how it differs from that. It is private to src/place/. */
 #pragma once
 
-#include "place/placement.h"
+#include "place/placement_value.h"
 
 /* Fills in the placement's device, devices, doubt and lock, and adds to its variables. */
 bool choice_settle_device(const Context *context, const Build *build, const Batch *batch,

@@ -7,6 +7,7 @@
 static const Field driver_fields[] = {
     {FIELD(Driver, variables, FIELD_MAP)},
     {FIELD(Driver, library_directories, FIELD_WORDS)},
+    {FIELD(Driver, program_directories, FIELD_WORDS)},
     {0},
 };
 SCHEMA_DEFINE(Driver, driver, driver_fields, 0);
@@ -36,12 +37,12 @@ static char *find_opencl_library(const char *directory)
     return g_steal_pointer(&named);
 }
 
-static GStrv find_library_directories(const char *directory)
+static GStrv directories_holding(const char *directory, const char *glob)
 {
-    g_auto(GStrv) libraries = directory_find(directory, "*.so*");
+    g_auto(GStrv) files = directory_find(directory, glob);
     GStrv parents = NULL;
-    STRV_EACH (library, libraries) {
-        g_autofree char *parent = g_path_get_dirname(*library);
+    STRV_EACH (file, files) {
+        g_autofree char *parent = g_path_get_dirname(*file);
         strv_add_once(&parents, parent);
     }
     return parents;
@@ -56,9 +57,8 @@ static bool write_vendors(Executor *exec, const char *vendors, const char *libra
     return exec_write_file(exec, file, line, error);
 }
 
-Driver *driver_find(const Context *context, GError **error)
+Driver *driver_find(Executor *exec, const char *directory, GError **error)
 {
-    const char *directory = context->task->overrides->driver;
     if (!directory)
         return driver_new();
     g_autofree char *level_zero = find_first(directory, "libze_intel_gpu.so*");
@@ -68,16 +68,17 @@ Driver *driver_find(const Context *context, GError **error)
              directory);
         return NULL;
     }
-    g_autofree char *vendors = exec_path(context->exec, "icd/");
-    if (!write_vendors(context->exec, vendors, opencl, error))
+    g_autofree char *vendors = exec_path(exec, "icd/");
+    if (!write_vendors(exec, vendors, opencl, error))
         return NULL;
-    exec_share(context->exec, directory, SHARE_READ_ONLY);
+    exec_share(exec, directory, SHARE_READ_ONLY);
 
     /* A backend that it lacks is hidden too: the system's driver must not answer in its name. */
     Driver *driver = driver_new();
     map_set(&driver->variables, "OCL_ICD_VENDORS", vendors);
     map_set(&driver->variables, "ZE_ENABLE_ALT_DRIVERS", text_or(level_zero, "/dev/null"));
-    driver->library_directories = find_library_directories(directory);
+    driver->library_directories = directories_holding(directory, "*.so*");
+    driver->program_directories = directories_holding(directory, "ocloc");
     return driver;
 }
 
@@ -88,4 +89,6 @@ void driver_add_to_environment(const Driver *driver, GStrv *environment)
     map_merge(environment, driver->variables);
     STRV_EACH (directory, driver->library_directories)
         environment_prepend(environment, "LD_LIBRARY_PATH", *directory);
+    STRV_EACH (directory, driver->program_directories)
+        environment_prepend(environment, "PATH", *directory);
 }

@@ -2,14 +2,17 @@
  * then given through the loaders' own variables. The build never sees them. */
 #pragma once
 
-#include "exec/context.h"
+#include "base/schema.h"
+#include "exec/exec.h"
 
-/* Without --driver, both lists are empty. */
+/* Without --driver, all lists are empty. */
 typedef struct {
     GStrv variables;
     GStrv library_directories;
+    GStrv program_directories; /* Compiling ahead of time needs the driver's ocloc. */
 } Driver;
 SCHEMA_DECLARE(Driver, driver)
 
-Driver *driver_find(const Context *context, GError **error);
+/* The directory may be NULL. */
+Driver *driver_find(Executor *exec, const char *directory, GError **error);
 void driver_add_to_environment(const Driver *driver, GStrv *environment);

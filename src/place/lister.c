@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "device/probe.h"
 #include "device/selector.h"
+#include "device/simulation.h"
 #include "device/sycl_ls.h"
 
 char *lister_find_sycl_ls(Executor *exec, const Build *build, const Suite *suite)
@@ -17,16 +18,14 @@ char *lister_find_sycl_ls(Executor *exec, const Build *build, const Suite *suite
     return NULL;
 }
 
-static GPtrArray *ask_loaders(const Lister *lister, char *const *variables, GError **error)
+static GPtrArray *ask_loaders(const Lister *lister, char *const *environment, GError **error)
 {
-    g_auto(GStrv) environment = g_strdupv((char **)lister->environment);
-    map_merge(&environment, variables);
     g_autoptr(Inventory) inventory = probe_devices(environment, error);
     if (!inventory)
         return NULL;
-    STRV_EACH (problem, inventory->problems)
-        if (text_after(*problem, "the "))
-            notes_add(lister->context->notes, "%s", *problem);
+    ARRAY_EACH (Trouble, trouble, inventory->troubles)
+        if (!trouble->no_loader)
+            notes_add(lister->context->notes, "%s", trouble->text);
     return g_ptr_array_ref(inventory->devices);
 }
 
@@ -41,7 +40,9 @@ static const char *how_it_failed(const StepOutput *output)
 
 static GPtrArray *ask_sycl_ls(const Lister *lister, char *const *variables, GError **error)
 {
+    /* Intel's driver would obey a settings file in the user's directory, which no test sees. */
     Step step = {.label = "devices",
+                 .directory = "/",
                  .argv = WORDS(lister->sycl_ls, "--verbose"),
                  .environment = lister->environment,
                  .variables = variables,
@@ -61,7 +62,12 @@ static GPtrArray *ask_sycl_ls(const Lister *lister, char *const *variables, GErr
 
 GPtrArray *lister_list(const Lister *lister, char *const *variables, GError **error)
 {
-    if (lister->sycl_ls)
-        return ask_sycl_ls(lister, variables, error);
-    return ask_loaders(lister, variables, error);
+    g_auto(GStrv) environment = g_strdupv((char **)lister->environment);
+    map_merge(&environment, variables);
+    if (!lister->sycl_ls)
+        return ask_loaders(lister, environment, error);
+    GPtrArray *devices = ask_sycl_ls(lister, variables, error);
+    if (devices)
+        simulation_mark(devices, environment);
+    return devices;
 }

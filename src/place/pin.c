@@ -20,14 +20,16 @@ guint pin_count_peers(const GPtrArray *devices, const Device *device)
     return count;
 }
 
+static bool is_alike(const Device *device, const Device *other)
+{
+    return !device_differs(device, other) && text_equal(device->driver, other->driver);
+}
+
 static bool has_unlike_peer(const GPtrArray *devices, const Device *device)
 {
-    ARRAY_EACH (LocalDevice, local, devices) {
-        const Device *other = &local->device;
-        bool alike = !device_differs(device, other) && text_equal(device->driver, other->driver);
-        if (is_peer(device, other) && !alike)
+    ARRAY_EACH (LocalDevice, local, devices)
+        if (is_peer(device, &local->device) && !is_alike(device, &local->device))
             return true;
-    }
     return false;
 }
 
@@ -45,18 +47,37 @@ static bool is_pinned(const Lister *lister, const GPtrArray *visible, const Devi
     return peers == 1 || !is_chosen_by_number(lister);
 }
 
-/* An OpenCL device is pinned by showing the loader only its driver. */
-static void add_opencl_pins(const Lister *lister, const Device *device, GPtrArray *pins)
+/* Some runners cannot carry a list of drivers to the tests, so one is always chosen from it. */
+static bool needs_no_pin(const Lister *lister, const GPtrArray *devices, const Device *device)
 {
-    if (!text_equal(device->backend, "opencl") || lister->context->task->overrides->container)
+    const char *drivers = map_get(lister->environment, LEVEL_ZERO_DRIVERS);
+    if (text_equal(device->backend, "level_zero") && text_has(drivers, ","))
+        return false;
+    return is_pinned(lister, devices, device);
+}
+
+/* Our own probe knows which driver has the device, and how to show the loader only that one. */
+static void add_driver_pins(const Lister *lister, const Device *device, char *const *variables,
+                            GPtrArray *pins)
+{
+    if (lister->context->task->overrides->container)
         return;
-    g_autoptr(Inventory) native = probe_devices(lister->environment, NULL);
+    g_auto(GStrv) environment = g_strdupv((char **)lister->environment);
+    map_merge(&environment, variables);
+    g_autoptr(Inventory) native = NULL;
+    if (text_equal(device->backend, "opencl"))
+        native = probe_devices(environment, NULL);
+    else if (text_equal(device->backend, "level_zero"))
+        native = probe_level_zero(environment, NULL);
     if (!native)
         return;
-    ARRAY_EACH (LocalDevice, local, native->devices)
-        if (text_equal(local->device.backend, "opencl") &&
+    ARRAY_EACH (LocalDevice, local, native->devices) {
+        bool names_driver =
+            map_get(local->pin, "OCL_ICD_VENDORS") || map_get(local->pin, LEVEL_ZERO_DRIVERS);
+        if (names_driver && text_equal(local->device.backend, device->backend) &&
             text_equal(local->device.name, device->name))
             g_ptr_array_add(pins, g_strdupv(local->pin));
+    }
 }
 
 static const char *mask_variable(const Device *device)
@@ -90,10 +111,10 @@ static void add_mask_pins(const Lister *lister, const LocalDevice *chosen, guint
 static bool pin_for_sycl(const Lister *lister, const GPtrArray *devices, const LocalDevice *chosen,
                          GStrv *variables, GError **error)
 {
-    if (is_pinned(lister, devices, &chosen->device))
+    if (needs_no_pin(lister, devices, &chosen->device))
         return true;
     g_autoptr(GPtrArray) pins = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    add_opencl_pins(lister, &chosen->device, pins);
+    add_driver_pins(lister, &chosen->device, *variables, pins);
     add_mask_pins(lister, chosen, devices->len, pins);
     for (guint i = 0; i < pins->len; i++) {
         g_auto(GStrv) trial = g_strdupv(*variables);
@@ -111,15 +132,6 @@ static bool pin_for_sycl(const Lister *lister, const GPtrArray *devices, const L
                 chosen->selector, chosen->device.backend, chosen->device.type);
 }
 
-static bool all_level_zero_are_like(const GPtrArray *devices, const Device *device)
-{
-    ARRAY_EACH (LocalDevice, local, devices)
-        if (text_equal(local->device.backend, "level_zero") &&
-            device_differs(device, &local->device))
-            return false;
-    return true;
-}
-
 static const LocalDevice *first_of_same_driver(const GPtrArray *devices, const LocalDevice *chosen)
 {
     ARRAY_EACH (LocalDevice, local, devices)
@@ -129,25 +141,51 @@ static const LocalDevice *first_of_same_driver(const GPtrArray *devices, const L
     return chosen;
 }
 
-/* A program takes the first device of the one driver that it is shown. */
+/* Of the drivers with several kinds of device, only PoCL can be told which to show. */
+static void add_pocl_pin(const GPtrArray *devices, const LocalDevice *chosen, GStrv *variables)
+{
+    const Device *device = &chosen->device;
+    if (!device_is_pocl(device) || is_alike(device, &first_of_same_driver(devices, chosen)->device))
+        return;
+    g_autofree char *kind = pattern_capture("^(basic|pthread|cpu-minimal|cpu)-", device->name);
+    if (kind)
+        map_set(variables, "POCL_DEVICES", kind);
+}
+
+static bool has_rival(const GPtrArray *devices, const LocalDevice *chosen)
+{
+    ARRAY_EACH (LocalDevice, local, devices)
+        if (local != chosen && text_equal(local->device.backend, chosen->device.backend))
+            return true;
+    return false;
+}
+
+static bool comes_first(const GPtrArray *visible, const Device *device)
+{
+    ARRAY_EACH (LocalDevice, local, visible)
+        if (text_equal(local->device.backend, device->backend))
+            return is_alike(device, &local->device);
+    return false;
+}
+
+/* A program takes the first device that it is shown, and the loaders confirm which that is. */
 static bool pin_natively(const Lister *lister, const GPtrArray *devices, const LocalDevice *chosen,
                          GStrv *variables, GError **error)
 {
     const Device *device = &chosen->device;
-    if (text_equal(device->backend, "level_zero") && !is_chosen_by_number(lister) &&
-        all_level_zero_are_like(devices, device))
+    if (text_equal(device->backend, "level_zero") && needs_no_pin(lister, devices, device))
         return true;
-
     map_merge(variables, chosen->pin);
-    if (!device_differs(device, &first_of_same_driver(devices, chosen)->device))
+    if (!has_rival(devices, chosen))
         return true;
 
-    /* Of the drivers with several kinds of device, only PoCL can be told which to show. */
-    g_autofree char *kind = pattern_capture("^(basic|pthread|cpu-minimal|cpu)-", device->name);
-    if (!kind || !text_has(device->platform, "Portable Computing"))
+    add_pocl_pin(devices, chosen, variables);
+    g_autoptr(GPtrArray) visible = lister_list(lister, *variables, error);
+    if (!visible)
+        return false;
+    if (!comes_first(visible, device))
         return fail(error, ERROR_UNANSWERED,
                     "%s cannot be pinned: its driver lists another device first", chosen->selector);
-    map_set(variables, "POCL_DEVICES", kind);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "place/choice.h"
+#include "place/simulate.h"
 #include "place/variables.h"
 
 void placement_free(Placement *placement)
@@ -35,6 +36,7 @@ Placement *placement_choose(const Context *context, const Build *build, const Dr
     placement->environment = g_strdupv(build->environment);
     driver_add_to_environment(driver, &placement->environment);
     placement->variables = variables_of_tests(context->task, build, batch->suite);
+    simulate_add_variables(context->task, placement);
 
     if (!choice_settle_device(context, build, batch, placement, error))
         return NULL;
@@ -43,6 +45,8 @@ Placement *placement_choose(const Context *context, const Build *build, const Dr
 
     variables_add_suite_libraries(build, batch->suite, &placement->environment);
     if (!isolate_kernel_caches(context, batch, placement, error))
+        return NULL;
+    if (!simulate_confirm_launch(context, build, batch, placement, error))
         return NULL;
     if (!checks_prepare(context, build, batch, &placement->checks, &placement->variables, error))
         return NULL;

@@ -12,6 +12,7 @@ typedef enum {
     GROUP_NONE,    /* Only studies set the factor. */
     GROUP_SOURCE,  /* It names the user's clone. */
     GROUP_SETUP,   /* It says how the tests are built, or where they run. */
+    GROUP_RUNTIME, /* It decides which devices there are, so `devices` takes it too. */
     GROUP_REV,     /* It chooses the commit. */
     GROUP_CHANGE,  /* It changes the commit's files. */
     GROUP_REPEATS, /* It says how often a test runs. */

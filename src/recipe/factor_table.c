@@ -292,7 +292,7 @@ const Factor factor_table[] = {
     {MEMBER(working_tree, FIELD_BOOL), GROUP_CHANGE,
      {"working-tree", VALUE_FLAG, NULL, "Test --source as it is, uncommitted changes included"}},
 
-    {MEMBER(toolchain, FIELD_TEXT), GROUP_SETUP,
+    {MEMBER(toolchain, FIELD_TEXT), GROUP_RUNTIME,
      {"toolchain", VALUE_DIRECTORY, "DIR", "A prebuilt DPC++ to use"},
      .name = "toolchain", .vary = vary_directory},
 
@@ -326,9 +326,14 @@ const Factor factor_table[] = {
      {"device", VALUE_TEXT, "SELECTOR", "Run on this device (see `cirepro devices`)"},
      .name = "device", .vary = vary_device},
 
-    {MEMBER(driver, FIELD_TEXT), GROUP_SETUP,
+    {MEMBER(driver, FIELD_TEXT), GROUP_RUNTIME,
      {"driver", VALUE_DIRECTORY, "DIR", "Use this unpacked driver"},
      .name = "driver", .vary = vary_driver},
+
+    {MEMBER(simulate, FIELD_TEXT), GROUP_SETUP,
+     {"simulate", VALUE_TEXT, "ARCH", "Have the driver simulate this GPU; kernels do not run",
+      "^[A-Za-z][\\w-]{1,40}\\z", "an architecture such as tgllp, dg2 or pvc"},
+     .name = "simulate", .vary = vary_as_typed},
 
     {MEMBER(container, FIELD_BOOL), GROUP_SETUP,
      {"container", VALUE_FLAG, NULL, "Run in CI's image, with podman or docker"}},

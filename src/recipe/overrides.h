@@ -35,6 +35,7 @@ typedef struct {
     GStrv unset; /* These variables are removed; a lit parameter is named lit.NAME. */
     char *device;
     char *driver;
+    char *simulate; /* This is the architecture of a GPU for the driver to simulate, as typed. */
     bool container;
     GStrv checks;
     gint64 emulate_devices;

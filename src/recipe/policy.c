@@ -4,6 +4,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "device/simulation.h"
 #include "recipe/placed.h"
 #include "recipe/sycl_settings.h"
 
@@ -71,7 +72,7 @@ bool policy_is_bookkeeping(const char *name)
 bool policy_refuses_variable(const char *entry)
 {
     g_autofree char *name = entry_name(entry);
-    if (!pattern_match(VARIABLE_NAME, name, NULL))
+    if (!pattern_match(VARIABLE_NAME, name, NULL) || simulation_may_open_socket(entry))
         return true;
     if (placed_is_only_paths(entry_value(entry)))
         return pattern_may_match(machine_variable, name);

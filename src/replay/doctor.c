@@ -1,32 +1,23 @@
 #include "replay/doctor.h"
 
 #include "base/limits.h"
+#include "base/pattern.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "base/ui.h"
 #include "build/machine.h"
-#include "device/probe.h"
 #include "exec/host.h"
 #include "fetch/github.h"
+#include "place/outlook.h"
+#include "replay/doctor_devices.h"
 
+#include <errno.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-const char *const health_names[] = {
-    [HEALTH_OK] = "ok", [HEALTH_WARNING] = "warning", [HEALTH_PROBLEM] = "problem"};
-
-static const Field checkup_fields[] = {
-    {FIELD(Checkup, name, FIELD_TEXT)},
-    {FIELD(Checkup, status, FIELD_ENUM), FIELD_NAMES(health_names)},
-    {FIELD(Checkup, detail, FIELD_TEXT)},
-    {FIELD(Checkup, remedy, FIELD_TEXT)},
-    {0},
-};
-SCHEMA_DEFINE(Checkup, checkup, checkup_fields, 0);
-
 static const struct {
     const char *program, *package;
-    bool on_host;
+    bool on_host; /* It is needed here even when the steps run in CI's image. */
 } tools[] = {
     {"git", "git", true},
     {"cmake", "cmake", false},
@@ -34,33 +25,29 @@ static const struct {
     {"python3", "python3", false},
 };
 
-static void add(GPtrArray *checks, const char *name, Health status, const char *detail,
-                const char *remedy)
-{
-    Checkup found = {(char *)name, status, (char *)detail,
-                     status == HEALTH_OK ? NULL : (char *)remedy};
-    g_ptr_array_add(checks, checkup_copy(&found));
-}
-
-static void check_program(GPtrArray *checks, const char *program, const char *package,
+static void check_program(GPtrArray *checkups, const char *program, const char *package,
                           Health without)
 {
     g_autofree char *path = process_find_program(program, NULL);
     g_autofree char *remedy = g_strconcat("apt install ", package, NULL);
-    add(checks, program, path ? HEALTH_OK : without, text_or(path, "not on PATH"), remedy);
+    checkups_add(checkups, program, text_or(path, "not on PATH"), path != NULL, without, remedy);
 }
 
-static bool require_tools(void *data, GError **error)
+static void check_tools(GPtrArray *checkups, const Overrides *overrides)
 {
-    const Overrides *overrides = data;
-    g_autoptr(GPtrArray) checks = g_ptr_array_new_with_free_func(checkup_free);
     for (size_t i = 0; i < G_N_ELEMENTS(tools); i++)
         if (tools[i].on_host || !overrides->container)
-            check_program(checks, tools[i].program, tools[i].package, HEALTH_PROBLEM);
-    ARRAY_EACH (Checkup, check, checks)
-        if (check->remedy)
-            return fail(error, ERROR_UNANSWERED, "%s is %s: %s", check->name, check->detail,
-                        check->remedy);
+            check_program(checkups, tools[i].program, tools[i].package, HEALTH_PROBLEM);
+}
+
+static bool require_tools(void *overrides, GError **error)
+{
+    g_autoptr(GPtrArray) checkups = g_ptr_array_new_with_free_func(checkup_free);
+    check_tools(checkups, overrides);
+    ARRAY_EACH (Checkup, checkup, checkups)
+        if (checkup->status != HEALTH_OK)
+            return fail(error, ERROR_UNANSWERED, "%s is %s: %s", checkup->name, checkup->detail,
+                        checkup->remedy);
     return true;
 }
 
@@ -70,157 +57,246 @@ bool doctor_require_tools(const Context *context, GError **error)
     return exec_chore(context->exec, &chore, error);
 }
 
-static void check_size(GPtrArray *checks, const Profile *profile)
+/* A directory of ours may not have been made yet. */
+static char *nearest_existing(const char *path)
 {
-    struct statvfs disk = {0};
-    g_autofree char *place = cache_path(".");
-    while (statvfs(place, &disk) != 0 && strlen(place) > 1)
+    char *place = g_canonicalize_filename(path, NULL);
+    while (!file_exists(place) && strlen(place) > 1)
         text_take(&place, g_path_get_dirname(place));
+    return place;
+}
+
+/* Only making something tells, since root passes every test of permissions. */
+static void check_writable(GPtrArray *checkups, const char *name, const char *directory,
+                           const char *variable)
+{
+    g_autofree char *place = nearest_existing(directory);
+    g_autofree char *trial = path_join(place, ".cirepro-XXXXXX");
+    bool writable = g_mkdtemp(trial) != NULL;
+    g_autofree char *detail = g_strdup_printf("cannot write in %s: %s", place, g_strerror(errno));
+    if (writable) {
+        rmdir(trial);
+        text_set(&detail, directory);
+    }
+    g_autofree char *remedy = g_strdup_printf("make it writable, or set %s", variable);
+    checkups_add(checkups, name, detail, writable, HEALTH_PROBLEM, remedy);
+}
+
+static void check_directories(GPtrArray *checkups)
+{
+    g_autofree char *cache = cache_path("");
+    g_autofree char *results = state_path("results");
+    check_writable(checkups, "cache", cache, "XDG_CACHE_HOME");
+    check_writable(checkups, "results", results, "XDG_STATE_HOME");
+}
+
+static void check_disk(GPtrArray *checkups, const Profile *profile)
+{
+    g_autofree char *cache = cache_path("");
+    g_autofree char *place = nearest_existing(cache);
+    struct statvfs disk = {0};
+    statvfs(place, &disk);
     gint64 free_gb = (gint64)(disk.f_bavail * disk.f_frsize / GIB);
-    g_autofree char *space =
+    g_autofree char *detail =
         g_strdup_printf("%" G_GINT64_FORMAT " GB free; a source build may take %" G_GINT64_FORMAT,
                         free_gb, profile->disk_gb);
-    add(checks, "disk", free_gb >= profile->disk_gb ? HEALTH_OK : HEALTH_WARNING, space,
-        "cirepro cache prune, or set XDG_CACHE_HOME to a larger disk");
-    g_autofree char *memory =
+    checkups_add(checkups, "disk", detail, free_gb >= profile->disk_gb, HEALTH_WARNING,
+                 "cirepro cache prune, or set XDG_CACHE_HOME to a larger disk");
+}
+
+static void check_memory(GPtrArray *checkups, const Profile *profile)
+{
+    g_autofree char *detail =
         g_strdup_printf("%" G_GINT64_FORMAT " MB; builds use %" G_GINT64_FORMAT " jobs",
                         machine_memory_mb(), machine_build_jobs(profile));
-    add(checks, "memory",
-        machine_memory_mb() >= 2 * profile->job_memory_mb ? HEALTH_OK : HEALTH_WARNING, memory,
-        "add swap, or use a prebuilt toolchain");
+    checkups_add(checkups, "memory", detail, machine_memory_mb() >= 2 * profile->job_memory_mb,
+                 HEALTH_WARNING, "add swap, or use a prebuilt toolchain");
 }
 
-static void check_modules(GPtrArray *checks, const Profile *profile)
+static void check_module(GPtrArray *checkups, const char *module)
 {
-    STRV_EACH (module, profile->python_modules) {
-        g_autofree char *found = process_output(
-            &(Command){.argv =
-                           WORDS("python3", "-c", "import sys; __import__(sys.argv[1])", *module)},
-            NULL);
-        g_autofree char *remedy = g_strdup_printf(
-            "apt install python3-%s, or python3 -m pip install %s", *module, *module);
-        add(checks, *module, found ? HEALTH_OK : HEALTH_WARNING,
-            found ? "Python module" : "python3 cannot import it", remedy);
-    }
+    Command command = {.argv =
+                           WORDS("python3", "-c", "import sys; __import__(sys.argv[1])", module)};
+    g_autofree char *imported = process_output(&command, NULL);
+    const char *detail = "python3 cannot import it";
+    if (imported)
+        detail = "Python module";
+    g_autofree char *remedy =
+        g_strdup_printf("apt install python3-%s, or python3 -m pip install %s", module, module);
+    checkups_add(checkups, module, detail, imported != NULL, HEALTH_WARNING, remedy);
 }
 
-static void check_backend(GPtrArray *checks, const Inventory *inventory, const char *backend,
-                          const char *remedy)
+static void check_profile(GPtrArray *checkups, const Profile *profile)
 {
-    g_auto(GStrv) names = NULL;
-    ARRAY_EACH (LocalDevice, local, inventory->devices)
-        if (text_equal(local->device.backend, backend))
-            strv_add(&names, text_or(local->device.name, "?"));
-    g_autofree char *detail = names ? strv_join(", ", names) : g_strdup("no device");
-    STRV_EACH (problem, inventory->problems)
-        if (!names && text_has(*problem, backend))
-            text_set(&detail, *problem);
-    add(checks, backend, names ? HEALTH_OK : HEALTH_WARNING, detail, remedy);
+    STRV_EACH (module, profile->python_modules)
+        check_module(checkups, *module);
+    check_disk(checkups, profile);
+    check_memory(checkups, profile);
 }
 
-/* backend NULL: both. */
-static void check_devices(GPtrArray *checks, const char *backend)
+static void check_first_wanted_device(GPtrArray *checkups, const Task *task)
 {
+    /* An unpacked or simulating driver is examined when the tests are placed. */
+    if (!task->batches->len || task->overrides->driver || task->overrides->simulate)
+        return;
+    const Batch *first = task->batches->pdata[0];
+    if (first->suite->devices == DEVICES_NONE || !first->wanted->backend)
+        return;
     g_auto(GStrv) environment = g_get_environ();
     g_autoptr(Inventory) inventory = probe_devices(environment, NULL);
-    if (!inventory)
-        return;
-    if (!backend || text_equal(backend, "level_zero"))
-        check_backend(checks, inventory, "level_zero", "apt install libze1 libze-intel-gpu1");
-    if (!backend || text_equal(backend, "opencl"))
-        check_backend(checks, inventory, "opencl",
-                      "apt install ocl-icd-libopencl1, and intel-opencl-icd or pocl-opencl-icd");
-    STRV_EACH (problem, inventory->problems)
-        if (text_after(*problem, "the "))
-            add(checks, "driver", HEALTH_WARNING, *problem, "reinstall or remove that driver");
-    g_auto(GStrv) nodes = directory_glob("/dev/dri", "renderD*");
-    STRV_EACH (node, nodes) {
-        bool usable = access(*node, R_OK | W_OK) == 0;
-        add(checks, *node, usable ? HEALTH_OK : HEALTH_WARNING,
-            usable ? "readable and writable" : "permission denied",
-            "sudo usermod -aG render $USER, then log in again");
-    }
-    if (!nodes)
-        add(checks, "/dev/dri", HEALTH_WARNING, "no GPU node",
-            "load the i915 or xe kernel driver; in a container, pass --device /dev/dri");
-}
-
-/* Returns the device that the first tests want, or NULL if they need none. */
-static const Device *first_wanted_device(const Task *task)
-{
-    if (!task->batches->len)
-        return NULL;
-    const Batch *first = task->batches->pdata[0];
-    if (first->suite->devices == DEVICES_NONE)
-        return NULL;
-    return first->wanted;
+    if (inventory)
+        doctor_check_backend(checkups, inventory, first->wanted->backend);
+    if (text_equal(first->wanted->type, "gpu"))
+        doctor_check_gpu_nodes(checkups);
 }
 
 void doctor_warn_before_build(const Task *task)
 {
     if (task->overrides->container)
         return;
-    const Profile *profile = task->profile;
-    const Device *device = first_wanted_device(task);
-    g_autoptr(GPtrArray) checks = g_ptr_array_new_with_free_func(checkup_free);
-    check_size(checks, profile);
-    check_modules(checks, profile);
-    if (device && device->backend)
-        check_devices(checks, device->backend);
-    ARRAY_EACH (Checkup, check, checks)
-        if (check->remedy &&
-            (!text_after(check->name, "/dev/dri") || (device && text_equal(device->type, "gpu"))))
-            ui_note_once("warning: %s: %s (%s)", check->name, check->detail, check->remedy);
+    g_autoptr(GPtrArray) checkups = g_ptr_array_new_with_free_func(checkup_free);
+    check_profile(checkups, task->profile);
+    check_first_wanted_device(checkups, task);
+    ARRAY_EACH (Checkup, checkup, checkups)
+        if (checkup->status != HEALTH_OK)
+            ui_note_once("warning: %s: %s (%s)", checkup->name, checkup->detail, checkup->remedy);
 }
 
-static void check_sdk(GPtrArray *checks, const Recipe *recipe, const char *option,
+static void check_sdk(GPtrArray *checkups, const Recipe *recipe, const char *option,
                       const char *backend)
 {
     g_autoptr(Executor) host = host_executor_new(NULL);
     const char *remedy = machine_sdk_remedy(backend);
     if (machine_has_sdk(host, backend))
-        add(checks, option, HEALTH_OK, "its SDK is installed", remedy);
+        checkups_add(checkups, option, "its SDK is installed", true, HEALTH_OK, NULL);
     else if (text_equal(recipe->device.backend, backend))
-        add(checks, option, HEALTH_PROBLEM, "no SDK for the failing device", remedy);
+        checkups_add(checkups, option, "no SDK for the failing device", false, HEALTH_PROBLEM,
+                     remedy);
     else
-        add(checks, option, HEALTH_WARNING, "no SDK; a source build drops the option", remedy);
+        checkups_add(checkups, option, "no SDK; a source build drops the option", false,
+                     HEALTH_WARNING, remedy);
 }
 
-static void check_recipe(GPtrArray *checks, const Recipe *recipe, const Profile *profile)
+/* A project that is itself the toolchain can always build its own. */
+static bool needs_sycl_compiler(const Task *task)
 {
+    if (task_builds_toolchain(task))
+        return false;
+    ARRAY_EACH (Batch, batch, task->batches)
+        if (batch->suite->devices == DEVICES_SYCL)
+            return true;
+    const Recipe *recipe = task->recipe;
+    g_autofree char *options = strv_join(" ", recipe->configure.args);
+    return recipe->nightly || text_has(options, TOOLCHAIN_PLACEHOLDER) ||
+           text_has(options, "-fsycl") ||
+           pattern_match("(?:icpx|dpcpp|dpclang\\+\\+)$", recipe->compiler.cxx, NULL);
+}
+
+/* Returns where a replay would get its SYCL compiler, or NULL. */
+static char *sycl_compiler_source(const Task *task)
+{
+    const Recipe *recipe = task->recipe;
+    if (task->overrides->toolchain)
+        return g_strdup(task->overrides->toolchain);
+    if (recipe->nightly)
+        return g_strdup_printf("%s will be downloaded", recipe->nightly);
+    g_autofree char *options = strv_join(" ", recipe->configure.args);
+    g_autofree char *name = pattern_capture("(icpx|dpcpp|dpclang\\+\\+)$", recipe->compiler.cxx);
+    if (name && !text_has(options, TOOLCHAIN_PLACEHOLDER))
+        return process_find_program(name, NULL);
+    return NULL;
+}
+
+static void check_sycl_compiler(GPtrArray *checkups, const Task *task)
+{
+    if (!needs_sycl_compiler(task))
+        return;
+    g_autofree char *source = sycl_compiler_source(task);
+    checkups_add(checkups, "SYCL compiler", text_or(source, "CI built with one, and none is given"),
+                 source != NULL, HEALTH_PROBLEM,
+                 "give --toolchain DIR, here and to the replay, or replay with --from nightly");
+}
+
+static void check_task(GPtrArray *checkups, const Task *task)
+{
+    const Recipe *recipe = task->recipe;
     if (text_has_nocase(text_or(recipe->compiler.id, recipe->compiler.cxx), "clang"))
-        check_program(checks, "clang++", "clang", HEALTH_WARNING);
+        check_program(checkups, "clang++", "clang", HEALTH_WARNING);
+    check_sycl_compiler(checkups, task);
     if (strv_has(recipe->checks, "valgrind"))
-        check_program(checks, "valgrind", "valgrind", HEALTH_PROBLEM);
+        check_program(checkups, "valgrind", "valgrind", HEALTH_PROBLEM);
     STRV_EACH (word, recipe->configure.args) {
-        const Option *option = profile_option(profile, *word);
+        const Option *option = profile_option(task->profile, *word);
         if (option && option->sdk)
-            check_sdk(checks, recipe, *word, option->sdk);
+            check_sdk(checkups, recipe, *word, option->sdk);
     }
+    check_profile(checkups, task->profile);
 }
 
-GPtrArray *doctor_examine(const Recipe *recipe, GError **error)
+static bool check_project(GPtrArray *checkups, const Recipe *recipe, const Overrides *overrides,
+                          GError **error)
 {
-    g_autoptr(Profile) profile = recipe ? profile_load(recipe->profile, error)
-                                        : profile_choose(NULL, TOOL_CONFIGURE_PY, error);
+    if (recipe) {
+        g_autoptr(Task) task = task_new(recipe, overrides, error);
+        if (task)
+            check_task(checkups, task);
+        return task != NULL;
+    }
+    g_autoptr(Profile) profile = profile_choose(NULL, TOOL_CONFIGURE_PY, error);
     if (!profile)
-        return NULL;
-    GPtrArray *checks = g_ptr_array_new_with_free_func(checkup_free);
-    for (size_t i = 0; i < G_N_ELEMENTS(tools); i++)
-        check_program(checks, tools[i].program, tools[i].package, HEALTH_PROBLEM);
+        return false;
+    check_program(checkups, "clang++", "clang", HEALTH_WARNING);
+    check_profile(checkups, profile);
+    return true;
+}
+
+static void check_host_compiler(GPtrArray *checkups)
+{
     g_autofree char *clang = process_find_program("clang++", NULL);
-    check_program(checks, "g++", "g++", clang ? HEALTH_WARNING : HEALTH_PROBLEM);
-    if (recipe)
-        check_recipe(checks, recipe, profile);
-    else
-        check_program(checks, "clang++", "clang", HEALTH_WARNING);
-    check_program(checks, "ccache", "ccache", HEALTH_WARNING);
-    check_modules(checks, profile);
-    check_size(checks, profile);
-    check_devices(checks, NULL);
-    bool token = github_has_token();
-    add(checks, "token", token ? HEALTH_OK : HEALTH_WARNING,
-        token ? "found" : "GitHub gives logs and artifacts only with one",
-        "gh auth login, or set GITHUB_TOKEN");
-    return checks;
+    Health without_gcc = HEALTH_PROBLEM;
+    if (clang)
+        without_gcc = HEALTH_WARNING;
+    check_program(checkups, "g++", "g++", without_gcc);
+    check_program(checkups, "ccache", "ccache", HEALTH_WARNING);
+}
+
+static bool check_devices(GPtrArray *checkups, const Overrides *overrides, GError **error)
+{
+    g_autoptr(GError) trouble = NULL;
+    g_autoptr(Outlook) outlook = outlook_take(overrides, &trouble);
+    if (error_is(trouble, ERROR_INTERRUPTED))
+        return fail_with(error, &trouble);
+    if (!outlook) {
+        checkups_add(checkups, "devices", trouble->message, false, HEALTH_PROBLEM,
+                     "mend that, so that the devices can be listed");
+        return true;
+    }
+    doctor_check_backend(checkups, outlook->inventory, "level_zero");
+    doctor_check_backend(checkups, outlook->inventory, "opencl");
+    doctor_check_gpu_nodes(checkups);
+    doctor_check_simulation(checkups, outlook->simulates);
+    return true;
+}
+
+static void check_token(GPtrArray *checkups)
+{
+    const char *detail = "GitHub gives logs and artifacts only with one";
+    if (github_has_token())
+        detail = "found";
+    checkups_add(checkups, "token", detail, github_has_token(), HEALTH_WARNING,
+                 "gh auth login, or set GITHUB_TOKEN");
+}
+
+GPtrArray *doctor_examine(const Recipe *recipe, const Overrides *overrides, GError **error)
+{
+    g_autoptr(GPtrArray) checkups = g_ptr_array_new_with_free_func(checkup_free);
+    check_tools(checkups, overrides);
+    check_host_compiler(checkups);
+    if (!check_project(checkups, recipe, overrides, error))
+        return NULL;
+    check_directories(checkups);
+    if (!check_devices(checkups, overrides, error))
+        return NULL;
+    check_token(checkups);
+    return g_steal_pointer(&checkups);
 }

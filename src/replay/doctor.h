@@ -2,19 +2,10 @@
 #pragma once
 
 #include "exec/context.h"
+#include "replay/checkup.h"
 
-typedef enum { HEALTH_OK, HEALTH_WARNING, HEALTH_PROBLEM } Health;
-extern const char *const health_names[3];
-
-typedef struct {
-    char *name;
-    Health status;
-    char *detail, *remedy;
-} Checkup;
-SCHEMA_DECLARE(Checkup, checkup)
-
-/* Every check, as Checkups. recipe may be NULL. */
-GPtrArray *doctor_examine(const Recipe *recipe, GError **error);
+/* Makes every check, and returns the Checkups. The recipe may be NULL. */
+GPtrArray *doctor_examine(const Recipe *recipe, const Overrides *overrides, GError **error);
 
 /* A replay makes the same checks. This one fails for a program that it cannot do without. */
 bool doctor_require_tools(const Context *context, GError **error);

@@ -109,7 +109,8 @@ static void complete_observation(const Hearing *hearing, const Failure *test, Ob
         text_set_if_unknown(&seen->doubt, bench->placement->doubt);
         text_set_if_unknown(&seen->doubt, doubt);
     }
-    checks_read(&bench->placement->checks, bench->context->notes, seen);
+    checks_read(&bench->placement->checks, test, &bench->placement->device, bench->context->notes,
+                seen);
     seen->other_compiler = has_other_compiler(bench->build);
     seen->own_time_limit = task->overrides->timeout > 0;
     seen->same_tree =

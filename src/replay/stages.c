@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "exec/container.h"
+#include "place/simulate.h"
 #include "replay/doctor.h"
 #include "replay/settings.h"
 
@@ -32,7 +33,9 @@ static bool test_batch(const Context *context, const Judge *judge, const Build *
 
 static bool build_and_test(const Context *context, const Judge *judge, GError **error)
 {
-    g_autoptr(Driver) driver = driver_find(context, error);
+    if (!simulate_refuse_sockets(context, error))
+        return false;
+    g_autoptr(Driver) driver = driver_find(context->exec, context->task->overrides->driver, error);
     if (!driver)
         return false;
 

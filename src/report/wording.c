@@ -4,6 +4,7 @@
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "report/simulation_advice.h"
 
 static const struct {
     const char *label;
@@ -112,6 +113,9 @@ char *wording_next_step(const Result *result)
     g_autofree char *recipe = shell_quote(path);
     g_autofree char *typed = shell_join(result->typed);
     g_autofree char *as_before = g_strconcat(recipe, *typed ? " " : "", typed, NULL);
+    char *about_simulation = simulation_advice(result, as_before);
+    if (about_simulation)
+        return about_simulation;
     const TestResult *test = result_deciding_test(result);
     if (result->verdict == VERDICT_REPRODUCED)
         return g_strdup_printf(

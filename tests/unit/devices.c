@@ -32,17 +32,12 @@ TEST(architectures_are_read_as_people_spell_them)
     static const struct {
         const char *typed, *meant;
     } names[] = {
-        {"tgllp", "intel_gpu_tgllp"},
-        {"DG2", "intel_gpu_acm_g10"},
-        {"dg2-g11", "intel_gpu_acm_g11"},
-        {"intel_gpu_pvc", "intel_gpu_pvc"},
+        {"tgllp", "intel_gpu_tgllp"},     {"DG2", "intel_gpu_acm_g10"},
+        {"dg2-g11", "intel_gpu_acm_g11"}, {"intel_gpu_pvc", "intel_gpu_pvc"},
         {"ptl-u", "intel_gpu_ptl_u"},
-        {"", NULL},
-        {"pvc\n", NULL},
-        {"pvc,SetCommandStreamReceiver=0", NULL},
     };
     EACH_CASE (name, names) {
-        g_autofree char *read = simulation_architecture(name->typed, NULL);
+        g_autofree char *read = simulation_architecture(name->typed);
         assert_text(read, name->meant);
     }
 }

@@ -1,0 +1,78 @@
+#include "result/simulated.h"
+
+#include "base/pattern.h"
+#include "base/text.h"
+
+#define NO_KERNEL_RUNS "the GPU is simulated and runs no kernel"
+
+/* A test may throw an exception of its own when its results are wrong, and a runtime reports some
+ * errors only after a kernel has run. The words here are theirs. */
+static bool is_refusal_by_runtime(const Failure *failure)
+{
+    static const char from_runtime[] = "\\bsycl::|(?i:\\bSYCL exception)|The program was built|"
+                                       "\\b(?:PI|CL|ZE_RESULT|UR_RESULT)_[A-Z_]{4,}";
+    static const char after_running[] = "DEVICE_LOST|OUT_OF_RESOURCES|EXEC(?:UTION)?_STATUS";
+    return pattern_match(from_runtime, failure->message, NULL) &&
+           !pattern_match(after_running, failure->message, NULL);
+}
+
+bool simulated_can_show(const Failure *failure)
+{
+    if (failure->kind == KIND_EXCEPTION)
+        return is_refusal_by_runtime(failure);
+    return failure->kind == KIND_LEAK || failure_breaks_build(failure);
+}
+
+static const char *noun_for(const Failure *failure)
+{
+    if (failure_breaks_build(failure))
+        return "compile failure";
+    return kind_names[failure->kind];
+}
+
+static bool is_true_match(const Failure *ci, const Failure *here)
+{
+    return ci->signature && here->signature && ci->kind == here->kind && simulated_can_show(here);
+}
+
+static char *explain_other_failure(const Failure *ci, const Failure *here)
+{
+    g_autofree char *summary = failure_summary(here);
+    bool ended_early = failure_is_signal(here->status) || here->kind == KIND_TIMEOUT;
+    if (ci->kind == KIND_LEAK && ended_early)
+        return g_strdup_printf(NO_KERNEL_RUNS ", and the test ended before leaks are counted: %s",
+                               summary);
+    if (failure_breaks_build(ci) && !failure_breaks_build(here))
+        return g_strdup_printf("CI's compile failure no longer shows. The test failed later, which "
+                               "proves nothing, since " NO_KERNEL_RUNS ": %s",
+                               summary);
+    return g_strdup_printf("CI's %s no longer shows, unless another failure came first. That one "
+                           "proves nothing, since " NO_KERNEL_RUNS ": %s",
+                           noun_for(ci), summary);
+}
+
+static char *explain(const Failure *ci, const Observation *seen, Verdict if_real)
+{
+    if (!simulated_can_show(ci))
+        return g_strdup(NO_KERNEL_RUNS ", so it can show only a compile failure, a leak or the "
+                                       "runtime's refusal, and CI's failure is none of those");
+    if (if_real == VERDICT_NOT_REPRODUCED)
+        return g_strdup_printf("CI's %s no longer shows. The test passed, but " NO_KERNEL_RUNS,
+                               noun_for(ci));
+    if (if_real == VERDICT_DIFFERENT && seen->failure)
+        return explain_other_failure(ci, seen->failure);
+    return g_strdup(NO_KERNEL_RUNS ", and nothing shows that the test failed for CI's cause");
+}
+
+Judgement simulated_restrict(const Failure *expected, const Observation *seen, Judgement if_real)
+{
+    if (if_real.verdict == VERDICT_INCONCLUSIVE)
+        return if_real;
+    bool counts = if_real.verdict == VERDICT_REPRODUCED && simulated_can_show(expected) &&
+                  is_true_match(expected, seen->failure);
+    if (counts)
+        return if_real;
+    g_free(if_real.reason);
+    return (Judgement){.verdict = VERDICT_INCONCLUSIVE,
+                       .reason = explain(expected, seen, if_real.verdict)};
+}
