@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "study/likeness.h"
 
 static const Field comparison_fields[] = {
     {FIELD(Comparison, finding, FIELD_TEXT)},
@@ -28,10 +29,16 @@ static bool add_file(Comparison *all, const char *path, GError **error)
     return part;
 }
 
-static const char *setting_of(const Result *cell, const char *factor)
+static const char *setting_of(const Comparison *comparison, const Result *cell, const char *factor)
 {
+    if (text_equal(factor, "host"))
+        return cell->host;
     const Difference *row = result_row(cell->setup, factor);
-    return text_equal(factor, "host") ? cell->host : row ? row->local : NULL;
+    if (!row)
+        return NULL;
+    if (text_equal(factor, row_names[ROW_DRIVER]))
+        return likeness_driver_name(comparison->cells, row->local);
+    return row->local;
 }
 
 /* Results made apart were given no factors, so whatever varies between them becomes one. */
@@ -49,13 +56,13 @@ static void derive_factors(const Comparison *comparison)
         const char *as_in_ci =
             strchr(*factor, '.') ? comparison_ci_value(comparison, *factor) : NULL;
         ARRAY_EACH (Result, cell, comparison->cells)
-            if (setting_of(cell, *factor) || as_in_ci)
-                strv_add_once(&values, text_or(setting_of(cell, *factor), as_in_ci));
+            if (setting_of(comparison, cell, *factor) || as_in_ci)
+                strv_add_once(&values, text_or(setting_of(comparison, cell, *factor), as_in_ci));
         if (strv_count(values) < 2 && !strv_has(typed, *factor) &&
             (typed || !text_equal(*factor, "device")))
             continue;
         ARRAY_EACH (Result, cell, comparison->cells) {
-            const char *value = text_or(setting_of(cell, *factor), as_in_ci);
+            const char *value = text_or(setting_of(comparison, cell, *factor), as_in_ci);
             if (value && !map_get(cell->factors, *factor))
                 map_set(&cell->factors, *factor, value);
         }

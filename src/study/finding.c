@@ -1,6 +1,10 @@
 /* Which attribute separates the cells that fail from those that pass. It does no I/O. */
 #include "base/text.h"
 #include "study/comparison.h"
+#include "study/likeness.h"
+
+#define MOST_CAUSES 3
+#define CAUSE_CHARS 100
 
 typedef struct {
     GPtrArray *failing, *passing; /* of each cell, a map from attribute to value */
@@ -11,7 +15,7 @@ typedef struct {
 /* From broad to narrow. These all describe the device, so they are not rivals of each other. */
 static char *const device_attributes[] = {"architecture", "backend", "type", "device", NULL};
 
-static GStrv attributes_of(const Result *cell)
+static GStrv attributes_of(const Result *cell, const GPtrArray *cells)
 {
     GStrv attributes = g_strdupv(cell->factors);
     const Device *device = &cell->device;
@@ -22,7 +26,7 @@ static GStrv attributes_of(const Result *cell)
         {"backend", device->backend},
         {"type", device->type},
         {"device", described},
-        {"driver", device->driver},
+        {"driver", likeness_driver_name(cells, device->driver)},
         {"host", cell->host},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(found); i++)
@@ -157,6 +161,37 @@ static void describe(const Evidence *evidence, GString *text)
                         failing, failing + passing);
 }
 
+static void add_causes(const GPtrArray *cells, GString *text)
+{
+    g_auto(GStrv) causes = likeness_hidden_causes(cells);
+    if (!causes)
+        return;
+    g_auto(GStrv) shown = NULL;
+    for (guint i = 0; causes[i] && i < MOST_CAUSES; i++) {
+        g_autofree char *brief = text_shorten(causes[i], CAUSE_CHARS);
+        strv_addf(&shown, "\"%s\"", brief);
+    }
+    if (strv_count(causes) > MOST_CAUSES)
+        strv_add(&shown, "more");
+    g_autofree char *listed = list_in_words(shown, " and ");
+    g_string_append_printf(text, "; the cells fail for %u different causes: %s", strv_count(causes),
+                           listed);
+}
+
+static void add_unanswered(const GPtrArray *cells, guint unanswered, GString *text)
+{
+    guint simulated = 0;
+    ARRAY_EACH (Result, cell, cells)
+        if (cell->verdict == VERDICT_INCONCLUSIVE && cell->device.simulated)
+            simulated++;
+    if (simulated)
+        g_string_append_printf(text, "; %u simulated cell%s gave no verdict", simulated,
+                               text_plural(simulated));
+    if (unanswered > simulated)
+        g_string_append_printf(text, "; %u cell%s could not run", unanswered - simulated,
+                               text_plural(unanswered - simulated));
+}
+
 char *finding_of(const GPtrArray *cells)
 {
     g_autoptr(GPtrArray) failing = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
@@ -171,7 +206,7 @@ char *finding_of(const GPtrArray *cells)
             continue;
         flaky |= cell->reproductions && cell->reproductions < cell->runs;
         unconfirmed |= cell->verdict == VERDICT_REPRODUCED && cell->match != MATCH_SIGNATURE;
-        GStrv attributes = attributes_of(cell);
+        GStrv attributes = attributes_of(cell, cells);
         STRV_EACH (entry, attributes) {
             g_autofree char *name = entry_name(*entry);
             strv_add_once(&evidence.names, name);
@@ -188,9 +223,8 @@ char *finding_of(const GPtrArray *cells)
     if (evidence.others)
         g_string_append_printf(text, "; %u cell%s failed in another way", evidence.others,
                                text_plural(evidence.others));
-    if (evidence.unanswered)
-        g_string_append_printf(text, "; %u cell%s could not run", evidence.unanswered,
-                               text_plural(evidence.unanswered));
+    add_unanswered(cells, evidence.unanswered, text);
+    add_causes(cells, text);
     g_strfreev(evidence.names);
     return g_string_free(g_string_append_c(text, '.'), FALSE);
 }
