@@ -40,6 +40,40 @@ void text_set(char **slot, const char *value)
     text_take(slot, g_strdup(value));
 }
 
+const char *text_next_line(const char *text)
+{
+    const char *end = strchrnul(text, '\n');
+    if (*end)
+        return end + 1;
+    return end;
+}
+
+const char *text_line_start(const char *text, const char *position)
+{
+    const char *newline = memrchr(text, '\n', (size_t)(position - text));
+    if (newline)
+        return newline + 1;
+    return text;
+}
+
+size_t text_common_start(const char *a, const char *b)
+{
+    size_t length = 0;
+    while (a[length] && a[length] == b[length])
+        length++;
+    return length;
+}
+
+size_t text_common_ending(const char *a, const char *b)
+{
+    size_t a_length = strlen(a);
+    size_t b_length = strlen(b);
+    size_t length = 0;
+    while (length < MIN(a_length, b_length) && a[a_length - length - 1] == b[b_length - length - 1])
+        length++;
+    return length;
+}
+
 void text_set_if_unknown(char **slot, const char *value)
 {
     if (!*slot)

@@ -32,6 +32,15 @@ __attribute__((nonnull)) static inline const char *text_after(const char *text, 
 /* Points into path, past its last slash or backslash. */
 const char *text_basename(const char *path);
 
+/* These point into text: past its first newline or at its end, and at the start of the line that
+ * holds a position in it. */
+const char *text_next_line(const char *text);
+const char *text_line_start(const char *text, const char *position);
+
+/* How many bytes two texts share at their start, and at their end. */
+size_t text_common_start(const char *a, const char *b);
+size_t text_common_ending(const char *a, const char *b);
+
 /* text_set copies the value and text_take owns it; both free the old one. */
 void text_set(char **slot, const char *value);
 void text_take(char **slot, char *value);

@@ -70,6 +70,14 @@ bool command_key_within(const char *key, const char *ran)
     return strstr(whole, part);
 }
 
+gint64 command_key_count(const char *key, char *const *ran)
+{
+    gint64 count = 0;
+    STRV_EACH (command, ran)
+        count += key && command_key_within(key, *command);
+    return count;
+}
+
 bool command_key_compiles(const char *key)
 {
     return pattern_match("(?:^| )compile(?: |$)", key, NULL);

@@ -9,6 +9,7 @@ char *command_key(const char *line);
 
 /* Whether key is a command that ran, or whole parts of it. */
 bool command_key_within(const char *key, const char *ran);
+gint64 command_key_count(const char *key, char *const *ran); /* A NULL key is within none. */
 bool command_key_compiles(const char *key);
 
 void command_read_device(const char *line, Device *device);

@@ -2,49 +2,67 @@
 #include "log/ctest.h"
 
 #include "base/limits.h"
+#include "log/cases.h"
 #include "log/command.h"
 #include "log/scanner.h"
 #include "log/signature.h"
 
+#include <signal.h>
+
 #define MOST_RUNNING 16 /* tests whose verbose output is held at once, at full size */
 
-static char *status_of(const char *words)
+static Ending ending_of(const char *outcome)
 {
-    static const char *const statuses[][2] = {
-        {"Timeout", "timeout"}, {"SegFault", "SIGSEGV"}, {"aborted", "SIGABRT"},
-        {"Illegal", "SIGILL"},  {"Numerical", "SIGFPE"}, {"Bus error", "SIGBUS"},
-        {"killed", "SIGKILL"},  {"Exception", "SIG"},    {"Not Run", "not run"},
+    static const struct {
+        const char *word;
+        Ending ending;
+    } endings[] = {
+        {"Timeout", {ENDING_TIMEOUT}},          {"SegFault", {ENDING_SIGNAL, SIGSEGV}},
+        {"aborted", {ENDING_SIGNAL, SIGABRT}},  {"Illegal", {ENDING_SIGNAL, SIGILL}},
+        {"Numerical", {ENDING_SIGNAL, SIGFPE}}, {"Bus error", {ENDING_SIGNAL, SIGBUS}},
+        {"killed", {ENDING_SIGNAL, SIGKILL}},   {"terminated", {ENDING_SIGNAL, SIGTERM}},
+        {"Exception", {ENDING_SIGNAL}},         {"Not Run", {ENDING_NOT_RUN}},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(statuses); i++)
-        if (text_has_nocase(words, statuses[i][0]))
-            return g_strdup(statuses[i][1]);
-    return g_strdup("failed"); /* ctest does not show the exit code */
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+        if (text_has_nocase(outcome, endings[i].word))
+            return endings[i].ending;
+    /* ctest does not show the exit code. */
+    return (Ending){ENDING_EXIT};
+}
+
+static void read_case_at_fault(const GtestReader *cases, Failure *failure)
+{
+    ARRAY_EACH (Failure, failed_case, cases->failures) {
+        if (!text_equal(failed_case->signature, failure->signature))
+            continue;
+        failure->command = signature_without_device(failed_case->test_case);
+        device_complete(&failure->device, &failed_case->device);
+        return;
+    }
 }
 
 void ctest_diagnose(const Excerpt *output, Failure *failure)
 {
     command_read_device_from_name(failure->test, &failure->device);
-    if (text_equal(failure->status, "timeout") || text_equal(failure->status, "not run")) {
-        failure->kind = text_equal(failure->status, "timeout") ? KIND_TIMEOUT : KIND_INFRASTRUCTURE;
+    EndingType ending = failure_ending(failure).type;
+    if (ending == ENDING_TIMEOUT) {
+        failure->kind = KIND_TIMEOUT;
+        return;
+    }
+    if (ending == ENDING_NOT_RUN) {
+        failure->kind = KIND_INFRASTRUCTURE;
         return;
     }
     g_autoptr(GtestReader) cases = gtest_read(output, NULL);
-    const Failure *first = cases->failures->len ? cases->failures->pdata[0] : NULL;
-    const Failure *last = first ? cases->failures->pdata[cases->failures->len - 1] : NULL;
     /* A wrapper hides the signal, and compares what the dead program printed with a match file. */
-    bool aborted =
-        last && last->kind != KIND_CHECK && text_after(text_or(last->message, ""), "[ RUN ");
-    if (aborted && !failure_is_signal(failure->status))
-        text_set(&failure->status, "SIG");
+    if (cases->died_silently && ending != ENDING_SIGNAL)
+        failure_set_ending(failure, (Ending){ENDING_SIGNAL});
     diagnose(output, 0, EVIDENCE_TEST, failure);
+    cases_read(output->text->str, cases, failure);
     failure->command =
         pattern_capture("(?m)^FAIL: (.+ :: .+) \\(\\d+ of \\d+\\)$", output->text->str);
-    ARRAY_EACH (Failure, failed_case, cases->failures) {
-        if (!failure->command && text_equal(failed_case->signature, failure->signature)) {
-            failure->command = signature_without_device(failed_case->test_case);
-            device_complete(&failure->device, &failed_case->device);
-        }
-    }
+    if (!failure->command)
+        read_case_at_fault(cases, failure);
 }
 
 static void add_verbose_cases(G_GNUC_UNUSED gpointer number, gpointer output, gpointer scanner)
@@ -99,9 +117,9 @@ static bool read_result(Scanner *scanner, const Line *line)
         return true;
 
     ctest->failed = failure_create(RUNNER_CTEST, name, line->number);
-    ctest->failed->status = status_of(outcome);
+    failure_set_ending(ctest->failed, ending_of(outcome));
     ctest->failed->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS / 2);
-    if (text_equal(ctest->failed->status, "timeout") &&
+    if (failure_ending(ctest->failed).type == ENDING_TIMEOUT &&
         pattern_match("(\\d+)\\.\\d+ sec", outcome, &match))
         ctest->failed->timeout = match_number(&match, 1);
     if (output) {
@@ -127,7 +145,7 @@ static bool read_summary(Scanner *scanner, const Line *line)
     if (g_hash_table_contains(scanner->by_name, name))
         return true;
     Failure *failure = failure_create(RUNNER_CTEST, name, line->number);
-    failure->status = status_of(outcome);
+    failure_set_ending(failure, ending_of(outcome));
     failure->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS / 2);
     ctest_diagnose(scanner->ctest.output, failure);
     scanner_add(scanner, failure);

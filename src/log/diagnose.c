@@ -1,187 +1,242 @@
 #include "log/diagnose.h"
 
 #include "base/limits.h"
-#include "base/pattern.h"
 #include "base/text.h"
+#include "log/complaints.h"
+#include "log/sighting.h"
 #include "log/signature.h"
-#include "log/symptoms.h"
 
-#define WINDOW_LINES 8
-#define LONG_WINDOW_LINES 48
-#define COMPLAINT_LINES 32
 #define MOST_ALSO 32
-#define MOST_TRIES 4096 /* of one row in one excerpt */
+#define SILENCE_LINES 3
 
-/* A symptom found in an excerpt. */
+/* What is searched, and which rows of the table may be found in it. */
 typedef struct {
-    const char *line; /* where it starts, in the excerpt */
-    char *window;     /* its first few lines, which match points into */
-    Match match;
-} Sighting;
+    const char *text;
+    Evidence evidence;
+    bool died;
+    unsigned excluded; /* A row with any of these flags is passed over. */
+} Search;
 
-static const char *next_line(const char *text)
+static bool applies(const Symptom *symptom, const Search *search)
 {
-    text = strchrnul(text, '\n');
-    return *text ? text + 1 : text;
+    if (symptom->flags & search->excluded)
+        return false;
+    if (search->evidence == EVIDENCE_PASSED)
+        return symptom->flags & SYMPTOM_SILENT;
+    if (search->evidence == EVIDENCE_FILECHECK)
+        return (symptom->flags & SYMPTOM_FILECHECK) || symptom->kind == KIND_INFRASTRUCTURE;
+    if (search->evidence == EVIDENCE_LOOSE)
+        return !(symptom->flags & SYMPTOM_WEAK);
+    /* Of a program that died, what it or FileCheck complained of first is not the cause. */
+    bool harmless = symptom->kind == KIND_CHECK || symptom->kind == KIND_UNEXPECTED_PASS ||
+                    (symptom->flags & SYMPTOM_WEAK);
+    return !(harmless && search->died);
 }
 
-/* `^` and `$` must work on each line of a window. */
-static const char *multiline(const Symptom *symptom)
+static bool reader_accepts(const Sighting *sighting, const char *text)
 {
-    static const char *patterns[256];
-    const char **pattern = &patterns[symptom - symptoms];
-    if (!*pattern)
-        *pattern = g_strconcat("(?m)", symptom->pattern, NULL);
-    return *pattern;
+    g_autoptr(Failure) scratch = failure_new();
+    g_autofree char *detail = sighting->symptom->reader(text, sighting->line, scratch);
+    return detail;
 }
 
-static bool find(const Symptom *symptom, const char *text, Sighting *sighting)
+static bool find_best(const Search *search, Sighting *sighting)
 {
-    const char *hint = NULL;
-    int window_lines = WINDOW_LINES;
-    if (symptom->flags & SYMPTOM_LONG)
-        window_lines = LONG_WINDOW_LINES;
-    for (int tries = 0; *text && tries < MOST_TRIES && (hint = strstr(text, symptom->hint));
-         tries++) {
-        const char *newline = memrchr(text, '\n', (size_t)(hint - text));
-        const char *line = newline ? newline + 1 : text;
-        const char *end = text = next_line(hint);
-        for (int i = 1; i < window_lines && *symptom->hint; i++)
-            end = next_line(end);
-        sighting->line = line;
-        text_take(&sighting->window, g_strndup(line, (gsize)(end - line)));
-        if (pattern_match(multiline(symptom), sighting->window, &sighting->match) &&
-            sighting->match.spans[0][0] < (size_t)(text - line))
+    for (const Symptom *symptom = symptoms; symptom->pattern; symptom++) {
+        if (!applies(symptom, search) || !sighting_find(symptom, search->text, sighting))
+            continue;
+        if (!symptom->reader || reader_accepts(sighting, search->text))
             return true;
     }
     return false;
 }
 
-static char *sign(const Symptom *symptom, const Sighting *sighting, char *const *frames)
+char *diagnose_without_directories(const char *message, const char *replacement)
 {
-    g_auto(GStrv) groups = NULL;
-    for (int group = 1; group < MATCH_GROUPS; group++)
-        if (match_has(&sighting->match, group))
-            strv_take(&groups, match_group(&sighting->match, group));
-    g_autofree char *detail = strv_join(" ", groups);
-    return signature_make(symptom->kind, detail, symptom->flags & SYMPTOM_VERBATIM, frames);
+    /* A slash that follows a word, as in a test's name, starts no path. */
+    return pattern_replace(
+        "(?:(?<![\\w/\\\\.)\\]])|(?<=-[IL]))(?:[A-Za-z]:|\\.{1,2})?(?:[/\\\\]+[\\w.+-]+){2,}[/\\\\]",
+        message, replacement);
 }
 
 static void set_message(Failure *failure, const char *text)
 {
-    /* Directories go first when space is short: the end of a line says more. */
-    g_autofree char *brief = strlen(text) > LIMIT_MESSAGE_CHARS
-                                 ? pattern_replace("(?:/[\\w.+-]+){2,}/", text, ".../")
-                                 : g_strdup(text);
+    g_autofree char *brief = g_strdup(text);
+    /* Directories go first when space is short, because the end of a line says more. */
+    if (strlen(text) > LIMIT_MESSAGE_CHARS)
+        text_take(&brief, diagnose_without_directories(text, ".../"));
     text_take(&failure->message, text_shorten(g_strstrip(brief), LIMIT_MESSAGE_CHARS));
 }
 
-static void describe(const Symptom *symptom, const Sighting *sighting, Failure *failure)
+/* googletest's catch-all row matches again the failures that its better rows have read. */
+static bool is_already_read(const Sighting *sighting)
 {
-    g_autoptr(GString) message = g_string_new_len(
-        sighting->window, strchrnul(match_rest(&sighting->match), '\n') - sighting->window);
-    if (!match_has(&sighting->match, 1) && failure->frames)
-        g_string_assign(message, "Stack dump:");
-    const char *stack = sighting->line;
-    for (int i = 0; i < 3 && failure->frames && failure->frames[i]; i++) {
-        const char *name =
-            strstr(next_line(stack), text_or(strrchr(failure->frames[i], ':'), failure->frames[i]));
-        if (!name)
-            break;
-        stack = (const char *)memrchr(stack, '\n', (size_t)(name - stack)) + 1;
-        g_autofree char *line = text_first_line(stack);
-        if (!strstr(message->str, line))
-            g_string_append_printf(message, "\n%s", line);
-    }
-    set_message(failure, message->str);
-    g_autofree char *first = text_first_line(sighting->window);
-    if (!(symptom->flags & SYMPTOM_WEAK))
-        text_take(&failure->place, pattern_capture("(?:^| )([^\\s:]+\\.\\w+:\\d+):", first));
-    failure->kind = symptom->kind;
+    const Symptom *symptom = sighting->symptom;
+    if (symptom->kind != KIND_CHECK || (symptom->flags & SYMPTOM_VERBATIM))
+        return false;
+    g_autofree char *matched = match_group(&sighting->match, 0);
+    return text_has(matched, "Expected");
 }
 
-static void add_others(const char *text, Failure *failure)
+static void add_repeats(const Search *search, Failure *failure)
 {
-    Sighting sighting = {0};
+    g_auto(Sighting) sighting = {0};
     for (const Symptom *symptom = symptoms; symptom->pattern; symptom++) {
         if (symptom->kind != failure->kind || !(symptom->flags & SYMPTOM_REPEATS))
             continue;
-        const char *from = text;
-        for (int count = 0; count < MOST_ALSO && find(symptom, from, &sighting);
-             count++, from = next_line(sighting.line)) {
-            g_autofree char *signature = sign(symptom, &sighting, NULL);
-            bool catch_all = failure->kind == KIND_CHECK && !(symptom->flags & SYMPTOM_VERBATIM) &&
-                             text_has(signature, "Expected");
-            if (signature && !catch_all && !text_equal(signature, failure->signature))
+        const char *rest = search->text;
+        for (int count = 0; count < MOST_ALSO && sighting_find(symptom, rest, &sighting); count++) {
+            rest = text_next_line(sighting.line);
+            g_autofree char *signature = sighting_signature(&sighting, NULL);
+            if (signature && !is_already_read(&sighting) &&
+                !text_equal(signature, failure->signature))
                 strv_add_once(&failure->also, signature);
         }
     }
-    g_free(sighting.window);
 }
 
-static bool applies(const Symptom *symptom, Evidence evidence, const Failure *failure)
+static void describe_match(const Search *search, const Sighting *sighting, Failure *failure)
 {
-    if (evidence == EVIDENCE_PASSED)
-        return symptom->flags & SYMPTOM_SILENT;
-    if (evidence == EVIDENCE_FILECHECK)
-        return (symptom->flags & SYMPTOM_FILECHECK) || symptom->kind == KIND_INFRASTRUCTURE;
-    if (evidence == EVIDENCE_LOOSE)
-        return !(symptom->flags & SYMPTOM_WEAK);
-    /* Of a program that died, what it or FileCheck complained of first is not the cause. */
-    bool survivable = symptom->kind == KIND_CHECK || symptom->kind == KIND_UNEXPECTED_PASS ||
-                      (symptom->flags & SYMPTOM_WEAK);
-    return !(survivable && failure_is_signal(failure->status));
+    const Symptom *symptom = sighting->symptom;
+    if (symptom->flags & SYMPTOM_FRAMES)
+        strv_replace(&failure->frames, signature_frames(sighting->line));
+    text_take(&failure->signature, sighting_signature(sighting, failure->frames));
+    g_autofree char *message = sighting_message(sighting, failure->frames);
+    set_message(failure, message);
+    if (basis_is_firm(symptom_basis(symptom))) {
+        g_autofree char *first = text_first_line(sighting->window);
+        text_take(&failure->place, pattern_capture("(?:^| )([^\\s:]+\\.\\w+:\\d+):", first));
+    }
+    if (symptom->flags & SYMPTOM_REPEATS)
+        add_repeats(search, failure);
 }
 
-static void describe_silence(const Excerpt *output, Failure *failure)
+static void describe(const Search *search, const Sighting *sighting, Failure *failure)
+{
+    const Symptom *symptom = sighting->symptom;
+    failure->kind = symptom->kind;
+    failure->basis = symptom_basis(symptom);
+    if (symptom->reader) {
+        g_autofree char *detail = symptom->reader(search->text, sighting->line, failure);
+        text_take(&failure->signature, signature_make(symptom->kind, detail, false, NULL));
+    } else {
+        describe_match(search, sighting, failure);
+    }
+    if (!failure->signature)
+        failure->basis = BASIS_STATUS;
+    if (symptom->flags & SYMPTOM_OF_SETUP)
+        text_set(&failure->lack, failure->signature);
+}
+
+/* A recipe from release 1.0.0 holds what the table gave without the rows that came later. */
+static void add_former_signatures(const Search *search, Failure *failure)
+{
+    Search released = *search;
+    released.excluded |= SYMPTOM_ADDED;
+    g_auto(Sighting) sighting = {0};
+    if (!find_best(&released, &sighting))
+        return;
+    g_autoptr(Failure) former = failure_new();
+    describe(&released, &sighting, former);
+    if (former->signature && !text_equal(former->signature, failure->signature))
+        strv_add(&failure->former_signatures, former->signature);
+    strv_extend(&failure->former_signatures, former->also);
+}
+
+/* Whether the program itself reported this, and so was still at work. */
+static bool shows_program_went_on(const Symptom *symptom)
+{
+    Basis basis = symptom_basis(symptom);
+    if (basis != BASIS_SOURCE && basis != BASIS_REPORT)
+        return false;
+    return symptom->kind == KIND_ASSERTION || symptom->kind == KIND_CHECK ||
+           symptom->kind == KIND_EXCEPTION || symptom->kind == KIND_SANITIZER;
+}
+
+/* A test may say that its machine lacks something, and then go on to fail of its own fault. Finds
+ * that fault, if nothing more is said of the machine from there on. */
+static bool find_later_fault(const Search *search, Sighting *later)
+{
+    Search without_lacks = *search;
+    without_lacks.excluded |= SYMPTOM_SURVIVABLE;
+    if (!find_best(&without_lacks, later) || !shows_program_went_on(later->symptom))
+        return false;
+    Search from_there = *search;
+    from_there.text = later->line;
+    g_auto(Sighting) again = {0};
+    return find_best(&from_there, &again) && again.symptom->kind != KIND_INFRASTRUCTURE;
+}
+
+/* A closing assertion is the same whichever part of the test had failed before it. */
+static void read_complaints_before(const char *text, const char *line, Failure *failure)
+{
+    g_autofree char *before = g_strndup(text, (gsize)(line - text));
+    const char *this_case = text_or(g_strrstr(before, "[ RUN      ]"), before);
+    complaints_read(this_case, failure);
+}
+
+static void read_own_words(const Search *search, const Sighting *sighting, Failure *failure)
+{
+    strv_replace(&failure->skips, complaints_skip_notices(search->text));
+    if (failure_breaks_build(failure) || failure->kind == KIND_INFRASTRUCTURE ||
+        failure->basis == BASIS_FILECHECK || failure->basis == BASIS_CASES)
+        return;
+    if (sighting && failure->basis != BASIS_COMPLAINT) {
+        read_complaints_before(search->text, sighting->line, failure);
+        return;
+    }
+    complaints_read(search->text, failure);
+    /* A program that dies loses what it had buffered, so its last words say little. */
+    if (!search->died)
+        complaints_read_last_words(search->text, failure);
+}
+
+static void describe_silence(const Search *search, Failure *failure)
 {
     if (!failure->status)
         return;
-    failure->kind = failure_is_signal(failure->status) ? KIND_CRASH : KIND_CHECK;
-    g_autofree char *last = text_last_lines(output->text->str, 3);
+    failure->kind = KIND_CHECK;
+    if (search->died)
+        failure->kind = KIND_CRASH;
+    failure->basis = BASIS_STATUS;
+    g_autofree char *last = text_last_lines(search->text, SILENCE_LINES);
     g_autofree char *message =
         g_strdup_printf("%s\n%s", text_or(failure->message, failure->status), last);
     set_message(failure, message);
-}
-
-void diagnose_complaint(const char *output, Failure *failure)
-{
-    const Symptom *symptom = symptoms;
-    while (!(symptom->flags & SYMPTOM_COMPLAINT))
-        symptom++;
-    g_autofree char *end = text_last_lines(output, COMPLAINT_LINES);
-    Sighting sighting = {0};
-    for (const char *from = end; find(symptom, from, &sighting); from = next_line(sighting.line)) {
-        g_autofree char *signature = sign(symptom, &sighting, NULL);
-        if (!signature_is_vague(signature))
-            text_set(&failure->complaint,
-                     text_equal(signature, failure->signature) ? NULL : signature);
-    }
-    g_free(sighting.window);
+    read_own_words(search, NULL, failure);
 }
 
 bool diagnose(const Excerpt *output, size_t offset, Evidence evidence, Failure *failure)
 {
-    const char *text = output->text->str + offset;
-    Sighting sighting = {0};
-    const Symptom *symptom = symptoms;
-    while (symptom->pattern &&
-           !(applies(symptom, evidence, failure) && find(symptom, text, &sighting)))
-        symptom++;
-
-    if (symptom->pattern) {
-        if (symptom->flags & SYMPTOM_FRAMES)
-            strv_replace(&failure->frames, signature_frames(sighting.line));
-        text_take(&failure->signature, sign(symptom, &sighting, failure->frames));
-        describe(symptom, &sighting, failure);
-        failure->line = excerpt_line_at(output, sighting.line);
-        if (symptom->flags & SYMPTOM_REPEATS)
-            add_others(text, failure);
-        if (symptom->flags & SYMPTOM_COMPLAINT)
-            diagnose_complaint(text, failure);
-    } else if (evidence == EVIDENCE_TEST || evidence == EVIDENCE_FILECHECK) {
-        describe_silence(output, failure);
+    Search search = {output->text->str + offset, evidence, failure_died(failure)};
+    bool test_failed = evidence == EVIDENCE_TEST || evidence == EVIDENCE_FILECHECK;
+    g_auto(Sighting) best = {0};
+    if (!find_best(&search, &best)) {
+        if (test_failed)
+            describe_silence(&search, failure);
+        return false;
     }
-    g_free(sighting.window);
-    return symptom->pattern;
+
+    const Sighting *fault = &best;
+    g_auto(Sighting) later = {0};
+    if ((best.symptom->flags & SYMPTOM_SURVIVABLE) && find_later_fault(&search, &later)) {
+        text_take(&failure->lack, sighting_signature(&best, NULL));
+        fault = &later;
+    }
+    describe(&search, fault, failure);
+    failure->line = excerpt_line_at(output, fault->line);
+    if (fault->symptom->flags & SYMPTOM_ADDED)
+        add_former_signatures(&search, failure);
+    if (test_failed)
+        read_own_words(&search, fault, failure);
+    return true;
+}
+
+const Symptom *diagnose_symptom(const char *message, unsigned flags)
+{
+    g_auto(Sighting) sighting = {0};
+    for (const Symptom *symptom = symptoms; message && symptom->pattern; symptom++)
+        if ((symptom->flags & flags) == flags && sighting_find(symptom, message, &sighting))
+            return symptom;
+    return NULL;
 }

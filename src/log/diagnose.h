@@ -2,19 +2,21 @@
 #pragma once
 
 #include "log/excerpt.h"
-#include "log/failure.h"
+#include "log/symptoms.h"
 
 typedef enum {
-    EVIDENCE_TEST,      /* the output of a test that failed with failure->status */
-    EVIDENCE_FILECHECK, /* the same, but only FileCheck failed: what it quotes may be intended */
-    EVIDENCE_LOOSE,     /* anything that a log holds */
-    EVIDENCE_PASSED,    /* the output of a test that passed under a checker */
+    EVIDENCE_TEST,      /* It is the output of a test that failed, with the failure's ending. */
+    EVIDENCE_FILECHECK, /* Only FileCheck failed, so what it quotes may be intended. */
+    EVIDENCE_LOOSE,     /* It is anything that a log holds. */
+    EVIDENCE_PASSED,    /* It is the output of a test that passed under a checker. */
 } Evidence;
 
-/* Sets the kind, signature, message, place and line from the best symptom at or after the offset.
- * False when there is none; a failed test then gets what its status alone says. */
+/* Fills in what the test printed, from the best symptom at or after the offset. Returns false when
+ * there is none; a failed test then gets what its ending alone says. */
 bool diagnose(const Excerpt *output, size_t offset, Evidence evidence, Failure *failure);
 
-/* Sets failure->complaint from the end of a program's output, unless the signature says the same.
- */
-void diagnose_complaint(const char *output, Failure *failure);
+/* Returns the best symptom in a failure's message that has all these flags, or NULL. */
+const Symptom *diagnose_symptom(const char *message, unsigned flags);
+
+/* Returns a message with a replacement for the directories of each absolute path in it. */
+char *diagnose_without_directories(const char *message, const char *replacement);

@@ -1,8 +1,11 @@
 #include "log/failure.h"
 
+#include "base/pattern.h"
 #include "base/text.h"
 
-#include <signal.h>
+#define MOST_NAME_CHARS 1000
+#define MOST_SUMMARY_CHARS 200
+#define MOST_OTHER_COMPLAINTS 8
 
 const char *const kind_names[KIND_COUNT] = {
     [KIND_ASSERTION] = "assertion", [KIND_CHECK] = "check",
@@ -18,16 +21,37 @@ const char *const runner_names[RUNNER_COUNT] = {
     [RUNNER_BUILD] = "build", [RUNNER_CONFIGURE] = "configure", [RUNNER_CATCH2] = "catch2",
 };
 
+const char *const basis_names[BASIS_COUNT] = {
+    [BASIS_STATUS] = "status",       [BASIS_COMPLAINT] = "complaint", [BASIS_OUTPUT] = "output",
+    [BASIS_CASES] = "cases",         [BASIS_REPORT] = "report",       [BASIS_SOURCE] = "source",
+    [BASIS_FILECHECK] = "filecheck",
+};
+
+bool basis_quotes_source(Basis basis)
+{
+    return basis == BASIS_SOURCE || basis == BASIS_FILECHECK;
+}
+
+bool basis_is_firm(Basis basis)
+{
+    return basis == BASIS_REPORT || basis_quotes_source(basis);
+}
+
 static const Field failure_fields[] = {
     {FIELD(Failure, test, FIELD_TEXT), .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS},
     {FIELD(Failure, runner, FIELD_ENUM), FIELD_NAMES(runner_names)},
     {FIELD(Failure, suite, FIELD_TEXT)},
     {FIELD(Failure, kind, FIELD_ENUM), FIELD_NAMES(kind_names)},
     {FIELD(Failure, signature, FIELD_TEXT)},
+    {FIELD(Failure, basis, FIELD_ENUM), FIELD_NAMES(basis_names)},
     {FIELD(Failure, complaint, FIELD_TEXT)},
+    {FIELD(Failure, other_complaints, FIELD_WORDS)},
+    {FIELD(Failure, last_words, FIELD_WORDS)},
     {FIELD(Failure, status, FIELD_TEXT)},
     {FIELD(Failure, command, FIELD_TEXT)},
     {FIELD(Failure, occurrence, FIELD_COUNT), .zero_is_unknown = true},
+    {FIELD(Failure, run_line, FIELD_COUNT), .zero_is_unknown = true},
+    {FIELD(Failure, passed_commands, FIELD_WORDS)},
     {FIELD(Failure, program, FIELD_TEXT), .pattern = "^\\w[\\w.+-]*$",
      .expected = "a file name without a directory"},
     {FIELD(Failure, test_case, FIELD_TEXT), .pattern = "^[\\w./?*]+$",
@@ -39,9 +63,18 @@ static const Field failure_fields[] = {
     {FIELD(Failure, doubt, FIELD_TEXT)},
     {FIELD(Failure, place, FIELD_TEXT)},
     {FIELD(Failure, message, FIELD_TEXT)},
+    {FIELD(Failure, input, FIELD_TEXT)},
     {FIELD(Failure, line, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(Failure, device, FIELD_OBJECT), .schema = &device_schema},
+    {FIELD(Failure, lack, FIELD_TEXT)},
+    {FIELD(Failure, skips, FIELD_WORDS)},
+    {FIELD(Failure, leaked, FIELD_WORDS)},
+    {FIELD(Failure, balanced, FIELD_WORDS)},
+    {FIELD(Failure, cases, FIELD_WORDS)},
+    {FIELD(Failure, passed_cases, FIELD_COUNT), .zero_is_unknown = true},
+    {FIELD(Failure, controls, FIELD_WORDS), .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS},
     {FIELD(Failure, also, FIELD_WORDS)},
+    {FIELD(Failure, former_signatures, FIELD_WORDS)},
     {FIELD(Failure, frames, FIELD_WORDS)},
     {FIELD(Failure, path, FIELD_TEXT)},
     {0},
@@ -52,35 +85,87 @@ Failure *failure_create(Runner runner, const char *test, gint64 line)
 {
     Failure *failure = failure_new();
     failure->runner = runner;
-    failure->test = test ? text_shorten(test, 1000) : NULL;
+    if (test)
+        failure->test = text_shorten(test, MOST_NAME_CHARS);
     failure->line = line;
     return failure;
 }
 
-static int signal_of(guint64 code)
+Ending failure_ending(const Failure *failure)
 {
-    switch (code & 0xFFFFFFFF) {
-    case 0xC0000005: /* Windows: access violation */
-    case 0xC00000FD: /* stack overflow */
-        return SIGSEGV;
-    case 0xC0000409: /* fail fast, which abort() uses */
-        return SIGABRT;
-    default:
-        /* Python negates a signal, and a shell adds 128. */
-        return -code < 32 ? (int)-code : code > 128 && code < 144 ? (int)code - 128 : 0;
-    }
+    return ending_from_status(failure->status);
+}
+
+void failure_set_ending(Failure *failure, Ending ending)
+{
+    text_take(&failure->status, ending_status(ending));
+}
+
+bool failure_died(const Failure *failure)
+{
+    return failure_ending(failure).type == ENDING_SIGNAL;
+}
+
+void failure_set_timeout(Failure *failure, gint64 seconds)
+{
+    failure->kind = KIND_TIMEOUT;
+    failure->timeout = seconds;
+    failure_set_ending(failure, (Ending){ENDING_TIMEOUT});
+}
+
+void failure_add_complaint(Failure *failure, const char *signature)
+{
+    if (failure->complaint && strv_count(failure->other_complaints) < MOST_OTHER_COMPLAINTS)
+        strv_add_once(&failure->other_complaints, failure->complaint);
+    strv_remove(failure->other_complaints, signature);
+    text_set(&failure->complaint, signature);
+}
+
+char *failure_path_of_place(const Failure *failure)
+{
+    return pattern_capture("^(.+):\\d+$", failure->place);
+}
+
+gint64 failure_line_of_place(const Failure *failure)
+{
+    Match match;
+    if (!pattern_match(":(\\d{1,9})$", failure->place, &match))
+        return 0;
+    return match_number(&match, 1);
+}
+
+void failure_adopt_evidence(Failure *failure, const Failure *other)
+{
+    /* This shallow copy borrows from both, and schema_assign copies before it frees. */
+    Failure merged = *other;
+    merged.test = failure->test;
+    merged.runner = failure->runner;
+    merged.suite = failure->suite;
+    merged.program = failure->program;
+    merged.test_case = failure->test_case;
+    merged.arguments = failure->arguments;
+    merged.directory = failure->directory;
+    merged.device = failure->device;
+    merged.path = failure->path;
+    merged.doubt = failure->doubt;
+    merged.controls = failure->controls;
+    merged.line = failure->line;
+    merged.step = failure->step;
+    merged.timeout = failure->timeout;
+    merged.place = NULL;
+    merged.run_line = 0;
+    merged.also = NULL;
+    schema_assign(&failure_schema, failure, &merged);
 }
 
 char *failure_status(const char *exit_code)
 {
-    int number = signal_of((guint64)g_ascii_strtoll(exit_code, NULL, 0));
-    return number ? g_strconcat("SIG", sigabbrev_np(number), NULL)
-                  : g_strconcat("exit ", exit_code, NULL);
+    return ending_status(ending_from_code(exit_code));
 }
 
 bool failure_is_signal(const char *status)
 {
-    return status && (text_after(status, "SIG") || text_after(status, "exit 0xc"));
+    return ending_from_status(status).type == ENDING_SIGNAL;
 }
 
 bool failure_breaks_build(const Failure *failure)
@@ -101,14 +186,14 @@ char *failure_summary(const Failure *failure)
 {
     const char *kind = kind_names[failure->kind];
     if (failure->signature)
-        return text_shorten(failure->signature, 200);
+        return text_shorten(failure->signature, MOST_SUMMARY_CHARS);
     if (failure->kind == KIND_TIMEOUT && failure->timeout)
         return g_strdup_printf("timeout after %" G_GINT64_FORMAT " s", failure->timeout);
     if (!kind)
         return g_strdup("failed, cause not shown");
-    return failure->status && failure->kind != KIND_TIMEOUT
-               ? g_strdup_printf("%s: %s", kind, failure->status)
-               : g_strdup(kind);
+    if (failure->status && failure->kind != KIND_TIMEOUT)
+        return g_strdup_printf("%s: %s", kind, failure->status);
+    return g_strdup(kind);
 }
 
 GPtrArray *failures_group(const GPtrArray *failures)
@@ -116,10 +201,14 @@ GPtrArray *failures_group(const GPtrArray *failures)
     GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) by_cause = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     ARRAY_EACH (Failure, failure, failures) {
-        char *cause = failure->signature ? g_strdup(failure->signature) : failure_summary(failure);
+        char *cause = g_strdup(failure->signature);
+        if (!cause)
+            cause = failure_summary(failure);
         GPtrArray *group = g_hash_table_lookup(by_cause, cause);
-        if (!group)
-            g_ptr_array_add(groups, group = g_ptr_array_new());
+        if (!group) {
+            group = g_ptr_array_new();
+            g_ptr_array_add(groups, group);
+        }
         g_hash_table_insert(by_cause, cause, group);
         g_ptr_array_add(group, failure);
     }

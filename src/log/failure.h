@@ -1,7 +1,9 @@
-/* One failure, from CI's log or from a local run. NULL and zero fields are unknown. */
+/* One failure, from CI's log or from a local run: which test it was, and the evidence that the
+ * test left. A field that is NULL or zero is unknown. cirepro-recipe(5) describes each. */
 #pragma once
 
 #include "device/device.h"
+#include "log/ending.h"
 
 typedef enum {
     KIND_UNKNOWN, /* the log gave only a name */
@@ -33,6 +35,25 @@ typedef enum {
 } Runner;
 extern const char *const runner_names[RUNNER_COUNT];
 
+/* What a signature was made from, which says how far it can be trusted. */
+typedef enum {
+    BASIS_UNKNOWN,   /* The recipe was typed, or was saved by release 1.0.0. */
+    BASIS_STATUS,    /* Nothing but the ending is known, so there is no signature. */
+    BASIS_COMPLAINT, /* A line sounded like a failure. */
+    BASIS_OUTPUT,    /* The test printed something that a passing test might print too. */
+    BASIS_CASES,     /* A wrapper compared the names of the failed cases with a list. */
+    BASIS_REPORT,    /* A runtime or a tool reported a fault. */
+    BASIS_SOURCE,    /* Such a report quoted source text, as an assertion's does. */
+    BASIS_FILECHECK, /* FileCheck quoted the pattern that failed. */
+    BASIS_COUNT
+} Basis;
+extern const char *const basis_names[BASIS_COUNT];
+
+bool basis_quotes_source(Basis basis);
+
+/* Whether only a fault makes a program print such a thing. */
+bool basis_is_firm(Basis basis);
+
 /* Test names, programs and targets become arguments: none may be an option or climb out. */
 #define SAFE_NAME "^(?![-/@])(?!.*(?:^|[/ ])\\.\\.(?:/|$))(?!.* :: [-/])[^\\x00-\\x1f]+$"
 #define SAFE_NAME_IN_WORDS "a name that starts with neither '-' nor '/', and holds no '..'"
@@ -44,33 +65,69 @@ extern const char *const runner_names[RUNNER_COUNT];
 #define PLACED_DIRECTORY "^\\{(?:source|build)\\}(?:/\\w[\\w.+-]*)*$"
 
 typedef struct {
-    char *test; /* or build target */
+    /* These say what failed, and how to run it. */
+    char *test; /* It may be a build target. */
     Runner runner;
-    char *suite; /* of the profile; set in recipes */
-    Kind kind;
-    char *signature; /* NULL when nothing printed identifies the fault */
-    char *complaint; /* the program's last one, where the signature is weak and from another line */
-    char *status;    /* "exit 1", "SIGSEGV" or "timeout" */
-    char *command;   /* see command_key */
-    gint64 occurrence; /* which of the RUN lines with that key, when not the first */
-    char *program;     /* the googletest binary, */
-    char *test_case;   /* the case in it, */
-    GStrv arguments;   /* its other arguments, */
-    char *directory;   /* and where it was started */
-    gint64 timeout;    /* the seconds after which it was killed */
-    char *doubt;       /* why no pass of this test counts */
-    char *place;       /* FILE:LINE of the fault */
-    char *message;
-    gint64 line; /* in the log */
+    char *suite;     /* Recipes name the profile's suite. */
+    char *program;   /* This is the googletest binary, */
+    char *test_case; /* the case in it, */
+    GStrv arguments; /* its other arguments, */
+    char *directory; /* and where it was started. */
     Device device;
-    GStrv also;   /* signatures of further errors in the same output */
-    GStrv frames; /* named stack frames, innermost first */
-    char *path;   /* a path from its commands, which tells suites of one name apart */
-    gint64 step;  /* which of the log's test steps ran it, from 1 */
+    char *path;     /* A path from its commands tells suites of one name apart. */
+    char *doubt;    /* This says why no pass of the test counts. */
+    GStrv controls; /* These tests or cases passed beside it, and the most similar is first. */
+    gint64 line;    /* The log shows the failure on this line, */
+    gint64 step;    /* in this one of its test steps, counted from 1. */
+
+    /* These say which command failed, and how it ended. */
+    char *command;         /* It is a key; see command_key. */
+    gint64 occurrence;     /* It says which of the RUN lines with that key, when not the first. */
+    gint64 run_line;       /* The RUN line has this number in the test's file. */
+    GStrv passed_commands; /* These are the keys of the RUN lines before it. */
+    char *status;          /* Use failure_ending and failure_set_ending. */
+    gint64 timeout;        /* It was killed after this many seconds. */
+
+    /* These hold what it printed. */
+    Kind kind;
+    Basis basis;
+    char *signature;
+    GStrv also;              /* Further errors in the same output have these signatures. */
+    GStrv former_signatures; /* Release 1.0.0 read the output as these, where that differs. */
+    char *message;
+    char *input;            /* FileCheck was given only these few lines. */
+    char *place;            /* It is FILE:LINE. */
+    GStrv frames;           /* The innermost of these stack frames is first. */
+    char *complaint;        /* This is the last complaint but for the signature, */
+    GStrv other_complaints; /* and these are the rest. */
+    GStrv last_words;       /* They are kept where the signature is weak or missing. */
+    char *lack;             /* The test said that its machine lacked this. */
+    GStrv skips;            /* The test said that it skipped these parts. */
+    GStrv leaked, balanced; /* A table of leaks showed these types of handle. */
+    GStrv cases;            /* These googletest cases failed inside the test, */
+    gint64 passed_cases;    /* and this many passed. */
 } Failure;
 SCHEMA_DECLARE(Failure, failure)
 
 Failure *failure_create(Runner runner, const char *test, gint64 line);
+
+Ending failure_ending(const Failure *failure);
+void failure_set_ending(Failure *failure, Ending ending);
+bool failure_died(const Failure *failure); /* Whether a signal ended it. */
+
+/* Makes it a timeout, after a number of seconds that may be unknown. */
+void failure_set_timeout(Failure *failure, gint64 seconds);
+
+/* Makes this signature its last complaint. */
+void failure_add_complaint(Failure *failure, const char *signature);
+
+/* The two parts of its place. The path is a new string. */
+char *failure_path_of_place(const Failure *failure);
+gint64 failure_line_of_place(const Failure *failure);
+
+/* Gives a failure the evidence of another run of its test. Line numbers are left unknown, because
+ * that run may have been of another commit. */
+void failure_adopt_evidence(Failure *failure, const Failure *other);
 
 /* Reads "-6", "134" or "0xc0000005" into the form of Failure.status. */
 char *failure_status(const char *exit_code);
@@ -80,7 +137,7 @@ bool failure_breaks_build(const Failure *failure);
 /* Whether name is its whole name, or the end of that from a slash or the suite on. */
 bool failure_answers_to(const Failure *failure, const char *name);
 
-/* One line: the signature, or what else is known. */
+/* Returns one line: the signature, or what else is known. */
 char *failure_summary(const Failure *failure);
 
 /* Failures with one signature, as arrays of borrowed Failures, in order of first appearance. */

@@ -3,6 +3,9 @@
 #include "base/pattern.h"
 #include "base/text.h"
 
+#define SHORT_INPUT_LINES 2
+#define SHORT_INPUT_CHARS 300
+
 typedef struct {
     Excerpt *kept;
     enum { OUTSIDE, IN_REPORT, IN_DUMP } place;
@@ -31,4 +34,24 @@ Excerpt *filecheck_unquote(const Excerpt *output)
     Unquoting state = {excerpt_new(), OUTSIDE};
     excerpt_each(output, read_line, &state);
     return state.kept;
+}
+
+char *filecheck_short_input(const Excerpt *output)
+{
+    g_autofree char *dump = pattern_capture("(?ms)^<<<<<<\\n(.*?)^>>>>>>$", output->text->str);
+    /* FileCheck puts dots for the lines that it leaves out. */
+    if (!dump || pattern_match("(?m)^\\.$", dump, NULL))
+        return NULL;
+    g_auto(GStrv) lines = NULL;
+    Match match;
+    for (const char *rest = dump; pattern_match("(?m)^\\d+: *(\\S.*?) *$", rest, &match);) {
+        if (strv_count(lines) == SHORT_INPUT_LINES)
+            return NULL;
+        strv_take(&lines, match_group(&match, 1));
+        rest = match_rest(&match);
+    }
+    if (!lines)
+        return NULL;
+    g_autofree char *input = strv_join("\n", lines);
+    return text_shorten(input, SHORT_INPUT_CHARS);
 }

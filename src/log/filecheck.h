@@ -6,5 +6,9 @@
 #define FILECHECK_COMPLAINT                                                                        \
     "(?:expected string not found|excluded string found|is not on the|is on the same line|match on wrong line)"
 
-/* The output with each report replaced by as much of its input as it dumped. */
+/* Returns the output with each report replaced by as much of its input as it dumped. */
 Excerpt *filecheck_unquote(const Excerpt *output);
+
+/* Returns FileCheck's whole input if that was only a line or two, and otherwise NULL. So little
+ * input often says why the program stopped early. */
+char *filecheck_short_input(const Excerpt *output);

@@ -35,6 +35,7 @@ static Failure *add_failure(GtestReader *reader, const char *name, gint64 line)
     failure->test_case = g_strdup(name);
     command_read_device_from_name(name, &failure->device);
     g_ptr_array_add(reader->failures, failure);
+    reader->died_silently = false;
     return failure;
 }
 
@@ -49,7 +50,7 @@ static void end_case(GtestReader *reader)
 static bool finish_shortened_case(GtestReader *reader, bool program_lived)
 {
     g_autoptr(Failure) fatal = failure_new();
-    fatal->status = g_strdup("SIG");
+    failure_set_ending(fatal, (Ending){ENDING_SIGNAL});
     if (diagnose(reader->output, 0, EVIDENCE_TEST, fatal))
         return false;
 
@@ -64,17 +65,25 @@ static bool finish_shortened_case(GtestReader *reader, bool program_lived)
     return true;
 }
 
+/* The case never ended, so it died, whatever it had complained of until then. */
+static void add_unfinished_case(GtestReader *reader, const char *status)
+{
+    Failure *failure = add_failure(reader, reader->running->str, reader->started_line);
+    Ending ending = ending_from_status(status);
+    if (ending.type != ENDING_SIGNAL)
+        ending = (Ending){ENDING_SIGNAL};
+    failure_set_ending(failure, ending);
+    failure->message = g_strdup_printf("[ RUN      ] %s", failure->test);
+    reader->died_silently = !diagnose(reader->output, 0, EVIDENCE_TEST, failure);
+    text_set(&failure->status, status);
+}
+
 void gtest_finish(GtestReader *reader, const char *status)
 {
     if (reader->pasted && reader->running->len && finish_shortened_case(reader, false))
         return;
     if (reader->running->len && reader->failures->len <= LIMIT_FAILURES) {
-        Failure *failure = add_failure(reader, reader->running->str, reader->started_line);
-        /* The case never ended, whatever it had complained of until then. */
-        failure->status = g_strdup(failure_is_signal(status) ? status : "SIG");
-        failure->message = g_strdup_printf("[ RUN      ] %s", failure->test);
-        diagnose(reader->output, 0, EVIDENCE_TEST, failure);
-        text_set(&failure->status, status);
+        add_unfinished_case(reader, status);
     } else if (reader->output->text->len) {
         Excerpt *older = reader->stray;
         reader->stray = reader->output;

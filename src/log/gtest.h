@@ -10,8 +10,9 @@ typedef struct {
     GString *running;    /* the case that has started; empty between cases */
     gint64 started_line;
     Excerpt *output;
-    Excerpt *stray; /* the latest failure outside any case */
-    bool pasted;    /* A person may have left out lines, such as the one that ends a case. */
+    Excerpt *stray;     /* the latest failure outside any case */
+    bool died_silently; /* The last failed case never ended, and nothing said why. */
+    bool pasted;        /* A person may have left out lines, such as the one that ends a case. */
 } GtestReader;
 
 GtestReader *gtest_reader_new(void);

@@ -1,19 +1,20 @@
-/* Reads what lit reports of one test, in its old, current and external-shell formats. */
+/* Turns the block in which lit reports one test into failures. */
 #pragma once
 
 #include "log/excerpt.h"
 #include "log/failure.h"
 
-/* Adds the failures of a block: one, or one per case of a googletest shard. code is lit's FAIL,
- * TIMEOUT, XPASS or UNRESOLVED; it and test are NULL for a block that lost its header. */
+/* Adds the failures of a block: one, or one per case of a googletest shard. `code` is lit's FAIL,
+ * TIMEOUT, XPASS or UNRESOLVED. It and `test` are NULL for a block that lost its header. */
 void lit_block_read(const Excerpt *text, const char *code, const char *test, gint64 line,
                     GPtrArray *failures);
 
-/* The keys of the RUN lines that were really executed, one for each line. */
+/* Returns the keys of the RUN lines that were really executed, one for each line. */
 GStrv lit_block_commands(const Excerpt *text);
 
-/* The text of the last of them, or NULL. */
+/* These return the text of those lines, and of the last of them or NULL. */
+GStrv lit_block_run_lines(const Excerpt *text);
 char *lit_block_last_command(const Excerpt *text);
 
-/* A failure of which only lit's code and name are known. */
+/* Returns a failure of which only lit's code and name are known. */
 Failure *lit_failure_from_name(const char *code, const char *test, gint64 line);

@@ -3,6 +3,8 @@
 #include "base/pattern.h"
 #include "base/text.h"
 
+#define FRAMES_MARK " @ "
+#define FRAME_SEPARATOR " < "
 #define TOP_FRAMES 3
 #define MOST_FRAMES 32
 #define MOST_LINES_BEFORE_STACK 24
@@ -46,38 +48,64 @@ static void rewrite(char **text, const Rewrite *rewrites, size_t count)
         text_take(text, pattern_replace(rewrites[i][0], *text, rewrites[i][1]));
 }
 
-bool signature_is_vague(const char *signature)
-{
-    return pattern_match("(?i)^check: \\W*(?:tests? )?(?:fail(?:ed|ure)?|error)\\W*$", signature,
-                         NULL);
-}
-
 char *signature_without_device(const char *text)
 {
     return pattern_replace(
         "(?<=[/?])(?:UR_BACKEND_|Intel_R_|NVIDIA_CUDA|AMD_HIP|SYCL_NATIVE_CPU)\\S*", text, "*");
 }
 
+static char *stable_words(const char *text, bool is_source)
+{
+    g_autofree char *printable = text_printable(text);
+    char *words = signature_without_device(printable);
+    rewrite(&words, source_rewrites, G_N_ELEMENTS(source_rewrites));
+    if (!is_source)
+        rewrite(&words, output_rewrites, G_N_ELEMENTS(output_rewrites));
+    return g_strstrip(words);
+}
+
 char *signature_make(Kind kind, const char *detail, bool is_source, char *const *frames)
 {
-    g_autofree char *printable = text_printable(detail);
-    g_autofree char *stable = signature_without_device(printable);
-    rewrite(&stable, source_rewrites, G_N_ELEMENTS(source_rewrites));
-    if (!is_source)
-        rewrite(&stable, output_rewrites, G_N_ELEMENTS(output_rewrites));
-    if (!*g_strstrip(stable) && !frames)
+    g_autofree char *words = stable_words(detail, is_source);
+    if (!*words && !frames)
         return NULL;
 
     GString *signature = g_string_new(kind_names[kind]);
-    if (*stable)
-        g_string_append_printf(signature, ": %s", stable);
-    for (guint i = 0; i < MIN(strv_count(frames), TOP_FRAMES); i++)
-        g_string_append_printf(signature, "%s%s",
-                               i ? SIGNATURE_FRAME_SEPARATOR : SIGNATURE_FRAMES_MARK, frames[i]);
+    if (*words)
+        g_string_append_printf(signature, ": %s", words);
+    const char *separator = FRAMES_MARK;
+    for (guint i = 0; i < MIN(strv_count(frames), TOP_FRAMES); i++) {
+        g_string_append_printf(signature, "%s%s", separator, frames[i]);
+        separator = FRAME_SEPARATOR;
+    }
     return g_string_free(signature, FALSE);
 }
 
-/* Sanitizers, gdb and LLVM with a symboliser; LLVM without one; valgrind. */
+/* The groups are the words and the frames. A complaint has no frames, whatever it holds. */
+static const char signature_parts[] = "(?s)^(?|check: (.*)|[a-z-]+(?:: (.*?))?(?:" FRAMES_MARK
+                                      "([\\w:~]+(?:" FRAME_SEPARATOR "[\\w:~]+)*))?|(.*))$";
+
+char *signature_words(const char *signature)
+{
+    return pattern_capture(signature_parts, signature);
+}
+
+GStrv signature_top_frames(const char *signature)
+{
+    Match match;
+    if (!pattern_match(signature_parts, signature, &match) || !match_has(&match, 2))
+        return NULL;
+    g_autofree char *frames = match_group(&match, 2);
+    return g_strsplit(frames, FRAME_SEPARATOR, -1);
+}
+
+char *signature_words_of_line(const char *line)
+{
+    return stable_words(line, false);
+}
+
+/* The three forms are those of sanitizers, gdb and LLVM with a symboliser, of LLVM without one, and
+ * of valgrind. */
 static const char frame_line[] =
     "^(?:#\\d+ +(?:0x[0-9a-fA-F]+ +)?(?:in )?|\\d+ +\\S+ +0x[0-9a-fA-F]+ *|==\\d+== +(?:at|by) 0x[0-9a-fA-F]+: )";
 
@@ -99,8 +127,7 @@ GStrv signature_frames(const char *text)
     int seen = 0;
     for (int skipped = 0; *text && skipped < MOST_LINES_BEFORE_STACK && seen < MOST_FRAMES;) {
         g_autofree char *line = text_first_line(text);
-        text = strchrnul(text, '\n');
-        text += *text != '\0';
+        text = text_next_line(text);
         Match match;
         if (!pattern_match(frame_line, line, &match)) {
             if (seen)

@@ -1,8 +1,12 @@
-/* To teach cirepro a new failure, add a row here and a sample to tests/logs/.
+/* To teach cirepro a new failure, add a row here with SYMPTOM_ADDED, and a sample to tests/logs/.
+ * Do not change the pattern of a row without that flag: saved recipes hold what it captures.
  * Patterns see lines without their indentation. */
 #include "log/symptoms.h"
 
+#include "log/complaints.h"
 #include "log/filecheck.h"
+#include "log/kernel_log.h"
+#include "log/leak_table.h"
 
 #define ERROR_CODE "(?:PI|CL|ZE_RESULT|UR_RESULT|CUDA)_[A-Z_]{4,}|hipError\\w+"
 #define GTEST_FAILURE "([\\w.+-]+)(?::\\d+: Failure\\n|\\(\\d+\\): error: )"
@@ -10,13 +14,9 @@
 #define GTEST_EQUALITY GTEST_FAILURE "Expected equality.*\\n(.+)" GTEST_VALUE "\\n(.+)" GTEST_VALUE
 #define OPENCL_STATUS "(.*(?:(?i:err|\\bret|status|code)|\\bcl[A-Z]).*)\\nWhich is: (-\\d+)"
 #define THROWN "terminate called after throwing an instance of "
-#define NO_COMPLAINT                                                                               \
-    "^(?!==\\d+==|(?:---|\\+\\+\\+|\\*\\*\\*) \\S*[./]|(?:Testing|Running|Checking) |.*(?i:warning|<LOADER>|\\b(?:0|no) (?:errors?|fail)))"
 #define VALGRIND "^==\\d+== "
 #define UNEXPECTED "^(?!.*(?i:\\bexpected)).*?"
 #define BOOST_CASE "error:? in \"[^\"]*\": "
-#define JIT_PROGRESS                                                                               \
-    "(?:\\n(?:(?:Compilation|Linking|Device build) (?:started|done)|Options used by.*|Kernel .* vectorized.*|Failed to build device program|Done\\.|.*(?:warning|note): .*|)$)"
 #define CODE_OR_WORDS "(?|.*?\\b(" ERROR_CODE ")|(.+))"
 
 /* clang-format off */
@@ -26,12 +26,12 @@ const Symptom symptoms[] = {
 
     /* The machine, not the code. */
     {KIND_INFRASTRUCTURE, "No device of requested type",
-     "^(?!\\w+_selector|.*CHECK|//|\\d+:|.*(?i:\\bexpected)).*(No device of requested type)", 0},
-    {KIND_INFRASTRUCTURE, "_NOT_FOUND", "^(?!//|.*(?:CHECK|<---|--->|\\) -> )).*(DEVICE_NOT_FOUND|PLATFORM_NOT_FOUND)", 0},
-    {KIND_INFRASTRUCTURE, "Could not find any", "(Could not find any (?:devices|platforms))", 0},
-    {KIND_INFRASTRUCTURE, "No ", "^(?i:error: )?(No (?:OpenCL|Level Zero|SYCL|GPU) (?:device|platform))s? (?:found|available)\\W*$", SYMPTOM_WEAK},
-    {KIND_INFRASTRUCTURE, "clGetPlatformIDs", "(clGetPlatformIDs)\\b[^\\d\\n]*-1001\\b", SYMPTOM_WEAK},
-    {KIND_INFRASTRUCTURE, "clGetDeviceIDs", "(clGetDeviceIDs)\\b[^\\d\\n]*-1\\b", SYMPTOM_WEAK},
+     "^(?!\\w+_selector|.*CHECK|//|\\d+:|.*(?i:\\bexpected)).*(No device of requested type)", SYMPTOM_SURVIVABLE},
+    {KIND_INFRASTRUCTURE, "_NOT_FOUND", "^(?!//|.*(?:CHECK|<---|--->|\\) -> )).*(DEVICE_NOT_FOUND|PLATFORM_NOT_FOUND)", SYMPTOM_SURVIVABLE},
+    {KIND_INFRASTRUCTURE, "Could not find any", "(Could not find any (?:devices|platforms))", SYMPTOM_SURVIVABLE},
+    {KIND_INFRASTRUCTURE, "No ", "^(?i:error: )?(No (?:OpenCL|Level Zero|SYCL|GPU) (?:device|platform))s? (?:found|available)\\W*$", SYMPTOM_WEAK | SYMPTOM_SURVIVABLE},
+    {KIND_INFRASTRUCTURE, "clGetPlatformIDs", "(clGetPlatformIDs)\\b[^\\d\\n]*-1001\\b", SYMPTOM_WEAK | SYMPTOM_SURVIVABLE},
+    {KIND_INFRASTRUCTURE, "clGetDeviceIDs", "(clGetDeviceIDs)\\b[^\\d\\n]*-1\\b", SYMPTOM_WEAK | SYMPTOM_SURVIVABLE},
     {KIND_INFRASTRUCTURE, "No space left on device", "(No space left on device)", 0},
     {KIND_INFRASTRUCTURE, "Disk quota exceeded", "(Disk quota exceeded)", 0},
     {KIND_INFRASTRUCTURE, "no space on device", "(no space on device)", 0},
@@ -43,9 +43,9 @@ const Symptom symptoms[] = {
     {KIND_INFRASTRUCTURE, "Killed signal terminated", "(Killed signal terminated program)", 0},
     {KIND_INFRASTRUCTURE, "unable to execute command", "(unable to execute command: Killed)", 0},
     {KIND_INFRASTRUCTURE, "virtual memory exhausted", "(virtual memory exhausted)", 0},
-    {KIND_INFRASTRUCTURE, "command not found", "([\\w.+-]+)'?: (command not found)", 0},
-    {KIND_INFRASTRUCTURE, ": not found", ": \\d+: ([\\w.+-]+): (not found)$", 0},
-    {KIND_INFRASTRUCTURE, "ModuleNotFoundError", "^ModuleNotFoundError: (.*)", SYMPTOM_WEAK},
+    {KIND_INFRASTRUCTURE, "command not found", "([\\w.+-]+)'?: (command not found)", SYMPTOM_SURVIVABLE},
+    {KIND_INFRASTRUCTURE, ": not found", ": \\d+: ([\\w.+-]+): (not found)$", SYMPTOM_SURVIVABLE},
+    {KIND_INFRASTRUCTURE, "ModuleNotFoundError", "^ModuleNotFoundError: (.*)", SYMPTOM_WEAK | SYMPTOM_SURVIVABLE},
     {KIND_INFRASTRUCTURE, "Could not resolve host", "(Could not resolve host)", 0},
     {KIND_INFRASTRUCTURE, "fatal: unable to access", "fatal: (unable to access)", 0},
     {KIND_INFRASTRUCTURE, "fatal: early EOF", "^fatal: (early EOF)", 0},
@@ -55,6 +55,9 @@ const Symptom symptoms[] = {
     {KIND_INFRASTRUCTURE, "I can't recover", VALGRIND "(Valgrind: I can't recover)", 0},
     {KIND_INFRASTRUCTURE, "valgrind: ", "(valgrind: +(?:Fatal error|Unrecognised instruction|the 'impossible' happened))", 0},
     {KIND_INFRASTRUCTURE, "Unable to find executable", "^(Unable to find executable)", 0},
+    {KIND_INFRASTRUCTURE, " tool could not be found", "warning: (\\S+ tool could not be found).*(?:\\n.*)*?\\nllvm-foreach: No such file",
+     SYMPTOM_LONG | SYMPTOM_ADDED},
+    {KIND_INFRASTRUCTURE, "llvm-foreach: No such file", "^(llvm-foreach: No such file or directory)", SYMPTOM_ADDED},
 
     /* Checkers, which abort the program that they watch. */
     {KIND_LEAK, "detected memory leaks", "ERROR: (\\w+Sanitizer): detected memory leaks", SYMPTOM_FRAMES},
@@ -64,6 +67,8 @@ const Symptom symptoms[] = {
     {KIND_SANITIZER, "runtime error: ", "([\\w.+-]+):\\d+:\\d+: runtime error: (.*)", 0},
     {KIND_SANITIZER, "Invalid ", VALGRIND "(Invalid (?:read|write|free)).*(?:\\n.* at 0x.*)?",
      SYMPTOM_FRAMES | SYMPTOM_SILENT},
+    /* The row above wins, and this one only tells what kind of fault it found. */
+    {KIND_SANITIZER, "Invalid free", VALGRIND "(Invalid free)", SYMPTOM_BAD_FREE | SYMPTOM_ADDED},
     {KIND_SANITIZER, "Mismatched free", VALGRIND "(Mismatched free).*", SYMPTOM_FRAMES | SYMPTOM_SILENT},
     {KIND_SANITIZER, "uninitialised ", VALGRIND ".*(uninitialised) (?:value|byte)(?!.*created).*",
      SYMPTOM_FRAMES | SYMPTOM_SILENT},
@@ -75,6 +80,8 @@ const Symptom symptoms[] = {
     {KIND_ASSERTION, "include/llvm/", "include/llvm/(?:ADT|Support)/.*?Assertion [`'](.*)[`'] failed",
      SYMPTOM_VERBATIM | SYMPTOM_FRAMES}, /* a cast or index: only the caller tells which */
     {KIND_ASSERTION, "Assertion ", "^(?!.*CHECK).*?Assertion [`'](.*)[`'] failed", SYMPTOM_VERBATIM},
+    /* Only a directive, which has a colon, makes the line a quotation of the test's source. */
+    {KIND_ASSERTION, "Assertion ", "^(?:(?!CHECK[\\w-]*:).)*?Assertion [`'](.*)[`'] failed", SYMPTOM_VERBATIM | SYMPTOM_ADDED},
     {KIND_ASSERTION, "Assertion failed: ", "Assertion failed: (?|\\((.*)\\), function|(.*), file) .*",
      SYMPTOM_VERBATIM},
     {KIND_ASSERTION, "UNREACHABLE executed", "(UNREACHABLE) executed at .*?([\\w.+-]+):\\d+", SYMPTOM_FRAMES},
@@ -83,7 +90,7 @@ const Symptom symptoms[] = {
     {KIND_CRASH, "pi_die", "pi_(die): ?(.*)", 0},
     {KIND_CRASH, "ur_die", "ur_(die): ?(.*)", 0},
     {KIND_CRASH, "Abort was called at", "(Abort was called) at \\d+ line in file:\\s*(\\S*)", 0},
-    {KIND_CRASH, "double free", "^(?:\\d+: )?(?:free\\(\\): )?(double free) (?:detected|or corruption)", 0},
+    {KIND_CRASH, "double free", "^(?:\\d+: )?(?:free\\(\\): )?(double free) (?:detected|or corruption)", SYMPTOM_BAD_FREE},
     {KIND_CRASH, "(): invalid ", "((?:free|munmap_chunk|realloc|malloc)\\(\\): invalid \\w+)", 0},
     {KIND_CRASH, "malloc(): ", "(malloc\\(\\): [a-z -]+)", 0},
     {KIND_CRASH, "corrupted ", "^(corrupted (?:size vs|double-linked list))", 0},
@@ -96,11 +103,8 @@ const Symptom symptoms[] = {
     {KIND_CRASH, "LLVM ERROR: ", "^(LLVM ERROR: .*)", 0},
 
     /* Exceptions. An error code says more than the words around it, which vary by backend. */
+    {KIND_EXCEPTION, "The program was built", "The program was built for", SYMPTOM_ADDED, kernel_log_read_jit},
     {KIND_EXCEPTION, "The program was built", "(The program was built) for.*(?:\\n.*){0,6}?\\n.*?\\b[Ee]rror *: *(.+)", 0},
-    /* A build log may report its progress before its fault. */
-    {KIND_EXCEPTION, "The program was built",
-     "(The program was built) for.*\\nBuild program log.*(?=\\s+(?:Compilation|Linking|Device build) )" JIT_PROGRESS "++\\n(?!-\\d)(?|.*?\\b[Ee]rror *: *(.+)|(.+))",
-     SYMPTOM_LONG | SYMPTOM_ADDED},
     {KIND_EXCEPTION, "The program was built", "(The program was built) for.*\\nBuild program log.*\\s+(?!-\\d)(.+)", 0},
     {KIND_EXCEPTION, "Name:   ", "^Name: +(" ERROR_CODE ")(?:.*\\n){1,7}what\\(\\):.*(?:-999|_UNKNOWN)", 0},
     {KIND_EXCEPTION, "async_handler caught", "async_handler caught exceptions:\\s*" CODE_OR_WORDS, 0},
@@ -112,6 +116,8 @@ const Symptom symptoms[] = {
     {KIND_EXCEPTION, "terminate called ", "terminate called (without an active exception|recursively)", 0},
 
     /* Leaks: Level Zero's balance of calls, and Unified Runtime's leak-checking layer. */
+    {KIND_LEAK, "LEAK = ", "(?:Destroy|Free|Release)\\w* += +\\d+ +---> LEAK = -?[1-9]",
+     SYMPTOM_SILENT | SYMPTOM_FILECHECK | SYMPTOM_ADDED, leak_table_read},
     {KIND_LEAK, "LEAK = ", "(?:ze|ur)?(\\w+?)(?:Destroy|Free|Release)\\w* += +\\d+ +---> LEAK = (-?)[1-9]\\d*",
      SYMPTOM_REPEATS | SYMPTOM_SILENT | SYMPTOM_FILECHECK},
     {KIND_LEAK, "reference(s) to handle", "(Retained) \\d+ reference\\(s\\) to (handle) \\S+", SYMPTOM_SILENT},
@@ -126,10 +132,10 @@ const Symptom symptoms[] = {
 
     /* Unified Runtime's match files list expected failures, so they outrank googletest. */
     {KIND_CRASH, "Got error code -", "Got error code -\\d+ \\(\\w+\\)", 0},
-    {KIND_CHECK, "does not match", "^Line \\d+ (does not match)\\nis: *(.*)(?:\\nexpected:.*)?", 0},
-    {KIND_CHECK, "has no match line", "^Input line \\d+ (has no match line):?\\s*(?:is: *)?(.*)", 0},
-    {KIND_CHECK, "has no input line", "^Match line \\d+ (has no input line):?\\s*(?:is:.*\\s*expected: *)?(.*)", 0},
-    {KIND_UNEXPECTED_PASS, "is passing when", "!!! Test (.*) is passing when we expect it to fail", 0},
+    {KIND_CHECK, "does not match", "^Line \\d+ (does not match)\\nis: *(.*)(?:\\nexpected:.*)?", SYMPTOM_CASES},
+    {KIND_CHECK, "has no match line", "^Input line \\d+ (has no match line):?\\s*(?:is: *)?(.*)", SYMPTOM_CASES},
+    {KIND_CHECK, "has no input line", "^Match line \\d+ (has no input line):?\\s*(?:is:.*\\s*expected: *)?(.*)", SYMPTOM_CASES},
+    {KIND_UNEXPECTED_PASS, "is passing when", "!!! Test (.*) is passing when we expect it to fail", SYMPTOM_CASES},
 
     /* googletest. Values vary from run to run, but error codes do not. */
     {KIND_EXCEPTION, "C++ exception with", "C\\+\\+ exception with description \"(?|.*?\\b(" ERROR_CODE ")|(.*?)(?:\" thrown|$))", 0},
@@ -147,7 +153,7 @@ const Symptom symptoms[] = {
     {KIND_CHECK, "): error: ", GTEST_FAILURE "(?|Value of: (.*)(?:\\n(?:Actual|Expected).*)*|(Expected: .*?), actual.*)",
      SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
     {KIND_CHECK, ": Failure", GTEST_FAILURE "(?:Failed\\n(?=[^[\\n]))?(.*)", SYMPTOM_REPEATS},
-    {KIND_CHECK, "Tests we expected", "!!! (Tests we expected to pass have failed)", 0},
+    {KIND_CHECK, "Tests we expected", "!!! (Tests we expected to pass have failed)", SYMPTOM_CASES},
 
     /* Boost.Test, whose lines look like those of Microsoft's compiler. */
     {KIND_CRASH, "fatal error", BOOST_CASE "(memory access violation|signal: \\w+|illegal \\w+)", SYMPTOM_ADDED},
@@ -161,6 +167,11 @@ const Symptom symptoms[] = {
     {KIND_CRASH, "PLEASE submit a bug", "^PLEASE submit a bug report", SYMPTOM_FRAMES},
     {KIND_CRASH, "PrintStackTrace", "^#0 .*PrintStackTrace", SYMPTOM_FRAMES},
 
+    /* Ahead-of-time compilers of kernels, whose errors look like a linker's. */
+    {KIND_COMPILE, "Invalid option (arg", "^(Invalid option) \\(arg \\d+\\): (\\S+)", SYMPTOM_VERBATIM | SYMPTOM_OF_SETUP | SYMPTOM_ADDED},
+    {KIND_COMPILE, "Cannot get HW Info", "(Cannot get HW Info for device [\\w-]+)", SYMPTOM_VERBATIM | SYMPTOM_OF_SETUP | SYMPTOM_ADDED},
+    {KIND_COMPILE, " compiler command failed", "^\\S+: error: (?:gen|x86_64|fpga) compiler command failed", SYMPTOM_ADDED, kernel_log_read_aot},
+
     /* Linkers: GNU, LLVM, Microsoft, Apple, and the dynamic one. */
     {KIND_LINK, "undefined reference to", "(undefined) reference to (?:symbol )?[`'](.*)'", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
     {KIND_LINK, "undefined ", "error: (undefined) (?:hidden )?symbol: (.*)", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
@@ -169,7 +180,7 @@ const Symptom symptoms[] = {
     {KIND_LINK, "error LNK", "error (LNK\\d+): (.*?)(?: referenced in|$)", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
     {KIND_LINK, "Undefined symbols", "^Undefined symbols for .*\\n\"(.*)\"", SYMPTOM_VERBATIM},
     {KIND_LINK, "cannot find ", "\\bld(?:\\.\\w+)?: (?:error: )?(cannot find [^\\s:]+)", 0},
-    {KIND_LINK, "loading shared libraries", "error while loading shared libraries: ([^:]+)", 0},
+    {KIND_LINK, "loading shared libraries", "error while loading shared libraries: ([^:]+)", SYMPTOM_OF_SETUP},
     {KIND_LINK, "symbol lookup error", "symbol lookup error: .*(undefined symbol: \\w+)", 0},
     {KIND_LINK, "' not found (required by", "(version `\\w+)[\\d.]*' not found", 0},
 
@@ -189,6 +200,7 @@ const Symptom symptoms[] = {
     {KIND_LINK, "collect2: ", "collect2: (?:fatal )?error: ", 0},
     {KIND_LINK, "linker command failed", "error: linker command failed", 0},
     {KIND_COMPILE, " command failed with", "^\\S+: error: \\S+ command failed with exit code", 0},
+    {KIND_COMPILE, "-fsycl", "^\\S+: error: ((?:unrecognized command.line option|unknown argument:) \\W*-fsycl\\W*$)", SYMPTOM_OF_SETUP | SYMPTOM_ADDED},
     {KIND_COMPILE, "error: ", "^(?:clang|icp?x|dpclang|g?cc|[cg]\\+\\+)[\\w+.-]*: (?:fatal )?error: (.*)", 0},
     {KIND_COMPILE, "ninja: error: ", "^ninja: error: (.*)", 0},
     {KIND_CONFIGURE, "CMake Error", "^CMake Error(?: at (?:.*/)?(\\S+):\\d+ \\(\\w+\\)| in .*)?:\\s*(.+)(?:\\n.+){0,2}", 0},
@@ -210,10 +222,23 @@ const Symptom symptoms[] = {
     {KIND_CHECK, "@@ -", "^@@ -.*\\n(?:(?![-+]).*\\n)*+([-+].*)(?:\\n([-+].*))?", SYMPTOM_WEAK}, /* diff -u */
     {KIND_CHECK, "***************", "^\\*{15}\\n(?:(?![-+!] ).*\\n)*+([-+!] .*)", SYMPTOM_WEAK}, /* lit's own diff */
     {KIND_CHECK, "Error: ", "^([\\w.]+Error: .*)", SYMPTOM_WEAK}, /* Python's */
-    {KIND_CHECK, "", NO_COMPLAINT "(.*(?:\\bFAIL|\\b(?i:error *:|(?:failed|mismatch\\w*|incorrect|wrong)\\b)).*)",
-     SYMPTOM_WEAK | SYMPTOM_COMPLAINT},
-    {KIND_CHECK, "", NO_COMPLAINT "(.*\\b(?i:fail(?:ed|ure|s)?|mismatch\\w*|incorrect|wrong|error|unexpected|expected)\\b.*)",
-     SYMPTOM_WEAK},
+    {KIND_CHECK, "", PLAIN_COMPLAINT, SYMPTOM_WEAK | SYMPTOM_COMPLAINT},
+    {KIND_CHECK, "", FAINT_COMPLAINT, SYMPTOM_WEAK | SYMPTOM_COMPLAINT},
     {0},
 };
 /* clang-format on */
+
+Basis symptom_basis(const Symptom *symptom)
+{
+    if (symptom->flags & SYMPTOM_COMPLAINT)
+        return BASIS_COMPLAINT;
+    if (symptom->flags & SYMPTOM_CASES)
+        return BASIS_CASES;
+    if ((symptom->flags & SYMPTOM_FILECHECK) && symptom->kind == KIND_CHECK)
+        return BASIS_FILECHECK;
+    if (symptom->flags & SYMPTOM_VERBATIM)
+        return BASIS_SOURCE;
+    if (symptom->flags & SYMPTOM_WEAK)
+        return BASIS_OUTPUT;
+    return BASIS_REPORT;
+}

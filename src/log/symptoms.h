@@ -1,30 +1,40 @@
-/* The table of what programs print when they fail. */
+/* The table of symptoms: what programs print when they fail. */
 #pragma once
 
 #include "log/failure.h"
 
 typedef enum {
-    SYMPTOM_VERBATIM = 1 << 0,  /* the capture is source text, so its numbers matter */
-    SYMPTOM_FRAMES = 1 << 1,    /* the top frames of the stack that follows join the signature */
-    SYMPTOM_REPEATS = 1 << 2,   /* may occur several times, in an order that varies */
-    SYMPTOM_FILECHECK = 1 << 3, /* judges a program's output */
-    SYMPTOM_SILENT = 1 << 4,    /* a fault even in a test that exits 0 */
-    SYMPTOM_WEAK = 1 << 5,      /* counts only in the output of a test known to have failed */
-    SYMPTOM_COMPLAINT = 1 << 6, /* any line that sounds like a failure, so it may be harmless */
-    SYMPTOM_LONG = 1 << 7,      /* the pattern needs more than the usual few lines */
-    SYMPTOM_ADDED = 1 << 8,     /* release 1.0.0 lacked this row */
+    SYMPTOM_VERBATIM = 1 << 0,   /* The capture is source text, so its numbers matter. */
+    SYMPTOM_FRAMES = 1 << 1,     /* The top frames of the stack that follows join the signature. */
+    SYMPTOM_REPEATS = 1 << 2,    /* It may occur several times, in an order that varies. */
+    SYMPTOM_FILECHECK = 1 << 3,  /* It judges a program's output. */
+    SYMPTOM_SILENT = 1 << 4,     /* It is a fault even in a test that exits 0. */
+    SYMPTOM_WEAK = 1 << 5,       /* It counts only in the output of a test known to have failed. */
+    SYMPTOM_COMPLAINT = 1 << 6,  /* It is any line that sounds like a failure. */
+    SYMPTOM_LONG = 1 << 7,       /* The pattern needs more than the usual few lines. */
+    SYMPTOM_ADDED = 1 << 8,      /* Release 1.0.0 lacked this row, so its recipes never hold it. */
+    SYMPTOM_SURVIVABLE = 1 << 9, /* A test may say this of its machine, and then go on. */
+    SYMPTOM_OF_SETUP = 1 << 10,  /* Where CI did not see it, it shows that a tool here is unfit. */
+    SYMPTOM_CASES = 1 << 11,     /* It judges only the names of the cases that failed. */
+    SYMPTOM_BAD_FREE = 1 << 12,  /* The C library and the checkers each report this fault. */
 } SymptomFlags;
+
+/* Reads a report that no one pattern can. It gets all the output and the line that matched, sets
+ * the failure's message, and returns the detail of its signature; or NULL, to decline. */
+typedef char *SymptomReader(const char *output, const char *line, Failure *failure);
 
 typedef struct {
     Kind kind;
-    const char *hint; /* at least 6 bytes that the first line holds */
-    const char
-        *pattern; /* from that line on; its groups make the signature, its lines the message */
+    const char *hint;    /* The first line holds these bytes, of which there are at least 6. */
+    const char *pattern; /* Its groups make the signature, and its lines the message. */
     unsigned flags;
+    SymptomReader *reader;
 } Symptom;
 
 /* The earlier row wins. The last one has no pattern. */
 extern const Symptom symptoms[];
+
+Basis symptom_basis(const Symptom *symptom);
 
 /* Whether text holds any row's hint. Nearly every line of a log ends here. */
 bool symptoms_hinted(const char *text, size_t length);

@@ -1,9 +1,9 @@
 #include "result/verdict.h"
 
-#include "base/pattern.h"
 #include "base/text.h"
 #include "log/command.h"
-#include "log/signature.h"
+#include "log/complaints.h"
+#include "log/lit_transcript.h"
 
 #define UNCONFIRMED "fails here too, cause unconfirmed: "
 
@@ -36,132 +36,51 @@ int verdict_exit_status(Verdict verdict)
     return verdicts[verdict].exit_status;
 }
 
-Observation *observation_new(Outcome outcome, const char *output)
+G_GNUC_PRINTF(1, 2) static Judgement inconclusive(const char *format, ...)
 {
-    Observation *seen = g_new0(Observation, 1);
-    seen->outcome = outcome;
-    seen->output = g_strdup(text_or(output, ""));
-    return seen;
-}
-
-Observation *observation_failed(Failure *failure, const char *output)
-{
-    Observation *seen = observation_new(OUTCOME_FAILED, output);
-    seen->failure = failure;
-    return seen;
-}
-
-Observation *observation_not_run(const char *output, const char *format, ...)
-{
-    Observation *seen = observation_new(OUTCOME_NOT_RUN, output);
     va_list arguments;
     va_start(arguments, format);
-    seen->doubt = g_strdup_vprintf(format, arguments);
+    char *reason = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return seen;
+    return (Judgement){VERDICT_INCONCLUSIVE, MATCH_NONE, reason, .certain = true};
 }
 
-void observation_free(void *observation)
+static bool command_passed(const Failure *ci, const Observation *seen)
 {
-    Observation *seen = observation;
-    failure_free(seen->failure);
-    g_free(seen->doubt);
-    g_strfreev(seen->commands);
-    g_free(seen->output);
-    g_free(seen);
+    return command_key_count(ci->command, seen->commands) >= MAX(ci->occurrence, 1);
 }
 
-static Judgement inconclusive(const char *reason, const char *detail)
+/* Returns a line in which the test says that it skips work which it had not skipped in CI. */
+static char *new_skip_notice(const Failure *ci, const Observation *seen)
 {
-    return (Judgement){VERDICT_INCONCLUSIVE, MATCH_NONE, g_strconcat(reason, detail, NULL)};
+    if (failure_breaks_build(ci) || !text_has_nocase(seen->output, "skipp"))
+        return NULL;
+    /* In the output of many cases, the notice may be any case's. */
+    if (strstr(seen->output, "[ RUN ") != g_strrstr(seen->output, "[ RUN "))
+        return NULL;
+    g_autoptr(Excerpt) printed = lit_transcript_printed(seen->output);
+    g_auto(GStrv) notices = complaints_skip_notices(printed->text->str);
+    STRV_EACH (notice, notices)
+        if (!strv_has(ci->skips, *notice))
+            return g_strdup(*notice);
+    return NULL;
 }
 
-static Judgement reproduced(Strength match, const char *reason)
-{
-    return (Judgement){VERDICT_REPRODUCED, match, g_strdup(reason)};
-}
-
-static Judgement different(const char *reason)
-{
-    return (Judgement){VERDICT_DIFFERENT, MATCH_NONE, g_strdup(reason)};
-}
-
-static bool command_passed(const Failure *expected, const Observation *seen)
-{
-    gint64 count = 0;
-    STRV_EACH (command, seen->commands)
-        count += expected->command && command_key_within(expected->command, *command);
-    return count >= MAX(expected->occurrence, 1);
-}
-
-static Judgement judge_pass(const Failure *expected, const Observation *seen)
+static Judgement judge_pass(const Failure *ci, const Observation *seen)
 {
     if (seen->doubt)
-        return inconclusive("it passed, but ", seen->doubt);
-    if (expected->command && seen->lists_commands && !command_passed(expected, seen))
-        return inconclusive("it passed, but the command that failed in CI did not run here: ",
-                            expected->command);
-    return (Judgement){.verdict = VERDICT_NOT_REPRODUCED};
+        return inconclusive("it passed, but %s", seen->doubt);
+    if (ci->command && seen->lists_commands && !command_passed(ci, seen))
+        return inconclusive("it passed, but the command that failed in CI did not run here: %s",
+                            ci->command);
+    g_autofree char *notice = new_skip_notice(ci, seen);
+    if (notice)
+        return inconclusive("it passed, but may have skipped what failed in CI: it said \"%.200s\"",
+                            notice);
+    return (Judgement){VERDICT_NOT_REPRODUCED, .certain = true};
 }
 
-/* A log that was cut may show only part of a pipeline. */
-static bool commands_conflict(const Failure *a, const Failure *b)
-{
-    return a->command && b->command && !command_key_within(a->command, b->command) &&
-           !command_key_within(b->command, a->command);
-}
-
-static bool statuses_conflict(const Failure *a, const Failure *b)
-{
-    bool some_signal = text_equal(a->status, "SIG") || text_equal(b->status, "SIG");
-    if (!a->status || !b->status)
-        return false;
-    return some_signal ? failure_is_signal(a->status) != failure_is_signal(b->status)
-                       : !text_equal(a->status, b->status);
-}
-
-/* Inlining and missing symbols drop frames, so two traces of one fault overlap without being equal.
- */
-static bool stacks_agree(const Failure *ci, const Failure *here)
-{
-    g_auto(GStrv) theirs = g_strsplit(ci->signature, SIGNATURE_FRAMES_MARK, 2);
-    g_auto(GStrv) ours = g_strsplit(text_or(here->signature, "crash:"), SIGNATURE_FRAMES_MARK, 2);
-    if (ci->kind != here->kind ||
-        (ci->kind != KIND_CRASH && ci->kind != KIND_SANITIZER && ci->kind != KIND_ASSERTION))
-        return false;
-    if (!theirs[0] || !text_equal(theirs[0], ours[0]))
-        return false;
-    if (!theirs[1] || !ours[1])
-        return true;
-    g_auto(GStrv) their_frames = g_strsplit(theirs[1], SIGNATURE_FRAME_SEPARATOR, -1);
-    g_auto(GStrv) our_frames = g_strsplit(ours[1], SIGNATURE_FRAME_SEPARATOR, -1);
-    if (text_equal(their_frames[0], our_frames[0]))
-        return strv_has(here->frames, their_frames[1]) || strv_has(their_frames, our_frames[1]) ||
-               !their_frames[1] || !our_frames[1];
-    return strv_has(our_frames, their_frames[0]) || strv_has(their_frames, our_frames[0]);
-}
-
-static bool same_place(const Failure *a, const Failure *b)
-{
-    return a->place && b->place && text_equal(text_basename(a->place), text_basename(b->place));
-}
-
-static Judgement judge_timeout(const Failure *ci, const Observation *seen)
-{
-    const Failure *here = seen->failure;
-    if (ci->kind != KIND_TIMEOUT && ci->kind != KIND_UNKNOWN)
-        return seen->own_time_limit
-                   ? inconclusive("--timeout stopped it before it passed or failed", NULL)
-                   : different("it hung here");
-    if (ci->timeout ? here->timeout && here->timeout < ci->timeout : seen->own_time_limit)
-        return inconclusive("it was stopped sooner here than in CI, and might have finished", NULL);
-    if (commands_conflict(ci, here))
-        return different("another of its commands hung here");
-    return ci->kind == KIND_TIMEOUT
-               ? reproduced(MATCH_STATUS, UNCONFIRMED "it ran out of time, as in CI")
-               : reproduced(MATCH_NAME, UNCONFIRMED "CI's log gave only the name");
-}
-
+/* Whether something had to be built before the test could fail as in CI, and that broke. */
 static bool is_local_break(const Failure *ci, const Failure *here)
 {
     bool of_build = here->runner == RUNNER_BUILD || here->runner == RUNNER_CONFIGURE;
@@ -171,107 +90,124 @@ static bool is_local_break(const Failure *ci, const Failure *here)
         return true;
     if (here->kind == KIND_CONFIGURE && ci->signature)
         return !text_equal(ci->signature, here->signature);
-    return failure_breaks_build(here) && !failure_breaks_build(ci) &&
-           !(of_build && ci->kind == KIND_UNKNOWN);
+    if (of_build && ci->kind == KIND_UNKNOWN)
+        return false;
+    return failure_breaks_build(here) && !failure_breaks_build(ci);
 }
 
-static Judgement judge_unsigned(const Failure *ci, const Failure *here)
-{
-    if (ci->kind == KIND_UNKNOWN && !ci->status)
-        return reproduced(MATCH_NAME, UNCONFIRMED "CI's log gave only the name");
-    if (commands_conflict(ci, here))
-        return different("another of its commands failed here");
-    if (statuses_conflict(ci, here) || (!ci->status && ci->kind != here->kind) ||
-        ci->kind == KIND_TIMEOUT)
-        return different(NULL);
-    if (!ci->status || !here->status)
-        return reproduced(MATCH_NAME, UNCONFIRMED "CI's log gave only the name and kind");
-    return reproduced(MATCH_STATUS,
-                      UNCONFIRMED "CI showed only how it ended, and it ended the same way here");
-}
-
-static bool in_other_files(const Failure *a, const Failure *b)
-{
-    g_autofree char *first = pattern_capture("([^/\\\\]+):\\d+$", a->place);
-    g_autofree char *second = pattern_capture("([^/\\\\]+):\\d+$", b->place);
-    return first && second && !text_equal(first, second);
-}
-
-/* A first complaint may be chatter that the test survives, unless it says that a check failed. */
-static Judgement judge_further_complaints(const Failure *ci, const Failure *here)
-{
-    if (!ci->complaint || !here->complaint)
-        return reproduced(MATCH_STATUS,
-                          UNCONFIRMED "only one of the two printed a further complaint");
-    if (pattern_match("^check: \\W*FAIL", ci->signature, NULL))
-        return reproduced(MATCH_STATUS,
-                          UNCONFIRMED "the same check failed first, but another last");
-    return (Judgement){
-        VERDICT_DIFFERENT, MATCH_NONE,
-        g_strdup_printf("it began alike, but ended with \"%s\", and in CI with \"%s\"",
-                        here->complaint, ci->complaint)};
-}
-
-/* The same words can still come from another fault. */
-static Judgement judge_equal_signatures(const Failure *ci, const Observation *seen)
+/* Returns why a run that ran out of time says nothing, or NULL. */
+static const char *timeout_excuse(const Failure *ci, const Observation *seen)
 {
     const Failure *here = seen->failure;
+    if (command_key_compiles(here->command) && !command_key_compiles(ci->command))
+        return "the time limit ended while it was still being compiled";
+    bool ci_may_have_hung = ci->kind == KIND_TIMEOUT || ci->kind == KIND_UNKNOWN;
+    if (!ci_may_have_hung && seen->own_time_limit)
+        return "--timeout stopped it before it passed or failed";
+    bool stopped_sooner = seen->own_time_limit;
+    if (ci->timeout)
+        stopped_sooner = here->timeout && here->timeout < ci->timeout;
+    if (ci_may_have_hung && stopped_sooner)
+        return "it was stopped sooner here than in CI, and might have finished";
+    return NULL;
+}
+
+/* Returns why the run never got as far as CI's fault, or NULL. The caller owns the text. */
+static char *obstacle(const Failure *ci, const Observation *seen)
+{
+    const Failure *here = seen->failure;
+    g_autofree char *summary = failure_summary(here);
+    Ending ending = failure_ending(here);
+    if (here->kind == KIND_INFRASTRUCTURE)
+        return g_strconcat("this machine could not run it: ", summary, NULL);
+    if (is_local_break(ci, here))
+        return g_strconcat("the build broke here first: ", summary, NULL);
+    if (here->kind == KIND_TIMEOUT)
+        return g_strdup(timeout_excuse(ci, seen));
+    if (ending_is_imposed(ending) && ending.number != failure_ending(ci).number)
+        return g_strdup_printf("it was killed from outside, by %s, as when memory runs out",
+                               here->status);
+    if (here->kind == KIND_UNEXPECTED_PASS && ci->kind != KIND_UNEXPECTED_PASS)
+        return g_strdup("it passed, but is marked to fail here (XPASS)");
+    return NULL;
+}
+
+/* Returns a sign that the set-up here is at fault, or NULL. The caller owns the text. */
+static char *setup_fault(const Failure *ci, const Observation *seen)
+{
+    const Failure *here = seen->failure;
+    if (seen->setup_fault)
+        return g_strdup(seen->setup_fault);
+    if (here->lack && !ci->lack)
+        return g_strconcat("this machine could not run it: ", here->lack, NULL);
+    /* The cases that passed in CI are controls that have already run. One that dies early leaves
+     * none passed too, but then has a report of its own. */
+    if (ci->passed_cases && !here->passed_cases && !basis_is_firm(here->basis) &&
+        !failure_died(here))
+        return g_strdup_printf("%" G_GINT64_FORMAT
+                               " of its cases passed in CI, and none passes here",
+                               ci->passed_cases);
+    return NULL;
+}
+
+static Resemblance compare(const Failure *ci, const Observation *seen)
+{
+    Circumstances circumstances = {seen->noise, seen->lines, seen->same_tree, seen->other_compiler};
     if (seen->twin_of_ci_line)
-        return different("the same check failed on another line of the same file");
-    if (command_passed(ci, seen))
-        return different("the case that failed in CI passed here, and another failed alike");
-    if (ci->kind == KIND_ASSERTION && in_other_files(ci, here))
-        return seen->same_tree ? different("the same assertion failed in another file")
-                               : reproduced(MATCH_STATUS, UNCONFIRMED
-                                            "the same assertion failed, but in another file");
-    if (ci->kind == KIND_EXCEPTION && failure_is_signal(ci->status) &&
-        failure_is_signal(here->status) && statuses_conflict(ci, here))
-        return different("it died of another signal");
-    if (!text_equal(ci->complaint, here->complaint))
-        return judge_further_complaints(ci, here);
-    if (signature_is_vague(ci->signature))
-        return commands_conflict(ci, here)
-                   ? different("another of its commands failed here")
-                   : reproduced(MATCH_STATUS, UNCONFIRMED "it says only that it failed");
-    return reproduced(MATCH_SIGNATURE, NULL);
+        circumstances.lines = LINES_OTHER;
+    Resemblance resemblance = failure_resemblance(ci, seen->failure, &circumstances);
+    if (resemblance.likeness == LIKENESS_NONE || ci->cases || !command_passed(ci, seen))
+        return resemblance;
+    g_free(resemblance.reason);
+    return (Resemblance){
+        LIKENESS_NONE, false,
+        g_strdup("the case that failed in CI passed here, and another failed alike")};
 }
 
 static Judgement judge_failure(const Failure *ci, const Observation *seen)
 {
-    const Failure *here = seen->failure;
-    g_autofree char *summary = failure_summary(here);
-    if (here->kind == KIND_INFRASTRUCTURE)
-        return inconclusive("this machine could not run it: ", summary);
-    if (is_local_break(ci, here))
-        return inconclusive("the build broke here first: ", summary);
-    if (here->kind == KIND_TIMEOUT)
-        return judge_timeout(ci, seen);
-    if (here->kind == KIND_UNEXPECTED_PASS)
-        return ci->kind == KIND_UNEXPECTED_PASS
-                   ? reproduced(MATCH_SIGNATURE, NULL)
-                   : inconclusive("it passed, but is marked to fail here (XPASS)", NULL);
-    if (!ci->signature)
-        return judge_unsigned(ci, here);
+    static const Strength strengths[] = {[LIKENESS_NAME] = MATCH_NAME,
+                                         [LIKENESS_STATUS] = MATCH_STATUS,
+                                         [LIKENESS_SIGNATURE] = MATCH_SIGNATURE};
+    g_autofree char *excuse = obstacle(ci, seen);
+    if (excuse)
+        return inconclusive("%s", excuse);
 
-    if (text_equal(ci->signature, here->signature) || strv_has(here->also, ci->signature))
-        return judge_equal_signatures(ci, seen);
-    if (stacks_agree(ci, here) && !statuses_conflict(ci, here) && !commands_conflict(ci, here))
-        return reproduced(MATCH_STATUS, UNCONFIRMED
-                          "it ended the same way, but the stack traces match only in part");
-    if (text_has(ci->signature, "double free") && text_has(here->signature, "Invalid free"))
-        return reproduced(MATCH_STATUS,
-                          UNCONFIRMED "valgrind caught a bad free before the C library could");
-    if (seen->other_compiler && ci->kind == KIND_COMPILE && here->kind == KIND_COMPILE &&
-        same_place(ci, here))
-        return reproduced(MATCH_NAME, UNCONFIRMED "another compiler rejects the same line");
-    return different(NULL);
+    Resemblance resemblance = compare(ci, seen);
+    g_autofree char *reason = resemblance.reason;
+    if (!resemblance.certain)
+        excuse = setup_fault(ci, seen);
+    if (excuse)
+        return inconclusive("%s", excuse);
+    if (resemblance.likeness == LIKENESS_NONE)
+        return (Judgement){VERDICT_DIFFERENT, MATCH_NONE, g_steal_pointer(&reason)};
+    Judgement judgement = {VERDICT_REPRODUCED, strengths[resemblance.likeness],
+                           .certain = resemblance.certain};
+    if (reason)
+        judgement.reason = g_strconcat(UNCONFIRMED, reason, NULL);
+    return judgement;
+}
+
+/* lit counts any failure of a marked test as the expected one, even that of a broken set-up. */
+static Judgement judge_expected_failure(const Failure *ci, const Observation *seen)
+{
+    if (ci->kind != KIND_UNEXPECTED_PASS)
+        return inconclusive("it is marked to fail here (XFAIL)");
+    g_autofree char *excuse = NULL;
+    if (seen->failure)
+        excuse = obstacle(ci, seen);
+    if (seen->failure && !excuse)
+        excuse = setup_fault(ci, seen);
+    if (excuse)
+        return inconclusive("it failed as it is marked to (XFAIL), but %s", excuse);
+    return (Judgement){VERDICT_NOT_REPRODUCED};
 }
 
 Judgement verdict_judge(const Failure *expected, const Observation *seen)
 {
     if (expected->kind == KIND_INFRASTRUCTURE) {
         g_autofree char *summary = failure_summary(expected);
-        return inconclusive("CI's failure was its own ", summary);
+        return inconclusive("CI's failure was its own %s", summary);
     }
     switch (seen->outcome) {
     case OUTCOME_PASSED:
@@ -279,10 +215,8 @@ Judgement verdict_judge(const Failure *expected, const Observation *seen)
     case OUTCOME_FAILED:
         return judge_failure(expected, seen);
     case OUTCOME_EXPECTED_FAILURE:
-        return expected->kind == KIND_UNEXPECTED_PASS
-                   ? (Judgement){.verdict = VERDICT_NOT_REPRODUCED}
-                   : inconclusive("it is marked to fail here (XFAIL)", NULL);
+        return judge_expected_failure(expected, seen);
     default:
-        return inconclusive(text_or(seen->doubt, "it did not run"), NULL);
+        return inconclusive("%s", text_or(seen->doubt, "it did not run"));
     }
 }

@@ -1,0 +1,26 @@
+/* The googletest cases inside one test, as when ctest runs a whole binary against a match file. */
+#pragma once
+
+#include "log/gtest.h"
+
+/* Sets `cases` and `passed_cases` from a test's output and the reader that went
+ * through it. Cases that the output lists as expected to fail are left out. */
+void cases_read(const char *output, const GtestReader *reader, Failure *failure);
+
+/* Unified Runtime names a case Suite.Case/PLATFORM___DEVICE, and then any parameter. Returns the
+ * text with `*` for all of that after the slash, which makes a filter that works on any machine. */
+char *case_without_device(const char *text);
+
+/* Returns the one of these cases that is the named one on some device, or NULL. */
+const char *case_counterpart(const char *name, char *const *candidates);
+
+/* Two lists of cases, sorted by where each case occurs. */
+typedef struct {
+    GStrv shared, only_first; /* These have the names of the first list. */
+    GStrv only_second;
+} CaseOverlap;
+
+/* A case's name may hold its device, so cases of two machines pair up by the rest of the name. */
+CaseOverlap cases_overlap(char *const *first, char *const *second);
+void case_overlap_clear(CaseOverlap *overlap);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CaseOverlap, case_overlap_clear)

@@ -1,0 +1,88 @@
+#include "log/complaints.h"
+
+#include "base/pattern.h"
+#include "base/text.h"
+#include "log/signature.h"
+
+#define COMPLAINT_LINES 32
+#define LAST_WORDS_LINES 3
+#define MOST_SKIP_NOTICES 8
+#define MOST_SKIP_MENTIONS 256
+
+/* googletest's tags and ctest's closing line are said about a test, not by it. */
+static const char runners_line[] = "^(?:\\[[ =A-Z-]{10}\\]|Errors while running CTest)";
+
+static GStrv last_lines(const char *output, int count)
+{
+    g_autofree char *end = text_last_lines(output, count);
+    return g_strsplit(end, "\n", -1);
+}
+
+bool complaint_is_vague(const char *words)
+{
+    return pattern_match("(?i)^\\W*(?:tests? )?(?:fail(?:ed|ure)?|error)\\W*$", words, NULL);
+}
+
+bool complaint_is_finding(const char *words)
+{
+    return pattern_match(
+        "\\bFAIL|(?i:\\b(?:mismatch|incorrect|wrong|(?:sub)?(?:test|case|check)\\b.* failed))",
+        words, NULL);
+}
+
+void complaints_read(const char *output, Failure *failure)
+{
+    g_auto(GStrv) lines = last_lines(output, COMPLAINT_LINES);
+    STRV_EACH (line, lines) {
+        if (!pattern_match(PLAIN_COMPLAINT, *line, NULL) ||
+            pattern_match(runners_line, *line, NULL))
+            continue;
+        g_autofree char *signature = signature_make(KIND_CHECK, *line, false, NULL);
+        g_autofree char *words = signature_words(signature);
+        if (!words || text_equal(signature, failure->signature))
+            continue;
+        if (complaint_is_vague(words))
+            strv_add_once(&failure->other_complaints, signature);
+        else
+            failure_add_complaint(failure, signature);
+    }
+}
+
+void complaints_read_last_words(const char *output, Failure *failure)
+{
+    g_auto(GStrv) lines = last_lines(output, LAST_WORDS_LINES);
+    strv_replace(&failure->last_words, NULL);
+    STRV_EACH (line, lines) {
+        g_autofree char *words = signature_words_of_line(*line);
+        bool says_something = pattern_match("[a-z]{2}", words, NULL) && !complaint_is_vague(words);
+        if (says_something && !pattern_match(runners_line, *line, NULL))
+            strv_add(&failure->last_words, words);
+    }
+}
+
+static bool is_skip_notice(const char *line)
+{
+    static const char skip[] = "(?i)(?<![\\w/.=-])skipp(?:ing|ed)(?![\\w/=-]|\\.\\w)";
+    /* Runners count what they skipped, and compilers and linkers skip things of their own. */
+    static const char routine[] =
+        "^\\[ +SKIPPED +\\]|:\\d+: Skipped$|(?i:\\b(?:0|no|not)(?: tests?)? skipp|skipped *[:=] *\\d)|"
+        "skipping (?:loading of FCL|incompatible)|- skipped$";
+    return pattern_match(skip, line, NULL) && !pattern_match(routine, line, NULL);
+}
+
+GStrv complaints_skip_notices(const char *output)
+{
+    GStrv notices = NULL;
+    const char *rest = output;
+    for (int mentions = 0; mentions < MOST_SKIP_MENTIONS; mentions++) {
+        const char *mention = strcasestr(rest, "skipp");
+        if (!mention || strv_count(notices) >= MOST_SKIP_NOTICES)
+            break;
+        g_autofree char *line = text_first_line(text_line_start(rest, mention));
+        g_autofree char *words = signature_words_of_line(line);
+        if (is_skip_notice(line))
+            strv_add_once(&notices, words);
+        rest = text_next_line(mention);
+    }
+    return notices;
+}

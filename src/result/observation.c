@@ -1,0 +1,39 @@
+#include "result/observation.h"
+
+#include "base/text.h"
+
+Observation *observation_new(Outcome outcome, const char *output)
+{
+    Observation *seen = g_new0(Observation, 1);
+    seen->outcome = outcome;
+    seen->output = g_strdup(text_or(output, ""));
+    return seen;
+}
+
+Observation *observation_failed(Failure *failure, const char *output)
+{
+    Observation *seen = observation_new(OUTCOME_FAILED, output);
+    seen->failure = failure;
+    return seen;
+}
+
+Observation *observation_not_run(const char *output, const char *format, ...)
+{
+    Observation *seen = observation_new(OUTCOME_NOT_RUN, output);
+    va_list arguments;
+    va_start(arguments, format);
+    seen->doubt = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return seen;
+}
+
+void observation_free(void *observation)
+{
+    Observation *seen = observation;
+    failure_free(seen->failure);
+    g_free(seen->doubt);
+    g_strfreev(seen->commands);
+    g_free(seen->output);
+    g_free(seen->setup_fault);
+    g_free(seen);
+}

@@ -1,0 +1,33 @@
+/* What one local run of one test showed. Runners make observations, and the verdict judges them. */
+#pragma once
+
+#include "log/likeness.h"
+
+typedef enum { OUTCOME_NOT_RUN, OUTCOME_PASSED, OUTCOME_FAILED, OUTCOME_EXPECTED_FAILURE } Outcome;
+
+/* It owns its fields, but for `noise`. */
+typedef struct {
+    Outcome outcome;
+    Failure *failure;    /* A failed run has one, and an expected failure may. */
+    char *doubt;         /* This says why it did not run, or why its pass proves nothing. */
+    GStrv commands;      /* These are the keys of the commands or inner tests that passed, */
+    bool lists_commands; /* if the runner shows them. */
+    char *output;
+
+    /* The replay adds the circumstances of the run. */
+    bool other_compiler;  /* The compiler was not the one that CI had. */
+    bool same_tree;       /* The code was exactly the commit that CI tested. */
+    bool own_time_limit;  /* The limit was the user's, not the suite's or CI's. */
+    bool twin_of_ci_line; /* It failed on another line that has the same text as CI's. */
+
+    /* Experiments add these, where the match is not certain. */
+    LineMatch lines;
+    const Noise *noise;
+    char *setup_fault; /* A control failed or was skipped, and this says how. */
+} Observation;
+
+Observation *observation_new(Outcome outcome, const char *output);
+Observation *observation_failed(Failure *failure, const char *output); /* It owns the failure. */
+Observation *observation_not_run(const char *output, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void observation_free(void *observation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Observation, observation_free)
