@@ -11,11 +11,11 @@
 
 #define MOST_RUNNING 16 /* tests whose verbose output is held at once, at full size */
 
-static Ending ending_of(const char *outcome)
+static TestEnding ending_of(const char *outcome)
 {
     static const struct {
         const char *word;
-        Ending ending;
+        TestEnding ending;
     } endings[] = {
         {"Timeout", {ENDING_TIMEOUT}},          {"SegFault", {ENDING_SIGNAL, SIGSEGV}},
         {"aborted", {ENDING_SIGNAL, SIGABRT}},  {"Illegal", {ENDING_SIGNAL, SIGILL}},
@@ -27,7 +27,7 @@ static Ending ending_of(const char *outcome)
         if (text_has_nocase(outcome, endings[i].word))
             return endings[i].ending;
     /* ctest does not show the exit code. */
-    return (Ending){ENDING_EXIT};
+    return (TestEnding){ENDING_EXIT};
 }
 
 static void read_case_at_fault(const GtestReader *cases, Failure *failure)
@@ -56,7 +56,7 @@ void ctest_diagnose(const Excerpt *output, Failure *failure)
     g_autoptr(GtestReader) cases = gtest_read(output, NULL);
     /* A wrapper hides the signal, and compares what the dead program printed with a match file. */
     if (cases->died_silently && ending != ENDING_SIGNAL)
-        failure_set_ending(failure, (Ending){ENDING_SIGNAL});
+        failure_set_ending(failure, (TestEnding){ENDING_SIGNAL});
     diagnose(output, 0, EVIDENCE_TEST, failure);
     cases_read(output->text->str, cases, failure);
     failure->command =
@@ -112,6 +112,8 @@ static bool read_result(Scanner *scanner, const Line *line)
     /* Under --repeat until-pass, a retry's line has no count. */
     if (text_after(outcome, "Passed") && !g_ascii_isdigit(*line->text))
         scanner_retract(scanner, name, ctest->first_line);
+    if (text_after(outcome, "Passed"))
+        passes_add(scanner->passes, name, strlen(name));
     /* What failed inside a test that passed was expected to. */
     if (text_after(outcome, "Passed") || strstr(outcome, "Skipped") || strstr(outcome, "Disabled"))
         return true;

@@ -20,42 +20,42 @@ static const char *const plain_statuses[] = {
     [ENDING_NOT_RUN] = "not run",
 };
 
-Ending ending_from_code(const char *code)
+TestEnding ending_from_code(const char *code)
 {
     gint64 number = g_ascii_strtoll(code, NULL, 0);
     guint32 windows_code = (guint32)number;
     if (windows_code == WINDOWS_ACCESS_VIOLATION || windows_code == WINDOWS_STACK_OVERFLOW)
-        return (Ending){ENDING_SIGNAL, SIGSEGV};
+        return (TestEnding){ENDING_SIGNAL, SIGSEGV};
     if (windows_code == WINDOWS_FAIL_FAST)
-        return (Ending){ENDING_SIGNAL, SIGABRT};
+        return (TestEnding){ENDING_SIGNAL, SIGABRT};
     if (windows_code >> 28 == WINDOWS_EXCEPTION_BASE >> 28)
-        return (Ending){ENDING_SIGNAL, windows_code};
+        return (TestEnding){ENDING_SIGNAL, windows_code};
     /* Python negates a signal, and a shell adds 128. */
     if (number < 0 && number > -CLASSIC_SIGNALS)
-        return (Ending){ENDING_SIGNAL, -number};
+        return (TestEnding){ENDING_SIGNAL, -number};
     if (number > SHELL_SIGNAL_BASE && number <= SHELL_SIGNAL_BASE + LAST_SHELL_SIGNAL)
-        return (Ending){ENDING_SIGNAL, number - SHELL_SIGNAL_BASE};
-    return (Ending){ENDING_EXIT, number};
+        return (TestEnding){ENDING_SIGNAL, number - SHELL_SIGNAL_BASE};
+    return (TestEnding){ENDING_EXIT, number};
 }
 
-Ending ending_from_status(const char *status)
+TestEnding ending_from_status(const char *status)
 {
     if (!status)
-        return (Ending){ENDING_UNKNOWN};
+        return (TestEnding){ENDING_UNKNOWN};
     for (EndingType type = ENDING_EXIT; type <= ENDING_NOT_RUN; type++)
         if (text_equal(status, plain_statuses[type]))
-            return (Ending){type};
+            return (TestEnding){type};
     const char *code = text_after(status, "exit ");
     if (code)
         return ending_from_code(code);
     const char *name = text_after(status, "SIG");
     for (int number = 1; name && number < CLASSIC_SIGNALS; number++)
         if (text_equal(name, sigabbrev_np(number)))
-            return (Ending){ENDING_SIGNAL, number};
-    return (Ending){ENDING_UNKNOWN};
+            return (TestEnding){ENDING_SIGNAL, number};
+    return (TestEnding){ENDING_UNKNOWN};
 }
 
-char *ending_status(Ending ending)
+char *ending_status(TestEnding ending)
 {
     if (!ending.number)
         return g_strdup(plain_statuses[ending.type]);
@@ -66,7 +66,7 @@ char *ending_status(Ending ending)
     return g_strconcat("SIG", sigabbrev_np((int)ending.number), NULL);
 }
 
-bool endings_conflict(Ending a, Ending b)
+bool endings_conflict(TestEnding a, TestEnding b)
 {
     if (a.type == ENDING_UNKNOWN || b.type == ENDING_UNKNOWN)
         return false;
@@ -75,7 +75,7 @@ bool endings_conflict(Ending a, Ending b)
     return a.number && b.number && a.number != b.number;
 }
 
-bool ending_is_imposed(Ending ending)
+bool ending_is_imposed(TestEnding ending)
 {
     if (ending.type != ENDING_SIGNAL)
         return false;

@@ -16,17 +16,17 @@ typedef enum {
 typedef struct {
     EndingType type;
     gint64 number; /* The code or signal, or 0 when the log does not show which. */
-} Ending;
+} TestEnding;
 
 /* Reads an exit code as Python, a shell or Windows prints it: "-6", "134" or "0xc0000005". */
-Ending ending_from_code(const char *code);
+TestEnding ending_from_code(const char *code);
 
 /* These two convert from and to a status. NULL stands for an unknown ending. */
-Ending ending_from_status(const char *status);
-char *ending_status(Ending ending);
+TestEnding ending_from_status(const char *status);
+char *ending_status(TestEnding ending);
 
 /* Whether both are known, and cannot be the same. */
-bool endings_conflict(Ending a, Ending b);
+bool endings_conflict(TestEnding a, TestEnding b);
 
 /* Whether the signal is one that programs get from outside, as when memory runs out. */
-bool ending_is_imposed(Ending ending);
+bool ending_is_imposed(TestEnding ending);

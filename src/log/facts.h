@@ -6,7 +6,7 @@
 
 typedef struct {
     const Failure *failure; /* It is borrowed, and holds the facts that need no preparing. */
-    Ending ending;
+    TestEnding ending;
     Basis basis;
     char *words;         /* These name the fault. A mere complaint is among `complaints` instead. */
     GStrv frames;        /* The innermost is first. */

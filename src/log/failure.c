@@ -91,12 +91,12 @@ Failure *failure_create(Runner runner, const char *test, gint64 line)
     return failure;
 }
 
-Ending failure_ending(const Failure *failure)
+TestEnding failure_ending(const Failure *failure)
 {
     return ending_from_status(failure->status);
 }
 
-void failure_set_ending(Failure *failure, Ending ending)
+void failure_set_ending(Failure *failure, TestEnding ending)
 {
     text_take(&failure->status, ending_status(ending));
 }
@@ -110,7 +110,7 @@ void failure_set_timeout(Failure *failure, gint64 seconds)
 {
     failure->kind = KIND_TIMEOUT;
     failure->timeout = seconds;
-    failure_set_ending(failure, (Ending){ENDING_TIMEOUT});
+    failure_set_ending(failure, (TestEnding){ENDING_TIMEOUT});
 }
 
 void failure_add_complaint(Failure *failure, const char *signature)

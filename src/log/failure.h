@@ -111,8 +111,8 @@ SCHEMA_DECLARE(Failure, failure)
 
 Failure *failure_create(Runner runner, const char *test, gint64 line);
 
-Ending failure_ending(const Failure *failure);
-void failure_set_ending(Failure *failure, Ending ending);
+TestEnding failure_ending(const Failure *failure);
+void failure_set_ending(Failure *failure, TestEnding ending);
 bool failure_died(const Failure *failure); /* Whether a signal ended it. */
 
 /* Makes it a timeout, after a number of seconds that may be unknown. */

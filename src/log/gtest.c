@@ -13,6 +13,7 @@ GtestReader *gtest_reader_new(void)
 {
     GtestReader *reader = g_new0(GtestReader, 1);
     reader->failures = g_ptr_array_new_with_free_func(failure_free);
+    reader->passed = g_ptr_array_new_with_free_func(g_free);
     reader->running = g_string_new(NULL);
     reader->output = excerpt_new();
     reader->stray = excerpt_new();
@@ -22,7 +23,7 @@ GtestReader *gtest_reader_new(void)
 void gtest_reader_free(GtestReader *reader)
 {
     g_ptr_array_unref(reader->failures);
-    g_clear_pointer(&reader->passed, g_ptr_array_unref);
+    g_ptr_array_unref(reader->passed);
     g_string_free(reader->running, TRUE);
     excerpt_free(reader->output);
     excerpt_free(reader->stray);
@@ -50,7 +51,7 @@ static void end_case(GtestReader *reader)
 static bool finish_shortened_case(GtestReader *reader, bool program_lived)
 {
     g_autoptr(Failure) fatal = failure_new();
-    failure_set_ending(fatal, (Ending){ENDING_SIGNAL});
+    failure_set_ending(fatal, (TestEnding){ENDING_SIGNAL});
     if (diagnose(reader->output, 0, EVIDENCE_TEST, fatal))
         return false;
 
@@ -69,9 +70,9 @@ static bool finish_shortened_case(GtestReader *reader, bool program_lived)
 static void add_unfinished_case(GtestReader *reader, const char *status)
 {
     Failure *failure = add_failure(reader, reader->running->str, reader->started_line);
-    Ending ending = ending_from_status(status);
+    TestEnding ending = ending_from_status(status);
     if (ending.type != ENDING_SIGNAL)
-        ending = (Ending){ENDING_SIGNAL};
+        ending = (TestEnding){ENDING_SIGNAL};
     failure_set_ending(failure, ending);
     failure->message = g_strdup_printf("[ RUN      ] %s", failure->test);
     reader->died_silently = !diagnose(reader->output, 0, EVIDENCE_TEST, failure);
@@ -151,7 +152,7 @@ static bool read_tag(GtestReader *reader, const Line *line)
                             (gssize)strcspn(text + TAG_LENGTH + 1, " "));
         reader->started_line = line->number;
     } else if (text_after(text, "[       OK ]")) {
-        if (reader->passed && reader->running->len)
+        if (reader->running->len)
             g_ptr_array_add(reader->passed, g_strdup(reader->running->str));
         end_case(reader);
     } else if (text_after(text, "[  SKIPPED ]")) {
@@ -196,7 +197,6 @@ static void feed_line(const Line *line, void *reader)
 GtestReader *gtest_read(const Excerpt *output, const char *status)
 {
     GtestReader *reader = gtest_reader_new();
-    reader->passed = g_ptr_array_new_with_free_func(g_free);
     excerpt_each(output, feed_line, reader);
     gtest_finish(reader, status);
     return reader;

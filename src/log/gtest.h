@@ -5,12 +5,12 @@
 #include "log/failure.h"
 
 typedef struct {
-    GPtrArray *failures; /* named Suite.Case */
-    GPtrArray *passed;   /* names; NULL in a reader that does not keep them */
-    GString *running;    /* the case that has started; empty between cases */
+    GPtrArray *failures; /* Each is named Suite.Case. */
+    GPtrArray *passed;   /* These are the names of the cases that passed. */
+    GString *running;    /* This case has started. It is empty between cases. */
     gint64 started_line;
     Excerpt *output;
-    Excerpt *stray;     /* the latest failure outside any case */
+    Excerpt *stray;     /* This is the latest failure outside any case. */
     bool died_silently; /* The last failed case never ended, and nothing said why. */
     bool pasted;        /* A person may have left out lines, such as the one that ends a case. */
 } GtestReader;

@@ -145,6 +145,17 @@ static void note_progress(Scanner *scanner)
     scanner->testing = true;
 }
 
+static void note_pass(Scanner *scanner, const Line *line)
+{
+    const char *name = text_after(line->text, "PASS: ");
+    if (!name)
+        return;
+    /* The line ends with a count, as in "(3 of 20)". */
+    const char *count = memrchr(name, '(', line->length - strlen("PASS: "));
+    if (count && count > name)
+        passes_add(scanner->passes, name, (size_t)(count - 1 - name));
+}
+
 static void read_failing_result(Scanner *scanner, const Line *line, const Match *match)
 {
     LitState *lit = &scanner->lit;
@@ -180,6 +191,7 @@ bool lit_feed(Scanner *scanner, const Line *line)
         if (lit->code)
             lit_end_block(scanner);
         note_progress(scanner);
+        note_pass(scanner, line);
         if (*text != '-')
             lit->passed_line = scanner->lines_with_text;
     } else if (is_failing_result(text, &match)) {

@@ -105,6 +105,7 @@ static bool read_heading(Scanner *scanner, const Line *line)
     names->saw_summary = true;
     names->listed_code = code_of_heading(words);
     names->lists_others = !names->listed_code;
+    names->lists_passes = text_equal(words, "Passed");
     if (!names->listed_code)
         return false;
     lit_end_block(scanner);
@@ -166,7 +167,7 @@ bool lit_names_feed(Scanner *scanner, const Line *line)
         names->saw_summary = true;
     /* In a machine's log, the last byte rules out nearly every line. */
     bool ends_in_colon = text[line->length - 1] == ':';
-    if (scanner->from_runner && !names->listed_code && !ends_in_colon)
+    if (scanner->from_runner && !names->listed_code && !names->lists_passes && !ends_in_colon)
         return false;
     if (strstr(text, " Tests (") && read_heading(scanner, line))
         return true;
@@ -177,12 +178,18 @@ bool lit_names_feed(Scanner *scanner, const Line *line)
             pattern_match("^(?:\\.{3}|\\xE2\\x80\\xA6|[(<[].*[])>])$", text, NULL))
             return false;
         names->listed_code = NULL;
-        if (!strstr(text, " Tests ("))
+        if (!strstr(text, " Tests (")) {
             names->lists_others = ends_in_colon && speaks_only_of_success(text);
+            names->lists_passes = false;
+        }
         return false;
     }
     if (names->listed_code) {
         read_listed_failures(scanner, text, line->number);
+        return true;
+    }
+    if (names->lists_passes) {
+        passes_add(scanner->passes, text, line->length);
         return true;
     }
     if (!scanner->from_runner)

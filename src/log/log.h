@@ -91,6 +91,7 @@ typedef struct {
     GPtrArray *failures;
     char *unexplained; /* the end of a step that failed for no reason that we recognise */
     GStrv lines;       /* FACT=LINE */
+    GStrv passed;      /* The log shows these tests or cases passing. A very long list is cut. */
     GStrv links;       /* The addresses of jobs that a pasted text holds. */
     bool too_many_failures;
 } Log;

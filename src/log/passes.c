@@ -35,6 +35,14 @@ void passes_add(Passes *passes, const char *name, size_t length)
     g_ptr_array_add(passes->names, g_string_chunk_insert_len(passes->text, name, (gssize)length));
 }
 
+GStrv passes_all(const Passes *passes)
+{
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    ARRAY_EACH (char, name, passes->names)
+        g_strv_builder_add(all, name);
+    return g_strv_builder_end(all);
+}
+
 /* A shared start is a shared directory or fixture, and a shared end is often a shared device. */
 static size_t closeness(const char *a, const char *b)
 {

@@ -17,6 +17,9 @@ static bool gtest_line(Scanner *scanner, const Line *line)
     bool taken = gtest_feed(scanner->gtest, line);
     scanner->testing |= taken;
     scanner->build.ran_cases |= taken;
+    ARRAY_EACH (char, name, scanner->gtest->passed)
+        passes_add(scanner->passes, name, strlen(name));
+    g_ptr_array_set_size(scanner->gtest->passed, 0);
     collect_gtest_failures(scanner);
     return taken;
 }
@@ -81,8 +84,8 @@ static bool all_are_waiting(const Scanner *scanner)
                      scanner->gtest->running->len || scanner->gtest->output->text->len ||
                      catch2->running || catch2->heading != CATCH2_OUTSIDE ||
                      catch2->assertion->text->len || scanner->opencl_cts.test;
-    bool in_list = scanner->names.listed_code || scanner->sycl_ls->after_device_line ||
-                   scanner->sycl_ls->verbose;
+    bool in_list = scanner->names.listed_code || scanner->names.lists_passes ||
+                   scanner->sycl_ls->after_device_line || scanner->sycl_ls->verbose;
     bool awaits_line =
         scanner->build.expects_command || scanner->checkout.expects_commit || scanner->pasted->len;
     return !in_header && !in_output && !in_list && !awaits_line;

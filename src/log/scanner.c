@@ -24,6 +24,7 @@ Scanner *scanner_new(void)
     scanner->ctest.verbose = g_hash_table_new_full(NULL, NULL, NULL, excerpt_free);
     scanner->build.output = excerpt_new();
     scanner->gtest = gtest_reader_new();
+    scanner->passes = passes_new();
     scanner->catch2 = catch2_reader_new();
     scanner->loose = excerpt_new();
     scanner->seen_blocks = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
@@ -60,6 +61,7 @@ static void scanner_free(Scanner *scanner)
     g_string_free(scanner->pasted, TRUE);
     sycl_ls_free(scanner->sycl_ls);
     gtest_reader_free(scanner->gtest);
+    passes_free(scanner->passes);
     catch2_reader_free(scanner->catch2);
     device_free(scanner->opencl_cts.device);
     g_free(scanner);
@@ -169,6 +171,7 @@ void scanner_end_step(Scanner *scanner, const char *error_line)
     scanner_end_output(scanner);
     if (error_line)
         explain_failed_step(scanner, error_line);
+    passes_end_step(scanner->passes, scanner->log->failures);
     excerpt_clear(scanner->loose);
     scanner->loose_context = 0;
     scanner->build.claimed = 0;
@@ -188,6 +191,8 @@ Log *scanner_finish(Scanner *scanner)
     if (!log->failures->len && !scanner->job_ended && !outage_explains_job(scanner))
         loose_add_failure(scanner);
     lit_names_end(scanner);
+    passes_end_step(scanner->passes, log->failures);
+    log->passed = passes_all(scanner->passes);
     outage_end_log(scanner);
     if (log->failures->len)
         g_clear_pointer(&log->unexplained, g_free);

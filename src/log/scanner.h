@@ -10,6 +10,7 @@
 #include "log/diagnose.h"
 #include "log/gtest.h"
 #include "log/log.h"
+#include "log/passes.h"
 
 typedef enum { HEADER_NONE, HEADER_SCRIPT, HEADER_WITH, HEADER_ENV, HEADER_INPUTS } HeaderPart;
 
@@ -41,6 +42,7 @@ typedef struct {
 
 typedef struct {
     const char *listed_code; /* This is set inside one of lit's lists of failures. */
+    bool lists_passes;       /* This is set inside its list of passes. */
     bool lists_others;       /* The list at hand is of tests that did not fail. */
     bool saw_summary;
     /* Names under no heading may be items with markup, bare lines, or parts of a sentence. */
@@ -104,6 +106,7 @@ struct Scanner {
     CtestState ctest;
     BuildState build;
     GtestReader *gtest;
+    Passes *passes;
     Catch2Reader *catch2;
     OpenclCtsState opencl_cts;
     Excerpt *loose; /* These lines, outside any test or target, may name a fault. */

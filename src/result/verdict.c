@@ -117,7 +117,7 @@ static char *obstacle(const Failure *ci, const Observation *seen)
 {
     const Failure *here = seen->failure;
     g_autofree char *summary = failure_summary(here);
-    Ending ending = failure_ending(here);
+    TestEnding ending = failure_ending(here);
     if (here->kind == KIND_INFRASTRUCTURE)
         return g_strconcat("this machine could not run it: ", summary, NULL);
     if (is_local_break(ci, here))
