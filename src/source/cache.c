@@ -20,8 +20,12 @@ static void add_entry(GPtrArray *entries, const char *kind, const char *path)
         return;
     g_autoptr(Lock) lock = lock_open(path, NULL);
     double idle = (double)(g_get_real_time() - status.st_mtime * G_USEC_PER_SEC) / G_TIME_SPAN_DAY;
-    CacheEntry entry = {(char *)kind, (char *)path, tree_size(path), MAX(idle, 0),
-                        lock && !lock_try(lock, LOCK_EXCLUSIVE)};
+    CacheEntry entry = {.kind = (char *)kind,
+                        .path = (char *)path,
+                        .bytes = tree_size(path),
+                        .idle_days = MAX(idle, 0)};
+    if (lock)
+        entry.in_use = !lock_try(lock, LOCK_EXCLUSIVE);
     g_ptr_array_add(entries, cache_entry_copy(&entry));
 }
 
@@ -34,7 +38,7 @@ GPtrArray *cache_list(void)
         STRV_EACH (path, paths)
             add_entry(entries, *kind, *path);
     }
-    STRV_EACH (kind, WORDS("logs")) {
+    STRV_EACH (kind, WORDS("logs", "history")) {
         g_autofree char *path = cache_path(*kind);
         add_entry(entries, *kind, path);
     }
@@ -44,12 +48,14 @@ GPtrArray *cache_list(void)
 /* It loses its name first, so that a half-removed entry is never taken for a whole one. */
 static bool remove_entry(const char *path, GError **error)
 {
-    g_autofree char *doomed =
-        g_str_has_suffix(path, ".removed") ? g_strdup(path) : g_strconcat(path, ".removed", NULL);
-    bool renamed = text_equal(path, doomed) ||
-                   (tree_remove(doomed, error) &&
-                    (rename(path, doomed) == 0 || fail_errno(error, "cannot remove '%s'", path)));
-    return renamed && tree_remove(doomed, error);
+    if (g_str_has_suffix(path, ".removed"))
+        return tree_remove(path, error);
+    g_autofree char *doomed = g_strconcat(path, ".removed", NULL);
+    if (!tree_remove(doomed, error))
+        return false;
+    if (rename(path, doomed) != 0)
+        return fail_errno(error, "cannot remove '%s'", path);
+    return tree_remove(doomed, error);
 }
 
 GPtrArray *cache_prune(double idle_days, GError **error)
@@ -60,8 +66,10 @@ GPtrArray *cache_prune(double idle_days, GError **error)
         g_autoptr(Lock) lock = lock_open(entry->path, error);
         if (!lock)
             return NULL;
-        if (entry->idle_days < idle_days || !lock_try(lock, LOCK_EXCLUSIVE) ||
-            !file_exists(entry->path))
+        if (entry->idle_days < idle_days)
+            continue;
+        bool is_free = lock_try(lock, LOCK_EXCLUSIVE);
+        if (!is_free || !file_exists(entry->path))
             continue;
         if (!remove_entry(entry->path, error))
             return NULL;

@@ -21,12 +21,28 @@ static char *index_of(const Workspace *workspace, const char *directory)
     return path_join(workspace->directory, g_strdelimit(name, "/", '-'));
 }
 
+/* An index that git cannot read would fail every later checkout too, so it is made again. */
+static bool read_tree(Repository *repository, const GitCall *read, GError **error)
+{
+    g_autoptr(GError) trouble = NULL;
+    if (repository_run(repository, read, &trouble))
+        return true;
+    GitCall try_index = {WORDS("ls-files", "--unmerged"), read->index, read->work_tree};
+    if (!error_is(trouble, ERROR_SYSTEM) || repository_run(repository, &try_index, NULL))
+        return fail_with(error, &trouble);
+    g_unlink(read->index);
+    return repository_run(repository, read, error);
+}
+
 static bool check_out_directory(const Checkout *checkout, const char *directory, bool same_tree,
                                 GError **error)
 {
     const Tree *tree = checkout->tree;
     g_autofree char *target = path_join(checkout->workspace->sources, directory);
-    if (*directory && !repository_has_path(tree->repository, tree->id, directory))
+    bool present = true;
+    if (*directory && !repository_has_path(tree->repository, tree->id, directory, &present, error))
+        return false;
+    if (!present)
         return tree_remove(target, error);
     if (!directory_make(target, error))
         return false;
@@ -38,7 +54,7 @@ static bool check_out_directory(const Checkout *checkout, const char *directory,
 
     g_autofree char *object = g_strconcat(tree->id, ":", directory, NULL);
     GitCall read = {WORDS("read-tree", "--reset", "-u", object), index, target};
-    if (!repository_run(tree->repository, &read, error))
+    if (!read_tree(tree->repository, &read, error))
         return false;
     if (same_tree)
         return true;
@@ -76,14 +92,12 @@ GStrv checkout_files_not_in(const Workspace *workspace, const Tree *tree)
     g_autofree char *index = index_of(workspace, WHOLE_TREE);
     if (!file_exists(index) || mark_is(workspace->directory, TREE_MARK, tree->id))
         return NULL;
-    GitCall added = {WORDS("-c", "core.quotePath=false", "diff-index", "--cached", "--name-only",
-                           "--diff-filter=A", tree->id),
-                     index, workspace->sources};
-    g_autofree char *listed = repository_git(tree->repository, &added, NULL);
-    g_auto(GStrv) names = g_strsplit(text_or(listed, ""), "\n", -1);
+    GitCall added = {
+        WORDS("diff-index", "--cached", "--name-only", "-z", "--diff-filter=A", tree->id), index,
+        workspace->sources};
+    g_auto(GStrv) names = repository_list(tree->repository, &added, NULL);
     GStrv files = NULL;
     STRV_EACH (name, names)
-        if (**name)
-            strv_take(&files, path_join(workspace->sources, *name));
+        strv_take(&files, path_join(workspace->sources, *name));
     return files;
 }

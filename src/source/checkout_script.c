@@ -3,6 +3,7 @@
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "source/edit.h"
 #include "source/history.h"
 
 /* Returns a git command that runs in a directory, as shell text. */
@@ -46,19 +47,35 @@ static void add_fetch_from_server(GString *script, const char *target, const Tre
     add_git(script, target, WORDS("checkout", "--quiet", "--force", "--detach", wanted));
 }
 
-/* A scratch index takes in the untracked files too, and leaves the clone's own index alone. */
+/* The clone's own git reads the edits into a copy of its index, and writes only into the target. */
 static void add_working_tree(GString *script, const char *target, const char *clone)
 {
-    g_autofree char *objects = g_strconcat("GIT_OBJECT_DIRECTORY=", target, "/.git/objects", NULL);
-    g_autofree char *index = g_strconcat("GIT_INDEX_FILE=", target, "/.git/index", NULL);
-    g_autofree char *add_all = shell_join(WORDS("env", objects, index, "git", "-C", clone, "-c",
-                                                "core.splitIndex=false", "add", "--all"));
-    g_string_append_printf(script, "\n%s", add_all);
-    g_autofree char *write = git_in(target, WORDS("write-tree"));
-    g_string_append_printf(script, "\ntree=$(%s)", write);
-    add_git(script, target, WORDS("read-tree", "HEAD"));
+    g_autofree char *locate =
+        git_in(clone, WORDS("rev-parse", "--path-format=absolute", "--git-path"));
+    g_autofree char *own = shell_quote(target);
+    g_string_append_printf(script, "\n%s objects >%s/.git/objects/info/alternates", locate, own);
+    g_string_append_printf(script, "\ncp -p \"$(%s index)\" %s/.git/edited", locate, own);
+
+    g_autofree char *git =
+        git_in(clone, WORDS("-c", "core.splitIndex=false", "-c", "core.safecrlf=false"));
+    g_autofree char *on_copy = g_strdup_printf(
+        "GIT_OBJECT_DIRECTORY=%s/.git/objects GIT_INDEX_FILE=%s/.git/edited %s", own, own, git);
+    g_string_append_printf(script, "\n%s add --all --sparse", on_copy);
+    g_string_append_printf(script, "\ntree=$(%s write-tree)", on_copy);
     add_git(script, target, WORDS("read-tree", "--reset", "-u"));
     g_string_append(script, " \"$tree\"");
+}
+
+/* A relative URL in .gitmodules starts from the origin's. */
+static void add_submodules(GString *script, const char *target, const Tree *tree)
+{
+    g_autofree char *url = repository_url(text_or(tree->name, "local"));
+    g_autofree char *set_origin = git_in(target, WORDS("config", "remote.origin.url", url));
+    g_autofree char *update = git_in(
+        target, WORDS("submodule", "--quiet", "update", "--init", "--recursive", "--depth=1"));
+    g_autofree char *own = shell_quote(target);
+    g_string_append_printf(script, "\nif [ -f %s/.gitmodules ]; then\n    %s\n    %s\nfi", own,
+                           set_origin, update);
 }
 
 char *checkout_script(const Task *task, const Tree *tree, const char *target,
@@ -83,6 +100,8 @@ char *checkout_script(const Task *task, const Tree *tree, const char *target,
     if (tree->edited && overrides->working_tree)
         add_working_tree(script, target, overrides->source);
     if (tree->edited && overrides->patch)
-        add_git(script, target, WORDS("apply", overrides->patch));
+        add_git(script, target,
+                WORDS("apply", edit_patch_level(overrides->patch), overrides->patch));
+    add_submodules(script, target, tree);
     return g_string_free(script, FALSE);
 }

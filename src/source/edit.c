@@ -22,47 +22,20 @@ static char *edit_in_index(Repository *repository, const char *tree, const GitCa
 /* Makes the edit in an index of our own. */
 static char *edit_tree(Repository *repository, const char *tree, GitCall edit, GError **error)
 {
-    g_autofree char *name = g_strdup_printf("index-%08x", g_random_int());
-    g_autofree char *index = cache_path(name);
+    g_autofree char *index = repository_scratch_index(repository);
     edit.index = index;
     char *edited = edit_in_index(repository, tree, &edit, error);
     g_unlink(index);
     return edited;
 }
 
-/* Returns the paths that `git status` lists, each ended by a NUL. */
-static GString *list_edited_paths(Repository *repository, GError **error)
+char *edit_with_entries(Repository *repository, const char *tree, char *const *entries,
+                        GError **error)
 {
-    char **arguments = WORDS("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all",
-                             "--ignore-submodules");
-    g_autoptr(GString) status = repository_ask_clone(repository, arguments, error);
-    if (!status)
-        return NULL;
-    GString *paths = g_string_new(NULL);
-    const char *end = status->str + status->len;
-    for (const char *entry = status->str; entry < end; entry += strlen(entry) + 1) {
-        const char *path = entry + strlen("XY ");
-        bool is_nested_repository = g_str_has_suffix(path, "/");
-        if (!is_nested_repository)
-            g_string_append_len(paths, path, (gssize)strlen(path) + 1);
-    }
-    return paths;
-}
-
-char *edit_with_working_tree(Repository *repository, const char *tree, GError **error)
-{
-    g_autoptr(GString) top =
-        repository_ask_clone(repository, WORDS("rev-parse", "--show-toplevel"), error);
-    if (!top)
-        return NULL;
-    g_autoptr(GString) paths = list_edited_paths(repository, error);
-    if (!paths)
-        return NULL;
-    GitCall update = {.arguments =
-                          WORDS("update-index", "--add", "--remove", "--replace", "-z", "--stdin"),
-                      .work_tree = g_strchomp(top->str),
-                      .input = paths->str,
-                      .input_length = paths->len};
+    g_autoptr(GString) input = git_join_entries(entries);
+    GitCall update = {.arguments = WORDS("update-index", "-z", "--index-info"),
+                      .input = input->str,
+                      .input_length = input->len};
     return edit_tree(repository, tree, update, error);
 }
 
@@ -79,13 +52,32 @@ static char *read_patch(const char *path, GError **error)
     return g_strdup(text);
 }
 
+/* The two sides' prefixes always differ, so a header that repeats one path has none, as under
+ * diff.noprefix. Trying both levels would not do: a new file applies in the wrong place as well. */
+static const char *level_of(const char *patch)
+{
+    static const char same_path[] = "(?m)^diff --git (.+) \\1$";
+    static const char same_as_renamed[] =
+        "(?m)^diff --git (.+) .+\\n(?:.*\\n){0,3}(?:rename|copy) from \\1$";
+    if (pattern_match(same_path, patch, NULL) || pattern_match(same_as_renamed, patch, NULL))
+        return "-p0";
+    return "-p1";
+}
+
+const char *edit_patch_level(const char *path)
+{
+    g_autofree char *patch = read_patch(path, NULL);
+    return level_of(patch);
+}
+
 char *edit_with_patch(Repository *repository, const char *tree, const char *path,
                       const char *commit, GError **error)
 {
     g_autofree char *patch = read_patch(path, error);
     if (!patch)
         return NULL;
-    GitCall apply = {.arguments = WORDS("apply", "--cached", "--whitespace=nowarn"),
+    GitCall apply = {.arguments =
+                         WORDS("apply", "--cached", "--whitespace=nowarn", level_of(patch)),
                      .input = patch};
     g_autoptr(GError) trouble = NULL;
     char *edited = edit_tree(repository, tree, apply, &trouble);

@@ -16,17 +16,17 @@ static const Field commit_fields[] = {
 };
 SCHEMA_DEFINE(Commit, commit, commit_fields, 0);
 
-/* From the raw object, since a shallow boundary hides the parents of a parsed one. */
+/* This reads the raw object, since a shallow boundary hides the parents of a parsed one. */
 static Commit *lookup(Repository *repository, const char *prefix)
 {
+    static const char layout[] =
+        "(?s)^tree (\\w+)\\n(?:parent (\\w+)\\n)?.*?committer [^\\n]*> (\\d+).*?\\n\\n([^\\n]*)";
+    if (!pattern_match("^[0-9a-f]{7,40}$", prefix, NULL))
+        return NULL;
     g_autoptr(Commit) commit = commit_new();
-    g_autofree char *text = pattern_match("^[0-9a-f]{7,40}$", prefix, NULL)
-                                ? repository_read_commit(repository, prefix, &commit->id)
-                                : NULL;
+    g_autofree char *text = repository_read_commit(repository, prefix, &commit->id);
     Match match;
-    if (!pattern_match(
-            "(?s)^tree (\\w+)\\n(?:parent (\\w+)\\n)?.*?committer [^\\n]*> (\\d+).*?\\n\\n([^\\n]*)",
-            text, &match))
+    if (!pattern_match(layout, text, &match))
         return NULL;
     commit->tree = match_group(&match, 1);
     commit->parent = match_group(&match, 2);
@@ -41,10 +41,30 @@ static Commit *obtain(Repository *repository, const char *name, int depth, GErro
     if (commit)
         return commit;
     g_autofree char *id = repository_fetch(repository, name, depth, error);
-    commit = id ? lookup(repository, id) : NULL;
-    if (id && !commit)
+    if (!id)
+        return NULL;
+    commit = lookup(repository, id);
+    if (!commit)
         fail(error, ERROR_NOT_FOUND, "'%s' is not a commit", name);
     return commit;
+}
+
+static char *id_in_clone(const Repository *repository, const char *name)
+{
+    const Clone *clone = repository_clone(repository);
+    if (!clone)
+        return NULL;
+    g_autofree char *peeled = g_strconcat(name, "^{commit}", NULL);
+    return git_text(clone_ask(clone, WORDS("rev-parse", "--verify", "--quiet", peeled), NULL));
+}
+
+/* git cannot fetch the start of a SHA, so GitHub is asked for the whole. */
+static char *complete_id(const Repository *repository, const char *name)
+{
+    if (!repository_name(repository) || !pattern_match("^[0-9a-f]{7,}$", name, NULL))
+        return NULL;
+    g_autoptr(json_t) answer = github_get(NULL, "%s/commits/%s", repository_name(repository), name);
+    return pattern_capture("^([0-9a-f]{40})$", json_text_at(answer, "sha"));
 }
 
 static Commit *resolve_name(Repository *repository, const char *name, GError **error)
@@ -52,24 +72,14 @@ static Commit *resolve_name(Repository *repository, const char *name, GError **e
     /* A partial clone would fetch, and so write, if it were asked for a whole SHA that it lacks. */
     if (pattern_match(FULL_SHA, name, NULL))
         return obtain(repository, name, 1, error);
-    g_autofree char *peeled = g_strconcat(name, "^{commit}", NULL);
-    g_autoptr(GString) in_clone =
-        repository_has_clone(repository)
-            ? repository_ask_clone(repository, WORDS("rev-parse", "--verify", "--quiet", peeled),
-                                   NULL)
-            : NULL;
+    g_autofree char *in_clone = id_in_clone(repository, name);
     if (in_clone)
-        return obtain(repository, g_strstrip(in_clone->str), 1, error);
-
-    /* git cannot fetch the start of a SHA. */
+        return obtain(repository, in_clone, 1, error);
     Commit *cached = lookup(repository, name);
     if (cached)
         return cached;
-    bool abbreviated = repository_name(repository) && pattern_match("^[0-9a-f]{7,}$", name, NULL);
-    g_autoptr(json_t) answer =
-        abbreviated ? github_get(NULL, "%s/commits/%s", repository_name(repository), name) : NULL;
-    g_autofree char *id = pattern_capture("^([0-9a-f]{40})$", json_text_at(answer, "sha"));
-    return obtain(repository, text_or(id, name), 1, error);
+    g_autofree char *whole = complete_id(repository, name);
+    return obtain(repository, text_or(whole, name), 1, error);
 }
 
 char *history_split_revision(const char *revision, gint64 *back)
@@ -101,9 +111,11 @@ Commit *history_resolve(Repository *repository, const char *revision, GError **e
     Commit *commit = resolve_name(repository, name, error);
     for (; commit && back > 0; back--) {
         g_autoptr(Commit) child = commit;
-        commit = child->parent ? obtain(repository, child->parent, (int)back, error) : NULL;
-        if (!child->parent)
+        if (!child->parent) {
             fail(error, ERROR_NOT_FOUND, "'%s' is before the first commit", revision);
+            return NULL;
+        }
+        commit = obtain(repository, child->parent, (int)back, error);
     }
     return commit;
 }
@@ -112,35 +124,45 @@ GPtrArray *history_line(Repository *repository, const Commit *good, const Commit
                         GError **error)
 {
     g_autoptr(GPtrArray) line = g_ptr_array_new_with_free_func(commit_free);
-    for (Commit *commit = commit_copy(bad); commit;
-         commit = obtain(repository, commit->parent, WALK_DEPTH, error)) {
+    Commit *commit = commit_copy(bad);
+    while (commit) {
         g_ptr_array_insert(line, 0, commit);
-        if (text_equal(commit->id, good->id) && line->len > 1)
+        bool is_good = text_equal(commit->id, good->id);
+        if (is_good && line->len > 1)
             return g_steal_pointer(&line);
-        if (!commit->parent || commit->time < good->time - CLOCK_SKEW_SECONDS ||
-            text_equal(commit->id, good->id)) {
+        bool is_too_old = commit->time < good->time - CLOCK_SKEW_SECONDS;
+        if (is_good || is_too_old || !commit->parent) {
             fail(error, ERROR_USAGE,
                  "the good commit %.12s is not a first-parent ancestor of the bad one, %.12s",
                  good->id, bad->id);
-            break;
+            return NULL;
         }
+        commit = obtain(repository, commit->parent, WALK_DEPTH, error);
     }
     return NULL;
 }
 
-char *history_merge(Repository *repository, const char *base, const char *head, GError **error)
+/* Fetches ever more of two commits' history, until they have an ancestor in common. */
+static bool deepen_to_merge_base(Repository *repository, const char *base, const char *head,
+                                 GError **error)
 {
-    for (int depth = WALK_DEPTH / 4;; depth *= 4) {
-        g_autofree char *common = repository_git(
-            repository, &(GitCall){.arguments = WORDS("merge-base", base, head)}, NULL);
-        if (common || depth > DEEPEST_MERGE_BASE)
-            break;
+    GitCall find_base = {.arguments = WORDS("merge-base", base, head)};
+    for (int depth = WALK_DEPTH / 4; depth <= DEEPEST_MERGE_BASE; depth *= 4) {
+        if (repository_run(repository, &find_base, NULL))
+            return true;
         STRV_EACH (parent, WORDS(base, head)) {
             g_autofree char *fetched = repository_fetch(repository, *parent, depth, error);
             if (!fetched)
-                return NULL;
+                return false;
         }
     }
+    return true;
+}
+
+char *history_merge(Repository *repository, const char *base, const char *head, GError **error)
+{
+    if (!deepen_to_merge_base(repository, base, head, error))
+        return NULL;
     g_autoptr(GError) trouble = NULL;
     char *tree = repository_git(
         repository, &(GitCall){.arguments = WORDS("merge-tree", "--write-tree", base, head)},

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "source/edit.h"
 #include "source/history.h"
+#include "source/submodules.h"
+#include "source/working_tree.h"
 
 /* A lookup replaces the names in the sources with what the repository says of them. */
 typedef struct {
@@ -93,7 +95,9 @@ static bool apply_edits(Lookup *lookup, GError **error)
     const Overrides *overrides = lookup->context->task->overrides;
     Tree *tree = &lookup->sources->source;
     if (overrides->working_tree) {
-        text_take(&tree->id, edit_with_working_tree(tree->repository, tree->id, error));
+        const Clone *clone = repository_clone(tree->repository);
+        text_take(&tree->id,
+                  working_tree_record(tree->repository, clone, lookup->context->notes, error));
         if (!tree->id)
             return false;
     }
@@ -101,6 +105,27 @@ static bool apply_edits(Lookup *lookup, GError **error)
         text_take(&tree->id, edit_with_patch(tree->repository, tree->id, overrides->patch,
                                              lookup->sources->commit, error));
     return tree->id != NULL;
+}
+
+/* Fills in the submodules of the source, and of the reference tree that it is compared with. */
+static bool add_submodules(Lookup *lookup, char **reference, GError **error)
+{
+    Tree *tree = &lookup->sources->source;
+    Notes *notes = lookup->context->notes;
+    SubmoduleState state = SUBMODULES_AS_RECORDED;
+    if (lookup->context->task->overrides->working_tree)
+        state = SUBMODULES_AS_CHECKED_OUT;
+    bool is_the_reference = state == SUBMODULES_AS_RECORDED && text_equal(*reference, tree->id);
+
+    text_take(&tree->id, submodules_fill_in(tree->repository, tree->id, state, notes, error));
+    if (!tree->id)
+        return false;
+    if (is_the_reference)
+        text_set(reference, tree->id);
+    else if (*reference) /* A reference that cannot be completed counts as unknown. */
+        text_take(reference, submodules_fill_in(tree->repository, *reference,
+                                                SUBMODULES_AS_RECORDED, notes, NULL));
+    return true;
 }
 
 /* Compares the source with a reference tree, which is NULL if CI's could not be found. */
@@ -112,12 +137,11 @@ static bool classify_change(Lookup *lookup, const char *reference, GError **erro
     if (!sources->changed || !reference)
         return true;
 
-    GitCall call = {.arguments = WORDS("-c", "core.quotePath=false", "diff-tree", "-r",
-                                       "--name-only", reference, sources->source.id)};
-    g_autofree char *listed = repository_git(sources->source.repository, &call, error);
-    if (!listed)
+    GitCall call = {
+        .arguments = WORDS("diff-tree", "-r", "--name-only", "-z", reference, sources->source.id)};
+    sources->changed_paths = repository_list(sources->source.repository, &call, error);
+    if (!sources->changed_paths)
         return false;
-    sources->changed_paths = g_strsplit(listed, "\n", -1);
     STRV_EACH (path, sources->changed_paths)
         if (!strv_matches(lookup->context->task->profile->test_paths, *path))
             sources->changed_non_test = true;
@@ -162,16 +186,27 @@ static void name_tests(const Task *task, Sources *sources)
     }
 }
 
+static char *find_tests_elsewhere(const Lookup *lookup, char **commit, GError **error)
+{
+    Notes *notes = lookup->context->notes;
+    Repository *repository = lookup->sources->tests.repository;
+    const Source *in_ci = &lookup->context->task->recipe->tests;
+    g_autofree char *tree = find_tested_tree(notes, repository, in_ci, commit, error);
+    if (!tree)
+        return NULL;
+    return submodules_fill_in(repository, tree, SUBMODULES_AS_RECORDED, notes, error);
+}
+
 static bool find_tests(Lookup *lookup, GError **error)
 {
     const Task *task = lookup->context->task;
     const Source *in_ci = &task->recipe->tests;
     Sources *sources = lookup->sources;
     Tree *tests = &sources->tests;
-    const char *clone = NULL;
     if (text_equal(tests->name, sources->source.name))
-        clone = task->overrides->source;
-    tests->repository = repository_open(tests->name, clone, error);
+        tests->repository = repository_share(sources->source.repository);
+    else
+        tests->repository = repository_open(tests->name, NULL, error);
     if (!tests->repository)
         return false;
 
@@ -179,8 +214,7 @@ static bool find_tests(Lookup *lookup, GError **error)
     bool from_elsewhere = tests_come_from_elsewhere(task, sources);
     g_autofree char *commit = g_strdup(sources->commit);
     if (from_elsewhere)
-        text_take(&tests->id, find_tested_tree(lookup->context->notes, tests->repository, in_ci,
-                                               &commit, error));
+        text_take(&tests->id, find_tests_elsewhere(lookup, &commit, error));
     else if (task->overrides->keep_tests && sources->ci_tree)
         text_set(&tests->id, sources->ci_tree);
     if (!tests->id)
@@ -208,6 +242,10 @@ static bool look_up(void *data, GError **error)
         text_set(&reference, sources->source.id);
     if (!apply_edits(lookup, error))
         return false;
+    if (!add_submodules(lookup, &reference, error))
+        return false;
+    if (task->recipe->source.commit)
+        text_set(&sources->ci_tree, reference);
     if (!classify_change(lookup, reference, error))
         return false;
     compare_commit(lookup);

@@ -32,8 +32,9 @@ static bool serve(const Cell *cell, GError **error)
         return refuse_request(error);
 
     g_autoptr(Overrides) overrides = overrides_copy(&cell->overrides);
-    /* The clone only saves a download, and another machine may not have it. */
-    if (overrides->source && !file_exists(overrides->source))
+    /* Another machine may not have the clone. It only saves a download, unless it is what is
+     * tested. */
+    if (overrides->source && !overrides->working_tree && !file_exists(overrides->source))
         text_set(&overrides->source, NULL);
     g_autoptr(Result) result = replay(recipe, overrides, error);
     if (!result) {
