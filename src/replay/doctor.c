@@ -40,6 +40,22 @@ static void check_tools(GPtrArray *checkups, const Overrides *overrides)
             check_program(checkups, tools[i].program, tools[i].package, HEALTH_PROBLEM);
 }
 
+/* Before 2.32 git cannot be told to leave the user's settings out of our cache. Before 2.38 it
+ * cannot merge without a working tree, which is how a pull request's lost merge commit is made
+ * again. */
+static void check_git_version(GPtrArray *checkups)
+{
+    g_autofree char *printed = process_output(&(Command){.argv = WORDS("git", "--version")}, NULL);
+    g_autofree char *version = pattern_capture("version (\\d+(?:\\.\\d+)+)", printed);
+    if (!version)
+        return;
+    Health too_old = HEALTH_WARNING;
+    if (strverscmp(version, "2.32") < 0)
+        too_old = HEALTH_PROBLEM;
+    checkups_add(checkups, "git version", version, strverscmp(version, "2.38") >= 0, too_old,
+                 "install git 2.38 or later");
+}
+
 static bool require_tools(void *overrides, GError **error)
 {
     g_autoptr(GPtrArray) checkups = g_ptr_array_new_with_free_func(checkup_free);
@@ -291,6 +307,7 @@ GPtrArray *doctor_examine(const Recipe *recipe, const Overrides *overrides, GErr
 {
     g_autoptr(GPtrArray) checkups = g_ptr_array_new_with_free_func(checkup_free);
     check_tools(checkups, overrides);
+    check_git_version(checkups);
     check_host_compiler(checkups);
     if (!check_project(checkups, recipe, overrides, error))
         return NULL;

@@ -75,7 +75,7 @@ def test_git_is_not_too_old(user, home):
     def verdict_on(version):
         user.write("bin/git", f"#!/bin/sh\necho git version {version}\n").chmod(0o755)
         checks = user.json("doctor", env={"PATH": f"{home}/bin:/usr/bin"}, status=None)["checks"]
-        (check,) = (check for check in checks if check["name"] == "git")
+        (check,) = (check for check in checks if check["name"] == "git version")
         assert version in check["detail"]
         return check["status"]
 
