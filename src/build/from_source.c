@@ -125,8 +125,8 @@ static Observation *replay_build_failure(const Work *work, const Failure *failur
 {
     if (failure->runner == RUNNER_CONFIGURE)
         return observation_new(OUTCOME_PASSED, NULL);
-    return ninja_build(work->context, work->tree, WORDS(text_or(failure->test, "all")),
-                       failure->test, error);
+    return ninja_build_failed_target(work->context, work->tree, text_or(failure->test, "all"),
+                                     error);
 }
 
 static Observation *build_for_tests(const Work *work, GError **error)

@@ -121,6 +121,30 @@ bool graph_has(const Graph *graph, const char *target)
     return g_hash_table_contains(graph->makers, target);
 }
 
+bool graph_is_phony(const Graph *graph, const char *target)
+{
+    const Edge *edge = g_hash_table_lookup(graph->makers, target);
+    return edge && edge->is_phony;
+}
+
+static void add_those_made(const Graph *graph, const GPtrArray *names, GStrv *made)
+{
+    ARRAY_EACH (char, name, names)
+        if (graph_has(graph, name))
+            strv_add(made, name);
+}
+
+GStrv graph_needs(const Graph *graph, const char *target)
+{
+    const Edge *edge = g_hash_table_lookup(graph->makers, target);
+    GStrv needs = NULL;
+    if (edge) {
+        add_those_made(graph, edge->inputs, &needs);
+        add_those_made(graph, edge->waits, &needs);
+    }
+    return needs;
+}
+
 /* CMake gives each target a phony name without a directory. It does the same for the name of each
  * library's file, which is how libfoo.so can be told from a target. */
 static bool names_target(const Edge *edge, const char *output)
@@ -206,6 +230,19 @@ GStrv graph_outputs(const Graph *graph, char *const *targets)
     ARRAY_EACH (Edge, edge, graph->edges)
         if (!edge->is_phony && g_hash_table_contains(needed, edge))
             g_strv_builder_add(outputs, edge->outputs->pdata[0]);
+    return g_strv_builder_end(outputs);
+}
+
+GStrv graph_other_outputs(const Graph *graph, char *const *targets)
+{
+    g_autoptr(GHashTable) needed = edges_needed(graph, targets);
+    g_autoptr(GStrvBuilder) outputs = g_strv_builder_new();
+    ARRAY_EACH (Edge, edge, graph->edges) {
+        if (edge->is_phony || g_hash_table_contains(needed, edge))
+            continue;
+        ARRAY_EACH (char, output, edge->outputs)
+            g_strv_builder_add(outputs, output);
+    }
     return g_strv_builder_end(outputs);
 }
 

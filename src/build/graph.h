@@ -14,6 +14,10 @@ void graph_free(Graph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Graph, graph_free)
 
 bool graph_has(const Graph *graph, const char *target);
+bool graph_is_phony(const Graph *graph, const char *target);
+
+/* What the target's own step reads or waits for, as far as other steps make it. */
+GStrv graph_needs(const Graph *graph, const char *target);
 
 /* The CMake targets that match the globs, in the order of the globs. */
 GStrv graph_targets(const Graph *graph, char *const *globs);
@@ -27,6 +31,7 @@ const char *graph_text(const Graph *graph);
 guint graph_count_steps(const Graph *graph, char *const *targets);
 bool graph_builds(const Graph *graph, char *const *targets, const char *other_target);
 GStrv graph_outputs(const Graph *graph, char *const *targets);
+GStrv graph_other_outputs(const Graph *graph, char *const *targets); /* It does not make these. */
 
 /* Finds a step that the targets need, that makes none of the `rebuilt` outputs, and that names one
  * of the files as its input. It returns that step's output and sets *file, or returns NULL. Both

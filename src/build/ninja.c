@@ -2,8 +2,10 @@
 
 #include "base/text.h"
 #include "build/machine.h"
+#include "build/targets.h"
 
-/* A check-* target builds a suite's tools and then runs it. These tell lit to run nothing. */
+/* A check-* target builds a suite's tools and then runs it. A script cannot take it
+ * apart, so these tell lit to run nothing. */
 static char *const without_tests[] = {"LIT_FILTER=^$", "LIT_OPTS=--allow-empty-runs", NULL};
 
 static GStrv ninja_command(const Task *task, const BuildTree *tree, char *const *targets)
@@ -45,21 +47,45 @@ Observation *ninja_build(const Context *context, const BuildTree *tree, char *co
     return observation_new(OUTCOME_PASSED, output->text);
 }
 
+/* This holds the arguments and the result of the chores below. */
 typedef struct {
     const BuildTree *tree;
     char *const *wanted;
-    GStrv present;
+    char *const *required;
+    GStrv chosen;
 } Selection;
 
-static bool select_present(void *data, G_GNUC_UNUSED GError **error)
+static bool select_present(void *data, GError **error)
 {
     Selection *selection = data;
-    if (!build_tree_has_target(selection->tree, selection->wanted[0]))
-        text_set(&selection->present[0], "all");
-    STRV_EACH (target, selection->wanted + 1)
-        if (build_tree_has_target(selection->tree, *target))
-            strv_add_once(&selection->present, *target);
+    const char *directory = selection->tree->directory;
+    g_autoptr(Graph) graph = graph_read(directory, error);
+    if (!graph)
+        return false;
+    strv_replace(&selection->chosen,
+                 targets_resolve(graph, selection->wanted, selection->required));
+    return targets_remove_others(graph, directory, selection->chosen, error);
+}
+
+static bool select_local_name(void *data, GError **error)
+{
+    Selection *selection = data;
+    g_autoptr(Graph) graph = graph_read(selection->tree->directory, error);
+    if (!graph)
+        return false;
+    text_take(&selection->chosen[0], targets_local_name(graph, selection->wanted[0]));
     return true;
+}
+
+Observation *ninja_build_failed_target(const Context *context, const BuildTree *tree,
+                                       const char *target, GError **error)
+{
+    Selection selection = {tree, WORDS(target), .chosen = g_strdupv(WORDS(target))};
+    bool selected = exec_chore(context->exec, &(Chore){select_local_name, &selection}, error);
+    g_auto(GStrv) local = selection.chosen;
+    if (!selected)
+        return NULL;
+    return ninja_build(context, tree, local, local[0], error);
 }
 
 /* A script cannot know which targets exist, so it tries each and lets it fail. */
@@ -78,12 +104,32 @@ static char *script_for_optional(const Context *context, const BuildTree *tree,
     return strv_join("\n", lines);
 }
 
+/* What CI built may be loaded by a test, so at a commit where it has another name, all is built. */
+static GStrv required_targets(const Task *task, char *const *targets)
+{
+    GStrv required = g_strdupv(WORDS(targets[0]));
+    STRV_EACH (target, task->recipe->targets)
+        if (!target_runs_tests(*target))
+            strv_add_once(&required, *target);
+    return required;
+}
+
 Observation *ninja_build_those_present(const Context *context, const BuildTree *tree,
                                        char *const *targets, GError **error)
 {
-    Selection selection = {tree, targets, g_strdupv(WORDS(targets[0]))};
-    g_autofree char *script = script_for_optional(context, tree, targets + 1);
-    exec_chore(context->exec, &(Chore){select_present, &selection, .script = script}, NULL);
-    g_auto(GStrv) present = selection.present;
+    g_auto(GStrv) required = required_targets(context->task, targets);
+    g_auto(GStrv) optional = g_strdupv((char **)targets);
+    STRV_EACH (target, required)
+        strv_remove(optional, *target);
+    g_autofree char *script = script_for_optional(context, tree, optional);
+
+    Selection selection = {tree, targets, required, g_strdupv(required)};
+    bool selected =
+        exec_chore(context->exec, &(Chore){select_present, &selection, .script = script}, error);
+    g_auto(GStrv) present = selection.chosen;
+    if (!selected)
+        return NULL;
+    if (!present)
+        return observation_new(OUTCOME_PASSED, NULL);
     return ninja_build(context, tree, present, NULL, error);
 }

@@ -8,7 +8,12 @@
 Observation *ninja_build(const Context *context, const BuildTree *tree, char *const *targets,
                          const char *sought, GError **error);
 
-/* Builds those of the targets that this commit has, since eras differ in their targets. If it
- * lacks the first, everything is built in its place. */
+/* Builds the target whose build failed in CI, under the name that it has in this tree. */
+Observation *ninja_build_failed_target(const Context *context, const BuildTree *tree,
+                                       const char *target, GError **error);
+
+/* Builds those of the targets that this commit has, since eras differ in their targets, and leaves
+ * no other program or library in the tree. If it lacks the first or one of CI's, everything is
+ * built in its place. No test is run. */
 Observation *ninja_build_those_present(const Context *context, const BuildTree *tree,
                                        char *const *targets, GError **error);

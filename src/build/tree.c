@@ -11,12 +11,15 @@ void build_tree_free(BuildTree *tree)
     g_free(tree);
 }
 
+Places build_tree_places(const BuildTree *tree)
+{
+    return (Places){
+        .source = tree->sources, .build = tree->directory, .toolchain = tree->tool_root};
+}
+
 char *build_tree_fill_placeholders(const BuildTree *tree, const char *word)
 {
-    char *filled = text_replace(word, SOURCE_PLACEHOLDER, tree->sources);
-    text_take(&filled, text_replace(filled, BUILD_PLACEHOLDER, tree->directory));
-    text_take(&filled, text_replace(filled, TOOLCHAIN_PLACEHOLDER, text_or(tree->tool_root, "")));
-    return filled;
+    return placed_fill(build_tree_places(tree), word);
 }
 
 bool build_tree_has_target(const BuildTree *tree, const char *target)

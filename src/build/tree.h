@@ -3,6 +3,7 @@
 #pragma once
 
 #include "build/compiler.h"
+#include "recipe/placed.h"
 #include "result/verdict.h"
 #include "source/workspace.h"
 
@@ -16,6 +17,8 @@ typedef struct {
 
 void build_tree_free(BuildTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildTree, build_tree_free)
+
+Places build_tree_places(const BuildTree *tree);
 
 /* Returns the word with {source}, {build} and {toolchain} replaced by those directories. */
 char *build_tree_fill_placeholders(const BuildTree *tree, const char *word);

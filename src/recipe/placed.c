@@ -31,15 +31,11 @@ char *placed_fill(Places places, const char *text)
     } rows[] = {{SOURCE_PLACEHOLDER, places.source},
                 {BUILD_PLACEHOLDER, places.build},
                 {TOOLCHAIN_PLACEHOLDER, places.toolchain}};
-    g_autofree char *filled = g_strdup(text);
-    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
-        if (!text_has(text, rows[i].placeholder))
-            continue;
-        if (!rows[i].directory)
-            return NULL;
-        text_take(&filled, text_replace(filled, rows[i].placeholder, rows[i].directory));
-    }
-    return g_steal_pointer(&filled);
+    char *filled = g_strdup(text);
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+        if (rows[i].directory)
+            text_take(&filled, text_replace(filled, rows[i].placeholder, rows[i].directory));
+    return filled;
 }
 
 char *placed_missing_source(Places places, const char *text)

@@ -18,7 +18,7 @@ bool placed_is_only_paths(const char *value);
  * A path that climbs out of its tree stays. */
 char *placed_without_paths(const char *text);
 
-/* A copy with the local directories in it. NULL when it names one that this replay lacks. */
+/* A copy with the local directories in it. One that this replay lacks stays a placeholder. */
 char *placed_fill(Places places, const char *text);
 
 /* The first path in the text that should be in the checkout and is not there, or NULL. */

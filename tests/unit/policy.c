@@ -88,9 +88,8 @@ TEST(a_lost_setting_matters_unless_it_is_a_location)
 TEST(a_tree_that_a_replay_lacks_fills_nothing)
 {
     const Places places = {.source = "/here/src"};
-    g_autofree char *filled = placed_fill(places, "A={source}/a:{source}/b");
-    assert_text(filled, "A=/here/src/a:/here/src/b");
-    assert_null(placed_fill(places, "A={build}/a"));
+    g_autofree char *filled = placed_fill(places, "A={source}/a:{source}/b:{build}/c");
+    assert_text(filled, "A=/here/src/a:/here/src/b:{build}/c");
 }
 
 int main(void)
