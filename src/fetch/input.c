@@ -54,6 +54,12 @@ static void route_line(const Line *line, void *data)
     scanner_feed(line, input->scanners->pdata[input->latest]);
 }
 
+/* A program may print one NUL in the middle of its text. */
+static bool has_several_nuls(const char *bytes, size_t length)
+{
+    return memchr(bytes, '\0', length) != memrchr(bytes, '\0', length);
+}
+
 static bool check_is_text(const Input *input, const char *bytes, size_t length, GError **error)
 {
     g_autofree char *start = g_strndup(bytes, MIN(length, SNIFFED_BYTES));
@@ -62,7 +68,7 @@ static bool check_is_text(const Input *input, const char *bytes, size_t length, 
             error, ERROR_INPUT,
             "%s is UTF-16, as PowerShell's > writes it; save it as UTF-8, or convert it with `iconv -f UTF-16`",
             input->label);
-    if (strlen(start) < MIN(length, SNIFFED_BYTES))
+    if (has_several_nuls(bytes, MIN(length, SNIFFED_BYTES)))
         return fail(
             error, ERROR_INPUT,
             "%s is binary (byte %zu is NUL); give a text log, its .gz or .zst, or a run's log zip",

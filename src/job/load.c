@@ -5,6 +5,7 @@
 #include "fetch/github.h"
 #include "fetch/input.h"
 #include "job/choice.h"
+#include "job/load_github.h"
 #include "job/writeup.h"
 
 bool job_built_for(const Log *candidate, const Log *log)

@@ -1,12 +1,11 @@
-/* This file finds the failed job behind a GitHub address, and the sibling that built its toolchain.
- */
+#include "job/load_github.h"
+
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/ui.h"
 #include "fetch/github.h"
 #include "fetch/input.h"
 #include "job/choice.h"
-#include "job/load.h"
 
 #define MOST_SIBLINGS 12
 

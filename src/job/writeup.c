@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "base/ui.h"
 #include "fetch/github.h"
-#include "job/load.h"
+#include "job/load_github.h"
 
 #define MOST_COMMENTS 100
 #define MOST_LINKS_TRIED 4

@@ -71,6 +71,7 @@ static bool read_ninja_failure(Scanner *scanner, const Line *line)
         return false;
     scanner_end_output(scanner);
     scanner->build.expects_command = true;
+    scanner->build.saw_progress |= text_has(line->text, "[code=");
     note_failed_check(scanner, target);
     if (is_explained_elsewhere(target))
         return true;

@@ -38,6 +38,16 @@ static void add_hint(const char *hint)
     }
 }
 
+static bool is_at(const Entry *entry, const char *text, size_t length, size_t at)
+{
+    if (at < entry->offset || at - entry->offset + entry->length > length)
+        return false;
+    /* Common words lead here often, and the last byte spares most of them the call. */
+    const char *start = text + at - entry->offset;
+    size_t last = entry->length - 1;
+    return start[last] == entry->hint[last] && memcmp(start, entry->hint, last) == 0;
+}
+
 bool symptoms_hinted(const char *text, size_t length)
 {
     if (!entry_count)
@@ -46,12 +56,9 @@ bool symptoms_hinted(const char *text, size_t length)
                 add_hint(symptom->hint);
 
     for (size_t at = 0; at + sizeof(guint32) <= length; at += STRIDE) {
-        for (guint16 i = slots[slot_of(text + at)]; i; i = entries[i].next) {
-            const Entry *entry = &entries[i];
-            if (at >= entry->offset && at - entry->offset + entry->length <= length &&
-                memcmp(text + at - entry->offset, entry->hint, entry->length) == 0)
+        for (guint16 i = slots[slot_of(text + at)]; i; i = entries[i].next)
+            if (is_at(&entries[i], text, length, at))
                 return true;
-        }
     }
     return false;
 }

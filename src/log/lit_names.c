@@ -197,23 +197,33 @@ bool lit_names_feed(Scanner *scanner, const Line *line)
     return false;
 }
 
-/* One name and one fault without a name are taken to belong together. */
-static bool name_the_only_failure(Scanner *scanner, const Excerpt *names)
+static bool is_only_a_name(const Failure *failure)
 {
-    const GPtrArray *failures = scanner->log->failures;
-    if (failures->len != 1 || !pattern_match("^(.+\\n)\\1*+$", names->text->str, NULL))
-        return false;
-    Failure *failure = failures->pdata[0];
-    if (failure->test || failure->kind == KIND_INFRASTRUCTURE || failure->kind == KIND_CONFIGURE)
-        return false;
+    return failure->test && failure->kind == KIND_UNKNOWN && strstr(failure->test, " :: ");
+}
 
-    g_autofree char *name = text_first_line(names->text->str);
-    g_autoptr(Failure) named = lit_failure_from_name(NULL, name, failure->line);
-    failure->runner = named->runner;
-    text_set(&failure->test, named->test);
-    text_set(&failure->program, named->program);
-    text_set(&failure->test_case, named->test_case);
-    return true;
+static bool is_fault_without_name(const Failure *failure)
+{
+    return !failure->test && failure->kind != KIND_INFRASTRUCTURE &&
+           failure->kind != KIND_CONFIGURE;
+}
+
+/* In a paste that has nothing else, one name and one fault are taken to belong together. */
+static void join_name_and_fault(GPtrArray *failures)
+{
+    if (failures->len != 2)
+        return;
+    guint named_index = is_only_a_name(failures->pdata[1]);
+    const Failure *named = failures->pdata[named_index];
+    Failure *fault = failures->pdata[1 - named_index];
+    if (!is_only_a_name(named) || !is_fault_without_name(fault))
+        return;
+    fault->runner = named->runner;
+    text_set(&fault->test, named->test);
+    text_set(&fault->program, named->program);
+    text_set(&fault->test_case, named->test_case);
+    device_complete(&fault->device, &named->device);
+    g_ptr_array_remove_index(failures, named_index);
 }
 
 static bool has_named_failure(const Log *log)
@@ -244,6 +254,7 @@ void lit_names_end(Scanner *scanner)
         excerpt_each(names->bare, copy_name, failed);
     if (!names->saw_summary && !failed->text->len && !has_named_failure(scanner->log))
         excerpt_each(names->mentioned, copy_name, failed);
-    if (!name_the_only_failure(scanner, failed))
-        excerpt_each(failed, add_name, scanner);
+    excerpt_each(failed, add_name, scanner);
+    if (!scanner->from_runner)
+        join_name_and_fault(scanner->log->failures);
 }

@@ -10,7 +10,8 @@
 static void remember_as_last(Scanner *scanner, const Line *line)
 {
     size_t length = MIN(line->length, sizeof scanner->last_line - 1);
-    memcpy(scanner->last_line, line->text, length);
+    /* gcc would turn a bounded memcpy into an instruction that is slow to start. */
+    memmove(scanner->last_line, line->text, length);
     scanner->last_line[length] = '\0';
 }
 

@@ -12,6 +12,7 @@ static void emit(MarkdownReader *reader, const Line *original, const char *text)
     line.text = text;
     line.length = strlen(text);
     landmark_follow(text, &reader->in_output);
+    reader->after_blank = line.length == 0;
     reader->handler(&line, reader->data);
 }
 
@@ -66,6 +67,9 @@ void markdown_feed(MarkdownReader *reader, const Line *line)
         emit(reader, line, FENCE);
         return;
     }
+    /* Output that was pasted without a fence ends at the next heading of the form. */
+    if (reader->after_blank && pattern_match("^### [A-Z][a-z]+(?: [a-z]+)*$", line->text, NULL))
+        emit(reader, line, FENCE);
     Match opening;
     g_autofree char *text = g_strdup(line->text);
     if (pattern_match("^(?:```+|<pre>(?:<code>)?) *", line->text, &opening)) {

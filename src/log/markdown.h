@@ -8,7 +8,8 @@ typedef struct {
     LineHandler *handler;
     void *data;
     bool in_output; /* A test's output is open. */
-    bool in_span;   /* A backtick has opened code that runs over several lines. */
+    bool after_blank;
+    bool in_span; /* A backtick has opened code that runs over several lines. */
 } MarkdownReader;
 
 /* Hands the line to the reader's handler. A fence that shares the line gets one of its own. */

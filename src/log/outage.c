@@ -17,6 +17,7 @@ static const struct {
     Kind kind;
     const char *pattern;
     Standing standing;
+    Runner runner;
 } outages[] = {
     {KIND_INFRASTRUCTURE, "(lost communication with the server)"},
     {KIND_INFRASTRUCTURE, "(The runner has received a shutdown signal)"},
@@ -32,12 +33,14 @@ static const struct {
      "(Failed to (?:download|resolve) action|API rate limit exceeded|was not acquired by Runner)"},
     {KIND_INFRASTRUCTURE, "(The process '.*git(?:\\.exe)?' failed)"},
     {KIND_TIMEOUT, "(The action (?:'.*' )?has timed out|has exceeded the maximum execution time)"},
-    {KIND_CONFIGURE, "^(?:llvm-)?lit\\S*: .* fatal: (.*)"},
+    /* Only lit can show this again, so a replay that just configures the build proves nothing. */
+    {KIND_CONFIGURE, "^(?:llvm-)?lit\\S*: .* fatal: (.*)", OUTAGE_CERTAIN, RUNNER_LIT},
     {KIND_INFRASTRUCTURE, "(?:The operation|A task) was (canceled)", OUTAGE_CANCELLED},
     {KIND_INFRASTRUCTURE,
      "(An action could not be found|Unable to resolve action|Failed to download archive|"
      "pod failed to come online|Error response from daemon|No runner matching|"
-     "The job was not started|The hosted runner encountered an error)",
+     "The job was not started|The hosted runner encountered an error|"
+     "(?<=Error: Exit code \\d )returned from process)",
      OUTAGE_POSSIBLE},
     {KIND_INFRASTRUCTURE,
      "^(?:##\\[error\\]|Error: ).*?\\b(E(?:CONNRESET|CONNREFUSED|TIMEDOUT|AI_AGAIN|NOTFOUND)|"
@@ -118,6 +121,7 @@ bool outage_feed(Scanner *scanner, const Line *line)
             continue;
         failure_free(outage->failure);
         outage->failure = failure_from(line, outages[row].kind, &match);
+        outage->failure->runner = outages[row].runner;
         outage->row = row;
         break;
     }

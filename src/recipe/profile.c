@@ -51,6 +51,7 @@ SCHEMA_DEFINE(RunWord, run_word, run_word_fields, 0);
 
 static const Field profile_fields[] = {
     {FIELD(Profile, repositories, FIELD_WORDS)},
+    {FIELD(Profile, signs, FIELD_WORDS)},
     {FIELD(Profile, configure_script, FIELD_TEXT), INSIDE},
     {FIELD(Profile, options, FIELD_LIST), .schema = &option_schema},
     {FIELD(Profile, definitions, FIELD_WORDS)},
@@ -106,16 +107,38 @@ Profile *profile_load(const char *name, GError **error)
     return NULL;
 }
 
-Profile *profile_choose(const char *repository, Tool tool, GError **error)
+GPtrArray *profile_load_all(GError **error)
 {
-    g_autofree char *lower = repository ? g_ascii_strdown(repository, -1) : NULL;
+    g_autoptr(GPtrArray) profiles = g_ptr_array_new_with_free_func(profile_free);
     g_auto(GStrv) files = profile_files("*");
     STRV_EACH (file, files) {
-        g_autoptr(Profile) profile = load_file(*file, error);
-        if (!profile || strv_matches(profile->repositories, lower))
-            return g_steal_pointer(&profile);
+        Profile *profile = load_file(*file, error);
+        if (!profile)
+            return NULL;
+        g_ptr_array_add(profiles, profile);
     }
-    return profile_load(tool == TOOL_CMAKE ? "cmake" : "intel-llvm", error);
+    return g_steal_pointer(&profiles);
+}
+
+bool profile_is_for(const Profile *profile, const char *repository)
+{
+    if (!repository)
+        return false;
+    g_autofree char *lower = g_ascii_strdown(repository, -1);
+    return strv_matches(profile->repositories, lower);
+}
+
+Profile *profile_choose(const char *repository, Tool tool, GError **error)
+{
+    g_autoptr(GPtrArray) profiles = profile_load_all(error);
+    if (!profiles)
+        return NULL;
+    for (guint i = 0; i < profiles->len; i++)
+        if (profile_is_for(profiles->pdata[i], repository))
+            return g_ptr_array_steal_index(profiles, i);
+    if (tool == TOOL_CMAKE)
+        return profile_load("cmake", error);
+    return profile_load("intel-llvm", error);
 }
 
 const Suite *profile_suite(const Profile *profile, const Failure *failure, const char *target)

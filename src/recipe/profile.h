@@ -40,7 +40,7 @@ SCHEMA_DECLARE(RunWord, run_word)
 
 typedef struct {
     char *name;
-    GStrv repositories;
+    GStrv repositories, signs;
     char *configure_script;
     GPtrArray *options;
     GStrv definitions, werror_on, werror_off;
@@ -59,6 +59,12 @@ SCHEMA_DECLARE(Profile, profile)
 
 /* The user's profile of that name, or else the shipped one. */
 Profile *profile_load(const char *name, GError **error);
+
+/* Returns every Profile, with the user's first. */
+GPtrArray *profile_load_all(GError **error);
+
+/* Tells whether the profile lists the repository, which may be NULL. */
+bool profile_is_for(const Profile *profile, const char *repository);
 
 /* The profile that lists the repository; failing that, the one for the configure tool. */
 Profile *profile_choose(const char *repository, Tool tool, GError **error);
