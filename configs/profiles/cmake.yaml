@@ -1,5 +1,5 @@
-# Any CMake project that is tested with ctest, googletest or lit. Its options come from the log.
-# cirepro-profile(5) describes the format.
+# Any CMake project that is tested with ctest, googletest, Catch2 or lit. Its options come from the
+# log. cirepro-profile(5) describes the format.
 version: 1
 
 definitions: ["*"]
@@ -21,5 +21,9 @@ suites:
     libraries: [lib]
   - name: gtest
     runner: gtest
+    devices: native
+    libraries: [lib]
+  - name: catch2
+    runner: catch2
     devices: native
     libraries: [lib]

@@ -27,6 +27,7 @@ options:
   - {name: --native-cpu-libclc-targets, value: true}
   - {name: --no-assertions}
   - {name: --shared-libs}
+  - {name: --llvm-link-dylib}
   - {name: --docs}
   - {name: --werror}
   - {name: --no-werror}
@@ -52,7 +53,7 @@ options:
 definitions: [CMAKE_BUILD_TYPE, BUILD_SHARED_LIBS, LLVM_ENABLE_*, LLVM_INSTALL_UTILS, LLVM_BUILD_*,
               LLVM_INCLUDE_*, LLVM_USE_SANITIZER, LLVM_LINK_LLVM_DYLIB, LLVM_SPIRV_ENABLE_*,
               LLVM_TARGETS_TO_BUILD, LLVM_EXPERIMENTAL_TARGETS_TO_BUILD, NATIVECPU_USE_OCK,
-              SYCL_*, UR_*, XPTI_*]
+              SYCL_*, UR_*, XPTI_*, DPCPP_*, CMAKE_POLICY_VERSION_MINIMUM]
 werror_on: [--ci-defaults, --werror, -DUR_DEVELOPER_MODE=ON]
 werror_off: [-DSYCL_ENABLE_WERROR=OFF, -DXPTI_ENABLE_WERROR=OFF, -DLLVM_ENABLE_WERROR=OFF,
              -DUR_DEVELOPER_MODE=OFF]
@@ -63,7 +64,8 @@ lit_params: [test-preview-mode, spirv-backend, cxx_flags, enable-*, enable_*, ur
              ze_debug, dump_ir, test-mode, sycl_build_targets]
 
 lit: llvm/utils/lit/lit.py
-toolchain_targets: [sycl-toolchain, FileCheck, not, count, llvm-size, llvm-cov, llvm-profdata]
+toolchain_targets: [sycl-toolchain, FileCheck, not, count, llvm-size, llvm-cov, llvm-profdata,
+                    llvm-config, compiler-rt]
 test_paths: [sycl/test-e2e/*, sycl/test/*, sycl/unittests/*, clang/test/*, llvm/test/*,
              llvm-spirv/test/*, unified-runtime/test/*, llvm/utils/lit/*]
 nightly_asset: sycl_linux.tar.gz
@@ -162,6 +164,13 @@ suites:
     runner: gtest
     libraries: [tools/sycl/unittests/lib, lib]
     environment: {SYCL_CONFIG_FILE_NAME: null.cfg, SYCL_DEVICELIB_NO_FALLBACK: "1"}
+  - name: cts
+    runner: catch2
+    repository: KhronosGroup/SYCL-CTS
+    branch: main
+    standalone: "."
+    params: {SYCL_IMPLEMENTATION: DPCPP, DPCPP_INSTALL_DIR: "{toolchain}"}
+    devices: sycl
   - name: other-lit
     runner: lit
     tests: ["* :: *"]

@@ -67,6 +67,14 @@ static GStrv standalone_directories(const Task *task)
     return directories;
 }
 
+static bool tests_fill_a_repository(const Task *task)
+{
+    ARRAY_EACH (Batch, batch, task->batches)
+        if (batch->suite->repository)
+            return true;
+    return false;
+}
+
 static bool check_out_tests(const Context *context, const Sources *sources, Build *build,
                             GError **error)
 {
@@ -77,6 +85,8 @@ static bool check_out_tests(const Context *context, const Sources *sources, Buil
         return true;
     }
 
+    if (tests_fill_a_repository(context->task))
+        strv_replace(&directories, NULL);
     g_autofree char *identity = strv_join("\n", directories);
     Workspace *workspace =
         workspace_open(context->exec, "tests", &sources->tests, identity, "", error);

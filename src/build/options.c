@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "build/intel_llvm_needs.h"
 #include "build/machine.h"
 #include "recipe/policy.h"
 
@@ -217,6 +218,8 @@ GStrv options_configure_command(const Context *context, const BuildTree *tree, G
     if (tree->compiler->differs_from_ci && !failure_is_a_warning(context->task))
         turn_werror_off(context, &options);
     use_ccache_if_installed(context->exec, &options);
+    if (!intel_llvm_meet_needs(context, tree, &options, error))
+        return NULL;
 
     g_auto(GStrv) placed = NULL;
     STRV_EACH (option, options)

@@ -33,6 +33,7 @@ static const char *obstacle_of(const Log *log)
 /* The devices and the report are chosen anew for each pass. */
 static void distil_build_pass(Recipe *recipe, const Job *job)
 {
+    map_set(&recipe->lit, TEST_MODE, RUN_ONLY);
     STRV_EACH (param, job->test_build.lit)
         if (!pattern_match("^(?:sycl_devices|print_features)=", *param, NULL))
             map_merge(&recipe->test_build.lit, WORDS(*param));

@@ -8,6 +8,7 @@
 #include "log/signature.h"
 #include "runner/gtest_binary.h"
 #include "runner/gtest_report.h"
+#include "runner/gtest_shard.h"
 #include "runner/repeat.h"
 
 static const char *case_of(const Failure *test)
@@ -120,9 +121,20 @@ static bool skip(const Failure *test, const Observer *observer, const char *reas
     return true;
 }
 
+static bool run_hung_shard(const Bench *bench, const Failure *test, const Repeats *repeats,
+                           const Observer *observer, GError **error)
+{
+    g_auto(GtestBinary) binary = gtest_binary_find(bench, test->program, "*");
+    if (!binary.path || binary.doubt)
+        return skip(test, observer, "not found: this build lacks the shard's googletest binary");
+    return gtest_shard_run(bench, test, binary.path, repeats, observer, error);
+}
+
 static bool run_case(const Bench *bench, const Failure *test, const Repeats *repeats,
                      const Observer *observer, GError **error)
 {
+    if (gtest_shard_hung(test))
+        return run_hung_shard(bench, test, repeats, observer, error);
     if (!test->test_case && ran_under_lit(test))
         return skip(test, observer,
                     "CI's log names a shard, not its failing case; give the case with --test");

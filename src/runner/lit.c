@@ -3,6 +3,7 @@
 #include "runner/gtest_report.h"
 #include "runner/lit_command.h"
 #include "runner/lit_results.h"
+#include "runner/sycl_split.h"
 
 /* Upstream's configuration compiles several probes before any test starts. */
 #define STARTUP_SECONDS 120
@@ -11,6 +12,7 @@
 typedef struct {
     const Bench *bench;
     const LitSuite *suite;
+    const Split *split;
     const GPtrArray *tests;
     const Observer *observer;
     GHashTable *reported; /* These tests have a result, */
@@ -30,6 +32,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Invocation, invocation_clear)
 
 static void record(const Invocation *invocation, const Failure *test, Observation *seen)
 {
+    sycl_split_review(invocation->split, test, seen);
     if (seen->outcome == OUTCOME_PASSED && g_hash_table_contains(invocation->unproven, test))
         text_set_if_unknown(&seen->doubt,
                             "googletest's report does not show the case that failed in CI passing");
@@ -89,12 +92,13 @@ static char *directory_of(const LitSuite *suite, const Failure *test)
 }
 
 /* What an earlier run built must not stand in for a command that no longer builds it. */
-static bool remove_earlier_outputs(const Invocation *invocation, GError **error)
+static bool remove_earlier_outputs(Executor *exec, const LitSuite *suite, const GPtrArray *tests,
+                                   GError **error)
 {
-    ARRAY_EACH (Failure, test, invocation->tests) {
-        g_autofree char *directory = directory_of(invocation->suite, test);
+    ARRAY_EACH (Failure, test, tests) {
+        g_autofree char *directory = directory_of(suite, test);
         g_autofree char *outputs = path_join(directory, "Output");
-        if (!exec_remove(invocation->bench->context->exec, outputs, error))
+        if (!exec_remove(exec, outputs, error))
             return false;
     }
     return true;
@@ -158,8 +162,6 @@ static bool invoke(Invocation *invocation, const Repeats *repeats, GError **erro
     if (!lit_command_make(bench, invocation->suite, invocation->tests, repeats, variables, results,
                           &command, error))
         return false;
-    if (!remove_earlier_outputs(invocation, error))
-        return false;
     g_autoptr(StepOutput) output = start_lit(invocation, &command, repeats, variables, error);
     if (!output)
         return false;
@@ -192,9 +194,18 @@ static bool run_suite(const Bench *bench, const char *name, const GPtrArray *all
         if (text_equal(its_suite, name))
             g_ptr_array_add(tests, test);
     }
+    if (!remove_earlier_outputs(bench->context->exec, suite, tests, error))
+        return false;
+    g_auto(Split) split = {0};
+    if (!sycl_split_build(bench, suite, tests, observer, &split, error))
+        return false;
+    if (!split.ready->len)
+        return true;
+
     g_auto(Invocation) invocation = {.bench = bench,
                                      .suite = suite,
-                                     .tests = tests,
+                                     .split = &split,
+                                     .tests = split.ready,
                                      .observer = observer,
                                      .reported = g_hash_table_new(NULL, NULL),
                                      .failed = g_hash_table_new(NULL, NULL),

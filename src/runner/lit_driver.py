@@ -133,6 +133,12 @@ class Series:
                 os.makedirs(os.path.dirname(link), exist_ok=True)
                 if not os.path.exists(link):
                     os.link(output, link)
+            # In a run-only pass, the test's binaries were there before it began.
+            for path in filter(os.path.isfile, self.files_before):
+                copy = path.replace(shared, own)
+                if path.startswith(stem + ".tmp") and not os.path.exists(copy):
+                    os.makedirs(os.path.dirname(copy), exist_ok=True)
+                    shutil.copy2(path, copy)
             return [line.replace(shared, own) for line in script], stem.replace(shared, own)
 
         return edit

@@ -2,6 +2,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "build/lit_tools.h"
 #include "runner/lit_params.h"
 #include "runner/sycl_e2e.h"
 
@@ -22,36 +23,11 @@ void lit_suite_add_params(const LitSuite *suite, GStrv *argv)
         strv_extend(argv, WORDS("--param", *param));
 }
 
-/* Debian keeps LLVM's test tools off PATH, in a directory for each version. The newest is taken. */
-static char *find_llvm_tool(const char *path)
-{
-    g_auto(GStrv) versions = directory_glob("/usr/lib", "llvm-??");
-    for (guint i = strv_count(versions); i > 0; i--)
-        if (file_exists_in(versions[i - 1], path))
-            return path_join(versions[i - 1], path);
-    return NULL;
-}
-
-static char *find_lit(const Bench *bench)
-{
-    Executor *exec = bench->context->exec;
-    const char *in_checkout = bench->context->task->profile->lit;
-    g_autofree char *own = path_join(bench->build->tests_directory, in_checkout);
-    if (in_checkout && exec_finds(exec, own))
-        return g_steal_pointer(&own);
-
-    /* It must be the Python script itself, and not a shell wrapper such as pyenv's. */
-    g_autofree char *installed = exec_find_program(exec, "lit");
-    if (installed && file_contains(installed, "import "))
-        return g_steal_pointer(&installed);
-    return find_llvm_tool("build/utils/lit/lit.py");
-}
-
 /* The system's FileCheck goes last on PATH, so that a toolchain's own comes before it. */
 static void offer_filecheck(Executor *exec, GStrv *environment)
 {
     g_autofree char *on_path = exec_find_program(exec, "FileCheck");
-    g_autofree char *elsewhere = find_llvm_tool("bin/FileCheck");
+    g_autofree char *elsewhere = lit_tools_find_filecheck(exec);
     if (on_path || !elsewhere)
         return;
     g_autofree char *directory = g_path_get_dirname(elsewhere);
@@ -137,7 +113,7 @@ static bool locate_in_build(const Bench *bench, const char *name, LitSuite *suit
 LitSuite *lit_suite_open(const Bench *bench, const char *name, GError **error)
 {
     g_autoptr(LitSuite) suite = g_new0(LitSuite, 1);
-    suite->lit = find_lit(bench);
+    suite->lit = lit_tools_find_lit(bench->context, bench->build->tests_directory);
     if (!suite->lit) {
         fail(error, ERROR_UNANSWERED, "lit is not installed: python3 -m pip install lit");
         return NULL;
@@ -145,7 +121,8 @@ LitSuite *lit_suite_open(const Bench *bench, const char *name, GError **error)
     suite->environment = g_strdupv(bench->placement->environment);
     offer_filecheck(bench->context->exec, &suite->environment);
     suite->params = lit_params_of(bench);
-    sycl_e2e_adapt_params(bench, suite);
+    if (!sycl_e2e_adapt_params(bench, suite, error))
+        return NULL;
 
     bool opened = false;
     if (bench->suite->standalone)

@@ -20,6 +20,8 @@ static GStrv command_line(const Series *series, const char *report_path)
     if (series->bench->placement->checks.valgrind)
         strv_extend(&argv, WORDS("valgrind", "--trace-children=yes"));
     strv_extend(&argv, series->command->argv);
+    if (series->command->writes_no_report)
+        return argv;
     char **last = &argv[strv_count(argv) - 1];
     text_take(last, g_strconcat(*last, report_path, NULL));
     return argv;

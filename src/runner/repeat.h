@@ -9,6 +9,7 @@ typedef struct {
     const char *directory;
     const char *writes_in; /* The test's own files go here; NULL means `directory`. */
     double timeout;
+    bool writes_no_report; /* Its output is its report, so no path is added. */
     Observation *(*observe)(const Failure *test, const StepOutput *output, const char *report_path);
 } TestCommand;
 

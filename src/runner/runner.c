@@ -4,11 +4,13 @@
 
 #include <math.h>
 
+extern const TestRunner catch2_runner;
 extern const TestRunner ctest_runner;
 extern const TestRunner gtest_runner;
 extern const TestRunner lit_runner;
 
 static const TestRunner *const runners[] = {
+    &catch2_runner,
     &ctest_runner,
     &gtest_runner,
     &lit_runner,

@@ -3,9 +3,9 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "build/leftovers.h"
-#include "build/machine.h"
-#include "source/mark.h"
+#include "runner/standalone.h"
+#include "runner/sycl_devices.h"
+#include "runner/sycl_targets.h"
 
 /* Before upstream's lit could tell GPU families apart, CI passed them as parameters. */
 static const struct {
@@ -19,11 +19,6 @@ static const struct {
     {"matrix", "^intel_gpu_(?:acm_|pvc)"},
     {"matrix-xmx8", "^intel_gpu_acm_"},
 };
-
-static const struct {
-    const char *target;
-    const char *sdk;
-} vendor_targets[] = {{"nvidia", "cuda"}, {"amd", "hip"}};
 
 /* Upstream's eras are told apart by what its lit configuration mentions. Where that cannot be
  * read, the latest era is assumed. */
@@ -57,19 +52,8 @@ static const char *spell_type(const Device *device, const char *config)
     return device->type;
 }
 
-static void add_device_params(const Bench *bench, GStrv *params)
+static void add_family_params(const Device *device, const char *config, GStrv *params)
 {
-    const Device *device = &bench->placement->device;
-    g_autofree char *config = read_lit_config(bench);
-    g_autofree char *backend = spell_backend(device, config);
-    const char *type = spell_type(device, config);
-    if (text_has(config, "sycl_be") && !text_has(config, "sycl_devices")) {
-        strv_addf(params, "sycl_be=%s", backend);
-        strv_addf(params, "target_devices=%s", type);
-    } else {
-        strv_addf(params, "sycl_devices=%s:%s", backend, type);
-    }
-
     if (text_has(config, "device_family_arch_map"))
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(gpu_families); i++)
@@ -78,33 +62,59 @@ static void add_device_params(const Bench *bench, GStrv *params)
             strv_addf(params, "%s=True", gpu_families[i].param);
 }
 
-/* A build-only job compiles each test for every vendor. */
-static void drop_targets_without_sdk(const Context *context, LitSuite *suite)
+static char *spell_device(const Device *device, const char *config)
 {
-    const char *given = map_get(suite->params, "sycl_build_targets");
-    if (!given)
-        return;
-    g_auto(GStrv) targets = g_strsplit(given, ";", -1);
-    for (size_t i = 0; i < G_N_ELEMENTS(vendor_targets); i++) {
-        bool may_go = strv_has(targets, vendor_targets[i].target) && strv_count(targets) > 1;
-        if (may_go && !machine_has_sdk(context->exec, vendor_targets[i].sdk))
-            strv_remove(targets, vendor_targets[i].target);
-    }
-    g_autofree char *kept = strv_join(";", targets);
-    if (text_equal(given, kept))
-        return;
-    notes_setting_differs(context->notes, "lit.sycl_build_targets", given, kept);
-    text_set(&suite->doubt, "it was not built for the targets whose SDK is missing");
-    map_set(&suite->params, "sycl_build_targets", kept);
+    g_autofree char *backend = spell_backend(device, config);
+    return g_strconcat(backend, ":", spell_type(device, config), NULL);
 }
 
-void sycl_e2e_adapt_params(const Bench *bench, LitSuite *suite)
+static bool add_device_list(const Bench *bench, const char *config, LitSuite *suite, GError **error)
 {
-    drop_targets_without_sdk(bench->context, suite);
-    if (bench->suite->devices == DEVICES_SYCL && bench->placement->device.backend)
-        add_device_params(bench, &suite->params);
+    g_autoptr(GPtrArray) devices = sycl_devices_choose(bench, &suite->doubt, error);
+    if (!devices)
+        return false;
+    g_auto(GStrv) entries = NULL;
+    ARRAY_EACH (Device, device, devices) {
+        g_autofree char *entry = spell_device(device, config);
+        strv_add_once(&entries, entry);
+    }
+    g_autofree char *list = strv_join(";", entries);
+    map_set(&suite->params, "sycl_devices", list);
+    return true;
+}
+
+static bool add_device_params(const Bench *bench, LitSuite *suite, GError **error)
+{
+    const Device *device = &bench->placement->device;
+    g_autofree char *config = read_lit_config(bench);
+    if (text_has(config, "sycl_be") && !text_has(config, "sycl_devices")) {
+        g_autofree char *backend = spell_backend(device, config);
+        map_set(&suite->params, "sycl_be", backend);
+        map_set(&suite->params, "target_devices", spell_type(device, config));
+    } else if (!add_device_list(bench, config, suite, error)) {
+        return false;
+    }
+    add_family_params(device, config, &suite->params);
+    return true;
+}
+
+bool sycl_e2e_adapt_params(const Bench *bench, LitSuite *suite, GError **error)
+{
+    text_set(&suite->doubt, sycl_targets_adapt(bench, &suite->params));
     if (bench->placement->checks.valgrind)
         map_set(&suite->params, "run_launcher", "valgrind");
+    if (bench->suite->devices != DEVICES_SYCL || !bench->placement->device.backend)
+        return true;
+    return add_device_params(bench, suite, error);
+}
+
+/* Where the device's entry names its adapter, lit sets the variable for that device alone. */
+static bool lit_chooses_adapter(const Bench *bench, const LitSuite *suite)
+{
+    g_autofree char *entry =
+        g_strconcat("level_zero_", bench->placement->device.adapter, ":", NULL);
+    return bench->placement->device.adapter &&
+           text_has(map_get(suite->params, "sycl_devices"), entry);
 }
 
 /* lit scrubs the environment, so what the tests need goes in a parameter. */
@@ -117,7 +127,7 @@ static bool add_environment_param(const Bench *bench, LitSuite *suite, GError **
         if (pattern_match(of_drivers, *entry, NULL))
             strv_add(&variables, *entry);
     map_merge(&variables, bench->placement->variables);
-    if (text_has(map_get(suite->params, "sycl_devices"), "level_zero_v"))
+    if (lit_chooses_adapter(bench, suite))
         map_unset(&variables, "UR_LOADER_USE_LEVEL_ZERO_V2");
 
     STRV_EACH (entry, variables)
@@ -130,62 +140,21 @@ static bool add_environment_param(const Bench *bench, LitSuite *suite, GError **
     return true;
 }
 
-/* There is one directory for each toolchain and device, so that devices can run side by side. */
-static char *directory_for(const Bench *bench)
-{
-    const Placement *placement = bench->placement;
-    g_autofree char *device = device_describe(&placement->device);
-    g_autofree char *identity = g_strjoin(
-        "\n", bench->suite->standalone, bench->build->toolchain->compiler, text_or(device, ""),
-        text_or(map_get(placement->variables, "ZE_AFFINITY_MASK"), ""),
-        exec_identity(bench->context->exec), g_get_host_name(), NULL);
-    g_autofree char *digest = text_digest(identity);
-    g_autofree char *workspace = g_path_get_dirname(bench->build->tests_directory);
-    return g_strdup_printf("%s/e2e-%s", workspace, digest);
-}
-
-static bool run_cmake(const Bench *bench, const LitSuite *suite, const char *sources,
-                      GError **error)
-{
-    g_autofree char *compiler =
-        g_strconcat("-DCMAKE_CXX_COMPILER=", bench->build->toolchain->compiler, NULL);
-    g_autofree char *lit = g_strconcat("-DLLVM_LIT=", suite->lit, NULL);
-    Step step = {
-        .label = "configure-tests",
-        .doing = "configuring the tests",
-        .argv = WORDS("cmake", "-GNinja", "-S", sources, "-B", suite->directory, compiler, lit),
-        .environment = bench->build->environment};
-    g_autoptr(StepOutput) output = exec_run(bench->context->exec, &step, error);
-    if (!output)
-        return false;
-    if (output->status == 0)
-        return true;
-    g_autofree char *complaint = step_complaint(output);
-    return fail(error, ERROR_UNANSWERED,
-                "the build broke here first: the tests cannot be configured: %s", complaint);
-}
-
 bool sycl_e2e_open(const Bench *bench, LitSuite *suite, GError **error)
 {
-    Executor *exec = bench->context->exec;
-    const Build *build = bench->build;
     if (!add_environment_param(bench, suite, error))
         return false;
-    g_autofree char *sources = path_join(build->tests_directory, bench->suite->standalone);
-    if (!exec_finds(exec, sources))
-        return fail(error, ERROR_UNANSWERED, "not found: this commit has no %s",
-                    bench->suite->standalone);
+    suite->directory = standalone_directory(bench);
+    if (!exec_lock(bench->context->exec, suite->directory, LOCK_EXCLUSIVE, &suite->lock, error))
+        return false;
 
-    suite->directory = directory_for(bench);
-    if (!exec_lock(exec, suite->directory, LOCK_EXCLUSIVE, &suite->lock, error))
+    g_autofree char *lit = g_strconcat("-DLLVM_LIT=", suite->lit, NULL);
+    g_autoptr(StepOutput) failed = NULL;
+    if (!standalone_configure(bench, suite->directory, WORDS(lit), &failed, error))
         return false;
-    g_autofree char *state = g_strconcat(build->tests_tree, "\n", build->state, NULL);
-    if (mark_is(suite->directory, CONFIGURED_MARK, state))
+    if (!failed)
         return true;
-    if (!exec_remove(exec, suite->directory, error))
-        return false;
-    if (!run_cmake(bench, suite, sources, error))
-        return false;
-    g_autofree char *mark = path_join(suite->directory, CONFIGURED_MARK);
-    return exec_write_own_file(exec, mark, state, error);
+    g_autofree char *complaint = step_complaint(failed);
+    return fail(error, ERROR_UNANSWERED,
+                "the build broke here first: the tests cannot be configured: %s", complaint);
 }

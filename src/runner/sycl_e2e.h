@@ -4,8 +4,8 @@
 
 #include "runner/lit_suite.h"
 
-/* Sets the parameters that describe this machine's device, SDKs and checker. */
-void sycl_e2e_adapt_params(const Bench *bench, LitSuite *suite);
+/* Sets the parameters that describe this machine's devices, SDKs and checker. */
+bool sycl_e2e_adapt_params(const Bench *bench, LitSuite *suite, GError **error);
 
 /* Configures the suite against the toolchain, and sets its directory and lock. */
 bool sycl_e2e_open(const Bench *bench, LitSuite *suite, GError **error);

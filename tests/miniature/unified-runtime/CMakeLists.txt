@@ -24,6 +24,7 @@ file(WRITE ${CMAKE_BINARY_DIR}/settings.txt "padding is ${UR_PAD_POOLS}")
 file(WRITE ${CMAKE_BINARY_DIR}/checks/lit.site.cfg.py "import lit.formats
 config.name = 'Plain Checks'
 config.suffixes = ['.test']
+config.excludes = ['conformance']
 config.test_format = lit.formats.ShTest(False)
 config.test_source_root = '${CMAKE_SOURCE_DIR}/test'
 config.test_exec_root = '${CMAKE_BINARY_DIR}/checks'

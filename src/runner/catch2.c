@@ -1,0 +1,186 @@
+/* This runner starts each Catch2 case alone, or a whole binary where CI's log names no case. It
+ * reads the console reporter, which is what CI's log holds too. */
+#include "log/catch2.h"
+
+#include "base/pattern.h"
+#include "base/shell.h"
+#include "base/text.h"
+#include "runner/catch2_binary.h"
+#include "runner/repeat.h"
+
+#define SELECTOR_VARIABLE "ONEAPI_DEVICE_SELECTOR"
+#define LONGEST_UNWRAPPED_NAME 79
+
+static void add_targets(const Failure *test, G_GNUC_UNUSED const BuildTree *tree, GStrv *targets)
+{
+    strv_add_once(targets, text_or(test->program, "all"));
+}
+
+static void feed_line(const Line *line, void *reader)
+{
+    catch2_feed(reader, line);
+}
+
+/* A binary that died after a failed check may have done so in CI too. */
+static const Failure *choose_failure(const Catch2Reader *reader, const Failure *test)
+{
+    const Failure *chosen = NULL;
+    ARRAY_EACH (Failure, failure, reader->failures)
+        if (!chosen || (catch2_is_whole_binary(failure) && catch2_is_whole_binary(test)))
+            chosen = failure;
+    return chosen;
+}
+
+/* With --durations, each case that ends is listed under its whole name. */
+static bool case_ended(const char *output, const Failure *test)
+{
+    Match match;
+    for (const char *rest = output; pattern_match("(?m)^\\d+\\.\\d+ s: (.*)$", rest, &match);
+         rest = match_rest(&match)) {
+        g_autofree char *name = match_group(&match, 1);
+        if (catch2_is_whole_binary(test) || catch2_same_name(name, test->test))
+            return true;
+    }
+    return false;
+}
+
+static Observation *observe_pass(const Failure *test, const char *output)
+{
+    if (!case_ended(output, test))
+        return observation_not_run(output, "its binary ended before Catch2 reported the case");
+    Observation *seen = observation_new(OUTCOME_PASSED, output);
+    if (!catch2_is_whole_binary(test) && text_has(output, ": SKIPPED:"))
+        seen->doubt = g_strdup("Catch2 skipped a part of it");
+    else if (text_has(output, "assertions: - none -") && test->kind == KIND_CHECK)
+        seen->doubt = g_strdup("it checked nothing");
+    return seen;
+}
+
+static Observation *observe(const Failure *test, const StepOutput *output,
+                            G_GNUC_UNUSED const char *report_path)
+{
+    if (text_has(output->text, "No test cases matched"))
+        return observation_not_run(output->text, "not found: its binary has no such case");
+    if (pattern_match("(?m)^test cases: +(\\d+) \\| +\\1 skipped", output->text, NULL))
+        return observation_not_run(output->text, "Catch2 skipped it here");
+    if (output->status == 0)
+        return observe_pass(test, output->text);
+
+    g_autofree char *code = g_strdup_printf("%d", output->status);
+    g_autofree char *status = failure_status(code);
+    g_autoptr(Catch2Reader) reader = catch2_reader_new();
+    catch2_start(reader, test->program);
+    lines_each(output->text, strlen(output->text), feed_line, reader);
+    catch2_exited(reader, status, 0);
+    return observation_failed(failure_copy(choose_failure(reader, test)), output->text);
+}
+
+typedef struct {
+    const Bench *bench;
+    const char *binary;
+    char *name;
+} Naming;
+
+/* Version 3 lists bare names for the first command. Version 2 does so for the second, and exits
+ * with their number. */
+static bool restore_name(void *data, GError **error)
+{
+    Naming *naming = data;
+    char *const *commands[] = {WORDS(naming->binary, "--list-tests", "--verbosity=quiet"),
+                               WORDS(naming->binary, "--list-test-names-only")};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        Step step = {.label = "cases",
+                     .argv = commands[i],
+                     .environment = naming->bench->placement->environment,
+                     .variables = naming->bench->placement->variables,
+                     .timeout = DEFAULT_TEST_SECONDS};
+        g_autoptr(StepOutput) listing = exec_run(naming->bench->context->exec, &step, error);
+        if (!listing)
+            return false;
+        g_auto(GStrv) names = g_strsplit(listing->text, "\n", -1);
+        STRV_EACH (name, names) {
+            if (catch2_same_name(*name, naming->name)) {
+                text_set(&naming->name, *name);
+                return true;
+            }
+        }
+    }
+    return true;
+}
+
+/* Returns the word that selects the case. A log does not show whether a long name had a space
+ * where it was wrapped, so the binary is asked. */
+static char *filter_of(const Bench *bench, const char *binary, const Failure *test, GError **error)
+{
+    Naming naming = {bench, binary, g_strdup(test->test)};
+    bool named = true;
+    if (strlen(test->test) > LONGEST_UNWRAPPED_NAME)
+        named = exec_chore(bench->context->exec, &(Chore){restore_name, &naming}, error);
+    g_autofree char *name = naming.name;
+    if (!named)
+        return NULL;
+    return pattern_replace("[\\\\,\\[\\]\"~]", name, "\\$0");
+}
+
+static bool run_binary(const Bench *bench, const Failure *test, const char *binary,
+                       const Repeats *repeats, const Observer *observer, GError **error)
+{
+    g_auto(GStrv) argv = g_strdupv(WORDS(binary, "--durations=yes"));
+    if (!catch2_is_whole_binary(test)) {
+        char *filter = filter_of(bench, binary, test, error);
+        if (!filter)
+            return false;
+        strv_take(&argv, filter);
+    }
+    g_autofree char *directory = g_path_get_dirname(binary);
+    if (bench->suite->standalone)
+        text_take(&directory, exec_path(bench->context->exec, "catch2"));
+    if (!exec_make_directory(bench->context->exec, directory, error))
+        return false;
+
+    TestCommand command = {.argv = argv,
+                           .directory = directory,
+                           .timeout = (double)bench_time_limit(bench, test),
+                           .writes_no_report = true,
+                           .observe = observe};
+    if (command.timeout <= 0)
+        command.timeout = DEFAULT_TEST_SECONDS;
+    if (!repeat_command(bench, test, &command, repeats, observer, error))
+        return false;
+    g_autofree char *as_typed = shell_join(argv);
+    return bench_visit(bench, observer, bench->placement->environment, directory, as_typed, error);
+}
+
+static bool run_all(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
+                    const Observer *observer, GError **error)
+{
+    g_auto(Catch2Binaries) binaries = {bench};
+    ARRAY_EACH (Failure, test, tests) {
+        g_autofree char *binary = NULL;
+        Observation *instead = NULL;
+        if (!catch2_binaries_provide(&binaries, test, &binary, &instead, error))
+            return false;
+        if (instead)
+            observer->record(test, instead, observer->data);
+        else if (!run_binary(bench, test, binary, repeats, observer, error))
+            return false;
+    }
+    return true;
+}
+
+/* No lit stands between the job and a SYCL program, so the device is selected by its variable. */
+static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
+                const Observer *observer, GError **error)
+{
+    const Device *device = &bench->placement->device;
+    g_auto(GStrv) variables = g_strdupv(bench->placement->variables);
+    if (device->backend && !map_get(variables, SELECTOR_VARIABLE))
+        strv_addf(&variables, SELECTOR_VARIABLE "=%s:%s", device->backend,
+                  text_or(device->type, "*"));
+    Placement selected = *bench->placement;
+    selected.variables = variables;
+    return run_all(&(Bench){bench->context, bench->build, bench->suite, &selected}, tests, repeats,
+                   observer, error);
+}
+
+const TestRunner catch2_runner = {RUNNER_CATCH2, add_targets, run};

@@ -1,0 +1,149 @@
+#include "runner/catch2_binary.h"
+
+#include "base/text.h"
+#include "build/machine.h"
+#include "runner/ci_binaries.h"
+#include "runner/standalone.h"
+
+void catch2_binaries_clear(Catch2Binaries *binaries)
+{
+    download_clear(&binaries->from_ci);
+    g_clear_pointer(&binaries->lock, lock_free);
+    g_free(binaries->directory);
+}
+
+static bool is_build_step(const Failure *test)
+{
+    return test->runner == RUNNER_BUILD || test->runner == RUNNER_CONFIGURE;
+}
+
+typedef struct {
+    const char *directory;
+    const char *name;
+    char *path;
+} Search;
+
+static bool search(void *data, G_GNUC_UNUSED GError **error)
+{
+    Search *wanted = data;
+    g_clear_pointer(&wanted->path, g_free);
+    g_auto(GStrv) files = directory_find(wanted->directory, wanted->name);
+    STRV_EACH (file, files)
+        if (g_file_test(*file, G_FILE_TEST_IS_REGULAR) &&
+            g_file_test(*file, G_FILE_TEST_IS_EXECUTABLE))
+            text_set_if_unknown(&wanted->path, *file);
+    return true;
+}
+
+static char *find_below(Executor *exec, const char *directory, const char *name)
+{
+    Search wanted = {directory, name, path_join(directory, "bin", name)};
+    exec_chore(exec, &(Chore){search, &wanted}, NULL);
+    return wanted.path;
+}
+
+static bool take_from_ci(Catch2Binaries *binaries, const Failure *test, char **path, GError **error)
+{
+    const Context *context = binaries->bench->context;
+    if (!binaries->asked_ci && !ci_binaries_fetch(binaries->bench, &binaries->from_ci, error))
+        return false;
+    binaries->asked_ci = true;
+    if (!binaries->from_ci.directory)
+        return true;
+    exec_share(context->exec, binaries->from_ci.directory, SHARE_READ_ONLY);
+    *path = find_below(context->exec, binaries->from_ci.directory, test->program);
+    if (*path)
+        ci_binaries_note_used(context);
+    return true;
+}
+
+/* The profile's definitions point the suite at this toolchain, and CI's follow them. */
+static GStrv configure_options(const Bench *bench)
+{
+    GStrv options = NULL;
+    STRV_EACH (definition, bench->suite->params) {
+        g_autofree char *placed =
+            text_replace(*definition, TOOLCHAIN_PLACEHOLDER, bench->build->toolchain->root);
+        strv_addf(&options, "-D%s", placed);
+    }
+    strv_extend(&options, bench->context->task->recipe->test_build.options);
+    return options;
+}
+
+static Observation *build_target(const Catch2Binaries *binaries, const char *target, GError **error)
+{
+    const Context *context = binaries->bench->context;
+    gint64 jobs = context->task->overrides->jobs;
+    if (!jobs)
+        jobs = machine_build_jobs(context->task->profile);
+    g_autofree char *parallel = g_strdup_printf("-j%" G_GINT64_FORMAT, jobs);
+    Step step = {.label = "build-tests",
+                 .doing = "building the tests",
+                 .argv = WORDS("ninja", "-C", binaries->directory, parallel, target),
+                 .environment = binaries->bench->build->environment};
+    g_autoptr(StepOutput) output = exec_run(context->exec, &step, error);
+    if (!output)
+        return NULL;
+    if (output->status != 0)
+        return build_observe_break(output, RUNNER_BUILD, target, error);
+    return observation_new(OUTCOME_PASSED, output->text);
+}
+
+/* Returns the first step that failed, or else a pass. */
+static Observation *build_here(Catch2Binaries *binaries, const Failure *test, GError **error)
+{
+    const Bench *bench = binaries->bench;
+    if (!binaries->directory) {
+        binaries->directory = standalone_directory(bench);
+        if (!exec_lock(bench->context->exec, binaries->directory, LOCK_EXCLUSIVE, &binaries->lock,
+                       error))
+            return NULL;
+    }
+    g_auto(GStrv) options = configure_options(bench);
+    g_autoptr(StepOutput) failed = NULL;
+    if (!standalone_configure(bench, binaries->directory, options, &failed, error))
+        return NULL;
+    if (failed)
+        return build_observe_break(failed, RUNNER_CONFIGURE, NULL, error);
+    if (test->runner == RUNNER_CONFIGURE)
+        return observation_new(OUTCOME_PASSED, NULL);
+    ci_binaries_note_rebuilt(bench->context);
+    if (test->runner == RUNNER_BUILD)
+        return build_target(binaries, test->test, error);
+    return build_target(binaries, test->program, error);
+}
+
+static bool provide_standalone(Catch2Binaries *binaries, const Failure *test, char **path,
+                               Observation **instead, GError **error)
+{
+    if (!is_build_step(test) && !take_from_ci(binaries, test, path, error))
+        return false;
+    if (*path)
+        return true;
+    g_autoptr(Observation) built = build_here(binaries, test, error);
+    if (!built)
+        return false;
+    if (is_build_step(test) || built->outcome != OUTCOME_PASSED)
+        *instead = g_steal_pointer(&built);
+    else
+        *path = find_below(binaries->bench->context->exec, binaries->directory, test->program);
+    return true;
+}
+
+bool catch2_binaries_provide(Catch2Binaries *binaries, const Failure *test, char **path,
+                             Observation **instead, GError **error)
+{
+    const Bench *bench = binaries->bench;
+    if (!test->program && !is_build_step(test)) {
+        *instead = observation_not_run(
+            NULL, "CI's log does not name the case's binary; set `program` in the recipe");
+        return true;
+    }
+    if (!bench->suite->standalone)
+        *path = find_below(bench->context->exec, bench->build->tree->directory, test->program);
+    else if (!provide_standalone(binaries, test, path, instead, error))
+        return false;
+    if (!*path && !*instead)
+        *instead = observation_not_run(NULL, "not found: this build has no %s", test->program);
+    return true;
+}

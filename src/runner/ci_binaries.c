@@ -1,0 +1,87 @@
+#include "runner/ci_binaries.h"
+
+#include "base/text.h"
+#include "recipe/families.h"
+
+typedef struct {
+    const Bench *bench;
+    Download *download;
+} Fetch;
+
+static bool runs_cis_toolchain(const Bench *bench)
+{
+    const Recipe *recipe = bench->context->task->recipe;
+    if (!recipe->artifact.name || !recipe->source.repository)
+        return false;
+    g_autofree char *directory = prebuilt_artifact_directory(
+        recipe->source.repository, recipe->artifact.run, recipe->artifact.name);
+    return g_str_has_prefix(bench->build->toolchain->root, directory);
+}
+
+static bool would_build_the_same(const Bench *bench)
+{
+    const Task *task = bench->context->task;
+    const Overrides *overrides = task->overrides;
+    if (overrides->rev || overrides->patch || overrides->working_tree)
+        return false;
+    g_autofree char *digest = families_binaries_digest(task->recipe);
+    return text_equal(digest, task->recipe->binaries.built_from) && runs_cis_toolchain(bench);
+}
+
+static bool install(const Recipe *recipe, Download *download, GError **error)
+{
+    const char *repository = recipe->source.repository;
+    const Artifact *artifact = &recipe->binaries;
+    g_autofree char *directory =
+        prebuilt_artifact_directory(repository, artifact->run, artifact->name);
+    if (file_exists(directory))
+        return download_install(download, NULL, directory, error);
+    g_autoptr(Prebuilt) found =
+        prebuilt_find_artifact(repository, artifact->run, artifact->name, error);
+    if (!found)
+        return false;
+    return download_install(download, found, directory, error);
+}
+
+/* Compiling a few tests is quick, so only an interruption is a reason to stop. */
+static bool fetch_if_fit(void *data, GError **error)
+{
+    const Fetch *fetch = data;
+    const Context *context = fetch->bench->context;
+    if (!would_build_the_same(fetch->bench))
+        return true;
+    g_autoptr(GError) trouble = NULL;
+    if (install(context->task->recipe, fetch->download, &trouble))
+        return true;
+    if (error_is(trouble, ERROR_INTERRUPTED))
+        return fail_with(error, &trouble);
+    g_clear_pointer(&fetch->download->directory, g_free);
+    notes_add(context->notes, "%s; the tests are built here as CI built them", trouble->message);
+    return true;
+}
+
+bool ci_binaries_fetch(const Bench *bench, Download *download, GError **error)
+{
+    const char *name = bench->context->task->recipe->binaries.name;
+    if (!name)
+        return true;
+    g_autofree char *open = g_strdup_printf(
+        "a real run takes the test binaries from the artifact %s, if it can serve", name);
+    Fetch fetch = {bench, download};
+    return exec_chore(bench->context->exec, &(Chore){fetch_if_fit, &fetch, .open = open}, error);
+}
+
+void ci_binaries_note_used(const Context *context)
+{
+    g_autofree char *label = g_strconcat("artifact ", context->task->recipe->binaries.name, NULL);
+    notes_compare(context->notes, ROW_BINARIES, label, label, false);
+}
+
+void ci_binaries_note_rebuilt(const Context *context)
+{
+    const char *name = context->task->recipe->binaries.name;
+    if (!name)
+        return;
+    g_autofree char *label = g_strconcat("artifact ", name, NULL);
+    notes_compare(context->notes, ROW_BINARIES, label, "built here", false);
+}

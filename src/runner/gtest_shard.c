@@ -1,0 +1,123 @@
+#include "runner/gtest_shard.h"
+
+#include "base/interrupt.h"
+#include "base/pattern.h"
+#include "base/text.h"
+#include "log/gtest.h"
+
+#define SHARD_NAME "/(\\d{1,5})/([1-9]\\d{0,4})$"
+
+/* A sweep runs CI's shard and then each of the others, until one hangs. The cases are dealt out by
+ * their number, so with other devices or at another commit the same case is in another shard. */
+typedef struct {
+    const Bench *bench;
+    const Failure *test;
+    const char *binary;
+    gint64 first;
+    gint64 count;
+    Observation *seen; /* It stays NULL until a shard has settled the matter. */
+    guint passed;
+} Sweep;
+
+bool gtest_shard_hung(const Failure *test)
+{
+    return test->kind == KIND_TIMEOUT && !test->test_case &&
+           pattern_match(SHARD_NAME, test->test, NULL);
+}
+
+static gint64 time_limit(const Sweep *sweep)
+{
+    gint64 limit = bench_time_limit(sweep->bench, sweep->test);
+    if (!limit)
+        return DEFAULT_TEST_SECONDS;
+    return limit;
+}
+
+/* The case that was still running is the last of those that did not pass. */
+static Observation *observe_hang(const Sweep *sweep, const GtestReader *cases, const char *output)
+{
+    if (!cases->failures->len)
+        return observation_timed_out(time_limit(sweep), output);
+    const Failure *hung = cases->failures->pdata[cases->failures->len - 1];
+    notes_add(sweep->bench->context->notes, "the case that hangs in %s is %s", sweep->test->test,
+              hung->test_case);
+    Observation *seen = observation_timed_out(time_limit(sweep), output);
+    seen->failure->test_case = g_strdup(hung->test_case);
+    return seen;
+}
+
+static void read_shard(Sweep *sweep, const StepOutput *output)
+{
+    g_autoptr(Excerpt) text = excerpt_from_text(output->text, strlen(output->text));
+    g_autoptr(GtestReader) cases = gtest_read(text, NULL);
+    sweep->passed += cases->passed->len;
+    if (output->timed_out) {
+        sweep->seen = observe_hang(sweep, cases, output->text);
+    } else if (output->status != 0 && !text_has(output->text, "[  PASSED  ]")) {
+        g_autofree char *complaint = step_complaint(output);
+        sweep->seen = observation_not_run(output->text,
+                                          "a shard ended before all its cases ran: %s", complaint);
+    }
+}
+
+static bool run_shard(Sweep *sweep, gint64 index, GError **error)
+{
+    const Placement *placement = sweep->bench->placement;
+    g_auto(GStrv) variables = g_strdupv(placement->variables);
+    strv_addf(&variables, "GTEST_TOTAL_SHARDS=%" G_GINT64_FORMAT, sweep->count);
+    strv_addf(&variables, "GTEST_SHARD_INDEX=%" G_GINT64_FORMAT, index);
+    g_autofree char *directory = g_path_get_dirname(sweep->binary);
+    Step step = {.label = "test",
+                 .argv = WORDS(sweep->binary),
+                 .environment = placement->environment,
+                 .variables = variables,
+                 .directory = directory,
+                 .timeout = (double)time_limit(sweep)};
+    if (index == sweep->first)
+        step.doing = "testing";
+    g_autoptr(StepOutput) output = exec_run(sweep->bench->context->exec, &step, error);
+    if (output)
+        read_shard(sweep, output);
+    return output != NULL;
+}
+
+static bool run_other_shards(void *data, GError **error)
+{
+    Sweep *sweep = data;
+    for (gint64 index = 0; index < sweep->count && !sweep->seen; index++)
+        if (index != sweep->first && !run_shard(sweep, index, error))
+            return false;
+    return true;
+}
+
+static Observation *sweep_once(Sweep *sweep, GError **error)
+{
+    Chore others = {run_other_shards, sweep, .open = "the other shards run too, until one hangs"};
+    if (!run_shard(sweep, sweep->first, error))
+        return NULL;
+    if (!exec_chore(sweep->bench->context->exec, &others, error))
+        return NULL;
+    if (sweep->seen)
+        return g_steal_pointer(&sweep->seen);
+    if (!sweep->passed)
+        return observation_not_run(NULL, "no case of its binary passed here, or hung");
+    return observation_new(OUTCOME_PASSED, NULL);
+}
+
+bool gtest_shard_run(const Bench *bench, const Failure *test, const char *binary,
+                     const Repeats *repeats, const Observer *observer, GError **error)
+{
+    Match name;
+    pattern_match(SHARD_NAME, test->test, &name);
+    bool wanted = true;
+    for (gint64 run = 0; run < repeats->runs && wanted; run++) {
+        Sweep sweep = {bench, test, binary, match_number(&name, 1), match_number(&name, 2)};
+        Observation *seen = sweep_once(&sweep, error);
+        if (!seen)
+            return false;
+        wanted = observer->record(test, seen, observer->data);
+        if (repeats->deadline > 0 && clock_seconds() > repeats->deadline)
+            break;
+    }
+    return true;
+}

@@ -1,0 +1,10 @@
+/* intel/llvm's end-to-end suite repeats each RUN line on every device of a list, with one binary
+ * and one set of temporary files. The list also decides a test's features, and turns an expected
+ * failure into a skip. This module therefore finds CI's whole list on this machine. */
+#pragma once
+
+#include "runner/runner.h"
+
+/* Returns the Devices to give lit, in CI's order. The bench's own device is always among them.
+ * If one of CI's is missing here, *doubt says so. */
+GPtrArray *sycl_devices_choose(const Bench *bench, char **doubt, GError **error);

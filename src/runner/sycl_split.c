@@ -1,0 +1,230 @@
+#include "runner/sycl_split.h"
+
+#include "base/process.h"
+#include "base/text.h"
+#include "recipe/families.h"
+#include "runner/ci_binaries.h"
+#include "runner/lit_results.h"
+#include "runner/sycl_targets.h"
+
+#define NOT_FOUND_STATUS "exit 127"
+#define CI_SUITE_DIRECTORY "/build-e2e/"
+
+typedef struct {
+    const Bench *bench;
+    const LitSuite *suite;
+    const Observer *observer;
+    Split *split;
+    GPtrArray *unbuilt; /* These Failures have no binaries yet. */
+} Work;
+
+void sycl_split_clear(Split *split)
+{
+    g_clear_pointer(&split->ready, g_ptr_array_unref);
+}
+
+/* A missing tool ends with the same status, but is a fault of the machine. */
+static bool lacks_binary(const Failure *failure)
+{
+    return failure->kind != KIND_INFRASTRUCTURE && text_equal(failure->status, NOT_FOUND_STATUS);
+}
+
+/* CI's job had parameters of its own, but those that the user changed are meant for both passes. */
+static GStrv build_params(const Bench *bench, const LitSuite *suite)
+{
+    const Task *task = bench->context->task;
+    GStrv params = g_strdupv(suite->params);
+    STRV_EACH (param, task->ci->lit) {
+        g_autofree char *name = entry_name(*param);
+        if (task->recipe->test_build.lit)
+            map_unset(&params, name);
+    }
+    map_merge(&params, task->recipe->test_build.lit);
+    STRV_EACH (param, task->ci->lit) {
+        g_autofree char *name = entry_name(*param);
+        if (!map_get(task->recipe->lit, name))
+            map_unset(&params, name);
+    }
+    STRV_EACH (param, task->recipe->lit)
+        if (!strv_has(task->ci->lit, *param))
+            map_merge(&params, WORDS(*param));
+    map_unset(&params, "sycl_devices");
+    map_set(&params, TEST_MODE, BUILD_ONLY);
+    return params;
+}
+
+static char *outputs_of(const char *suite_directory, const Failure *test)
+{
+    g_autofree char *folder = g_path_get_dirname(lit_path_in_suite(test->test));
+    return path_join(suite_directory, folder, "Output");
+}
+
+/* A test may compile in the path of a library or an input, which holds only on CI's machine. */
+static bool names_cis_directories(const char *path)
+{
+    g_autoptr(GPtrArray) entries = tree_list(path);
+    ARRAY_EACH (TreeEntry, entry, entries) {
+        if (entry->is_directory)
+            continue;
+        if (file_contains(entry->path, CI_SUITE_DIRECTORY) ||
+            file_contains(entry->path, "/Inputs/"))
+            return true;
+    }
+    return false;
+}
+
+/* Returns the test's temporary files in CI's artifact, or NULL if they cannot serve here. */
+static GStrv files_in_artifact(const char *artifact, const Failure *test)
+{
+    g_autofree char *outputs = outputs_of(artifact, test);
+    g_autofree char *stem = g_strconcat(text_basename(lit_path_in_suite(test->test)), ".tmp", NULL);
+    g_auto(GStrv) names = directory_list(outputs);
+    g_auto(GStrv) files = NULL;
+    STRV_EACH (name, names) {
+        g_autofree char *path = path_join(outputs, *name);
+        if (!text_after(*name, stem))
+            continue;
+        if (names_cis_directories(path))
+            return NULL;
+        strv_add(&files, path);
+    }
+    return g_steal_pointer(&files);
+}
+
+/* They are copied, since a test may write over its own files. */
+static bool copy_files(const Work *work, const Failure *test, char *const *files, GError **error)
+{
+    Executor *exec = work->bench->context->exec;
+    g_autofree char *outputs = outputs_of(work->suite->directory, test);
+    if (!exec_make_directory(exec, outputs, error))
+        return false;
+    g_auto(GStrv) argv = g_strdupv(WORDS("cp", "-a", "-t", outputs));
+    strv_extend(&argv, files);
+    g_autofree char *printed = process_output(&(Command){.argv = argv}, error);
+    return printed != NULL;
+}
+
+/* Where CI's binary was missing, only compiling the test shows why. */
+static bool take_from_ci(Work *work, const GPtrArray *tests, GError **error)
+{
+    const Bench *bench = work->bench;
+    g_auto(Download) download = {0};
+    bool any_fit = false;
+    ARRAY_EACH (Failure, test, tests)
+        any_fit |= !lacks_binary(test);
+    if (any_fit &&
+        sycl_targets_include_device(bench, bench->context->task->recipe->test_build.lit) &&
+        !ci_binaries_fetch(bench, &download, error))
+        return false;
+
+    ARRAY_EACH (Failure, test, tests) {
+        g_auto(GStrv) files = NULL;
+        if (download.directory && !lacks_binary(test))
+            files = files_in_artifact(download.directory, test);
+        if (!files) {
+            g_ptr_array_add(work->unbuilt, test);
+            continue;
+        }
+        if (!copy_files(work, test, files, error))
+            return false;
+        ci_binaries_note_used(bench->context);
+    }
+    return true;
+}
+
+/* CI goes on to run a test that did not compile. That is replayed only if it is the very failure:
+ * otherwise the compiler's error says more than the missing binary would. */
+static void settle_unbuilt(const Work *work, Failure *test, Observation *seen)
+{
+    g_autoptr(Observation) owned = seen;
+    if (seen->outcome != OUTCOME_FAILED || seen->failure->kind == KIND_UNEXPECTED_PASS)
+        return;
+    if (lacks_binary(test) && seen->failure->kind != KIND_INFRASTRUCTURE) {
+        g_autofree char *cause = failure_summary(seen->failure);
+        notes_add(work->bench->context->notes, "%s has no binary, as its build-only pass fails: %s",
+                  test->test, cause);
+        return;
+    }
+    g_ptr_array_remove(work->split->ready, test);
+    work->observer->record(test, g_steal_pointer(&owned), work->observer->data);
+}
+
+static void take_result(const LitResult *result, void *data)
+{
+    const Work *work = data;
+    ARRAY_EACH (Failure, test, work->unbuilt)
+        if (text_equal(lit_path_in_suite(result->name), lit_path_in_suite(test->test)))
+            settle_unbuilt(work, test, lit_result_observe(result));
+}
+
+static bool build_here(Work *work, GError **error)
+{
+    const Context *context = work->bench->context;
+    const LitSuite *suite = work->suite;
+    g_auto(GStrv) params = build_params(work->bench, suite);
+    work->split->compile_doubt = sycl_targets_adapt(work->bench, &params);
+    if (!context->task->recipe->test_build.lit)
+        work->split->doubt = "the log does not show how CI's build job compiled it; give that "
+                             "job's log with --build-log";
+    ci_binaries_note_rebuilt(context);
+
+    g_autofree char *results = exec_report_path(context->exec, 0, "results.json");
+    g_auto(GStrv) argv = g_strdupv(WORDS("python3", suite->lit, "-v", "-o", results));
+    STRV_EACH (param, params)
+        strv_extend(&argv, WORDS("--param", *param));
+    ARRAY_EACH (Failure, test, work->unbuilt) {
+        g_autofree char *path = path_join(suite->directory, lit_path_in_suite(test->test));
+        strv_add_once(&argv, path);
+    }
+    Step step = {.label = "build-tests",
+                 .doing = "building the tests",
+                 .argv = argv,
+                 .environment = suite->environment,
+                 .directory = suite->directory,
+                 .timeout = (double)DEFAULT_TEST_SECONDS * (work->unbuilt->len + 1)};
+    g_autoptr(StepOutput) output = exec_run(context->exec, &step, error);
+    if (!output)
+        return false;
+    if (output->timed_out)
+        return fail(error, ERROR_UNANSWERED, "the build-only pass hung; see %s", output->log_path);
+    if (output->status != 0 && !file_exists(results)) {
+        g_autofree char *complaint = step_complaint(output);
+        return fail(error, ERROR_UNANSWERED, "lit stopped in the build-only pass: %s", complaint);
+    }
+    lit_results_read(results, take_result, work);
+    return true;
+}
+
+bool sycl_split_build(const Bench *bench, const LitSuite *suite, const GPtrArray *tests,
+                      const Observer *observer, Split *split, GError **error)
+{
+    split->ready = g_ptr_array_new();
+    g_ptr_array_extend(split->ready, (GPtrArray *)tests, NULL, NULL);
+    split->run_only = text_equal(map_get(suite->params, TEST_MODE), RUN_ONLY);
+    if (!split->run_only)
+        return true;
+
+    g_autoptr(GPtrArray) unbuilt = g_ptr_array_new();
+    Work work = {bench, suite, observer, split, unbuilt};
+    if (!take_from_ci(&work, tests, error))
+        return false;
+    if (!unbuilt->len)
+        return true;
+    return build_here(&work, error);
+}
+
+void sycl_split_review(const Split *split, const Failure *test, Observation *seen)
+{
+    if (!split->run_only)
+        return;
+    if (seen->outcome == OUTCOME_PASSED) {
+        text_set_if_unknown(&seen->doubt, split->doubt);
+        if (lacks_binary(test))
+            text_set_if_unknown(&seen->doubt, split->compile_doubt);
+    } else if (seen->outcome == OUTCOME_FAILED && lacks_binary(seen->failure) &&
+               !lacks_binary(test)) {
+        seen->outcome = OUTCOME_NOT_RUN;
+        g_clear_pointer(&seen->failure, failure_free);
+        text_set(&seen->doubt, "the build-only pass skipped it here, so it has no binary to run");
+    }
+}

@@ -1,0 +1,25 @@
+/* intel/llvm's pre-commit jobs split the end-to-end suite in two. The build job runs lit in
+ * build-only mode, without devices and with parameters of its own, and a test job then runs lit in
+ * run-only mode on what that left. This module does the first half. */
+#pragma once
+
+#include "runner/lit_suite.h"
+
+/* A split is what the first half has settled about each test. */
+typedef struct {
+    GPtrArray *ready;          /* These borrowed Failures go on to the run-only pass. */
+    const char *compile_doubt; /* If this is set, it says why compiling here proves nothing. */
+    const char *doubt;         /* If this is set, it says why no pass counts. */
+    bool run_only;
+} Split;
+
+void sycl_split_clear(Split *split);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Split, sycl_split_clear)
+
+/* Puts the tests' binaries into the suite's directory, from CI's artifact or by a build-only pass.
+ * The observer gets each test that does not compile. If the job was not split, all are ready. */
+bool sycl_split_build(const Bench *bench, const LitSuite *suite, const GPtrArray *tests,
+                      const Observer *observer, Split *split, GError **error);
+
+/* Amends what the run-only pass showed of a test by what the first half knows. */
+void sycl_split_review(const Split *split, const Failure *test, Observation *seen);

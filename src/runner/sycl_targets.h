@@ -1,0 +1,12 @@
+/* This module settles which vendors' devices a build-only pass of intel/llvm's end-to-end suite
+ * compiles for. CI compiles for all of them, and this machine may lack their SDKs. */
+#pragma once
+
+#include "runner/runner.h"
+
+/* Sets `sycl_build_targets` to those that can be built here. Returns the doubt that this casts on
+ * a test that compiles, or NULL if none was left out. */
+const char *sycl_targets_adapt(const Bench *bench, GStrv *params);
+
+/* Tells whether a build-only pass with these parameters compiled for the bench's device. */
+bool sycl_targets_include_device(const Bench *bench, char *const *params);

@@ -1,0 +1,173 @@
+"""A real job of each of upstream's families, replayed."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import families
+from harness.projects import BUILD, CONFIGURE, CTEST, SCRIPT
+from harness.user import differences, step_logs
+
+FLAG, MISSING = "Split/device_flag.cpp", "Split/missing_binary.cpp"
+PREVIEW, SHARED = "Split/preview.cpp", "Devices/shared_file.cpp"
+BOTH = "level_zero:gpu;opencl:cpu"
+
+
+def setup_row(result, factor):
+    (row,) = (row for row in result["setup"] if row["factor"] == factor)
+    return row
+
+
+def changed(user, path, old, new):
+    """Returns the arguments that apply a patch of one line of the miniature."""
+    text = (user.world.clone / path).read_text()
+    assert old in text
+    lines = text.splitlines(keepends=True)
+    body = "".join(f"-{it}+{it.replace(old, new)}" if old in it else f" {it}" for it in lines)
+    size = len(lines)
+    patch = f"--- a/{path}\n+++ b/{path}\n@@ -1,{size} +1,{size} @@\n{body}"
+    return "--patch", user.write("change.patch", patch)
+
+
+def test_a_split_job_runs_cis_own_binaries(user):
+    url = families.publish_precommit(user, FLAG)
+    result = user.json("run", url, status=1)
+    assert result["match"] == "signature" and not step_logs(result, "build-tests")
+    assert setup_row(result, "test-binaries")["local"] == "artifact e2e_bin"
+    stressed = user.json("run", url, "--repeat", "4", "--stress", "2", status=1)
+    assert stressed["tests"][0]["reproductions"] == 4
+
+
+def test_a_split_job_is_built_without_devices_once_its_binaries_are_gone(user):
+    url = families.publish_precommit(user, FLAG, kept=False)
+    result = user.json("run", url, status=1)
+    assert result["match"] == "signature"
+    assert differences(result)["lit.sycl_build_targets"]["local"] == "spir"
+    user.run("run", url, "--lit", "test-mode=full", status=0)
+
+
+def test_a_changed_test_is_never_run_from_cis_binaries(user):
+    fix = changed(user, f"sycl/test-e2e/{FLAG}", "assert(HAS_DEVICE)", "assert(true)")
+    user.run("run", families.publish_precommit(user, FLAG), *fix, "--yes", status=0)
+
+
+def test_a_missing_binary_is_replayed_by_both_passes(user):
+    url = families.publish_precommit(user, MISSING)
+    result = user.json("run", url, status=1)
+    assert "no device to build for" in " ".join(result["notes"])
+
+    # It now compiles, but CI compiled it for other vendors too.
+    fix = changed(user, f"sycl/test-e2e/{MISSING}", "#ifndef HAS_DEVICE", "#if 0")
+    assert "SDK" in user.json("run", url, *fix, "--yes", status=4)["reason"]
+
+
+def test_a_test_that_the_build_pass_skips_here_is_no_failure(user):
+    skip = changed(user, f"sycl/test-e2e/{FLAG}", "#include <c", "// REQUIRES: run-mode //<c")
+    skip[1].write_text(skip[1].read_text().replace(" //<cassert>", ""))
+    result = user.json("run", families.publish_precommit(user, FLAG), *skip, "--yes", status=4)
+    assert "no binary" in result["reason"]
+
+
+def test_preview_comes_from_the_step_that_built_the_binaries(user):
+    url = families.publish_precommit(user, PREVIEW, binaries="e2e_bin_preview", kept=False)
+    result = user.json("run", url, status=1)
+    assert differences(result)["lit.sycl_build_targets"]["ci"] == "spir;nvidia;amd"
+
+
+def test_a_run_only_jobs_own_preview_parameter_does_not_reach_the_compiler(user):
+    url = families.publish_precommit(user, FLAG, options="--param test-preview-mode=True")
+    script = user.run("run", url, "--dry-run").out.splitlines()
+    (build,) = (line for line in script if "test-mode=build-only" in line)
+    (run,) = (line for line in script if "test-mode=run-only" in line)
+    assert "test-preview-mode" in run and "test-preview-mode" not in build
+
+
+def test_a_job_with_several_devices_keeps_its_list(user, world):
+    url = families.publish_precommit(user, SHARED, devices=BOTH)
+    result = user.json("run", url, env=world.level_zero("9A49"), status=1)
+    assert "Targeted devices: level_zero:gpu, opencl:cpu" in step_logs(result, "test")[0]
+
+    fewer = user.json("run", url, status=4)
+    assert "level_zero:gpu" in fewer["reason"]
+    assert differences(fewer)["lit.sycl_devices"]["local"] == "opencl:cpu"
+
+
+@pytest.mark.parametrize("suffix, adapter", [("", "v1"), (" V2", "v2")])
+def test_the_level_zero_adapter_is_inferred_and_forced(user, world, suffix, adapter):
+    log = world.e2e("Queue/fill_order.cpp").read_text()
+    platform = f"Intel(R) oneAPI Unified Runtime over Level-Zero{suffix}"
+    path = user.write("job.log", log.replace("Intel(R) Level-Zero", platform))
+    assert user.json("inspect", path)["device"]["adapter"] == adapter
+    assert f"sycl_devices=level_zero_{adapter}:gpu" in user.run("run", path, "--dry-run").out
+
+
+def test_sycl_cts_runs_cis_binaries(user):
+    result = user.json("run", families.publish_cts(user), "--yes", status=1)
+    assert [test["verdict"] for test in result["tests"]] == ["reproduced"] * 2
+    assert not step_logs(result, "build-tests")
+
+
+def test_sycl_cts_is_built_at_its_own_commit_with_cis_options(user):
+    url = families.publish_cts(user, kept=False)
+    result = user.json("run", url, "--yes", status=1)
+    assert [test["verdict"] for test in result["tests"]] == ["reproduced"] * 2
+    user.run("run", url, "--yes", "--rev", "fixed", status=0)
+
+
+def unified_runtime(user, adapter, fault, change=str):
+    log = families.unified_runtime_job(user.world, adapter, fault).read_text()
+    return "run", user.write("job.log", change(log)), "--source", user.world.clone, "--yes"
+
+
+def test_a_unified_runtime_job_names_its_device_last(user):
+    command = unified_runtime(user, "OPENCL", "flush")
+    job = user.json("inspect", command[1])
+    assert job["device"]["type"] == "cpu" and job["device"]["driver"]
+    result = user.json(*command, status=1)
+    assert result["match"] == "signature" and "driver" not in differences(result)
+    assert user.json(*command, "--device", "native_cpu:cpu", status=1)["device"]["driver"] == "0.0.0"
+
+
+def test_a_hung_shard_is_run_again_to_find_its_case(user):
+    def lose_output(log):
+        return re.sub(r"(?m)^.*Z (\[[-= RUN]+\]|Note: This is).*\n", "", log)
+
+    command = unified_runtime(user, "NATIVE_CPU", "hang", lose_output)
+    assert "GTEST_SHARD_INDEX=1" in user.run(*command, "--dry-run").out
+    result = user.json(*command, status=1)
+    assert "urQueueTest.Finish" in " ".join(result["notes"])
+    assert result["device"]["backend"] == "native_cpu"
+    user.run(*command, "--env", "UR_QUEUE_FAULT=none", status=0)
+
+
+def test_an_unfit_zstd_is_found_before_the_build(user, world):
+    compiler = user.write(
+        "bin/clang", '#!/bin/sh\ncase "$*" in *libzstd.a*) exit 1;; esac\nexec /usr/bin/clang "$@"\n'
+    )
+    compiler.chmod(0o755)
+    wants_zstd = changed(user, "buildbot/configure.py", '"-G",', '"-DLLVM_USE_STATIC_ZSTD=ON", "-G",')
+    command = "replay", user.recipe(), *wants_zstd, "--from", "source", "--yes"
+    options = {"env": world.level_zero("9A49") | {"PATH": f"{compiler.parent}:/usr/bin:/bin"}}
+
+    refused = user.json(*command, "--exact", status=4, **options)
+    assert "zstd" in refused["reason"] and not step_logs(refused, "configure")
+    result = user.json(*command, status=1, **options)
+    assert differences(result)["zstd"]["local"] == "no zstd"
+    assert "-DLLVM_ENABLE_ZSTD=OFF" in step_logs(result, "configure")[0]
+
+
+@pytest.mark.parametrize(
+    "action, word",
+    [
+        ("./devops/actions/run-tests/benchmark", "benchmark"),
+        ("./devops/actions/blender/embree", "application"),
+        ("./devops/actions/build_container", "image"),
+    ],
+)
+def test_a_job_that_cannot_be_replayed_is_inconclusive_at_once(user, project, action, word):
+    command = project({"CMakeLists.txt": SCRIPT, "t.sh": "false"}, steps=(CONFIGURE, BUILD, CTEST))
+    step = f"##[group]Run {action}\n##[endgroup]\n##[group]Run {CONFIGURE}"
+    command[1].write_text(command[1].read_text().replace(f"##[group]Run {CONFIGURE}", step))
+    result = user.json(*command, status=4)
+    assert word in result["reason"] and not list(Path(result["directory"]).glob("*.log"))
