@@ -1,6 +1,7 @@
 #include "exec/container.h"
 
 #include "base/pattern.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "exec/backend.h"
 
@@ -46,6 +47,19 @@ static void add_gpu_nodes(const Container *container, GStrv *argv)
         strv_add(argv, "--group-add=keep-groups");
 }
 
+/* An engine refuses to start unless NVIDIA's container toolkit is set up for it. */
+static void add_nvidia_gpus(const Container *container, GStrv *argv)
+{
+    g_autofree char *driver = process_find_program("nvidia-smi", NULL);
+    g_autofree char *toolkit = process_find_program("nvidia-ctk", NULL);
+    if (!driver || !toolkit)
+        return;
+    if (!is_podman(container))
+        strv_add(argv, "--gpus=all");
+    else if (file_exists("/etc/cdi/nvidia.yaml") || file_exists("/var/run/cdi/nvidia.yaml"))
+        strv_add(argv, "--device=nvidia.com/gpu=all");
+}
+
 /* Returns what goes before a command to run it in the image, with these options for the engine. */
 static GStrv wrapper_of(const Container *container, char *const *options, const char *directory,
                         char *const *environment)
@@ -55,6 +69,7 @@ static GStrv wrapper_of(const Container *container, char *const *options, const 
     strv_extend(&argv, options);
     add_user(container, &argv);
     add_gpu_nodes(container, &argv);
+    add_nvidia_gpus(container, &argv);
     strv_extend(&argv, container->volumes);
     strv_addf(&argv, "--workdir=%s", text_or(directory, container->base.directory));
     strv_add(&argv, container->image->reference);

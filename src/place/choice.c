@@ -84,9 +84,9 @@ static bool refuse_for_no_match(const Choice *choice, GError **error)
                     choice->context->task->overrides->device, present);
     g_autofree char *in_ci = device_describe(choice->batch->wanted);
     notes_compare(choice->context->notes, ROW_DEVICE, in_ci, "none", true);
-    const char *who = "the loaders list";
+    g_autofree char *who = g_strdup("the loaders list");
     if (choice->lister.sycl_ls)
-        who = "sycl-ls lists";
+        text_take(&who, g_strconcat(text_basename(choice->lister.sycl_ls), " lists", NULL));
     return fail(error, ERROR_UNANSWERED,
                 "no device: %s none; `cirepro doctor` says what is missing", who);
 }
@@ -244,6 +244,20 @@ static bool hold_device(Executor *exec, Placement *placement, GError **error)
     return exec_lock(exec, name, LOCK_EXCLUSIVE, &placement->device_lock, error);
 }
 
+/* Returns the program of the tests' own runtime that lists its devices, or NULL. */
+static char *find_lister(const Context *context, const Build *build, const Batch *batch)
+{
+    char *sycl_ls = lister_find_sycl_ls(context->exec, build, batch->suite);
+    if (sycl_ls)
+        return sycl_ls;
+    g_autoptr(Device) typed = device_new();
+    selector_read(context->task->overrides->device, typed, NULL);
+    if (context->task->overrides->device && !typed->backend)
+        return NULL;
+    return lister_find_urinfo(context->exec, build,
+                              text_or(typed->backend, batch->wanted->backend));
+}
+
 bool choice_settle_device(const Context *context, const Build *build, const Batch *batch,
                           Placement *placement, GError **error)
 {
@@ -251,7 +265,7 @@ bool choice_settle_device(const Context *context, const Build *build, const Batc
         note_that_none_is_chosen(context, build, batch);
         return true;
     }
-    g_autofree char *sycl_ls = lister_find_sycl_ls(context->exec, build, batch->suite);
+    g_autofree char *sycl_ls = find_lister(context, build, batch);
     if (context->task->overrides->container && !sycl_ls)
         return leave_to_image(context, batch, placement, error);
 

@@ -18,6 +18,16 @@ char *lister_find_sycl_ls(Executor *exec, const Build *build, const Suite *suite
     return NULL;
 }
 
+char *lister_find_urinfo(Executor *exec, const Build *build, const char *backend)
+{
+    if (!build->tree || !strv_has(WORDS("cuda", "hip", "native_cpu"), backend))
+        return NULL;
+    g_autofree char *program = path_join(build->tree->directory, "bin", "urinfo");
+    if (!exec_finds(exec, program))
+        return NULL;
+    return g_steal_pointer(&program);
+}
+
 static GPtrArray *ask_loaders(const Lister *lister, char *const *environment, GError **error)
 {
     g_autoptr(Inventory) inventory = probe_devices(environment, error);

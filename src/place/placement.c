@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "place/choice.h"
+#include "place/intel_llvm_image.h"
 #include "place/simulate.h"
 #include "place/variables.h"
 
@@ -34,6 +35,7 @@ Placement *placement_choose(const Context *context, const Build *build, const Dr
 {
     g_autoptr(Placement) placement = g_new0(Placement, 1);
     placement->environment = g_strdupv(build->environment);
+    intel_llvm_image_add_tbb(context, &placement->environment);
     driver_add_to_environment(driver, &placement->environment);
     placement->variables = variables_of_tests(context->task, build, batch->suite);
     simulate_add_variables(context->task, placement);
