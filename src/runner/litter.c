@@ -22,14 +22,17 @@ Litter *litter_watch(Executor *exec, const BuildTree *tree, const char *director
 {
     g_autoptr(Litter) litter = g_new0(Litter, 1);
     litter->before = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    /* A test may work anywhere, but only the workspace is ours to clean. */
-    if (will_remove && g_str_has_prefix(directory, tree->workspace->directory))
+    /* A test may work anywhere, but only the workspace is ours to clean. Without a build tree,
+     * the directory is one that this replay made. */
+    if (will_remove && (!tree || g_str_has_prefix(directory, tree->workspace->directory)))
         litter->directory = g_strdup(directory);
 
     LockMode mode = LOCK_SHARED;
     if (litter->directory)
         mode = LOCK_EXCLUSIVE;
-    g_autofree char *name = g_strconcat("the tests' files in ", tree->directory, NULL);
+    g_autofree char *name = g_strconcat("the tests' files in ", directory, NULL);
+    if (tree)
+        text_take(&name, g_strconcat("the tests' files in ", tree->directory, NULL));
     if (!exec_lock(exec, name, mode, &litter->lock, error))
         return NULL;
     if (litter->directory)

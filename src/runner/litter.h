@@ -7,7 +7,8 @@
 typedef struct Litter Litter;
 
 /* Notes what the directory holds now. With `will_remove`, the tests of other replays are kept out
- * of the tree until the litter is freed, since their files would be removed too. */
+ * of the tree until the litter is freed, since their files would be removed too. The tree may
+ * be NULL. */
 Litter *litter_watch(Executor *exec, const BuildTree *tree, const char *directory, bool will_remove,
                      GError **error);
 

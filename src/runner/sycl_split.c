@@ -1,5 +1,6 @@
 #include "runner/sycl_split.h"
 
+#include "base/pattern.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "recipe/families.h"
@@ -8,7 +9,6 @@
 #include "runner/sycl_targets.h"
 
 #define NOT_FOUND_STATUS "exit 127"
-#define CI_SUITE_DIRECTORY "/build-e2e/"
 
 typedef struct {
     const Bench *bench;
@@ -59,15 +59,29 @@ static char *outputs_of(const char *suite_directory, const Failure *test)
     return path_join(suite_directory, folder, "Output");
 }
 
+/* Sources are named by assertions and debug information, and are never opened. */
+static bool holds_path_of_input(const char *path)
+{
+    static const char suite[] = "/test-e2e/";
+    gsize length = 0;
+    g_autofree char *bytes = NULL;
+    if (!g_file_get_contents(path, &bytes, &length, NULL))
+        return true;
+    const char *end = bytes + length;
+    for (const char *at = bytes; (at = memmem(at, (size_t)(end - at), suite, strlen(suite))); at++)
+        if (pattern_match("^[\\w/+-]+(?:/Inputs/?$|\\.(?![ch](?:pp)?\\b)\\w+$)", at, NULL))
+            return true;
+    return false;
+}
+
 /* A test may compile in the path of a library or an input, which holds only on CI's machine. */
-static bool names_cis_directories(const char *path)
+static bool names_cis_files(const char *path)
 {
     g_autoptr(GPtrArray) entries = tree_list(path);
     ARRAY_EACH (TreeEntry, entry, entries) {
         if (entry->is_directory)
             continue;
-        if (file_contains(entry->path, CI_SUITE_DIRECTORY) ||
-            file_contains(entry->path, "/Inputs/"))
+        if (file_contains(entry->path, "/Output/") || holds_path_of_input(entry->path))
             return true;
     }
     return false;
@@ -84,7 +98,7 @@ static GStrv files_in_artifact(const char *artifact, const Failure *test)
         g_autofree char *path = path_join(outputs, *name);
         if (!text_after(*name, stem))
             continue;
-        if (names_cis_directories(path))
+        if (names_cis_files(path))
             return NULL;
         strv_add(&files, path);
     }

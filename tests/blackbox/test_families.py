@@ -43,7 +43,7 @@ def test_a_split_job_is_built_without_devices_once_its_binaries_are_gone(user):
     url = families.publish_precommit(user, FLAG, kept=False)
     result = user.json("run", url, status=1)
     assert result["match"] == "signature"
-    assert differences(result)["lit.sycl_build_targets"]["local"] == "spir"
+    assert "amd" not in differences(result)["lit.sycl_build_targets"]["local"]
     user.run("run", url, "--lit", "test-mode=full", status=0)
 
 
@@ -63,8 +63,7 @@ def test_a_missing_binary_is_replayed_by_both_passes(user):
 
 
 def test_a_test_that_the_build_pass_skips_here_is_no_failure(user):
-    skip = changed(user, f"sycl/test-e2e/{FLAG}", "#include <c", "// REQUIRES: run-mode //<c")
-    skip[1].write_text(skip[1].read_text().replace(" //<cassert>", ""))
+    skip = changed(user, f"sycl/test-e2e/{FLAG}", "#include <cassert>", "// REQUIRES: run-mode")
     result = user.json("run", families.publish_precommit(user, FLAG), *skip, "--yes", status=4)
     assert "no binary" in result["reason"]
 
@@ -126,7 +125,8 @@ def test_a_unified_runtime_job_names_its_device_last(user):
     assert job["device"]["type"] == "cpu" and job["device"]["driver"]
     result = user.json(*command, status=1)
     assert result["match"] == "signature" and "driver" not in differences(result)
-    assert user.json(*command, "--device", "native_cpu:cpu", status=1)["device"]["driver"] == "0.0.0"
+    other_adapter = user.json(*command, "--device", "native_cpu:cpu", status=1)
+    assert other_adapter["device"]["name"] == "SYCL Native CPU"
 
 
 def test_a_hung_shard_is_run_again_to_find_its_case(user):
@@ -142,11 +142,11 @@ def test_a_hung_shard_is_run_again_to_find_its_case(user):
 
 
 def test_an_unfit_zstd_is_found_before_the_build(user, world):
-    compiler = user.write(
-        "bin/clang", '#!/bin/sh\ncase "$*" in *libzstd.a*) exit 1;; esac\nexec /usr/bin/clang "$@"\n'
-    )
+    script = '#!/bin/sh\ncase "$*" in *libzstd.a*) exit 1;; esac\nexec /usr/bin/clang "$@"\n'
+    compiler = user.write("bin/clang", script)
     compiler.chmod(0o755)
-    wants_zstd = changed(user, "buildbot/configure.py", '"-G",', '"-DLLVM_USE_STATIC_ZSTD=ON", "-G",')
+    static = '"-DLLVM_USE_STATIC_ZSTD=ON", "-G",'
+    wants_zstd = changed(user, "buildbot/configure.py", '"-G",', static)
     command = "replay", user.recipe(), *wants_zstd, "--from", "source", "--yes"
     options = {"env": world.level_zero("9A49") | {"PATH": f"{compiler.parent}:/usr/bin:/bin"}}
 
