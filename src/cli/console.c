@@ -1,4 +1,4 @@
-/* Notes, progress and questions, all on standard error. */
+/* The console shows notes and progress, and asks questions. It uses only standard error. */
 #include "base/interrupt.h"
 #include "base/ui.h"
 #include "cli/cli.h"
@@ -51,8 +51,8 @@ static void show_progress(const char *label, double done, double total)
         progress.started = progress.shown = now;
         progress.first_done = done;
     }
-    if (now - progress.started < QUIET_SECONDS ||
-        now - progress.shown < (progress.on_terminal ? TERMINAL_PERIOD : LOG_PERIOD))
+    double period = progress.on_terminal ? TERMINAL_PERIOD : LOG_PERIOD;
+    if (now - progress.started < QUIET_SECONDS || now - progress.shown < period)
         return;
     progress.shown = now;
     g_autofree char *text = describe_progress(label, done, total, now - progress.started);
@@ -68,12 +68,16 @@ static char *ask(const char *question)
     char line[256];
     clear_progress();
     output(stderr, "%s", question);
-    return g_strstrip(g_strdup(fgets(line, sizeof line, stdin) ? line : ""));
+    if (!fgets(line, sizeof line, stdin))
+        return g_strdup("");
+    return g_strstrip(g_strdup(line));
 }
 
 void console_install(void)
 {
     progress.on_terminal = isatty(STDERR_FILENO) && !text_equal(g_getenv("TERM"), "dumb");
-    ui_install(
-        &(Ui){note, show_progress, isatty(STDIN_FILENO) && isatty(STDERR_FILENO) ? ask : NULL});
+    Ui callbacks = {.note = note, .progress = show_progress};
+    if (isatty(STDIN_FILENO) && isatty(STDERR_FILENO))
+        callbacks.ask = ask;
+    ui_install(&callbacks);
 }

@@ -1,3 +1,4 @@
+/* The command `inspect` says what CI did and what failed, and runs nothing. */
 #include "cli/cli.h"
 #include "job/load.h"
 

@@ -1,3 +1,4 @@
+/* This is where cirepro starts: it finds the command, runs it, and reports any error. */
 #include "base/interrupt.h"
 #include "cli/cli.h"
 
@@ -50,7 +51,9 @@ static const CliCommand *find_command(const char *name, GError **error)
         if (command->summary)
             strv_add(&names, command->name);
     }
-    const char *meant = strstr(name, "://") ? "run" : text_closest(name, names);
+    const char *meant = text_closest(name, names);
+    if (strstr(name, "://"))
+        meant = "run";
     if (meant)
         fail(error, ERROR_USAGE, "unknown command '%s'; did you mean `cirepro %s`?", name, meant);
     else
@@ -58,26 +61,55 @@ static const CliCommand *find_command(const char *name, GError **error)
     return NULL;
 }
 
+/* words starts with the command's name. */
+static int run_command(char **words, bool help, GError **error)
+{
+    const CliCommand *command = find_command(words[0], error);
+    if (!command)
+        return FAILED;
+    Options options = {.confidence = 0.95, .older_than = 14, .help = help};
+    int status = 0;
+    if (!options_parse(command, words, &options, error))
+        status = FAILED;
+    else if (options.help && command->summary)
+        options_print_help(command);
+    else
+        status = command->run(&options, error);
+    options_clear(&options);
+    return status;
+}
+
 static int dispatch(char **words, GError **error)
 {
-    bool help = strv_has(WORDS("--help", "-h", "help"), words[0]);
-    if (!words[0] || (help && !words[1])) {
+    if (!words[0]) {
         print_overview();
-        return help ? 0 : STATUS_USAGE;
+        return STATUS_USAGE;
     }
     if (text_equal(words[0], "--version")) {
         output(stdout, "cirepro " VERSION "\n");
         return 0;
     }
-    const CliCommand *command = find_command(words[help], error);
-    Options options = {.confidence = 0.95, .older_than = 14, .help = help};
-    int status = command && options_parse(command, words + help, &options, error) ? 0 : FAILED;
-    if (status == 0 && options.help && command->summary)
-        options_print_help(command);
-    else if (status == 0)
-        status = command->run(&options, error);
-    options_clear(&options);
-    return status;
+    if (!strv_has(WORDS("--help", "-h", "help"), words[0]))
+        return run_command(words, false, error);
+    if (words[1])
+        return run_command(words + 1, true, error);
+    print_overview();
+    return 0;
+}
+
+static int report_error(GError **error, bool as_json)
+{
+    /* An interrupted child can look like any other trouble, so the interruption takes its place. */
+    if (interrupt_pending()) {
+        g_clear_error(error);
+        interrupt_check(error);
+    }
+    const char *message = (*error)->message;
+    output(stderr, "cirepro: %s\n", message);
+    if (as_json)
+        output_json(json_pack("{s:{s:s, s:o}}", "error", "code", error_name(*error), "message",
+                              json_text(message)));
+    return error_exit_status(*error);
 }
 
 int main(G_GNUC_UNUSED int argc, char **argv)
@@ -85,23 +117,15 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     interrupt_install();
     console_install();
     char **words = argv + 1;
-    if (text_equal(words[0], "--json") && words[1]) { /* typed before the command */
+    /* People also type --json before the command. */
+    if (text_equal(words[0], "--json") && words[1]) {
         words[0] = words[1];
         words[1] = "--json";
     }
     g_autoptr(GError) error = NULL;
     int status = dispatch(words, &error);
-    if (status == FAILED) {
-        /* An interrupted child can look like any other trouble. */
-        if (interrupt_pending())
-            g_clear_error(&error);
-        interrupt_check(error ? NULL : &error);
-        output(stderr, "cirepro: %s\n", error->message);
-        if (strv_has(words, "--json"))
-            output_json(json_pack("{s:{s:s, s:o}}", "error", "code", error_name(error), "message",
-                                  json_text(error->message)));
-        status = error_exit_status(error);
-    }
+    if (status == FAILED)
+        status = report_error(&error, strv_has(words, "--json"));
     if (output_flush())
         return status;
     output(stderr, "cirepro: cannot write to standard output\n");

@@ -1,14 +1,22 @@
+/* The command `matrix` replays a recipe in many cells. Each cell runs as the hidden command `cell`.
+ */
 #include "study/matrix.h"
 
 #include "base/ui.h"
 #include "base/yaml.h"
 #include "cli/deliver.h"
 
+static Matrix *read_matrix_file(const char *path, GError **error)
+{
+    if (!path)
+        return matrix_new();
+    return yaml_load(&matrix_schema, path, error);
+}
+
+/* The options add to the file, or replace what it says. */
 static Matrix *matrix_from(const Options *options, GError **error)
 {
-    g_autoptr(Matrix) matrix = options->matrix_file
-                                   ? yaml_load(&matrix_schema, options->matrix_file, error)
-                                   : matrix_new();
+    g_autoptr(Matrix) matrix = read_matrix_file(options->matrix_file, error);
     if (!matrix)
         return NULL;
     STRV_EACH (axis, options->vary)
@@ -53,22 +61,33 @@ static int show_plans(const Options *options, const Matrix *matrix, const Recipe
     return 0;
 }
 
-int command_matrix(const Options *options, GError **error)
+/* A matrix can take hours, so it is kept even when the user asked for no file. */
+static bool save_among_results(const Comparison *comparison, GError **error)
 {
-    g_autoptr(Recipe) recipe = cli_load_recipe(options, error);
-    g_autoptr(Matrix) matrix = recipe ? matrix_from(options, error) : NULL;
-    if (matrix && options->dry_run)
-        return show_plans(options, matrix, recipe, error);
-    g_autoptr(Comparison) comparison =
-        matrix ? matrix_run(matrix, recipe, &options->overrides, error) : NULL;
-    if (!comparison)
-        return FAILED;
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *name = g_date_time_format(now, "%Y%m%dT%H%M%S-matrix-%f.json");
     g_autofree char *path = state_path("results", name);
     if (!schema_save_json(&comparison_schema, comparison, path, error))
-        return FAILED;
+        return false;
     ui_note("saved %s", path);
+    return true;
+}
+
+int command_matrix(const Options *options, GError **error)
+{
+    g_autoptr(Recipe) recipe = cli_load_recipe(options, error);
+    if (!recipe)
+        return FAILED;
+    g_autoptr(Matrix) matrix = matrix_from(options, error);
+    if (!matrix)
+        return FAILED;
+    if (options->dry_run)
+        return show_plans(options, matrix, recipe, error);
+    g_autoptr(Comparison) comparison = matrix_run(matrix, recipe, &options->overrides, error);
+    if (!comparison)
+        return FAILED;
+    if (!save_among_results(comparison, error))
+        return FAILED;
     if (deliver_is_of_ci_code(options))
         dossier_keep_matrix(recipe, comparison);
     return cli_show_comparison(options, comparison, error);
@@ -76,5 +95,7 @@ int command_matrix(const Options *options, GError **error)
 
 int command_cell(G_GNUC_UNUSED const Options *options, GError **error)
 {
-    return launch_serve(error) ? 0 : FAILED;
+    if (!launch_serve(error))
+        return FAILED;
+    return 0;
 }

@@ -1,9 +1,12 @@
+/* The command `run` writes the recipe for a failed job, and replays it at once. */
 #include "cli/cli.h"
 
 int command_run(const Options *options, GError **error)
 {
     g_autoptr(Job) job = cli_load_job(options, error);
-    g_autoptr(Recipe) recipe = job ? cli_distil(options, job, error) : NULL;
+    if (!job)
+        return FAILED;
+    g_autoptr(Recipe) recipe = cli_distil(options, job, error);
     if (!recipe)
         return FAILED;
     if (recipe->failures->len)

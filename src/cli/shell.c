@@ -1,3 +1,4 @@
+/* The command `shell` runs a test once, and then opens a shell or a debugger where it ran. */
 #include "base/shell.h"
 
 #include "base/process.h"
@@ -9,25 +10,42 @@ typedef struct {
     bool entered;
 } Visit;
 
-/* The first program of the command line, without the `not` that expects it to fail. */
+static bool only_starts_another(const char *word)
+{
+    return strv_has(WORDS("not", "--crash", "env", "valgrind"), text_basename(word));
+}
+
+/* gdb gets the first program of the command line, without the `not` that expects it to fail. */
 static GStrv under_gdb(const char *command)
 {
     g_autoptr(GPtrArray) parts = shell_parse(text_or(command, ""));
-    const ShellCommand *first = parts->len ? parts->pdata[0] : NULL;
-    if (!first || !strv_count(first->words))
+    if (!parts->len)
+        return NULL;
+    const ShellCommand *first = parts->pdata[0];
+    if (!strv_count(first->words))
         return NULL;
     GStrv argv = g_strdupv(WORDS("env"));
     strv_extend(&argv, first->assignments);
     char **program = first->words;
-    for (; program[1] &&
-           (strv_has(WORDS("not", "--crash", "env", "valgrind"), text_basename(*program)) ||
-            strchr(*program, '='));
-         program++)
+    for (; program[1]; program++) {
         if (strchr(*program, '='))
             strv_add(&argv, *program);
+        else if (!only_starts_another(*program))
+            break;
+    }
     strv_extend(&argv, WORDS("gdb", "-q", "--args"));
     strv_extend(&argv, program);
     return argv;
+}
+
+static GStrv program_to_open(const Options *options, const Scene *scene, bool in_image)
+{
+    if (options->gdb)
+        return under_gdb(scene->command);
+    /* The image may not have the user's own shell. */
+    if (in_image)
+        return g_strdupv(WORDS("sh"));
+    return g_strdupv(WORDS(text_or(g_getenv("SHELL"), "sh")));
 }
 
 static bool enter(const Result *result, const Scene *scene, char *const *wrapper, void *data,
@@ -35,9 +53,7 @@ static bool enter(const Result *result, const Scene *scene, char *const *wrapper
 {
     Visit *visit = data;
     visit->entered = true;
-    g_auto(GStrv) program =
-        visit->options->gdb ? under_gdb(scene->command)
-                            : g_strdupv(WORDS(wrapper ? "sh" : text_or(g_getenv("SHELL"), "sh")));
+    g_auto(GStrv) program = program_to_open(visit->options, scene, wrapper != NULL);
     g_autofree char *gdb = process_find_program("gdb", NULL);
     if (!program)
         return fail(error, ERROR_USAGE, "the test ran no command to debug: %s",
@@ -67,8 +83,12 @@ int command_shell(const Options *options, GError **error)
     Visit visit = {.options = options};
     g_autoptr(Result) result =
         replay_and_visit(recipe, &options->overrides, &(Visitor){enter, &visit}, error);
-    if (result && !visit.entered)
+    if (!result)
+        return FAILED;
+    if (!visit.entered) {
         fail(error, ERROR_UNANSWERED, "there is no test to open a shell for: %s",
              text_or(result->reason, "the failure is in the build"));
-    return result && visit.entered ? 0 : FAILED;
+        return FAILED;
+    }
+    return 0;
 }

@@ -113,40 +113,42 @@ static void note_sources(Job *job, const Log *log, const char *label)
     }
 }
 
-static void note_missing(Job *job)
+GStrv job_missing(const Job *job, Supplied supplied)
 {
+    GStrv missing = NULL;
     const Log *configured = job_configure_log(job);
     const Failure *first = job->failures->len ? job->failures->pdata[0] : NULL;
     if (job->log->unexplained)
-        strv_addf(&job->missing, "a step failed in a way that cirepro does not recognise: %s",
+        strv_addf(&missing, "a step failed in a way that cirepro does not recognise: %s",
                   job->log->unexplained);
     if (!first || first->kind == KIND_INFRASTRUCTURE)
-        return;
-    if (!job->commit)
-        strv_add(&job->missing, "the commit is not in this log; give it with --rev");
+        return missing;
+    if (!job->commit && !supplied.commit)
+        strv_add(&missing, "the commit is not in this log; give it with --rev");
     if (job->configure.tool == TOOL_UNKNOWN)
         strv_add(
-            &job->missing,
+            &missing,
             "the configure options are not in this log; give the build job's log with --build-log");
     STRV_EACH (variable, configured->unresolved)
         strv_addf(
-            &job->missing,
+            &missing,
             "the configure line uses %s, whose value is not in this log; add its options with --option",
             *variable);
     if (configured->several_trees)
         strv_add(
-            &job->missing,
+            &missing,
             "CI configured several build trees, and these options may be those of another; check them");
-    if (configured->merged_tip)
+    if (configured->merged_tip && !supplied.commit)
         strv_add(
-            &job->missing,
+            &missing,
             "CI merged a moving branch into the commit, so no commit names what it tested; choose one with --rev");
-    if (!first->test && !failure_breaks_build(first))
-        strv_add(&job->missing, "the failing test is not named in this log; give it with --test");
+    if (!first->test && !failure_breaks_build(first) && !supplied.test)
+        strv_add(&missing, "the failing test is not named in this log; give it with --test");
     if (first->runner == RUNNER_LIT && !first->command && first->kind == KIND_UNKNOWN)
         strv_add(
-            &job->missing,
+            &missing,
             "the test's output is not in this log, so only its name can be matched; give the whole log");
+    return missing;
 }
 
 Job *job_from_logs(Log *log, Log *build_log, const char *url, gint64 run, const Source *known)
@@ -188,7 +190,7 @@ Job *job_from_logs(Log *log, Log *build_log, const char *url, gint64 run, const 
     note_sources(job, log, "log");
     if (build_log)
         note_sources(job, build_log, "build log");
-    note_missing(job);
+    job->missing = job_missing(job, (Supplied){0});
     return job;
 }
 

@@ -40,6 +40,14 @@ void job_learn_test_build(Job *job, const Log *builder);
 
 json_t *job_to_json(const Job *job);
 
+/* This says which facts the user has given on the command line. */
+typedef struct {
+    bool commit, test;
+} Supplied;
+
+/* Returns a sentence for each fact that is still unknown, which says what would supply it. */
+GStrv job_missing(const Job *job, Supplied supplied);
+
 /* The log that shows how the project was configured, or else the job's own. */
 const Log *job_configure_log(const Job *job);
 const TestStep *job_step_of(const Job *job, const Failure *failure);

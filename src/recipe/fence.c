@@ -48,6 +48,12 @@ static Block read_block(char *const *lines, guint *index, const Match *opening)
     return block;
 }
 
+/* A block of some program's output may well have one of these keys, but hardly both. */
+static bool is_recipe(const char *yaml)
+{
+    return pattern_match(RECIPE_KEY, yaml, NULL) && pattern_match("(?m)^version:", yaml, NULL);
+}
+
 char *fence_find_recipe(const char *text, const char *name, GError **error)
 {
     const char *after_mark = text_or(text_after(text, "\xEF\xBB\xBF"), text);
@@ -62,7 +68,7 @@ char *fence_find_recipe(const char *text, const char *name, GError **error)
             continue;
         Block block = read_block(lines, &i, &opening);
         g_autofree char *yaml = block.yaml;
-        if (!pattern_match(RECIPE_KEY, yaml, NULL) || text_equal(yaml, found))
+        if (!is_recipe(yaml) || text_equal(yaml, found))
             continue;
         if (found) {
             fail(error, ERROR_INPUT, "%s holds different recipes at lines %u and %u; keep only one",

@@ -11,7 +11,6 @@ typedef struct {
     Grid *grid;
     const Comparison *whole;
     GStrv factors;
-    bool names_tests;
 } Layout;
 
 static void row_free(void *data)
@@ -39,7 +38,7 @@ const char *grid_verdict(const GridRow *row)
 static GridRow *add_row(const Layout *layout, const TestView *view)
 {
     GridRow *row = g_new0(GridRow, 1);
-    if (layout->names_tests)
+    if (layout->grid->names_tests)
         strv_add(&row->values, wording_test_name(view->test));
     g_ptr_array_add(layout->grid->rows, row);
     return row;
@@ -85,7 +84,7 @@ static void add_test(const Layout *layout, const TestView *view)
     add_ci_row(layout, view);
     for (guint i = 0; i < view->comparison->cells->len; i++)
         add_cell_row(layout, view, i);
-    if (layout->names_tests)
+    if (layout->grid->names_tests)
         strv_addf(&grid->findings, "%s: %s", wording_test_name(view->test),
                   view->comparison->finding);
     else
@@ -110,8 +109,9 @@ Grid *grid_new(const Comparison *comparison)
     grid->rows = g_ptr_array_new_with_free_func(row_free);
     g_autoptr(GPtrArray) views = by_test(comparison);
     g_auto(GStrv) factors = comparison_factors(comparison);
-    Layout layout = {grid, comparison, factors, views->len > 1};
-    if (layout.names_tests)
+    Layout layout = {grid, comparison, factors};
+    grid->names_tests = views->len > 1;
+    if (grid->names_tests)
         strv_add(&grid->headings, "test");
     strv_extend(&grid->headings, factors);
 

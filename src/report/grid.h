@@ -13,7 +13,8 @@ typedef struct {
 } GridRow;
 
 typedef struct {
-    GStrv headings; /* These are the factors, after "test" if there are several tests. */
+    bool names_tests; /* There are several, so the first heading is "test". */
+    GStrv headings;   /* The others are the factors. */
     GPtrArray *rows;
     GStrv findings; /* There is one sentence for each test that is shown. */
     bool rests_on_single_runs;

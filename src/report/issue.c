@@ -13,7 +13,8 @@
 #define LONGEST_NAME 200
 #define MOST_OTHER_TESTS 10
 
-/* A link that is too long loses whole parts, the least wanted first, so that no fence is cut. */
+/* A link takes each of these in turn if it still fits. A part is never cut, so neither is a fence.
+ */
 typedef enum {
     PART_HEADLINE,
     PART_COMMAND,
@@ -22,11 +23,15 @@ typedef enum {
     PART_BISECTION,
     PART_STANDING,
     PART_EXPLANATION,
-    PART_MATRIX,
     PART_RECIPE,
+    PART_MATRIX,
     PART_RESULT,
     PART_COUNT,
 } Part;
+
+/* A set of parts has a bit for each. */
+typedef guint Parts;
+#define ALL_PARTS ((1U << PART_COUNT) - 1)
 
 /* This is where the parts go, in the order of reading. */
 static const struct {
@@ -170,23 +175,22 @@ static void write_findings(Draft *draft, const Result *result)
         markdown_add_output(draft->parts[PART_RESULT], result_deciding_test(result));
 }
 
-/* Only the parts before `end` are taken. */
-static char *field_text(const Draft *draft, FormField field, Part end)
+static char *field_text(const Draft *draft, FormField field, Parts parts)
 {
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(layout); i++)
-        if (layout[i].field == field && layout[i].part < end)
+        if (layout[i].field == field && parts & (1U << layout[i].part))
             g_string_append(text, draft->parts[layout[i].part]->str);
-    if (field == FORM_CONTEXT && end < PART_COUNT)
+    if (field == FORM_CONTEXT && parts != ALL_PARTS)
         g_string_append(text, "This report was shortened to fit a link.");
     return g_strchomp(g_string_free(text, FALSE));
 }
 
-static char *body_of(const Draft *draft, Part end)
+static char *body_of(const Draft *draft, Parts parts)
 {
     GString *body = g_string_new(NULL);
     for (FormField field = 0; field < FORM_FIELD_COUNT; field++) {
-        g_autofree char *text = field_text(draft, field, end);
+        g_autofree char *text = field_text(draft, field, parts);
         g_string_append_printf(body, "\n### %s\n\n%s\n", form_fields[field].label,
                                *text ? text : "_No response_");
     }
@@ -200,7 +204,7 @@ static void add_parameter(GString *link, const char *name, const char *value)
     g_string_append_c(link, '&');
 }
 
-static char *link_with_parts(const Draft *draft, const char *repository, Part end)
+static char *link_with_parts(const Draft *draft, const char *repository, Parts parts)
 {
     GString *link = g_string_new(NULL);
     g_string_printf(link, "%s/%s/issues/new?", github_server(), repository);
@@ -208,11 +212,11 @@ static char *link_with_parts(const Draft *draft, const char *repository, Part en
     if (g_ascii_strcasecmp(repository, FORM_REPOSITORY) == 0) {
         add_parameter(link, "template", FORM_TEMPLATE);
         for (FormField field = 0; field < FORM_FIELD_COUNT; field++) {
-            g_autofree char *text = field_text(draft, field, end);
+            g_autofree char *text = field_text(draft, field, parts);
             add_parameter(link, form_fields[field].id, text);
         }
     } else {
-        g_autofree char *body = body_of(draft, end);
+        g_autofree char *body = body_of(draft, parts);
         add_parameter(link, "body", body);
     }
     return g_string_free(g_string_truncate(link, link->len - 1), FALSE);
@@ -220,11 +224,13 @@ static char *link_with_parts(const Draft *draft, const char *repository, Part en
 
 static char *link_that_fits(const Draft *draft, const char *repository)
 {
-    Part end = PART_COUNT;
-    char *link = link_with_parts(draft, repository, end);
-    while (strlen(link) > LONGEST_LINK && end > 0)
-        text_take(&link, link_with_parts(draft, repository, --end));
-    return link;
+    Parts taken = 0;
+    for (Part part = 0; part < PART_COUNT; part++) {
+        g_autofree char *link = link_with_parts(draft, repository, taken | (1U << part));
+        if (strlen(link) <= LONGEST_LINK)
+            taken |= 1U << part;
+    }
+    return link_with_parts(draft, repository, taken);
 }
 
 Issue *issue_new(const Dossier *dossier, const Result *result)
@@ -244,7 +250,7 @@ Issue *issue_new(const Dossier *dossier, const Result *result)
     Issue *issue = g_new0(Issue, 1);
     GString *text = g_string_new("# ");
     markdown_code(text, title);
-    g_autofree char *body = body_of(&draft, PART_COUNT);
+    g_autofree char *body = body_of(&draft, ALL_PARTS);
     g_string_append_printf(text, "\n%s", body);
     issue->text = g_string_free(text, FALSE);
     if (dossier->recipe->source.repository)

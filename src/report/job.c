@@ -1,4 +1,4 @@
-/* `inspect` in a terminal: what failed and why, then how CI was set up. */
+/* This file shows `inspect` in a terminal: what failed and why, and then how CI was set up. */
 #include "base/shell.h"
 #include "base/text.h"
 #include "report/report.h"
@@ -7,39 +7,45 @@
 #define NAMES_PER_GROUP 8
 #define MOST_GROUPS 30
 
+static void print_member(const Failure *failure)
+{
+    g_autofree char *device = device_describe(&failure->device);
+    output(stdout, "  %s", text_or(failure->test, "the job"));
+    if (device)
+        output(stdout, " on %s", device);
+    output(stdout, "  (log line %" G_GINT64_FORMAT ")\n", failure->line);
+}
+
+static void print_message(const char *message)
+{
+    if (!message || !*message)
+        return;
+    g_autofree char *lines = text_replace(message, "\n", "\n    | ");
+    g_autofree char *quoted = g_strconcat("    | ", lines, "\n", NULL);
+    output_styled(stdout, STYLE_DIM, quoted);
+}
+
 static void print_group(const GPtrArray *group)
 {
     const Failure *first = group->pdata[0];
+    bool is_infrastructure = first->kind == KIND_INFRASTRUCTURE;
     g_autofree char *summary = failure_summary(first);
-    output_styled(stdout, first->kind == KIND_INFRASTRUCTURE ? STYLE_YELLOW : STYLE_RED, summary);
-    output(stdout, group->len > 1 ? "  (%u tests)\n" : "\n", group->len);
-    for (guint i = 0; i < MIN(group->len, NAMES_PER_GROUP); i++) {
-        const Failure *failure = group->pdata[i];
-        g_autofree char *device = device_describe(&failure->device);
-        output(stdout, "  %s%s%s  (log line %" G_GINT64_FORMAT ")\n",
-               text_or(failure->test, "the job"), device ? " on " : "", text_or(device, ""),
-               failure->line);
-    }
+    output_styled(stdout, is_infrastructure ? STYLE_YELLOW : STYLE_RED, summary);
+    if (group->len > 1)
+        output(stdout, "  (%u tests)", group->len);
+    output(stdout, "\n");
+    for (guint i = 0; i < MIN(group->len, NAMES_PER_GROUP); i++)
+        print_member(group->pdata[i]);
     if (group->len > NAMES_PER_GROUP)
         output(stdout, "  and %u more; --json lists them all\n", group->len - NAMES_PER_GROUP);
-    g_autofree char *message = text_replace(text_or(first->message, ""), "\n", "\n    | ");
-    g_autofree char *quoted = g_strconcat("    | ", message, "\n", NULL);
-    if (*message)
-        output_styled(stdout, STYLE_DIM, quoted);
-    if (first->kind == KIND_INFRASTRUCTURE)
-        output(
-            stdout,
-            "  This is CI's own infrastructure: run the job again. There is nothing to build.\n");
+    print_message(first->message);
+    if (is_infrastructure)
+        output(stdout, "  This is CI's own infrastructure: run the job again. "
+                       "There is nothing to build.\n");
     output(stdout, "\n");
 }
 
-static void add_fact(Table *table, const char *name, const char *value)
-{
-    if (value && *value)
-        table_row(table, STYLE_PLAIN, WORDS(name, value));
-}
-
-void report_job(const Job *job)
+static void print_failures(const Job *job)
 {
     g_autoptr(GPtrArray) groups = failures_group(job->failures);
     if (!groups->len)
@@ -49,15 +55,22 @@ void report_job(const Job *job)
     if (groups->len > MOST_GROUPS)
         output(stdout, "There are %u more causes; --json lists them all.\n\n",
                groups->len - MOST_GROUPS);
+}
 
+/* The second word may be unknown too, but means nothing without the first. */
+static char *join_known(const char *first, const char *second)
+{
+    if (!first)
+        return NULL;
+    return g_strjoin(" ", first, second, NULL);
+}
+
+static void print_setup(const Job *job)
+{
     const Compiler *compiler = &job->compiler;
-    g_autofree char *built_by =
-        compiler->cxx || compiler->cc || compiler->id
-            ? g_strjoin(" ", text_or(compiler->cxx, text_or(compiler->cc, compiler->id)),
-                        compiler->version, NULL)
-            : NULL;
-    g_autofree char *tests =
-        job->tests.commit ? g_strjoin(" ", job->tests.commit, job->tests.repository, NULL) : NULL;
+    const char *compiler_name = text_or(compiler->cxx, text_or(compiler->cc, compiler->id));
+    g_autofree char *built_by = join_known(compiler_name, compiler->version);
+    g_autofree char *tests = join_known(job->tests.commit, job->tests.repository);
     g_autofree char *options = shell_join(job->configure.args);
     g_autofree char *device = device_describe(&job->device);
     g_autofree char *environment = shell_join(job->environment);
@@ -80,8 +93,15 @@ void report_job(const Job *job)
     };
     g_autoptr(Table) table = table_new();
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
-        add_fact(table, facts[i][0], facts[i][1]);
+        if (facts[i][1] && *facts[i][1])
+            table_row(table, STYLE_PLAIN, WORDS(facts[i][0], facts[i][1]));
     table_print(table, "  ");
+}
+
+void report_job(const Job *job)
+{
+    print_failures(job);
+    print_setup(job);
     if (job->missing)
         output(stdout, "\n");
     STRV_EACH (missing, job->missing)

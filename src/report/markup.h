@@ -1,4 +1,4 @@
-/* HTML and XML, with every argument made text. */
+/* This writes HTML and XML in such a way that every argument stays text. */
 #pragma once
 
 #include <glib.h>

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-#define WIDEST_COLUMN 56 /* the last one is never cut */
+#define WIDEST_COLUMN 56
 
 typedef struct {
     char *text;
@@ -12,7 +12,8 @@ typedef struct {
 
 struct Table {
     GArray *entries;
-    guint column;
+    guint column; /* The next entry goes here. */
+    guint whole_column;
 };
 
 static void entry_clear(void *entry)
@@ -25,6 +26,7 @@ Table *table_new(void)
     Table *table = g_new0(Table, 1);
     table->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
     g_array_set_clear_func(table->entries, entry_clear);
+    table->whole_column = G_MAXUINT;
     return table;
 }
 
@@ -32,6 +34,11 @@ void table_free(Table *table)
 {
     g_array_unref(table->entries);
     g_free(table);
+}
+
+void table_keep_whole(Table *table, guint column)
+{
+    table->whole_column = column;
 }
 
 void table_add(Table *table, Style style, const char *text)
@@ -61,29 +68,48 @@ static bool ends_row(const Table *table, guint index)
 static long width_of(const char *text)
 {
     long width = 0;
-    for (; *text; text = g_utf8_next_char(text))
-        width += 1 + g_unichar_iswide(g_utf8_get_char(text)) -
-                 g_unichar_iszerowidth(g_utf8_get_char(text));
+    for (; *text; text = g_utf8_next_char(text)) {
+        gunichar character = g_utf8_get_char(text);
+        if (g_unichar_iswide(character))
+            width += 2;
+        else if (!g_unichar_iszerowidth(character))
+            width += 1;
+    }
     return width;
+}
+
+static long *measure_columns(const Table *table)
+{
+    long *widths = g_new0(long, table->entries->len + 1);
+    for (guint i = 0; i < table->entries->len; i++) {
+        const Entry *entry = &g_array_index(table->entries, Entry, i);
+        long width = width_of(entry->text);
+        if (entry->column != table->whole_column)
+            width = MIN(width, WIDEST_COLUMN);
+        widths[entry->column] = MAX(widths[entry->column], width);
+    }
+    return widths;
+}
+
+static void print_padded(const Entry *entry, long width)
+{
+    g_autofree char *text = text_shorten(entry->text, MAX(width, WIDEST_COLUMN));
+    output_styled(stdout, entry->style, text);
+    output(stdout, "%*s", (int)MAX(width - width_of(text), 0) + 2, "");
 }
 
 void table_print(const Table *table, const char *indent)
 {
-    g_autofree long *widths = g_new0(long, table->entries->len + 1);
+    g_autofree long *widths = measure_columns(table);
     for (guint i = 0; i < table->entries->len; i++) {
         const Entry *entry = &g_array_index(table->entries, Entry, i);
-        widths[entry->column] = CLAMP(width_of(entry->text), widths[entry->column], WIDEST_COLUMN);
-    }
-    for (guint i = 0; i < table->entries->len; i++) {
-        const Entry *entry = &g_array_index(table->entries, Entry, i);
-        g_autofree char *text =
-            ends_row(table, i) ? g_strdup(entry->text) : text_shorten(entry->text, WIDEST_COLUMN);
-        if (!entry->column)
+        if (entry->column == 0)
             output(stdout, "%s", indent);
-        output_styled(stdout, entry->style, text);
-        if (ends_row(table, i))
+        if (ends_row(table, i)) {
+            output_styled(stdout, entry->style, entry->text);
             output(stdout, "\n");
-        else
-            output(stdout, "%*s", (int)MAX(widths[entry->column] - width_of(text), 0) + 2, "");
+        } else {
+            print_padded(entry, widths[entry->column]);
+        }
     }
 }

@@ -1,4 +1,4 @@
-/* Aligned columns on standard output. */
+/* A table prints text in aligned columns on standard output. */
 #pragma once
 
 #include "base/output.h"
@@ -9,7 +9,13 @@ Table *table_new(void);
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
-void table_add(Table *table, Style style, const char *text); /* to the current row */
+/* A long entry is cut, except in the last column and in the one that this names, from 0. */
+void table_keep_whole(Table *table, guint column);
+
+/* Adds an entry to the current row. */
+void table_add(Table *table, Style style, const char *text);
 void table_end_row(Table *table);
+
+/* Adds these entries to the current row, and ends it. */
 void table_row(Table *table, Style style, char *const *texts);
 void table_print(const Table *table, const char *indent);

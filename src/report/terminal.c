@@ -1,4 +1,4 @@
-/* Results and studies in a terminal. */
+/* This file shows results and studies in a terminal. */
 #include "base/text.h"
 #include "report/grid.h"
 #include "report/report.h"
@@ -17,13 +17,15 @@ static void print_test(const TestResult *test, bool in_full)
     if (!in_full)
         return;
     output(stdout, "  in CI   %s", expected);
-    output(stdout, test->expected.line ? "  (log line %" G_GINT64_FORMAT ")\n" : "\n",
-           test->expected.line);
+    if (test->expected.line)
+        output(stdout, "  (log line %" G_GINT64_FORMAT ")", test->expected.line);
+    output(stdout, "\n");
     if (test->verdict == VERDICT_REPRODUCED || test->verdict == VERDICT_DIFFERENT)
         output(stdout, "  here    %s\n", observed);
-    if (test->reason)
-        output(stdout, "  %s  %s\n", test->verdict == VERDICT_INCONCLUSIVE ? "reason" : "note  ",
-               test->reason);
+    if (test->reason && test->verdict == VERDICT_INCONCLUSIVE)
+        output(stdout, "  reason  %s\n", test->reason);
+    else if (test->reason)
+        output(stdout, "  note    %s\n", test->reason);
 }
 
 static void print_setup(const Result *result)
@@ -33,8 +35,9 @@ static void print_setup(const Result *result)
     ARRAY_EACH (Difference, row, result->setup) {
         bool differs = result_row(result->differences, row->factor);
         g_autofree char *ci = wording_value(row->ci);
-        g_autofree char *local =
-            wording_value(!differs && text_equal(row->ci, row->local) ? "same" : row->local);
+        g_autofree char *local = wording_value(row->local);
+        if (!differs && text_equal(row->ci, row->local))
+            text_set(&local, "same");
         STRV_EACH (text, WORDS(row->factor, ci, local))
             table_add(table, STYLE_PLAIN, *text);
         if (differs)
@@ -87,6 +90,9 @@ void report_comparison(const Comparison *comparison)
 {
     g_autoptr(Grid) grid = grid_new(comparison);
     g_autoptr(Table) table = table_new();
+    /* The names of two tests may differ only at their ends. */
+    if (grid->names_tests)
+        table_keep_whole(table, 1);
     table_add(table, STYLE_PLAIN, "");
     STRV_EACH (heading, grid->headings)
         table_add(table, STYLE_BOLD, *heading);
@@ -111,6 +117,19 @@ static void add_factors(Table *table, const char *label, Style style, const GPtr
     }
 }
 
+static void print_remaining(const GPtrArray *differences)
+{
+    g_autoptr(Table) table = table_new();
+    table_row(table, STYLE_BOLD, WORDS("", "CI", "here"));
+    ARRAY_EACH (Difference, row, differences) {
+        g_autofree char *ci = wording_value(row->ci);
+        g_autofree char *local = wording_value(row->local);
+        table_row(table, STYLE_PLAIN, WORDS(row->factor, ci, local));
+    }
+    output(stdout, "\n  What still differs from CI, the likeliest cause first:\n");
+    table_print(table, "  ");
+}
+
 void report_explanation(const Explanation *explanation)
 {
     output_styled(stdout, STYLE_BOLD, explanation->finding);
@@ -121,27 +140,33 @@ void report_explanation(const Explanation *explanation)
     add_factors(table, "tried", STYLE_PLAIN, explanation->tried);
     add_factors(table, "undecided", STYLE_YELLOW, explanation->undecided);
     table_print(table, "  ");
-    g_autoptr(Table) remaining = table_new();
-    table_row(remaining, STYLE_BOLD, WORDS("", "CI", "here"));
-    ARRAY_EACH (Difference, row, explanation->remaining) {
-        g_autofree char *ci = wording_value(row->ci);
-        g_autofree char *local = wording_value(row->local);
-        table_row(remaining, STYLE_PLAIN, WORDS(row->factor, ci, local));
-    }
-    if (explanation->remaining->len) {
-        output(stdout, "\n  What still differs from CI, the likeliest cause first:\n");
-        table_print(remaining, "  ");
-    }
+    if (explanation->remaining->len)
+        print_remaining(explanation->remaining);
     if (explanation->recipe)
         output(stdout, "\n  Reduced recipe: %s\n", explanation->recipe);
+}
+
+static void print_steps(const GPtrArray *steps)
+{
+    g_autoptr(Table) table = table_new();
+    ARRAY_EACH (BisectStep, step, steps) {
+        g_autofree char *name = wording_value(step->candidate);
+        g_autofree char *detail = g_strdup_printf(
+            "failed %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT, step->reproductions, step->runs);
+        if (text_equal(step->mark, "skip"))
+            text_set(&detail, step->reason);
+        table_row(table, STYLE_PLAIN, WORDS(step->mark, name, detail));
+    }
+    output(stdout, "\n");
+    table_print(table, "  ");
 }
 
 void report_bisection(const Bisection *bisection)
 {
     if (bisection->first_bad) {
+        g_autofree char *culprit = g_strjoin("  ", bisection->first_bad, bisection->subject, NULL);
         output_styled(stdout, STYLE_RED, "FIRST BAD");
-        output(stdout, "  %s%s%s\n", bisection->first_bad, bisection->subject ? "  " : "",
-               text_or(bisection->subject, ""));
+        output(stdout, "  %s\n", culprit);
     } else {
         output_styled(stdout, STYLE_YELLOW, "NOT FOUND");
         output(stdout, "  %s\n", bisection->reason);
@@ -159,14 +184,5 @@ void report_bisection(const Bisection *bisection)
                "  Each good step passed %" G_GINT64_FORMAT
                " runs, for %g%% confidence in the whole.\n",
                bisection->runs_per_step, 100 * bisection->confidence);
-    g_autoptr(Table) table = table_new();
-    ARRAY_EACH (BisectStep, step, bisection->steps) {
-        g_autofree char *name = wording_value(step->candidate);
-        g_autofree char *counts = g_strdup_printf(
-            "failed %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT, step->reproductions, step->runs);
-        table_row(table, STYLE_PLAIN,
-                  WORDS(step->mark, name, text_equal(step->mark, "skip") ? step->reason : counts));
-    }
-    output(stdout, "\n");
-    table_print(table, "  ");
+    print_steps(bisection->steps);
 }
