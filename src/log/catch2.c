@@ -55,6 +55,7 @@ static void describe_crash(const Excerpt *output, const char *signal_name, Failu
 {
     failure->status = g_strdup(signal_name);
     failure->kind = KIND_CRASH;
+    failure->basis = BASIS_STATUS;
     diagnose(output, 0, EVIDENCE_LOOSE, failure);
 }
 
@@ -63,6 +64,7 @@ static void describe_exception(const Excerpt *assertion, const char *words, Fail
 {
     g_autoptr(Failure) known = failure_new();
     diagnose(assertion, 0, EVIDENCE_LOOSE, known);
+    failure->basis = BASIS_REPORT;
     if (known->kind == KIND_INFRASTRUCTURE || known->kind == KIND_EXCEPTION) {
         failure->kind = known->kind;
         failure->signature = g_strdup(known->signature);
@@ -82,6 +84,9 @@ static void describe_check(const char *text, Failure *failure)
     g_autofree char *detail =
         g_strjoin(" ", text_or(file, ""), text_or(expression, text_or(message, "")), NULL);
     failure->kind = KIND_CHECK;
+    failure->basis = BASIS_REPORT;
+    if (expression)
+        failure->basis = BASIS_SOURCE;
     failure->signature = signature_make(KIND_CHECK, detail, expression != NULL, NULL);
 }
 

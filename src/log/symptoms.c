@@ -24,6 +24,12 @@ const Symptom symptoms[] = {
     /* A test that asks for a missing device's error code, and gets another. */
     {KIND_CHECK, ": Failure", "^(?=(?:.*\\n){2,4}\\w+_NOT_FOUND\\w*$).*?" GTEST_EQUALITY, SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
 
+    /* A test's own binary is missing when another pass or job failed to compile it. */
+    {KIND_CHECK, "command not found", "([\\w.+-]+\\.tmp[\\w.+-]*)'?: (command not found)", SYMPTOM_ADDED},
+    /* A unit test's devices are mocks, so only its code can lose them. */
+    {KIND_EXCEPTION, "C++ exception with", "C\\+\\+ exception with description \"(No device of requested type)",
+     SYMPTOM_OF_SETUP | SYMPTOM_ADDED},
+
     /* The machine, not the code. */
     {KIND_INFRASTRUCTURE, "No device of requested type",
      "^(?!\\w+_selector|.*CHECK|//|\\d+:|.*(?i:\\bexpected)).*(No device of requested type)", SYMPTOM_SURVIVABLE},

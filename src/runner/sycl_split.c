@@ -8,7 +8,7 @@
 #include "runner/lit_results.h"
 #include "runner/sycl_targets.h"
 
-#define NOT_FOUND_STATUS "exit 127"
+#define COMMAND_NOT_FOUND 127
 
 typedef struct {
     const Bench *bench;
@@ -26,7 +26,9 @@ void sycl_split_clear(Split *split)
 /* A missing tool ends with the same status, but is a fault of the machine. */
 static bool lacks_binary(const Failure *failure)
 {
-    return failure->kind != KIND_INFRASTRUCTURE && text_equal(failure->status, NOT_FOUND_STATUS);
+    TestEnding ending = failure_ending(failure);
+    return failure->kind == KIND_CHECK && ending.type == ENDING_EXIT &&
+           ending.number == COMMAND_NOT_FOUND;
 }
 
 /* CI's job had parameters of its own, but those that the user changed are meant for both passes. */
