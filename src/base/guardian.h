@@ -2,7 +2,7 @@
  * so it can end the whole tree however it regrouped, even after cirepro itself was killed. */
 #pragma once
 
-#include "base/process.h"
+#include "base/command.h"
 
 #include <sys/types.h>
 
