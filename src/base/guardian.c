@@ -14,7 +14,7 @@
 
 #define GRACE_SECONDS 3.0
 #define STOP_COMMAND_SECONDS 10.0
-#define SWEEP_SECONDS 5.0 /* a process stuck in a driver can outlast SIGKILL */
+#define SWEEP_SECONDS 5.0 /* A process that is stuck in a driver can outlast SIGKILL. */
 
 void guardian_exec(const Command *command)
 {
@@ -23,13 +23,16 @@ void guardian_exec(const Command *command)
     sigprocmask(SIG_SETMASK, &none, NULL);
     if (command->function) {
         int status = command->function(command->data);
-        _exit(output_flush() ? status : EXIT_FAILURE);
+        if (!output_flush())
+            _exit(EXIT_FAILURE);
+        _exit(status);
     }
 
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
-    GStrv environment =
-        command->environment ? g_strdupv((char **)command->environment) : g_get_environ();
+    GStrv environment = g_strdupv((char **)command->environment);
+    if (!environment)
+        environment = g_get_environ();
     STRV_EACH (name,
                WORDS("GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"))
         map_unset(&environment, *name);
@@ -52,7 +55,7 @@ static pid_t launch(const Command *command)
     return child;
 }
 
-/* Reaps whatever has ended; true once that includes child. */
+/* Reaps whatever has ended, and returns true once that includes the child. */
 static bool reap(pid_t child, int *status)
 {
     int reported = 0;
@@ -81,7 +84,7 @@ static void kill_children(void)
         g_autofree char *stat = NULL;
         if (!g_ascii_isdigit(**entry) || !g_file_get_contents(path, &stat, NULL, NULL))
             continue;
-        const char *name_end = strrchr(stat, ')'); /* then " S PARENT" */
+        const char *name_end = strrchr(stat, ')'); /* The state and the parent follow it. */
         if (name_end && strtol(name_end + 3, NULL, 10) == getpid())
             kill((pid_t)strtol(*entry, NULL, 10), SIGKILL);
     }
@@ -125,7 +128,10 @@ void guardian_main(const Command *command, pid_t parent, int report_fd)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
 
-    pid_t child = getppid() == parent ? launch(command) : -1;
+    /* If cirepro died before the line above, no signal will come. */
+    if (getppid() != parent)
+        _exit(EXIT_FAILURE);
+    pid_t child = launch(command);
     if (child < 0)
         _exit(EXIT_FAILURE);
     int status = SIGKILL;
@@ -136,5 +142,7 @@ void guardian_main(const Command *command, pid_t parent, int report_fd)
         stop(command, child, &status);
     if (stopped || !command->spare_daemons)
         sweep();
-    _exit(file_write_all(report_fd, &status, sizeof status) ? EXIT_SUCCESS : EXIT_FAILURE);
+    if (!file_write_all(report_fd, &status, sizeof status))
+        _exit(EXIT_FAILURE);
+    _exit(EXIT_SUCCESS);
 }
