@@ -18,7 +18,7 @@
 enum { PIPE_OUT, PIPE_ERRORS, PIPE_REPORT, PIPE_COUNT };
 
 typedef struct Plumbing {
-    pid_t guardian; /* 0 once reaped */
+    pid_t guardian; /* This is 0 once it has been reaped. */
     int pipes[PIPE_COUNT];
     int log;
     char *log_path;
@@ -36,7 +36,9 @@ static void close_fd(int *fd)
 
 static int decode(int wait_status)
 {
-    return WIFSIGNALED(wait_status) ? -WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+    if (WIFSIGNALED(wait_status))
+        return -WTERMSIG(wait_status);
+    return WEXITSTATUS(wait_status);
 }
 
 static int reap(pid_t child)
@@ -49,10 +51,14 @@ static int reap(pid_t child)
 
 char *process_find_program(const char *name, char *const *environment)
 {
-    const char *search = environment ? map_get(environment, "PATH") : g_getenv("PATH");
+    const char *search = g_getenv("PATH");
+    if (environment)
+        search = map_get(environment, "PATH");
     g_auto(GStrv) directories = g_strsplit(text_or(search, "/usr/bin:/bin"), ":", -1);
     STRV_EACH (directory, directories) {
-        g_autofree char *path = strchr(name, '/') ? g_strdup(name) : path_join(*directory, name);
+        g_autofree char *path = g_strdup(name);
+        if (!strchr(name, '/'))
+            text_take(&path, path_join(*directory, name));
         if (access(path, X_OK) == 0 && g_file_test(path, G_FILE_TEST_IS_REGULAR))
             return g_canonicalize_filename(path, NULL);
     }
@@ -65,35 +71,58 @@ static int open_input(const Command *command)
     if (!command->input)
         return open("/dev/null", O_RDONLY | O_CLOEXEC);
     int fd = memfd_create("input", MFD_CLOEXEC);
-    gsize length = command->input_length ? command->input_length : strlen(command->input);
-    if (fd >= 0 && (!file_write_all(fd, command->input, length) || lseek(fd, 0, SEEK_SET) != 0))
+    if (fd < 0)
+        return fd;
+    gsize length = command->input_length;
+    if (length == 0)
+        length = strlen(command->input);
+    if (!file_write_all(fd, command->input, length) || lseek(fd, 0, SEEK_SET) != 0)
         close_fd(&fd);
     return fd;
+}
+
+/* Our ends of the pipes go into the plumbing, and the guardian's into ends. */
+static bool open_pipes(Plumbing *plumbing, int ends[PIPE_COUNT])
+{
+    for (int i = 0; i < PIPE_COUNT; i++) {
+        int pair[2] = {-1, -1};
+        if (pipe2(pair, O_CLOEXEC) != 0)
+            return false;
+        plumbing->pipes[i] = pair[0];
+        ends[i] = pair[1];
+        if (fcntl(pair[0], F_SETFL, O_NONBLOCK) != 0)
+            return false;
+    }
+    return true;
+}
+
+static pid_t start_guardian(const Command *command, Plumbing *plumbing, int input,
+                            int ends[PIPE_COUNT])
+{
+    if (input < 0 || !open_pipes(plumbing, ends))
+        return -1;
+    output_flush();
+    pid_t parent = getpid();
+    pid_t guardian = fork();
+    if (guardian != 0)
+        return guardian;
+
+    dup2(input, STDIN_FILENO);
+    dup2(ends[PIPE_OUT], STDOUT_FILENO);
+    if (command->merge_errors)
+        dup2(ends[PIPE_OUT], STDERR_FILENO);
+    else
+        dup2(ends[PIPE_ERRORS], STDERR_FILENO);
+    for (int i = 0; i < PIPE_COUNT; i++)
+        close(plumbing->pipes[i]);
+    guardian_main(command, parent, ends[PIPE_REPORT]);
 }
 
 static bool fork_guardian(const Command *command, Plumbing *plumbing, GError **error)
 {
     int input = open_input(command);
     int ends[PIPE_COUNT] = {-1, -1, -1};
-    bool ready = input >= 0;
-    for (int i = 0; ready && i < PIPE_COUNT; i++) {
-        int pair[2] = {-1, -1};
-        ready = pipe2(pair, O_CLOEXEC) == 0 && fcntl(pair[0], F_SETFL, O_NONBLOCK) == 0;
-        plumbing->pipes[i] = pair[0];
-        ends[i] = pair[1];
-    }
-
-    output_flush();
-    pid_t parent = getpid();
-    pid_t guardian = ready ? fork() : -1;
-    if (guardian == 0) {
-        dup2(input, STDIN_FILENO);
-        dup2(ends[PIPE_OUT], STDOUT_FILENO);
-        dup2(ends[command->merge_errors ? PIPE_OUT : PIPE_ERRORS], STDERR_FILENO);
-        for (int i = 0; i < PIPE_COUNT; i++)
-            close(plumbing->pipes[i]);
-        guardian_main(command, parent, ends[PIPE_REPORT]);
-    }
+    pid_t guardian = start_guardian(command, plumbing, input, ends);
     if (guardian < 0)
         fail_errno(error, "cannot start a process");
     plumbing->guardian = MAX(guardian, 0);
@@ -124,9 +153,9 @@ Process *process_start(const Command *command, GError **error)
             return NULL;
         }
     }
-    return interrupt_check(error) && fork_guardian(command, plumbing, error)
-               ? g_steal_pointer(&process)
-               : NULL;
+    if (!interrupt_check(error) || !fork_guardian(command, plumbing, error))
+        return NULL;
+    return g_steal_pointer(&process);
 }
 
 static bool keep(Process *process, GString *capture, const char *bytes, ssize_t length,
@@ -140,26 +169,29 @@ static bool keep(Process *process, GString *capture, const char *bytes, ssize_t 
     g_string_append_len(capture, bytes, length);
     if (plumbing->log < 0)
         return true;
-    if ((plumbing->logged += length) > LIMIT_STEP_LOG_BYTES)
+    plumbing->logged += length;
+    if (plumbing->logged > LIMIT_STEP_LOG_BYTES)
         return fail(error, ERROR_UNANSWERED, "the output in '%s' passed the limit of %lld GiB",
                     plumbing->log_path, LIMIT_STEP_LOG_BYTES / GIB);
-    return file_write_all(plumbing->log, bytes, (size_t)length) ||
-           fail_errno(error, "cannot write '%s'", plumbing->log_path);
+    if (!file_write_all(plumbing->log, bytes, (size_t)length))
+        return fail_errno(error, "cannot write '%s'", plumbing->log_path);
+    return true;
 }
 
 /* Reads what waits in the output pipes. One read can empty a pipe, so a flood cannot hold us. */
 static bool collect(Process *process, GError **error)
 {
     Plumbing *plumbing = process->plumbing;
+    GString *captures[] = {[PIPE_OUT] = process->out, [PIPE_ERRORS] = process->errors};
     char chunk[64 * KIB + 1];
     for (int i = PIPE_OUT; i <= PIPE_ERRORS; i++) {
-        ssize_t count =
-            plumbing->pipes[i] < 0 ? -1 : read(plumbing->pipes[i], chunk, sizeof chunk - 1);
+        ssize_t count = -1;
+        if (plumbing->pipes[i] >= 0)
+            count = read(plumbing->pipes[i], chunk, sizeof chunk - 1);
         if (count == 0)
             close_fd(&plumbing->pipes[i]);
         chunk[MAX(count, 0)] = '\0';
-        if (count > 0 &&
-            !keep(process, i == PIPE_OUT ? process->out : process->errors, chunk, count, error))
+        if (count > 0 && !keep(process, captures[i], chunk, count, error))
             return false;
         if (plumbing->on_output)
             plumbing->on_output(chunk, process->data);
@@ -198,18 +230,27 @@ static void await_activity(const GPtrArray *running)
     poll((struct pollfd *)(void *)watched->data, watched->len, 100);
 }
 
-Process *process_wait_any(GPtrArray *running, GError **error)
+static Process *take_first_to_end(GPtrArray *running, GError **error)
 {
-    for (bool going = true; going && interrupt_check(error);) {
+    while (interrupt_check(error)) {
         await_activity(running);
-        for (guint i = 0; going && i < running->len; i++) {
-            Process *process = running->pdata[i];
-            bool ended = has_ended(process);
-            going = collect(process, error);
-            if (going && ended)
+        for (guint i = 0; i < running->len; i++) {
+            /* Its output is collected after it is seen to have ended, so that none is lost. */
+            bool ended = has_ended(running->pdata[i]);
+            if (!collect(running->pdata[i], error))
+                return NULL;
+            if (ended)
                 return g_ptr_array_steal_index(running, i);
         }
     }
+    return NULL;
+}
+
+Process *process_wait_any(GPtrArray *running, GError **error)
+{
+    Process *ended = take_first_to_end(running, error);
+    if (ended)
+        return ended;
     ARRAY_EACH (Process, process, running)
         if (process->plumbing->guardian)
             kill(process->plumbing->guardian, SIGTERM);
@@ -235,14 +276,19 @@ char *process_output(const Command *command, GError **error)
         return NULL;
     if (process->status == 0 && !process->timed_out)
         return g_strstrip(g_strdup(process->out->str));
-    g_autofree char *complaint =
-        text_last_lines(process->errors->len ? process->errors->str : process->out->str, 6);
+
+    const GString *said = process->errors;
+    if (said->len == 0)
+        said = process->out;
+    g_autofree char *complaint = text_last_lines(said->str, 6);
     if (process->timed_out)
         fail(error, ERROR_SYSTEM, "%s gave no answer in %.0f s", command->argv[0],
              command->timeout);
+    else if (*complaint)
+        fail(error, ERROR_SYSTEM, "%s ended with status %d: %s", command->argv[0], process->status,
+             complaint);
     else
-        fail(error, ERROR_SYSTEM, "%s ended with status %d%s%s", command->argv[0], process->status,
-             *complaint ? ": " : "", complaint);
+        fail(error, ERROR_SYSTEM, "%s ended with status %d", command->argv[0], process->status);
     return NULL;
 }
 
