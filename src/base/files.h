@@ -1,4 +1,5 @@
-/* Files, directories and locks. Every returned string is the caller's. */
+/* This module handles files, directories and locks. Every string that it returns is the caller's.
+ */
 #pragma once
 
 #include "base/error.h"
@@ -10,40 +11,50 @@
 
 char *program_path(void);
 
-/* A file shipped in configs/, whether cirepro is installed or runs from its checkout. */
+/* Returns the path of a file shipped in configs/, whether cirepro is installed or runs from its
+ * checkout. */
 char *shipped_path(const char *name);
 
 bool file_exists(const char *path);
 bool file_exists_in(const char *directory, const char *name);
 
+/* Opens a file for reading, or standard input for "-". Returns -1 and sets errno on failure. */
+int file_open(const char *path);
+
 /* Reads a file, or standard input for "-"; length may be NULL. */
 char *file_read(const char *path, gint64 limit, gsize *length, GError **error);
-bool file_contains(const char *path, const char *text); /* binary files too */
-char *file_checksum(const char *path);                  /* NULL when it cannot be read */
+bool file_contains(const char *path, const char *text); /* The file may be binary. */
+char *file_checksum(const char *path);                  /* This is NULL for an unreadable file. */
 
 /* Replaces the file whole or not at all, making its directory first. */
 bool file_write(const char *path, const char *text, GError **error);
-bool file_write_script(const char *path, const char *text, GError **error); /* and executable */
-bool file_copy(const char *from, const char *to, GError **error); /* with its permissions */
+bool file_write_script(const char *path, const char *text, GError **error); /* It may be run. */
+bool file_copy(const char *from, const char *to, GError **error); /* Permissions are kept. */
 bool file_write_all(int fd, const void *bytes, size_t length);
 
 bool directory_make(const char *path, GError **error);
-GStrv directory_list(const char *path);                        /* sorted names */
-GStrv directory_glob(const char *directory, const char *glob); /* sorted paths */
-GStrv directory_find(const char *root, const char *name);      /* paths at any depth, sorted */
+
+/* These return sorted lists: of names, of paths, and of paths at any depth. */
+GStrv directory_list(const char *path);
+GStrv directory_glob(const char *directory, const char *glob);
+GStrv directory_find(const char *root, const char *name);
+
 bool tree_remove(const char *path, GError **error);
 gint64 tree_size(const char *path);
-gint64 tree_modified(const char *path); /* the latest time of anything in it; 0 when absent */
+
+/* Returns the latest time of anything in a tree, or 0 when it is absent. */
+gint64 tree_modified(const char *path);
 
 typedef struct {
-    gint64 modified; /* in nanoseconds */
+    gint64 modified; /* This is in nanoseconds. */
     bool is_directory;
     char path[];
 } TreeEntry;
 
-GPtrArray *tree_list(const char *root); /* TreeEntries: the root, and all below it */
+/* Returns a TreeEntry for the root, and one for everything below it. */
+GPtrArray *tree_list(const char *root);
 
-/* An advisory lock between cirepro processes. The kernel drops it when its holder dies. */
+/* This is an advisory lock between cirepro processes. The kernel drops it when its holder dies. */
 typedef struct Lock Lock;
 typedef enum { LOCK_SHARED, LOCK_EXCLUSIVE } LockMode;
 
