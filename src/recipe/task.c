@@ -1,7 +1,9 @@
 #include "recipe/task.h"
 
+#include "base/files.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "log/command.h"
 #include "recipe/factor.h"
 #include "recipe/families.h"
 #include "recipe/policy.h"
@@ -157,6 +159,42 @@ bool task_needs_only_toolchain(const Task *task)
         if (!batch->suite->standalone)
             return false;
     return !task->build_failures->len;
+}
+
+GStrv task_test_names(const Task *task)
+{
+    GStrv names = NULL;
+    ARRAY_EACH (Batch, batch, task->batches)
+        ARRAY_EACH (Failure, test, batch->tests)
+            strv_add(&names, test->test);
+    return names;
+}
+
+bool task_blames_compiler(const Task *task)
+{
+    ARRAY_EACH (Batch, batch, task->batches)
+        if (tests_blame_compiler(batch->tests))
+            return true;
+    return false;
+}
+
+bool tests_blame_compiler(const GPtrArray *tests)
+{
+    ARRAY_EACH (Failure, test, tests)
+        if (failure_breaks_build(test) || command_key_compiles(test->command))
+            return true;
+    return false;
+}
+
+char *suite_test_path(const Suite *suite, const char *checkout, const Failure *test)
+{
+    const char *directory = text_or(suite->standalone, suite->sources);
+    if (!directory || suite->runner != RUNNER_LIT)
+        return NULL;
+    const char *mark = strstr(test->test, " :: ");
+    if (!mark)
+        return path_join(checkout, directory, test->test);
+    return path_join(checkout, directory, mark + strlen(" :: "));
 }
 
 char *recipe_repository(const Recipe *recipe)

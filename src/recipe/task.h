@@ -44,5 +44,14 @@ bool task_builds_toolchain(const Task *task);
 /* Tells whether a toolchain is all that the tests need, so that no build tree is. */
 bool task_needs_only_toolchain(const Task *task);
 
+GStrv task_test_names(const Task *task);
+
+/* These tell whether CI's failure, of any of the tests, was in compiling it. */
+bool task_blames_compiler(const Task *task);
+bool tests_blame_compiler(const GPtrArray *tests);
+
+/* Returns where a lit test's file is in a checkout, or NULL if the profile does not say. */
+char *suite_test_path(const Suite *suite, const char *checkout, const Failure *test);
+
 /* Returns the recipe's repository, or else its profile's; NULL if neither names one. */
 char *recipe_repository(const Recipe *recipe);

@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+/* A result is no cache, as it cannot be had again. So even --all leaves those younger than this. */
+#define RESULT_DAYS 14
+
 static const Field cache_entry_fields[] = {
     {FIELD(CacheEntry, kind, FIELD_TEXT)},   {FIELD(CacheEntry, path, FIELD_TEXT)},
     {FIELD(CacheEntry, bytes, FIELD_COUNT)}, {FIELD(CacheEntry, idle_days, FIELD_REAL)},
@@ -13,26 +16,42 @@ static const Field cache_entry_fields[] = {
 };
 SCHEMA_DEFINE(CacheEntry, cache_entry, cache_entry_fields, 0);
 
-static void add_entry(GPtrArray *entries, const char *kind, const char *path)
+/* Returns a negative number for what is not there. */
+static double days_idle(const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0)
+        return -1;
+    gint64 idle = g_get_real_time() - status.st_mtime * G_USEC_PER_SEC;
+    return (double)MAX(idle, 0) / G_TIME_SPAN_DAY;
+}
+
+static void add_entry(GPtrArray *entries, const char *kind, const char *path)
+{
+    CacheEntry entry = {.kind = (char *)kind, .path = (char *)path, .idle_days = days_idle(path)};
+    if (entry.idle_days < 0)
         return;
+    entry.bytes = tree_size(path);
     g_autoptr(Lock) lock = lock_open(path, NULL);
-    double idle = (double)(g_get_real_time() - status.st_mtime * G_USEC_PER_SEC) / G_TIME_SPAN_DAY;
-    CacheEntry entry = {.kind = (char *)kind,
-                        .path = (char *)path,
-                        .bytes = tree_size(path),
-                        .idle_days = MAX(idle, 0)};
     if (lock)
         entry.in_use = !lock_try(lock, LOCK_EXCLUSIVE);
     g_ptr_array_add(entries, cache_entry_copy(&entry));
 }
 
-GPtrArray *cache_list(void)
+static void add_old_results(GPtrArray *entries, double days)
+{
+    g_autofree char *directory = state_path("results");
+    g_auto(GStrv) paths = directory_glob(directory, "*");
+    STRV_EACH (path, paths)
+        if (days_idle(*path) >= days)
+            add_entry(entries, "results", *path);
+}
+
+static GPtrArray *list_entries(double result_days)
 {
     GPtrArray *entries = g_ptr_array_new_with_free_func(cache_entry_free);
-    STRV_EACH (kind, WORDS("builds", "tests", "toolchains", "repositories")) {
+    STRV_EACH (kind,
+               WORDS("builds", "tests", "toolchains", "overlays", "compiled", "repositories")) {
         g_autofree char *directory = cache_path(*kind);
         g_auto(GStrv) paths = directory_glob(directory, "*");
         STRV_EACH (path, paths)
@@ -42,7 +61,13 @@ GPtrArray *cache_list(void)
         g_autofree char *path = cache_path(*kind);
         add_entry(entries, *kind, path);
     }
+    add_old_results(entries, result_days);
     return entries;
+}
+
+GPtrArray *cache_list(void)
+{
+    return list_entries(RESULT_DAYS);
 }
 
 /* It loses its name first, so that a half-removed entry is never taken for a whole one. */
@@ -60,7 +85,10 @@ static bool remove_entry(const char *path, GError **error)
 
 GPtrArray *cache_prune(double idle_days, GError **error)
 {
-    g_autoptr(GPtrArray) entries = cache_list();
+    double result_days = RESULT_DAYS;
+    if (idle_days > 0)
+        result_days = idle_days;
+    g_autoptr(GPtrArray) entries = list_entries(result_days);
     g_autoptr(GPtrArray) removed = g_ptr_array_new_with_free_func(cache_entry_free);
     ARRAY_EACH (CacheEntry, entry, entries) {
         g_autoptr(Lock) lock = lock_open(entry->path, error);
