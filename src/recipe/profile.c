@@ -63,6 +63,7 @@ static const Field profile_fields[] = {
     {FIELD(Profile, toolchain_targets, FIELD_WORDS), INSIDE},
     {FIELD(Profile, test_paths, FIELD_WORDS)},
     {FIELD(Profile, overlay, FIELD_OBJECT), .schema = &overlay_table_schema},
+    {FIELD(Profile, gdb_scripts, FIELD_WORDS), INSIDE},
     {FIELD(Profile, run_words, FIELD_LIST), .schema = &run_word_schema},
     {FIELD(Profile, nightly_asset, FIELD_TEXT)},
     {FIELD(Profile, disk_gb, FIELD_COUNT)},

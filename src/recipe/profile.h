@@ -50,6 +50,7 @@ typedef struct {
     GStrv test_paths;
     OverlayTable overlay;
     GPtrArray *run_words;
+    GStrv gdb_scripts;
     char *nightly_asset;
     gint64 disk_gb, job_memory_mb, build_core_minutes;
     GStrv python_modules;
