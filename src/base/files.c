@@ -41,23 +41,43 @@ bool file_exists_in(const char *directory, const char *name)
     return file_exists(path);
 }
 
+int file_open(const char *path)
+{
+    if (text_equal(path, "-"))
+        return fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+static bool fail_to_read(const char *path, GError **error)
+{
+    return fail(error, ERROR_INPUT, "cannot read '%s': %s", path, g_strerror(errno));
+}
+
+static bool read_all(int fd, const char *path, gint64 limit, GString *text, GError **error)
+{
+    char chunk[64 * KIB];
+    while ((gint64)text->len <= limit) {
+        ssize_t count = read(fd, chunk, sizeof chunk);
+        if (count == 0)
+            return true;
+        if (count < 0)
+            return fail_to_read(path, error);
+        g_string_append_len(text, chunk, count);
+    }
+    return fail(error, ERROR_LIMIT, "'%s' is larger than the limit of %lld MiB", path, limit / MIB);
+}
+
 char *file_read(const char *path, gint64 limit, gsize *length, GError **error)
 {
-    int fd = text_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    int fd = file_open(path);
+    if (fd < 0) {
+        fail_to_read(path, error);
+        return NULL;
+    }
     g_autoptr(GString) text = g_string_new(NULL);
-    char chunk[64 * KIB];
-    ssize_t count = -1;
-    while (fd >= 0 && (gint64)text->len <= limit && (count = read(fd, chunk, sizeof chunk)) > 0)
-        g_string_append_len(text, chunk, count);
-    const char *cause = g_strerror(errno);
-    if (fd >= 0)
-        close(fd);
-
-    if (count < 0)
-        fail(error, ERROR_INPUT, "cannot read '%s': %s", path, cause);
-    else if (count > 0)
-        fail(error, ERROR_LIMIT, "'%s' is larger than the limit of %lld MiB", path, limit / MIB);
-    if (count != 0)
+    bool whole = read_all(fd, path, limit, text, error);
+    close(fd);
+    if (!whole)
         return NULL;
     if (length)
         *length = text->len;
@@ -67,33 +87,45 @@ char *file_read(const char *path, gint64 limit, gsize *length, GError **error)
 char *file_checksum(const char *path)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
-    return bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA1, bytes) : NULL;
+    if (!file)
+        return NULL;
+    g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
+    return g_compute_checksum_for_bytes(G_CHECKSUM_SHA1, bytes);
 }
 
 bool file_contains(const char *path, const char *text)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    size_t length = file ? g_mapped_file_get_length(file) : 0;
-    return length && memmem(g_mapped_file_get_contents(file), length, text, strlen(text));
+    if (!file || g_mapped_file_get_length(file) == 0)
+        return false;
+    return memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), text,
+                  strlen(text));
+}
+
+static bool write_in_place(const char *path, const char *text, GError **error)
+{
+    int fd = open(path, O_WRONLY | O_CLOEXEC);
+    if (fd < 0)
+        return fail_errno(error, "cannot write '%s'", path);
+    bool written = file_write_all(fd, text, strlen(text));
+    if (!written)
+        fail_errno(error, "cannot write '%s'", path);
+    close(fd);
+    return written;
 }
 
 bool file_write(const char *path, const char *text, GError **error)
 {
-    g_autofree char *directory = g_path_get_dirname(path);
     /* A device or pipe, such as /dev/stdout, must be written to and not replaced. */
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        int fd = open(path, O_WRONLY | O_CLOEXEC);
-        bool written = (fd >= 0 && file_write_all(fd, text, strlen(text))) ||
-                       fail_errno(error, "cannot write '%s'", path);
-        if (fd >= 0)
-            close(fd);
-        return written;
-    }
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return write_in_place(path, text, error);
+
+    g_autofree char *directory = g_path_get_dirname(path);
+    if (!directory_make(directory, error))
+        return false;
     g_autofree char *target = realpath(path, NULL);
-    return directory_make(directory, error) &&
-           g_file_set_contents(text_or(target, path), text, -1, error);
+    return g_file_set_contents(text_or(target, path), text, -1, error);
 }
 
 bool file_write_all(int fd, const void *bytes, size_t length)
@@ -134,7 +166,9 @@ bool file_copy(const char *from, const char *to, GError **error)
 
 bool directory_make(const char *path, GError **error)
 {
-    return g_mkdir_with_parents(path, 0777) == 0 || fail_errno(error, "cannot make '%s'", path);
+    if (g_mkdir_with_parents(path, 0777) != 0)
+        return fail_errno(error, "cannot make '%s'", path);
+    return true;
 }
 
 static int compare_names(const void *a, const void *b)
@@ -168,7 +202,7 @@ GStrv directory_glob(const char *directory, const char *glob)
     return paths;
 }
 
-/* A walk that follows no link. */
+/* A walk follows no link. */
 typedef FTS Walk;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Walk, fts_close)
 
@@ -188,7 +222,9 @@ GStrv directory_find(const char *root, const char *name)
         if (entry->fts_info == FTS_F && g_pattern_match_simple(name, entry->fts_name))
             g_strv_builder_add(found, entry->fts_path);
     g_auto(GStrv) paths = g_strv_builder_end(found);
-    return *paths ? sorted(g_steal_pointer(&paths)) : NULL;
+    if (!*paths)
+        return NULL;
+    return sorted(g_steal_pointer(&paths));
 }
 
 GPtrArray *tree_list(const char *root)
@@ -222,7 +258,7 @@ bool tree_remove(const char *path, GError **error)
     g_autoptr(Walk) walk = walk_open(path);
     for (FTSENT *entry = NULL; (entry = fts_read(walk));) {
         if (entry->fts_info == FTS_D)
-            chmod(entry->fts_path, 0700); /* archives and tests leave read-only directories */
+            chmod(entry->fts_path, 0700); /* Archives and tests leave read-only directories. */
         else if (remove(entry->fts_path) != 0 && errno != ENOENT)
             return fail_errno(error, "cannot remove '%s'", entry->fts_path);
     }
@@ -269,7 +305,9 @@ static bool lock_set(Lock *lock, short type)
 
 bool lock_try(Lock *lock, LockMode mode)
 {
-    return lock_set(lock, mode == LOCK_SHARED ? F_RDLCK : F_WRLCK);
+    if (mode == LOCK_SHARED)
+        return lock_set(lock, F_RDLCK);
+    return lock_set(lock, F_WRLCK);
 }
 
 bool lock_wait(Lock *lock, LockMode mode, GError **error)
@@ -288,7 +326,9 @@ bool lock_wait(Lock *lock, LockMode mode, GError **error)
 Lock *lock_take(const char *guarded, LockMode mode, GError **error)
 {
     g_autoptr(Lock) lock = lock_open(guarded, error);
-    return lock && lock_wait(lock, mode, error) ? g_steal_pointer(&lock) : NULL;
+    if (!lock || !lock_wait(lock, mode, error))
+        return NULL;
+    return g_steal_pointer(&lock);
 }
 
 void lock_release(Lock *lock)
@@ -298,7 +338,7 @@ void lock_release(Lock *lock)
 
 void lock_free(Lock *lock)
 {
-    lock_release(lock); /* a forked guardian may still hold the descriptor */
+    lock_release(lock); /* A forked guardian may still hold the descriptor. */
     close(lock->fd);
     g_free(lock->guarded);
     g_free(lock);
