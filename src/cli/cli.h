@@ -31,12 +31,14 @@ typedef enum {
     TAKES_QUARANTINE = 1 << 20,
     TAKES_SOURCE = 1 << 21,
     TAKES_RUNTIME = 1 << 22, /* the toolchain and the driver */
+    TAKES_RECIPE = 1 << 23,  /* Its argument is a recipe, which may hold options too. */
 } OptionSet;
 
 typedef struct {
     GStrv arguments;
+    Recipe *recipe; /* This is the argument of a command that takes one. */
     Overrides overrides;
-    bool json, dry_run, until_fail;
+    bool json, dry_run;
     char *job, *build_log, *profile;
     GStrv tests;
     char *expect;
@@ -75,6 +77,10 @@ extern const CliCommand cli_commands[]; /* ends with a nameless one */
 
 /* argv starts with the command's name. */
 bool options_parse(const CliCommand *command, char **argv, Options *options, GError **error);
+
+/* Loads the recipe that a command was given, and takes over the options that it holds. */
+bool options_read_recipe(const CliCommand *command, Options *options, GError **error);
+
 void options_print_help(const CliCommand *command);
 void options_clear(Options *options);
 

@@ -1,7 +1,5 @@
 #include "cli/option_table.h"
 
-#include "recipe/factor.h"
-
 #define AT(member) offsetof(Options, member)
 #define ALWAYS ((OptionSet)0)
 
@@ -21,9 +19,6 @@ static const OptionSpec own_specs[] = {
      {"profile", VALUE_TEXT, "NAME", "How the project is built (default: by repository)",
       "^\\w[\\w.-]*$"}},
     {TAKES_TEST, AT(tests), {"test", VALUE_LIST, "NAME", "Only this test; may be repeated"}},
-    {TAKES_REPEATS,
-     AT(until_fail),
-     {"until-fail", VALUE_FLAG, NULL, "Repeat until it fails, or the budget (10m) is spent"}},
     {TAKES_VERDICT,
      AT(baseline),
      {"baseline", VALUE_TEXT, "REV", "Also run the parent commit, or REV", .implied = the_parent}},
@@ -99,7 +94,7 @@ static const OptionSpec own_specs[] = {
     {ALWAYS, AT(help), {"help", VALUE_FLAG, NULL, "Show this help", .letter = 'h'}},
 };
 
-static const OptionSet set_of_group[GROUP_COUNT] = {
+const OptionSet option_set_of_group[GROUP_COUNT] = {
     [GROUP_SOURCE] = TAKES_SOURCE, [GROUP_SETUP] = TAKES_SETUP,     [GROUP_REV] = TAKES_REV,
     [GROUP_CHANGE] = TAKES_CHANGE, [GROUP_REPEATS] = TAKES_REPEATS, [GROUP_BUDGET] = TAKES_BUDGET,
     [GROUP_BISECT] = TAKES_BISECT, [GROUP_RUNTIME] = TAKES_RUNTIME,
@@ -113,7 +108,7 @@ const OptionSpec *option_specs(void)
 
     all = g_array_new(TRUE, TRUE, sizeof(OptionSpec));
     FACTORS_EACH (factor) {
-        OptionSpec spec = {set_of_group[factor->group], AT(overrides) + factor->field.offset,
+        OptionSpec spec = {option_set_of_group[factor->group], AT(overrides) + factor->field.offset,
                            factor->option};
         if (factor->option.name)
             g_array_append_val(all, spec);

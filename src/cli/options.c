@@ -164,16 +164,21 @@ static bool reconcile(const CliCommand *command, Options *options, GError **erro
     if (overrides->toolchain && overrides->from)
         return fail(error, ERROR_USAGE,
                     "--toolchain and --from both choose the toolchain; give one");
-    if (options->until_fail) {
-        overrides->enough = 1;
-        if (!overrides->repeat && overrides->budget <= 0)
-            overrides->budget = UNTIL_FAIL_SECONDS;
-        if (!overrides->repeat)
-            overrides->repeat = LIMIT_REPEATS;
-    }
     if (!check_destinations(options, error))
         return false;
     return !overrides->device || selector_check(overrides->device, error);
+}
+
+static void settle_until_fail(Overrides *overrides)
+{
+    if (!overrides->until_fail)
+        return;
+    overrides->enough = 1;
+    if (overrides->repeat)
+        return;
+    overrides->repeat = LIMIT_REPEATS;
+    if (overrides->budget <= 0)
+        overrides->budget = UNTIL_FAIL_SECONDS;
 }
 
 bool options_parse(const CliCommand *command, char **argv, Options *options, GError **error)
@@ -199,7 +204,12 @@ bool options_parse(const CliCommand *command, char **argv, Options *options, GEr
         return false;
     if (options->help)
         return true;
-    return reconcile(command, options, error);
+    if (!reconcile(command, options, error))
+        return false;
+    if (!options_read_recipe(command, options, error))
+        return false;
+    settle_until_fail(&options->overrides);
+    return true;
 }
 
 static char *usage_of(const OptionSyntax *syntax)
@@ -237,4 +247,5 @@ void options_clear(Options *options)
         option_value_clear(&spec->syntax, member_of(spec, options));
     schema_assign(&overrides_schema, &options->overrides, &(Overrides){0});
     g_strfreev(options->arguments);
+    recipe_free(options->recipe);
 }

@@ -1,21 +1,6 @@
 #include "cli/cli.h"
 #include "study/trial.h"
 
-Recipe *cli_load_recipe(const Options *options, GError **error)
-{
-    const char *path = options->arguments[0];
-    if (strstr(path, "://")) {
-        fail(
-            error, ERROR_USAGE,
-            "this command takes a recipe file; write one with `cirepro recipe URL -o recipe.yaml`");
-        return NULL;
-    }
-    g_autoptr(Recipe) recipe = recipe_load(path, error);
-    return recipe && (!options->tests || recipe_select_tests(recipe, options->tests, error))
-               ? g_steal_pointer(&recipe)
-               : NULL;
-}
-
 static int show_plan(const Options *options, const Recipe *recipe, GError **error)
 {
     g_autofree char *plan = replay_plan(recipe, &options->overrides, error);

@@ -83,8 +83,7 @@ GStrv factors_spell(const Overrides *overrides)
         /* `shell` takes none of these groups. */
         if (factor->group == GROUP_NONE || factor->group >= GROUP_REPEATS)
             continue;
-        /* Whoever pastes the command gives their own consent. */
-        if (factor->field.offset == offsetof(Overrides, yes))
+        if (factor->keeping == KEEP_NOTHING)
             continue;
         option_value_spell(&factor->option, (const char *)overrides + factor->field.offset, &words);
     }

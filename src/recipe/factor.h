@@ -21,6 +21,14 @@ typedef enum {
     GROUP_COUNT
 } FactorGroup;
 
+/* This says what a saved recipe keeps of a factor; saved.h explains how. */
+typedef enum {
+    KEEP_VALUE,   /* The recipe holds its value, unless that names a file or a program. */
+    KEEP_HERE,    /* Only this machine keeps it, and elsewhere its loss is a doubt. */
+    KEEP_IF_HERE, /* Only this machine keeps it, and another can do without it. */
+    KEEP_NOTHING, /* It has no bearing on the verdict, or is for each user to say. */
+} Keeping;
+
 typedef struct Factor Factor;
 
 /* A setting is a factor with a value, such as `compiler` and `gcc`, or `env.UR_L0_DEBUG` and `1`.
@@ -53,6 +61,9 @@ struct Factor {
 
     /* This undoes one of those, for `explain`. */
     void (*reset)(const Setting *setting, Overrides *overrides);
+
+    Keeping keeping;
+    const char *rival; /* When this other option is typed, it displaces a value that was kept. */
 
     bool compared; /* Its settings are rows of the table of differences. */
     bool rebuilds; /* Changing it needs a source build. */

@@ -280,24 +280,29 @@ static void reset_stress(G_GNUC_UNUSED const Setting *setting, Overrides *overri
 /* clang-format off */
 const Factor factor_table[] = {
     {MEMBER(source, FIELD_TEXT), GROUP_SOURCE,
-     {"source", VALUE_DIRECTORY, "DIR", "A clone to read instead of downloading"}},
+     {"source", VALUE_DIRECTORY, "DIR", "A clone to read instead of downloading"},
+     .keeping = KEEP_IF_HERE},
 
     {MEMBER(rev, FIELD_TEXT), GROUP_REV,
      {"rev", VALUE_TEXT, "REV", "Use this commit instead of CI's"},
-     .name = "rev", .vary = vary_as_typed},
+     .name = "rev", .vary = vary_as_typed,
+     .rival = "working-tree"},
 
     {MEMBER(patch, FIELD_TEXT), GROUP_CHANGE,
      {"patch", VALUE_FILE, "FILE", "Apply this patch first"}},
 
     {MEMBER(working_tree, FIELD_BOOL), GROUP_CHANGE,
-     {"working-tree", VALUE_FLAG, NULL, "Test --source as it is, uncommitted changes included"}},
+     {"working-tree", VALUE_FLAG, NULL, "Test --source as it is, uncommitted changes included"},
+     .keeping = KEEP_HERE, .rival = "rev"},
 
     {MEMBER(toolchain, FIELD_TEXT), GROUP_RUNTIME,
      {"toolchain", VALUE_DIRECTORY, "DIR", "A prebuilt DPC++ to use"},
-     .name = "toolchain", .vary = vary_directory},
+     .name = "toolchain", .vary = vary_directory,
+     .keeping = KEEP_IF_HERE, .rival = "from"},
 
     {{FIELD(Overrides, from, FIELD_ENUM), FIELD_NAMES(origin_names)}, GROUP_SETUP,
-     {"from", VALUE_CHOICE, "artifact|nightly|source|overlay", "Where the toolchain comes from"}},
+     {"from", VALUE_CHOICE, "artifact|nightly|source|overlay", "Where the toolchain comes from"},
+     .rival = "toolchain"},
 
     {MEMBER(compiler, FIELD_TEXT), GROUP_SETUP,
      {"compiler", VALUE_TEXT, "NAME", "Build with this host compiler"},
@@ -305,22 +310,26 @@ const Factor factor_table[] = {
 
     {MEMBER(options, FIELD_WORDS), GROUP_SETUP,
      {"option", VALUE_LIST, "OPTION", "Add a configure option; may be repeated", "^-"},
-     .name = "option.", .vary = vary_option, .apply = apply_options, .rebuilds = true},
+     .name = "option.", .vary = vary_option, .apply = apply_options, .rebuilds = true,
+     .rival = "without"},
 
     {MEMBER(without, FIELD_WORDS), GROUP_SETUP,
      {"without", VALUE_LIST, "OPTION", "Leave out a configure option; may be repeated", "^-"},
-     .name = "option", .list = list_options, .reset = reset_option, .rebuilds = true},
+     .name = "option", .list = list_options, .reset = reset_option, .rebuilds = true,
+     .rival = "option"},
 
     {MEMBER(environment, FIELD_MAP), GROUP_SETUP,
      {"env", VALUE_LIST, "NAME=VALUE", "Set a variable for the tests; may be repeated", "^[A-Za-z_]\\w*="},
      .name = "env.", .vary = vary_variable, .apply = apply_variables, .list = list_variables,
-     .reset = reset_variable, .compared = true},
+     .reset = reset_variable, .compared = true,
+     .rival = "unset"},
 
     {MEMBER(unset, FIELD_WORDS), GROUP_SETUP,
      {"unset", VALUE_LIST, "NAME", "Leave out a variable of CI's, or lit.NAME; may be repeated",
       "^(?:[A-Za-z_]\\w*|lit\\.\\w[\\w-]*)$", "a variable's name, or lit.NAME"},
      .name = LIT_PREFIX, .apply = apply_lit_params, .list = list_lit_params,
-     .reset = reset_lit_param, .compared = true},
+     .reset = reset_lit_param, .compared = true,
+     .rival = "env"},
 
     {MEMBER(device, FIELD_TEXT), GROUP_SETUP,
      {"device", VALUE_TEXT, "SELECTOR", "Run on this device (see `cirepro devices`)"},
@@ -359,14 +368,19 @@ const Factor factor_table[] = {
      {"timeout", VALUE_SECONDS, "TIME", "Stop a test after this long, such as 90s or 5m"}},
 
     {MEMBER(jobs, FIELD_COUNT), GROUP_SETUP,
-     {"jobs", VALUE_COUNT, "N", "Build jobs (default: by cores and memory)", .letter = 'j'}},
+     {"jobs", VALUE_COUNT, "N", "Build jobs (default: by cores and memory)", .letter = 'j'},
+     .keeping = KEEP_NOTHING},
 
     {MEMBER(yes, FIELD_BOOL), GROUP_SETUP,
-     {"yes", VALUE_FLAG, NULL, "Run unverified code without asking", .letter = 'y'}},
+     {"yes", VALUE_FLAG, NULL, "Run unverified code without asking", .letter = 'y'},
+     .keeping = KEEP_NOTHING},
 
     {MEMBER(repeat, FIELD_COUNT), GROUP_REPEATS,
      {"repeat", VALUE_COUNT, "N", "Run each test N times"},
      .apply = apply_repeat},
+
+    {MEMBER(until_fail, FIELD_BOOL), GROUP_REPEATS,
+     {"until-fail", VALUE_FLAG, NULL, "Repeat until it fails, or the budget (10m) is spent"}},
 
     {MEMBER(stress, FIELD_COUNT), GROUP_REPEATS,
      {"stress", VALUE_COUNT, "N", "Run N copies at once (default: one per core)",
@@ -378,11 +392,13 @@ const Factor factor_table[] = {
      {"budget", VALUE_SECONDS, "TIME", "Start nothing new after this long"}},
 
     {MEMBER(keep_tests, FIELD_BOOL), GROUP_BISECT,
-     {"keep-tests", VALUE_FLAG, NULL, "Use the recipe's E2E tests at every commit"}},
+     {"keep-tests", VALUE_FLAG, NULL, "Use the recipe's E2E tests at every commit"},
+     .keeping = KEEP_NOTHING},
 
     {MEMBER(nightly, FIELD_TEXT)},
     {MEMBER(own_build, FIELD_BOOL)},
     {MEMBER(enough, FIELD_COUNT)},
+    {MEMBER(unverified, FIELD_WORDS)},
     {MEMBER(survey, FIELD_BOOL)},
     {MEMBER(visited, FIELD_BOOL)},
     {MEMBER(debug_info, FIELD_BOOL)},

@@ -91,12 +91,13 @@ bool option_value_read(const OptionSyntax *option, const char *text, void *membe
     g_assert_not_reached();
 }
 
-/* Returns the text of each value that the member holds. */
-static GStrv values_of(const OptionSyntax *option, const void *member)
+GStrv option_value_texts(const OptionSyntax *option, const void *member)
 {
     GStrv values = NULL;
     switch (option->type) {
     case VALUE_FLAG:
+        if (*(const bool *)member)
+            strv_add(&values, "");
         break;
     case VALUE_TEXT:
     case VALUE_FILE:
@@ -127,11 +128,12 @@ static GStrv values_of(const OptionSyntax *option, const void *member)
 
 void option_value_spell(const OptionSyntax *option, const void *member, GStrv *words)
 {
-    if (option->type == VALUE_FLAG && *(const bool *)member)
-        strv_addf(words, "--%s", option->name);
-
-    g_auto(GStrv) values = values_of(option, member);
+    g_auto(GStrv) values = option_value_texts(option, member);
     STRV_EACH (value, values) {
+        if (option->type == VALUE_FLAG) {
+            strv_addf(words, "--%s", option->name);
+            continue;
+        }
         /* Apart from its option, such a value would read as an option or as an argument. */
         if (**value == '-' || option->implied) {
             strv_addf(words, "--%s=%s", option->name, *value);

@@ -31,6 +31,9 @@ typedef struct {
 
 bool option_value_read(const OptionSyntax *option, const char *text, void *member, GError **error);
 
+/* Returns the text of each value that the member holds. A flag that is set has one, empty. */
+GStrv option_value_texts(const OptionSyntax *option, const void *member);
+
 /* Adds the words that would set the member as it is. It adds none for a member that is not set. */
 void option_value_spell(const OptionSyntax *option, const void *member, GStrv *words);
 

@@ -43,15 +43,17 @@ typedef struct {
     double timeout;
 
     gint64 repeat;
+    bool until_fail;
     gint64 stress;
     gint64 enough; /* Repeats stop at this many failures; at 0, they never stop early. */
     double budget;
 
     bool exact;
     bool yes;
-    bool visited;    /* The user opens a shell where the test ran, and may change anything. */
-    bool debug_info; /* A lit test is compiled with -g. */
-    char *compiled;  /* The replays of one study share their compiled tests in this directory. */
-    bool survey;     /* The replay only lists the devices that could run the tests. */
+    bool visited;     /* The user opens a shell where the test ran, and may change anything. */
+    bool debug_info;  /* A lit test is compiled with -g. */
+    char *compiled;   /* The replays of one study share their compiled tests in this directory. */
+    GStrv unverified; /* These came from a recipe, and the profile does not know them. */
+    bool survey;      /* The replay only lists the devices that could run the tests. */
 } Overrides;
 SCHEMA_DECLARE(Overrides, overrides)

@@ -35,7 +35,9 @@ typedef struct {
     KernelCache kernel_cache;
     gint64 repeat, stress;
     GStrv dropped;
-    GStrv doubts; /* why this may not be the command that failed in CI, so that no pass counts */
+    GStrv doubts;    /* why this may not be the command that failed in CI, so that no pass counts */
+    GStrv overrides; /* saved.h explains these two. */
+    char *overrides_key;
     GPtrArray *failures;
 } Recipe;
 SCHEMA_DECLARE(Recipe, recipe)

@@ -19,6 +19,8 @@ static bool ask_if_needed(void *data, GError **error)
     g_auto(GStrv) concerns = NULL;
     if (!consent_list_concerns(task, approval->sources, takes_artifact, &concerns, error))
         return false;
+    STRV_EACH (word, task->overrides->unverified)
+        strv_addf(&concerns, "the profile does not know %s", *word);
     if (!concerns)
         return true;
 

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "exec/host.h"
 #include "exec/script.h"
-#include "recipe/factor.h"
+#include "recipe/saved.h"
 #include "replay/stages.h"
 
 #define PLAN_DIRECTORY "cirepro-work"
@@ -60,6 +60,20 @@ static bool make_directory(Result *result, GError **error)
     result->directory = g_strdup_printf("%s/%s-XXXXXX", results, stamp);
     if (!g_mkdtemp_full(result->directory, 0777))
         return fail_errno(error, "cannot make '%s'", result->directory);
+    return true;
+}
+
+/* Saves the recipe with its overrides. Once the commit is known, it replaces a name that may move.
+ */
+static bool save_recipe(const Recipe *recipe, const Overrides *overrides, Result *result,
+                        GError **error)
+{
+    g_autoptr(Overrides) kept = overrides_copy(overrides);
+    if (kept->rev && result->commit)
+        text_set(&kept->rev, result->commit);
+    text_take(&result->recipe, saved_dump(recipe, kept));
+    if (!saved_remember(result->recipe, kept, error))
+        return false;
     g_autofree char *path = path_join(result->directory, "recipe.yaml");
     return file_write(path, result->recipe, error);
 }
@@ -75,12 +89,16 @@ Result *replay_and_visit(const Recipe *recipe, const Overrides *overrides, const
     result->typed = factors_spell(overrides);
     if (!make_directory(result, error))
         return NULL;
+    if (!save_recipe(recipe, overrides, result, error))
+        return NULL;
 
     g_autoptr(Executor) host = host_executor_new(result->directory);
     if (!run_stages(task, host, visitor, result, error))
         return NULL;
     result_conclude(result);
     result->seconds = clock_seconds() - started;
+    if (overrides->rev && !save_recipe(recipe, overrides, result, error))
+        return NULL;
     if (!result_save(result, error))
         return NULL;
     return g_steal_pointer(&result);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/ui.h"
 #include "recipe/policy.h"
+#include "recipe/saved.h"
 #include "result/rate.h"
 #include "study/search.h"
 #include "study/trial.h"
@@ -215,25 +216,40 @@ static char *summarise(const Explanation *explanation)
     return g_string_free(g_string_append_c(text, '.'), FALSE);
 }
 
+/* Returns the recipe with what `explain` settled written into it, as far as a recipe can hold that.
+ */
+static Recipe *reduced_recipe(const Explainer *explainer)
+{
+    const Overrides *current = explainer->current;
+    const Result *first = explainer->first;
+    Recipe *reduced = saved_fold(explainer->recipe, current, explainer->profile);
+    if (first->reproductions == first->runs)
+        reduced->repeat = 0;
+    if (current->compiler)
+        schema_assign(&compiler_schema, &reduced->compiler,
+                      &(Compiler){.cc = (char *)text_basename(current->compiler)});
+    if (current->device) {
+        Failure *failure = reduced->failures->pdata[0];
+        schema_assign(&device_schema, &reduced->device, &first->device);
+        schema_assign(&device_schema, &failure->device, &(Device){0});
+    }
+    if (current->rev)
+        text_set(&reduced->source.commit, first->commit);
+    return reduced;
+}
+
 static bool save_reduced(const Explainer *explainer, const char *path, GError **error)
 {
-    g_autoptr(Recipe) reduced = recipe_copy(explainer->recipe);
-    factors_apply(explainer->current, explainer->profile, reduced);
-    if (explainer->first->reproductions == explainer->first->runs)
-        reduced->repeat = 0;
-    if (explainer->current->compiler)
-        schema_assign(&compiler_schema, &reduced->compiler,
-                      &(Compiler){.cc = (char *)text_basename(explainer->current->compiler)});
-    if (explainer->current->device)
-        schema_assign(&device_schema, &reduced->device, &explainer->first->device);
-    if (explainer->current->device)
-        schema_assign(&device_schema, &((Failure *)reduced->failures->pdata[0])->device,
-                      &(Device){0});
-    if (explainer->current->rev)
-        text_set(&reduced->source.commit, explainer->first->commit);
-    explainer->explanation->recipe =
-        path ? g_strdup(path) : path_join(explainer->first->directory, "reduced.yaml");
-    return recipe_save(reduced, explainer->explanation->recipe, error);
+    g_autoptr(Recipe) reduced = reduced_recipe(explainer);
+    /* The recipe itself now holds the commit and the repeats. */
+    g_autoptr(Overrides) rest = overrides_copy(explainer->current);
+    text_set(&rest->rev, NULL);
+    rest->repeat = 0;
+    rest->until_fail = false;
+    rest->budget = 0;
+    g_autofree char *beside_result = path_join(explainer->first->directory, "reduced.yaml");
+    explainer->explanation->recipe = g_strdup(text_or(path, beside_result));
+    return saved_write(reduced, rest, explainer->explanation->recipe, error);
 }
 
 static bool investigate(Explainer *explainer, const char *path, GError **error)

@@ -1,0 +1,255 @@
+#include "recipe/saved.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "base/ui.h"
+#include "device/selector.h"
+#include "recipe/policy.h"
+
+static const void *member_of(const Factor *factor, const Overrides *overrides)
+{
+    return (const char *)overrides + factor->field.offset;
+}
+
+static const Factor *factor_of_option(const char *name)
+{
+    FACTORS_EACH (factor)
+        if (name && text_equal(factor->option.name, name))
+            return factor;
+    return NULL;
+}
+
+static bool read_value(const Factor *factor, const char *value, Overrides *overrides,
+                       GError **error)
+{
+    return option_value_read(&factor->option, value, (char *)overrides + factor->field.offset,
+                             error);
+}
+
+/* Asks the policy about the value, as if CI's log had held it. What it lets through but does not
+ * know is added to `unknown`. */
+static bool policy_allows(const Recipe *recipe, const Factor *factor, const char *value,
+                          GStrv *unknown)
+{
+    g_autoptr(Profile) profile = profile_load(recipe->profile, NULL);
+    g_autoptr(Overrides) alone = overrides_new();
+    if (!profile || !read_value(factor, value, alone, NULL))
+        return false;
+    g_autoptr(Recipe) trial = recipe_new();
+    trial->configure.tool = recipe->configure.tool;
+    factors_apply(alone, profile, trial);
+    if (!policy_apply(trial, profile, unknown, NULL))
+        return false;
+    return !trial->dropped;
+}
+
+/* Tells whether a recipe may hold this value, which is so if it names no file or program. */
+static bool is_portable(const Recipe *recipe, const Factor *factor, const char *value,
+                        GStrv *unknown)
+{
+    ValueType type = factor->option.type;
+    if (factor->keeping != KEEP_VALUE || type == VALUE_FILE || type == VALUE_DIRECTORY)
+        return false;
+    if (type == VALUE_TEXT)
+        return !strchr(value, '/');
+    if (type == VALUE_LIST)
+        return policy_allows(recipe, factor, value, unknown);
+    return true;
+}
+
+static void add_words(const Recipe *recipe, const Factor *factor, const Overrides *overrides,
+                      GStrv *words, GString *withheld)
+{
+    const char *name = factor->option.name;
+    g_auto(GStrv) values = option_value_texts(&factor->option, member_of(factor, overrides));
+    STRV_EACH (value, values) {
+        g_auto(GStrv) unknown = NULL;
+        bool portable = is_portable(recipe, factor, *value, &unknown);
+        if (!portable)
+            g_string_append_printf(withheld, "%s=%s\n", name, *value);
+        g_autofree char *word = g_strconcat("--", name, NULL);
+        if (portable && factor->option.type != VALUE_FLAG)
+            strv_addf(words, "%s=%s", word, *value);
+        else
+            strv_add_once(words, word);
+    }
+}
+
+char *saved_dump(const Recipe *recipe, const Overrides *overrides)
+{
+    g_autoptr(Recipe) saved = recipe_copy(recipe);
+    g_autoptr(GString) withheld = g_string_new(NULL);
+    FACTORS_EACH (factor)
+        if (factor->option.name && factor->keeping != KEEP_NOTHING)
+            add_words(recipe, factor, overrides, &saved->overrides, withheld);
+    /* This keeps apart two recipes that differ only in what they withhold. */
+    if (withheld->len)
+        text_take(&saved->overrides_key, text_digest(withheld->str));
+    return recipe_dump(saved);
+}
+
+/* The whole checksum is used, so that nobody can make another recipe that finds the same file. */
+static char *path_for(const char *text)
+{
+    g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    return state_path("overrides", name);
+}
+
+bool saved_remember(const char *text, const Overrides *overrides, GError **error)
+{
+    g_autoptr(Overrides) none = overrides_new();
+    g_autofree char *empty = schema_dump_json(&overrides_schema, none);
+    g_autofree char *json = schema_dump_json(&overrides_schema, overrides);
+    if (text_equal(json, empty))
+        return true;
+    g_autofree char *path = path_for(text);
+    return file_write(path, json, error);
+}
+
+bool saved_write(const Recipe *recipe, const Overrides *overrides, const char *path, GError **error)
+{
+    g_autofree char *text = saved_dump(recipe, overrides);
+    if (!saved_remember(text, overrides, error))
+        return false;
+    return file_write(path, text, error);
+}
+
+Recipe *saved_fold(const Recipe *recipe, const Overrides *overrides, const Profile *profile)
+{
+    g_autoptr(Overrides) portable = overrides_new();
+    FACTORS_EACH (factor) {
+        if (!factor->option.name)
+            continue;
+        g_auto(GStrv) values = option_value_texts(&factor->option, member_of(factor, overrides));
+        g_auto(GStrv) unknown = NULL;
+        STRV_EACH (value, values)
+            if (is_portable(recipe, factor, *value, &unknown))
+                read_value(factor, *value, portable, NULL);
+    }
+    Recipe *folded = recipe_copy(recipe);
+    factors_apply(portable, profile, folded);
+    return folded;
+}
+
+/* A restoration gathers what a recipe kept into `kept`, before that is merged with what was typed.
+ */
+typedef struct {
+    Recipe *recipe;
+    const Overrides *typed;
+    const bool *taken;
+    Overrides *kept;
+} Restoration;
+
+static bool is_set(const Factor *factor, const Overrides *overrides)
+{
+    g_auto(GStrv) values = option_value_texts(&factor->option, member_of(factor, overrides));
+    return strv_count(values) > 0;
+}
+
+static void report_loss(const Restoration *restoration, const Factor *factor)
+{
+    const Factor *rival = factor_of_option(factor->rival);
+    if (factor->keeping == KEEP_IF_HERE || !restoration->taken[factor->group])
+        return;
+    if (is_set(factor, restoration->typed) || (rival && is_set(rival, restoration->typed)))
+        return;
+    const char *name = factor->option.name;
+    ui_note("the recipe was saved with a --%s that only its author's machine has; give it again, "
+            "or remove it from `overrides`",
+            name);
+    strv_addf(&restoration->recipe->doubts, "the recipe's --%s is not replayed", name);
+}
+
+static bool read_word(const Restoration *restoration, const char *word, GError **error)
+{
+    g_autofree char *option = entry_name(word);
+    const Factor *factor = factor_of_option(text_after(option, "--"));
+    if (!factor || factor->keeping == KEEP_NOTHING)
+        return fail(error, ERROR_INPUT, "a recipe's `overrides` cannot hold %s", option);
+
+    const char *value = entry_value(word);
+    bool has_value = strchr(word, '=') || factor->option.type == VALUE_FLAG;
+    if (has_value &&
+        is_portable(restoration->recipe, factor, value, &restoration->kept->unverified))
+        return read_value(factor, value, restoration->kept, error);
+    report_loss(restoration, factor);
+    return true;
+}
+
+static bool has_item_named(char *const *items, const char *item)
+{
+    g_autofree char *wanted = option_name(item);
+    STRV_EACH (other, items) {
+        g_autofree char *name = option_name(*other);
+        if (text_equal(name, wanted))
+            return true;
+    }
+    return false;
+}
+
+/* Tells whether what was typed for a factor takes the place of a value that was kept. */
+static bool displaces(const Factor *factor, const Overrides *typed, const char *value)
+{
+    if (!factor)
+        return false;
+    g_auto(GStrv) values = option_value_texts(&factor->option, member_of(factor, typed));
+    if (factor->option.type == VALUE_LIST)
+        return has_item_named(values, value);
+    return strv_count(values) > 0;
+}
+
+static void merge_factor(const Restoration *restoration, const Factor *factor, Overrides *merged)
+{
+    g_auto(GStrv) values =
+        option_value_texts(&factor->option, member_of(factor, restoration->kept));
+    STRV_EACH (value, values) {
+        if (displaces(factor, restoration->typed, *value) ||
+            displaces(factor_of_option(factor->rival), restoration->typed, *value))
+            continue;
+        /* A file or directory may be gone since. */
+        if (!read_value(factor, *value, merged, NULL)) {
+            option_value_clear(&factor->option, (char *)merged + factor->field.offset);
+            report_loss(restoration, factor);
+        }
+    }
+}
+
+static Overrides *recall(const Recipe *recipe)
+{
+    g_autofree char *text = recipe_dump(recipe);
+    g_autofree char *path = path_for(text);
+    return schema_load_json(&overrides_schema, path, NULL);
+}
+
+static bool read_words(const Restoration *restoration, char *const *words, GError **error)
+{
+    STRV_EACH (word, words)
+        if (!read_word(restoration, *word, error))
+            return false;
+    if (restoration->kept->device)
+        return selector_check(restoration->kept->device, error);
+    return true;
+}
+
+bool saved_restore(Recipe *recipe, const bool taken[GROUP_COUNT], Overrides *overrides,
+                   GError **error)
+{
+    if (!recipe->overrides)
+        return true;
+    g_autoptr(Overrides) kept = recall(recipe);
+    g_auto(GStrv) words = g_steal_pointer(&recipe->overrides);
+    text_set(&recipe->overrides_key, NULL);
+    g_autoptr(Overrides) typed = overrides_copy(overrides);
+    bool recalled = kept != NULL;
+    if (!recalled)
+        kept = overrides_new();
+    Restoration restoration = {recipe, typed, taken, kept};
+    if (!recalled && !read_words(&restoration, words, error))
+        return false;
+
+    FACTORS_EACH (factor)
+        if (factor->option.name && factor->keeping != KEEP_NOTHING && taken[factor->group])
+            merge_factor(&restoration, factor, overrides);
+    strv_extend(&overrides->unverified, kept->unverified);
+    return true;
+}
