@@ -24,7 +24,9 @@ static GQuark domain(void)
 /* GLib's own errors come from files and the like. */
 static ErrorCode code_of(const GError *error)
 {
-    return error->domain == domain() ? (ErrorCode)error->code : ERROR_SYSTEM;
+    if (error->domain != domain())
+        return ERROR_SYSTEM;
+    return (ErrorCode)error->code;
 }
 
 bool fail(GError **error, ErrorCode code, const char *format, ...)
