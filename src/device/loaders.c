@@ -97,9 +97,13 @@ static void list_level_zero_driver(void *loader, ze_driver_handle_t driver, GPtr
     IMPORT(loader, zeDeviceGetProperties);
     ze_driver_properties_t about = {.stype = ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
     ze_device_handle_t handles[MOST];
-    uint32_t count = MOST;
+    uint32_t count = 0;
+    /* Intel's driver 22.43 takes a count that is too large at its word, and crashes. */
     if (zeDriverGetProperties(driver, &about) != ZE_RESULT_SUCCESS ||
-        zeDeviceGet(driver, &count, handles) != ZE_RESULT_SUCCESS)
+        zeDeviceGet(driver, &count, NULL) != ZE_RESULT_SUCCESS)
+        return;
+    count = MIN(count, MOST);
+    if (!count || zeDeviceGet(driver, &count, handles) != ZE_RESULT_SUCCESS)
         return;
     for (uint32_t d = 0; d < MIN(count, MOST); d++) {
         ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};

@@ -83,6 +83,7 @@ static Inventory *ask_child(const Probe *probe, GError **error)
     g_autofree char *self = program_path();
     g_auto(GStrv) environment = g_strdupv((char **)probe->environment);
     map_merge(&environment, probe->pin);
+    map_merge(&environment, WORDS(SIMULATION_LEAVES_NO_FILE));
     if (!simulation_refuse_sockets(environment, error))
         return NULL;
     /* Intel's driver would obey a settings file in the user's directory, which no test sees. */

@@ -40,7 +40,7 @@ GStrv simulation_variables(const char *architecture, SimulationMode mode)
     else
         strv_extend(&variables, WORDS("SetCommandStreamReceiver=5", "UseAubStream=0",
                                       "UseExternalAllocatorForSshAndDsh=0"));
-    strv_add(&variables, "AUBDumpCaptureFileName=/dev/null");
+    strv_add(&variables, SIMULATION_LEAVES_NO_FILE);
     map_set(&variables, "ProductFamilyOverride", product);
     if (!strv_has((char **)of_fixed_size, bare))
         strv_add(&variables, "HardwareInfoOverride=1x6x16");

@@ -5,6 +5,9 @@
 
 #include "device/device.h"
 
+/* Without this variable, a simulation leaves megabytes in the directory of each program. */
+#define SIMULATION_LEAVES_NO_FILE "AUBDumpCaptureFileName=/dev/null"
+
 /* Drivers differ in the mode that works, and only trying tells which. Neither opens a socket. */
 typedef enum { SIMULATION_NULL_FILE, SIMULATION_FILE, SIMULATION_MODES } SimulationMode;
 

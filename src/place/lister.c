@@ -48,8 +48,10 @@ static const char *how_it_failed(const StepOutput *output)
     return "failed";
 }
 
-static GPtrArray *ask_sycl_ls(const Lister *lister, char *const *variables, GError **error)
+static GPtrArray *ask_sycl_ls(const Lister *lister, char *const *given, GError **error)
 {
+    g_auto(GStrv) variables = g_strdupv((char **)given);
+    map_merge(&variables, WORDS(SIMULATION_LEAVES_NO_FILE));
     /* Intel's driver would obey a settings file in the user's directory, which no test sees. */
     Step step = {.label = "devices",
                  .directory = "/",

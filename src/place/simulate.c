@@ -48,8 +48,7 @@ static void pass_on_own_settings(const Task *task, Placement *placement)
     if (!simulation_switch(all))
         return;
     g_auto(GStrv) settings = simulation_settings(all);
-    if (!map_get(settings, "AUBDumpCaptureFileName"))
-        map_set(&settings, "AUBDumpCaptureFileName", "/dev/null");
+    map_merge(&placement->variables, WORDS(SIMULATION_LEAVES_NO_FILE));
     map_merge(&placement->variables, settings);
 }
 
