@@ -3,6 +3,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "fetch/github.h"
+#include "log/likeness.h"
 #include "log/log.h"
 
 static const Field known_issue_fields[] = {
@@ -42,8 +43,7 @@ static bool shows_failure(const char *text, const Failure *failure)
     g_autoptr(Log) log = log_parse(text, strlen(text));
     ARRAY_EACH (Failure, shown, log->failures) {
         bool may_be_that_test = !shown->test || text_equal(shown->test, failure->test);
-        if (may_be_that_test && shown->signature &&
-            text_equal(failure->signature, shown->signature))
+        if (may_be_that_test && failures_are_alike(failure, shown))
             return true;
     }
     /* A report that cirepro wrote gives the signature itself. */

@@ -213,11 +213,12 @@ static Showing *read_showing(const char *file, GError **error)
         remove(file); /* A proxy's page must not stay cached as the log. */
         return NULL;
     }
-    Showing *showing = showing_from_log(logs->pdata[0]);
+    const Log *log = logs->pdata[0];
+    Showing *showing = showing_from_log(log);
     g_autoptr(GMappedFile) text = g_mapped_file_new(file, FALSE, NULL);
     if (text) {
-        g_autoptr(Roll) roll =
-            roll_read(g_mapped_file_get_contents(text), g_mapped_file_get_length(text));
+        g_autoptr(Roll) roll = roll_read(g_mapped_file_get_contents(text),
+                                         g_mapped_file_get_length(text), log->passed);
         schema_assign(&roll_schema, &showing->roll, roll);
     }
     return showing;

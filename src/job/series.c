@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/ui.h"
+#include "log/likeness.h"
 
 /* Among the newest green runs, this many are asked which runner the job had, and whether it ran. */
 #define MOST_GREEN_LISTS 40
@@ -18,11 +19,16 @@ typedef struct {
     bool presumed;
 } Question;
 
-Sight series_compare(const Failure *failure, const Failure *other)
+static Sight compare(const Failure *failure, const Failure *other)
 {
-    if (!failure->signature || !other->signature)
+    switch (failures_likeness(failure, other)) {
+    case LIKENESS_NONE:
+        return SIGHT_OTHER;
+    case LIKENESS_NAME:
         return SIGHT_UNCLEAR;
-    return text_equal(failure->signature, other->signature) ? SIGHT_SAME : SIGHT_OTHER;
+    default:
+        return SIGHT_SAME;
+    }
 }
 
 /* A broken header stops whichever target is compiled first. */
@@ -88,7 +94,7 @@ static Sight sight_of_log(Question *question, const RunJob *job, const Showing *
     Sight sight = SIGHT_NOTHING;
     ARRAY_EACH (Failure, other, showing->failures)
         if (is_of_same_test(question->failure, other))
-            sight = stronger(sight, series_compare(question->failure, other));
+            sight = stronger(sight, compare(question->failure, other));
     if (sight == SIGHT_NOTHING && test_passed(question, job, showing))
         return SIGHT_PASS;
     return sight;

@@ -11,9 +11,6 @@ typedef struct {
     const GPtrArray *runs; /* These are WorkflowRuns, newest first. */
 } Series;
 
-/* Says what another failure of the same test is to this one: the same, other, or unclear. */
-Sight series_compare(const Failure *failure, const Failure *other);
-
 /* Says what one run shows of the failure, in all its attempts at the named job. The texts of a
  * Sighting belong to the records. */
 Sighting series_sight_run(Records *records, const WorkflowRun *run, const char *job,

@@ -13,62 +13,48 @@ static const Field roll_fields[] = {
 };
 SCHEMA_DEFINE(Roll, roll, roll_fields, 0);
 
-typedef enum { LIST_PASSED, LIST_MARKED, LIST_SKIPPED, LIST_COUNT, LIST_NONE = LIST_COUNT } List;
-
-/* lit names a test on its result line, and may do so again under a heading at the end. */
-static const struct {
-    const char *code, *heading;
-    List list;
-} lit_results[] = {
-    {"PASS: ", "Passed Tests (", LIST_PASSED},
-    {"XFAIL: ", "Expectedly Failed Tests (", LIST_MARKED},
-    {"UNSUPPORTED: ", "Unsupported Tests (", LIST_SKIPPED},
-    {"SKIPPED: ", "Skipped Tests (", LIST_SKIPPED},
-};
-
 typedef struct {
     Roll *roll;
-    GString *lists[LIST_COUNT];
-    List under_heading;
+    GString *failed_as_marked, *skipped;
+    GString *under_heading;          /* The names that follow go to this list, if it is set. */
     bool named_a_pass, was_filtered; /* These are of the present run of lit. */
 } Reader;
 
-static void add_name(Reader *reader, List list, const char *name)
+/* A shard of a googletest binary stands for cases that it does not name. */
+static bool is_shard(const char *name)
 {
-    if (reader->lists[list]->len < LIMIT_CAPTURE_BYTES)
-        g_string_append_printf(reader->lists[list], "%s\n", name);
+    return pattern_match(" :: .*/\\d+/\\d+(?: \\(|$)", name, NULL);
 }
 
-static void add_lit_name(Reader *reader, List list, const char *text)
+static void add_name(GString *list, const char *text)
 {
     g_autofree char *name = pattern_replace(" \\(\\d+ of \\d+[^)]*\\)$", text, "");
-    /* A shard of a googletest binary stands for cases that it does not name. */
-    if (pattern_match("/\\d+/\\d+$", name, NULL))
-        return;
-    add_name(reader, list, name);
-    if (list == LIST_PASSED)
+    if (list->len < LIMIT_CAPTURE_BYTES)
+        g_string_append_printf(list, "%s\n", name);
+}
+
+/* lit names a test on its result line, and may do so again under a heading at the end. */
+static void read_name(Reader *reader, const char *text)
+{
+    if (reader->under_heading)
+        add_name(reader->under_heading, text);
+    else if (text_after(text, "XFAIL: "))
+        add_name(reader->failed_as_marked, text_after(text, "XFAIL: "));
+    else if (text_after(text, "UNSUPPORTED: "))
+        add_name(reader->skipped, text_after(text, "UNSUPPORTED: "));
+    else if (text_after(text, "PASS: ") && !is_shard(text))
         reader->named_a_pass = true;
 }
 
-static bool read_lit_result(Reader *reader, const char *text)
+static void read_heading(Reader *reader, const char *text)
 {
-    if (reader->under_heading != LIST_NONE && strstr(text, " :: ")) {
-        add_lit_name(reader, reader->under_heading, text);
-        return true;
-    }
-    reader->under_heading = LIST_NONE;
-    for (size_t i = 0; i < G_N_ELEMENTS(lit_results); i++) {
-        const char *name = text_after(text, lit_results[i].code);
-        if (name && strstr(name, " :: ")) {
-            add_lit_name(reader, lit_results[i].list, name);
-            return true;
-        }
-        if (text_after(text, lit_results[i].heading)) {
-            reader->under_heading = lit_results[i].list;
-            return true;
-        }
-    }
-    return false;
+    reader->under_heading = NULL;
+    if (text_after(text, "Expectedly Failed Tests ("))
+        reader->under_heading = reader->failed_as_marked;
+    else if (text_after(text, "Unsupported Tests (") || text_after(text, "Skipped Tests ("))
+        reader->under_heading = reader->skipped;
+    else if (text_after(text, "Passed Tests ("))
+        reader->named_a_pass = true;
 }
 
 static void add_backends(Roll *roll, const char *selectors)
@@ -98,34 +84,27 @@ static void read_lit_remark(Reader *reader, const char *text)
         reader->roll->hides_passes = true;
 }
 
-static void read_other_result(Reader *reader, const char *text)
-{
-    g_autofree char *name = NULL;
-    if (strstr(text, "OK ] "))
-        name = pattern_capture("^(?:\\d+: )?\\[ +OK \\] (\\S+)", text);
-    else if (strstr(text, "Passed"))
-        name = pattern_capture("^(?:\\d+/\\d+ +)?Test +#\\d+: (.+?) \\.+ *Passed", text);
-    if (name)
-        add_name(reader, LIST_PASSED, name);
-}
-
 static void read_line(const Line *line, void *reader)
 {
-    if (read_lit_result(reader, line->text))
+    if (strstr(line->text, " :: ")) {
+        read_name(reader, line->text);
         return;
+    }
+    read_heading(reader, line->text);
     read_lit_remark(reader, line->text);
-    read_other_result(reader, line->text);
 }
 
-Roll *roll_read(const char *text, size_t length)
+Roll *roll_read(const char *text, size_t length, char *const *passed)
 {
-    Reader reader = {.roll = roll_new(), .under_heading = LIST_NONE};
-    for (List list = 0; list < LIST_COUNT; list++)
-        reader.lists[list] = g_string_new("\n");
+    Reader reader = {roll_new(), g_string_new("\n"), g_string_new("\n")};
     lines_each(text, length, read_line, &reader);
-    reader.roll->passed = g_string_free(reader.lists[LIST_PASSED], FALSE);
-    reader.roll->failed_as_marked = g_string_free(reader.lists[LIST_MARKED], FALSE);
-    reader.roll->skipped = g_string_free(reader.lists[LIST_SKIPPED], FALSE);
+    reader.roll->failed_as_marked = g_string_free(reader.failed_as_marked, FALSE);
+    reader.roll->skipped = g_string_free(reader.skipped, FALSE);
+    GString *passes = g_string_new("\n");
+    STRV_EACH (name, passed)
+        if (!is_shard(*name))
+            add_name(passes, *name);
+    reader.roll->passed = g_string_free(passes, FALSE);
     return reader.roll;
 }
 

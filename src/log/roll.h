@@ -20,7 +20,8 @@ typedef enum {
     ROLL_UNNAMED, /* It may be among the passes that were only counted. */
 } RollAnswer;
 
-Roll *roll_read(const char *text, size_t length);
+/* Reads the text of a log again for what a Log leaves out. passed is that of its Log. */
+Roll *roll_read(const char *text, size_t length, char *const *passed);
 
 /* Says whether the test of a failure ran on the same backend, and did what it is meant to do. */
 RollAnswer roll_call(const Roll *roll, const Failure *failure);

@@ -28,29 +28,35 @@ Style wording_style(Verdict verdict)
 
 const char *wording_test_name(const TestResult *test)
 {
-    return text_or(test->test, test->expected.runner == RUNNER_CONFIGURE ? "configure" : "the job");
+    if (test->test)
+        return test->test;
+    if (test->expected.runner == RUNNER_CONFIGURE)
+        return "configure";
+    return "the job";
 }
 
 static char *count_in_words(const char *verb, gint64 count, gint64 runs, const char *how)
 {
-    return runs > 1 ? g_strdup_printf("%s %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT " runs%s",
-                                      verb, count, runs, how)
-                    : g_strconcat(verb, how, NULL);
+    if (runs <= 1)
+        return g_strconcat(verb, how, NULL);
+    return g_strdup_printf("%s %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT " runs%s", verb, count,
+                           runs, how);
 }
 
 char *wording_outcome(const TestResult *test)
 {
+    gint64 runs = test->runs;
     switch (test->verdict) {
     case VERDICT_REPRODUCED:
-        return count_in_words("failed", test->reproductions, test->runs,
-                              test->match == MATCH_SIGNATURE ? " as in CI"
-                                                             : " here too, cause unconfirmed");
+        if (test->match == MATCH_SIGNATURE)
+            return count_in_words("failed", test->reproductions, runs, " as in CI");
+        return count_in_words("failed", test->reproductions, runs, " here too, cause unconfirmed");
     case VERDICT_DIFFERENT:
-        return count_in_words("failed", test->other_failures, test->runs, ", but not as in CI");
+        return count_in_words("failed", test->other_failures, runs, ", but not as in CI");
     case VERDICT_NOT_REPRODUCED:
-        return count_in_words(test->expected.kind == KIND_UNEXPECTED_PASS ? "met its expectation"
-                                                                          : "passed",
-                              test->runs, test->runs, "");
+        if (test->expected.kind == KIND_UNEXPECTED_PASS)
+            return count_in_words("met its expectation", runs, runs, "");
+        return count_in_words("passed", runs, runs, "");
     default:
         return g_strdup("could not be judged");
     }
@@ -58,18 +64,20 @@ char *wording_outcome(const TestResult *test)
 
 char *wording_rate(const Result *result)
 {
-    if (result->runs < 2 || (!result->reproductions && result->verdict != VERDICT_NOT_REPRODUCED))
+    if (result->runs < 2)
+        return NULL;
+    if (!result->reproductions && result->verdict != VERDICT_NOT_REPRODUCED)
         return NULL;
     if (!result->reproductions)
         return g_strdup_printf(
             "A failure rate above %.1f%% is ruled out at 95%% confidence, on this setup.",
             100 * result->rate_high);
-    return g_strdup_printf(
-        "The failure rate is %.1f%% (%.1f%% to %.1f%% at 95%% confidence). Believe a fix after %" G_GINT64_FORMAT
-        " pass%s in a row.",
-        100 * (double)result->reproductions / (double)result->runs, 100 * result->rate_low,
-        100 * result->rate_high, result->runs_to_trust_fix,
-        result->runs_to_trust_fix == 1 ? "" : "es");
+    double rate = (double)result->reproductions / (double)result->runs;
+    const char *passes = result->runs_to_trust_fix == 1 ? "pass" : "passes";
+    return g_strdup_printf("The failure rate is %.1f%% (%.1f%% to %.1f%% at 95%% confidence). "
+                           "Believe a fix after %" G_GINT64_FORMAT " %s in a row.",
+                           100 * rate, 100 * result->rate_low, 100 * result->rate_high,
+                           result->runs_to_trust_fix, passes);
 }
 
 char *wording_baseline(const Result *result)
@@ -78,41 +86,49 @@ char *wording_baseline(const Result *result)
     if (!baseline->finding)
         return NULL;
     g_autofree char *finding = g_strdelimit(g_strdup(baseline->finding), "-", ' ');
-    g_autofree char *counts =
-        g_strdup_printf("; at %.12s it failed %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT " run%s",
-                        text_or(baseline->commit, "?"), baseline->reproductions, baseline->runs,
-                        text_plural(baseline->runs));
-    return g_strconcat("Baseline: ", finding, baseline->runs ? counts : "",
-                       baseline->reason ? " (" : "", text_or(baseline->reason, ""),
-                       baseline->reason ? ")." : ".", NULL);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "Baseline: %s", finding);
+    if (baseline->runs)
+        g_string_append_printf(
+            text, "; at %.12s it failed %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT " run%s",
+            text_or(baseline->commit, "?"), baseline->reproductions, baseline->runs,
+            text_plural(baseline->runs));
+    if (baseline->reason)
+        g_string_append_printf(text, " (%s)", baseline->reason);
+    return g_string_free(g_string_append_c(text, '.'), FALSE);
+}
+
+static const char *hardware_of(const Device *device)
+{
+    if (device->architecture)
+        return device_architecture_short(device->architecture);
+    return text_or(device->name, device->backend);
 }
 
 static char *step_after_pass(const Result *result, const char *recipe, const char *as_before)
 {
-    const Device *ci = &result->ci_device;
-    const char *hardware = ci->architecture ? device_architecture_short(ci->architecture)
-                                            : text_or(ci->name, ci->backend);
-    if (result_row(result->differences, "commit") && result->runs < 2)
-        return g_strdup(
-            "before you trust this change, add --baseline, and --repeat 30 if the failure was flaky.");
-    if (result_row(result->differences, "commit"))
+    const char *hardware = hardware_of(&result->ci_device);
+    if (result_differs(result, ROW_COMMIT) && result->runs < 2)
+        return g_strdup("before you trust this change, add --baseline, "
+                        "and --repeat 30 if the failure was flaky.");
+    if (result_differs(result, ROW_COMMIT))
         return g_strdup(
             "--baseline checks that the failure does reproduce here without this change.");
-    if (result_row(result->differences, "device") && hardware)
+    if (result_differs(result, ROW_DEVICE) && hardware)
         return g_strdup_printf("replay %s on a %s device, then `cirepro compare` the two results.",
                                recipe, hardware);
-    return g_strdup_printf(
-        "`cirepro explain %s` tries repeats, load and kernel caches, then ranks what still differs.",
-        as_before);
+    return g_strdup_printf("`cirepro explain %s` tries repeats, load and kernel caches, "
+                           "then ranks what still differs.",
+                           as_before);
 }
 
 char *wording_next_step(const Result *result)
 {
-    g_autofree char *path =
-        result->directory ? path_join(result->directory, "recipe.yaml") : g_strdup("recipe.yaml");
+    g_autofree char *path = path_join(text_or(result->directory, ""), "recipe.yaml");
     g_autofree char *recipe = shell_quote(path);
-    g_autofree char *typed = shell_join(result->typed);
-    g_autofree char *as_before = g_strconcat(recipe, *typed ? " " : "", typed, NULL);
+    g_auto(GStrv) arguments = g_strdupv(WORDS(path));
+    strv_extend(&arguments, result->typed);
+    g_autofree char *as_before = shell_join(arguments);
     char *about_simulation = simulation_advice(result, as_before);
     if (about_simulation)
         return about_simulation;
@@ -136,8 +152,9 @@ char *wording_cell(const Result *cell)
     const TestResult *test = result_deciding_test(cell);
     if (!test || cell->verdict == VERDICT_INCONCLUSIVE)
         return g_strdup(text_or(cell->reason, ""));
-    return cell->verdict == VERDICT_DIFFERENT ? failure_summary(&test->observed)
-                                              : wording_outcome(test);
+    if (cell->verdict == VERDICT_DIFFERENT)
+        return failure_summary(&test->observed);
+    return wording_outcome(test);
 }
 
 char *wording_value(const char *value)

@@ -1,20 +1,27 @@
-/* The sentences that every kind of report shares. Each returned char * is the caller's. */
+/* These are the sentences that every kind of report shares. Each returned char * is the caller's.
+ */
 #pragma once
 
 #include "base/output.h"
 #include "result/result.h"
 
-const char *wording_verdict(Verdict verdict); /* NOT REPRODUCED */
+/* Returns a verdict in capitals, such as "NOT REPRODUCED". */
+const char *wording_verdict(Verdict verdict);
 Style wording_style(Verdict verdict);
 const char *wording_test_name(const TestResult *test);
 
-char *wording_outcome(const TestResult *test); /* passed 30 of 30 runs */
-char *wording_rate(const Result *result);      /* NULL after a single run */
-char *wording_baseline(const Result *result);  /* NULL without one */
+/* Returns what a test did, such as "passed 30 of 30 runs". */
+char *wording_outcome(const TestResult *test);
+
+/* These return NULL when there was only one run, and when there was no baseline. */
+char *wording_rate(const Result *result);
+char *wording_baseline(const Result *result);
+
+/* Returns what the user might best do next. */
 char *wording_next_step(const Result *result);
 
-/* A few words on a cell: its counts, or why it has none. */
+/* Returns a few words on a cell: its counts, or why it has none. */
 char *wording_cell(const Result *cell);
 
-/* A value of the table of CI against here, with its SHAs cut short. */
+/* Returns a value of the table of CI against here, with its SHAs cut short. */
 char *wording_value(const char *value);

@@ -148,6 +148,42 @@ def test_a_suite_that_only_counts_its_passes(user, past):
     assert "taken to have run" in failure["notes"][0]
 
 
+@pytest.mark.parametrize(
+    "earlier, status",
+    [
+        (["Failed Tests (1):", f"  {TEST}", "##[error]exit code 1."], "unknown"),
+        (["Expectedly Failed Tests (1):", f"  {TEST}", "", "  Passed: 9"], "unknown"),
+        (["Unsupported Tests (1):", f"  {TEST}", "", "  Passed: 9"], "unknown"),
+        (["Passed Tests (1):", f"  {TEST}", "", "  Passed: 1"], "new"),
+        (["PASS: Clang :: a.c (1 of 1)", "  Passed: 1"], "unknown"),
+    ],
+)
+def test_a_name_in_a_list_says_only_so_much(user, past, earlier, status):
+    past.add_job(past.add_run(), earlier)
+    assert triage(user, past.add_pull_request(), status=None)["status"] == status
+
+
+@pytest.mark.parametrize(
+    "passing, failing",
+    [
+        (
+            ["[ RUN      ] Queue.Fill", "[       OK ] Queue.Fill (1 ms)"],
+            ["[ RUN      ] Queue.Fill", "a.cpp:3: Failure", "[  FAILED  ] Queue.Fill (1 ms)"],
+        ),
+        (
+            ["Test project /b", "1/1 Test #1: fill ...   Passed    0.01 sec"],
+            ["Test project /b", "1/1 Test #1: fill ...***Exception: SegFault  0.01 sec"],
+        ),
+    ],
+)
+def test_googletest_and_ctest_have_a_history_too(user, past, passing, failing):
+    past.add_job(past.add_run(), passing)
+    for _ in range(2):
+        job = past.add_job(past.add_run(), [*failing, "##[error]exit code 1."])
+    failure = triage(user, past.url(job))
+    assert (failure["status"], failure["last_good"]) == ("broken", past.runs[0]["head_sha"])
+
+
 def test_a_broken_build_is_one_failure_whichever_file_meets_it(user, past):
     def broken(target):
         error = "/src/sycl/queue.hpp:7:3: error: use of undeclared identifier 'Event'"
