@@ -85,6 +85,7 @@ static void print_setup(const Job *job)
         {"compiler", built_by},
         {"image", job->image},
         {"artifact", job->artifact},
+        {"binaries", job->binaries},
         {"device", device},
         {"driver", job->device.driver},
         {"adapter", job->device.adapter},

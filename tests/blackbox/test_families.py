@@ -44,7 +44,19 @@ def test_a_split_job_is_built_without_devices_once_its_binaries_are_gone(user):
     result = user.json("run", url, status=1)
     assert result["match"] == "signature"
     assert "amd" not in differences(result)["lit.sycl_build_targets"]["local"]
-    user.run("run", url, "--lit", "test-mode=full", status=0)
+
+
+def test_an_edited_recipe_is_not_run_from_cis_binaries(user):
+    url = families.publish_precommit(user, PREVIEW, binaries="e2e_bin_preview")
+    user.run("recipe", url, "-o", "recipe.yaml")
+    path = user.home / "recipe.yaml"
+    user.run("replay", path, status=1)
+    user.edit(path, lambda recipe: recipe["test_build"]["lit"].pop("test-preview-mode"))
+    user.run("replay", path, status=0)
+
+    # Without the build job's parameters, nothing says that this is the same binary.
+    user.edit(path, lambda recipe: recipe.pop("test_build"))
+    assert "--build-log" in user.json("replay", path, status=4)["reason"]
 
 
 def test_a_changed_test_is_never_run_from_cis_binaries(user):
@@ -112,6 +124,28 @@ def test_sycl_cts_is_built_at_its_own_commit_with_cis_options(user):
     result = user.json("run", url, "--yes", status=1)
     assert [test["verdict"] for test in result["tests"]] == ["reproduced"] * 2
     user.run("run", url, "--yes", "--rev", "fixed", status=0)
+
+
+def test_a_category_of_sycl_cts_that_does_not_compile(user):
+    jobs = families.cts_jobs(user.world)
+    families.publish_cts(user)
+    target = "CMakeFiles/test_event.dir/event.cpp.o"
+    error = f"FAILED: {target}\nclang++ -c event.cpp\nevent.cpp:5:3: error: no member 'wait'\n"
+    log = re.sub(r"(?m)^.*Z \[1/4\]", error + r"\g<0>", (jobs / "build.log").read_text())
+    url = user.github.add_job("Build SYCL-CTS again", user.write("build.log", log))
+    result = user.json("run", url, "--yes", status=0)
+    assert "event.cpp.o" in step_logs(result, "build-tests")[0] and result["prebuilt"]
+
+
+def test_a_catch2_binary_of_a_plain_project(user, project):
+    def source(body):
+        return f'#include <catch2/catch.hpp>\nTEST_CASE("a, [b] c") {{ {body}; }}\n'
+
+    lists = "project(p CXX)\nadd_executable(t t.cpp)\ntarget_link_libraries(t Catch2WithMain)\n"
+    files = {"CMakeLists.txt": lists, "t.cpp": source("CHECK(1 == 2)")}
+    command = project(files, {"t.cpp": source("CHECK(1 == 3)")}, (CONFIGURE, BUILD, "build/t"))
+    assert user.json(*command, status=1)["match"] == "signature"
+    user.run(*command, "--rev", "changed", status=3)
 
 
 def unified_runtime(user, adapter, fault, change=str):
