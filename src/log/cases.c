@@ -44,7 +44,7 @@ static GStrv expected_failure_globs(const char *output)
     return globs;
 }
 
-static gint64 count_passes(const char *output, const GtestReader *reader)
+gint64 cases_passed_in(const char *output, const GtestReader *reader)
 {
     gint64 total = 0;
     Match match;
@@ -54,6 +54,13 @@ static gint64 count_passes(const char *output, const GtestReader *reader)
     }
     /* A binary that died prints no total. */
     return MAX(total, (gint64)reader->passed->len);
+}
+
+GStrv cases_skipped_in(const char *output)
+{
+    GStrv names = NULL;
+    add_matches(&names, "\\[  SKIPPED \\] (" CASE_NAME ")", output);
+    return names;
 }
 
 void cases_read(const char *output, const GtestReader *reader, Failure *failure)
@@ -69,7 +76,7 @@ void cases_read(const char *output, const GtestReader *reader, Failure *failure)
     STRV_EACH (name, failed)
         if (!strv_matches(expected, *name))
             strv_add(&failure->cases, *name);
-    failure->passed_cases = count_passes(output, reader);
+    failure->passed_cases = cases_passed_in(output, reader);
 }
 
 char *case_without_device(const char *text)

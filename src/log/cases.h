@@ -7,6 +7,12 @@
  * through it. Cases that the output lists as expected to fail are left out. */
 void cases_read(const char *output, const GtestReader *reader, Failure *failure);
 
+/* Returns the names of the cases that the output shows as skipped. */
+GStrv cases_skipped_in(const char *output);
+
+/* Returns how many cases the output shows passing, by name or in a total. */
+gint64 cases_passed_in(const char *output, const GtestReader *reader);
+
 /* Unified Runtime names a case Suite.Case/PLATFORM___DEVICE, and then any parameter. Returns the
  * text with `*` for all of that after the slash, which makes a filter that works on any machine. */
 char *case_without_device(const char *text);

@@ -1,14 +1,15 @@
 #include "replay/judge.h"
 
 #include "base/interrupt.h"
-#include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "replay/inquiry.h"
 
 /* A hearing is the judging of one batch. */
 typedef struct {
     const Judge *judge;
     const Bench *bench;
+    Inquiry *inquiry;
     gint64 enough;
 } Hearing;
 
@@ -75,30 +76,6 @@ void judge_build(const Judge *judge, const Build *build)
         settle(judge, failure, build_break(build));
 }
 
-/* Two checks in one file can read alike. Where the file is the one that CI had, the line tells them
- * apart. */
-static bool is_twin_line(const Failure *ci, const Failure *here)
-{
-    Match theirs;
-    Match ours;
-    if (!pattern_match("([^/]+):(\\d+)$", ci->place, &theirs) ||
-        !pattern_match("^(/.*?([^/]+)):(\\d+)$", here->place, &ours))
-        return false;
-    g_autofree char *their_name = match_group(&theirs, 1);
-    g_autofree char *our_name = match_group(&ours, 2);
-    gint64 their_line = match_number(&theirs, 2);
-    gint64 our_line = match_number(&ours, 3);
-    if (!text_equal(their_name, our_name) || their_line == our_line)
-        return false;
-
-    g_autofree char *path = match_group(&ours, 1);
-    g_autofree char *text = file_read(path, LIMIT_YAML_BYTES, NULL, NULL);
-    g_auto(GStrv) lines = g_strsplit(text_or(text, ""), "\n", -1);
-    if (MIN(their_line, our_line) < 1 || MAX(their_line, our_line) > strv_count(lines))
-        return false;
-    return text_equal(g_strstrip(lines[their_line - 1]), g_strstrip(lines[our_line - 1]));
-}
-
 /* Adds what the earlier stages know to what the runner saw. */
 static void complete_observation(const Hearing *hearing, const Failure *test, Observation *seen)
 {
@@ -115,7 +92,7 @@ static void complete_observation(const Hearing *hearing, const Failure *test, Ob
     seen->own_time_limit = task->overrides->timeout > 0;
     seen->same_tree =
         !hearing->judge->sources->changed && pattern_match(FULL_SHA, task->ci->source.commit, NULL);
-    seen->twin_of_ci_line = seen->same_tree && seen->failure && is_twin_line(test, seen->failure);
+    seen->simulated = bench->placement->device.simulated;
 }
 
 static bool count_run(const Failure *test, Observation *seen, void *data)
@@ -123,8 +100,7 @@ static bool count_run(const Failure *test, Observation *seen, void *data)
     const Hearing *hearing = data;
     TestResult *result = result_of(hearing->judge, test);
     complete_observation(hearing, test, seen);
-    test_result_add(result, seen);
-    observation_free(seen);
+    inquiry_count(hearing->inquiry, test, result, seen);
 
     /* A test that gave no answer the first time will give none the second. */
     if (!result->runs)
@@ -172,11 +148,19 @@ static bool run_and_count(const Judge *judge, const Bench *bench, const GPtrArra
     if (!warm_kernel_caches(bench, tests, error))
         return false;
     Repeats repeats = repeats_of(judge->task);
-    Hearing hearing = {judge, bench, repeats.enough};
+    bool foreign_libraries = bench->build->prebuilt && result_differs(judge->result, ROW_TOOLCHAIN);
+    g_autoptr(Inquiry) inquiry =
+        inquiry_new(bench, (Provenance){judge->sources, bench->build, foreign_libraries});
+    Hearing hearing = {judge, bench, inquiry, repeats.enough};
     Observer observer = {count_run, .data = &hearing};
     if (judge->visitor)
         observer.visit = show_visitor;
-    return runner_run(bench, tests, &repeats, &observer, error);
+    if (!runner_run(bench, tests, &repeats, &observer, error))
+        return false;
+    /* Someone who has left the shell is not waiting for a verdict. */
+    if (judge->visitor)
+        return true;
+    return inquiry_finish(inquiry, error);
 }
 
 bool judge_batch(const Judge *judge, const Bench *bench, const GPtrArray *tests, GError **error)

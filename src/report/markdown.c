@@ -7,6 +7,7 @@
 #include "report/wording.h"
 
 #define OUTPUT_LINES 25
+#define MOST_CASES 100 /* GitHub limits the length of a comment. */
 
 static void add_grid_row(GString *out, const GridRow *row)
 {
@@ -54,6 +55,24 @@ static void add_setup(GString *out, const Result *result)
     g_string_append_c(out, '\n');
 }
 
+static void add_cases(GString *out, const TestResult *test)
+{
+    if (test->cases->len < 2)
+        return;
+    g_string_append_printf(
+        out, "<details><summary>%u cases</summary>\n\n| case | verdict |\n|---|---|\n",
+        test->cases->len);
+    for (guint i = 0; i < MIN(test->cases->len, MOST_CASES); i++) {
+        const CaseRow *row = test->cases->pdata[i];
+        g_string_append_c(out, '|');
+        markdown_cell(out, row->name);
+        g_string_append_printf(out, " %s |\n", wording_verdict(row->verdict));
+    }
+    if (test->cases->len > MOST_CASES)
+        g_string_append_printf(out, "| and %u more | |\n", test->cases->len - MOST_CASES);
+    g_string_append(out, "\n</details>\n\n");
+}
+
 void markdown_add_result(GString *out, const Result *result)
 {
     ARRAY_EACH (TestResult, test, result->tests) {
@@ -63,6 +82,7 @@ void markdown_add_result(GString *out, const Result *result)
         g_string_append_printf(out, " %s\n\n", outcome);
         if (test->reason)
             markdown_sentence(out, test->reason);
+        add_cases(out, test);
     }
     g_autofree char *rate = wording_rate(result);
     g_autofree char *baseline = wording_baseline(result);

@@ -27,6 +27,13 @@ Observation *observation_not_run(const char *output, const char *format, ...)
     return seen;
 }
 
+Observation *observation_not_found(const char *output, const char *why)
+{
+    Observation *seen = observation_not_run(output, "not found: %s", why);
+    seen->absent = true;
+    return seen;
+}
+
 void observation_free(void *observation)
 {
     Observation *seen = observation;

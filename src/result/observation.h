@@ -12,16 +12,18 @@ typedef struct {
     char *doubt;         /* This says why it did not run, or why its pass proves nothing. */
     GStrv commands;      /* These are the keys of the commands or inner tests that passed, */
     bool lists_commands; /* if the runner shows them. */
+    bool absent;         /* It did not run because this commit has no such test. */
+    bool idle;           /* It passed, but none of the tests inside it did. */
     char *output;
 
     /* The replay adds the circumstances of the run. */
-    bool other_compiler;  /* The compiler was not the one that CI had. */
-    bool same_tree;       /* The code was exactly the commit that CI tested. */
-    bool own_time_limit;  /* The limit was the user's, not the suite's or CI's. */
-    bool twin_of_ci_line; /* It failed on another line that has the same text as CI's. */
+    bool other_compiler; /* The compiler was not the one that CI had. */
+    bool same_tree;      /* The code was exactly the commit that CI tested. */
+    bool own_time_limit; /* The limit was the user's, not the suite's or CI's. */
+    bool simulated;      /* The GPU was simulated, and ran no kernel. */
+    LineMatch lines;     /* This compares the line of its failure with CI's. */
 
     /* Experiments add these, where the match is not certain. */
-    LineMatch lines;
     const Noise *noise;
     char *setup_fault; /* A control failed or was skipped, and this says how. */
 } Observation;
@@ -29,5 +31,6 @@ typedef struct {
 Observation *observation_new(Outcome outcome, const char *output);
 Observation *observation_failed(Failure *failure, const char *output); /* It owns the failure. */
 Observation *observation_not_run(const char *output, const char *format, ...) G_GNUC_PRINTF(2, 3);
+Observation *observation_not_found(const char *output, const char *why);
 void observation_free(void *observation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Observation, observation_free)

@@ -34,6 +34,7 @@ static const Field test_result_fields[] = {
     {FIELD(TestResult, other_failures, FIELD_COUNT)},
     {FIELD(TestResult, expected, FIELD_OBJECT), .schema = &failure_schema},
     {FIELD(TestResult, observed, FIELD_OBJECT), .schema = &failure_schema},
+    {FIELD(TestResult, cases, FIELD_LIST), .schema = &case_row_schema},
     {FIELD(TestResult, output, FIELD_TEXT)},
     {0},
 };
@@ -93,26 +94,34 @@ static bool decides(Verdict verdict, Strength match, const TestResult *so_far)
            (verdict == so_far->verdict && match > so_far->match);
 }
 
+static void keep_evidence(TestResult *test, const Observation *seen)
+{
+    const Failure *observed = &(Failure){0};
+    if (seen->failure)
+        observed = seen->failure;
+    schema_assign(&failure_schema, &test->observed, observed);
+    /* Of several errors, the one that matched is shown. */
+    if (strv_has(observed->also, test->expected.signature))
+        text_set(&test->observed.signature, test->expected.signature);
+    case_rows_fill(test->cases, &test->expected, seen, test->verdict);
+    g_autofree char *end = text_last_lines(seen->output, KEPT_OUTPUT_LINES);
+    text_take(&test->output, text_shorten(end, KEPT_OUTPUT_CHARS));
+}
+
 void test_result_add(TestResult *test, const Observation *seen)
 {
     Judgement judgement = verdict_judge(&test->expected, seen);
+    g_autofree char *reason = judgement.reason;
     test->runs += judgement.verdict != VERDICT_INCONCLUSIVE;
     test->reproductions += judgement.verdict == VERDICT_REPRODUCED;
     test->other_failures += judgement.verdict == VERDICT_DIFFERENT;
-    bool first = !test->output;
-    if (first || decides(judgement.verdict, judgement.match, test)) {
-        test->verdict = judgement.verdict;
-        test->match = judgement.match;
-        text_set(&test->reason, judgement.reason);
-        schema_assign(&failure_schema, &test->observed,
-                      seen->failure ? seen->failure : &(Failure){0});
-        /* Of several errors, show the one that matched. */
-        if (strv_has(test->observed.also, test->expected.signature))
-            text_set(&test->observed.signature, test->expected.signature);
-        g_autofree char *end = text_last_lines(seen->output, KEPT_OUTPUT_LINES);
-        text_take(&test->output, text_shorten(end, KEPT_OUTPUT_CHARS));
-    }
-    g_free(judgement.reason);
+    bool is_first = !test->output;
+    if (!is_first && !decides(judgement.verdict, judgement.match, test))
+        return;
+    test->verdict = judgement.verdict;
+    test->match = judgement.match;
+    text_set(&test->reason, reason);
+    keep_evidence(test, seen);
 }
 
 const Difference *result_row(const GPtrArray *rows, const char *factor)

@@ -2,7 +2,7 @@
  * CI's. Every report is drawn from results alone. */
 #pragma once
 
-#include "result/verdict.h"
+#include "result/case_rows.h"
 
 typedef struct {
     char *test;
@@ -12,7 +12,8 @@ typedef struct {
     gint64 runs; /* those that passed or failed */
     gint64 reproductions, other_failures;
     Failure expected, observed;
-    char *output; /* the end of the run that decided */
+    GPtrArray *cases; /* These CaseRows are of the run that decided. */
+    char *output;     /* the end of the run that decided */
 } TestResult;
 SCHEMA_DECLARE(TestResult, test_result)
 

@@ -2,7 +2,8 @@
  * broken kernel does no harm. This module holds the rule for what still counts. */
 #pragma once
 
-#include "result/verdict.h"
+#include "result/judgement.h"
+#include "result/observation.h"
 
 /* Says whether a failure needs no kernel to run: a compile failure, a leak, or an exception with
  * which the runtime refuses something. */

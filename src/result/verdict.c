@@ -4,37 +4,9 @@
 #include "log/command.h"
 #include "log/complaints.h"
 #include "log/lit_transcript.h"
+#include "result/simulated.h"
 
 #define UNCONFIRMED "fails here too, cause unconfirmed: "
-
-const char *const verdict_names[VERDICT_COUNT] = {
-    [VERDICT_INCONCLUSIVE] = "inconclusive",
-    [VERDICT_NOT_REPRODUCED] = "not-reproduced",
-    [VERDICT_REPRODUCED] = "reproduced",
-    [VERDICT_DIFFERENT] = "different-failure",
-};
-
-const char *const strength_names[MATCH_COUNT] = {
-    [MATCH_NAME] = "name", [MATCH_STATUS] = "status", [MATCH_SIGNATURE] = "signature"};
-
-static const struct {
-    int rank, exit_status;
-} verdicts[VERDICT_COUNT] = {
-    [VERDICT_NOT_REPRODUCED] = {0, 0},
-    [VERDICT_INCONCLUSIVE] = {1, 4},
-    [VERDICT_DIFFERENT] = {2, 3},
-    [VERDICT_REPRODUCED] = {3, 1},
-};
-
-bool verdict_outranks(Verdict a, Verdict b)
-{
-    return verdicts[a].rank > verdicts[b].rank;
-}
-
-int verdict_exit_status(Verdict verdict)
-{
-    return verdicts[verdict].exit_status;
-}
 
 G_GNUC_PRINTF(1, 2) static Judgement inconclusive(const char *format, ...)
 {
@@ -153,8 +125,6 @@ static char *setup_fault(const Failure *ci, const Observation *seen)
 static Resemblance compare(const Failure *ci, const Observation *seen)
 {
     Circumstances circumstances = {seen->noise, seen->lines, seen->same_tree, seen->other_compiler};
-    if (seen->twin_of_ci_line)
-        circumstances.lines = LINES_OTHER;
     Resemblance resemblance = failure_resemblance(ci, seen->failure, &circumstances);
     if (resemblance.likeness == LIKENESS_NONE || ci->cases || !command_passed(ci, seen))
         return resemblance;
@@ -203,7 +173,7 @@ static Judgement judge_expected_failure(const Failure *ci, const Observation *se
     return (Judgement){VERDICT_NOT_REPRODUCED};
 }
 
-Judgement verdict_judge(const Failure *expected, const Observation *seen)
+static Judgement judge_outcome(const Failure *expected, const Observation *seen)
 {
     if (expected->kind == KIND_INFRASTRUCTURE) {
         g_autofree char *summary = failure_summary(expected);
@@ -219,4 +189,12 @@ Judgement verdict_judge(const Failure *expected, const Observation *seen)
     default:
         return inconclusive("%s", text_or(seen->doubt, "it did not run"));
     }
+}
+
+Judgement verdict_judge(const Failure *expected, const Observation *seen)
+{
+    Judgement judgement = judge_outcome(expected, seen);
+    if (seen->simulated)
+        return simulated_restrict(expected, seen, judgement);
+    return judgement;
 }

@@ -2,7 +2,7 @@
 
 #include "base/schema.h"
 #include "base/text.h"
-#include "log/signature.h"
+#include "log/cases.h"
 
 typedef struct {
     const char *wanted, *filter;
@@ -10,21 +10,13 @@ typedef struct {
     bool found, passed;
 } Search;
 
-static size_t common_ending(const char *a, const char *b)
-{
-    size_t length = 0;
-    for (size_t i = strlen(a), j = strlen(b); i && j && a[--i] == b[--j];)
-        length++;
-    return length;
-}
-
 /* A name's parameter follows its device, with no sure mark between them, so the filter takes in
  * both. The case that ends most like CI's has CI's parameter. */
 static void consider(Search *search, const json_t *suite, const json_t *entry)
 {
     g_autofree char *name = g_strconcat(text_or(json_text_at(suite, "name"), ""), ".",
                                         json_text_at(entry, "name"), NULL);
-    size_t likeness = common_ending(name, search->wanted);
+    size_t likeness = text_common_ending(name, search->wanted);
     if (!g_pattern_match_simple(search->filter, name) || likeness < search->closest)
         return;
     bool passed = text_equal(json_text_at(entry, "status"), "RUN") &&
@@ -37,7 +29,7 @@ static void consider(Search *search, const json_t *suite, const json_t *entry)
 
 bool gtest_report_shows_pass(char *const *reports, const char *test_case)
 {
-    g_autofree char *filter = signature_without_device(test_case);
+    g_autofree char *filter = case_without_device(test_case);
     bool passed = false;
     STRV_EACH (path, reports) {
         Search search = {.wanted = test_case, .filter = filter};

@@ -23,6 +23,14 @@ static Observation *observe_pass(const char *code, const char *text, const Excer
     return seen;
 }
 
+/* A block that has a code always has a failure. */
+static Failure *first_failure(const Excerpt *block, const char *code, const char *name)
+{
+    g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func(failure_free);
+    lit_block_read(block, code, name, 0, failures);
+    return g_ptr_array_steal_index(failures, 0);
+}
+
 char *lit_result_last_command(const LitResult *result)
 {
     g_autoptr(Excerpt) block = excerpt_from_text(result->output, strlen(result->output));
@@ -36,14 +44,13 @@ Observation *lit_result_observe(const LitResult *result)
     g_autoptr(Excerpt) block = excerpt_from_text(text, strlen(text));
     if (strv_has(WORDS("PASS", "FLAKYPASS", "FIXED"), code))
         return observe_pass(code, text, block);
-    if (text_equal(code, "XFAIL"))
-        return observation_new(OUTCOME_EXPECTED_FAILURE, text);
-
-    g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func(failure_free);
+    if (text_equal(code, "XFAIL")) {
+        Observation *seen = observation_new(OUTCOME_EXPECTED_FAILURE, text);
+        seen->failure = first_failure(block, "FAIL", result->name);
+        return seen;
+    }
     if (strv_has(WORDS("FAIL", "TIMEOUT", "XPASS"), code))
-        lit_block_read(block, code, result->name, 0, failures);
-    if (failures->len)
-        return observation_failed(g_ptr_array_steal_index(failures, 0), text);
+        return observation_failed(first_failure(block, code, result->name), text);
 
     g_autofree char *why = text_last_lines(text, 1);
     if (!*why)

@@ -9,15 +9,8 @@ void trial_hold_failure(Recipe *recipe, const Result *reproduced)
 {
     const TestResult *test = result_deciding_test(reproduced);
     Failure *held = failure_copy(&test->expected);
-    if (test->match != MATCH_SIGNATURE) {
-        held->kind = test->observed.kind;
-        text_set(&held->signature, test->observed.signature);
-        text_set(&held->complaint, test->observed.complaint);
-        text_set(&held->status, test->observed.status);
-        text_set(&held->command, test->observed.command);
-        text_set(&held->message, test->observed.message);
-        text_set(&held->place, NULL);
-    }
+    if (test->match != MATCH_SIGNATURE)
+        failure_adopt_evidence(held, &test->observed);
     g_ptr_array_set_size(recipe->failures, 0);
     g_ptr_array_add(recipe->failures, held);
 }

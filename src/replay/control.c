@@ -1,0 +1,175 @@
+#include "replay/control.h"
+
+#include "base/text.h"
+#include "log/complaints.h"
+#include "log/lit_block.h"
+#include "log/lit_transcript.h"
+
+/* Where a great many tests fail, a few controls answer for all of them. */
+#define MOST_RUNS 8
+
+struct Controls {
+    const Bench *bench;
+    GHashTable *by_name; /* It has a Control for each candidate that has run. */
+    const Control *latest_answer;
+};
+
+static const Control no_control = {CONTROL_NONE};
+
+static void control_free(void *control)
+{
+    g_free(((Control *)control)->output);
+    g_free(((Control *)control)->fault);
+    g_free(control);
+}
+
+Controls *controls_new(const Bench *bench)
+{
+    Controls *controls = g_new(Controls, 1);
+    *controls = (Controls){
+        bench, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, control_free), &no_control};
+    return controls;
+}
+
+void controls_free(Controls *controls)
+{
+    g_hash_table_unref(controls->by_name);
+    g_free(controls);
+}
+
+Failure *control_beside(const Failure *test, const char *candidate)
+{
+    Failure *control = failure_copy(test);
+    failure_adopt_evidence(control, &(Failure){0});
+    text_set(&control->test, candidate);
+    strv_replace(&control->controls, NULL);
+    /* A test that is one case has another case as its control, and one that wraps a case has not.
+     */
+    g_autoptr(Failure) as_lit_names_it = lit_failure_from_name(NULL, candidate, 0);
+    if (text_has(candidate, " :: "))
+        text_set(&control->test_case, as_lit_names_it->test_case);
+    else if (test->test_case)
+        text_set(&control->test_case, candidate);
+    return control;
+}
+
+static bool keep_first(G_GNUC_UNUSED const Failure *test, Observation *seen, void *data)
+{
+    Observation **first = data;
+    if (*first)
+        observation_free(seen);
+    else
+        *first = seen;
+    return false;
+}
+
+Observation *control_observe(const Bench *bench, const Failure *test, GError **error)
+{
+    g_autoptr(GPtrArray) tests = g_ptr_array_new();
+    g_ptr_array_add(tests, (Failure *)test);
+    g_autoptr(Observation) seen = NULL;
+    if (!runner_run(bench, tests, RUN_ONCE, &(Observer){keep_first, .data = &seen}, error))
+        return NULL;
+    return g_steal_pointer(&seen);
+}
+
+/* Returns why a test that passed seems to have done no work, or NULL. */
+static char *sign_of_idling(const Observation *seen)
+{
+    if (seen->idle)
+        return g_strdup("none of the tests inside it passed");
+    if (seen->lists_commands && text_has(seen->output, "[==========]"))
+        return NULL;
+    g_autoptr(Excerpt) printed = lit_transcript_printed(seen->output);
+    g_auto(GStrv) notices = complaints_skip_notices(printed->text->str);
+    if (!notices)
+        return NULL;
+    return g_strdup_printf("it said \"%.200s\"", notices[0]);
+}
+
+static ControlOutcome outcome_of_failure(const Failure *failure)
+{
+    if (failure->kind == KIND_UNEXPECTED_PASS)
+        return CONTROL_PASSED;
+    /* Only what the failed tests need may have been built. */
+    if (failure_ending(failure).type == ENDING_NOT_RUN)
+        return CONTROL_NONE;
+    return CONTROL_FAILED;
+}
+
+static char *cause_of(const Failure *failure)
+{
+    g_autofree char *summary = failure_summary(failure);
+    if (failure->signature || !failure->last_words)
+        return g_steal_pointer(&summary);
+    return g_strdup_printf("%s, after \"%.200s\"", summary,
+                           failure->last_words[strv_count(failure->last_words) - 1]);
+}
+
+static Control *control_from(const char *name, const Observation *seen)
+{
+    Control *control = g_new0(Control, 1);
+    control->output = g_strdup(seen->output);
+    g_autofree char *cause = NULL;
+    if (seen->outcome == OUTCOME_FAILED) {
+        control->outcome = outcome_of_failure(seen->failure);
+        cause = cause_of(seen->failure);
+    } else if (seen->outcome == OUTCOME_PASSED) {
+        cause = sign_of_idling(seen);
+        control->outcome = CONTROL_PASSED;
+        if (cause)
+            control->outcome = CONTROL_SKIPPED;
+    } else if (seen->outcome == OUTCOME_NOT_RUN && !seen->absent) {
+        control->outcome = CONTROL_SKIPPED;
+        cause = g_strdup(seen->doubt);
+    }
+
+    static const char *const fates[] = {[CONTROL_SKIPPED] = "does not really run here",
+                                        [CONTROL_FAILED] = "fails here too",
+                                        [CONTROL_PASSED] = NULL};
+    if (fates[control->outcome])
+        control->fault = g_strdup_printf("the set-up here is at fault: %s passed in CI, but %s: %s",
+                                         name, fates[control->outcome], cause);
+    return control;
+}
+
+static const Control *run_candidate(Controls *controls, const Failure *test, const char *name,
+                                    GError **error)
+{
+    Control *control = g_hash_table_lookup(controls->by_name, name);
+    if (control)
+        return control;
+    if (g_hash_table_size(controls->by_name) >= MOST_RUNS)
+        return controls->latest_answer;
+
+    const Context *context = controls->bench->context;
+    g_autofree char *news = g_strdup_printf("as a control, %s, which passed in CI", name);
+    exec_announce(news, context->exec);
+    g_autoptr(Failure) candidate = control_beside(test, name);
+    g_autoptr(Observation) seen = control_observe(controls->bench, candidate, error);
+    if (!seen)
+        return NULL;
+    control = control_from(name, seen);
+    g_hash_table_insert(controls->by_name, g_strdup(name), control);
+    if (control->outcome == CONTROL_PASSED)
+        notes_add(context->notes, "the control %s passed here, as in CI", name);
+    return control;
+}
+
+const Control *controls_run(Controls *controls, const Failure *test, GError **error)
+{
+    const Control *answer = &no_control;
+    STRV_EACH (name, test->controls) {
+        const Control *control = run_candidate(controls, test, *name, error);
+        if (!control)
+            return NULL;
+        if (control->outcome > answer->outcome)
+            answer = control;
+        /* One that was skipped may only need more than the test does, so the next is tried. */
+        if (answer->outcome >= CONTROL_FAILED)
+            break;
+    }
+    if (answer->outcome != CONTROL_NONE)
+        controls->latest_answer = answer;
+    return answer;
+}

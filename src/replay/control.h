@@ -1,0 +1,36 @@
+/* A control is a test that passed in CI and needs the same set-up as one that failed. It runs on
+ * the same bench. If it fails or is skipped here, then the set-up is at fault, and the failed test
+ * says nothing about CI's fault. If it passes, what it printed is harmless. */
+#pragma once
+
+#include "runner/runner.h"
+
+typedef enum {
+    CONTROL_NONE, /* The recipe names none, or this commit has none of those that it names. */
+    CONTROL_SKIPPED,
+    CONTROL_FAILED,
+    CONTROL_PASSED,
+} ControlOutcome;
+
+typedef struct {
+    ControlOutcome outcome;
+    char *output;
+    char *fault; /* For one that failed or was skipped, this reason names the test and the cause. */
+} Control;
+
+/* This remembers the controls that ran on one bench, so that failed tests can share them. */
+typedef struct Controls Controls;
+
+Controls *controls_new(const Bench *bench);
+void controls_free(Controls *controls);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Controls, controls_free)
+
+/* Runs the test's candidates in turn until one passes or fails. The answer belongs to `controls`,
+ * and is NULL only on an error. */
+const Control *controls_run(Controls *controls, const Failure *test, GError **error);
+
+/* Returns a Failure that only names a candidate, and runs it in the way that the test is run. */
+Failure *control_beside(const Failure *test, const char *candidate);
+
+/* Runs one test once, uncounted, and returns what its runner saw. */
+Observation *control_observe(const Bench *bench, const Failure *test, GError **error);

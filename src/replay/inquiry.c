@@ -1,0 +1,202 @@
+#include "replay/inquiry.h"
+
+#include "base/text.h"
+#include "log/facts.h"
+#include "replay/control.h"
+
+/* Of a test's many repeats, only the first few keep their output and are learnt from. */
+#define MOST_RUNS_STUDIED 16
+
+/* A dossier holds what is known of one test. */
+typedef struct {
+    const Failure *test;
+    TestResult *result;
+    TestResult *settled; /* This counts only the runs whose verdict is certain. */
+    GPtrArray *open;     /* These Observations are the other runs. */
+    char *pass_output;   /* The test printed this in a run that passed. */
+    char *place;         /* Its latest failure was at this place, */
+    LineMatch lines;     /* and this is how that compares with CI's. */
+} Dossier;
+
+struct Inquiry {
+    const Bench *bench;
+    Provenance provenance;
+    GPtrArray *dossiers;
+    Controls *controls;
+};
+
+static void dossier_free(void *data)
+{
+    Dossier *dossier = data;
+    test_result_free(dossier->settled);
+    g_ptr_array_unref(dossier->open);
+    g_free(dossier->pass_output);
+    g_free(dossier->place);
+    g_free(dossier);
+}
+
+Inquiry *inquiry_new(const Bench *bench, Provenance provenance)
+{
+    Inquiry *inquiry = g_new(Inquiry, 1);
+    *inquiry = (Inquiry){bench, provenance, g_ptr_array_new_with_free_func(dossier_free),
+                         controls_new(bench)};
+    return inquiry;
+}
+
+void inquiry_free(Inquiry *inquiry)
+{
+    g_ptr_array_unref(inquiry->dossiers);
+    controls_free(inquiry->controls);
+    g_free(inquiry);
+}
+
+static Dossier *dossier_of(Inquiry *inquiry, const Failure *test, TestResult *result)
+{
+    ARRAY_EACH (Dossier, dossier, inquiry->dossiers)
+        if (dossier->test == test)
+            return dossier;
+    Dossier *dossier = g_new(Dossier, 1);
+    *dossier = (Dossier){test, result, test_result_copy(result),
+                         g_ptr_array_new_with_free_func(observation_free)};
+    g_ptr_array_add(inquiry->dossiers, dossier);
+    return dossier;
+}
+
+/* Repeats mostly fail at one place, and the answer for it may have needed git. */
+static LineMatch compare_lines(const Inquiry *inquiry, Dossier *dossier, const Observation *seen)
+{
+    if (!text_equal(dossier->place, seen->failure->place)) {
+        text_set(&dossier->place, seen->failure->place);
+        dossier->lines = places_compare(&inquiry->provenance, dossier->test, seen);
+    }
+    return dossier->lines;
+}
+
+static Judgement judge_without_reason(const Failure *test, const Observation *seen)
+{
+    Judgement judgement = verdict_judge(test, seen);
+    g_clear_pointer(&judgement.reason, g_free);
+    return judgement;
+}
+
+void inquiry_count(Inquiry *inquiry, const Failure *test, TestResult *result, Observation *seen)
+{
+    Dossier *dossier = dossier_of(inquiry, test, result);
+    if (seen->failure)
+        seen->lines = compare_lines(inquiry, dossier, seen);
+    test_result_add(result, seen);
+
+    Judgement judgement = judge_without_reason(test, seen);
+    if (seen->outcome == OUTCOME_PASSED && judgement.verdict == VERDICT_NOT_REPRODUCED)
+        text_set_if_unknown(&dossier->pass_output, seen->output);
+    if (judgement.certain || !seen->failure) {
+        test_result_add(dossier->settled, seen);
+        observation_free(seen);
+        return;
+    }
+    if (dossier->open->len >= MOST_RUNS_STUDIED)
+        text_set(&seen->output, text_or(seen->failure->message, ""));
+    g_ptr_array_add(dossier->open, seen);
+}
+
+/* Sets *fault to the reason why the set-up cannot be trusted, if there is one. It is borrowed. */
+static bool test_the_setup(const Inquiry *inquiry, const Dossier *dossier, Noise *noise,
+                           const char **fault, GError **error)
+{
+    /* A test that fails only now and then is its own control. */
+    if (dossier->pass_output) {
+        noise_learn_from_pass(noise, dossier->pass_output);
+        return true;
+    }
+    /* Kernels do not run on a simulated GPU, so sound tests fail there too. A run that matched
+     * for certain has shown that the set-up gets as far as CI's did. */
+    if (inquiry->bench->placement->device.simulated || dossier->settled->reproductions)
+        return true;
+
+    const Control *control = controls_run(inquiry->controls, dossier->test, error);
+    if (!control)
+        return false;
+    *fault = control->fault;
+    if (control->outcome == CONTROL_PASSED)
+        noise_learn_from_pass(noise, control->output);
+    const Observation *first = dossier->open->pdata[0];
+    if (control->outcome == CONTROL_NONE && !first->failure->passed_cases)
+        notes_add(
+            inquiry->bench->context->notes,
+            "no control has checked the set-up here; a recipe's `controls` can name tests that passed in CI");
+    return true;
+}
+
+/* A second run is worth its time only if the test printed one of CI's lines but for a few words. */
+static bool rerun_may_help(const Failure *test, Observation *seen, const Noise *noise)
+{
+    seen->noise = noise;
+    if (judge_without_reason(test, seen).match == MATCH_SIGNATURE)
+        return false;
+    g_auto(Noise) if_they_varied = {0};
+    noise_learn_from_rerun(&if_they_varied, test, seen->failure);
+    return if_they_varied.templates != NULL;
+}
+
+static bool find_varying_words(const Inquiry *inquiry, const Dossier *dossier, Noise *noise,
+                               GError **error)
+{
+    Observation *first = dossier->open->pdata[0];
+    for (guint i = 1; i < MIN(dossier->open->len, MOST_RUNS_STUDIED); i++) {
+        const Observation *repeat = dossier->open->pdata[i];
+        noise_learn_from_rerun(noise, first->failure, repeat->failure);
+    }
+    if (dossier->open->len > 1 || !rerun_may_help(dossier->test, first, noise))
+        return true;
+
+    exec_announce("once more, to see which of its words vary", inquiry->bench->context->exec);
+    g_autoptr(Observation) second = control_observe(inquiry->bench, dossier->test, error);
+    if (!second)
+        return false;
+    if (second->outcome == OUTCOME_PASSED)
+        noise_learn_from_pass(noise, second->output);
+    else if (second->failure)
+        noise_learn_from_rerun(noise, first->failure, second->failure);
+    return true;
+}
+
+static void show_without_noise(Failure *failure, const Noise *noise)
+{
+    g_autoptr(Failure) clean = failure_without_noise(failure, noise);
+    schema_assign(&failure_schema, failure, clean);
+}
+
+static void judge_again(const Dossier *dossier, const Noise *noise, const char *fault)
+{
+    schema_assign(&test_result_schema, dossier->result, dossier->settled);
+    ARRAY_EACH (Observation, seen, dossier->open) {
+        seen->noise = noise;
+        text_set(&seen->setup_fault, fault);
+        test_result_add(dossier->result, seen);
+    }
+    show_without_noise(&dossier->result->expected, noise);
+    show_without_noise(&dossier->result->observed, noise);
+}
+
+static bool settle(const Inquiry *inquiry, const Dossier *dossier, GError **error)
+{
+    g_auto(Noise) noise = {0};
+    const char *fault = NULL;
+    if (!test_the_setup(inquiry, dossier, &noise, &fault, error))
+        return false;
+    if (!fault && !find_varying_words(inquiry, dossier, &noise, error))
+        return false;
+    if (noise.templates)
+        notes_add(inquiry->bench->context->notes,
+                  "words that change between two runs here were not compared");
+    judge_again(dossier, &noise, fault);
+    return true;
+}
+
+bool inquiry_finish(Inquiry *inquiry, GError **error)
+{
+    ARRAY_EACH (Dossier, dossier, inquiry->dossiers)
+        if (dossier->open->len && !settle(inquiry, dossier, error))
+            return false;
+    return true;
+}

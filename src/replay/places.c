@@ -1,0 +1,94 @@
+#include "replay/places.h"
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "replay/same_line.h"
+
+static char *read_from_tree(const Tree *tree, const char *id, const char *path)
+{
+    return repository_read_file(tree->repository, id, path, NULL);
+}
+
+/* Returns the longest end of a path that is a file of the tree. It points into the path. */
+static const char *path_in_tree(const Tree *tree, const char *path)
+{
+    for (const char *end = path; end; end = strchr(end, '/')) {
+        end += strspn(end, "/");
+        bool found = false;
+        if (!text_after(end, "../"))
+            repository_has_path(tree->repository, tree->id, end, &found, NULL);
+        if (found)
+            return end;
+    }
+    return NULL;
+}
+
+/* A compiler names a file as it was given, which for a build may be from the build tree. */
+static char *read_local_file(const Build *build, const char *path)
+{
+    if (g_path_is_absolute(path))
+        return file_read(path, LIMIT_YAML_BYTES, NULL, NULL);
+    if (!build->tree)
+        return NULL;
+    g_autofree char *whole = path_join(build->tree->directory, path);
+    return file_read(whole, LIMIT_YAML_BYTES, NULL, NULL);
+}
+
+/* A path in a prebuilt library is one of the machine that built it. The tree has that file's text
+ * only if the library is CI's own. */
+static char *read_our_version(const Provenance *provenance, const char *path)
+{
+    const Sources *sources = provenance->sources;
+    char *text = read_local_file(provenance->build, path);
+    if (text || provenance->foreign_libraries)
+        return text;
+    const char *relative = path_in_tree(&sources->source, path);
+    if (!relative)
+        return NULL;
+    return read_from_tree(&sources->source, sources->source.id, relative);
+}
+
+static char *read_cis_version(const Sources *sources, const char *path, const char *ours)
+{
+    const char *relative = path_in_tree(&sources->source, path);
+    if (!relative || !sources->ci_tree)
+        return NULL;
+    /* A generated file or a copy from elsewhere may only share the name of a file in the tree. */
+    g_autofree char *tracked = read_from_tree(&sources->source, sources->source.id, relative);
+    if (!text_equal(tracked, ours))
+        return NULL;
+    return read_from_tree(&sources->source, sources->ci_tree, relative);
+}
+
+static bool only_lines_can_differ(const Failure *ci, const Failure *here)
+{
+    g_autofree char *in_ci = failure_path_of_place(ci);
+    g_autofree char *local = failure_path_of_place(here);
+    if (!in_ci || !local || !text_equal(text_basename(in_ci), text_basename(local)))
+        return false;
+    /* Two compilers word one error differently. */
+    return text_equal(ci->signature, here->signature) || here->kind == KIND_COMPILE;
+}
+
+LineMatch places_compare(const Provenance *provenance, const Failure *ci, const Observation *seen)
+{
+    const Sources *sources = provenance->sources;
+    const Failure *here = seen->failure;
+    if (!only_lines_can_differ(ci, here) || !sources->source.repository)
+        return LINES_UNKNOWN;
+    if (seen->same_tree && failure_line_of_place(ci) == failure_line_of_place(here))
+        return LINES_SAME;
+
+    g_autofree char *path = failure_path_of_place(here);
+    g_autofree char *ours = read_our_version(provenance, path);
+    if (!ours)
+        return LINES_UNKNOWN;
+    g_autofree char *theirs = NULL;
+    if (seen->same_tree)
+        theirs = g_strdup(ours);
+    else
+        theirs = read_cis_version(sources, path, ours);
+    if (!theirs)
+        return LINES_UNKNOWN;
+    return same_line((FailureInFile){ci, theirs}, (FailureInFile){here, ours}, seen->output);
+}
