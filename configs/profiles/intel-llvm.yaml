@@ -59,7 +59,8 @@ werror_off: [-DSYCL_ENABLE_WERROR=OFF, -DXPTI_ENABLE_WERROR=OFF, -DLLVM_ENABLE_W
              -DUR_DEVELOPER_MODE=OFF]
 
 variables: [SYCL_*, UR_*, ZE_*, ZES_*, ZET_*, ZEL_*, ONEAPI_*, NEO*, IGC_*, CL_CONFIG_*, XPTI_*, POCL_*,
-            OCLGRIND_*, GTEST_*, "*SAN_OPTIONS", CreateMultiple*, Override*, Enable*, Disable*]
+            OCLGRIND_*, GTEST_*, "*SAN_OPTIONS", CreateMultiple*, Override*, Enable*, Disable*,
+            MALLOC_*, GLIBC_TUNABLES]
 lit_params: [test-preview-mode, spirv-backend, cxx_flags, enable-*, enable_*, ur_l0_debug, ur_l0_leaks_debug,
              ze_debug, dump_ir, test-mode, sycl_build_targets]
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "place/choice.h"
+#include "place/fit.h"
 #include "place/intel_llvm_image.h"
 #include "place/simulate.h"
 #include "place/variables.h"
@@ -37,7 +38,8 @@ Placement *placement_choose(const Context *context, const Build *build, const Dr
     placement->environment = g_strdupv(build->environment);
     intel_llvm_image_add_tbb(context, &placement->environment);
     driver_add_to_environment(driver, &placement->environment);
-    placement->variables = variables_of_tests(context->task, build, batch->suite);
+    g_auto(GStrv) of_recipe = variables_of_tests(context->task, build, batch->suite);
+    placement->variables = fit_variables(build, of_recipe, &placement->environment);
     simulate_add_variables(context->task, placement);
 
     if (!choice_settle_device(context, build, batch, placement, error))
@@ -45,6 +47,8 @@ Placement *placement_choose(const Context *context, const Build *build, const Dr
     if (context->task->overrides->survey)
         return g_steal_pointer(&placement);
 
+    strv_replace(&placement->variables,
+                 fit_settings(context->task, build, &placement->device, placement->variables));
     variables_add_suite_libraries(build, batch->suite, &placement->environment);
     if (!isolate_kernel_caches(context, batch, placement, error))
         return NULL;

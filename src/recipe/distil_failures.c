@@ -1,6 +1,7 @@
 /* From CI's failures, and the steps that they happened in, to what a replay runs and expects. */
 #include "base/pattern.h"
 #include "base/text.h"
+#include "recipe/device_settings.h"
 #include "recipe/distil.h"
 #include "recipe/placed.h"
 #include "recipe/policy.h"
@@ -87,11 +88,17 @@ static void add_settings(Recipe *recipe, const Occurrence *seen)
     STRV_EACH (name, seen->step->unknown)
         if (!policy_is_bookkeeping(*name))
             strv_add_once(&recipe->dropped, *name);
+    if (seen->suite->devices == DEVICES_NATIVE) {
+        device_settings_read(seen->step->arguments, &recipe->device);
+        device_settings_read(variables, &recipe->device);
+        device_settings_read(params, &recipe->device);
+    }
 }
 
 static bool profile_knows_targets(const Suite *suite)
 {
-    return suite->targets || suite->standalone;
+    return suite->targets || suite->standalone ||
+           (suite->runner == RUNNER_GTEST && suite->devices == DEVICES_NONE);
 }
 
 /* A test may load any library that CI had built by then, whether or not it depends on it. */
@@ -105,7 +112,7 @@ static void add_targets(Recipe *recipe, const Occurrence *seen)
         built = seen->step->built;
     STRV_EACH (target, built)
         strv_add_once(&recipe->targets, *target);
-    if (!seen->step || !seen->step->target || seen->suite->runner != RUNNER_LIT)
+    if (!seen->step || !seen->step->target)
         return;
     strv_add_once(&recipe->targets, seen->step->target);
     if (seen->step->failed_target && seen->suite->runner == RUNNER_LIT)

@@ -11,10 +11,9 @@
 /* Our limit for ctest as a whole comes this much after its own for the test. */
 #define GRACE_SECONDS 2
 
-/* `all` may leave a test's program out, so that is named too. */
+/* Even `all` may leave a test's program out. */
 static void add_targets(const Failure *test, const BuildTree *tree, GStrv *targets)
 {
-    strv_add_once(targets, "all");
     ctest_file_add_targets(tree->directory, WORDS(test->test), targets);
 }
 

@@ -23,7 +23,8 @@ static bool ran_under_lit(const Failure *test)
 
 static void add_targets(const Failure *test, G_GNUC_UNUSED const BuildTree *tree, GStrv *targets)
 {
-    strv_add_once(targets, text_or(test->program, "all"));
+    if (test->program)
+        strv_add_once(targets, test->program);
 }
 
 /* With its device a wildcard, the filter may run several cases. One that fails like CI's wins. */
@@ -72,15 +73,15 @@ static Observation *observe(const Failure *test, const StepOutput *output, const
     return observation_not_run(output->text, "not found: the filter matched no googletest case");
 }
 
-static GStrv command_of(const BuildTree *tree, const Failure *test, const char *program,
+static GStrv command_of(const Bench *bench, const Failure *test, const char *program,
                         const char *filter)
 {
     GStrv argv = g_strdupv(WORDS(program));
     strv_addf(&argv, "--gtest_filter=%s", filter);
     if (text_has(filter, "DISABLED_"))
         strv_add(&argv, "--gtest_also_run_disabled_tests");
-    STRV_EACH (word, test->arguments)
-        strv_take(&argv, build_tree_fill_placeholders(tree, *word));
+    g_auto(GStrv) arguments = bench_fit(bench, test->arguments);
+    strv_extend(&argv, arguments);
     return argv;
 }
 
@@ -149,7 +150,7 @@ static bool run_case(const Bench *bench, const Failure *test, const Repeats *rep
         return false;
     note_that_it_runs_alone(bench->context->notes, test);
 
-    g_auto(GStrv) argv = command_of(tree, test, binary.path, filter);
+    g_auto(GStrv) argv = command_of(bench, test, binary.path, filter);
     g_autofree char *as_typed = shell_join(argv);
     strv_add(&argv, "--gtest_output=json:");
     TestCommand command = {.argv = argv,

@@ -1,5 +1,6 @@
 /* This runner starts lit once for all the tests of each suite. */
 #include "base/text.h"
+#include "place/fit.h"
 #include "runner/gtest_report.h"
 #include "runner/lit_command.h"
 #include "runner/lit_results.h"
@@ -125,7 +126,10 @@ static StepOutput *start_lit(const Invocation *invocation, const LitCommand *com
                              const Repeats *repeats, char *const *variables, GError **error)
 {
     const Context *context = invocation->bench->context;
-    g_auto(GStrv) around_lit = g_strdupv(context->task->recipe->job_environment);
+    g_auto(GStrv) environment = g_strdupv(invocation->suite->environment);
+    g_auto(GStrv) of_job = fit_variables(invocation->bench->build,
+                                         context->task->recipe->job_environment, &environment);
+    g_auto(GStrv) around_lit = bench_fit(invocation->bench, of_job);
     map_merge(&around_lit, variables);
     /* Without psutil, lit cannot stop a test, and this limit is the only one. */
     double all_runs = (double)command->limit * (double)repeats->runs * invocation->tests->len;
@@ -133,7 +137,7 @@ static StepOutput *start_lit(const Invocation *invocation, const LitCommand *com
                  .doing = "testing",
                  .argv = command->argv,
                  .by_hand = command->by_hand,
-                 .environment = invocation->suite->environment,
+                 .environment = environment,
                  .variables = around_lit,
                  .directory = invocation->suite->directory,
                  .timeout = all_runs + STARTUP_SECONDS};

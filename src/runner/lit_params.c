@@ -3,6 +3,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "build/rules.h"
+#include "build/targets.h"
 #include "log/command.h"
 
 static void add_params_of_rule(const Rule *rule, GStrv *params)
@@ -29,31 +30,57 @@ static void add_longest_values(const GPtrArray *rules, char *const *names, GStrv
     }
 }
 
-static void add_params_of_targets(const GPtrArray *rules, char *const *targets, GStrv *params)
+/* The last check target is the narrowest: the one that failed in CI, where the log names it. */
+static GStrv steps_of_last_check(const BuildTree *tree, char *const *targets)
 {
-    ARRAY_EACH (Rule, rule, rules)
-        if (rule->outputs && strv_has(targets, text_basename(*rule->outputs)))
-            add_params_of_rule(rule, params);
+    g_autoptr(Graph) graph = graph_read(tree->directory, NULL);
+    for (guint i = strv_count(targets); graph && i > 0; i--) {
+        GStrv steps = targets_test_steps(graph, targets[i - 1]);
+        if (steps)
+            return steps;
+    }
+    return NULL;
 }
 
-static void add_params_of_build(const Bench *bench, GStrv *params)
+static void add_params_of_steps(const GPtrArray *rules, char *const *steps, GStrv *params,
+                                char **doubt)
+{
+    g_auto(GStrv) first = NULL;
+    ARRAY_EACH (Rule, rule, rules) {
+        if (!rule->outputs || !strv_has(steps, *rule->outputs))
+            continue;
+        g_auto(GStrv) of_rule = NULL;
+        add_params_of_rule(rule, &of_rule);
+        if (!first)
+            first = g_steal_pointer(&of_rule);
+        else if (of_rule && !strv_equal(first, of_rule))
+            text_set(doubt, "CI's check target runs lit in several ways, and only the first is "
+                            "replayed; end the recipe's `targets` with the one that failed");
+    }
+    map_merge(params, first);
+}
+
+static void add_params_of_build(const Bench *bench, GStrv *params, char **doubt)
 {
     const Suite *suite = bench->suite;
+    const BuildTree *tree = bench->build->tree;
     char *const *targets = bench->context->task->recipe->targets;
     /* Where the profile does not know the suite, the target that CI built says how lit is run. */
     bool by_target = targets && !suite->targets && !suite->standalone;
-    if (!bench->build->tree || !(by_target || suite->build_params))
+    if (!tree || !(by_target || suite->build_params))
         return;
-    g_autoptr(GPtrArray) rules = rules_read(bench->build->tree->directory);
+    g_autoptr(GPtrArray) rules = rules_read(tree->directory);
     add_longest_values(rules, suite->build_params, params);
-    if (by_target)
-        add_params_of_targets(rules, targets, params);
+    if (!by_target)
+        return;
+    g_auto(GStrv) steps = steps_of_last_check(tree, targets);
+    add_params_of_steps(rules, steps, params, doubt);
 }
 
-GStrv lit_params_of(const Bench *bench)
+GStrv lit_params_of(const Bench *bench, char **doubt)
 {
-    GStrv params = g_strdupv(bench->suite->params);
-    add_params_of_build(bench, &params);
+    g_auto(GStrv) params = g_strdupv(bench->suite->params);
+    add_params_of_build(bench, &params, doubt);
     map_merge(&params, bench->context->task->recipe->lit);
-    return params;
+    return bench_fit(bench, params);
 }

@@ -5,4 +5,5 @@
 #include "runner/runner.h"
 
 /* Returns them as NAME=VALUE. */
-GStrv lit_params_of(const Bench *bench);
+/* It sets *doubt if they may not be those that the test failed with. */
+GStrv lit_params_of(const Bench *bench, char **doubt);

@@ -120,7 +120,7 @@ LitSuite *lit_suite_open(const Bench *bench, const char *name, GError **error)
     }
     suite->environment = g_strdupv(bench->placement->environment);
     offer_filecheck(bench->context->exec, &suite->environment);
-    suite->params = lit_params_of(bench);
+    suite->params = lit_params_of(bench, &suite->doubt);
     if (!sycl_e2e_adapt_params(bench, suite, error))
         return NULL;
 

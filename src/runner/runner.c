@@ -1,6 +1,8 @@
 #include "runner/runner.h"
 
 #include "base/text.h"
+#include "build/targets.h"
+#include "place/fit.h"
 
 #include <math.h>
 
@@ -45,20 +47,43 @@ static void add_all_once(GStrv *list, char *const *more)
         strv_add_once(list, *item);
 }
 
+/* CI's targets are unknown, so whatever a test may load at run time is built with it. */
+static void add_libraries(const BuildTree *tree, GStrv *targets)
+{
+    g_autoptr(Graph) graph = graph_read(tree->directory, NULL);
+    if (!graph)
+        return;
+    g_auto(GStrv) libraries = targets_libraries(graph);
+    add_all_once(targets, libraries);
+}
+
+/* The profile does not say what the suite needs. CI's own targets do, where the recipe has them. */
+static void add_targets_of_tests(const Task *task, const Batch *batch, const BuildTree *tree,
+                                 GStrv *targets)
+{
+    const TestRunner *runner = runner_of(batch->suite);
+    bool names_programs = true;
+    ARRAY_EACH (Failure, test, batch->tests)
+        names_programs &= test->program && batch->suite->runner != RUNNER_LIT;
+    bool as_in_ci = task->recipe->targets;
+    if (!as_in_ci && !names_programs)
+        strv_add_once(targets, "all");
+    ARRAY_EACH (Failure, test, batch->tests)
+        if (runner && runner->add_targets)
+            runner->add_targets(test, tree, targets);
+    if (!as_in_ci && names_programs && batch->suite->devices != DEVICES_NONE)
+        add_libraries(tree, targets);
+}
+
 static void add_batch_targets(const Task *task, const Batch *batch, const BuildTree *tree,
                               GStrv *targets)
 {
-    const TestRunner *runner = runner_of(batch->suite);
-    if (batch->suite->standalone) {
+    if (batch->suite->standalone)
         add_all_once(targets, task->profile->toolchain_targets);
-    } else if (batch->suite->targets) {
+    else if (batch->suite->targets)
         add_all_once(targets, batch->suite->targets);
-    } else if (runner && runner->add_targets) {
-        ARRAY_EACH (Failure, test, batch->tests)
-            runner->add_targets(test, tree, targets);
-    } else if (!task->recipe->targets) {
-        strv_add_once(targets, "all");
-    }
+    else
+        add_targets_of_tests(task, batch, tree, targets);
 }
 
 GStrv runner_targets(const Task *task, const BuildTree *tree)
@@ -75,6 +100,11 @@ gint64 bench_time_limit(const Bench *bench, const Failure *test)
     if (typed > 0)
         return (gint64)ceil(typed);
     return test->timeout;
+}
+
+GStrv bench_fit(const Bench *bench, char *const *settings)
+{
+    return fit_settings(bench->context->task, bench->build, &bench->placement->device, settings);
 }
 
 bool bench_visit(const Bench *bench, const Observer *observer, char *const *environment,

@@ -66,6 +66,9 @@ GStrv runner_targets(const Task *task, const BuildTree *tree);
 /* Returns the user's time limit, or CI's for a test that timed out there, or else 0. */
 gint64 bench_time_limit(const Bench *bench, const Failure *test);
 
+/* Returns a recipe's arguments, variables or parameters with the bench's directories and device. */
+GStrv bench_fit(const Bench *bench, char *const *settings);
+
 /* Shows the observer, if it wants that, the directory and command of a test. `environment` is the
  * one that the runner started in. */
 bool bench_visit(const Bench *bench, const Observer *observer, char *const *environment,
