@@ -16,7 +16,8 @@ void interrupt_install(void)
     struct sigaction action = {.sa_handler = remember};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* respect nohup */
+    /* Under nohup, SIGHUP is ignored already and stays so. */
+    if (signal(SIGHUP, SIG_IGN) != SIG_IGN)
         sigaction(SIGHUP, &action, NULL);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -37,7 +38,9 @@ bool interrupt_pending(void)
 
 bool interrupt_check(GError **error)
 {
-    return !interrupt_pending() || fail(error, ERROR_INTERRUPTED, "interrupted");
+    if (interrupt_pending())
+        return fail(error, ERROR_INTERRUPTED, "interrupted");
+    return true;
 }
 
 bool interrupt_sleep(double seconds, GError **error)
