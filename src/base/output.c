@@ -55,12 +55,15 @@ void output_json(json_t *value)
 void output_status_line(const char *text)
 {
     struct winsize size = {0};
-    bool sized = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 10;
-    g_autofree char *fitted = text_shorten(text, sized ? size.ws_col - 1 : 79);
+    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col <= 10)
+        size.ws_col = 80;
+    g_autofree char *fitted = text_shorten(text, size.ws_col - 1);
     fprintf(stderr, "\r\033[K%s", fitted);
 }
 
 bool output_flush(void)
 {
-    return fflush(stdout) == 0 && !ferror(stdout);
+    if (fflush(stdout) != 0)
+        return false;
+    return !ferror(stdout);
 }
