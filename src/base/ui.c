@@ -52,7 +52,9 @@ bool ui_can_ask(void)
 
 char *ui_ask(const char *question)
 {
-    return ui.ask ? ui.ask(question) : NULL;
+    if (!ui.ask)
+        return NULL;
+    return ui.ask(question);
 }
 
 bool ui_confirm(const char *question)
