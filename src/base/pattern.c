@@ -1,5 +1,7 @@
 #include "base/pattern.h"
 
+#include "base/text.h"
+
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 #include <string.h>
@@ -14,7 +16,7 @@ static pcre2_code *compile(const char *pattern)
         compiled = g_hash_table_new(NULL, NULL);
         scratch = pcre2_match_data_create(MATCH_GROUPS, NULL);
         context = pcre2_match_context_create(NULL);
-        /* Room for a group that repeats over the longest line. */
+        /* The stack has room for a group that repeats over the longest line. */
         pcre2_jit_stack_assign(context, NULL, pcre2_jit_stack_create(1 << 15, 1 << 24, NULL));
     }
     pcre2_code *code = g_hash_table_lookup(compiled, pattern);
@@ -42,7 +44,7 @@ bool pattern_match(const char *pattern, const char *text, Match *match)
         return false;
     if (match) {
         match->subject = text;
-        memset(match->spans, 0xFF, sizeof match->spans); /* PCRE2_UNSET */
+        memset(match->spans, 0xFF, sizeof match->spans); /* This makes each span PCRE2_UNSET. */
         memcpy(match->spans, pcre2_get_ovector_pointer(scratch),
                (size_t)groups * sizeof match->spans[0]);
     }
@@ -66,13 +68,15 @@ bool match_has(const Match *match, int group)
 char *match_group(const Match *match, int group)
 {
     const size_t *span = match->spans[group];
-    return match_has(match, group) ? g_strndup(match->subject + span[0], span[1] - span[0]) : NULL;
+    if (!match_has(match, group))
+        return NULL;
+    return g_strndup(match->subject + span[0], span[1] - span[0]);
 }
 
 gint64 match_number(const Match *match, int group)
 {
     g_autofree char *digits = match_group(match, group);
-    return digits ? g_ascii_strtoll(digits, NULL, 10) : 0;
+    return g_ascii_strtoll(text_or(digits, "0"), NULL, 10);
 }
 
 const char *match_rest(const Match *match)
@@ -83,7 +87,9 @@ const char *match_rest(const Match *match)
 char *pattern_capture(const char *pattern, const char *text)
 {
     Match match;
-    return pattern_match(pattern, text, &match) ? match_group(&match, 1) : NULL;
+    if (!pattern_match(pattern, text, &match))
+        return NULL;
+    return match_group(&match, 1);
 }
 
 char *pattern_replace(const char *pattern, const char *text, const char *replacement)
