@@ -10,7 +10,7 @@ typedef struct {
     yaml_parser_t parser;
     yaml_event_t event;
     const char *name;
-    GHashTable *marks; /* place, as schema_from_json names it, to yaml_mark_t */
+    GHashTable *marks; /* This maps each place, as schema_from_json names it, to its yaml_mark_t. */
     GError **error;
 } Reader;
 
@@ -28,6 +28,16 @@ static json_t *refuse(const Reader *reader, ErrorCode code, const char *problem)
     return NULL;
 }
 
+static const char *remedy_for(const char *text)
+{
+    if (pattern_match("(?m)^ *```", text, NULL))
+        return "remove the ``` lines that came with the paste";
+    if (strstr(text, "\xC2\xA0"))
+        return "retype its no-break spaces as plain ones";
+    return "check that the file is whole, indent with spaces, "
+           "and quote values that hold ': ' or start with '*'";
+}
+
 static bool advance(Reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
@@ -37,12 +47,7 @@ static bool advance(Reader *reader)
     if (parser->error == YAML_READER_ERROR)
         return fail(reader->error, ERROR_INPUT, "%s: byte %zu: %s; save it as UTF-8 text",
                     reader->name, parser->problem_offset, parser->problem);
-    const char *text = (const char *)parser->input.string.start;
-    const char *remedy =
-        pattern_match("(?m)^ *```", text, NULL) ? "remove the ``` lines that came with the paste"
-        : strstr(text, "\xC2\xA0")              ? "retype its no-break spaces as plain ones"
-                                   : "check that the file is whole, indent with spaces, "
-                                     "and quote values that hold ': ' or start with '*'";
+    const char *remedy = remedy_for((const char *)parser->input.string.start);
     fail(reader->error, ERROR_INPUT, "%s; %s", text_or(parser->problem, "not YAML"), remedy);
     locate(reader, parser->problem_mark);
     return false;
@@ -65,7 +70,9 @@ static json_t *read_scalar(Reader *reader)
     if (plain && pattern_match("^\xE2\x80[\x98\x9C]", text, NULL))
         return refuse(reader, ERROR_INPUT,
                       "this value is in typographic quotes; retype them as \"");
-    return plain && strv_has(WORDS("", "~", "null"), text) ? json_null() : json_text(text);
+    if (plain && strv_has(WORDS("", "~", "null"), text))
+        return json_null();
+    return json_text(text);
 }
 
 static json_t *read_sequence(Reader *reader, const char *place, int depth)
@@ -76,10 +83,19 @@ static json_t *read_sequence(Reader *reader, const char *place, int depth)
             return g_steal_pointer(&array);
         g_autofree char *inner = g_strdup_printf("%s[%zu]", place, json_array_size(array));
         mark_place(reader, inner);
-        if (json_array_append_new(array, read_node(reader, inner, depth)) != 0)
-            break;
+        json_t *item = read_node(reader, inner, depth);
+        if (!item)
+            return NULL;
+        json_array_append_new(array, item);
     }
     return NULL;
+}
+
+static char *place_of_key(const char *place, const char *key)
+{
+    if (!*place)
+        return g_strdup(key);
+    return g_strconcat(place, ".", key, NULL);
 }
 
 static json_t *read_mapping(Reader *reader, const char *place, int depth)
@@ -95,11 +111,14 @@ static json_t *read_mapping(Reader *reader, const char *place, int depth)
             g_autofree char *problem = g_strdup_printf("'%s' is given twice; remove one", key);
             return refuse(reader, ERROR_INPUT, problem);
         }
-        g_autofree char *inner = g_strconcat(place, *place ? "." : "", key, NULL);
+        g_autofree char *inner = place_of_key(place, key);
         mark_place(reader, inner);
-        if (!advance(reader) ||
-            json_object_set_new(object, key, read_node(reader, inner, depth)) != 0)
-            break;
+        if (!advance(reader))
+            return NULL;
+        json_t *value = read_node(reader, inner, depth);
+        if (!value)
+            return NULL;
+        json_object_set_new(object, key, value);
     }
     return NULL;
 }
@@ -124,8 +143,9 @@ static json_t *read_node(Reader *reader, const char *place, int depth)
 
 static bool advance_twice(Reader *reader)
 {
-    bool advanced = advance(reader);
-    return advanced && advance(reader);
+    if (!advance(reader))
+        return false;
+    return advance(reader);
 }
 
 static json_t *read_document(Reader *reader)
@@ -160,15 +180,21 @@ void *yaml_parse(const Schema *schema, const char *text, gsize length, const cha
 
     g_autofree char *place = NULL;
     void *object = schema_from_json(schema, root, true, &place, error);
-    const yaml_mark_t *mark = object ? NULL : g_hash_table_lookup(marks, place);
-    if (!object)
-        locate(&reader, mark ? *mark : (yaml_mark_t){0});
-    return object;
+    if (object)
+        return object;
+    const yaml_mark_t *mark = g_hash_table_lookup(marks, place);
+    if (mark)
+        locate(&reader, *mark);
+    else
+        locate(&reader, (yaml_mark_t){0});
+    return NULL;
 }
 
 void *yaml_load(const Schema *schema, const char *path, GError **error)
 {
     gsize length = 0;
     g_autofree char *text = file_read(path, LIMIT_YAML_BYTES, &length, error);
-    return text ? yaml_parse(schema, text, length, path, error) : NULL;
+    if (!text)
+        return NULL;
+    return yaml_parse(schema, text, length, path, error);
 }
