@@ -5,7 +5,7 @@
 
 static void write_object(GString *out, const Schema *schema, json_t *object, int indent);
 
-/* Quoted unless every YAML reader takes it for a string. */
+/* A text is quoted unless every YAML reader takes it for a string. */
 static void write_text(GString *out, const char *text)
 {
     if (pattern_match("^(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z_][\\w./+-]*$", text,
@@ -20,10 +20,12 @@ static void write_text(GString *out, const char *text)
             g_string_append_printf(out, "\\%c", (char)c);
         else if (c == '\n')
             g_string_append(out, "\\n");
-        else if (!g_unichar_isprint(c) || c == 0x2028 || c == 0x2029)
-            g_string_append_printf(out, c > 0xFFFF ? "\\U%08X" : "\\u%04X", c);
-        else
+        else if (g_unichar_isprint(c) && c != 0x2028 && c != 0x2029)
             g_string_append_unichar(out, c);
+        else if (c > 0xFFFF)
+            g_string_append_printf(out, "\\U%08X", c);
+        else
+            g_string_append_printf(out, "\\u%04X", c);
     }
     g_string_append_c(out, '"');
 }
