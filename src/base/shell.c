@@ -15,9 +15,9 @@ typedef struct {
     ShellCommand command;
     guint word_count;
     GString *word;
-    bool in_word; /* also for "", which is a word */
+    bool in_word; /* This is set for "" too, which is a word. */
     bool redirected;
-    bool exporting; /* the command began with `export` */
+    bool exporting; /* The command began with `export`. */
     int branch_depth;
     GStrv unknown_exports;
 } Lexer;
@@ -47,7 +47,7 @@ static bool in_assignment(const Lexer *lexer)
     return !lexer->command.words && is_assignment(lexer->word->str);
 }
 
-/* Words before the program that only steer the shell. */
+/* Takes a word before the program that only steers the shell. */
 static bool take_keyword(Lexer *lexer, const char *word)
 {
     if (text_equal(word, "if") || text_equal(word, "case"))
@@ -131,12 +131,12 @@ static void put(Lexer *lexer, char c)
     lexer->in_word = true;
 }
 
-/* The end of the expansion that starts at text, which is its `$` or backquote. */
+/* Returns the end of the expansion that starts at text, which is its `$` or backquote. */
 static const char *expansion_end(const char *text)
 {
     if (*text == '`') {
         const char *close = strchrnul(text + 1, '`');
-        return *close ? close + 1 : close;
+        return close + (*close != '\0');
     }
     text++;
     if (*text != '(' && *text != '{') {
@@ -164,7 +164,10 @@ static char *evaluate(const Lexer *lexer, const char *expansion)
         return NULL;
     g_autofree char *name = match_group(&match, 1);
     const char *value = map_get(*lexer->variables, name);
-    return (value && *value) || !match_has(&match, 2) ? g_strdup(value) : match_group(&match, 2);
+    bool takes_default = match_has(&match, 2) && !*text_or(value, "");
+    if (takes_default)
+        return match_group(&match, 2);
+    return g_strdup(value);
 }
 
 static void expand(Lexer *lexer, bool quoted)
@@ -207,7 +210,7 @@ static void read_quoted(Lexer *lexer)
 static void read_redirection(Lexer *lexer)
 {
     if (lexer->word->len == 1 && g_ascii_isdigit(lexer->word->str[0]))
-        lexer->redirected = true; /* the 2 of 2> */
+        lexer->redirected = true; /* The word is the 2 of "2>". */
     end_word(lexer);
     lexer->at += strspn(lexer->at, "<>&");
     lexer->redirected = true;
@@ -276,8 +279,8 @@ char *shell_from_cmd(const char *script, char *const *variables)
     STRV_EACH (entry, variables) {
         g_autofree char *name = entry_name(*entry);
         g_autofree char *reference = g_strconcat("%", name, "%", NULL);
-        char *use = strchr(*entry, '"') ? strstr(joined, reference) : NULL;
-        if (use && strlen(joined) < MOST_WORD_BYTES) {
+        char *use = strstr(joined, reference);
+        if (use && strchr(*entry, '"') && strlen(joined) < MOST_WORD_BYTES) {
             *use = '\0';
             text_take(&joined,
                       g_strconcat(joined, entry_value(*entry), use + strlen(reference), NULL));
@@ -290,7 +293,9 @@ char *shell_from_cmd(const char *script, char *const *variables)
 
 char *shell_quote(const char *word)
 {
-    return pattern_match("^[\\w@%+=:,./-]+$", word, NULL) ? g_strdup(word) : g_shell_quote(word);
+    if (pattern_match("^[\\w@%+=:,./-]+$", word, NULL))
+        return g_strdup(word);
+    return g_shell_quote(word);
 }
 
 char *shell_join(char *const *words)
