@@ -12,12 +12,16 @@ bool text_has_nocase(const char *text, const char *part)
 
 const char *text_or(const char *text, const char *fallback)
 {
-    return text ? text : fallback;
+    if (!text)
+        return fallback;
+    return text;
 }
 
 const char *text_plural(gint64 count)
 {
-    return count == 1 ? "" : "s";
+    if (count == 1)
+        return "";
+    return "s";
 }
 
 const char *text_basename(const char *path)
@@ -93,7 +97,9 @@ char *text_printable(const char *text)
     GString *clean = g_string_sized_new(strlen(valid));
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);
-        g_string_append_unichar(clean, is_harmful(c) ? 0xFFFD : c);
+        if (is_harmful(c))
+            c = 0xFFFD;
+        g_string_append_unichar(clean, c);
     }
     return g_string_free(clean, FALSE);
 }
@@ -168,7 +174,10 @@ static size_t edit_distance(const char *a, const char *b)
 const char *text_closest(const char *word, char *const *candidates)
 {
     const char *closest = NULL;
-    size_t least = strlen(word) < 4 ? 2 : 3;
+    /* A short word is close to too many others, so it may differ by only one letter. */
+    size_t least = 3;
+    if (strlen(word) < 4)
+        least = 2;
     STRV_EACH (candidate, candidates) {
         size_t distance = edit_distance(word, *candidate);
         if (distance < least) {
@@ -181,7 +190,9 @@ const char *text_closest(const char *word, char *const *candidates)
 
 guint strv_count(char *const *list)
 {
-    return list ? g_strv_length((char **)list) : 0;
+    if (!list)
+        return 0;
+    return g_strv_length((char **)list);
 }
 
 bool strv_has(char *const *list, const char *text)
@@ -258,7 +269,9 @@ void strv_replace(GStrv *list, GStrv value)
 
 char *strv_join(const char *separator, char *const *list)
 {
-    return list ? g_strjoinv(separator, (char **)list) : g_strdup("");
+    if (!list)
+        return g_strdup("");
+    return g_strjoinv(separator, (char **)list);
 }
 
 const char *map_get(char *const *map, const char *name)
@@ -292,5 +305,7 @@ char *entry_name(const char *entry)
 const char *entry_value(const char *entry)
 {
     const char *equals = strchr(entry, '=');
-    return equals ? equals + 1 : "";
+    if (!equals)
+        return "";
+    return equals + 1;
 }
