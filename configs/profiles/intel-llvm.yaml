@@ -165,6 +165,10 @@ suites:
     runner: gtest
     libraries: [tools/sycl/unittests/lib, lib]
     environment: {SYCL_CONFIG_FILE_NAME: null.cfg, SYCL_DEVICELIB_NO_FALLBACK: "1"}
+  - name: catch2
+    runner: catch2
+    devices: native
+    libraries: [lib]
   - name: cts
     runner: catch2
     repository: KhronosGroup/SYCL-CTS

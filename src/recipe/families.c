@@ -43,8 +43,11 @@ static void distil_build_pass(Recipe *recipe, const Job *job)
         map_set(&recipe->lit, "cxx_flags", flags);
 }
 
+/* A job that configured the project itself ran that project's own tests. */
 static const Suite *suite_of_own_repository(const Profile *profile, const Job *job)
 {
+    if (job->log->configure.tool != TOOL_UNKNOWN)
+        return NULL;
     ARRAY_EACH (Suite, suite, profile->suites) {
         if (!suite->repository)
             continue;
@@ -68,16 +71,20 @@ static char *program_from_place(const Job *job, const Failure *failure)
 }
 
 /* What did not compile in such a job is the suite, and not the toolchain. */
-static void distil_own_repository(Recipe *recipe, const Job *job, const Suite *suite)
+static void distil_own_repository(Recipe *recipe, const Job *job, const Profile *profile,
+                                  const Suite *suite)
 {
     recipe->test_build.options = g_strdupv(job->test_build.options);
     ARRAY_EACH (Failure, failure, recipe->failures) {
+        bool of_build = failure->runner == RUNNER_BUILD || failure->runner == RUNNER_CONFIGURE;
+        const Suite *first_fit = profile_suite(profile, failure, NULL);
+        if (!of_build && (!first_fit || first_fit->runner != suite->runner))
+            continue;
         if (!failure->program)
             failure->program = program_from_place(job, failure);
-        if (failure->runner != RUNNER_BUILD && failure->runner != RUNNER_CONFIGURE)
-            continue;
         text_set(&failure->suite, suite->name);
-        text_set_if_unknown(&failure->test, suite->name);
+        if (of_build)
+            text_set_if_unknown(&failure->test, suite->name);
     }
     if (recipe->tests.commit)
         return;
@@ -106,7 +113,7 @@ void families_distil(Recipe *recipe, const Job *job, const Profile *profile)
         distil_build_pass(recipe, job);
     const Suite *suite = suite_of_own_repository(profile, job);
     if (suite)
-        distil_own_repository(recipe, job, suite);
+        distil_own_repository(recipe, job, profile, suite);
     doubt_catch2_arguments(recipe, job);
 
     /* Shell syntax stays, for the user to see and edit; every run screens the recipe again. */
