@@ -1,11 +1,10 @@
 #include "exec/container.h"
 
 #include "base/pattern.h"
-#include "base/process.h"
 #include "base/text.h"
 #include "exec/backend.h"
+#include "exec/engine.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define USUAL_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
@@ -14,7 +13,8 @@ typedef struct {
     Executor base;
     Executor *outer;
     Image *image;
-    GStrv volumes; /* These are the engine's options for the shared directories. */
+    GStrv options; /* The engine gets these for every step. */
+    GStrv shared;  /* These directories of this machine are in the container too. */
 } Container;
 
 static Executor *outer_of(const Executor *exec)
@@ -22,58 +22,16 @@ static Executor *outer_of(const Executor *exec)
     return ((const Container *)exec)->outer;
 }
 
-static bool is_podman(const Container *container)
-{
-    return text_has(text_basename(container->image->engine), "podman");
-}
-
-static void add_user(const Container *container, GStrv *argv)
-{
-    if (is_podman(container) && getuid() != 0)
-        strv_add(argv, "--userns=keep-id");
-    strv_addf(argv, "--user=%u:%u", getuid(), getgid());
-}
-
-static void add_gpu_nodes(const Container *container, GStrv *argv)
-{
-    g_auto(GStrv) nodes = directory_glob("/dev/dri", "renderD*");
-    STRV_EACH (node, nodes) {
-        struct stat status;
-        strv_addf(argv, "--device=%s", *node);
-        if (!is_podman(container) && stat(*node, &status) == 0)
-            strv_addf(argv, "--group-add=%u", status.st_gid);
-    }
-    if (nodes && is_podman(container))
-        strv_add(argv, "--group-add=keep-groups");
-}
-
-/* An engine refuses to start unless NVIDIA's container toolkit is set up for it. */
-static void add_nvidia_gpus(const Container *container, GStrv *argv)
-{
-    g_autofree char *driver = process_find_program("nvidia-smi", NULL);
-    g_autofree char *toolkit = process_find_program("nvidia-ctk", NULL);
-    if (!driver || !toolkit)
-        return;
-    if (!is_podman(container))
-        strv_add(argv, "--gpus=all");
-    else if (file_exists("/etc/cdi/nvidia.yaml") || file_exists("/var/run/cdi/nvidia.yaml"))
-        strv_add(argv, "--device=nvidia.com/gpu=all");
-}
-
 /* Returns what goes before a command to run it in the image, with these options for the engine. */
 static GStrv wrapper_of(const Container *container, char *const *options, const char *directory,
                         char *const *environment)
 {
-    GStrv argv = g_strdupv(WORDS(container->image->engine, "run", "--rm", "--entrypoint=env",
-                                 "--cap-drop=ALL", "--security-opt=no-new-privileges"));
+    GStrv argv = g_strdupv(WORDS(container->image->engine, "run", "--rm"));
     strv_extend(&argv, options);
-    add_user(container, &argv);
-    add_gpu_nodes(container, &argv);
-    add_nvidia_gpus(container, &argv);
-    strv_extend(&argv, container->volumes);
+    strv_extend(&argv, container->options);
     strv_addf(&argv, "--workdir=%s", text_or(directory, container->base.directory));
-    strv_add(&argv, container->image->reference);
-    strv_extend(&argv, environment);
+    g_auto(GStrv) entry = engine_entry(container->image->reference, environment);
+    strv_extend(&argv, entry);
     return argv;
 }
 
@@ -166,11 +124,9 @@ static char *container_find_program(Executor *exec, const char *name)
 
 static bool is_shared(const Container *container, const char *path)
 {
-    STRV_EACH (volume, container->volumes) {
-        g_autofree char *directory = pattern_capture("^--volume=([^:]+)", *volume);
-        if (g_str_has_prefix(path, directory))
+    STRV_EACH (directory, container->shared)
+        if (g_str_has_prefix(path, *directory))
             return true;
-    }
     return false;
 }
 
@@ -205,10 +161,10 @@ static void container_comment(Executor *exec, const char *text)
 static void container_share(Executor *exec, const char *directory, Sharing sharing)
 {
     Container *container = (Container *)exec;
-    g_autofree char *volume = g_strdup_printf("--volume=%s:%s", directory, directory);
-    if (sharing == SHARE_READ_ONLY)
-        text_take(&volume, g_strconcat(volume, ":ro", NULL));
-    strv_add_once(&container->volumes, volume);
+    g_autofree char *cache = cache_path("/");
+    bool is_ours = sharing == SHARE_WRITABLE || g_str_has_prefix(directory, cache);
+    engine_add_volume(&container->options, directory, sharing, is_ours);
+    strv_add_once(&container->shared, directory);
 }
 
 static GStrv container_terminal_wrapper(Executor *exec, const char *directory,
@@ -224,7 +180,8 @@ static void container_clear(Executor *exec)
 {
     Container *container = (Container *)exec;
     image_free(container->image);
-    g_strfreev(container->volumes);
+    g_strfreev(container->options);
+    g_strfreev(container->shared);
 }
 
 static const Backend container_backend = {
@@ -265,12 +222,24 @@ static bool read_search_paths(void *data, GError **error)
     return true;
 }
 
+static GStrv choose_options(Executor *outer, const Image *image)
+{
+    Engine engine = engine_describe(image->engine);
+    g_auto(GStrv) nodes = directory_glob("/dev/dri", "renderD*");
+    if (nodes && engine_loses_groups(&engine))
+        exec_announce("without crun, podman cannot open a GPU that only a group may use: "
+                      "apt install crun",
+                      outer);
+    return engine_options(&engine, nodes);
+}
+
 Executor *container_executor_new(Executor *outer, const Image *image, GError **error)
 {
     Container *container = exec_new(sizeof(Container), &container_backend, outer->directory);
     g_autoptr(Executor) exec = &container->base;
     container->outer = outer;
     container->image = image_copy(image);
+    container->options = choose_options(outer, image);
     exec->steps = outer->steps;
     text_set(&exec->identity, image->identity);
     exec_share(exec, exec->directory, SHARE_WRITABLE);

@@ -1,4 +1,4 @@
-/* What cirepro keeps on disk, and its removal. */
+/* This module lists what cirepro keeps in its cache, and removes what is no longer used. */
 #pragma once
 
 #include "base/schema.h"
@@ -12,6 +12,7 @@ typedef struct {
 SCHEMA_DECLARE(CacheEntry, cache_entry)
 
 /* Of the results, only those that are old enough to be pruned by default are listed. */
+/* Returns the CacheEntries. */
 GPtrArray *cache_list(void);
 
 /* Removes what has been idle for so long, and is not in use. Returns those CacheEntries. */

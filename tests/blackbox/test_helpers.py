@@ -4,6 +4,9 @@ import os
 import subprocess
 import tarfile
 
+import pytest
+
+from harness.projects import BUILD, CONFIGURE
 from harness.user import differences, step_logs, wait_until
 from harness.world import IRIS
 
@@ -89,8 +92,9 @@ tmp_dir = "{home}/engine"
 """
 
 
-def test_podman_runs_the_plan_in_an_image(user, world, home):
-    """The image is only links into /usr, which podman's own configuration lends it."""
+@pytest.fixture
+def podman(user, world, home):
+    """Runs podman, which has an image that is only links into the /usr that it lends."""
     icd = world.opencl("pocl")["OCL_ICD_VENDORS"]
     user.environment |= {
         "CONTAINERS_CONF": str(
@@ -125,6 +129,30 @@ def test_podman_runs_the_plan_in_an_image(user, world, home):
         ).stdout
 
     podman("import", "image.tar", "localhost/ci:test")
+    return podman
+
+
+def test_a_signal_ends_a_test_in_a_container_as_it_does_outside(user, project, podman):
+    files = {
+        "CMakeLists.txt": "project(p CXX)\nadd_executable(unit_test t.cpp)\n"
+        "target_link_libraries(unit_test gtest gtest_main)\n",
+        "t.cpp": "#include <csignal>\n#include <gtest/gtest.h>\n"
+        "TEST(Signal, IsRaised) { raise(SIGABRT); }\n",
+    }
+    command = project(files, steps=(CONFIGURE, BUILD, "build/unit_test"))
+    user.run("recipe", "job.log", "-o", "recipe.yaml")
+    recipe = user.edit(user.home / "recipe.yaml", lambda r: r.update(image="localhost/ci:test"))
+    proxy = {"ftp_proxy": "http://name:secret@127.0.0.1:9"}
+    outside = user.json("replay", recipe, *command[2:], status=1)
+    inside = user.json("replay", recipe, *command[2:], "--container", env=proxy, status=1)
+    (there,), (here,) = inside["tests"], outside["tests"]
+    assert there["observed"]["signature"] == here["observed"]["signature"]
+    assert "Abort" not in there["output"]
+    (variables,) = step_logs(inside, "container")
+    assert "HOME=" in variables and "secret" not in variables
+
+
+def test_podman_runs_the_plan_in_an_image(user, world, home, podman):
     recipe = user.edit(user.recipe(), lambda r: r.update(image="localhost/ci:test"))
     assert user.json("replay", recipe, "--container", status=5)["error"]["code"] == "consent"
 
