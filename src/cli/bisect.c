@@ -22,12 +22,17 @@ static bool check_request(const Options *options, char *const *toolchains, GErro
 static bool write_reports(const Options *options, const Recipe *recipe, const Failure *failure,
                           const Bisection *bisection, GError **error)
 {
-    g_autofree char *comment = report_bisection_markdown(bisection, recipe);
+    if (!options->markdown && !options->issue)
+        return true;
+    g_autoptr(Recipe) as_run = deliver_recipe_as_run(options, recipe, error);
+    if (!as_run)
+        return false;
+    g_autofree char *comment = report_bisection_markdown(bisection, as_run);
     if (!deliver_text(options->markdown, comment, error))
         return false;
     if (!options->issue)
         return true;
-    g_autoptr(Dossier) dossier = dossier_open(recipe, failure);
+    g_autoptr(Dossier) dossier = dossier_open(as_run, failure);
     bisection_free(dossier->bisection);
     dossier->bisection = bisection_copy(bisection);
     return deliver_issue(options, dossier, NULL, error);

@@ -1,6 +1,7 @@
 #include "cli/deliver.h"
 
 #include "base/ui.h"
+#include "recipe/saved.h"
 #include "report/issue.h"
 
 bool deliver_is_stdout(const char *path)
@@ -57,6 +58,14 @@ bool deliver_is_of_ci_code(const Options *options)
 {
     const Overrides *overrides = &options->overrides;
     return !overrides->patch && !overrides->working_tree && !overrides->rev;
+}
+
+Recipe *deliver_recipe_as_run(const Options *options, const Recipe *recipe, GError **error)
+{
+    g_autofree char *text = saved_dump(recipe, &options->overrides);
+    if (!saved_remember(text, &options->overrides, error))
+        return NULL;
+    return recipe_parse(text, strlen(text), "the recipe", error);
 }
 
 const Failure *deliver_failure_of(const Recipe *recipe, const char *test)

@@ -23,5 +23,8 @@ bool deliver_issue(const Options *options, const Dossier *dossier, const Result 
 /* Says whether what was found holds for the code that CI tested, and so belongs in a dossier. */
 bool deliver_is_of_ci_code(const Options *options);
 
+/* Returns the recipe as a report should hold it: with the options that it was run with. */
+Recipe *deliver_recipe_as_run(const Options *options, const Recipe *recipe, GError **error);
+
 /* Returns the recipe's failure of that test, or else its first. */
 const Failure *deliver_failure_of(const Recipe *recipe, const char *test);

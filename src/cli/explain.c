@@ -5,12 +5,17 @@
 static bool write_reports(const Options *options, const Recipe *recipe, const Failure *failure,
                           const Explanation *explanation, GError **error)
 {
-    g_autofree char *comment = report_explanation_markdown(explanation, recipe);
+    if (!options->markdown && !options->issue)
+        return true;
+    g_autoptr(Recipe) as_run = deliver_recipe_as_run(options, recipe, error);
+    if (!as_run)
+        return false;
+    g_autofree char *comment = report_explanation_markdown(explanation, as_run);
     if (!deliver_text(options->markdown, comment, error))
         return false;
     if (!options->issue)
         return true;
-    g_autoptr(Dossier) dossier = dossier_open(recipe, failure);
+    g_autoptr(Dossier) dossier = dossier_open(as_run, failure);
     explanation_free(dossier->explanation);
     dossier->explanation = explanation_copy(explanation);
     return deliver_issue(options, dossier, NULL, error);

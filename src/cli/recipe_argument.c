@@ -1,17 +1,46 @@
 /* This file reads the recipe that a command was given, with the options that it holds. */
 #include "cli/option_table.h"
+#include "fetch/github.h"
+#include "fetch/link.h"
 #include "recipe/saved.h"
+
+/* A report that --issue wrote has its recipe in it, and so has a comment from --markdown. */
+static Recipe *read_from_issue(const Link *link, const char *url, GError **error)
+{
+    g_autoptr(json_t) post = NULL;
+    if (link->comment)
+        post = github_get(error, "%s/issues/comments/%s", link->repository, link->comment);
+    else
+        post = github_get(error, "%s/issues/%s", link->repository, link->id);
+    if (!post)
+        return NULL;
+    const char *body = text_or(json_text_at(post, "body"), "");
+    if (!text_has(body, "failures:")) {
+        fail(error, ERROR_INPUT,
+             "%s holds no recipe; write one with `cirepro recipe URL -o recipe.yaml`", url);
+        return NULL;
+    }
+    return recipe_parse(body, strlen(body), url, error);
+}
+
+static Recipe *read_argument(const char *argument, GError **error)
+{
+    if (!strstr(argument, "://"))
+        return recipe_load(argument, error);
+    g_autoptr(Link) link = link_parse(argument, github_server(), github_api());
+    if (link && link->kind == LINK_ISSUE)
+        return read_from_issue(link, argument, error);
+    fail(error, ERROR_USAGE,
+         "this command takes a recipe file; write one with `cirepro recipe URL -o recipe.yaml`");
+    return NULL;
+}
 
 bool options_read_recipe(const CliCommand *command, Options *options, GError **error)
 {
     if (!(command->takes & TAKES_RECIPE) || !strv_count(options->arguments))
         return true;
     const char *path = options->arguments[0];
-    if (strstr(path, "://"))
-        return fail(error, ERROR_USAGE,
-                    "this command takes a recipe file; write one with "
-                    "`cirepro recipe URL -o recipe.yaml`");
-    options->recipe = recipe_load(path, error);
+    options->recipe = read_argument(path, error);
     if (!options->recipe)
         return false;
 

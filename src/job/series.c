@@ -100,10 +100,10 @@ static Sight sight_of_log(Question *question, const RunJob *job, const Showing *
     return sight;
 }
 
-static Sighting sight_job(Question *question, const WorkflowRun *run, const RunJob *job)
+static RunSighting sight_job(Question *question, const WorkflowRun *run, const RunJob *job)
 {
     const Showing *showing = records_showing(question->records, job);
-    Sighting sighting = {sight_of_log(question, job, showing), run->commit, job->runner};
+    RunSighting sighting = {sight_of_log(question, job, showing), run->commit, job->runner};
     if (!showing)
         return sighting;
     /* A job with several backends names the driver of only one. */
@@ -122,9 +122,9 @@ static bool is_execution_of(const RunJob *job, const char *name)
            job->ending != ENDING_SKIPPED && !never_started;
 }
 
-static Sighting sight_run(Question *question, const WorkflowRun *run)
+static RunSighting sight_run(Question *question, const WorkflowRun *run)
 {
-    Sighting whole = {SIGHT_NOTHING, run->commit};
+    RunSighting whole = {SIGHT_NOTHING, run->commit};
     const GPtrArray *jobs = records_jobs(question->records, run);
     if (!jobs) {
         if (run->ending != ENDING_GREEN || run->attempt > 1)
@@ -136,7 +136,7 @@ static Sighting sight_run(Question *question, const WorkflowRun *run)
     ARRAY_EACH (RunJob, job, jobs) {
         if (!is_execution_of(job, question->job))
             continue;
-        Sighting attempt = sight_job(question, run, job);
+        RunSighting attempt = sight_job(question, run, job);
         passed |= attempt.sight == SIGHT_PASS;
         if (whole.sight == SIGHT_NOTHING || stronger(whole.sight, attempt.sight) != whole.sight)
             whole = attempt;
@@ -146,8 +146,8 @@ static Sighting sight_run(Question *question, const WorkflowRun *run)
     return whole;
 }
 
-Sighting series_sight_run(Records *records, const WorkflowRun *run, const char *job,
-                          const Failure *failure)
+RunSighting series_sight_run(Records *records, const WorkflowRun *run, const char *job,
+                             const Failure *failure)
 {
     return sight_run(&(Question){records, job, failure}, run);
 }
@@ -155,8 +155,8 @@ Sighting series_sight_run(Records *records, const WorkflowRun *run, const char *
 typedef struct {
     Question question;
     const GPtrArray *runs;
-    Sighting *sightings; /* There is one for each run. */
-    GArray *greens;      /* These are the indices of the runs in which the job only passed. */
+    RunSighting *sightings; /* There is one for each run. */
+    GArray *greens;         /* These are the indices of the runs in which the job only passed. */
     guint logs_left;
 } Survey;
 
@@ -183,7 +183,7 @@ static bool is_only_green(Survey *survey, guint index)
     return green;
 }
 
-static Sighting *green_at(const Survey *survey, guint position)
+static RunSighting *green_at(const Survey *survey, guint position)
 {
     return &survey->sightings[g_array_index(survey->greens, guint, position)];
 }
@@ -259,7 +259,7 @@ static void name_gpus(Survey *survey)
         return;
     survey->logs_left = MIN(survey->logs_left, MOST_OTHER_RUNNERS);
     for (guint position = 0; position < survey->greens->len; position++) {
-        Sighting *green = green_at(survey, position);
+        RunSighting *green = green_at(survey, position);
         if (green->gpu || !green->runner || green->sight != SIGHT_PASS)
             continue;
         green->gpu = gpu_of_runner(survey, green->runner);
@@ -271,12 +271,12 @@ static void name_gpus(Survey *survey)
 GArray *series_sight(Records *records, const Series *series, const Failure *failure, bool *presumed)
 {
     const GPtrArray *runs = series->runs;
-    GArray *sightings = g_array_new(FALSE, TRUE, sizeof(Sighting));
+    GArray *sightings = g_array_new(FALSE, TRUE, sizeof(RunSighting));
     g_array_set_size(sightings, runs->len);
     g_autoptr(GArray) greens = g_array_new(FALSE, FALSE, sizeof(guint));
     Survey survey = {{records, series->job, failure},
                      runs,
-                     (Sighting *)(void *)sightings->data,
+                     (RunSighting *)(void *)sightings->data,
                      greens,
                      MOST_GREEN_LOGS};
     /* The newest runs say the most, so they are read first, in case the reading is stopped. */

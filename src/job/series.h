@@ -12,11 +12,11 @@ typedef struct {
 } Series;
 
 /* Says what one run shows of the failure, in all its attempts at the named job. The texts of a
- * Sighting belong to the records. */
-Sighting series_sight_run(Records *records, const WorkflowRun *run, const char *job,
-                          const Failure *failure);
+ * RunSighting belong to the records. */
+RunSighting series_sight_run(Records *records, const WorkflowRun *run, const char *job,
+                             const Failure *failure);
 
-/* Returns a Sighting for each run. *presumed is set if a pass was taken from a log that counts
+/* Returns a RunSighting for each run. *presumed is set if a pass was taken from a log that counts
  * the passing tests without naming them. */
 GArray *series_sight(Records *records, const Series *series, const Failure *failure,
                      bool *presumed);

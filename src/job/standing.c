@@ -48,8 +48,8 @@ SCHEMA_DEFINE(Standing, standing, standing_fields, 0);
 typedef struct {
     guint sights[SIGHT_COUNT];
     guint streak;
-    const Sighting *streak_start; /* This is its oldest failure. */
-    const Sighting *last_pass;    /* This is the newest run of the past. */
+    const RunSighting *streak_start; /* This is its oldest failure. */
+    const RunSighting *last_pass;    /* This is the newest run of the past. */
     guint past_runs, past_failures;
     guint past_spells; /* A spell is a row of failures with no pass between them. */
     guint runs_before_expiry;
@@ -72,12 +72,12 @@ static guint count_runs(const Tally *tally)
            sights[SIGHT_UNCLEAR];
 }
 
-static Tally tally_of(const Sightings *sightings)
+static Tally tally_of(const RunSightings *sightings)
 {
     Tally tally = {0};
     Sight newer = SIGHT_PASS;
     for (guint i = 0; i < sightings->count; i++) {
-        const Sighting *sighting = &sightings->earlier[i];
+        const RunSighting *sighting = &sightings->earlier[i];
         Sight sight = sighting->sight;
         tally.sights[sight]++;
         if (!tally.sights[SIGHT_EXPIRED])
@@ -111,12 +111,12 @@ static void conclude(Standing *standing, TriageStatus status, const char *format
     va_end(arguments);
 }
 
-static bool is_cut_short(const Sightings *sightings, const Tally *tally)
+static bool is_cut_short(const RunSightings *sightings, const Tally *tally)
 {
     return sightings->cut_short || tally->sights[SIGHT_UNREAD];
 }
 
-static void judge_unseen(const Sightings *sightings, const Tally *tally, Standing *standing)
+static void judge_unseen(const RunSightings *sightings, const Tally *tally, Standing *standing)
 {
     guint runs = count_runs(tally);
     guint expired = tally->sights[SIGHT_EXPIRED];
@@ -163,7 +163,7 @@ static bool streak_is_a_break(const Tally *tally)
     return tally->streak >= SHORTEST_STREAK && pow(rate, tally->streak) < CHANCE_OF_STREAK;
 }
 
-static void judge_streak(const Sightings *sightings, const Tally *tally, Standing *standing)
+static void judge_streak(const RunSightings *sightings, const Tally *tally, Standing *standing)
 {
     bool cut_short = is_cut_short(sightings, tally);
     bool start_is_hidden = !tally->last_pass && tally->sights[SIGHT_EXPIRED];
@@ -190,7 +190,7 @@ static void judge_streak(const Sightings *sightings, const Tally *tally, Standin
         strv_add(&standing->notes, "That commit passed before, so the cause is not in the source");
 }
 
-static void judge_flake(const Sightings *sightings, Standing *standing)
+static void judge_flake(const RunSightings *sightings, Standing *standing)
 {
     const char *retry = "";
     if (sightings->own.sight == SIGHT_BOTH)
@@ -202,25 +202,25 @@ static void judge_flake(const Sightings *sightings, Standing *standing)
              100.0 * (double)standing->seen / (double)MAX(standing->runs, 1));
 }
 
-static const char *runner_of(const Sighting *sighting)
+static const char *runner_of(const RunSighting *sighting)
 {
     return sighting->runner;
 }
 
-static const char *gpu_of(const Sighting *sighting)
+static const char *gpu_of(const RunSighting *sighting)
 {
     return sighting->gpu;
 }
 
-static void note_place(const Sightings *sightings, const char *noun,
-                       const char *(*place_of)(const Sighting *), Standing *standing)
+static void note_place(const RunSightings *sightings, const char *noun,
+                       const char *(*place_of)(const RunSighting *), Standing *standing)
 {
     const char *place = place_of(&sightings->own);
     guint failures = 1;
     guint runs_there = 1;
     guint passes_elsewhere = 0;
     for (guint i = 0; i < sightings->count; i++) {
-        const Sighting *sighting = &sightings->earlier[i];
+        const RunSighting *sighting = &sightings->earlier[i];
         bool is_there = text_equal(place_of(sighting), place);
         if (sight_is_failure(sighting->sight) && !is_there)
             return;
@@ -237,14 +237,14 @@ static void note_place(const Sightings *sightings, const char *noun,
               failures, noun, place, passes_elsewhere);
 }
 
-static void note_driver(const Sightings *sightings, const Tally *tally, Standing *standing)
+static void note_driver(const RunSightings *sightings, const Tally *tally, Standing *standing)
 {
-    const Sighting *first = &sightings->own;
+    const RunSighting *first = &sightings->own;
     if (standing->status == STATUS_BROKEN)
         first = tally->streak_start;
-    const Sighting *before = NULL;
+    const RunSighting *before = NULL;
     for (guint i = 0; i < sightings->count; i++) {
-        const Sighting *sighting = &sightings->earlier[i];
+        const RunSighting *sighting = &sightings->earlier[i];
         if (standing->status == STATUS_FLAKY && sight_is_failure(sighting->sight)) {
             first = sighting;
             before = NULL;
@@ -258,7 +258,8 @@ static void note_driver(const Sightings *sightings, const Tally *tally, Standing
               first->driver);
 }
 
-static void note_circumstances(const Sightings *sightings, const Tally *tally, Standing *standing)
+static void note_circumstances(const RunSightings *sightings, const Tally *tally,
+                               Standing *standing)
 {
     guint others = tally->sights[SIGHT_OTHER];
     guint expired = tally->sights[SIGHT_EXPIRED];
@@ -275,7 +276,7 @@ static void note_circumstances(const Sightings *sightings, const Tally *tally, S
     note_driver(sightings, tally, standing);
 }
 
-Standing *standing_judge(const Sightings *sightings)
+Standing *standing_judge(const RunSightings *sightings)
 {
     Tally tally = tally_of(sightings);
     Standing *standing = standing_new();

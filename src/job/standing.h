@@ -32,15 +32,15 @@ typedef struct {
     Sight sight;
     const char *commit;
     const char *runner, *gpu, *driver;
-} Sighting;
+} RunSighting;
 
 typedef struct {
-    Sighting own;   /* This is the job in question. It is SIGHT_BOTH if another attempt passed. */
-    bool on_branch; /* It tested the branch itself, and not a change to it. */
-    const Sighting *earlier; /* The newest is first. */
+    RunSighting own; /* This is the job in question. It is SIGHT_BOTH if another attempt passed. */
+    bool on_branch;  /* It tested the branch itself, and not a change to it. */
+    const RunSighting *earlier; /* The newest is first. */
     guint count;
     bool cut_short; /* The list of runs itself could not be read. */
-} Sightings;
+} RunSightings;
 
 typedef struct {
     TriageStatus status;
@@ -59,6 +59,6 @@ typedef struct {
 } Standing;
 SCHEMA_DECLARE(Standing, standing)
 
-Standing *standing_judge(const Sightings *sightings);
+Standing *standing_judge(const RunSightings *sightings);
 
 bool sight_is_failure(Sight sight);

@@ -40,17 +40,17 @@ static Standing *standing_without_history(TriageStatus status, const char *reaso
     return standing;
 }
 
-static Sighting own_sighting(const Case *job, const Failure *failure)
+static RunSighting own_sighting(const Case *job, const Failure *failure)
 {
     const RedJob *red = job->red;
-    Sighting own = {SIGHT_SAME, red->run.commit, red->job.runner, job->showing->device.name,
-                    job->showing->device.driver};
+    RunSighting own = {SIGHT_SAME, red->run.commit, red->job.runner, job->showing->device.name,
+                       job->showing->device.driver};
     if (failure->device.backend &&
         !text_equal(failure->device.backend, job->showing->device.backend))
-        own = (Sighting){SIGHT_SAME, red->run.commit, red->job.runner, failure->device.name,
-                         failure->device.driver};
+        own = (RunSighting){SIGHT_SAME, red->run.commit, red->job.runner, failure->device.name,
+                            failure->device.driver};
     if (red->run.attempt > 1) {
-        Sighting attempts = series_sight_run(job->records, &red->run, red->job.name, failure);
+        RunSighting attempts = series_sight_run(job->records, &red->run, red->job.name, failure);
         if (attempts.sight == SIGHT_BOTH)
             own.sight = SIGHT_BOTH;
     }
@@ -60,13 +60,13 @@ static Sighting own_sighting(const Case *job, const Failure *failure)
 static Standing *judge_by_series(const Case *job, const Series *series, const Failure *failure)
 {
     bool presumed = false;
-    Sighting own = own_sighting(job, failure);
+    RunSighting own = own_sighting(job, failure);
     g_autoptr(GArray) earlier = series_sight(job->records, series, failure, &presumed);
-    Sightings sightings = {
+    RunSightings sightings = {
         .own = own,
         .on_branch = job->red->run.trigger == TRIGGER_BRANCH &&
                      text_equal(job->red->run.branch, job->red->base),
-        .earlier = (const Sighting *)(void *)earlier->data,
+        .earlier = (const RunSighting *)(void *)earlier->data,
         .count = earlier->len,
         .cut_short = !earlier->len && records_trouble(job->records),
     };

@@ -78,40 +78,51 @@ static const Field recipe_fields[] = {
 };
 SCHEMA_DEFINE(Recipe, recipe, recipe_fields, 1);
 
-static Recipe *read_recipe(const char *path, GError **error)
+static bool names_nothing(const Failure *failure)
+{
+    return !failure->test && failure->kind == KIND_UNKNOWN && failure->runner == RUNNER_UNKNOWN &&
+           !failure->suite;
+}
+
+static bool check_failures(const Recipe *recipe, const char *name, GError **error)
+{
+    if (!recipe->failures->len || recipe->failures->len > LIMIT_FAILURES)
+        return fail(error, ERROR_INPUT,
+                    "%s: 'failures' must list from 1 to the limit of %d failures", name,
+                    LIMIT_FAILURES);
+    for (guint i = 0; i < recipe->failures->len; i++)
+        if (names_nothing(recipe->failures->pdata[i]))
+            return fail(error, ERROR_INPUT,
+                        "%s: failures[%u] names no test; add one, or get a fresh copy if the file "
+                        "was cut",
+                        name, i);
+    return true;
+}
+
+Recipe *recipe_parse(const char *text, gsize length, const char *name, GError **error)
+{
+    /* Only the YAML reader can make sense of a text with NULs, such as one in UTF-16. */
+    g_autofree char *yaml = NULL;
+    if (strlen(text) == length) {
+        yaml = fence_find_recipe(text, name, error);
+        if (!yaml)
+            return NULL;
+        text = yaml;
+        length = strlen(yaml);
+    }
+    g_autoptr(Recipe) recipe = yaml_parse(&recipe_schema, text, length, name, error);
+    if (!recipe || !check_failures(recipe, name, error))
+        return NULL;
+    return g_steal_pointer(&recipe);
+}
+
+Recipe *recipe_load(const char *path, GError **error)
 {
     gsize length = 0;
     g_autofree char *text = file_read(path, LIMIT_YAML_BYTES, &length, error);
     if (!text)
         return NULL;
-    /* Only the YAML reader can make sense of a text with NULs, such as one in UTF-16. */
-    if (strlen(text) < length)
-        return yaml_parse(&recipe_schema, text, length, path, error);
-    g_autofree char *yaml = fence_find_recipe(text, path, error);
-    if (!yaml)
-        return NULL;
-    return yaml_parse(&recipe_schema, yaml, strlen(yaml), path, error);
-}
-
-Recipe *recipe_load(const char *path, GError **error)
-{
-    g_autoptr(Recipe) recipe = read_recipe(path, error);
-    if (recipe && (!recipe->failures->len || recipe->failures->len > LIMIT_FAILURES)) {
-        fail(error, ERROR_INPUT, "%s: 'failures' must list from 1 to the limit of %d failures",
-             path, LIMIT_FAILURES);
-        return NULL;
-    }
-    for (guint i = 0; recipe && i < recipe->failures->len; i++) {
-        const Failure *failure = recipe->failures->pdata[i];
-        if (failure->test || failure->kind != KIND_UNKNOWN || failure->runner != RUNNER_UNKNOWN ||
-            failure->suite)
-            continue;
-        fail(error, ERROR_INPUT,
-             "%s: failures[%u] names no test; add one, or get a fresh copy if the file was cut",
-             path, i);
-        return NULL;
-    }
-    return g_steal_pointer(&recipe);
+    return recipe_parse(text, length, path, error);
 }
 
 char *recipe_dump(const Recipe *recipe)

@@ -42,6 +42,8 @@ typedef struct {
 } Recipe;
 SCHEMA_DECLARE(Recipe, recipe)
 
+/* Both take YAML, or Markdown with the YAML in a fence. name is what errors call the text. */
+Recipe *recipe_parse(const char *text, gsize length, const char *name, GError **error);
 Recipe *recipe_load(const char *path, GError **error);
 char *recipe_dump(const Recipe *recipe);
 bool recipe_save(const Recipe *recipe, const char *path, GError **error);

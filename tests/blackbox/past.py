@@ -60,6 +60,7 @@ class Past:
         self.runs, self.jobs, self.issues, self.gone = [], [], [], {}
         self.allowance = float("inf")
         self.statuses = []
+        self.base = "sycl"
         github.faults.append((r"^/api/", self.answer))
 
     def add_run(self, workflow=POST_COMMIT, event="push", branch="sycl", commit=None):
@@ -213,7 +214,7 @@ class Past:
             if query.get("filter") != "all":
                 jobs = [job for job in jobs if job["run_attempt"] == last]
             return self.send_page(request, query, "jobs", jobs)
-        pull = {"base": {"ref": "sycl"}, "head": {"sha": self.runs[-1]["head_sha"]}}
+        pull = {"base": {"ref": self.base}, "head": {"sha": self.runs[-1]["head_sha"]}}
         objects = {
             "": {"default_branch": "sycl"},
             "/pulls": [pull] if query.get("head") == "fork:topic" else [],

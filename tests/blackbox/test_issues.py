@@ -102,6 +102,15 @@ def test_a_recipe_is_read_from_a_fence(user, text):
     assert user.run("replay", user.write("comment.md", text), "--dry-run").out == plan
 
 
+def test_a_filed_report_is_a_recipe(user):
+    report = user.run("compare", save(user, cell(GEN12, FAILS)), "--issue", "-").out
+    bodies = {"5": report.replace("\n", "\r\n"), "6": "It fails."}
+    user.github.faults.append(("/issues/", lambda r: r.send(200, {"body": bodies[r.path[-1]]})))
+    issues = f"{user.github.url}/intel/llvm/issues"
+    assert "large_work_group" in user.run("replay", f"{issues}/5", "--dry-run").out
+    assert "holds no recipe" in user.run("replay", f"{issues}/6", status=2).err
+
+
 def test_a_fault_in_a_fence_is_named_with_its_line(user):
     comment = user.write("comment.md", f"One.\nTwo.\n```yaml\nprofle: x\n{RECIPE}```\n")
     assert "comment.md:4:" in user.run("replay", comment, status=2).err
@@ -153,8 +162,11 @@ def test_a_report_gathers_what_each_study_found(user, world):
     reduced = user.run("explain", recipe, "--budget", "0.1s", "-o", "-")
     assert yaml.safe_load(reduced.out)["failures"] and not (user.home / "-").exists()
     kits = ",".join(str(world.build(tag) / "toolchain") for tag in ("fixed", "broken"))
-    bisection = user.run("bisect", recipe, "--toolchains", kits, "--issue", "bug.md", "-o", "-")
-    context = sections((user.home / "bug.md").read_text())["Additional context"]
+    options = ("--toolchains", kits, "--env", "SYCL_Y=1", "--issue", "bug.md", "-o", "-")
+    bisection = user.run("bisect", recipe, *options)
+    report = sections((user.home / "bug.md").read_text())
+    context = report["Additional context"]
+    assert "--env=SYCL_Y=1" in report["To reproduce"]
     assert json.loads(matrix.out)["finding"] in context and "What it needs" in context
     assert json.loads(bisection.out)["first_bad"] in context
     user.run("replay", "bug.md", status=1)

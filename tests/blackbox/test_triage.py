@@ -52,6 +52,11 @@ def triage(user, url, *options, status=0):
         ("", "unknown", 0, 0),
         ("..X..", "unknown", 0, 4),
         (".FFFF...", "unknown", 4, 8),
+        ("X" + "." * 20, "new", 0, 20),
+        ("XXF", "unknown", 1, 1),
+        (".F.F.F.FFF", "flaky", 6, 10),
+        (".F" + "." * 18 + "FFF", "broken", 4, 23),
+        (".FFFF..F", "broken", 5, 8),
     ],
 )
 def test_the_status_follows_the_history(user, past, story, status, seen, runs):
@@ -92,6 +97,23 @@ def test_a_failure_that_went_on_a_second_attempt_is_flaky(user, past):
     for url in (past.url(past.jobs[-2]), run, f"{run}/attempts/1"):
         failure = triage(user, url)
         assert failure["status"] == "flaky" and "another attempt" in failure["reason"]
+
+
+def test_a_job_that_was_not_run_again_is_one_job(user, past):
+    """GitHub lists it under a new id in the later attempt, and with its old start."""
+    past.add("..")
+    url = past.add_pull_request()
+    started = past.jobs[-1]["started_at"]
+    past.add_job(past.runs[-1], e2e_log({TEST: CHECK}), attempt=2, started_at=started)
+    assert triage(user, url.split("/job/")[0])["url"] == url
+
+
+def test_a_pull_request_is_judged_by_its_own_base(user, past):
+    past.add("FFF")
+    past.add_job(past.add_run(branch="sycl-rel-6_2"), e2e_log({TEST: "PASS"}))
+    past.base = "sycl-rel-6_2"
+    for url in (past.add_pull_request(), f"{user.github.url}/intel/llvm/pull/7"):
+        assert triage(user, url)["status"] == "new"
 
 
 def test_a_pull_request_gets_all_its_failures_and_one_last_line(user, past):
