@@ -2,10 +2,21 @@
 #include "base/pattern.h"
 #include "base/ui.h"
 #include "cli/deliver.h"
+#include "recipe/project.h"
+
+/* Returns NULL when the profile is to be chosen from the log. */
+static char *profile_meant(const Options *options, const Job *job)
+{
+    bool log_tells = job->repository || job->configure.tool != TOOL_UNKNOWN;
+    if (options->profile || log_tells || !options->overrides.source)
+        return g_strdup(options->profile);
+    return project_of_clone(options->overrides.source);
+}
 
 Recipe *cli_distil(const Options *options, const Job *job, GError **error)
 {
-    g_autoptr(Recipe) recipe = recipe_from_job(job, options->profile, options->tests, error);
+    g_autofree char *profile = profile_meant(options, job);
+    g_autoptr(Recipe) recipe = recipe_from_job(job, profile, options->tests, error);
     if (!recipe)
         return NULL;
     Supplied supplied = {.commit = options->overrides.rev != NULL, .test = options->tests != NULL};

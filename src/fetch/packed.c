@@ -1,12 +1,11 @@
 #include "fetch/packed.h"
 
+#include "base/files.h"
 #include "base/limits.h"
 #include "base/text.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <locale.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -72,13 +71,11 @@ static bool needs_zlib(int fd)
 
 static int open_for_reading(const char *path)
 {
-    if (text_equal(path, "-"))
-        return fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-    if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+    if (!text_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_DIR)) {
         errno = EISDIR;
         return -1;
     }
-    return open(path, O_RDONLY | O_CLOEXEC);
+    return file_open(path);
 }
 
 Packed *packed_open(const char *path, PackedContents contents)

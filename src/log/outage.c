@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "device/selector.h"
 #include "log/signature.h"
+#include "log/sycl_outages.h"
 
 typedef enum {
     OUTAGE_CERTAIN,
@@ -21,9 +22,8 @@ static const struct {
 } outages[] = {
     {KIND_INFRASTRUCTURE, "(lost communication with the server)"},
     {KIND_INFRASTRUCTURE, "(The runner has received a shutdown signal)"},
-    {KIND_INFRASTRUCTURE,
-     "(?:error|fatal): (Cannot detect device \\w+|Cannot find devices)(?: sizes)? (?:for|under) (\\S+)"},
-    {KIND_INFRASTRUCTURE, "(?:error|fatal): (No sycl devices selected|Cannot detect architecture)"},
+    {KIND_INFRASTRUCTURE, SYCL_NAMED_DEVICE_IS_LOST},
+    {KIND_INFRASTRUCTURE, SYCL_DEVICE_IS_LOST},
     {KIND_INFRASTRUCTURE,
      "(Docker \\w+(?: for '.*')? failed|Failed to initialize container|Value cannot be null.*ContainerId)"},
     {KIND_INFRASTRUCTURE, "(No space left on device)"},

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "recipe/families.h"
 #include "recipe/policy.h"
+#include "recipe/project.h"
 #include "recipe/sycl_settings.h"
 
 /* A test suite in a repository of its own is a CMake project that uses CI's toolchain. */
@@ -79,11 +80,12 @@ static void distil_prebuilt(Recipe *recipe, const Job *job, const Profile *profi
             (Artifact){g_strdup(job->artifact), job->run, recipe_build_digest(recipe)};
 }
 
-static Profile *profile_for(const Recipe *recipe, const Job *job, const char *name, GError **error)
+static Profile *profile_for(const Recipe *recipe, const Job *job, const char *name,
+                            char *const *tests, GError **error)
 {
     if (name)
         return profile_load(name, error);
-    return profile_choose(recipe->source.repository, job->configure.tool, error);
+    return project_profile(job, recipe->source.repository, tests, error);
 }
 
 Recipe *recipe_from_job(const Job *job, const char *profile_name, char *const *tests,
@@ -91,7 +93,7 @@ Recipe *recipe_from_job(const Job *job, const char *profile_name, char *const *t
 {
     g_autoptr(Recipe) recipe = recipe_new();
     distil_origin(recipe, job);
-    g_autoptr(Profile) profile = profile_for(recipe, job, profile_name, error);
+    g_autoptr(Profile) profile = profile_for(recipe, job, profile_name, tests, error);
     if (!profile)
         return NULL;
     recipe->profile = g_strdup(profile->name);
