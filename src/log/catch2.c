@@ -284,7 +284,7 @@ static bool read_assertion(Catch2Reader *reader, const Line *line)
 /* The banner names the binary, unless the suite has given itself a title. */
 static void read_banner(Catch2Reader *reader, const Line *line)
 {
-    if (line->length < SHORTEST_RULE || line->text[line->length - 1] != '.' ||
+    if (!line->length || line->text[line->length - 1] != '.' ||
         !g_str_has_suffix(line->text, " host application."))
         return;
     g_autofree char *program =
