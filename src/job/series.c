@@ -11,6 +11,7 @@
 #define MOST_GREEN_LISTS 40
 #define MOST_GREEN_LOGS 16
 #define MOST_OTHER_RUNNERS 3
+#define SAMPLES_OF_ABSENCE 4
 
 typedef struct {
     Records *records;
@@ -204,7 +205,10 @@ static void settle_between(Survey *survey, guint newer, guint older)
         return;
     bool newer_passed = green_at(survey, newer)->sight == SIGHT_PASS;
     bool older_passed = green_at(survey, older)->sight == SIGHT_PASS;
-    if (newer_passed != older_passed) {
+    /* A long stretch without the test at either end may still have it in the middle. */
+    bool may_hide_a_pass =
+        !newer_passed && older - newer > survey->greens->len / SAMPLES_OF_ABSENCE;
+    if (newer_passed != older_passed || may_hide_a_pass) {
         guint middle = newer + (older - newer) / 2;
         read_green(survey, middle);
         settle_between(survey, newer, middle);

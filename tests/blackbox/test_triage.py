@@ -47,6 +47,7 @@ def triage(user, url, *options, status=0):
         ("...R..", "flaky", 1, 6),
         ("UUUUUUU...", "new", 0, 3),
         ("...UUUUUUU", "new", 0, 3),
+        ("U...UFF", "broken", 2, 5),
         ("UUUU", "unknown", 0, 0),
         ("SSS", "unknown", 0, 0),
         ("", "unknown", 0, 0),
