@@ -32,6 +32,7 @@ typedef enum {
     TAKES_SOURCE = 1 << 21,
     TAKES_RUNTIME = 1 << 22, /* the toolchain and the driver */
     TAKES_RECIPE = 1 << 23,  /* Its argument is a recipe, which may hold options too. */
+    TAKES_BUNDLE = 1 << 24,
 } OptionSet;
 
 typedef struct {
@@ -54,6 +55,8 @@ typedef struct {
     char *branch, *recipes;
     gint64 history;
     char *tracker;
+    char *bundle_directory, *good_toolchain, *good_device;
+    bool reduce;
     bool gdb, all;
     double older_than;
     bool help;
@@ -92,6 +95,7 @@ int command_run(const Options *options, GError **error);
 int command_inspect(const Options *options, GError **error);
 int command_recipe(const Options *options, GError **error);
 int command_replay(const Options *options, GError **error);
+int command_bundle(const Options *options, GError **error);
 int command_devices(const Options *options, GError **error);
 int command_matrix(const Options *options, GError **error);
 int command_compare(const Options *options, GError **error);

@@ -61,6 +61,10 @@ const CliCommand cli_commands[] = {
      "  cirepro quarantine matrix.json --tracker https://github.com/intel/llvm/issues/NUMBER\n"
      "  cirepro quarantine a.json b.json --tracker NUMBER --source ~/llvm -o disable.patch\n",
      .question = "How do I hand it on?"},
+    {"bundle", command_bundle, "RECIPE", 1, 1, TAKES_RECIPE | REPLAYS | TAKES_BUNDLE,
+     "Write a reproducer that needs only a toolchain",
+     "  cirepro bundle recipe.yaml -o reproducer\n"
+     "  cirepro bundle recipe.yaml -o reproducer --reduce --good-device opencl:cpu\n"},
     {"devices", command_devices, "", 0, 0, TAKES_HOST | TAKES_RUNTIME,
      "List the Level Zero and OpenCL devices",
      "  cirepro devices\n"

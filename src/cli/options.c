@@ -23,6 +23,7 @@ typedef struct {
 } HeldValue;
 
 typedef struct {
+    const CliCommand *command;
     Options *options;
     GPtrArray *held;
 } Parser;
@@ -39,20 +40,23 @@ static void *member_of(const OptionSpec *spec, Options *options)
     return (char *)options + spec->offset;
 }
 
-/* GOption gives the name as it was typed, with its dashes. */
-static const OptionSpec *spec_named(const char *typed)
+/* GOption gives the name as it was typed, with its dashes. Two commands may each have their own
+ * option of one name. */
+static const OptionSpec *spec_named(const CliCommand *command, const char *typed)
 {
-    SPECS_EACH (spec)
-        if (text_equal(spec->syntax.name, text_after(typed, "--")) ||
-            typed[1] == spec->syntax.letter)
+    SPECS_EACH (spec) {
+        bool is_named = text_equal(spec->syntax.name, text_after(typed, "--")) ||
+                        typed[1] == spec->syntax.letter;
+        if (is_named && applies(spec, command))
             return spec;
+    }
     g_assert_not_reached();
 }
 
 static gboolean store(const char *name, const char *value, void *data, GError **error)
 {
     Parser *parser = data;
-    const OptionSpec *spec = spec_named(name);
+    const OptionSpec *spec = spec_named(parser->command, name);
     if (!spec->syntax.implied)
         return option_value_read(&spec->syntax, value, member_of(spec, parser->options), error);
     HeldValue held = {spec, g_strdup(value)};
@@ -189,7 +193,7 @@ bool options_parse(const CliCommand *command, char **argv, Options *options, GEr
         strv_take(&words, pattern_replace("^-j(\\d+)$", *word, "--jobs=$1"));
 
     g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func(held_value_free);
-    Parser parser = {options, held};
+    Parser parser = {command, options, held};
     g_autoptr(GOptionContext) context = context_for(command, &parser);
     g_autoptr(GError) refusal = NULL;
     g_option_context_parse_strv(context, &words, &refusal);

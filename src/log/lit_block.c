@@ -56,15 +56,6 @@ GStrv lit_block_run_lines(const Excerpt *text)
     return lines;
 }
 
-char *lit_block_last_command(const Excerpt *text)
-{
-    g_auto(LitTranscript) transcript = lit_transcript_read(text);
-    const RunLine *last = lit_transcript_last_line(&transcript);
-    if (!last)
-        return NULL;
-    return g_strdup(last->text);
-}
-
 /* lit writes Suite/Case for Suite.Case, and `?` in a filter matches both. A shard names no case. */
 static char *case_in_lit_name(const char *name)
 {

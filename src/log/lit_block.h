@@ -12,9 +12,8 @@ void lit_block_read(const Excerpt *text, const char *code, const char *test, gin
 /* Returns the keys of the RUN lines that were really executed, one for each line. */
 GStrv lit_block_commands(const Excerpt *text);
 
-/* These return the text of those lines, and of the last of them or NULL. */
+/* Returns the text of those lines. */
 GStrv lit_block_run_lines(const Excerpt *text);
-char *lit_block_last_command(const Excerpt *text);
 
 /* Returns a failure of which only lit's code and name are known. */
 Failure *lit_failure_from_name(const char *code, const char *test, gint64 line);

@@ -148,7 +148,8 @@ static bool run_binary(const Bench *bench, const Failure *test, const char *bina
     if (!repeat_command(bench, test, &command, repeats, observer, error))
         return false;
     g_autofree char *as_typed = shell_join(argv);
-    return bench_visit(bench, observer, bench->placement->environment, directory, as_typed, error);
+    return bench_visit(bench, observer, bench->placement->environment, directory, WORDS(as_typed),
+                       error);
 }
 
 static bool run_all(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,

@@ -153,7 +153,7 @@ static bool run_test(const Bench *bench, const Failure *test, const Repeats *rep
     if (!repeat_command(bench, test, &command, repeats, observer, error))
         return false;
     return bench_visit(bench, observer, bench->placement->environment, account.directory,
-                       account.command, error);
+                       WORDS(account.command), error);
 }
 
 static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,

@@ -162,7 +162,8 @@ static bool run_case(const Bench *bench, const Failure *test, const Repeats *rep
     Observer doubting = {record_with_doubt, .data = &(Doubter){observer, binary.doubt}};
     if (!repeat_command(bench, test, &command, repeats, &doubting, error))
         return false;
-    return bench_visit(bench, observer, bench->placement->environment, directory, as_typed, error);
+    return bench_visit(bench, observer, bench->placement->environment, directory, WORDS(as_typed),
+                       error);
 }
 
 static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,

@@ -19,7 +19,7 @@ typedef struct {
     GHashTable *reported; /* These tests have a result, */
     GHashTable *failed;   /* and these a failing one. */
     GHashTable *unproven; /* These wrap a googletest case that no report shows passing. */
-    char *command;        /* This is the last command of the first run. */
+    GStrv commands;       /* These are the RUN lines of the first run. */
 } Invocation;
 
 static void invocation_clear(Invocation *invocation)
@@ -27,7 +27,7 @@ static void invocation_clear(Invocation *invocation)
     g_hash_table_unref(invocation->reported);
     g_hash_table_unref(invocation->failed);
     g_hash_table_unref(invocation->unproven);
-    g_free(invocation->command);
+    g_strfreev(invocation->commands);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Invocation, invocation_clear)
 
@@ -50,8 +50,8 @@ static void take_result(const LitResult *result, void *data)
         if (!text_equal(result->name, test->test) &&
             !text_equal(lit_path_in_suite(result->name), test->test))
             continue;
-        if (!invocation->command)
-            invocation->command = lit_result_last_command(result);
+        if (!invocation->commands)
+            invocation->commands = lit_result_run_lines(result);
         Observation *seen = lit_result_observe(result);
         g_hash_table_add(invocation->reported, test);
         if (seen->outcome == OUTCOME_FAILED)
@@ -151,7 +151,7 @@ static bool visit(const Invocation *invocation, GError **error)
     if (!file_exists(directory))
         text_set(&directory, suite->directory);
     return bench_visit(invocation->bench, invocation->observer, suite->environment, directory,
-                       invocation->command, error);
+                       invocation->commands, error);
 }
 
 static bool invoke(Invocation *invocation, const Repeats *repeats, GError **error)

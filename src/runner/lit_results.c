@@ -31,10 +31,10 @@ static Failure *first_failure(const Excerpt *block, const char *code, const char
     return g_ptr_array_steal_index(failures, 0);
 }
 
-char *lit_result_last_command(const LitResult *result)
+GStrv lit_result_run_lines(const LitResult *result)
 {
     g_autoptr(Excerpt) block = excerpt_from_text(result->output, strlen(result->output));
-    return lit_block_last_command(block);
+    return lit_block_run_lines(block);
 }
 
 Observation *lit_result_observe(const LitResult *result)

@@ -17,8 +17,8 @@ void lit_results_read(const char *path, LitResultHandler *handler, void *data);
 
 Observation *lit_result_observe(const LitResult *result);
 
-/* Returns the text of the last RUN line that was started, or NULL. */
-char *lit_result_last_command(const LitResult *result);
+/* Returns the text of each RUN line that was started. */
+GStrv lit_result_run_lines(const LitResult *result);
 
 /* Returns the path of a test within its suite: the part of its name after " :: ". */
 const char *lit_path_in_suite(const char *name);

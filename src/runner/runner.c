@@ -108,13 +108,17 @@ GStrv bench_fit(const Bench *bench, char *const *settings)
 }
 
 bool bench_visit(const Bench *bench, const Observer *observer, char *const *environment,
-                 const char *directory, const char *command, GError **error)
+                 const char *directory, char *const *commands, GError **error)
 {
     if (!observer->visit)
         return true;
     g_auto(GStrv) as_in_test = g_strdupv((char **)environment);
     map_merge(&as_in_test, bench->placement->variables);
-    return observer->visit(&(Scene){directory, as_in_test, command}, observer->data, error);
+    Scene scene = {
+        .directory = directory, .environment = as_in_test, .commands = commands, .bench = bench};
+    STRV_EACH (command, commands)
+        scene.command = *command;
+    return observer->visit(&scene, observer->data, error);
 }
 
 Observation *observation_timed_out(gint64 seconds, const char *output)

@@ -27,7 +27,9 @@ typedef struct {
 typedef struct {
     const char *directory;
     char *const *environment;
-    const char *command; /* This shell text is the test's failing or last command, or NULL. */
+    const char *command;   /* This shell text is the test's failing or last command, or NULL. */
+    char *const *commands; /* These are all that it ran, of which that is the last. */
+    const Bench *bench;
 } Scene;
 
 /* An observer takes each run's Observation as it is made, since there may be very many. */
@@ -69,9 +71,9 @@ gint64 bench_time_limit(const Bench *bench, const Failure *test);
 /* Returns a recipe's arguments, variables or parameters with the bench's directories and device. */
 GStrv bench_fit(const Bench *bench, char *const *settings);
 
-/* Shows the observer, if it wants that, the directory and command of a test. `environment` is the
+/* Shows the observer, if it wants that, the directory and commands of a test. `environment` is the
  * one that the runner started in. */
 bool bench_visit(const Bench *bench, const Observer *observer, char *const *environment,
-                 const char *directory, const char *command, GError **error);
+                 const char *directory, char *const *commands, GError **error);
 
 Observation *observation_timed_out(gint64 seconds, const char *output);

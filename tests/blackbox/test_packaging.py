@@ -17,6 +17,7 @@ from harness.world import ROOT
 NOBODY = 65534
 LAYERS = [
     "cli",
+    "bundle",
     "report",
     "study",
     "replay",

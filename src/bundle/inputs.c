@@ -1,0 +1,202 @@
+#include "bundle/inputs.h"
+
+#include "base/files.h"
+#include "base/limits.h"
+#include "base/pattern.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+
+/* Every path here is absolute. */
+typedef struct {
+    const char *checkout;
+    GStrv files;
+    GStrv directories;
+    GStrv include_directories;
+} Search;
+
+static void search_clear(Search *search)
+{
+    g_strfreev(search->files);
+    g_strfreev(search->directories);
+    g_strfreev(search->include_directories);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
+
+static bool is_within(const char *path, const char *directory)
+{
+    const char *rest = text_after(path, directory);
+    return rest && (!*rest || *rest == '/');
+}
+
+/* A link in a checkout must not carry a file of the user's into a bundle. */
+static bool belongs_to_checkout(const Search *search, const char *path)
+{
+    g_autofree char *real = realpath(path, NULL);
+    g_autofree char *checkout = realpath(search->checkout, NULL);
+    return real && checkout && is_within(real, checkout) && is_within(path, search->checkout);
+}
+
+static bool add_file(Search *search, const char *path)
+{
+    g_autofree char *plain = g_canonicalize_filename(path, NULL);
+    if (!g_file_test(plain, G_FILE_TEST_IS_REGULAR) || !belongs_to_checkout(search, plain))
+        return false;
+    strv_add_once(&search->files, plain);
+    return true;
+}
+
+static void add_whole_directory(Search *search, const char *directory)
+{
+    g_autoptr(GPtrArray) entries = tree_list(directory);
+    /* One file past the limit is enough to have the test refused. */
+    ARRAY_EACH (TreeEntry, entry, entries)
+        if (strv_count(search->files) <= LIMIT_BUNDLE_FILES)
+            add_file(search, entry->path);
+}
+
+/* Of a directory that is searched for headers, only those that are included are needed. */
+static void add_argument(Search *search, const char *previous, const char *word)
+{
+    const char *named = strstr(word, search->checkout);
+    if (!named || add_file(search, named))
+        return;
+    /* A path may be part of a macro's value, or of a list. */
+    size_t length = strlen(search->checkout);
+    length += strcspn(named + length, "\"',:;");
+    add_argument(search, "", named + length);
+    g_autofree char *path = g_strndup(named, length);
+    if (add_file(search, path))
+        return;
+    g_autofree char *directory = g_canonicalize_filename(path, NULL);
+    if (!g_file_test(directory, G_FILE_TEST_IS_DIR) || !belongs_to_checkout(search, directory))
+        return;
+    strv_add_once(&search->directories, directory);
+
+    g_autofree char *option = g_strndup(word, (gsize)(named - word));
+    if (!*option)
+        text_set(&option, previous);
+    if (strv_has(WORDS("-I", "-isystem", "-iquote", "-idirafter"), option))
+        strv_add_once(&search->include_directories, directory);
+    else
+        add_whole_directory(search, directory);
+}
+
+static void add_command_line(Search *search, const char *line)
+{
+    g_auto(GStrv) words = NULL;
+    if (!g_shell_parse_argv(line, NULL, &words, NULL))
+        return;
+    const char *previous = "";
+    STRV_EACH (word, words) {
+        add_argument(search, previous, *word);
+        previous = *word;
+    }
+}
+
+static void add_header(Search *search, const char *includer, const char *name, bool quoted)
+{
+    g_auto(GStrv) places = NULL;
+    if (quoted)
+        strv_take(&places, g_path_get_dirname(includer));
+    strv_extend(&places, search->include_directories);
+    STRV_EACH (place, places) {
+        g_autofree char *path = path_join(*place, name);
+        if (add_file(search, path))
+            return;
+    }
+}
+
+/* The text is read, and the compiler is not asked, because another toolchain or the device's pass
+ * may take another branch of an #if. */
+static void add_included_headers(Search *search, const char *includer)
+{
+    static const char directive[] =
+        "(?m)^(?:\\xEF\\xBB\\xBF)?[ \\t]*#[ \\t]*include[ \\t]*(?:\"([^\"\\n]+)\"|<([^>\\n]+)>)";
+    g_autofree char *text = file_read(includer, LIMIT_BUNDLE_BYTES, NULL, NULL);
+    Match match;
+    for (const char *rest = text; pattern_match(directive, rest, &match);
+         rest = match_rest(&match)) {
+        g_autofree char *quoted = match_group(&match, 1);
+        g_autofree char *bracketed = match_group(&match, 2);
+        add_header(search, includer, text_or(quoted, bracketed), quoted != NULL);
+    }
+}
+
+static char *common_directory(const Search *search, const char *test_file)
+{
+    char *root = g_path_get_dirname(test_file);
+    g_auto(GStrv) paths = g_strdupv(search->files);
+    strv_extend(&paths, search->directories);
+    STRV_EACH (path, paths)
+        while (!is_within(*path, root))
+            text_take(&root, g_path_get_dirname(root));
+    return root;
+}
+
+static bool check_size(const Search *search, GError **error)
+{
+    gint64 bytes = 0;
+    STRV_EACH (file, search->files)
+        bytes += tree_size(*file);
+    if (strv_count(search->files) <= LIMIT_BUNDLE_FILES && bytes <= LIMIT_BUNDLE_BYTES)
+        return true;
+    return fail(
+        error, ERROR_UNANSWERED,
+        "the test cannot stand alone: it needs more than %d files or %lld MiB of its checkout",
+        LIMIT_BUNDLE_FILES, LIMIT_BUNDLE_BYTES / MIB);
+}
+
+Inputs *inputs_find(const Specimen *specimen, GError **error)
+{
+    g_auto(Search) search = {.checkout = specimen->checkout};
+    if (!add_file(&search, specimen->test_file)) {
+        fail(error, ERROR_UNANSWERED, "the test cannot stand alone: it is no file of its checkout");
+        return NULL;
+    }
+    STRV_EACH (command, specimen->commands)
+        add_command_line(&search, *command);
+    /* The list grows as it is read. */
+    for (guint i = 0; search.files[i] && i <= LIMIT_BUNDLE_FILES; i++)
+        add_included_headers(&search, search.files[i]);
+    if (!check_size(&search, error))
+        return NULL;
+
+    Inputs *inputs = g_new0(Inputs, 1);
+    inputs->root = common_directory(&search, search.files[0]);
+    STRV_EACH (file, search.files)
+        strv_add(&inputs->files, inputs_relative(inputs, *file));
+    STRV_EACH (directory, search.directories)
+        strv_add(&inputs->directories, inputs_relative(inputs, *directory));
+    return inputs;
+}
+
+const char *inputs_relative(const Inputs *inputs, const char *path)
+{
+    const char *rest = path + strlen(inputs->root);
+    return rest + strspn(rest, "/");
+}
+
+bool inputs_copy(const Inputs *inputs, const char *destination, GError **error)
+{
+    STRV_EACH (directory, inputs->directories) {
+        g_autofree char *path = path_join(destination, *directory);
+        if (!directory_make(path, error))
+            return false;
+    }
+    STRV_EACH (file, inputs->files) {
+        g_autofree char *from = path_join(inputs->root, *file);
+        g_autofree char *to = path_join(destination, *file);
+        if (!file_copy(from, to, error))
+            return false;
+    }
+    return true;
+}
+
+void inputs_free(Inputs *inputs)
+{
+    g_free(inputs->root);
+    g_strfreev(inputs->files);
+    g_strfreev(inputs->directories);
+    g_free(inputs);
+}

@@ -1,0 +1,79 @@
+#include "bundle/rehearsal.h"
+
+#include "base/files.h"
+#include "base/limits.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "bundle/script.h"
+#include "log/diagnose.h"
+
+GStrv rehearsal_environment(const Specimen *specimen)
+{
+    GStrv environment = g_strdupv((char **)specimen->environment);
+    g_auto(GStrv) in_script = script_variables(specimen);
+    STRV_EACH (entry, in_script)
+        strv_remove(environment, *entry);
+    STRV_EACH (name, WORDS("DEVICE", "RUNS", "WORK"))
+        map_unset(&environment, *name);
+    return environment;
+}
+
+Rehearsal *rehearsal_run(const char *bundle, const char *toolchain, char *const *environment,
+                         GError **error)
+{
+    g_autoptr(Rehearsal) rehearsal = g_new0(Rehearsal, 1);
+    rehearsal->scratch = path_join(g_get_tmp_dir(), "bundle-XXXXXX");
+    if (!g_mkdtemp(rehearsal->scratch)) {
+        fail_errno(error, "cannot make '%s'", rehearsal->scratch);
+        return NULL;
+    }
+    rehearsal->work = path_join(rehearsal->scratch, "work");
+    g_auto(GStrv) variables = g_strdupv((char **)environment);
+    map_set(&variables, "WORK", rehearsal->work);
+
+    g_autofree char *script = path_join(bundle, "run.sh");
+    Command command = {.argv = WORDS("bash", script, toolchain),
+                       .environment = variables,
+                       .directory = rehearsal->scratch};
+    g_autoptr(Process) process = process_run(&command, error);
+    if (!process)
+        return NULL;
+    g_autofree char *output = path_join(rehearsal->work, "output");
+    rehearsal->output = file_read(output, LIMIT_CAPTURE_BYTES, NULL, NULL);
+    text_set_if_unknown(&rehearsal->output, "");
+    rehearsal->status = process->status;
+    rehearsal->seconds = process->seconds;
+    rehearsal->passed = file_exists_in(rehearsal->work, "passed");
+    rehearsal->conclusion = text_last_lines(process->out->str, 1);
+    return g_steal_pointer(&rehearsal);
+}
+
+static bool reads_as(const Excerpt *output, Evidence evidence, const Failure *wanted)
+{
+    g_autoptr(Failure) found = failure_new();
+    found->status = g_strdup(wanted->status);
+    diagnose(output, 0, evidence, found);
+    return text_equal(found->signature, wanted->signature) ||
+           strv_has(found->also, wanted->signature);
+}
+
+bool rehearsal_shows_failure(const Rehearsal *rehearsal, const Specimen *specimen)
+{
+    const Failure *wanted = &specimen->test->observed;
+    if (rehearsal->status != verdict_exit_status(VERDICT_REPRODUCED))
+        return false;
+    if (!wanted->signature)
+        return true;
+    g_autoptr(Excerpt) output = excerpt_from_text(rehearsal->output, strlen(rehearsal->output));
+    return reads_as(output, EVIDENCE_TEST, wanted) || reads_as(output, EVIDENCE_FILECHECK, wanted);
+}
+
+void rehearsal_free(Rehearsal *rehearsal)
+{
+    tree_remove(rehearsal->scratch, NULL);
+    g_free(rehearsal->scratch);
+    g_free(rehearsal->work);
+    g_free(rehearsal->output);
+    g_free(rehearsal->conclusion);
+    g_free(rehearsal);
+}

@@ -1,0 +1,26 @@
+/* A rehearsal runs a bundle as its receiver will: through run.sh, from another directory. */
+#pragma once
+
+#include "bundle/specimen.h"
+
+typedef struct {
+    char *scratch; /* This temporary directory goes with the rehearsal. */
+    char *work;    /* The script worked here, inside the scratch directory. */
+    int status;    /* of the script */
+    bool passed;   /* Every step passed, whatever that proves. */
+    char *output;  /* The step that failed printed this. */
+    char *conclusion;
+    double seconds;
+} Rehearsal;
+
+/* Returns what a rehearsal sees: the replay's environment, less what the script sets itself. */
+GStrv rehearsal_environment(const Specimen *specimen);
+
+Rehearsal *rehearsal_run(const char *bundle, const char *toolchain, char *const *environment,
+                         GError **error);
+
+/* Says whether the script saw the specimen's failure, and cirepro's own reading agrees. */
+bool rehearsal_shows_failure(const Rehearsal *rehearsal, const Specimen *specimen);
+
+void rehearsal_free(Rehearsal *rehearsal);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rehearsal, rehearsal_free)
