@@ -118,10 +118,26 @@ static void complete_from_listing(const Scanner *scanner, Device *device)
     text_set_if_unknown(&device->adapter, adapter_of_platform(found->platform));
 }
 
+/* The listing was made without the tests' variables, so one of those outranks it. */
+static const char *adapter_of_variables(const TestStep *step)
+{
+    if (!step)
+        return NULL;
+    g_autofree char *choice = pattern_capture("(?:^|,)\\w+_USE_LEVEL_ZERO_V2=([01])(?:,|$)",
+                                              map_get(step->lit, "extra_environment"));
+    if (!choice)
+        return NULL;
+    if (*choice == '1')
+        return "v2";
+    return "v1";
+}
+
 static void complete(const Scanner *scanner, gint64 step, Device *device)
 {
     g_auto(GStrv) targets = targets_of(scanner, step);
     complete_from_targets(targets, device);
+    if (text_equal(device->backend, "level_zero"))
+        text_set_if_unknown(&device->adapter, adapter_of_variables(step_of(scanner, step)));
     if (device->backend || device->type)
         complete_from_listing(scanner, device);
 }

@@ -60,7 +60,7 @@ static Observation *observe(const Failure *test, const StepOutput *output,
                             G_GNUC_UNUSED const char *report_path)
 {
     if (text_has(output->text, "No test cases matched"))
-        return observation_not_run(output->text, "not found: its binary has no such case");
+        return observation_not_found(output->text, "its binary has no such case");
     if (pattern_match("(?m)^test cases: +(\\d+) \\| +\\1 skipped", output->text, NULL))
         return observation_not_run(output->text, "Catch2 skipped it here");
     if (output->status == 0)

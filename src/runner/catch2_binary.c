@@ -144,6 +144,6 @@ bool catch2_binaries_provide(Catch2Binaries *binaries, const Failure *test, char
     else if (!provide_standalone(binaries, test, path, instead, error))
         return false;
     if (!*path && !*instead)
-        *instead = observation_not_run(NULL, "not found: this build has no %s", test->program);
+        *instead = observation_not_found(NULL, "this build lacks its binary");
     return true;
 }

@@ -4,6 +4,7 @@
 #include "runner/gtest_report.h"
 #include "runner/lit_command.h"
 #include "runner/lit_results.h"
+#include "runner/sycl_devices.h"
 #include "runner/sycl_split.h"
 
 /* Upstream's configuration compiles several probes before any test starts. */
@@ -34,6 +35,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Invocation, invocation_clear)
 static void record(const Invocation *invocation, const Failure *test, Observation *seen)
 {
     sycl_split_review(invocation->split, test, seen);
+    sycl_devices_review(invocation->bench, seen);
     if (seen->outcome == OUTCOME_PASSED && g_hash_table_contains(invocation->unproven, test))
         text_set_if_unknown(&seen->doubt,
                             "googletest's report does not show the case that failed in CI passing");

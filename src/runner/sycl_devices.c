@@ -143,3 +143,21 @@ GPtrArray *sycl_devices_choose(const Bench *bench, char **doubt, GError **error)
     g_clear_pointer(&listing.present, g_ptr_array_unref);
     return g_steal_pointer(&chosen);
 }
+
+void sycl_devices_review(const Bench *bench, Observation *seen)
+{
+    const Task *task = bench->context->task;
+    if (strv_count(task->recipe->devices) < 2 || seen->outcome != OUTCOME_FAILED)
+        return;
+    const Device *failed_on = &seen->failure->device;
+    if (!failed_on->backend || same_kind(failed_on, &bench->placement->device))
+        return;
+    g_autofree char *other = device_describe(failed_on);
+    notes_add(bench->context->notes, "it failed here on %s, another device of CI's list", other);
+    if (!task->overrides->device)
+        return;
+    seen->outcome = OUTCOME_NOT_RUN;
+    g_clear_pointer(&seen->failure, failure_free);
+    text_take(&seen->doubt, g_strdup_printf("it failed on %s, which CI ran beside %s", other,
+                                            task->overrides->device));
+}

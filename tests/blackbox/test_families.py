@@ -104,6 +104,23 @@ def test_a_job_with_several_devices_keeps_its_list(user, world):
     assert differences(fewer)["lit.sycl_devices"]["local"] == "opencl:cpu"
 
 
+def test_a_failure_on_another_device_of_the_list_is_not_the_chosen_ones(user, world):
+    url = families.publish_precommit(user, SHARED, devices=BOTH)
+    early = changed(user, f"sycl/test-e2e/{SHARED}", "rm -f", "touch")
+    command, options = ("run", url, *early, "--yes"), {"env": world.level_zero("9A49")}
+    assert "level_zero:gpu" in " ".join(user.json(*command, status=1, **options)["notes"])
+    chosen = user.json(*command, "--device", "opencl:cpu", status=4, **options)
+    assert "level_zero:gpu" in chosen["reason"]
+
+
+def test_a_test_that_does_not_compile_in_the_build_job(user):
+    log = families.precommit_build(user.world) / "job.log"
+    families.publish_toolchain(user, log)
+    url = user.github.add_job("Build + LIT, attempt 2", log)
+    result = user.json("run", url, env=user.world.opencl(), status=1)
+    assert result["tests"][0]["expected"]["kind"] == "compile" and result["prebuilt"]
+
+
 @pytest.mark.parametrize("suffix, adapter", [("", "v1"), (" V2", "v2")])
 def test_the_level_zero_adapter_is_inferred_and_forced(user, world, suffix, adapter):
     log = world.e2e("Queue/fill_order.cpp").read_text()
@@ -111,6 +128,13 @@ def test_the_level_zero_adapter_is_inferred_and_forced(user, world, suffix, adap
     path = user.write("job.log", log.replace("Intel(R) Level-Zero", platform))
     assert user.json("inspect", path)["device"]["adapter"] == adapter
     assert f"sycl_devices=level_zero_{adapter}:gpu" in user.run("run", path, "--dry-run").out
+
+
+def test_a_variable_of_the_tests_outranks_the_listed_adapter(user, world):
+    params = "--param", "extra_environment=SYCL_UR_USE_LEVEL_ZERO_V2=1"
+    log = world.e2e("Queue/fill_order.cpp", params=params).read_text()
+    listed_as_v1 = log.replace("Level-Zero", "oneAPI Unified Runtime over Level-Zero")
+    assert user.json("inspect", user.write("job.log", listed_as_v1))["device"]["adapter"] == "v2"
 
 
 def test_sycl_cts_runs_cis_binaries(user):

@@ -6,7 +6,7 @@ import tarfile
 
 import pytest
 
-from harness.projects import BUILD, CONFIGURE
+from harness.projects import BUILD, CONFIGURE, SCRIPT
 from harness.user import differences, step_logs, wait_until
 from harness.world import IRIS
 
@@ -150,6 +150,19 @@ def test_a_signal_ends_a_test_in_a_container_as_it_does_outside(user, project, p
     assert "Abort" not in there["output"]
     (variables,) = step_logs(inside, "container")
     assert "HOME=" in variables and "secret" not in variables
+
+
+def test_the_tests_in_an_image_get_its_onetbb(user, project, podman):
+    script = user.write("vars.sh", 'export LD_LIBRARY_PATH="/tbb/lib:$LD_LIBRARY_PATH"\n')
+    settings = user.home / "containers.conf"
+    volume = f'volumes = ["{script}:/opt/runtimes/oneapi-tbb/env/vars.sh:ro", '
+    settings.write_text(settings.read_text().replace("volumes = [", volume))
+    test = 'echo "libraries in $LD_LIBRARY_PATH"; false'
+    command = project({"CMakeLists.txt": SCRIPT, "t.sh": test})
+    user.run("recipe", "job.log", "-o", "recipe.yaml")
+    recipe = user.edit(user.home / "recipe.yaml", lambda r: r.update(image="localhost/ci:test"))
+    result = user.json("replay", recipe, *command[2:], "--container", status=None)
+    assert "/tbb/lib" in result["tests"][0]["output"]
 
 
 def test_podman_runs_the_plan_in_an_image(user, world, home, podman):
