@@ -6,6 +6,41 @@
 #include "report/wording.h"
 
 #define TESTS_IN_FULL 10
+#define CASES_PER_VERDICT 5
+
+static void print_input(const char *input)
+{
+    if (!input)
+        return;
+    g_autofree char *indented = text_replace(input, "\n", "\n                               ");
+    output(stdout, "          FileCheck was given: %s\n", indented);
+}
+
+static void print_cases_with(const GPtrArray *cases, Verdict verdict)
+{
+    guint count = 0;
+    ARRAY_EACH (CaseRow, row, cases) {
+        if (row->verdict != verdict)
+            continue;
+        if (count < CASES_PER_VERDICT)
+            output(stdout, "  case    %-17s  %s\n", verdict_names[verdict], row->name);
+        count++;
+    }
+    if (count > CASES_PER_VERDICT)
+        output(stdout, "  case    %-17s  and %u more\n", verdict_names[verdict],
+               count - CASES_PER_VERDICT);
+}
+
+/* A single case says no more than its test does. */
+static void print_cases(const GPtrArray *cases)
+{
+    if (cases->len < 2)
+        return;
+    print_cases_with(cases, VERDICT_REPRODUCED);
+    print_cases_with(cases, VERDICT_DIFFERENT);
+    print_cases_with(cases, VERDICT_INCONCLUSIVE);
+    print_cases_with(cases, VERDICT_NOT_REPRODUCED);
+}
 
 static void print_test(const TestResult *test, bool in_full)
 {
@@ -20,12 +55,16 @@ static void print_test(const TestResult *test, bool in_full)
     if (test->expected.line)
         output(stdout, "  (log line %" G_GINT64_FORMAT ")", test->expected.line);
     output(stdout, "\n");
-    if (test->verdict == VERDICT_REPRODUCED || test->verdict == VERDICT_DIFFERENT)
+    print_input(test->expected.input);
+    if (test->verdict == VERDICT_REPRODUCED || test->verdict == VERDICT_DIFFERENT) {
         output(stdout, "  here    %s\n", observed);
+        print_input(test->observed.input);
+    }
     if (test->reason && test->verdict == VERDICT_INCONCLUSIVE)
         output(stdout, "  reason  %s\n", test->reason);
     else if (test->reason)
         output(stdout, "  note    %s\n", test->reason);
+    print_cases(test->cases);
 }
 
 static void print_setup(const Result *result)
