@@ -85,7 +85,7 @@ char *case_without_device(const char *text)
     return pattern_replace("(?<=[/?])\\w*___\\w*(?![\\w./?])", known_vendors, "*");
 }
 
-static bool names_a_device(const char *name)
+bool case_names_device(const char *name)
 {
     g_autofree char *filter = case_without_device(name);
     return !text_equal(filter, name);
@@ -93,7 +93,7 @@ static bool names_a_device(const char *name)
 
 /* A parameter follows the device with no sure mark between them, so the name that ends most like
  * this one has its parameter. */
-const char *case_counterpart(const char *name, char *const *candidates)
+static const char *closest_on_any_device(const char *name, char *const *candidates)
 {
     g_autofree char *filter = case_without_device(name);
     const char *closest = NULL;
@@ -107,10 +107,10 @@ const char *case_counterpart(const char *name, char *const *candidates)
 }
 
 /* Two names that end in parameters are one case only if those are the same. */
-static const char *partner_among(const char *name, char *const *candidates)
+const char *case_counterpart(const char *name, char *const *candidates)
 {
     static const char last_parameter[] = "___.*___(\\w*[^_])$";
-    const char *closest = case_counterpart(name, candidates);
+    const char *closest = closest_on_any_device(name, candidates);
     g_autofree char *its = pattern_capture(last_parameter, closest);
     g_autofree char *ours = pattern_capture(last_parameter, name);
     if (its && ours && !text_equal(its, ours))
@@ -135,7 +135,7 @@ static void pair_across_devices(CaseOverlap *overlap, char *const *first, char *
         STRV_EACH (name, first) {
             if (!strv_has(overlap->only_first, *name))
                 continue;
-            const char *partner = partner_among(*name, overlap->only_second);
+            const char *partner = case_counterpart(*name, overlap->only_second);
             if (partner)
                 pair(overlap, *name, partner);
         }
@@ -144,7 +144,7 @@ static void pair_across_devices(CaseOverlap *overlap, char *const *first, char *
     STRV_EACH (name, second) {
         if (!strv_has(overlap->only_second, *name))
             continue;
-        const char *partner = partner_among(*name, overlap->only_first);
+        const char *partner = case_counterpart(*name, overlap->only_first);
         if (partner)
             pair(overlap, partner, *name);
     }
@@ -158,7 +158,7 @@ CaseOverlap cases_overlap(char *const *first, char *const *second)
         if (!strv_has(second, *name))
             continue;
         pair(&overlap, *name, *name);
-        same_device |= names_a_device(*name);
+        same_device |= case_names_device(*name);
     }
     if (!same_device)
         pair_across_devices(&overlap, first, second);

@@ -16,6 +16,7 @@ gint64 cases_passed_in(const char *output, const GtestReader *reader);
 /* Unified Runtime names a case Suite.Case/PLATFORM___DEVICE, and then any parameter. Returns the
  * text with `*` for all of that after the slash, which makes a filter that works on any machine. */
 char *case_without_device(const char *text);
+bool case_names_device(const char *name);
 
 /* Returns the one of these cases that is the named one on some device, or NULL. */
 const char *case_counterpart(const char *name, char *const *candidates);

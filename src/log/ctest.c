@@ -5,7 +5,6 @@
 #include "log/cases.h"
 #include "log/command.h"
 #include "log/scanner.h"
-#include "log/signature.h"
 
 #include <signal.h>
 
@@ -35,7 +34,7 @@ static void read_case_at_fault(const GtestReader *cases, Failure *failure)
     ARRAY_EACH (Failure, failed_case, cases->failures) {
         if (!text_equal(failed_case->signature, failure->signature))
             continue;
-        failure->command = signature_without_device(failed_case->test_case);
+        failure->command = case_without_device(failed_case->test_case);
         device_complete(&failure->device, &failed_case->device);
         return;
     }

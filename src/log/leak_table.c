@@ -28,6 +28,7 @@ char *leak_table_read(const char *output, const char *line, Failure *failure)
 {
     g_auto(GStrv) leaking_types = NULL;
     g_autofree char *previous = NULL;
+    bool row_may_follow = false;
     Match match;
     for (int rows = 0; rows < MOST_ROWS && pattern_match(row, output, &match); rows++) {
         output = match_rest(&match);
@@ -37,14 +38,15 @@ char *leak_table_read(const char *output, const char *line, Failure *failure)
         if (previous && !text_equal(previous, type))
             strv_add_once(&failure->balanced, previous);
         text_set(&previous, type);
+        row_may_follow = text_after(match.subject + match.spans[0][0], "zeMemFree ");
         if (!match_has(&match, 2))
             continue;
         g_autofree char *leak = leak_of(type, &match);
         strv_add_once(&failure->leaked, leak);
         strv_add_once(&leaking_types, type);
     }
-    /* Of the types, only memory has a second row that the output may have lost. */
-    if (previous && !text_equal(previous, "Mem"))
+    /* The output may have been cut between zeMemFree and zeMemFreeExt. */
+    if (previous && !row_may_follow)
         strv_add_once(&failure->balanced, previous);
     STRV_EACH (type, leaking_types)
         strv_remove(failure->balanced, *type);

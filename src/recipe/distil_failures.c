@@ -1,6 +1,7 @@
 /* From CI's failures, and the steps that they happened in, to what a replay runs and expects. */
 #include "base/pattern.h"
 #include "base/text.h"
+#include "log/diagnose.h"
 #include "recipe/device_settings.h"
 #include "recipe/distil.h"
 #include "recipe/placed.h"
@@ -160,12 +161,10 @@ static void make_portable(Failure *failure, const Log *log)
     if (failure->place)
         text_take(&failure->place, g_strdup(text_basename(failure->place)));
     if (failure->message)
-        text_take(&failure->message,
-                  pattern_replace("(?:[A-Za-z]:|\\.{1,2})?(?:[/\\\\]+[\\w.+-]+){2,}[/\\\\]",
-                                  failure->message, ""));
+        text_take(&failure->message, diagnose_without_directories(failure->message, ""));
     text_set(&failure->path, NULL);
     strv_replace(&failure->also, NULL);
-    strv_replace(&failure->frames, NULL);
+    strv_replace(&failure->former_signatures, NULL);
 }
 
 static Failure *add_failure(Recipe *recipe, const Occurrence *seen)

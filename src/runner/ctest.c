@@ -2,10 +2,9 @@
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "log/gtest.h"
-#include "log/signature.h"
 #include "runner/ctest_file.h"
 #include "runner/ctest_report.h"
+#include "runner/inner_tests.h"
 #include "runner/repeat.h"
 
 /* Our limit for ctest as a whole comes this much after its own for the test. */
@@ -17,53 +16,21 @@ static void add_targets(const Failure *test, const BuildTree *tree, GStrv *targe
     ctest_file_add_targets(tree->directory, WORDS(test->test), targets);
 }
 
-static bool last_case_died(const GtestReader *cases)
-{
-    if (!cases->failures->len)
-        return false;
-    const Failure *last = cases->failures->pdata[cases->failures->len - 1];
-    return last->kind != KIND_CHECK;
-}
-
-/* A test may wrap googletest or lit, and pass although the cases in it were skipped, or died. */
-static Observation *with_inner_tests(Observation *seen)
-{
-    const char *text = seen->output;
-    g_autoptr(Excerpt) output = excerpt_from_text(text, strlen(text));
-    g_autoptr(GtestReader) cases = gtest_read(output, NULL);
-    ARRAY_EACH (char, name, cases->passed)
-        strv_take(&seen->commands, signature_without_device(name));
-    Match match;
-    for (const char *at = text; pattern_match("(?m)^PASS: (.+) \\(\\d+ of", at, &match);
-         at = match_rest(&match))
-        strv_take(&seen->commands, match_group(&match, 1));
-
-    bool wraps_gtest = text_has(text, "[==========]");
-    bool lit_left_some_out =
-        pattern_match("(?m)^ *(?:Unsupported|Skipped|Excluded) *: \\d", text, NULL);
-    seen->lists_commands = wraps_gtest || lit_left_some_out;
-    if (text_has(text, "Got error code -") || last_case_died(cases))
-        seen->doubt = g_strdup("the program inside it died");
-    else if (seen->lists_commands && !seen->commands)
-        seen->doubt = g_strdup("it shows none of the tests inside it passing");
-    return seen;
-}
-
 static Observation *observe(const Failure *test, const StepOutput *output, const char *report_path)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     CtestStatus status = ctest_report_read(report_path, test->test, text);
     if (status == CTEST_ABSENT)
-        return observation_not_run(output->text, "not found: ctest has no test of that name");
+        return observation_not_found(output->text, "ctest has no test of that name");
     if (status == CTEST_PASSED)
-        return with_inner_tests(observation_new(OUTCOME_PASSED, text->str));
+        return inner_tests_read(test, observation_new(OUTCOME_PASSED, text->str));
 
     if (!text->len)
         g_string_assign(text, output->text);
     g_autoptr(Log) log = log_parse(output->text, strlen(output->text));
     ARRAY_EACH (Failure, failure, log->failures)
         if (text_equal(failure->test, test->test))
-            return with_inner_tests(observation_failed(failure_copy(failure), text->str));
+            return inner_tests_read(test, observation_failed(failure_copy(failure), text->str));
     return observation_not_run(output->text, "ctest skipped it here");
 }
 

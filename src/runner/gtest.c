@@ -4,8 +4,8 @@
 
 #include "base/shell.h"
 #include "base/text.h"
+#include "log/cases.h"
 #include "log/diagnose.h"
-#include "log/signature.h"
 #include "runner/gtest_binary.h"
 #include "runner/gtest_report.h"
 #include "runner/gtest_shard.h"
@@ -27,13 +27,34 @@ static void add_targets(const Failure *test, G_GNUC_UNUSED const BuildTree *tree
         strv_add_once(targets, test->program);
 }
 
-/* With its device a wildcard, the filter may run several cases. One that fails like CI's wins. */
-static const Failure *choose_failure(const GtestReader *cases, const Failure *test)
+static GStrv names_of_cases(const GtestReader *cases, const char *output)
 {
-    const Failure *chosen = NULL;
+    GStrv names = NULL;
+    /* With several devices, a case has several counterparts, and the first is taken. */
     ARRAY_EACH (Failure, failure, cases->failures)
+        strv_add(&names, failure->test_case);
+    ARRAY_EACH (char, name, cases->passed)
+        strv_add(&names, name);
+    g_auto(GStrv) skipped = cases_skipped_in(output);
+    strv_extend(&names, skipped);
+    return names;
+}
+
+/* With its device a wildcard, the filter runs the case with every parameter, and only CI's counts.
+ * Where CI's name is itself a filter, a case that fails like CI's wins. */
+static const Failure *choose_failure(const GtestReader *cases, const Failure *test,
+                                     const char *output)
+{
+    g_auto(GStrv) ran = names_of_cases(cases, output);
+    const char *counterpart = case_counterpart(case_of(test), ran);
+    bool any_will_do = !case_names_device(case_of(test));
+    const Failure *chosen = NULL;
+    ARRAY_EACH (Failure, failure, cases->failures) {
+        if (!any_will_do && !text_equal(failure->test_case, counterpart))
+            continue;
         if (!chosen || text_equal(failure->signature, test->signature))
             chosen = failure;
+    }
     return chosen;
 }
 
@@ -61,16 +82,19 @@ static Observation *observe(const Failure *test, const StepOutput *output, const
     g_autoptr(Excerpt) text = excerpt_from_text(output->text, strlen(output->text));
     g_autoptr(GtestReader) cases = gtest_read(text, status);
 
-    const Failure *failed = choose_failure(cases, test);
+    const Failure *failed = choose_failure(cases, test, output->text);
     if (failed)
         return observation_failed(failure_copy(failed), output->text);
-    if (status)
+    if (status && !cases->failures->len)
         return observe_failure_outside(output, text, cases, status);
     if (gtest_report_shows_pass(WORDS(report_path), case_of(test)))
         return observation_new(OUTCOME_PASSED, output->text);
     if (text_has(output->text, "[  SKIPPED ]"))
         return observation_not_run(output->text, "googletest skipped it here");
-    return observation_not_run(output->text, "not found: the filter matched no googletest case");
+    if (cases->failures->len)
+        return observation_not_run(
+            output->text, "it ran only with other parameters, and failed with one of those");
+    return observation_not_found(output->text, "the filter matched no googletest case");
 }
 
 static GStrv command_of(const Bench *bench, const Failure *test, const char *program,
@@ -139,10 +163,14 @@ static bool run_case(const Bench *bench, const Failure *test, const Repeats *rep
     if (!test->test_case && ran_under_lit(test))
         return skip(test, observer,
                     "CI's log names a shard, not its failing case; give the case with --test");
-    g_autofree char *filter = signature_without_device(case_of(test));
+    g_autofree char *filter = case_without_device(case_of(test));
     g_auto(GtestBinary) binary = gtest_binary_find(bench, test->program, filter);
-    if (!binary.path)
-        return skip(test, observer, "not found: no googletest binary of this build has it");
+    if (!binary.path) {
+        observer->record(test,
+                         observation_not_found(NULL, "no googletest binary of this build has it"),
+                         observer->data);
+        return true;
+    }
 
     const BuildTree *tree = bench->build->tree;
     g_autofree char *directory = directory_of(tree, test, binary.path);
