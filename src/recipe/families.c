@@ -181,6 +181,10 @@ bool families_screen(Recipe *recipe, const Profile *profile, GStrv *unknown, GEr
     strv_replace(&build->lit, g_steal_pointer(&part->lit));
     STRV_EACH (name, part->dropped)
         strv_add_once(&recipe->dropped, *name);
+    STRV_EACH (entry, part->environment) {
+        g_autofree char *name = entry_name(*entry);
+        strv_add_once(&recipe->dropped, name);
+    }
     STRV_EACH (doubt, part->doubts)
         strv_add_once(&recipe->doubts, *doubt);
     return true;

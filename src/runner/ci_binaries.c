@@ -13,6 +13,9 @@ static bool runs_cis_toolchain(const Bench *bench)
     const Recipe *recipe = bench->context->task->recipe;
     if (!recipe->artifact.name || !recipe->source.repository)
         return false;
+    /* Consent was settled for the toolchain's run, and holds for no other. */
+    if (recipe->binaries.run != recipe->artifact.run)
+        return false;
     g_autofree char *directory = prebuilt_artifact_directory(
         recipe->source.repository, recipe->artifact.run, recipe->artifact.name);
     return g_str_has_prefix(bench->build->toolchain->root, directory);

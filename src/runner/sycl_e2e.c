@@ -98,6 +98,18 @@ static bool add_device_params(const Bench *bench, LitSuite *suite, GError **erro
     return true;
 }
 
+/* The suite refuses a CUDA device unless it finds the SDK, which it seeks only in /usr/local. */
+static void point_at_cuda(const Bench *bench, LitSuite *suite)
+{
+    if (!text_equal(bench->placement->device.backend, "cuda") ||
+        map_get(suite->environment, "CUDA_PATH"))
+        return;
+    g_autofree char *compiler = exec_find_program(bench->context->exec, "nvcc");
+    g_autofree char *root = pattern_capture("^(/.+)/bin/nvcc$", compiler);
+    if (root)
+        map_set(&suite->environment, "CUDA_PATH", root);
+}
+
 bool sycl_e2e_adapt_params(const Bench *bench, LitSuite *suite, GError **error)
 {
     text_set(&suite->doubt, sycl_targets_adapt(bench, &suite->params));
@@ -105,6 +117,7 @@ bool sycl_e2e_adapt_params(const Bench *bench, LitSuite *suite, GError **error)
         map_set(&suite->params, "run_launcher", "valgrind");
     if (bench->suite->devices != DEVICES_SYCL || !bench->placement->device.backend)
         return true;
+    point_at_cuda(bench, suite);
     return add_device_params(bench, suite, error);
 }
 

@@ -59,6 +59,13 @@ def test_an_edited_recipe_is_not_run_from_cis_binaries(user):
     assert "--build-log" in user.json("replay", path, status=4)["reason"]
 
 
+def test_binaries_of_another_run_than_the_toolchains_are_not_fetched(user):
+    user.run("recipe", families.publish_precommit(user, FLAG), "-o", "recipe.yaml")
+    path = user.edit(user.home / "recipe.yaml", lambda recipe: recipe["binaries"].update(run=7))
+    assert step_logs(user.json("replay", path, status=1), "build-tests")
+    assert not user.github.count("/runs/7/")
+
+
 def test_a_changed_test_is_never_run_from_cis_binaries(user):
     fix = changed(user, f"sycl/test-e2e/{FLAG}", "assert(HAS_DEVICE)", "assert(true)")
     user.run("run", families.publish_precommit(user, FLAG), *fix, "--yes", status=0)
@@ -135,6 +142,13 @@ def test_a_variable_of_the_tests_outranks_the_listed_adapter(user, world):
     log = world.e2e("Queue/fill_order.cpp", params=params).read_text()
     listed_as_v1 = log.replace("Level-Zero", "oneAPI Unified Runtime over Level-Zero")
     assert user.json("inspect", user.write("job.log", listed_as_v1))["device"]["adapter"] == "v2"
+
+
+def test_lit_is_told_where_the_cuda_sdk_is(user, world):
+    user.write("sdk/bin/nvcc", "#!/bin/sh\n").chmod(0o755)
+    command = "run", world.e2e("Queue/fill_order.cpp"), "--device", "cuda:gpu", "--dry-run"
+    script = user.run(*command, env={"PATH": f"{user.home}/sdk/bin:/usr/bin:/bin"}).out
+    assert f"CUDA_PATH={user.home}/sdk " in script
 
 
 def test_sycl_cts_runs_cis_binaries(user):
