@@ -3,6 +3,7 @@
 #include "fetch/github.h"
 #include "fetch/link.h"
 #include "recipe/saved.h"
+#include "recipe/selection.h"
 
 /* A report that --issue wrote has its recipe in it, and so has a comment from --markdown. */
 static Recipe *read_from_issue(const Link *link, const char *url, GError **error)
@@ -62,7 +63,7 @@ bool options_read_recipe(const CliCommand *command, Options *options, GError **e
 Recipe *cli_load_recipe(const Options *options, GError **error)
 {
     g_autoptr(Recipe) recipe = recipe_copy(options->recipe);
-    if (options->tests && !recipe_select_tests(recipe, options->tests, error))
+    if (options->tests && !selection_apply(recipe, options->tests, NULL, error))
         return NULL;
     return g_steal_pointer(&recipe);
 }

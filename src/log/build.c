@@ -2,6 +2,7 @@
 #include "log/scanner.h"
 
 #include "base/limits.h"
+#include "log/download.h"
 
 static bool is_object(const char *target)
 {
@@ -47,6 +48,13 @@ static void add_ninja_failure(Scanner *scanner, Failure *failure)
     g_autoptr(Failure) owned = failure;
     if (scanner_seen_before(scanner, failure->test, build->output))
         return;
+    /* A step that has the terminal to itself prints its errors before ninja names it. */
+    g_autofree char *printed =
+        g_strconcat(scanner->loose->text->str, build->output->text->str, NULL);
+    if (download_explain(failure, printed)) {
+        scanner_add(scanner, g_steal_pointer(&owned));
+        return;
+    }
     /* Other programs print "FAILED:" too, so without a sign of ninja a clear error is needed. */
     if (build->saw_progress || is_object(failure->test))
         diagnose_target(build->output, 0, EVIDENCE_TEST, failure);
@@ -145,6 +153,10 @@ static bool read_make_failure(Scanner *scanner, const Line *line)
     failure->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
     size_t start = start_of_errors(scanner, target);
     scanner->build.claimed = scanner->loose->text->len;
+    if (download_explain(failure, scanner->loose->text->str + start)) {
+        scanner_add(scanner, g_steal_pointer(&failure));
+        return true;
+    }
     bool explained = diagnose(scanner->loose, start, EVIDENCE_LOOSE, failure);
     bool product = is_product(scanner, target, line->text);
     if (product && !explained)

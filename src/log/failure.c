@@ -37,6 +37,8 @@ bool basis_is_firm(Basis basis)
     return basis == BASIS_REPORT || basis_quotes_source(basis);
 }
 
+static const char *const in_ci_names[] = {[IN_CI_PASSED] = "passed", [IN_CI_UNSEEN] = "unseen"};
+
 static const Field failure_fields[] = {
     {FIELD(Failure, test, FIELD_TEXT), .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS},
     {FIELD(Failure, runner, FIELD_ENUM), FIELD_NAMES(runner_names)},
@@ -72,6 +74,7 @@ static const Field failure_fields[] = {
     {FIELD(Failure, balanced, FIELD_WORDS)},
     {FIELD(Failure, cases, FIELD_WORDS)},
     {FIELD(Failure, passed_cases, FIELD_COUNT), .zero_is_unknown = true},
+    {FIELD(Failure, in_ci, FIELD_ENUM), FIELD_NAMES(in_ci_names)},
     {FIELD(Failure, controls, FIELD_WORDS), .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS},
     {FIELD(Failure, also, FIELD_WORDS)},
     {FIELD(Failure, former_signatures, FIELD_WORDS)},

@@ -54,6 +54,9 @@ bool basis_quotes_source(Basis basis);
 /* Whether only a fault makes a program print such a thing. */
 bool basis_is_firm(Basis basis);
 
+/* What CI's log shows of a test. Only one that the user named with --test did not fail there. */
+typedef enum { IN_CI_FAILED, IN_CI_PASSED, IN_CI_UNSEEN } InCi;
+
 /* Test names, programs and targets become arguments: none may be an option or climb out. */
 #define SAFE_NAME "^(?![-/@])(?!.*(?:^|[/ ])\\.\\.(?:/|$))(?!.* :: [-/])[^\\x00-\\x1f]+$"
 #define SAFE_NAME_IN_WORDS "a name that starts with neither '-' nor '/', and holds no '..'"
@@ -74,8 +77,9 @@ typedef struct {
     GStrv arguments; /* its other arguments, */
     char *directory; /* and where it was started. */
     Device device;
-    char *path;     /* A path from its commands tells suites of one name apart. */
-    char *doubt;    /* This says why no pass of the test counts. */
+    char *path;  /* A path from its commands tells suites of one name apart. */
+    char *doubt; /* This says why no pass of the test counts. */
+    InCi in_ci;
     GStrv controls; /* These tests or cases passed beside it, and the most similar is first. */
     gint64 line;    /* The log shows the failure on this line, */
     gint64 step;    /* in this one of its test steps, counted from 1. */

@@ -6,6 +6,7 @@
 #include "recipe/families.h"
 #include "recipe/policy.h"
 #include "recipe/project.h"
+#include "recipe/selection.h"
 #include "recipe/sycl_settings.h"
 
 /* A test suite in a repository of its own is a CMake project that uses CI's toolchain. */
@@ -98,14 +99,18 @@ Recipe *recipe_from_job(const Job *job, const char *profile_name, char *const *t
         return NULL;
     recipe->profile = g_strdup(profile->name);
 
+    g_auto(GStrv) names = selection_spell_out(tests, job->failures, job->log->passed, error);
+    if (tests && !names)
+        return NULL;
+
     distil_configure(recipe, job, profile);
-    distil_failures(recipe, job, profile, tests);
+    distil_failures(recipe, job, profile, names);
     distil_doubts(recipe, job);
     screen(recipe, profile);
     sycl_complete_recipe(recipe);
     distil_prebuilt(recipe, job, profile);
     families_distil(recipe, job, profile);
-    if (tests && !recipe_select_tests(recipe, tests, error))
+    if (tests && !selection_apply(recipe, names, job->log->passed, error))
         return NULL;
     return g_steal_pointer(&recipe);
 }

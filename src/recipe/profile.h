@@ -24,6 +24,7 @@ typedef struct {
     char *standalone; /* its own CMake project, which needs only a toolchain */
     char *directory;
     GStrv targets, params, environment, libraries;
+    bool self_contained; /* The target of a test's binary builds all that the test loads. */
     char *lit_config;
     GStrv build_params;
     char *repository; /* A standalone suite may be a repository of its own, */

@@ -163,34 +163,3 @@ char *recipe_identity(const Recipe *recipe)
                                text_or(failure->signature, ""));
     return text_digest(all->str);
 }
-
-bool recipe_select_tests(Recipe *recipe, char *const *names, GError **error)
-{
-    g_autoptr(GPtrArray) all = recipe->failures;
-    recipe->failures = g_ptr_array_new_with_free_func(failure_free);
-    STRV_EACH (name, names) {
-        if (!pattern_match(SAFE_NAME, *name, NULL))
-            return fail(error, ERROR_USAGE, "--test takes %s", SAFE_NAME_IN_WORDS);
-        guint before = recipe->failures->len;
-        ARRAY_EACH (Failure, failure, all)
-            if (failure_answers_to(failure, *name))
-                g_ptr_array_add(recipe->failures, failure_copy(failure));
-        if (recipe->failures->len > before)
-            continue;
-
-        /* It names a failure that had lost its name, or another test of the same suite. */
-        const Failure *first = all->len ? all->pdata[0] : &(Failure){0};
-        Failure *added = all->len && !first->test && first->kind != KIND_INFRASTRUCTURE
-                             ? failure_copy(first)
-                             : failure_new();
-        g_autofree char *suite_name =
-            strstr(*name, " :: ") ? NULL : pattern_capture("^(.+ :: )", first->test);
-        added->test = g_strconcat(text_or(suite_name, ""), *name, NULL);
-        if (first->test && !strstr(*name, " :: ")) {
-            added->runner = first->runner;
-            added->suite = g_strdup(first->suite);
-        }
-        g_ptr_array_add(recipe->failures, added);
-    }
-    return true;
-}

@@ -54,9 +54,6 @@ char *recipe_build_digest(const Recipe *recipe);
 /* Equal for recipes that expect the same failures of the same setup. */
 char *recipe_identity(const Recipe *recipe);
 
-/* Keeps the failures that these names mean, and adds one for each name that the recipe lacks. */
-bool recipe_select_tests(Recipe *recipe, char *const *names, GError **error);
-
-/* profile_name may be NULL, and so may tests, which selects as above. */
+/* profile_name may be NULL, and so may tests, the names given with --test. */
 Recipe *recipe_from_job(const Job *job, const char *profile_name, char *const *tests,
                         GError **error);

@@ -38,8 +38,8 @@ bool sycl_variable_picks_device(const char *name)
         name, NULL);
 }
 
-bool sycl_param_is_replayed(const Profile *profile, const Suite *suite, char *const *params,
-                            const char *param)
+bool sycl_param_is_replayed(G_GNUC_UNUSED const Profile *profile, const Suite *suite,
+                            char *const *params, const char *param)
 {
     g_autofree char *name = entry_name(param);
 
@@ -49,8 +49,9 @@ bool sycl_param_is_replayed(const Profile *profile, const Suite *suite, char *co
     if (!pattern_match(hardware_param, name, NULL))
         return true;
 
-    /* A SYCL suite is told of the local hardware instead. No other suite is told anything. */
-    return suite->devices != DEVICES_SYCL && strv_matches(profile->lit_params, name);
+    /* A SYCL suite is told of the local hardware instead, and one that the profile builds needs
+     * none of these. Any other may not load without them. */
+    return suite->runner == RUNNER_LIT && suite->devices != DEVICES_SYCL && !suite->targets;
 }
 
 void sycl_unpack_params(Recipe *recipe)

@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "recipe/policy.h"
 #include "replay/inquiry.h"
 
 /* A hearing is the judging of one batch. */
@@ -39,15 +40,25 @@ void judge_unanswered(const Judge *judge, const GPtrArray *tests, const char *re
         judge_obstacle(judge, &(Obstacle){test, reason});
 }
 
+/* CI's own toolchain has CI's options, whatever they were. Whoever gives some takes them for CI's.
+ */
+static bool options_are_a_guess(const Task *task, const Build *build)
+{
+    return task->ci->options_unknown && build->from_source && !task->overrides->options;
+}
+
 /* Returns why the recipe says that no pass of this test counts, or NULL. */
-static char *doubt_in_recipe(const Task *task, const Failure *test)
+static char *doubt_in_recipe(const Task *task, const Build *build, const Failure *test)
 {
     if (test->doubt)
         return g_strdup(test->doubt);
-    if (!task->ci->doubts)
-        return NULL;
-    return g_strdup_printf("%s; settle that in the recipe, and remove it from `doubts`",
-                           task->ci->doubts[0]);
+    if (task->ci->doubts)
+        return g_strdup_printf("%s; settle that in the recipe, and remove it from `doubts`",
+                               task->ci->doubts[0]);
+    if (options_are_a_guess(task, build))
+        return g_strdup("the log does not show how CI configured its build; give the build job's "
+                        "log with --build-log, or the options with --option");
+    return policy_doubt_of_dropped(task->recipe);
 }
 
 static bool has_other_compiler(const Build *build)
@@ -63,7 +74,7 @@ void judge_build(const Judge *judge, const Build *build)
     const GPtrArray *observed = build->from_source->observed;
     for (guint i = 0; i < observed->len; i++) {
         const Failure *failure = judge->task->build_failures->pdata[i];
-        g_autofree char *doubt = doubt_in_recipe(judge->task, failure);
+        g_autofree char *doubt = doubt_in_recipe(judge->task, build, failure);
         Observation seen = *(const Observation *)observed->pdata[i];
         seen.other_compiler = has_other_compiler(build);
         if (seen.outcome == OUTCOME_PASSED)
@@ -82,7 +93,7 @@ static void complete_observation(const Hearing *hearing, const Failure *test, Ob
     const Task *task = hearing->judge->task;
     const Bench *bench = hearing->bench;
     if (seen->outcome == OUTCOME_PASSED) {
-        g_autofree char *doubt = doubt_in_recipe(task, test);
+        g_autofree char *doubt = doubt_in_recipe(task, bench->build, test);
         text_set_if_unknown(&seen->doubt, bench->placement->doubt);
         text_set_if_unknown(&seen->doubt, doubt);
     }

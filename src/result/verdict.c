@@ -124,6 +124,8 @@ static char *setup_fault(const Failure *ci, const Observation *seen)
 
 static Resemblance compare(const Failure *ci, const Observation *seen)
 {
+    if (ci->in_ci == IN_CI_PASSED)
+        return (Resemblance){LIKENESS_NONE, false, g_strdup("it passed in CI, and fails here")};
     Circumstances circumstances = {seen->noise, seen->lines, seen->same_tree, seen->other_compiler};
     Resemblance resemblance = failure_resemblance(ci, seen->failure, &circumstances);
     if (resemblance.likeness == LIKENESS_NONE || ci->cases || !command_passed(ci, seen))

@@ -3,10 +3,22 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "base/ui.h"
+#include "recipe/policy.h"
 #include "result/rate.h"
+
+/* The failure has shown without what the recipe lacks of CI's set-up, so a later pass counts. */
+static void forget_what_is_lacking(Recipe *recipe)
+{
+    recipe->options_unknown = false;
+    g_auto(GStrv) dropped = g_steal_pointer(&recipe->dropped);
+    STRV_EACH (name, dropped)
+        if (!policy_loss_could_matter(*name))
+            strv_add(&recipe->dropped, *name);
+}
 
 void trial_hold_failure(Recipe *recipe, const Result *reproduced)
 {
+    forget_what_is_lacking(recipe);
     const TestResult *test = result_deciding_test(reproduced);
     Failure *held = failure_copy(&test->expected);
     if (test->match != MATCH_SIGNATURE)

@@ -1,0 +1,13 @@
+/* This module settles which tests the names given with --test mean. */
+#pragma once
+
+#include "recipe/recipe.h"
+
+/* Returns the names, each written out if it is the end of the name of a test that CI ran. `passed`
+ * lists those that passed there. An end that fits several of them is an error. */
+GStrv selection_spell_out(char *const *names, const GPtrArray *failures, char *const *passed,
+                          GError **error);
+
+/* Keeps the recipe's failures that the names mean, and adds a test for each other name. Besides
+ * those in `passed`, which may be NULL, the recipe's controls are known to have passed in CI. */
+bool selection_apply(Recipe *recipe, char *const *names, char *const *passed, GError **error);
