@@ -171,7 +171,7 @@ static void judge_again(const Dossier *dossier, const Noise *noise, const char *
     schema_assign(&test_result_schema, dossier->result, dossier->settled);
     ARRAY_EACH (Observation, seen, dossier->open) {
         seen->noise = noise;
-        text_set(&seen->setup_fault, fault);
+        text_set_if_unknown(&seen->setup_fault, fault);
         test_result_add(dossier->result, seen);
     }
     show_without_noise(&dossier->result->expected, noise);

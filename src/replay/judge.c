@@ -77,6 +77,8 @@ void judge_build(const Judge *judge, const Build *build)
         g_autofree char *doubt = doubt_in_recipe(judge->task, build, failure);
         Observation seen = *(const Observation *)observed->pdata[i];
         seen.other_compiler = has_other_compiler(build);
+        seen.setup_fault = judge->sources->lack;
+        text_set_if_unknown(&doubt, judge->sources->lack);
         if (seen.outcome == OUTCOME_PASSED)
             seen.doubt = doubt;
         settle(judge, failure, &seen);
@@ -96,7 +98,9 @@ static void complete_observation(const Hearing *hearing, const Failure *test, Ob
         g_autofree char *doubt = doubt_in_recipe(task, bench->build, test);
         text_set_if_unknown(&seen->doubt, bench->placement->doubt);
         text_set_if_unknown(&seen->doubt, doubt);
+        text_set_if_unknown(&seen->doubt, hearing->judge->sources->lack);
     }
+    text_set_if_unknown(&seen->setup_fault, hearing->judge->sources->lack);
     checks_read(&bench->placement->checks, test, &bench->placement->device, bench->context->notes,
                 seen);
     seen->other_compiler = has_other_compiler(bench->build);

@@ -27,6 +27,7 @@ void sources_free(Sources *sources)
     tree_clear(&sources->tests);
     g_free(sources->commit);
     g_free(sources->ci_tree);
+    g_free(sources->lack);
     g_strfreev(sources->changed_paths);
     g_free(sources);
 }
@@ -117,14 +118,16 @@ static bool add_submodules(Lookup *lookup, char **reference, GError **error)
         state = SUBMODULES_AS_CHECKED_OUT;
     bool is_the_reference = state == SUBMODULES_AS_RECORDED && text_equal(*reference, tree->id);
 
-    text_take(&tree->id, submodules_fill_in(tree->repository, tree->id, state, notes, error));
+    text_take(&tree->id, submodules_fill_in(tree->repository, tree->id, state, notes,
+                                            &lookup->sources->lack, error));
     if (!tree->id)
         return false;
+    g_autofree char *ignored = NULL;
     if (is_the_reference)
         text_set(reference, tree->id);
-    else if (*reference) /* A reference that cannot be completed counts as unknown. */
+    else if (*reference)
         text_take(reference, submodules_fill_in(tree->repository, *reference,
-                                                SUBMODULES_AS_RECORDED, notes, NULL));
+                                                SUBMODULES_AS_RECORDED, notes, &ignored, NULL));
     return true;
 }
 
@@ -194,7 +197,8 @@ static char *find_tests_elsewhere(const Lookup *lookup, char **commit, GError **
     g_autofree char *tree = find_tested_tree(notes, repository, in_ci, commit, error);
     if (!tree)
         return NULL;
-    return submodules_fill_in(repository, tree, SUBMODULES_AS_RECORDED, notes, error);
+    return submodules_fill_in(repository, tree, SUBMODULES_AS_RECORDED, notes,
+                              &lookup->sources->lack, error);
 }
 
 static bool find_tests(Lookup *lookup, GError **error)
@@ -287,5 +291,7 @@ Sources *sources_resolve(const Context *context, GError **error)
     g_free(lookup.ci_commit);
     if (!found)
         return NULL;
+    if (sources->lack)
+        notes_add(context->notes, "%s", sources->lack);
     return g_steal_pointer(&sources);
 }

@@ -22,6 +22,7 @@ typedef struct {
     bool changed;          /* The source is not the tree that CI tested, */
     bool changed_non_test; /* and it differs in more than its tests. */
     GStrv changed_paths;   /* These differ from CI's tree. It is NULL if that tree is unknown. */
+    char *lack; /* This says which submodule is missing. Only a certain match counts then. */
 } Sources;
 
 Sources *sources_resolve(const Context *context, GError **error);

@@ -16,6 +16,7 @@ typedef struct {
     Notes *notes;
     GStrvBuilder *files; /* They are as `git ls-tree` lists them, with paths from the very top. */
     int submodules;
+    char **lack;
 } Walk;
 
 /* A project is the top one or a submodule, either of which can have submodules. */
@@ -71,9 +72,18 @@ static char *tree_of(Repository *repository, const char *commit)
 static bool fail_to_get(const Project *submodule, const Link *link, const char *why, GError **error)
 {
     return fail(error, ERROR_UNANSWERED,
-                "cannot get the submodule %s at %.12s: %s. Run `git submodule update --init "
+                "the submodule %s is missing at %.12s, as %s. Run `git submodule update --init "
                 "--recursive` in a clone, and give that with --source",
                 submodule->prefix, link->commit, why);
+}
+
+/* What cannot be had is written down, and the walk goes on. Any other trouble ends it. */
+static bool note_lack(const Walk *walk, GError **trouble, GError **error)
+{
+    if (!error_is(*trouble, ERROR_UNANSWERED))
+        return fail_with(error, trouble);
+    text_set_if_unknown(walk->lack, (*trouble)->message);
+    return true;
 }
 
 /* Sets the submodule's tree, and sees to it that the repository can read that. */
@@ -136,8 +146,9 @@ static bool add_submodule(Walk *walk, const Project *parent, const Link *link, G
                      .name = gitmodules_repository(link->url, parent->name, github_server())};
     if (parent->clone)
         find_users_copy(parent->clone, link, &submodule);
-    if (!obtain_tree(walk, link, &submodule, error))
-        return false;
+    g_autoptr(GError) trouble = NULL;
+    if (!obtain_tree(walk, link, &submodule, &trouble))
+        return note_lack(walk, &trouble, error);
     if (!add_files_of(walk, &submodule, error))
         return false;
     return add_submodules_of(walk, &submodule, error);
@@ -160,8 +171,8 @@ static GStrv read_gitmodules(const Walk *walk, const Project *project, GError **
     g_autoptr(GError) trouble = NULL;
     GStrv settings = repository_list(walk->repository, &read, &trouble);
     if (error_is(trouble, ERROR_SYSTEM))
-        fail(error, ERROR_UNANSWERED, "cannot read %s.gitmodules: %s", project->prefix,
-             trouble->message);
+        fail(error, ERROR_UNANSWERED, "submodules are missing, as %s.gitmodules is unreadable: %s",
+             project->prefix, trouble->message);
     else if (trouble)
         fail_with(error, &trouble);
     return settings;
@@ -174,9 +185,10 @@ static bool add_submodules_of(Walk *walk, const Project *project, GError **error
         return false;
     if (!has_any)
         return true;
-    g_auto(GStrv) settings = read_gitmodules(walk, project, error);
+    g_autoptr(GError) trouble = NULL;
+    g_auto(GStrv) settings = read_gitmodules(walk, project, &trouble);
     if (!settings)
-        return false;
+        return note_lack(walk, &trouble, error);
     g_auto(GStrv) entries = list_tree(walk, project->tree, error);
     if (!entries)
         return false;
@@ -198,10 +210,10 @@ static bool add_submodules_of(Walk *walk, const Project *project, GError **error
 }
 
 char *submodules_fill_in(Repository *repository, const char *tree, SubmoduleState state,
-                         Notes *notes, GError **error)
+                         Notes *notes, char **lack, GError **error)
 {
     g_autoptr(GStrvBuilder) files = g_strv_builder_new();
-    Walk walk = {repository, state, notes, files};
+    Walk walk = {repository, state, notes, files, .lack = lack};
     /* The top project only borrows its fields, so it is not cleared. */
     const Project top = {.prefix = "",
                          .name = (char *)repository_name(repository),

@@ -2,7 +2,7 @@
  * directories, so checking out, comparing and caching need not know that there were any.
  *
  * A submodule's commit is taken from the user's clone if that has it, and otherwise only from the
- * configured server. One that cannot be had is ERROR_UNANSWERED. */
+ * configured server. One that cannot be had stays empty, since CI may not have used it either. */
 #pragma once
 
 #include "result/notes.h"
@@ -13,6 +13,7 @@ typedef enum {
     SUBMODULES_AS_CHECKED_OUT, /* One that the clone has checked out is taken as it stands. */
 } SubmoduleState;
 
-/* Returns the id of the new tree, which is the same id if there are no submodules. */
+/* Returns the id of the new tree, which is the same id if there are no submodules. If one stays
+ * empty and *lack is NULL, that gets a sentence which says why. */
 char *submodules_fill_in(Repository *repository, const char *tree, SubmoduleState state,
-                         Notes *notes, GError **error);
+                         Notes *notes, char **lack, GError **error);

@@ -9,7 +9,7 @@ import pytest
 
 from harness.github import GitHub, Server
 from harness.history import git
-from harness.projects import BUILD, CONFIGURE, CTEST, HEAD
+from harness.projects import BUILD, CONFIGURE, CTEST, HEAD, SCRIPT
 
 LOCALLY = ("-c", "protocol.file.allow=always")
 LISTS = HEAD + "add_test(NAME t COMMAND sh ${CMAKE_SOURCE_DIR}/vendor/library/inner/t.sh)\n"
@@ -109,6 +109,20 @@ def test_a_stranger_chooses_no_host_and_no_program(user, home, command):
         reason = replay_with(4, url=url, update="!touch made")["reason"]
         assert "vendor/library" in reason and "fetches only from" in reason
     assert "git submodule update" in replay_with(4, url="../../other/absent")["reason"]
-    assert "submodule" not in (replay_with(None, update="none")["reason"] or "")
+    assert not any("submodule" in note for note in replay_with(None, update="none")["notes"])
     elsewhere.stop()
     assert not elsewhere.requests and not list(home.rglob("made"))
+
+
+def test_without_one_only_the_same_failure_counts(user, home, project):
+    """CI did not check it out either, and it cannot be had."""
+    command = project({"CMakeLists.txt": SCRIPT, "t.sh": "echo t.c:4: check failed: a\nexit 1\n"})
+    clone = home / "clone"
+    user.write("clone/.gitmodules", '[submodule "s"]\npath = s\nurl = /nowhere\n')
+    (clone / "s").mkdir()
+    git(clone, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},s")
+    commit(clone)
+    assert "s/ is missing" in user.json(*command, "--rev", "HEAD", status=1)["notes"][0]
+    for script in ("exit 0\n", "echo t.c:9: check failed: b\nexit 1\n"):
+        user.write("clone/t.sh", script)
+        assert "s/ is missing" in user.json(*command, "--working-tree", status=4)["reason"]
