@@ -240,7 +240,7 @@ static void note_place(const RunSightings *sightings, const char *noun,
 static void note_driver(const RunSightings *sightings, const Tally *tally, Standing *standing)
 {
     const RunSighting *first = &sightings->own;
-    if (standing->status == STATUS_BROKEN)
+    if (standing->status == STATUS_BROKEN && tally->streak_start)
         first = tally->streak_start;
     const RunSighting *before = NULL;
     for (guint i = 0; i < sightings->count; i++) {

@@ -4,11 +4,9 @@
 #include "base/text.h"
 
 static const Field lit_setting_fields[] = {
-    {FIELD(LitSetting, features, FIELD_WORDS)},
-    {FIELD(LitSetting, implied, FIELD_WORDS)},
-    {FIELD(LitSetting, lacking, FIELD_WORDS)},
-    {FIELD(LitSetting, possible, FIELD_WORDS)},
-    {0},
+    {FIELD(LitSetting, features, FIELD_WORDS)}, {FIELD(LitSetting, implied, FIELD_WORDS)},
+    {FIELD(LitSetting, lacking, FIELD_WORDS)},  {FIELD(LitSetting, possible, FIELD_WORDS)},
+    {FIELD(LitSetting, name, FIELD_TEXT)},      {0},
 };
 SCHEMA_DEFINE(LitSetting, lit_setting, lit_setting_fields, 0);
 
@@ -67,7 +65,7 @@ static bool is_needed(const char *term, char *const *terms, const GPtrArray *fai
     ARRAY_EACH (LitSetting, setting, failing) {
         bool covered_without = false;
         STRV_EACH (other, terms)
-            covered_without |= *other != term && surely_holds(*other, setting);
+            covered_without |= !text_equal(*other, term) && surely_holds(*other, setting);
         if (!covered_without)
             return true;
     }
@@ -77,23 +75,20 @@ static bool is_needed(const char *term, char *const *terms, const GPtrArray *fai
 /* A setting of which little is known has a wide term, which may make narrower ones needless. */
 static void drop_needless(GStrv terms, const GPtrArray *failing)
 {
-    for (guint i = strv_count(terms); i-- > 0;) {
-        if (is_needed(terms[i], terms, failing))
-            continue;
-        g_autofree char *needless = g_strdup(terms[i]);
-        strv_remove(terms, needless);
-    }
+    g_auto(GStrv) candidates = g_strdupv(terms);
+    STRV_EACH (term, candidates)
+        if (!is_needed(*term, terms, failing))
+            strv_remove(terms, *term);
 }
 
 LitCondition lit_condition_find(const GPtrArray *failing, const GPtrArray *passing)
 {
     g_auto(GStrv) terms = NULL;
-    for (guint f = 0; f < failing->len; f++) {
-        const LitSetting *setting = failing->pdata[f];
+    ARRAY_EACH (LitSetting, setting, failing) {
         g_auto(GStrv) words = g_strdupv(setting->features);
-        for (guint p = 0; p < passing->len; p++)
-            if (!exclude(&words, setting, passing->pdata[p]))
-                return (LitCondition){.failing = f, .passing = p};
+        ARRAY_EACH (LitSetting, spared, passing)
+            if (!exclude(&words, setting, spared))
+                return (LitCondition){.failing = setting, .passing = spared};
         g_autofree char *term = strv_join(" && ", words);
         strv_add_once(&terms, *term ? term : "true");
     }

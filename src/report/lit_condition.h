@@ -10,12 +10,13 @@ typedef struct {
     GStrv implied;  /* It has these too, but they add nothing to the description. */
     GStrv lacking;  /* It surely has none of these, */
     GStrv possible; /* and it may have these. */
+    char *name;     /* This says in words where it is. */
 } LitSetting;
 SCHEMA_DECLARE(LitSetting, lit_setting)
 
 typedef struct {
-    GStrv terms;            /* This is NULL when no feature separates two settings, */
-    guint failing, passing; /* and then these are their indices. */
+    GStrv terms;                         /* This is NULL when no feature separates two settings, */
+    const LitSetting *failing, *passing; /* and then these are the two. */
 } LitCondition;
 
 /* Finds the narrowest condition that holds in every failing LitSetting and in no passing one. */

@@ -38,12 +38,6 @@ typedef struct {
     const TestResult *test;
 } Trial;
 
-/* These are the places where a test failed and passed, each with a description for the user. */
-typedef struct {
-    GPtrArray *failing, *passing;
-    GStrv failing_names, passing_names;
-} Spread;
-
 char *quarantine_tracker(const char *typed, const char *repository, GError **error)
 {
     g_autofree char *bare = pattern_replace("^[\\s<]+|[\\s>]+$", typed, "");
@@ -92,13 +86,15 @@ static char *find_file(TestFiles *files, const Profile *profile, const Suite *su
         if (exists && !is_of_another_suite(profile, suite, *directory))
             strv_add(&found, path);
     }
-    if (strv_count(found) == 1)
-        return g_strdup(found[0]);
-    if (found)
-        fail(error, ERROR_UNANSWERED, "it may be %s or %s", found[0], found[1]);
-    else
+    if (!found) {
         fail(error, ERROR_UNANSWERED, "the sources have no test %s; check --source", name);
-    return NULL;
+        return NULL;
+    }
+    if (found[1]) {
+        fail(error, ERROR_UNANSWERED, "it may be %s or %s", found[0], found[1]);
+        return NULL;
+    }
+    return g_strdup(found[0]);
 }
 
 static bool choose_features(TestFiles *files, const Suite *suite, const Failure *failure,
@@ -163,42 +159,36 @@ static Device *device_in_ci(const Trial *trial)
     return device;
 }
 
-static void add_ci(Spread *spread, FeatureSet set, const Trial *trial)
+static LitSetting *setting_in_ci(FeatureSet set, const Trial *trial)
 {
     g_autoptr(Device) device = device_in_ci(trial);
     g_auto(GStrv) parameters = parameters_of(trial, IN_CI);
-    g_ptr_array_add(spread->failing,
-                    intel_llvm_features(set, trial->recipe->os, device, parameters));
-    strv_take(&spread->failing_names, describe_place("in CI", device));
+    LitSetting *setting = intel_llvm_features(set, trial->recipe->os, device, parameters);
+    setting->name = describe_place("in CI", device);
+    return setting;
 }
 
-static void add_cell(Spread *spread, FeatureSet set, const Trial *trial)
+static LitSetting *setting_of_cell(FeatureSet set, const Trial *trial)
 {
-    Verdict verdict = trial->test->verdict;
-    if (verdict != VERDICT_REPRODUCED && verdict != VERDICT_NOT_REPRODUCED)
-        return;
     g_auto(GStrv) parameters = parameters_of(trial, HERE);
     g_autofree char *factors = strv_join(" ", trial->cell->factors);
     g_autofree char *where = g_strdup_printf("in the cell [%s]", factors);
     LitSetting *setting = intel_llvm_features(set, "linux", &trial->cell->device, parameters);
-    char *name = describe_place(where, &trial->cell->device);
-    if (verdict == VERDICT_REPRODUCED) {
-        g_ptr_array_add(spread->failing, setting);
-        strv_take(&spread->failing_names, name);
-    } else {
-        g_ptr_array_add(spread->passing, setting);
-        strv_take(&spread->passing_names, name);
-    }
+    setting->name = describe_place(where, &trial->cell->device);
+    return setting;
 }
 
 static GStrv find_terms(const GArray *trials, FeatureSet set, GError **error)
 {
     g_autoptr(GPtrArray) failing = g_ptr_array_new_with_free_func(lit_setting_free);
     g_autoptr(GPtrArray) passing = g_ptr_array_new_with_free_func(lit_setting_free);
-    Spread spread = {failing, passing};
     for (guint i = 0; i < trials->len; i++) {
-        add_ci(&spread, set, &g_array_index(trials, Trial, i));
-        add_cell(&spread, set, &g_array_index(trials, Trial, i));
+        const Trial *trial = &g_array_index(trials, Trial, i);
+        g_ptr_array_add(failing, setting_in_ci(set, trial));
+        if (trial->test->verdict == VERDICT_REPRODUCED)
+            g_ptr_array_add(failing, setting_of_cell(set, trial));
+        else if (trial->test->verdict == VERDICT_NOT_REPRODUCED)
+            g_ptr_array_add(passing, setting_of_cell(set, trial));
     }
     LitCondition condition = lit_condition_find(failing, passing);
     if (!condition.terms)
@@ -206,9 +196,7 @@ static GStrv find_terms(const GArray *trials, FeatureSet set, GError **error)
             error, ERROR_UNANSWERED,
             "no lit feature separates where it fails (%s) from where it passes (%s); to disable it "
             "in both, leave out the result that passed",
-            spread.failing_names[condition.failing], spread.passing_names[condition.passing]);
-    g_strfreev(spread.failing_names);
-    g_strfreev(spread.passing_names);
+            condition.failing->name, condition.passing->name);
     return condition.terms;
 }
 
