@@ -2,6 +2,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "job/intel_llvm.h"
 
 static const Field job_fields[] = {
     {FIELD(Job, url, FIELD_TEXT)},
@@ -39,34 +40,38 @@ void job_free(Job *job)
 
 const Log *job_configure_log(const Job *job)
 {
-    return job->build_log && job->log->configure.tool == TOOL_UNKNOWN ? job->build_log : job->log;
+    if (job->build_log && job->log->configure.tool == TOOL_UNKNOWN)
+        return job->build_log;
+    return job->log;
 }
 
 const TestStep *job_step_of(const Job *job, const Failure *failure)
 {
-    bool ran_in_step =
-        failure->step && failure->runner != RUNNER_BUILD && failure->runner != RUNNER_CONFIGURE;
-    return ran_in_step ? job->log->steps->pdata[failure->step - 1] : NULL;
+    if (!failure->step || failure->runner == RUNNER_BUILD || failure->runner == RUNNER_CONFIGURE)
+        return NULL;
+    return job->log->steps->pdata[failure->step - 1];
 }
 
-bool job_is_host_path(const char *value)
+/* An MSVC flag such as /MD is no path. */
+static bool is_host_path(const char *value)
 {
     return pattern_match("^(?:/(?![A-Z]\\w*(?: |$))|~|\\.\\.?/|[A-Za-z]:[/\\\\])", value, NULL);
 }
 
-/* configure.py's own directories go whatever their value; argparse also takes prefixes. */
+static bool value_is_next_word(char *const *arg)
+{
+    return arg[1] && *arg[1] != '-' && pattern_match("^(?:-[^=]|--[^=]*)$", *arg, NULL);
+}
+
 static GStrv without_host_paths(char *const *args)
 {
     GStrv kept = NULL;
     STRV_EACH (arg, args) {
-        bool names_directory =
-            pattern_match("^(?:-[wso]|--(?:builder|src|obj)[\\w-]*(?:=|$))", *arg, NULL);
-        bool value_follows = arg[1] && **arg == '-' && !strchr(*arg, '=') &&
-                             (strlen(*arg) == 2 || (*arg)[1] == '-') && *arg[1] != '-';
+        bool names_directory = intel_llvm_option_is_directory(*arg);
         const char *value = entry_value(text_or(text_after(*arg, "--cmake-opt="), *arg));
-        if (value_follows && (names_directory || job_is_host_path(arg[1])))
+        if (value_is_next_word(arg) && (names_directory || is_host_path(arg[1])))
             arg++;
-        else if (!names_directory && !job_is_host_path(value))
+        else if (!names_directory && !is_host_path(value))
             strv_add(&kept, *arg);
     }
     return kept;
@@ -74,7 +79,9 @@ static GStrv without_host_paths(char *const *args)
 
 static const Source *source_of(const Log *log)
 {
-    return log->source.commit ? &log->source : &log->workflow;
+    if (log->source.commit)
+        return &log->source;
+    return &log->workflow;
 }
 
 static bool same_repository(const char *a, const char *b)
@@ -82,24 +89,79 @@ static bool same_repository(const char *a, const char *b)
     return !a || !b || g_ascii_strcasecmp(a, b) == 0;
 }
 
-static void settle_source(Job *job, const Source *known)
+/* A test job may check out other tests than those of the commit that its toolchain was built from.
+ */
+static const Source *source_of_toolchain(const Job *job)
 {
     const Log *log = job->log;
-    const Source *own = source_of(log);
-    const Source *built = own;
     if (job->build_log && source_of(job->build_log)->commit)
-        built = source_of(job->build_log);
-    else if (log->toolchain_used && log->workflow.commit)
-        built = &log->workflow;
+        return source_of(job->build_log);
+    if (log->toolchain_used && log->workflow.commit)
+        return &log->workflow;
+    return source_of(log);
+}
 
-    job->repository =
-        g_strdup(text_or(built->repository, text_or(log->workflow.repository, known->repository)));
+static void settle_source(Job *job, const Source *known)
+{
+    const Source *own = source_of(job->log);
+    const Source *built = source_of_toolchain(job);
+    const char *repository = text_or(built->repository, job->log->workflow.repository);
+    job->repository = g_strdup(text_or(repository, known->repository));
     job->commit = g_strdup(text_or(built->commit, known->commit));
-    job->parents = g_strdupv(
-        !built->parents && text_equal(own->commit, job->commit) ? own->parents : built->parents);
-    if (own->commit && !(text_equal(own->commit, job->commit) &&
-                         same_repository(own->repository, job->repository)))
+
+    bool same_commit = text_equal(own->commit, job->commit);
+    job->parents = g_strdupv(built->parents);
+    if (!job->parents && same_commit)
+        job->parents = g_strdupv(own->parents);
+    if (own->commit && !(same_commit && same_repository(own->repository, job->repository)))
         schema_assign(&source_schema, &job->tests, own);
+}
+
+static void settle_machine(Job *job)
+{
+    const Log *log = job->log;
+    job->os = g_strdup(log->os);
+    if (job->build_log)
+        text_set_if_unknown(&job->os, job->build_log->os);
+    job->image = g_strdup(log->image);
+    job->image_digest = g_strdup(log->image_digest);
+    device_complete(&job->device, &log->device);
+}
+
+/* CMake's variables are left out, since most are CI's own. A recipe picks them from the log. */
+static void settle_build(Job *job)
+{
+    const Log *log = job->log;
+    const Log *configured = job_configure_log(job);
+    job->configure.tool = configured->configure.tool;
+    job->configure.directory = g_strdup(configured->configure.directory);
+    job->configure.args = without_host_paths(configured->configure.args);
+
+    /* The only compiler that a test job names is the toolchain under test. */
+    if (configured->configure.tool != TOOL_UNKNOWN || !log->toolchain_used)
+        schema_assign(&compiler_schema, &job->compiler, &configured->compiler);
+    job->artifact = g_strdup(text_or(log->toolchain_used, intel_llvm_uploaded_toolchain(log)));
+}
+
+static const Failure *first_failure(const Job *job)
+{
+    if (!job->failures->len)
+        return NULL;
+    return job->failures->pdata[0];
+}
+
+static void settle_failures(Job *job)
+{
+    g_ptr_array_unref(job->failures);
+    job->failures = g_ptr_array_ref(job->log->failures);
+    const Failure *first = first_failure(job);
+    if (!first)
+        return;
+    const TestStep *step = job_step_of(job, first);
+    if (!step)
+        return;
+    job->environment = g_strdupv(step->environment);
+    job->lit = g_strdupv(step->lit);
 }
 
 static void note_sources(Job *job, const Log *log, const char *label)
@@ -107,89 +169,79 @@ static void note_sources(Job *job, const Log *log, const char *label)
     STRV_EACH (entry, log->lines) {
         g_autofree char *fact = entry_name(*entry);
         g_autofree char *place = g_strconcat(label, ":", entry_value(*entry), NULL);
-        bool from_build = strv_has(WORDS("configure", "compiler"), fact);
-        if (from_build ? log == job_configure_log(job) : log == job->log)
+        const Log *believed = job->log;
+        if (strv_has(WORDS("configure", "compiler"), fact))
+            believed = job_configure_log(job);
+        if (log == believed)
             map_set(&job->sources, fact, place);
     }
+}
+
+static void add_missing_of_build(const Job *job, Supplied supplied, GStrv *missing)
+{
+    const Log *configured = job_configure_log(job);
+    if (!job->commit && !supplied.commit)
+        strv_add(missing, "the commit is not in this log; give it with --rev");
+    if (job->configure.tool == TOOL_UNKNOWN)
+        strv_add(missing, "the configure options are not in this log; give the build job's log "
+                          "with --build-log");
+    STRV_EACH (variable, configured->unresolved)
+        strv_addf(missing,
+                  "the configure line uses %s, whose value is not in this log; add its options "
+                  "with --option",
+                  *variable);
+    if (configured->several_trees)
+        strv_add(missing, "CI configured several build trees, and these options may be those of "
+                          "another; check them");
+    if (configured->merged_tip && !supplied.commit)
+        strv_add(missing, "CI merged a moving branch into the commit, so no commit names what it "
+                          "tested; choose one with --rev");
+}
+
+static void add_missing_of_failure(const Failure *failure, Supplied supplied, GStrv *missing)
+{
+    if (!failure->test && !failure_breaks_build(failure) && !supplied.test)
+        strv_add(missing, "the failing test is not named in this log; give it with --test");
+    if (failure->runner == RUNNER_LIT && !failure->command && failure->kind == KIND_UNKNOWN)
+        strv_add(missing, "the test's output is not in this log, so only its name can be matched; "
+                          "give the whole log");
 }
 
 GStrv job_missing(const Job *job, Supplied supplied)
 {
     GStrv missing = NULL;
-    const Log *configured = job_configure_log(job);
-    const Failure *first = job->failures->len ? job->failures->pdata[0] : NULL;
     if (job->log->unexplained)
         strv_addf(&missing, "a step failed in a way that cirepro does not recognise: %s",
                   job->log->unexplained);
+    const Failure *first = first_failure(job);
     if (!first || first->kind == KIND_INFRASTRUCTURE)
         return missing;
-    if (!job->commit && !supplied.commit)
-        strv_add(&missing, "the commit is not in this log; give it with --rev");
-    if (job->configure.tool == TOOL_UNKNOWN)
-        strv_add(
-            &missing,
-            "the configure options are not in this log; give the build job's log with --build-log");
-    STRV_EACH (variable, configured->unresolved)
-        strv_addf(
-            &missing,
-            "the configure line uses %s, whose value is not in this log; add its options with --option",
-            *variable);
-    if (configured->several_trees)
-        strv_add(
-            &missing,
-            "CI configured several build trees, and these options may be those of another; check them");
-    if (configured->merged_tip && !supplied.commit)
-        strv_add(
-            &missing,
-            "CI merged a moving branch into the commit, so no commit names what it tested; choose one with --rev");
-    if (!first->test && !failure_breaks_build(first) && !supplied.test)
-        strv_add(&missing, "the failing test is not named in this log; give it with --test");
-    if (first->runner == RUNNER_LIT && !first->command && first->kind == KIND_UNKNOWN)
-        strv_add(
-            &missing,
-            "the test's output is not in this log, so only its name can be matched; give the whole log");
+    add_missing_of_build(job, supplied, &missing);
+    add_missing_of_failure(first, supplied, &missing);
     return missing;
 }
 
 Job *job_from_logs(Log *log, Log *build_log, const char *url, gint64 run, const Source *known)
 {
+    static const Source nothing_known;
     Job *job = schema_new(&job_schema);
     job->log = log;
     job->build_log = build_log;
     job->url = g_strdup(url);
     job->run = run;
     job->name = g_strdup(log->name);
-    job->os = g_strdup(text_or(log->os, build_log ? build_log->os : NULL));
     job->date = g_strdup(log->date);
-    job->image = g_strdup(log->image);
-    job->image_digest = g_strdup(log->image_digest);
-    g_ptr_array_unref(job->failures);
-    job->failures = g_ptr_array_ref(log->failures);
-    device_complete(&job->device, &log->device);
-    settle_source(job, known ? known : &(Source){0});
+    settle_source(job, known ? known : &nothing_known);
+    settle_machine(job);
+    settle_build(job);
+    settle_failures(job);
 
-    const Log *configured = job_configure_log(job);
-    schema_assign(&configure_schema, &job->configure, &configured->configure);
-    strv_replace(&job->configure.environment,
-                 NULL); /* mostly CI's own; a recipe picks from the log */
-    strv_replace(&job->configure.args, without_host_paths(configured->configure.args));
-    /* The only compiler that a test job names is the toolchain under test. */
-    if (configured->configure.tool != TOOL_UNKNOWN || !log->toolchain_used)
-        schema_assign(&compiler_schema, &job->compiler, &configured->compiler);
-    job->artifact = g_strdup(log->toolchain_used);
-    STRV_EACH (upload, log->uploads)
-        if (!log->toolchain_used && text_after(*upload, "sycl_linux_"))
-            text_set(&job->artifact, *upload);
-
-    const TestStep *step = job->failures->len ? job_step_of(job, job->failures->pdata[0]) : NULL;
-    job->environment = step ? g_strdupv(step->environment) : NULL;
-    job->lit = step ? g_strdupv(step->lit) : NULL;
     job_learn_test_build(job, log);
-    if (build_log)
-        job_learn_test_build(job, build_log);
     note_sources(job, log, "log");
-    if (build_log)
+    if (build_log) {
+        job_learn_test_build(job, build_log);
         note_sources(job, build_log, "build log");
+    }
     job->missing = job_missing(job, (Supplied){0});
     return job;
 }

@@ -51,6 +51,3 @@ GStrv job_missing(const Job *job, Supplied supplied);
 /* The log that shows how the project was configured, or else the job's own. */
 const Log *job_configure_log(const Job *job);
 const TestStep *job_step_of(const Job *job, const Failure *failure);
-
-/* Whether an option's value is a place on CI's machine. */
-bool job_is_host_path(const char *value);
