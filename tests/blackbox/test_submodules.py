@@ -9,9 +9,10 @@ import pytest
 
 from harness.github import GitHub, Server
 from harness.history import git
-from harness.projects import BUILD, CONFIGURE, CTEST, HEAD, SCRIPT
+from harness.projects import BUILD, CONFIGURE, CTEST, HEAD, PROGRAM
 
 LOCALLY = ("-c", "protocol.file.allow=always")
+ASSERTS = "#include <assert.h>\nint main() { assert(%s); }\n"
 LISTS = HEAD + "add_test(NAME t COMMAND sh ${CMAKE_SOURCE_DIR}/vendor/library/inner/t.sh)\n"
 
 
@@ -53,11 +54,11 @@ def command(user, home, project, server):
     add_submodule(home / "library", home / "inner", "inner", "../inner")
     commit(home / "library")
     add_submodule(home / "clone", home / "library", "vendor/library", "../../other/library.git")
-    update = f"git -C src {' '.join(LOCALLY)} submodule update --init --recursive"
-    git(home, "config", "--file", "urls", f"url.{home}/.insteadOf", f"{home.parent}/other/")
-    (home / "library.git").symlink_to("library")
-    checkout = (update, {"GIT_CONFIG_GLOBAL": str(home / "urls")})
-    return project({"CMakeLists.txt": LISTS}, steps=(checkout, CONFIGURE, BUILD, CTEST))
+    locally = f"git -c submodule.vendor/library.url={home}/library {' '.join(LOCALLY)}"
+    checkout = f"{locally} -C src submodule update --init --recursive"
+    arguments = project({"CMakeLists.txt": LISTS}, steps=(checkout, CONFIGURE, BUILD, CTEST))
+    assert "the answer is wrong" in (home / "job.log").read_text()
+    return arguments
 
 
 def without_submodules(home):
@@ -98,6 +99,7 @@ def test_a_fix_inside_one_is_tested_and_then_undone(user, home, command):
 def test_a_stranger_chooses_no_host_and_no_program(user, home, command):
     elsewhere = Server(lambda request: request.send(404, b""))
     source = without_submodules(home)
+    (home / "library").rename(home / "private")
 
     def replay_with(status, **settings):
         for key, value in settings.items():
@@ -105,7 +107,7 @@ def test_a_stranger_chooses_no_host_and_no_program(user, home, command):
         commit(home / "plain")
         return user.json(*command, *source, "--rev", "HEAD", status=status)
 
-    for url in (f"{elsewhere.url}/other/library.git", home / "library", "ext::sh -c touch% made"):
+    for url in (f"{elsewhere.url}/other/library.git", home / "private", "ext::sh -c touch% made"):
         reason = replay_with(4, url=url, update="!touch made")["reason"]
         assert "vendor/library" in reason and "fetches only from" in reason
     assert "git submodule update" in replay_with(4, url="../../other/absent")["reason"]
@@ -116,13 +118,13 @@ def test_a_stranger_chooses_no_host_and_no_program(user, home, command):
 
 def test_without_one_only_the_same_failure_counts(user, home, project):
     """CI did not check it out either, and it cannot be had."""
-    command = project({"CMakeLists.txt": SCRIPT, "t.sh": "echo t.c:4: check failed: a\nexit 1\n"})
+    command = project({"CMakeLists.txt": PROGRAM, "t.c": ASSERTS % "1 > 2"})
     clone = home / "clone"
     user.write("clone/.gitmodules", '[submodule "s"]\npath = s\nurl = /nowhere\n')
     (clone / "s").mkdir()
     git(clone, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},s")
     commit(clone)
     assert "s/ is missing" in user.json(*command, "--rev", "HEAD", status=1)["notes"][0]
-    for script in ("exit 0\n", "echo t.c:9: check failed: b\nexit 1\n"):
-        user.write("clone/t.sh", script)
+    for condition in ("1 < 2", "3 == 4"):
+        user.write("clone/t.c", ASSERTS % condition)
         assert "s/ is missing" in user.json(*command, "--working-tree", status=4)["reason"]
