@@ -243,7 +243,7 @@ Issue *issue_new(const Dossier *dossier, const Result *result)
     write_headline(draft.parts[PART_HEADLINE], dossier);
     write_message(draft.parts[PART_MESSAGE], dossier);
     write_command(draft.parts[PART_COMMAND], dossier);
-    markdown_add_recipe(draft.parts[PART_RECIPE], recipe);
+    markdown_add_recipe(draft.parts[PART_RECIPE], recipe, NULL);
     write_environment(draft.parts[PART_ENVIRONMENT], dossier);
     write_findings(&draft, result);
 

@@ -1,6 +1,7 @@
 /* This file writes results and studies as a comment for GitHub. */
 #include "report/markdown.h"
 
+#include "base/shell.h"
 #include "base/text.h"
 #include "report/grid.h"
 #include "report/markdown_text.h"
@@ -136,12 +137,15 @@ void markdown_add_output(GString *out, const TestResult *test)
     markdown_block(out, "text", end);
 }
 
-void markdown_add_recipe(GString *out, const char *recipe)
+void markdown_add_recipe(GString *out, const char *recipe, char *const *typed)
 {
     g_string_append(out,
                     "To replay it, save the recipe below, or this whole text, as `recipe.yaml` "
                     "and run:\n\n");
-    markdown_block(out, "sh", "cirepro replay recipe.yaml");
+    g_auto(GStrv) words = g_strdupv(WORDS("cirepro", "replay", "recipe.yaml"));
+    strv_extend(&words, typed);
+    g_autofree char *command = shell_join(words);
+    markdown_block(out, "sh", command);
     g_string_append(out, "<details><summary>recipe.yaml</summary>\n\n");
     markdown_block(out, "yaml", recipe);
     g_string_append(out, "</details>\n");
@@ -177,14 +181,14 @@ char *report_markdown(const Comparison *comparison)
     const TestResult *test = result_deciding_test(shown);
     if (test)
         add_failure(out, test);
-    markdown_add_recipe(out, text_or(shown->recipe, ""));
+    markdown_add_recipe(out, text_or(shown->recipe, ""), shown->typed);
     return g_string_free(out, FALSE);
 }
 
 static char *finish_with_recipe(GString *out, const Recipe *recipe)
 {
     g_autofree char *text = recipe_dump(recipe);
-    markdown_add_recipe(out, text);
+    markdown_add_recipe(out, text, NULL);
     return g_string_free(out, FALSE);
 }
 

@@ -12,5 +12,5 @@ void markdown_add_standing(GString *out, const Standing *standing);
 /* Adds what the test printed here, if it failed. */
 void markdown_add_output(GString *out, const TestResult *test);
 
-/* Adds the text of a recipe, and how to replay it. */
-void markdown_add_recipe(GString *out, const char *recipe);
+/* Adds the text of a recipe, and the command that replays it, with any options that were typed. */
+void markdown_add_recipe(GString *out, const char *recipe, char *const *typed);

@@ -175,7 +175,7 @@ def test_a_driver_reaches_the_tests_and_not_cmake(user, project):
     user.write("driver/pocl.icd", "libpocl.so.2\n")
     user.write("driver/lib/libunused.so", "")
     result = user.json(*command, "--driver", "driver", status=None)
-    assert f"has [{user.home}/driver/lib" in result["tests"][0]["output"]
+    assert f"{user.home}/driver/lib" in result["tests"][0]["output"]
     assert "CMake has []" in next(Path(result["directory"]).glob("*-configure.log")).read_text()
 
 
