@@ -123,7 +123,7 @@ static void end_assertion(Catch2Reader *reader)
     excerpt_clear(reader->assertion);
     excerpt_clear(reader->output);
     reader->case_failed = true;
-    if (!first || failure_is_signal(latest->status)) {
+    if (!first || failure_died(latest)) {
         failure_free(first);
         reader->failure = g_steal_pointer(&latest);
         return;
@@ -176,8 +176,9 @@ static Failure *describe_whole_binary(const Catch2Reader *reader, const char *st
 void catch2_exited(Catch2Reader *reader, const char *status, gint64 line)
 {
     end_assertion(reader);
-    bool was_killed = failure_is_signal(status) || text_equal(status, "timeout");
-    bool case_crashed = reader->failure && failure_is_signal(reader->failure->status);
+    EndingType ending = ending_from_status(status).type;
+    bool was_killed = ending == ENDING_SIGNAL || ending == ENDING_TIMEOUT;
+    bool case_crashed = reader->failure && failure_died(reader->failure);
     bool explained = case_crashed || (reader->case_failed && !was_killed);
     end_case(reader);
     if (status && !explained)

@@ -1,4 +1,5 @@
-/* ctest's result lines, with the output of --output-on-failure after them or of -V before. */
+/* This file reads ctest's result lines. A test's output follows its line under --output-on-failure,
+ * and comes before it under -V. */
 #include "log/ctest.h"
 
 #include "base/limits.h"
@@ -8,7 +9,7 @@
 
 #include <signal.h>
 
-#define MOST_RUNNING 16 /* tests whose verbose output is held at once, at full size */
+#define MOST_RUNNING 16 /* The verbose output of this many tests is held at full size. */
 
 static TestEnding ending_of(const char *outcome)
 {
@@ -91,38 +92,59 @@ void ctest_end_output(Scanner *scanner)
     scanner->ctest.in_summary = false;
 }
 
+/* Returns what the test with this number printed under -V, or NULL. */
+static Excerpt *take_verbose_output(CtestState *ctest, gint64 number)
+{
+    gpointer output = NULL;
+    g_hash_table_steal_extended(ctest->verbose, GINT_TO_POINTER(number), NULL, &output);
+    return output;
+}
+
+static void read_pass(Scanner *scanner, const Line *line, const char *name)
+{
+    /* Under --repeat until-pass, a retry's line has no count. A test that needed one is no control.
+     */
+    if (g_ascii_isdigit(*line->text))
+        passes_add(scanner->passes, name, strlen(name));
+    else
+        scanner_retract(scanner, name, scanner->ctest.first_line);
+}
+
+static Failure *failure_of_result(const Line *line, const char *name, const char *outcome)
+{
+    Failure *failure = failure_create(RUNNER_CTEST, name, line->number);
+    failure_set_ending(failure, ending_of(outcome));
+    failure->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS / 2);
+    Match match;
+    if (failure_ending(failure).type == ENDING_TIMEOUT &&
+        pattern_match("(\\d+)\\.\\d+ sec", outcome, &match))
+        failure->timeout = match_number(&match, 1);
+    return failure;
+}
+
 static bool read_result(Scanner *scanner, const Line *line)
 {
+    static const char result[] =
+        "^(?:\\d+/\\d+ +)?Test +#(\\d+): (.+?) \\.+ *(?=Passed|\\*\\*\\*|\\w.*\\*\\*\\*)";
     CtestState *ctest = &scanner->ctest;
     Match match;
-    if (!strstr(line->text, "Test ") ||
-        !pattern_match(
-            "^(?:\\d+/\\d+ +)?Test +#(\\d+): (.+?) \\.+ *(?=Passed|\\*\\*\\*|\\w.*\\*\\*\\*)",
-            line->text, &match))
+    if (!strstr(line->text, "Test ") || !pattern_match(result, line->text, &match))
         return false;
     end_failed_test(scanner);
     scanner->testing = true;
-    gpointer verbose = NULL;
-    g_hash_table_steal_extended(ctest->verbose, GINT_TO_POINTER(match_number(&match, 1)), NULL,
-                                &verbose);
-    g_autoptr(Excerpt) output = verbose;
-    const char *outcome = match_rest(&match);
+
+    /* What failed inside a test that passed was expected to, so its output is dropped. */
+    g_autoptr(Excerpt) output = take_verbose_output(ctest, match_number(&match, 1));
     g_autofree char *name = match_group(&match, 2);
-    /* Under --repeat until-pass, a retry's line has no count. */
-    if (text_after(outcome, "Passed") && !g_ascii_isdigit(*line->text))
-        scanner_retract(scanner, name, ctest->first_line);
-    if (text_after(outcome, "Passed"))
-        passes_add(scanner->passes, name, strlen(name));
-    /* What failed inside a test that passed was expected to. */
-    if (text_after(outcome, "Passed") || strstr(outcome, "Skipped") || strstr(outcome, "Disabled"))
+    const char *outcome = match_rest(&match);
+    if (text_after(outcome, "Passed")) {
+        read_pass(scanner, line, name);
+        return true;
+    }
+    if (strstr(outcome, "Skipped") || strstr(outcome, "Disabled"))
         return true;
 
-    ctest->failed = failure_create(RUNNER_CTEST, name, line->number);
-    failure_set_ending(ctest->failed, ending_of(outcome));
-    ctest->failed->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS / 2);
-    if (failure_ending(ctest->failed).type == ENDING_TIMEOUT &&
-        pattern_match("(\\d+)\\.\\d+ sec", outcome, &match))
-        ctest->failed->timeout = match_number(&match, 1);
+    ctest->failed = failure_of_result(line, name, outcome);
     if (output) {
         excerpt_free(ctest->output);
         ctest->output = g_steal_pointer(&output);
@@ -145,9 +167,7 @@ static bool read_summary(Scanner *scanner, const Line *line)
     scanner->step_explained = true;
     if (g_hash_table_contains(scanner->by_name, name))
         return true;
-    Failure *failure = failure_create(RUNNER_CTEST, name, line->number);
-    failure_set_ending(failure, ending_of(outcome));
-    failure->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS / 2);
+    Failure *failure = failure_of_result(line, name, outcome);
     ctest_diagnose(scanner->ctest.output, failure);
     scanner_add(scanner, failure);
     return true;
@@ -168,39 +188,63 @@ static bool read_verbose(Scanner *scanner, const Line *line)
     ctest->started |= text_after(rest, ": [") != NULL;
     if (!ctest->started && !output && g_hash_table_size(ctest->verbose) >= MOST_RUNNING)
         return false;
-    if (!output)
-        g_hash_table_insert(ctest->verbose, number, output = excerpt_new());
+    if (!output) {
+        output = excerpt_new();
+        g_hash_table_insert(ctest->verbose, number, output);
+    }
     scanner->testing |= ctest->started;
     if (g_hash_table_size(ctest->verbose) <= MOST_RUNNING || output->text->len < LIMIT_LINE_BYTES)
         excerpt_add(output, rest + 1 + strspn(rest + 1, " \t"), line->number);
     return ctest->started;
 }
 
+static bool read_numbered_line(Scanner *scanner, const Line *line)
+{
+    if (read_result(scanner, line))
+        return true;
+    if (read_verbose(scanner, line))
+        return true;
+    return read_summary(scanner, line);
+}
+
+static bool starts_test(const char *text)
+{
+    return text_after(text, "Start ") && pattern_match("^Start +\\d+: ", text, NULL);
+}
+
+static bool ends_tests(const CtestState *ctest, const char *text)
+{
+    if (text_after(text, "The following tests "))
+        return true;
+    bool is_running = ctest->started || ctest->failed;
+    return is_running && g_ascii_isdigit(*text) && strstr(text, "% tests passed");
+}
+
 bool ctest_feed(Scanner *scanner, const Line *line)
 {
     CtestState *ctest = &scanner->ctest;
     const char *text = line->text;
-    if (g_ascii_isdigit(*text) &&
-        (read_result(scanner, line) || read_verbose(scanner, line) || read_summary(scanner, line)))
+    if (g_ascii_isdigit(*text) && read_numbered_line(scanner, line))
         return true;
     if (text_after(text, "Test ") && read_result(scanner, line))
         return true;
-    if (text_after(text, "Test project ") ||
-        (text_after(text, "Start ") && pattern_match("^Start +\\d+: ", text, NULL))) {
+
+    bool starts_ctest = text_after(text, "Test project ");
+    if (starts_ctest)
+        ctest->first_line = line->number;
+    if (starts_ctest || starts_test(text)) {
         end_failed_test(scanner);
-        if (*text == 'T')
-            ctest->first_line = line->number;
-        ctest->started = scanner->testing = true;
-    } else if (text_after(text, "The following tests ") ||
-               ((ctest->started || ctest->failed) && g_ascii_isdigit(*text) &&
-                strstr(text, "% tests passed"))) {
+        ctest->started = true;
+        scanner->testing = true;
+        return true;
+    }
+    if (ends_tests(ctest, text)) {
         ctest_end_output(scanner);
         ctest->in_summary = strstr(text, "FAILED");
         ctest->started = false;
-    } else if (ctest->failed) {
-        excerpt_add(ctest->output, text, line->number);
-    } else {
-        return false;
+        return true;
     }
-    return true;
+    if (ctest->failed)
+        excerpt_add(ctest->output, text, line->number);
+    return ctest->failed;
 }

@@ -11,22 +11,32 @@ typedef struct {
     enum { OUTSIDE, IN_REPORT, IN_DUMP } place;
 } Unquoting;
 
+static void read_dump_line(Unquoting *state, const Line *line)
+{
+    Match match;
+    if (text_equal(line->text, ">>>>>>"))
+        state->place = OUTSIDE;
+    else if (pattern_match("^\\d+: *", line->text, &match))
+        excerpt_add(state->kept, match_rest(&match), line->number);
+}
+
+static void read_outside_line(Unquoting *state, const Line *line)
+{
+    if (pattern_match("error: [\\w-]+: " FILECHECK_COMPLAINT, line->text, NULL))
+        state->place = IN_REPORT;
+    else if (!text_after(line->text, "FileCheck "))
+        excerpt_add(state->kept, line->text, line->number);
+}
+
 static void read_line(const Line *line, void *data)
 {
     Unquoting *state = data;
-    const char *text = line->text;
-    Match match;
-    if (text_equal(text, "<<<<<<"))
+    if (text_equal(line->text, "<<<<<<"))
         state->place = IN_DUMP;
-    else if (state->place == IN_DUMP && text_equal(text, ">>>>>>"))
-        state->place = OUTSIDE;
-    else if (state->place == IN_DUMP && pattern_match("^\\d+: *", text, &match))
-        excerpt_add(state->kept, match_rest(&match), line->number);
-    else if (state->place == OUTSIDE &&
-             pattern_match("error: [\\w-]+: " FILECHECK_COMPLAINT, text, NULL))
-        state->place = IN_REPORT;
-    else if (state->place == OUTSIDE && !text_after(text, "FileCheck "))
-        excerpt_add(state->kept, text, line->number);
+    else if (state->place == IN_DUMP)
+        read_dump_line(state, line);
+    else if (state->place == OUTSIDE)
+        read_outside_line(state, line);
 }
 
 Excerpt *filecheck_unquote(const Excerpt *output)

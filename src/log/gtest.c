@@ -6,7 +6,7 @@
 #include "log/command.h"
 #include "log/diagnose.h"
 
-#define TAG_LENGTH 12 /* [ RUN      ] */
+#define TAG_LENGTH (sizeof "[ RUN      ]" - 1)
 #define ELISION "(?mi)^[[(<]? ?(?:\\.{3,}|\xE2\x80\xA6|snip|cut|trimmed|omitted).{0,40}$"
 
 GtestReader *gtest_reader_new(void)
@@ -116,7 +116,7 @@ static void read_failed(GtestReader *reader, const Line *line)
     end_case(reader);
 }
 
-/* It is named by the filter that runs it. */
+/* A suite whose set-up failed is named by the filter that runs it. */
 static void read_failed_suite(GtestReader *reader, const Line *line)
 {
     g_autofree char *filter = pattern_replace("^.*\\] ([\\w/]+): .*", line->text, "$1.*");
@@ -170,14 +170,21 @@ static bool read_tag(GtestReader *reader, const Line *line)
     return true;
 }
 
+/* This runs on nearly every line of a log, so it does not search. */
+static bool starts_failure(const Line *line)
+{
+    size_t length = strlen(": Failure");
+    return line->length > length && text_equal(line->text + line->length - length, ": Failure");
+}
+
 bool gtest_feed(GtestReader *reader, const Line *line)
 {
     if (read_tag(reader, line))
         return true;
-    /* A paste may start in the middle of a case. */
-    bool headless = reader->output->text->len ||
-                    (line->length > 9 && text_equal(line->text + line->length - 9, ": Failure"));
-    if (!reader->running->len && !headless)
+    /* A paste may start in the middle of a case, and --gtest_brief does not show where one starts.
+     */
+    bool in_case = reader->running->len || reader->output->text->len || starts_failure(line);
+    if (!in_case)
         return false;
 
     /* Output without a final newline leaves the closing tag in the middle of a line. */

@@ -1,5 +1,5 @@
-/* Looks for all the symptoms' hints at once. Each hint enters a table by the four bytes at its
- * offsets 0, 1 and 2, so looking at every third position of a line finds them all. */
+/* This file looks for all the symptoms' hints at once. Each hint enters a table by the four bytes
+ * at its offsets 0, 1 and 2, so looking at every third position of a line finds them all. */
 #include "log/symptoms.h"
 
 #include <string.h>
@@ -11,7 +11,7 @@
 typedef struct {
     const char *hint;
     size_t length, offset;
-    guint16 next; /* in the same slot; 0 ends the chain */
+    guint16 next; /* This is the next entry in the same slot, or 0. */
 } Entry;
 
 static guint16 slots[1 << TABLE_BITS];

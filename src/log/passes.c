@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "log/cases.h"
 #include "log/command.h"
 #include "log/lit_block.h"
 
@@ -73,10 +74,19 @@ static bool are_of_one_suite(const char *name, const char *other)
     return text_equal(first->program, second->program) && !is_shard;
 }
 
+/* On another device a case runs with all its parameters, so the failed one would run again. */
+static bool run_together(const char *a, const char *b)
+{
+    g_autofree char *first = case_without_device(a);
+    g_autofree char *second = case_without_device(b);
+    return text_equal(first, second);
+}
+
 static bool can_control(const char *candidate, const char *name)
 {
-    return !text_equal(candidate, name) && are_of_one_suite(name, candidate) &&
-           name_one_backend(name, candidate) && pattern_match(SAFE_NAME, candidate, NULL);
+    if (!pattern_match(SAFE_NAME, candidate, NULL) || run_together(candidate, name))
+        return false;
+    return are_of_one_suite(name, candidate) && name_one_backend(name, candidate);
 }
 
 GStrv passes_closest(const GPtrArray *names, const char *name)

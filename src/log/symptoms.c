@@ -215,6 +215,7 @@ const Symptom symptoms[] = {
 
     /* What shells and upstream's watchdog say of a program. */
     {KIND_CRASH, "Segmentation fault", "^(?:.*: line \\d+: +\\d+ )?Segmentation fault\\b", 0},
+    {KIND_CRASH, "Killed", "^(?:.*: line \\d+: +\\d+ )?(Killed)(?:$|  )", SYMPTOM_WEAK | SYMPTOM_OF_SETUP | SYMPTOM_ADDED},
     {KIND_TIMEOUT, " hung!", "^Test \\S+ hung!$", 0},
 
     /* What tests print themselves. */

@@ -234,7 +234,7 @@ static GPtrArray *choose_failures(const Job *job, char *const *names)
 
     /* ctest does not run a test whose fixture failed. */
     ARRAY_EACH (Failure, failure, job->failures)
-        if (!any_test_failed || (failure->test && !text_equal(failure->status, "not run")))
+        if (!any_test_failed || (failure->test && failure_ending(failure).type != ENDING_NOT_RUN))
             g_ptr_array_add(chosen, failure);
     return chosen;
 }

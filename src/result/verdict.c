@@ -73,6 +73,9 @@ static const char *timeout_excuse(const Failure *ci, const Observation *seen)
     const Failure *here = seen->failure;
     if (command_key_compiles(here->command) && !command_key_compiles(ci->command))
         return "the time limit ended while it was still being compiled";
+    if (!text_equal(here->command, ci->command) &&
+        command_key_count(here->command, ci->passed_commands))
+        return "the time limit ended before it came to the command that failed in CI";
     bool ci_may_have_hung = ci->kind == KIND_TIMEOUT || ci->kind == KIND_UNKNOWN;
     if (!ci_may_have_hung && seen->own_time_limit)
         return "--timeout stopped it before it passed or failed";
@@ -112,14 +115,16 @@ static char *setup_fault(const Failure *ci, const Observation *seen)
         return g_strdup(seen->setup_fault);
     if (here->lack && !ci->lack)
         return g_strconcat("this machine could not run it: ", here->lack, NULL);
-    /* The cases that passed in CI are controls that have already run. One that dies early leaves
-     * none passed too, but then has a report of its own. */
-    if (ci->passed_cases && !here->passed_cases && !basis_is_firm(here->basis) &&
-        !failure_died(here))
-        return g_strdup_printf("%" G_GINT64_FORMAT
-                               " of its cases passed in CI, and none passes here",
-                               ci->passed_cases);
-    return NULL;
+    /* The cases that passed in CI are controls that have already run. A program that dies early
+     * leaves none passed either, whatever its set-up. */
+    bool died = failure_died(here) || here->kind == KIND_ASSERTION || here->kind == KIND_CRASH ||
+                here->kind == KIND_SANITIZER;
+    if (!ci->passed_cases || here->passed_cases || died)
+        return NULL;
+    g_autofree char *summary = failure_summary(here);
+    return g_strdup_printf("%" G_GINT64_FORMAT
+                           " of its cases passed in CI, and none passes here: %s",
+                           ci->passed_cases, summary);
 }
 
 static Resemblance compare(const Failure *ci, const Observation *seen)

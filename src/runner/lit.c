@@ -83,7 +83,7 @@ static Observation *observe_end(const Invocation *invocation, const Failure *tes
         return NULL;
     /* The other tests' failures explain lit's status, if they ran. */
     if (lit_found_no_test(output) || (output->status == 1 && g_hash_table_size(invocation->failed)))
-        return observation_not_run(output->text, "not found: lit has no such test at this commit");
+        return observation_not_found(output->text, "lit has no such test at this commit");
     g_autofree char *complaint = step_complaint(output);
     return observation_not_run(output->text, "lit stopped before it: %s", complaint);
 }

@@ -124,8 +124,6 @@ bool bench_visit(const Bench *bench, const Observer *observer, char *const *envi
 Observation *observation_timed_out(gint64 seconds, const char *output)
 {
     Failure *failure = failure_new();
-    failure->kind = KIND_TIMEOUT;
-    failure->status = g_strdup("timeout");
-    failure->timeout = seconds;
+    failure_set_timeout(failure, seconds);
     return observation_failed(failure, output);
 }

@@ -180,6 +180,7 @@ struct Queue : testing::TestWithParam<int> {
   void SetUp() override { if (setting(0) == "none") FAIL() << "no such platform"; }
 };
 TEST_P(Queue, Works) { ASSERT_TRUE(GetParam() >= stoi(setting(1))); }
+TEST_P(Queue, Exists) {}
 INSTANTIATE_TEST_SUITE_P(, Queue, testing::Range(0, 5), [](auto &info) {
   return setting(0) + "___Device___PARAM_" + std::to_string(info.param); });
 """

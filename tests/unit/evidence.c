@@ -72,6 +72,7 @@ TEST(outputs_are_compared_fact_by_fact)
 
         {ASSERT("ok"), -6, "", -9, "inconclusive: *SIGKILL*"},
         {ASSERT("ok"), -6, "", 137, "inconclusive: *SIGKILL*"},
+        {ASSERT("ok"), -6, "run.sh: line 3:  4121 Killed    ./t.out", 1, "inconclusive: *Killed"},
         {"", -9, "", -9, WEAKER},
         {"t.cpp:1:2: error: no member named 'wait'", 1,
          "g++: error: unrecognized command-line option '-fsycl'", 1,
@@ -148,6 +149,11 @@ TEST(a_slow_compiler_is_no_hang)
     assert_verdict("both run", running, FAILED(running), WEAKER);
     assert_verdict("it compiles", running, FAILED(compiling), "inconclusive: *being compiled");
     assert_verdict("both compile", compiling, FAILED(compiling), WEAKER);
+
+    g_autoptr(Failure) preparing = hang_in("build-it");
+    assert_verdict("CI never ran that", running, FAILED(preparing), DIFFERENT);
+    strv_add(&running->passed_commands, "build-it");
+    assert_verdict("CI got past that", running, FAILED(preparing), "inconclusive: *time limit*");
 }
 
 TEST(an_expected_failure_must_come_from_running_the_test)
@@ -220,8 +226,8 @@ TEST(a_match_file_is_judged_case_by_case)
         {POCL, 16, 24, 700, "reproduced status: *only 9 of the 24 cases*", 9, 15, 0},
         {POCL, 20, 26, 700, "reproduced status: *5 of the 24 cases*2 others", 5, 19, 2},
         {POCL, 30, 32, 700, "different-failure: none of the cases*", 0, 24, 3},
-        {ARC, 1, 24, 0, "inconclusive: 761 of its cases passed in CI, and none passes here", 0, 0,
-         0},
+        {ARC, 1, 24, 0, "inconclusive: 761 of its cases passed in CI, and none passes here: *", 0,
+         0, 0},
     };
     g_autoptr(Failure) ci = match_file_failure(ARC, 1, 24, 761);
     EACH_CASE (row, rows) {
