@@ -3,12 +3,12 @@
 #include "base/pattern.h"
 
 #define OPENS_OUTPUT                                                                               \
-    "\\*{4,} TEST '|Exit Code: -?\\d|Command Output \\(std|"                                       \
+    "\\*{4,40} TEST '|Exit Code: -?\\d|Command Output \\(std|"                                     \
     "# (?:RUN: at line|executed command: |\\.---command|\\|(?: |$))|"                              \
     "\\[ +RUN +\\] |Start +\\d+: |(?:\\d+/\\d+ +)?Test +#\\d+: |##\\[group\\]Run "
 
 #define CLOSES_OUTPUT                                                                              \
-    "(?<!\\*)\\*{20}$|(?:X?PASS|X?FAIL|UNSUPPORTED|TIMEOUT|UNRESOLVED): [^:]+ :: |"                \
+    "(?<!\\*)\\*{20}$|(?:X?PASS|X?FAIL|UNSUPPORTED|TIMEOUT|UNRESOLVED): [^:]{1,80} :: |"           \
     "(?:Failed|Failing|Timed Out|Unresolved|Unexpectedly Passed|Unexpected Passing) Tests \\(|"    \
     "\\[ +(?:OK|FAILED|PASSED|SKIPPED) +\\]|The following tests FAILED|##\\[(?:endgroup|error)\\]"
 
@@ -21,8 +21,9 @@
 const char *landmark_find(const char *text)
 {
     Match match;
-    if (!pattern_match("(?<![\\w/])(?:" OPENS_OUTPUT "|" CLOSES_OUTPUT "|" OTHER_LANDMARK ")", text,
-                       &match))
+    if (!pattern_match("^.{0,160}?\\K(?<![\\w/])(?:" OPENS_OUTPUT "|" CLOSES_OUTPUT
+                       "|" OTHER_LANDMARK ")",
+                       text, &match))
         return NULL;
     return text + match.spans[0][0];
 }

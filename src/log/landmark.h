@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* Returns the first landmark in a line, or NULL. */
+/* Returns the first landmark near the start of a line, or NULL. */
 const char *landmark_find(const char *text);
 
 /* Keeps track of whether the lines so far have left a test's output open. A test may print

@@ -5,19 +5,21 @@
 #include "log/lit_block.h"
 
 #define MOST_NAMES_IN_LINE 256
+#define LONGEST_LINE_OF_NAMES 8192
 
 /* These are a bullet, a number, a check box, a table's cell, emphasis and a code span. */
 #define ITEM_MARKS "(?:(?:[-*+]|\\xE2\\x80\\xA2|\\d+[.)]|\\[[ xX]\\]) +|[`*|[\"'] *|<\\w+>)"
 
 /* In a sentence, a suite's name is one word, or several that all start with a capital. */
 #define SUITE_IN_SENTENCE                                                                          \
-    "(?<![\\w.+-])(?!(?:The|Tests?|Fail\\w*|Also|And|Only) )(?:(?:[A-Z][a-z]+ )*[A-Z][a-z]+|[A-Z][\\w.+-]*)"
+    "(?<![\\w.+-])(?!(?:The|Tests?|Fail\\w*|Also|And|Only) )(?:(?:[A-Z][a-z]+ ){0,4}[A-Z][a-z]+|[A-Z][\\w.+-]*)"
 
 /* A path ends at a space, unless only a file's name goes on from there to the end of the line. */
 #define PATH_WORD "[^\\s`|\\]<]*"
 #define PATH_AFTER_SUITE                                                                           \
-    "(?: :: [\\w.+-]+(?= :: ))* :: "                                                               \
-    "(?:[\\w/-]+(?: [\\w/-]+)+\\.[a-z]+$|" PATH_WORD "[./]" PATH_WORD "[^\\s`|\\]<.,;:!?*)'\"])"
+    "(?: :: [\\w.+-]+(?= :: )){0,3} :: "                                                           \
+    "(?:[\\w/-]+(?: [\\w/-]+)+\\.[a-z]+$|(?=" PATH_WORD "[./]\\w)" PATH_WORD                       \
+    "[^\\s`|\\]<.,;:!?*)'\"])"
 
 static const struct {
     const char *heading;
@@ -48,7 +50,8 @@ static GStrv names_in(const char *text)
 static GStrv names_in_item(const char *text)
 {
     Match match;
-    if (!pattern_match("^" ITEM_MARKS "*+(?![^:]* [A-Z]{2}\\S* :: )([^:`*]+?" PATH_AFTER_SUITE ")",
+    if (!pattern_match("^" ITEM_MARKS
+                       "*+(?![^:]{0,80} [A-Z]{2}\\S* :: )([^:`*]{1,80}?" PATH_AFTER_SUITE ")",
                        text, &match))
         return names_in(text);
     GStrv names = NULL;
@@ -161,7 +164,7 @@ bool lit_names_feed(Scanner *scanner, const Line *line)
 {
     LitNames *names = &scanner->names;
     const char *text = line->text;
-    if (line->length == 0)
+    if (line->length == 0 || line->length > LONGEST_LINE_OF_NAMES)
         return false;
     if (text_after(text, "Testing Time: "))
         names->saw_summary = true;

@@ -5,6 +5,7 @@
 #include "log/landmark.h"
 
 #define FENCE "```"
+#define LONGEST_MARKED_LINE 2048
 
 static void emit(MarkdownReader *reader, const Line *original, const char *text)
 {
@@ -62,6 +63,10 @@ static bool strip_closing_mark(MarkdownReader *reader, char **text)
 
 void markdown_feed(MarkdownReader *reader, const Line *line)
 {
+    if (line->length > LONGEST_MARKED_LINE) {
+        emit(reader, line, line->text);
+        return;
+    }
     if (pattern_match("^(?:```+[\\w+-]*|~~~(?:[a-z]+)?|(?:</?(?:pre|code)>)+)$", line->text,
                       NULL)) {
         emit(reader, line, FENCE);

@@ -43,7 +43,7 @@ static const struct {
      "(?<=Error: Exit code \\d )returned from process)",
      OUTAGE_POSSIBLE},
     {KIND_INFRASTRUCTURE,
-     "^(?:##\\[error\\]|Error: ).*?\\b(E(?:CONNRESET|CONNREFUSED|TIMEDOUT|AI_AGAIN|NOTFOUND)|"
+     "^(?:##\\[error\\]|Error: ).{0,600}?\\b(E(?:CONNRESET|CONNREFUSED|TIMEDOUT|AI_AGAIN|NOTFOUND)|"
      "socket hang up|Name or service not known|Service Unavailable|Bad Gateway|Too Many Requests|"
      "Unexpected HTTP response: (?:429|5\\d\\d)|Response status code does not indicate success)",
      OUTAGE_POSSIBLE},

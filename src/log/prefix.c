@@ -5,7 +5,6 @@
 #include "log/landmark.h"
 
 #define MOST_PREFIXES 16
-#define LONGEST_PREFIX 160
 #define FEWEST_NUMBER_LINES 3
 
 /* These are the parts of a prefix that change from line to line. Text that fits one of the
@@ -78,8 +77,7 @@ const char *prefixes_skip(char *const *prefixes, const char *text)
 /* Words alone are prose, and quotes are a script's. The rest is markup that a recogniser reads. */
 static bool could_be_prefix(const char *sample)
 {
-    return strlen(sample) <= LONGEST_PREFIX &&
-           !pattern_match("^[A-Za-z ]*$|['\"`]|^(?:[-+*]+|//.*|#|#\\d+|##\\[.*|Error:.*)$", sample,
+    return !pattern_match("^[A-Za-z ]*$|['\"`]|^(?:[-+*]+|//.*|#|#\\d+|##\\[.*|Error:.*)$", sample,
                           NULL);
 }
 
