@@ -82,7 +82,7 @@ def bench_inspect(user, world):
         lambda: inspect(small),
         lambda: inspect(large),
     )
-    report("inspect 200 MB / grep", ours / grep, f"{ours:.2f} s, {grep:.2f} s", most=2)
+    report("inspect 200 MB / grep", ours / grep, f"{ours:.2f} s, {grep:.2f} s", most=1.5)
     report("inspect 200 MB, peak MB", peaks[small], "", most=64)
     report("inspect 2 GB / 200 MB, time", tenfold / ours, f"{tenfold:.2f} s", most=12)
     report(
