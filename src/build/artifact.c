@@ -1,8 +1,9 @@
 /* This origin is CI's artifact: the very toolchain that the failing job ran. */
+#include "build/artifact.h"
+
 #include "base/text.h"
 #include "build/compiler.h"
 #include "build/download.h"
-#include "build/origin.h"
 
 typedef struct {
     const char *repository;
@@ -36,15 +37,7 @@ static bool check_recipe(const Task *task, const char *repository, GError **erro
     return true;
 }
 
-static void compare_with_ci(const Context *context, const char *label)
-{
-    g_autofree char *compiler = compiler_describe(&context->task->ci->compiler);
-    if (compiler)
-        notes_compare(context->notes, ROW_COMPILER, compiler, compiler, false);
-    notes_compare(context->notes, ROW_TOOLCHAIN, label, label, false);
-}
-
-static Toolchain *open_artifact(const Context *context, const Sources *sources, GError **error)
+Toolchain *artifact_open(const Context *context, const Sources *sources, GError **error)
 {
     const char *repository = sources->source.name;
     const Artifact *artifact = &context->task->recipe->artifact;
@@ -64,25 +57,30 @@ static Toolchain *open_artifact(const Context *context, const Sources *sources, 
     if (!exec_chore(context->exec, &(Chore){fetch_artifact, &fetch, .open = open}, error))
         return NULL;
 
-    Toolchain *toolchain = download_open(context->exec, &download, error);
-    if (toolchain)
-        compare_with_ci(context, label);
-    return toolchain;
+    return download_open(context->exec, &download, error);
 }
 
-/* Hours of building are no answer to a cut connection or a full disk. */
-static bool must_stop_for(const GError *trouble)
+static Toolchain *open_as_it_is(const Context *context, const Sources *sources, GError **error)
 {
-    return error_exit_status(trouble) >= 5;
+    Toolchain *toolchain = artifact_open(context, sources, error);
+    if (!toolchain)
+        return NULL;
+    const Recipe *ci = context->task->ci;
+    g_autofree char *compiler = compiler_describe(&ci->compiler);
+    if (compiler)
+        notes_compare(context->notes, ROW_COMPILER, compiler, compiler, false);
+    g_autofree char *label = g_strconcat("artifact ", ci->artifact.name, NULL);
+    notes_compare(context->notes, ROW_TOOLCHAIN, label, label, false);
+    return toolchain;
 }
 
 static Toolchain *obtain(const Context *context, const Sources *sources, GError **error)
 {
     g_autoptr(GError) trouble = NULL;
-    Toolchain *toolchain = open_artifact(context, sources, &trouble);
+    Toolchain *toolchain = open_as_it_is(context, sources, &trouble);
     if (toolchain)
         return toolchain;
-    if (must_stop_for(trouble))
+    if (origin_must_stop_for(trouble))
         fail_with(error, &trouble);
     else
         fail(error, ERROR_UNANSWERED, "%s; try --from nightly or --from source", trouble->message);
@@ -95,17 +93,14 @@ static Toolchain *volunteer(const Context *context, const Sources *sources, GErr
     if (!task->recipe->artifact.name)
         return NULL;
     g_autoptr(GError) trouble = NULL;
-    Toolchain *toolchain = open_artifact(context, sources, &trouble);
+    Toolchain *toolchain = open_as_it_is(context, sources, &trouble);
     if (toolchain)
         return toolchain;
-    if (must_stop_for(trouble)) {
+    if (origin_must_stop_for(trouble)) {
         fail_with(error, &trouble);
         return NULL;
     }
-    const char *advice = "";
-    if (task->profile->nightly_asset && sources->source.name)
-        advice = " (--from nightly is quicker, but a substitute)";
-    notes_add(context->notes, "%s; building from source%s", trouble->message, advice);
+    notes_add(context->notes, "%s", trouble->message);
     return NULL;
 }
 

@@ -1,7 +1,9 @@
 #include "build/build.h"
 
 #include "base/text.h"
+#include "build/narrow.h"
 #include "build/origin.h"
+#include "exec/environment.h"
 #include "source/checkout.h"
 
 void build_free(Build *build)
@@ -107,8 +109,9 @@ Build *build_provide(const Context *context, const Sources *sources, const Build
     g_autoptr(Build) build = g_new0(Build, 1);
     if (!origin_provide(context, sources, &build->toolchain, error))
         return NULL;
-    build->prebuilt = build->toolchain && task_builds_toolchain(context->task);
-    if (build->prebuilt)
+    bool is_ready = build->toolchain && task_builds_toolchain(context->task);
+    build->prebuilt = is_ready && !build->toolchain->overlay;
+    if (is_ready)
         build->state = g_strdup(build->toolchain->banner);
     else if (!build_here(context, sources, needs, build, error))
         return NULL;
@@ -116,6 +119,10 @@ Build *build_provide(const Context *context, const Sources *sources, const Build
         return g_steal_pointer(&build);
 
     build->environment = g_strdupv((char **)exec_environment(context->exec));
+    if (build->from_source && build->from_source->unbuilt) {
+        g_autofree char *stand_ins = narrow_stand_ins(build->tree);
+        environment_prepend(&build->environment, "PATH", stand_ins);
+    }
     build->toolchain_on_path = runs_on_toolchain(context->task, build);
     if (build->toolchain_on_path)
         toolchain_add_to_paths(build->toolchain, &build->environment);

@@ -3,10 +3,13 @@
 #include "base/text.h"
 #include "build/configure.h"
 #include "build/leftovers.h"
+#include "build/narrow.h"
 #include "build/ninja.h"
 #include "build/options.h"
-#include "build/undeclared.h"
-#include "source/checkout.h"
+#include "build/prepare.h"
+#include "build/reuse.h"
+
+#define UNBUILT_LIST ".unbuilt-tools"
 
 /* These are the arguments of the chores below. */
 typedef struct {
@@ -14,6 +17,8 @@ typedef struct {
     const BuildTree *tree;
     const Tree *source;
     const BuildNeeds *needs;
+    SourceBuild *build;
+    bool is_current; /* The tree is checked out and built as the task needs it. */
 } Work;
 
 void source_build_free(SourceBuild *build)
@@ -21,6 +26,8 @@ void source_build_free(SourceBuild *build)
     g_clear_pointer(&build->tree, build_tree_free);
     g_clear_pointer(&build->broken, observation_free);
     g_ptr_array_unref(build->observed);
+    g_strfreev(build->unbuilt);
+    g_strfreev(build->command);
     g_free(build);
 }
 
@@ -34,21 +41,6 @@ static HostCompiler *choose_compiler(const Context *context, const Toolchain *to
     return compiler_choose(context, error);
 }
 
-/* Trees with equal identities differ only in their commit, so one can be reused for the other. */
-static char *identity_of(const Context *context, const BuildTree *tree)
-{
-    const Configure *configure = &context->task->recipe->configure;
-    const HostCompiler *compiler = tree->compiler;
-    g_auto(GStrv) parts = g_strdupv(WORDS(
-        context->task->profile->name, text_or(configure->directory, ""), compiler->cxx,
-        text_or(compiler->banner, ""), text_or(tree->tool_root, ""), exec_identity(context->exec)));
-    if (compiler->differs_from_ci)
-        strv_add(&parts, "without -Werror");
-    strv_extend(&parts, configure->args);
-    strv_extend(&parts, configure->environment);
-    return strv_join("\n", parts);
-}
-
 /* Returns what decides which targets are built, or NULL if the tree must not be shared. */
 static char *contents_of(const Task *task)
 {
@@ -59,6 +51,8 @@ static char *contents_of(const Task *task)
         strv_add_once(&parts, batch->suite->name);
         if (batch->suite->standalone)
             continue;
+        if (task->overrides->from == FROM_SOURCE)
+            strv_add_once(&parts, "all of each suite's targets");
         ARRAY_EACH (Failure, test, batch->tests)
             strv_add(&parts, test->test);
     }
@@ -68,56 +62,60 @@ static char *contents_of(const Task *task)
 static BuildTree *open_tree(const Context *context, const Tree *source, const Toolchain *tool,
                             GError **error)
 {
-    g_autoptr(BuildTree) tree = g_new0(BuildTree, 1);
-    tree->compiler = choose_compiler(context, tool, error);
-    if (!tree->compiler)
+    g_autoptr(HostCompiler) compiler = choose_compiler(context, tool, error);
+    if (!compiler)
         return NULL;
-    if (tool)
-        tree->tool_root = g_strdup(tool->root);
-
-    g_autofree char *identity = identity_of(context, tree);
     g_autofree char *contents = contents_of(context->task);
-    tree->workspace = workspace_open(context->exec, "builds", source, identity, contents, error);
-    if (!tree->workspace)
-        return NULL;
-    tree->sources = tree->workspace->sources;
-    tree->directory = path_join(tree->workspace->directory, "build");
-    return g_steal_pointer(&tree);
+    return prepare_open(context, source, compiler, tool, contents, error);
 }
 
-/* Takes out what earlier tests wrote, and the build's copies of files that this commit lacks. */
-static bool tidy(void *data, GError **error)
+/* ninja looks at the sources that the sweep left out. It rewrites its file of dependencies only
+ * when it has compiled something, and then one of them must have been edited. */
+static bool find_if_current(void *data, GError **error)
 {
-    const Work *work = data;
+    Work *work = data;
     const BuildTree *tree = work->tree;
     if (!file_exists(tree->directory))
         work->needs->warn(work->context->task);
-    if (!leftovers_remove_from_sources(tree->sources, error))
-        return false;
-    if (!leftovers_remove_from_build(tree->directory, error))
-        return false;
-    g_auto(GStrv) leaving = checkout_files_not_in(tree->workspace, work->source);
-    return undeclared_remove_copies(tree->directory, leaving, error);
+    if (!reuse_sweep(tree))
+        return true;
+
+    g_auto(GStrv) targets = ninja_last_targets(tree);
+    g_autofree char *dependencies = path_join(tree->directory, ".ninja_deps");
+    gint64 before = tree_modified(dependencies);
+    if (targets) {
+        g_autoptr(Observation) seen = ninja_build(work->context, tree, targets, NULL, error);
+        if (!seen || seen->outcome != OUTCOME_PASSED)
+            return seen != NULL;
+    }
+    work->is_current = tree_modified(dependencies) == before;
+    if (!work->is_current)
+        return true;
+    return leftovers_renew_mark(tree->directory, error);
 }
 
 static bool record_contents(void *data, GError **error)
 {
     const Work *work = data;
-    if (!leftovers_mark(work->tree->directory, error))
+    const BuildTree *tree = work->tree;
+    if (!path_list_write(tree->directory, UNBUILT_LIST, work->build->unbuilt, error))
         return false;
-    return leftovers_mark(work->tree->sources, error);
+    if (!leftovers_mark(tree->directory, error))
+        return false;
+    return leftovers_mark(tree->sources, error);
 }
 
-static bool check_out(Work *work, GError **error)
+/* The tree may have been built by another replay, so what was built is read from its records. */
+static bool begin_use(void *data, GError **error)
 {
-    const Context *context = work->context;
-    if (!exec_chore(context->exec, &(Chore){tidy, work}, error))
-        return false;
-    if (!checkout_tree(context, work->tree->workspace, work->source, NULL, error))
-        return false;
-    if (file_exists_in(work->tree->sources, ".gitmodules"))
-        notes_add(context->notes, "this commit has submodules, which cirepro does not check out");
-    return true;
+    const Work *work = data;
+    const Task *task = work->context->task;
+    SourceBuild *build = work->build;
+    strv_replace(&build->unbuilt, path_list_read_in_order(work->tree->directory, UNBUILT_LIST));
+    g_auto(GStrv) targets = ninja_last_targets(work->tree);
+    if (targets)
+        build->command = ninja_command(task, work->tree, targets);
+    return reuse_begin_tests(work->tree, task, error);
 }
 
 /* The tree is configured by now, so a failure of that step in CI has passed here. */
@@ -134,7 +132,7 @@ static Observation *build_for_tests(const Work *work, GError **error)
     g_auto(GStrv) targets = work->needs->targets(work->context->task, work->tree);
     if (!targets)
         return observation_new(OUTCOME_PASSED, NULL);
-    return ninja_build_those_present(work->context, work->tree, targets, error);
+    return narrow_build(work->context, work->tree, targets, &work->build->unbuilt, error);
 }
 
 /* Returns the first step that failed, or else a pass. */
@@ -155,6 +153,19 @@ static Observation *configure_and_build(const Work *work, char *const *command, 
     return build_for_tests(work, error);
 }
 
+static bool bring_up_to_date(Work *work, char *const *command, GError **error)
+{
+    SourceBuild *build = work->build;
+    g_autoptr(Observation) outcome = configure_and_build(work, command, build->observed, error);
+    if (!outcome)
+        return false;
+    if (outcome->outcome != OUTCOME_PASSED) {
+        build->broken = g_steal_pointer(&outcome);
+        strv_replace(&build->unbuilt, NULL);
+    }
+    return exec_chore(work->context->exec, &(Chore){record_contents, work}, error);
+}
+
 SourceBuild *build_from_source(const Context *context, const Sources *sources,
                                const Toolchain *tool, const BuildNeeds *needs, GError **error)
 {
@@ -164,25 +175,37 @@ SourceBuild *build_from_source(const Context *context, const Sources *sources,
     if (!build->tree)
         return NULL;
     const Workspace *workspace = build->tree->workspace;
-    Work work = {context, build->tree, &sources->source, needs};
-    if (!workspace->shared && !check_out(&work, error))
+    Work work = {context, build->tree, &sources->source, needs, build, workspace->shared};
+    if (!work.is_current && !exec_chore(context->exec, &(Chore){find_if_current, &work}, error))
         return NULL;
+    if (!work.is_current && !prepare_check_out(context, work.tree, work.source, error))
+        return NULL;
+    if (file_exists_in(work.tree->sources, ".gitmodules"))
+        notes_add(context->notes, "this commit has submodules, which cirepro does not check out");
 
-    /* A shared tree is built already, but its differences from CI are noted all the same. */
+    /* A tree that is built already has its differences from CI noted all the same. */
     g_auto(GStrv) command = options_configure_command(context, build->tree, error);
     if (!command)
         return NULL;
-    if (workspace->shared)
+    if (!work.is_current && !bring_up_to_date(&work, command, error))
+        return NULL;
+    if (build->broken)
         return g_steal_pointer(&build);
 
-    g_autoptr(Observation) outcome = configure_and_build(&work, command, build->observed, error);
-    if (!outcome)
+    if (!exec_chore(context->exec, &(Chore){begin_use, &work}, error))
         return NULL;
-    if (!exec_chore(context->exec, &(Chore){record_contents, &work}, error))
-        return NULL;
-    if (outcome->outcome != OUTCOME_PASSED)
-        build->broken = g_steal_pointer(&outcome);
-    else if (!workspace_publish(context->exec, workspace, error))
+    if (!workspace->shared && !workspace_publish(context->exec, workspace, error))
         return NULL;
     return g_steal_pointer(&build);
+}
+
+static bool end_use(void *data, GError **error)
+{
+    const Work *work = data;
+    return reuse_end_tests(work->tree, work->context->task, error);
+}
+
+bool source_build_after_tests(const Context *context, const SourceBuild *build, GError **error)
+{
+    return exec_chore(context->exec, &(Chore){end_use, &(Work){context, build->tree}}, error);
 }

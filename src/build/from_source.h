@@ -19,10 +19,17 @@ typedef struct {
 
     /* These are the Observations of the task's build failures, in the same order. */
     GPtrArray *observed;
+
+    GStrv unbuilt; /* A lit suite's own targets would have built these tools too. */
+    GStrv command; /* This builds the same again, if anything was built. */
 } SourceBuild;
 
 /* `tool` is the toolchain that the project is built with, or NULL. */
 SourceBuild *build_from_source(const Context *context, const Sources *sources,
                                const Toolchain *tool, const BuildNeeds *needs, GError **error);
+
+/* Learns what the tests wrote in the tree, so that the next replay need not look everywhere. */
+bool source_build_after_tests(const Context *context, const SourceBuild *build, GError **error);
+
 void source_build_free(SourceBuild *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceBuild, source_build_free)

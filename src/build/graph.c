@@ -223,13 +223,22 @@ static GHashTable *edges_needed(const Graph *graph, char *const *targets)
     return needed;
 }
 
+/* A custom target's step has a name in CMakeFiles that is no file, before those that it makes. */
+static const char *main_output(const Edge *edge)
+{
+    ARRAY_EACH (char, output, edge->outputs)
+        if (!text_has(output, "CMakeFiles/") && !text_after(output, "${"))
+            return output;
+    return edge->outputs->pdata[0];
+}
+
 GStrv graph_outputs(const Graph *graph, char *const *targets)
 {
     g_autoptr(GHashTable) needed = edges_needed(graph, targets);
     g_autoptr(GStrvBuilder) outputs = g_strv_builder_new();
     ARRAY_EACH (Edge, edge, graph->edges)
         if (!edge->is_phony && g_hash_table_contains(needed, edge))
-            g_strv_builder_add(outputs, edge->outputs->pdata[0]);
+            g_strv_builder_add(outputs, main_output(edge));
     return g_strv_builder_end(outputs);
 }
 
@@ -263,24 +272,48 @@ bool graph_builds(const Graph *graph, char *const *targets, const char *other_ta
     return false;
 }
 
+/* Returns the source that one of the edge's inputs carries, or NULL. */
+static char *source_carried_in(const Edge *edge, GHashTable *carriers)
+{
+    ARRAY_EACH (char, input, edge->inputs) {
+        char *source = g_hash_table_lookup(carriers, input);
+        if (source)
+            return source;
+    }
+    return NULL;
+}
+
+/* Maps each file, and each object or static library that it is built into, to that file. */
+static GHashTable *find_carriers(const Graph *graph, char *const *files)
+{
+    GHashTable *carriers = g_hash_table_new(g_str_hash, g_str_equal);
+    STRV_EACH (path, files)
+        g_hash_table_insert(carriers, *path, *path);
+    STRV_EACH (suffix, WORDS(".o", ".a")) {
+        ARRAY_EACH (Edge, edge, graph->edges) {
+            if (edge->is_phony || !g_str_has_suffix(edge->outputs->pdata[0], *suffix))
+                continue;
+            char *source = source_carried_in(edge, carriers);
+            if (source)
+                g_hash_table_insert(carriers, edge->outputs->pdata[0], source);
+        }
+    }
+    return carriers;
+}
+
 const char *graph_other_reader(const Graph *graph, char *const *targets, char *const *rebuilt,
                                char *const *files, const char **file)
 {
     g_autoptr(GHashTable) others = edges_needed(graph, targets);
     STRV_EACH (output, rebuilt)
         g_hash_table_remove(others, g_hash_table_lookup(graph->makers, *output));
-    g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
-    STRV_EACH (path, files)
-        g_hash_table_add(wanted, *path);
-
+    g_autoptr(GHashTable) carriers = find_carriers(graph, files);
     ARRAY_EACH (Edge, edge, graph->edges) {
         if (edge->is_phony || !g_hash_table_contains(others, edge))
             continue;
-        ARRAY_EACH (char, input, edge->inputs) {
-            *file = g_hash_table_lookup(wanted, input);
-            if (*file)
-                return edge->outputs->pdata[0];
-        }
+        *file = source_carried_in(edge, carriers);
+        if (*file)
+            return edge->outputs->pdata[0];
     }
     return NULL;
 }

@@ -33,8 +33,8 @@ bool graph_builds(const Graph *graph, char *const *targets, const char *other_ta
 GStrv graph_outputs(const Graph *graph, char *const *targets);
 GStrv graph_other_outputs(const Graph *graph, char *const *targets); /* It does not make these. */
 
-/* Finds a step that the targets need, that makes none of the `rebuilt` outputs, and that names one
- * of the files as its input. It returns that step's output and sets *file, or returns NULL. Both
- * are borrowed. */
+/* Finds a step that the targets need, that makes none of the `rebuilt` outputs, and that reads one
+ * of the files or links it statically. It returns that step's output and sets *file, or returns
+ * NULL. Both are borrowed. */
 const char *graph_other_reader(const Graph *graph, char *const *targets, char *const *rebuilt,
                                char *const *files, const char **file);

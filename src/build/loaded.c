@@ -12,8 +12,8 @@
 GStrv loaded_variables(const char *directory)
 {
     GStrv variables = NULL;
-    strv_add(&variables, "LD_DEBUG=files");
-    strv_addf(&variables, "LD_DEBUG_OUTPUT=%s/" RECORD_NAME, directory);
+    strv_add(&variables, LOADED_SWITCH "=files");
+    strv_addf(&variables, LOADED_DESTINATION "=%s/" RECORD_NAME, directory);
     return variables;
 }
 
@@ -24,8 +24,7 @@ void loaded_free(Loaded *loaded)
     g_free(loaded);
 }
 
-/* Both libsycl.so.8 and libsycl.so.8.0.0-0 give libsycl.so. */
-static char *unversioned_name(const char *path)
+char *library_unversioned_name(const char *path)
 {
     return pattern_capture("([^/]+\\.so)(?:\\.[\\d.-]+)?$", path);
 }
@@ -50,9 +49,10 @@ static bool is_toolchain_program(const char *program, const char *toolchain)
 static void note_library(Loaded *loaded, const char *path, const char *toolchain,
                          char *const *names)
 {
-    g_autofree char *name = unversioned_name(path);
+    g_autofree char *name = library_unversioned_name(path);
     if (!name || !strv_has(names, name))
         return;
+    loaded->traced = true;
     if (is_inside(path, toolchain))
         strv_add_once(&loaded->rebuilt, name);
     else
@@ -74,8 +74,10 @@ static void read_record(Loaded *loaded, const char *record, const char *toolchai
                         char *const *names)
 {
     g_autofree char *program = last_program(record);
-    if (program && is_toolchain_program(program, toolchain))
+    if (program && is_toolchain_program(program, toolchain)) {
+        loaded->traced = true;
         return;
+    }
     Match match;
     for (const char *at = record; pattern_match("\\tcalling init: (.+)", at, &match);
          at = match_rest(&match)) {
@@ -86,21 +88,12 @@ static void read_record(Loaded *loaded, const char *record, const char *toolchai
 
 Loaded *loaded_read(const char *directory, const char *toolchain, char *const *libraries)
 {
-    g_auto(GStrv) names = NULL;
-    STRV_EACH (library, libraries) {
-        g_autofree char *name = unversioned_name(*library);
-        if (name)
-            strv_add_once(&names, name);
-    }
-
     Loaded *loaded = g_new0(Loaded, 1);
     g_auto(GStrv) paths = directory_find(directory, RECORD_NAME ".*");
     STRV_EACH (path, paths) {
         g_autofree char *record = file_read(*path, LIMIT_CAPTURE_BYTES, NULL, NULL);
-        if (!record)
-            continue;
-        loaded->traced = true;
-        read_record(loaded, record, toolchain, names);
+        if (record)
+            read_record(loaded, record, toolchain, libraries);
     }
     return loaded;
 }

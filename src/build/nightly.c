@@ -1,10 +1,10 @@
 /* This origin is a nightly release. It is another commit than CI's and has assertions on, so it is
  * a substitute, unless CI itself downloaded it. */
+#include "build/nightly.h"
+
 #include "base/pattern.h"
 #include "base/text.h"
-#include "base/ui.h"
 #include "build/download.h"
-#include "build/origin.h"
 
 #define REACH_DAYS 7
 #define DAY_SECONDS (G_TIME_SPAN_DAY / G_USEC_PER_SEC)
@@ -32,18 +32,18 @@ static const char *wanted_tag(const Task *task)
 }
 
 /* A nightly is built in the early hours, so the next day's is the first to hold a day's commits. */
-static gint64 ideal_day(const Task *task)
+static gint64 ideal_day(const Task *task, const char *date)
 {
     g_autofree char *tag_date = pattern_capture("(\\d{4}-\\d\\d-\\d\\d)", wanted_tag(task));
     if (tag_date)
         return day_number(tag_date);
-    return day_number(task->recipe->date) + 1;
+    return day_number(text_or(date, task->recipe->date)) + 1;
 }
 
-static const Prebuilt *choose(const GPtrArray *nightlies, const Task *task, const char *commit)
+static const Prebuilt *choose(const GPtrArray *nightlies, const Task *task, gint64 ideal,
+                              const char *commit)
 {
     const char *tag = wanted_tag(task);
-    gint64 ideal = ideal_day(task);
     const Prebuilt *nearest = NULL;
     gint64 least_distance = G_MAXINT64;
     ARRAY_EACH (Prebuilt, nightly, nightlies) {
@@ -62,17 +62,18 @@ static const Prebuilt *choose(const GPtrArray *nightlies, const Task *task, cons
     return nearest;
 }
 
-static Prebuilt *find_nightly(const Task *task, const Sources *sources, GError **error)
+Prebuilt *nightly_find(const Task *task, const Sources *sources, const char *date, GError **error)
 {
+    gint64 ideal = ideal_day(task, date);
     const char *repository = sources->source.name;
     g_autoptr(GDateTime) earliest =
-        g_date_time_new_from_unix_utc((ideal_day(task) - REACH_DAYS) * DAY_SECONDS);
+        g_date_time_new_from_unix_utc((ideal - REACH_DAYS) * DAY_SECONDS);
     g_autofree char *since = g_date_time_format(earliest, "%F");
     g_autoptr(GPtrArray) nightlies =
         prebuilt_list_nightlies(repository, task->profile->nightly_asset, since, error);
     if (!nightlies)
         return NULL;
-    const Prebuilt *chosen = choose(nightlies, task, sources->commit);
+    const Prebuilt *chosen = choose(nightlies, task, ideal, sources->commit);
     if (!chosen) {
         fail(error, ERROR_UNANSWERED, "%s has published no nightly since %s", repository, since);
         return NULL;
@@ -104,7 +105,7 @@ static bool install(const Fetch *fetch, const Prebuilt *nightly, GError **error)
 static bool fetch_nightly(void *data, GError **error)
 {
     const Fetch *fetch = data;
-    g_autoptr(Prebuilt) nightly = find_nightly(fetch->context->task, fetch->sources, error);
+    g_autoptr(Prebuilt) nightly = nightly_find(fetch->context->task, fetch->sources, NULL, error);
     if (!nightly)
         return false;
     return install(fetch, nightly, error);
@@ -132,34 +133,14 @@ static Toolchain *obtain(const Context *context, const Sources *sources, GError 
     return download_open(context->exec, &download, error);
 }
 
-static bool fetch_if_wanted(void *data, GError **error)
+Toolchain *nightly_open(Executor *exec, const Prebuilt *nightly, GError **error)
 {
-    const Fetch *fetch = data;
-    g_autoptr(Prebuilt) nightly = find_nightly(fetch->context->task, fetch->sources, NULL);
-    if (!nightly)
-        return true;
-    g_autofree char *question = g_strdup_printf(
-        "Use %s instead of a source build? It is another commit, with assertions on.",
-        nightly->name);
-    if (!ui_confirm(question))
-        return true;
-    return install(fetch, nightly, error);
-}
-
-static Toolchain *volunteer(const Context *context, const Sources *sources, GError **error)
-{
-    const Overrides *overrides = context->task->overrides;
-    if (overrides->yes || overrides->exact || !ui_can_ask())
-        return NULL;
-    if (!has_nightlies(context->task, sources))
-        return NULL;
+    g_autofree char *directory = prebuilt_nightly_directory(nightly);
     g_auto(Download) download = {0};
-    Fetch fetch = {context, sources, &download};
-    if (!exec_chore(context->exec, &(Chore){fetch_if_wanted, &fetch}, error))
+    if (!download_install(&download, nightly, directory, error))
         return NULL;
-    if (!download.directory)
-        return NULL;
-    return download_open(context->exec, &download, error);
+    return download_open(exec, &download, error);
 }
 
-const ToolchainOrigin nightly_origin = {FROM_NIGHTLY, obtain, volunteer};
+/* It never volunteers, since with CI's runtime laid over it, it is closer to CI. */
+const ToolchainOrigin nightly_origin = {FROM_NIGHTLY, obtain, NULL};

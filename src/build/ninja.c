@@ -2,19 +2,24 @@
 
 #include "base/text.h"
 #include "build/machine.h"
+#include "build/path_list.h"
 #include "build/targets.h"
 
 /* A check-* target builds a suite's tools and then runs it. A script cannot take it
  * apart, so these tell lit to run nothing. */
 static char *const without_tests[] = {"LIT_FILTER=^$", "LIT_OPTS=--allow-empty-runs", NULL};
 
-static GStrv ninja_command(const Task *task, const BuildTree *tree, char *const *targets)
+gint64 ninja_jobs(const Task *task)
 {
-    gint64 jobs = task->overrides->jobs;
-    if (!jobs)
-        jobs = machine_build_jobs(task->profile);
+    if (task->overrides->jobs)
+        return task->overrides->jobs;
+    return machine_build_jobs(task->profile);
+}
+
+GStrv ninja_command(const Task *task, const BuildTree *tree, char *const *targets)
+{
     GStrv argv = g_strdupv(WORDS("ninja", "-C", tree->directory));
-    strv_addf(&argv, "-j%" G_GINT64_FORMAT, jobs);
+    strv_addf(&argv, "-j%" G_GINT64_FORMAT, ninja_jobs(task));
     strv_extend(&argv, targets);
     return argv;
 }
@@ -37,6 +42,11 @@ Observation *ninja_build(const Context *context, const BuildTree *tree, char *co
     if (!exec_lock(context->exec, processors, LOCK_EXCLUSIVE, &turn, error))
         return NULL;
 
+    g_autofree char *record = g_strconcat(tree->directory, LAST_TARGETS, NULL);
+    g_autofree char *lines = strv_join("\n", targets);
+    if (!exec_write_own_file(context->exec, record, lines, error))
+        return NULL;
+
     g_auto(GStrv) argv = ninja_command(context->task, tree, targets);
     Step step = build_step(argv, targets);
     g_autoptr(StepOutput) output = exec_run(context->exec, &step, error);
@@ -45,6 +55,11 @@ Observation *ninja_build(const Context *context, const BuildTree *tree, char *co
     if (output->status != 0)
         return build_observe_break(output, RUNNER_BUILD, sought, error);
     return observation_new(OUTCOME_PASSED, output->text);
+}
+
+GStrv ninja_last_targets(const BuildTree *tree)
+{
+    return path_list_read_in_order(tree->directory, LAST_TARGETS);
 }
 
 /* This holds the arguments and the result of the chores below. */

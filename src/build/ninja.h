@@ -3,6 +3,14 @@
 
 #include "build/tree.h"
 
+#define LAST_TARGETS ".last-targets" /* This list beside the tree is what it last built. */
+
+gint64 ninja_jobs(const Task *task);
+GStrv ninja_command(const Task *task, const BuildTree *tree, char *const *targets);
+
+/* Returns the targets of the tree's last build, or NULL if it has had none since its checkout. */
+GStrv ninja_last_targets(const BuildTree *tree);
+
 /* Builds the targets. If the build breaks, the failure of `sought`, which may be NULL, is the one
  * that is observed. */
 Observation *ninja_build(const Context *context, const BuildTree *tree, char *const *targets,

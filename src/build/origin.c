@@ -4,10 +4,12 @@
 
 extern const ToolchainOrigin artifact_origin;
 extern const ToolchainOrigin nightly_origin;
+extern const ToolchainOrigin overlay_origin;
 
 /* The most faithful comes first. */
 static const ToolchainOrigin *const origins[] = {
     &artifact_origin,
+    &overlay_origin,
     &nightly_origin,
 };
 
@@ -19,7 +21,7 @@ static const ToolchainOrigin *origin_for(Origin from)
     return NULL;
 }
 
-static bool changes_how_it_is_built(const Task *task)
+bool origin_changes_options(const Task *task)
 {
     if (task->overrides->compiler)
         return true;
@@ -38,9 +40,19 @@ static const char *why_not_prebuilt(const Task *task, const Sources *sources)
     if (!task_needs_only_toolchain(task))
         return "this failure needs a build tree";
     bool code_changed = sources->changed_non_test && !task->overrides->nightly;
-    if (code_changed || changes_how_it_is_built(task))
+    if (code_changed || origin_changes_options(task))
         return "it would not hold the change of source, options or compiler";
     return NULL;
+}
+
+bool origin_needs_build(const Task *task, const Sources *sources)
+{
+    return task->overrides->own_build || why_not_prebuilt(task, sources);
+}
+
+bool origin_must_stop_for(const GError *trouble)
+{
+    return error_exit_status(trouble) >= 5;
 }
 
 bool origin_may_be_artifact(const Task *task, const Sources *sources)
@@ -48,9 +60,10 @@ bool origin_may_be_artifact(const Task *task, const Sources *sources)
     const Overrides *overrides = task->overrides;
     if (!task->recipe->artifact.name || !sources->source.name || overrides->toolchain)
         return false;
-    if (overrides->from != FROM_ANY && overrides->from != FROM_ARTIFACT)
+    if (overrides->from == FROM_NIGHTLY || overrides->from == FROM_SOURCE)
         return false;
-    return !why_not_prebuilt(task, sources);
+    bool may_be_base = task->profile->overlay.parts->len && task_needs_only_toolchain(task);
+    return may_be_base || !why_not_prebuilt(task, sources);
 }
 
 static Toolchain *open_given(const Context *context, GError **error)
@@ -64,6 +77,8 @@ static Toolchain *open_given(const Context *context, GError **error)
 static Toolchain *ask_for_volunteers(const Context *context, const Sources *sources, GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(origins); i++) {
+        if (!origins[i]->volunteer)
+            continue;
         Toolchain *toolchain = origins[i]->volunteer(context, sources, error);
         if (toolchain || *error)
             return toolchain;
@@ -71,22 +86,33 @@ static Toolchain *ask_for_volunteers(const Context *context, const Sources *sour
     return NULL;
 }
 
+/* No toolchain holds the code under test as it is, but one may with some parts rebuilt. */
+static Toolchain *provide_changed(const Context *context, const Sources *sources, GError **error)
+{
+    const Overrides *overrides = context->task->overrides;
+    const char *obstacle = why_not_prebuilt(context->task, sources);
+    if (overrides->from != FROM_ANY && !overrides->own_build) {
+        fail(error, ERROR_USAGE, "--from %s cannot serve: %s", origin_names[overrides->from],
+             obstacle);
+        return NULL;
+    }
+    Toolchain *toolchain = overlay_origin.volunteer(context, sources, error);
+    if (!toolchain && !*error && overrides->toolchain && obstacle)
+        notes_add(context->notes, "building from source, not using --toolchain: %s", obstacle);
+    return toolchain;
+}
+
 /* The toolchain is the code under test, so a source build is the way when none is ready. */
 static Toolchain *provide_product(const Context *context, const Sources *sources, GError **error)
 {
     const Overrides *overrides = context->task->overrides;
     const ToolchainOrigin *asked_for = origin_for(overrides->from);
-    if (overrides->own_build || overrides->from == FROM_SOURCE)
+    if (overrides->from == FROM_SOURCE)
         return NULL;
-
-    const char *obstacle = why_not_prebuilt(context->task, sources);
-    if (obstacle && asked_for)
-        fail(error, ERROR_USAGE, "--from %s cannot serve: %s", origin_names[overrides->from],
-             obstacle);
-    else if (obstacle && overrides->toolchain)
-        notes_add(context->notes, "building from source, not using --toolchain: %s", obstacle);
-    if (obstacle)
-        return NULL;
+    if (overrides->from == FROM_OVERLAY)
+        return asked_for->obtain(context, sources, error);
+    if (origin_needs_build(context->task, sources))
+        return provide_changed(context, sources, error);
 
     if (overrides->toolchain)
         return open_given(context, error);
@@ -99,6 +125,10 @@ static Toolchain *provide_product(const Context *context, const Sources *sources
 static Toolchain *provide_tool(const Context *context, const Sources *sources, GError **error)
 {
     const Overrides *overrides = context->task->overrides;
+    if (overrides->from == FROM_OVERLAY) {
+        fail(error, ERROR_USAGE, "--from overlay cannot serve: this job builds no toolchain");
+        return NULL;
+    }
     if (overrides->toolchain)
         return open_given(context, error);
     bool ci_had_nightly = context->task->recipe->nightly && overrides->from != FROM_SOURCE;

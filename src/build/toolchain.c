@@ -6,6 +6,7 @@
 void toolchain_free(Toolchain *toolchain)
 {
     g_clear_pointer(&toolchain->in_use, lock_free);
+    overlay_free(toolchain->overlay);
     g_free(toolchain->root);
     g_free(toolchain->compiler);
     g_free(toolchain->banner);

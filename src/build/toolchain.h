@@ -3,12 +3,14 @@
 #pragma once
 
 #include "exec/context.h"
+#include "result/overlay.h"
 
 typedef struct {
     char *root;
-    char *compiler; /* This is the path of its C++ driver. */
-    char *banner;   /* A prebuilt one printed this for --version. */
-    Lock *in_use;   /* This keeps a downloaded one from being pruned. */
+    char *compiler;   /* This is the path of its C++ driver. */
+    char *banner;     /* A prebuilt one printed this for --version. */
+    Lock *in_use;     /* This keeps a downloaded one from being pruned. */
+    Overlay *overlay; /* This is set if parts of it were rebuilt here. */
 } Toolchain;
 
 void toolchain_free(Toolchain *toolchain);

@@ -1,77 +1,151 @@
-/* The command `shell` runs a test once, and then opens a shell or a debugger where it ran. */
+/* `cirepro shell` runs a test once, and then hands the user its directory and environment. */
 #include "base/shell.h"
 
 #include "base/process.h"
 #include "base/ui.h"
+#include "build/loaded.h"
 #include "cli/cli.h"
+#include "cli/debugger.h"
+#include "exec/environment.h"
+#include "runner/lit_extras.h"
+
+#include <glib/gstdio.h>
+
+#define AGAIN "again"
 
 typedef struct {
     const Options *options;
     bool entered;
+    bool replay_again;
 } Visit;
 
-static bool only_starts_another(const char *word)
+/* The user's own clone or patch is then what they edit, and only a new replay reads that. */
+static bool takes_outside_edits(const Overrides *overrides)
 {
-    return strv_has(WORDS("not", "--crash", "env", "valgrind"), text_basename(word));
+    return overrides->working_tree || overrides->patch;
 }
 
-/* gdb gets the first program of the command line, without the `not` that expects it to fail. */
-static GStrv under_gdb(const char *command)
+/* The script leaves word for us, and ends the shell that started it. */
+static char *script_to_replay(const char *request)
 {
-    g_autoptr(GPtrArray) parts = shell_parse(text_or(command, ""));
-    if (!parts->len)
-        return NULL;
-    const ShellCommand *first = parts->pdata[0];
-    if (!strv_count(first->words))
-        return NULL;
-    GStrv argv = g_strdupv(WORDS("env"));
-    strv_extend(&argv, first->assignments);
-    char **program = first->words;
-    for (; program[1]; program++) {
-        if (strchr(*program, '='))
-            strv_add(&argv, *program);
-        else if (!only_starts_another(*program))
-            break;
+    g_autofree char *quoted = shell_quote(request);
+    return g_strdup_printf("#!/bin/sh\ntouch %s\nkill -HUP \"$PPID\"\n", quoted);
+}
+
+/* lit's own shell is close to bash with pipefail. */
+static char *script_to_rerun(const Scene *scene, const RunLines *lines)
+{
+    g_auto(GStrv) script = g_strdupv(WORDS("#!/usr/bin/env bash", "set -e -o pipefail"));
+    const SourceBuild *build = scene->bench->build->from_source;
+    if (build && build->command)
+        strv_take(&script, shell_join(build->command));
+    strv_take(&script, shell_join(WORDS("cd", scene->directory)));
+    if (lines->all)
+        strv_extend(&script, lines->all);
+    else if (scene->command)
+        strv_add(&script, scene->command);
+    strv_add(&script, "echo 'It passed.' >&2\n");
+    return strv_join("\n", script);
+}
+
+static bool offer_again(const char *script, const char *directory, GError **error)
+{
+    g_autofree char *path = path_join(directory, AGAIN);
+    if (!file_write(path, script, error))
+        return false;
+    if (g_chmod(path, 0755) != 0)
+        return fail_errno(error, "cannot make '%s' executable", path);
+    return true;
+}
+
+static void print_commands(const Result *result, const Scene *scene, const RunLines *lines)
+{
+    const char *which = "failing";
+    if (result->verdict == VERDICT_NOT_REPRODUCED)
+        which = "last";
+    const char *compiling = "";
+    if (lines->compiling)
+        compiling = "compile commands and ";
+    ui_note("%s. You are in %s. The test's %s%s command:", verdict_names[result->verdict],
+            scene->directory, compiling, which);
+    STRV_EACH (line, lines->compiling)
+        output(stdout, "%s\n", *line);
+    if (!strv_has(lines->compiling, scene->command))
+        output(stdout, "%s\n", text_or(scene->command, "(none ran)"));
+}
+
+static bool interact(const Scene *scene, char *const *program, const char *own_programs,
+                     GError **error)
+{
+    g_auto(GStrv) environment = g_strdupv((char **)scene->environment);
+    environment_prepend(&environment, "PATH", own_programs);
+    /* Only our own confirmation of an overlay sends the loader's report to a file. */
+    if (scene->bench->build->toolchain && scene->bench->build->toolchain->overlay) {
+        map_unset(&environment, LOADED_SWITCH);
+        map_unset(&environment, LOADED_DESTINATION);
     }
-    strv_extend(&argv, WORDS("gdb", "-q", "--args"));
+    g_auto(GStrv) argv =
+        exec_terminal_wrapper(scene->bench->context->exec, scene->directory, environment);
+    Command command = {.directory = scene->directory};
+    /* A wrapper takes the environment into the image itself, and needs ours for the engine. */
+    if (!argv)
+        command.environment = environment;
     strv_extend(&argv, program);
-    return argv;
+    command.argv = argv;
+    int status = 0;
+    return process_interact(&command, &status, error);
 }
 
-static GStrv program_to_open(const Options *options, const Scene *scene, bool in_image)
-{
-    if (options->gdb)
-        return under_gdb(scene->command);
-    /* The image may not have the user's own shell. */
-    if (in_image)
-        return g_strdupv(WORDS("sh"));
-    return g_strdupv(WORDS(text_or(g_getenv("SHELL"), "sh")));
-}
-
-static bool enter(const Result *result, const Scene *scene, char *const *wrapper, void *data,
+static bool debug(const Result *result, const Scene *scene, const char *own_programs,
                   GError **error)
 {
-    Visit *visit = data;
-    visit->entered = true;
-    g_auto(GStrv) program = program_to_open(visit->options, scene, wrapper != NULL);
-    g_autofree char *gdb = process_find_program("gdb", NULL);
+    g_auto(GStrv) program = debugger_command(scene);
     if (!program)
         return fail(error, ERROR_USAGE, "the test ran no command to debug: %s",
                     text_or(result->reason, "its runner shows none"));
-    if (visit->options->gdb && !gdb && !wrapper)
+    g_autofree char *gdb = exec_find_program(scene->bench->context->exec, "gdb");
+    if (!gdb)
         return fail(error, ERROR_SYSTEM, "gdb is not installed: apt install gdb");
-    ui_note("%s; leave with `exit`. You are in %s, and the test's %s command is:",
-            verdict_names[result->verdict], scene->directory,
-            result->verdict == VERDICT_NOT_REPRODUCED ? "last" : "failing");
-    output(stdout, "%s\n", text_or(scene->command, "(none ran)"));
-    g_auto(GStrv) argv = g_strdupv((char **)wrapper);
-    strv_extend(&argv, program);
-    int status = 0;
-    Command command = {.argv = argv, .directory = scene->directory};
-    /* A wrapper takes the environment into the image itself, and needs ours for the engine. */
-    if (!wrapper)
-        command.environment = scene->environment;
-    return process_interact(&command, &status, error);
+    if (scene->bench->suite->runner != RUNNER_LIT)
+        ui_note("the program has debug information only if the build's options ask for it");
+    return interact(scene, program, own_programs, error);
+}
+
+static bool enter(const Result *result, const Scene *scene, G_GNUC_UNUSED char *const *wrapper,
+                  void *data, GError **error)
+{
+    Visit *visit = data;
+    const Overrides *overrides = &visit->options->overrides;
+    visit->entered = true;
+    g_autoptr(RunLines) lines = run_lines_read(scene->bench->context->exec);
+    print_commands(result, scene, lines);
+    g_autofree char *own_programs = path_join(result->directory, "bin");
+    if (visit->options->gdb)
+        return debug(result, scene, own_programs, error);
+
+    g_autofree char *request = path_join(result->directory, "replay-again");
+    g_autofree char *script = NULL;
+    if (takes_outside_edits(overrides))
+        script = script_to_replay(request);
+    else
+        script = script_to_rerun(scene, lines);
+    if (!offer_again(script, own_programs, error))
+        return false;
+    ui_note("type `" AGAIN "` to rebuild and rerun it, and `exit` to leave");
+
+    const char *shell = text_or(g_getenv("SHELL"), "sh");
+    if (overrides->container)
+        shell = "sh";
+    bool ended = interact(scene, WORDS(shell), own_programs, error);
+    visit->replay_again = file_exists(request);
+    return ended;
+}
+
+/* An edit that does not build must not end the loop, so the user is asked to mend it. */
+static bool wants_to_retry(const Result *result)
+{
+    ui_note("%s", text_or(result->reason, "the test did not run"));
+    return ui_can_ask() && ui_confirm("Try again, once that is mended?");
 }
 
 int command_shell(const Options *options, GError **error)
@@ -80,15 +154,24 @@ int command_shell(const Options *options, GError **error)
     if (!recipe)
         return FAILED;
     g_ptr_array_set_size(recipe->failures, 1);
-    Visit visit = {.options = options};
-    g_autoptr(Result) result =
-        replay_and_visit(recipe, &options->overrides, &(Visitor){enter, &visit}, error);
-    if (!result)
-        return FAILED;
-    if (!visit.entered) {
-        fail(error, ERROR_UNANSWERED, "there is no test to open a shell for: %s",
-             text_or(result->reason, "the failure is in the build"));
-        return FAILED;
+    g_autoptr(Overrides) overrides = overrides_copy(&options->overrides);
+    overrides->visited = true;
+    overrides->debug_info = options->gdb;
+
+    for (bool first = true;; first = false) {
+        Visit visit = {.options = options};
+        g_autoptr(Result) result =
+            replay_and_visit(recipe, overrides, &(Visitor){enter, &visit}, error);
+        if (!result)
+            return FAILED;
+        if (visit.entered && !visit.replay_again)
+            return 0;
+        if (!visit.entered && (first || !wants_to_retry(result))) {
+            fail(error, ERROR_UNANSWERED, "there is no test to open a shell for: %s",
+                 text_or(result->reason, "the failure is in the build"));
+            return FAILED;
+        }
+        /* The user has consented to this code by now. */
+        overrides->yes = true;
     }
-    return 0;
 }

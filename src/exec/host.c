@@ -25,7 +25,11 @@ static void show_progress(const char *latest, void *data)
         watch->total = (double)match_number(&match, 2);
         latest = match_rest(&match);
     }
-    ui_progress(watch->label, watch->done, watch->total);
+    g_autofree char *label = g_strdup(watch->label);
+    if (watch->total > 0)
+        text_take(&label, g_strdup_printf("%s, %.0f of %.0f steps", watch->label, watch->done,
+                                          watch->total));
+    ui_progress(label, watch->done, watch->total);
 }
 
 static Process *start_step(const Executor *exec, const Step *step, Watch *watch, GError **error)

@@ -44,7 +44,7 @@ static const char *first_match(char *const *globs, char *const *texts)
     return NULL;
 }
 
-static bool in_some_part(const OverlayTable *table, const char *path)
+bool overlay_table_covers(const OverlayTable *table, const char *path)
 {
     ARRAY_EACH (OverlayPart, part, table->parts)
         if (strv_matches(part->paths, path))
@@ -73,7 +73,7 @@ OverlayNeed *overlay_need(const OverlayTable *table, char *const *changed, char 
     STRV_EACH (path, changed) {
         if (strv_matches(test_paths, *path) || strv_matches(table->unbuilt_paths, *path))
             continue;
-        if (strv_matches(table->compiler_paths, *path) || !in_some_part(table, *path)) {
+        if (strv_matches(table->compiler_paths, *path) || !overlay_table_covers(table, *path)) {
             need->obstacle = g_strdup_printf("%s changed, which no overlay rebuilds", *path);
             return need;
         }

@@ -29,6 +29,9 @@ typedef struct {
 } OverlayTable;
 extern const Schema overlay_table_schema;
 
+/* Tells whether the path is among those of some part. */
+bool overlay_table_covers(const OverlayTable *table, const char *path);
+
 /* What a list of changed paths asks of a build. */
 typedef struct {
     GPtrArray *parts; /* It borrows the table's OverlayParts. */

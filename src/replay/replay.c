@@ -6,6 +6,7 @@
 #include "exec/host.h"
 #include "exec/script.h"
 #include "recipe/saved.h"
+#include "replay/shortcut.h"
 #include "replay/stages.h"
 
 #define PLAN_DIRECTORY "cirepro-work"
@@ -104,9 +105,17 @@ Result *replay_and_visit(const Recipe *recipe, const Overrides *overrides, const
     return g_steal_pointer(&result);
 }
 
-Result *replay(const Recipe *recipe, const Overrides *overrides, GError **error)
+static Result *attempt(const Recipe *recipe, const Overrides *overrides, GError **error)
 {
     return replay_and_visit(recipe, overrides, NULL, error);
+}
+
+Result *replay(const Recipe *recipe, const Overrides *overrides, GError **error)
+{
+    Result *first = attempt(recipe, overrides, error);
+    if (!first)
+        return NULL;
+    return shortcut_settle(recipe, overrides, first, attempt, error);
 }
 
 char *replay_plan(const Recipe *recipe, const Overrides *overrides, GError **error)

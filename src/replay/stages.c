@@ -6,6 +6,7 @@
 #include "place/simulate.h"
 #include "replay/doctor.h"
 #include "replay/settings.h"
+#include "replay/witness.h"
 
 static const BuildNeeds build_needs = {runner_targets, doctor_warn_before_build};
 
@@ -28,7 +29,23 @@ static bool test_batch(const Context *context, const Judge *judge, const Build *
     if (!placement)
         return false;
     Bench bench = {context, build, batch->suite, placement};
-    return judge_batch(judge, &bench, batch->tests, error);
+
+    g_auto(Witness) witness = {0};
+    if (!witness_start(&witness, &bench, batch->tests, error))
+        return false;
+    map_merge(&placement->variables, witness.variables);
+    if (!judge_batch(judge, &bench, batch->tests, error))
+        return false;
+    witness_conclude(&witness, judge->result);
+    return true;
+}
+
+static void record_shortcuts(const Build *build, Result *result)
+{
+    if (build->toolchain && build->toolchain->overlay)
+        schema_assign(&overlay_schema, &result->overlay, build->toolchain->overlay);
+    if (build->from_source)
+        result->unbuilt = g_strdupv(build->from_source->unbuilt);
 }
 
 static bool build_and_test(const Context *context, const Judge *judge, GError **error)
@@ -42,6 +59,7 @@ static bool build_and_test(const Context *context, const Judge *judge, GError **
     g_autoptr(Build) build = build_provide(context, judge->sources, &build_needs, error);
     if (!build)
         return false;
+    record_shortcuts(build, judge->result);
     judge_build(judge, build);
     if (build_break(build))
         return true;
@@ -53,7 +71,9 @@ static bool build_and_test(const Context *context, const Judge *judge, GError **
         if (!settle_trouble(context, judge, batch->tests, &trouble, error))
             return false;
     }
-    return true;
+    if (!build->from_source)
+        return true;
+    return source_build_after_tests(context, build->from_source, error);
 }
 
 static bool build_and_test_in_image(const Context *context, const Judge *judge, GError **error)

@@ -69,6 +69,8 @@ static const Field result_fields[] = {
     {FIELD(Result, differences, FIELD_LIST), .schema = &difference_schema},
     {FIELD(Result, notes, FIELD_WORDS)},
     {FIELD(Result, prebuilt, FIELD_BOOL)},
+    {FIELD(Result, overlay, FIELD_OBJECT), .schema = &overlay_schema},
+    {FIELD(Result, unbuilt, FIELD_WORDS)},
     {FIELD(Result, baseline, FIELD_OBJECT), .schema = &baseline_schema},
     {FIELD(Result, factors, FIELD_MAP)},
     {FIELD(Result, device, FIELD_OBJECT), .schema = &device_schema},
@@ -122,6 +124,16 @@ void test_result_add(TestResult *test, const Observation *seen)
     test->match = judgement.match;
     text_set(&test->reason, reason);
     keep_evidence(test, seen);
+}
+
+void test_result_withdraw(TestResult *test, const char *reason)
+{
+    test->verdict = VERDICT_INCONCLUSIVE;
+    test->match = MATCH_NONE;
+    text_set(&test->reason, reason);
+    test->runs = 0;
+    test->reproductions = 0;
+    test->other_failures = 0;
 }
 
 const Difference *result_row(const GPtrArray *rows, const char *factor)

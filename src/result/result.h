@@ -3,6 +3,7 @@
 #pragma once
 
 #include "result/case_rows.h"
+#include "result/overlay.h"
 
 typedef struct {
     char *test;
@@ -63,6 +64,8 @@ typedef struct {
     GPtrArray *differences; /* and those that are not as in CI */
     GStrv notes;
     bool prebuilt; /* the code under test was not built here */
+    Overlay overlay;
+    GStrv unbuilt; /* A lit suite's own targets would have built these tools too. */
     Baseline baseline;
     GStrv factors; /* of a matrix cell, as typed */
     Device device, ci_device;
@@ -78,6 +81,9 @@ SCHEMA_DECLARE(Result, result)
 
 /* Counts one more run of a test. */
 void test_result_add(TestResult *test, const Observation *seen);
+
+/* Makes a test inconclusive, when its runs turn out to have proved nothing. */
+void test_result_withdraw(TestResult *test, const char *reason);
 
 /* Returns the row of that name among some Differences, or NULL. */
 const Difference *result_row(const GPtrArray *rows, const char *factor);

@@ -2,7 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "log/command.h"
+#include "runner/lit_extras.h"
 #include "runner/lit_results.h"
 
 static const unsigned char driver_text[] = {
@@ -46,14 +46,6 @@ static GStrv lit_arguments(const Bench *bench, const LitSuite *suite, const GPtr
     return arguments;
 }
 
-static bool compiler_is_at_fault(const GPtrArray *tests)
-{
-    ARRAY_EACH (Failure, test, tests)
-        if (failure_breaks_build(test) || command_key_compiles(test->command))
-            return true;
-    return false;
-}
-
 static void add_repeat_options(const GPtrArray *tests, const Repeats *repeats, GStrv *argv)
 {
     strv_addf(argv, "--runs=%" G_GINT64_FORMAT, repeats->runs);
@@ -61,7 +53,7 @@ static void add_repeat_options(const GPtrArray *tests, const Repeats *repeats, G
     strv_addf(argv, "--enough=%" G_GINT64_FORMAT, repeats->enough);
     if (repeats->deadline > 0)
         strv_addf(argv, "--seconds=%.0f", MAX(repeats->deadline - clock_seconds(), 1));
-    if (!compiler_is_at_fault(tests))
+    if (!tests_blame_compiler(tests))
         strv_add(argv, "--compile-once");
 }
 
@@ -89,7 +81,10 @@ bool lit_command_make(const Bench *bench, const LitSuite *suite, const GPtrArray
     strv_extend(&command->by_hand, arguments);
 
     g_auto(GStrv) forwarded = names_to_forward(bench, variables);
-    if (repeats->runs == 1 && !forwarded) {
+    g_auto(GStrv) extras = NULL;
+    if (!lit_extras_prepare(bench, &extras, error))
+        return false;
+    if (repeats->runs == 1 && !forwarded && !extras) {
         command->argv = g_strdupv(command->by_hand);
         return true;
     }
@@ -102,6 +97,7 @@ bool lit_command_make(const Bench *bench, const LitSuite *suite, const GPtrArray
     g_autofree char *driver = exec_path(exec, "lit_driver.py");
     command->argv = g_strdupv(WORDS("python3", driver, "--results", results));
     add_repeat_options(tests, repeats, &command->argv);
+    strv_extend(&command->argv, extras);
     STRV_EACH (name, forwarded)
         strv_addf(&command->argv, "--forward=%s", *name);
     strv_extend(&command->argv, WORDS(suite->lit, "-v"));

@@ -15,7 +15,7 @@ import runpy
 import shutil
 import sys
 import time
-from typing import Any, Callable, Dict, List, Set, Tuple
+from typing import Any, Callable, Dict, List, Optional, Set, Tuple
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--results", required=True)
@@ -25,6 +25,9 @@ parser.add_argument("--enough", type=int, default=0, help="stop at this many fai
 parser.add_argument("--seconds", type=float, default=float("inf"), help="start no run after this")
 parser.add_argument("--compile-once", action="store_true")
 parser.add_argument("--forward", action="append", default=[], help="a variable for the tests")
+parser.add_argument("--compiled", help="where the replays of a study share compiled tests")
+parser.add_argument("--debug-info", action="store_true", help="compile with -g")
+parser.add_argument("--run-lines", help="where to write the test's RUN lines")
 parser.add_argument("lit", nargs=argparse.REMAINDER, help="lit.py and its arguments")
 OPTIONS = parser.parse_args()
 LIT = os.path.realpath(OPTIONS.lit[0])
@@ -34,6 +37,7 @@ COMPILE = re.compile(
     r"(?![^|;&<>]*[|;&<>])\s(?:.*\s)?-o\s+(/\S+)"
 )
 REWRITE = re.compile(r"\b(?:rm|mv|cp|ln|touch|chmod|strip|(?:llvm-)?objcopy)\s.*|>\s*\S+|-o\s+\S+")
+LINE_LABEL = re.compile(r"^\s*%dbg\([^)]*\)\s*")
 FAILED = ("FAIL", "TIMEOUT", "XPASS")
 REPEATABLE = ("PASS", "XFAIL") + FAILED
 
@@ -46,13 +50,24 @@ execute_once, run_script = worker._execute, runner._runShTest
 Edit = Callable[[List[str], str], Tuple[List[str], str]]
 
 
+def for_debugging(script: List[str]) -> List[str]:
+    """Returns the RUN lines as `cirepro shell` asks for them, and tells it what they are."""
+    if OPTIONS.debug_info:
+        script = [f"{line} -g" if COMPILE.match(line) else line for line in script]
+    if OPTIONS.run_lines:
+        lines = [LINE_LABEL.sub("", line).strip() for line in script]
+        with open(OPTIONS.run_lines, "w", encoding="ascii") as file:
+            json.dump({"all": lines, "compiling": list(filter(COMPILE.match, lines))}, file)
+    return script
+
+
 def execute(test: Any, config: Any, edit: Edit) -> Any:
     """Runs the test once, with its script edited, and returns lit's result."""
 
     def run_edited(*arguments: Any, **named: Any) -> Any:
         # The place of the script among the arguments differs between versions of lit.
         at = next(i for i, argument in enumerate(arguments) if isinstance(argument, list))
-        edited = edit(arguments[at], arguments[at + 1])
+        edited = edit(for_debugging(arguments[at]), arguments[at + 1])
         return run_script(*arguments[:at], *edited, *arguments[at + 2 :], **named)
 
     runner._runShTest = run_edited
@@ -108,18 +123,37 @@ class Series:
         self.files_before = files_around(self.directory)
         self.compiled: Set[str] = set()  # These files are kept from one run to the next.
         self.shown: Any = None  # lit prints this result; the results file has them all.
+        self.shared: Optional[Any] = None  # These are the binaries that a study shares.
 
-    def without_compiling(self, script: List[str], stem: str) -> Tuple[List[str], str]:
+    def find_compiled(self, script: List[str], stem: str) -> Dict[int, str]:
+        """Returns the compile lines' outputs, which an earlier replay of the study may provide."""
         outputs = compile_lines(script, os.path.dirname(stem))
         self.compiled = set(outputs.values())
+        if OPTIONS.compiled and outputs and not self.shared:
+            lines = [LINE_LABEL.sub("", script[index]) for index in outputs]
+            self.shared = importlib.import_module("lit_compiled").SharedBinaries(
+                OPTIONS.compiled, lines, list(outputs.values()), self.test.config.environment
+            )
+            self.shared.fetch()
+        return outputs
+
+    def after_first_run(self, codes: List[str]) -> None:
+        if self.shared and "TIMEOUT" not in codes:
+            self.shared.offer()
+        # One run shows which libraries are loaded, and each run's report would be kept on disk.
+        if self.test.config.environment.pop("LD_DEBUG_OUTPUT", None):
+            self.test.config.environment.pop("LD_DEBUG", None)
+
+    def without_compiling(self, script: List[str], stem: str) -> Tuple[List[str], str]:
+        outputs = self.find_compiled(script, stem)
         if not all(map(os.path.isfile, self.compiled)):
             return script, stem
         return [line for i, line in enumerate(script) if i not in outputs] or script, stem
 
     def only_compiling(self, script: List[str], stem: str) -> Tuple[List[str], str]:
-        outputs = compile_lines(script, os.path.dirname(stem))
-        self.compiled = set(outputs.values())
-        return [script[index] for index in outputs] or ["true"], stem
+        outputs = self.find_compiled(script, stem)
+        missing = [script[i] for i, output in outputs.items() if not os.path.isfile(output)]
+        return missing or ["true"], stem
 
     def as_copy(self, number: int) -> Edit:
         """Gives a copy temporary files of its own, with the compiled ones linked in."""
@@ -188,6 +222,8 @@ class Series:
                 latest = self.run_side_by_side(min(OPTIONS.copies, OPTIONS.runs - len(codes)))
             else:
                 latest = self.run_alone()
+            if not codes:
+                self.after_first_run(latest)
             codes += latest
             failures += sum(code in FAILED for code in latest)
             finished = len(codes) >= OPTIONS.runs or 0 < OPTIONS.enough <= failures

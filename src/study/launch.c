@@ -76,7 +76,15 @@ Process *launch_start(const Cell *cell, const char *stem, GError **error)
         return slurm_submit(cell, stem, error);
     if (cell->place.host)
         return ssh_start_cell(cell, error);
-    return process_start(&(Command){.function = serve_in_fork, .data = (void *)cell}, error);
+
+    /* The cells on this machine share what they compile, for as long as the matrix lasts. */
+    g_autoptr(Cell) sharing = cell_copy(cell);
+    g_autofree char *directory = g_path_get_dirname(stem);
+    text_take(&sharing->overrides.compiled, path_join(directory, "compiled"));
+    Process *process = process_start(&(Command){.function = serve_in_fork, .data = sharing}, error);
+    if (process)
+        process->data = (void *)cell;
+    return process;
 }
 
 /* Finds cirepro's JSON, which has the key or is an error. A login script may print anything around

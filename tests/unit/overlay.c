@@ -25,6 +25,8 @@ static const char ninja_file[] =
     "build lib/libsycl.so: LINK queue.o || lib/libsycl-jit.so tools/libsycldevice\n"
     "build UnitTests: LINK queue.o | lib/libsycl-jit.so || lib/libsycl-jit.so\n"
     "build bin/opt: LINK\n"
+    "build lib/libcore.a: ARCHIVE queue.o\n"
+    "build bin/static-tool: LINK | lib/libcore.a\n"
     "build clang: phony bin/clang\n"
     "build opt: phony bin/opt\n"
     "build libsycl.so: phony lib/libsycl.so\n"
@@ -64,6 +66,10 @@ TEST(a_file_that_the_rest_of_the_build_reads_is_found)
     assert_text(graph_other_reader(whole, toolchain, rebuilt, WORDS("/src/ur/shared 1.hpp"), &file),
                 "lib/asan.bc");
     assert_text(file, "/src/ur/shared 1.hpp");
+    strv_add(&rebuilt, "lib/libcore.a");
+    assert_text(graph_other_reader(whole, WORDS("bin/static-tool"), rebuilt,
+                                   WORDS("/src/sycl/queue.cpp"), &file),
+                "bin/static-tool");
 }
 
 static Profile *shipped_profile(void)
@@ -187,7 +193,7 @@ TEST(another_major_version_does_not_fit)
 
 TEST(only_what_the_test_loaded_counts)
 {
-    char **rebuilt = WORDS("lib/libsycl.so.8.0.0-0", "lib/libur_loader.so.0", "include/sycl.hpp");
+    char **rebuilt = WORDS("libsycl.so", "libur_loader.so");
     write_files(WORDS("kit/bin/sycl-ls", "kit/lib/libsycl.so.8", "kit/lib/libur_loader.so.0"), "");
     write_files(WORDS("trace/process.1"), " 1:\tcalling init: kit/lib/libur_loader.so.0\n"
                                           " 1:\tinitialize program: sycl-ls\n");

@@ -28,9 +28,8 @@ function(add_lit_suite target name sources directory)
 endfunction()
 
 foreach(tool opt llc)
-  add_custom_command(OUTPUT bin/${tool} DEPENDS tools/${tool}.sh COMMENT "Making ${tool}"
-                     COMMAND install ${CMAKE_SOURCE_DIR}/tools/${tool}.sh bin/${tool})
-  add_custom_target(${tool} DEPENDS bin/${tool})
+  add_custom_target(${tool} install ${CMAKE_SOURCE_DIR}/tools/${tool}.sh bin/${tool}
+                    BYPRODUCTS ${CMAKE_BINARY_DIR}/bin/${tool})
 endforeach()
 add_custom_target(llvm-test-depends)
 add_dependencies(llvm-test-depends opt llc FileCheck not)

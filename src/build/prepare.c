@@ -1,0 +1,69 @@
+#include "build/prepare.h"
+
+#include "base/text.h"
+#include "build/leftovers.h"
+#include "build/ninja.h"
+#include "build/reuse.h"
+#include "build/undeclared.h"
+#include "source/checkout.h"
+
+char *prepare_identity(const Context *context, const HostCompiler *compiler, const Toolchain *tool)
+{
+    const Configure *configure = &context->task->recipe->configure;
+    g_auto(GStrv) parts = g_strdupv(
+        WORDS(context->task->profile->name, text_or(configure->directory, ""), compiler->cxx,
+              text_or(compiler->banner, ""), exec_identity(context->exec)));
+    if (tool)
+        strv_add(&parts, tool->root);
+    if (compiler->differs_from_ci)
+        strv_add(&parts, "without -Werror");
+    strv_extend(&parts, configure->args);
+    strv_extend(&parts, configure->environment);
+    return strv_join("\n", parts);
+}
+
+BuildTree *prepare_open(const Context *context, const Tree *source, const HostCompiler *compiler,
+                        const Toolchain *tool, const char *contents, GError **error)
+{
+    g_autoptr(BuildTree) tree = g_new0(BuildTree, 1);
+    tree->compiler = host_compiler_copy(compiler);
+    if (tool)
+        tree->tool_root = g_strdup(tool->root);
+    g_autofree char *identity = prepare_identity(context, compiler, tool);
+    tree->workspace = workspace_open(context->exec, "builds", source, identity, contents, error);
+    if (!tree->workspace)
+        return NULL;
+    tree->sources = tree->workspace->sources;
+    tree->directory = path_join(tree->workspace->directory, "build");
+    return g_steal_pointer(&tree);
+}
+
+typedef struct {
+    const BuildTree *tree;
+    const Tree *source;
+} Tidying;
+
+/* Takes out what earlier tests wrote, and the build's copies of files that this commit lacks. */
+static bool tidy(void *data, GError **error)
+{
+    const Tidying *tidying = data;
+    const BuildTree *tree = tidying->tree;
+    if (!reuse_forget(tree, error))
+        return false;
+    if (!path_list_write(tree->directory, LAST_TARGETS, NULL, error))
+        return false;
+    if (!leftovers_remove_from_sources(tree->sources, error))
+        return false;
+    if (!leftovers_remove_from_build(tree->directory, error))
+        return false;
+    g_auto(GStrv) leaving = checkout_files_not_in(tree->workspace, tidying->source);
+    return undeclared_remove_copies(tree->directory, leaving, error);
+}
+
+bool prepare_check_out(const Context *context, const BuildTree *tree, const Tree *source,
+                       GError **error)
+{
+    if (!exec_chore(context->exec, &(Chore){tidy, &(Tidying){tree, source}}, error))
+        return false;
+    return checkout_tree(context, tree->workspace, source, NULL, error);
+}

@@ -1,0 +1,17 @@
+/* These are the services of our driver for lit beyond repeating: compiled tests that the replays of
+ * a study share, and what `cirepro shell` needs. */
+#pragma once
+
+#include "runner/runner.h"
+
+/* Sets *options to the driver's options for those that this replay wants, if any. */
+bool lit_extras_prepare(const Bench *bench, GStrv *options, GError **error);
+
+/* A test's RUN lines, as shell text with all substitutions made. */
+typedef struct {
+    GStrv all, compiling;
+} RunLines;
+SCHEMA_DECLARE(RunLines, run_lines)
+
+/* Returns those of the test that a shell is opened for. They are empty if lit did not run it. */
+RunLines *run_lines_read(const Executor *exec);
