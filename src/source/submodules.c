@@ -80,7 +80,7 @@ static bool fail_to_get(const Project *submodule, const Link *link, const char *
 /* What cannot be had is written down, and the walk goes on. Any other trouble ends it. */
 static bool note_lack(const Walk *walk, GError **trouble, GError **error)
 {
-    if (!error_is(*trouble, ERROR_UNANSWERED))
+    if (!*trouble || !error_is(*trouble, ERROR_UNANSWERED))
         return fail_with(error, trouble);
     text_set_if_unknown(walk->lack, (*trouble)->message);
     return true;
