@@ -7,15 +7,15 @@
 #define MOST_PREFIXES 16
 #define FEWEST_NUMBER_LINES 3
 
-/* These are the parts of a prefix that change from line to line. Text that fits one of the
+/* Any run of the bytes of one of these sets may stand for any other. */
+static const char *const variable_runs[] = {"0123456789", " \t"};
+
+/* These are the words of a prefix that change from line to line. Text that fits one of the
  * patterns may stand for any other text that fits the same one. */
 static const struct {
     const char *first_bytes;
     const char *pattern;
-} variable_parts[] = {
-    {"0123456789", "^\\d+"},
-    {" \t", "^\\s+"},
-    {":-", "^[:-]"}, /* grep marks a match with one, and its context with the other. */
+} variable_words[] = {
     {"JFMASOND", "^(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\\b"},
     {"MTWFS", "^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\\b"},
     {"TDIWESOtdiweso",
@@ -26,19 +26,30 @@ static const struct {
 /* Moves both texts past a part that they have in common. */
 static bool skip_common_part(const char **sample, const char **text)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(variable_parts); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(variable_runs); i++) {
+        size_t in_sample = strspn(*sample, variable_runs[i]);
+        if (in_sample == 0)
+            continue;
+        size_t in_text = strspn(*text, variable_runs[i]);
+        *sample += in_sample;
+        *text += in_text;
+        return in_text > 0;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(variable_words); i++) {
         Match in_sample;
         Match in_text;
-        if (!strchr(variable_parts[i].first_bytes, **sample) ||
-            !pattern_match(variable_parts[i].pattern, *sample, &in_sample))
+        if (!strchr(variable_words[i].first_bytes, **sample) ||
+            !pattern_match(variable_words[i].pattern, *sample, &in_sample))
             continue;
-        if (!pattern_match(variable_parts[i].pattern, *text, &in_text))
+        if (!pattern_match(variable_words[i].pattern, *text, &in_text))
             return false;
         *sample = match_rest(&in_sample);
         *text = match_rest(&in_text);
         return true;
     }
-    if (**sample != **text)
+    /* grep marks a match with a colon, and its context with a dash. */
+    bool are_marks = (**sample == ':' && **text == '-') || (**sample == '-' && **text == ':');
+    if (**sample != **text && !are_marks)
         return false;
     (*sample)++;
     (*text)++;

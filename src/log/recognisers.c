@@ -67,7 +67,7 @@ static const struct {
     {catch2_line, "#-Rbel", ":."},
     {lit_feed, "#$*-:CEFPSTUXl", ""},
     {lit_names_feed, "T", ":"},
-    {opencl_cts_feed, "CR", "."},
+    {opencl_cts_feed, "CR", ".D"},
     {sycl_ls_line, "[P", ""},
     {checkout_feed, "[CHSW", ""},
     {script_feed, "-a", ""},
@@ -110,7 +110,7 @@ void recognisers_prepare(void)
 
 static RecogniserSet interested_in(const Scanner *scanner, const Line *line)
 {
-    if (!line->length || !line->stamp || !scanner->from_runner || !all_are_waiting(scanner))
+    if (!line->length || !scanner->from_runner || !all_are_waiting(scanner))
         return ALL_RECOGNISERS;
     return by_first_byte[(guchar)line->text[0]] |
            by_last_byte[(guchar)line->text[line->length - 1]];
