@@ -1,14 +1,30 @@
+/* The command `replay` runs a recipe. `run` ends here too, once it has made one from a log. */
+#include "base/text.h"
 #include "cli/cli.h"
 #include "study/trial.h"
 
 static int show_plan(const Options *options, const Recipe *recipe, GError **error)
 {
     g_autofree char *plan = replay_plan(recipe, &options->overrides, error);
-    if (plan && options->json)
+    if (!plan)
+        return FAILED;
+    if (options->json)
         output_json(json_pack("{s:o}", "plan", json_text(plan)));
-    else if (plan)
+    else
         output(stdout, "%s", plan);
-    return plan ? 0 : FAILED;
+    return 0;
+}
+
+static bool add_baseline(const Options *options, const Recipe *recipe, Result *result,
+                         GError **error)
+{
+    if (!options->baseline)
+        return true;
+    /* Without a value, the option is empty and means the parent. */
+    const char *rev = NULL;
+    if (!text_equal(options->baseline, ""))
+        rev = options->baseline;
+    return trial_baseline(recipe, &options->overrides, rev, result, error);
 }
 
 int cli_replay(const Options *options, const Recipe *recipe, GError **error)
@@ -16,9 +32,7 @@ int cli_replay(const Options *options, const Recipe *recipe, GError **error)
     if (options->dry_run)
         return show_plan(options, recipe, error);
     g_autoptr(Result) result = replay(recipe, &options->overrides, error);
-    const char *baseline = options->baseline;
-    if (!result || (baseline && !trial_baseline(recipe, &options->overrides,
-                                                *baseline ? baseline : NULL, result, error)))
+    if (!result || !add_baseline(options, recipe, result, error))
         return FAILED;
     return cli_show_result(options, result, error);
 }
@@ -26,5 +40,7 @@ int cli_replay(const Options *options, const Recipe *recipe, GError **error)
 int command_replay(const Options *options, GError **error)
 {
     g_autoptr(Recipe) recipe = cli_load_recipe(options, error);
-    return recipe ? cli_replay(options, recipe, error) : FAILED;
+    if (!recipe)
+        return FAILED;
+    return cli_replay(options, recipe, error);
 }

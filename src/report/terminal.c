@@ -192,9 +192,9 @@ static void print_steps(const GPtrArray *steps)
         g_autofree char *name = wording_value(step->candidate);
         g_autofree char *detail = g_strdup_printf(
             "failed %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT, step->reproductions, step->runs);
-        if (text_equal(step->mark, "skip"))
+        if (step->mark == MARK_SKIP)
             text_set(&detail, step->reason);
-        table_row(table, STYLE_PLAIN, WORDS(step->mark, name, detail));
+        table_row(table, STYLE_PLAIN, WORDS(bisect_mark_names[step->mark], name, detail));
     }
     output(stdout, "\n");
     table_print(table, "  ");

@@ -20,14 +20,16 @@ static double chance_of_at_most(gint64 failures, double runs, double rate)
     return sum;
 }
 
-/* The rate at which that chance, which falls as the rate grows, has this value. */
+/* Returns the rate at which that chance, which falls as the rate grows, has this value. */
 static double solve(gint64 failures, gint64 runs, double chance)
 {
     Interval range = {0, 1};
     for (int i = 0; i < 40; i++) {
         double middle = (range.low + range.high) / 2;
-        *(chance_of_at_most(failures, (double)runs, middle) > chance ? &range.low : &range.high) =
-            middle;
+        if (chance_of_at_most(failures, (double)runs, middle) > chance)
+            range.low = middle;
+        else
+            range.high = middle;
     }
     return range.low;
 }
@@ -35,10 +37,14 @@ static double solve(gint64 failures, gint64 runs, double chance)
 Interval rate_interval(gint64 failures, gint64 runs)
 {
     double risk = 1 - RATE_CONFIDENCE;
+    if (!runs)
+        return (Interval){0, 1};
     if (!failures)
-        return (Interval){0, runs ? solve(0, runs, risk) : 1};
-    return (Interval){solve(failures - 1, runs, 1 - risk / 2),
-                      failures == runs ? 1 : solve(failures, runs, risk / 2)};
+        return (Interval){0, solve(0, runs, risk)};
+    Interval interval = {solve(failures - 1, runs, 1 - risk / 2), 1};
+    if (failures < runs)
+        interval.high = solve(failures, runs, risk / 2);
+    return interval;
 }
 
 gint64 rate_runs_to_rule_out(double rate)

@@ -1,4 +1,4 @@
-/* What a count of failures in independent runs says of their rate. */
+/* This module works out what a count of failures in independent runs says of their rate. */
 #pragma once
 
 #include <glib.h>
@@ -9,15 +9,15 @@ typedef struct {
     double low, high;
 } Interval;
 
-/* Exact (Clopper and Pearson) and two-sided; with no failures, the one-sided bound. */
+/* Returns Clopper and Pearson's exact interval. It is two-sided, unless there were no failures. */
 Interval rate_interval(gint64 failures, gint64 runs);
 
-/* How many passes in a row rule out a rate. */
+/* Returns how many passes in a row rule out a rate. */
 gint64 rate_runs_to_rule_out(double rate);
 
-/* The chance that a fault, seen this often, hides for `passes` runs. It allows for the rate being
- * only estimated, from a uniform prior. */
+/* Returns the chance that a fault, seen this often, hides for `passes` runs. It allows for the rate
+ * being only estimated, from a uniform prior. */
 double rate_chance_of_hiding(gint64 failures, gint64 runs, gint64 passes);
 
-/* The fewest passes for which that chance is within the risk. */
+/* Returns the fewest passes for which that chance is within the risk. */
 gint64 rate_passes_needed(gint64 failures, gint64 runs, double risk);

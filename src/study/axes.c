@@ -1,4 +1,4 @@
-/* From a matrix's axes to its cells. */
+/* This file turns a matrix's axes into its cells. */
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"

@@ -1,36 +1,16 @@
-/* The first commit, or toolchain, that fails the way CI did. */
+/* `bisect` finds the first commit, or the first toolchain, that fails in the way that CI did. */
 #pragma once
 
 #include "replay/replay.h"
-
-typedef struct {
-    char *candidate;
-    char *mark; /* good, bad or skip */
-    gint64 runs, reproductions;
-    bool prebuilt;
-    char *reason;
-} BisectStep;
-SCHEMA_DECLARE(BisectStep, bisect_step)
-
-typedef struct {
-    char *first_bad; /* NULL when it is not known; reason says why */
-    char *subject, *last_good;
-    GStrv range; /* those that may be the first bad one, when skips hide it */
-    char *reason;
-    double confidence;
-    gint64 runs_per_step;
-    GPtrArray *steps;
-    Failure held; /* the failure that counted as bad */
-} Bisection;
-SCHEMA_DECLARE(Bisection, bisection)
+#include "study/bisection.h"
 
 typedef struct {
     const char *good, *bad;
-    char *const *toolchains; /* instead of commits, oldest first */
+    char *const *toolchains; /* These are searched instead of commits, with the oldest first. */
     bool nightlies;
     double confidence;
 } BisectRequest;
 
-/* Each step is recorded until the end, so the same call resumes. */
+/* Each step is recorded until the end, so the same call resumes after an interruption. */
 Bisection *bisect(const Recipe *recipe, const Overrides *overrides, const BisectRequest *request,
                   GError **error);

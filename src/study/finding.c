@@ -1,4 +1,5 @@
-/* Which attribute separates the cells that fail from those that pass. It does no I/O. */
+/* This file finds the attribute that separates the cells that fail from those that pass. It does no
+ * I/O. */
 #include "base/text.h"
 #include "study/comparison.h"
 #include "study/likeness.h"
@@ -7,12 +8,13 @@
 #define CAUSE_CHARS 100
 
 typedef struct {
-    GPtrArray *failing, *passing; /* of each cell, a map from attribute to value */
+    GPtrArray *failing, *passing; /* Each cell here is a map from attribute to value. */
     GStrv names;
     guint others, unanswered;
 } Evidence;
 
-/* From broad to narrow. These all describe the device, so they are not rivals of each other. */
+/* These go from broad to narrow. They all describe the device, so they are not rivals of each
+ * other. */
 static char *const device_attributes[] = {"architecture", "backend", "type", "device", NULL};
 
 static GStrv attributes_of(const Result *cell, const GPtrArray *cells)
@@ -20,9 +22,11 @@ static GStrv attributes_of(const Result *cell, const GPtrArray *cells)
     GStrv attributes = g_strdupv(cell->factors);
     const Device *device = &cell->device;
     g_autofree char *described = device_describe(device);
+    const char *architecture = NULL;
+    if (device->architecture)
+        architecture = device_architecture_short(device->architecture);
     const char *const found[][2] = {
-        {"architecture",
-         device->architecture ? device_architecture_short(device->architecture) : NULL},
+        {"architecture", architecture},
         {"backend", device->backend},
         {"type", device->type},
         {"device", described},
@@ -33,15 +37,15 @@ static GStrv attributes_of(const Result *cell, const GPtrArray *cells)
         if (found[i][1] && !map_get(attributes, found[i][0]))
             map_set(&attributes, found[i][0], found[i][1]);
     /* Where a factor changes the compiler too, the compiler is a rival cause. */
-    const Difference *compiler = result_row(cell->setup, "compiler");
-    if (compiler && compiler->local && !map_get(attributes, "compiler"))
-        map_set(&attributes, "compiler", compiler->local);
+    const char *compiler = result_local_value(cell, ROW_COMPILER);
+    if (compiler && !map_get(attributes, "compiler"))
+        map_set(&attributes, "compiler", compiler);
     if (!map_get(attributes, "toolchain"))
         map_set(&attributes, "toolchain", cell->prebuilt ? "prebuilt" : "built here");
     return attributes;
 }
 
-/* NULL when some cell does not say. */
+/* Returns NULL when some cell does not have the attribute. */
 static GStrv values_of(const GPtrArray *cells, const char *name)
 {
     g_auto(GStrv) values = NULL;
@@ -82,42 +86,86 @@ static const char *device_attribute(const Evidence *evidence)
 static char *list_in_words(char *const *words, const char *conjunction)
 {
     GString *text = g_string_new(NULL);
-    STRV_EACH (word, words)
-        g_string_append_printf(text, "%s%s",
-                               word == words ? ""
-                               : word[1]     ? ", "
-                                             : conjunction,
-                               *word);
+    STRV_EACH (word, words) {
+        if (word != words && word[1])
+            g_string_append(text, ", ");
+        else if (word != words)
+            g_string_append(text, conjunction);
+        g_string_append(text, *word);
+    }
     return g_string_free(text, FALSE);
+}
+
+/* Returns each attribute that alone separates the cells. `of_device` stands for all the device's.
+ */
+static GStrv separating_attributes(const Evidence *evidence, const char *of_device)
+{
+    GStrv names = NULL;
+    STRV_EACH (name, evidence->names) {
+        bool is_device = strv_has(device_attributes, *name);
+        if (is_device && of_device)
+            strv_add_once(&names, of_device);
+        else if (!is_device && separates(evidence, *name))
+            strv_add_once(&names, *name);
+    }
+    return names;
+}
+
+static void add_rivals(char *const *names, GString *text)
+{
+    g_auto(GStrv) rivals = NULL;
+    STRV_EACH (name, names)
+        strv_add(&rivals, strv_has(device_attributes, *name) ? "device" : *name);
+    g_autofree char *together = list_in_words(rivals, " and ");
+    g_string_append_printf(text, "; %s always change together here, so %s could be the cause",
+                           together, strv_count(rivals) > 2 ? "any of them" : "either");
 }
 
 static bool describe_single(const Evidence *evidence, GString *text)
 {
     const char *of_device = device_attribute(evidence);
-    const char *first = NULL;
-    g_auto(GStrv) rivals = NULL;
-    STRV_EACH (name, evidence->names) {
-        bool is_device = strv_has(device_attributes, *name);
-        if (is_device ? !of_device : !separates(evidence, *name))
-            continue;
-        strv_add_once(&rivals, is_device ? "device" : *name);
-        first = text_or(first, is_device ? of_device : *name);
-    }
-    if (!first)
+    g_auto(GStrv) names = separating_attributes(evidence, of_device);
+    if (!names)
         return false;
-    g_auto(GStrv) values = values_of(evidence->failing, first);
-    g_autofree char *listed = list_in_words(values, first == of_device ? " and " : " or ");
-    const char *that_ran =
-        evidence->unanswered || evidence->others ? " that gave a clear answer" : "";
-    if (first == of_device)
+    const char *that_ran = "";
+    if (evidence->unanswered || evidence->others)
+        that_ran = " that gave a clear answer";
+
+    g_auto(GStrv) values = values_of(evidence->failing, names[0]);
+    if (text_equal(names[0], of_device)) {
+        g_autofree char *listed = list_in_words(values, " and ");
         g_string_printf(text, "Fails on every %s cell%s and on no other", listed, that_ran);
-    else
+    } else {
+        g_autofree char *listed = list_in_words(values, " or ");
         g_string_printf(text, "Fails on every cell%s where %s is %s, and on no other", that_ran,
-                        first, listed);
-    g_autofree char *together = list_in_words(rivals, " and ");
-    if (rivals[1])
-        g_string_append_printf(text, "; %s always change together here, so %s could be the cause",
-                               together, rivals[2] ? "any of them" : "either");
+                        names[0], listed);
+    }
+    if (names[1])
+        add_rivals(names, text);
+    return true;
+}
+
+/* Returns the value that every failing cell has for an attribute, or NULL. */
+static const char *shared_value(const Evidence *evidence, const char *name)
+{
+    g_auto(GStrv) values = values_of(evidence->failing, name);
+    if (strv_count(values) != 1)
+        return NULL;
+    return map_get(evidence->failing->pdata[0], name);
+}
+
+static bool pair_separates(const Evidence *evidence, const char *a, const char *b)
+{
+    const char *failing_a = shared_value(evidence, a);
+    const char *failing_b = shared_value(evidence, b);
+    if (!failing_a || !failing_b)
+        return false;
+    ARRAY_EACH (char *, cell, evidence->passing) {
+        if (!map_get(cell, a) || !map_get(cell, b))
+            return false;
+        if (text_equal(map_get(cell, a), failing_a) && text_equal(map_get(cell, b), failing_b))
+            return false;
+    }
     return true;
 }
 
@@ -125,17 +173,10 @@ static bool describe_pair(const Evidence *evidence, GString *text)
 {
     STRV_EACH (a, evidence->names) {
         STRV_EACH (b, a + 1) {
-            g_auto(GStrv) values_a = values_of(evidence->failing, *a);
-            g_auto(GStrv) values_b = values_of(evidence->failing, *b);
-            bool fits = strv_count(values_a) == 1 && strv_count(values_b) == 1;
-            ARRAY_EACH (char *, cell, evidence->passing)
-                fits = fits && map_get(cell, *a) && map_get(cell, *b) &&
-                       !(strv_has(values_a, map_get(cell, *a)) &&
-                         strv_has(values_b, map_get(cell, *b)));
-            if (!fits)
+            if (!pair_separates(evidence, *a, *b))
                 continue;
-            g_string_printf(text, "Fails only where %s is %s and %s is %s", *a, values_a[0], *b,
-                            values_b[0]);
+            g_string_printf(text, "Fails only where %s is %s and %s is %s", *a,
+                            shared_value(evidence, *a), *b, shared_value(evidence, *b));
             return true;
         }
     }
@@ -148,11 +189,10 @@ static void describe(const Evidence *evidence, GString *text)
     guint passing = evidence->passing->len;
     if (!failing && !passing)
         g_string_assign(text, "No cell passed, and none failed as CI did");
+    else if (!passing && failing == 1)
+        g_string_assign(text, "Fails as CI did on the 1 cell that gave a clear answer");
     else if (!passing)
-        g_string_printf(text,
-                        failing > 1 ? "Fails as CI did on all %u cells that gave a clear answer"
-                                    : "Fails as CI did on the %u cell that gave a clear answer",
-                        failing);
+        g_string_printf(text, "Fails as CI did on all %u cells that gave a clear answer", failing);
     else if (!failing)
         g_string_printf(text, "Fails as CI did on no cell; %u passed", passing);
     else if (!describe_single(evidence, text) && !describe_pair(evidence, text))
@@ -211,8 +251,10 @@ char *finding_of(const GPtrArray *cells)
             g_autofree char *name = entry_name(*entry);
             strv_add_once(&evidence.names, name);
         }
-        g_ptr_array_add(cell->verdict == VERDICT_REPRODUCED ? failing : passing,
-                        attributes ? attributes : g_new0(char *, 1));
+        if (cell->verdict == VERDICT_REPRODUCED)
+            g_ptr_array_add(failing, attributes);
+        else
+            g_ptr_array_add(passing, attributes);
     }
     GString *text = g_string_new(NULL);
     describe(&evidence, text);

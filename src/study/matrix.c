@@ -9,9 +9,9 @@
 
 typedef struct {
     const Recipe *recipe;
-    char *directory; /* the results of finished cells */
+    char *directory; /* It holds the results of finished cells. */
     guint max_jobs;
-    guint lost; /* cells that ended without a result */
+    guint lost; /* This many cells ended without a result. */
 } Schedule;
 
 static char *stem_of(const Schedule *schedule, const Cell *cell)
@@ -25,13 +25,23 @@ static Result *recall(const Schedule *schedule, const Cell *cell)
 {
     g_autofree char *stem = stem_of(schedule, cell);
     g_autofree char *path = g_strconcat(stem, ".json", NULL);
-    return file_exists(path) ? schema_load_json(&result_schema, path, NULL) : NULL;
+    return schema_load_json(&result_schema, path, NULL);
+}
+
+static void announce(const Cell *cell, const Result *result, const GError *trouble)
+{
+    if (cell->overrides.survey)
+        return;
+    g_autofree char *factors = strv_join(" ", cell->factors);
+    if (trouble)
+        ui_note("%s: %s: %s", factors, verdict_names[result->verdict], trouble->message);
+    else
+        ui_note("%s: %s", factors, verdict_names[result->verdict]);
 }
 
 static Result *finish(Schedule *schedule, const Cell *cell, const Process *ended, GError **error)
 {
     g_autofree char *stem = stem_of(schedule, cell);
-    g_autofree char *path = g_strconcat(stem, ".json", NULL);
     g_autoptr(GError) trouble = NULL;
     g_autoptr(Result) result = launch_collect(cell, stem, ended, &trouble);
     if (!result) {
@@ -40,44 +50,71 @@ static Result *finish(Schedule *schedule, const Cell *cell, const Process *ended
         schedule->lost++;
     }
     strv_replace(&result->factors, g_strdupv(cell->factors));
-    g_autofree char *factors = strv_join(" ", cell->factors);
-    if (!cell->overrides.survey)
-        ui_note("%s: %s%s%s", factors, verdict_names[result->verdict], trouble ? ": " : "",
-                trouble ? trouble->message : "");
-    return trouble || schema_save_json(&result_schema, result, path, error)
-               ? g_steal_pointer(&result)
-               : NULL;
+    announce(cell, result, trouble);
+
+    /* A lost cell is not kept, so that the same command runs it again. */
+    g_autofree char *path = g_strconcat(stem, ".json", NULL);
+    if (!trouble && !schema_save_json(&result_schema, result, path, error))
+        return NULL;
+    return g_steal_pointer(&result);
 }
 
-/* The Results, in the cells' order. Each cell waits for its device and its build by itself. */
+/* A queue holds the cells of one run. Each waits for its device and its build by itself. */
+typedef struct {
+    GPtrArray *cells;
+    GPtrArray *results; /* Each is NULL until the cell at its index has ended. */
+    GPtrArray *running;
+    guint next;
+} Queue;
+
+static bool start_more(const Schedule *schedule, Queue *queue, GError **error)
+{
+    while (queue->next < queue->cells->len && queue->running->len < schedule->max_jobs) {
+        guint index = queue->next++;
+        if (queue->results->pdata[index])
+            continue;
+        g_autofree char *stem = stem_of(schedule, queue->cells->pdata[index]);
+        Process *process = launch_start(queue->cells->pdata[index], stem, error);
+        if (!process)
+            return false;
+        g_ptr_array_add(queue->running, process);
+    }
+    return true;
+}
+
+static bool collect_one(Schedule *schedule, const Queue *queue, GError **error)
+{
+    g_autoptr(Process) ended = process_wait_any(queue->running, error);
+    ui_progress_end();
+    if (!ended)
+        return false;
+    guint index = 0;
+    g_ptr_array_find(queue->cells, ended->data, &index);
+    queue->results->pdata[index] = finish(schedule, ended->data, ended, error);
+    return queue->results->pdata[index] != NULL;
+}
+
+/* Returns the Results, in the cells' order. */
 static GPtrArray *run_cells(Schedule *schedule, GPtrArray *cells, GError **error)
 {
     g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(result_free);
-    g_autoptr(GPtrArray) running = g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
     guint done = 0;
     ARRAY_EACH (Cell, cell, cells) {
-        g_ptr_array_add(results, recall(schedule, cell));
-        done += results->pdata[results->len - 1] != NULL;
+        Result *earlier = recall(schedule, cell);
+        g_ptr_array_add(results, earlier);
+        if (earlier)
+            done++;
     }
     if (done && !((Cell *)cells->pdata[0])->overrides.survey)
         ui_note("resuming: %u of %u cells were finished earlier", done, cells->len);
 
-    for (guint next = 0; done < cells->len; done++) {
-        for (; next < cells->len && running->len < schedule->max_jobs; next++) {
-            g_autofree char *stem = stem_of(schedule, cells->pdata[next]);
-            Process *process =
-                results->pdata[next] ? NULL : launch_start(cells->pdata[next], stem, error);
-            if (!process && !results->pdata[next])
-                return NULL;
-            if (process)
-                g_ptr_array_add(running, process);
-        }
+    g_autoptr(GPtrArray) running = g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
+    Queue queue = {cells, results, running};
+    for (; done < cells->len; done++) {
+        if (!start_more(schedule, &queue, error))
+            return NULL;
         ui_progress("cells", done, cells->len);
-        g_autoptr(Process) ended = process_wait_any(running, error);
-        ui_progress_end();
-        guint index = 0;
-        if (!ended || !g_ptr_array_find(cells, ended->data, &index) ||
-            !(results->pdata[index] = finish(schedule, ended->data, ended, error)))
+        if (!collect_one(schedule, &queue, error))
             return NULL;
     }
     return g_steal_pointer(&results);
@@ -106,7 +143,7 @@ static GPtrArray *spread_over_devices(Schedule *schedule, GPtrArray *places, GEr
         char *const *devices = ((Result *)surveys->pdata[i])->devices;
         place->overrides.survey = false;
         if (!devices)
-            g_ptr_array_add(cells, cell_copy(place)); /* its own run will say why */
+            g_ptr_array_add(cells, cell_copy(place)); /* Its own run will say why. */
         STRV_EACH (device, devices) {
             Cell *cell = cell_copy(place);
             text_set(&cell->overrides.device, *device);
@@ -145,29 +182,42 @@ static char *state_directory(const GPtrArray *cells)
     return state_path("matrices", digest);
 }
 
+static guint most_jobs(const Matrix *matrix, const GPtrArray *cells)
+{
+    if (matrix->max_jobs)
+        return (guint)MIN(matrix->max_jobs, LIMIT_CELLS);
+    const Place *last = &((Cell *)cells->pdata[cells->len - 1])->place;
+    if (last->host || last->slurm)
+        return DEFAULT_REMOTE_JOBS;
+    return MAX(g_get_num_processors(), 2);
+}
+
+static GPtrArray *run_on_every_device(Schedule *schedule, GPtrArray *places, GError **error)
+{
+    g_autoptr(GPtrArray) cells = spread_over_devices(schedule, places, error);
+    if (!cells)
+        return NULL;
+    schedule->lost = 0;
+    return run_cells(schedule, cells, error);
+}
+
 Comparison *matrix_run(const Matrix *matrix, const Recipe *recipe, const Overrides *overrides,
                        GError **error)
 {
     g_autoptr(GPtrArray) planned = matrix_cells(matrix, recipe, overrides, error);
     if (!planned || !consent(recipe, planned, error))
         return NULL;
-    const Place *last = &((Cell *)planned->pdata[planned->len - 1])->place;
     g_autofree char *directory = state_directory(planned);
     g_autoptr(Lock) lock = lock_take(directory, LOCK_EXCLUSIVE, error);
-    guint usual_jobs =
-        last->host || last->slurm ? DEFAULT_REMOTE_JOBS : MAX(g_get_num_processors(), 2);
-    Schedule schedule = {.recipe = recipe,
-                         .directory = directory,
-                         .max_jobs = matrix->max_jobs ? (guint)MIN(matrix->max_jobs, LIMIT_CELLS)
-                                                      : usual_jobs};
     if (!lock || !directory_make(directory, error))
         return NULL;
 
-    g_autoptr(GPtrArray) cells = varies_only_places(matrix) && !overrides->device
-                                     ? spread_over_devices(&schedule, planned, error)
-                                     : g_ptr_array_ref(planned);
-    schedule.lost = 0;
-    GPtrArray *results = cells ? run_cells(&schedule, cells, error) : NULL;
+    Schedule schedule = {recipe, directory, most_jobs(matrix, planned)};
+    GPtrArray *results = NULL;
+    if (varies_only_places(matrix) && !overrides->device)
+        results = run_on_every_device(&schedule, planned, error);
+    else
+        results = run_cells(&schedule, planned, error);
     if (!results) {
         ui_note("finished cells are kept; the same command resumes");
         return NULL;

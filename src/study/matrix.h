@@ -1,4 +1,4 @@
-/* One recipe, on every combination of some factors' values. */
+/* A matrix replays one recipe on every combination of some factors' values. Each is a cell. */
 #pragma once
 
 #include "study/comparison.h"
@@ -10,9 +10,9 @@ typedef struct {
 } Axis;
 SCHEMA_DECLARE(Axis, axis)
 
-/* As in a matrix file. */
+/* This is also the form of a matrix file. */
 typedef struct {
-    GPtrArray *vary; /* Axes; with none but places, every device is tried */
+    GPtrArray *vary; /* If these Axes vary only places, then every device is tried. */
     GStrv hosts;
     bool slurm;
     char *partition, *constraint, *gres;
@@ -24,7 +24,7 @@ SCHEMA_DECLARE(Matrix, matrix)
 /* Adds FACTOR=A,B. `\,` is a comma within a value. */
 bool matrix_add_axis(Matrix *matrix, const char *text, GError **error);
 
-/* Every Cell; devices that are still to be discovered are left out. */
+/* Returns every Cell, but for devices that are still to be discovered. */
 GPtrArray *matrix_cells(const Matrix *matrix, const Recipe *recipe, const Overrides *overrides,
                         GError **error);
 

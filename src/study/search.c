@@ -2,7 +2,7 @@
 
 #include "result/rate.h"
 
-/* The untried candidate nearest to the middle; 0 when there is none. */
+/* Returns the untried candidate nearest to the middle, or 0 when there is none. */
 static guint next_candidate(const Search *search, const bool *skipped)
 {
     guint middle = search->last_good + (search->first_bad - search->last_good) / 2;
@@ -21,7 +21,9 @@ static bool check_ends(Search *search, GError **error)
                         search->data, error))
         return false;
     if (!search->rate.reproductions) {
-        search->end = search->rate.skipped ? SEARCH_BAD_END_SKIPPED : SEARCH_BAD_END_PASSES;
+        search->end = SEARCH_BAD_END_PASSES;
+        if (search->rate.skipped)
+            search->end = SEARCH_BAD_END_SKIPPED;
         return true;
     }
     /* Only "good" can be wrong, by luck. The risk is shared out among the steps that might say it.
@@ -31,9 +33,12 @@ static bool check_ends(Search *search, GError **error)
     Trial good = {0};
     if (!search->oracle(0, search->runs_per_step, 1, &good, search->data, error))
         return false;
-    search->end = good.reproductions ? SEARCH_GOOD_END_FAILS
-                  : good.skipped     ? SEARCH_GOOD_END_SKIPPED
-                                     : SEARCH_FOUND;
+    if (good.reproductions)
+        search->end = SEARCH_GOOD_END_FAILS;
+    else if (good.skipped)
+        search->end = SEARCH_GOOD_END_SKIPPED;
+    else
+        search->end = SEARCH_FOUND;
     return true;
 }
 
@@ -47,7 +52,8 @@ bool search_run(Search *search, GError **error)
         return true;
 
     g_autofree bool *skipped = g_new0(bool, search->count);
-    for (guint index = 0; (index = next_candidate(search, skipped));) {
+    for (guint index = next_candidate(search, skipped); index;
+         index = next_candidate(search, skipped)) {
         Trial trial = {0};
         if (!search->oracle(index, search->runs_per_step, 1, &trial, search->data, error))
             return false;
@@ -61,4 +67,9 @@ bool search_run(Search *search, GError **error)
     if (search->first_bad - search->last_good > 1)
         search->end = SEARCH_RANGE;
     return true;
+}
+
+bool search_has_boundary(const Search *search)
+{
+    return search->end == SEARCH_FOUND || search->end == SEARCH_RANGE;
 }

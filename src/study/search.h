@@ -1,12 +1,12 @@
-/* Finds the first bad one of an ordered list, when the fault may be flaky and some cannot be
- * judged. It knows nothing of commits, and does no I/O. */
+/* A search finds the first bad one of an ordered list, when the fault may be flaky and some cannot
+ * be judged. It knows nothing of commits, and does no I/O. */
 #pragma once
 
 #include "base/error.h"
 
 typedef struct {
     gint64 runs, reproductions;
-    bool skipped; /* it failed otherwise, or did not run */
+    bool skipped; /* It failed in another way, or did not run. */
 } Trial;
 
 /* Runs a candidate up to `runs` times, stopping at `enough` reproductions. */
@@ -23,19 +23,24 @@ typedef enum {
 } SearchEnd;
 
 typedef struct {
-    guint count;       /* the first is thought good, and the last bad */
-    double confidence; /* wanted */
-    gint64 most_runs;  /* to spend on measuring the rate at the bad end */
+    /* The caller sets these. */
+    guint count; /* The first candidate is thought to be good, and the last bad. */
+    double confidence;
+    gint64 most_runs; /* This many may be spent on measuring the rate at the bad end. */
     Oracle *oracle;
     void *data;
 
+    /* The search sets these. */
     SearchEnd end;
-    guint last_good, first_bad; /* all between them were skipped */
-    Trial rate;                 /* at the bad end */
+    guint last_good, first_bad; /* All the candidates between them were skipped. */
+    Trial rate;                 /* This was measured at the bad end. */
     gint64 runs_per_step;
 } Search;
 
-#define SEARCH_RATE_FAILURES 10 /* reproductions that measure a rate well enough */
+#define SEARCH_RATE_FAILURES 10 /* This many reproductions measure a rate well enough. */
 #define SEARCH_RATE_RUNS 100
 
 bool search_run(Search *search, GError **error);
+
+/* Tells whether `last_good` and `first_bad` were both seen to be so. */
+bool search_has_boundary(const Search *search);

@@ -42,78 +42,122 @@ bool trial_control(const Recipe *recipe, const Overrides *overrides, Verdict pre
     return result;
 }
 
-static void conclude(const Result *here, const Result *before, const char *doubt,
-                     Baseline *baseline)
+/* Returns the finding, and sets *reason where one is due. */
+static const char *finding_between(const Result *here, const Result *before, const char **reason)
 {
-    bool flaky_here = here->reproductions < here->runs;
-    const char *finding = "inconclusive";
-    if (doubt) {
-        baseline->reason = g_strdup(doubt);
-    } else if (before->verdict == VERDICT_REPRODUCED) {
-        finding = flaky_here && before->reproductions < before->runs ? "flaky-on-both"
-                                                                     : "already-failing";
-    } else if (before->verdict != VERDICT_NOT_REPRODUCED) {
-        baseline->reason =
-            g_strdup(before->verdict == VERDICT_DIFFERENT ? "it fails there in another way"
-                                                          : before->reason);
-    } else if (here->verdict != VERDICT_REPRODUCED) {
-        baseline->reason = g_strdup("the failure shows on neither commit");
-    } else {
-        finding = "introduced-here";
+    bool flaky_on_both = here->reproductions < here->runs && before->reproductions < before->runs;
+    if (before->verdict == VERDICT_REPRODUCED && flaky_on_both)
+        return "flaky-on-both";
+    if (before->verdict == VERDICT_REPRODUCED)
+        return "already-failing";
+    if (before->verdict == VERDICT_NOT_REPRODUCED && here->verdict == VERDICT_REPRODUCED) {
         if (here->runs == 1)
-            baseline->reason =
-                g_strdup("from one run of each; --repeat would rule out a flaky test");
+            *reason = "from one run of each; --repeat would rule out a flaky test";
+        return "introduced-here";
     }
-    baseline->finding = g_strdup(finding);
-    baseline->commit = g_strdup(before->commit);
-    baseline->runs = before->runs;
-    baseline->reproductions = before->reproductions;
+
+    if (before->verdict == VERDICT_DIFFERENT)
+        *reason = "it fails there in another way";
+    else if (before->verdict == VERDICT_INCONCLUSIVE)
+        *reason = before->reason;
+    else
+        *reason = "the failure shows on neither commit";
+    return "inconclusive";
 }
 
-bool trial_baseline(const Recipe *recipe, const Overrides *overrides, const char *rev,
-                    Result *result, GError **error)
+static void conclude(const Result *before, const char *doubt, Result *result)
 {
-    if (!result->commit)
-        return true; /* nothing ran */
-    g_autoptr(Recipe) held = recipe_copy(recipe);
-    g_autoptr(Overrides) earlier = overrides_copy(overrides);
-    if (result->verdict == VERDICT_REPRODUCED)
-        trial_hold_failure(held, result);
-    /* The baseline of a patch is the commit under it. A merge that is gone still has its parents.
-     */
-    bool edited = overrides->patch || overrides->working_tree;
-    bool of_merge = recipe->source.parents && text_equal(result->commit, recipe->source.commit);
-    text_take(&earlier->rev, rev        ? g_strdup(rev)
-                             : edited   ? g_strdup(result->commit)
-                             : of_merge ? g_strdup(recipe->source.parents[0])
-                                        : g_strconcat(result->commit, "^", NULL));
+    const char *finding = "inconclusive";
+    const char *reason = doubt;
+    if (!doubt)
+        finding = finding_between(result, before, &reason);
+    result->baseline = (Baseline){.commit = g_strdup(before->commit),
+                                  .finding = g_strdup(finding),
+                                  .reason = g_strdup(reason),
+                                  .runs = before->runs,
+                                  .reproductions = before->reproductions};
+}
+
+static char *commit_before(const Recipe *recipe, const Overrides *overrides, const Result *result)
+{
+    /* The baseline of an edit is the commit under it. */
+    if (overrides->patch || overrides->working_tree)
+        return g_strdup(result->commit);
+    /* A merge that is gone still has its parents. */
+    if (recipe->source.parents && text_equal(result->commit, recipe->source.commit))
+        return g_strdup(recipe->source.parents[0]);
+    return g_strconcat(result->commit, "^", NULL);
+}
+
+/* A flaky failure needs enough passes at the baseline to be more than luck. */
+static gint64 runs_for_baseline(const Result *result)
+{
+    if (!result->reproductions || result->reproductions == result->runs)
+        return MAX(result->runs, 1);
+    gint64 needed = rate_passes_needed(result->reproductions, result->runs, 1 - RATE_CONFIDENCE);
+    return MAX(result->runs, needed);
+}
+
+static Overrides *overrides_for_baseline(const Overrides *overrides, const Result *result)
+{
+    Overrides *earlier = overrides_copy(overrides);
     text_set(&earlier->patch, NULL);
-    text_set_if_unknown(&held->source.commit, result->commit);
     earlier->working_tree = false;
     earlier->own_build = !result->prebuilt;
     if (result->prebuilt)
         earlier->from = FROM_ANY;
     earlier->enough = 0;
     earlier->budget = 0;
-    /* A flaky failure needs enough passes there to be more than luck. */
-    bool flaky = result->reproductions && result->reproductions < result->runs;
-    earlier->repeat = MAX(
-        result->runs,
-        flaky ? rate_passes_needed(result->reproductions, result->runs, 1 - RATE_CONFIDENCE) : 1);
+    earlier->repeat = runs_for_baseline(result);
+    return earlier;
+}
+
+/* A commit that does not exist, such as the parent of the first, is only an inconclusive baseline.
+ */
+static Result *replay_baseline(const Recipe *recipe, const Overrides *earlier, GError **error)
+{
     ui_note("now the baseline, %s", earlier->rev);
     g_autoptr(GError) trouble = NULL;
-    g_autoptr(Result) before = replay(held, earlier, &trouble);
-    if (!before && !error_is(trouble, ERROR_NOT_FOUND))
-        return fail_with(error, &trouble);
+    Result *before = replay(recipe, earlier, &trouble);
+    if (before)
+        return before;
+    if (error_is(trouble, ERROR_NOT_FOUND))
+        return replay_unanswered(recipe, trouble->message);
+    fail_with(error, &trouble);
+    return NULL;
+}
+
+static bool only_the_prebuilt_fails(const Result *here, const Result *before)
+{
+    return here->prebuilt && here->verdict == VERDICT_REPRODUCED && !before->prebuilt &&
+           before->verdict == VERDICT_NOT_REPRODUCED;
+}
+
+bool trial_baseline(const Recipe *recipe, const Overrides *overrides, const char *rev,
+                    Result *result, GError **error)
+{
+    /* Without a commit, nothing ran. */
+    if (!result->commit)
+        return true;
+    g_autoptr(Recipe) held = recipe_copy(recipe);
+    if (result->verdict == VERDICT_REPRODUCED)
+        trial_hold_failure(held, result);
+    text_set_if_unknown(&held->source.commit, result->commit);
+
+    g_autoptr(Overrides) earlier = overrides_for_baseline(overrides, result);
+    g_autofree char *parent = commit_before(recipe, overrides, result);
+    text_set(&earlier->rev, text_or(rev, parent));
+    g_autoptr(Result) before = replay_baseline(held, earlier, error);
     if (!before)
-        before = replay_unanswered(held, trouble->message);
-    g_autofree char *doubt = NULL;
-    g_autoptr(Overrides) again = overrides_copy(overrides);
-    again->repeat = earlier->repeat;
-    if (result->prebuilt && !before->prebuilt && result->verdict == VERDICT_REPRODUCED &&
-        before->verdict == VERDICT_NOT_REPRODUCED &&
-        !trial_control(held, again, result->verdict, &doubt, error))
         return false;
-    conclude(result, before, doubt, &result->baseline);
+
+    g_autofree char *doubt = NULL;
+    if (only_the_prebuilt_fails(result, before)) {
+        g_autoptr(Overrides) again = overrides_copy(overrides);
+        again->repeat = earlier->repeat;
+        if (!trial_control(held, again, result->verdict, &doubt, error))
+            return false;
+    }
+    conclude(before, doubt, result);
     return result_save(result, error);
 }
