@@ -173,13 +173,18 @@ static bool has_several_drivers(const Inventory *inventory)
     return strv_count(versions) > 1;
 }
 
+GStrv probe_named_level_zero_drivers(char *const *environment)
+{
+    GStrv named = g_strsplit(text_or(map_get(environment, LEVEL_ZERO_DRIVERS), ""), ",", -1);
+    strv_remove(named, "");
+    return named;
+}
+
 /* Every driver applies ZE_AFFINITY_MASK to its own devices, so where there are several drivers, a
  * pin has to name one. */
 static bool add_level_zero(Inventory *all, char *const *environment, GError **error)
 {
-    g_auto(GStrv) named =
-        g_strsplit(text_or(map_get(environment, LEVEL_ZERO_DRIVERS), ""), ",", -1);
-    strv_remove(named, "");
+    g_auto(GStrv) named = probe_named_level_zero_drivers(environment);
     if (strv_count(named) > 1)
         return add_each_level_zero_driver(all, named, environment, error);
 

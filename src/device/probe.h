@@ -26,6 +26,9 @@ SCHEMA_DECLARE(Inventory, inventory)
 Inventory *probe_devices(char *const *environment, GError **error);
 Inventory *probe_level_zero(char *const *environment, GError **error);
 
+/* Returns the libraries that LEVEL_ZERO_DRIVERS lists. */
+GStrv probe_named_level_zero_drivers(char *const *environment);
+
 /* This is the child's side: `cirepro probe BACKEND` prints an Inventory. */
 _Noreturn void probe_serve(const char *backend);
 

@@ -47,15 +47,6 @@ static bool is_pinned(const Lister *lister, const GPtrArray *visible, const Devi
     return peers == 1 || !is_chosen_by_number(lister);
 }
 
-/* Some runners cannot carry a list of drivers to the tests, so one is always chosen from it. */
-static bool needs_no_pin(const Lister *lister, const GPtrArray *devices, const Device *device)
-{
-    const char *drivers = map_get(lister->environment, LEVEL_ZERO_DRIVERS);
-    if (text_equal(device->backend, "level_zero") && text_has(drivers, ","))
-        return false;
-    return is_pinned(lister, devices, device);
-}
-
 /* Our own probe knows which driver has the device, and how to show the loader only that one. */
 static void add_driver_pins(const Lister *lister, const Device *device, char *const *variables,
                             GPtrArray *pins)
@@ -111,9 +102,12 @@ static void add_mask_pins(const Lister *lister, const LocalDevice *chosen, guint
 static bool pin_for_sycl(const Lister *lister, const GPtrArray *devices, const LocalDevice *chosen,
                          GStrv *variables, GError **error)
 {
-    if (needs_no_pin(lister, devices, &chosen->device))
+    map_merge(variables, chosen->pin);
+    if (is_pinned(lister, devices, &chosen->device))
         return true;
     g_autoptr(GPtrArray) pins = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    if (chosen->pin)
+        g_ptr_array_add(pins, g_strdupv(chosen->pin));
     add_driver_pins(lister, &chosen->device, *variables, pins);
     add_mask_pins(lister, chosen, devices->len, pins);
     for (guint i = 0; i < pins->len; i++) {
@@ -173,7 +167,9 @@ static bool pin_natively(const Lister *lister, const GPtrArray *devices, const L
                          GStrv *variables, GError **error)
 {
     const Device *device = &chosen->device;
-    if (text_equal(device->backend, "level_zero") && needs_no_pin(lister, devices, device))
+    bool is_only_driver = !map_get(chosen->pin, LEVEL_ZERO_DRIVERS);
+    if (text_equal(device->backend, "level_zero") && is_only_driver &&
+        is_pinned(lister, devices, device))
         return true;
     map_merge(variables, chosen->pin);
     if (!has_rival(devices, chosen))
