@@ -10,6 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from bench_reuse import matrix_and_replay, warm_replays
 from blackbox.past import Past, add_hundred_runs
 from harness import dpcpp
 from harness.user import FILL, PROGRAM, User
@@ -150,6 +151,18 @@ def bench_real_sycl(user, world):
     )
 
 
+def bench_large_tree(user, _):
+    large, small = medians(*warm_replays(user), rounds=15)
+    detail = f"{large:.2f} s, {small:.2f} s"
+    report("warm replay, 150,000 files / a small tree", large / small, detail, most=1.2)
+
+
+def bench_matrix(user, world):
+    matrix, replay = medians(*matrix_and_replay(user, world), rounds=3)
+    detail = f"{matrix:.1f} s, {replay:.1f} s"
+    report("matrix of 3 values / one replay (DPC++)", matrix / replay, detail, most=1.5)
+
+
 def bench_triage(user, _):
     """A log costs two requests, since its storage is counted too."""
     past = Past(user.github)
@@ -162,7 +175,8 @@ def bench_triage(user, _):
 
 
 print(PROGRAM)
-for bench in (bench_inspect, bench_triage, bench_cold, bench_real_sycl):
+BENCHES = (bench_inspect, bench_triage, bench_cold, bench_large_tree, bench_matrix, bench_real_sycl)
+for bench in BENCHES:
     if len(sys.argv) < 2 or sys.argv[1] in bench.__name__:
         with tempfile.TemporaryDirectory() as home:
             miniature = World()

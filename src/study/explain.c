@@ -32,8 +32,9 @@ typedef struct {
     Overrides *current; /* under which the failure shows, less what it has been found not to need */
     Result *first;      /* the result that showed it, or the first one of all */
     Explanation *explanation;
-    double deadline;   /* 0: none */
-    double seconds[2]; /* what the latest trial took without and with a rebuild */
+    bool varied_overlay; /* Some option was varied for the runtime alone. */
+    double deadline;     /* 0: none */
+    double seconds[2];   /* what the latest trial took without and with a rebuild */
 } Explainer;
 
 static bool affordable(const Explainer *explainer, bool rebuild)
@@ -47,8 +48,11 @@ static Result *run_trial(Explainer *explainer, Overrides *trial, bool rebuild, G
     trial->budget = explainer->deadline > 0 ? MAX(explainer->deadline - clock_seconds(), 1) : 0;
     trial->own_build = rebuild;
     Result *result = replay(explainer->recipe, trial, error);
-    if (result)
-        explainer->seconds[rebuild] = result->seconds;
+    if (!result)
+        return NULL;
+    explainer->seconds[rebuild] = result->seconds;
+    if (rebuild && result->overlay.parts)
+        explainer->varied_overlay = true;
     return result;
 }
 
@@ -118,8 +122,15 @@ static bool eliminate_device(Explainer *explainer, GError **error)
 
 static bool eliminate_by_rebuilding(Explainer *explainer, const GPtrArray *factors, GError **error)
 {
+    /* The options of a compiler that fails matter for the compiler itself, so no overlay will do.
+     */
+    Origin from = explainer->current->from;
+    if (from != FROM_OVERLAY && tests_blame_compiler(explainer->recipe->failures))
+        explainer->current->from = FROM_SOURCE;
+
     g_autofree char *doubt = NULL;
-    if (explainer->first->prebuilt && affordable(explainer, true) &&
+    if ((explainer->first->prebuilt || explainer->first->overlay.parts) &&
+        affordable(explainer, true) &&
         !trial_control(explainer->recipe, explainer->current, VERDICT_REPRODUCED, &doubt, error))
         return false;
     ARRAY_EACH (Setting, factor, factors) {
@@ -130,6 +141,7 @@ static bool eliminate_by_rebuilding(Explainer *explainer, const GPtrArray *facto
         else if (!eliminate(explainer, factor, error))
             return false;
     }
+    explainer->current->from = from;
     return true;
 }
 
@@ -147,7 +159,7 @@ static bool reduce(Explainer *explainer, GError **error)
     explainer->current->enough = 1;
     g_autofree char *took = text_duration(explainer->first->seconds);
     ui_note(
-        "expected cost: %u trial%s without a rebuild, then %u with a source build each, of up to %" G_GINT64_FORMAT
+        "expected cost: %u trial%s without a rebuild, then %u with a build each, of up to %" G_GINT64_FORMAT
         " runs; the first replay took %s",
         factors->len - rebuilds, text_plural(factors->len - rebuilds),
         rebuilds + (rebuilds && explainer->first->prebuilt), runs, took);
@@ -277,6 +289,10 @@ static bool investigate(Explainer *explainer, const char *path, GError **error)
     if (!reduce(explainer, error))
         return false;
     explanation->finding = summarise(explanation);
+    if (explainer->varied_overlay)
+        text_take(&explanation->finding,
+                  g_strconcat(explanation->finding,
+                              " Options were varied for the runtime, under one compiler.", NULL));
     return save_reduced(explainer, path, error);
 }
 
@@ -293,6 +309,11 @@ Explanation *explain(const Recipe *recipe, const Overrides *overrides, const cha
     current->yes = true;
     current->repeat = overrides->repeat ? overrides->repeat : MAX(recipe->repeat, FIRST_RUNS);
     current->enough = SEARCH_RATE_FAILURES;
+    g_autofree char *study = g_uuid_string_random();
+    current->compiled = cache_path("compiled", study);
+    g_autoptr(Lock) in_use = lock_take(current->compiled, LOCK_SHARED, error);
+    if (!in_use)
+        return NULL;
     g_autoptr(Explanation) explanation = explanation_new();
     Explainer explainer = {.recipe = held,
                            .profile = profile,
@@ -304,5 +325,9 @@ Explanation *explain(const Recipe *recipe, const Overrides *overrides, const cha
     /* The first replay may have had to build, which the next ones need not. */
     explainer.seconds[true] = explainer.seconds[false];
     explainer.seconds[false] = 0;
-    return first && investigate(&explainer, path, error) ? g_steal_pointer(&explanation) : NULL;
+    bool finished = first && investigate(&explainer, path, error);
+    tree_remove(current->compiled, NULL);
+    if (!finished)
+        return NULL;
+    return g_steal_pointer(&explanation);
 }

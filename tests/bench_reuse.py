@@ -1,0 +1,49 @@
+"""The benchmarks of work that must not be done twice. bench.py runs them."""
+
+import subprocess
+
+from harness import dpcpp, history
+from harness.projects import SCRIPT, run_in_ci
+
+LARGE_FILES = 150_000
+
+
+def commit_many_files(clone):
+    """Tags a child of `ci` that has so many files more, a hundred to a directory."""
+    lines = ["blob", "mark :1", "data 0", "commit refs/tags/large"]
+    lines += ["committer miniature <miniature@example.invalid> 0 +0000", "data 0"]
+    lines += [f"from {history.git(clone, 'rev-parse', 'ci')}"]
+    lines += [f"M 644 :1 test/{n // 5000}/{n // 100}/{n}.ll" for n in range(LARGE_FILES)]
+    stream = "\n".join(lines) + "\n"
+    subprocess.run(
+        ["git", "-C", clone, "fast-import", "--quiet"], input=stream, text=True, check=True
+    )
+
+
+def warm_replays(user):
+    """Two actions: a warm replay of a test that does nothing, in a large and in a small tree."""
+    command = run_in_ci(user, {"CMakeLists.txt": SCRIPT, "t.sh": "exit 1"})
+    commit_many_files(user.home / "clone")
+
+    def replay(tag):
+        cache = {"XDG_CACHE_HOME": str(user.home / f"cache-{tag}")}
+        user.run(*command, "--rev", tag, env=cache, status=1)
+
+    replay("large")
+    replay("ci")
+    return lambda: replay("large"), lambda: replay("ci")
+
+
+def matrix_and_replay(user, world):
+    """Two actions: a matrix of three values of a variable, and one replay of a real SYCL test."""
+    user.environment |= dpcpp.cpu_driver()
+    user.run("recipe", dpcpp.failed_log(world), "--rev", "real-fixed", "-o", "recipe.yaml")
+    options = ("recipe.yaml", "--toolchain", dpcpp.toolchain(), "--yes")
+    options += ("--source", dpcpp.repository(world))
+
+    def matrix():
+        cells = user.json("matrix", *options, "--vary", "env.SYCL_RT_WARNING_LEVEL=0,1,2")["cells"]
+        assert [cell["verdict"] for cell in cells] == ["not-reproduced"] * 3
+
+    user.run("replay", *options)
+    return matrix, lambda: user.run("replay", *options)
