@@ -29,7 +29,7 @@ def test_the_artifact_is_downloaded_once_and_nothing_is_built(user):
     assert (sources / "sycl/test-e2e").exists() and not (sources / "sycl/source").exists()
 
 
-def test_an_expired_artifact_leads_to_source_and_yes_never_to_a_nightly(user, world):
+def test_an_expired_artifact_leads_to_cis_own_runtime_and_never_to_a_bare_nightly(user, world):
     user.github.add_nightly(
         "2025-03-11", world.sha("fixed"), tarball(world.build("fixed") / "toolchain")
     )
@@ -37,7 +37,8 @@ def test_an_expired_artifact_leads_to_source_and_yes_never_to_a_nightly(user, wo
     result = user.json("replay", recipe, "--yes", status=1)
     assert step_logs(result, "build") and "has expired" in result["notes"][0]
     assert "has expired" in user.json("replay", recipe, "--from", "artifact", status=4)["reason"]
-    assert "NOT REPRODUCED" in user.in_terminal("replay", recipe, answers="y\n")
+    shown = user.in_terminal("replay", recipe, answers="y\n")
+    assert "REPRODUCED" in shown and "NOT REPRODUCED" not in shown
 
 
 def test_the_nearest_nightly_is_a_stated_substitute(user, world):
