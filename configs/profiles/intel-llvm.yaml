@@ -168,6 +168,7 @@ suites:
     environment: {UR_L0_V2_FORCE_DISABLE_COPY_OFFLOAD: "1"}
   - name: unit
     runner: gtest
+    self_contained: true
     libraries: [tools/sycl/unittests/lib, lib]
     environment: {SYCL_CONFIG_FILE_NAME: null.cfg, SYCL_DEVICELIB_NO_FALLBACK: "1"}
   - name: catch2

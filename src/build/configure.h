@@ -4,7 +4,10 @@
 
 #include "build/tree.h"
 
-/* Returns what the step showed; it has passed, too, if the tree was configured like this already.
- */
+/* Returns what the step showed, and notes how the options differ from CI's. It has passed, too, if
+ * the tree was configured like this already. */
 Observation *configure_tree(const Context *context, const BuildTree *tree, const Tree *source,
-                            char *const *command, GError **error);
+                            GError **error);
+
+/* Notes the same for a tree that is built already, and so is not configured again. */
+bool configure_note_differences(const Context *context, const BuildTree *tree, GError **error);

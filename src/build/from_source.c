@@ -5,7 +5,6 @@
 #include "build/leftovers.h"
 #include "build/narrow.h"
 #include "build/ninja.h"
-#include "build/options.h"
 #include "build/prepare.h"
 #include "build/reuse.h"
 
@@ -129,6 +128,8 @@ static Observation *replay_build_failure(const Work *work, const Failure *failur
 
 static Observation *build_for_tests(const Work *work, GError **error)
 {
+    if (!work->needs->check(work->context, work->tree, error))
+        return NULL;
     g_auto(GStrv) targets = work->needs->targets(work->context->task, work->tree);
     if (!targets)
         return observation_new(OUTCOME_PASSED, NULL);
@@ -136,11 +137,10 @@ static Observation *build_for_tests(const Work *work, GError **error)
 }
 
 /* Returns the first step that failed, or else a pass. */
-static Observation *configure_and_build(const Work *work, char *const *command, GPtrArray *observed,
-                                        GError **error)
+static Observation *configure_and_build(const Work *work, GPtrArray *observed, GError **error)
 {
     g_autoptr(Observation) configured =
-        configure_tree(work->context, work->tree, work->source, command, error);
+        configure_tree(work->context, work->tree, work->source, error);
     if (!configured || configured->outcome != OUTCOME_PASSED)
         return g_steal_pointer(&configured);
 
@@ -153,10 +153,10 @@ static Observation *configure_and_build(const Work *work, char *const *command, 
     return build_for_tests(work, error);
 }
 
-static bool bring_up_to_date(Work *work, char *const *command, GError **error)
+static bool bring_up_to_date(Work *work, GError **error)
 {
     SourceBuild *build = work->build;
-    g_autoptr(Observation) outcome = configure_and_build(work, command, build->observed, error);
+    g_autoptr(Observation) outcome = configure_and_build(work, build->observed, error);
     if (!outcome)
         return false;
     if (outcome->outcome != OUTCOME_PASSED) {
@@ -183,11 +183,9 @@ SourceBuild *build_from_source(const Context *context, const Sources *sources,
     if (file_exists_in(work.tree->sources, ".gitmodules"))
         notes_add(context->notes, "this commit has submodules, which cirepro does not check out");
 
-    /* A tree that is built already has its differences from CI noted all the same. */
-    g_auto(GStrv) command = options_configure_command(context, build->tree, error);
-    if (!command)
+    if (work.is_current && !configure_note_differences(context, work.tree, error))
         return NULL;
-    if (!work.is_current && !bring_up_to_date(&work, command, error))
+    if (!work.is_current && !bring_up_to_date(&work, error))
         return NULL;
     if (build->broken)
         return g_steal_pointer(&build);

@@ -6,6 +6,9 @@
 /* The runners know what their tests need, and the doctor what the machine lacks. Both are above
  * this folder, so the replay hands them down. */
 typedef struct {
+    /* This fails if a tree that is configured shows that a test is not there. */
+    bool (*check)(const Context *context, const BuildTree *tree, GError **error);
+
     /* This returns the targets that the tests need in a tree that is configured. */
     GStrv (*targets)(const Task *task, const BuildTree *tree);
 

@@ -100,7 +100,10 @@ Observation *ninja_build_failed_target(const Context *context, const BuildTree *
     g_auto(GStrv) local = selection.chosen;
     if (!selected)
         return NULL;
-    return ninja_build(context, tree, local, local[0], error);
+    Observation *seen = ninja_build(context, tree, local, local[0], error);
+    if (seen && seen->failure && text_equal(seen->failure->test, local[0]))
+        text_set(&seen->failure->test, target);
+    return seen;
 }
 
 /* A script cannot know which targets exist, so it tries each and lets it fail. */

@@ -1,55 +1,16 @@
 #include "build/options.h"
 
-#include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "build/intel_llvm_needs.h"
 #include "build/machine.h"
 #include "recipe/policy.h"
 
-/* This is the project's configure script. Its text is NULL where it was not read. */
-typedef struct {
-    const char *name;
-    char *path;
-    char *text;
-} ConfigureScript;
-
-static void configure_script_clear(ConfigureScript *script)
+void configure_options_free(ConfigureOptions *options)
 {
-    g_free(script->path);
-    g_free(script->text);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ConfigureScript, configure_script_clear)
-
-static bool read_script(void *data, GError **error)
-{
-    ConfigureScript *script = data;
-    script->text = file_read(script->path, MIB, NULL, NULL);
-    if (!script->text)
-        return fail(error, ERROR_UNANSWERED, "this commit has no %s", script->name);
-    return true;
-}
-
-/* Leaves the script's path NULL for a project that CMake configures directly. */
-static bool find_script(const Context *context, const BuildTree *tree, ConfigureScript *script,
-                        GError **error)
-{
-    const Task *task = context->task;
-    script->name = task->profile->configure_script;
-    if (!script->name || task->recipe->configure.tool == TOOL_CMAKE)
-        return true;
-    script->path = path_join(tree->sources, script->name);
-    g_autofree char *open =
-        g_strdup_printf("options that this commit's %s lacks are dropped", script->name);
-    return exec_chore(context->exec, &(Chore){read_script, script, .open = open}, error);
-}
-
-static bool script_knows(const ConfigureScript *script, const char *name)
-{
-    g_autofree char *double_quoted = g_strconcat("\"", name, "\"", NULL);
-    g_autofree char *single_quoted = g_strconcat("'", name, "'", NULL);
-    return !script->text || strstr(script->text, double_quoted) ||
-           strstr(script->text, single_quoted);
+    g_free(options->script);
+    g_strfreev(options->words);
+    g_free(options);
 }
 
 static bool failure_is_on(const Task *task, const char *backend)
@@ -92,10 +53,21 @@ static bool refuse_without_toolchain(const Profile *profile, const char *name, G
                 "CI's %s points into a DPC++ toolchain; give one with --toolchain%s", name, advice);
 }
 
-/* Adds one of CI's options to those that are kept, in the form that this commit takes. */
-static bool adapt_option(const Context *context, const BuildTree *tree,
-                         const ConfigureScript *script, const char *word, GStrv *kept,
-                         GError **error)
+/* CI may have downloaded something into its checkout. Without the option, the project looks for
+ * this machine's own. */
+static bool names_what_checkout_lacks(const Context *context, const BuildTree *tree,
+                                      const char *word, const char *name)
+{
+    if (!text_after(entry_value(word), SOURCE_PLACEHOLDER) || policy_loss_could_matter(name) ||
+        !strv_has(context->task->ci->configure.args, word))
+        return false;
+    g_autofree char *path = build_tree_fill_placeholders(tree, entry_value(word));
+    return !strchr(path, ';') && !exec_finds(context->exec, path);
+}
+
+/* Adds one of CI's options to those that are kept, if this machine can take it. */
+static bool adapt_option(const Context *context, const BuildTree *tree, const char *word,
+                         GStrv *kept, GError **error)
 {
     const Profile *profile = context->task->profile;
     g_autofree char *name = option_name(word);
@@ -106,16 +78,35 @@ static bool adapt_option(const Context *context, const BuildTree *tree,
         return drop_for_missing_sdk(context, option, name, error);
 
     bool chooses_generator = text_equal(name, "-G") || text_equal(name, "--cmake-gen");
-    if (chooses_generator && !g_str_has_suffix(word, "Ninja"))
-        return true;
-    if (chooses_generator || !text_after(name, "--") || script_knows(script, name))
+    if (names_what_checkout_lacks(context, tree, word, name))
+        notes_add(context->notes, "%s is dropped: this commit has no %s", name, entry_value(word));
+    else if (!chooses_generator || g_str_has_suffix(word, "Ninja"))
         strv_add(kept, word);
-    else if (option && option->renamed && script_knows(script, option->renamed))
-        strv_addf(kept, "%s%s", option->renamed, word + strlen(name));
-    else
-        notes_add(context->notes, "%s is dropped: this commit's %s does not have it", name,
-                  script->name);
     return true;
+}
+
+/* Returns the option under a name that the script has not refused, or NULL if it has none. */
+static char *acceptable_form(const Profile *profile, const char *word, char *const *refused)
+{
+    g_autofree char *name = option_name(word);
+    if (!strv_has(refused, name))
+        return g_strdup(word);
+    const Option *option = profile_option(profile, name);
+    if (!option || !option->renamed || strv_has(refused, option->renamed))
+        return NULL;
+    return g_strconcat(option->renamed, word + strlen(name), NULL);
+}
+
+static GStrv acceptable_words(const Profile *profile, const ConfigureOptions *options,
+                              char *const *refused)
+{
+    GStrv words = NULL;
+    STRV_EACH (word, options->words) {
+        char *form = acceptable_form(profile, *word, refused);
+        if (form)
+            strv_take(&words, form);
+    }
+    return words;
 }
 
 /* Returns the words of one list that the other lacks, or NULL if there are none. */
@@ -164,13 +155,9 @@ static bool failure_is_a_warning(const Task *task)
 }
 
 /* Another compiler warns of other things, which must not stop the build. */
-static void turn_werror_off(const Context *context, GStrv *options)
+static bool turns_werror_off(const Task *task, const BuildTree *tree)
 {
-    const Profile *profile = context->task->profile;
-    STRV_EACH (option, profile->werror_on)
-        if (strv_has(*options, *option))
-            notes_compare(context->notes, ROW_WERROR, "on", "off", true);
-    strv_extend(options, profile->werror_off);
+    return tree->compiler->differs_from_ci && !failure_is_a_warning(task);
 }
 
 static void use_ccache_if_installed(Executor *exec, GStrv *options)
@@ -203,29 +190,65 @@ static GStrv command_for_cmake(const BuildTree *tree, const char *subdirectory,
     return argv;
 }
 
-GStrv options_configure_command(const Context *context, const BuildTree *tree, GError **error)
+/* Leaves the path NULL for a project that CMake configures directly. */
+static bool find_script(const Context *context, const BuildTree *tree, char **path, GError **error)
 {
-    const Configure *configure = &context->task->recipe->configure;
-    g_auto(ConfigureScript) script = {0};
-    if (!find_script(context, tree, &script, error))
-        return NULL;
+    const Task *task = context->task;
+    const char *name = task->profile->configure_script;
+    if (!name || task->recipe->configure.tool == TOOL_CMAKE)
+        return true;
+    *path = path_join(tree->sources, name);
+    if (!exec_finds(context->exec, *path))
+        return fail(error, ERROR_UNANSWERED, "this commit has no %s", name);
+    exec_comment(context->exec, "OPEN: options that this commit's %s refuses are dropped", name);
+    return true;
+}
 
-    g_auto(GStrv) options = NULL;
-    STRV_EACH (word, configure->args)
-        if (!adapt_option(context, tree, &script, *word, &options, error))
-            return NULL;
-    compare_options(context, options);
-    if (tree->compiler->differs_from_ci && !failure_is_a_warning(context->task))
-        turn_werror_off(context, &options);
-    use_ccache_if_installed(context->exec, &options);
-    if (!intel_llvm_meet_needs(context, tree, &options, error))
+ConfigureOptions *options_adapt(const Context *context, const BuildTree *tree, GError **error)
+{
+    g_autoptr(ConfigureOptions) options = g_new0(ConfigureOptions, 1);
+    if (!find_script(context, tree, &options->script, error))
         return NULL;
+    STRV_EACH (word, context->task->recipe->configure.args)
+        if (!adapt_option(context, tree, *word, &options->words, error))
+            return NULL;
+    return g_steal_pointer(&options);
+}
+
+GStrv options_command(const Context *context, const BuildTree *tree,
+                      const ConfigureOptions *options, char *const *refused)
+{
+    const Task *task = context->task;
+    g_auto(GStrv) words = acceptable_words(task->profile, options, refused);
+    if (turns_werror_off(task, tree))
+        strv_extend(&words, task->profile->werror_off);
+    use_ccache_if_installed(context->exec, &words);
 
     g_auto(GStrv) placed = NULL;
-    STRV_EACH (option, options)
-        if (!text_after(*option, "-G"))
-            strv_take(&placed, build_tree_fill_placeholders(tree, *option));
-    if (script.path)
-        return command_for_script(tree, script.path, placed);
-    return command_for_cmake(tree, configure->directory, placed);
+    STRV_EACH (word, words)
+        if (!text_after(*word, "-G"))
+            strv_take(&placed, build_tree_fill_placeholders(tree, *word));
+    if (options->script)
+        return command_for_script(tree, options->script, placed);
+    return command_for_cmake(tree, task->recipe->configure.directory, placed);
+}
+
+void options_note_differences(const Context *context, const BuildTree *tree,
+                              const ConfigureOptions *options, char *const *refused)
+{
+    const Profile *profile = context->task->profile;
+    STRV_EACH (word, options->words) {
+        g_autofree char *name = option_name(*word);
+        g_autofree char *form = acceptable_form(profile, *word, refused);
+        if (!form)
+            notes_add(context->notes, "%s is dropped: this commit's %s does not have it", name,
+                      profile->configure_script);
+    }
+    g_auto(GStrv) words = acceptable_words(profile, options, refused);
+    compare_options(context, words);
+    if (!turns_werror_off(context->task, tree))
+        return;
+    STRV_EACH (option, profile->werror_on)
+        if (strv_has(words, *option))
+            notes_compare(context->notes, ROW_WERROR, "on", "off", true);
 }

@@ -4,4 +4,18 @@
 
 #include "build/tree.h"
 
-GStrv options_configure_command(const Context *context, const BuildTree *tree, GError **error);
+typedef struct {
+    char *script; /* This is the path of the project's configure script, or NULL for CMake. */
+    GStrv words;  /* This machine can take these options. */
+} ConfigureOptions;
+
+ConfigureOptions *options_adapt(const Context *context, const BuildTree *tree, GError **error);
+void configure_options_free(ConfigureOptions *options);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ConfigureOptions, configure_options_free)
+
+/* In these, `refused` names the options that this commit's script was seen to refuse. Each is given
+ * under its other name, if the profile has one, or else left out. */
+GStrv options_command(const Context *context, const BuildTree *tree,
+                      const ConfigureOptions *options, char *const *refused);
+void options_note_differences(const Context *context, const BuildTree *tree,
+                              const ConfigureOptions *options, char *const *refused);

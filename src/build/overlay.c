@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "build/configure.h"
 #include "build/cut.h"
-#include "build/options.h"
 #include "build/overlay_parts.h"
 #include "build/prepare.h"
 
@@ -139,10 +138,7 @@ static bool configure(const Work *work, const BuildTree *tree, GError **error)
     const Tree *source = &work->sources->source;
     if (!prepare_check_out(&work->context, tree, source, error))
         return false;
-    g_auto(GStrv) command = options_configure_command(&work->context, tree, error);
-    if (!command)
-        return false;
-    g_autoptr(Observation) seen = configure_tree(&work->context, tree, source, command, error);
+    g_autoptr(Observation) seen = configure_tree(&work->context, tree, source, error);
     if (!seen)
         return false;
     return cut_require_pass(seen, error);

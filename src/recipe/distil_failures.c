@@ -74,7 +74,7 @@ static GStrv params_of(const Occurrence *seen)
     GStrv params = NULL;
     STRV_EACH (param, seen->step->lit) {
         g_autofree char *placed = ci_trees_place(log_trees(seen->job->log), *param);
-        if (sycl_param_is_replayed(seen->profile, seen->suite, seen->step->lit, *param))
+        if (sycl_param_is_replayed(seen->suite, seen->step->lit, *param))
             map_merge(&params, WORDS(placed));
     }
     return params;
@@ -84,7 +84,10 @@ static void add_settings(Recipe *recipe, const Occurrence *seen)
 {
     g_auto(GStrv) variables = variables_of(seen);
     g_auto(GStrv) params = params_of(seen);
-    map_merge(ran_under_lit(seen) ? &recipe->job_environment : &recipe->environment, variables);
+    if (ran_under_lit(seen))
+        map_merge(&recipe->job_environment, variables);
+    else
+        map_merge(&recipe->environment, variables);
     map_merge(&recipe->lit, params);
     STRV_EACH (name, seen->step->unknown)
         if (!policy_is_bookkeeping(*name))
@@ -98,8 +101,7 @@ static void add_settings(Recipe *recipe, const Occurrence *seen)
 
 static bool profile_knows_targets(const Suite *suite)
 {
-    return suite->targets || suite->standalone ||
-           (suite->runner == RUNNER_GTEST && suite->devices == DEVICES_NONE);
+    return suite->targets || suite->standalone || suite->self_contained;
 }
 
 /* A test may load any library that CI had built by then, whether or not it depends on it. */

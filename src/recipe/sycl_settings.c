@@ -38,8 +38,7 @@ bool sycl_variable_picks_device(const char *name)
         name, NULL);
 }
 
-bool sycl_param_is_replayed(G_GNUC_UNUSED const Profile *profile, const Suite *suite,
-                            char *const *params, const char *param)
+bool sycl_param_is_replayed(const Suite *suite, char *const *params, const char *param)
 {
     g_autofree char *name = entry_name(param);
 

@@ -19,8 +19,7 @@ typedef enum {
 DeviceFact sycl_device_fact(const char *name);
 
 /* Whether a recipe keeps this one of the parameters that CI's step gave to lit. */
-bool sycl_param_is_replayed(const Profile *profile, const Suite *suite, char *const *params,
-                            const char *param);
+bool sycl_param_is_replayed(const Suite *suite, char *const *params, const char *param);
 
 /* Moves the lit parameters that stand for variables or for a checker into those fields. */
 void sycl_unpack_params(Recipe *recipe);

@@ -7,8 +7,10 @@
 #include "replay/doctor.h"
 #include "replay/settings.h"
 #include "replay/witness.h"
+#include "runner/presence.h"
 
-static const BuildNeeds build_needs = {runner_targets, doctor_warn_before_build};
+static const BuildNeeds build_needs = {presence_check_tree, runner_targets,
+                                       doctor_warn_before_build};
 
 /* A question that cannot be answered settles the tests that it concerns. Any other trouble becomes
  * the caller's error. */
@@ -98,6 +100,8 @@ static bool run_in_order(const Context *context, Planner *plan, const Visitor *v
         return false;
     result->commit = g_strdup(sources->commit);
 
+    if (!presence_check_sources(context, sources, error))
+        return false;
     if (!settings_compare_system(context, error))
         return false;
     if (!approval_obtain(context, sources, plan, error))

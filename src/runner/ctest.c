@@ -132,4 +132,9 @@ static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
     return true;
 }
 
-const TestRunner ctest_runner = {RUNNER_CTEST, add_targets, run};
+static bool may_have(G_GNUC_UNUSED Executor *exec, const BuildTree *tree, const Failure *test)
+{
+    return ctest_file_may_declare(tree->directory, test->test);
+}
+
+const TestRunner ctest_runner = {RUNNER_CTEST, add_targets, run, .may_have = may_have};

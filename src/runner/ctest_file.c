@@ -48,3 +48,14 @@ void ctest_file_add_targets(const char *build, char *const *tests, GStrv *target
             strv_add_once(targets, program); /* add_test's older form names the target */
     }
 }
+
+bool ctest_file_may_declare(const char *build, const char *test)
+{
+    g_auto(GStrv) files = directory_find(build, TEST_FILE);
+    STRV_EACH (file, files)
+        if (file_contains(*file, "\ninclude("))
+            return true;
+    g_autofree char *program = NULL;
+    g_autofree char *file = find_declaration(files, test, &program);
+    return file != NULL;
+}

@@ -2,6 +2,7 @@
  * their names. */
 #include "log/gtest.h"
 
+#include "base/pattern.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "log/cases.h"
@@ -203,4 +204,16 @@ static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
     return true;
 }
 
-const TestRunner gtest_runner = {RUNNER_GTEST, add_targets, run};
+/* Only the binary can list its cases, but the name of each is a word of some source file. */
+static bool may_have(Executor *exec, const BuildTree *tree, const Failure *test)
+{
+    g_autofree char *word = pattern_capture("\\w\\.(\\w+)(?:/|$)", case_of(test));
+    if (!word)
+        return true;
+    Step step = {.label = "search",
+                 .argv = WORDS("grep", "-rqwF", "--", word, tree->sources, tree->directory)};
+    g_autoptr(StepOutput) search = exec_run(exec, &step, NULL);
+    return !search || search->status != 1;
+}
+
+const TestRunner gtest_runner = {RUNNER_GTEST, add_targets, run, .may_have = may_have};

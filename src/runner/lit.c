@@ -233,4 +233,15 @@ static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
     return true;
 }
 
-const TestRunner lit_runner = {RUNNER_LIT, NULL, run};
+static bool may_have(G_GNUC_UNUSED Executor *exec, const BuildTree *tree, const Failure *test)
+{
+    /* A suite of googletest binaries names a test PROGRAM/./SUITE/CASE, which is no file. */
+    const char *file = text_basename(lit_path_in_suite(test->test));
+    if (!strchr(file, '.'))
+        return true;
+    g_auto(GStrv) written = directory_find(tree->sources, file);
+    g_auto(GStrv) generated = directory_find(tree->directory, file);
+    return strv_count(written) || strv_count(generated);
+}
+
+const TestRunner lit_runner = {RUNNER_LIT, NULL, run, .may_have = may_have};

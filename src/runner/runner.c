@@ -18,7 +18,7 @@ static const TestRunner *const runners[] = {
     &lit_runner,
 };
 
-static const TestRunner *runner_of(const Suite *suite)
+const TestRunner *runner_of(const Suite *suite)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(runners); i++)
         if (runners[i]->runner == suite->runner)
@@ -71,7 +71,7 @@ static void add_targets_of_tests(const Task *task, const Batch *batch, const Bui
     ARRAY_EACH (Failure, test, batch->tests)
         if (runner && runner->add_targets)
             runner->add_targets(test, tree, targets);
-    if (!as_in_ci && names_programs && batch->suite->devices != DEVICES_NONE)
+    if (!as_in_ci && names_programs && !batch->suite->self_contained)
         add_libraries(tree, targets);
 }
 

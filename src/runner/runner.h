@@ -54,7 +54,14 @@ typedef struct {
     /* This runs the tests, and gives the observer at least one Observation of each. */
     bool (*run)(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
                 const Observer *observer, GError **error);
+
+    /* This returns false if a tree that is configured, but not built, shows that there is no such
+     * test. It may be NULL. */
+    bool (*may_have)(Executor *exec, const BuildTree *tree, const Failure *test);
 } TestRunner;
+
+/* Returns NULL if no runner is the suite's. */
+const TestRunner *runner_of(const Suite *suite);
 
 /* Runs the tests with the runner of the bench's suite. */
 bool runner_run(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
