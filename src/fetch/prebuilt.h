@@ -1,27 +1,28 @@
-/* Toolchains that CI has published: a run's artifacts, and nightly releases. */
+/* This module finds and installs the toolchains that CI has published, which are a run's artifacts
+ * and the nightly releases. */
 #pragma once
 
 #include "base/schema.h"
 
 typedef struct {
-    char *name; /* of the artifact, or the nightly's tag */
+    char *name; /* This is the artifact's name, or the nightly's tag. */
     char *url;
     gint64 size;
-    char *digest; /* sha256:HEX, when GitHub gives one */
-    char *commit; /* of a nightly */
+    char *digest; /* This is sha256:HEX, when GitHub gives one. */
+    char *commit; /* Only a nightly has this. */
     char *date;
 } Prebuilt;
 SCHEMA_DECLARE(Prebuilt, prebuilt)
 
-/* Where a run's artifact is once it has been installed. No network. */
+/* These say where a toolchain is once it has been installed, without using the network. */
 char *prebuilt_artifact_directory(const char *repository, gint64 run, const char *name);
 char *prebuilt_nightly_directory(const Prebuilt *nightly);
 
-/* ERROR_EXPIRED or ERROR_NOT_FOUND when it is gone. */
+/* Fails with ERROR_EXPIRED or ERROR_NOT_FOUND when it is gone. */
 Prebuilt *prebuilt_find_artifact(const char *repository, gint64 run, const char *name,
                                  GError **error);
 
-/* The nightlies from a date (YYYY-MM-DD) on that have the asset, oldest first. */
+/* Returns the nightlies from a date (YYYY-MM-DD) on that have the asset, oldest first. */
 GPtrArray *prebuilt_list_nightlies(const char *repository, const char *asset, const char *since,
                                    GError **error);
 

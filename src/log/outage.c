@@ -68,11 +68,10 @@ static void follow_set_up(Scanner *scanner, const char *text)
 {
     OutageState *outage = &scanner->outage;
     const char *step = text_or(text_after(text, "##[group]Run "), text_after(text, "Run "));
-    if (step && !pattern_match("^'(?:/|[A-Z]:)[^']*'$", step, NULL))
-        outage->phase = PHASE_STEPS;
-    else if (step || starts_set_up(text))
+    bool is_hook = pattern_match("^'(?:/|[A-Z]:)[^']*'$", step, NULL);
+    if (is_hook || starts_set_up(text))
         outage->phase = PHASE_SET_UP;
-    else if (text_has(text, "failed to run script step"))
+    else if (step || text_has(text, "failed to run script step"))
         outage->phase = PHASE_STEPS;
 }
 
