@@ -180,8 +180,6 @@ SourceBuild *build_from_source(const Context *context, const Sources *sources,
         return NULL;
     if (!work.is_current && !prepare_check_out(context, work.tree, work.source, error))
         return NULL;
-    if (file_exists_in(work.tree->sources, ".gitmodules"))
-        notes_add(context->notes, "this commit has submodules, which cirepro does not check out");
 
     if (work.is_current && !configure_note_differences(context, work.tree, error))
         return NULL;
