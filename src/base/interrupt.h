@@ -1,4 +1,5 @@
-/* Ctrl-C, SIGTERM and SIGHUP only set a flag; every wait looks at it and unwinds. */
+/* This module lets a command be interrupted cleanly. Ctrl-C, SIGTERM and SIGHUP only set a flag,
+ * and every wait looks at that flag and unwinds. */
 #pragma once
 
 #include "base/error.h"
@@ -14,4 +15,5 @@ bool interrupt_pending(void);
 bool interrupt_check(GError **error);
 bool interrupt_sleep(double seconds, GError **error);
 
-double clock_seconds(void); /* monotonic */
+/* Reads a clock that never goes back. */
+double clock_seconds(void);
