@@ -1,4 +1,5 @@
-/* The one place that prints. Text is made printable first, so a log cannot drive the terminal. */
+/* This is the one module that prints. It makes text printable first, so that a log cannot drive the
+ * terminal. */
 #pragma once
 
 #include <glib.h>
@@ -18,7 +19,9 @@ typedef enum {
 
 void output(FILE *stream, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void output_styled(FILE *stream, Style style, const char *text);
-void output_json(json_t *value); /* to standard output; consumes value */
+
+/* Writes the value to standard output, and consumes it. */
+void output_json(json_t *value);
 
 /* Writes to standard output a text whose every byte matters, such as a patch. Only a terminal gets
  * it made printable. */
@@ -27,5 +30,5 @@ void output_exactly(const char *text);
 /* Rewrites the last line of a terminal on standard error; "" clears it. */
 void output_status_line(const char *text);
 
-/* False when standard output could not be written. */
+/* Returns false when standard output could not be written. */
 bool output_flush(void);
