@@ -1,4 +1,5 @@
-/* YAML for files that people edit: strict, with errors by file, line and column. */
+/* This module reads and writes the YAML files that people edit. It is strict, and its errors name
+ * the file, the line and the column. */
 #pragma once
 
 #include "base/schema.h"
