@@ -33,8 +33,8 @@ static Step build_step(char *const *argv, char *const *targets)
     return step;
 }
 
-Observation *ninja_build(const Context *context, const BuildTree *tree, char *const *targets,
-                         const char *sought, GError **error)
+static Observation *run_ninja(const Context *context, const Step *step, const char *sought,
+                              GError **error)
 {
     /* Each build is sized to the whole machine, so builds take turns. */
     g_autofree char *processors = g_strconcat("the processors of ", g_get_host_name(), NULL);
@@ -42,6 +42,17 @@ Observation *ninja_build(const Context *context, const BuildTree *tree, char *co
     if (!exec_lock(context->exec, processors, LOCK_EXCLUSIVE, &turn, error))
         return NULL;
 
+    g_autoptr(StepOutput) output = exec_run(context->exec, step, error);
+    if (!output)
+        return NULL;
+    if (output->status != 0)
+        return build_observe_break(output, RUNNER_BUILD, sought, error);
+    return observation_new(OUTCOME_PASSED, output->text);
+}
+
+Observation *ninja_build(const Context *context, const BuildTree *tree, char *const *targets,
+                         const char *sought, GError **error)
+{
     g_autofree char *record = g_strconcat(tree->directory, LAST_TARGETS, NULL);
     g_autofree char *lines = strv_join("\n", targets);
     if (!exec_write_own_file(context->exec, record, lines, error))
@@ -49,12 +60,18 @@ Observation *ninja_build(const Context *context, const BuildTree *tree, char *co
 
     g_auto(GStrv) argv = ninja_command(context->task, tree, targets);
     Step step = build_step(argv, targets);
-    g_autoptr(StepOutput) output = exec_run(context->exec, &step, error);
-    if (!output)
-        return NULL;
-    if (output->status != 0)
-        return build_observe_break(output, RUNNER_BUILD, sought, error);
-    return observation_new(OUTCOME_PASSED, output->text);
+    return run_ninja(context, &step, sought, error);
+}
+
+Observation *ninja_build_standalone(const Context *context, const char *directory,
+                                    char *const *environment, const char *target, GError **error)
+{
+    g_autofree char *jobs = g_strdup_printf("-j%" G_GINT64_FORMAT, ninja_jobs(context->task));
+    Step step = {.label = "build-tests",
+                 .doing = "building the tests",
+                 .argv = WORDS("ninja", "-C", directory, jobs, target),
+                 .environment = environment};
+    return run_ninja(context, &step, target, error);
 }
 
 GStrv ninja_last_targets(const BuildTree *tree)

@@ -16,6 +16,10 @@ GStrv ninja_last_targets(const BuildTree *tree);
 Observation *ninja_build(const Context *context, const BuildTree *tree, char *const *targets,
                          const char *sought, GError **error);
 
+/* Builds one target of a standalone suite, which is configured in the directory. */
+Observation *ninja_build_standalone(const Context *context, const char *directory,
+                                    char *const *environment, const char *target, GError **error);
+
 /* Builds the target whose build failed in CI, under the name that it has in this tree. */
 Observation *ninja_build_failed_target(const Context *context, const BuildTree *tree,
                                        const char *target, GError **error);

@@ -1,7 +1,7 @@
 #include "runner/catch2_binary.h"
 
 #include "base/text.h"
-#include "build/machine.h"
+#include "build/ninja.h"
 #include "runner/ci_binaries.h"
 #include "runner/standalone.h"
 
@@ -70,25 +70,6 @@ static GStrv configure_options(const Bench *bench)
     return options;
 }
 
-static Observation *build_target(const Catch2Binaries *binaries, const char *target, GError **error)
-{
-    const Context *context = binaries->bench->context;
-    gint64 jobs = context->task->overrides->jobs;
-    if (!jobs)
-        jobs = machine_build_jobs(context->task->profile);
-    g_autofree char *parallel = g_strdup_printf("-j%" G_GINT64_FORMAT, jobs);
-    Step step = {.label = "build-tests",
-                 .doing = "building the tests",
-                 .argv = WORDS("ninja", "-C", binaries->directory, parallel, target),
-                 .environment = binaries->bench->build->environment};
-    g_autoptr(StepOutput) output = exec_run(context->exec, &step, error);
-    if (!output)
-        return NULL;
-    if (output->status != 0)
-        return build_observe_break(output, RUNNER_BUILD, target, error);
-    return observation_new(OUTCOME_PASSED, output->text);
-}
-
 /* Returns the first step that failed, or else a pass. */
 static Observation *build_here(Catch2Binaries *binaries, const Failure *test, GError **error)
 {
@@ -108,9 +89,11 @@ static Observation *build_here(Catch2Binaries *binaries, const Failure *test, GE
     if (test->runner == RUNNER_CONFIGURE)
         return observation_new(OUTCOME_PASSED, NULL);
     ci_binaries_note_rebuilt(bench->context);
+    const char *target = test->program;
     if (test->runner == RUNNER_BUILD)
-        return build_target(binaries, test->test, error);
-    return build_target(binaries, test->program, error);
+        target = test->test;
+    return ninja_build_standalone(bench->context, binaries->directory, bench->build->environment,
+                                  target, error);
 }
 
 static bool provide_standalone(Catch2Binaries *binaries, const Failure *test, char **path,
