@@ -1,15 +1,16 @@
-/* Reads shell scripts without running them, and writes commands that a shell reads back. */
+/* This module reads shell scripts without running them, and writes commands that a shell reads
+ * back. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 
 typedef struct {
-    GStrv words;       /* without assignments, keywords and redirections */
-    GStrv assignments; /* the NAME=VALUE words before the program, through any `env` */
-    GStrv unresolved;  /* expansions whose value is unknown; each expanded to nothing */
+    GStrv words;       /* Assignments, keywords and redirections are left out. */
+    GStrv assignments; /* These NAME=VALUE words stand before the program, or after `env`. */
+    GStrv unresolved;  /* These expansions have unknown values, and expanded to nothing. */
     bool unresolved_assignment;
-    GStrv unknown_exports; /* variables that the script has exported so far, with unknown values */
+    GStrv unknown_exports; /* The script has exported these so far, with unknown values. */
 } ShellCommand;
 
 /* The handler may take the command's lists. */
@@ -19,7 +20,8 @@ typedef void (*ShellHandler)(ShellCommand *command, void *data);
  * assignments so far; one made under `if` or `case` makes its variable unknown. */
 void shell_each(const char *script, GStrv *variables, ShellHandler handler, void *data);
 
-GPtrArray *shell_parse(const char *script); /* ShellCommands */
+/* Returns the ShellCommands of a script. */
+GPtrArray *shell_parse(const char *script);
 
 /* Rewrites a cmd.exe script so that these can read it. */
 char *shell_from_cmd(const char *script, char *const *variables);
