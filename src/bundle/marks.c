@@ -57,7 +57,8 @@ static GStrv mark_lines(const char *message, WordTest *keeps, char *const *signa
         if (pattern_match("^\\s*#\\d+ ", *line, NULL))
             continue;
         g_autofree char *mark = mark_line(*line, keeps, signature);
-        if (*mark)
+        /* A line may share a small word with the signature by chance. */
+        if (!pattern_match("^[a-z]{0,3}$", mark, NULL))
             strv_add_once(&marks, mark);
     }
     return marks;

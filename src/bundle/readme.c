@@ -5,6 +5,7 @@
 #include "base/pattern.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "device/probe.h"
 
 #include <sys/utsname.h>
 
@@ -93,6 +94,9 @@ static void add_system(GString *out, const Specimen *specimen)
     add_section(out, "Installed GPU Driver Packages", packages, "The package manager lists none.");
     add_section(out, "Driver Installation Details", NULL,
                 "*To be filled in: how the driver was installed.*");
+    if (map_get(specimen->environment, LEVEL_ZERO_DRIVERS))
+        g_string_append(out, "\nIt was loaded through " LEVEL_ZERO_DRIVERS
+                             ", so it may not be among those packages.\n");
     g_autofree char *distribution = g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME);
     add_section(out, "Linux Distribution", distribution, "It is not known.");
     g_autofree char *kernel = kernel_facts();

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/limits.h"
+#include "base/pattern.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "bundle/script.h"
@@ -39,8 +40,10 @@ Rehearsal *rehearsal_run(const char *bundle, const char *toolchain, char *const 
     if (!process)
         return NULL;
     g_autofree char *output = path_join(rehearsal->work, "output");
-    rehearsal->output = file_read(output, LIMIT_CAPTURE_BYTES, NULL, NULL);
-    text_set_if_unknown(&rehearsal->output, "");
+    g_autofree char *printed = file_read(output, LIMIT_CAPTURE_BYTES, NULL, NULL);
+    /* bash reports a program's signal there too, which lit's shell does not. */
+    rehearsal->output =
+        pattern_replace("(?m)^\\w+: line \\d+: +\\d+ .*\\n", text_or(printed, ""), "");
     rehearsal->status = process->status;
     rehearsal->seconds = process->seconds;
     rehearsal->passed = file_exists_in(rehearsal->work, "passed");

@@ -22,7 +22,7 @@ find_tools() {
     # Debian and Ubuntu keep FileCheck off PATH.
     PATH=$toolchain/bin:$PATH$(printf ':%s' /usr/lib/llvm-??/bin)
     for tool in "${tools[@]}"; do
-        command -v "$tool" >/dev/null || inconclusive "$tool is missing; LLVM's test tools have it"
+        command -v "$tool" >/dev/null || inconclusive "$tool is not in the toolchain or on PATH"
     done
 }
 

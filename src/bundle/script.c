@@ -78,9 +78,9 @@ static char *relocate(const char *line, const Relocation *relocations)
     return g_string_free(out, FALSE);
 }
 
-#define TEST_TOOL "(FileCheck|not|count|split-file)"
+#define TEST_TOOL "(FileCheck|not|count|split-file|ocloc)"
 
-/* Upstream's lit gives LLVM's test tools by their whole paths. The script searches for them. */
+/* Upstream's lit gives the test tools by their whole paths. The script searches for them. */
 static char *with_bare_tools(const char *line)
 {
     return pattern_replace("(?<![^\\s|;&])/[^\\s'\"]*/bin/" TEST_TOOL "(?!\\S)", line, "$1");
@@ -92,6 +92,8 @@ static GStrv tools_of(char *const *commands)
     Match match;
     STRV_EACH (command, commands) {
         g_autofree char *line = with_bare_tools(*command);
+        if (pattern_match("-fsycl-targets=\\S*(?:spir64_gen|intel_gpu_)", line, NULL))
+            strv_add_once(&tools, "ocloc");
         for (const char *rest = line; pattern_match("(?:^|[\\s|;&])" TEST_TOOL "\\s", rest, &match);
              rest = match_rest(&match)) {
             g_autofree char *tool = match_group(&match, 1);
@@ -177,7 +179,9 @@ static void add_environment(GString *out, const Specimen *specimen, const char *
     if (specimen->result->device.simulated)
         simulation = simulation_settings(variables);
 
-    g_string_append(out, "\nset_variables() {\n    :\n");
+    g_string_append(out, "\nset_variables() {\n");
+    if (strv_count(variables) == strv_count(simulation))
+        g_string_append(out, "    : the test has none\n");
     STRV_EACH (entry, variables) {
         if (strv_has(simulation, *entry))
             continue;

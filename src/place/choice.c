@@ -186,7 +186,7 @@ static bool compare_with_ci(void *data, GError **error)
         notes_compare(notes, ROW_ADAPTER, ci->adapter, local->adapter,
                       ci->adapter && !text_equal(ci->adapter, local->adapter));
     if (differs && (!overrides->device || overrides->exact))
-        return notes_substitute(notes, ROW_DEVICE, theirs, ours, error);
+        return notes_substitute(notes, ROW_DEVICE, text_or(theirs, "an unknown one"), ours, error);
     ui_note_once("device: %s", ours);
     return true;
 }

@@ -30,8 +30,20 @@ static const char *noun_for(const Failure *failure)
     return kind_names[failure->kind];
 }
 
-static bool is_true_match(const Failure *ci, const Failure *here)
+/* A program that finds its results wrong may return before it frees anything. lit then reports two
+ * failed commands: the program, and the FileCheck that read its leaks. */
+static bool leaked_on_the_way_out(const Observation *seen)
 {
+    static const char failed[] = "error: command failed with exit status";
+    const char *first = strstr(seen->output, failed);
+    return seen->failure->kind == KIND_LEAK && first && strstr(first + 1, failed);
+}
+
+static bool is_true_match(const Failure *ci, const Observation *seen)
+{
+    const Failure *here = seen->failure;
+    if (leaked_on_the_way_out(seen))
+        return false;
     return ci->signature && here->signature && ci->kind == here->kind && simulated_can_show(here);
 }
 
@@ -69,7 +81,7 @@ Judgement simulated_restrict(const Failure *expected, const Observation *seen, J
     if (if_real.verdict == VERDICT_INCONCLUSIVE)
         return if_real;
     bool counts = if_real.verdict == VERDICT_REPRODUCED && simulated_can_show(expected) &&
-                  is_true_match(expected, seen->failure);
+                  is_true_match(expected, seen);
     if (counts)
         return if_real;
     g_free(if_real.reason);
