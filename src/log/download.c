@@ -7,8 +7,7 @@
 
 /* The server answered, but does not have what the project asks for. */
 static const char wrong_request[] =
-    "(Failed to checkout tag.*|does not match expected value|returned error: 404|"
-    "[Rr]epository .*(?:not found|does not exist))";
+    "(Failed to checkout tag.*|does not match expected value|returned error: 404)";
 
 static const char network_complaint[] =
     "(fatal: unable to access .*|error: downloading .*|Failed to clone repository.*)";

@@ -27,13 +27,10 @@ Litter *litter_watch(Executor *exec, const BuildTree *tree, const char *director
     if (will_remove && (!tree || g_str_has_prefix(directory, tree->workspace->directory)))
         litter->directory = g_strdup(directory);
 
-    LockMode mode = LOCK_SHARED;
-    if (litter->directory)
-        mode = LOCK_EXCLUSIVE;
     g_autofree char *name = g_strconcat("the tests' files in ", directory, NULL);
     if (tree)
         text_take(&name, g_strconcat("the tests' files in ", tree->directory, NULL));
-    if (!exec_lock(exec, name, mode, &litter->lock, error))
+    if (!exec_lock(exec, name, LOCK_EXCLUSIVE, &litter->lock, error))
         return NULL;
     if (litter->directory)
         exec_chore(exec, &(Chore){list_directory, litter}, NULL);

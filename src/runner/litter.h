@@ -6,9 +6,9 @@
 
 typedef struct Litter Litter;
 
-/* Notes what the directory holds now. With `will_remove`, the tests of other replays are kept out
- * of the tree until the litter is freed, since their files would be removed too. The tree may
- * be NULL. */
+/* Notes what the directory holds now, if `will_remove`. The tests of other replays are kept out of
+ * the tree until the litter is freed, since two that use one scratch file can pass or fail by each
+ * other's output. The tree may be NULL. */
 Litter *litter_watch(Executor *exec, const BuildTree *tree, const char *directory, bool will_remove,
                      GError **error);
 
