@@ -1,4 +1,4 @@
-/* The errors that callers act on. Each has a JSON code and an exit status. */
+/* This module names the errors that callers act on. Each has a JSON code and an exit status. */
 #pragma once
 
 #include <glib.h>
@@ -15,7 +15,7 @@ typedef enum {
     ERROR_EXPIRED,
     ERROR_RUNNING,
     ERROR_WEB_PAGE,
-    ERROR_UNANSWERED, /* nothing is broken, but the question cannot be answered here */
+    ERROR_UNANSWERED, /* Nothing is broken, but the question cannot be answered here. */
     ERROR_RATE_LIMIT,
     ERROR_NETWORK,
     ERROR_SYSTEM,
