@@ -37,9 +37,10 @@ static Complaints sort_complaints(const Facts *ci, const Facts *here)
 
 static const char *last_of(char *const *lines)
 {
-    if (!strv_count(lines))
-        return NULL;
-    return lines[strv_count(lines) - 1];
+    const char *last = NULL;
+    STRV_EACH (line, lines)
+        last = *line;
+    return last;
 }
 
 static const char *finding_in(char *const *lines)
@@ -118,16 +119,16 @@ static void weigh_as_cause(Weighing *weighing, const Complaints *complaints)
 {
     const Facts *ci = weighing->ci;
     const Facts *here = weighing->here;
+    bool each_has_its_own = complaints->only_ci && complaints->only_here;
+    bool unrelated = each_has_its_own && !complaints->shared;
     bool lost_its_verdict = !ci->complaints && ci->says_it_failed && !here->says_it_failed;
-    if (complaints->only_ci && complaints->only_here && complaints->shared) {
-        note_conflict(weighing, LIKENESS_NONE, complaints);
-    } else if (complaints->only_ci && complaints->only_here) {
+    if (unrelated || lost_its_verdict) {
         weighing_reject(weighing);
+    } else if (each_has_its_own) {
+        note_conflict(weighing, LIKENESS_NONE, complaints);
     } else if (finding_in(complaints->only_ci)) {
         weighing_lower(weighing, LIKENESS_NONE, "it did not say \"%.200s\"",
                        finding_in(complaints->only_ci));
-    } else if (lost_its_verdict) {
-        weighing_reject(weighing);
     } else {
         weighing->cause_agrees = complaints->shared != NULL;
         weigh_last_words(weighing, ci->complaints != NULL);

@@ -80,7 +80,7 @@ char *sighting_message(const Sighting *sighting, char *const *frames)
         g_string_assign(message, "Stack dump:");
 
     const char *line = sighting->line;
-    for (guint i = 0; i < MIN(strv_count(frames), FRAMES_SHOWN); i++) {
+    for (guint i = 0; frames && frames[i] && i < FRAMES_SHOWN; i++) {
         const char *unqualified = text_or(strrchr(frames[i], ':'), frames[i]);
         const char *mention = strstr(text_next_line(line), unqualified);
         if (!mention)

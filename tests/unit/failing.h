@@ -69,6 +69,7 @@ static inline char *verdict_in_words(const Failure *ci, const Observation *seen)
 static inline void assert_verdict(const char *what, const Failure *ci, const Observation *seen,
                                   const char *glob)
 {
+    g_assert(ci);
     g_autofree char *verdict = verdict_in_words(ci, seen);
     if (g_pattern_match_simple(glob, verdict))
         return;
