@@ -25,3 +25,4 @@
 #define LIMIT_CELLS 1000
 #define LIMIT_REPEATS 100000
 #define LIMIT_COPIES 64
+#define LIMIT_NEIGHBOURS 256 /* A recipe names this many of the tests before a failed one. */

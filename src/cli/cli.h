@@ -100,6 +100,7 @@ int command_devices(const Options *options, GError **error);
 int command_matrix(const Options *options, GError **error);
 int command_compare(const Options *options, GError **error);
 int command_explain(const Options *options, GError **error);
+int command_provoke(const Options *options, GError **error);
 int command_bisect(const Options *options, GError **error);
 int command_shell(const Options *options, GError **error);
 int command_doctor(const Options *options, GError **error);

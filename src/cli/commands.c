@@ -33,6 +33,9 @@ const CliCommand cli_commands[] = {
      "Run a recipe, and give a verdict",
      "  cirepro replay recipe.yaml --device opencl:cpu -o result.json\n"
      "  cirepro replay recipe.yaml --source ~/llvm --working-tree --expect not-reproduced\n"},
+    {"provoke", command_provoke, "RECIPE", 1, 1, TAKES_RECIPE | REPLAYS | TAKES_OUTPUT,
+     "Find neighbours or noise that make a hiding failure show",
+     "  cirepro provoke recipe.yaml --budget 30m -o provoked.yaml\n"},
     {"matrix", command_matrix, "RECIPE", 1, 1,
      TAKES_RECIPE | REPLAYS | TAKES_MATRIX | TAKES_HOST | TAKES_PLAN | REPORTS,
      "Run a recipe on every device, or across the factors that you name",

@@ -1,4 +1,5 @@
 /* This file sends a result or a comparison everywhere that the options ask. */
+#include "base/text.h"
 #include "base/ui.h"
 #include "base/yaml.h"
 #include "cli/deliver.h"
@@ -20,8 +21,9 @@ static bool write_issue(const Options *options, const Comparison *comparison, GE
         ui_note("there is no failure to report, so %s is not written", options->issue);
         return true;
     }
-    g_autoptr(Recipe) recipe = yaml_parse(&recipe_schema, cell->recipe, strlen(cell->recipe),
-                                          "the result's recipe", error);
+    const char *text = text_or(cell->recipe_as_run, cell->recipe);
+    g_autoptr(Recipe) recipe =
+        yaml_parse(&recipe_schema, text, strlen(text), "the result's recipe", error);
     if (!recipe)
         return false;
     g_autoptr(Dossier) dossier = dossier_open(recipe, &test->expected);

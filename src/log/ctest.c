@@ -132,6 +132,7 @@ static bool read_result(Scanner *scanner, const Line *line)
         return false;
     end_failed_test(scanner);
     scanner->testing = true;
+    order_note_end(scanner->order);
 
     /* What failed inside a test that passed was expected to, so its output is dropped. */
     g_autoptr(Excerpt) output = take_verbose_output(ctest, match_number(&match, 1));
@@ -234,6 +235,8 @@ bool ctest_feed(Scanner *scanner, const Line *line)
         ctest->first_line = line->number;
     if (starts_ctest || starts_test(text)) {
         end_failed_test(scanner);
+        if (!starts_ctest)
+            order_note_start(scanner->order);
         ctest->started = true;
         scanner->testing = true;
         return true;

@@ -58,6 +58,7 @@ static const Field failure_fields[] = {
      .expected = "a file name without a directory"},
     {FIELD(Failure, test_case, FIELD_TEXT), .pattern = "^[\\w./?*]+$",
      .expected = "a googletest name, such as Suite.Case"},
+    {FIELD(Failure, shards, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(Failure, arguments, FIELD_WORDS)},
     {FIELD(Failure, directory, FIELD_TEXT), .pattern = PLACED_DIRECTORY,
      .expected = "{source} or {build}, or a directory below one"},

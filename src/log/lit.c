@@ -156,6 +156,13 @@ static void note_pass(Scanner *scanner, const Line *line)
         passes_add(scanner->passes, name, (size_t)(count - 1 - name));
 }
 
+static void note_workers(Scanner *scanner, const char *text)
+{
+    Match match;
+    if (pattern_match("^-- Testing: .*, (\\d{1,6}) (?:workers|threads)", text, &match))
+        order_note_workers(scanner->order, match_number(&match, 1));
+}
+
 static void read_failing_result(Scanner *scanner, const Line *line, const Match *match)
 {
     LitState *lit = &scanner->lit;
@@ -192,7 +199,9 @@ bool lit_feed(Scanner *scanner, const Line *line)
             lit_end_block(scanner);
         note_progress(scanner);
         note_pass(scanner, line);
-        if (*text != '-')
+        if (*text == '-')
+            note_workers(scanner, text);
+        else
             lit->passed_line = scanner->lines_with_text;
     } else if (is_failing_result(text, &match)) {
         read_failing_result(scanner, line, &match);

@@ -29,6 +29,9 @@ static void add_case(const Failure *shard, Failure *failure, GPtrArray *failures
 {
     text_take(&failure->test, name_of_case(shard, failure->test_case));
     text_set_if_unknown(&failure->program, shard->program);
+    Match match;
+    if (!shard->test_case && pattern_match("/\\d+/(\\d{1,6})$", shard->test, &match))
+        failure->shards = match_number(&match, 1);
     command_read_device_from_name(failure->test_case, &failure->device);
     if (shard->kind == KIND_TIMEOUT && !failure->signature)
         failure_set_timeout(failure, shard->timeout);

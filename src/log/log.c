@@ -64,6 +64,7 @@ static const Field log_fields[] = {
     {FIELD(Log, uploads, FIELD_WORDS)},
     {FIELD(Log, device, FIELD_OBJECT), .schema = &device_schema},
     {FIELD(Log, steps, FIELD_LIST), .schema = &test_step_schema},
+    {FIELD(Log, orders, FIELD_LIST), .schema = &run_order_schema},
     {FIELD(Log, failures, FIELD_LIST), .schema = &failure_schema},
     {FIELD(Log, unexplained, FIELD_TEXT)},
     {FIELD(Log, lines, FIELD_MAP)},

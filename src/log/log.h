@@ -3,6 +3,7 @@
 
 #include "log/failure.h"
 #include "log/lines.h"
+#include "log/order.h"
 #include "log/trees.h"
 
 /* These end up in URLs and in git's arguments. */
@@ -87,7 +88,8 @@ typedef struct {
     GStrv uploads;
     GStrv targets; /* These are the devices that lit ran the first failure's step on, in order. */
     Device device; /* of the first failing command, or else the one targeted */
-    GPtrArray *steps; /* TestSteps */
+    GPtrArray *steps;  /* TestSteps */
+    GPtrArray *orders; /* Each step in which a test failed has a RunOrder. */
     GPtrArray *failures;
     char *unexplained; /* the end of a step that failed for no reason that we recognise */
     GStrv lines;       /* FACT=LINE */

@@ -25,6 +25,7 @@ Scanner *scanner_new(void)
     scanner->build.output = excerpt_new();
     scanner->gtest = gtest_reader_new();
     scanner->passes = passes_new();
+    scanner->order = order_reader_new();
     scanner->catch2 = catch2_reader_new();
     scanner->loose = excerpt_new();
     scanner->seen_blocks = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
@@ -62,6 +63,7 @@ static void scanner_free(Scanner *scanner)
     sycl_ls_free(scanner->sycl_ls);
     gtest_reader_free(scanner->gtest);
     passes_free(scanner->passes);
+    order_reader_free(scanner->order);
     catch2_reader_free(scanner->catch2);
     device_free(scanner->opencl_cts.device);
     g_free(scanner);
@@ -125,6 +127,7 @@ void scanner_add(Scanner *scanner, Failure *failure)
         schema_assign(&failure_schema, namesake, failure);
         return;
     }
+    order_note_failure(scanner->order, failure, scanner->passes->names->len);
     g_hash_table_insert(scanner->by_name, g_strdup(name), failure);
     g_ptr_array_add(log->failures, g_steal_pointer(&owned));
 }
@@ -172,6 +175,7 @@ void scanner_end_step(Scanner *scanner, const char *error_line)
     if (error_line)
         explain_failed_step(scanner, error_line);
     passes_end_step(scanner->passes, scanner->log->failures);
+    order_end_step(scanner->order, scanner->passes->names, scanner->log->orders);
     excerpt_clear(scanner->loose);
     scanner->loose_context = 0;
     scanner->build.claimed = 0;
@@ -192,6 +196,7 @@ Log *scanner_finish(Scanner *scanner)
         loose_add_failure(scanner);
     lit_names_end(scanner);
     passes_end_step(scanner->passes, log->failures);
+    order_end_step(scanner->order, scanner->passes->names, log->orders);
     log->passed = passes_all(scanner->passes);
     outage_end_log(scanner);
     if (log->failures->len)

@@ -107,6 +107,7 @@ struct Scanner {
     BuildState build;
     GtestReader *gtest;
     Passes *passes;
+    OrderReader *order;
     Catch2Reader *catch2;
     OpenclCtsState opencl_cts;
     Excerpt *loose; /* These lines, outside any test or target, may name a fault. */

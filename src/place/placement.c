@@ -4,6 +4,7 @@
 #include "place/choice.h"
 #include "place/fit.h"
 #include "place/intel_llvm_image.h"
+#include "place/noise.h"
 #include "place/simulate.h"
 #include "place/variables.h"
 
@@ -14,6 +15,7 @@ void placement_free(Placement *placement)
     g_strfreev(placement->devices);
     g_strfreev(placement->environment);
     g_strfreev(placement->variables);
+    g_strfreev(placement->launcher);
     g_free(placement->caches);
     g_free(placement->doubt);
     g_free(placement);
@@ -53,6 +55,8 @@ Placement *placement_choose(const Context *context, const Build *build, const Dr
     if (!isolate_kernel_caches(context, batch, placement, error))
         return NULL;
     if (!simulate_confirm_launch(context, build, batch, placement, error))
+        return NULL;
+    if (!noise_prepare(context, placement, error))
         return NULL;
     if (!checks_prepare(context, build, batch, &placement->checks, &placement->variables, error))
         return NULL;

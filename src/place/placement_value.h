@@ -11,6 +11,7 @@ typedef struct {
 
     GStrv environment; /* The runner starts in this. */
     GStrv variables;   /* These must reach the tests themselves, whatever the runner hides. */
+    GStrv launcher;    /* These words go before the runner's command. */
     char *caches;      /* The drivers keep compiled kernels in this directory. */
     Checks checks;
 

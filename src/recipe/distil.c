@@ -105,6 +105,7 @@ Recipe *recipe_from_job(const Job *job, const char *profile_name, char *const *t
 
     distil_configure(recipe, job, profile);
     distil_failures(recipe, job, profile, names);
+    distil_order(recipe, job);
     distil_doubts(recipe, job);
     screen(recipe, profile);
     sycl_complete_recipe(recipe);

@@ -8,3 +8,4 @@ void distil_configure(Recipe *recipe, const Job *job, const Profile *profile);
 
 /* Adds the failures that have one of the names, or else all, with the settings that they ran in. */
 void distil_failures(Recipe *recipe, const Job *job, const Profile *profile, char *const *names);
+void distil_order(Recipe *recipe, const Job *job);

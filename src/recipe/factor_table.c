@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "device/selector.h"
 #include "recipe/factor.h"
+#include "recipe/factor_conditions.h"
 #include "recipe/policy.h"
 
 #define LIT_PREFIX "lit."
@@ -364,6 +365,37 @@ const Factor factor_table[] = {
      .name = "kernel-cache", .vary = vary_as_typed, .apply = apply_kernel_cache,
      .list = list_kernel_cache, .reset = reset_kernel_cache, .compared = true},
 
+    {MEMBER(after, FIELD_WORDS), GROUP_SETUP,
+     {"after", VALUE_LIST, "TEST", "Run this test before each run; may be repeated", SAFE_NAME,
+      SAFE_NAME_IN_WORDS},
+     .rival = "alone"},
+
+    {MEMBER(beside, FIELD_WORDS), GROUP_SETUP,
+     {"beside", VALUE_LIST, "TEST", "Keep this test running meanwhile; may be repeated", SAFE_NAME,
+      SAFE_NAME_IN_WORDS},
+     .rival = "alone"},
+
+    /* This row applies all of a recipe's conditions. */
+    {MEMBER(alone, FIELD_BOOL), GROUP_SETUP,
+     {"alone", VALUE_FLAG, NULL, "Leave out the recipe's neighbours"},
+     .name = "neighbours", .apply = conditions_apply, .list = conditions_list_neighbours,
+     .reset = conditions_reset_neighbours, .compared = true},
+
+    {{FIELD(Overrides, load, FIELD_ENUM), FIELD_NAMES(load_names)}, GROUP_SETUP,
+     {"load", VALUE_CHOICE, "cpu|memory|none", "Keep the machine busy while the tests run"},
+     .name = "load", .vary = vary_as_typed, .list = conditions_list_load,
+     .reset = conditions_reset_load, .compared = true},
+
+    {{FIELD(Overrides, cores, FIELD_ENUM), FIELD_NAMES(cores_names)}, GROUP_SETUP,
+     {"cores", VALUE_CHOICE, "one|all", "Say how many cores the tests may use"},
+     .name = "cores", .vary = vary_as_typed, .list = conditions_list_cores,
+     .reset = conditions_reset_cores, .compared = true},
+
+    {{FIELD(Overrides, heap, FIELD_ENUM), FIELD_NAMES(heap_names)}, GROUP_SETUP,
+     {"heap", VALUE_CHOICE, "poisoned|normal", "Say whether freed memory is overwritten"},
+     .name = "heap", .vary = vary_as_typed, .list = conditions_list_heap,
+     .reset = conditions_reset_heap, .compared = true},
+
     {MEMBER(timeout, FIELD_REAL), GROUP_SETUP,
      {"timeout", VALUE_SECONDS, "TIME", "Stop a test after this long, such as 90s or 5m"}},
 
@@ -399,6 +431,7 @@ const Factor factor_table[] = {
     {MEMBER(own_build, FIELD_BOOL)},
     {MEMBER(enough, FIELD_COUNT)},
     {MEMBER(unverified, FIELD_WORDS)},
+    {MEMBER(list_earlier, FIELD_BOOL)},
     {MEMBER(survey, FIELD_BOOL)},
     {MEMBER(visited, FIELD_BOOL)},
     {MEMBER(debug_info, FIELD_BOOL)},

@@ -42,6 +42,13 @@ typedef struct {
     KernelCache kernel_cache;
     double timeout;
 
+    GStrv after; /* conditions.h explains these. */
+    GStrv beside;
+    bool alone;
+    Load load;
+    Cores cores;
+    Heap heap;
+
     gint64 repeat;
     bool until_fail;
     gint64 stress;
@@ -50,10 +57,11 @@ typedef struct {
 
     bool exact;
     bool yes;
-    bool visited;     /* The user opens a shell where the test ran, and may change anything. */
-    bool debug_info;  /* A lit test is compiled with -g. */
-    char *compiled;   /* The replays of one study share their compiled tests in this directory. */
-    GStrv unverified; /* These came from a recipe, and the profile does not know them. */
-    bool survey;      /* The replay only lists the devices that could run the tests. */
+    bool visited;      /* The user opens a shell where the test ran, and may change anything. */
+    bool debug_info;   /* A lit test is compiled with -g. */
+    char *compiled;    /* The replays of one study share their compiled tests in this directory. */
+    GStrv unverified;  /* These came from a recipe, and the profile does not know them. */
+    bool list_earlier; /* A googletest binary also lists the cases before the failed one. */
+    bool survey;       /* The replay only lists the devices that could run the tests. */
 } Overrides;
 SCHEMA_DECLARE(Overrides, overrides)

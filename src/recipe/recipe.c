@@ -64,6 +64,8 @@ static const Field recipe_fields[] = {
     {FIELD(Recipe, kernel_cache, FIELD_ENUM), FIELD_NAMES(kernel_cache_names)},
     {FIELD(Recipe, repeat, FIELD_COUNT)},
     {FIELD(Recipe, stress, FIELD_COUNT)},
+    {FIELD(Recipe, conditions, FIELD_OBJECT), .schema = &conditions_schema,
+     .comment = "The tests run with these neighbours and this noise."},
     {FIELD(Recipe, dropped, FIELD_WORDS),
      .comment = "CI had these too. They name places outside its trees, so they are not replayed."},
     {FIELD(Recipe, doubts, FIELD_WORDS),
@@ -74,6 +76,8 @@ static const Field recipe_fields[] = {
     {FIELD(Recipe, overrides_key, FIELD_TEXT)},
     {FIELD(Recipe, failures, FIELD_LIST), .schema = &failure_schema, .required = true,
      .comment = "What to expect. Only `test` is needed; the signature makes the verdict certain."},
+    {FIELD(Recipe, order, FIELD_OBJECT), .schema = &run_order_schema,
+     .comment = "CI ran the tests in this order. Only `cirepro provoke` uses it."},
     {0},
 };
 SCHEMA_DEFINE(Recipe, recipe, recipe_fields, 1);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "job/job.h"
+#include "recipe/conditions.h"
 #include "recipe/profile.h"
 
 typedef struct {
@@ -34,11 +35,13 @@ typedef struct {
     gint64 emulate_devices;
     KernelCache kernel_cache;
     gint64 repeat, stress;
+    Conditions conditions;
     GStrv dropped;
     GStrv doubts;    /* why this may not be the command that failed in CI, so that no pass counts */
     GStrv overrides; /* saved.h explains these two. */
     char *overrides_key;
     GPtrArray *failures;
+    RunOrder order;
 } Recipe;
 SCHEMA_DECLARE(Recipe, recipe)
 

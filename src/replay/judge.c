@@ -123,13 +123,6 @@ static bool count_run(const Failure *test, Observation *seen, void *data)
     return !hearing->enough || result->reproductions + result->other_failures < hearing->enough;
 }
 
-static bool ignore_run(G_GNUC_UNUSED const Failure *test, Observation *seen,
-                       G_GNUC_UNUSED void *data)
-{
-    observation_free(seen);
-    return false;
-}
-
 static bool show_visitor(const Scene *scene, void *data, GError **error)
 {
     const Hearing *hearing = data;
@@ -144,6 +137,8 @@ static Repeats repeats_of(const Task *task)
 {
     Repeats repeats = {.copies = MAX(task->recipe->stress, 1), .enough = task->overrides->enough};
     repeats.runs = MAX(task->recipe->repeat, repeats.copies);
+    repeats.after = task->recipe->conditions.after;
+    repeats.beside = task->recipe->conditions.beside;
     if (task->overrides->budget > 0)
         repeats.deadline = clock_seconds() + task->overrides->budget;
     return repeats;
@@ -154,7 +149,7 @@ static bool warm_kernel_caches(const Bench *bench, const GPtrArray *tests, GErro
     if (bench->context->task->recipe->kernel_cache != CACHE_WARM)
         return true;
     notes_add(bench->context->notes, "a first run, which is not counted, warms the kernel caches");
-    return runner_run(bench, tests, RUN_ONCE, &(Observer){ignore_run}, error);
+    return runner_run(bench, tests, RUN_ONCE, &(Observer){observer_ignore}, error);
 }
 
 static bool run_and_count(const Judge *judge, const Bench *bench, const GPtrArray *tests,

@@ -181,7 +181,8 @@ char *report_markdown(const Comparison *comparison)
     const TestResult *test = result_deciding_test(shown);
     if (test)
         add_failure(out, test);
-    markdown_add_recipe(out, text_or(shown->recipe, ""), shown->typed);
+    markdown_add_recipe(out, text_or(shown->recipe_as_run, text_or(shown->recipe, "")),
+                        shown->typed);
     return g_string_free(out, FALSE);
 }
 

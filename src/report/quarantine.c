@@ -318,7 +318,7 @@ static GPtrArray *read_recipes(const Comparison *results, GError **error)
 {
     g_autoptr(GPtrArray) recipes = g_ptr_array_new_with_free_func(recipe_free);
     ARRAY_EACH (Result, cell, results->cells) {
-        const char *text = text_or(cell->recipe, "");
+        const char *text = text_or(cell->recipe_as_run, text_or(cell->recipe, ""));
         Recipe *recipe = yaml_parse(&recipe_schema, text, strlen(text), "a result's recipe", error);
         if (!recipe)
             return NULL;

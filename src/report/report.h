@@ -8,6 +8,7 @@
 #include "study/bisect.h"
 #include "study/comparison.h"
 #include "study/explain.h"
+#include "study/provoke.h"
 
 /* These print to standard output. */
 void report_job(const Job *job);
@@ -15,6 +16,7 @@ void report_triage(const Triage *triage);
 void report_result(const Result *result);
 void report_comparison(const Comparison *comparison);
 void report_explanation(const Explanation *explanation);
+void report_provocation(const Provocation *provocation);
 void report_bisection(const Bisection *bisection);
 
 /* These return a whole file. A single result is a comparison with one cell. */

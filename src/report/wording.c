@@ -105,6 +105,11 @@ static const char *hardware_of(const Device *device)
     return text_or(device->name, device->backend);
 }
 
+static bool result_had_neighbours(const Result *result)
+{
+    return result_row(result->setup, "neighbours") != NULL;
+}
+
 static char *step_after_pass(const Result *result, const char *recipe, const char *as_before)
 {
     const char *hardware = hardware_of(&result->ci_device);
@@ -117,8 +122,12 @@ static char *step_after_pass(const Result *result, const char *recipe, const cha
     if (result_differs(result, ROW_DEVICE) && hardware)
         return g_strdup_printf("replay %s on a %s device, then `cirepro compare` the two results.",
                                recipe, hardware);
-    return g_strdup_printf("`cirepro explain %s` tries repeats, load and kernel caches, "
-                           "then ranks what still differs.",
+    const TestResult *test = result_deciding_test(result);
+    if (!test || !test->test || test->expected.runner == RUNNER_BUILD ||
+        result_had_neighbours(result))
+        return g_strdup_printf("`cirepro explain %s` ranks what still differs from CI.", as_before);
+    return g_strdup_printf("the test ran alone here; `cirepro provoke %s` tries it with CI's other "
+                           "tests and under noise, and `explain` ranks what still differs.",
                            as_before);
 }
 

@@ -1,6 +1,7 @@
 #include "result/rate.h"
 
 #include "base/limits.h"
+#include "base/text.h"
 
 #include <math.h>
 
@@ -65,4 +66,27 @@ gint64 rate_passes_needed(gint64 failures, gint64 runs, double risk)
     while (passes < LIMIT_REPEATS && rate_chance_of_hiding(failures, runs, passes) > risk)
         passes++;
     return passes;
+}
+
+static double log_choose(gint64 all, gint64 chosen)
+{
+    return lgamma((double)all + 1) - lgamma((double)chosen + 1) -
+           lgamma((double)(all - chosen) + 1);
+}
+
+double rate_chance_of_luck(Tally with, Tally without)
+{
+    gint64 failures = with.failures + without.failures;
+    double all_ways = log_choose(with.runs + without.runs, failures);
+    double chance = 0;
+    for (gint64 share = with.failures; share <= MIN(failures, with.runs); share++)
+        chance += exp(log_choose(with.runs, share) + log_choose(without.runs, failures - share) -
+                      all_ways);
+    return chance;
+}
+
+char *tally_in_words(Tally tally)
+{
+    return g_strdup_printf("%" G_GINT64_FORMAT " of %" G_GINT64_FORMAT " run%s", tally.failures,
+                           tally.runs, text_plural(tally.runs));
 }

@@ -21,3 +21,14 @@ double rate_chance_of_hiding(gint64 failures, gint64 runs, gint64 passes);
 
 /* Returns the fewest passes for which that chance is within the risk. */
 gint64 rate_passes_needed(gint64 failures, gint64 runs, double risk);
+
+typedef struct {
+    gint64 failures, runs;
+} Tally;
+
+/* Returns the chance that `with` would have at least its share of the failures if both tallies had
+ * one rate. This is Fisher's exact test, one-sided. */
+double rate_chance_of_luck(Tally with, Tally without);
+
+/* Returns words such as "3 of 30 runs". */
+char *tally_in_words(Tally tally);

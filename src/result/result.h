@@ -72,6 +72,7 @@ typedef struct {
     GStrv devices; /* selectors of all that could have run it */
     char *repository, *commit, *origin;
     char *recipe, *recipe_id; /* its text, and recipe_identity */
+    char *recipe_as_run;      /* This text also holds the overrides; see recipe/saved.h. */
     char *host, *date;
     char *directory; /* with each step's output */
     GStrv typed;     /* the options that replay its recipe on this machine in the same way */

@@ -87,32 +87,54 @@ static Account ask_for_account(const Bench *bench, const char *start, const char
     return account;
 }
 
-static GStrv command_of(const Bench *bench, const Failure *test, const char *selection)
+static const char *build_type_of(const Bench *bench)
 {
     char *const *options = bench->context->task->recipe->configure.args;
-    const char *build_type = text_or(map_get(options, "-DCMAKE_BUILD_TYPE"), "");
+    return text_or(map_get(options, "-DCMAKE_BUILD_TYPE"), "");
+}
+
+static GStrv command_of(const Bench *bench, const Failure *test, const char *selection)
+{
     gint64 limit = bench_time_limit(bench, test);
     if (!limit)
         limit = DEFAULT_TEST_SECONDS;
     g_autofree char *seconds = g_strdup_printf("%" G_GINT64_FORMAT, limit);
-    return g_strdupv(WORDS("ctest", "-C", build_type, "-R", selection, "--output-on-failure",
-                           "--timeout", seconds, "--test-output-size-passed", "16000000",
-                           "--output-junit", ""));
+    return g_strdupv(WORDS("ctest", "-C", build_type_of(bench), "-R", selection,
+                           "--output-on-failure", "--timeout", seconds, "--test-output-size-passed",
+                           "16000000", "--output-junit", ""));
+}
+
+static char *selection_of(const char *name)
+{
+    g_autofree char *escaped = pattern_replace("(?=[][^$.*+?()|\\\\])", name, "\\");
+    return g_strconcat("^", escaped, "$", NULL);
+}
+
+static GStrv neighbour_command(const char *name, const void *data)
+{
+    const Bench *bench = data;
+    g_autofree char *selection = selection_of(name);
+    g_autofree char *start = ctest_file_directory(bench->build->tree->directory, name);
+    return g_strdupv(
+        WORDS("ctest", "--test-dir", start, "-C", build_type_of(bench), "-R", selection));
 }
 
 static bool run_test(const Bench *bench, const Failure *test, const Repeats *repeats,
                      const Observer *observer, GError **error)
 {
-    g_autofree char *escaped = pattern_replace("(?=[][^$.*+?()|\\\\])", test->test, "\\");
-    g_autofree char *selection = g_strconcat("^", escaped, "$", NULL);
+    g_autofree char *selection = selection_of(test->test);
     g_autofree char *start = ctest_file_directory(bench->build->tree->directory, test->test);
     g_auto(Account) account = {0};
-    if (observer->visit || repeats->runs > 1)
+    if (observer->visit || repeats->runs > 1 || repeats_neighbours(repeats))
         account = ask_for_account(bench, start, selection);
 
     g_auto(GStrv) argv = command_of(bench, test, selection);
-    TestCommand command = {
-        .argv = argv, .directory = start, .writes_in = account.directory, .observe = observe};
+    TestCommand command = {.argv = argv,
+                           .directory = start,
+                           .writes_in = account.directory,
+                           .observe = observe,
+                           .neighbour = neighbour_command,
+                           .neighbour_data = bench};
     /* A test's own TIMEOUT outranks ctest's option, but it must not outrank the user's. */
     double typed_limit = bench->context->task->overrides->timeout;
     if (typed_limit > 0)

@@ -8,6 +8,7 @@
 #include "log/cases.h"
 #include "log/diagnose.h"
 #include "runner/gtest_binary.h"
+#include "runner/gtest_earlier.h"
 #include "runner/gtest_report.h"
 #include "runner/gtest_shard.h"
 #include "runner/repeat.h"
@@ -41,6 +42,14 @@ static GStrv names_of_cases(const GtestReader *cases, const char *output)
     return names;
 }
 
+/* Any other case that ran is a neighbour. */
+static bool is_asked_for(const Failure *test, const char *test_case)
+{
+    g_autofree char *filter = case_without_device(case_of(test));
+    g_auto(GStrv) globs = g_strsplit(filter, ":", -1);
+    return !test_case || strv_matches(globs, test_case);
+}
+
 /* With its device a wildcard, the filter runs the case with every parameter, and only CI's counts.
  * Where CI's name is itself a filter, a case that fails like CI's wins. */
 static const Failure *choose_failure(const GtestReader *cases, const Failure *test,
@@ -51,6 +60,8 @@ static const Failure *choose_failure(const GtestReader *cases, const Failure *te
     bool any_will_do = !case_names_device(case_of(test));
     const Failure *chosen = NULL;
     ARRAY_EACH (Failure, failure, cases->failures) {
+        if (!is_asked_for(test, failure->test_case))
+            continue;
         if (!any_will_do && !text_equal(failure->test_case, counterpart))
             continue;
         if (!chosen || text_equal(failure->signature, test->signature))
@@ -92,6 +103,10 @@ static Observation *observe(const Failure *test, const StepOutput *output, const
         return observation_new(OUTCOME_PASSED, output->text);
     if (text_has(output->text, "[  SKIPPED ]"))
         return observation_not_run(output->text, "googletest skipped it here");
+    ARRAY_EACH (Failure, failure, cases->failures)
+        if (!is_asked_for(test, failure->test_case))
+            return observation_not_run(output->text, "it did not run, and %s failed before it",
+                                       failure->test_case);
     if (cases->failures->len)
         return observation_not_run(
             output->text, "it ran only with other parameters, and failed with one of those");
@@ -108,6 +123,29 @@ static GStrv command_of(const Bench *bench, const Failure *test, const char *pro
     g_auto(GStrv) arguments = bench_fit(bench, test->arguments);
     strv_extend(&argv, arguments);
     return argv;
+}
+
+/* This is what the command of a neighbour is made from. */
+typedef struct {
+    const Bench *bench;
+    const Failure *test;
+    const char *program;
+} Sibling;
+
+static GStrv neighbour_command(const char *name, const void *data)
+{
+    const Sibling *sibling = data;
+    return command_of(sibling->bench, sibling->test, sibling->program, name);
+}
+
+/* Earlier cases run in the case's own process, where they can leave it some state. */
+static char *filter_with_earlier(const char *filter, const Repeats *repeats)
+{
+    g_auto(GStrv) filters = NULL;
+    STRV_EACH (name, repeats->after)
+        strv_take(&filters, case_without_device(*name));
+    strv_add(&filters, filter);
+    return strv_join(":", filters);
 }
 
 static char *directory_of(const BuildTree *tree, const Failure *test, const char *program)
@@ -177,19 +215,27 @@ static bool run_case(const Bench *bench, const Failure *test, const Repeats *rep
     g_autofree char *directory = directory_of(tree, test, binary.path);
     if (!exec_make_directory(bench->context->exec, directory, error))
         return false;
-    note_that_it_runs_alone(bench->context->notes, test);
+    if (!repeats->after)
+        note_that_it_runs_alone(bench->context->notes, test);
+    if (!gtest_earlier_write(bench, test, binary.path, filter, error))
+        return false;
 
-    g_auto(GStrv) argv = command_of(bench, test, binary.path, filter);
+    g_autofree char *whole_filter = filter_with_earlier(filter, repeats);
+    Repeats in_one_process = *repeats;
+    in_one_process.after = NULL;
+    g_auto(GStrv) argv = command_of(bench, test, binary.path, whole_filter);
     g_autofree char *as_typed = shell_join(argv);
     strv_add(&argv, "--gtest_output=json:");
     TestCommand command = {.argv = argv,
                            .directory = directory,
                            .timeout = (double)bench_time_limit(bench, test),
-                           .observe = observe};
+                           .observe = observe,
+                           .neighbour = neighbour_command,
+                           .neighbour_data = &(Sibling){bench, test, binary.path}};
     if (command.timeout <= 0)
         command.timeout = DEFAULT_TEST_SECONDS;
     Observer doubting = {record_with_doubt, .data = &(Doubter){observer, binary.doubt}};
-    if (!repeat_command(bench, test, &command, repeats, &doubting, error))
+    if (!repeat_command(bench, test, &command, &in_one_process, &doubting, error))
         return false;
     return bench_visit(bench, observer, bench->placement->environment, directory, WORDS(as_typed),
                        error);

@@ -67,8 +67,9 @@ static bool run_shard(Sweep *sweep, gint64 index, GError **error)
     strv_addf(&variables, "GTEST_TOTAL_SHARDS=%" G_GINT64_FORMAT, sweep->count);
     strv_addf(&variables, "GTEST_SHARD_INDEX=%" G_GINT64_FORMAT, index);
     g_autofree char *directory = g_path_get_dirname(sweep->binary);
+    g_auto(GStrv) argv = bench_launch(sweep->bench, WORDS(sweep->binary));
     Step step = {.label = "test",
-                 .argv = WORDS(sweep->binary),
+                 .argv = argv,
                  .environment = placement->environment,
                  .variables = variables,
                  .directory = directory,

@@ -3,6 +3,7 @@
 #include "place/fit.h"
 #include "runner/gtest_report.h"
 #include "runner/lit_command.h"
+#include "runner/lit_neighbours.h"
 #include "runner/lit_results.h"
 #include "runner/sycl_devices.h"
 #include "runner/sycl_split.h"
@@ -134,11 +135,14 @@ static StepOutput *start_lit(const Invocation *invocation, const LitCommand *com
     g_auto(GStrv) around_lit = bench_fit(invocation->bench, of_job);
     map_merge(&around_lit, variables);
     /* Without psutil, lit cannot stop a test, and this limit is the only one. */
-    double all_runs = (double)command->limit * (double)repeats->runs * invocation->tests->len;
+    double all_runs = (double)command->limit * (double)repeats->runs * invocation->tests->len *
+                      (1 + repeats_neighbours(repeats));
+    g_auto(GStrv) argv = bench_launch(invocation->bench, command->argv);
+    g_auto(GStrv) by_hand = bench_launch(invocation->bench, command->by_hand);
     Step step = {.label = "test",
                  .doing = "testing",
-                 .argv = command->argv,
-                 .by_hand = command->by_hand,
+                 .argv = argv,
+                 .by_hand = by_hand,
                  .environment = environment,
                  .variables = around_lit,
                  .directory = invocation->suite->directory,
@@ -174,12 +178,25 @@ static bool invoke(Invocation *invocation, const Repeats *repeats, GError **erro
 
     read_case_reports(invocation, case_reports);
     lit_results_read(results, take_result, invocation);
+    lit_neighbours_review(bench->context->notes, repeats, results);
     ARRAY_EACH (Failure, test, invocation->tests) {
         Observation *seen = observe_end(invocation, test, output, command.limit);
         if (seen)
             record(invocation, test, seen);
     }
     return visit(invocation, error);
+}
+
+static bool prepare_neighbours(const Bench *bench, const LitSuite *suite, const Repeats *repeats,
+                               GError **error)
+{
+    g_autoptr(GPtrArray) neighbours = lit_neighbours_as_tests(repeats);
+    if (!neighbours->len)
+        return true;
+    if (!remove_earlier_outputs(bench->context->exec, suite, neighbours, error))
+        return false;
+    g_auto(Split) split = {0};
+    return sycl_split_build(bench, suite, neighbours, &(Observer){observer_ignore}, &split, error);
 }
 
 static char *suite_name_of(const Failure *test)
@@ -201,6 +218,8 @@ static bool run_suite(const Bench *bench, const char *name, const GPtrArray *all
             g_ptr_array_add(tests, test);
     }
     if (!remove_earlier_outputs(bench->context->exec, suite, tests, error))
+        return false;
+    if (!prepare_neighbours(bench, suite, repeats, error))
         return false;
     g_auto(Split) split = {0};
     if (!sycl_split_build(bench, suite, tests, observer, &split, error))

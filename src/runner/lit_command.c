@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "runner/lit_extras.h"
+#include "runner/lit_neighbours.h"
 #include "runner/lit_results.h"
 
 static const unsigned char driver_text[] = {
@@ -84,6 +85,8 @@ bool lit_command_make(const Bench *bench, const LitSuite *suite, const GPtrArray
     g_auto(GStrv) extras = NULL;
     if (!lit_extras_prepare(bench, &extras, error))
         return false;
+    if (!lit_neighbours_prepare(exec, repeats, &extras, error))
+        return false;
     if (repeats->runs == 1 && !forwarded && !extras) {
         command->argv = g_strdupv(command->by_hand);
         return true;
@@ -102,7 +105,7 @@ bool lit_command_make(const Bench *bench, const LitSuite *suite, const GPtrArray
         strv_addf(&command->argv, "--forward=%s", *name);
     strv_extend(&command->argv, WORDS(suite->lit, "-v"));
     /* One test's clearing up between its repeats must not take another's files. */
-    if (repeats->runs > repeats->copies)
+    if (repeats->runs > repeats->copies || repeats_neighbours(repeats))
         strv_add(&command->argv, "-j1");
     strv_extend(&command->argv, arguments);
     return exec_write_own_file(exec, driver, (const char *)driver_text, error);

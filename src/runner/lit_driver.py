@@ -28,9 +28,11 @@ parser.add_argument("--forward", action="append", default=[], help="a variable f
 parser.add_argument("--compiled", help="where the replays of a study share compiled tests")
 parser.add_argument("--debug-info", action="store_true", help="compile with -g")
 parser.add_argument("--run-lines", help="where to write the test's RUN lines")
+parser.add_argument("--neighbours", help="a file that lists the tests to run around each one")
 parser.add_argument("lit", nargs=argparse.REMAINDER, help="lit.py and its arguments")
 OPTIONS = parser.parse_args()
 LIT = os.path.realpath(OPTIONS.lit[0])
+THIS_MODULE = sys.modules[__name__]  # lit will take its place as the main module.
 
 COMPILE = re.compile(
     r"(?:%dbg\([^)]*\))?\s*(?:\S*/)?(?:(?:dp)?clang(?:\+\+)?|icp?x|g?cc|[gc]\+\+)(?:-\d+)?"
@@ -114,6 +116,16 @@ def files_around(directory: str) -> Set[str]:
     return paths
 
 
+def remove_all_but(paths: Set[str], kept_files: Set[str]) -> None:
+    for path in paths:
+        if any((kept + os.sep).startswith(path + os.sep) for kept in kept_files):
+            continue
+        if os.path.isdir(path) and not os.path.islink(path):
+            shutil.rmtree(path, ignore_errors=True)
+        elif os.path.lexists(path):
+            os.remove(path)
+
+
 class Series:
     """The runs of one test."""
 
@@ -179,13 +191,12 @@ class Series:
 
     def remove_litter(self) -> None:
         """Removes what the runs so far wrote, so that the next one cannot see it."""
-        for path in files_around(self.directory) - self.files_before:
-            if any((kept + os.sep).startswith(path + os.sep) for kept in self.compiled):
-                continue
-            if os.path.isdir(path) and not os.path.islink(path):
-                shutil.rmtree(path, ignore_errors=True)
-            elif os.path.lexists(path):
-                os.remove(path)
+        remove_all_but(files_around(self.directory) - self.files_before, self.compiled)
+
+    def compile(self) -> None:
+        self.shown = execute(self.test, self.config, self.only_compiling)
+        if self.shared and self.shown.code.name != "TIMEOUT":
+            self.shared.offer()
 
     def run_alone(self) -> List[str]:
         self.shown = execute(self.test, self.config, self.without_compiling)
@@ -210,14 +221,15 @@ class Series:
         codes = dict(enumerate(REPEATABLE))
         return [codes.get(os.waitpid(child, 0)[1] >> 8, "UNRESOLVED") for child in children]
 
-    def run(self) -> None:
+    def run(self, before_run: Callable[[], None], between_runs: Callable[[], None]) -> None:
         deadline = time.monotonic() + OPTIONS.seconds
         if OPTIONS.copies > 1:
             # Compiling first lets all the copies start at once.
-            self.shown = execute(self.test, self.config, self.only_compiling)
+            self.compile()
         codes: List[str] = []
         failures = 0
         while True:
+            before_run()
             if OPTIONS.copies > 1:
                 latest = self.run_side_by_side(min(OPTIONS.copies, OPTIONS.runs - len(codes)))
             else:
@@ -230,7 +242,7 @@ class Series:
             if finished or codes[0] not in REPEATABLE or time.monotonic() > deadline:
                 return
             print(f"[{len(codes)}/{OPTIONS.runs}] {self.test.getFullName()}", flush=True)
-            self.remove_litter()
+            between_runs()
 
 
 def forward_variables(test: Any) -> None:
@@ -243,7 +255,10 @@ def forward_variables(test: Any) -> None:
 def execute_repeatedly(test: Any, config: Any) -> Any:
     forward_variables(test)
     series = Series(test, config)
-    series.run()
+    if OPTIONS.neighbours:
+        importlib.import_module("lit_neighbours").Company(THIS_MODULE, series).run()
+    else:
+        series.run(lambda: None, series.remove_litter)
     return series.shown
 
 

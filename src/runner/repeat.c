@@ -10,13 +10,14 @@ typedef struct {
     const Failure *test;
     const TestCommand *command;
     const Observer *observer;
+    Company company;
     gint64 done;
     bool wanted; /* The observer has use for more runs. */
 } Series;
 
 static GStrv command_line(const Series *series, const char *report_path)
 {
-    GStrv argv = NULL;
+    GStrv argv = bench_launch(series->bench, NULL);
     if (series->bench->placement->checks.valgrind)
         strv_extend(&argv, WORDS("valgrind", "--trace-children=yes"));
     strv_extend(&argv, series->command->argv);
@@ -38,23 +39,21 @@ static Observation *observe(const Series *series, const StepOutput *output, cons
 static bool run_round(Series *series, guint copies, GError **error)
 {
     Executor *exec = series->bench->context->exec;
+    if (!company_run_before(&series->company, error))
+        return false;
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     g_auto(GStrv) reports = NULL;
     Step steps[LIMIT_COPIES];
     for (guint i = 0; i < copies; i++) {
         strv_take(&reports, exec_report_path(exec, i, "report"));
         g_ptr_array_add(lines, command_line(series, reports[i]));
-        steps[i] = (Step){.label = "test",
-                          .argv = lines->pdata[i],
-                          .environment = series->bench->placement->environment,
-                          .variables = series->bench->placement->variables,
-                          .directory = series->command->directory,
-                          .timeout = series->command->timeout};
+        steps[i] = series->company.like;
+        steps[i].argv = lines->pdata[i];
     }
     if (!series->done)
         steps[0].doing = "testing";
 
-    g_autoptr(GPtrArray) outputs = exec_run_together(exec, steps, copies, error);
+    g_autoptr(GPtrArray) outputs = company_run_with(&series->company, steps, copies, error);
     if (!outputs)
         return false;
     for (guint i = 0; i < copies; i++) {
@@ -71,27 +70,60 @@ static bool goes_on(const Series *series, const Repeats *repeats)
     return series->wanted && series->done < repeats->runs && !out_of_time;
 }
 
+static bool run_rounds(Series *series, const Repeats *repeats, const Litter *litter, GError **error)
+{
+    for (;;) {
+        guint copies = (guint)MIN(repeats->copies, repeats->runs - series->done);
+        if (!run_round(series, copies, error))
+            return false;
+        if (!goes_on(series, repeats))
+            return true;
+        if (!litter_remove(litter, error))
+            return false;
+    }
+}
+
+/* What neighbours leave in the temporary directory must not reach a later replay. */
+static bool isolate_temporary_files(Executor *exec, GStrv *variables, GError **error)
+{
+    g_autofree char *directory = exec_report_path(exec, 0, "tmp");
+    STRV_EACH (name, WORDS("TMPDIR", "TEST_TMPDIR"))
+        if (!map_get(*variables, *name))
+            map_set(variables, *name, directory);
+    return exec_make_directory(exec, directory, error);
+}
+
 bool repeat_command(const Bench *bench, const Failure *test, const TestCommand *command,
                     const Repeats *repeats, const Observer *observer, GError **error)
 {
     Executor *exec = bench->context->exec;
+    const Conditions *conditions = &bench->context->task->recipe->conditions;
+    bool accompanied = conditions->after || conditions->beside;
+    if (accompanied && !command->neighbour)
+        return fail(error, ERROR_UNANSWERED, "its runner cannot run neighbours; add --alone");
+    g_auto(GStrv) variables = g_strdupv(bench->placement->variables);
+    if (accompanied && !isolate_temporary_files(exec, &variables, error))
+        return false;
+
     bool several_rounds = repeats->runs > repeats->copies;
     if (several_rounds)
         exec_comment(exec, "the next step is run up to %" G_GINT64_FORMAT " times", repeats->runs);
     g_autoptr(Litter) litter =
         litter_watch(exec, bench->build->tree, text_or(command->writes_in, command->directory),
-                     several_rounds, error);
+                     several_rounds || accompanied, error);
     if (!litter)
         return false;
 
-    Series series = {bench, test, command, observer};
-    for (;;) {
-        guint copies = (guint)MIN(repeats->copies, repeats->runs - series.done);
-        if (!run_round(&series, copies, error))
-            return false;
-        if (!goes_on(&series, repeats))
-            return true;
-        if (!litter_remove(litter, error))
-            return false;
-    }
+    Step like = {.label = "test",
+                 .environment = bench->placement->environment,
+                 .variables = variables,
+                 .directory = command->directory,
+                 .timeout = command->timeout};
+    Company company = {bench, repeats, command->neighbour, command->neighbour_data, like};
+    if (!run_rounds(&(Series){bench, test, command, observer, company}, repeats, litter, error))
+        return false;
+    /* A shell is opened where the files still are. */
+    if (!accompanied || bench->context->task->overrides->visited)
+        return true;
+    return litter_remove(litter, error);
 }

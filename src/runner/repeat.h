@@ -1,7 +1,7 @@
 /* This module repeats a test that is one command, for the runners that have no way of their own. */
 #pragma once
 
-#include "runner/runner.h"
+#include "runner/company.h"
 
 /* The command writes a report file, which alone can show that the test passed. */
 typedef struct {
@@ -11,6 +11,8 @@ typedef struct {
     double timeout;
     bool writes_no_report; /* Its output is its report, so no path is added. */
     Observation *(*observe)(const Failure *test, const StepOutput *output, const char *report_path);
+    NeighbourCommand *neighbour; /* It is NULL if the runner cannot run neighbours. */
+    const void *neighbour_data;
 } TestCommand;
 
 bool repeat_command(const Bench *bench, const Failure *test, const TestCommand *command,

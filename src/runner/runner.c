@@ -121,6 +121,24 @@ bool bench_visit(const Bench *bench, const Observer *observer, char *const *envi
     return observer->visit(&scene, observer->data, error);
 }
 
+GStrv bench_launch(const Bench *bench, char *const *argv)
+{
+    GStrv launched = g_strdupv(bench->placement->launcher);
+    strv_extend(&launched, argv);
+    return launched;
+}
+
+bool observer_ignore(G_GNUC_UNUSED const Failure *test, Observation *seen, G_GNUC_UNUSED void *data)
+{
+    observation_free(seen);
+    return false;
+}
+
+guint repeats_neighbours(const Repeats *repeats)
+{
+    return strv_count(repeats->after) + strv_count(repeats->beside);
+}
+
 Observation *observation_timed_out(gint64 seconds, const char *output)
 {
     Failure *failure = failure_new();

@@ -16,10 +16,14 @@ typedef struct {
 
 typedef struct {
     gint64 runs;
-    gint64 copies;   /* This many run at once. */
-    gint64 enough;   /* It stops after this many failures, unless that is 0. */
-    double deadline; /* It starts no run after this time of clock_seconds(), unless that is 0. */
+    gint64 copies;      /* This many run at once. */
+    gint64 enough;      /* It stops after this many failures, unless that is 0. */
+    double deadline;    /* It starts no run after this time of clock_seconds(), unless that is 0. */
+    char *const *after; /* These are the neighbours, as in recipe/conditions.h. */
+    char *const *beside;
 } Repeats;
+
+guint repeats_neighbours(const Repeats *repeats);
 
 #define RUN_ONCE (&(Repeats){.runs = 1, .copies = 1})
 
@@ -42,6 +46,9 @@ typedef struct {
 
     void *data;
 } Observer;
+
+/* This is the `record` of an observer of runs that do not count. */
+bool observer_ignore(const Failure *test, Observation *seen, void *data);
 
 /* The tests are Failures: CI's, or any that only name a test. */
 typedef struct {
@@ -82,5 +89,8 @@ GStrv bench_fit(const Bench *bench, char *const *settings);
  * one that the runner started in. */
 bool bench_visit(const Bench *bench, const Observer *observer, char *const *environment,
                  const char *directory, char *const *commands, GError **error);
+
+/* Returns the command as it must be started, under the placement's launcher. */
+GStrv bench_launch(const Bench *bench, char *const *argv);
 
 Observation *observation_timed_out(gint64 seconds, const char *output);

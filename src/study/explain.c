@@ -7,6 +7,7 @@
 #include "recipe/policy.h"
 #include "recipe/saved.h"
 #include "result/rate.h"
+#include "study/hunt.h"
 #include "study/search.h"
 #include "study/trial.h"
 
@@ -172,32 +173,25 @@ static bool reduce(Explainer *explainer, GError **error)
 }
 
 /* Tries what is cheap, until something brings the failure out. */
-static bool provoke(Explainer *explainer, GError **error)
+static bool try_noise(Explainer *explainer, GError **error)
 {
     g_autofree char *runs = g_strdup_printf("%" G_GINT64_FORMAT, explainer->first->runs);
     if (explainer->first->runs)
         settings_add(explainer->explanation->tried, "repeat", runs, NULL);
-    g_autoptr(GPtrArray) factors = settings_provoking(explainer->first);
-    ui_note("it did not reproduce; expected cost: %u more trial%s, none with a rebuild",
-            factors->len, text_plural(factors->len));
-    ARRAY_EACH (Setting, factor, factors) {
-        if (!affordable(explainer, false)) {
-            settings_add(explainer->explanation->undecided, factor->factor, factor->value,
-                         "the budget ran out");
-            continue;
-        }
-        ui_note("trying with %s %s", factor->factor, factor->value);
-        g_autoptr(Overrides) trial = overrides_copy(explainer->current);
-        factor_vary(factor->factor, factor->value, trial, NULL);
-        g_autoptr(Result) result = run_trial(explainer, trial, false, error);
-        if (!result)
-            return false;
-        if (result->verdict == VERDICT_REPRODUCED) {
-            schema_assign(&overrides_schema, explainer->current, trial);
-            schema_assign(&result_schema, explainer->first, result);
-            break;
-        }
-        settings_add(explainer->explanation->tried, factor->factor, factor->value, result->reason);
+    g_auto(Hunt) hunt = {.recipe = explainer->recipe,
+                         .plain = explainer->current,
+                         .alone = explainer->first,
+                         .deadline = explainer->deadline,
+                         .runs = explainer->current->repeat,
+                         .tried = explainer->explanation->tried,
+                         .untried = explainer->explanation->undecided,
+                         .without = result_tally(explainer->first)};
+    ui_note("it did not reproduce");
+    if (!hunt_in_noise(&hunt, error))
+        return false;
+    if (hunt.found) {
+        schema_assign(&overrides_schema, explainer->current, hunt.found);
+        schema_assign(&result_schema, explainer->first, hunt.shown);
     }
     return true;
 }
@@ -271,7 +265,7 @@ static bool investigate(Explainer *explainer, const char *path, GError **error)
     bool on_a_device = first->device.backend;
     if ((first->verdict == VERDICT_NOT_REPRODUCED ||
          (first->verdict != VERDICT_REPRODUCED && on_a_device)) &&
-        !provoke(explainer, error))
+        !try_noise(explainer, error))
         return false;
     explanation->verdict = first->verdict;
     if (first->verdict != VERDICT_REPRODUCED) {

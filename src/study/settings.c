@@ -52,12 +52,17 @@ static void add_other_adapters(const Device *device, GPtrArray *settings)
 GPtrArray *settings_provoking(const Result *result)
 {
     GPtrArray *settings = g_ptr_array_new_with_free_func(setting_free);
+    settings_add(settings, "heap", heap_names[HEAP_POISONED], NULL);
+    if (g_get_num_processors() > 1)
+        settings_add(settings, "cores", cores_names[CORES_ONE], NULL);
     settings_add(settings, "stress", LOAD_COPIES, NULL);
-    if (!result->device.backend)
-        return settings;
-    settings_add(settings, "kernel-cache", "cold", NULL);
-    settings_add(settings, "kernel-cache", "warm", NULL);
-    add_other_adapters(&result->device, settings);
+    if (result->device.backend) {
+        settings_add(settings, "kernel-cache", kernel_cache_names[CACHE_COLD], NULL);
+        settings_add(settings, "kernel-cache", kernel_cache_names[CACHE_WARM], NULL);
+        add_other_adapters(&result->device, settings);
+    }
+    settings_add(settings, "load", load_names[LOAD_CPU], NULL);
+    settings_add(settings, "load", load_names[LOAD_MEMORY], NULL);
     g_auto(GStrv) others = settings_other_devices(result);
     STRV_EACH (other, others)
         settings_add(settings, "device", *other, NULL);

@@ -127,10 +127,11 @@ static Result *replay_baseline(const Recipe *recipe, const Overrides *earlier, G
     return NULL;
 }
 
+/* An overlay has prebuilt parts too. */
 static bool only_the_prebuilt_fails(const Result *here, const Result *before)
 {
-    return here->prebuilt && here->verdict == VERDICT_REPRODUCED && !before->prebuilt &&
-           before->verdict == VERDICT_NOT_REPRODUCED;
+    return (here->prebuilt || here->overlay.parts) && here->verdict == VERDICT_REPRODUCED &&
+           !before->prebuilt && before->verdict == VERDICT_NOT_REPRODUCED;
 }
 
 bool trial_baseline(const Recipe *recipe, const Overrides *overrides, const char *rev,

@@ -1,0 +1,80 @@
+#include "runner/company.h"
+
+#include "base/interrupt.h"
+#include "base/text.h"
+
+#include <math.h>
+
+#define HEAD_START_SECONDS 0.1
+#define GOLDEN_FRACTION 0.618034
+
+/* In both scripts, $0 is a file for the test's process id. The test waits for $1 seconds. */
+#define TEST_SCRIPT "echo $$ >\"$0\"; sleep \"$1\"; shift; exec \"$@\""
+#define NEIGHBOUR_SCRIPT "while \"$@\"; kill -0 \"$(cat \"$0\")\" 2>/dev/null; do :; done"
+
+static Step neighbour_step(const Company *company, char *const *argv)
+{
+    Step step = company->like;
+    step.label = "neighbour";
+    step.doing = NULL;
+    step.argv = argv;
+    if (step.timeout <= 0)
+        step.timeout = DEFAULT_TEST_SECONDS;
+    return step;
+}
+
+bool company_run_before(const Company *company, GError **error)
+{
+    STRV_EACH (name, company->repeats->after) {
+        g_auto(GStrv) argv = company->command_of(*name, company->data);
+        Step step = neighbour_step(company, argv);
+        g_autoptr(StepOutput) output = exec_run(company->bench->context->exec, &step, error);
+        if (!output)
+            return false;
+    }
+    return true;
+}
+
+/* Each round starts the test at another point of its neighbours' runs. Multiples of this fraction
+ * spread those points evenly, however many rounds there are. */
+static char *delay_of_round(const Company *company)
+{
+    double phase = fmod((double)company->rounds * GOLDEN_FRACTION, 1);
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    return g_strdup(g_ascii_formatd(text, sizeof text, "%.3f",
+                                    HEAD_START_SECONDS + phase * company->first_round_seconds));
+}
+
+GPtrArray *company_run_with(Company *company, const Step *steps, guint count, GError **error)
+{
+    Executor *exec = company->bench->context->exec;
+    if (!company->repeats->beside)
+        return exec_run_together(exec, steps, count, error);
+
+    g_autofree char *id_file = exec_report_path(exec, 0, "pid");
+    g_autofree char *delay = delay_of_round(company);
+    g_auto(GStrv) delayed = g_strdupv(WORDS("sh", "-c", TEST_SCRIPT, id_file, delay));
+    strv_extend(&delayed, steps[0].argv);
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Step));
+    g_array_append_vals(all, steps, count);
+    Step *test = &g_array_index(all, Step, 0);
+    test->argv = delayed;
+    if (test->timeout > 0)
+        test->timeout += ceil(company->first_round_seconds);
+
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    STRV_EACH (name, company->repeats->beside) {
+        g_auto(GStrv) once = company->command_of(*name, company->data);
+        GStrv looping = g_strdupv(WORDS("sh", "-c", NEIGHBOUR_SCRIPT, id_file));
+        strv_extend(&looping, once);
+        g_ptr_array_add(lines, looping);
+        Step step = neighbour_step(company, looping);
+        g_array_append_val(all, step);
+    }
+
+    double started = clock_seconds();
+    GPtrArray *outputs = exec_run_together(exec, &g_array_index(all, Step, 0), all->len, error);
+    if (!company->rounds++)
+        company->first_round_seconds = clock_seconds() - started;
+    return outputs;
+}

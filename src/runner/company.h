@@ -1,0 +1,25 @@
+/* This module runs a test's neighbours around it, where each test is one command. */
+#pragma once
+
+#include "runner/runner.h"
+
+/* Returns the command that runs one neighbour of a test. `data` is the runner's own. */
+typedef GStrv NeighbourCommand(const char *name, const void *data);
+
+typedef struct {
+    const Bench *bench;
+    const Repeats *repeats;
+    NeighbourCommand *command_of;
+    const void *data;
+    Step like; /* A neighbour's step has this one's environment, directory and limit. */
+
+    gint64 rounds;
+    double first_round_seconds;
+} Company;
+
+/* Runs the earlier neighbours, one by one. */
+bool company_run_before(const Company *company, GError **error);
+
+/* Runs the steps at once, with the concurrent neighbours repeating until the first step has ended.
+ * The steps' own outputs are the first in the array. */
+GPtrArray *company_run_with(Company *company, const Step *steps, guint count, GError **error);

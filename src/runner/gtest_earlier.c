@@ -1,0 +1,69 @@
+#include "runner/gtest_earlier.h"
+
+#include "base/limits.h"
+#include "base/pattern.h"
+#include "base/text.h"
+
+#define LIST_FILE "earlier-cases.txt"
+
+/* The listing has a line for each suite, which ends in a dot, and its cases indented below it. */
+static GStrv cases_in_listing(const char *listing)
+{
+    g_auto(GStrv) lines = g_strsplit(text_or(listing, ""), "\n", -1);
+    g_autoptr(GStrvBuilder) cases = g_strv_builder_new();
+    g_autofree char *suite = NULL;
+    STRV_EACH (line, lines) {
+        g_autofree char *test_case = pattern_capture("^  ([\\w/]+)(?: +#.*)?$", *line);
+        if (!test_case) {
+            text_take(&suite, pattern_capture("^([\\w/]+\\.)(?: +#.*)?$", *line));
+            continue;
+        }
+        g_autofree char *name = g_strconcat(text_or(suite, ""), test_case, NULL);
+        if (suite && !pattern_match("(?:^|[./])DISABLED_", name, NULL))
+            g_strv_builder_add(cases, name);
+    }
+    return g_strv_builder_end(cases);
+}
+
+/* googletest deals its cases out to the shards in turn, so those of one shard are evenly spaced. */
+static GStrv earlier_in_shard(char *const *cases, const char *filter, gint64 shards)
+{
+    guint place = 0;
+    while (cases[place] && !g_pattern_match_simple(filter, cases[place]))
+        place++;
+    if (!cases[place])
+        return NULL;
+    GStrv earlier = NULL;
+    guint spacing = (guint)CLAMP(shards, 1, G_MAXINT);
+    for (guint back = MIN(place / spacing, LIMIT_NEIGHBOURS); back > 0; back--)
+        strv_add(&earlier, cases[place - back * spacing]);
+    return earlier;
+}
+
+bool gtest_earlier_write(const Bench *bench, const Failure *test, const char *binary,
+                         const char *filter, GError **error)
+{
+    if (!bench->context->task->overrides->list_earlier)
+        return true;
+    Executor *exec = bench->context->exec;
+    Step step = {.argv = WORDS(binary, "--gtest_list_tests"),
+                 .environment = bench->placement->environment,
+                 .variables = bench->placement->variables};
+    g_autofree char *listing = exec_query(exec, &step);
+    g_auto(GStrv) cases = cases_in_listing(listing);
+    g_auto(GStrv) earlier = earlier_in_shard(cases, filter, test->shards);
+    if (!earlier)
+        return true;
+    g_autofree char *text = strv_join("\n", earlier);
+    g_autofree char *path = exec_path(exec, LIST_FILE);
+    return exec_write_own_file(exec, path, text, error);
+}
+
+GStrv gtest_earlier_read(const char *directory)
+{
+    g_autofree char *path = path_join(directory, LIST_FILE);
+    g_autofree char *text = file_read(path, LIMIT_BLOCK_BYTES, NULL, NULL);
+    if (!text)
+        return NULL;
+    return g_strsplit(text, "\n", -1);
+}

@@ -1,0 +1,246 @@
+#include "study/neighbours.h"
+
+#include "base/text.h"
+#include "base/ui.h"
+#include "runner/gtest_earlier.h"
+#include "study/minimise.h"
+
+#define NEAREST 8    /* This many are tried before all the rest are compiled. */
+#define GROUP 32     /* No more than this many run beside the test at once. */
+#define AFTER_RUNS 3 /* Each of these repeats all the earlier tests. */
+#define BESIDE_RUNS 10
+#define MOST_REDUCTIONS 120
+
+/* These are the candidates, each list with the likeliest last. */
+typedef struct {
+    GStrv earlier;
+    GStrv concurrent;
+    guint overlapping; /* About this many of the last `concurrent` ones really met it in CI. */
+} Candidates;
+
+static void candidates_clear(Candidates *candidates)
+{
+    g_strfreev(candidates->earlier);
+    g_strfreev(candidates->concurrent);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Candidates, candidates_clear)
+
+static GStrv tests_of_same_suite(const RunOrder *order, const char *test)
+{
+    GStrv tests = NULL;
+    STRV_EACH (name, order->tests)
+        if (order_same_suite(test, *name))
+            strv_add(&tests, *name);
+    return tests;
+}
+
+static Candidates candidates_in_order(const RunOrder *order, const char *test)
+{
+    Candidates candidates = {0};
+    g_auto(GStrv) tests = tests_of_same_suite(order, test);
+    if (!strv_has(tests, test))
+        return candidates;
+    guint place = 0;
+    for (; !text_equal(tests[place], test); place++)
+        strv_add(&candidates.earlier, tests[place]);
+    if (order->workers < 2)
+        return candidates;
+
+    /* A slow test overlaps many others, so all are candidates. */
+    guint count = strv_count(tests);
+    for (guint distance = count; distance > 0; distance--) {
+        if (distance <= place)
+            strv_add(&candidates.concurrent, tests[place - distance]);
+        if (place + distance < count)
+            strv_add(&candidates.concurrent, tests[place + distance]);
+    }
+    candidates.overlapping = 2 * (guint)MIN(order->workers - 1, GROUP / 2);
+    return candidates;
+}
+
+static Candidates candidates_of(const Hunt *hunt)
+{
+    const Failure *test = hunt->recipe->failures->pdata[0];
+    Candidates candidates = {.earlier = gtest_earlier_read(hunt->alone->directory)};
+    /* The names in lit's order are those of shards, not of the cases in them. */
+    if (test->test_case && candidates.earlier && text_has(test->test, " :: "))
+        return candidates;
+    Candidates in_log = candidates_in_order(&hunt->recipe->order, test->test);
+    if (!in_log.earlier)
+        in_log.earlier = g_steal_pointer(&candidates.earlier);
+    candidates_clear(&candidates);
+    return in_log;
+}
+
+/* Returns up to `most` names, ending where `skipped` of the list's last ones begin. */
+static GStrv slice_from_end(char *const *names, guint skipped, guint most)
+{
+    guint end = strv_count(names) - MIN(skipped, strv_count(names));
+    GStrv slice = NULL;
+    for (guint i = end - MIN(end, most); i < end; i++)
+        strv_add(&slice, names[i]);
+    return slice;
+}
+
+static bool attempt_with(Hunt *hunt, const Overrides *conditions, const char *factor,
+                         char *const *names, gint64 runs, GError **error)
+{
+    if (!names)
+        return true;
+    guint count = strv_count(names);
+    g_autofree char *value = g_strdup(names[count - 1]);
+    if (count > 1)
+        text_take(&value, g_strdup_printf("%s and %u more", value, count - 1));
+    Attempt attempt = {{(char *)factor, value}, conditions, runs};
+    return hunt_attempt(hunt, &attempt, error);
+}
+
+static bool attempt_after(Hunt *hunt, const Candidates *candidates, guint most, GError **error)
+{
+    g_autoptr(Overrides) conditions = overrides_copy(hunt->plain);
+    strv_replace(&conditions->after, slice_from_end(candidates->earlier, 0, most));
+    gint64 runs = MAX(hunt->runs / (gint64)MAX(strv_count(conditions->after), 1), AFTER_RUNS);
+    return attempt_with(hunt, conditions, "after", conditions->after, runs, error);
+}
+
+static bool attempt_beside(Hunt *hunt, const Candidates *candidates, guint skipped, guint most,
+                           GError **error)
+{
+    g_autoptr(Overrides) conditions = overrides_copy(hunt->plain);
+    strv_replace(&conditions->beside, slice_from_end(candidates->concurrent, skipped, most));
+    gint64 runs = MAX(hunt->runs / 3, BESIDE_RUNS);
+    return attempt_with(hunt, conditions, "beside", conditions->beside, runs, error);
+}
+
+/* Earlier tests come before concurrent ones, since a test that runs beside another again and again
+ * also runs before it. */
+static bool attempt_all(Hunt *hunt, const Candidates *candidates, GError **error)
+{
+    if (!attempt_after(hunt, candidates, NEAREST, error))
+        return false;
+    guint earlier = strv_count(candidates->earlier);
+    if (earlier > NEAREST && !attempt_after(hunt, candidates, earlier, error))
+        return false;
+    if (!attempt_beside(hunt, candidates, 0, candidates->overlapping, error))
+        return false;
+    guint concurrent = strv_count(candidates->concurrent);
+    for (guint skipped = candidates->overlapping; skipped < concurrent; skipped += GROUP)
+        if (!attempt_beside(hunt, candidates, skipped, GROUP, error))
+            return false;
+    return true;
+}
+
+/* Returns the list that the hunt chose, of some conditions that are like those it found. */
+static GStrv *neighbours_in(const Hunt *hunt, Overrides *conditions)
+{
+    if (!strv_equal(hunt->found->after, hunt->plain->after))
+        return &conditions->after;
+    return &conditions->beside;
+}
+
+typedef struct {
+    Hunt *hunt;
+    Tally seen; /* This sums the trials that showed the failure, and gives its rate. */
+    gint64 last_trial;
+    GError **error;
+} Reduction;
+
+static PartOutcome try_part(char *const *part, void *data)
+{
+    Reduction *reduction = data;
+    Hunt *hunt = reduction->hunt;
+    if (!hunt_has_time(hunt) || hunt->trials >= reduction->last_trial)
+        return PART_UNTRIED;
+
+    g_autoptr(Overrides) conditions = overrides_copy(hunt->found);
+    strv_replace(neighbours_in(hunt, conditions), g_strdupv((char **)part));
+    ui_note("trying with %u of them", strv_count(part));
+    gint64 runs =
+        rate_passes_needed(reduction->seen.failures, reduction->seen.runs, 1 - RATE_CONFIDENCE);
+    if (conditions->beside)
+        runs = MAX(runs, BESIDE_RUNS);
+    /* One failure proves little of a test that sometimes fails alone. */
+    gint64 enough = 1;
+    if (hunt->without.failures)
+        enough = AFTER_RUNS;
+    g_autoptr(Result) result =
+        hunt_trial(hunt, conditions, runs * enough, enough, reduction->error);
+    if (!result)
+        return PART_ERROR;
+    Tally tally = result_tally(result);
+    if (!tally.failures || (hunt->without.failures && !hunt_beats_luck(hunt, result)))
+        return PART_HIDES;
+    reduction->seen.failures += tally.failures;
+    reduction->seen.runs += tally.runs;
+    return PART_SHOWS;
+}
+
+/* If what the neighbours left outlives a trial, then every later trial fails, whatever it runs. */
+static bool check_for_lasting_state(Hunt *hunt, bool *lasts, GError **error)
+{
+    ui_note("checking that it still passes alone");
+    g_autoptr(Result) again = hunt_trial(hunt, hunt->plain, AFTER_RUNS, 0, error);
+    if (!again)
+        return false;
+    *lasts = hunt_beats_luck(hunt, again);
+    return true;
+}
+
+/* The smaller set replaces the first only if its own rate is more than luck. */
+static bool adopt(Hunt *hunt, char *const *fewer, const char **unreduced, GError **error)
+{
+    g_autoptr(Overrides) conditions = overrides_copy(hunt->found);
+    strv_replace(neighbours_in(hunt, conditions), g_strdupv((char **)fewer));
+    ui_note("measuring its rate with %u of them", strv_count(fewer));
+    gint64 runs = MAX(MAX(hunt->runs, hunt->shown->runs), BESIDE_RUNS);
+    g_autoptr(Result) result = hunt_trial(hunt, conditions, runs, BESIDE_RUNS, error);
+    if (!result)
+        return false;
+    if (!hunt_beats_luck(hunt, result)) {
+        *unreduced = "a smaller set showed it only by luck";
+        return true;
+    }
+    schema_assign(&overrides_schema, hunt->found, conditions);
+    schema_assign(&result_schema, hunt->shown, result);
+    return true;
+}
+
+static bool reduce(Hunt *hunt, const char **unreduced, GError **error)
+{
+    bool lasts = false;
+    if (!check_for_lasting_state(hunt, &lasts, error))
+        return false;
+    if (lasts) {
+        *unreduced =
+            "it now fails alone too, so they left something outside the tests' directories";
+        return true;
+    }
+
+    g_auto(GStrv) fewer = g_strdupv(*neighbours_in(hunt, hunt->found));
+    Reduction reduction = {hunt, result_tally(hunt->shown), hunt->trials + MOST_REDUCTIONS, error};
+    PartOutcome end = minimise(&fewer, try_part, &reduction);
+    if (end == PART_ERROR)
+        return false;
+    if (end == PART_UNTRIED)
+        *unreduced = "the budget ran out";
+    if (strv_equal(fewer, *neighbours_in(hunt, hunt->found)))
+        return true;
+    return adopt(hunt, fewer, unreduced, error);
+}
+
+bool neighbours_hunt(Hunt *hunt, const char **unreduced, GError **error)
+{
+    if (hunt->found)
+        return true;
+    g_auto(Candidates) candidates = candidates_of(hunt);
+    if (!candidates.earlier && !candidates.concurrent) {
+        settings_add(hunt->untried, "neighbours", "any",
+                     "the recipe's `order` names none; the log may not list its passing tests");
+        return true;
+    }
+    if (!attempt_all(hunt, &candidates, error))
+        return false;
+    if (!hunt->found)
+        return true;
+    return reduce(hunt, unreduced, error);
+}

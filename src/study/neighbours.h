@@ -1,0 +1,9 @@
+/* This module hunts among the tests that ran before a failed one in CI, or beside it, and reduces a
+ * set that brings the failure out to those that it needs. */
+#pragma once
+
+#include "study/hunt.h"
+
+/* The hunt's recipe has one failure. If neighbours are found but could not be reduced, *unreduced
+ * is set to a constant text that says why. */
+bool neighbours_hunt(Hunt *hunt, const char **unreduced, GError **error);

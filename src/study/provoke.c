@@ -1,0 +1,232 @@
+#include "study/provoke.h"
+
+#include "base/files.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "base/ui.h"
+#include "recipe/saved.h"
+#include "study/neighbours.h"
+#include "study/settings.h"
+
+#define TRIAL_RUNS 30
+#define STEADY_FAILURES 10
+
+static const Field provocation_fields[] = {
+    {FIELD(Provocation, verdict, FIELD_ENUM), FIELD_NAMES(verdict_names)},
+    {FIELD(Provocation, match, FIELD_ENUM), FIELD_NAMES(strength_names)},
+    {FIELD(Provocation, test, FIELD_TEXT)},
+    {FIELD(Provocation, finding, FIELD_TEXT)},
+    {FIELD(Provocation, neighbours, FIELD_WORDS)},
+    {FIELD(Provocation, conditions, FIELD_LIST), .schema = &setting_schema},
+    {FIELD(Provocation, runs, FIELD_COUNT)},
+    {FIELD(Provocation, reproductions, FIELD_COUNT)},
+    {FIELD(Provocation, runs_without, FIELD_COUNT)},
+    {FIELD(Provocation, reproductions_without, FIELD_COUNT)},
+    {FIELD(Provocation, runs_to_trust_fix, FIELD_COUNT), .zero_is_unknown = true},
+    {FIELD(Provocation, trials, FIELD_COUNT)},
+    {FIELD(Provocation, tried, FIELD_LIST), .schema = &setting_schema},
+    {FIELD(Provocation, untried, FIELD_LIST), .schema = &setting_schema},
+    {FIELD(Provocation, recipe, FIELD_TEXT)},
+    {0},
+};
+SCHEMA_DEFINE(Provocation, provocation, provocation_fields, 1);
+
+/* Each test has conditions of its own, so one is taken at a time. */
+static Recipe *narrow_to_first_test(const Recipe *recipe, GError **error)
+{
+    const Failure *first = recipe->failures->pdata[0];
+    if (!first->test || first->runner == RUNNER_BUILD || first->runner == RUNNER_CONFIGURE) {
+        fail(error, ERROR_USAGE, "provoke needs a failed test, and this recipe's failure is none");
+        return NULL;
+    }
+    if (recipe->failures->len > 1)
+        ui_note("the recipe has %u failures; taking %s (--test chooses another)",
+                recipe->failures->len, first->test);
+    Recipe *narrowed = recipe_copy(recipe);
+    g_ptr_array_set_size(narrowed->failures, 1);
+    return narrowed;
+}
+
+/* Hunting is of no use if the failure shows in most runs already, or if the test cannot run. */
+static bool is_worth_hunting(const Hunt *hunt)
+{
+    if (!hunt->without.runs)
+        return hunt->alone->device.backend != NULL;
+    return 2 * hunt->without.failures < hunt->without.runs;
+}
+
+static void list_conditions(const Hunt *hunt, Provocation *provocation)
+{
+    const Overrides *found = hunt->found;
+    bool by_neighbours = !strv_equal(found->after, hunt->plain->after) ||
+                         !strv_equal(found->beside, hunt->plain->beside);
+    if (!by_neighbours) {
+        g_ptr_array_add(provocation->conditions, setting_copy(hunt->condition));
+        return;
+    }
+    strv_extend(&provocation->neighbours, found->after);
+    strv_extend(&provocation->neighbours, found->beside);
+    STRV_EACH (name, provocation->neighbours)
+        settings_add(provocation->conditions, hunt->condition->factor, *name, NULL);
+}
+
+static char *conditions_in_words(const Hunt *hunt, const Provocation *provocation)
+{
+    guint count = strv_count(provocation->neighbours);
+    if (count > 3)
+        return g_strdup_printf("%s %u other tests", hunt->condition->factor, count);
+    g_autofree char *words = settings_in_words(provocation->conditions);
+    if (count)
+        return g_steal_pointer(&words);
+    return g_strconcat("with ", words, NULL);
+}
+
+static char *describe_find(const Hunt *hunt, const Provocation *provocation, const char *unreduced)
+{
+    g_autofree char *conditions = conditions_in_words(hunt, provocation);
+    g_autofree char *with = tally_in_words(result_tally(hunt->shown));
+    g_autofree char *without = tally_in_words(hunt->without);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "It shows %s: in %s, against %s without.", conditions, with, without);
+    if (unreduced)
+        g_string_append_printf(text, " Fewer neighbours may do: %s.", unreduced);
+    if (provocation->match != MATCH_SIGNATURE)
+        g_string_append(text, " CI's log has no signature, so the cause is unconfirmed.");
+    return g_string_free(text, FALSE);
+}
+
+static char *describe_no_find(const Hunt *hunt)
+{
+    g_autofree char *alone = tally_in_words(hunt->without);
+    if (!hunt->without.runs)
+        return g_strdup_printf("It cannot run here: %s.", text_or(hunt->alone->reason, ""));
+    if (!is_worth_hunting(hunt))
+        return g_strdup_printf("It needs no conditions: it shows in %s alone.", alone);
+    if (hunt->without.failures)
+        return g_strdup_printf("It shows in %s alone, and nothing tried made it likelier.", alone);
+    if (hunt->alone->verdict == VERDICT_DIFFERENT)
+        return g_strdup("Nothing was found: it fails in another way here, which may hide CI's.");
+    if (!hunt_has_time(hunt))
+        return g_strdup("Nothing was found before the budget ran out.");
+    return g_strdup("Nothing was found: CI's failure showed under none of the conditions tried.");
+}
+
+static void conclude(const Hunt *hunt, const char *unreduced, Provocation *provocation)
+{
+    Tally with = hunt->without;
+    provocation->verdict = hunt->alone->verdict;
+    provocation->match = hunt->alone->match;
+    if (hunt->found) {
+        with = result_tally(hunt->shown);
+        provocation->match = hunt->shown->match;
+        list_conditions(hunt, provocation);
+        provocation->finding = describe_find(hunt, provocation, unreduced);
+    } else {
+        provocation->finding = describe_no_find(hunt);
+    }
+    provocation->runs = with.runs;
+    provocation->reproductions = with.failures;
+    provocation->runs_without = hunt->without.runs;
+    provocation->reproductions_without = hunt->without.failures;
+    provocation->trials = hunt->trials;
+    if (!with.failures)
+        return;
+    provocation->verdict = VERDICT_REPRODUCED;
+    provocation->runs_to_trust_fix =
+        rate_runs_to_rule_out(rate_interval(with.failures, with.runs).low);
+}
+
+static void forget_what_recipes_hold(Overrides *overrides)
+{
+    strv_replace(&overrides->after, NULL);
+    strv_replace(&overrides->beside, NULL);
+    overrides->alone = false;
+    overrides->load = LOAD_UNSET;
+    overrides->cores = CORES_UNSET;
+    overrides->heap = HEAP_UNSET;
+    overrides->kernel_cache = CACHE_FRESH;
+    overrides->stress = 0;
+    overrides->repeat = 0;
+}
+
+/* The recipe repeats as often as a fix needs, so that one replay of it is an answer either way. */
+static bool save(const Hunt *hunt, const char *path, Provocation *provocation, GError **error)
+{
+    g_autoptr(Profile) profile = profile_load(hunt->recipe->profile, error);
+    if (!profile)
+        return false;
+    g_autoptr(Overrides) kept = overrides_copy(hunt->plain);
+    const Result *last = hunt->alone;
+    if (hunt->found) {
+        schema_assign(&overrides_schema, kept, hunt->found);
+        last = hunt->shown;
+    }
+    kept->repeat = provocation->runs_to_trust_fix;
+    g_autoptr(Recipe) provoking = saved_fold(hunt->recipe, kept, profile);
+    forget_what_recipes_hold(kept);
+
+    g_autofree char *beside_result = path_join(last->directory, "provoked.yaml");
+    provocation->recipe = g_strdup(text_or(path, beside_result));
+    return saved_write(provoking, kept, provocation->recipe, error);
+}
+
+static Result *run_alone(Hunt *hunt, GError **error)
+{
+    g_autoptr(Overrides) listing = overrides_copy(hunt->plain);
+    listing->list_earlier = true;
+    ui_note("first alone, up to %" G_GINT64_FORMAT " times", hunt->runs);
+    return hunt_trial(hunt, listing, hunt->runs, STEADY_FAILURES, error);
+}
+
+static bool investigate(Hunt *hunt, const char *path, Provocation *provocation, GError **error)
+{
+    g_autoptr(Result) alone = run_alone(hunt, error);
+    if (!alone)
+        return false;
+    hunt->alone = alone;
+    hunt->without = result_tally(alone);
+
+    const char *unreduced = NULL;
+    if (is_worth_hunting(hunt)) {
+        if (!hunt_in_noise(hunt, error))
+            return false;
+        if (hunt->without.runs && !neighbours_hunt(hunt, &unreduced, error))
+            return false;
+    }
+    conclude(hunt, unreduced, provocation);
+    if (provocation->verdict != VERDICT_REPRODUCED)
+        return true;
+    return save(hunt, path, provocation, error);
+}
+
+Provocation *provoke(const Recipe *recipe, const Overrides *overrides, const char *path,
+                     GError **error)
+{
+    g_autoptr(Recipe) narrowed = narrow_to_first_test(recipe, error);
+    if (!narrowed || !replay_consent(narrowed, overrides, error))
+        return NULL;
+    g_autoptr(Overrides) plain = overrides_copy(overrides);
+    plain->yes = true;
+    plain->until_fail = false;
+    plain->budget = 0;
+    g_autofree char *name = g_uuid_string_random();
+    text_take(&plain->compiled, cache_path("compiled", name));
+
+    g_autoptr(Provocation) provocation = provocation_new();
+    provocation->test = g_strdup(((const Failure *)narrowed->failures->pdata[0])->test);
+    g_auto(Hunt) hunt = {.recipe = narrowed,
+                         .plain = plain,
+                         .runs = MAX(recipe->repeat, TRIAL_RUNS),
+                         .tried = provocation->tried,
+                         .untried = provocation->untried};
+    if (overrides->repeat)
+        hunt.runs = overrides->repeat;
+    if (overrides->budget > 0)
+        hunt.deadline = clock_seconds() + overrides->budget;
+
+    bool done = investigate(&hunt, path, provocation, error);
+    tree_remove(plain->compiled, NULL);
+    if (!done)
+        return NULL;
+    return g_steal_pointer(&provocation);
+}
