@@ -1,17 +1,19 @@
-/* Strings and string lists. Throughout, a NULL GStrv is an empty one. */
+/* This module handles strings and lists of strings. Throughout, a NULL GStrv is an empty one. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 #include <string.h>
 
-/* A borrowed, NULL-terminated list of the arguments. */
+/* Makes a borrowed, NULL-terminated list of the arguments. */
 #define WORDS(...) ((char **)(const char *[]){__VA_ARGS__, NULL})
 
 /* These take NULL as a value: equal to itself, and containing nothing. */
 static inline bool text_equal(const char *a, const char *b)
 {
-    return a && b ? *a == *b && strcmp(a, b) == 0 : a == b;
+    if (!a || !b)
+        return a == b;
+    return *a == *b && strcmp(a, b) == 0;
 }
 bool text_has(const char *text, const char *part);
 bool text_has_nocase(const char *text, const char *part);
@@ -19,7 +21,7 @@ bool text_has_nocase(const char *text, const char *part);
 const char *text_or(const char *text, const char *fallback);
 const char *text_plural(gint64 count);
 
-/* Points into text, just past prefix; NULL when text does not start with it.
+/* Points into text, just past prefix, or is NULL when text does not start with it.
  * It is inline because every line of a log meets it dozens of times. */
 __attribute__((nonnull)) static inline const char *text_after(const char *text, const char *prefix)
 {
@@ -47,15 +49,16 @@ void text_take(char **slot, char *value);
 void text_set_if_unknown(char **slot, const char *value);
 
 /* These return new strings. */
-char *text_printable(const char *text); /* valid UTF-8; no controls but newline and tab */
+char *
+text_printable(const char *text); /* It is valid UTF-8, with no controls but newline and tab. */
 char *text_shorten(const char *text, long most_chars);
 char *text_replace(const char *text, const char *from, const char *to);
 char *text_first_line(const char *text);
 char *text_last_lines(const char *text, int count);
 char *text_duration(double seconds);
-char *text_digest(const char *text); /* 16 hex digits, for naming cache entries */
+char *text_digest(const char *text); /* Its 16 hex digits name an entry of the cache. */
 
-/* The candidate that a mistyped word probably meant, or NULL. */
+/* Returns the candidate that a mistyped word probably meant, or NULL. */
 const char *text_closest(const char *word, char *const *candidates);
 
 guint strv_count(char *const *list);
@@ -68,10 +71,10 @@ void strv_add_once(GStrv *list, const char *text);
 void strv_addf(GStrv *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void strv_extend(GStrv *list, char *const *more);
 void strv_remove(GStrv list, const char *text);
-void strv_replace(GStrv *list, GStrv value); /* owns value */
+void strv_replace(GStrv *list, GStrv value); /* The list takes the value over. */
 char *strv_join(const char *separator, char *const *list);
 
-/* Ordered maps, kept as lists of NAME=VALUE so that they are environments too. */
+/* A map is ordered, and kept as a list of NAME=VALUE so that it is an environment too. */
 const char *map_get(char *const *map, const char *name);
 void map_set(GStrv *map, const char *name, const char *value);
 void map_unset(GStrv *map, const char *name);
