@@ -15,6 +15,9 @@ deps:
 demo: all
 	CIREPRO=$(BUILD)/cirepro $(PYTHON) tests/demo.py
 
+tutorial: all
+	CIREPRO=$(BUILD)/cirepro $(PYTHON) tests/tutorial.py
+
 miniature: all
 	$(call STEP,clone,build/miniature)
 	$(PYTHON) tests/demo.py --clone
@@ -113,5 +116,5 @@ $(TIDY): tidy/%: $(EMBEDDED)
 	$(call STEP,tidy,$*)
 	clang-tidy --quiet $* -- $(SOURCE_FLAGS) -Xclang -analyzer-config -Xclang max-nodes=$(ANALYSER_STEPS) 2>/dev/null
 
-.PHONY: deps dpcpp demo miniature check test test-clang test-unit test-blackbox test-sycl test-cluster test-full test-corpus bench fuzz coverage lint $(TIDY)
+.PHONY: deps dpcpp demo tutorial miniature check test test-clang test-unit test-blackbox test-sycl test-cluster test-full test-corpus bench fuzz coverage lint $(TIDY)
 .PRECIOUS: $(BUILD)/fuzz-%

@@ -7,6 +7,7 @@
 #include "recipe/saved.h"
 #include "study/neighbours.h"
 #include "study/settings.h"
+#include "study/trial.h"
 
 #define TRIAL_RUNS 30
 #define STEADY_FAILURES 10
@@ -209,8 +210,9 @@ Provocation *provoke(const Recipe *recipe, const Overrides *overrides, const cha
     plain->yes = true;
     plain->until_fail = false;
     plain->budget = 0;
-    g_autofree char *name = g_uuid_string_random();
-    text_take(&plain->compiled, cache_path("compiled", name));
+    g_autoptr(SharedTests) shared = trial_share_tests(plain, error);
+    if (!shared)
+        return NULL;
 
     g_autoptr(Provocation) provocation = provocation_new();
     provocation->test = g_strdup(((const Failure *)narrowed->failures->pdata[0])->test);
@@ -224,9 +226,7 @@ Provocation *provoke(const Recipe *recipe, const Overrides *overrides, const cha
     if (overrides->budget > 0)
         hunt.deadline = clock_seconds() + overrides->budget;
 
-    bool done = investigate(&hunt, path, provocation, error);
-    tree_remove(plain->compiled, NULL);
-    if (!done)
+    if (!investigate(&hunt, path, provocation, error))
         return NULL;
     return g_steal_pointer(&provocation);
 }

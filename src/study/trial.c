@@ -162,3 +162,28 @@ bool trial_baseline(const Recipe *recipe, const Overrides *overrides, const char
     conclude(before, doubt, result);
     return result_save(result, error);
 }
+
+struct SharedTests {
+    char *directory;
+    Lock *in_use; /* This keeps `cache prune` away. */
+};
+
+SharedTests *trial_share_tests(Overrides *overrides, GError **error)
+{
+    g_autofree char *name = g_uuid_string_random();
+    text_take(&overrides->compiled, cache_path("compiled", name));
+    Lock *in_use = lock_take(overrides->compiled, LOCK_SHARED, error);
+    if (!in_use)
+        return NULL;
+    SharedTests *shared = g_new(SharedTests, 1);
+    *shared = (SharedTests){g_strdup(overrides->compiled), in_use};
+    return shared;
+}
+
+void shared_tests_free(SharedTests *shared)
+{
+    tree_remove(shared->directory, NULL);
+    lock_free(shared->in_use);
+    g_free(shared->directory);
+    g_free(shared);
+}

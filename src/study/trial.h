@@ -1,4 +1,4 @@
-/* What explain, bisect and --baseline share. */
+/* A trial is one replay within a study. This module holds what the studies share about them. */
 #pragma once
 
 #include "replay/replay.h"
@@ -16,3 +16,11 @@ bool trial_control(const Recipe *recipe, const Overrides *overrides, Verdict pre
 /* Replays the parent of the result's commit, or `rev`, and fills in result->baseline. */
 bool trial_baseline(const Recipe *recipe, const Overrides *overrides, const char *rev,
                     Result *result, GError **error);
+
+/* A study's trials share their compiled tests in a directory, which lasts until this is freed. */
+typedef struct SharedTests SharedTests;
+
+/* Makes that directory, and names it in the overrides. */
+SharedTests *trial_share_tests(Overrides *overrides, GError **error);
+void shared_tests_free(SharedTests *shared);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SharedTests, shared_tests_free)
