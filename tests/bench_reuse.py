@@ -25,13 +25,17 @@ def warm_replays(user):
     command = run_in_ci(user, {"CMakeLists.txt": SCRIPT, "t.sh": "exit 1"})
     commit_many_files(user.home / "clone")
 
-    def replay(tag):
-        cache = {"XDG_CACHE_HOME": str(user.home / f"cache-{tag}")}
-        user.run(*command, "--rev", tag, env=cache, status=1)
+    log = (user.home / "job.log").read_text()
+    small, large = (history.git(user.home / "clone", "rev-parse", tag) for tag in ("ci", "large"))
 
-    replay("large")
-    replay("ci")
-    return lambda: replay("large"), lambda: replay("ci")
+    def replay(commit):
+        cache = {"XDG_CACHE_HOME": str(user.home / f"cache-{commit}")}
+        user.write("job.log", log.replace(small, commit))
+        user.run(*command, env=cache, status=1)
+
+    replay(large)
+    replay(small)
+    return lambda: replay(large), lambda: replay(small)
 
 
 def matrix_and_replay(user, world):

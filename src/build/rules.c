@@ -40,8 +40,7 @@ static Rule *rule_of(const char *statement)
          at = match_rest(&match)) {
         g_autofree char *escaped = match_group(&match, 1);
         g_autofree char *command = unescape(escaped);
-        text_take(&rule.command,
-                  g_strconcat(command, rule.command ? "\n" : NULL, rule.command, NULL));
+        text_take(&rule.command, strv_join("\n", WORDS(command, rule.command)));
     }
     if (!rule.command)
         return NULL;

@@ -37,16 +37,18 @@ bool undeclared_expire_outputs(const char *build, const char *sources, GError **
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GPtrArray) rules = rules_read(build);
     ARRAY_EACH (Rule, rule, rules) {
-        STRV_EACH (output, rule->has_depfile ? NULL : rule->outputs) {
+        if (rule->has_depfile)
+            continue;
+        STRV_EACH (output, rule->outputs) {
             g_autofree char *path = g_canonicalize_filename(*output, build);
             if (!text_after(path, build) || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
                 continue;
             if (last_change_of_inputs(rule, sources, known) <= last_change(path, known))
                 continue;
-            /* ExternalProject cannot patch its download twice. */
-            bool patches =
-                g_str_has_suffix(path, "-patch") && !strstr(rule->command, "echo_append");
-            if (!tree_remove(patches ? build : path, error))
+            /* ExternalProject cannot patch its download twice, so the whole build must go. */
+            if (g_str_has_suffix(path, "-patch") && !strstr(rule->command, "echo_append"))
+                return tree_remove(build, error);
+            if (!tree_remove(path, error))
                 return false;
         }
     }
@@ -55,6 +57,8 @@ bool undeclared_expire_outputs(const char *build, const char *sources, GError **
 
 bool undeclared_remove_copies(const char *build, char *const *files, GError **error)
 {
+    if (!files)
+        return true;
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) contents = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     STRV_EACH (file, files) {
@@ -63,12 +67,12 @@ bool undeclared_remove_copies(const char *build, char *const *files, GError **er
         if (checksum)
             g_hash_table_add(contents, checksum);
     }
-    g_auto(GStrv) present = files ? directory_find(build, "*") : NULL;
+    g_auto(GStrv) present = directory_find(build, "*");
     STRV_EACH (path, present) {
         bool downloaded = pattern_match("/_deps/|-prefix/", *path + strlen(build), NULL);
-        g_autofree char *checksum =
-            !downloaded && g_hash_table_contains(names, text_basename(*path)) ? file_checksum(*path)
-                                                                              : NULL;
+        if (downloaded || !g_hash_table_contains(names, text_basename(*path)))
+            continue;
+        g_autofree char *checksum = file_checksum(*path);
         if (checksum && g_hash_table_contains(contents, checksum) && !tree_remove(*path, error))
             return false;
     }

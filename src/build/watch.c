@@ -8,8 +8,8 @@
 #define WATCHED_DIRECTORIES ".watched-directories"
 #define WATCHED_FILES ".watched-files"
 
-/* Sweeping this many entries takes a few milliseconds. */
-#define ALWAYS_WATCHED_ENTRIES 2000
+/* Sweeping this many entries takes about a millisecond. */
+#define ALWAYS_WATCHED_ENTRIES 500
 
 /* Watches from the top downward, passing over each directory that is too large for what is left. */
 static void watch_top(const char *root, GHashTable *marked, GHashTable *watched)

@@ -165,7 +165,7 @@ static bool reconcile(const CliCommand *command, Options *options, GError **erro
     if (overrides->working_tree && overrides->rev)
         return fail(error, ERROR_USAGE,
                     "--working-tree already decides the commit; leave out --rev");
-    if (overrides->toolchain && overrides->from)
+    if (overrides->toolchain && overrides->from && overrides->from != FROM_OVERLAY)
         return fail(error, ERROR_USAGE,
                     "--toolchain and --from both choose the toolchain; give one");
     if (!check_destinations(options, error))

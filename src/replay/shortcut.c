@@ -123,6 +123,7 @@ static Result *build_whole(const Recipe *recipe, const Overrides *overrides, con
 {
     g_autoptr(Overrides) whole = overrides_copy(overrides);
     whole->from = FROM_SOURCE;
+    text_set(&whole->toolchain, NULL);
     Result *result = attempt(recipe, whole, error);
     if (!result)
         return NULL;

@@ -45,7 +45,7 @@ def test_explain_compiles_once(user, kit):
 
 
 # No directory of these is small enough to be watched for its own sake.
-LARGE = {f"large/{number}": "" for number in range(2100)} | {"large/deep/data": "bad"}
+LARGE = {f"large/{number}": "" for number in range(600)} | {"large/deep/data": "bad"}
 
 
 def test_a_warm_replay_looks_only_where_tests_write(user, project):

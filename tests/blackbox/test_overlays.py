@@ -115,6 +115,7 @@ def test_a_header_that_is_gone_is_gone_from_the_copy(user):
     kit = toolchain_of_commit(user, git(clone, "rev-parse", "HEAD"))
     (kit / "include/sycl/old.hpp").write_text("#error\n")
     options = ("--source", clone, "--toolchain", kit, "--rev", "fixed", "--yes")
+    options += ("--from", "overlay")
     assert "headers" in user.json("replay", recipe, *options, status=0)["overlay"]["parts"]
     (copy,) = user.cache.glob("overlays/*/toolchain")
     assert (copy / "include/sycl/sycl.hpp").exists() and (kit / "include/sycl/old.hpp").exists()
