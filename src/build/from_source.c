@@ -53,7 +53,7 @@ static char *contents_of(const Task *task)
         if (task->overrides->from == FROM_SOURCE)
             strv_add_once(&parts, "all of each suite's targets");
         ARRAY_EACH (Failure, test, batch->tests)
-            strv_add(&parts, test->test);
+            strv_extend(&parts, WORDS(test->test, text_or(test->program, "")));
     }
     return strv_join("\n", parts);
 }

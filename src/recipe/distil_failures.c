@@ -99,15 +99,19 @@ static void add_settings(Recipe *recipe, const Occurrence *seen)
     }
 }
 
-static bool profile_knows_targets(const Suite *suite)
+/* A job that runs CMake itself builds another project than the one that the profile describes. */
+static bool profile_knows_targets(const Occurrence *seen)
 {
-    return suite->targets || suite->standalone || suite->self_contained;
+    const Suite *suite = seen->suite;
+    if (suite->self_contained && seen->job->configure.tool != TOOL_CMAKE)
+        return true;
+    return suite->targets || suite->standalone;
 }
 
 /* A test may load any library that CI had built by then, whether or not it depends on it. */
 static void add_targets(Recipe *recipe, const Occurrence *seen)
 {
-    if (profile_knows_targets(seen->suite))
+    if (profile_knows_targets(seen))
         return;
     const Log *configured = job_configure_log(seen->job);
     char *const *built = configured->built;
@@ -132,7 +136,7 @@ static bool ran_alike(const Occurrence *seen, const TestStep *other_step)
     g_auto(GStrv) other_params = params_of(&other);
 
     /* A check target holds lit's parameters, unless the profile gives them. */
-    bool target_counts = seen->suite->runner == RUNNER_LIT && !profile_knows_targets(seen->suite);
+    bool target_counts = seen->suite->runner == RUNNER_LIT && !profile_knows_targets(seen);
     if (target_counts && !text_equal(seen->step->target, other_step->target))
         return false;
     return strv_equal(variables, other_variables) && strv_equal(params, other_params);

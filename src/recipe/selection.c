@@ -8,6 +8,9 @@
 /* The end starts where a directory, a suite or a part of a ctest name ends. */
 static bool is_end_of(const char *end, const char *test)
 {
+    /* A googletest case may be named without its parameter, which is often a device. */
+    if (test && strchr(end, '.') && text_after(text_or(text_after(test, end), ""), "/"))
+        return true;
     if (!test || !g_str_has_suffix(test, end))
         return false;
     size_t start = strlen(test) - strlen(end);

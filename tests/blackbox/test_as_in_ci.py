@@ -214,7 +214,7 @@ def test_a_googletest_binary_gets_the_libraries_when_cis_targets_are_unknown(use
         "adapter.cpp": "",
     }
     command = project(files, steps=(CONFIGURE, BUILD, "build/unit_test --data $PWD/src/data.txt"))
-    user.run("recipe", "job.log", "-o", "recipe.yaml")
+    user.run("recipe", "job.log", "--profile", "cmake", "-o", "recipe.yaml")
     recipe = user.edit(user.home / "recipe.yaml", lambda r: r.pop("targets"))
     (built,) = step_logs(user.json("replay", recipe, *command[2:], status=1), "build")
     assert "libadapter.so" in built and "other_test" not in built
@@ -269,6 +269,14 @@ def test_the_end_of_a_lit_tests_name_is_written_out(user):
     user.write("job.log", "PASS: SYCL :: USM/fill.cpp (1 of 2)\nFAIL: SYCL :: a.cpp (2 of 2)\n")
     (test,) = yaml.safe_load(user.run("recipe", "job.log", "--test", "fill.cpp").out)["failures"]
     assert test == {"test": "SYCL :: USM/fill.cpp", "suite": "e2e", "in_ci": "passed"}
+
+
+def test_a_case_is_known_without_the_device_in_its_name(user):
+    case = "Context.Create/Oclgrind___Oclgrind_Simulator_"
+    passed = f"[ RUN      ] {case}\n[       OK ] {case} (0 ms)\n"
+    user.write("job.log", f"{passed}[ RUN      ] A.B\n[  FAILED  ] A.B (0 ms)\n")
+    recipe = yaml.safe_load(user.run("recipe", "job.log", "--test", "Context.Create").out)
+    assert [(test["test"], test["in_ci"]) for test in recipe["failures"]] == [(case, "passed")]
 
 
 def test_a_mistyped_lit_test_costs_no_download_or_build(user):
