@@ -142,3 +142,14 @@ def test_a_reduced_test_still_passes_on_the_good_device(user, world, bundle, too
     out = user.home / "out"
     assert run_script(user, out, toolchain, **gpu).returncode == 1
     assert run_script(user, out, toolchain, DEVICE="level_zero:gpu", **gpu).returncode == 0
+
+
+@pytest.mark.full
+def test_a_reduced_test_still_passes_with_the_good_toolchain(user, bundle, toolchain):
+    good = shutil.copytree(toolchain, user.home / "good", symlinks=True)
+    user.write("good/include/sycl/sycl.hpp", "#define MENDED\n")
+    test = RUN + "#include <sycl/sycl.hpp>\nint main() {\n#ifndef MENDED\nreturn 7;\n#endif\n}\n"
+    made = bundle({"New/old.cpp": test}, "--reduce", "--good-toolchain", good, "--budget=45s")
+    assert made["reduced_bytes"] < made["original_bytes"]
+    assert run_script(user, user.home / "out", toolchain).returncode == 1
+    assert run_script(user, user.home / "out", good).returncode == 0
