@@ -63,6 +63,25 @@ GStrv cases_skipped_in(const char *output)
     return names;
 }
 
+GStrv cases_listed_in(const char *listing)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    g_autofree char *suite = NULL;
+    Match match;
+    while (pattern_match("(?m)^(?:([\\w/]+\\.)|  ([\\w/]+))(?:  #.*)?$", listing, &match)) {
+        listing = match_rest(&match);
+        if (match_has(&match, 1)) {
+            text_take(&suite, match_group(&match, 1));
+            continue;
+        }
+        g_autofree char *own_part = match_group(&match, 2);
+        g_autofree char *name = g_strconcat(text_or(suite, ""), own_part, NULL);
+        if (suite && !text_has(name, "DISABLED_"))
+            g_strv_builder_add(names, name);
+    }
+    return g_strv_builder_end(names);
+}
+
 void cases_read(const char *output, const GtestReader *reader, Failure *failure)
 {
     g_auto(GStrv) failed = NULL;

@@ -10,6 +10,9 @@ void cases_read(const char *output, const GtestReader *reader, Failure *failure)
 /* Returns the names of the cases that the output shows as skipped. */
 GStrv cases_skipped_in(const char *output);
 
+/* Returns the cases that --gtest_list_tests printed, but for disabled ones. */
+GStrv cases_listed_in(const char *listing);
+
 /* Returns how many cases the output shows passing, by name or in a total. */
 gint64 cases_passed_in(const char *output, const GtestReader *reader);
 

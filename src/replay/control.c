@@ -1,9 +1,11 @@
 #include "replay/control.h"
 
 #include "base/text.h"
+#include "log/cases.h"
 #include "log/complaints.h"
 #include "log/lit_block.h"
 #include "log/lit_transcript.h"
+#include "log/passes.h"
 
 /* Where a great many tests fail, a few controls answer for all of them. */
 #define MOST_RUNS 8
@@ -20,6 +22,7 @@ static void control_free(void *control)
 {
     g_free(((Control *)control)->output);
     g_free(((Control *)control)->fault);
+    failure_free(((Control *)control)->failure);
     g_free(control);
 }
 
@@ -106,13 +109,14 @@ static char *cause_of(const Failure *failure)
                            failure->last_words[strv_count(failure->last_words) - 1]);
 }
 
-static Control *control_from(const char *name, const Observation *seen)
+static Control *control_from(const char *name, const char *in_ci, const Observation *seen)
 {
     Control *control = g_new0(Control, 1);
     control->output = g_strdup(seen->output);
     g_autofree char *cause = NULL;
     if (seen->outcome == OUTCOME_FAILED) {
         control->outcome = outcome_of_failure(seen->failure);
+        control->failure = failure_copy(seen->failure);
         cause = cause_of(seen->failure);
     } else if (seen->outcome == OUTCOME_PASSED) {
         cause = sign_of_idling(seen);
@@ -128,13 +132,14 @@ static Control *control_from(const char *name, const Observation *seen)
                                         [CONTROL_FAILED] = "fails here too",
                                         [CONTROL_PASSED] = NULL};
     if (fates[control->outcome])
-        control->fault = g_strdup_printf("the set-up here is at fault: %s passed in CI, but %s: %s",
-                                         name, fates[control->outcome], cause);
+        control->fault = g_strdup_printf("the set-up here is at fault: %s %s, but %s: %s", name,
+                                         in_ci, fates[control->outcome], cause);
     return control;
 }
 
+/* `in_ci` says in words what is known of the candidate there. */
 static const Control *run_candidate(Controls *controls, const Failure *test, const char *name,
-                                    GError **error)
+                                    const char *in_ci, GError **error)
 {
     Control *control = g_hash_table_lookup(controls->by_name, name);
     if (control)
@@ -143,16 +148,16 @@ static const Control *run_candidate(Controls *controls, const Failure *test, con
         return controls->latest_answer;
 
     const Context *context = controls->bench->context;
-    g_autofree char *news = g_strdup_printf("as a control, %s, which passed in CI", name);
+    g_autofree char *news = g_strdup_printf("as a control, %s, which %s", name, in_ci);
     exec_announce(news, context->exec);
     g_autoptr(Failure) candidate = control_beside(test, name);
     g_autoptr(Observation) seen = control_observe(controls->bench, candidate, error);
     if (!seen)
         return NULL;
-    control = control_from(name, seen);
+    control = control_from(name, in_ci, seen);
     g_hash_table_insert(controls->by_name, g_strdup(name), control);
     if (control->outcome == CONTROL_PASSED)
-        notes_add(context->notes, "the control %s passed here, as in CI", name);
+        notes_add(context->notes, "the control %s passed here", name);
     return control;
 }
 
@@ -160,7 +165,7 @@ const Control *controls_run(Controls *controls, const Failure *test, GError **er
 {
     const Control *answer = &no_control;
     STRV_EACH (name, test->controls) {
-        const Control *control = run_candidate(controls, test, *name, error);
+        const Control *control = run_candidate(controls, test, *name, "passed in CI", error);
         if (!control)
             return NULL;
         if (control->outcome > answer->outcome)
@@ -172,4 +177,49 @@ const Control *controls_run(Controls *controls, const Failure *test, GError **er
     if (answer->outcome != CONTROL_NONE)
         controls->latest_answer = answer;
     return answer;
+}
+
+/* Returns globs for the names of the tests and cases that the recipe expects to fail. */
+static GStrv expected_to_fail(const Recipe *recipe)
+{
+    GStrv globs = NULL;
+    ARRAY_EACH (Failure, failure, recipe->failures) {
+        if (failure->test)
+            strv_add(&globs, failure->test);
+        if (failure->test_case)
+            strv_take(&globs, case_without_device(failure->test_case));
+    }
+    return globs;
+}
+
+static GStrv closest_neighbours(const Bench *bench, const Failure *test)
+{
+    g_auto(GStrv) beside = runner_list_beside(bench, test);
+    g_auto(GStrv) failing = expected_to_fail(bench->context->task->ci);
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    STRV_EACH (name, beside)
+        if (!strv_matches(failing, *name))
+            g_ptr_array_add(others, *name);
+    if (bench->suite->runner == RUNNER_GTEST && test->test_case)
+        return passes_closest(others, test->test_case);
+    return passes_closest(others, test->test);
+}
+
+const Control *controls_run_neighbour(Controls *controls, const Failure *test, const Failure *here,
+                                      GError **error)
+{
+    if (g_hash_table_size(controls->by_name) >= MOST_RUNS)
+        return &no_control;
+    g_auto(GStrv) neighbours = closest_neighbours(controls->bench, test);
+    if (!neighbours)
+        return &no_control;
+    const Control *control =
+        run_candidate(controls, test, neighbours[0], "is not known to fail in CI", error);
+    if (!control || control->outcome == CONTROL_PASSED)
+        return control;
+    if (control->outcome != CONTROL_FAILED || !here->signature)
+        return &no_control;
+    if (!text_equal(control->failure->signature, here->signature))
+        return &no_control;
+    return control;
 }

@@ -99,6 +99,19 @@ void inquiry_count(Inquiry *inquiry, const Failure *test, TestResult *result, Ob
     g_ptr_array_add(dossier->open, seen);
 }
 
+static const Control *run_control(const Inquiry *inquiry, const Dossier *dossier, GError **error)
+{
+    const Control *control = controls_run(inquiry->controls, dossier->test, error);
+    if (!control || control->outcome != CONTROL_NONE)
+        return control;
+    /* A neighbour that fails as CI's test did may have failed in CI too, and so can only expose a
+     * failure that is not CI's. */
+    const Observation *first = dossier->open->pdata[0];
+    if (judge_without_reason(dossier->test, first).verdict != VERDICT_DIFFERENT)
+        return control;
+    return controls_run_neighbour(inquiry->controls, dossier->test, first->failure, error);
+}
+
 /* Sets *fault to the reason why the set-up cannot be trusted, if there is one. It is borrowed. */
 static bool test_the_setup(const Inquiry *inquiry, const Dossier *dossier, Noise *noise,
                            const char **fault, GError **error)
@@ -113,7 +126,7 @@ static bool test_the_setup(const Inquiry *inquiry, const Dossier *dossier, Noise
     if (inquiry->bench->placement->device.simulated || dossier->settled->reproductions)
         return true;
 
-    const Control *control = controls_run(inquiry->controls, dossier->test, error);
+    const Control *control = run_control(inquiry, dossier, error);
     if (!control)
         return false;
     *fault = control->fault;

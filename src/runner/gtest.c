@@ -262,4 +262,22 @@ static bool may_have(Executor *exec, const BuildTree *tree, const Failure *test)
     return !search || search->status != 1;
 }
 
-const TestRunner gtest_runner = {RUNNER_GTEST, add_targets, run, .may_have = may_have};
+static GStrv list_beside(const Bench *bench, const Failure *test)
+{
+    g_autofree char *filter = case_without_device(case_of(test));
+    g_auto(GtestBinary) binary = gtest_binary_find(bench, test->program, filter);
+    if (!binary.path)
+        return NULL;
+    g_auto(GStrv) argv = command_of(bench, test, binary.path, "*");
+    strv_add(&argv, "--gtest_list_tests");
+    g_autofree char *directory = directory_of(bench->build->tree, test, binary.path);
+    Step step = {.argv = argv,
+                 .environment = bench->placement->environment,
+                 .variables = bench->placement->variables,
+                 .directory = directory};
+    g_autofree char *listing = exec_query(bench->context->exec, &step);
+    return cases_listed_in(text_or(listing, ""));
+}
+
+const TestRunner gtest_runner = {RUNNER_GTEST, add_targets, run, .may_have = may_have,
+                                 .list_beside = list_beside};

@@ -1,4 +1,5 @@
 /* This runner starts lit once for all the tests of each suite. */
+#include "base/pattern.h"
 #include "base/text.h"
 #include "place/fit.h"
 #include "runner/gtest_report.h"
@@ -263,4 +264,30 @@ static bool may_have(G_GNUC_UNUSED Executor *exec, const BuildTree *tree, const 
     return strv_count(written) || strv_count(generated);
 }
 
-const TestRunner lit_runner = {RUNNER_LIT, NULL, run, .may_have = may_have};
+static GStrv list_beside(const Bench *bench, const Failure *test)
+{
+    g_autofree char *name = suite_name_of(test);
+    g_autoptr(LitSuite) suite = lit_suite_open(bench, name, NULL);
+    if (!suite)
+        return NULL;
+    g_auto(GStrv) argv = g_strdupv(WORDS("python3", suite->lit, "--show-tests"));
+    lit_suite_add_params(suite, &argv);
+    strv_take(&argv, directory_of(suite, test));
+    Step step = {.argv = argv,
+                 .environment = suite->environment,
+                 .variables = bench->placement->variables,
+                 .directory = suite->directory};
+    g_autofree char *listing = exec_query(bench->context->exec, &step);
+
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    Match match;
+    for (const char *rest = listing; pattern_match("\\n  (\\S.* :: .+)", rest, &match);
+         rest = match_rest(&match)) {
+        g_autofree char *listed = match_group(&match, 1);
+        g_strv_builder_add(names, listed);
+    }
+    return g_strv_builder_end(names);
+}
+
+const TestRunner lit_runner = {RUNNER_LIT, NULL, run, .may_have = may_have,
+                               .list_beside = list_beside};

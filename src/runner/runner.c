@@ -41,6 +41,14 @@ bool runner_run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
                 bench->suite->name, listed);
 }
 
+GStrv runner_list_beside(const Bench *bench, const Failure *test)
+{
+    const TestRunner *runner = runner_of(bench->suite);
+    if (!runner || !runner->list_beside)
+        return NULL;
+    return runner->list_beside(bench, test);
+}
+
 static void add_all_once(GStrv *list, char *const *more)
 {
     STRV_EACH (item, more)

@@ -65,6 +65,9 @@ typedef struct {
     /* This returns false if a tree that is configured, but not built, shows that there is no such
      * test. It may be NULL. */
     bool (*may_have)(Executor *exec, const BuildTree *tree, const Failure *test);
+
+    /* This names the tests of the same directory or binary. It is NULL if the runner cannot. */
+    GStrv (*list_beside)(const Bench *bench, const Failure *test);
 } TestRunner;
 
 /* Returns NULL if no runner is the suite's. */
@@ -73,6 +76,9 @@ const TestRunner *runner_of(const Suite *suite);
 /* Runs the tests with the runner of the bench's suite. */
 bool runner_run(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
                 const Observer *observer, GError **error);
+
+/* Returns the names of the tests that stand beside this one at this commit, if any are known. */
+GStrv runner_list_beside(const Bench *bench, const Failure *test);
 
 /* Returns the targets that all of a task's tests need built. */
 GStrv runner_targets(const Task *task, const BuildTree *tree);

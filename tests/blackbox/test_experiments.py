@@ -59,7 +59,7 @@ def test_a_control_that_fails_blames_the_setup(user, scripts, in_ci, fault):
     assert result["runs"] == 0
 
     sound = user.json(*command, status=1)
-    assert "the control product.sh passed here, as in CI" in sound["notes"]
+    assert "the control product.sh passed here" in sound["notes"]
     assert (sound["runs"], runs(sound)) == (1, 2)
 
 
@@ -71,7 +71,7 @@ def test_a_control_that_is_gone_gives_way_to_the_next(user, scripts):
     changes = {"sum2.sh": None, "sum.sh": "echo FAILED: the file; exit 1"}
     command = scripts("", changes, sum="echo FAILED: the sum; exit 1", sum2="true", other="true")
     result = user.json(*command, "--rev", "changed", status=3)
-    assert "the control other.sh passed here, as in CI" in result["notes"]
+    assert "the control other.sh passed here" in result["notes"]
 
 
 def test_what_a_passing_run_prints_is_not_the_fault(user, scripts):
@@ -139,6 +139,19 @@ def test_a_compiler_that_cannot_build_any_test(user, lit):
     assert "sycl.hpp not found" in user.json(*command, "--rev", "changed", status=4)["reason"]
 
 
+def test_a_neighbour_stands_in_when_the_log_names_no_pass(user, lit):
+    files = {
+        "a.t": "RUN: sh %S/run a\n",
+        "b.t": "RUN: sh %S/run b\n",
+        "run": "test $1 = b || { echo FAILED: the sum; exit 1; }",
+    }
+    command = lit(files, {"run": "echo error: no adapter; exit 1"}, "-s")
+    reason = user.json(*command, "--rev", "changed", status=4)["reason"]
+    assert "S :: b.t is not known to fail in CI, but fails here too" in reason
+    user.write("clone/run", "echo FAILED: the test named $1; exit 1")
+    user.run(*command, "--working-tree", status=3)
+
+
 def test_an_expected_failure_that_does_not_compile(user, lit):
     files = {"a.t": "XFAIL: *\nRUN: sh %S/t\n", "t": "true"}
     command = lit(files, {"t": "echo t.cpp:1:1: error: no such header; exit 1"})
@@ -202,6 +215,13 @@ def test_cases_on_another_vendors_device(user, project):
     user.write("clone/settings", "none 3")
     reason = user.json(*command, "--working-tree", status=4)["reason"]
     assert "passed in CI, but fails here too" in reason and "no such platform" in reason
+
+    user.run("recipe", command[1], "-o", "recipe.yaml")
+    recipe = user.edit(
+        user.home / "recipe.yaml", lambda r: [failure.pop("controls") for failure in r["failures"]]
+    )
+    reason = user.json("replay", recipe, *command[2:], "--working-tree", status=4)["reason"]
+    assert "Queue.Exists" in reason and "is not known to fail in CI" in reason
 
 
 def test_each_case_inside_a_test_gets_a_row(user, project):
