@@ -34,7 +34,7 @@ static char *doubt_about_cases(const Failure *test, const Observation *seen, gin
     g_auto(GStrv) skipped = cases_skipped_in(seen->output);
     g_auto(CaseOverlap) overlap = cases_overlap(test->cases, skipped);
     if (overlap.shared)
-        return g_strdup_printf("googletest skipped %s", overlap.shared[0]);
+        return g_strdup_printf("%s did not run here: googletest skipped it", overlap.shared[0]);
 
     /* Under --gtest_brief, only the totals show whether those cases now pass. */
     bool skips_unnamed = !skipped && text_has(seen->output, "[  SKIPPED ]");
