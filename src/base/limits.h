@@ -1,4 +1,4 @@
-/* Every ceiling on input and output. cirepro(1) states them under LIMITS. */
+/* This header holds every ceiling on input and output. cirepro(1) states them under LIMITS. */
 #pragma once
 
 #define KIB 1024LL
@@ -6,8 +6,8 @@
 #define GIB (1024 * MIB)
 
 #define LIMIT_LOG_BYTES (16 * GIB)
-#define LIMIT_LINE_BYTES (64 * KIB) /* the rest of a longer line is skipped */
-#define LIMIT_BLOCK_BYTES (2 * MIB) /* of one test's output, its start and end are kept */
+#define LIMIT_LINE_BYTES (64 * KIB) /* The rest of a longer line is skipped. */
+#define LIMIT_BLOCK_BYTES (2 * MIB) /* A test's longer output keeps its start and its end. */
 #define LIMIT_FAILURES 20000
 #define LIMIT_JOBS 1000
 #define LIMIT_MESSAGE_CHARS 600
