@@ -92,6 +92,15 @@ static guint count_files(const char *directory)
     return strv_count(files);
 }
 
+static bool holds_a_change(const Making *making, const OverlayPart *part)
+{
+    STRV_EACH (path, making->base->need->paths)
+        if (strv_matches(part->paths, *path))
+            return true;
+    return false;
+}
+
+/* In some eras a part has no install rule, which matters only if the change is in that part. */
 static bool install_part(const Making *making, const OverlayPart *part, const Graph *graph,
                          GError **error)
 {
@@ -110,7 +119,7 @@ static bool install_part(const Making *making, const OverlayPart *part, const Gr
             return true;
         }
     }
-    if (count_files(making->directory) == files_before)
+    if (count_files(making->directory) == files_before && holds_a_change(making, part))
         *making->refusal = g_strdup_printf("its part '%s' installs nothing", part->name);
     return true;
 }

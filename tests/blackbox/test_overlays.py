@@ -1,6 +1,7 @@
 """Building less than the whole: overlays on a prebuilt toolchain, and only a test's own tools."""
 
 import shutil
+import subprocess
 
 import pytest
 
@@ -106,6 +107,15 @@ def test_what_the_table_gets_wrong_the_build_finds(user, change, words):
     assert words in user.json("replay", user.recipe(RANGE), *options, status=4)["reason"]
 
 
+def test_a_part_that_installs_nothing_matters_only_if_it_changed(user):
+    shipped = (ROOT / "configs/profiles/intel-llvm.yaml").read_text()
+    wrong = shipped.replace("components: [unified-runtime-loader, ur_adapter_*,", "components: [")
+    user.write(".config/cirepro/profiles/intel-llvm.yaml", wrong)
+    command = ("replay", user.recipe(RANGE), "--from", "overlay")
+    assert "installs nothing" in user.json(*command, *patch(user, ADAPTER_FIX), status=4)["reason"]
+    user.run(*command, status=1)
+
+
 def test_a_header_that_is_gone_is_gone_from_the_copy(user):
     recipe = user.recipe(RANGE)
     clone = clone_of(user)
@@ -120,6 +130,17 @@ def test_a_header_that_is_gone_is_gone_from_the_copy(user):
     (copy,) = user.cache.glob("overlays/*/toolchain")
     assert (copy / "include/sycl/sycl.hpp").exists() and (kit / "include/sycl/old.hpp").exists()
     assert not (copy / "include/sycl/old.hpp").exists()
+
+
+def test_the_plan_of_an_overlay_is_a_script_that_builds_no_compiler(user, world, home):
+    options = ("--source", world.clone, "--toolchain", world.build() / "toolchain")
+    options += ("--from", "overlay", "--device", "opencl:cpu", *patch(user, FIX))
+    script = user.run("replay", user.recipe(RANGE), *options, "--dry-run").out
+    done = subprocess.run(
+        ["sh", "-c", script], env=user.environment, cwd=home, text=True, capture_output=True
+    )
+    assert "PASS: SYCL :: Basic/range.cpp" in done.stdout, done.stdout + done.stderr
+    assert not list(home.glob("cirepro-work/*/build/bin/clang"))
 
 
 def toolchain_of_commit(user, commit):
