@@ -3,6 +3,8 @@ import shutil
 
 import pytest
 
+from harness import dpcpp
+from harness.history import git
 from harness.projects import run_in_ci
 from harness.thrift import new_home
 from harness.user import User
@@ -33,3 +35,13 @@ def user(world, home):
 @pytest.fixture
 def project(user):
     return functools.partial(run_in_ci, user)
+
+
+@pytest.fixture
+def user_of_dpcpp(world, home):
+    """Someone with a real DPC++, whose repository has the real SYCL tests."""
+    someone = User(world, home, dpcpp.repository(world))
+    someone.environment |= dpcpp.cpu_driver()
+    someone.github.head = git(someone.github.clone, "rev-parse", "real")
+    yield someone
+    someone.github.stop()

@@ -6,9 +6,8 @@ import subprocess
 import pytest
 
 from harness import dpcpp, gpu
-from harness.history import git
 from harness.projects import SCRIPT
-from harness.user import PROGRAM, User
+from harness.user import PROGRAM
 from harness.world import E2E_JOB, IRIS
 
 DRIVERS = "ZE_ENABLE_ALT_DRIVERS"
@@ -24,12 +23,8 @@ FIX = """--- a/sycl/test-e2e/Real/Gpu/leak.cpp
 
 
 @pytest.fixture
-def user(world, home):
-    someone = User(world, home, dpcpp.repository(world))
-    someone.environment |= dpcpp.cpu_driver()
-    someone.github.head = git(someone.github.clone, "rev-parse", "real")
-    yield someone
-    someone.github.stop()
+def user(user_of_dpcpp):
+    return user_of_dpcpp
 
 
 @pytest.fixture

@@ -3,18 +3,13 @@
 import pytest
 
 from harness import dpcpp
-from harness.history import git
-from harness.user import User, differences, step_logs
+from harness.user import differences, step_logs
 from harness.world import ARTIFACT, E2E_JOB
 
 
 @pytest.fixture
-def user(world, home):
-    someone = User(world, home, dpcpp.repository(world))
-    someone.environment |= dpcpp.cpu_driver()
-    someone.github.head = git(someone.github.clone, "rev-parse", "real")
-    yield someone
-    someone.github.stop()
+def user(user_of_dpcpp):
+    return user_of_dpcpp
 
 
 @pytest.mark.sycl
