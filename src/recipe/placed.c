@@ -1,6 +1,5 @@
 #include "recipe/placed.h"
 
-#include "base/files.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "log/failure.h"
@@ -36,17 +35,6 @@ char *placed_fill(Places places, const char *text)
         if (rows[i].directory)
             text_take(&filled, text_replace(filled, rows[i].placeholder, rows[i].directory));
     return filled;
-}
-
-char *placed_missing_source(Places places, const char *text)
-{
-    Match match;
-    for (; pattern_match("\\{source\\}(" BELOW_TREE ")", text, &match); text = match_rest(&match)) {
-        g_autofree char *inside = match_group(&match, 1);
-        if (!places.source || !file_exists_in(places.source, inside))
-            return g_strconcat(SOURCE_PLACEHOLDER, inside, NULL);
-    }
-    return NULL;
 }
 
 bool placed_is_search_path(const char *variable)

@@ -21,9 +21,6 @@ char *placed_without_paths(const char *text);
 /* A copy with the local directories in it. One that this replay lacks stays a placeholder. */
 char *placed_fill(Places places, const char *text);
 
-/* The first path in the text that should be in the checkout and is not there, or NULL. */
-char *placed_missing_source(Places places, const char *text);
-
 /* Whether the variable is a list of directories to search, such as PATH. CI's directories go
  * before this machine's own in it, and do not replace them. */
 bool placed_is_search_path(const char *variable);

@@ -79,7 +79,8 @@ static void add_targets_of_tests(const Task *task, const Batch *batch, const Bui
     ARRAY_EACH (Failure, test, batch->tests)
         if (runner && runner->add_targets)
             runner->add_targets(test, tree, targets);
-    if (!as_in_ci && names_programs && !batch->suite->self_contained)
+    bool self_contained = batch->suite->self_contained && task_builds_toolchain(task);
+    if (!as_in_ci && names_programs && !self_contained)
         add_libraries(tree, targets);
 }
 
