@@ -83,16 +83,6 @@ GStrv targets_libraries(const Graph *graph)
     return libraries;
 }
 
-static size_t common_ending(const char *a, const char *b)
-{
-    size_t a_length = strlen(a);
-    size_t b_length = strlen(b);
-    size_t length = 0;
-    while (length < MIN(a_length, b_length) && a[a_length - length - 1] == b[b_length - length - 1])
-        length++;
-    return length;
-}
-
 char *targets_local_name(const Graph *graph, const char *target)
 {
     g_autofree char *objects = pattern_capture("^(.*?CMakeFiles/[^/]+\\.dir/)", target);
@@ -104,7 +94,7 @@ char *targets_local_name(const Graph *graph, const char *target)
     size_t best_length = strlen(text_basename(target));
     g_auto(GStrv) outputs = graph_other_outputs(graph, NULL);
     STRV_EACH (output, outputs) {
-        size_t length = common_ending(*output, target);
+        size_t length = text_common_ending(*output, target);
         if (text_after(*output, objects) && length > best_length) {
             best = *output;
             best_length = length;
