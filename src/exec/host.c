@@ -45,7 +45,7 @@ static Process *start_step(const Executor *exec, const Step *step, Watch *watch,
                        .on_output = show_progress,
                        .data = watch};
     if (step->doing)
-        ui_note("%s", step->doing);
+        ui_note_once("%s", step->doing);
     return process_start(&command, error);
 }
 

@@ -4,9 +4,6 @@
 #include "base/text.h"
 #include "recipe/distil.h"
 
-/* Tests that ended after a failed one can have overlapped it, up to about this many. */
-#define LATER_PER_WORKER 4
-
 /* A recipe has one set of settings, so it has the order of one step. */
 static const RunOrder *order_of_recipe(const Recipe *recipe, const Job *job)
 {
@@ -31,7 +28,10 @@ static guint mark_around(const RunOrder *order, const char *test, bool *kept)
     if (place == count)
         return 0;
 
-    guint later = LATER_PER_WORKER * (guint)CLAMP(order->workers - 1, 0, LIMIT_COPIES);
+    /* A slow test that overlapped this one may have ended long after it. */
+    guint later = 0;
+    if (order->workers > 1)
+        later = LIMIT_NEIGHBOURS;
     guint added = 0;
     for (guint i = place - MIN(place, LIMIT_NEIGHBOURS); i < count && i <= place + later; i++) {
         if (kept[i] || !order_same_suite(test, order->tests[i]))

@@ -5,6 +5,8 @@
 #include "runner/gtest_earlier.h"
 #include "study/minimise.h"
 
+#include <stdlib.h>
+
 #define NEAREST 8    /* This many are tried before all the rest are compiled. */
 #define GROUP 32     /* No more than this many run beside the test at once. */
 #define AFTER_RUNS 3 /* Each of these repeats all the earlier tests. */
@@ -34,27 +36,55 @@ static GStrv tests_of_same_suite(const RunOrder *order, const char *test)
     return tests;
 }
 
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* Adds the two names that are this far from a test in a list. */
+static void add_at_distance(char *const *names, const char *test, guint distance, GStrv *found)
+{
+    guint place = 0;
+    while (!text_equal(names[place], test))
+        place++;
+    if (distance <= place)
+        strv_add_once(found, names[place - distance]);
+    if (place + distance < strv_count(names))
+        strv_add_once(found, names[place + distance]);
+}
+
+/* A test may have overlapped any other, but most likely one that ended or started near it. The log
+ * has the order of their ends, and lit starts them in the order of their names. */
+static GStrv nearest_last(char *const *tests, const char *test)
+{
+    guint count = strv_count(tests);
+    g_auto(GStrv) sorted = g_strdupv((char **)tests);
+    qsort(sorted, count, sizeof *sorted, by_name);
+    g_auto(GStrv) nearest_first = NULL;
+    for (guint distance = 1; distance < count; distance++) {
+        add_at_distance(tests, test, distance, &nearest_first);
+        add_at_distance(sorted, test, distance, &nearest_first);
+    }
+    GStrv reversed = NULL;
+    for (guint i = strv_count(nearest_first); i > 0; i--)
+        if (!text_equal(nearest_first[i - 1], test))
+            strv_add(&reversed, nearest_first[i - 1]);
+    return reversed;
+}
+
 static Candidates candidates_in_order(const RunOrder *order, const char *test)
 {
     Candidates candidates = {0};
     g_auto(GStrv) tests = tests_of_same_suite(order, test);
-    if (!strv_has(tests, test))
+    if (!tests || !strv_has(tests, test))
         return candidates;
-    guint place = 0;
-    for (; !text_equal(tests[place], test); place++)
+    for (guint place = 0; !text_equal(tests[place], test); place++)
         strv_add(&candidates.earlier, tests[place]);
     if (order->workers < 2)
         return candidates;
 
-    /* A slow test overlaps many others, so all are candidates. */
-    guint count = strv_count(tests);
-    for (guint distance = count; distance > 0; distance--) {
-        if (distance <= place)
-            strv_add(&candidates.concurrent, tests[place - distance]);
-        if (place + distance < count)
-            strv_add(&candidates.concurrent, tests[place + distance]);
-    }
-    candidates.overlapping = 2 * (guint)MIN(order->workers - 1, GROUP / 2);
+    candidates.concurrent = nearest_last(tests, test);
+    candidates.overlapping = 4 * (guint)MIN(order->workers - 1, GROUP / 4);
     return candidates;
 }
 
