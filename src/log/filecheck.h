@@ -2,9 +2,7 @@
 #pragma once
 
 #include "log/excerpt.h"
-
-#define FILECHECK_COMPLAINT                                                                        \
-    "(?:expected string not found|excluded string found|is not on the|is on the same line|match on wrong line)"
+#include "log/filecheck_words.h"
 
 /* Returns the output with each report replaced by as much of its input as it dumped. */
 Excerpt *filecheck_unquote(const Excerpt *output);

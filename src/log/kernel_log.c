@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "log/filecheck.h"
+#include "log/filecheck_words.h"
 
 #define MOST_LOG_LINES 200
 

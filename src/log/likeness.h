@@ -2,36 +2,12 @@
  * that conflicts makes them differ, and a fact that only one has makes the match weaker. */
 #pragma once
 
-#include "log/noise.h"
-
-typedef enum {
-    LIKENESS_NONE,      /* Some fact conflicts. */
-    LIKENESS_NAME,      /* One of the two shows little more than its test's name. */
-    LIKENESS_STATUS,    /* They ended alike, but their causes could not be compared in full. */
-    LIKENESS_SIGNATURE, /* They name the same cause. */
-} Likeness;
+#include "log/resemblance.h"
 
 /* These are for two failures from logs. They ignore the tests' names, and the order does not
  * matter. Two are alike at LIKENESS_STATUS and above. */
 Likeness failures_likeness(const Failure *a, const Failure *b);
 bool failures_are_alike(const Failure *a, const Failure *b);
-
-/* Whether the lines of two failures are the same line of the source, once edits are allowed for. */
-typedef enum { LINES_UNKNOWN, LINES_SAME, LINES_OTHER } LineMatch;
-
-/* What a replay knows of its run, beyond the failure. Zero stands for unknown. */
-typedef struct {
-    const Noise *noise;
-    LineMatch lines;
-    bool same_tree;      /* It ran exactly the commit that CI tested. */
-    bool other_compiler; /* Its compiler was not CI's. */
-} Circumstances;
-
-typedef struct {
-    Likeness likeness;
-    bool certain; /* They match in something that only the fault could have printed. */
-    char *reason; /* The caller owns it. It says why they match less than fully, or is NULL. */
-} Resemblance;
 
 /* A paste may have lost some of CI's output, but the local output is taken to be whole. */
 Resemblance failure_resemblance(const Failure *ci, const Failure *here,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "log/excerpt.h"
-#include "log/failure.h"
+#include "log/lit_name.h"
 
 /* Adds the failures of a block: one, or one per case of a googletest shard. `code` is lit's FAIL,
  * TIMEOUT, XPASS or UNRESOLVED. It and `test` are NULL for a block that lost its header. */
@@ -14,6 +14,3 @@ GStrv lit_block_commands(const Excerpt *text);
 
 /* Returns the text of those lines. */
 GStrv lit_block_run_lines(const Excerpt *text);
-
-/* Returns a failure of which only lit's code and name are known. */
-Failure *lit_failure_from_name(const char *code, const char *test, gint64 line);

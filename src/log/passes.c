@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "log/cases.h"
 #include "log/command.h"
-#include "log/lit_block.h"
+#include "log/lit_name.h"
 
 #define MOST_BYTES (2 * MIB)
 #define CHUNK_BYTES (64 * KIB)

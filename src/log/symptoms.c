@@ -4,7 +4,7 @@
 #include "log/symptoms.h"
 
 #include "log/complaints.h"
-#include "log/filecheck.h"
+#include "log/filecheck_words.h"
 #include "log/kernel_log.h"
 #include "log/leak_table.h"
 

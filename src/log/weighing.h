@@ -3,7 +3,7 @@
 #pragma once
 
 #include "log/facts.h"
-#include "log/likeness.h"
+#include "log/resemblance.h"
 
 typedef struct {
     const Facts *ci, *here;

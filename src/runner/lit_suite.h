@@ -2,16 +2,7 @@
  * parameters that lit is given. */
 #pragma once
 
-#include "runner/runner.h"
-
-typedef struct {
-    char *lit;         /* This is the path of lit.py. */
-    char *directory;   /* It holds the suite's site configuration. */
-    GStrv params;      /* These are NAME=VALUE. */
-    GStrv environment; /* lit starts in this. */
-    char *doubt;       /* If this is set, it says why no pass in this suite counts. */
-    Lock *lock;        /* The tests write into the directory, so it is ours alone. */
-} LitSuite;
+#include "runner/lit_suite_value.h"
 
 /* The name is the part of its tests' names before " :: ". */
 LitSuite *lit_suite_open(const Bench *bench, const char *name, GError **error);

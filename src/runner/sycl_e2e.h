@@ -2,7 +2,7 @@
  * parameters of its lit configuration in each era, and its own small CMake project. */
 #pragma once
 
-#include "runner/lit_suite.h"
+#include "runner/lit_suite_value.h"
 
 /* Sets the parameters that describe this machine's devices, SDKs and checker. */
 bool sycl_e2e_adapt_params(const Bench *bench, LitSuite *suite, GError **error);

@@ -1,0 +1,13 @@
+/* A LitSuite is where and how lit is started for one suite. lit_suite.h makes one. */
+#pragma once
+
+#include "runner/runner.h"
+
+typedef struct {
+    char *lit;         /* This is the path of lit.py. */
+    char *directory;   /* It holds the suite's site configuration. */
+    GStrv params;      /* These are NAME=VALUE. */
+    GStrv environment; /* lit starts in this. */
+    char *doubt;       /* If this is set, it says why no pass in this suite counts. */
+    Lock *lock;        /* The tests write into the directory, so it is ours alone. */
+} LitSuite;
