@@ -7,6 +7,7 @@
 #include "log/diagnose.h"
 #include "log/filecheck.h"
 #include "log/gtest.h"
+#include "log/intel_llvm_paths.h"
 #include "log/lit_shard.h"
 
 #include <signal.h>
@@ -188,22 +189,6 @@ static void read_shell_test(const Excerpt *block, const LitTranscript *transcrip
     read_wrapped_case(transcript, failure);
 }
 
-/* The program's path gives a headless E2E block its name back. */
-static char *name_from_path(const char *path)
-{
-    if (!path)
-        return NULL;
-    g_autofree char *unix_path = text_replace(path, "\\", "/");
-    Match match;
-    if (!pattern_match(
-            "/(?|build(?:-e2e|/SYCL)/(.*)Output/(.+?)\\.tmp|sycl/test-e2e/(.*/)?([^/]+\\.cpp)$)",
-            unix_path, &match))
-        return NULL;
-    g_autofree char *directory = match_group(&match, 1);
-    g_autofree char *file = match_group(&match, 2);
-    return g_strconcat("SYCL :: ", text_or(directory, ""), file, NULL);
-}
-
 void lit_block_read(const Excerpt *text, const char *code, const char *test, gint64 line,
                     GPtrArray *failures)
 {
@@ -214,7 +199,7 @@ void lit_block_read(const Excerpt *text, const char *code, const char *test, gin
 
     read_shell_test(text, &transcript, failure);
     if (!failure->test)
-        failure->test = name_from_path(failure->path);
+        failure->test = intel_llvm_test_of_path(failure->path);
     if (code || failure->kind != KIND_UNKNOWN)
         g_ptr_array_add(failures, g_steal_pointer(&failure));
 }
