@@ -9,7 +9,8 @@
 typedef struct {
     const Context *context;
     const BuildTree *tree;
-    GStrv *options;
+    char *const *options;
+    GStrv *supplied;
 } Needs;
 
 static bool any_matches(const char *pattern, char *const *options)
@@ -28,7 +29,7 @@ static bool links_static_zstd(const Needs *needs)
         return false;
     g_autofree char *script = path_join(needs->tree->sources, task->profile->configure_script);
     return file_contains(script, "LLVM_USE_STATIC_ZSTD") &&
-           !any_matches("^-D(?:\\w+_ZSTD\\b|zstd_)", *needs->options);
+           !any_matches("^-D(?:\\w+_ZSTD\\b|zstd_)", needs->options);
 }
 
 /* libsycl is a shared library, so the archive must hold position-independent code. */
@@ -52,7 +53,7 @@ static bool meet_need_of_zstd(const Needs *needs, GError **error)
         return false;
     notes_add(notes, "tests that require zstd cannot run in this build; "
                      "devops/scripts/build_zstd.sh builds one as CI does");
-    strv_add(needs->options, WITHOUT_ZSTD);
+    strv_add(needs->supplied, WITHOUT_ZSTD);
     return true;
 }
 
@@ -61,7 +62,7 @@ static bool unified_runtime_wants_lit(const Needs *needs)
     const Configure *configure = &needs->context->task->recipe->configure;
     g_autofree char *project = path_join(needs->tree->sources, configure->directory);
     return configure->tool == TOOL_CMAKE && file_exists_in(project, "cmake/FindLit.cmake") &&
-           !any_matches("^-DUR_BUILD_TESTS(?::\\w+)?=(?i:OFF|0|FALSE|NO)$", *needs->options);
+           !any_matches("^-DUR_BUILD_TESTS(?::\\w+)?=(?i:OFF|0|FALSE|NO)$", needs->options);
 }
 
 /* Its CMake looks only on PATH, where CI puts both programs with pip. */
@@ -78,8 +79,8 @@ static bool meet_need_of_lit(const Needs *needs, GError **error)
         return fail(error, ERROR_UNANSWERED,
                     "Unified Runtime's tests cannot be configured without lit and FileCheck: "
                     "python3 -m pip install lit filecheck");
-    strv_addf(needs->options, "-DURLIT_LIT_BINARY=%s", lit);
-    strv_addf(needs->options, "-DURLIT_FILECHECK_BINARY=%s", filecheck);
+    strv_addf(needs->supplied, "-DURLIT_LIT_BINARY=%s", lit);
+    strv_addf(needs->supplied, "-DURLIT_FILECHECK_BINARY=%s", filecheck);
     return true;
 }
 
@@ -91,9 +92,9 @@ static bool meet_needs(void *data, GError **error)
     return meet_need_of_lit(needs, error);
 }
 
-bool intel_llvm_meet_needs(const Context *context, const BuildTree *tree, GStrv *options,
-                           GError **error)
+bool intel_llvm_meet_needs(const Context *context, const BuildTree *tree, char *const *options,
+                           GStrv *supplied, GError **error)
 {
-    Needs needs = {context, tree, options};
+    Needs needs = {context, tree, options, supplied};
     return exec_chore(context->exec, &(Chore){meet_needs, &needs}, error);
 }

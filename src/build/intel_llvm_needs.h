@@ -5,5 +5,5 @@
 #include "build/tree.h"
 
 /* Adds the options that supply each need or do without it, or fails with what to install. */
-bool intel_llvm_meet_needs(const Context *context, const BuildTree *tree, GStrv *options,
-                           GError **error);
+bool intel_llvm_meet_needs(const Context *context, const BuildTree *tree, char *const *options,
+                           GStrv *supplied, GError **error);

@@ -10,6 +10,7 @@ void configure_options_free(ConfigureOptions *options)
 {
     g_free(options->script);
     g_strfreev(options->words);
+    g_strfreev(options->supplied);
     g_free(options);
 }
 
@@ -212,6 +213,8 @@ ConfigureOptions *options_adapt(const Context *context, const BuildTree *tree, G
     STRV_EACH (word, context->task->recipe->configure.args)
         if (!adapt_option(context, tree, *word, &options->words, error))
             return NULL;
+    if (!intel_llvm_meet_needs(context, tree, options->words, &options->supplied, error))
+        return NULL;
     return g_steal_pointer(&options);
 }
 
@@ -223,6 +226,7 @@ GStrv options_command(const Context *context, const BuildTree *tree,
     if (turns_werror_off(task, tree))
         strv_extend(&words, task->profile->werror_off);
     use_ccache_if_installed(context->exec, &words);
+    strv_extend(&words, options->supplied);
 
     g_auto(GStrv) placed = NULL;
     STRV_EACH (word, words)

@@ -7,6 +7,8 @@
 typedef struct {
     char *script; /* This is the path of the project's configure script, or NULL for CMake. */
     GStrv words;  /* This machine can take these options. */
+    GStrv
+        supplied; /* These are added, to meet the build's needs. They are no difference from CI. */
 } ConfigureOptions;
 
 ConfigureOptions *options_adapt(const Context *context, const BuildTree *tree, GError **error);

@@ -19,14 +19,6 @@ static bool simulates(const char *architecture, SimulationMode mode, char *const
     return false;
 }
 
-bool repertoire_has(const char *architecture, char *const *environment)
-{
-    for (SimulationMode mode = 0; mode < SIMULATION_MODES; mode++)
-        if (simulates(architecture, mode, environment))
-            return true;
-    return false;
-}
-
 GStrv repertoire_list(char *const *environment)
 {
     g_auto(GStrv) architectures = device_architectures();

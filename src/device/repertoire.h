@@ -9,6 +9,3 @@
 
 /* Returns the short names of their architectures, or NULL when there is no such driver. */
 GStrv repertoire_list(char *const *environment);
-
-/* Says whether the driver can simulate this one. */
-bool repertoire_has(const char *architecture, char *const *environment);

@@ -64,11 +64,6 @@ void records_free(Records *records)
     g_free(records);
 }
 
-const char *records_repository(const Records *records)
-{
-    return records->repository;
-}
-
 void records_set_deadline(Records *records, double moment)
 {
     records->deadline = moment;

@@ -33,8 +33,6 @@ Records *records_new(const char *repository);
 void records_free(Records *records);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Records, records_free)
 
-const char *records_repository(const Records *records);
-
 /* Makes no request after this moment of clock_seconds. */
 void records_set_deadline(Records *records, double moment);
 

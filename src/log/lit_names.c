@@ -192,6 +192,7 @@ bool lit_names_feed(Scanner *scanner, const Line *line)
         return true;
     }
     if (names->lists_passes) {
+        order_note_listed_pass(scanner->order, scanner->passes->names->len);
         passes_add(scanner->passes, text, line->length);
         return true;
     }

@@ -20,6 +20,7 @@ typedef struct {
 struct OrderReader {
     GPtrArray *marks;
     guint first_pass; /* The step's passes start at this index. */
+    bool only_listed;
     gint64 step;
     gint64 running;
     gint64 workers;
@@ -68,15 +69,10 @@ void order_note_end(OrderReader *reader)
 
 /* `lit --succinct` prints its failures as they happen, and its passes only in a sorted list at the
  * end. In a fresh tree it also starts its tests in that sorted order. */
-static bool passes_were_listed(const OrderReader *reader, const GPtrArray *passes)
+void order_note_listed_pass(OrderReader *reader, guint passes_before)
 {
-    const Mark *last = reader->marks->pdata[reader->marks->len - 1];
-    if (last->passes_before > reader->first_pass || !text_has(last->name, SUITE_MARK))
-        return false;
-    for (guint i = reader->first_pass + 1; i < passes->len; i++)
-        if (strcmp(passes->pdata[i - 1], passes->pdata[i]) > 0)
-            return false;
-    return true;
+    if (passes_before == reader->first_pass)
+        reader->only_listed = true;
 }
 
 static int by_name(const void *a, const void *b)
@@ -96,7 +92,7 @@ static GPtrArray *interleave(const OrderReader *reader, const GPtrArray *passes)
     }
     for (; next_pass < passes->len; next_pass++)
         g_ptr_array_add(names, passes->pdata[next_pass]);
-    if (passes_were_listed(reader, passes))
+    if (reader->only_listed)
         g_ptr_array_sort(names, by_name);
     return names;
 }

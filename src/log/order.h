@@ -20,6 +20,9 @@ void order_reader_free(OrderReader *reader);
 /* Notes that a failure was reported after this many of the log's passes. */
 void order_note_failure(OrderReader *reader, const Failure *failure, guint passes_before);
 
+/* Notes the same of a pass that a summary lists. */
+void order_note_listed_pass(OrderReader *reader, guint passes_before);
+
 /* lit says how many workers it has. For ctest, they are counted from its starts and ends. */
 void order_note_workers(OrderReader *reader, gint64 workers);
 void order_note_start(OrderReader *reader);

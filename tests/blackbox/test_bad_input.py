@@ -36,7 +36,7 @@ CAPPED = {
         ),
         ("replay", "", ["empty"]),
         ("replay", b"\x7fELF\0\0\1", ["UTF-8"]),
-        ("replay", f"```yaml\n{RECIPE}```\n", [":1:1", "remove the ``` lines"]),
+        ("replay", f"```yaml\n{RECIPE}failurs: 1\n```\n", [":7:1", "did you mean 'failures'"]),
         ("replay", RECIPE.replace("profile: ", "profile:\xa0"), ["no-break"]),
         ("replay", RECIPE[:-5], [":5:", "whole"]),
         ("replay", RECIPE.replace("failures", "failurs"), [":4:1", "did you mean 'failures'"]),
