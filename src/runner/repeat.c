@@ -11,7 +11,10 @@ typedef struct {
     const TestCommand *command;
     const Observer *observer;
     Company company;
+    const Litter *litter;
     gint64 done;
+    bool any_failed;
+    bool counts_only_failures;
     bool wanted; /* The observer has use for more runs. */
 } Series;
 
@@ -58,7 +61,11 @@ static bool run_round(Series *series, guint copies, GError **error)
         return false;
     for (guint i = 0; i < copies; i++) {
         Observation *seen = observe(series, outputs->pdata[i], reports[i]);
-        series->wanted = series->observer->record(series->test, seen, series->observer->data);
+        series->any_failed |= seen->outcome == OUTCOME_FAILED;
+        if (series->counts_only_failures && seen->outcome != OUTCOME_FAILED)
+            observation_free(seen);
+        else
+            series->wanted = series->observer->record(series->test, seen, series->observer->data);
     }
     series->done += copies;
     return true;
@@ -70,17 +77,31 @@ static bool goes_on(const Series *series, const Repeats *repeats)
     return series->wanted && series->done < repeats->runs && !out_of_time;
 }
 
-static bool run_rounds(Series *series, const Repeats *repeats, const Litter *litter, GError **error)
+/* Copies share a directory, so one may remove the file that would have made another fail. Their
+ * passes stand only if the test passes by itself too. */
+static bool check_alone(void *data, GError **error)
+{
+    Series *series = data;
+    if (!litter_remove(series->litter, error))
+        return false;
+    series->counts_only_failures = true;
+    return run_round(series, 1, error);
+}
+
+static bool run_rounds(Series *series, const Repeats *repeats, GError **error)
 {
     for (;;) {
         guint copies = (guint)MIN(repeats->copies, repeats->runs - series->done);
         if (!run_round(series, copies, error))
             return false;
         if (!goes_on(series, repeats))
-            return true;
-        if (!litter_remove(litter, error))
+            break;
+        if (!litter_remove(series->litter, error))
             return false;
     }
+    if (repeats->copies == 1 || series->any_failed || !series->wanted)
+        return true;
+    return exec_chore(series->bench->context->exec, &(Chore){check_alone, series}, error);
 }
 
 /* What neighbours leave in the temporary directory must not reach a later replay. */
@@ -110,7 +131,7 @@ bool repeat_command(const Bench *bench, const Failure *test, const TestCommand *
         exec_comment(exec, "the next step is run up to %" G_GINT64_FORMAT " times", repeats->runs);
     g_autoptr(Litter) litter =
         litter_watch(exec, bench->build->tree, text_or(command->writes_in, command->directory),
-                     several_rounds || accompanied, error);
+                     repeats->runs > 1 || accompanied, error);
     if (!litter)
         return false;
 
@@ -120,7 +141,7 @@ bool repeat_command(const Bench *bench, const Failure *test, const TestCommand *
                  .directory = command->directory,
                  .timeout = command->timeout};
     Company company = {bench, repeats, command->neighbour, command->neighbour_data, like};
-    if (!run_rounds(&(Series){bench, test, command, observer, company}, repeats, litter, error))
+    if (!run_rounds(&(Series){bench, test, command, observer, company, litter}, repeats, error))
         return false;
     /* A shell is opened where the files still are. */
     if (!accompanied || bench->context->task->overrides->visited)

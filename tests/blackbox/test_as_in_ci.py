@@ -242,6 +242,12 @@ def test_cells_that_share_a_tree_do_not_share_a_scratch_file(user, world, projec
     assert [cell["verdict"] for cell in matrix["cells"]] == ["reproduced"] * 2
 
 
+def test_copies_that_hide_each_others_failure_are_no_pass(user, project):
+    script = "echo $$ >>scratch; sleep 1; test $(wc -l <scratch) != 1 || { echo FAIL: x; exit 1; }"
+    result = user.json(*project({"CMakeLists.txt": SCRIPT, "t.sh": script}), "--stress=2", status=1)
+    assert (result["reproductions"], result["runs"]) == (1, 3)
+
+
 TWO_TESTS = {
     "CMakeLists.txt": HEAD
     + "foreach(name queue context)\n"
