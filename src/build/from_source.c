@@ -54,6 +54,9 @@ static char *contents_of(const Task *task)
             strv_add_once(&parts, "all of each suite's targets");
         ARRAY_EACH (Failure, test, batch->tests)
             strv_extend(&parts, WORDS(test->test, text_or(test->program, "")));
+        g_auto(GStrv) neighbours = conditions_neighbours(&task->recipe->conditions);
+        if (batch->suite->runner != RUNNER_GTEST)
+            strv_extend(&parts, neighbours);
     }
     return strv_join("\n", parts);
 }

@@ -33,6 +33,10 @@ static GStrv targets_of_test(const Narrowing *narrowing, const Graph *graph, con
             return NULL;
         return g_strdupv(WORDS(test->program));
     }
+    /* Its neighbours may run any of the suite's tools. */
+    const Conditions *conditions = &narrowing->context->task->recipe->conditions;
+    if (conditions->after || conditions->beside)
+        return NULL;
     g_autofree char *path = suite_test_path(suite, narrowing->tree->sources, test);
     g_autofree char *text = file_read(path, LIMIT_CAPTURE_BYTES, NULL, NULL);
     if (!text)

@@ -212,6 +212,7 @@ bool options_parse(const CliCommand *command, char **argv, Options *options, GEr
         return false;
     if (!options_read_recipe(command, options, error))
         return false;
+    options->overrides.yes_typed = options->overrides.yes;
     settle_until_fail(&options->overrides);
     return true;
 }

@@ -1,5 +1,6 @@
 #include "recipe/conditions.h"
 
+#include "base/text.h"
 #include "log/failure.h"
 
 const char *const load_names[LOAD_COUNT] = {
@@ -16,3 +17,11 @@ static const Field conditions_fields[] = {
     {0},
 };
 SCHEMA_DEFINE(Conditions, conditions, conditions_fields, 0);
+
+GStrv conditions_neighbours(const Conditions *conditions)
+{
+    GStrv names = NULL;
+    strv_extend(&names, conditions->after);
+    strv_extend(&names, conditions->beside);
+    return names;
+}

@@ -21,3 +21,6 @@ typedef struct {
     Heap heap;
 } Conditions;
 SCHEMA_DECLARE(Conditions, conditions)
+
+/* Returns the tests of both lists. */
+GStrv conditions_neighbours(const Conditions *conditions);

@@ -38,6 +38,13 @@ static bool vary_directory(const Factor *factor, G_GNUC_UNUSED const char *item,
     return true;
 }
 
+static bool vary_toolchain(const Factor *factor, const char *item, const char *value,
+                           Overrides *overrides, GError **error)
+{
+    overrides->toolchain_varied = true;
+    return vary_directory(factor, item, value, overrides, error);
+}
+
 static void list_entries(const Factor *factor, char *const *map, GPtrArray *settings)
 {
     STRV_EACH (entry, map) {
@@ -298,7 +305,7 @@ const Factor factor_table[] = {
 
     {MEMBER(toolchain, FIELD_TEXT), GROUP_RUNTIME,
      {"toolchain", VALUE_DIRECTORY, "DIR", "A prebuilt DPC++ to use"},
-     .name = "toolchain", .vary = vary_directory,
+     .name = "toolchain", .vary = vary_toolchain,
      .keeping = KEEP_IF_HERE, .rival = "from"},
 
     {{FIELD(Overrides, from, FIELD_ENUM), FIELD_NAMES(origin_names)}, GROUP_SETUP,
@@ -432,6 +439,9 @@ const Factor factor_table[] = {
     {MEMBER(enough, FIELD_COUNT)},
     {MEMBER(unverified, FIELD_WORDS)},
     {MEMBER(list_earlier, FIELD_BOOL)},
+    {MEMBER(yes_typed, FIELD_BOOL)},
+    {MEMBER(toolchain_varied, FIELD_BOOL)},
+    {MEMBER(exploring, FIELD_BOOL)},
     {MEMBER(survey, FIELD_BOOL)},
     {MEMBER(visited, FIELD_BOOL)},
     {MEMBER(debug_info, FIELD_BOOL)},

@@ -57,8 +57,11 @@ typedef struct {
 
     bool exact;
     bool yes;
-    bool visited;      /* The user opens a shell where the test ran, and may change anything. */
-    bool debug_info;   /* A lit test is compiled with -g. */
+    bool yes_typed; /* The user said so. A study's `yes` covers only the commits it asked about. */
+    bool toolchain_varied; /* The toolchain is what a study compares, so no other may stand in. */
+    bool exploring;        /* The neighbours are only guesses, so some may be unable to run. */
+    bool visited;          /* The user opens a shell where the test ran, and may change anything. */
+    bool debug_info;       /* A lit test is compiled with -g. */
     char *compiled;    /* The replays of one study share their compiled tests in this directory. */
     GStrv unverified;  /* These came from a recipe, and the profile does not know them. */
     bool list_earlier; /* A googletest binary also lists the cases before the failed one. */

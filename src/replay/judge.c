@@ -94,7 +94,7 @@ static void complete_observation(const Hearing *hearing, const Failure *test, Ob
 {
     const Task *task = hearing->judge->task;
     const Bench *bench = hearing->bench;
-    if (seen->outcome == OUTCOME_PASSED) {
+    if (seen->outcome == OUTCOME_PASSED || seen->outcome == OUTCOME_EXPECTED_FAILURE) {
         g_autofree char *doubt = doubt_in_recipe(task, bench->build, test);
         text_set_if_unknown(&seen->doubt, bench->placement->doubt);
         text_set_if_unknown(&seen->doubt, doubt);
@@ -149,7 +149,8 @@ static bool warm_kernel_caches(const Bench *bench, const GPtrArray *tests, GErro
     if (bench->context->task->recipe->kernel_cache != CACHE_WARM)
         return true;
     notes_add(bench->context->notes, "a first run, which is not counted, warms the kernel caches");
-    return runner_run(bench, tests, RUN_ONCE, &(Observer){observer_ignore}, error);
+    Repeats once = {.runs = 1, .copies = 1, .leaves_nothing = true};
+    return runner_run(bench, tests, &once, &(Observer){observer_ignore}, error);
 }
 
 static bool run_and_count(const Judge *judge, const Bench *bench, const GPtrArray *tests,

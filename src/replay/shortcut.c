@@ -38,6 +38,9 @@ static Overrides *control_for(const Overrides *overrides)
 {
     Overrides *control = overrides_copy(overrides);
     bool other_tree = overrides->rev || overrides->patch || overrides->working_tree;
+    /* Consent to another commit is none to CI's. */
+    if (overrides->rev)
+        control->yes = overrides->yes_typed;
     text_set(&control->rev, NULL);
     text_set(&control->patch, NULL);
     control->working_tree = false;
@@ -56,12 +59,28 @@ static Overrides *control_for(const Overrides *overrides)
 }
 
 /* A base that has shown a failure is remembered, so that a loop of edits runs the control once. */
-static char *proof_path(const Result *result)
+static char *proof_path(const Result *result, const TestResult *test)
 {
-    g_autofree char *claim =
-        g_strjoin("\n", result->recipe_id, result->overlay.base, result->overlay.base_commit, NULL);
+    g_autofree char *claim = g_strjoin("\n", result->recipe_id, text_or(test->test, ""),
+                                       text_or(test->expected.signature, ""), result->overlay.base,
+                                       result->overlay.base_commit, NULL);
     g_autofree char *digest = text_digest(claim);
     return cache_path("verified", digest);
+}
+
+/* A base may show one of CI's failures and hide another, so each test needs its own proof. */
+static bool lacks_proof(const Result *result, const TestResult *test)
+{
+    g_autofree char *proof = proof_path(result, test);
+    return test->verdict != VERDICT_REPRODUCED && !file_exists(proof);
+}
+
+static bool any_lacks_proof(const Result *result)
+{
+    ARRAY_EACH (TestResult, test, result->tests)
+        if (lacks_proof(result, test))
+            return true;
+    return false;
 }
 
 static bool is_as_in_ci(const Overrides *overrides, const Overrides *control)
@@ -74,25 +93,35 @@ static bool is_as_in_ci(const Overrides *overrides, const Overrides *control)
     return text_equal(tried_text, control_text);
 }
 
-/* Sets *shows to whether CI's failure can show on the result's base at all. */
-static bool try_control(const Recipe *recipe, const Overrides *overrides, const Result *result,
-                        Attempt *attempt, bool *shows, GError **error)
+static bool record_proofs(const Result *result, const Result *control, GError **error)
 {
-    g_autofree char *proof = proof_path(result);
+    if (!text_equal(control->overlay.base, result->overlay.base))
+        return true;
+    ARRAY_EACH (TestResult, test, control->tests) {
+        g_autofree char *proof = proof_path(result, test);
+        if (test->verdict == VERDICT_REPRODUCED && !file_write(proof, control->directory, error))
+            return false;
+    }
+    return true;
+}
+
+/* Finds which of CI's failures can show on the result's base at all, and records those. */
+static bool try_control(const Recipe *recipe, const Overrides *overrides, const Result *result,
+                        Attempt *attempt, GError **error)
+{
     g_autoptr(Overrides) control = control_for(overrides);
-    *shows = file_exists(proof);
-    if (*shows || !recipe->source.commit || is_as_in_ci(overrides, control))
+    if (!any_lacks_proof(result) || !recipe->source.commit || is_as_in_ci(overrides, control))
         return true;
 
     ui_note("as a control, CI's own code on %s", result->overlay.base);
-    g_autoptr(Result) seen = attempt(recipe, control, error);
-    if (!seen)
-        return false;
-    *shows =
-        seen->verdict == VERDICT_REPRODUCED && text_equal(seen->overlay.base, result->overlay.base);
-    if (!*shows)
-        return true;
-    return file_write(proof, seen->directory, error);
+    g_autoptr(GError) trouble = NULL;
+    g_autoptr(Result) seen = attempt(recipe, control, &trouble);
+    if (seen)
+        return record_proofs(result, seen, error);
+    if (!error_is(trouble, ERROR_CONSENT))
+        return fail_with(error, &trouble);
+    ui_note("the control is left out: %s", trouble->message);
+    return true;
 }
 
 static Result *keep(Result *first, const char *note, GError **error)
@@ -107,7 +136,7 @@ static Result *keep(Result *first, const char *note, GError **error)
 static Result *keep_as_inconclusive(Result *result, const char *cost, GError **error)
 {
     ARRAY_EACH (TestResult, test, result->tests) {
-        if (test->verdict == VERDICT_INCONCLUSIVE)
+        if (test->verdict == VERDICT_INCONCLUSIVE || !lacks_proof(result, test))
             continue;
         g_autofree char *reason = g_strdup_printf(
             "it is %s on %s, whose compiler may hide CI's failure; only --from source can tell",
@@ -140,7 +169,7 @@ static char *describe_cost(const Overlay *overlay)
 
 static bool may_build_whole(const Overrides *overrides)
 {
-    if (overrides->from == FROM_OVERLAY)
+    if (overrides->from == FROM_OVERLAY || overrides->toolchain_varied)
         return false;
     if (overrides->yes || !ui_can_ask())
         return true;
@@ -151,19 +180,27 @@ static Result *settle_other_compiler(const Recipe *recipe, const Overrides *over
                                      Result *first, Attempt *attempt, GError **error)
 {
     g_autoptr(Result) result = first;
-    bool base_shows_it = false;
-    if (!try_control(recipe, overrides, result, attempt, &base_shows_it, error))
+    if (!try_control(recipe, overrides, result, attempt, error))
         return NULL;
-    if (base_shows_it)
+    if (!any_lacks_proof(result))
         return keep(g_steal_pointer(&result),
                     "CI's failure reproduces on the same base, so the base does not hide it",
                     error);
 
     g_autofree char *cost = describe_cost(&result->overlay);
     ui_note("%s", cost);
-    if (!may_build_whole(overrides))
+    /* Another test's failure is answer enough, so only the unproven ones are withdrawn. */
+    if (result->verdict == VERDICT_REPRODUCED || !may_build_whole(overrides))
         return keep_as_inconclusive(g_steal_pointer(&result), cost, error);
     return build_whole(recipe, overrides, cost, attempt, error);
+}
+
+static bool all_reproduced(const Result *result)
+{
+    ARRAY_EACH (TestResult, test, result->tests)
+        if (test->verdict != VERDICT_REPRODUCED)
+            return false;
+    return true;
 }
 
 Result *shortcut_settle(const Recipe *recipe, const Overrides *overrides, Result *first,
@@ -171,7 +208,7 @@ Result *shortcut_settle(const Recipe *recipe, const Overrides *overrides, Result
 {
     if (overrides->survey)
         return first;
-    if (first->overlay.other_compiler && first->verdict != VERDICT_REPRODUCED)
+    if (first->overlay.other_compiler && !all_reproduced(first))
         return settle_other_compiler(recipe, overrides, first, attempt, error);
     if (!first->unbuilt || tools_were_enough(first))
         return first;

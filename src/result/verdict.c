@@ -175,6 +175,7 @@ static Judgement judge_expected_failure(const Failure *ci, const Observation *se
         excuse = obstacle(ci, seen);
     if (seen->failure && !excuse)
         excuse = setup_fault(ci, seen);
+    text_set_if_unknown(&excuse, seen->doubt);
     if (excuse)
         return inconclusive("it failed as it is marked to (XFAIL), but %s", excuse);
     return (Judgement){VERDICT_NOT_REPRODUCED};

@@ -1,6 +1,7 @@
 #include "runner/company.h"
 
 #include "base/interrupt.h"
+#include "base/pattern.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -8,9 +9,16 @@
 #define HEAD_START_SECONDS 0.1
 #define GOLDEN_FRACTION 0.618034
 
-/* In both scripts, $0 is a file for the test's process id. The test waits for $1 seconds. */
-#define TEST_SCRIPT "echo $$ >\"$0\"; sleep \"$1\"; shift; exec \"$@\""
-#define NEIGHBOUR_SCRIPT "while \"$@\"; kill -0 \"$(cat \"$0\")\" 2>/dev/null; do :; done"
+/* In both scripts, $0 is a file that the test keeps locked while it lives. Unlike a process id,
+ * that can be seen from another container. The test first waits for $1 seconds. */
+#define TEST_SCRIPT "exec 9>\"$0\"; flock 9; sleep \"$1\"; shift; exec \"$@\""
+#define NEIGHBOUR_SCRIPT "while \"$@\"; flock -n -s -E 9 \"$0\" true; [ $? = 9 ]; do :; done"
+
+static void review(Company *company, const StepOutput *output)
+{
+    if (!pattern_match(company->sign_of_running, output->text, NULL))
+        company->any_absent = true;
+}
 
 static Step neighbour_step(const Company *company, char *const *argv)
 {
@@ -23,7 +31,7 @@ static Step neighbour_step(const Company *company, char *const *argv)
     return step;
 }
 
-bool company_run_before(const Company *company, GError **error)
+bool company_run_before(Company *company, GError **error)
 {
     STRV_EACH (name, company->repeats->after) {
         g_auto(GStrv) argv = company->command_of(*name, company->data);
@@ -31,6 +39,7 @@ bool company_run_before(const Company *company, GError **error)
         g_autoptr(StepOutput) output = exec_run(company->bench->context->exec, &step, error);
         if (!output)
             return false;
+        review(company, output);
     }
     return true;
 }
@@ -51,9 +60,9 @@ GPtrArray *company_run_with(Company *company, const Step *steps, guint count, GE
     if (!company->repeats->beside)
         return exec_run_together(exec, steps, count, error);
 
-    g_autofree char *id_file = exec_report_path(exec, 0, "pid");
+    g_autofree char *lock = exec_report_path(exec, 0, "lock");
     g_autofree char *delay = delay_of_round(company);
-    g_auto(GStrv) delayed = g_strdupv(WORDS("sh", "-c", TEST_SCRIPT, id_file, delay));
+    g_auto(GStrv) delayed = g_strdupv(WORDS("sh", "-c", TEST_SCRIPT, lock, delay));
     strv_extend(&delayed, steps[0].argv);
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Step));
     g_array_append_vals(all, steps, count);
@@ -65,7 +74,7 @@ GPtrArray *company_run_with(Company *company, const Step *steps, guint count, GE
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     STRV_EACH (name, company->repeats->beside) {
         g_auto(GStrv) once = company->command_of(*name, company->data);
-        GStrv looping = g_strdupv(WORDS("sh", "-c", NEIGHBOUR_SCRIPT, id_file));
+        GStrv looping = g_strdupv(WORDS("sh", "-c", NEIGHBOUR_SCRIPT, lock));
         strv_extend(&looping, once);
         g_ptr_array_add(lines, looping);
         Step step = neighbour_step(company, looping);
@@ -76,5 +85,7 @@ GPtrArray *company_run_with(Company *company, const Step *steps, guint count, GE
     GPtrArray *outputs = exec_run_together(exec, &g_array_index(all, Step, 0), all->len, error);
     if (!company->rounds++)
         company->first_round_seconds = clock_seconds() - started;
+    for (guint i = count; outputs && i < outputs->len; i++)
+        review(company, outputs->pdata[i]);
     return outputs;
 }

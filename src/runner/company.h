@@ -11,14 +11,16 @@ typedef struct {
     const Repeats *repeats;
     NeighbourCommand *command_of;
     const void *data;
+    const char *sign_of_running; /* A neighbour that really ran has this pattern in its output. */
     Step like; /* A neighbour's step has this one's environment, directory and limit. */
 
     gint64 rounds;
+    bool any_absent; /* Some neighbour could not run. */
     double first_round_seconds;
 } Company;
 
 /* Runs the earlier neighbours, one by one. */
-bool company_run_before(const Company *company, GError **error);
+bool company_run_before(Company *company, GError **error);
 
 /* Runs the steps at once, with the concurrent neighbours repeating until the first step has ended.
  * The steps' own outputs are the first in the array. */

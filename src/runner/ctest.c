@@ -134,7 +134,8 @@ static bool run_test(const Bench *bench, const Failure *test, const Repeats *rep
                            .writes_in = account.directory,
                            .observe = observe,
                            .neighbour = neighbour_command,
-                           .neighbour_data = bench};
+                           .neighbour_data = bench,
+                           .sign_of_running = "Test +#\\d+: .*(?:Passed|Failed|Exception|Timeout)"};
     /* A test's own TIMEOUT outranks ctest's option, but it must not outrank the user's. */
     double typed_limit = bench->context->task->overrides->timeout;
     if (typed_limit > 0)

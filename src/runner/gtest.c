@@ -13,6 +13,8 @@
 #include "runner/gtest_shard.h"
 #include "runner/repeat.h"
 
+#define CASE_STARTS "\\[ RUN +\\] (\\S+)"
+
 static const char *case_of(const Failure *test)
 {
     return text_or(test->test_case, test->test);
@@ -159,11 +161,36 @@ static char *directory_of(const BuildTree *tree, const Failure *test, const char
 typedef struct {
     const Observer *next;
     const char *doubt;
+    const Bench *bench;
+    char *const *earlier; /* These cases were to run before it, in its process. */
 } Doubter;
+
+static void review_earlier_cases(const Doubter *doubter, const Failure *test, Observation *seen)
+{
+    guint started = 0;
+    g_autofree char *last = NULL;
+    Match match;
+    for (const char *at = seen->output; pattern_match(CASE_STARTS, at, &match);
+         at = match_rest(&match)) {
+        text_take(&last, match_group(&match, 1));
+        started++;
+    }
+    if (seen->outcome == OUTCOME_PASSED && started <= strv_count(doubter->earlier))
+        text_set_if_unknown(&seen->doubt, bench_neighbour_doubt(doubter->bench));
+
+    bool hung = seen->outcome == OUTCOME_FAILED && seen->failure->kind == KIND_TIMEOUT;
+    if (!hung || is_asked_for(test, last))
+        return;
+    seen->outcome = OUTCOME_NOT_RUN;
+    g_clear_pointer(&seen->failure, failure_free);
+    text_take(&seen->doubt, g_strdup_printf("its neighbour %s hung", last));
+}
 
 static bool record_with_doubt(const Failure *test, Observation *seen, void *data)
 {
     const Doubter *doubter = data;
+    if (doubter->earlier)
+        review_earlier_cases(doubter, test, seen);
     if (seen->outcome == OUTCOME_PASSED)
         text_set_if_unknown(&seen->doubt, doubter->doubt);
     return doubter->next->record(test, seen, doubter->next->data);
@@ -231,10 +258,12 @@ static bool run_case(const Bench *bench, const Failure *test, const Repeats *rep
                            .timeout = (double)bench_time_limit(bench, test),
                            .observe = observe,
                            .neighbour = neighbour_command,
-                           .neighbour_data = &(Sibling){bench, test, binary.path}};
+                           .neighbour_data = &(Sibling){bench, test, binary.path},
+                           .sign_of_running = CASE_STARTS};
     if (command.timeout <= 0)
         command.timeout = DEFAULT_TEST_SECONDS;
-    Observer doubting = {record_with_doubt, .data = &(Doubter){observer, binary.doubt}};
+    Observer doubting = {record_with_doubt,
+                         .data = &(Doubter){observer, binary.doubt, bench, repeats->after}};
     if (!repeat_command(bench, test, &command, &in_one_process, &doubting, error))
         return false;
     return bench_visit(bench, observer, bench->placement->environment, directory, WORDS(as_typed),

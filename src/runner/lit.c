@@ -23,6 +23,8 @@ typedef struct {
     GHashTable *failed;   /* and these a failing one. */
     GHashTable *unproven; /* These wrap a googletest case that no report shows passing. */
     GStrv commands;       /* These are the RUN lines of the first run. */
+    bool accompanied;
+    const char *neighbour_doubt;
 } Invocation;
 
 static void invocation_clear(Invocation *invocation)
@@ -41,8 +43,10 @@ static void record(const Invocation *invocation, const Failure *test, Observatio
     if (seen->outcome == OUTCOME_PASSED && g_hash_table_contains(invocation->unproven, test))
         text_set_if_unknown(&seen->doubt,
                             "googletest's report does not show the case that failed in CI passing");
-    if (seen->outcome == OUTCOME_PASSED)
+    if (seen->outcome == OUTCOME_PASSED || seen->outcome == OUTCOME_EXPECTED_FAILURE) {
         text_set_if_unknown(&seen->doubt, invocation->suite->doubt);
+        text_set_if_unknown(&seen->doubt, invocation->neighbour_doubt);
+    }
     invocation->observer->record(test, seen, invocation->observer->data);
 }
 
@@ -76,6 +80,8 @@ static bool lit_found_no_test(const StepOutput *output)
 static Observation *observe_end(const Invocation *invocation, const Failure *test,
                                 const StepOutput *output, gint64 limit)
 {
+    if (output->timed_out && invocation->accompanied)
+        return observation_not_run(output->text, "it or one of its neighbours hung");
     if (output->timed_out && invocation->tests->len == 1)
         return observation_timed_out(limit, output->text);
     if (output->timed_out && !g_hash_table_contains(invocation->failed, test))
@@ -178,8 +184,10 @@ static bool invoke(Invocation *invocation, const Repeats *repeats, GError **erro
         return false;
 
     read_case_reports(invocation, case_reports);
+    invocation->accompanied = repeats_neighbours(repeats) > 0;
+    if (!lit_neighbours_review(bench->context->notes, repeats, results))
+        invocation->neighbour_doubt = bench_neighbour_doubt(bench);
     lit_results_read(results, take_result, invocation);
-    lit_neighbours_review(bench->context->notes, repeats, results);
     ARRAY_EACH (Failure, test, invocation->tests) {
         Observation *seen = observe_end(invocation, test, output, command.limit);
         if (seen)

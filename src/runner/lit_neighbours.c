@@ -45,21 +45,25 @@ bool lit_neighbours_prepare(Executor *exec, const Repeats *repeats, GStrv *optio
 typedef struct {
     GStrv neighbours;
     GStrv idle; /* These neighbours did not run, or failed. */
+    bool all_ran;
 } Review;
 
 static void review_result(const LitResult *result, void *data)
 {
     Review *review = data;
     const char *path = lit_path_in_suite(result->name);
-    if (strv_has(review->neighbours, path) && !strv_has(WORDS("PASS", "XFAIL"), result->code))
-        strv_addf(&review->idle, "%s is %s", path, result->code);
+    if (!strv_has(review->neighbours, path) || strv_has(WORDS("PASS", "XFAIL"), result->code))
+        return;
+    strv_addf(&review->idle, "%s is %s", path, result->code);
+    if (!strv_has(WORDS("FAIL", "XPASS", "TIMEOUT"), result->code))
+        review->all_ran = false;
 }
 
-void lit_neighbours_review(Notes *notes, const Repeats *repeats, const char *results)
+bool lit_neighbours_review(Notes *notes, const Repeats *repeats, const char *results)
 {
     if (!repeats_neighbours(repeats))
-        return;
-    Review review = {0};
+        return true;
+    Review review = {.all_ran = true};
     add_paths(repeats->after, &review.neighbours);
     add_paths(repeats->beside, &review.neighbours);
     lit_results_read(results, review_result, &review);
@@ -68,4 +72,5 @@ void lit_neighbours_review(Notes *notes, const Repeats *repeats, const char *res
                   strv_count(review.neighbours), review.idle[0]);
     g_strfreev(review.neighbours);
     g_strfreev(review.idle);
+    return review.all_ran;
 }

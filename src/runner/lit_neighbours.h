@@ -10,5 +10,6 @@ GPtrArray *lit_neighbours_as_tests(const Repeats *repeats);
 /* Adds the driver's options for them, if there are any. */
 bool lit_neighbours_prepare(Executor *exec, const Repeats *repeats, GStrv *options, GError **error);
 
-/* Notes how many of them did not pass here, by the file of results. */
-void lit_neighbours_review(Notes *notes, const Repeats *repeats, const char *results);
+/* Notes how many of them did not pass here, by the file of results. Returns false if one could not
+ * even run. */
+bool lit_neighbours_review(Notes *notes, const Repeats *repeats, const char *results);

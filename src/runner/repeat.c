@@ -61,6 +61,8 @@ static bool run_round(Series *series, guint copies, GError **error)
         return false;
     for (guint i = 0; i < copies; i++) {
         Observation *seen = observe(series, outputs->pdata[i], reports[i]);
+        if (seen->outcome == OUTCOME_PASSED && series->company.any_absent)
+            text_set_if_unknown(&seen->doubt, bench_neighbour_doubt(series->bench));
         series->any_failed |= seen->outcome == OUTCOME_FAILED;
         if (series->counts_only_failures && seen->outcome != OUTCOME_FAILED)
             observation_free(seen);
@@ -126,12 +128,15 @@ bool repeat_command(const Bench *bench, const Failure *test, const TestCommand *
     if (accompanied && !isolate_temporary_files(exec, &variables, error))
         return false;
 
+    /* A shell is opened where the files still are. */
+    bool tidies =
+        repeats->leaves_nothing || (accompanied && !bench->context->task->overrides->visited);
     bool several_rounds = repeats->runs > repeats->copies;
     if (several_rounds)
         exec_comment(exec, "the next step is run up to %" G_GINT64_FORMAT " times", repeats->runs);
     g_autoptr(Litter) litter =
         litter_watch(exec, bench->build->tree, text_or(command->writes_in, command->directory),
-                     repeats->runs > 1 || accompanied, error);
+                     repeats->runs > 1 || tidies, error);
     if (!litter)
         return false;
 
@@ -140,11 +145,12 @@ bool repeat_command(const Bench *bench, const Failure *test, const TestCommand *
                  .variables = variables,
                  .directory = command->directory,
                  .timeout = command->timeout};
-    Company company = {bench, repeats, command->neighbour, command->neighbour_data, like};
+    Company company = {
+        bench, repeats, command->neighbour, command->neighbour_data, command->sign_of_running,
+        like};
     if (!run_rounds(&(Series){bench, test, command, observer, company, litter}, repeats, error))
         return false;
-    /* A shell is opened where the files still are. */
-    if (!accompanied || bench->context->task->overrides->visited)
+    if (!tidies)
         return true;
     return litter_remove(litter, error);
 }

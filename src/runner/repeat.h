@@ -13,6 +13,7 @@ typedef struct {
     Observation *(*observe)(const Failure *test, const StepOutput *output, const char *report_path);
     NeighbourCommand *neighbour; /* It is NULL if the runner cannot run neighbours. */
     const void *neighbour_data;
+    const char *sign_of_running; /* company.h explains this. */
 } TestCommand;
 
 bool repeat_command(const Bench *bench, const Failure *test, const TestCommand *command,

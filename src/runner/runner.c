@@ -79,6 +79,11 @@ static void add_targets_of_tests(const Task *task, const Batch *batch, const Bui
     ARRAY_EACH (Failure, test, batch->tests)
         if (runner && runner->add_targets)
             runner->add_targets(test, tree, targets);
+    if (runner && runner->add_targets && batch->suite->runner == RUNNER_CTEST) {
+        g_auto(GStrv) neighbours = conditions_neighbours(&task->recipe->conditions);
+        STRV_EACH (name, neighbours)
+            runner->add_targets(&(Failure){.test = *name}, tree, targets);
+    }
     bool self_contained = batch->suite->self_contained && task_builds_toolchain(task);
     if (!as_in_ci && names_programs && !self_contained)
         add_libraries(tree, targets);
@@ -128,6 +133,13 @@ bool bench_visit(const Bench *bench, const Observer *observer, char *const *envi
     STRV_EACH (command, commands)
         scene.command = *command;
     return observer->visit(&scene, observer->data, error);
+}
+
+const char *bench_neighbour_doubt(const Bench *bench)
+{
+    if (bench->context->task->overrides->exploring)
+        return NULL;
+    return "one of its neighbours did not run here; --alone leaves them out";
 }
 
 GStrv bench_launch(const Bench *bench, char *const *argv)

@@ -16,10 +16,11 @@ typedef struct {
 
 typedef struct {
     gint64 runs;
-    gint64 copies;      /* This many run at once. */
-    gint64 enough;      /* It stops after this many failures, unless that is 0. */
-    double deadline;    /* It starts no run after this time of clock_seconds(), unless that is 0. */
-    char *const *after; /* These are the neighbours, as in recipe/conditions.h. */
+    gint64 copies;   /* This many run at once. */
+    gint64 enough;   /* It stops after this many failures, unless that is 0. */
+    double deadline; /* It starts no run after this time of clock_seconds(), unless that is 0. */
+    bool leaves_nothing; /* The last run's files are removed too, since other runs follow. */
+    char *const *after;  /* These are the neighbours, as in recipe/conditions.h. */
     char *const *beside;
 } Repeats;
 
@@ -95,6 +96,9 @@ GStrv bench_fit(const Bench *bench, char *const *settings);
  * one that the runner started in. */
 bool bench_visit(const Bench *bench, const Observer *observer, char *const *environment,
                  const char *directory, char *const *commands, GError **error);
+
+/* Returns the doubt on a pass for which a neighbour could not run, or NULL if that is none. */
+const char *bench_neighbour_doubt(const Bench *bench);
 
 /* Returns the command as it must be started, under the placement's launcher. */
 GStrv bench_launch(const Bench *bench, char *const *argv);

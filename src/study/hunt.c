@@ -44,6 +44,7 @@ static Result *replay_within_budget(Hunt *hunt, const Recipe *recipe, const Over
     trial->repeat = runs;
     trial->enough = enough;
     trial->until_fail = false;
+    trial->exploring = true;
     if (hunt->deadline > 0)
         trial->budget = MAX(hunt->deadline - clock_seconds(), 1);
     hunt->trials++;
@@ -85,12 +86,14 @@ static Result *measure(Hunt *hunt, const Attempt *attempt, GError **error)
         return g_steal_pointer(&first);
 
     ui_note("that could be luck; measuring again, with and without");
-    gint64 more = CLOSER_LOOK * MAX(runs, hunt->runs);
-    g_autoptr(Result) without = hunt_trial(hunt, hunt->plain, more, 0, error);
-    if (!without)
-        return NULL;
-    hunt->without.failures += result_tally(without).failures;
-    hunt->without.runs += without->runs;
+    /* These are as long as the first, since a longer series warms caches and so is a condition. */
+    for (int i = 0; i < CLOSER_LOOK; i++) {
+        g_autoptr(Result) without = hunt_trial(hunt, hunt->plain, hunt->runs, 0, error);
+        if (!without)
+            return NULL;
+        hunt->without.failures += result_tally(without).failures;
+        hunt->without.runs += without->runs;
+    }
     return hunt_trial(hunt, attempt->conditions, CLOSER_LOOK * runs, MEASURE_FAILURES, error);
 }
 

@@ -65,6 +65,8 @@ static GStrv nearest_last(char *const *tests, const char *test)
         add_at_distance(tests, test, distance, &nearest_first);
         add_at_distance(sorted, test, distance, &nearest_first);
     }
+    if (!nearest_first)
+        return NULL;
     GStrv reversed = NULL;
     for (guint i = strv_count(nearest_first); i > 0; i--)
         if (!text_equal(nearest_first[i - 1], test))
@@ -105,6 +107,8 @@ static Candidates candidates_of(const Hunt *hunt)
 /* Returns up to `most` names, ending where `skipped` of the list's last ones begin. */
 static GStrv slice_from_end(char *const *names, guint skipped, guint most)
 {
+    if (!names)
+        return NULL;
     guint end = strv_count(names) - MIN(skipped, strv_count(names));
     GStrv slice = NULL;
     for (guint i = end - MIN(end, most); i < end; i++)

@@ -180,15 +180,42 @@ def test_after_the_artifact_expires_cis_runtime_goes_over_a_nightly(user, world)
 
 
 def test_a_nightly_that_hides_the_failure_leads_to_the_whole_build(user, world, home):
-    shutil.copytree(world.build() / "toolchain", home / "kit", symlinks=True)
-    edit(home / "kit", "bin/clang++", *COMPILER_FIX[1:])
-    command = ("replay", user.recipe(RANGE, expired=True), *publish_nightly(user, home / "kit"))
+    source = publish_nightly(user, hiding_kit(world, home))
+    command = ("replay", user.recipe(RANGE, expired=True), *source)
     for change in ((), patch(user, FIX)):
         result = user.json(*command, *change, "--from", "overlay", status=4)
         assert "nightly-2025-03-11" in result["reason"] and not built_a_compiler(user)
 
     done = user.run(*command, status=1)
     assert "The whole build has" in done.err and built_a_compiler(user)
+
+
+def hiding_kit(world, home):
+    shutil.copytree(world.build() / "toolchain", home / "kit", symlinks=True)
+    edit(home / "kit", "bin/clang++", *COMPILER_FIX[1:])
+    return home / "kit"
+
+
+def test_one_failure_on_a_base_does_not_vouch_for_another(user, world, home):
+    recipe = user.recipe(RANGE, expired=True)
+    user.edit(recipe, lambda r: r["failures"].append({"test": "SYCL :: Basic/flaky.cpp"}))
+    source = publish_nightly(user, hiding_kit(world, home))
+    result = user.json("replay", recipe, *source, "--env", "SYCL_LOSE_RACE=1", status=1)
+    assert [test["verdict"] for test in result["tests"]] == ["inconclusive", "reproduced"]
+
+
+def test_a_cell_keeps_the_toolchain_that_it_is_named_for(user, world, home):
+    varied = ("--vary", f"toolchain={hiding_kit(world, home)}", *patch(user, FIX))
+    matrix = user.json("matrix", user.recipe(RANGE), *varied, status=4)
+    assert "may hide" in matrix["cells"][0]["reason"] and not built_a_compiler(user)
+
+
+def test_consent_to_another_commit_does_not_run_cis_as_a_control(user, world, home):
+    recipe = user.recipe(RANGE, expired=True)
+    user.edit(recipe, lambda r: (r["source"].update(commit=world.sha("moved")), r.pop("artifact")))
+    publish_nightly(user, hiding_kit(world, home))
+    trusted = ("--rev", "before-culprit", "--from", "overlay", "--budget", "0.01s")
+    assert "the control is left out" in user.run("provoke", recipe, *trusted, status=4).err
 
 
 def test_bisect_and_baseline_build_no_compiler(user, world):

@@ -42,6 +42,7 @@ def test_one_earlier_neighbour_among_200(user, project):
     saved = ("provoked.yaml", "--source", "clone", "--yes")
     assert user.json("replay", *saved, status=1)["runs"] == found["runs_to_trust_fix"]
     user.run("replay", *saved, "--alone", status=0)
+    assert "did not run" in user.json("replay", *saved, "--after=t.t", status=4)["reason"]
 
 
 def test_one_concurrent_neighbour_among_200(user, project):
@@ -64,6 +65,7 @@ def test_two_earlier_ctest_tests_that_are_needed_together(user, project):
     job = project(ctest_project(scripts | {"victim": VICTIM}))
     printed = user.run("provoke", *recipe_of(user, job), *QUICK, status=0).out
     assert "It shows after a and after c: in 10 of 10 runs, against 0 of 8 runs without" in printed
+    assert "did not run" in user.json(*job, "--after", "absent", status=4)["reason"]
 
 
 def test_a_concurrent_ctest_test(user, project):
@@ -99,6 +101,8 @@ def test_an_order_dependent_googletest_case(user, project, log_names_passes):
         user.edit(user.home / "recipe.yaml", lambda recipe: recipe.pop("order"))
     found = user.json("provoke", *arguments, *QUICK, "--test", "Queue.Starts", status=0)
     assert found["neighbours"] == ["Cache.Fills"]
+    misspelt = ("--test", "Queue.Starts", "--after", "Cache.Fils")
+    assert "did not run" in user.json("replay", *arguments, *misspelt, status=4)["reason"]
 
 
 def c_project(**programs):
@@ -168,12 +172,14 @@ int main(void) {
   assert(finished);
 }
 """
-BUSY = "for _ in $(seq $((12 * $(nproc)))); do timeout 2 sh -c 'while :; do :; done' & done\n"
 
 
 def test_a_race_that_needs_load(user, project):
-    user.write("busy.sh", BUSY + "sleep 0.3")
-    job = project(c_project(race=RACE), steps=(CONFIGURE, BUILD, f"sh {user.home}/busy.sh", CTEST))
+    """A file stands for the load on CI's machine, so that the race is surely lost there."""
+    busy = user.write("busy", "")
+    race = RACE.replace("finished = 1;", f'if (!access("{busy}", F_OK)) sleep(1); finished = 1;')
+    job = project(c_project(race=race))
+    busy.unlink()
     found = user.json("provoke", *recipe_of(user, job), "--repeat", "15", status=0)
     if found["reproductions_without"] > 1:
         pytest.skip("this machine is under load already")
@@ -212,3 +218,8 @@ def test_a_flake_is_not_blamed_on_a_condition(user, project):
     job = project(ctest_project({"earlier": ":", "victim": script}))
     found = user.json("provoke", *recipe_of(user, job), "--repeat", "10", status=0)
     assert found["conditions"] == [] and "nothing tried made it likelier" in found["finding"]
+
+
+def test_the_run_that_warms_caches_leaves_no_file_for_the_others(user, project):
+    job = project(ctest_project({"earlier": "touch held", "victim": VICTIM + "touch held"}))
+    user.run(*job, "--kernel-cache", "warm", status=0)

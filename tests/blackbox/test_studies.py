@@ -75,9 +75,9 @@ def test_explain_ranks_what_still_differs(user, world):
         "explain", user.recipe("iris_only"), "--repeat", "3", env=world.level_zero(UHD), status=4
     )
     assert [row["factor"] for row in found["remaining"]] == ["device", "image"]
-    assert {"repeat", "stress", "kernel-cache", "env.UR_LOADER_USE_LEVEL_ZERO_V2", "device"} == {
-        name for name, _ in pairs(found["tried"])
-    }
+    tried = {name for name, _ in pairs(found["tried"])}
+    of_devices = {"kernel-cache", "env.UR_LOADER_USE_LEVEL_ZERO_V2", "device"}
+    assert tried - {"cores"} == {"repeat", "heap", "stress", "load"} | of_devices
 
 
 def test_explain_finds_that_the_device_matters(user, world):

@@ -106,6 +106,9 @@ TEST(an_expected_failure_answers_only_an_unexpected_pass)
     expect("XFAIL", &(Failure){ASSERTED("a")}, &seen, VERDICT_INCONCLUSIVE, MATCH_NONE);
     expect("XPASS in CI", &(Failure){.kind = KIND_UNEXPECTED_PASS}, &seen, VERDICT_NOT_REPRODUCED,
            MATCH_NONE);
+    seen.doubt = "a variable of CI's is not replayed";
+    expect("in doubt", &(Failure){.kind = KIND_UNEXPECTED_PASS}, &seen, VERDICT_INCONCLUSIVE,
+           MATCH_NONE);
 }
 
 int main(void)
