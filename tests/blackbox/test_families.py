@@ -213,6 +213,16 @@ def test_a_hung_shard_is_run_again_to_find_its_case(user):
     user.run(*command, "--env", "UR_QUEUE_FAULT=none", status=0)
 
 
+NEW_TOOL = "--- /dev/null\n+++ b/llvm/tools/llvm-config.sh\n@@ -0,0 +1 @@\n+echo 21\n"
+
+
+def test_a_source_build_makes_llvm_config_where_the_tree_has_it(user):
+    patch = changed(user, "llvm/CMakeLists.txt", "tool opt llc", "tool opt llc llvm-config")
+    patch[1].write_text(patch[1].read_text() + NEW_TOOL)
+    user.run("replay", user.recipe(), *patch, "--from", "source", status=1)
+    assert list(user.cache.glob("builds/*/build/bin/llvm-config"))
+
+
 def test_an_unfit_zstd_is_found_before_the_build(user, world):
     script = '#!/bin/sh\ncase "$*" in *libzstd.a*) exit 1;; esac\nexec /usr/bin/clang "$@"\n'
     compiler = user.write("bin/clang", script)

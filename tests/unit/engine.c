@@ -25,6 +25,17 @@ TEST(a_gpus_group_reaches_the_container_as_the_engine_allows)
     }
 }
 
+TEST(nvidia_gpus_are_passed_in_each_engines_words)
+{
+    g_auto(GStrv) docker = engine_options(&(Engine){.has_nvidia_gpus = true}, NULL);
+    assert_true(strv_has(docker, "--gpus=all"));
+    g_auto(GStrv) podman =
+        engine_options(&(Engine){.is_podman = true, .has_nvidia_gpus = true}, NULL);
+    assert_true(strv_has(podman, "--device=nvidia.com/gpu=all"));
+    g_auto(GStrv) without = engine_options(&(Engine){0}, NULL);
+    assert_false(strv_has(without, "--gpus=all"));
+}
+
 TEST(only_our_own_directories_are_relabelled)
 {
     g_auto(GStrv) options = NULL;
@@ -40,6 +51,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_gpus_group_reaches_the_container_as_the_engine_allows),
+        cmocka_unit_test(nvidia_gpus_are_passed_in_each_engines_words),
         cmocka_unit_test(only_our_own_directories_are_relabelled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
