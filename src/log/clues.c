@@ -2,6 +2,7 @@
 #include "log/scanner.h"
 
 #define MOST_OS_LINES 4000
+#define PATH_START "(?:^|[\\s'\"=\\]])/"
 
 typedef struct {
     const char *value;
@@ -11,11 +12,13 @@ typedef struct {
 /* A whole path settles the matter. */
 static const Clue os_paths[] = {
     {"windows", "\\b[A-Za-z]:(?:\\\\|/(?!/))[\\w ]+[\\\\/]"},
-    {"macos", "(?:^|[\\s'\"=])/(?:Users|Applications)/"},
-    {"linux",
-     "(?:^|[\\s'\"=\\]])/(?:__w|home|usr|opt|srv|tmp|var|mnt|root|nix|build\\w*|work\\w*)/"},
+    {"macos", PATH_START "(?:Users|Applications|Library/Developer|opt/homebrew)/"},
+    {"linux", PATH_START "(?:__w|home|srv|mnt|root|build\\w*|work\\w*)/"},
     {0},
 };
+
+/* macOS has these directories too, so they mean Linux only if no other path follows. */
+#define UNIX_PATH PATH_START "(?:usr|opt|tmp|var|nix)/"
 
 /* A cross-compiler's tests print these too, so they count only in a text without such a path. */
 static const Clue os_habits[] = {
@@ -48,8 +51,13 @@ void clues_feed(Scanner *scanner, const Line *line)
 {
     if (scanner->os_tries++ >= MOST_OS_LINES)
         return;
-    text_set(&scanner->log->os, first_that_fits(os_paths, line->text));
-    if (!scanner->likely_os)
+    const char *settled = first_that_fits(os_paths, line->text);
+    bool is_unix = text_equal(scanner->likely_os, "linux");
+    if (settled && !(is_unix && text_equal(settled, "windows")))
+        text_set(&scanner->log->os, settled);
+    else if (pattern_match(UNIX_PATH, line->text, NULL))
+        scanner->likely_os = "linux";
+    else if (!scanner->likely_os)
         scanner->likely_os = first_that_fits(os_habits, line->text);
 }
 

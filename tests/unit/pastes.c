@@ -299,6 +299,9 @@ TEST(the_system_and_the_backend_are_inferred)
         {"source\\detail\\a.cpp(3,1): error: unknown type name 'b'\n", "windows"},
         {"FAILED: lib/a.cpp.obj\n", "windows"},
         {"lld-link a.exe\n/home/me/a.cpp:3:1: error: no\n", "linux"},
+        {"lld-link a.exe\n/usr/include/a.h:3:1: error: no\n", "linux"},
+        {"/usr/bin/c++ a.cpp\n/Users/me/a.cpp:3:1: error: no\n", "macos"},
+        {"/usr/bin/c++ a.cpp\na.cpp:3:1: error: no file C:/a/b.h\n", "linux"},
         {"a.cpp:3:1: error: stray 'b\\n' in program\n"},
     };
     EACH_CASE (row, cases) {
