@@ -18,6 +18,7 @@ Catch2Reader *catch2_reader_new(void)
 {
     Catch2Reader *reader = g_new0(Catch2Reader, 1);
     reader->failures = g_ptr_array_new_with_free_func(failure_free);
+    reader->pending = g_ptr_array_new_with_free_func(failure_free);
     reader->output = excerpt_new();
     reader->name = g_string_new(NULL);
     reader->assertion = excerpt_new();
@@ -27,6 +28,7 @@ Catch2Reader *catch2_reader_new(void)
 void catch2_reader_free(Catch2Reader *reader)
 {
     g_ptr_array_unref(reader->failures);
+    g_ptr_array_unref(reader->pending);
     g_free(reader->program);
     excerpt_free(reader->output);
     g_string_free(reader->name, TRUE);
@@ -136,15 +138,22 @@ static void end_assertion(Catch2Reader *reader)
 static void end_case(Catch2Reader *reader)
 {
     end_assertion(reader);
-    if (reader->failure && reader->failures->len <= LIMIT_FAILURES)
-        g_ptr_array_add(reader->failures, g_steal_pointer(&reader->failure));
+    if (reader->failure && reader->pending->len <= LIMIT_FAILURES)
+        g_ptr_array_add(reader->pending, g_steal_pointer(&reader->failure));
     g_clear_pointer(&reader->failure, failure_free);
     g_clear_pointer(&reader->test, g_free);
 }
 
-void catch2_finish(Catch2Reader *reader)
+static void confirm_failures(Catch2Reader *reader)
 {
     end_case(reader);
+    while (reader->pending->len)
+        g_ptr_array_add(reader->failures, g_ptr_array_steal_index(reader->pending, 0));
+}
+
+void catch2_finish(Catch2Reader *reader)
+{
+    confirm_failures(reader);
     excerpt_clear(reader->output);
     g_clear_pointer(&reader->program, g_free);
     reader->heading = CATCH2_OUTSIDE;
@@ -180,7 +189,7 @@ void catch2_exited(Catch2Reader *reader, const char *status, gint64 line)
     bool was_killed = ending == ENDING_SIGNAL || ending == ENDING_TIMEOUT;
     bool case_crashed = reader->failure && failure_died(reader->failure);
     bool explained = case_crashed || (reader->case_failed && !was_killed);
-    end_case(reader);
+    confirm_failures(reader);
     if (status && !explained)
         g_ptr_array_add(reader->failures, describe_whole_binary(reader, status, line));
     catch2_finish(reader);
@@ -292,13 +301,33 @@ static void read_banner(Catch2Reader *reader, const Line *line)
         pattern_capture("^(\\w[\\w.+-]*?)(?:\\.exe)? is a Catch2? v", line->text);
     if (!program)
         return;
-    end_case(reader);
+    confirm_failures(reader);
     text_set(&reader->program, program);
+}
+
+bool catch2_summary_excuses(const char *text)
+{
+    return pattern_match("(?m)^test cases: (?!.* failed(?: \\||$)).* failed as expected$", text,
+                         NULL);
+}
+
+/* A case with the tag [!mayfail] or [!shouldfail] prints its failures as any other does. */
+static bool read_summary(Catch2Reader *reader, const Line *line)
+{
+    if (!reader->test || !text_after(line->text, "test cases: "))
+        return false;
+    end_case(reader);
+    if (catch2_summary_excuses(line->text)) {
+        g_ptr_array_set_size(reader->pending, 0);
+        reader->case_failed = false;
+    }
+    confirm_failures(reader);
+    return true;
 }
 
 bool catch2_feed(Catch2Reader *reader, const Line *line)
 {
-    if (read_assertion(reader, line) || read_heading(reader, line))
+    if (read_assertion(reader, line) || read_heading(reader, line) || read_summary(reader, line))
         return true;
     read_banner(reader, line);
     if (text_after(line->text, "Randomness seeded to: ")) {

@@ -13,7 +13,8 @@ typedef enum {
 } Catch2Heading;
 
 typedef struct {
-    GPtrArray *failures; /* The reader owns these. Each is a case that has ended. */
+    GPtrArray *failures; /* The reader owns these. Each is a case whose binary has ended. */
+    GPtrArray *pending;  /* These cases have ended, and the summary may yet excuse them. */
     char *program;       /* This is the binary that is running, if the text has named it. */
     bool running;
     bool case_failed; /* A case of the running binary has failed. */
@@ -36,7 +37,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catch2Reader, catch2_reader_free)
 /* Says that a binary starts, for a caller that knows it. The program may be NULL. */
 void catch2_start(Catch2Reader *reader, const char *program);
 
-/* Returns true when the line was part of a failed assertion, or ended a heading. */
+/* Returns true when the line was part of a failed assertion, ended a heading, or was a summary. */
 bool catch2_feed(Catch2Reader *reader, const Line *line);
 
 /* Ends the case that is being read, and the binary. */
@@ -46,6 +47,9 @@ void catch2_finish(Catch2Reader *reader);
  * may be built to leave signals alone, and then names no case that crashes or hangs. A status that
  * no case explains therefore becomes a failure of the whole binary. */
 void catch2_exited(Catch2Reader *reader, const char *status, gint64 line);
+
+/* Whether a text has a summary in which cases failed, but only those that are allowed to. */
+bool catch2_summary_excuses(const char *text);
 
 /* Whether a failure is of a whole binary, and not of one case in it. */
 bool catch2_is_whole_binary(const Failure *failure);

@@ -82,7 +82,7 @@ static bool all_are_waiting(const Scanner *scanner)
     bool in_header = scanner->step.part != HEADER_NONE || scanner->outage.phase != PHASE_STEPS;
     bool in_output = scanner->lit.in_block || scanner->ctest.failed || scanner->build.failed ||
                      scanner->gtest->running->len || scanner->gtest->output->text->len ||
-                     catch2->running || catch2->heading != CATCH2_OUTSIDE ||
+                     catch2->running || catch2->test || catch2->heading != CATCH2_OUTSIDE ||
                      catch2->assertion->text->len || scanner->opencl_cts.test;
     bool in_list = scanner->names.listed_code || scanner->names.lists_passes ||
                    scanner->sycl_ls->after_device_line || scanner->sycl_ls->verbose;

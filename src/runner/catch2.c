@@ -51,6 +51,8 @@ static Observation *observe_pass(const Failure *test, const char *output)
     Observation *seen = observation_new(OUTCOME_PASSED, output);
     if (!catch2_is_whole_binary(test) && text_has(output, ": SKIPPED:"))
         seen->doubt = g_strdup("Catch2 skipped a part of it");
+    else if (!catch2_is_whole_binary(test) && catch2_summary_excuses(output))
+        seen->doubt = g_strdup("its checks failed, but its tags allow that");
     else if (text_has(output, "assertions: - none -") && test->kind == KIND_CHECK)
         seen->doubt = g_strdup("it checked nothing");
     return seen;
@@ -83,28 +85,34 @@ typedef struct {
 
 /* Version 3 lists bare names for the first command. Version 2 does so for the second, and exits
  * with their number. */
+static GStrv list_cases(const Bench *bench, const char *binary, GError **error)
+{
+    Step step = {.label = "cases",
+                 .argv = WORDS(binary, "--list-tests", "--verbosity=quiet"),
+                 .environment = bench->placement->environment,
+                 .variables = bench->placement->variables,
+                 .timeout = DEFAULT_TEST_SECONDS};
+    g_autoptr(StepOutput) by_version_3 = exec_run(bench->context->exec, &step, error);
+    if (!by_version_3)
+        return NULL;
+    if (by_version_3->status == 0)
+        return g_strsplit(by_version_3->text, "\n", -1);
+    step.argv = WORDS(binary, "--list-test-names-only");
+    g_autoptr(StepOutput) by_version_2 = exec_run(bench->context->exec, &step, error);
+    if (!by_version_2)
+        return NULL;
+    return g_strsplit(by_version_2->text, "\n", -1);
+}
+
 static bool restore_name(void *data, GError **error)
 {
     Naming *naming = data;
-    char *const *commands[] = {WORDS(naming->binary, "--list-tests", "--verbosity=quiet"),
-                               WORDS(naming->binary, "--list-test-names-only")};
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        Step step = {.label = "cases",
-                     .argv = commands[i],
-                     .environment = naming->bench->placement->environment,
-                     .variables = naming->bench->placement->variables,
-                     .timeout = DEFAULT_TEST_SECONDS};
-        g_autoptr(StepOutput) listing = exec_run(naming->bench->context->exec, &step, error);
-        if (!listing)
-            return false;
-        g_auto(GStrv) names = g_strsplit(listing->text, "\n", -1);
-        STRV_EACH (name, names) {
-            if (catch2_same_name(*name, naming->name)) {
-                text_set(&naming->name, *name);
-                return true;
-            }
-        }
-    }
+    g_auto(GStrv) names = list_cases(naming->bench, naming->binary, error);
+    if (!names)
+        return false;
+    STRV_EACH (name, names)
+        if (catch2_same_name(*name, naming->name))
+            text_set(&naming->name, *name);
     return true;
 }
 
@@ -184,4 +192,16 @@ static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
                    observer, error);
 }
 
-const TestRunner catch2_runner = {RUNNER_CATCH2, add_targets, run};
+static GStrv list_beside(const Bench *bench, const Failure *test)
+{
+    if (catch2_is_whole_binary(test))
+        return NULL;
+    g_auto(Catch2Binaries) binaries = {bench};
+    g_autofree char *binary = NULL;
+    g_autoptr(Observation) instead = NULL;
+    if (!catch2_binaries_provide(&binaries, test, &binary, &instead, NULL) || instead)
+        return NULL;
+    return list_cases(bench, binary, NULL);
+}
+
+const TestRunner catch2_runner = {RUNNER_CATCH2, add_targets, run, .list_beside = list_beside};

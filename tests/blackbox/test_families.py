@@ -175,15 +175,36 @@ def test_a_category_of_sycl_cts_that_does_not_compile(user):
     assert "event.cpp.o" in step_logs(result, "build-tests")[0] and result["prebuilt"]
 
 
-def test_a_catch2_binary_of_a_plain_project(user, project):
-    def source(body):
-        return f'#include <catch2/catch.hpp>\nTEST_CASE("a, [b] c") {{ {body}; }}\n'
+CATCH2 = """#include <catch2/catch.hpp>
+static void set_up() { if (getenv("NO_DRIVER")) throw std::runtime_error("cannot set up"); }
+TEST_CASE("a, [b] c") { set_up(); CHECK(1 == 2); }
+TEST_CASE("a sound one") { set_up(); CHECK(1 == 1); }
+"""
+CATCH2_LISTS = "project(p CXX)\nadd_executable(t t.cpp)\ntarget_link_libraries(t Catch2WithMain)\n"
 
-    lists = "project(p CXX)\nadd_executable(t t.cpp)\ntarget_link_libraries(t Catch2WithMain)\n"
-    files = {"CMakeLists.txt": lists, "t.cpp": source("CHECK(1 == 2)")}
-    command = project(files, {"t.cpp": source("CHECK(1 == 3)")}, (CONFIGURE, BUILD, "build/t"))
+
+def catch2_project(project, source, changed_source):
+    files = {"CMakeLists.txt": CATCH2_LISTS, "t.cpp": source}
+    return project(files, {"t.cpp": changed_source}, (CONFIGURE, BUILD, "build/t"))
+
+
+def test_a_catch2_binary_of_a_plain_project(user, project):
+    command = catch2_project(project, CATCH2, CATCH2.replace("1 == 2", "1 == 3"))
     assert user.json(*command, status=1)["match"] == "signature"
+    assert "a sound one" in user.json(*command, "--env", "NO_DRIVER=1", status=4)["reason"]
     user.run(*command, "--rev", "changed", status=3)
+
+
+def test_a_catch2_case_that_may_fail_is_neither_a_failure_nor_a_pass(user, project):
+    source = CATCH2 + 'TEST_CASE("allowed", "[!mayfail]") { CHECK(2 == 3); }\n'
+    command = catch2_project(project, source, source)
+    verdicts = [test["verdict"] for test in user.json(*command, status=1)["tests"]]
+    assert verdicts == ["reproduced", "inconclusive"]
+
+    log = command[1].read_text()
+    summary = "test cases: 3 | 1 passed | 2 failed as expected"
+    excused = user.write("excused.log", re.sub("test cases: .*", summary, log))
+    assert not any(failure["test"] for failure in user.json("inspect", excused)["failures"])
 
 
 def unified_runtime(user, adapter, fault, change=str):
