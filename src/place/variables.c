@@ -41,6 +41,48 @@ GStrv variables_of_tests(const Task *task, const Build *build, const Suite *suit
     return variables;
 }
 
+/* lit passes a variable on if its own list has the name, or the suite's configuration. */
+static GStrv lit_configurations(const Task *task, const Build *build, const Suite *suite)
+{
+    GStrv files = NULL;
+    const char *checkout = build->tests_directory;
+    const char *directory = text_or(suite->standalone, suite->sources);
+    if (suite->lit_config && build->tree)
+        strv_take(&files, path_join(build->tree->sources, suite->lit_config));
+    if (checkout && directory)
+        strv_take(&files, path_join(checkout, directory, "lit.cfg.py"));
+    if (checkout && task->profile->lit) {
+        g_autofree char *lit = g_path_get_dirname(task->profile->lit);
+        strv_take(&files, path_join(checkout, lit, "lit/TestingConfig.py"));
+    }
+    return files;
+}
+
+static bool any_file_quotes(char *const *files, const char *name)
+{
+    g_autofree char *in_single_quotes = g_strdup_printf("'%s'", name);
+    g_autofree char *in_double_quotes = g_strdup_printf("\"%s\"", name);
+    STRV_EACH (file, files)
+        if (file_contains(*file, in_single_quotes) || file_contains(*file, in_double_quotes))
+            return true;
+    return false;
+}
+
+char *variables_doubt(const Task *task, const Build *build, const Suite *suite)
+{
+    const Recipe *recipe = task->recipe;
+    g_auto(GStrv) configurations = lit_configurations(task, build, suite);
+    STRV_EACH (name, recipe->withheld) {
+        if (map_get(recipe->environment, *name) || map_get(recipe->job_environment, *name))
+            continue;
+        if (any_file_quotes(configurations, *name))
+            return g_strdup_printf("CI's %s is not replayed, and lit's configuration names it; "
+                                   "give it with --env, or remove it from the recipe's `withheld`",
+                                   *name);
+    }
+    return NULL;
+}
+
 void variables_add_suite_libraries(const Build *build, const Suite *suite, GStrv *environment)
 {
     if (!build->tree)

@@ -69,6 +69,18 @@ static GStrv variables_of(const Occurrence *seen)
     return variables;
 }
 
+/* Only a checkout shows whether its lit passes one of these on, so their names are kept. */
+static void add_withheld(Recipe *recipe, const Occurrence *seen)
+{
+    STRV_EACH (entry, seen->step->environment) {
+        g_autofree char *name = entry_name(*entry);
+        if (!pattern_match("^[A-Z]\\w*$", name, NULL) || policy_is_bookkeeping(name))
+            continue;
+        if (!variable_is_for_tests(seen, name) && policy_loss_could_matter(name))
+            strv_add_once(&recipe->withheld, name);
+    }
+}
+
 static GStrv params_of(const Occurrence *seen)
 {
     GStrv params = NULL;
@@ -89,6 +101,7 @@ static void add_settings(Recipe *recipe, const Occurrence *seen)
     else
         map_merge(&recipe->environment, variables);
     map_merge(&recipe->lit, params);
+    add_withheld(recipe, seen);
     STRV_EACH (name, seen->step->unknown)
         if (!policy_is_bookkeeping(*name))
             strv_add_once(&recipe->dropped, *name);

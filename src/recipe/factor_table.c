@@ -148,6 +148,7 @@ static void apply_variables(const Overrides *overrides, G_GNUC_UNUSED const Prof
     STRV_EACH (name, overrides->unset) {
         map_unset(&recipe->environment, *name);
         map_unset(&recipe->job_environment, *name);
+        strv_remove(recipe->withheld, *name);
     }
     map_merge(&recipe->environment, overrides->environment);
 }

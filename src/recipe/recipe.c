@@ -68,6 +68,8 @@ static const Field recipe_fields[] = {
      .comment = "The tests run with these neighbours and this noise."},
     {FIELD(Recipe, dropped, FIELD_WORDS),
      .comment = "CI had these too. They name places outside its trees, so they are not replayed."},
+    {FIELD(Recipe, withheld, FIELD_WORDS), VARIABLES,
+     .comment = "CI set these around lit too. They are not replayed, since lit hides most."},
     {FIELD(Recipe, doubts, FIELD_WORDS),
      .comment = "A pass is inconclusive until each of these is settled and removed."},
     {FIELD(Recipe, obstacle, FIELD_TEXT), .comment = "Nothing is run while this is here."},

@@ -37,6 +37,7 @@ typedef struct {
     gint64 repeat, stress;
     Conditions conditions;
     GStrv dropped;
+    GStrv withheld;  /* CI's lit had these variables too, which the profile does not know. */
     GStrv doubts;    /* why this may not be the command that failed in CI, so that no pass counts */
     GStrv overrides; /* saved.h explains these two. */
     char *overrides_key;

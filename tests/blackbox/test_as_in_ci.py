@@ -155,7 +155,19 @@ def test_a_variable_that_an_earlier_step_exported(user):
     log = log.replace("1/1 Test #1: t ....***Failed    0.01 sec", "FAIL: LLVM :: a.ll (1 of 1)")
     user.write("job.log", log)
     assert recipe_of(user)["job_environment"] == {"MODE": "fast"}
+    assert recipe_of(user)["withheld"] == ["NOTE"]
     assert user.json("inspect", "job.log")["environment"] == {"MODE": "fast", "NOTE": "other"}
+
+
+@pytest.mark.parametrize("name, status", [("FILECHECK_OPTS", 4), ("TEAM", 0)])
+def test_a_jobs_unknown_variable_voids_a_pass_if_lit_hands_it_on(user, name, status):
+    path = user.recipe()
+    user.edit(path, lambda recipe: recipe.update(withheld=[name]))
+    user.run("replay", path, status=1)
+    fixed = "replay", path, "--rev", "fixed", "--yes"
+    reason = user.json(*fixed, status=status)["reason"] or ""
+    assert (name in reason) == (status == 4)
+    user.run(*fixed, "--env", f"{name}=", status=0)
 
 
 @pytest.mark.parametrize(
