@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/ui.h"
 #include "build/machine.h"
+#include "build/toolchain.h"
 #include "exec/host.h"
 #include "fetch/github.h"
 #include "place/outlook.h"
@@ -158,7 +159,10 @@ static void check_first_wanted_device(GPtrArray *checkups, const Task *task)
     const Batch *first = task->batches->pdata[0];
     if (first->suite->devices == DEVICES_NONE || !first->wanted->backend)
         return;
+    /* A toolchain may bring a driver of its own, which needs its libraries. */
     g_auto(GStrv) environment = g_get_environ();
+    if (task->overrides->toolchain)
+        toolchain_add_to_paths(&(Toolchain){.root = task->overrides->toolchain}, &environment);
     g_autoptr(Inventory) inventory = probe_devices(environment, NULL);
     if (inventory)
         doctor_check_backend(checkups, inventory, first->wanted->backend);
