@@ -70,19 +70,44 @@ static bool is_skip_notice(const char *line)
     return pattern_match(skip, line, NULL) && !pattern_match(routine, line, NULL);
 }
 
-GStrv complaints_skip_notices(const char *output)
+/* A test of error handling prints such words too, as the message that it expected. */
+static bool tells_of_no_support(const char *line)
 {
-    GStrv notices = NULL;
+    return pattern_match("(?i)(?:\\bnot?|n't)(?: \\w+)? support|\\bunsupported\\b", line, NULL) &&
+           !pattern_match(
+               "(?i)exception|error|expected|what\\(\\)|warning|\\bpass|unsupported *: *\\d", line,
+               NULL);
+}
+
+/* Only lines that hold the hint are tried, since the output may be long. */
+static void add_notices(const char *output, const char *hint, bool (*is_notice)(const char *line),
+                        GStrv *notices)
+{
     const char *rest = output;
     for (int mentions = 0; mentions < MOST_SKIP_MENTIONS; mentions++) {
-        const char *mention = strcasestr(rest, "skipp");
-        if (!mention || strv_count(notices) >= MOST_SKIP_NOTICES)
+        const char *mention = strcasestr(rest, hint);
+        if (!mention || strv_count(*notices) >= MOST_SKIP_NOTICES)
             break;
         g_autofree char *line = text_first_line(text_line_start(rest, mention));
         g_autofree char *words = signature_words_of_line(line);
-        if (is_skip_notice(line))
-            strv_add_once(&notices, words);
+        if (is_notice(line))
+            strv_add_once(notices, words);
         rest = text_next_line(mention);
     }
+}
+
+void complaints_read_skips(const char *output, Failure *failure)
+{
+    strv_replace(&failure->skips, NULL);
+    add_notices(output, "skipp", is_skip_notice, &failure->skips);
+    add_notices(output, "support", tells_of_no_support, &failure->skips);
+}
+
+GStrv complaints_skip_notices(const char *output)
+{
+    GStrv notices = NULL;
+    add_notices(output, "skipp", is_skip_notice, &notices);
+    g_autofree char *parting_words = text_last_lines(output, 1);
+    add_notices(parting_words, "support", tells_of_no_support, &notices);
     return notices;
 }

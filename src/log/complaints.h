@@ -19,7 +19,11 @@ void complaints_read(const char *output, Failure *failure);
 /* Sets the failure's last words from all that the test printed. */
 void complaints_read_last_words(const char *output, Failure *failure);
 
-/* The lines in which a test says that it skips something, as words of a signature. */
+/* Sets the failure's skips: the notices that a pass may print too without casting doubt. */
+void complaints_read_skips(const char *output, Failure *failure);
+
+/* Returns the lines in which a test that passed says that it skipped something, as words of a
+ * signature. To end with the words that something is not supported is to say so too. */
 GStrv complaints_skip_notices(const char *output);
 
 /* Whether the words say only that something failed. */

@@ -177,7 +177,7 @@ static void read_complaints_before(const char *text, const char *line, Failure *
 
 static void read_own_words(const Search *search, const Sighting *sighting, Failure *failure)
 {
-    strv_replace(&failure->skips, complaints_skip_notices(search->text));
+    complaints_read_skips(search->text, failure);
     if (failure_breaks_build(failure) || failure->kind == KIND_INFRASTRUCTURE ||
         failure->basis == BASIS_FILECHECK || failure->basis == BASIS_CASES)
         return;

@@ -154,7 +154,7 @@ static void read_skips(const Excerpt *block, Failure *failure)
     if (!text_has_nocase(block->text->str, "skipp"))
         return;
     g_autoptr(Excerpt) printed = lit_transcript_printed(block->text->str);
-    strv_replace(&failure->skips, complaints_skip_notices(printed->text->str));
+    complaints_read_skips(printed->text->str, failure);
 }
 
 /* Every line of such a test passed, and its last need not be one that used the device. */

@@ -109,6 +109,8 @@ const Symptom symptoms[] = {
     {KIND_CRASH, "LLVM ERROR: ", "^(LLVM ERROR: .*)", 0},
 
     /* Exceptions. An error code says more than the words around it, which vary by backend. */
+    {KIND_EXCEPTION, "std::bad_alloc", "(?:" THROWN "'|exception with description \")(std::bad_alloc)['\"](?:\\nwhat.*)?",
+     SYMPTOM_OF_SETUP | SYMPTOM_ADDED},
     {KIND_EXCEPTION, "The program was built", "The program was built for", SYMPTOM_ADDED, kernel_log_read_jit},
     {KIND_EXCEPTION, "The program was built", "(The program was built) for.*(?:\\n.*){0,6}?\\n.*?\\b[Ee]rror *: *(.+)", 0},
     {KIND_EXCEPTION, "The program was built", "(The program was built) for.*\\nBuild program log.*\\s+(?!-\\d)(.+)", 0},

@@ -25,7 +25,7 @@ static bool command_passed(const Failure *ci, const Observation *seen)
 /* Returns a line in which the test says that it skips work which it had not skipped in CI. */
 static char *new_skip_notice(const Failure *ci, const Observation *seen)
 {
-    if (failure_breaks_build(ci) || !text_has_nocase(seen->output, "skipp"))
+    if (failure_breaks_build(ci) || !seen->output)
         return NULL;
     /* In the output of many cases, the notice may be any case's. */
     if (strstr(seen->output, "[ RUN ") != g_strrstr(seen->output, "[ RUN "))

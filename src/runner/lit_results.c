@@ -60,9 +60,13 @@ Observation *lit_result_observe(const LitResult *result)
 
 static void read_entry(const json_t *entry, LitResultHandler *handler, void *data)
 {
+    /* A test may print NUL, which must not end the text. */
+    const json_t *printed = json_object_get(entry, "output");
+    g_autofree char *output = g_utf8_make_valid(text_or(json_string_value(printed), ""),
+                                                (gssize)json_string_length(printed));
     LitResult result = {.name = text_or(json_text_at(entry, "name"), ""),
                         .code = text_or(json_text_at(entry, "code"), "UNRESOLVED"),
-                        .output = text_or(json_text_at(entry, "output"), "")};
+                        .output = output};
     handler(&result, data);
 }
 

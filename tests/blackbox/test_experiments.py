@@ -120,6 +120,17 @@ def test_a_test_that_is_killed(user, scripts):
     assert "SIGKILL" in user.json(*command, "--rev", "changed", status=4)["reason"]
 
 
+def test_a_test_that_runs_out_of_memory(user, scripts):
+    thrown = "terminate called after throwing an instance of 'std::bad_alloc'"
+    command = scripts("", {"sum.sh": f'echo "{thrown}"; kill -ABRT $$'}, sum=ASSERT)
+    assert "std::bad_alloc" in user.json(*command, "--rev", "changed", status=4)["reason"]
+
+
+def test_a_nul_byte_hides_nothing_that_follows_it(user, lit):
+    command = lit({"a.t": "RUN: sh %S/a.sh\n", "a.sh": f"printf 'a\\0b\\n'; {ASSERT}"}, {})
+    assert user.json(*command, status=1)["match"] == "signature"
+
+
 def test_a_control_that_lit_skips(user, lit):
     files = {"a.t": "RUN: false\n", "b.t": "REQUIRES: level_zero\nRUN: true\n"}
     _, log, *options = lit(files, {}, "--param CI=1")

@@ -176,6 +176,11 @@ TEST(a_pass_that_skipped_its_work_proves_nothing)
         {"Skipping fp16\n", "Skipping fp16\nSkipping fp64", "inconclusive: *fp64*"},
         {"", "Compilation from IR - skipping loading of FCL\n3 passed, 0 skipped",
          "not-reproduced"},
+        {"", "This device doesn't support images", "inconclusive: *support images*"},
+        {"", "No USM support", "inconclusive: *"},
+        {"", "fp16 is not supported\nfloat is done", "not-reproduced"},
+        {"", "Expected exception: images are not supported", "not-reproduced"},
+        {"fp16 is not supported\n", "fp16 is not supported", "not-reproduced"},
         {"", "wrote /b/skipped.txt", "not-reproduced"},
     };
     EACH_CASE (row, rows) {
