@@ -5,6 +5,7 @@
 #include "log/signature.h"
 
 #define MOST_CASES 1000
+#define MOST_PARAMETER_CHARS 200
 #define CASE_NAME "[\\w/]+\\.[\\w/]+"
 
 /* Adds the first group of each match, once. */
@@ -44,8 +45,17 @@ static GStrv expected_failure_globs(const char *output)
     return globs;
 }
 
+bool cases_never_started_in(const char *output)
+{
+    if (text_has(output, "[ RUN ") || text_has(output, "[  SKIPPED ]"))
+        return false;
+    return pattern_match("(?m)Global test environment set-up|:\\d+: Skipped$", output, NULL);
+}
+
 gint64 cases_passed_in(const char *output, const GtestReader *reader)
 {
+    if (cases_never_started_in(output))
+        return 0;
     gint64 total = 0;
     Match match;
     while (pattern_match("\\[  PASSED  \\] (\\d{1,9}) test", output, &match)) {
@@ -96,6 +106,12 @@ void cases_read(const char *output, const GtestReader *reader, Failure *failure)
         if (!strv_matches(expected, *name))
             strv_add(&failure->cases, *name);
     failure->passed_cases = cases_passed_in(output, reader);
+}
+
+char *case_parameter_words(const char *printed)
+{
+    g_autofree char *bare = pattern_replace("0x[0-9a-f]+|object <[^>]*>", printed, "?");
+    return text_shorten(bare, MOST_PARAMETER_CHARS);
 }
 
 char *case_without_device(const char *text)

@@ -58,6 +58,7 @@ static const Field failure_fields[] = {
      .expected = "a file name without a directory"},
     {FIELD(Failure, test_case, FIELD_TEXT), .pattern = "^[\\w./?*]+$",
      .expected = "a googletest name, such as Suite.Case"},
+    {FIELD(Failure, parameter, FIELD_TEXT)},
     {FIELD(Failure, shards, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(Failure, arguments, FIELD_WORDS)},
     {FIELD(Failure, directory, FIELD_TEXT), .pattern = PLACED_DIRECTORY,
@@ -147,6 +148,7 @@ void failure_adopt_evidence(Failure *failure, const Failure *other)
     merged.suite = failure->suite;
     merged.program = failure->program;
     merged.test_case = failure->test_case;
+    merged.parameter = failure->parameter;
     merged.arguments = failure->arguments;
     merged.directory = failure->directory;
     merged.device = failure->device;

@@ -74,6 +74,7 @@ typedef struct {
     char *suite;     /* Recipes name the profile's suite. */
     char *program;   /* This is the googletest binary, */
     char *test_case; /* the case in it, */
+    char *parameter; /* what a number in that case's name stood for, */
     gint64 shards;   /* into how many shards lit split that binary, */
     GStrv arguments; /* its other arguments, */
     char *directory; /* and where it was started. */

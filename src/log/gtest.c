@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "log/cases.h"
 #include "log/command.h"
 #include "log/diagnose.h"
 
@@ -101,6 +102,15 @@ static bool has_failure(const GtestReader *reader, const char *name)
     return false;
 }
 
+/* A parameter without a name is known by its number, which another commit may give to another. */
+static void read_parameter(const Line *line, Failure *failure)
+{
+    g_autofree char *printed = pattern_capture(
+        ", where (?:GetParam\\(\\)|TypeParam) = (.*?)(?: \\(\\d+ ms\\))?$", line->text);
+    if (printed && pattern_match("/\\d+(?:\\.|$)", failure->test_case, NULL))
+        failure->parameter = case_parameter_words(printed);
+}
+
 /* Each failed case is named when it ends, and again in the summary. */
 static void read_failed(GtestReader *reader, const Line *line)
 {
@@ -110,6 +120,7 @@ static void read_failed(GtestReader *reader, const Line *line)
         (reader->running->len || !has_failure(reader, name))) {
         Failure *failure = add_failure(reader, name, line->number);
         failure->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
+        read_parameter(line, failure);
         if (reader->output->text->len && !diagnose(reader->output, 0, EVIDENCE_TEST, failure))
             failure->kind = KIND_CHECK;
     }

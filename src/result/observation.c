@@ -40,6 +40,7 @@ void observation_free(void *observation)
     failure_free(seen->failure);
     g_free(seen->doubt);
     g_strfreev(seen->commands);
+    g_free(seen->parameter);
     g_free(seen->output);
     g_free(seen->setup_fault);
     g_free(seen);

@@ -14,6 +14,7 @@ typedef struct {
     bool lists_commands; /* if the runner shows them. */
     bool absent;         /* It did not run because this commit has no such test. */
     bool idle;           /* It passed, but none of the tests inside it did. */
+    char *parameter;     /* A googletest case that passed had this one. */
     char *output;
 
     /* The replay adds the circumstances of the run. */

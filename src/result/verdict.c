@@ -45,6 +45,10 @@ static Judgement judge_pass(const Failure *ci, const Observation *seen)
     if (ci->command && seen->lists_commands && !command_passed(ci, seen))
         return inconclusive("it passed, but the command that failed in CI did not run here: %s",
                             ci->command);
+    if (!seen->same_tree && ci->parameter && seen->parameter &&
+        !text_equal(ci->parameter, seen->parameter))
+        return inconclusive("it passed, but its parameter is %s here, and was %s in CI",
+                            seen->parameter, ci->parameter);
     g_autofree char *notice = new_skip_notice(ci, seen);
     if (notice)
         return inconclusive("it passed, but may have skipped what failed in CI: it said \"%.200s\"",

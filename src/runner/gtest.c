@@ -87,6 +87,15 @@ static Observation *observe_failure_outside(const StepOutput *output, const Exce
                                output->status, complaint);
 }
 
+static Observation *observe_pass(const Failure *test, const StepOutput *output,
+                                 const char *report_path)
+{
+    Observation *seen = observation_new(OUTCOME_PASSED, output->text);
+    if (test->parameter)
+        seen->parameter = gtest_report_parameter(report_path, case_of(test));
+    return seen;
+}
+
 static Observation *observe(const Failure *test, const StepOutput *output, const char *report_path)
 {
     g_autofree char *code = g_strdup_printf("%d", output->status);
@@ -102,7 +111,10 @@ static Observation *observe(const Failure *test, const StepOutput *output, const
     if (status && !cases->failures->len)
         return observe_failure_outside(output, text, cases, status);
     if (gtest_report_shows_pass(WORDS(report_path), case_of(test)))
-        return observation_new(OUTCOME_PASSED, output->text);
+        return observe_pass(test, output, report_path);
+    g_autofree char *why_skipped = pattern_capture(":\\d+: Skipped\\n([^[\\n].*)", output->text);
+    if (why_skipped)
+        return observation_not_run(output->text, "googletest skipped it here: %.300s", why_skipped);
     if (text_has(output->text, "[  SKIPPED ]"))
         return observation_not_run(output->text, "googletest skipped it here");
     ARRAY_EACH (Failure, failure, cases->failures)

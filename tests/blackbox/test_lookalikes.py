@@ -95,6 +95,40 @@ TEST(Call, Works) { int code = CODE; ASSERT_EQ(code, CL_SUCCESS); }
     assert {test["verdict"] for test in user.json(*command, status=1)["tests"]} == {"reproduced"}
 
 
+NUMBERED = """#include <gtest/gtest.h>
+struct Size : testing::TestWithParam<int> {};
+TEST_P(Size, Fits) { EXPECT_NE(GetParam(), 64); }
+INSTANTIATE_TEST_SUITE_P(All, Size, testing::Values(1, 64));
+struct Adapters : testing::Environment {
+  void SetUp() override { if (getenv("NO_ADAPTER")) GTEST_SKIP() << "no adapter was loaded"; }
+};
+auto *adapters = testing::AddGlobalTestEnvironment(new Adapters);
+"""
+NUMBERED_LISTS = """project(p CXX)
+enable_testing()
+add_executable(unit t.cpp)
+target_link_libraries(unit gtest gtest_main)
+add_test(NAME unit COMMAND unit)
+"""
+
+
+@pytest.mark.parametrize("step", ["build/unit", CTEST, f"GTEST_BRIEF=1 {CTEST}"])
+def test_cases_that_a_global_environment_skips_have_not_passed(user, project, step):
+    files = {"CMakeLists.txt": NUMBERED_LISTS, "t.cpp": NUMBERED}
+    command = project(files, {}, (CONFIGURE, BUILD, step))
+    reason = user.json(*command, "--env", "NO_ADAPTER=1", status=4)["reason"]
+    assert ("no adapter was loaded" if step == "build/unit" else "none of the tests") in reason
+
+
+@pytest.mark.parametrize("old, new, status", [("(1, 64)", "(1, 2, 64)", 4), ("), 64)", "), 0)", 0)])
+def test_a_cases_number_may_stand_for_another_parameter(user, project, old, new, status):
+    files = {"CMakeLists.txt": NUMBERED_LISTS, "t.cpp": NUMBERED}
+    changes = {"t.cpp": NUMBERED.replace(old, new)}
+    command = project(files, changes, (CONFIGURE, BUILD, "build/unit"))
+    reason = user.json(*command, "--rev", "changed", status=status)["reason"] or ""
+    assert ("is 2 here, and was 64 in CI" in reason) == (status == 4)
+
+
 def test_a_bare_complaint_confirms_no_cause(user, project):
     assert (
         user.json(
