@@ -151,6 +151,14 @@ static void check_profile(GPtrArray *checkups, const Profile *profile)
     check_memory(checkups, profile);
 }
 
+/* Each OpenCL driver takes a while to load, so they are asked only if one is wanted. */
+static Inventory *probe_for(const char *backend, char *const *environment)
+{
+    if (text_equal(backend, "opencl"))
+        return probe_devices(environment, NULL);
+    return probe_level_zero(environment, NULL);
+}
+
 static void check_first_wanted_device(GPtrArray *checkups, const Task *task)
 {
     /* An unpacked or simulating driver is examined when the tests are placed. */
@@ -163,7 +171,7 @@ static void check_first_wanted_device(GPtrArray *checkups, const Task *task)
     g_auto(GStrv) environment = g_get_environ();
     if (task->overrides->toolchain)
         toolchain_add_to_paths(&(Toolchain){.root = task->overrides->toolchain}, &environment);
-    g_autoptr(Inventory) inventory = probe_devices(environment, NULL);
+    g_autoptr(Inventory) inventory = probe_for(first->wanted->backend, environment);
     if (inventory)
         doctor_check_backend(checkups, inventory, first->wanted->backend);
     if (text_equal(first->wanted->type, "gpu"))
