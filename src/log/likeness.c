@@ -1,9 +1,11 @@
 #include "log/likeness.h"
 
+#include "base/pattern.h"
 #include "base/text.h"
 #include "log/cases.h"
 #include "log/command.h"
 #include "log/diagnose.h"
+#include "log/filecheck_words.h"
 #include "log/weighing.h"
 
 #define TOP_FRAMES 3
@@ -263,6 +265,19 @@ static void weigh_places(Weighing *weighing)
         weighing_lower(weighing, LIKENESS_STATUS, "the same assertion failed, but in another file");
 }
 
+/* A line may be missing in one run and out of place in another, and fail the same directive. */
+static void weigh_filechecks_words(Weighing *weighing)
+{
+    const Failure *ci = weighing->ci->failure;
+    const Failure *here = weighing->here->failure;
+    if (!text_equal(ci->signature, here->signature))
+        return;
+    g_autofree char *there = pattern_capture(": (" FILECHECK_COMPLAINT ")", ci->message);
+    g_autofree char *local = pattern_capture(": (" FILECHECK_COMPLAINT ")", here->message);
+    if (there && local && !text_equal(there, local))
+        weighing_lower(weighing, LIKENESS_NONE, "the same directive failed, but in another way");
+}
+
 /* No cause could be compared, so the match rests on the endings. */
 static void weigh_without_cause(Weighing *weighing)
 {
@@ -301,6 +316,7 @@ static void weigh_facts(Weighing *weighing)
         weigh_report(weighing);
         weigh_own_words(weighing);
         weigh_places(weighing);
+        weigh_filechecks_words(weighing);
     }
     weigh_commands(weighing);
     weigh_endings(weighing);

@@ -151,7 +151,7 @@ static void read_ending(const LitTranscript *transcript, Failure *failure)
 /* An earlier RUN line may have skipped something too. */
 static void read_skips(const Excerpt *block, Failure *failure)
 {
-    if (!text_has_nocase(block->text->str, "skipp"))
+    if (!text_has_nocase(block->text->str, "skipp") && !text_has(block->text->str, "support"))
         return;
     g_autoptr(Excerpt) printed = lit_transcript_printed(block->text->str);
     complaints_read_skips(printed->text->str, failure);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "log/command.h"
 #include "log/complaints.h"
+#include "log/diagnose.h"
 #include "log/lit_transcript.h"
 #include "result/simulated.h"
 
@@ -23,19 +24,39 @@ static bool command_passed(const Failure *ci, const Observation *seen)
 }
 
 /* Returns a line in which the test says that it skips work which it had not skipped in CI. */
-static char *new_skip_notice(const Failure *ci, const Observation *seen)
+static char *new_skip_notice(const Failure *ci, const char *printed)
 {
-    if (failure_breaks_build(ci) || !seen->output)
-        return NULL;
     /* In the output of many cases, the notice may be any case's. */
-    if (strstr(seen->output, "[ RUN ") != g_strrstr(seen->output, "[ RUN "))
+    if (strstr(printed, "[ RUN ") != g_strrstr(printed, "[ RUN "))
         return NULL;
-    g_autoptr(Excerpt) printed = lit_transcript_printed(seen->output);
-    g_auto(GStrv) notices = complaints_skip_notices(printed->text->str);
+    g_auto(GStrv) notices = complaints_skip_notices(printed);
+    g_auto(GStrv) given_to_filecheck = complaints_skip_notices(text_or(ci->input, ""));
     STRV_EACH (notice, notices)
-        if (!strv_has(ci->skips, *notice))
+        if (!strv_has(ci->skips, *notice) && !strv_has(given_to_filecheck, *notice))
             return g_strdup(*notice);
     return NULL;
+}
+
+/* A test's status may be ignored or inverted, but no sound run fails an assertion. */
+static bool assertion_still_fails(const Failure *ci, const Excerpt *printed)
+{
+    if (ci->kind != KIND_ASSERTION || !ci->signature)
+        return false;
+    g_autoptr(Failure) shown = failure_new();
+    diagnose(printed, 0, EVIDENCE_LOOSE, shown);
+    return text_equal(shown->signature, ci->signature);
+}
+
+static Judgement judge_output_of_pass(const Failure *ci, const char *output)
+{
+    g_autoptr(Excerpt) printed = lit_transcript_printed(output);
+    if (assertion_still_fails(ci, printed))
+        return inconclusive("it passed, but still printed CI's failed assertion");
+    g_autofree char *notice = new_skip_notice(ci, printed->text->str);
+    if (notice)
+        return inconclusive("it passed, but may have skipped what failed in CI: it said \"%.200s\"",
+                            notice);
+    return (Judgement){VERDICT_NOT_REPRODUCED, .certain = true};
 }
 
 static Judgement judge_pass(const Failure *ci, const Observation *seen)
@@ -49,11 +70,9 @@ static Judgement judge_pass(const Failure *ci, const Observation *seen)
         !text_equal(ci->parameter, seen->parameter))
         return inconclusive("it passed, but its parameter is %s here, and was %s in CI",
                             seen->parameter, ci->parameter);
-    g_autofree char *notice = new_skip_notice(ci, seen);
-    if (notice)
-        return inconclusive("it passed, but may have skipped what failed in CI: it said \"%.200s\"",
-                            notice);
-    return (Judgement){VERDICT_NOT_REPRODUCED, .certain = true};
+    if (failure_breaks_build(ci) || !seen->output)
+        return (Judgement){VERDICT_NOT_REPRODUCED, .certain = true};
+    return judge_output_of_pass(ci, seen->output);
 }
 
 /* Whether something had to be built before the test could fail as in CI, and that broke. */
@@ -108,6 +127,13 @@ static char *obstacle(const Failure *ci, const Observation *seen)
                                here->status);
     if (here->kind == KIND_UNEXPECTED_PASS && ci->kind != KIND_UNEXPECTED_PASS)
         return g_strdup("it passed, but is marked to fail here (XPASS)");
+
+    /* A program that skips its work fails FileCheck's first directive, as a faulty one may. */
+    if (ci->basis != BASIS_FILECHECK || !here->input)
+        return NULL;
+    g_autofree char *notice = new_skip_notice(ci, here->input);
+    if (notice)
+        return g_strdup_printf("it skipped its work here, and said only \"%.200s\"", notice);
     return NULL;
 }
 

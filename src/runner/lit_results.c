@@ -1,5 +1,6 @@
 #include "runner/lit_results.h"
 
+#include "base/pattern.h"
 #include "base/text.h"
 #include "log/lit_block.h"
 
@@ -52,8 +53,8 @@ Observation *lit_result_observe(const LitResult *result)
     if (strv_has(WORDS("FAIL", "TIMEOUT", "XPASS"), code))
         return observation_failed(first_failure(block, code, result->name), text);
 
-    g_autofree char *why = text_last_lines(text, 1);
-    if (!*why)
+    g_autofree char *why = pattern_capture("(?s)^(?:.*\\n)?([^\\n]*[a-z][^\\n]*)", text);
+    if (!why)
         return observation_not_run(text, "it is %s here", code);
     return observation_not_run(text, "it is %s here: %.300s", code, why);
 }

@@ -176,6 +176,21 @@ def test_filechecks_short_input_is_shown(user, lit):
     assert user.run(*command, status=1).out.count("FileCheck was given: no plugin") == 2
 
 
+@pytest.mark.parametrize(
+    "in_ci, here, status",
+    [
+        ("echo x", "echo Skipping test", 4),
+        ("echo Skipping test", "echo Skipping test", 1),
+        ("echo one; echo x; echo two", "echo one; echo x", 3),
+        ("echo one; echo x; echo two", "echo one; echo y; echo two", 1),
+    ],
+)
+def test_one_directive_fails_for_several_causes(user, lit, in_ci, here, status):
+    run = "RUN: sh %S/a.sh | /usr/lib/llvm-19/bin/FileCheck %s\n"
+    command = lit({"a.t": run + "CHECK: one\nCHECK-NEXT: two\n", "a.sh": in_ci}, {"a.sh": here})
+    user.run(*command, "--rev", "changed", status=status)
+
+
 def test_the_line_is_followed_from_cis_commit(user, project):
     def source(head, first, second):
         return (

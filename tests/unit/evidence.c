@@ -181,6 +181,8 @@ TEST(a_pass_that_skipped_its_work_proves_nothing)
         {"", "fp16 is not supported\nfloat is done", "not-reproduced"},
         {"", "Expected exception: images are not supported", "not-reproduced"},
         {"fp16 is not supported\n", "fp16 is not supported", "not-reproduced"},
+        {"", ASSERT("ok"), "inconclusive: *still printed*"},
+        {"", ASSERT("expected to fail"), "not-reproduced"},
         {"", "wrote /b/skipped.txt", "not-reproduced"},
     };
     EACH_CASE (row, rows) {
