@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#define WIDEST_COLUMN 56
-
 typedef struct {
     char *text;
     Style style;
@@ -13,7 +11,6 @@ typedef struct {
 struct Table {
     GArray *entries;
     guint column; /* The next entry goes here. */
-    guint whole_column;
 };
 
 static void entry_clear(void *entry)
@@ -26,7 +23,6 @@ Table *table_new(void)
     Table *table = g_new0(Table, 1);
     table->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
     g_array_set_clear_func(table->entries, entry_clear);
-    table->whole_column = G_MAXUINT;
     return table;
 }
 
@@ -34,11 +30,6 @@ void table_free(Table *table)
 {
     g_array_unref(table->entries);
     g_free(table);
-}
-
-void table_keep_whole(Table *table, guint column)
-{
-    table->whole_column = column;
 }
 
 void table_add(Table *table, Style style, const char *text)
@@ -83,17 +74,16 @@ static long *measure_columns(const Table *table)
     long *widths = g_new0(long, table->entries->len + 1);
     for (guint i = 0; i < table->entries->len; i++) {
         const Entry *entry = &g_array_index(table->entries, Entry, i);
-        long width = width_of(entry->text);
-        if (entry->column != table->whole_column)
-            width = MIN(width, WIDEST_COLUMN);
-        widths[entry->column] = MAX(widths[entry->column], width);
+        long width = MIN(width_of(entry->text), TABLE_WIDEST_COLUMN);
+        if (!ends_row(table, i))
+            widths[entry->column] = MAX(widths[entry->column], width);
     }
     return widths;
 }
 
 static void print_padded(const Entry *entry, long width)
 {
-    g_autofree char *text = text_shorten(entry->text, MAX(width, WIDEST_COLUMN));
+    g_autofree char *text = text_shorten(entry->text, TABLE_WIDEST_COLUMN);
     output_styled(stdout, entry->style, text);
     output(stdout, "%*s", (int)MAX(width - width_of(text), 0) + 2, "");
 }

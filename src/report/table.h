@@ -3,16 +3,15 @@
 
 #include "base/output.h"
 
+#define TABLE_WIDEST_COLUMN 56
+
 typedef struct Table Table;
 
 Table *table_new(void);
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
-/* A long entry is cut, except in the last column and in the one that this names, from 0. */
-void table_keep_whole(Table *table, guint column);
-
-/* Adds an entry to the current row. */
+/* Adds an entry to the current row. A long one is cut, unless it is the last of its row. */
 void table_add(Table *table, Style style, const char *text);
 void table_end_row(Table *table);
 

@@ -116,28 +116,44 @@ void report_result(const Result *result)
         output(stdout, "  Saved: %s/result.json\n", result->directory);
 }
 
-static void add_grid_row(Table *table, const GridRow *row)
+/* The names of two tests may differ only at their ends, so none may be cut to fit a column. */
+static bool names_need_own_lines(const Grid *grid)
+{
+    ARRAY_EACH (GridRow, row, grid->rows)
+        if (grid->names_tests && g_utf8_strlen(row->values[0], -1) > TABLE_WIDEST_COLUMN)
+            return true;
+    return false;
+}
+
+static void add_grid_row(Table *table, const GridRow *row, guint first_value)
 {
     table_add(table, row->is_ci ? STYLE_BOLD : STYLE_PLAIN, row->label);
-    STRV_EACH (value, row->values)
-        table_add(table, STYLE_PLAIN, *value);
+    for (guint i = first_value; i < strv_count(row->values); i++)
+        table_add(table, STYLE_PLAIN, row->values[i]);
     table_add(table, wording_style(row->verdict), grid_verdict(row));
     table_row(table, STYLE_PLAIN, WORDS(row->detail));
+}
+
+static void add_grid(Table *table, const Grid *grid)
+{
+    bool names_are_titles = names_need_own_lines(grid);
+    guint first_value = names_are_titles ? 1 : 0;
+    table_add(table, STYLE_PLAIN, "");
+    for (guint i = first_value; i < strv_count(grid->headings); i++)
+        table_add(table, STYLE_BOLD, grid->headings[i]);
+    table_row(table, STYLE_BOLD, WORDS("verdict"));
+    ARRAY_EACH (GridRow, row, grid->rows) {
+        if (names_are_titles && row->is_ci)
+            table_row(table, STYLE_BOLD, WORDS(row->values[0]));
+        add_grid_row(table, row, first_value);
+    }
 }
 
 void report_comparison(const Comparison *comparison)
 {
     g_autoptr(Grid) grid = grid_new(comparison);
     g_autoptr(Table) table = table_new();
-    /* The names of two tests may differ only at their ends. */
-    if (grid->names_tests)
-        table_keep_whole(table, 1);
-    table_add(table, STYLE_PLAIN, "");
-    STRV_EACH (heading, grid->headings)
-        table_add(table, STYLE_BOLD, *heading);
-    table_row(table, STYLE_BOLD, WORDS("verdict"));
-    ARRAY_EACH (GridRow, row, grid->rows)
-        add_grid_row(table, row);
+    add_grid(table, grid);
     table_print(table, "");
     output(stdout, "\n");
     STRV_EACH (finding, grid->findings)

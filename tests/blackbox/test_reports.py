@@ -11,6 +11,8 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
+from blackbox import results
+
 MARKUP = "<img src=x onerror=\"document.title='ran'\"> | `` ]]> </pre><b>&amp;"
 OUTPUT = MARKUP + "\n```\n\x1b]0;title\x07\x01 @someone"
 
@@ -64,6 +66,20 @@ def test_the_page_in_chromium(user, matrix, browser):
             browser.find_element(By.TAG_NAME, "body").value_of_css_property("background-color")
         )
     assert len(backgrounds) == 2
+
+
+def test_long_test_names_leave_room_for_the_verdicts(user, browser):
+    names = [f"urQueueTest.Success/{'Long_Device_Name_' * 8}{end}" for end in ("ONE", "TWO")]
+    outcomes = dict.fromkeys(names, (1, 1))
+    path = results.save(user, *(results.cell(f"opencl {it}", outcomes) for it in ("cpu", "gpu")))
+    lines = user.run("compare", path, "--html", "page.html").out.splitlines()
+    assert all(name in lines for name in names)
+    assert max(len(line) for line in lines if "REPRODUCED" in line) < 80
+
+    browser.set_window_size(1200, 800)
+    browser.get((user.home / "page.html").as_uri())
+    cells = browser.find_elements(By.CSS_SELECTOR, "a.cell")
+    assert len(cells) == 4 and all(it.rect["x"] + it.rect["width"] < 1200 for it in cells)
 
 
 def test_junit_is_well_formed(user, matrix):
