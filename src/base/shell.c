@@ -17,9 +17,13 @@ typedef struct {
     GString *word;
     bool in_word; /* This is set for "" too, which is a word. */
     bool redirected;
-    bool exporting; /* The command began with `export`. */
+    bool writes;    /* The redirection is of the output. */
+    bool exporting; /* The command began with `export` or `declare -x`. */
+    bool declaring; /* It began with a keyword that takes NAME=VALUE words. */
     int branch_depth;
-    GStrv unknown_exports;
+    bool
+        after_condition; /* A test or `||` earlier in this list decides whether the command runs. */
+    GStrv unknown_exports, unknown_settings;
 } Lexer;
 
 static void command_clear(ShellCommand *command)
@@ -28,6 +32,8 @@ static void command_clear(ShellCommand *command)
     g_strfreev(command->assignments);
     g_strfreev(command->unresolved);
     g_strfreev(command->unknown_exports);
+    g_strfreev(command->unknown_settings);
+    g_strfreev(command->outputs);
     *command = (ShellCommand){0};
 }
 
@@ -47,18 +53,28 @@ static bool in_assignment(const Lexer *lexer)
     return !lexer->command.words && is_assignment(lexer->word->str);
 }
 
+static bool take_declaration(Lexer *lexer, const char *word)
+{
+    bool is_option = lexer->declaring && pattern_match("^-[xrg]+$", word, NULL);
+    if (!is_option && !strv_has(WORDS("env", "export", "declare", "typeset", "readonly"), word))
+        return false;
+    lexer->declaring = true;
+    lexer->exporting |= text_equal(word, "export") || (is_option && strchr(word, 'x'));
+    return true;
+}
+
 /* Takes a word before the program that only steers the shell. */
 static bool take_keyword(Lexer *lexer, const char *word)
 {
+    if (take_declaration(lexer, word))
+        return true;
     if (text_equal(word, "if") || text_equal(word, "case"))
         lexer->branch_depth++;
     else if ((text_equal(word, "fi") || text_equal(word, "esac")) && lexer->branch_depth)
         lexer->branch_depth--;
-    else if (text_equal(word, "export"))
-        lexer->exporting = true;
-    return strv_has(WORDS("if", "then", "elif", "else", "fi", "esac", "do", "done", "{", "}", "!",
-                          "time", "env", "export"),
-                    word);
+    return strv_has(
+        WORDS("if", "then", "elif", "else", "fi", "esac", "do", "done", "{", "}", "!", "time"),
+        word);
 }
 
 static void end_word(Lexer *lexer)
@@ -66,6 +82,8 @@ static void end_word(Lexer *lexer)
     const char *word = lexer->word->str;
     if (!lexer->in_word)
         return;
+    if (lexer->redirected && lexer->writes && strv_count(lexer->command.outputs) < MOST_VARIABLES)
+        strv_add(&lexer->command.outputs, word);
     if (lexer->redirected || ++lexer->word_count > MOST_WORDS)
         lexer->redirected = false;
     else if (in_assignment(lexer))
@@ -79,7 +97,7 @@ static void end_word(Lexer *lexer)
 /* In `PATH=bin:$PATH` only the machine's own directories are unknown, and ours take their place. */
 static bool value_is_known(const Lexer *lexer, const char *name)
 {
-    if (lexer->branch_depth)
+    if (lexer->branch_depth || lexer->after_condition)
         return false;
     STRV_EACH (expansion, lexer->command.unresolved) {
         g_autofree char *used = pattern_capture("^\\$\\{?(\\w*PATH)\\b", *expansion);
@@ -116,11 +134,13 @@ static void end_command(Lexer *lexer)
             STRV_EACH (name, command->words + 1)
                 map_unset(lexer->variables, *name);
         command->unknown_exports = g_strdupv(lexer->unknown_exports);
+        command->unknown_settings = g_strdupv(lexer->unknown_settings);
+        lexer->after_condition |= strv_has(WORDS("[", "[[", "test", "grep"), *command->words);
         lexer->handler(command, lexer->data);
     } else {
         assign(lexer);
     }
-    lexer->exporting = false;
+    lexer->exporting = lexer->declaring = false;
     command_clear(command);
 }
 
@@ -139,6 +159,8 @@ static const char *expansion_end(const char *text)
         return close + (*close != '\0');
     }
     text++;
+    if (*text == '@' || *text == '*')
+        return text + 1;
     if (*text != '(' && *text != '{') {
         while (g_ascii_isalnum(*text) || *text == '_')
             text++;
@@ -179,6 +201,9 @@ static void expand(Lexer *lexer, bool quoted)
     if (!value && strv_count(lexer->command.unresolved) < MOST_VARIABLES)
         strv_add_once(&lexer->command.unresolved, expansion);
     lexer->command.unresolved_assignment |= !value && in_assignment(lexer);
+    bool hides_settings = !value && lexer->declaring && !lexer->command.words && !lexer->in_word;
+    if (hides_settings && strv_count(lexer->unknown_settings) < MOST_VARIABLES)
+        strv_add_once(&lexer->unknown_settings, expansion);
     bool splits = !quoted && !in_assignment(lexer);
     for (const char *c = text_or(value, ""); *c; c++) {
         if (splits && g_ascii_isspace(*c))
@@ -186,6 +211,35 @@ static void expand(Lexer *lexer, bool quoted)
         else
             put(lexer, *c);
     }
+}
+
+/* NAME+=VALUE reads as NAME=${NAME}VALUE. */
+static void read_appending(Lexer *lexer)
+{
+    const char *rest = lexer->at + strlen("+=");
+    g_autofree char *old_value = g_strdup_printf("${%s}", lexer->word->str);
+    put(lexer, '=');
+    lexer->at = old_value;
+    expand(lexer, true);
+    lexer->at = rest;
+}
+
+static bool at_appending(const Lexer *lexer)
+{
+    return text_after(lexer->at, "+=") && !lexer->command.words &&
+           pattern_match("^[A-Za-z_]\\w{0,255}$", lexer->word->str, NULL);
+}
+
+static void read_separator(Lexer *lexer)
+{
+    const char *at = lexer->at++;
+    end_word(lexer);
+    bool ends_a_command = lexer->word_count > 0;
+    end_command(lexer);
+    if (text_after(at, "||"))
+        lexer->after_condition = true;
+    else if (ends_a_command && (*at == '\n' || *at == ';'))
+        lexer->after_condition = false;
 }
 
 static void read_quoted(Lexer *lexer)
@@ -212,6 +266,7 @@ static void read_redirection(Lexer *lexer)
     if (lexer->word->len == 1 && g_ascii_isdigit(lexer->word->str[0]))
         lexer->redirected = true; /* The word is the 2 of "2>". */
     end_word(lexer);
+    lexer->writes = *lexer->at == '>';
     lexer->at += strspn(lexer->at, "<>&");
     lexer->redirected = true;
 }
@@ -244,10 +299,12 @@ void shell_each(const char *script, GStrv *variables, ShellHandler handler, void
             read_redirection(&lexer);
         } else if (c == '#' && !lexer.in_word) {
             lexer.at = strchrnul(lexer.at, '\n');
+        } else if (strchr("\n;&|()", c)) {
+            read_separator(&lexer);
+        } else if (c == '+' && at_appending(&lexer)) {
+            read_appending(&lexer);
         } else {
-            if (strchr("\n;&|()", c))
-                end_command(&lexer);
-            else if (g_ascii_isspace(c))
+            if (g_ascii_isspace(c))
                 end_word(&lexer);
             else
                 put(&lexer, c);
@@ -256,6 +313,7 @@ void shell_each(const char *script, GStrv *variables, ShellHandler handler, void
     }
     end_command(&lexer);
     g_strfreev(lexer.unknown_exports);
+    g_strfreev(lexer.unknown_settings);
 }
 
 static void collect(ShellCommand *command, void *commands)

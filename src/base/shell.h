@@ -10,14 +10,16 @@ typedef struct {
     GStrv assignments; /* These NAME=VALUE words stand before the program, or after `env`. */
     GStrv unresolved;  /* These expansions have unknown values, and expanded to nothing. */
     bool unresolved_assignment;
-    GStrv unknown_exports; /* The script has exported these so far, with unknown values. */
+    GStrv unknown_exports;  /* The script has exported these so far, with unknown values. */
+    GStrv unknown_settings; /* These expansions stood for whole NAME=VALUE words so far. */
+    GStrv outputs;          /* The command's output is redirected into these files. */
 } ShellCommand;
 
 /* The handler may take the command's lists. */
 typedef void (*ShellHandler)(ShellCommand *command, void *data);
 
 /* Hands over each command in turn. *variables supplies the expansions and receives the script's own
- * assignments so far; one made under `if` or `case` makes its variable unknown. */
+ * assignments so far; one made under `if`, `case` or a test makes its variable unknown. */
 void shell_each(const char *script, GStrv *variables, ShellHandler handler, void *data);
 
 /* Returns the ShellCommands of a script. */

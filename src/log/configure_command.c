@@ -43,6 +43,15 @@ static const char *compiler_of(const ScriptContext *context, char *const *args,
     return value;
 }
 
+/* CMake hands the words after the program, in CC or CXX, to every compilation. */
+static void add_doubts(const ScriptContext *context, Log *log)
+{
+    STRV_EACH (doubt, context->doubts)
+        strv_add_once(&log->doubts, *doubt);
+    if (text_has(log->compiler.cc, " -") || text_has(log->compiler.cxx, " -"))
+        strv_add_once(&log->doubts, "CI named its compiler with options, which are not replayed");
+}
+
 void configure_command_record(const ScriptContext *context, Tool tool, const ShellCommand *command,
                               char *const *args, const char *build_directory)
 {
@@ -57,6 +66,7 @@ void configure_command_record(const ScriptContext *context, Tool tool, const She
     strv_replace(&log->built, NULL);
     text_set(&log->compiler.cc, compiler_of(context, args, "CMAKE_C_COMPILER", "CC"));
     text_set(&log->compiler.cxx, compiler_of(context, args, "CMAKE_CXX_COMPILER", "CXX"));
+    add_doubts(context, log);
     context->scanner->compiler_is_next = true;
     scanner_note_line(context->scanner, "configure", context->line);
 }

@@ -54,6 +54,7 @@ static const Field log_fields[] = {
     {FIELD(Log, exported, FIELD_WORDS)},
     {FIELD(Log, configure, FIELD_OBJECT), .schema = &configure_schema},
     {FIELD(Log, unresolved, FIELD_WORDS)},
+    {FIELD(Log, doubts, FIELD_WORDS)},
     {FIELD(Log, compiler, FIELD_OBJECT), .schema = &compiler_schema},
     {FIELD(Log, image, FIELD_TEXT)},
     {FIELD(Log, image_digest, FIELD_TEXT)},

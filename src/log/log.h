@@ -79,6 +79,7 @@ typedef struct {
     Configure configure; /* arguments as CI gave them, paths included */
     bool several_trees;  /* CMake was run again with other arguments */
     GStrv unresolved;    /* variables in them that the log does not define */
+    GStrv doubts;        /* about what it built; see Recipe */
     Compiler compiler;
     char *image, *image_digest;
     char *nightly;        /* the tag of a release that it downloaded */

@@ -3,6 +3,7 @@
 
 #define UNKNOWN_WORKSPACE "/workspace"
 #define MOST_EXPORTS 512
+#define MOST_NESTED_SCRIPTS 16
 
 /* A script that is being followed. */
 typedef struct {
@@ -10,13 +11,22 @@ typedef struct {
     GStrv *variables;
     GStrv inherited;
     GStrv assumed; /* names of the variables that every shell has, but that the log did not show */
+    GStrv doubts;
     char *directory;
+    int nested_scripts; /* counts those that were an argument of `bash -c` or `eval` */
     gint64 line;
 } Shell;
 
 const char *script_workspace(const Scanner *scanner)
 {
     return text_or(scanner->workspace, UNKNOWN_WORKSPACE);
+}
+
+char *script_path_in_checkout(const ScriptContext *context, const char *word)
+{
+    g_autofree char *path = g_canonicalize_filename(word, context->directory);
+    g_autofree char *placed = ci_trees_place(log_trees(context->scanner->log), path);
+    return g_strdup(text_after(placed, SOURCE_PLACEHOLDER));
 }
 
 /* A step gives a variable to the later steps by writing NAME=VALUE into the file $GITHUB_ENV. */
@@ -57,6 +67,7 @@ static void read_command(const ScriptContext *context, const ShellCommand *comma
     Scanner *scanner = context->scanner;
     char *const *words = past_interpreter(command->words);
     const char *program = text_basename(*words);
+    unreplayed_read_changes(context, command);
     if (pattern_match(BUILD_TOOL, program, NULL))
         build_command_read(context, command);
     if (test_command_read(context, command, program))
@@ -112,6 +123,54 @@ static void forget_assumed(const Shell *shell, GStrv *variables)
         map_unset(variables, *name);
 }
 
+static void follow_command(ShellCommand *command, void *data);
+
+/* The script in the arguments of `bash -c`, or NULL. */
+static const char *inline_script(char *const *words)
+{
+    if (!pattern_match("^(?:ba|da|z)?sh$", text_basename(*words), NULL))
+        return NULL;
+    STRV_EACH (word, words + 1)
+        if (pattern_match("^-[a-z]*c[a-z]*$", *word, NULL))
+            return word[1];
+    return NULL;
+}
+
+/* What a child shell sets, and where it goes, ends with it. */
+static void follow_child_shell(Shell *parent, const ShellCommand *command, const char *script)
+{
+    g_auto(GStrv) variables = g_strdupv(*parent->variables);
+    map_merge(&variables, command->assignments);
+    Shell child = *parent;
+    child.variables = &variables;
+    child.directory = g_strdup(parent->directory);
+    child.doubts = g_strdupv(parent->doubts);
+    child.nested_scripts++;
+    if (command->unresolved)
+        strv_addf(&child.doubts, "the log does not show the value of %s", *command->unresolved);
+    shell_each(script, &variables, follow_command, &child);
+    parent->nested_scripts = child.nested_scripts;
+    g_strfreev(child.doubts);
+    g_free(child.directory);
+}
+
+/* Returns true when the command only runs a script that is in its own arguments. */
+static bool follow_nested(Shell *shell, const ShellCommand *command)
+{
+    if (shell->nested_scripts >= MOST_NESTED_SCRIPTS)
+        return false;
+    if (text_equal(*command->words, "eval")) {
+        g_autofree char *evaluated = strv_join(" ", command->words + 1);
+        shell->nested_scripts++;
+        shell_each(evaluated, shell->variables, follow_command, shell);
+        return true;
+    }
+    const char *script = inline_script(command->words);
+    if (script)
+        follow_child_shell(shell, command, script);
+    return script != NULL;
+}
+
 static void follow_command(ShellCommand *command, void *data)
 {
     Shell *shell = data;
@@ -123,12 +182,15 @@ static void follow_command(ShellCommand *command, void *data)
     g_auto(GStrv) variables = g_strdupv(*shell->variables);
     forget_assumed(shell, &variables);
     map_merge(&variables, command->assignments);
-    const ScriptContext context = {.scanner = shell->scanner,
-                                   .variables = variables,
-                                   .inherited = shell->inherited,
-                                   .directory = shell->directory,
-                                   .line = shell->line};
-    read_command(&context, command);
+    ScriptContext context = {.scanner = shell->scanner,
+                             .variables = variables,
+                             .inherited = shell->inherited,
+                             .directory = shell->directory,
+                             .line = shell->line};
+    unreplayed_read_settings(&context, command, &shell->doubts);
+    context.doubts = shell->doubts;
+    if (!follow_nested(shell, command))
+        read_command(&context, command);
 }
 
 void script_read(Scanner *scanner, const char *script, GStrv *variables, gint64 line)
@@ -154,6 +216,7 @@ void script_read(Scanner *scanner, const char *script, GStrv *variables, gint64 
     forget_assumed(&shell, variables);
     g_strfreev(shell.inherited);
     g_strfreev(shell.assumed);
+    g_strfreev(shell.doubts);
     g_free(shell.directory);
 }
 

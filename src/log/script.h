@@ -10,12 +10,23 @@ typedef struct {
     Scanner *scanner;
     GStrv variables;        /* as the command sees them */
     char *const *inherited; /* as the step gave them, before its script */
+    char *const *doubts;    /* about variables that the script may have set by now */
     const char *directory;
     gint64 line;
 } ScriptContext;
 
 /* Where each script starts, as far as the log shows. */
 const char *script_workspace(const Scanner *scanner);
+
+/* The rest of the word's path below the checkout, from its slash. NULL when it is elsewhere. */
+char *script_path_in_checkout(const ScriptContext *context, const char *word);
+
+/* Adds to Log.doubts when the command changes the sources, or how they are built. */
+void unreplayed_read_changes(const ScriptContext *context, const ShellCommand *command);
+
+/* Adds to doubts when the command sets variables that the log does not name. */
+void unreplayed_read_settings(const ScriptContext *context, const ShellCommand *command,
+                              GStrv *doubts);
 
 /* Takes the command as the one that configured the project. build_directory may be NULL. */
 void configure_command_record(const ScriptContext *context, Tool tool, const ShellCommand *command,

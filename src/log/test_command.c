@@ -60,6 +60,7 @@ static TestStep *step_start(const ScriptContext *context, const ShellCommand *co
     TestStep *step = test_step_new();
     step->environment = g_strdupv(context->variables);
     step->lit = g_strdupv(context->scanner->suite_params);
+    step->doubts = g_strdupv((GStrv)context->doubts);
     step->built = g_strdupv(context->scanner->log->built);
     STRV_EACH (entry, context->variables)
         if (is_for_programs(*entry) && was_set_by_script(context, *entry))
@@ -138,6 +139,20 @@ static bool read_binary(const ScriptContext *context, const ShellCommand *comman
     return true;
 }
 
+static bool uses_own_makefile(const ScriptContext *context, char *const *words)
+{
+    if (!pattern_match("^g?make$", text_basename(*words), NULL))
+        return false;
+    STRV_EACH (word, words) {
+        if (!word[1] || !strv_has(WORDS("-C", "-f"), *word))
+            continue;
+        g_autofree char *inside = script_path_in_checkout(context, word[1]);
+        if (inside)
+            return true;
+    }
+    return false;
+}
+
 static bool read_build_tool(const ScriptContext *context, const ShellCommand *command)
 {
     const char *target = NULL;
@@ -148,6 +163,8 @@ static bool read_build_tool(const ScriptContext *context, const ShellCommand *co
         return false;
     TestStep *step = step_start(context, command);
     step->target = g_strdup(target);
+    if (uses_own_makefile(context, command->words))
+        strv_add(&step->doubts, "CI ran it through a Makefile that CMake did not write");
     /* make exports the variables of its command line. */
     STRV_EACH (word, command->words + 1) {
         if (!pattern_match("^[A-Za-z_]\\w*=", *word, NULL))
@@ -169,6 +186,21 @@ static void read_unknown_program(const ScriptContext *context, const ShellComman
     step_record(context, step);
 }
 
+/* A script may run tests, and so may a function or a program that is handed a runner. */
+static bool may_run_tests(char *const *words, const char *program)
+{
+    if (text_equal(program, "configure.py"))
+        return false;
+    if (strchr(*words, '/') || pattern_match("\\.(?:sh|py)$", program, NULL))
+        return true;
+    if (strv_has(WORDS("echo", "printf", "which", "type", "command"), program))
+        return false;
+    STRV_EACH (word, words + 1)
+        if (strv_has(WORDS("ctest", "llvm-lit"), *word))
+            return true;
+    return false;
+}
+
 bool test_command_read(const ScriptContext *context, const ShellCommand *command,
                        const char *program)
 {
@@ -178,8 +210,7 @@ bool test_command_read(const ScriptContext *context, const ShellCommand *command
         read_runner(context, command);
     else if (read_binary(context, command))
         return true;
-    else if (context->scanner->from_runner && !text_equal(program, "configure.py") &&
-             (strchr(*command->words, '/') || pattern_match("\\.(?:sh|py)$", program, NULL)))
+    else if (context->scanner->from_runner && may_run_tests(command->words, program))
         read_unknown_program(context, command, program);
     else
         return false;

@@ -54,6 +54,9 @@ static void distil_doubts(Recipe *recipe, const Job *job)
     if (configured->several_trees)
         strv_add(&recipe->doubts,
                  "CI configured several build trees, and these options may be of another");
+    strv_extend(&recipe->doubts, configured->doubts);
+    STRV_EACH (doubt, job->log->doubts)
+        strv_add_once(&recipe->doubts, *doubt);
     if (configured->merged_tip)
         strv_add(&recipe->dropped, "the merge with a moving branch");
     distil_unknown_options(recipe, configured);

@@ -1,0 +1,89 @@
+"""However CI's script is written, a failure that it caused is never called not-reproduced."""
+
+import pytest
+import yaml
+
+from harness.projects import BUILD, CONFIGURE, CTEST, FAST, PROGRAM, SCRIPT
+
+NEEDS_MODE = {
+    "CMakeLists.txt": SCRIPT,
+    "t.sh": 'test -z "$MODE" || { echo FAIL: slow; exit 1; }',
+    "settings": "MODE=slow\n",
+    "env.sh": "export MODE=slow\n",
+    "Makefile": ".PHONY: test\ntest:\n\tMODE=slow ctest --test-dir ../build --output-on-failure\n",
+}
+NEEDS_FAST = {
+    "CMakeLists.txt": PROGRAM,
+    "t.c": FAST,
+    "fast.c": "#define FAST\n" + FAST,
+    "flags.sh": "export CFLAGS=-DFAST\n",
+    "fast.patch": "--- a/t.c\n+++ b/t.c\n@@ -1,2 +1,3 @@\n+#define FAST\n"
+    " #include <assert.h>\n int main() {\n",
+}
+FLAG = "-DCMAKE_C_FLAGS=-DFAST"
+
+
+def check(user, command, doubt):
+    result = user.json(*command, status=4 if doubt else 1)
+    assert not doubt or doubt in result["reason"]
+
+
+@pytest.mark.parametrize(
+    "script, doubt",
+    [
+        (f"declare -x MODE=slow\n{CTEST}", None),
+        (f"export MODE=sl\nMODE+=ow\n{CTEST}", None),
+        (f"cd . && export MODE=slow && {CTEST}", None),
+        (f"[ -d src ] && echo found\nexport MODE=slow\n{CTEST}", None),
+        (f"bash -ec 'MODE=slow {CTEST}'", None),
+        (f"MODE=slow sh -c '{CTEST}'", None),
+        (f'eval "MODE=slow {CTEST}"', None),
+        (f"[ -d absent ] || export MODE=slow\n{CTEST}", "MODE is not replayed"),
+        (f'slowly() {{ MODE=slow "$@"; }}\nslowly {CTEST}', "through slowly"),
+        (f"env $(cat src/settings) {CTEST}", "variables from $(cat src/settings)"),
+        (f"export $(cat src/settings)\n{CTEST}", "variables from $(cat src/settings)"),
+        (f'eval "$(cat src/env.sh)"\n{CTEST}', "variables from $(cat src/env.sh)"),
+        (f". src/env.sh\n{CTEST}", "variables from env.sh"),
+        ("make -C src test", "a Makefile that CMake did not write"),
+    ],
+)
+def test_a_variable_is_replayed_or_doubted(user, project, script, doubt):
+    check(user, project(NEEDS_MODE, steps=(CONFIGURE, script)), doubt)
+
+
+@pytest.mark.parametrize(
+    "script, doubt",
+    [
+        (f"O=-GNinja\nO+=' {FLAG}'\n{CONFIGURE} $O\n{BUILD}", None),
+        (f"bash -c '{CONFIGURE} {FLAG} && {BUILD}'", None),
+        (f"O={FLAG}\n[ -d absent ] && O=\n{CONFIGURE} $O\n{BUILD}", "the options in $O"),
+        (f"source src/flags.sh\n{CONFIGURE}\n{BUILD}", "variables from flags.sh"),
+        (f"CC='gcc -DFAST' {CONFIGURE}\n{BUILD}", "compiler with options"),
+        (f"{CONFIGURE} -G'Unix Makefiles'\nmake -C build C_FLAGS=-DFAST", "variable C_FLAGS"),
+        (f"sed -i s/ifdef/ifndef/ src/t.c\n{CONFIGURE}\n{BUILD}", "changed t.c"),
+        (f"cp src/fast.c src/t.c\n{CONFIGURE}\n{BUILD}", "changed t.c"),
+        (f"cat src/fast.c > src/t.c\n{CONFIGURE}\n{BUILD}", "changed t.c"),
+        (f"git -C src apply fast.patch\n{CONFIGURE}\n{BUILD}", "applied a patch"),
+    ],
+)
+def test_a_change_of_the_build_is_replayed_or_doubted(user, project, script, doubt):
+    check(user, project(NEEDS_FAST, steps=(script, CTEST)), doubt)
+
+
+def test_what_only_prepares_the_machine_leaves_no_doubt(user, project):
+    prepare = (
+        "mkdir -p venv/bin && touch venv/bin/activate setvars.sh\n"
+        "source venv/bin/activate\n. ./setvars.sh\n. /dev/null\n"
+        "cp src/t.c copy.c\nsed -i s/a/b/ copy.c\nsed s/a/b/ src/t.c > src/notes.log\n"
+        "which ctest\n(cd src && git apply --check fast.patch)\n"
+    )
+    build = f"{CONFIGURE} -G'Unix Makefiles' {FLAG}\nmake -C build VERBOSE=1"
+    project(NEEDS_FAST, steps=(prepare, build, f". ./setvars.sh\n{CTEST}"))
+    assert "doubts" not in yaml.safe_load(user.run("recipe", "job.log").out)
+
+
+def test_a_script_that_evaluates_itself_ends(user):
+    script = "A='" + 'eval "$A";' * 500 + "'\neval \"$A\"\nctest"
+    step = f"##[group]Run step\n{script}\nshell: bash -e {{0}}\n##[endgroup]\n"
+    user.write("job.log", step + "1/1 Test #1: t ....***Failed    0.01 sec\n")
+    assert [failure["test"] for failure in user.json("inspect", "job.log")["failures"]] == ["t"]
