@@ -3,6 +3,7 @@
 #include "log/ctest.h"
 
 #include "base/limits.h"
+#include "log/case_name.h"
 #include "log/cases.h"
 #include "log/command.h"
 #include "log/scanner.h"

@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "log/cases.h"
+#include "log/case_name.h"
 #include "log/command.h"
 #include "log/diagnose.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "log/cases.h"
+#include "log/case_name.h"
 #include "log/diagnose.h"
 #include "log/lit_transcript.h"
 #include "log/signature.h"

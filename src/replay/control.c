@@ -1,7 +1,7 @@
 #include "replay/control.h"
 
 #include "base/text.h"
-#include "log/cases.h"
+#include "log/case_name.h"
 #include "log/complaints.h"
 #include "log/lit_block.h"
 #include "log/lit_transcript.h"

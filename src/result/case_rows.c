@@ -1,6 +1,7 @@
 #include "result/case_rows.h"
 
 #include "base/text.h"
+#include "log/case_name.h"
 #include "log/cases.h"
 
 static const Field case_row_fields[] = {

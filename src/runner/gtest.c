@@ -5,6 +5,7 @@
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "log/case_name.h"
 #include "log/cases.h"
 #include "log/diagnose.h"
 #include "runner/gtest_binary.h"

@@ -3,7 +3,7 @@
 #include "base/pattern.h"
 #include "base/schema.h"
 #include "base/text.h"
-#include "log/cases.h"
+#include "log/case_name.h"
 
 typedef struct {
     const char *wanted, *filter;

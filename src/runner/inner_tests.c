@@ -2,6 +2,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "log/case_name.h"
 #include "log/cases.h"
 #include "log/signature.h"
 

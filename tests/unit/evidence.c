@@ -1,7 +1,7 @@
 /* Each rule of the comparison, both ways: a pair that must match, and a pair that must not. */
 #include "base/schema.h"
 #include "failing.h"
-#include "log/cases.h"
+#include "log/case_name.h"
 #include "log/diagnose.h"
 #include "result/result.h"
 
