@@ -51,6 +51,14 @@ bool pattern_match(const char *pattern, const char *text, Match *match)
     return true;
 }
 
+bool pattern_match_any(const char *pattern, char *const *texts)
+{
+    STRV_EACH (text, texts)
+        if (pattern_match(pattern, *text, NULL))
+            return true;
+    return false;
+}
+
 bool pattern_may_match(const char *pattern, const char *text)
 {
     if (!text)

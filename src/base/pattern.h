@@ -14,6 +14,7 @@ typedef struct {
 
 /* A NULL text matches nothing. match may be NULL. */
 bool pattern_match(const char *pattern, const char *text, Match *match);
+bool pattern_match_any(const char *pattern, char *const *texts);
 
 /* This is for a pattern that refuses a text. It is true also when the search hit a limit before it
  * had an answer. */

@@ -21,8 +21,7 @@ typedef struct {
     bool exporting; /* The command began with `export` or `declare -x`. */
     bool declaring; /* It began with a keyword that takes NAME=VALUE words. */
     int branch_depth;
-    bool
-        after_condition; /* A test or `||` earlier in this list decides whether the command runs. */
+    bool after_condition; /* An earlier test or `||` decides whether the command runs. */
     GStrv unknown_exports, unknown_settings;
 } Lexer;
 

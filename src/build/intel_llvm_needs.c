@@ -13,14 +13,6 @@ typedef struct {
     GStrv *supplied;
 } Needs;
 
-static bool any_matches(const char *pattern, char *const *options)
-{
-    STRV_EACH (option, options)
-        if (pattern_match(pattern, *option, NULL))
-            return true;
-    return false;
-}
-
 /* An option that mentions zstd by CMake's names shows that the user has seen to it. */
 static bool links_static_zstd(const Needs *needs)
 {
@@ -29,7 +21,7 @@ static bool links_static_zstd(const Needs *needs)
         return false;
     g_autofree char *script = path_join(needs->tree->sources, task->profile->configure_script);
     return file_contains(script, "LLVM_USE_STATIC_ZSTD") &&
-           !any_matches("^-D(?:\\w+_ZSTD\\b|zstd_)", needs->options);
+           !pattern_match_any("^-D(?:\\w+_ZSTD\\b|zstd_)", needs->options);
 }
 
 /* libsycl is a shared library, so the archive must hold position-independent code. */
@@ -62,7 +54,7 @@ static bool unified_runtime_wants_lit(const Needs *needs)
     const Configure *configure = &needs->context->task->recipe->configure;
     g_autofree char *project = path_join(needs->tree->sources, configure->directory);
     return configure->tool == TOOL_CMAKE && file_exists_in(project, "cmake/FindLit.cmake") &&
-           !any_matches("^-DUR_BUILD_TESTS(?::\\w+)?=(?i:OFF|0|FALSE|NO)$", needs->options);
+           !pattern_match_any("^-DUR_BUILD_TESTS(?::\\w+)?=(?i:OFF|0|FALSE|NO)$", needs->options);
 }
 
 /* Its CMake looks only on PATH, where CI puts both programs with pip. */

@@ -94,9 +94,8 @@ static void record_targets(Log *log, const ShellCommand *command, const Request 
 /* A generator with several configurations is told which one only when it builds. */
 static void record_configuration(Log *log, const char *configuration)
 {
-    bool has_several = false;
-    STRV_EACH (arg, log->configure.args)
-        has_several |= pattern_match("^-G(?:.*Multi-Config|Xcode|Visual Studio)", *arg, NULL);
+    bool has_several =
+        pattern_match_any("^-G(?:.*Multi-Config|Xcode|Visual Studio)", log->configure.args);
     if (has_several && configuration)
         map_set(&log->configure.args, "-DCMAKE_BUILD_TYPE", configuration);
 }

@@ -22,10 +22,15 @@ const char *script_workspace(const Scanner *scanner)
     return text_or(scanner->workspace, UNKNOWN_WORKSPACE);
 }
 
-char *script_path_in_checkout(const ScriptContext *context, const char *word)
+char *script_placed_path(const ScriptContext *context, const char *word)
 {
     g_autofree char *path = g_canonicalize_filename(word, context->directory);
-    g_autofree char *placed = ci_trees_place(log_trees(context->scanner->log), path);
+    return ci_trees_place(log_trees(context->scanner->log), path);
+}
+
+char *script_path_in_checkout(const ScriptContext *context, const char *word)
+{
+    g_autofree char *placed = script_placed_path(context, word);
     return g_strdup(text_after(placed, SOURCE_PLACEHOLDER));
 }
 

@@ -5,6 +5,7 @@
 #include "log/scanner.h"
 
 #define BUILD_TOOL "^(?:cmake|ninja|g?make)(?:\\.exe)?$"
+#define MAKE_TOOL "^g?make$"
 
 typedef struct {
     Scanner *scanner;
@@ -17,6 +18,9 @@ typedef struct {
 
 /* Where each script starts, as far as the log shows. */
 const char *script_workspace(const Scanner *scanner);
+
+/* The word's whole path, with placeholders for CI's checkout and build directory. */
+char *script_placed_path(const ScriptContext *context, const char *word);
 
 /* The rest of the word's path below the checkout, from its slash. NULL when it is elsewhere. */
 char *script_path_in_checkout(const ScriptContext *context, const char *word);

@@ -20,17 +20,11 @@ static char *with_placeholders(const ScriptContext *context, const char *text)
     return ci_trees_place(log_trees(context->scanner->log), text);
 }
 
-static char *placed_path(const ScriptContext *context, const char *word)
-{
-    g_autofree char *path = g_canonicalize_filename(word, context->directory);
-    return with_placeholders(context, path);
-}
-
 /* Places the paths in a word whose value, which is its end, may be a relative one. CI's build
  * directory is often inside its checkout, and ours never is. */
 static char *placed_value(const ScriptContext *context, const char *word, const char *value)
 {
-    g_autofree char *path = placed_path(context, value);
+    g_autofree char *path = script_placed_path(context, value);
     bool is_one_path = strchr(value, '/') && !strpbrk(value, ":;,=");
     if (!is_one_path || !text_after(path, BUILD_PLACEHOLDER))
         return with_placeholders(context, word);
@@ -93,9 +87,8 @@ static void step_record(const ScriptContext *context, TestStep *step)
 
 static void read_runner(const ScriptContext *context, const ShellCommand *command)
 {
-    STRV_EACH (word, command->words)
-        if (pattern_match("^(?:-N$|--show-|--version$|--help$)", *word, NULL))
-            return;
+    if (pattern_match_any("^(?:-N$|--show-|--version$|--help$)", command->words))
+        return;
     TestStep *step = step_start(context, command);
     command_read_lit_params(command->words, &step->lit);
     STRV_EACH (word, command->words)
@@ -116,7 +109,7 @@ static bool looks_like_test(char *const *words)
 
 static bool read_binary(const ScriptContext *context, const ShellCommand *command)
 {
-    g_autofree char *binary = placed_path(context, *command->words);
+    g_autofree char *binary = script_placed_path(context, *command->words);
     bool built = text_after(binary, BUILD_PLACEHOLDER);
     bool guessed = !looks_like_test(command->words);
     if (guessed && !(built && pattern_match("/[^/.]+$", *command->words, NULL)))
@@ -141,7 +134,7 @@ static bool read_binary(const ScriptContext *context, const ShellCommand *comman
 
 static bool uses_own_makefile(const ScriptContext *context, char *const *words)
 {
-    if (!pattern_match("^g?make$", text_basename(*words), NULL))
+    if (!pattern_match(MAKE_TOOL, text_basename(*words), NULL))
         return false;
     STRV_EACH (word, words) {
         if (!word[1] || !strv_has(WORDS("-C", "-f"), *word))

@@ -25,14 +25,6 @@ static void note_edit(const ScriptContext *context, const char *word)
     add_doubt(&context->scanner->log->doubts, what);
 }
 
-static bool has_word(char *const *words, const char *pattern)
-{
-    STRV_EACH (word, words)
-        if (pattern_match(pattern, *word, NULL))
-            return true;
-    return false;
-}
-
 static void read_edits(const ScriptContext *context, const ShellCommand *command)
 {
     char *const *words = command->words;
@@ -42,8 +34,8 @@ static void read_edits(const ScriptContext *context, const ShellCommand *command
     if (strv_has(WORDS("cp", "mv", "ln"), program))
         note_edit(context, words[strv_count(words) - 1]);
 
-    bool in_place =
-        strv_has(WORDS("sed", "perl"), program) && has_word(words, "^(?:-[a-zE]*i|--in-place)");
+    bool in_place = strv_has(WORDS("sed", "perl"), program) &&
+                    pattern_match_any("^(?:-[a-zE]*i|--in-place)", words);
     if (in_place || strv_has(WORDS("rm", "tee"), program))
         STRV_EACH (word, words + 1)
             note_edit(context, *word);
@@ -51,11 +43,12 @@ static void read_edits(const ScriptContext *context, const ShellCommand *command
 
 static bool applies_a_patch(char *const *words)
 {
-    if (has_word(words, "^--(?:check|dry-run|version|abort)$"))
+    if (pattern_match_any("^--(?:check|dry-run|version|abort)$", words))
         return false;
     if (text_equal(text_basename(*words), "patch"))
         return true;
-    return text_equal(*words, "git") && has_word(words, "^(?:apply|am|cherry-pick|revert)$");
+    return text_equal(*words, "git") &&
+           pattern_match_any("^(?:apply|am|cherry-pick|revert)$", words);
 }
 
 /* A log hides a step's `working-directory`, so a script that stays where it began may be in the
@@ -87,8 +80,8 @@ void unreplayed_read_changes(const ScriptContext *context, const ShellCommand *c
         add_doubt(&log->doubts, "CI applied a patch after the checkout");
 
     /* When make runs tests, its variables are replayed as their environment. */
-    if (pattern_match("^g?make$", text_basename(*command->words), NULL) &&
-        !has_word(command->words, "^(?:test|check(?:-[\\w-]+)?)$"))
+    if (pattern_match(MAKE_TOOL, text_basename(*command->words), NULL) &&
+        !pattern_match_any("^(?:test|check(?:-[\\w-]+)?)$", command->words))
         read_make_variables(log, command->words);
 }
 
