@@ -220,9 +220,10 @@ static bool confirm_copies(void *data, GError **error)
                   count);
         return true;
     }
-    placement->doubt = g_strdup_printf(
+    g_autofree char *doubt = g_strdup_printf(
         "emulating %" G_GINT64_FORMAT " devices did not take effect: %u appeared", count, seen);
-    notes_add(choice->context->notes, "%s", placement->doubt);
+    notes_add(choice->context->notes, "%s", doubt);
+    notes_doubt(choice->context->notes, NULL, "%s", doubt);
     return true;
 }
 

@@ -4,6 +4,6 @@
 
 #include "place/placement_value.h"
 
-/* Fills in the placement's device, devices, doubt and lock, and adds to its variables. */
+/* Fills in the placement's device, devices and lock, and adds to its variables. */
 bool choice_settle_device(const Context *context, const Build *build, const Batch *batch,
                           Placement *placement, GError **error);

@@ -17,7 +17,6 @@ void placement_free(Placement *placement)
     g_strfreev(placement->variables);
     g_strfreev(placement->launcher);
     g_free(placement->caches);
-    g_free(placement->doubt);
     g_free(placement);
 }
 
@@ -51,8 +50,7 @@ Placement *placement_choose(const Context *context, const Build *build, const Dr
 
     strv_replace(&placement->variables,
                  fit_settings(context->task, build, &placement->device, placement->variables));
-    if (!placement->doubt)
-        placement->doubt = variables_doubt(context->task, build, batch->suite);
+    variables_doubt_withheld(context, build, batch->suite);
     variables_add_suite_libraries(build, batch->suite, &placement->environment);
     if (!isolate_kernel_caches(context, batch, placement, error))
         return NULL;

@@ -15,6 +15,5 @@ typedef struct {
     char *caches;      /* The drivers keep compiled kernels in this directory. */
     Checks checks;
 
-    char *doubt; /* If this is set, it says why no pass here counts. */
     Lock *device_lock;
 } Placement;

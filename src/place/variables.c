@@ -68,19 +68,20 @@ static bool any_file_quotes(char *const *files, const char *name)
     return false;
 }
 
-char *variables_doubt(const Task *task, const Build *build, const Suite *suite)
+void variables_doubt_withheld(const Context *context, const Build *build, const Suite *suite)
 {
+    const Task *task = context->task;
     const Recipe *recipe = task->recipe;
     g_auto(GStrv) configurations = lit_configurations(task, build, suite);
     STRV_EACH (name, recipe->withheld) {
         if (map_get(recipe->environment, *name) || map_get(recipe->job_environment, *name))
             continue;
         if (any_file_quotes(configurations, *name))
-            return g_strdup_printf("CI's %s is not replayed, and lit's configuration names it; "
-                                   "give it with --env, or remove it from the recipe's `withheld`",
-                                   *name);
+            notes_doubt(
+                context->notes, NULL,
+                "CI's %s is not replayed, and lit's configuration names it (give it with --env)",
+                *name);
     }
-    return NULL;
 }
 
 void variables_add_suite_libraries(const Build *build, const Suite *suite, GStrv *environment)

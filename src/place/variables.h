@@ -6,8 +6,8 @@
 /* Returns those of the suite and of the recipe. */
 GStrv variables_of_tests(const Task *task, const Build *build, const Suite *suite);
 
-/* Returns a doubt if CI's lit passed on a variable that the recipe withholds, or else NULL. */
-char *variables_doubt(const Task *task, const Build *build, const Suite *suite);
+/* Records a doubt for each variable that CI's lit passed on, and that the recipe withholds. */
+void variables_doubt_withheld(const Context *context, const Build *build, const Suite *suite);
 
 /* Puts the suite's freshly built libraries before a toolchain's of the same names. */
 void variables_add_suite_libraries(const Build *build, const Suite *suite, GStrv *environment);

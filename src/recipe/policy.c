@@ -102,16 +102,12 @@ static bool is_given(const Recipe *recipe, const char *name)
     return map_get(recipe->environment, name) || map_get(recipe->lit, name);
 }
 
-char *policy_doubt_of_dropped(const Recipe *recipe)
+void policy_add_doubts_of_dropped(const Recipe *recipe, GStrv *doubts)
 {
-    STRV_EACH (name, recipe->dropped) {
-        if (!policy_loss_could_matter(*name) || is_given(recipe, *name))
-            continue;
-        return g_strdup_printf("CI's %s is not replayed; give it with %s, or remove it from the "
-                               "recipe's `dropped`",
-                               *name, **name == '-' ? "--option" : "--env");
-    }
-    return NULL;
+    STRV_EACH (name, recipe->dropped)
+        if (policy_loss_could_matter(*name) && !is_given(recipe, *name))
+            strv_addf(doubts, "CI's %s is not replayed (give it with %s)", *name,
+                      **name == '-' ? "--option" : "--env");
 }
 
 char *option_name(const char *word)

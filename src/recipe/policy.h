@@ -21,7 +21,7 @@ bool policy_refuses_variable(const char *entry);
  * What only says where CI's machine keeps something cannot make it do so. */
 bool policy_loss_could_matter(const char *name);
 
-/* Why no pass of the recipe counts, given what it dropped and has not been given again; or NULL. */
-char *policy_doubt_of_dropped(const Recipe *recipe);
+/* Adds a doubt for each such loss that the recipe has not been given again. */
+void policy_add_doubts_of_dropped(const Recipe *recipe, GStrv *doubts);
 
 char *option_name(const char *word); /* --build-type, or -DNAME */

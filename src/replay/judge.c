@@ -47,18 +47,22 @@ static bool options_are_a_guess(const Task *task, const Build *build)
     return task->ci->options_unknown && build->from_source && !task->overrides->options;
 }
 
-/* Returns why the recipe says that no pass of this test counts, or NULL. */
-static char *doubt_in_recipe(const Task *task, const Build *build, const Failure *test)
+static void record_doubts_of_recipe(const Context *context, const Sources *sources,
+                                    const Build *build)
 {
-    if (test->doubt)
-        return g_strdup(test->doubt);
-    if (task->ci->doubts)
-        return g_strdup_printf("%s; settle that in the recipe, and remove it from `doubts`",
-                               task->ci->doubts[0]);
+    const Task *task = context->task;
+    ARRAY_EACH (Failure, test, task->ci->failures)
+        if (test->doubt)
+            notes_doubt(context->notes, test, "%s", test->doubt);
+    g_auto(GStrv) doubts = g_strdupv(task->ci->doubts);
     if (options_are_a_guess(task, build))
-        return g_strdup("the log does not show how CI configured its build; give the build job's "
-                        "log with --build-log, or the options with --option");
-    return policy_doubt_of_dropped(task->recipe);
+        strv_add(&doubts, "the log does not show how CI configured its build (give the build job's "
+                          "log with --build-log, or the options with --option)");
+    policy_add_doubts_of_dropped(task->recipe, &doubts);
+    if (sources->lack)
+        strv_add(&doubts, sources->lack);
+    STRV_EACH (doubt, doubts)
+        notes_doubt(context->notes, NULL, "%s", *doubt);
 }
 
 static bool has_other_compiler(const Build *build)
@@ -66,21 +70,19 @@ static bool has_other_compiler(const Build *build)
     return build->tree && build->tree->compiler->differs_from_ci;
 }
 
-void judge_build(const Judge *judge, const Build *build)
+void judge_build(const Judge *judge, const Context *context, const Build *build)
 {
+    record_doubts_of_recipe(context, judge->sources, build);
     judge->result->prebuilt = build->prebuilt;
     if (!build->from_source)
         return;
     const GPtrArray *observed = build->from_source->observed;
     for (guint i = 0; i < observed->len; i++) {
         const Failure *failure = judge->task->build_failures->pdata[i];
-        g_autofree char *doubt = doubt_in_recipe(judge->task, build, failure);
+
         Observation seen = *(const Observation *)observed->pdata[i];
         seen.other_compiler = has_other_compiler(build);
         seen.setup_fault = judge->sources->lack;
-        text_set_if_unknown(&doubt, judge->sources->lack);
-        if (seen.outcome == OUTCOME_PASSED)
-            seen.doubt = doubt;
         settle(judge, failure, &seen);
     }
     if (!build_break(build))
@@ -94,12 +96,6 @@ static void complete_observation(const Hearing *hearing, const Failure *test, Ob
 {
     const Task *task = hearing->judge->task;
     const Bench *bench = hearing->bench;
-    if (seen->outcome == OUTCOME_PASSED || seen->outcome == OUTCOME_EXPECTED_FAILURE) {
-        g_autofree char *doubt = doubt_in_recipe(task, bench->build, test);
-        text_set_if_unknown(&seen->doubt, bench->placement->doubt);
-        text_set_if_unknown(&seen->doubt, doubt);
-        text_set_if_unknown(&seen->doubt, hearing->judge->sources->lack);
-    }
     text_set_if_unknown(&seen->setup_fault, hearing->judge->sources->lack);
     checks_read(&bench->placement->checks, test, &bench->placement->device, bench->context->notes,
                 seen);

@@ -23,7 +23,7 @@ typedef struct {
 bool judge_batch(const Judge *judge, const Bench *bench, const GPtrArray *tests, GError **error);
 
 /* Judges CI's build failures. If the build broke, that settles every test. */
-void judge_build(const Judge *judge, const Build *build);
+void judge_build(const Judge *judge, const Context *context, const Build *build);
 
 /* These make tests inconclusive, unless they have an outcome already. */
 void judge_obstacle(const Judge *judge, const Obstacle *obstacle);

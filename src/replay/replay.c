@@ -96,6 +96,8 @@ Result *replay_and_visit(const Recipe *recipe, const Overrides *overrides, const
     g_autoptr(Executor) host = host_executor_new(result->directory);
     if (!run_stages(task, host, visitor, result, error))
         return NULL;
+    ARRAY_EACH (TestResult, test, result->tests)
+        test_result_weigh_doubts(test, NULL);
     result_conclude(result);
     result->seconds = clock_seconds() - started;
     if (overrides->rev && !save_recipe(recipe, overrides, result, error))

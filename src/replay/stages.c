@@ -27,6 +27,7 @@ static bool settle_trouble(const Context *context, const Judge *judge, const GPt
 static bool test_batch(const Context *context, const Judge *judge, const Build *build,
                        const Driver *driver, const Batch *batch, GError **error)
 {
+    notes_focus(context->notes, context->task->ci->failures, batch->tests);
     g_autoptr(Placement) placement = placement_choose(context, build, driver, batch, error);
     if (!placement)
         return false;
@@ -62,7 +63,7 @@ static bool build_and_test(const Context *context, const Judge *judge, GError **
     if (!build)
         return false;
     record_shortcuts(build, judge->result);
-    judge_build(judge, build);
+    judge_build(judge, context, build);
     if (build_break(build))
         return true;
 
@@ -126,6 +127,7 @@ bool stages_run(const Context *context, Planner *plan, const Visitor *visitor, R
     if (!task_has_work(task))
         return true;
 
+    notes_focus(context->notes, task->ci->failures, task->ci->failures);
     g_autoptr(GError) trouble = NULL;
     if (!run_in_order(context, plan, visitor, result, &trouble) &&
         !settle_trouble(context, &judge, task->ci->failures, &trouble, error))

@@ -7,6 +7,7 @@ struct Notes {
     bool exact;
     Announcer *announce;
     void *data;
+    const GPtrArray *all, *current;
 };
 
 Notes *notes_new(Result *result, bool exact, Announcer *announce, void *data)
@@ -25,6 +26,37 @@ void notes_add(Notes *notes, const char *format, ...)
         return;
     strv_add(&notes->result->notes, text);
     notes->announce(text, notes->data);
+}
+
+void notes_focus(Notes *notes, const GPtrArray *all, const GPtrArray *current)
+{
+    notes->all = all;
+    notes->current = current;
+}
+
+static void add_doubt(const Notes *notes, const Failure *test, const char *text)
+{
+    guint index = 0;
+    if (!g_ptr_array_find((GPtrArray *)notes->all, test, &index))
+        return;
+    TestResult *result = notes->result->tests->pdata[index];
+    strv_add_once(&result->doubts, text);
+}
+
+void notes_doubt(Notes *notes, const Failure *test, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!notes->all)
+        return;
+    if (test) {
+        add_doubt(notes, test, text);
+        return;
+    }
+    ARRAY_EACH (Failure, each, notes->current)
+        add_doubt(notes, each, text);
 }
 
 static void join_value(char **joined, const char *value)

@@ -1,5 +1,6 @@
 /* Notes are the one thing that every stage of a replay may write to. They take remarks for the
- * user and the rows of the table of CI against here, and put them into the result. */
+ * user and the rows of the table of CI against here, and every doubt, and put them into the result.
+ */
 #pragma once
 
 #include "result/result.h"
@@ -15,6 +16,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Notes, g_free)
 
 /* Tells the user now, and again in the result. A repeated remark is dropped. */
 void notes_add(Notes *notes, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* `all` are the Failures for which the result has its tests, in order, and `current` those of them
+ * that the stages are working on. Both are borrowed. */
+void notes_focus(Notes *notes, const GPtrArray *all, const GPtrArray *current);
+
+/* Records a way in which the run of a test, or for NULL of all current ones, may not be CI's. The
+ * text follows "it passed, but". A pass counts only once a reproduction has had the same doubt, so
+ * the text must not change between replays. A control's doubts are dropped. */
+void notes_doubt(Notes *notes, const Failure *test, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Sets a row of the table. A second call for the same row joins the values. */
 void notes_compare(Notes *notes, Row row, const char *ci, const char *local, bool differs);

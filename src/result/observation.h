@@ -9,7 +9,7 @@ typedef enum { OUTCOME_NOT_RUN, OUTCOME_PASSED, OUTCOME_FAILED, OUTCOME_EXPECTED
 typedef struct {
     Outcome outcome;
     Failure *failure;    /* A failed run has one, and an expected failure may. */
-    char *doubt;         /* This says why it did not run, or why its pass proves nothing. */
+    char *doubt;         /* Why it did not run, or why this very pass proves nothing. */
     GStrv commands;      /* These are the keys of the commands or inner tests that passed, */
     bool lists_commands; /* if the runner shows them. */
     bool absent;         /* It did not run because this commit has no such test. */

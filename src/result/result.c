@@ -32,6 +32,8 @@ static const Field test_result_fields[] = {
     {FIELD(TestResult, runs, FIELD_COUNT)},
     {FIELD(TestResult, reproductions, FIELD_COUNT)},
     {FIELD(TestResult, other_failures, FIELD_COUNT)},
+    {FIELD(TestResult, doubts, FIELD_WORDS)},
+    {FIELD(TestResult, doubted_passes, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(TestResult, expected, FIELD_OBJECT), .schema = &failure_schema},
     {FIELD(TestResult, observed, FIELD_OBJECT), .schema = &failure_schema},
     {FIELD(TestResult, cases, FIELD_LIST), .schema = &case_row_schema},
@@ -135,6 +137,29 @@ void test_result_withdraw(TestResult *test, const char *reason)
     test->runs = 0;
     test->reproductions = 0;
     test->other_failures = 0;
+    test->doubted_passes = 0;
+}
+
+void test_result_weigh_doubts(TestResult *test, char *const *settled)
+{
+    gint64 passes = test->doubted_passes;
+    if (test->verdict == VERDICT_NOT_REPRODUCED)
+        passes = test->runs;
+    if (!passes)
+        return;
+    STRV_EACH (doubt, settled)
+        strv_remove(test->doubts, *doubt);
+    if (strv_count(test->doubts)) {
+        g_autofree char *listed = strv_join("; ", test->doubts);
+        g_autofree char *reason = g_strconcat("it passed, but ", listed, NULL);
+        test_result_withdraw(test, reason);
+        test->doubted_passes = passes;
+    } else if (test->doubted_passes) {
+        test->verdict = VERDICT_NOT_REPRODUCED;
+        text_set(&test->reason, NULL);
+        test->runs = passes;
+        test->doubted_passes = 0;
+    }
 }
 
 const Difference *result_row(const GPtrArray *rows, const char *factor)

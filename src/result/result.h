@@ -12,6 +12,8 @@ typedef struct {
     char *reason;
     gint64 runs; /* those that passed or failed */
     gint64 reproductions, other_failures;
+    GStrv doubts;          /* the ways in which its run may not have been CI's */
+    gint64 doubted_passes; /* would count but for those */
     Failure expected, observed;
     GPtrArray *cases; /* These CaseRows are of the run that decided. */
     char *output;     /* the end of the run that decided */
@@ -85,6 +87,10 @@ void test_result_add(TestResult *test, const Observation *seen);
 
 /* Makes a test inconclusive, when its runs turn out to have proved nothing. */
 void test_result_withdraw(TestResult *test, const char *reason);
+
+/* Takes away the doubts in spite of which CI's failure has shown. Passes count if none is left, and
+ * otherwise the test is inconclusive. */
+void test_result_weigh_doubts(TestResult *test, char *const *settled);
 
 /* Returns the row of that name among some Differences, or NULL. */
 const Difference *result_row(const GPtrArray *rows, const char *factor);

@@ -170,15 +170,14 @@ static char *directory_of(const BuildTree *tree, const Failure *test, const char
     return g_path_get_dirname(program);
 }
 
-/* This passes observations on, with a doubt on each pass if the binary may be the wrong one. */
+/* Passes observations on, after seeing what became of the earlier cases. */
 typedef struct {
     const Observer *next;
-    const char *doubt;
     const Bench *bench;
     char *const *earlier; /* These cases were to run before it, in its process. */
-} Doubter;
+} EarlierCases;
 
-static void review_earlier_cases(const Doubter *doubter, const Failure *test, Observation *seen)
+static void review_earlier_cases(const EarlierCases *cases, const Failure *test, Observation *seen)
 {
     guint started = 0;
     g_autofree char *last = NULL;
@@ -188,8 +187,8 @@ static void review_earlier_cases(const Doubter *doubter, const Failure *test, Ob
         text_take(&last, match_group(&match, 1));
         started++;
     }
-    if (seen->outcome == OUTCOME_PASSED && started <= strv_count(doubter->earlier))
-        text_set_if_unknown(&seen->doubt, bench_neighbour_doubt(doubter->bench));
+    if (seen->outcome == OUTCOME_PASSED && started <= strv_count(cases->earlier))
+        bench_doubt_neighbours(cases->bench, test);
 
     bool hung = seen->outcome == OUTCOME_FAILED && seen->failure->kind == KIND_TIMEOUT;
     if (!hung || is_asked_for(test, last))
@@ -199,14 +198,12 @@ static void review_earlier_cases(const Doubter *doubter, const Failure *test, Ob
     text_take(&seen->doubt, g_strdup_printf("its neighbour %s hung", last));
 }
 
-static bool record_with_doubt(const Failure *test, Observation *seen, void *data)
+static bool record_after_earlier(const Failure *test, Observation *seen, void *data)
 {
-    const Doubter *doubter = data;
-    if (doubter->earlier)
-        review_earlier_cases(doubter, test, seen);
-    if (seen->outcome == OUTCOME_PASSED)
-        text_set_if_unknown(&seen->doubt, doubter->doubt);
-    return doubter->next->record(test, seen, doubter->next->data);
+    const EarlierCases *cases = data;
+    if (cases->earlier)
+        review_earlier_cases(cases, test, seen);
+    return cases->next->record(test, seen, cases->next->data);
 }
 
 static void note_that_it_runs_alone(Notes *notes, const Failure *test)
@@ -251,6 +248,8 @@ static bool run_case(const Bench *bench, const Failure *test, const Repeats *rep
         return true;
     }
 
+    if (binary.doubt)
+        notes_doubt(bench->context->notes, test, "%s", binary.doubt);
     const BuildTree *tree = bench->build->tree;
     g_autofree char *directory = directory_of(tree, test, binary.path);
     if (!exec_make_directory(bench->context->exec, directory, error))
@@ -275,9 +274,9 @@ static bool run_case(const Bench *bench, const Failure *test, const Repeats *rep
                            .sign_of_running = CASE_STARTS};
     if (command.timeout <= 0)
         command.timeout = DEFAULT_TEST_SECONDS;
-    Observer doubting = {record_with_doubt,
-                         .data = &(Doubter){observer, binary.doubt, bench, repeats->after}};
-    if (!repeat_command(bench, test, &command, &in_one_process, &doubting, error))
+    Observer reviewing = {record_after_earlier,
+                          .data = &(EarlierCases){observer, bench, repeats->after}};
+    if (!repeat_command(bench, test, &command, &in_one_process, &reviewing, error))
         return false;
     return bench_visit(bench, observer, bench->placement->environment, directory, WORDS(as_typed),
                        error);

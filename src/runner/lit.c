@@ -24,7 +24,6 @@ typedef struct {
     GHashTable *unproven; /* These wrap a googletest case that no report shows passing. */
     GStrv commands;       /* These are the RUN lines of the first run. */
     bool accompanied;
-    const char *neighbour_doubt;
 } Invocation;
 
 static void invocation_clear(Invocation *invocation)
@@ -43,10 +42,6 @@ static void record(const Invocation *invocation, const Failure *test, Observatio
     if (seen->outcome == OUTCOME_PASSED && g_hash_table_contains(invocation->unproven, test))
         text_set_if_unknown(&seen->doubt,
                             "googletest's report does not show the case that failed in CI passing");
-    if (seen->outcome == OUTCOME_PASSED || seen->outcome == OUTCOME_EXPECTED_FAILURE) {
-        text_set_if_unknown(&seen->doubt, invocation->suite->doubt);
-        text_set_if_unknown(&seen->doubt, invocation->neighbour_doubt);
-    }
     invocation->observer->record(test, seen, invocation->observer->data);
 }
 
@@ -186,7 +181,7 @@ static bool invoke(Invocation *invocation, const Repeats *repeats, GError **erro
     read_case_reports(invocation, case_reports);
     invocation->accompanied = repeats_neighbours(repeats) > 0;
     if (!lit_neighbours_review(bench->context->notes, repeats, results))
-        invocation->neighbour_doubt = bench_neighbour_doubt(bench);
+        bench_doubt_neighbours(bench, NULL);
     lit_results_read(results, take_result, invocation);
     ARRAY_EACH (Failure, test, invocation->tests) {
         Observation *seen = observe_end(invocation, test, output, command.limit);

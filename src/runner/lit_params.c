@@ -43,7 +43,7 @@ static GStrv steps_of_last_check(const BuildTree *tree, char *const *targets)
 }
 
 static void add_params_of_steps(const GPtrArray *rules, char *const *steps, GStrv *params,
-                                char **doubt)
+                                Notes *notes)
 {
     g_auto(GStrv) first = NULL;
     ARRAY_EACH (Rule, rule, rules) {
@@ -54,13 +54,14 @@ static void add_params_of_steps(const GPtrArray *rules, char *const *steps, GStr
         if (!first)
             first = g_steal_pointer(&of_rule);
         else if (of_rule && !strv_equal(first, of_rule))
-            text_set(doubt, "CI's check target runs lit in several ways, and only the first is "
-                            "replayed; end the recipe's `targets` with the one that failed");
+            notes_doubt(notes, NULL,
+                        "CI's check target runs lit in several ways, and only the first is "
+                        "replayed");
     }
     map_merge(params, first);
 }
 
-static void add_params_of_build(const Bench *bench, GStrv *params, char **doubt)
+static void add_params_of_build(const Bench *bench, GStrv *params)
 {
     const Suite *suite = bench->suite;
     const BuildTree *tree = bench->build->tree;
@@ -74,13 +75,13 @@ static void add_params_of_build(const Bench *bench, GStrv *params, char **doubt)
     if (!by_target)
         return;
     g_auto(GStrv) steps = steps_of_last_check(tree, targets);
-    add_params_of_steps(rules, steps, params, doubt);
+    add_params_of_steps(rules, steps, params, bench->context->notes);
 }
 
-GStrv lit_params_of(const Bench *bench, char **doubt)
+GStrv lit_params_of(const Bench *bench)
 {
     g_auto(GStrv) params = g_strdupv(bench->suite->params);
-    add_params_of_build(bench, &params, doubt);
+    add_params_of_build(bench, &params);
     map_merge(&params, bench->context->task->recipe->lit);
     return bench_fit(bench, params);
 }

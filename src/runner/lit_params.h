@@ -5,5 +5,4 @@
 #include "runner/runner.h"
 
 /* Returns them as NAME=VALUE. */
-/* It sets *doubt if they may not be those that the test failed with. */
-GStrv lit_params_of(const Bench *bench, char **doubt);
+GStrv lit_params_of(const Bench *bench);

@@ -13,7 +13,6 @@ void lit_suite_free(LitSuite *suite)
     g_free(suite->directory);
     g_strfreev(suite->params);
     g_strfreev(suite->environment);
-    g_free(suite->doubt);
     g_free(suite);
 }
 
@@ -120,7 +119,7 @@ LitSuite *lit_suite_open(const Bench *bench, const char *name, GError **error)
     }
     suite->environment = g_strdupv(bench->placement->environment);
     offer_filecheck(bench->context->exec, &suite->environment);
-    suite->params = lit_params_of(bench, &suite->doubt);
+    suite->params = lit_params_of(bench);
     if (!sycl_e2e_adapt_params(bench, suite, error))
         return NULL;
 

@@ -8,6 +8,5 @@ typedef struct {
     char *directory;   /* It holds the suite's site configuration. */
     GStrv params;      /* These are NAME=VALUE. */
     GStrv environment; /* lit starts in this. */
-    char *doubt;       /* If this is set, it says why no pass in this suite counts. */
     Lock *lock;        /* The tests write into the directory, so it is ours alone. */
 } LitSuite;

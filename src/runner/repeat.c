@@ -62,7 +62,7 @@ static bool run_round(Series *series, guint copies, GError **error)
     for (guint i = 0; i < copies; i++) {
         Observation *seen = observe(series, outputs->pdata[i], reports[i]);
         if (seen->outcome == OUTCOME_PASSED && series->company.any_absent)
-            text_set_if_unknown(&seen->doubt, bench_neighbour_doubt(series->bench));
+            bench_doubt_neighbours(series->bench, series->test);
         series->any_failed |= seen->outcome == OUTCOME_FAILED;
         if (series->counts_only_failures && seen->outcome != OUTCOME_FAILED)
             observation_free(seen);

@@ -135,11 +135,11 @@ bool bench_visit(const Bench *bench, const Observer *observer, char *const *envi
     return observer->visit(&scene, observer->data, error);
 }
 
-const char *bench_neighbour_doubt(const Bench *bench)
+void bench_doubt_neighbours(const Bench *bench, const Failure *test)
 {
-    if (bench->context->task->overrides->exploring)
-        return NULL;
-    return "one of its neighbours did not run here; --alone leaves them out";
+    if (!bench->context->task->overrides->exploring)
+        notes_doubt(bench->context->notes, test,
+                    "one of its neighbours did not run here (--alone leaves them out)");
 }
 
 GStrv bench_launch(const Bench *bench, char *const *argv)

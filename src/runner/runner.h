@@ -97,8 +97,8 @@ GStrv bench_fit(const Bench *bench, char *const *settings);
 bool bench_visit(const Bench *bench, const Observer *observer, char *const *environment,
                  const char *directory, char *const *commands, GError **error);
 
-/* Returns the doubt on a pass for which a neighbour could not run, or NULL if that is none. */
-const char *bench_neighbour_doubt(const Bench *bench);
+/* Records that a neighbour of the test, or for NULL of the batch, could not run. */
+void bench_doubt_neighbours(const Bench *bench, const Failure *test);
 
 /* Returns the command as it must be started, under the placement's launcher. */
 GStrv bench_launch(const Bench *bench, char *const *argv);

@@ -90,8 +90,7 @@ static void note_shorter_list(const Bench *bench, char *const *kept)
     notes_setting_differs(bench->context->notes, "lit.sycl_devices", in_ci, here);
 }
 
-static void add_those_present(const Listing *listing, const GPtrArray *entries, GPtrArray *chosen,
-                              char **doubt)
+static void add_those_present(const Listing *listing, const GPtrArray *entries, GPtrArray *chosen)
 {
     const Bench *bench = listing->bench;
     char *const *selectors = bench->context->task->recipe->devices;
@@ -119,10 +118,11 @@ static void add_those_present(const Listing *listing, const GPtrArray *entries, 
         return;
     note_shorter_list(bench, kept);
     g_autofree char *names = strv_join(" and ", missing);
-    text_take(doubt, g_strdup_printf("on fewer devices than in CI: it did not run on %s", names));
+    notes_doubt(bench->context->notes, NULL, "on fewer devices than in CI: it did not run on %s",
+                names);
 }
 
-GPtrArray *sycl_devices_choose(const Bench *bench, char **doubt, GError **error)
+GPtrArray *sycl_devices_choose(const Bench *bench, GError **error)
 {
     const Task *task = bench->context->task;
     const Device *own = &bench->placement->device;
@@ -139,7 +139,7 @@ GPtrArray *sycl_devices_choose(const Bench *bench, char **doubt, GError **error)
     Chore chore = {list_devices, &listing, .open = "those of CI's devices that are missing go"};
     if (!exec_chore(bench->context->exec, &chore, error))
         return NULL;
-    add_those_present(&listing, entries, chosen, doubt);
+    add_those_present(&listing, entries, chosen);
     g_clear_pointer(&listing.present, g_ptr_array_unref);
     return g_steal_pointer(&chosen);
 }

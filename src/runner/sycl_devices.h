@@ -6,8 +6,8 @@
 #include "runner/runner.h"
 
 /* Returns the Devices to give lit, in CI's order. The bench's own device is always among them.
- * If one of CI's is missing here, *doubt says so. */
-GPtrArray *sycl_devices_choose(const Bench *bench, char **doubt, GError **error);
+ * One of CI's that is missing here is a doubt. */
+GPtrArray *sycl_devices_choose(const Bench *bench, GError **error);
 
 /* Says so if a test failed on another device of the list than the bench's own. Where the user asked
  * about that one device, such a failure is no answer. */

@@ -70,7 +70,7 @@ static char *spell_device(const Device *device, const char *config)
 
 static bool add_device_list(const Bench *bench, const char *config, LitSuite *suite, GError **error)
 {
-    g_autoptr(GPtrArray) devices = sycl_devices_choose(bench, &suite->doubt, error);
+    g_autoptr(GPtrArray) devices = sycl_devices_choose(bench, error);
     if (!devices)
         return false;
     g_auto(GStrv) entries = NULL;
@@ -112,7 +112,8 @@ static void point_at_cuda(const Bench *bench, LitSuite *suite)
 
 bool sycl_e2e_adapt_params(const Bench *bench, LitSuite *suite, GError **error)
 {
-    text_set(&suite->doubt, sycl_targets_adapt(bench, &suite->params));
+    if (!sycl_targets_adapt(bench, &suite->params))
+        notes_doubt(bench->context->notes, NULL, SYCL_TARGETS_LEFT_OUT);
     if (bench->placement->checks.valgrind)
         map_set(&suite->params, "run_launcher", "valgrind");
     if (bench->suite->devices != DEVICES_SYCL || !bench->placement->device.backend)

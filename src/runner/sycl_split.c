@@ -178,10 +178,15 @@ static bool build_here(Work *work, GError **error)
     const Context *context = work->bench->context;
     const LitSuite *suite = work->suite;
     g_auto(GStrv) params = build_params(work->bench, suite);
-    work->split->compile_doubt = sycl_targets_adapt(work->bench, &params);
-    if (!context->task->recipe->test_build.lit)
-        work->split->doubt = "the log does not show how CI's build job compiled it; give that "
-                             "job's log with --build-log";
+    bool for_all_targets = sycl_targets_adapt(work->bench, &params);
+    ARRAY_EACH (Failure, test, work->unbuilt) {
+        if (!for_all_targets && lacks_binary(test))
+            notes_doubt(context->notes, test, SYCL_TARGETS_LEFT_OUT);
+        if (!context->task->recipe->test_build.lit)
+            notes_doubt(context->notes, test,
+                        "the log does not show how CI's build job compiled it (give that "
+                        "job's log with --build-log)");
+    }
     ci_binaries_note_rebuilt(context);
 
     g_autofree char *results = exec_report_path(context->exec, 0, "results.json");
@@ -233,12 +238,7 @@ void sycl_split_review(const Split *split, const Failure *test, Observation *see
 {
     if (!split->run_only)
         return;
-    if (seen->outcome == OUTCOME_PASSED) {
-        text_set_if_unknown(&seen->doubt, split->doubt);
-        if (lacks_binary(test))
-            text_set_if_unknown(&seen->doubt, split->compile_doubt);
-    } else if (seen->outcome == OUTCOME_FAILED && lacks_binary(seen->failure) &&
-               !lacks_binary(test)) {
+    if (seen->outcome == OUTCOME_FAILED && lacks_binary(seen->failure) && !lacks_binary(test)) {
         seen->outcome = OUTCOME_NOT_RUN;
         g_clear_pointer(&seen->failure, failure_free);
         text_set(&seen->doubt, "the build-only pass skipped it here, so it has no binary to run");

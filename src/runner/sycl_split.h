@@ -7,9 +7,7 @@
 
 /* A split is what the first half has settled about each test. */
 typedef struct {
-    GPtrArray *ready;          /* These borrowed Failures go on to the run-only pass. */
-    const char *compile_doubt; /* If this is set, it says why compiling here proves nothing. */
-    const char *doubt;         /* If this is set, it says why no pass counts. */
+    GPtrArray *ready; /* These borrowed Failures go on to the run-only pass. */
     bool run_only;
 } Split;
 

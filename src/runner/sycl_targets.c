@@ -55,10 +55,10 @@ static GStrv spell_out(const Bench *bench, const char *given)
     return targets;
 }
 
-const char *sycl_targets_adapt(const Bench *bench, GStrv *params)
+bool sycl_targets_adapt(const Bench *bench, GStrv *params)
 {
     if (!text_equal(map_get(*params, TEST_MODE), BUILD_ONLY))
-        return NULL;
+        return true;
     g_auto(GStrv) targets = spell_out(bench, map_get(*params, PARAM));
     g_autofree char *in_ci = strv_join(";", targets);
     guint count_in_ci = strv_count(targets);
@@ -75,7 +75,5 @@ const char *sycl_targets_adapt(const Bench *bench, GStrv *params)
     map_set(params, PARAM, here);
     if (!text_equal(in_ci, here))
         notes_setting_differs(bench->context->notes, "lit." PARAM, in_ci, here);
-    if (any_left_out)
-        return "it was not built for the targets whose SDK is missing";
-    return NULL;
+    return !any_left_out;
 }

@@ -4,9 +4,10 @@
 
 #include "runner/runner.h"
 
-/* Sets `sycl_build_targets` to those that can be built here. Returns the doubt that this casts on
- * a test that compiles, or NULL if none was left out. */
-const char *sycl_targets_adapt(const Bench *bench, GStrv *params);
+/* Sets `sycl_build_targets` to those that can be built here. Returns false if any was left out,
+ * which casts this doubt on a test that compiles. */
+bool sycl_targets_adapt(const Bench *bench, GStrv *params);
+#define SYCL_TARGETS_LEFT_OUT "it was not built for the targets whose SDK is missing"
 
 /* Tells whether a build-only pass with these parameters compiled for the bench's device. */
 bool sycl_targets_include_device(const Bench *bench, char *const *params);
