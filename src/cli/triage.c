@@ -8,16 +8,15 @@
 #define MOST_HISTORY 1000 /* GitHub lists no more runs of one branch. */
 #define LONGEST_FILE_NAME 80
 
-static bool can_be_replayed(const Standing *standing)
+static bool can_be_replayed(const TriagedFailure *triaged)
 {
-    bool shows_a_failure = standing->test || standing->failure.kind != KIND_UNKNOWN;
-    return shows_a_failure && standing->status != STATUS_INFRASTRUCTURE;
+    bool shows_a_failure = triaged->test || triaged->failure.kind != KIND_UNKNOWN;
+    return shows_a_failure && triaged->status != STATUS_INFRASTRUCTURE;
 }
 
-static Recipe *recipe_of(const Options *options, const Standing *standing, GError **error)
+static Recipe *recipe_of(const Options *options, const TriagedFailure *triaged, GError **error)
 {
-    JobRequest request = {.log = text_or(standing->url, options->arguments[0]),
-                          .job = options->job};
+    JobRequest request = {.log = text_or(triaged->url, options->arguments[0]), .job = options->job};
     g_autoptr(Job) job = job_load(&request, error);
     if (!job)
         return NULL;
@@ -25,9 +24,9 @@ static Recipe *recipe_of(const Options *options, const Standing *standing, GErro
 }
 
 /* The job's name is a stranger's text, so only its letters and digits are kept. */
-static char *recipe_path(const char *directory, const Standing *standing, guint number)
+static char *recipe_path(const char *directory, const TriagedFailure *triaged, guint number)
 {
-    g_autofree char *lower = g_ascii_strdown(text_or(standing->job, "job"), -1);
+    g_autofree char *lower = g_ascii_strdown(text_or(triaged->job, "job"), -1);
     g_autofree char *words = pattern_replace("[^a-z0-9]+", lower, "-");
     g_autofree char *name = g_strdup_printf("%u-%.*s", number, LONGEST_FILE_NAME, words);
     g_autofree char *tidy = pattern_replace("-+$|(?<=-)-", name, "");
@@ -39,20 +38,20 @@ static char *recipe_path(const char *directory, const Standing *standing, guint 
 static bool write_recipes(const Options *options, const Triage *triage, GError **error)
 {
     g_auto(GStrv) done = NULL;
-    ARRAY_EACH (Standing, standing, triage->failures) {
-        const char *job = text_or(standing->url, "");
-        if (!can_be_replayed(standing) || strv_has(done, job))
+    ARRAY_EACH (TriagedFailure, triaged, triage->failures) {
+        const char *job = text_or(triaged->url, "");
+        if (!can_be_replayed(triaged) || strv_has(done, job))
             continue;
         strv_add(&done, job);
         g_autoptr(GError) problem = NULL;
-        g_autoptr(Recipe) recipe = recipe_of(options, standing, &problem);
+        g_autoptr(Recipe) recipe = recipe_of(options, triaged, &problem);
         if (error_is(problem, ERROR_INTERRUPTED))
             return fail_with(error, &problem);
         if (!recipe) {
-            ui_note("no recipe for '%s': %s", text_or(standing->job, "the job"), problem->message);
+            ui_note("no recipe for '%s': %s", text_or(triaged->job, "the job"), problem->message);
             continue;
         }
-        g_autofree char *path = recipe_path(options->recipes, standing, strv_count(done));
+        g_autofree char *path = recipe_path(options->recipes, triaged, strv_count(done));
         if (!recipe_save(recipe, path, error))
             return false;
         ui_note("wrote %s", path);
@@ -61,36 +60,36 @@ static bool write_recipes(const Options *options, const Triage *triage, GError *
 }
 
 /* The failure most worth a report is the first that has no open issue yet. */
-static const Standing *standing_to_report(const Triage *triage)
+static const TriagedFailure *failure_to_report(const Triage *triage)
 {
-    const Standing *first = NULL;
-    ARRAY_EACH (Standing, standing, triage->failures) {
-        if (!can_be_replayed(standing))
+    const TriagedFailure *first = NULL;
+    ARRAY_EACH (TriagedFailure, triaged, triage->failures) {
+        if (!can_be_replayed(triaged))
             continue;
         bool is_reported = false;
-        ARRAY_EACH (KnownIssue, issue, standing->issues)
+        ARRAY_EACH (KnownIssue, issue, triaged->issues)
             is_reported |= issue->open && issue->same_failure;
         if (!is_reported)
-            return standing;
+            return triaged;
         if (!first)
-            first = standing;
+            first = triaged;
     }
     return first;
 }
 
 static bool write_issue(const Options *options, const Triage *triage, GError **error)
 {
-    const Standing *standing = standing_to_report(triage);
-    if (!standing) {
+    const TriagedFailure *triaged = failure_to_report(triage);
+    if (!triaged) {
         ui_note("there is no failure to report, so %s is not written", options->issue);
         return true;
     }
-    g_autoptr(Recipe) recipe = recipe_of(options, standing, error);
+    g_autoptr(Recipe) recipe = recipe_of(options, triaged, error);
     if (!recipe)
         return false;
-    g_autoptr(Dossier) dossier = dossier_open(recipe, &standing->failure);
-    standing_free(dossier->standing);
-    dossier->standing = standing_copy(standing);
+    g_autoptr(Dossier) dossier = dossier_open(recipe, &triaged->failure);
+    triaged_failure_free(dossier->triaged);
+    dossier->triaged = triaged_failure_copy(triaged);
     return deliver_issue(options, dossier, NULL, error);
 }
 
@@ -132,8 +131,8 @@ int command_triage(const Options *options, GError **error)
     g_autoptr(Triage) triage = triage_run(&request, error);
     if (!triage)
         return FAILED;
-    ARRAY_EACH (Standing, standing, triage->failures)
-        dossier_keep_standing(standing);
+    ARRAY_EACH (TriagedFailure, triaged, triage->failures)
+        dossier_keep_triage(triaged);
     if (deliver_wants_report(options))
         report_triage(triage);
     if (!write_files(options, triage, error))

@@ -81,7 +81,7 @@ static bool is_api(const char *url)
     return path && *path == '/';
 }
 
-static Refuser refuser_of(const char *url, const Response *response)
+static Refuser refuser_of(const char *url, const HttpResponse *response)
 {
     if (!is_api(url) || response->left_origin)
         return REFUSED_BY_OTHER_SERVER;
@@ -98,12 +98,12 @@ void github_wait_no_later_than(double moment)
     last_moment_to_wait = moment;
 }
 
-static bool is_answer(const Response *response)
+static bool is_answer(const HttpResponse *response)
 {
     return response->status / 100 == 2 || response->status == HTTP_NOT_MODIFIED;
 }
 
-static Response *fetch(Request request, GError **error)
+static HttpResponse *fetch(HttpRequest request, GError **error)
 {
     g_auto(GStrv) headers = g_strdupv((GStrv)request.headers);
     if (is_api(request.url)) {
@@ -114,7 +114,7 @@ static Response *fetch(Request request, GError **error)
     }
     request.headers = headers;
     for (int waits = 0;; waits++) {
-        g_autoptr(Response) response = http_get(&request, error);
+        g_autoptr(HttpResponse) response = http_get(&request, error);
         if (!response || is_answer(response))
             return g_steal_pointer(&response);
         gint64 wait = refusal_wait(response, waits);
@@ -141,7 +141,7 @@ static char *cached_file(const char *url)
 
 /* A page is an object with the answer as its "body", the address of the "next" page, and the "etag"
  * by which GitHub can tell whether it has changed. */
-static json_t *page_from(const Response *response, GError **error)
+static json_t *page_from(const HttpResponse *response, GError **error)
 {
     json_t *body = json_loadb(response->body->str, response->body->len, 0, NULL);
     if (!body) {
@@ -166,7 +166,8 @@ static json_t *get_page(const char *url, GError **error)
     if (json_text_at(earlier, "etag"))
         strv_addf(&conditions, "If-None-Match: %s", json_text_at(earlier, "etag"));
     g_autoptr(GError) problem = NULL;
-    g_autoptr(Response) response = fetch((Request){.url = url, .headers = conditions}, &problem);
+    g_autoptr(HttpResponse) response =
+        fetch((HttpRequest){.url = url, .headers = conditions}, &problem);
     bool unchanged = response && response->status == HTTP_NOT_MODIFIED;
     if (earlier && (unchanged || is_unreachable(problem)))
         return g_steal_pointer(&earlier);
@@ -257,9 +258,9 @@ json_t *github_search_issues(const char *repository, const char *phrase, GError 
     return issues;
 }
 
-bool github_download(const Request *request, GError **error)
+bool github_download(const HttpRequest *request, GError **error)
 {
-    g_autoptr(Response) response = fetch(*request, error);
+    g_autoptr(HttpResponse) response = fetch(*request, error);
     return response != NULL;
 }
 
@@ -272,7 +273,7 @@ static bool download_log(const char *url, const char *file, GError **error)
     if (!lock || !directory_make(directory, error))
         return false;
 
-    Request request = {
+    HttpRequest request = {
         .url = url, .path = partial, .limit = LIMIT_LOG_BYTES, .label = "fetching the log"};
     if (!github_download(&request, error)) {
         remove(partial);

@@ -29,7 +29,7 @@ json_t *github_search_issues(const char *repository, const char *phrase, GError 
 void github_wait_no_later_than(double moment);
 
 /* Fetches request->url into request->path, with the token if the URL is the API's. */
-bool github_download(const Request *request, GError **error);
+bool github_download(const HttpRequest *request, GError **error);
 
 /* Returns the cached file with the log of a finished job. */
 char *github_job_log(const char *repository, const json_t *job, GError **error);

@@ -16,9 +16,9 @@
 #define USUAL_PATIENCE 30 /* seconds */
 
 typedef struct {
-    const Request *request;
+    const HttpRequest *request;
     CURL *curl;
-    Response *response;
+    HttpResponse *response;
     int fd;
     gint64 kept; /* The file had this many bytes before the transfer. */
     gint64 received;
@@ -33,7 +33,7 @@ char *url_for_display(const char *url)
     return pattern_replace("(?<=//)[^/@]*@|[?#].*", url, "");
 }
 
-void response_free(Response *response)
+void http_response_free(HttpResponse *response)
 {
     g_strfreev(response->headers);
     g_string_free(response->body, TRUE);
@@ -42,7 +42,7 @@ void response_free(Response *response)
 
 static size_t take_header(char *bytes, G_GNUC_UNUSED size_t one, size_t length, void *data)
 {
-    Response *response = ((Transfer *)data)->response;
+    HttpResponse *response = ((Transfer *)data)->response;
     g_autofree char *line = g_strndup(bytes, length);
     Match match;
     if (strv_count(response->headers) < MOST_HEADERS &&
@@ -72,7 +72,7 @@ static bool store_in_memory(Transfer *transfer, const char *bytes, size_t length
 
 static bool store_in_file(Transfer *transfer, long status, const char *bytes, size_t length)
 {
-    const Request *request = transfer->request;
+    const HttpRequest *request = transfer->request;
     bool server_starts_again = status != 206 && transfer->kept > 0;
     if (server_starts_again) {
         transfer->kept = 0;
@@ -210,7 +210,7 @@ static CURLcode follow(Transfer *transfer)
 
 static CURLcode attempt(Transfer *transfer)
 {
-    const Request *request = transfer->request;
+    const HttpRequest *request = transfer->request;
     if (!request->path)
         return follow(transfer);
 
@@ -261,10 +261,10 @@ static CURLcode attempt_with_retries(Transfer *transfer)
     }
 }
 
-Response *http_get(const Request *request, GError **error)
+HttpResponse *http_get(const HttpRequest *request, GError **error)
 {
     g_autoptr(CURL) curl = curl_easy_init();
-    g_autoptr(Response) response = g_new0(Response, 1);
+    g_autoptr(HttpResponse) response = g_new0(HttpResponse, 1);
     response->body = g_string_new(NULL);
     Transfer transfer = {.request = request, .curl = curl, .response = response};
     CURLcode code = attempt_with_retries(&transfer);

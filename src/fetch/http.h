@@ -10,20 +10,20 @@ typedef struct {
     bool resumable;       /* The resource never changes, so the bytes in path are continued. */
     gint64 limit;         /* The file may grow to this many bytes. */
     const char *label;    /* If this is set, progress is shown under it. */
-} Request;
+} HttpRequest;
 
 typedef struct {
     long status;
     bool left_origin; /* A redirect led to another server, which did not get the headers. */
     GStrv headers;    /* This is a map, with the names in lower case. */
     GString *body;
-} Response;
+} HttpResponse;
 
 /* Follows redirects, and tries again after a cut connection or a server error.
  * An HTTP error status is a response, not an error. */
-Response *http_get(const Request *request, GError **error);
-void response_free(Response *response);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Response, response_free)
+HttpResponse *http_get(const HttpRequest *request, GError **error);
+void http_response_free(HttpResponse *response);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HttpResponse, http_response_free)
 
 /* Returns the URL without its query and password, which may be credentials. */
 char *url_for_display(const char *url);

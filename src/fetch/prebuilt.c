@@ -184,11 +184,11 @@ static bool download(const Prebuilt *prebuilt, const char *file, GError **error)
     if (prebuilt->size && tree_size(file) == prebuilt->size)
         return true;
 
-    Request request = {.url = prebuilt->url,
-                       .path = file,
-                       .resumable = true,
-                       .limit = LIMIT_ARCHIVE_BYTES,
-                       .label = "downloading"};
+    HttpRequest request = {.url = prebuilt->url,
+                           .path = file,
+                           .resumable = true,
+                           .limit = LIMIT_ARCHIVE_BYTES,
+                           .label = "downloading"};
     g_autoptr(GError) problem = NULL;
     if (github_download(&request, &problem))
         return true;

@@ -18,7 +18,7 @@ typedef struct {
     gint64 seconds;
 } RateLimit;
 
-static RateLimit rate_limit_of(const Response *response)
+static RateLimit rate_limit_of(const HttpResponse *response)
 {
     if (response->status != 403 && response->status != 429)
         return (RateLimit){RATE_NOT_LIMITED, 0};
@@ -39,7 +39,7 @@ static RateLimit rate_limit_of(const Response *response)
     return (RateLimit){RATE_NOT_LIMITED, 0};
 }
 
-gint64 refusal_wait(const Response *response, int earlier_waits)
+gint64 refusal_wait(const HttpResponse *response, int earlier_waits)
 {
     RateLimit limit = rate_limit_of(response);
     if (limit.kind == RATE_NOT_LIMITED || limit.seconds > LONGEST_FIRST_WAIT ||
@@ -86,7 +86,7 @@ static bool explain_absence(const char *address, Refuser refuser, GError **error
 }
 
 /* GitHub answers 422 to a request for what it does not have, such as an unknown commit. */
-static bool explain_unprocessable(const Response *response, const char *address, GError **error)
+static bool explain_unprocessable(const HttpResponse *response, const char *address, GError **error)
 {
     g_autoptr(json_t) body = json_loadb(response->body->str, response->body->len, 0, NULL);
     g_autofree char *reason = text_shorten(
@@ -94,7 +94,7 @@ static bool explain_unprocessable(const Response *response, const char *address,
     return fail(error, ERROR_NOT_FOUND, "%s was refused (HTTP 422): %s", address, reason);
 }
 
-bool refusal_explain(const Response *response, const char *url, Refuser refuser, GError **error)
+bool refusal_explain(const HttpResponse *response, const char *url, Refuser refuser, GError **error)
 {
     RateLimit limit = rate_limit_of(response);
     if (limit.kind != RATE_NOT_LIMITED)

@@ -13,7 +13,8 @@ typedef enum {
 
 /* Returns the seconds to wait before asking again, given how often this request has waited
  * already. The result is negative when the request should not be repeated. */
-gint64 refusal_wait(const Response *response, int earlier_waits);
+gint64 refusal_wait(const HttpResponse *response, int earlier_waits);
 
 /* Sets the error that explains the response, and returns false. */
-bool refusal_explain(const Response *response, const char *url, Refuser refuser, GError **error);
+bool refusal_explain(const HttpResponse *response, const char *url, Refuser refuser,
+                     GError **error);

@@ -149,8 +149,8 @@ static bool add_runs_of_commit(Search *search, GError **error)
     const json_t *answer = NULL;
     json_array_foreach (answers, index, answer) {
         g_autoptr(WorkflowRun) run = workflow_run_read(answer);
-        bool never_failed = run->ending == ENDING_GREEN && run->attempt == 1;
-        if (never_failed || run->ending == ENDING_SKIPPED)
+        bool never_failed = run->conclusion == CONCLUSION_GREEN && run->attempt == 1;
+        if (never_failed || run->conclusion == CONCLUSION_SKIPPED)
             continue;
         if (!add_jobs_of_run(search, answer, error))
             return false;
@@ -170,12 +170,12 @@ static bool add_jobs(Search *search, GError **error)
     }
 }
 
-static bool ended_so_later(const GPtrArray *jobs, const RunJob *job, Ending ending)
+static bool ended_so_later(const GPtrArray *jobs, const RunJob *job, Conclusion conclusion)
 {
     ARRAY_EACH (RedJob, other, jobs) {
         const RunJob *later = &other->job;
-        if (later->run == job->run && later->attempt > job->attempt && later->ending == ending &&
-            text_equal(later->name, job->name))
+        if (later->run == job->run && later->attempt > job->attempt &&
+            later->conclusion == conclusion && text_equal(later->name, job->name))
             return true;
     }
     return false;
@@ -188,12 +188,14 @@ static bool answers_to(const RunJob *job, const char *name)
 }
 
 /* A job that passed on a later attempt still counts, because that is what shows a flake. */
-static GPtrArray *last_with_ending(const GPtrArray *jobs, Ending ending, const char *name)
+static GPtrArray *last_with_conclusion(const GPtrArray *jobs, Conclusion conclusion,
+                                       const char *name)
 {
     GPtrArray *chosen = g_ptr_array_new_with_free_func(red_job_free);
     ARRAY_EACH (RedJob, found, jobs) {
         const RunJob *job = &found->job;
-        if (job->ending == ending && answers_to(job, name) && !ended_so_later(jobs, job, ending))
+        if (job->conclusion == conclusion && answers_to(job, name) &&
+            !ended_so_later(jobs, job, conclusion))
             g_ptr_array_add(chosen, red_job_copy(found));
     }
     return chosen;
@@ -201,9 +203,9 @@ static GPtrArray *last_with_ending(const GPtrArray *jobs, Ending ending, const c
 
 static GPtrArray *choose_red(const GPtrArray *jobs, const char *name, GError **error)
 {
-    g_autoptr(GPtrArray) red = last_with_ending(jobs, ENDING_RED, name);
-    g_autoptr(GPtrArray) cancelled = last_with_ending(jobs, ENDING_CANCELLED, name);
-    g_autoptr(GPtrArray) running = last_with_ending(jobs, ENDING_NONE, name);
+    g_autoptr(GPtrArray) red = last_with_conclusion(jobs, CONCLUSION_RED, name);
+    g_autoptr(GPtrArray) cancelled = last_with_conclusion(jobs, CONCLUSION_CANCELLED, name);
+    g_autoptr(GPtrArray) running = last_with_conclusion(jobs, CONCLUSION_NONE, name);
     if (red->len && running->len)
         ui_note("%u job%s still running, and may fail too", running->len,
                 running->len == 1 ? " is" : "s are");

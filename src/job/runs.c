@@ -4,11 +4,11 @@
 #include "base/text.h"
 #include "fetch/github.h"
 
-static const char *const ending_names[ENDING_COUNT] = {
-    [ENDING_GREEN] = "green",
-    [ENDING_RED] = "red",
-    [ENDING_CANCELLED] = "cancelled",
-    [ENDING_SKIPPED] = "skipped",
+static const char *const conclusion_names[CONCLUSION_COUNT] = {
+    [CONCLUSION_GREEN] = "green",
+    [CONCLUSION_RED] = "red",
+    [CONCLUSION_CANCELLED] = "cancelled",
+    [CONCLUSION_SKIPPED] = "skipped",
 };
 
 static const char *const trigger_names[] = {
@@ -21,7 +21,7 @@ static const Field workflow_run_fields[] = {
     {FIELD(WorkflowRun, workflow, FIELD_COUNT)},
     {FIELD(WorkflowRun, attempt, FIELD_COUNT)},
     {FIELD(WorkflowRun, trigger, FIELD_ENUM), FIELD_NAMES(trigger_names)},
-    {FIELD(WorkflowRun, ending, FIELD_ENUM), FIELD_NAMES(ending_names)},
+    {FIELD(WorkflowRun, conclusion, FIELD_ENUM), FIELD_NAMES(conclusion_names)},
     {FIELD(WorkflowRun, commit, FIELD_TEXT)},
     {FIELD(WorkflowRun, branch, FIELD_TEXT)},
     {FIELD(WorkflowRun, created, FIELD_TEXT)},
@@ -36,23 +36,23 @@ static const Field run_job_fields[] = {
     {FIELD(RunJob, name, FIELD_TEXT), .required = true},
     {FIELD(RunJob, runner, FIELD_TEXT)},
     {FIELD(RunJob, labels, FIELD_WORDS)},
-    {FIELD(RunJob, ending, FIELD_ENUM), FIELD_NAMES(ending_names)},
+    {FIELD(RunJob, conclusion, FIELD_ENUM), FIELD_NAMES(conclusion_names)},
     {0},
 };
 SCHEMA_DEFINE(RunJob, run_job, run_job_fields, 0);
 
-static Ending ending_of(const json_t *answer)
+static Conclusion conclusion_of(const json_t *answer)
 {
     const char *conclusion = json_text_at(answer, "conclusion");
     if (!conclusion)
-        return ENDING_NONE;
+        return CONCLUSION_NONE;
     if (text_equal(conclusion, "success"))
-        return ENDING_GREEN;
+        return CONCLUSION_GREEN;
     if (strv_has(WORDS("failure", "timed_out"), conclusion))
-        return ENDING_RED;
+        return CONCLUSION_RED;
     if (text_equal(conclusion, "cancelled"))
-        return ENDING_CANCELLED;
-    return ENDING_SKIPPED;
+        return CONCLUSION_CANCELLED;
+    return CONCLUSION_SKIPPED;
 }
 
 /* A run that a person started may have been given any commit and options. */
@@ -72,7 +72,7 @@ WorkflowRun *workflow_run_read(const json_t *answer)
     run->workflow = json_number_at(answer, "workflow_id");
     run->attempt = MAX(json_number_at(answer, "run_attempt"), 1);
     run->trigger = trigger_of(json_text_at(answer, "event"));
-    run->ending = ending_of(answer);
+    run->conclusion = conclusion_of(answer);
     run->commit = pattern_capture("^([0-9a-f]{40})$", json_text_at(answer, "head_sha"));
     run->branch = g_strdup(json_text_at(answer, "head_branch"));
     run->created = pattern_capture("^([\\dT:-]+Z)$", json_text_at(answer, "created_at"));
@@ -86,7 +86,7 @@ RunJob *run_job_read(const json_t *answer)
     job->run = json_number_at(answer, "run_id");
     job->attempt = MAX(json_number_at(answer, "run_attempt"), 1);
     job->name = g_strdup(text_or(json_text_at(answer, "name"), "(unnamed)"));
-    job->ending = ending_of(answer);
+    job->conclusion = conclusion_of(answer);
     if (*text_or(json_text_at(answer, "runner_name"), ""))
         job->runner = g_strdup(json_text_at(answer, "runner_name"));
     size_t index = 0;
@@ -103,7 +103,8 @@ static bool is_carried_over(const json_t *answers, const json_t *job)
     const json_t *other = NULL;
     json_array_foreach (answers, index, other) {
         bool is_earlier = json_number_at(other, "run_attempt") < json_number_at(job, "run_attempt");
-        if (is_earlier && json_text_at(job, "started_at") && ending_of(job) == ending_of(other) &&
+        if (is_earlier && json_text_at(job, "started_at") &&
+            conclusion_of(job) == conclusion_of(other) &&
             text_equal(json_text_at(job, "name"), json_text_at(other, "name")) &&
             text_equal(json_text_at(job, "started_at"), json_text_at(other, "started_at")))
             return true;

@@ -4,13 +4,13 @@
 #include "base/schema.h"
 
 typedef enum {
-    ENDING_NONE, /* It has not finished. */
-    ENDING_GREEN,
-    ENDING_RED,
-    ENDING_CANCELLED,
-    ENDING_SKIPPED,
-    ENDING_COUNT,
-} Ending;
+    CONCLUSION_NONE, /* It has not finished. */
+    CONCLUSION_GREEN,
+    CONCLUSION_RED,
+    CONCLUSION_CANCELLED,
+    CONCLUSION_SKIPPED,
+    CONCLUSION_COUNT,
+} Conclusion;
 
 typedef enum {
     TRIGGER_OTHER,
@@ -21,7 +21,7 @@ typedef enum {
 typedef struct {
     gint64 id, workflow, attempt;
     Trigger trigger;
-    Ending ending;
+    Conclusion conclusion;
     char *commit, *branch;
     char *created; /* This is in ISO 8601, so it sorts as text. */
 } WorkflowRun;
@@ -32,7 +32,7 @@ typedef struct {
     gint64 id, run, attempt;
     char *name, *runner;
     GStrv labels; /* These say what kind of runner it asked for. */
-    Ending ending;
+    Conclusion conclusion;
 } RunJob;
 SCHEMA_DECLARE(RunJob, run_job)
 

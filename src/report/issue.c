@@ -21,7 +21,7 @@ typedef enum {
     PART_ENVIRONMENT,
     PART_MESSAGE,
     PART_BISECTION,
-    PART_STANDING,
+    PART_TRIAGE,
     PART_EXPLANATION,
     PART_RECIPE,
     PART_MATRIX,
@@ -40,7 +40,7 @@ static const struct {
 } layout[PART_COUNT] = {
     {FORM_DESCRIPTION, PART_HEADLINE},    {FORM_DESCRIPTION, PART_MESSAGE},
     {FORM_REPRODUCE, PART_COMMAND},       {FORM_REPRODUCE, PART_RECIPE},
-    {FORM_ENVIRONMENT, PART_ENVIRONMENT}, {FORM_CONTEXT, PART_STANDING},
+    {FORM_ENVIRONMENT, PART_ENVIRONMENT}, {FORM_CONTEXT, PART_TRIAGE},
     {FORM_CONTEXT, PART_BISECTION},       {FORM_CONTEXT, PART_EXPLANATION},
     {FORM_CONTEXT, PART_MATRIX},          {FORM_CONTEXT, PART_RESULT},
 };
@@ -159,8 +159,8 @@ static GString *headed(Draft *draft, Part part, const char *heading)
 static void write_findings(Draft *draft, const Result *result)
 {
     const Dossier *dossier = draft->dossier;
-    if (dossier->standing)
-        markdown_add_standing(headed(draft, PART_STANDING, "In earlier runs"), dossier->standing);
+    if (dossier->triaged)
+        markdown_add_triage(headed(draft, PART_TRIAGE, "In earlier runs"), dossier->triaged);
     if (dossier->bisection)
         markdown_add_bisection(headed(draft, PART_BISECTION, "When it began"), dossier->bisection);
     if (dossier->explanation)

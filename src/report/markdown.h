@@ -7,7 +7,7 @@ void markdown_add_matrix(GString *out, const Comparison *comparison);
 void markdown_add_result(GString *out, const Result *result);
 void markdown_add_explanation(GString *out, const Explanation *explanation);
 void markdown_add_bisection(GString *out, const Bisection *bisection);
-void markdown_add_standing(GString *out, const Standing *standing);
+void markdown_add_triage(GString *out, const TriagedFailure *triaged);
 
 /* Adds what the test printed here, if it failed. */
 void markdown_add_output(GString *out, const TestResult *test);

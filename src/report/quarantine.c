@@ -203,7 +203,7 @@ static GStrv find_terms(const GArray *trials, FeatureSet set, GError **error)
 static bool was_flaky_in_ci(const Trial *trial)
 {
     g_autoptr(Dossier) dossier = dossier_open(trial->recipe, &trial->test->expected);
-    return dossier->standing && dossier->standing->status == STATUS_FLAKY;
+    return dossier->triaged && dossier->triaged->status == STATUS_FLAKY;
 }
 
 /* lit fails a test that is expected to fail when it passes, and also when it hangs. */

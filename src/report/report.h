@@ -4,11 +4,11 @@
 
 #include "device/probe.h"
 #include "job/job.h"
-#include "job/triage.h"
 #include "study/bisect.h"
 #include "study/comparison.h"
 #include "study/explain.h"
 #include "study/provoke.h"
+#include "triage/triage.h"
 
 /* These print to standard output. */
 void report_job(const Job *job);

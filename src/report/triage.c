@@ -20,17 +20,17 @@ static const struct {
     [STATUS_INFRASTRUCTURE] = {"INFRASTRUCTURE", STYLE_GREEN},
 };
 
-static const char *name_of(const Standing *standing)
+static const char *name_of(const TriagedFailure *triaged)
 {
-    return text_or(standing->test, text_or(standing->job, "the job"));
+    return text_or(triaged->test, text_or(triaged->job, "the job"));
 }
 
 /* Returns NULL for a job that shows no failure. */
-static char *summary_of(const Standing *standing)
+static char *summary_of(const TriagedFailure *triaged)
 {
-    if (!standing->test && standing->failure.kind == KIND_UNKNOWN)
+    if (!triaged->test && triaged->failure.kind == KIND_UNKNOWN)
         return NULL;
-    return failure_summary(&standing->failure);
+    return failure_summary(&triaged->failure);
 }
 
 static const char *state_of(const KnownIssue *issue)
@@ -44,12 +44,12 @@ static const char *state_of(const KnownIssue *issue)
 static GPtrArray *in_order_shown(const Triage *triage)
 {
     GPtrArray *ordered = g_ptr_array_new();
-    ARRAY_EACH (Standing, standing, triage->failures)
-        if (standing->suspect)
-            g_ptr_array_add(ordered, standing);
-    ARRAY_EACH (Standing, standing, triage->failures)
-        if (!standing->suspect)
-            g_ptr_array_add(ordered, standing);
+    ARRAY_EACH (TriagedFailure, triaged, triage->failures)
+        if (triaged->suspect)
+            g_ptr_array_add(ordered, triaged);
+    ARRAY_EACH (TriagedFailure, triaged, triage->failures)
+        if (!triaged->suspect)
+            g_ptr_array_add(ordered, triaged);
     return ordered;
 }
 
@@ -57,9 +57,9 @@ static void add_closing_line(GString *out, const Triage *triage,
                              void (*add_name)(GString *out, const char *name))
 {
     g_auto(GStrv) suspects = NULL;
-    ARRAY_EACH (Standing, standing, triage->failures)
-        if (standing->suspect)
-            strv_add_once(&suspects, name_of(standing));
+    ARRAY_EACH (TriagedFailure, triaged, triage->failures)
+        if (triaged->suspect)
+            strv_add_once(&suspects, name_of(triaged));
     guint count = strv_count(suspects);
     if (!count) {
         g_string_append(out, "No failure points to this change.\n");
@@ -101,20 +101,20 @@ static void print_fact(const char *name, const char *value)
     output(stdout, "  %-9s  %s\n", name, line);
 }
 
-static void print_details(const Standing *standing)
+static void print_details(const TriagedFailure *triaged)
 {
-    g_autofree char *summary = summary_of(standing);
-    if (standing->test)
-        print_fact("job", standing->job);
+    g_autofree char *summary = summary_of(triaged);
+    if (triaged->test)
+        print_fact("job", triaged->job);
     print_fact("failure", summary);
-    print_fact("why", standing->reason);
-    print_fact("last good", standing->last_good);
-    print_fact("first bad", standing->first_bad);
-    print_fact("bisect", standing->bisect);
-    STRV_EACH (note, standing->notes)
+    print_fact("why", triaged->reason);
+    print_fact("last good", triaged->last_good);
+    print_fact("first bad", triaged->first_bad);
+    print_fact("bisect", triaged->bisect);
+    STRV_EACH (note, triaged->notes)
         print_fact("note", *note);
-    for (guint i = 0; i < MIN(standing->issues->len, MOST_ISSUES); i++) {
-        const KnownIssue *issue = standing->issues->pdata[i];
+    for (guint i = 0; i < MIN(triaged->issues->len, MOST_ISSUES); i++) {
+        const KnownIssue *issue = triaged->issues->pdata[i];
         g_autofree char *line =
             g_strdup_printf("%s (%s) %s", issue->url, state_of(issue), issue->title);
         print_fact("issue", line);
@@ -126,11 +126,11 @@ void report_triage(const Triage *triage)
 {
     g_autoptr(GPtrArray) ordered = in_order_shown(triage);
     for (guint i = 0; i < ordered->len; i++) {
-        const Standing *standing = ordered->pdata[i];
-        output_styled(stdout, statuses[standing->status].style, statuses[standing->status].label);
-        output(stdout, "  %s\n", name_of(standing));
+        const TriagedFailure *triaged = ordered->pdata[i];
+        output_styled(stdout, statuses[triaged->status].style, statuses[triaged->status].label);
+        output(stdout, "  %s\n", name_of(triaged));
         if (i < FAILURES_IN_FULL)
-            print_details(standing);
+            print_details(triaged);
     }
     g_auto(GStrv) remarks = remarks_of(triage);
     STRV_EACH (remark, remarks)
@@ -152,47 +152,47 @@ static void add_issue(GString *out, const KnownIssue *issue)
     g_string_append_c(out, '\n');
 }
 
-void markdown_add_standing(GString *out, const Standing *standing)
+void markdown_add_triage(GString *out, const TriagedFailure *triaged)
 {
-    g_string_append_printf(out, "- **%s**: ", triage_status_names[standing->status]);
-    markdown_words(out, text_or(standing->reason, ""));
+    g_string_append_printf(out, "- **%s**: ", triage_status_names[triaged->status]);
+    markdown_words(out, text_or(triaged->reason, ""));
     g_string_append(out, ".\n");
-    markdown_item(out, "Last good", standing->last_good);
-    markdown_item(out, "First bad", standing->first_bad);
-    STRV_EACH (note, standing->notes) {
+    markdown_item(out, "Last good", triaged->last_good);
+    markdown_item(out, "First bad", triaged->first_bad);
+    STRV_EACH (note, triaged->notes) {
         g_string_append(out, "- ");
         markdown_words(out, *note);
         g_string_append(out, ".\n");
     }
-    for (guint i = 0; i < MIN(standing->issues->len, MOST_ISSUES); i++)
-        add_issue(out, standing->issues->pdata[i]);
+    for (guint i = 0; i < MIN(triaged->issues->len, MOST_ISSUES); i++)
+        add_issue(out, triaged->issues->pdata[i]);
     g_string_append_c(out, '\n');
 }
 
-static void add_row(GString *out, const Standing *standing)
+static void add_row(GString *out, const TriagedFailure *triaged)
 {
-    g_string_append_printf(out, "| **%s** |", triage_status_names[standing->status]);
-    markdown_cell(out, text_or(standing->test, "-"));
-    markdown_cell(out, text_or(standing->job, "-"));
-    if (standing->runs)
-        g_string_append_printf(out, " %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT, standing->seen,
-                               standing->runs);
+    g_string_append_printf(out, "| **%s** |", triage_status_names[triaged->status]);
+    markdown_cell(out, text_or(triaged->test, "-"));
+    markdown_cell(out, text_or(triaged->job, "-"));
+    if (triaged->runs)
+        g_string_append_printf(out, " %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT, triaged->seen,
+                               triaged->runs);
     g_string_append(out, " | ");
-    if (standing->url)
-        markdown_link(out, "log", standing->url);
+    if (triaged->url)
+        markdown_link(out, "log", triaged->url);
     g_string_append(out, " |\n");
 }
 
-static void add_details(GString *out, const Standing *standing)
+static void add_details(GString *out, const TriagedFailure *triaged)
 {
-    g_autofree char *summary = summary_of(standing);
+    g_autofree char *summary = summary_of(triaged);
     g_string_append(out, "#### ");
-    markdown_code(out, name_of(standing));
+    markdown_code(out, name_of(triaged));
     g_string_append(out, "\n\n");
     markdown_item(out, "Failure", summary);
-    markdown_add_standing(out, standing);
-    if (standing->bisect)
-        markdown_block(out, "sh", standing->bisect);
+    markdown_add_triage(out, triaged);
+    if (triaged->bisect)
+        markdown_block(out, "sh", triaged->bisect);
 }
 
 char *report_triage_markdown(const Triage *triage)

@@ -42,12 +42,12 @@ typedef struct {
     const char *path, *commit;
     const char *name; /* .gitmodules knows the submodule by this name. */
     const char *url;
-} Link;
+} Gitlink;
 
 static bool add_submodules_of(Walk *walk, const Project *project, GError **error);
 
 /* git keeps a submodule's repository under .git/modules even while it is not checked out. */
-static void find_users_copy(const Clone *parent, const Link *link, Project *submodule)
+static void find_users_copy(const Clone *parent, const Gitlink *link, Project *submodule)
 {
     g_autofree char *top = clone_top(parent, NULL);
     g_autofree char *directory = path_join(text_or(top, ""), link->path);
@@ -69,7 +69,8 @@ static char *tree_of(Repository *repository, const char *commit)
     return pattern_capture("^tree ([0-9a-f]+)\\n", text);
 }
 
-static bool fail_to_get(const Project *submodule, const Link *link, const char *why, GError **error)
+static bool fail_to_get(const Project *submodule, const Gitlink *link, const char *why,
+                        GError **error)
 {
     return fail(error, ERROR_UNANSWERED,
                 "the submodule %s is missing at %.12s, as %s. Run `git submodule update --init "
@@ -87,7 +88,7 @@ static bool note_lack(const Walk *walk, GError **trouble, GError **error)
 }
 
 /* Sets the submodule's tree, and sees to it that the repository can read that. */
-static bool obtain_tree(const Walk *walk, const Link *link, Project *submodule, GError **error)
+static bool obtain_tree(const Walk *walk, const Gitlink *link, Project *submodule, GError **error)
 {
     Repository *repository = walk->repository;
     if (submodule->clone && !repository_borrow(repository, submodule->clone, error))
@@ -136,7 +137,7 @@ static bool add_files_of(Walk *walk, const Project *submodule, GError **error)
     return true;
 }
 
-static bool add_submodule(Walk *walk, const Project *parent, const Link *link, GError **error)
+static bool add_submodule(Walk *walk, const Project *parent, const Gitlink *link, GError **error)
 {
     if (++walk->submodules > LIMIT_SUBMODULES)
         return fail(error, ERROR_LIMIT, "this commit passes the limit of %d submodules",
@@ -202,7 +203,7 @@ static bool add_submodules_of(Walk *walk, const Project *project, GError **error
         if (!name || !gitmodules_stays_inside(path) || !is_wanted(project, settings, name))
             continue;
         g_autofree char *commit = match_group(&match, 1);
-        Link link = {path, commit, name, gitmodules_get(settings, name, "url")};
+        Gitlink link = {path, commit, name, gitmodules_get(settings, name, "url")};
         if (!add_submodule(walk, project, &link, error))
             return false;
     }

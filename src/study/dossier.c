@@ -39,7 +39,7 @@ Dossier *dossier_open(const Recipe *recipe, const Failure *failure)
     Dossier *dossier = g_new0(Dossier, 1);
     dossier->recipe = recipe;
     dossier->failure = failure;
-    dossier->standing = recall(dossier, &standing_schema);
+    dossier->triaged = recall(dossier, &triaged_failure_schema);
     dossier->matrix = recall(dossier, &comparison_schema);
     dossier->explanation = recall(dossier, &explanation_schema);
     dossier->bisection = recall(dossier, &bisection_schema);
@@ -48,17 +48,17 @@ Dossier *dossier_open(const Recipe *recipe, const Failure *failure)
 
 void dossier_free(Dossier *dossier)
 {
-    standing_free(dossier->standing);
+    triaged_failure_free(dossier->triaged);
     comparison_free(dossier->matrix);
     explanation_free(dossier->explanation);
     bisection_free(dossier->bisection);
     g_free(dossier);
 }
 
-void dossier_keep_standing(const Standing *standing)
+void dossier_keep_triage(const TriagedFailure *triaged)
 {
-    if (standing->url && standing->status != STATUS_UNKNOWN)
-        keep(standing->url, &standing->failure, &standing_schema, standing);
+    if (triaged->url && triaged->status != STATUS_UNKNOWN)
+        keep(triaged->url, &triaged->failure, &triaged_failure_schema, triaged);
 }
 
 void dossier_keep_matrix(const Recipe *recipe, const Comparison *matrix)

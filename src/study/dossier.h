@@ -2,16 +2,16 @@
  * in the state directory, so that a later bug report can tell them together. */
 #pragma once
 
-#include "job/standing.h"
 #include "study/bisect.h"
 #include "study/comparison.h"
 #include "study/explain.h"
+#include "triage/triage_status.h"
 
 /* It owns the findings, and each is NULL until its command has found something. */
 typedef struct {
     const Recipe *recipe;
     const Failure *failure;
-    Standing *standing;
+    TriagedFailure *triaged;
     Comparison *matrix;
     Explanation *explanation;
     Bisection *bisection;
@@ -23,7 +23,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dossier, dossier_free)
 
 /* Each of these replaces the earlier finding of its kind. A failure to write is ignored, because
  * the command has shown its finding anyway. */
-void dossier_keep_standing(const Standing *standing);
+void dossier_keep_triage(const TriagedFailure *triaged);
 void dossier_keep_matrix(const Recipe *recipe, const Comparison *matrix);
 void dossier_keep_explanation(const Recipe *recipe, const Failure *failure,
                               const Explanation *explanation);

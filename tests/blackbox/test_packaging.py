@@ -28,6 +28,7 @@ LAYERS = [
     "exec",
     "result",
     "recipe",
+    "triage",
     "job",
     "fetch",
     "log",

@@ -2,7 +2,7 @@
  * same jobs on the base branch, and builds nothing. */
 #pragma once
 
-#include "job/standing.h"
+#include "triage/triage_status.h"
 
 typedef struct {
     const char *log; /* This is a URL, a file or "-". */
@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     char *repository, *branch;
     bool of_change;      /* The jobs tested a pull request, and not the branch itself. */
-    GPtrArray *failures; /* This holds Standings. */
+    GPtrArray *failures; /* This holds TriagedFailures. */
     char *cut_short;     /* This says why not all was read, or is NULL. */
     GStrv notes;
 } Triage;

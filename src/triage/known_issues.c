@@ -1,4 +1,4 @@
-#include "job/known_issues.h"
+#include "triage/known_issues.h"
 
 #include "base/pattern.h"
 #include "base/text.h"

@@ -1,12 +1,12 @@
-#include "job/triage.h"
+#include "triage/triage.h"
 
 #include "base/files.h"
 #include "base/interrupt.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "fetch/github.h"
-#include "job/kin.h"
 #include "job/load.h"
+#include "triage/related_jobs.h"
 
 /* GitHub allows 30 searches a minute. */
 #define MOST_SEARCHES 10
@@ -15,7 +15,7 @@ static const Field triage_fields[] = {
     {FIELD(Triage, repository, FIELD_TEXT)},
     {FIELD(Triage, branch, FIELD_TEXT)},
     {FIELD(Triage, of_change, FIELD_BOOL)},
-    {FIELD(Triage, failures, FIELD_LIST), .schema = &standing_schema},
+    {FIELD(Triage, failures, FIELD_LIST), .schema = &triaged_failure_schema},
     {FIELD(Triage, cut_short, FIELD_TEXT)},
     {FIELD(Triage, notes, FIELD_WORDS)},
     {0},
@@ -25,63 +25,65 @@ SCHEMA_DEFINE(Triage, triage, triage_fields, 0);
 /* This is one failed job, with all that judging its failures takes. */
 typedef struct {
     const TriageRequest *request;
-    Records *records; /* This is NULL for a saved log that does not name its repository and job. */
+    HistoryCache
+        *cache; /* This is NULL for a saved log that does not name its repository and job. */
     const RedJob *red;
-    const Showing *showing;
+    const LogSummary *summary;
     const char *log; /* Given this, another command reads the same job. */
-} Case;
+} FailedJob;
 
-static Standing *standing_without_history(TriageStatus status, const char *reason)
+static TriagedFailure *without_history(TriageStatus status, const char *reason)
 {
-    Standing *standing = standing_new();
-    standing->status = status;
-    standing->suspect = status == STATUS_UNKNOWN;
-    standing->reason = g_strdup(reason);
-    return standing;
+    TriagedFailure *triaged = triaged_failure_new();
+    triaged->status = status;
+    triaged->suspect = status == STATUS_UNKNOWN;
+    triaged->reason = g_strdup(reason);
+    return triaged;
 }
 
-static RunSighting own_sighting(const Case *job, const Failure *failure)
+static PastRun own_run(const FailedJob *job, const Failure *failure)
 {
     const RedJob *red = job->red;
-    RunSighting own = {SIGHT_SAME, red->run.commit, red->job.runner, job->showing->device.name,
-                       job->showing->device.driver};
+    PastRun own = {SEEN_SAME, red->run.commit, red->job.runner, job->summary->device.name,
+                   job->summary->device.driver};
     if (failure->device.backend &&
-        !text_equal(failure->device.backend, job->showing->device.backend))
-        own = (RunSighting){SIGHT_SAME, red->run.commit, red->job.runner, failure->device.name,
-                            failure->device.driver};
+        !text_equal(failure->device.backend, job->summary->device.backend))
+        own = (PastRun){SEEN_SAME, red->run.commit, red->job.runner, failure->device.name,
+                        failure->device.driver};
     if (red->run.attempt > 1) {
-        RunSighting attempts = series_sight_run(job->records, &red->run, red->job.name, failure);
-        if (attempts.sight == SIGHT_BOTH)
-            own.sight = SIGHT_BOTH;
+        PastRun attempts = job_history_read_run(job->cache, &red->run, red->job.name, failure);
+        if (attempts.seen == SEEN_BOTH)
+            own.seen = SEEN_BOTH;
     }
     return own;
 }
 
-static Standing *judge_by_series(const Case *job, const Series *series, const Failure *failure)
+static TriagedFailure *judge_by_job(const FailedJob *job, const JobHistory *history,
+                                    const Failure *failure)
 {
     bool presumed = false;
-    RunSighting own = own_sighting(job, failure);
-    g_autoptr(GArray) earlier = series_sight(job->records, series, failure, &presumed);
-    RunSightings sightings = {
+    PastRun own = own_run(job, failure);
+    g_autoptr(GArray) earlier = job_history_read(job->cache, history, failure, &presumed);
+    FailureHistory past = {
         .own = own,
         .on_branch = job->red->run.trigger == TRIGGER_BRANCH &&
                      text_equal(job->red->run.branch, job->red->base),
-        .earlier = (const RunSighting *)(void *)earlier->data,
+        .earlier = (const PastRun *)(void *)earlier->data,
         .count = earlier->len,
-        .cut_short = !earlier->len && records_trouble(job->records),
+        .cut_short = !earlier->len && history_cache_trouble(job->cache),
     };
-    Standing *standing = standing_judge(&sightings);
+    TriagedFailure *triaged = triage_status_judge(&past);
     if (presumed)
-        strv_add(&standing->notes, "The earlier logs count the tests that passed without naming "
-                                   "them, so this one is taken to have run");
-    if (standing->runs && !text_equal(series->job, job->red->job.name))
-        strv_addf(&standing->notes,
-                  "This job has no past on the branch, so that of \"%s\" was read", series->job);
-    return standing;
+        strv_add(&triaged->notes, "The earlier logs count the tests that passed without naming "
+                                  "them, so this one is taken to have run");
+    if (triaged->runs && !text_equal(history->job, job->red->job.name))
+        strv_addf(&triaged->notes, "This job has no past on the branch, so that of \"%s\" was read",
+                  history->job);
+    return triaged;
 }
 
-/* Says whether one series tells more of a failure than another. */
-static bool tells_more(const Standing *a, const Standing *b)
+/* Says whether one history tells more of a failure than another. */
+static bool tells_more(const TriagedFailure *a, const TriagedFailure *b)
 {
     if (a->suspect != b->suspect)
         return b->suspect;
@@ -91,77 +93,76 @@ static bool tells_more(const Standing *a, const Standing *b)
 }
 
 /* Each kindred job is judged alone. One that always fails and one that never does are no flake. */
-static Standing *judge_by_history(const Case *job, const Failure *failure)
+static TriagedFailure *judge_by_history(const FailedJob *job, const Failure *failure)
 {
     guint most = job->request->history;
-    g_autoptr(Standing) best = NULL;
+    g_autoptr(TriagedFailure) best = NULL;
     if (job->red->job.id) {
-        Series own = kin_own_series(job->records, job->red, most);
-        best = judge_by_series(job, &own, failure);
+        JobHistory own = related_jobs_own_history(job->cache, job->red, most);
+        best = judge_by_job(job, &own, failure);
         if (best->runs || best->status != STATUS_UNKNOWN || own.runs->len > 0)
             return g_steal_pointer(&best);
     }
-    g_autoptr(GArray) kin = kin_series(job->records, job->red, most);
-    for (guint i = 0; i < kin->len; i++) {
-        g_autoptr(Standing) other = judge_by_series(job, &g_array_index(kin, Series, i), failure);
+    g_autoptr(GArray) related = related_jobs_histories(job->cache, job->red, most);
+    for (guint i = 0; i < related->len; i++) {
+        g_autoptr(TriagedFailure) other =
+            judge_by_job(job, &g_array_index(related, JobHistory, i), failure);
         if (!best || tells_more(other, best) || (!best->runs && i == 0)) {
-            standing_free(best);
+            triaged_failure_free(best);
             best = g_steal_pointer(&other);
         }
     }
     if (!best)
-        return standing_without_history(STATUS_UNKNOWN,
-                                        "the branch has no earlier run of this job");
-    /* The kin that were not read may have had the failure. */
-    if (best->status == STATUS_NEW && records_trouble(job->records))
-        return standing_without_history(STATUS_UNKNOWN, "not all earlier runs could be read");
+        return without_history(STATUS_UNKNOWN, "the branch has no earlier run of this job");
+    /* The related that were not read may have had the failure. */
+    if (best->status == STATUS_NEW && history_cache_trouble(job->cache))
+        return without_history(STATUS_UNKNOWN, "not all earlier runs could be read");
     return g_steal_pointer(&best);
 }
 
-static char *bisect_command(const Case *job, const Standing *standing)
+static char *bisect_command(const FailedJob *job, const TriagedFailure *triaged)
 {
-    if (!standing->last_good || !standing->first_bad ||
-        text_equal(standing->last_good, standing->first_bad))
+    if (!triaged->last_good || !triaged->first_bad ||
+        text_equal(triaged->last_good, triaged->first_bad))
         return NULL;
     g_auto(GStrv) write = g_strdupv(WORDS("cirepro", "recipe", job->log, "-o", "recipe.yaml"));
-    if (standing->test)
-        strv_extend(&write, WORDS("--test", standing->test));
+    if (triaged->test)
+        strv_extend(&write, WORDS("--test", triaged->test));
     g_autofree char *first = shell_join(write);
     return g_strdup_printf("%s && cirepro bisect recipe.yaml --good %s --bad %s", first,
-                           standing->last_good, standing->first_bad);
+                           triaged->last_good, triaged->first_bad);
 }
 
-static void add_standing(Triage *triage, const Case *job, Standing *standing)
+static void add_failure(Triage *triage, const FailedJob *job, TriagedFailure *triaged)
 {
-    standing->job = g_strdup(job->red->job.name);
+    triaged->job = g_strdup(job->red->job.name);
     if (job->red->job.id)
-        standing->url = g_strdup(job->log);
-    standing->bisect = bisect_command(job, standing);
-    g_ptr_array_add(triage->failures, standing);
+        triaged->url = g_strdup(job->log);
+    triaged->bisect = bisect_command(job, triaged);
+    g_ptr_array_add(triage->failures, triaged);
 }
 
-static Standing *judge_failure(const Case *job, const Failure *failure)
+static TriagedFailure *judge_failure(const FailedJob *job, const Failure *failure)
 {
     if (failure->kind == KIND_INFRASTRUCTURE)
-        return standing_without_history(STATUS_INFRASTRUCTURE,
-                                        "CI itself failed; run the job again");
-    if (!job->records)
-        return standing_without_history(
-            STATUS_UNKNOWN, "this log does not name its repository and job; give the job's URL");
+        return without_history(STATUS_INFRASTRUCTURE, "CI itself failed; run the job again");
+    if (!job->cache)
+        return without_history(STATUS_UNKNOWN,
+                               "this log does not name its repository and job; give the job's URL");
     return judge_by_history(job, failure);
 }
 
-static char *why_no_failure_shows(const Showing *showing)
+static char *why_no_failure_shows(const LogSummary *summary)
 {
-    if (!showing)
+    if (!summary)
         return g_strdup("its log could not be read");
-    if (showing->state == LOG_EXPIRED)
+    if (summary->state == LOG_EXPIRED)
         return g_strdup("its log has expired");
-    if (showing->state == LOG_ABSENT)
+    if (summary->state == LOG_ABSENT)
         return g_strdup("GitHub has no log of it, as when a runner is lost");
-    if (showing->unexplained)
+    if (summary->unexplained)
         return g_strconcat(
-            "it failed in a way that cirepro does not recognise: ", showing->unexplained, NULL);
+            "it failed in a way that cirepro does not recognise: ", summary->unexplained, NULL);
     return g_strdup("its log shows no failure");
 }
 
@@ -173,70 +174,71 @@ static bool is_wanted(const Failure *failure, char *const *tests)
     return !tests;
 }
 
-static void add_case(Triage *triage, const Case *job)
+static void add_case(Triage *triage, const FailedJob *job)
 {
     text_set_if_unknown(&triage->branch, job->red->base);
     triage->of_change |= job->red->run.trigger == TRIGGER_PULL_REQUEST;
-    if (!job->showing || !job->showing->failures->len) {
-        g_autofree char *reason = why_no_failure_shows(job->showing);
+    if (!job->summary || !job->summary->failures->len) {
+        g_autofree char *reason = why_no_failure_shows(job->summary);
         if (!job->request->tests)
-            add_standing(triage, job, standing_without_history(STATUS_UNKNOWN, reason));
+            add_failure(triage, job, without_history(STATUS_UNKNOWN, reason));
         return;
     }
-    ARRAY_EACH (Failure, failure, job->showing->failures) {
+    ARRAY_EACH (Failure, failure, job->summary->failures) {
         if (!is_wanted(failure, job->request->tests) || interrupt_pending())
             continue;
-        Standing *standing = judge_failure(job, failure);
-        standing->test = g_strdup(failure->test);
-        schema_assign(&failure_schema, &standing->failure, failure);
-        add_standing(triage, job, standing);
+        TriagedFailure *triaged = judge_failure(job, failure);
+        triaged->test = g_strdup(failure->test);
+        schema_assign(&failure_schema, &triaged->failure, failure);
+        add_failure(triage, job, triaged);
     }
 }
 
-static void add_issues(Triage *triage, Records *records)
+static void add_issues(Triage *triage, HistoryCache *cache)
 {
     g_auto(GStrv) searched = NULL;
-    ARRAY_EACH (Standing, standing, triage->failures) {
-        if (!standing->test || standing->status == STATUS_INFRASTRUCTURE)
+    ARRAY_EACH (TriagedFailure, triaged, triage->failures) {
+        if (!triaged->test || triaged->status == STATUS_INFRASTRUCTURE)
             continue;
-        strv_add_once(&searched, standing->test);
+        strv_add_once(&searched, triaged->test);
         if (strv_count(searched) > MOST_SEARCHES) {
             strv_addf(&triage->notes, "Issues were sought for the first %d tests only",
                       MOST_SEARCHES);
             return;
         }
         /* Searches have a rate limit of their own. */
-        if (!records_may_ask(records) && !error_is(records_trouble(records), ERROR_RATE_LIMIT)) {
+        if (!history_cache_may_ask(cache) &&
+            !error_is(history_cache_trouble(cache), ERROR_RATE_LIMIT)) {
             strv_add(&triage->notes, "Issues were not sought");
             return;
         }
         g_autoptr(GError) problem = NULL;
-        GPtrArray *issues = known_issues_find(triage->repository, &standing->failure, &problem);
+        GPtrArray *issues = known_issues_find(triage->repository, &triaged->failure, &problem);
         if (!issues) {
             strv_addf(&triage->notes, "Issues could not be sought: %s", problem->message);
             return;
         }
-        g_ptr_array_extend_and_steal(standing->issues, issues);
+        g_ptr_array_extend_and_steal(triaged->issues, issues);
     }
 }
 
-static void finish(Triage *triage, Records *records)
+static void finish(Triage *triage, HistoryCache *cache)
 {
-    if (records_trouble(records))
-        triage->cut_short = g_strdup(records_trouble(records)->message);
-    add_issues(triage, records);
+    if (history_cache_trouble(cache))
+        triage->cut_short = g_strdup(history_cache_trouble(cache)->message);
+    add_issues(triage, cache);
 }
 
 /* The failed jobs' own logs are read before the budget counts, since nothing can be said without.
  */
-static bool read_own_logs(Records *records, const GPtrArray *reds, GError **error)
+static bool read_own_logs(HistoryCache *cache, const GPtrArray *reds, GError **error)
 {
     bool any_read = false;
     ARRAY_EACH (RedJob, red, reds)
-        if (records_showing(records, &red->job))
+        if (history_cache_summary(cache, &red->job))
             any_read = true;
     if (!any_read)
-        g_propagate_error(error, g_error_copy(records_trouble(records)));
+        g_propagate_error(error, g_error_copy(history_cache_trouble(cache)));
     return any_read;
 }
 
@@ -244,16 +246,17 @@ static bool triage_link(Triage *triage, const TriageRequest *request, const Link
                         double deadline, GError **error)
 {
     g_autoptr(GPtrArray) reds = red_jobs_find(link, request->job, request->branch, error);
-    g_autoptr(Records) records = records_new(link->repository);
-    if (!reds || !read_own_logs(records, reds, error))
+    g_autoptr(HistoryCache) cache = history_cache_new(link->repository);
+    if (!reds || !read_own_logs(cache, reds, error))
         return false;
-    records_set_deadline(records, deadline);
+    history_cache_set_deadline(cache, deadline);
     triage->repository = g_strdup(link->repository);
     ARRAY_EACH (RedJob, red, reds) {
         g_autofree char *url = run_job_url(link->repository, &red->job);
-        add_case(triage, &(Case){request, records, red, records_showing(records, &red->job), url});
+        add_case(triage,
+                 &(FailedJob){request, cache, red, history_cache_summary(cache, &red->job), url});
     }
-    finish(triage, records);
+    finish(triage, cache);
     return true;
 }
 
@@ -275,10 +278,10 @@ static bool triage_saved(Triage *triage, const TriageRequest *request, const Job
                          double deadline, GError **error)
 {
     g_autoptr(RedJob) red = red_job_of_saved(job);
-    g_autoptr(Showing) showing = showing_from_log(job->log);
+    g_autoptr(LogSummary) summary = log_summary_from_log(job->log);
     triage->repository = g_strdup(job->repository);
     if (!job->repository || !job->name) {
-        add_case(triage, &(Case){request, NULL, red, showing, request->log});
+        add_case(triage, &(FailedJob){request, NULL, red, summary, request->log});
         return true;
     }
     red->base = g_strdup(request->branch);
@@ -286,15 +289,15 @@ static bool triage_saved(Triage *triage, const TriageRequest *request, const Job
         red->base = red_jobs_default_branch(job->repository, error);
     if (!red->base)
         return false;
-    g_autoptr(Records) records = records_new(job->repository);
-    records_set_deadline(records, deadline);
-    add_case(triage, &(Case){request, records, red, showing, request->log});
+    g_autoptr(HistoryCache) cache = history_cache_new(job->repository);
+    history_cache_set_deadline(cache, deadline);
+    add_case(triage, &(FailedJob){request, cache, red, summary, request->log});
     if (job->date)
         strv_addf(&triage->notes,
                   "A saved log does not name its run, so only runs before %s were "
                   "read; give the job's URL for that day's too",
                   job->date);
-    finish(triage, records);
+    finish(triage, cache);
     return true;
 }
 
@@ -341,8 +344,8 @@ Triage *triage_run(const TriageRequest *request, GError **error)
 
 bool triage_answers(const Triage *triage)
 {
-    ARRAY_EACH (Standing, standing, triage->failures)
-        if (standing->status != STATUS_UNKNOWN)
+    ARRAY_EACH (TriagedFailure, triaged, triage->failures)
+        if (triaged->status != STATUS_UNKNOWN)
             return true;
     return false;
 }

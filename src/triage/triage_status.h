@@ -1,8 +1,8 @@
-/* The standing of a failure says whether it is new, old or flaky. It is a pure function of what the
+/* The status of a failure says whether it is new, old or flaky. It is a pure function of what the
  * earlier runs showed. */
 #pragma once
 
-#include "job/known_issues.h"
+#include "triage/known_issues.h"
 
 typedef enum {
     STATUS_UNKNOWN,
@@ -16,31 +16,31 @@ extern const char *const triage_status_names[STATUS_COUNT];
 
 /* This is what one run says about one failure. */
 typedef enum {
-    SIGHT_NOTHING, /* The test did not run. */
-    SIGHT_PASS,
-    SIGHT_SAME,
-    SIGHT_BOTH,    /* It failed like this in one attempt, and passed in another. */
-    SIGHT_OTHER,   /* The test failed in another way. */
-    SIGHT_UNCLEAR, /* The test failed, but the logs show too little to compare. */
-    SIGHT_EXPIRED, /* The job was red, and its log is gone. */
-    SIGHT_UNREAD,  /* The job may have been red, but reading had stopped. */
-    SIGHT_COUNT,
-} Sight;
+    SEEN_NOTHING, /* The test did not run. */
+    SEEN_PASS,
+    SEEN_SAME,
+    SEEN_BOTH,    /* It failed like this in one attempt, and passed in another. */
+    SEEN_OTHER,   /* The test failed in another way. */
+    SEEN_UNCLEAR, /* The test failed, but the logs show too little to compare. */
+    SEEN_EXPIRED, /* The job was red, and its log is gone. */
+    SEEN_UNREAD,  /* The job may have been red, but reading had stopped. */
+    SEEN_COUNT,
+} Seen;
 
 /* Its texts are borrowed, and all but the commit may be NULL. */
 typedef struct {
-    Sight sight;
+    Seen seen;
     const char *commit;
     const char *runner, *gpu, *driver;
-} RunSighting;
+} PastRun;
 
 typedef struct {
-    RunSighting own; /* This is the job in question. It is SIGHT_BOTH if another attempt passed. */
-    bool on_branch;  /* It tested the branch itself, and not a change to it. */
-    const RunSighting *earlier; /* The newest is first. */
+    PastRun own;    /* This is the job in sought. It is SEEN_BOTH if another attempt passed. */
+    bool on_branch; /* It tested the branch itself, and not a change to it. */
+    const PastRun *earlier; /* The newest is first. */
     guint count;
     bool cut_short; /* The list of runs itself could not be read. */
-} RunSightings;
+} FailureHistory;
 
 typedef struct {
     TriageStatus status;
@@ -50,15 +50,15 @@ typedef struct {
     char *reason;
     GStrv notes;
 
-    /* standing_judge leaves the rest to its caller. */
+    /* triage_status_judge leaves the rest to its caller. */
     char *test; /* This is NULL when the job failed outside any test. */
     char *job, *url;
     Failure failure;
     GPtrArray *issues; /* This holds KnownIssues. */
     char *bisect;      /* This shell command finds the commit between the two above. */
-} Standing;
-SCHEMA_DECLARE(Standing, standing)
+} TriagedFailure;
+SCHEMA_DECLARE(TriagedFailure, triaged_failure)
 
-Standing *standing_judge(const RunSightings *sightings);
+TriagedFailure *triage_status_judge(const FailureHistory *history);
 
-bool sight_is_failure(Sight sight);
+bool seen_is_failure(Seen seen);

@@ -1,4 +1,4 @@
-/* The records say which runs a branch had, which jobs a run had, and what a job showed. What has
+/* The cache says which runs a branch had, which jobs a run had, and what a job showed. What has
  * finished cannot change, so it is kept in a store and GitHub is asked for it only once.
  *
  * The first trouble, such as a rate limit or the end of the budget, stops all further requests. The
@@ -22,25 +22,25 @@ typedef struct {
     char *unexplained;
     Device device;
     Roll roll;
-} Showing;
-SCHEMA_DECLARE(Showing, showing)
+} LogSummary;
+SCHEMA_DECLARE(LogSummary, log_summary)
 
-Showing *showing_from_log(const Log *log);
+LogSummary *log_summary_from_log(const Log *log);
 
-typedef struct Records Records;
+typedef struct HistoryCache HistoryCache;
 
-Records *records_new(const char *repository);
-void records_free(Records *records);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Records, records_free)
+HistoryCache *history_cache_new(const char *repository);
+void history_cache_free(HistoryCache *cache);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HistoryCache, history_cache_free)
 
 /* Makes no request after this moment of clock_seconds. */
-void records_set_deadline(Records *records, double moment);
+void history_cache_set_deadline(HistoryCache *cache, double moment);
 
 /* Returns what stopped the requests, or NULL. */
-const GError *records_trouble(const Records *records);
+const GError *history_cache_trouble(const HistoryCache *cache);
 
 /* Says whether another request may be made. */
-bool records_may_ask(Records *records);
+bool history_cache_may_ask(HistoryCache *cache);
 
 typedef struct {
     gint64 workflow;   /* This is 0 for every workflow. */
@@ -50,11 +50,11 @@ typedef struct {
     guint most;
 } RunQuery;
 
-/* Each of these lends its answer for as long as the records live. */
+/* Each of these lends its answer for as long as the cache lives. */
 
 /* Returns the WorkflowRuns that tested the branch itself, newest first. It is never NULL. */
-const GPtrArray *records_runs(Records *records, const RunQuery *query);
+const GPtrArray *history_cache_runs(HistoryCache *cache, const RunQuery *query);
 
 /* These return NULL after trouble. The list holds RunJobs. */
-const GPtrArray *records_jobs(Records *records, const WorkflowRun *run);
-const Showing *records_showing(Records *records, const RunJob *job);
+const GPtrArray *history_cache_jobs(HistoryCache *cache, const WorkflowRun *run);
+const LogSummary *history_cache_summary(HistoryCache *cache, const RunJob *job);

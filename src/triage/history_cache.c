@@ -1,0 +1,264 @@
+#include "triage/history_cache.h"
+
+#include "base/files.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "fetch/github.h"
+#include "fetch/input.h"
+
+static const char *const log_state_names[] = {
+    [LOG_READ] = "read",
+    [LOG_EXPIRED] = "expired",
+    [LOG_ABSENT] = "absent",
+};
+
+static const Field log_summary_fields[] = {
+    {FIELD(LogSummary, state, FIELD_ENUM), FIELD_NAMES(log_state_names), .required = true},
+    {FIELD(LogSummary, failures, FIELD_LIST), .schema = &failure_schema},
+    {FIELD(LogSummary, unexplained, FIELD_TEXT)},
+    {FIELD(LogSummary, device, FIELD_OBJECT), .schema = &device_schema},
+    {FIELD(LogSummary, roll, FIELD_OBJECT), .schema = &roll_schema},
+    {0},
+};
+SCHEMA_DEFINE(LogSummary, log_summary, log_summary_fields, 1);
+
+/* This is the form in which the jobs of a run are stored. */
+typedef struct {
+    GPtrArray *jobs;
+} JobList;
+SCHEMA_DECLARE(JobList, job_list)
+
+static const Field job_list_fields[] = {
+    {FIELD(JobList, jobs, FIELD_LIST), .schema = &run_job_schema, .required = true},
+    {0},
+};
+SCHEMA_DEFINE(JobList, job_list, job_list_fields, 1);
+
+struct HistoryCache {
+    char *repository;
+    double deadline;
+    GError *trouble;
+    GHashTable *run_lists;             /* These are found by the path of their request, */
+    GHashTable *job_lists, *summaries; /* and these by their file in the store. */
+};
+
+HistoryCache *history_cache_new(const char *repository)
+{
+    HistoryCache *cache = g_new0(HistoryCache, 1);
+    cache->repository = g_strdup(repository);
+    cache->deadline = G_MAXDOUBLE;
+    cache->run_lists =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    cache->job_lists = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, job_list_free);
+    cache->summaries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, log_summary_free);
+    return cache;
+}
+
+void history_cache_free(HistoryCache *cache)
+{
+    g_free(cache->repository);
+    g_clear_error(&cache->trouble);
+    g_hash_table_unref(cache->run_lists);
+    g_hash_table_unref(cache->job_lists);
+    g_hash_table_unref(cache->summaries);
+    g_free(cache);
+}
+
+void history_cache_set_deadline(HistoryCache *cache, double moment)
+{
+    cache->deadline = moment;
+    github_wait_no_later_than(moment);
+}
+
+const GError *history_cache_trouble(const HistoryCache *cache)
+{
+    return cache->trouble;
+}
+
+bool history_cache_may_ask(HistoryCache *cache)
+{
+    if (cache->trouble)
+        return false;
+    if (clock_seconds() > cache->deadline)
+        return fail(&cache->trouble, ERROR_UNANSWERED, "the time of --budget is spent");
+    return interrupt_check(&cache->trouble);
+}
+
+/* Another release may read a log in another way, so it has files of its own. */
+static char *stored_file(const HistoryCache *cache, const char *kind, gint64 id, gint64 attempt)
+{
+    g_autofree char *repository = g_ascii_strdown(cache->repository, -1);
+    g_autofree char *source = g_strjoin(" ", VERSION, github_api(), repository, NULL);
+    g_autofree char *folder = text_digest(source);
+    g_autofree char *name =
+        g_strdup_printf("%s-%" G_GINT64_FORMAT "-%" G_GINT64_FORMAT ".json", kind, id, attempt);
+    return cache_path("history", folder, name);
+}
+
+static char *path_of_query(const HistoryCache *cache, const RunQuery *query)
+{
+    GString *path = g_string_new(cache->repository);
+    g_string_append(path, "/actions");
+    if (query->workflow)
+        g_string_append_printf(path, "/workflows/%" G_GINT64_FORMAT, query->workflow);
+    g_string_append(path, "/runs?exclude_pull_requests=true&branch=");
+    g_string_append_uri_escaped(path, query->branch, NULL, FALSE);
+    if (query->event)
+        g_string_append_printf(path, "&event=%s", query->event);
+    if (query->before->created)
+        g_string_append_printf(path, "&created=%%3C%%3D%s", query->before->created);
+    return g_string_free(path, FALSE);
+}
+
+static int compare_runs(const void *a, const void *b)
+{
+    return workflow_run_compare(*(WorkflowRun *const *)a, *(WorkflowRun *const *)b);
+}
+
+/* GitHub's filter also lets by a pull request from a fork's branch of the same name. */
+static bool answers_query(const WorkflowRun *run, const RunQuery *query)
+{
+    return run->trigger == TRIGGER_BRANCH && run->commit &&
+           text_equal(run->branch, query->branch) && workflow_run_compare(query->before, run) < 0;
+}
+
+static GPtrArray *fetch_runs(HistoryCache *cache, const char *path, const RunQuery *query)
+{
+    GPtrArray *runs = g_ptr_array_new_with_free_func(workflow_run_free);
+    if (!history_cache_may_ask(cache))
+        return runs;
+    /* The list may begin with the very run that is asked about. */
+    g_autoptr(json_t) answers =
+        github_list_first(path, "workflow_runs", (size_t)query->most + 1, &cache->trouble);
+    size_t index = 0;
+    const json_t *answer = NULL;
+    json_array_foreach (answers, index, answer) {
+        g_autoptr(WorkflowRun) run = workflow_run_read(answer);
+        if (answers_query(run, query))
+            g_ptr_array_add(runs, g_steal_pointer(&run));
+    }
+    g_ptr_array_sort(runs, compare_runs);
+    g_ptr_array_set_size(runs, (int)MIN(runs->len, query->most));
+    return runs;
+}
+
+const GPtrArray *history_cache_runs(HistoryCache *cache, const RunQuery *query)
+{
+    g_autofree char *path = path_of_query(cache, query);
+    if (!g_hash_table_contains(cache->run_lists, path))
+        g_hash_table_insert(cache->run_lists, g_strdup(path), fetch_runs(cache, path, query));
+    return g_hash_table_lookup(cache->run_lists, path);
+}
+
+/* Without a network, an older copy of the list may have served. */
+static bool is_final(const JobList *list, const WorkflowRun *run)
+{
+    gint64 last_attempt = 0;
+    ARRAY_EACH (RunJob, job, list->jobs) {
+        if (job->conclusion == CONCLUSION_NONE)
+            return false;
+        last_attempt = job->attempt;
+    }
+    return run->conclusion != CONCLUSION_NONE && (!list->jobs->len || last_attempt == run->attempt);
+}
+
+static JobList *fetch_jobs(HistoryCache *cache, const WorkflowRun *run, const char *file)
+{
+    if (!history_cache_may_ask(cache))
+        return NULL;
+    GPtrArray *jobs = run_jobs_fetch(cache->repository, run->id, &cache->trouble);
+    if (!jobs)
+        return NULL;
+    JobList *list = job_list_new();
+    g_ptr_array_extend_and_steal(list->jobs, jobs);
+    if (is_final(list, run))
+        schema_save_json(&job_list_schema, list, file, NULL); /* A failure costs only time. */
+    return list;
+}
+
+const GPtrArray *history_cache_jobs(HistoryCache *cache, const WorkflowRun *run)
+{
+    g_autofree char *file = stored_file(cache, "run", run->id, run->attempt);
+    JobList *list = g_hash_table_lookup(cache->job_lists, file);
+    if (list)
+        return list->jobs;
+    list = schema_load_json(&job_list_schema, file, NULL);
+    if (!list)
+        list = fetch_jobs(cache, run, file);
+    if (!list)
+        return NULL;
+    g_hash_table_insert(cache->job_lists, g_steal_pointer(&file), list);
+    return list->jobs;
+}
+
+LogSummary *log_summary_from_log(const Log *log)
+{
+    LogSummary *summary = log_summary_new();
+    ARRAY_EACH (Failure, failure, log->failures)
+        g_ptr_array_add(summary->failures, failure_copy(failure));
+    summary->unexplained = g_strdup(log->unexplained);
+    device_complete(&summary->device, &log->device);
+    return summary;
+}
+
+static LogSummary *read_summary(const char *file, GError **error)
+{
+    g_autoptr(GPtrArray) logs = input_read_logs(file, "a job's log", error);
+    if (!logs) {
+        remove(file); /* A proxy's page must not stay cached as the log. */
+        return NULL;
+    }
+    const Log *log = logs->pdata[0];
+    LogSummary *summary = log_summary_from_log(log);
+    g_autoptr(GMappedFile) text = g_mapped_file_new(file, FALSE, NULL);
+    if (text) {
+        g_autoptr(Roll) roll = roll_read(g_mapped_file_get_contents(text),
+                                         g_mapped_file_get_length(text), log->passed);
+        schema_assign(&roll_schema, &summary->roll, roll);
+    }
+    return summary;
+}
+
+static LogSummary *summary_without_log(LogState state)
+{
+    LogSummary *summary = log_summary_new();
+    summary->state = state;
+    return summary;
+}
+
+static LogSummary *fetch_summary(HistoryCache *cache, const RunJob *job)
+{
+    if (!history_cache_may_ask(cache))
+        return NULL;
+    g_autoptr(json_t) finished = json_pack("{s:I}", "id", (json_int_t)job->id);
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *file = github_job_log(cache->repository, finished, &problem);
+    LogSummary *summary = file ? read_summary(file, &problem) : NULL;
+    if (summary)
+        return summary;
+    if (error_is(problem, ERROR_EXPIRED))
+        return summary_without_log(LOG_EXPIRED);
+    if (error_is(problem, ERROR_NOT_FOUND) || error_is(problem, ERROR_INPUT))
+        return summary_without_log(LOG_ABSENT);
+    fail_with(&cache->trouble, &problem);
+    return NULL;
+}
+
+const LogSummary *history_cache_summary(HistoryCache *cache, const RunJob *job)
+{
+    g_autofree char *file = stored_file(cache, "job", job->id, job->attempt);
+    LogSummary *summary = g_hash_table_lookup(cache->summaries, file);
+    if (summary)
+        return summary;
+    summary = schema_load_json(&log_summary_schema, file, NULL);
+    if (!summary) {
+        summary = fetch_summary(cache, job);
+        if (!summary)
+            return NULL;
+        /* The log of a job that has only just ended may still arrive. */
+        if (summary->state != LOG_ABSENT)
+            schema_save_json(&log_summary_schema, summary, file, NULL);
+    }
+    g_hash_table_insert(cache->summaries, g_steal_pointer(&file), summary);
+    return summary;
+}
