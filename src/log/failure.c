@@ -39,6 +39,17 @@ bool basis_is_firm(Basis basis)
 
 static const char *const in_ci_names[] = {[IN_CI_PASSED] = "passed", [IN_CI_UNSEEN] = "unseen"};
 
+static const Field ci_run_fields[] = {
+    {FIELD(CiRun, target, FIELD_TEXT), .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS},
+    {FIELD(CiRun, ctest, FIELD_WORDS), .pattern = CTEST_OPTION,
+     .expected = "an option that chooses or schedules ctest's tests"},
+    {FIELD(CiRun, filter, FIELD_TEXT), .pattern = GTEST_FILTER, .expected = "a googletest filter"},
+    {FIELD(CiRun, seed, FIELD_COUNT), .zero_is_unknown = true},
+    {FIELD(CiRun, seconds, FIELD_COUNT), .zero_is_unknown = true},
+    {0},
+};
+static const Schema ci_run_schema = {"ci_run", sizeof(CiRun), NULL, ci_run_fields, 0};
+
 static const Field failure_fields[] = {
     {FIELD(Failure, test, FIELD_TEXT), .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS},
     {FIELD(Failure, runner, FIELD_ENUM), FIELD_NAMES(runner_names)},
@@ -70,6 +81,7 @@ static const Field failure_fields[] = {
     {FIELD(Failure, input, FIELD_TEXT)},
     {FIELD(Failure, line, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(Failure, device, FIELD_OBJECT), .schema = &device_schema},
+    {FIELD(Failure, ci_run, FIELD_OBJECT), .schema = &ci_run_schema},
     {FIELD(Failure, lack, FIELD_TEXT)},
     {FIELD(Failure, skips, FIELD_WORDS)},
     {FIELD(Failure, leaked, FIELD_WORDS)},
@@ -152,6 +164,7 @@ void failure_adopt_evidence(Failure *failure, const Failure *other)
     merged.arguments = failure->arguments;
     merged.directory = failure->directory;
     merged.device = failure->device;
+    merged.ci_run = failure->ci_run;
     merged.path = failure->path;
     merged.doubt = failure->doubt;
     merged.controls = failure->controls;

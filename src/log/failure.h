@@ -67,6 +67,20 @@ typedef enum { IN_CI_FAILED, IN_CI_PASSED, IN_CI_UNSEEN } InCi;
 #define TOOLCHAIN_PLACEHOLDER "{toolchain}"
 #define PLACED_DIRECTORY "^\\{(?:source|build)\\}(?:/\\w[\\w.+-]*)*$"
 
+/* The run of many tests that a failure was part of in CI. */
+typedef struct {
+    char *target;   /* the check target that started it, */
+    GStrv ctest;    /* ctest's options, each as --name=VALUE, */
+    char *filter;   /* the googletest filter that chose its cases, */
+    gint64 seed;    /* and the seed of Catch2's generators or googletest's shuffle */
+    gint64 seconds; /* by its runners' own summaries, rounded up */
+} CiRun;
+
+#define GTEST_FILTER "^[\\w./?*:-]+$"
+#define CTEST_OPTION                                                                               \
+    "^--(?:(?:tests-regex|exclude-regex|label-regex|label-exclude|build-config|parallel|repeat|"   \
+    "timeout|tests-information)=[^-\\x00-\\x1f][^\\x00-\\x1f]*|schedule-random)$"
+
 typedef struct {
     /* These say what failed, and how to run it. */
     char *test; /* It may be a build target. */
@@ -79,6 +93,7 @@ typedef struct {
     GStrv arguments; /* its other arguments, */
     char *directory; /* and where it was started. */
     Device device;
+    CiRun ci_run;
     char *path;  /* A path from its commands tells suites of one name apart. */
     char *doubt; /* This says why no pass of the test counts. */
     InCi in_ci;

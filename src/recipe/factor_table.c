@@ -17,6 +17,13 @@ const char *const origin_names[FROM_COUNT] = {
     [FROM_OVERLAY] = "overlay",
 };
 
+const char *const rung_names[RUNG_COUNT] = {
+    [RUNG_TEST] = "test",
+    [RUNG_DEVICES] = "devices",
+    [RUNG_BINARY] = "binary",
+    [RUNG_TARGET] = "target",
+};
+
 /* What several factors share. */
 
 static void *member_of(const Factor *factor, Overrides *overrides)
@@ -372,6 +379,10 @@ const Factor factor_table[] = {
      {"kernel-cache", VALUE_CHOICE, "cold|warm", "Turn kernel caches off, or fill them first"},
      .name = "kernel-cache", .vary = vary_as_typed, .apply = apply_kernel_cache,
      .list = list_kernel_cache, .reset = reset_kernel_cache, .compared = true},
+
+    {{FIELD(Overrides, rung, FIELD_ENUM), FIELD_NAMES(rung_names)}, GROUP_SETUP,
+     {"rung", VALUE_CHOICE, "test|devices|binary|target", "Run this much of CI's command"},
+     .name = "rung", .vary = vary_as_typed},
 
     {MEMBER(after, FIELD_WORDS), GROUP_SETUP,
      {"after", VALUE_LIST, "TEST", "Run this test before each run; may be repeated", SAFE_NAME,

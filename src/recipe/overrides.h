@@ -15,6 +15,17 @@ typedef enum {
 } Origin;
 extern const char *const origin_names[FROM_COUNT];
 
+/* How much of CI's command a replay runs. Each rung includes those below it. */
+typedef enum {
+    RUNG_UNSET,   /* as the next, but a replay of CI's own tree may climb */
+    RUNG_TEST,    /* each test alone, on one device */
+    RUNG_DEVICES, /* with all the devices that CI's tests saw */
+    RUNG_BINARY,  /* among the other cases of its binary or shard */
+    RUNG_TARGET,  /* through CI's check target, or its whole run of ctest or lit */
+    RUNG_COUNT
+} Rung;
+extern const char *const rung_names[RUNG_COUNT];
+
 typedef struct {
     char *source;
     char *rev;
@@ -42,6 +53,7 @@ typedef struct {
     KernelCache kernel_cache;
     double timeout;
 
+    Rung rung;
     GStrv after; /* conditions.h explains these. */
     GStrv beside;
     bool alone;

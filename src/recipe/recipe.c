@@ -51,6 +51,8 @@ static const Field recipe_fields[] = {
      .comment = "The closest local device is used."},
     {FIELD(Recipe, devices, FIELD_WORDS), .pattern = LIT_DEVICE, .expected = "BACKEND:TYPE",
      .comment = "CI ran each test on all of these. A pass on fewer is inconclusive."},
+    {FIELD(Recipe, visible_devices, FIELD_LIST), .schema = &device_schema,
+     .comment = "CI's tests saw all of these."},
     {FIELD(Recipe, environment, FIELD_MAP), VARIABLES, .comment = "Variables that the tests see."},
     {FIELD(Recipe, job_environment, FIELD_MAP), VARIABLES,
      .comment = "Variables set around lit, which hides most of them from the tests."},

@@ -27,8 +27,9 @@ typedef struct {
     char *nightly;
     char *image, *image_digest;
     Device device;
-    GStrv devices;  /* lit ran each test on all of these, if there are several. */
-    char *obstacle; /* If this is set, it says why the job cannot be replayed. */
+    GStrv devices;              /* lit ran each test on all of these, if there are several. */
+    GPtrArray *visible_devices; /* the Devices that the tests saw, if there were several */
+    char *obstacle;             /* If this is set, it says why the job cannot be replayed. */
     GStrv environment, job_environment, lit;
     GStrv targets;
     GStrv checks;

@@ -34,13 +34,20 @@ void notes_focus(Notes *notes, const GPtrArray *all, const GPtrArray *current)
     notes->current = current;
 }
 
-static void add_doubt(const Notes *notes, const Failure *test, const char *text)
+/* A control has no result of its own. */
+static TestResult *result_of(const Notes *notes, const Failure *test)
 {
     guint index = 0;
-    if (!g_ptr_array_find((GPtrArray *)notes->all, test, &index))
-        return;
-    TestResult *result = notes->result->tests->pdata[index];
-    strv_add_once(&result->doubts, text);
+    if (!notes->all || !g_ptr_array_find((GPtrArray *)notes->all, test, &index))
+        return NULL;
+    return notes->result->tests->pdata[index];
+}
+
+static void add_doubt(const Notes *notes, const Failure *test, const char *text)
+{
+    TestResult *result = result_of(notes, test);
+    if (result)
+        strv_add_once(&result->doubts, text);
 }
 
 void notes_doubt(Notes *notes, const Failure *test, const char *format, ...)
@@ -57,6 +64,13 @@ void notes_doubt(Notes *notes, const Failure *test, const char *format, ...)
     }
     ARRAY_EACH (Failure, each, notes->current)
         add_doubt(notes, each, text);
+}
+
+void notes_offer_rung(Notes *notes, const Failure *test, Rung rung)
+{
+    TestResult *result = result_of(notes, test);
+    if (result && (!result->next_rung || rung < result->next_rung))
+        result->next_rung = rung;
 }
 
 static void join_value(char **joined, const char *value)
@@ -90,6 +104,11 @@ void notes_compare(Notes *notes, Row row, const char *ci, const char *local, boo
     set_row(notes->result->setup, row_names[row], ci, local);
     if (differs)
         set_row(notes->result->differences, row_names[row], ci, local);
+}
+
+bool notes_have_row(const Notes *notes, const char *name)
+{
+    return result_row(notes->result->setup, name) != NULL;
 }
 
 void notes_repeat(Notes *notes, const Result *earlier)

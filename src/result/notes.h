@@ -26,11 +26,16 @@ void notes_focus(Notes *notes, const GPtrArray *all, const GPtrArray *current);
  * the text must not change between replays. A control's doubts are dropped. */
 void notes_doubt(Notes *notes, const Failure *test, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* Records that the test would run more as in CI on that rung. */
+void notes_offer_rung(Notes *notes, const Failure *test, Rung rung);
+
 /* Sets a row of the table. A second call for the same row joins the values. */
 void notes_compare(Notes *notes, Row row, const char *ci, const char *local, bool differs);
 
 /* Adds a row that differs, for a setting with a name of its own such as `env.UR_L0_DEBUG`. */
 void notes_setting_differs(Notes *notes, const char *name, const char *ci, const char *local);
+
+bool notes_have_row(const Notes *notes, const char *name);
 
 /* Takes over the remarks and rows of earlier work whose outcome is used again. */
 void notes_repeat(Notes *notes, const Result *earlier);

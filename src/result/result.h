@@ -2,6 +2,7 @@
  * CI's. Every report is drawn from results alone. */
 #pragma once
 
+#include "recipe/overrides.h"
 #include "result/case_rows.h"
 #include "result/overlay.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     gint64 reproductions, other_failures;
     GStrv doubts;          /* the ways in which its run may not have been CI's */
     gint64 doubted_passes; /* would count but for those */
+    Rung next_rung;        /* the lowest one on which it would run more as in CI, if any */
     Failure expected, observed;
     GPtrArray *cases; /* These CaseRows are of the run that decided. */
     char *output;     /* the end of the run that decided */
@@ -65,6 +67,7 @@ typedef struct {
     GPtrArray *setup;       /* Differences: every factor, */
     GPtrArray *differences; /* and those that are not as in CI */
     GStrv notes;
+    Rung rung;     /* Overrides.rung takes this to run the tests in the same way again. */
     bool prebuilt; /* the code under test was not built here */
     Overlay overlay;
     GStrv unbuilt; /* A lit suite's own targets would have built these tools too. */
