@@ -1,9 +1,13 @@
 """Parts of small CMake projects, and a CI job that really runs on one."""
 
-from . import thrift
-from .actions import Job
-from .history import LIT, git
+import yaml
 
+from . import thrift
+from .history import LIT, git
+from .workflow import Job
+
+WORKFLOW = ".github/workflows/ci.yml"
+IMAGE = "ghcr.io/intel/llvm/ubuntu2404_intel_drivers:latest"
 HEAD = "cmake_minimum_required(VERSION 3.20)\nproject(p C)\nenable_testing()\n"
 SCRIPT = HEAD + "add_test(NAME t COMMAND sh ${CMAKE_SOURCE_DIR}/t.sh)\n"
 PROGRAM = HEAD + "add_executable(t t.c)\nadd_test(NAME t COMMAND t)\n"
@@ -39,13 +43,35 @@ TEST(Data, IsGood) {
 }
 
 
-def run_in_ci(user, files, changes=(), steps=(CONFIGURE, BUILD, CTEST), inputs=()):
+def workflow_of(steps, inputs):
+    """A workflow that checks out into src/, and runs each step whether or not the last failed."""
+
+    def written_out(step):
+        if isinstance(step, dict):
+            return step
+        script, variables = (step, {}) if isinstance(step, str) else step
+        return {"if": "always()", "run": script.strip()} | ({"env": variables} if variables else {})
+
+    checkout = {"uses": "actions/checkout@v4", "with": {"path": "src"}}
+    job = {"runs-on": "Linux", "container": IMAGE, "steps": [checkout, *map(written_out, steps)]}
+    workflow = {
+        "on": {"workflow_call": {"inputs": {name: {"type": "string"} for name in inputs}}},
+        "defaults": {"run": {"shell": "bash"}},
+        "jobs": {"build": job},
+    }
+    return yaml.safe_dump(workflow, sort_keys=False)
+
+
+def run_in_ci(user, files, changes=(), steps=(CONFIGURE, BUILD, CTEST), inputs=(), **options):
     """Runs CI on the files, commits the changes as `changed`, and returns cirepro's arguments.
 
-    A change to None deletes the file. A step is a script, or a script and its variables.
+    A change to None deletes the file. A step is a script, a script and its variables, or a
+    dictionary as a workflow has it. The files may hold a WORKFLOW of their own instead. The options
+    are those of Job.
     """
     home = user.home
     git(home, "init", "--quiet", "clone")
+    files = {WORKFLOW: workflow_of(steps, dict(inputs))} | files
     for tag, content in (("ci", files), ("changed", dict(changes))):
         for name, text in content.items():
             path = user.write(f"clone/{name}", text or "")
@@ -54,10 +80,8 @@ def run_in_ci(user, files, changes=(), steps=(CONFIGURE, BUILD, CTEST), inputs=(
         git(home / "clone", "add", "--all")
         git(home / "clone", "commit", "--quiet", "--allow-empty", "--message", tag)
         git(home / "clone", "tag", tag)
-    commit = git(home / "clone", "rev-parse", "ci")
     machine = thrift.variables(user.world) | {"CMAKE_CXX_COMPILER_LAUNCHER": "ccache"}
-    job = Job("build", home / "ci", commit, "ci.yml", dict(inputs), machine)
-    job.checkout(home / "clone", "src")
-    steps = [(step, {}) if isinstance(step, str) else step for step in steps]
-    assert not all([job.run(script, **variables) for script, variables in steps])
+    options |= {"inputs": inputs, "machine": machine | options.get("machine", {})}
+    job = Job(home / "ci", home / "clone", "ci", "ci.yml", **options).run()
+    assert not job.passed, job.log()
     return "run", user.write("job.log", job.log()), "--source", "clone", "--yes"
