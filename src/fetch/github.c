@@ -315,18 +315,10 @@ static bool reaches_end_of_job(const char *file)
            file_contains(file, "Z Cleaning up orphan processes");
 }
 
-char *github_job_log(const char *repository, const json_t *job, GError **error)
+char *github_job_log(const char *repository, gint64 job, GError **error)
 {
-    const char *status = text_or(json_text_at(job, "status"), "completed");
-    if (!text_equal(status, "completed")) {
-        fail(error, ERROR_RUNNING,
-             "the job '%s' is still running (%s); GitHub gives its log when it has finished",
-             text_or(json_text_at(job, "name"), "?"), status);
-        return NULL;
-    }
-    g_autofree char *url =
-        g_strdup_printf("%s/repos/%s/actions/jobs/%" JSON_INTEGER_FORMAT "/logs", github_api(),
-                        repository, json_integer_value(json_object_get(job, "id")));
+    g_autofree char *url = g_strdup_printf("%s/repos/%s/actions/jobs/%" G_GINT64_FORMAT "/logs",
+                                           github_api(), repository, job);
     g_autofree char *file = cached_file(url);
     if (!reaches_end_of_job(file) && !refresh_log(url, file, error))
         return NULL;

@@ -32,7 +32,7 @@ void github_wait_no_later_than(double moment);
 bool github_download(const HttpRequest *request, GError **error);
 
 /* Returns the cached file with the log of a finished job. */
-char *github_job_log(const char *repository, const json_t *job, GError **error);
+char *github_job_log(const char *repository, gint64 job, GError **error);
 
 /* Returns a file with the text at any URL. When the server cannot be reached, the copy that was
  * fetched last serves. */

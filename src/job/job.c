@@ -2,7 +2,13 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "job/intel_llvm.h"
+
+static const Field test_build_fields[] = {
+    {FIELD(TestBuild, lit, FIELD_MAP), .pattern = "^\\w[\\w-]*$", .expected = "a parameter's name"},
+    {FIELD(TestBuild, options, FIELD_WORDS)},
+    {0},
+};
+SCHEMA_DEFINE(TestBuild, test_build, test_build_fields, 0);
 
 static const Field job_fields[] = {
     {FIELD(Job, url, FIELD_TEXT)},
@@ -52,6 +58,29 @@ const TestStep *job_step_of(const Job *job, const Failure *failure)
     return job->log->steps->pdata[failure->step - 1];
 }
 
+const TestStep *test_build_step(const Log *builder, const Log *log)
+{
+    ARRAY_EACH (TestStep, step, builder->steps) {
+        if (log->binaries_used && text_equal(step->upload, log->binaries_used))
+            return step;
+        if (builder == log && step->options)
+            return step;
+    }
+    return NULL;
+}
+
+bool job_built_for(const Log *candidate, const Log *log)
+{
+    return candidate != log && candidate->configure.tool != TOOL_UNKNOWN &&
+           strv_has(candidate->uploads, log->toolchain_used);
+}
+
+/* configure.py's options for CI's own directories. argparse also takes the start of a name. */
+static bool is_directory_option(const char *word)
+{
+    return pattern_match("^(?:-[wso]|--(?:builder|src|obj)[\\w-]*(?:=|$))", word, NULL);
+}
+
 /* An MSVC flag such as /MD is no path. */
 static bool is_host_path(const char *value)
 {
@@ -67,7 +96,7 @@ static GStrv without_host_paths(char *const *args)
 {
     GStrv kept = NULL;
     STRV_EACH (arg, args) {
-        bool names_directory = intel_llvm_option_is_directory(*arg);
+        bool names_directory = is_directory_option(*arg);
         const char *value = entry_value(text_or(text_after(*arg, "--cmake-opt="), *arg));
         if (value_is_next_word(arg) && (names_directory || is_host_path(arg[1])))
             arg++;
@@ -128,6 +157,15 @@ static void settle_machine(Job *job)
     device_complete(&job->device, &log->device);
 }
 
+static const char *uploaded_linux_toolchain(const Log *log)
+{
+    const char *last = NULL;
+    STRV_EACH (upload, log->uploads)
+        if (text_after(*upload, "sycl_linux_"))
+            last = *upload;
+    return last;
+}
+
 /* CMake's variables are left out, since most are CI's own. A recipe picks them from the log. */
 static void settle_build(Job *job)
 {
@@ -140,7 +178,7 @@ static void settle_build(Job *job)
     /* The only compiler that a test job names is the toolchain under test. */
     if (configured->configure.tool != TOOL_UNKNOWN || !log->toolchain_used)
         schema_assign(&compiler_schema, &job->compiler, &configured->compiler);
-    job->artifact = g_strdup(text_or(log->toolchain_used, intel_llvm_uploaded_toolchain(log)));
+    job->artifact = g_strdup(text_or(log->toolchain_used, uploaded_linux_toolchain(log)));
 }
 
 static const Failure *first_failure(const Job *job)

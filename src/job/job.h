@@ -1,8 +1,14 @@
 /* What CI did, from a job's own log and that of the job that built its toolchain. */
 #pragma once
 
-#include "job/test_build.h"
 #include "log/log.h"
+
+/* How CI built a job's tests, where it did so apart from running them. */
+typedef struct {
+    GStrv lit;     /* These are lit's parameters in the build-only pass. */
+    GStrv options; /* These are CMake's options, for a suite that is a project of its own. */
+} TestBuild;
+SCHEMA_DECLARE(TestBuild, test_build)
 
 typedef struct {
     char *url, *name;
@@ -31,6 +37,13 @@ typedef struct {
 Job *job_from_logs(Log *log, Log *build_log, const char *url, gint64 run, const Source *known);
 void job_free(Job *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
+
+/* Whether the candidate uploaded the toolchain that the log's job used. */
+bool job_built_for(const Log *candidate, const Log *log);
+
+/* The step of the builder's log that built the tests which the other log's job ran, or NULL.
+ * The two logs may be the same. */
+const TestStep *test_build_step(const Log *builder, const Log *log);
 
 /* Whether the job ran test binaries of a job whose log has not been read. */
 bool job_lacks_test_build(const Job *job);

@@ -2,16 +2,81 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "base/ui.h"
 #include "fetch/github.h"
 #include "fetch/input.h"
-#include "job/choice.h"
-#include "job/load_github.h"
+#include "job/linked_jobs.h"
 #include "job/writeup.h"
 
-bool job_built_for(const Log *candidate, const Log *log)
+#define FAILURES_SHOWN 3
+#define MOST_SIBLINGS 12
+
+/* Finds the name that --job means, which is the same name or the only one that contains it. */
+static bool choose_by_name(char *const *names, const char *wanted, guint *index, GError **error)
 {
-    return candidate != log && candidate->configure.tool != TOOL_UNKNOWN &&
-           strv_has(candidate->uploads, log->toolchain_used);
+    g_auto(GStrv) fitting = NULL;
+    for (guint i = 0; i < strv_count(names); i++) {
+        if (!text_has_nocase(names[i], wanted))
+            continue;
+        *index = i;
+        if (text_equal(names[i], wanted))
+            return true;
+        strv_add(&fitting, names[i]);
+    }
+    if (strv_count(fitting) == 1)
+        return true;
+
+    const char *how_many = "more than one";
+    if (!fitting) {
+        how_many = "no";
+        strv_extend(&fitting, names);
+    }
+    g_autofree char *list = strv_join("\n  ", fitting);
+    return fail(error, ERROR_CHOICE, "%s job is named like '%s'; give --job one of:\n  %s",
+                how_many, wanted, list);
+}
+
+static char *describe_jobs(const GPtrArray *logs)
+{
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < logs->len; i++) {
+        const Log *log = logs->pdata[i];
+        g_string_append_printf(text, "\n  %u. %s", i + 1, text_or(log->name, "(unnamed)"));
+        for (guint f = 0; f < MIN(log->failures->len, FAILURES_SHOWN); f++) {
+            const Failure *failure = log->failures->pdata[f];
+            g_autofree char *summary = failure_summary(failure);
+            g_string_append(text, "\n       ");
+            if (failure->test)
+                g_string_append_printf(text, "%s  ", failure->test);
+            g_string_append(text, summary);
+        }
+        if (log->failures->len > FAILURES_SHOWN)
+            g_string_append_printf(text, "\n       and %u more",
+                                   log->failures->len - FAILURES_SHOWN);
+        if (log->unexplained)
+            g_string_append_printf(text, "\n       %s", log->unexplained);
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* Asks which of several failed jobs to take; without a terminal, the error lists them. */
+static bool ask_which(const GPtrArray *logs, guint *index, GError **error)
+{
+    *index = 0;
+    if (logs->len == 1)
+        return true;
+    g_autofree char *list = describe_jobs(logs);
+    g_autofree char *question =
+        g_strdup_printf("%u jobs failed:%s\nWhich one? [1-%u] ", logs->len, list, logs->len);
+    g_autofree char *answer = ui_ask(question);
+    guint64 number = 0;
+    if (!answer)
+        return fail(error, ERROR_CHOICE, "%u jobs failed; choose one with --job NAME:%s", logs->len,
+                    list);
+    if (!g_ascii_string_to_unsigned(answer, 10, 1, logs->len, &number, NULL))
+        return fail(error, ERROR_CHOICE, "'%s' is not the number of a job", answer);
+    *index = (guint)number - 1;
+    return true;
 }
 
 static bool choose_failed_log(const GPtrArray *logs, guint *index, GError **error)
@@ -23,7 +88,7 @@ static bool choose_failed_log(const GPtrArray *logs, guint *index, GError **erro
     if (!failed->len)
         return true;
     guint chosen = 0;
-    if (!choice_ask(failed, &chosen, error))
+    if (!ask_which(failed, &chosen, error))
         return false;
     return g_ptr_array_find((GPtrArray *)logs, failed->pdata[chosen], index);
 }
@@ -37,7 +102,171 @@ static bool choose_log(const GPtrArray *logs, const char *name, guint *index, GE
     g_auto(GStrv) names = NULL;
     ARRAY_EACH (Log, log, logs)
         strv_add(&names, text_or(log->name, ""));
-    return choice_by_name(names, name, index, error);
+    return choose_by_name(names, name, index, error);
+}
+
+/* A job whose log is gone is still offered, with that as its description. */
+static Log *log_to_choose_by(const char *repository, const RunJob *job, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    Log *log = run_job_read_log(repository, job, NULL, &problem);
+    if (log)
+        return log;
+    if (!error_is(problem, ERROR_EXPIRED) && !error_is(problem, ERROR_NOT_FOUND)) {
+        fail_with(error, &problem);
+        return NULL;
+    }
+    log = log_new();
+    log->name = g_strdup(job->name);
+    log->unexplained = g_strdup("its log is gone");
+    return log;
+}
+
+static const RunJob *ask_which_job(const char *repository, const GPtrArray *jobs, GError **error)
+{
+    if (jobs->len == 1)
+        return jobs->pdata[0];
+    g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func(log_free);
+    ARRAY_EACH (RunJob, job, jobs) {
+        Log *log = log_to_choose_by(repository, job, error);
+        if (!log)
+            return NULL;
+        g_ptr_array_add(logs, log);
+    }
+    guint index = 0;
+    return ask_which(logs, &index, error) ? jobs->pdata[index] : NULL;
+}
+
+static const RunJob *job_named(const GPtrArray *jobs, const char *name, GError **error)
+{
+    gint64 id = 0;
+    g_ascii_string_to_signed(name, 10, 1, G_MAXINT64, &id, NULL);
+    g_auto(GStrv) names = NULL;
+    ARRAY_EACH (RunJob, job, jobs) {
+        if (job->id == id)
+            return job;
+        strv_add(&names, job->name);
+    }
+    guint index = 0;
+    return choose_by_name(names, name, &index, error) ? jobs->pdata[index] : NULL;
+}
+
+/* A red job goes before a green one of a like name, and before one that was run again. */
+static const RunJob *choose_job(const Link *link, const LinkedJobs *linked, const char *name,
+                                GError **error)
+{
+    if (link->kind == LINK_JOB)
+        return linked->jobs->pdata[0];
+    g_autoptr(GPtrArray) red = linked_jobs_red(linked, name, name ? NULL : error);
+    if (!red && !name)
+        return NULL;
+    const GPtrArray *jobs = red ? red : linked->jobs;
+    g_autoptr(GPtrArray) latest = g_ptr_array_new();
+    ARRAY_EACH (RunJob, job, jobs)
+        if (!linked_jobs_ran_again(linked, job))
+            g_ptr_array_add(latest, job);
+    if (latest->len)
+        jobs = latest;
+    return name ? job_named(jobs, name, error) : ask_which_job(link->repository, jobs, error);
+}
+
+/* Jobs with a likely name come first, and among those the ones of the latest attempt. */
+static int compare_siblings(const void *a, const void *b)
+{
+    const RunJob *first = *(RunJob *const *)a;
+    const RunJob *second = *(RunJob *const *)b;
+    int likelier = text_has_nocase(second->name, "build") - text_has_nocase(first->name, "build");
+    return likelier ? likelier : (int)(second->attempt - first->attempt);
+}
+
+/* Leaves *found NULL when no sibling fits. After a re-run, it may be of an earlier attempt. */
+static bool find_sibling_log(const char *repository, const RunJob *job, const Log *log,
+                             bool (*fits)(const Log *candidate, const Log *log), Log **found,
+                             GError **error)
+{
+    g_autoptr(GPtrArray) siblings = run_jobs_fetch(repository, job->run, error);
+    if (!siblings)
+        return false;
+    g_ptr_array_sort(siblings, compare_siblings);
+    int tried = 0;
+    ARRAY_EACH (RunJob, sibling, siblings) {
+        bool ended =
+            sibling->conclusion == CONCLUSION_GREEN || sibling->conclusion == CONCLUSION_RED;
+        if (!ended || sibling->id == job->id || sibling->attempt > job->attempt ||
+            tried++ >= MOST_SIBLINGS)
+            continue;
+        g_autoptr(GError) problem = NULL;
+        g_autoptr(Log) candidate = run_job_read_log(repository, sibling, NULL, &problem);
+        if (!candidate && error_exit_status(problem) != 2)
+            return fail_with(error, &problem);
+        if (!candidate)
+            ui_note("skipping the job '%s': %s", sibling->name, problem->message);
+        if (candidate && fits(candidate, log)) {
+            *found = g_steal_pointer(&candidate);
+            break;
+        }
+    }
+    return true;
+}
+
+static bool built_tests_for(const Log *candidate, const Log *log)
+{
+    return test_build_step(candidate, log) != NULL;
+}
+
+/* Owns both logs. */
+static Job *make_job(const char *repository, const RunJob *job, Log *log, Log *build_log)
+{
+    g_autoptr(WorkflowRun) run = NULL;
+    if (!log->source.commit && !log->workflow.commit)
+        run = workflow_run_fetch(repository, job->run, NULL);
+    /* The run of a pull request names its head, and not the merge that was built. */
+    Source known = {(char *)repository, run && run->trigger == TRIGGER_BRANCH ? run->commit : NULL};
+    g_autofree char *url = run_job_url(repository, job);
+    return job_from_logs(log, build_log, url, job->run, &known);
+}
+
+static RunJob *find_job(const Link *link, const char *name, GError **error)
+{
+    g_autoptr(LinkedJobs) linked =
+        linked_jobs_find(link, name ? RUNS_ALL : RUNS_THAT_FAILED, error);
+    const RunJob *job = linked ? choose_job(link, linked, name, error) : NULL;
+    return job ? run_job_copy(job) : NULL;
+}
+
+/* Owns build_log, and looks for one when that is NULL. */
+static Job *load_from_github(const Link *link, const char *name, Log *build_log, GError **error)
+{
+    const char *repository = link->repository;
+    g_autoptr(Log) builder = build_log;
+    g_autoptr(RunJob) job = find_job(link, name, error);
+    g_autoptr(Log) log = job ? run_job_read_log(repository, job, NULL, error) : NULL;
+    if (!log)
+        return NULL;
+    if (log->toolchain_used && !builder &&
+        !find_sibling_log(repository, job, log, job_built_for, &builder, error))
+        return NULL;
+    g_autoptr(Job) made =
+        make_job(repository, job, g_steal_pointer(&log), g_steal_pointer(&builder));
+
+    /* A suite such as SYCL-CTS is built by a third job, and only that one's log shows its commit.
+     */
+    if (job_lacks_test_build(made) &&
+        !find_sibling_log(repository, job, made->log, built_tests_for, &builder, error))
+        return NULL;
+    if (builder)
+        job_learn_test_build(made, builder);
+    return g_steal_pointer(&made);
+}
+
+/* Makes a job whose log is gone of a text about it. Owns both logs. */
+static Job *job_of_writeup(const Link *link, Log *text, Log *build_log)
+{
+    g_autoptr(RunJob) job = run_job_fetch(link->repository, link->id, NULL);
+    if (!job)
+        return job_from_logs(text, build_log, NULL, 0, &(Source){.repository = link->repository});
+    text_set_if_unknown(&text->name, job->name);
+    return make_job(link->repository, job, text, build_log);
 }
 
 /* The link is NULL for a file. */
@@ -71,10 +300,8 @@ static Log *load_build_log(const char *given, GError **error)
         return NULL;
     }
     if (link && link->kind != LINK_PLAIN) {
-        g_autoptr(Job) job = job_load_from_github(link, NULL, NULL, true, error);
-        if (!job)
-            return NULL;
-        return g_steal_pointer(&job->log);
+        g_autoptr(RunJob) job = find_job(link, NULL, error);
+        return job ? run_job_read_log(link->repository, job, NULL, error) : NULL;
     }
     g_autoptr(GPtrArray) logs = read_logs(given, link, error);
     if (!logs)
@@ -92,27 +319,22 @@ static Log *load_build_log(const char *given, GError **error)
     return g_ptr_array_steal_index(logs, 0);
 }
 
-/* A text came from this address, which is of this repository. Each may be unknown. */
-typedef struct {
-    const char *url;
-    char *repository;
-} Origin;
-
-/* The job that a text links to says more than the text does. This owns both logs. */
-static Job *job_of_text(Log *log, Log *build_log, Origin origin, GError **error)
+/* The job that a text links to says more than the text does. Owns both logs. The text's own address
+ * and repository may be NULL. */
+static Job *job_of_text(Log *log, Log *build_log, const char *url, char *repository, GError **error)
 {
     g_autoptr(Log) text = log;
     g_autoptr(Log) builder = build_log;
-    Lead lead;
-    if (!writeup_find_job(text, &lead, error))
+    CitedJob cited;
+    if (!writeup_find_job(text, &cited, error))
         return NULL;
-    g_autoptr(Link) link = lead.job;
-    if (lead.has_log)
-        return job_load_from_github(link, NULL, g_steal_pointer(&builder), false, error);
+    g_autoptr(Link) link = cited.link;
+    if (cited.has_log)
+        return load_from_github(link, NULL, g_steal_pointer(&builder), error);
     if (link)
-        return job_from_writeup(link, g_steal_pointer(&text), g_steal_pointer(&builder));
-    return job_from_logs(g_steal_pointer(&text), g_steal_pointer(&builder), origin.url, 0,
-                         &(Source){.repository = origin.repository});
+        return job_of_writeup(link, g_steal_pointer(&text), g_steal_pointer(&builder));
+    return job_from_logs(g_steal_pointer(&text), g_steal_pointer(&builder), url, 0,
+                         &(Source){.repository = repository});
 }
 
 /* This and load_text take *build_log over when they use it. */
@@ -122,13 +344,13 @@ static Job *load_issue(Link *link, const char *name, Log **build_log, GError **e
     Log *text = writeup_read_issue(link, &is_pull, error);
     if (is_pull) {
         link->kind = LINK_PULL;
-        return job_load_from_github(link, name, g_steal_pointer(build_log), false, error);
+        return load_from_github(link, name, g_steal_pointer(build_log), error);
     }
     if (!text)
         return NULL;
     g_autofree char *url =
         g_strdup_printf("%s/%s/issues/%s", github_server(), link->repository, link->id);
-    return job_of_text(text, g_steal_pointer(build_log), (Origin){url, link->repository}, error);
+    return job_of_text(text, g_steal_pointer(build_log), url, link->repository, error);
 }
 
 static Job *load_text(const JobRequest *request, const Link *link, Log **build_log, GError **error)
@@ -145,7 +367,7 @@ static Job *load_text(const JobRequest *request, const Link *link, Log **build_l
     g_autofree char *url = NULL;
     if (link)
         url = url_for_display(link->url);
-    Job *job = job_of_text(log, g_steal_pointer(build_log), (Origin){.url = url}, error);
+    Job *job = job_of_text(log, g_steal_pointer(build_log), url, NULL, error);
     ARRAY_EACH (Log, other, logs)
         if (job && job_lacks_test_build(job))
             job_learn_test_build(job, other);
@@ -165,5 +387,5 @@ Job *job_load(const JobRequest *request, GError **error)
         return load_text(request, link, &build_log, error);
     if (link->kind == LINK_ISSUE)
         return load_issue(link, request->job, &build_log, error);
-    return job_load_from_github(link, request->job, g_steal_pointer(&build_log), false, error);
+    return load_from_github(link, request->job, g_steal_pointer(&build_log), error);
 }

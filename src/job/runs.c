@@ -3,6 +3,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "fetch/github.h"
+#include "fetch/input.h"
 
 static const char *const conclusion_names[CONCLUSION_COUNT] = {
     [CONCLUSION_GREEN] = "green",
@@ -24,6 +25,8 @@ static const Field workflow_run_fields[] = {
     {FIELD(WorkflowRun, conclusion, FIELD_ENUM), FIELD_NAMES(conclusion_names)},
     {FIELD(WorkflowRun, commit, FIELD_TEXT)},
     {FIELD(WorkflowRun, branch, FIELD_TEXT)},
+    {FIELD(WorkflowRun, owner, FIELD_TEXT)},
+    {FIELD(WorkflowRun, base, FIELD_TEXT)},
     {FIELD(WorkflowRun, created, FIELD_TEXT)},
     {0},
 };
@@ -40,6 +43,18 @@ static const Field run_job_fields[] = {
     {0},
 };
 SCHEMA_DEFINE(RunJob, run_job, run_job_fields, 0);
+
+static const Field pull_request_fields[] = {
+    {FIELD(PullRequest, head, FIELD_TEXT)},
+    {FIELD(PullRequest, base, FIELD_TEXT)},
+    {0},
+};
+SCHEMA_DEFINE(PullRequest, pull_request, pull_request_fields, 0);
+
+static const char *text_in(const json_t *object, const char *member, const char *key)
+{
+    return json_text_at(json_object_get(object, member), key);
+}
 
 static Conclusion conclusion_of(const json_t *answer)
 {
@@ -75,11 +90,28 @@ WorkflowRun *workflow_run_read(const json_t *answer)
     run->conclusion = conclusion_of(answer);
     run->commit = pattern_capture("^([0-9a-f]{40})$", json_text_at(answer, "head_sha"));
     run->branch = g_strdup(json_text_at(answer, "head_branch"));
+    run->owner = g_strdup(text_in(json_object_get(answer, "head_repository"), "owner", "login"));
+    const json_t *pull = json_array_get(json_object_get(answer, "pull_requests"), 0);
+    run->base = g_strdup(text_in(pull, "base", "ref"));
     run->created = pattern_capture("^([\\dT:-]+Z)$", json_text_at(answer, "created_at"));
     return run;
 }
 
-RunJob *run_job_read(const json_t *answer)
+WorkflowRun *workflow_run_fetch(const char *repository, gint64 id, GError **error)
+{
+    g_autoptr(json_t) answer =
+        github_get(error, "%s/actions/runs/%" G_GINT64_FORMAT, repository, id);
+    return answer ? workflow_run_read(answer) : NULL;
+}
+
+int workflow_run_compare(const WorkflowRun *a, const WorkflowRun *b)
+{
+    if (a->created && b->created && !text_equal(a->created, b->created))
+        return strcmp(b->created, a->created);
+    return (a->id < b->id) - (a->id > b->id);
+}
+
+static RunJob *run_job_read(const json_t *answer)
 {
     RunJob *job = run_job_new();
     job->id = json_number_at(answer, "id");
@@ -94,6 +126,12 @@ RunJob *run_job_read(const json_t *answer)
     json_array_foreach (json_object_get(answer, "labels"), index, label)
         strv_add(&job->labels, text_or(json_string_value(label), ""));
     return job;
+}
+
+RunJob *run_job_fetch(const char *repository, const char *id, GError **error)
+{
+    g_autoptr(json_t) answer = github_get(error, "%s/actions/jobs/%s", repository, id);
+    return answer ? run_job_read(answer) : NULL;
 }
 
 /* When only some jobs are run again, GitHub lists the others again too, under new ids. */
@@ -142,9 +180,54 @@ char *run_job_url(const char *repository, const RunJob *job)
                            github_server(), repository, job->run, job->id);
 }
 
-int workflow_run_compare(const WorkflowRun *a, const WorkflowRun *b)
+Log *run_job_read_log(const char *repository, const RunJob *job, char **file, GError **error)
 {
-    if (a->created && b->created && !text_equal(a->created, b->created))
-        return strcmp(b->created, a->created);
-    return (a->id < b->id) - (a->id > b->id);
+    if (job->conclusion == CONCLUSION_NONE) {
+        fail(error, ERROR_RUNNING,
+             "the job '%s' is still running; GitHub gives its log when it has finished", job->name);
+        return NULL;
+    }
+    g_autofree char *path = github_job_log(repository, job->id, error);
+    if (!path)
+        return NULL;
+    g_autoptr(GPtrArray) logs = input_read_logs(path, "the job's log", error);
+    if (!logs) {
+        remove(path); /* A proxy's page must not stay cached as the log. */
+        return NULL;
+    }
+    Log *log = g_ptr_array_steal_index(logs, 0);
+    text_set(&log->name, job->name);
+    if (file)
+        *file = g_steal_pointer(&path);
+    return log;
+}
+
+static PullRequest *pull_request_read(const json_t *answer)
+{
+    PullRequest *pull = pull_request_new();
+    pull->head = pattern_capture("^([0-9a-f]{40})$", text_in(answer, "head", "sha"));
+    pull->base = g_strdup(text_in(answer, "base", "ref"));
+    return pull;
+}
+
+PullRequest *pull_request_fetch(const char *repository, const char *number, GError **error)
+{
+    g_autoptr(json_t) answer = github_get(error, "%s/pulls/%s", repository, number);
+    g_autoptr(PullRequest) pull = pull_request_read(answer);
+    if (pull->head)
+        return g_steal_pointer(&pull);
+    if (answer)
+        fail(error, ERROR_NOT_FOUND, "GitHub names no commit for '%s'", number);
+    return NULL;
+}
+
+/* A run does not list a pull request that comes from a fork, so it is found by its branch. */
+PullRequest *pull_request_of_run(const char *repository, const WorkflowRun *run)
+{
+    if (!run->owner || !run->branch)
+        return NULL;
+    g_autofree char *head = g_strjoin(":", run->owner, run->branch, NULL);
+    g_autofree char *escaped = g_uri_escape_string(head, NULL, FALSE);
+    g_autoptr(json_t) pulls = github_get(NULL, "%s/pulls?state=all&head=%s", repository, escaped);
+    return json_array_size(pulls) ? pull_request_read(json_array_get(pulls, 0)) : NULL;
 }

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "base/ui.h"
 #include "fetch/github.h"
-#include "job/load_github.h"
+#include "job/runs.h"
 
 #define MOST_COMMENTS 100
 #define MOST_LINKS_TRIED 4
@@ -77,13 +77,6 @@ static Link *link_to_job(const char *url)
     return g_steal_pointer(&link);
 }
 
-/* People link to the last job that passed too. */
-static bool is_known_to_have_passed(const Link *link)
-{
-    g_autoptr(json_t) job = github_get(NULL, "%s/actions/jobs/%s", link->repository, link->id);
-    return strv_has(WORDS("success", "skipped"), json_text_at(job, "conclusion"));
-}
-
 static bool is_same_failure(const Failure *reported, const Failure *logged)
 {
     if (reported->test && logged->test && failure_answers_to(logged, reported->test))
@@ -110,22 +103,26 @@ static bool shows_reported_failure(const Log *log, const Log *text)
  */
 static bool job_fits(const Link *link, const Log *text, GError **error)
 {
-    if (is_known_to_have_passed(link)) {
+    g_autoptr(RunJob) job = run_job_fetch(link->repository, link->id, error);
+    if (!job)
+        return false;
+    /* People link to the last job that passed too. */
+    if (job->conclusion == CONCLUSION_GREEN || job->conclusion == CONCLUSION_SKIPPED) {
         ui_note("the text links to job %s, but that one passed", link->id);
         return false;
     }
-    g_autoptr(Job) job = job_load_from_github(link, NULL, NULL, true, error);
-    if (!job)
+    g_autoptr(Log) log = run_job_read_log(link->repository, job, NULL, error);
+    if (!log)
         return false;
-    if (shows_reported_failure(job->log, text))
+    if (shows_reported_failure(log, text))
         return true;
     ui_note("the text links to job %s, but that one shows another failure", link->id);
     return false;
 }
 
-bool writeup_find_job(const Log *text, Lead *lead, GError **error)
+bool writeup_find_job(const Log *text, CitedJob *cited, GError **error)
 {
-    *lead = (Lead){0};
+    *cited = (CitedJob){0};
     /* A text with the commit is a job's log itself. */
     if (text->source.commit || text->workflow.commit)
         return true;
@@ -140,7 +137,7 @@ bool writeup_find_job(const Log *text, Lead *lead, GError **error)
         g_autoptr(GError) problem = NULL;
         if (job_fits(link, text, &problem)) {
             ui_note("reading the job that the text links to: %s", *url);
-            *lead = (Lead){.job = g_steal_pointer(&link), .has_log = true};
+            *cited = (CitedJob){.link = g_steal_pointer(&link), .has_log = true};
             return true;
         }
         if (error_is(problem, ERROR_INTERRUPTED))
@@ -156,6 +153,6 @@ bool writeup_find_job(const Log *text, Lead *lead, GError **error)
         return fail_with(error, &first_problem);
     ui_note("reading the text itself, because its job's log is not to be had: %s",
             first_problem->message);
-    lead->job = g_steal_pointer(&unreadable);
+    cited->link = g_steal_pointer(&unreadable);
     return true;
 }

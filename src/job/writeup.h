@@ -6,14 +6,15 @@
 #include "log/log.h"
 
 typedef struct {
-    Link *job;    /* The write-up is about this job. It is NULL when no link fits. */
+    Link *link;   /* The write-up is about this job. It is NULL when no link fits. */
     bool has_log; /* The job's own log can be read, and shows the same failure. */
-} Lead;
+} CitedJob;
 
 /* Returns the facts in an issue, or in the comment on it that the link names. Returns NULL and sets
  * *is_pull instead of an error when the number is that of a pull request. */
 Log *writeup_read_issue(const Link *link, bool *is_pull, GError **error);
 
-/* Finds the job that a text links to, on the configured server. The caller owns lead->job. It fails
- * only when it is interrupted, or when the text shows nothing but a link that cannot be read. */
-bool writeup_find_job(const Log *text, Lead *lead, GError **error);
+/* Finds the job that a text links to, on the configured server. The caller owns cited->link. It
+ * fails only when it is interrupted, or when the text shows nothing but a link that cannot be read.
+ */
+bool writeup_find_job(const Log *text, CitedJob *cited, GError **error);

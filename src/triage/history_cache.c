@@ -4,7 +4,6 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "fetch/github.h"
-#include "fetch/input.h"
 
 static const char *const log_state_names[] = {
     [LOG_READ] = "read",
@@ -201,14 +200,12 @@ LogSummary *log_summary_from_log(const Log *log)
     return summary;
 }
 
-static LogSummary *read_summary(const char *file, GError **error)
+static LogSummary *read_summary(const char *repository, const RunJob *job, GError **error)
 {
-    g_autoptr(GPtrArray) logs = input_read_logs(file, "a job's log", error);
-    if (!logs) {
-        remove(file); /* A proxy's page must not stay cached as the log. */
+    g_autofree char *file = NULL;
+    g_autoptr(Log) log = run_job_read_log(repository, job, &file, error);
+    if (!log)
         return NULL;
-    }
-    const Log *log = logs->pdata[0];
     LogSummary *summary = log_summary_from_log(log);
     g_autoptr(GMappedFile) text = g_mapped_file_new(file, FALSE, NULL);
     if (text) {
@@ -230,10 +227,8 @@ static LogSummary *fetch_summary(HistoryCache *cache, const RunJob *job)
 {
     if (!history_cache_may_ask(cache))
         return NULL;
-    g_autoptr(json_t) finished = json_pack("{s:I}", "id", (json_int_t)job->id);
     g_autoptr(GError) problem = NULL;
-    g_autofree char *file = github_job_log(cache->repository, finished, &problem);
-    LogSummary *summary = file ? read_summary(file, &problem) : NULL;
+    LogSummary *summary = read_summary(cache->repository, job, &problem);
     if (summary)
         return summary;
     if (error_is(problem, ERROR_EXPIRED))

@@ -17,13 +17,13 @@ static JobHistory history_of(HistoryCache *cache, const RedJob *red, const Relat
                              guint most)
 {
     RunQuery query = {
-        .workflow = relative->workflow, .branch = red->base, .before = &red->run, .most = most};
+        .workflow = relative->workflow, .branch = red->base, .before = red->run, .most = most};
     return (JobHistory){relative->job, history_cache_runs(cache, &query)};
 }
 
 JobHistory related_jobs_own_history(HistoryCache *cache, const RedJob *red, guint most)
 {
-    RelatedJob itself = {RELATION_SAME_NAME, red->run.workflow, red->job.name};
+    RelatedJob itself = {RELATION_SAME_NAME, red->run->workflow, red->job->name};
     return history_of(cache, red, &itself, most);
 }
 
@@ -72,9 +72,9 @@ static void add_relatives(GArray *relatives, HistoryCache *cache, const RedJob *
     if (!jobs)
         return;
     ARRAY_EACH (RunJob, job, jobs) {
-        RelatedJob relative = {relation_of(&red->job, job), run->workflow, job->name};
+        RelatedJob relative = {relation_of(red->job, job), run->workflow, job->name};
         bool is_itself =
-            relative.relation == RELATION_SAME_NAME && run->workflow == red->run.workflow;
+            relative.relation == RELATION_SAME_NAME && run->workflow == red->run->workflow;
         if (relative.relation != RELATION_NONE && !is_itself && !is_listed(relatives, &relative))
             g_array_append_val(relatives, relative);
     }
@@ -100,7 +100,7 @@ GArray *related_jobs_histories(HistoryCache *cache, const RedJob *red, guint mos
     STRV_EACH (event, WORDS("push", "schedule")) {
         RunQuery query = {.event = *event,
                           .branch = red->base,
-                          .before = &red->run,
+                          .before = red->run,
                           .most = RUNS_TO_FIND_WORKFLOWS};
         const GPtrArray *runs = history_cache_runs(cache, &query);
         ARRAY_EACH (WorkflowRun, run, runs)

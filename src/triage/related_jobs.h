@@ -2,8 +2,14 @@
  * there. This module finds the jobs of the branch that do the same work. */
 #pragma once
 
-#include "job/red_jobs.h"
 #include "triage/job_history.h"
+
+/* All is borrowed. */
+typedef struct {
+    const RunJob *job;
+    const WorkflowRun *run;
+    const char *base; /* the branch that it tested, or that its change is meant for */
+} RedJob;
 
 /* Returns the JobHistory of the job itself, in up to `most` runs. */
 JobHistory related_jobs_own_history(HistoryCache *cache, const RedJob *red, guint most);

@@ -5,6 +5,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "fetch/github.h"
+#include "job/linked_jobs.h"
 #include "job/load.h"
 #include "triage/related_jobs.h"
 
@@ -44,14 +45,14 @@ static TriagedFailure *without_history(TriageStatus status, const char *reason)
 static PastRun own_run(const FailedJob *job, const Failure *failure)
 {
     const RedJob *red = job->red;
-    PastRun own = {SEEN_SAME, red->run.commit, red->job.runner, job->summary->device.name,
+    PastRun own = {SEEN_SAME, red->run->commit, red->job->runner, job->summary->device.name,
                    job->summary->device.driver};
     if (failure->device.backend &&
         !text_equal(failure->device.backend, job->summary->device.backend))
-        own = (PastRun){SEEN_SAME, red->run.commit, red->job.runner, failure->device.name,
+        own = (PastRun){SEEN_SAME, red->run->commit, red->job->runner, failure->device.name,
                         failure->device.driver};
-    if (red->run.attempt > 1) {
-        PastRun attempts = job_history_read_run(job->cache, &red->run, red->job.name, failure);
+    if (red->run->attempt > 1) {
+        PastRun attempts = job_history_read_run(job->cache, red->run, red->job->name, failure);
         if (attempts.seen == SEEN_BOTH)
             own.seen = SEEN_BOTH;
     }
@@ -66,8 +67,8 @@ static TriagedFailure *judge_by_job(const FailedJob *job, const JobHistory *hist
     g_autoptr(GArray) earlier = job_history_read(job->cache, history, failure, &presumed);
     FailureHistory past = {
         .own = own,
-        .on_branch = job->red->run.trigger == TRIGGER_BRANCH &&
-                     text_equal(job->red->run.branch, job->red->base),
+        .on_branch = job->red->run->trigger == TRIGGER_BRANCH &&
+                     text_equal(job->red->run->branch, job->red->base),
         .earlier = (const PastRun *)(void *)earlier->data,
         .count = earlier->len,
         .cut_short = !earlier->len && history_cache_trouble(job->cache),
@@ -76,7 +77,7 @@ static TriagedFailure *judge_by_job(const FailedJob *job, const JobHistory *hist
     if (presumed)
         strv_add(&triaged->notes, "The earlier logs count the tests that passed without naming "
                                   "them, so this one is taken to have run");
-    if (triaged->runs && !text_equal(history->job, job->red->job.name))
+    if (triaged->runs && !text_equal(history->job, job->red->job->name))
         strv_addf(&triaged->notes, "This job has no past on the branch, so that of \"%s\" was read",
                   history->job);
     return triaged;
@@ -97,7 +98,7 @@ static TriagedFailure *judge_by_history(const FailedJob *job, const Failure *fai
 {
     guint most = job->request->history;
     g_autoptr(TriagedFailure) best = NULL;
-    if (job->red->job.id) {
+    if (job->red->job->id) {
         JobHistory own = related_jobs_own_history(job->cache, job->red, most);
         best = judge_by_job(job, &own, failure);
         if (best->runs || best->status != STATUS_UNKNOWN || own.runs->len > 0)
@@ -135,8 +136,8 @@ static char *bisect_command(const FailedJob *job, const TriagedFailure *triaged)
 
 static void add_failure(Triage *triage, const FailedJob *job, TriagedFailure *triaged)
 {
-    triaged->job = g_strdup(job->red->job.name);
-    if (job->red->job.id)
+    triaged->job = g_strdup(job->red->job->name);
+    if (job->red->job->id)
         triaged->url = g_strdup(job->log);
     triaged->bisect = bisect_command(job, triaged);
     g_ptr_array_add(triage->failures, triaged);
@@ -176,8 +177,7 @@ static bool is_wanted(const Failure *failure, char *const *tests)
 
 static void add_case(Triage *triage, const FailedJob *job)
 {
-    text_set_if_unknown(&triage->branch, job->red->base);
-    triage->of_change |= job->red->run.trigger == TRIGGER_PULL_REQUEST;
+    triage->of_change |= job->red->run->trigger == TRIGGER_PULL_REQUEST;
     if (!job->summary || !job->summary->failures->len) {
         g_autofree char *reason = why_no_failure_shows(job->summary);
         if (!job->request->tests)
@@ -234,64 +234,92 @@ static void finish(Triage *triage, HistoryCache *cache)
 static bool read_own_logs(HistoryCache *cache, const GPtrArray *reds, GError **error)
 {
     bool any_read = false;
-    ARRAY_EACH (RedJob, red, reds)
-        if (history_cache_summary(cache, &red->job))
+    ARRAY_EACH (RunJob, job, reds)
+        if (history_cache_summary(cache, job))
             any_read = true;
     if (!any_read)
         g_propagate_error(error, g_error_copy(history_cache_trouble(cache)));
     return any_read;
 }
 
+static char *default_branch(const char *repository, GError **error)
+{
+    g_autoptr(json_t) answer = github_get(error, "%s", repository);
+    if (answer && !json_text_at(answer, "default_branch"))
+        fail(error, ERROR_NOT_FOUND, "GitHub names no default branch; give one with --branch");
+    return g_strdup(json_text_at(answer, "default_branch"));
+}
+
+static char *base_of(const char *repository, const WorkflowRun *run, GError **error)
+{
+    if (run->trigger == TRIGGER_BRANCH && run->branch)
+        return g_strdup(run->branch);
+    if (run->trigger != TRIGGER_PULL_REQUEST)
+        return default_branch(repository, error);
+    if (run->base)
+        return g_strdup(run->base);
+    g_autoptr(PullRequest) pull = pull_request_of_run(repository, run);
+    return pull && pull->base ? g_strdup(pull->base) : default_branch(repository, error);
+}
+
 static bool triage_link(Triage *triage, const TriageRequest *request, const Link *link,
                         double deadline, GError **error)
 {
-    g_autoptr(GPtrArray) reds = red_jobs_find(link, request->job, request->branch, error);
+    g_autoptr(LinkedJobs) linked = linked_jobs_find(link, RUNS_THAT_FAILED, error);
+    g_autoptr(GPtrArray) reds = linked ? linked_jobs_red(linked, request->job, error) : NULL;
     g_autoptr(HistoryCache) cache = history_cache_new(link->repository);
     if (!reds || !read_own_logs(cache, reds, error))
         return false;
-    history_cache_set_deadline(cache, deadline);
     triage->repository = g_strdup(link->repository);
-    ARRAY_EACH (RedJob, red, reds) {
-        g_autofree char *url = run_job_url(link->repository, &red->job);
+    triage->branch = g_strdup(text_or(request->branch, linked->pull ? linked->pull->base : NULL));
+    const WorkflowRun *first = linked_jobs_run(linked, reds->pdata[0], error);
+    if (first && !triage->branch)
+        triage->branch = base_of(link->repository, first, error);
+    if (!first || !triage->branch)
+        return false;
+    history_cache_set_deadline(cache, deadline);
+    ARRAY_EACH (RunJob, job, reds) {
+        RedJob red = {job, linked_jobs_run(linked, job, NULL), triage->branch};
+        g_autofree char *url = run_job_url(link->repository, job);
         add_case(triage,
-                 &(FailedJob){request, cache, red, history_cache_summary(cache, &red->job), url});
+                 &(FailedJob){request, cache, &red, history_cache_summary(cache, job), url});
     }
     finish(triage, cache);
     return true;
 }
 
 /* A saved log does not say which run it is from. Only the days before it are surely earlier. */
-static RedJob *red_job_of_saved(const Job *job)
+static WorkflowRun *run_of_saved(const Job *job)
 {
-    RedJob *red = red_job_new();
-    red->job.name = g_strdup(job->name);
-    red->run.commit = g_strdup(job->commit);
-    red->run.id = job->date ? 0 : G_MAXINT64;
+    WorkflowRun *run = workflow_run_new();
+    run->commit = g_strdup(job->commit);
+    run->id = job->date ? 0 : G_MAXINT64;
     if (job->date)
-        red->run.created = g_strconcat(job->date, "T00:00:00Z", NULL);
+        run->created = g_strconcat(job->date, "T00:00:00Z", NULL);
     if (job->parents)
-        red->run.trigger = TRIGGER_PULL_REQUEST;
-    return red;
+        run->trigger = TRIGGER_PULL_REQUEST;
+    return run;
 }
 
 static bool triage_saved(Triage *triage, const TriageRequest *request, const Job *job,
                          double deadline, GError **error)
 {
-    g_autoptr(RedJob) red = red_job_of_saved(job);
+    g_autoptr(WorkflowRun) run = run_of_saved(job);
+    RedJob red = {&(RunJob){.name = job->name}, run};
     g_autoptr(LogSummary) summary = log_summary_from_log(job->log);
     triage->repository = g_strdup(job->repository);
     if (!job->repository || !job->name) {
-        add_case(triage, &(FailedJob){request, NULL, red, summary, request->log});
+        add_case(triage, &(FailedJob){request, NULL, &red, summary, request->log});
         return true;
     }
-    red->base = g_strdup(request->branch);
-    if (!red->base)
-        red->base = red_jobs_default_branch(job->repository, error);
-    if (!red->base)
+    triage->branch =
+        request->branch ? g_strdup(request->branch) : default_branch(job->repository, error);
+    red.base = triage->branch;
+    if (!red.base)
         return false;
     g_autoptr(HistoryCache) cache = history_cache_new(job->repository);
     history_cache_set_deadline(cache, deadline);
-    add_case(triage, &(FailedJob){request, cache, red, summary, request->log});
+    add_case(triage, &(FailedJob){request, cache, &red, summary, request->log});
     if (job->date)
         strv_addf(&triage->notes,
                   "A saved log does not name its run, so only runs before %s were "
