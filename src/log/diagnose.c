@@ -53,10 +53,7 @@ static bool find_best(const Search *search, Sighting *sighting)
 
 char *diagnose_without_directories(const char *message, const char *replacement)
 {
-    /* A slash that follows a word, as in a test's name, starts no path, and nor does a URL's. */
-    return pattern_replace(
-        "(?:(?<![\\w/\\\\.)\\]])|(?<=-[IL]))(?!(?<=:)//)(?:[A-Za-z]:|\\.{1,2})?(?:[/\\\\]+[\\w.+-]+){2,}[/\\\\]",
-        message, replacement);
+    return message_without_directories(message, replacement);
 }
 
 static void set_message(Failure *failure, const char *text)

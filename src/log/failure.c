@@ -5,6 +5,7 @@
 
 #define MOST_NAME_CHARS 1000
 #define MOST_SUMMARY_CHARS 200
+#define MOST_QUOTE_CHARS 300
 #define MOST_OTHER_COMPLAINTS 8
 
 const char *const kind_names[KIND_COUNT] = {
@@ -37,6 +38,26 @@ bool basis_is_firm(Basis basis)
     return basis == BASIS_REPORT || basis_quotes_source(basis);
 }
 
+static const char *const trait_names[TRAIT_COUNT] = {
+    [TRAIT_BAD_FREE] = "bad-free",
+    [TRAIT_LEAK_LAYER] = "leak-layer",
+    [TRAIT_MISSING_BINARY] = "missing-binary",
+    [TRAIT_TYPE_ONLY] = "type-only",
+    [TRAIT_FROM_RUNTIME] = "from-runtime",
+    [TRAIT_AFTER_KERNEL] = "after-kernel",
+    [TRAIT_KERNEL_COMPILER] = "kernel-compiler",
+    [TRAIT_DEVICE_QUERY] = "device-query",
+    [TRAIT_QUIET] = "quiet",
+    [TRAIT_BRIEF] = "brief",
+};
+
+static const char *const criterion_names[CRITERION_COUNT] = {
+    [CRITERION_EXIT_CODE] = "exit-code",
+    [CRITERION_FORBIDDEN_OUTPUT] = "forbidden-output",
+    [CRITERION_MISSING_OUTPUT] = "missing-output",
+    [CRITERION_WILL_FAIL] = "will-fail",
+};
+
 static const char *const in_ci_names[] = {[IN_CI_PASSED] = "passed", [IN_CI_UNSEEN] = "unseen"};
 
 static const Field ci_run_fields[] = {
@@ -61,6 +82,8 @@ static const Field failure_fields[] = {
     {FIELD(Failure, other_complaints, FIELD_WORDS)},
     {FIELD(Failure, last_words, FIELD_WORDS)},
     {FIELD(Failure, status, FIELD_TEXT)},
+    {FIELD(Failure, criterion, FIELD_ENUM), FIELD_NAMES(criterion_names)},
+    {FIELD(Failure, progress, FIELD_WORDS)},
     {FIELD(Failure, command, FIELD_TEXT)},
     {FIELD(Failure, occurrence, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(Failure, run_line, FIELD_COUNT), .zero_is_unknown = true},
@@ -78,6 +101,15 @@ static const Field failure_fields[] = {
     {FIELD(Failure, doubt, FIELD_TEXT)},
     {FIELD(Failure, place, FIELD_TEXT)},
     {FIELD(Failure, message, FIELD_TEXT)},
+    {FIELD(Failure, traits, FIELD_WORDS)},
+    {FIELD(Failure, function, FIELD_TEXT)},
+    {FIELD(Failure, template_arguments, FIELD_MAP)},
+    {FIELD(Failure, exception_type, FIELD_TEXT)},
+    {FIELD(Failure, mismatch, FIELD_TEXT)},
+    {FIELD(Failure, traces, FIELD_WORDS)},
+    {FIELD(Failure, remarks, FIELD_WORDS)},
+    {FIELD(Failure, missing_file, FIELD_TEXT)},
+    {FIELD(Failure, build_error, FIELD_TEXT)},
     {FIELD(Failure, input, FIELD_TEXT)},
     {FIELD(Failure, line, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(Failure, device, FIELD_OBJECT), .schema = &device_schema},
@@ -88,6 +120,8 @@ static const Field failure_fields[] = {
     {FIELD(Failure, balanced, FIELD_WORDS)},
     {FIELD(Failure, cases, FIELD_WORDS)},
     {FIELD(Failure, passed_cases, FIELD_COUNT), .zero_is_unknown = true},
+    {FIELD(Failure, case_causes, FIELD_MAP)},
+    {FIELD(Failure, case_parameters, FIELD_MAP)},
     {FIELD(Failure, in_ci, FIELD_ENUM), FIELD_NAMES(in_ci_names)},
     {FIELD(Failure, controls, FIELD_WORDS), .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS},
     {FIELD(Failure, also, FIELD_WORDS)},
@@ -106,6 +140,17 @@ Failure *failure_create(Runner runner, const char *test, gint64 line)
         failure->test = text_shorten(test, MOST_NAME_CHARS);
     failure->line = line;
     return failure;
+}
+
+bool failure_has(const Failure *failure, Trait trait)
+{
+    return strv_has(failure->traits, trait_names[trait]);
+}
+
+void failure_mark(Failure *failure, Trait trait)
+{
+    if (trait != TRAIT_NONE)
+        strv_add_once(&failure->traits, trait_names[trait]);
 }
 
 TestEnding failure_ending(const Failure *failure)
@@ -204,6 +249,10 @@ bool failure_answers_to(const Failure *failure, const char *name)
 char *failure_summary(const Failure *failure)
 {
     const char *kind = kind_names[failure->kind];
+    if (failure->in_ci == IN_CI_PASSED && !kind)
+        return g_strdup("passed");
+    if (failure->in_ci == IN_CI_UNSEEN && !kind)
+        return g_strdup("not in the log");
     if (failure->signature)
         return text_shorten(failure->signature, MOST_SUMMARY_CHARS);
     if (failure->kind == KIND_TIMEOUT && failure->timeout)
@@ -213,6 +262,25 @@ char *failure_summary(const Failure *failure)
     if (failure->status && failure->kind != KIND_TIMEOUT)
         return g_strdup_printf("%s: %s", kind, failure->status);
     return g_strdup(kind);
+}
+
+char *failure_quote(const Failure *failure)
+{
+    if (!failure->signature || !failure->message)
+        return failure_summary(failure);
+    g_autofree char *brief = message_without_directories(failure->message, "");
+    g_autofree char *line = pattern_replace("\\s+", brief, " ");
+    g_autofree char *quote =
+        g_strjoin(": ", text_or(kind_names[failure->kind], "failure"), line, NULL);
+    return text_shorten(quote, MOST_QUOTE_CHARS);
+}
+
+char *message_without_directories(const char *message, const char *replacement)
+{
+    /* A slash that follows a word, as in a test's name, starts no path, and nor does a URL's. */
+    return pattern_replace(
+        "(?:(?<![\\w/\\\\.)\\]])|(?<=-[IL]))(?!(?<=:)//)(?:[A-Za-z]:|\\.{1,2})?(?:[/\\\\]+[\\w.+-]+){2,}[/\\\\]",
+        message, replacement);
 }
 
 GPtrArray *failures_group(const GPtrArray *failures)

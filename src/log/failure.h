@@ -54,6 +54,32 @@ bool basis_quotes_source(Basis basis);
 /* Whether only a fault makes a program print such a thing. */
 bool basis_is_firm(Basis basis);
 
+/* What sort of fault it is, beyond its kind. The table of symptoms and the readers set these. */
+typedef enum {
+    TRAIT_NONE,
+    TRAIT_BAD_FREE,        /* which the C library and the checkers each report in their words */
+    TRAIT_LEAK_LAYER,      /* found by Unified Runtime's leak checker */
+    TRAIT_MISSING_BINARY,  /* the test's own, which an earlier pass was to compile */
+    TRAIT_TYPE_ONLY,       /* an exception whose message is not shown */
+    TRAIT_FROM_RUNTIME,    /* an exception of SYCL or a layer below it, not the test's own */
+    TRAIT_AFTER_KERNEL,    /* an error that a runtime reports only once a kernel has run */
+    TRAIT_KERNEL_COMPILER, /* a driver's compiler died */
+    TRAIT_DEVICE_QUERY,    /* a check of what a platform or device says of itself */
+    TRAIT_QUIET,           /* its output is known, and shows no progress */
+    TRAIT_BRIEF,           /* a recipe gave little more than the signature and the message */
+    TRAIT_COUNT
+} Trait;
+
+/* What made ctest call a test failed. */
+typedef enum {
+    CRITERION_UNKNOWN,
+    CRITERION_EXIT_CODE,
+    CRITERION_FORBIDDEN_OUTPUT, /* FAIL_REGULAR_EXPRESSION */
+    CRITERION_MISSING_OUTPUT,   /* PASS_REGULAR_EXPRESSION */
+    CRITERION_WILL_FAIL,        /* No log shows this one: it reads as an exit code there. */
+    CRITERION_COUNT
+} Criterion;
+
 /* What CI's log shows of a test. Only one that the user named with --test did not fail there. */
 typedef enum { IN_CI_FAILED, IN_CI_PASSED, IN_CI_UNSEEN } InCi;
 
@@ -108,14 +134,25 @@ typedef struct {
     GStrv passed_commands; /* These are the keys of the RUN lines before it. */
     char *status;          /* Use failure_ending and failure_set_ending. */
     gint64 timeout;        /* It was killed after this many seconds. */
+    Criterion criterion;
+    GStrv progress; /* the last things that it said before the fault, but for complaints */
 
     /* These hold what it printed. */
     Kind kind;
     Basis basis;
     char *signature;
     GStrv also;              /* Further errors in the same output have these signatures. */
-    GStrv former_signatures; /* Release 1.0.0 read the output as these, where that differs. */
+    GStrv former_signatures; /* unused; saved files have it */
+    GStrv traits;            /* Use failure_has and failure_mark. */
     char *message;
+    char *function;           /* the bare name of the one that asserted, */
+    GStrv template_arguments; /* and its NAME=VALUE, spelt alike for every compiler */
+    char *exception_type;
+    char *mismatch;         /* FileCheck's words for how the directive failed */
+    GStrv traces;           /* the scoped traces or sections under which the check failed */
+    GStrv remarks;          /* what was said with the report, or the output that was forbidden */
+    char *missing_file;     /* an absolute path that it could not open */
+    char *build_error;      /* the message of the failure that left it without a binary */
     char *input;            /* FileCheck was given only these few lines. */
     char *place;            /* It is FILE:LINE. */
     GStrv frames;           /* The innermost of these stack frames is first. */
@@ -127,10 +164,15 @@ typedef struct {
     GStrv leaked, balanced; /* A table of leaks showed these types of handle. */
     GStrv cases;            /* These googletest cases failed inside the test, */
     gint64 passed_cases;    /* and this many passed. */
+    GStrv case_causes;      /* CASE=SIGNATURE, or CASE=KIND */
+    GStrv case_parameters;  /* CASE=VALUE, for a case that is known by its number */
 } Failure;
 SCHEMA_DECLARE(Failure, failure)
 
 Failure *failure_create(Runner runner, const char *test, gint64 line);
+
+bool failure_has(const Failure *failure, Trait trait);
+void failure_mark(Failure *failure, Trait trait);
 
 TestEnding failure_ending(const Failure *failure);
 void failure_set_ending(Failure *failure, TestEnding ending);
@@ -160,6 +202,12 @@ bool failure_answers_to(const Failure *failure, const char *name);
 
 /* Returns one line: the signature, or what else is known. */
 char *failure_summary(const Failure *failure);
+
+/* Returns one line for a reason to quote: what the test printed, with its numbers and names. */
+char *failure_quote(const Failure *failure);
+
+/* Returns a message with a replacement for the directories of each absolute path in it. */
+char *message_without_directories(const char *message, const char *replacement);
 
 /* Failures with one signature, as arrays of borrowed Failures, in order of first appearance. */
 GPtrArray *failures_group(const GPtrArray *failures);
