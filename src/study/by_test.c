@@ -2,6 +2,14 @@
 
 #include "base/text.h"
 
+static void narrowed_free(void *data)
+{
+    Result *narrowed = data;
+    g_ptr_array_unref(narrowed->tests);
+    g_free(narrowed->reason);
+    g_free(narrowed);
+}
+
 static void view_free(void *data)
 {
     TestView *view = data;
@@ -14,19 +22,20 @@ static TestView *add_view(GPtrArray *views, const TestResult *test)
 {
     TestView *view = g_new0(TestView, 1);
     *view = (TestView){test, comparison_new(), g_array_new(FALSE, FALSE, sizeof(guint))};
+    g_ptr_array_set_free_func(view->comparison->cells, narrowed_free);
     g_ptr_array_add(views, view);
     return view;
 }
 
+/* Much of a result grows with its tests, so a copy of it for each would take quadratic memory. */
 static void add_cell(TestView *view, const Result *cell, guint number, TestResult *test)
 {
-    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    Result *narrowed = g_memdup2(cell, sizeof *cell);
+    narrowed->tests = g_ptr_array_new();
     if (test)
-        g_ptr_array_add(alone, test);
-    Result borrowed = *cell;
-    borrowed.tests = alone;
-    borrowed.recipe = NULL;
-    Result *narrowed = result_copy(&borrowed);
+        g_ptr_array_add(narrowed->tests, test);
+    narrowed->reason = g_strdup(cell->reason);
+    narrowed->recipe = narrowed->recipe_as_run = NULL;
     result_conclude(narrowed);
     g_ptr_array_add(view->comparison->cells, narrowed);
     g_array_append_val(view->numbers, number);

@@ -11,5 +11,6 @@ typedef struct {
     GArray *numbers;        /* These guints give each cell's place in the whole, from 1. */
 } TestView;
 
-/* Returns a TestView for each test, in order of first appearance, and always at least one. */
+/* Returns a TestView for each test, in order of first appearance, and always at least one. They
+ * borrow from the comparison. */
 GPtrArray *by_test(const Comparison *comparison);
