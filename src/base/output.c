@@ -1,5 +1,6 @@
 #include "base/output.h"
 
+#include "base/pattern.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -17,9 +18,27 @@ static bool takes_colour(FILE *stream)
            !text_equal(g_getenv("TERM"), "dumb");
 }
 
+/* GitHub's runner obeys a line that starts with `::` after any blanks, and `##[` anywhere. */
+#define BLANKS                                                                                     \
+    "(?:[ \\t]|\\xC2\\xA0|\\xE1\\x9A\\x80|\\xE2\\x80[\\x80-\\x8F\\xA8\\xA9\\xAF]|\\xE2\\x81[\\x9F\\xA0]|\\xE3\\x80\\x80|\\xEF\\xBB\\xBF)*+"
+#define WORKFLOW_COMMAND "(?m)^" BLANKS "\\K:(?=:)|##(?=\\[)"
+
+/* Puts a space into each command. A line is often printed in pieces, so its start is remembered. */
+static char *without_commands(FILE *stream, const char *text)
+{
+    static bool line_has_begun[2];
+    bool *has_begun = &line_has_begun[stream == stderr];
+    g_autofree char *in_line = g_strconcat(*has_begun ? "." : " ", text, NULL);
+    *has_begun =
+        !pattern_match("^" BLANKS "$", text_line_start(in_line, strchr(in_line, '\0')), NULL);
+    g_autofree char *harmless = pattern_replace(WORKFLOW_COMMAND, in_line, "$0 ");
+    return g_strdup(harmless + 1);
+}
+
 void output_styled(FILE *stream, Style style, const char *text)
 {
-    g_autofree char *clean = text_printable(text);
+    g_autofree char *printable = text_printable(text);
+    g_autofree char *clean = without_commands(stream, printable);
     if (stream == stderr)
         fflush(stdout);
     if (style != STYLE_PLAIN && takes_colour(stream))
@@ -37,19 +56,39 @@ void output(FILE *stream, const char *format, ...)
     output_styled(stream, STYLE_PLAIN, text);
 }
 
-void output_exactly(const char *text)
+void output_patch(const char *patch)
 {
-    if (isatty(STDOUT_FILENO))
-        output_styled(stdout, STYLE_PLAIN, text);
-    else
-        fputs(text, stdout);
+    if (isatty(STDOUT_FILENO)) {
+        output_styled(stdout, STYLE_PLAIN, patch);
+    } else if (pattern_match(WORKFLOW_COMMAND "|\\r" BLANKS "::", patch, NULL)) {
+        /* git and patch skip the lines around a patch. */
+        g_autofree char *token = g_uuid_string_random();
+        printf("::stop-commands::%s\n%s::%s::\n", token, patch, token);
+    } else {
+        fputs(patch, stdout);
+    }
+}
+
+/* Both formats can have `##[` only between double quotes, where an escape keeps its meaning. */
+static void output_escaped(const char *text)
+{
+    g_autofree char *harmless = pattern_replace("##\\[", text, "##\\u005B");
+    fputs(harmless, stdout);
+}
+
+void output_yaml(const char *text)
+{
+    g_autofree char *printable = text_printable(text);
+    output_escaped(printable);
 }
 
 void output_json(json_t *value)
 {
-    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
-    fputc('\n', stdout);
+    g_autofree char *text =
+        json_dumps(value, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
     json_decref(value);
+    output_escaped(text_or(text, "null"));
+    putchar('\n');
 }
 
 void output_status_line(const char *text)

@@ -1,5 +1,5 @@
-/* This is the one module that prints. It makes text printable first, so that a log cannot drive the
- * terminal. */
+/* The one module that prints. It makes text harmless first, so that a log can drive neither the
+ * terminal nor, with a workflow command, GitHub's runner. */
 #pragma once
 
 #include <glib.h>
@@ -23,9 +23,11 @@ void output_styled(FILE *stream, Style style, const char *text);
 /* Writes the value to standard output, and consumes it. */
 void output_json(json_t *value);
 
-/* Writes to standard output a text whose every byte matters, such as a patch. Only a terminal gets
- * it made printable. */
-void output_exactly(const char *text);
+/* Writes what yaml_dump made to standard output. */
+void output_yaml(const char *text);
+
+/* Writes a patch to standard output, byte for byte unless that is a terminal. */
+void output_patch(const char *patch);
 
 /* Rewrites the last line of a terminal on standard error; "" clears it. */
 void output_status_line(const char *text);

@@ -27,7 +27,7 @@ static void print_reduced(const Explanation *explanation, const Recipe *reduced)
     if (!reduced)
         return;
     g_autofree char *text = recipe_dump(reduced);
-    output(stdout, "%s", text);
+    output_yaml(text);
 }
 
 int command_explain(const Options *options, GError **error)

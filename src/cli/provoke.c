@@ -14,7 +14,7 @@ static bool print_recipe(const Provocation *provocation, GError **error)
         return true;
     g_autofree char *text = file_read(provocation->recipe, LIMIT_YAML_BYTES, NULL, error);
     if (text)
-        output(stdout, "%s", text);
+        output_yaml(text);
     return text != NULL;
 }
 

@@ -31,7 +31,7 @@ static bool deliver_patch(const Options *options, const Quarantine *quarantine, 
     if (options->json)
         output_json(schema_to_json(&quarantine_schema, quarantine));
     else if (!to_file)
-        output_exactly(quarantine->patch);
+        output_patch(quarantine->patch);
     return true;
 }
 

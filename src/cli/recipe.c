@@ -37,7 +37,7 @@ static bool deliver_recipe(const Options *options, const Recipe *recipe, GError 
         ui_note("wrote %s; run it with `cirepro replay`", options->output);
     } else {
         g_autofree char *text = recipe_dump(recipe);
-        output(stdout, "%s", text);
+        output_yaml(text);
     }
     return true;
 }

@@ -19,7 +19,7 @@ def toolchain(world):
 def bundle(user, toolchain):
     """Adds files to the E2E suite, and bundles the first, which fails."""
 
-    def make(files, *options, status=0):
+    def make(files, *options, status=0, as_json=True):
         patch = ""
         for name, text in files.items():
             lines = text.splitlines()
@@ -33,7 +33,7 @@ def bundle(user, toolchain):
         )
         setup = "--source", user.world.clone, "--patch", "new.patch", "--toolchain", toolchain
         command = "bundle", "recipe.yaml", "--yes", "-o", "out"
-        return user.json(*command, *setup, *options, status=status)
+        return (user.json if as_json else user.run)(*command, *setup, *options, status=status)
 
     return make
 
@@ -94,6 +94,13 @@ def test_a_test_that_needs_more_than_its_files_is_refused(user, bundle):
     assert "cannot stand alone" in refusal["error"]["message"]
     assert "hidden.hpp" in refusal["error"]["message"]
     assert not list(user.home.glob("out*"))
+
+
+def test_a_refusal_gives_githubs_runner_no_command(bundle):
+    """No command names the file that the script reads, so the bundle lacks it."""
+    script = "// RUN: sh %s\ntest -f $(dirname $0)/data && exit 1\necho ::error::mine; exit 2"
+    refusal = bundle({"New/loud.cpp": script, "New/data": "x"}, status=4, as_json=False)
+    assert "error::mine" in refusal.err and "\n::" not in refusal.err
 
 
 def test_what_cannot_be_bundled_is_said(user, bundle):
