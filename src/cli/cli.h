@@ -15,7 +15,7 @@ typedef enum {
     TAKES_REPEATS = 1 << 4,
     TAKES_VERDICT = 1 << 5,
     TAKES_PLAN = 1 << 6,
-    TAKES_OUTPUT = 1 << 7,
+    SAVES_RESULT = 1 << 7, /* Each of the SAVES sets is -o, for one kind of file. */
     TAKES_REPORTS = 1 << 8,
     TAKES_HOST = 1 << 9,
     TAKES_MATRIX = 1 << 10,
@@ -33,6 +33,8 @@ typedef enum {
     TAKES_RUNTIME = 1 << 22, /* the toolchain and the driver */
     TAKES_RECIPE = 1 << 23,  /* Its argument is a recipe, which may hold options too. */
     TAKES_BUNDLE = 1 << 24,
+    SAVES_MATRIX = 1 << 25,
+    SAVES_RECIPE = 1 << 26,
 } OptionSet;
 
 typedef struct {

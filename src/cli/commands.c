@@ -5,11 +5,11 @@
 #define SETUP (TAKES_SETUP | TAKES_SOURCE | TAKES_RUNTIME)
 #define REPEATS (TAKES_REPEATS | TAKES_BUDGET)
 #define REPLAYS (TAKES_TEST | SETUP | TAKES_REV | TAKES_CHANGE | REPEATS)
-#define REPORTS (TAKES_OUTPUT | TAKES_MARKDOWN | TAKES_REPORTS)
+#define REPORTS (TAKES_MARKDOWN | TAKES_REPORTS)
 
 const CliCommand cli_commands[] = {
     {"triage", command_triage, "LOG", 1, 1,
-     TAKES_JOB | TAKES_TEST | TAKES_TRIAGE | TAKES_BUDGET | TAKES_OUTPUT | TAKES_MARKDOWN,
+     TAKES_JOB | TAKES_TEST | TAKES_TRIAGE | TAKES_BUDGET | TAKES_MARKDOWN,
      "Say whether each failure is new, old or flaky; build nothing",
      "  cirepro triage https://github.com/intel/llvm/pull/NUMBER\n"
      "  cirepro triage https://github.com/intel/llvm/actions/runs/RUN --markdown comment.md\n",
@@ -19,37 +19,37 @@ const CliCommand cli_commands[] = {
      "  cirepro inspect https://github.com/intel/llvm/pull/NUMBER\n"
      "  gh run view RUN --log | cirepro inspect - --job 'Gen12'\n"},
     {"run", command_run, "LOG", 1, 1,
-     READS_LOG | TAKES_PROFILE | REPLAYS | TAKES_VERDICT | TAKES_PLAN | REPORTS,
+     READS_LOG | TAKES_PROFILE | REPLAYS | TAKES_VERDICT | TAKES_PLAN | SAVES_RESULT | REPORTS,
      "Reproduce a failed CI job here, and give a verdict",
      "  cirepro run https://github.com/intel/llvm/actions/runs/RUN/job/JOB --source ~/llvm\n"
      "  cirepro run e2e.log --build-log build.log --repeat 30 --baseline\n",
      .question = "Does it fail here too?"},
     {"recipe", command_recipe, "LOG", 1, 1,
-     READS_LOG | TAKES_PROFILE | TAKES_TEST | TAKES_REV | TAKES_OUTPUT,
+     READS_LOG | TAKES_PROFILE | TAKES_TEST | TAKES_REV | SAVES_RECIPE,
      "Write the recipe for a failed job",
      "  cirepro recipe e2e.log --build-log build.log -o recipe.yaml\n"},
     {"replay", command_replay, "RECIPE", 1, 1,
-     TAKES_RECIPE | REPLAYS | TAKES_VERDICT | TAKES_PLAN | REPORTS,
+     TAKES_RECIPE | REPLAYS | TAKES_VERDICT | TAKES_PLAN | SAVES_RESULT | REPORTS,
      "Run a recipe, and give a verdict",
      "  cirepro replay recipe.yaml --device opencl:cpu -o result.json\n"
      "  cirepro replay recipe.yaml --source ~/llvm --working-tree --expect not-reproduced\n"},
-    {"provoke", command_provoke, "RECIPE", 1, 1, TAKES_RECIPE | REPLAYS | TAKES_OUTPUT,
+    {"provoke", command_provoke, "RECIPE", 1, 1, TAKES_RECIPE | REPLAYS | SAVES_RECIPE,
      "Find neighbours or noise that make a hiding failure show",
      "  cirepro provoke recipe.yaml --budget 30m -o provoked.yaml\n"},
     {"matrix", command_matrix, "RECIPE", 1, 1,
-     TAKES_RECIPE | REPLAYS | TAKES_MATRIX | TAKES_HOST | TAKES_PLAN | REPORTS,
+     TAKES_RECIPE | REPLAYS | TAKES_MATRIX | TAKES_HOST | TAKES_PLAN | SAVES_MATRIX | REPORTS,
      "Run a recipe on every device, or across the factors that you name",
      "  cirepro matrix recipe.yaml --host local --host gpu-box --html matrix.html\n"
      "  cirepro matrix recipe.yaml --vary compiler=gcc,clang --vary option.shared-libs=on,off\n",
      .question = "What causes it?"},
-    {"compare", command_compare, "RESULT...", 1, G_MAXUINT, REPORTS,
+    {"compare", command_compare, "RESULT...", 1, G_MAXUINT, SAVES_MATRIX | REPORTS,
      "Show results made anywhere as one table",
      "  cirepro compare mine.json theirs.json --markdown comment.md\n"},
     {"explain", command_explain, "RECIPE", 1, 1,
-     TAKES_RECIPE | REPLAYS | TAKES_OUTPUT | TAKES_MARKDOWN, "Find which factors the failure needs",
+     TAKES_RECIPE | REPLAYS | SAVES_RECIPE | TAKES_MARKDOWN, "Find which factors the failure needs",
      "  cirepro explain recipe.yaml --budget 2h -o reduced.yaml\n"},
     {"bisect", command_bisect, "RECIPE", 1, 1,
-     TAKES_RECIPE | TAKES_TEST | SETUP | REPEATS | TAKES_BISECT | TAKES_OUTPUT | TAKES_MARKDOWN,
+     TAKES_RECIPE | TAKES_TEST | SETUP | REPEATS | TAKES_BISECT | TAKES_MARKDOWN,
      "Find the first commit or toolchain with the failure",
      "  cirepro bisect recipe.yaml --good HEAD~200 --source ~/llvm --nightlies\n"
      "  cirepro bisect recipe.yaml --toolchains dpcpp-6.0,dpcpp-6.1,dpcpp-6.2\n"},
@@ -58,8 +58,7 @@ const CliCommand cli_commands[] = {
      "Open a shell where the test fails",
      "  cirepro shell recipe.yaml\n"
      "  cirepro shell recipe.yaml --gdb\n"},
-    {"quarantine", command_quarantine, "RESULT...", 1, G_MAXUINT,
-     TAKES_QUARANTINE | TAKES_SOURCE | TAKES_OUTPUT,
+    {"quarantine", command_quarantine, "RESULT...", 1, G_MAXUINT, TAKES_QUARANTINE | TAKES_SOURCE,
      "Print a patch that disables the test where it fails",
      "  cirepro quarantine matrix.json --tracker https://github.com/intel/llvm/issues/NUMBER\n"
      "  cirepro quarantine a.json b.json --tracker NUMBER --source ~/llvm -o disable.patch\n",

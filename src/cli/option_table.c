@@ -2,6 +2,11 @@
 
 #define AT(member) offsetof(Options, member)
 #define ALWAYS ((OptionSet)0)
+#define OUTPUT(help)                                                                               \
+    AT(output),                                                                                    \
+    {                                                                                              \
+        "output", VALUE_TEXT, "FILE", help "; - is standard output", .letter = 'o'                 \
+    }
 
 static char *the_parent(void)
 {
@@ -73,13 +78,15 @@ static const OptionSpec own_specs[] = {
      {"history", VALUE_COUNT, "N", "Read at most N earlier runs (default: 100)"}},
     {TAKES_TRIAGE,
      AT(recipes),
-     {"recipes", VALUE_TEXT, "DIR", "Also write a recipe there for each failed job"}},
+     {"recipes", VALUE_TEXT, "DIR", "Also write a recipe there for each failed job"},
+     FILE_DIRECTORY},
     {TAKES_QUARANTINE,
      AT(tracker),
      {"tracker", VALUE_TEXT, "ID", "The issue that tracks the failure: its URL, or its number"}},
     {TAKES_BUNDLE,
      AT(bundle_directory),
-     {"output", VALUE_TEXT, "DIR", "Write the bundle into this new directory", .letter = 'o'}},
+     {"output", VALUE_TEXT, "DIR", "Write the bundle into this new directory", .letter = 'o'},
+     FILE_DIRECTORY},
     {TAKES_BUNDLE,
      AT(reduce),
      {"reduce", VALUE_FLAG, NULL, "Shrink the test with C-Vise, within the budget (30m)"}},
@@ -96,13 +103,25 @@ static const OptionSpec own_specs[] = {
      {"older-than", VALUE_NUMBER, "DAYS", "Prune what has been idle this long (default: 14)",
       "^\\d{1,6}(\\.\\d+)?$"}},
     {TAKES_CACHE, AT(all), {"all", VALUE_FLAG, NULL, "Prune all that is not in use"}},
-    {TAKES_OUTPUT,
-     AT(output),
-     {"output", VALUE_TEXT, "FILE", "Save the output here; - is standard output", .letter = 'o'}},
-    {TAKES_MARKDOWN, AT(markdown), {"markdown", VALUE_TEXT, "FILE", "Write a comment for GitHub"}},
-    {TAKES_MARKDOWN, AT(issue), {"issue", VALUE_TEXT, "FILE", "Write a bug report, ready to file"}},
-    {TAKES_REPORTS, AT(html), {"html", VALUE_TEXT, "FILE", "Write a page with a heat map"}},
-    {TAKES_REPORTS, AT(junit), {"junit", VALUE_TEXT, "FILE", "Write JUnit XML"}},
+    {SAVES_RESULT, OUTPUT("Save the result here, as JSON"), FILE_RESULT},
+    {SAVES_MATRIX, OUTPUT("Save the results here, as JSON"), FILE_MATRIX},
+    {SAVES_RECIPE, OUTPUT("Save the recipe here"), FILE_RECIPE},
+    {TAKES_TRIAGE, OUTPUT("Save the findings here, as JSON"), FILE_TRIAGE},
+    {TAKES_BISECT, OUTPUT("Save the steps and the finding here, as JSON"), FILE_BISECTION},
+    {TAKES_QUARANTINE, OUTPUT("Save the patch here"), FILE_PATCH},
+    {TAKES_MARKDOWN,
+     AT(markdown),
+     {"markdown", VALUE_TEXT, "FILE", "Write a comment for GitHub"},
+     FILE_COMMENT},
+    {TAKES_MARKDOWN,
+     AT(issue),
+     {"issue", VALUE_TEXT, "FILE", "Write a bug report, ready to file"},
+     FILE_ISSUE},
+    {TAKES_REPORTS,
+     AT(html),
+     {"html", VALUE_TEXT, "FILE", "Write a page with a heat map"},
+     FILE_HTML},
+    {TAKES_REPORTS, AT(junit), {"junit", VALUE_TEXT, "FILE", "Write JUnit XML"}, FILE_JUNIT},
     {ALWAYS, AT(json), {"json", VALUE_FLAG, NULL, "Print one JSON value"}},
     {ALWAYS, AT(help), {"help", VALUE_FLAG, NULL, "Show this help", .letter = 'h'}},
 };
@@ -128,4 +147,14 @@ const OptionSpec *option_specs(void)
     }
     g_array_append_vals(all, own_specs, G_N_ELEMENTS(own_specs));
     return (OptionSpec *)(void *)all->data;
+}
+
+bool option_applies(const OptionSpec *spec, const CliCommand *command)
+{
+    return (command->takes & spec->set) == spec->set;
+}
+
+void *option_member(const OptionSpec *spec, const Options *options)
+{
+    return (char *)options + spec->offset;
 }

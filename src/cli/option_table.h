@@ -5,10 +5,30 @@
 #include "cli/cli.h"
 #include "recipe/factor.h"
 
+/* What an option writes, or what a file that it would replace holds. */
+typedef enum {
+    FILE_NONE,
+    FILE_RESULT,
+    FILE_MATRIX,
+    FILE_TRIAGE,
+    FILE_BISECTION,
+    FILE_JOB,
+    FILE_HTML,
+    FILE_JUNIT,
+    FILE_PATCH,
+    FILE_ISSUE,
+    FILE_COMMENT,
+    FILE_RECIPE,
+    FILE_OTHER, /* a profile, a matrix file, or anything else with a `version` */
+    FILE_DIRECTORY,
+    FILE_KIND_COUNT
+} FileKind;
+
 typedef struct {
     OptionSet set;
-    size_t offset; /* This is the place of its value in Options. */
+    size_t offset; /* of its value in Options */
     OptionSyntax syntax;
+    FileKind writes; /* for an output, which destinations.h then checks */
 } OptionSpec;
 
 /* A command that takes one of these sets takes the options of that group of factors. */
@@ -16,5 +36,8 @@ extern const OptionSet option_set_of_group[GROUP_COUNT];
 
 /* The list ends with a nameless one. */
 const OptionSpec *option_specs(void);
+
+bool option_applies(const OptionSpec *spec, const CliCommand *command);
+void *option_member(const OptionSpec *spec, const Options *options);
 
 #define SPECS_EACH(spec) for (const OptionSpec *spec = option_specs(); spec->syntax.name; spec++)

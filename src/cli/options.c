@@ -2,18 +2,12 @@
  */
 #include "base/limits.h"
 #include "base/pattern.h"
+#include "cli/destinations.h"
 #include "cli/option_table.h"
 #include "device/selector.h"
 #include "report/table.h"
 
-#include <stdlib.h>
-
 #define UNTIL_FAIL_SECONDS 600
-
-static bool applies(const OptionSpec *spec, const CliCommand *command)
-{
-    return (command->takes & spec->set) == spec->set;
-}
 
 /* The word after an option whose value may be left out can be the command's own argument. So such
  * a value is held back until all the words have been seen. */
@@ -35,11 +29,6 @@ static void held_value_free(void *data)
     g_free(held);
 }
 
-static void *member_of(const OptionSpec *spec, Options *options)
-{
-    return (char *)options + spec->offset;
-}
-
 /* GOption gives the name as it was typed, with its dashes. Two commands may each have their own
  * option of one name. */
 static const OptionSpec *spec_named(const CliCommand *command, const char *typed)
@@ -47,7 +36,7 @@ static const OptionSpec *spec_named(const CliCommand *command, const char *typed
     SPECS_EACH (spec) {
         bool is_named = text_equal(spec->syntax.name, text_after(typed, "--")) ||
                         typed[1] == spec->syntax.letter;
-        if (is_named && applies(spec, command))
+        if (is_named && option_applies(spec, command))
             return spec;
     }
     g_assert_not_reached();
@@ -58,7 +47,7 @@ static gboolean store(const char *name, const char *value, void *data, GError **
     Parser *parser = data;
     const OptionSpec *spec = spec_named(parser->command, name);
     if (!spec->syntax.implied)
-        return option_value_read(&spec->syntax, value, member_of(spec, parser->options), error);
+        return option_value_read(&spec->syntax, value, option_member(spec, parser->options), error);
     HeldValue held = {spec, g_strdup(value)};
     g_ptr_array_add(parser->held, g_memdup2(&held, sizeof held));
     return TRUE;
@@ -78,7 +67,7 @@ static bool store_held_values(const CliCommand *command, const Parser *parser, G
             strv_take(&options->arguments, g_steal_pointer(&held->value));
         if (!held->value)
             held->value = syntax->implied();
-        if (!option_value_read(syntax, held->value, member_of(held->spec, options), error))
+        if (!option_value_read(syntax, held->value, option_member(held->spec, options), error))
             return false;
     }
     return true;
@@ -104,7 +93,7 @@ static GOptionContext *context_for(const CliCommand *command, Parser *parser)
     GOptionGroup *group = g_option_group_new("", "", "", parser, NULL);
     SPECS_EACH (spec) {
         GOptionEntry entries[] = {entry_for(&spec->syntax), {0}};
-        if (applies(spec, command))
+        if (option_applies(spec, command))
             g_option_group_add_entries(group, entries);
     }
     g_option_context_set_main_group(context, group);
@@ -116,7 +105,7 @@ static bool explain_refusal(const CliCommand *command, const GError *refusal, GE
 {
     g_auto(GStrv) names = NULL;
     SPECS_EACH (spec)
-        if (applies(spec, command))
+        if (option_applies(spec, command))
             strv_add(&names, spec->syntax.name);
     g_autofree char *typed = pattern_capture("--([\\w-]+)", refusal->message);
     const char *meant = NULL;
@@ -126,31 +115,6 @@ static bool explain_refusal(const CliCommand *command, const GError *refusal, GE
         return fail(error, ERROR_USAGE, "%s has no option --%s; did you mean --%s?", command->name,
                     typed, meant);
     return fail(error, ERROR_USAGE, "%s; see `cirepro %s --help`", refusal->message, command->name);
-}
-
-static bool is_same_file(const char *a, const char *b)
-{
-    g_autofree char *first = realpath(a, NULL);
-    g_autofree char *second = realpath(b, NULL);
-    return first && text_equal(first, second);
-}
-
-/* A mistake here is better found now than after an hour's build. */
-static bool check_destinations(const Options *options, GError **error)
-{
-    const char *const files[] = {options->output, options->markdown, options->issue, options->html,
-                                 options->junit};
-    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
-        if (!files[i] || text_equal(files[i], "-"))
-            continue;
-        if (g_file_test(files[i], G_FILE_TEST_IS_DIR))
-            return fail(error, ERROR_USAGE, "'%s' is a directory; name a file to write", files[i]);
-        STRV_EACH (input, options->arguments)
-            if (is_same_file(files[i], *input))
-                return fail(error, ERROR_USAGE, "'%s' is the input; write to another file",
-                            files[i]);
-    }
-    return true;
 }
 
 static bool reconcile(const CliCommand *command, Options *options, GError **error)
@@ -168,8 +132,6 @@ static bool reconcile(const CliCommand *command, Options *options, GError **erro
     if (overrides->toolchain && overrides->from && overrides->from != FROM_OVERLAY)
         return fail(error, ERROR_USAGE,
                     "--toolchain and --from both choose the toolchain; give one");
-    if (!check_destinations(options, error))
-        return false;
     return !overrides->device || selector_check(overrides->device, error);
 }
 
@@ -212,6 +174,8 @@ bool options_parse(const CliCommand *command, char **argv, Options *options, GEr
         return false;
     if (!options_read_recipe(command, options, error))
         return false;
+    if (!destinations_check(command, options, error))
+        return false;
     options->overrides.yes_typed = options->overrides.yes;
     settle_until_fail(&options->overrides);
     return true;
@@ -239,7 +203,7 @@ void options_print_help(const CliCommand *command)
     g_autoptr(Table) table = table_new();
     SPECS_EACH (spec) {
         g_autofree char *usage = usage_of(&spec->syntax);
-        if (applies(spec, command))
+        if (option_applies(spec, command))
             table_row(table, STYLE_PLAIN, WORDS(usage, spec->syntax.help));
     }
     table_print(table, "  ");
@@ -249,7 +213,7 @@ void options_print_help(const CliCommand *command)
 void options_clear(Options *options)
 {
     SPECS_EACH (spec)
-        option_value_clear(&spec->syntax, member_of(spec, options));
+        option_value_clear(&spec->syntax, option_member(spec, options));
     schema_assign(&overrides_schema, &options->overrides, &(Overrides){0});
     g_strfreev(options->arguments);
     recipe_free(options->recipe);
