@@ -8,3 +8,7 @@ trust:
 
 # For --container. Without it: podman if it is installed, else docker.
 # container_engine: docker
+
+# Builds and tests get only a short list of your variables. They get these too, even in a sandbox,
+# which then shows the directories that they name.
+# variables: [LM_LICENSE_FILE]

@@ -30,6 +30,42 @@ char *shipped_path(const char *name)
     return path_join("/usr/share/cirepro", name);
 }
 
+bool path_is_within(const char *path, const char *directory)
+{
+    const char *rest = text_after(path, directory);
+    return rest && (!*rest || *rest == '/' || g_str_has_suffix(directory, "/"));
+}
+
+bool path_is_within_any(const char *path, char *const *directories)
+{
+    STRV_EACH (directory, directories)
+        if (path_is_within(path, *directory))
+            return true;
+    return false;
+}
+
+bool path_check_links(const char *path, GError **error)
+{
+    const char *mark = strstr(path, UNTRUSTED_SUFFIX "/");
+    if (!mark)
+        return true;
+    g_autofree char *root = g_strndup(path, (gsize)(mark - path) + strlen(UNTRUSTED_SUFFIX));
+    g_autofree char *real_root = realpath(root, NULL);
+    if (!real_root)
+        return true;
+    g_autofree char *existing = g_strdup(path);
+    g_autofree char *real = NULL;
+    while (!(real = realpath(existing, NULL)) && !g_file_test(existing, G_FILE_TEST_IS_SYMLINK))
+        text_take(&existing, g_path_get_dirname(existing));
+    if (real && path_is_within(real, real_root))
+        return true;
+    errno = EACCES;
+    return fail(error, ERROR_UNANSWERED,
+                "'%s' is a link out of the sandbox, so it is not followed; "
+                "`cirepro cache prune --all` removes it",
+                existing);
+}
+
 bool file_exists(const char *path)
 {
     return g_file_test(path, G_FILE_TEST_EXISTS);
@@ -45,7 +81,7 @@ int file_open(const char *path)
 {
     if (text_equal(path, "-"))
         return fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-    return open(path, O_RDONLY | O_CLOEXEC);
+    return path_check_links(path, NULL) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 }
 
 static bool fail_to_read(const char *path, GError **error)
@@ -116,6 +152,8 @@ static bool write_in_place(const char *path, const char *text, GError **error)
 
 bool file_write(const char *path, const char *text, GError **error)
 {
+    if (!path_check_links(path, error))
+        return false;
     /* A device or pipe, such as /dev/stdout, must be written to and not replaced. */
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
@@ -151,6 +189,8 @@ bool file_write_script(const char *path, const char *text, GError **error)
 
 bool file_copy(const char *from, const char *to, GError **error)
 {
+    if (!path_check_links(from, error))
+        return false;
     struct stat status;
     if (stat(from, &status) != 0)
         return fail_errno(error, "cannot read '%s'", from);
@@ -166,6 +206,8 @@ bool file_copy(const char *from, const char *to, GError **error)
 
 bool directory_make(const char *path, GError **error)
 {
+    if (!path_check_links(path, error))
+        return false;
     if (g_mkdir_with_parents(path, 0777) != 0)
         return fail_errno(error, "cannot make '%s'", path);
     return true;
@@ -255,6 +297,9 @@ gint64 tree_modified(const char *path)
 
 bool tree_remove(const char *path, GError **error)
 {
+    g_autofree char *parent = g_path_get_dirname(path);
+    if (!path_check_links(parent, error))
+        return false;
     g_autoptr(Walk) walk = walk_open(path);
     for (FTSENT *entry = NULL; (entry = fts_read(walk));) {
         if (entry->fts_info == FTS_D)

@@ -15,6 +15,18 @@ char *program_path(void);
  * checkout. */
 char *shipped_path(const char *name);
 
+/* Tells whether a path is the directory, or lies below it, by their names alone. */
+bool path_is_within(const char *path, const char *directory);
+bool path_is_within_any(const char *path, char *const *directories);
+
+/* A directory whose name ends so is written by code that is not trusted. That code could leave a
+ * link there, to have cirepro do for it what its sandbox refuses. */
+#define UNTRUSTED_SUFFIX ".untrusted"
+
+/* Fails for a path that is named within such a directory, and leads out of it. The functions that
+ * read, write, make and remove all ask this. */
+bool path_check_links(const char *path, GError **error);
+
 bool file_exists(const char *path);
 bool file_exists_in(const char *directory, const char *name);
 

@@ -1,13 +1,17 @@
 #include "base/guardian.h"
 
+#include "base/bubblewrap.h"
 #include "base/files.h"
 #include "base/interrupt.h"
+#include "base/landlock.h"
 #include "base/output.h"
 #include "base/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,7 +20,62 @@
 #define STOP_COMMAND_SECONDS 10.0
 #define SWEEP_SECONDS 5.0 /* A process that is stuck in a driver can outlast SIGKILL. */
 
-void guardian_exec(const Command *command)
+/* bubblewrap starts outside the sandbox, so it must not obey a command's LD_LIBRARY_PATH. The
+ * command's variables pass through it, and through the relay, under this prefix. */
+#define RELAYED "CIREPRO_RELAYED_"
+enum { RELAY_STATUS_FD, RELAY_NETWORK, RELAY_DIRECTORY, RELAY_COMMAND };
+
+static void record_status(int status_fd, int status)
+{
+    if (pwrite(status_fd, &status, sizeof status, 0) != sizeof status)
+        _exit(EXIT_FAILURE);
+}
+
+_Noreturn static void give_up_sandbox(const char *name, int status_fd)
+{
+    output(stderr, "cannot start %s: %s\n", name, g_strerror(errno));
+    record_status(status_fd, GUARDIAN_NO_SANDBOX);
+    _exit(EXIT_FAILURE);
+}
+
+_Noreturn static void become_bubblewrap(const Command *command, char *const *environment,
+                                        int status_fd)
+{
+    GStrv argv = bubblewrap_wrapper(command->sandbox);
+    strv_take(&argv, program_path());
+    strv_add(&argv, GUARDIAN_RELAY);
+    strv_addf(&argv, "%d", status_fd);
+    strv_add(&argv, command->sandbox->offline ? "offline" : "online");
+    strv_add(&argv, text_or(command->directory, "/"));
+    strv_extend(&argv, command->argv);
+
+    GStrv variables = NULL;
+    map_set(&variables, "LD_LIBRARY_PATH", text_or(g_getenv("LD_LIBRARY_PATH"), ""));
+    STRV_EACH (entry, environment)
+        strv_addf(&variables, RELAYED "%s", *entry);
+
+    /* bubblewrap must outlive the signal, or the command would get no time to obey it. */
+    sigset_t stop;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGTERM);
+    sigprocmask(SIG_BLOCK, &stop, NULL);
+    record_status(status_fd, GUARDIAN_NO_SANDBOX);
+    fcntl(status_fd, F_SETFD, 0);
+    execvpe(argv[0], argv, variables);
+    give_up_sandbox(argv[0], status_fd);
+}
+
+/* Under bubblewrap, this does not return. */
+static void enter_sandbox(const Command *command, char *const *environment, int status_fd)
+{
+    close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+    if (command->sandbox->kind == SANDBOX_BUBBLEWRAP)
+        become_bubblewrap(command, environment, status_fd);
+    if (chdir("/") != 0 || !landlock_enter(command->sandbox))
+        give_up_sandbox("Landlock", status_fd);
+}
+
+void guardian_exec(const Command *command, int status_fd)
 {
     sigset_t none;
     sigemptyset(&none);
@@ -36,6 +95,8 @@ void guardian_exec(const Command *command)
     STRV_EACH (name,
                WORDS("GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"))
         map_unset(&environment, *name);
+    if (command->sandbox)
+        enter_sandbox(command, environment, status_fd);
     environ = environment;
     if (!command->directory || chdir(command->directory) == 0)
         execvp(command->argv[0], command->argv);
@@ -43,12 +104,60 @@ void guardian_exec(const Command *command)
     _exit(127);
 }
 
-static pid_t launch(const Command *command)
+void guardian_relay(char *const *arguments)
+{
+    if (strv_count(arguments) <= RELAY_COMMAND)
+        _exit(EXIT_FAILURE);
+    int status_fd = (int)strtol(arguments[RELAY_STATUS_FD], NULL, 10);
+    fcntl(status_fd, F_SETFD, FD_CLOEXEC);
+    if (!landlock_seal_namespaces(text_equal(arguments[RELAY_NETWORK], "offline")))
+        give_up_sandbox("seccomp", status_fd);
+    GStrv environment = g_new0(char *, 1);
+    STRV_EACH (entry, environ)
+        if (text_after(*entry, RELAYED))
+            strv_add(&environment, text_after(*entry, RELAYED));
+
+    /* A shell's job control needs a process group that has a number in the sandbox. */
+    if (tcgetpgrp(STDIN_FILENO) >= 0) {
+        setpgid(0, 0);
+        guardian_take_terminal();
+    }
+    pid_t child = fork();
+    if (child < 0)
+        give_up_sandbox("the command", status_fd);
+    if (child == 0)
+        guardian_exec(&(Command){.argv = arguments + RELAY_COMMAND,
+                                 .environment = environment,
+                                 .directory = arguments[RELAY_DIRECTORY]},
+                      -1);
+    int status = SIGKILL;
+    record_status(status_fd, status);
+    /* As process 1, the relay adopts the orphans, and they die with it. */
+    for (pid_t ended = 0; ended != child && ended >= 0;)
+        ended = wait(&status);
+    record_status(status_fd, status);
+    _exit(EXIT_SUCCESS);
+}
+
+void guardian_take_terminal(void)
+{
+    void (*before)(int) = signal(SIGTTOU, SIG_IGN);
+    tcsetpgrp(STDIN_FILENO, getpgrp());
+    signal(SIGTTOU, before);
+}
+
+int guardian_true_status(int status_fd, int status)
+{
+    int recorded = 0;
+    return pread(status_fd, &recorded, sizeof recorded, 0) == sizeof recorded ? recorded : status;
+}
+
+static pid_t launch(const Command *command, int status_fd)
 {
     pid_t child = fork();
     if (child == 0) {
         setpgid(0, 0);
-        guardian_exec(command);
+        guardian_exec(command, status_fd);
     }
     if (child > 0)
         setpgid(child, child);
@@ -111,7 +220,7 @@ static void stop(const Command *command, pid_t child, int *status)
 
     int ignored = 0;
     pid_t helper =
-        launch(&(Command){.argv = command->on_stop, .environment = command->environment});
+        launch(&(Command){.argv = command->on_stop, .environment = command->environment}, -1);
     end = clock_seconds() + STOP_COMMAND_SECONDS;
     while (helper > 0 && !reap(helper, &ignored) && clock_seconds() < end)
         g_usleep(5000);
@@ -131,7 +240,8 @@ void guardian_main(const Command *command, pid_t parent, int report_fd)
     /* If cirepro died before the line above, no signal will come. */
     if (getppid() != parent)
         _exit(EXIT_FAILURE);
-    pid_t child = launch(command);
+    int status_fd = memfd_create("status", MFD_CLOEXEC);
+    pid_t child = launch(command, status_fd);
     if (child < 0)
         _exit(EXIT_FAILURE);
     int status = SIGKILL;
@@ -142,6 +252,7 @@ void guardian_main(const Command *command, pid_t parent, int report_fd)
         stop(command, child, &status);
     if (stopped || !command->spare_daemons)
         sweep();
+    status = guardian_true_status(status_fd, status);
     if (!file_write_all(report_fd, &status, sizeof status))
         _exit(EXIT_FAILURE);
     _exit(EXIT_SUCCESS);

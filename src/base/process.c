@@ -24,6 +24,7 @@ typedef struct Plumbing {
     char *log_path;
     gint64 logged;
     double started, timeout;
+    bool lacked_sandbox;
     void (*on_output)(const char *latest, void *data);
 } Plumbing;
 
@@ -206,7 +207,8 @@ static bool has_ended(Process *process)
     process->seconds = clock_seconds() - plumbing->started;
     int status = SIGKILL;
     if (read(plumbing->pipes[PIPE_REPORT], &status, sizeof status) >= 0) {
-        process->status = decode(status);
+        plumbing->lacked_sandbox = status == GUARDIAN_NO_SANDBOX && !process->timed_out;
+        process->status = decode(status == GUARDIAN_NO_SANDBOX ? SIGKILL : status);
         reap(plumbing->guardian);
         plumbing->guardian = 0;
         return true;
@@ -230,6 +232,16 @@ static void await_activity(const GPtrArray *running)
     poll((struct pollfd *)(void *)watched->data, watched->len, 100);
 }
 
+/* Such a command never ran, so its end must not pass for a test's. */
+static bool check_sandbox(const Process *process, GError **error)
+{
+    if (!process->plumbing->lacked_sandbox)
+        return true;
+    const GString *said = process->errors->len ? process->errors : process->out;
+    g_autofree char *complaint = text_last_lines(said->str, 1);
+    return fail(error, ERROR_UNANSWERED, "the sandbox did not start: %s", complaint);
+}
+
 static Process *take_first_to_end(GPtrArray *running, GError **error)
 {
     while (interrupt_check(error)) {
@@ -237,7 +249,7 @@ static Process *take_first_to_end(GPtrArray *running, GError **error)
         for (guint i = 0; i < running->len; i++) {
             /* Its output is collected after it is seen to have ended, so that none is lost. */
             bool ended = has_ended(running->pdata[i]);
-            if (!collect(running->pdata[i], error))
+            if (!collect(running->pdata[i], error) || !check_sandbox(running->pdata[i], error))
                 return NULL;
             if (ended)
                 return g_ptr_array_steal_index(running, i);
@@ -312,11 +324,20 @@ void process_free(Process *process)
 bool process_interact(const Command *command, int *status, GError **error)
 {
     output_flush();
+    bool had_terminal = tcgetpgrp(STDIN_FILENO) == getpgrp();
+    int status_fd = memfd_create("status", MFD_CLOEXEC);
     pid_t child = fork();
+    if (child == 0)
+        guardian_exec(command, status_fd);
+    int ending = child < 0 ? 0 : guardian_true_status(status_fd, reap(child));
+    close_fd(&status_fd);
     if (child < 0)
         return fail_errno(error, "cannot start '%s'", command->argv[0]);
-    if (child == 0)
-        guardian_exec(command);
-    *status = decode(reap(child));
+    /* A shell in a sandbox cannot name our process group, to hand the terminal back. */
+    if (had_terminal)
+        guardian_take_terminal();
+    if (ending == GUARDIAN_NO_SANDBOX)
+        return fail(error, ERROR_UNANSWERED, "the sandbox did not start");
+    *status = decode(ending);
     return true;
 }

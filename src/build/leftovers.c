@@ -71,8 +71,7 @@ bool leftovers_remove_from_sources(const char *sources, GError **error)
 static GHashTable *ninja_outputs(const char *build)
 {
     GHashTable *outputs = path_set_new(NULL);
-    g_autoptr(GHashTable) log = path_list_read(build, "/.ninja_log");
-    g_autofree char **records = (char **)g_hash_table_get_keys_as_array(log, NULL);
+    g_auto(GStrv) records = path_list_read_in_order(build, "/.ninja_log");
     STRV_EACH (record, records) {
         g_autofree char *output = pattern_capture("^(?:\\d+\\t){3}(.*)\\t", *record);
         if (output)

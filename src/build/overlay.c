@@ -154,13 +154,15 @@ static bool make_entry(Work *work, const HostCompiler *compiler, const char *roo
     if (work->is_whole)
         return true;
 
-    if (!configure(work, tree, error) || !exec_make_directory(exec, work->entry, error))
+    /* An entry's files are hard links to the base's, so no step may write where any of them are. */
+    if (!configure(work, tree, error) || !exec_remove(exec, work->entry, error) ||
+        !exec_make_directory(exec, work->entry, error))
         return false;
     exec_share(exec, work->entry, SHARE_WRITABLE);
-    if (!overlay_parts_make(&work->context, tree, work->base, root, &work->record->overlay,
-                            &work->refusal, error))
-        return false;
-    return exec_chore(exec, &(Chore){write_record, work}, error);
+    bool made = overlay_parts_make(&work->context, tree, work->base, root, &work->record->overlay,
+                                   &work->refusal, error);
+    exec_share(exec, work->entry, SHARE_READ_ONLY);
+    return made && exec_chore(exec, &(Chore){write_record, work}, error);
 }
 
 static Toolchain *open_entry(Work *work, GError **error)

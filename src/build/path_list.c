@@ -22,9 +22,17 @@ GStrv path_list_read_in_order(const char *root, const char *suffix)
     return g_strsplit_set(text, "\n", -1);
 }
 
+/* What a list names gets removed, and the code that is built could have written the list. */
+static gboolean lies_outside(void *path, G_GNUC_UNUSED void *value, void *root)
+{
+    return !path_is_within(path, root) || strstr(path, "/../") || g_str_has_suffix(path, "/..");
+}
+
 GHashTable *path_list_read(const char *root, const char *suffix)
 {
-    return path_set_new(path_list_read_in_order(root, suffix));
+    GHashTable *set = path_set_new(path_list_read_in_order(root, suffix));
+    g_hash_table_foreach_remove(set, lies_outside, (char *)root);
+    return set;
 }
 
 bool path_list_exists(const char *root, const char *suffix)

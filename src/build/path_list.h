@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 
-/* Returns the set of its paths, which is empty if there is no such list. */
+/* Returns the set of its paths in the tree, which is empty if there is no such list. */
 GHashTable *path_list_read(const char *root, const char *suffix);
 GStrv path_list_read_in_order(const char *root, const char *suffix);
 bool path_list_exists(const char *root, const char *suffix);

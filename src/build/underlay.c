@@ -44,12 +44,12 @@ static bool copy_link(const char *from, const char *to, const char *base, GError
 static bool add_entry(const char *from, const char *to, const char *base, GError **error)
 {
     struct stat status;
-    if (lstat(to, &status) == 0)
-        return true;
     if (lstat(from, &status) != 0)
         return fail_errno(error, "cannot read '%s'", from);
     if (S_ISDIR(status.st_mode))
         return directory_make(to, error);
+    if (lstat(to, &(struct stat){0}) == 0)
+        return true;
     if (S_ISLNK(status.st_mode))
         return copy_link(from, to, base, error);
     /* A hard link cannot cross file systems, nor be made to another user's file. */

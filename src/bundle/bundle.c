@@ -101,7 +101,9 @@ static Bundle *write_draft(const Making *making, const Result *result, const Sce
                          .compiler = build->toolchain->compiler,
                          .commands = commands,
                          .variables = scene->bench->placement->variables,
-                         .environment = scene->environment};
+                         .environment = scene->environment,
+                         .machine = exec_environment(scene->bench->context->exec),
+                         .sandbox = exec_sandbox(scene->bench->context->exec)};
     return contents_write(&specimen, making->order, making->draft, error);
 }
 

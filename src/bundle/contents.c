@@ -59,7 +59,7 @@ static Rehearsal *rehearse(const Specimen *specimen, const char *directory, GErr
     g_auto(GStrv) environment = rehearsal_environment(specimen);
     map_set(&environment, "SYCL_DUMP_IMAGES", "1");
     ui_note("running the bundle from another directory");
-    return rehearsal_run(directory, specimen->toolchain, environment, error);
+    return rehearsal_run(specimen, directory, specimen->toolchain, environment, error);
 }
 
 static bool add_spirv(const Specimen *specimen, const Rehearsal *rehearsal, const char *directory,

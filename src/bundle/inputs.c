@@ -23,18 +23,13 @@ static void search_clear(Search *search)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
-static bool is_within(const char *path, const char *directory)
-{
-    const char *rest = text_after(path, directory);
-    return rest && (!*rest || *rest == '/');
-}
-
 /* A link in a checkout must not carry a file of the user's into a bundle. */
 static bool belongs_to_checkout(const Search *search, const char *path)
 {
     g_autofree char *real = realpath(path, NULL);
     g_autofree char *checkout = realpath(search->checkout, NULL);
-    return real && checkout && is_within(real, checkout) && is_within(path, search->checkout);
+    return real && checkout && path_is_within(real, checkout) &&
+           path_is_within(path, search->checkout);
 }
 
 static bool add_file(Search *search, const char *path)
@@ -129,7 +124,7 @@ static char *common_directory(const Search *search, const char *test_file)
     g_auto(GStrv) paths = g_strdupv(search->files);
     strv_extend(&paths, search->directories);
     STRV_EACH (path, paths)
-        while (!is_within(*path, root))
+        while (!path_is_within(*path, root))
             text_take(&root, g_path_get_dirname(root));
     return root;
 }

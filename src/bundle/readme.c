@@ -32,14 +32,21 @@ static void add_section(GString *out, const char *heading, const char *fact, con
 }
 
 /* Returns what a program prints, even if it fails, or NULL if it is not installed. */
-static char *query(const Specimen *specimen, char *const *argv)
+static char *query_with(char *const *environment, const Sandbox *sandbox, char *const *argv)
 {
     Command command = {
-        .argv = argv, .environment = specimen->environment, .timeout = QUERY_SECONDS};
+        .argv = argv, .environment = environment, .sandbox = sandbox, .timeout = QUERY_SECONDS};
     g_autoptr(Process) process = process_run(&command, NULL);
     if (!process)
         return NULL;
     return g_strdup(process->out->str);
+}
+
+/* The system's own programs run outside the sandbox, so the toolchain must not be on their paths.
+ */
+static char *query(const Specimen *specimen, char *const *argv)
+{
+    return query_with(specimen->machine, NULL, argv);
 }
 
 static char *driver_packages(const Specimen *specimen)
@@ -101,7 +108,8 @@ static void add_system(GString *out, const Specimen *specimen)
     add_section(out, "Linux Distribution", distribution, "It is not known.");
     g_autofree char *kernel = kernel_facts();
     add_section(out, "Kernel Version & Boot Parameters", kernel, "It is not known.");
-    g_autofree char *banner = query(specimen, WORDS(specimen->compiler, "--version"));
+    g_autofree char *banner = query_with(specimen->environment, specimen->sandbox,
+                                         WORDS(specimen->compiler, "--version"));
     g_autofree char *version = text_first_line(text_or(banner, ""));
     add_section(out, "oneAPI Version", version, "It is not known.");
 }

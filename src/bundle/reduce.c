@@ -35,12 +35,12 @@ static bool has_good_side(const ReductionTerms *terms)
     return terms->good_toolchain || terms->good_device;
 }
 
-/* The replay hid every device but the failing one, so another needs the user's own environment. */
+/* The replay hid every device but the failing one, so another needs the machine's environment. */
 static GStrv good_environment(const Specimen *specimen, const ReductionTerms *terms)
 {
     if (!terms->good_device)
         return rehearsal_environment(specimen);
-    GStrv environment = g_get_environ();
+    GStrv environment = g_strdupv((char **)specimen->machine);
     map_set(&environment, "DEVICE", terms->good_device);
     return environment;
 }
@@ -50,7 +50,7 @@ static bool check_good_side(const Specimen *specimen, const ReductionTerms *term
 {
     g_auto(GStrv) environment = good_environment(specimen, terms);
     const char *toolchain = text_or(terms->good_toolchain, specimen->toolchain);
-    g_autoptr(Rehearsal) rehearsal = rehearsal_run(bundle, toolchain, environment, error);
+    g_autoptr(Rehearsal) rehearsal = rehearsal_run(specimen, bundle, toolchain, environment, error);
     if (!rehearsal)
         return false;
     if (!rehearsal->passed)
@@ -131,8 +131,8 @@ static GStrv cvise_command(const ReductionTerms *terms, const char *judge, const
     return argv;
 }
 
-static bool run_cvise(const Specimen *specimen, const ReductionTerms *terms, const char *scratch,
-                      char *const *argv, const char *candidate, GError **error)
+static bool run_cvise(const Specimen *specimen, const ReductionTerms *terms, const char *bundle,
+                      const char *scratch, char *const *argv, const char *candidate, GError **error)
 {
     Progress progress = {candidate, clock_seconds(), terms->budget};
     if (progress.budget <= 0)
@@ -143,7 +143,10 @@ static bool run_cvise(const Specimen *specimen, const ReductionTerms *terms, con
     /* What a stopped C-Vise leaves behind then goes with the scratch directory. */
     g_auto(GStrv) environment = rehearsal_environment(specimen);
     map_set(&environment, "TMPDIR", scratch);
+    g_autoptr(Sandbox) sandbox =
+        rehearsal_sandbox(specimen, WORDS(bundle, terms->good_toolchain), scratch);
     Command command = {.argv = argv,
+                       .sandbox = sandbox,
                        .environment = environment,
                        .directory = scratch,
                        .merge_errors = true,
@@ -173,7 +176,7 @@ static bool reduce_in(const char *scratch, const Specimen *specimen, const Reduc
     if (!file_copy(original, candidate, error) || !file_write_script(judge, script, error))
         return false;
     g_auto(GStrv) argv = cvise_command(terms, judge, test, seconds);
-    if (!run_cvise(specimen, terms, scratch, argv, candidate, error))
+    if (!run_cvise(specimen, terms, bundle, scratch, argv, candidate, error))
         return false;
     return file_copy(candidate, original, error);
 }
@@ -187,7 +190,7 @@ bool reduction_run(const Specimen *specimen, const ReductionTerms *terms, const 
     else if (!check_good_side(specimen, terms, bundle, error))
         return false;
 
-    g_autofree char *scratch = path_join(g_get_tmp_dir(), "reduce-XXXXXX");
+    g_autofree char *scratch = path_join(g_get_tmp_dir(), "reduce-XXXXXX" UNTRUSTED_SUFFIX);
     if (!g_mkdtemp(scratch))
         return fail_errno(error, "cannot make '%s'", scratch);
     bool reduced = reduce_in(scratch, specimen, terms, bundle, test, seconds, error);

@@ -19,11 +19,23 @@ GStrv rehearsal_environment(const Specimen *specimen)
     return environment;
 }
 
-Rehearsal *rehearsal_run(const char *bundle, const char *toolchain, char *const *environment,
-                         GError **error)
+Sandbox *rehearsal_sandbox(const Specimen *specimen, char *const *readable, const char *scratch)
+{
+    if (!specimen->sandbox)
+        return NULL;
+    Sandbox *sandbox = sandbox_copy(specimen->sandbox);
+    sandbox->offline = true;
+    STRV_EACH (directory, readable)
+        sandbox_allow(sandbox, *directory, SHARE_READ_ONLY);
+    sandbox_allow(sandbox, scratch, SHARE_WRITABLE);
+    return sandbox;
+}
+
+Rehearsal *rehearsal_run(const Specimen *specimen, const char *bundle, const char *toolchain,
+                         char *const *environment, GError **error)
 {
     g_autoptr(Rehearsal) rehearsal = g_new0(Rehearsal, 1);
-    rehearsal->scratch = path_join(g_get_tmp_dir(), "bundle-XXXXXX");
+    rehearsal->scratch = path_join(g_get_tmp_dir(), "bundle-XXXXXX" UNTRUSTED_SUFFIX);
     if (!g_mkdtemp(rehearsal->scratch)) {
         fail_errno(error, "cannot make '%s'", rehearsal->scratch);
         return NULL;
@@ -33,9 +45,12 @@ Rehearsal *rehearsal_run(const char *bundle, const char *toolchain, char *const 
     map_set(&variables, "WORK", rehearsal->work);
 
     g_autofree char *script = path_join(bundle, "run.sh");
+    g_autoptr(Sandbox) sandbox =
+        rehearsal_sandbox(specimen, WORDS(bundle, toolchain), rehearsal->scratch);
     Command command = {.argv = WORDS("bash", script, toolchain),
                        .environment = variables,
-                       .directory = rehearsal->scratch};
+                       .directory = rehearsal->scratch,
+                       .sandbox = sandbox};
     g_autoptr(Process) process = process_run(&command, error);
     if (!process)
         return NULL;

@@ -16,8 +16,11 @@ typedef struct {
 /* Returns what a rehearsal sees: the replay's environment, less what the script sets itself. */
 GStrv rehearsal_environment(const Specimen *specimen);
 
-Rehearsal *rehearsal_run(const char *bundle, const char *toolchain, char *const *environment,
-                         GError **error);
+/* Returns the replay's sandbox, opened to these directories too, or NULL if it had none. */
+Sandbox *rehearsal_sandbox(const Specimen *specimen, char *const *readable, const char *scratch);
+
+Rehearsal *rehearsal_run(const Specimen *specimen, const char *bundle, const char *toolchain,
+                         char *const *environment, GError **error);
 
 /* Says whether the script saw the specimen's failure, and cirepro's own reading agrees. */
 bool rehearsal_shows_failure(const Rehearsal *rehearsal, const Specimen *specimen);

@@ -2,6 +2,7 @@
  * made from. It borrows everything, and lives only while the test's files and device are held. */
 #pragma once
 
+#include "base/sandbox.h"
 #include "result/result.h"
 
 typedef struct {
@@ -15,4 +16,6 @@ typedef struct {
     char *const *commands;    /* These are its RUN lines as lit ran them; the last one failed. */
     char *const *variables;   /* The replay gave the test these, */
     char *const *environment; /* and this is all that it saw. */
+    char *const *machine;     /* Every step started from this environment, */
+    const Sandbox *sandbox;   /* in this sandbox, unless that is NULL. */
 } Specimen;

@@ -1,4 +1,5 @@
 /* This is where cirepro starts: it finds the command, runs it, and reports any error. */
+#include "base/guardian.h"
 #include "base/interrupt.h"
 #include "cli/cli.h"
 
@@ -114,6 +115,8 @@ static int report_error(GError **error, bool as_json)
 
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
+    if (text_equal(argv[1], GUARDIAN_RELAY))
+        guardian_relay(argv + 2);
     interrupt_install();
     console_install();
     char **words = argv + 1;

@@ -84,9 +84,9 @@ static bool interact(const Scene *scene, char *const *program, const char *own_p
         map_unset(&environment, LOADED_SWITCH);
         map_unset(&environment, LOADED_DESTINATION);
     }
-    g_auto(GStrv) argv =
-        exec_terminal_wrapper(scene->bench->context->exec, scene->directory, environment);
-    Command command = {.directory = scene->directory};
+    Executor *exec = scene->bench->context->exec;
+    g_auto(GStrv) argv = exec_terminal_wrapper(exec, scene->directory, environment);
+    Command command = {.directory = scene->directory, .sandbox = exec_sandbox(exec)};
     /* A wrapper takes the environment into the image itself, and needs ours for the engine. */
     if (!argv)
         command.environment = environment;
@@ -119,11 +119,11 @@ static bool enter(const Result *result, const Scene *scene, G_GNUC_UNUSED char *
     visit->entered = true;
     g_autoptr(RunLines) lines = run_lines_read(scene->bench->context->exec);
     print_commands(result, scene, lines);
-    g_autofree char *own_programs = path_join(result->directory, "bin");
+    g_autofree char *own_programs = exec_path(scene->bench->context->exec, "bin");
     if (visit->options->gdb)
         return debug(result, scene, own_programs, error);
 
-    g_autofree char *request = path_join(result->directory, "replay-again");
+    g_autofree char *request = exec_path(scene->bench->context->exec, "replay-again");
     g_autofree char *script = NULL;
     if (takes_outside_edits(overrides))
         script = script_to_replay(request);

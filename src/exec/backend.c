@@ -9,6 +9,8 @@ void *exec_new(size_t size, const Backend *backend, const char *directory)
     Executor *exec = g_malloc0(size);
     exec->backend = backend;
     exec->directory = g_strdup(directory);
+    exec->work = g_strdup(directory);
+    exec->sandbox = sandbox_new();
     exec->environment = environment_of_host();
     exec->identity = g_strdup("");
     return exec;

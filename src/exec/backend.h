@@ -17,7 +17,6 @@ typedef struct {
 
     /* These may be NULL. */
     void (*comment)(Executor *exec, const char *text);
-    void (*share)(Executor *exec, const char *directory, Sharing sharing);
     GStrv (*terminal_wrapper)(Executor *exec, const char *directory, char *const *environment);
     void (*clear)(Executor *exec);
 } Backend;
@@ -25,10 +24,15 @@ typedef struct {
 /* Each back end's own struct starts with this one. */
 struct Executor {
     const Backend *backend;
-    char *directory;
+    char *directory; /* It holds the logs, */
+    char *work;      /* and this the files that steps read and write. It may be the same. */
     GStrv environment;
     char *identity;
-    guint steps; /* It counts the steps so far, to number their logs. */
+    Sandbox *sandbox; /* It lists what is shared, even where its kind is SANDBOX_NONE. */
+    GStrv scratch;    /* These directories are removed with the executor. */
+    bool untrusted;
+    bool was_offline; /* Some step has run without the network. */
+    guint steps;      /* It counts the steps so far, to number their logs. */
 };
 
 /* Allocates a back end's struct of this size. It starts with this machine's environment. */

@@ -1,5 +1,6 @@
 #include "exec/container.h"
 
+#include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "exec/backend.h"
@@ -14,7 +15,6 @@ typedef struct {
     Executor *outer;
     Image *image;
     GStrv options; /* The engine gets these for every step. */
-    GStrv shared;  /* These directories of this machine are in the container too. */
 } Container;
 
 static Executor *outer_of(const Executor *exec)
@@ -22,15 +22,26 @@ static Executor *outer_of(const Executor *exec)
     return ((const Container *)exec)->outer;
 }
 
+static void add_volumes(GStrv *argv, const Sandbox *shared)
+{
+    g_autofree char *cache = cache_path("/");
+    STRV_EACH (directory, shared->writable)
+        engine_add_volume(argv, *directory, SHARE_WRITABLE, true);
+    STRV_EACH (directory, shared->readable)
+        if (path_check_links(*directory, NULL))
+            engine_add_volume(argv, *directory, SHARE_READ_ONLY, path_is_within(*directory, cache));
+}
+
 /* Returns what goes before a command to run it in the image, with these options for the engine. */
 static GStrv wrapper_of(const Container *container, char *const *options, const char *directory,
-                        char *const *environment)
+                        const char *remarks, char *const *environment)
 {
     GStrv argv = g_strdupv(WORDS(container->image->engine, "run", "--rm"));
     strv_extend(&argv, options);
     strv_extend(&argv, container->options);
-    strv_addf(&argv, "--workdir=%s", text_or(directory, container->base.directory));
-    g_auto(GStrv) entry = engine_entry(container->image->reference, environment);
+    add_volumes(&argv, container->base.sandbox);
+    strv_addf(&argv, "--workdir=%s", text_or(directory, container->base.work));
+    g_auto(GStrv) entry = engine_entry(container->image->reference, remarks, environment);
     strv_extend(&argv, entry);
     return argv;
 }
@@ -55,15 +66,16 @@ static GStrv after(char *const *wrapper, char *const *command)
 }
 
 /* Returns the step that runs the engine for this one. Its words are kept in `lists`. */
-static Step wrap_step(Executor *exec, const Step *step, GPtrArray *lists)
+static Step wrap_step(Executor *exec, const Step *step, const char *remarks, GPtrArray *lists)
 {
     const Container *container = (Container *)exec;
     g_autofree char *name = g_strdup_printf("cirepro-%08x%08x", g_random_int(), g_random_int());
     g_auto(GStrv) environment = exec_step_environment(exec, step);
     g_auto(GStrv) wrapper =
-        wrapper_of(container, WORDS("--name", name), step->directory, environment);
+        wrapper_of(container, WORDS("--name", name), step->directory, remarks, environment);
 
-    Step wrapped = {.label = step->label, .doing = step->doing, .timeout = step->timeout};
+    Step wrapped = {
+        .label = step->label, .doing = step->doing, .timeout = step->timeout, .is_engine = true};
     wrapped.argv = keep(lists, after(wrapper, step->argv));
     wrapped.on_stop = keep(lists, g_strdupv(WORDS(container->image->engine, "kill", name)));
     if (step->by_hand)
@@ -76,23 +88,34 @@ static bool container_run(Executor *exec, const Step *steps, const GPtrArray *ou
 {
     g_autoptr(GPtrArray) lists = lists_new();
     g_autofree Step *wrapped = g_new(Step, outputs->len);
-    for (guint i = 0; i < outputs->len; i++)
-        wrapped[i] = wrap_step(exec, &steps[i], lists);
+    g_auto(GStrv) remarks = NULL;
+    for (guint i = 0; i < outputs->len; i++) {
+        strv_addf(&remarks, "%s/ending-%u", exec->work, i);
+        wrapped[i] = wrap_step(exec, &steps[i], remarks[i], lists);
+    }
     Executor *outer = outer_of(exec);
-    return outer->backend->run(outer, wrapped, outputs, error);
+    if (!outer->backend->run(outer, wrapped, outputs, error))
+        return false;
+    for (guint i = 0; i < outputs->len; i++) {
+        StepOutput *output = outputs->pdata[i];
+        g_autofree char *said = file_read(remarks[i], MIB, NULL, NULL);
+        output->status = engine_true_status(output->status, said);
+        exec_remove(exec, remarks[i], NULL);
+    }
+    return true;
 }
 
 static char *container_query(Executor *exec, const Step *step)
 {
     g_autoptr(GPtrArray) lists = lists_new();
-    Step wrapped = wrap_step(exec, step, lists);
+    Step wrapped = wrap_step(exec, step, "/dev/null", lists);
     return exec_query(outer_of(exec), &wrapped);
 }
 
 static char *container_spell(Executor *exec, const Step *step)
 {
     g_autoptr(GPtrArray) lists = lists_new();
-    Step wrapped = wrap_step(exec, step, lists);
+    Step wrapped = wrap_step(exec, step, "/dev/null", lists);
     return exec_spell(outer_of(exec), &wrapped);
 }
 
@@ -122,17 +145,9 @@ static char *container_find_program(Executor *exec, const char *name)
     return ask_image(exec, WORDS("sh", "-c", "command -v -- \"$1\"", "sh", name), name);
 }
 
-static bool is_shared(const Container *container, const char *path)
-{
-    STRV_EACH (directory, container->shared)
-        if (g_str_has_prefix(path, *directory))
-            return true;
-    return false;
-}
-
 static bool container_finds(Executor *exec, const char *path)
 {
-    if (is_shared((Container *)exec, path))
+    if (sandbox_can_read(exec->sandbox, path))
         return exec_finds(outer_of(exec), path);
     g_autofree char *found = ask_image(exec, WORDS("test", "-e", path), "");
     return found != NULL;
@@ -158,22 +173,13 @@ static void container_comment(Executor *exec, const char *text)
     exec_comment(outer_of(exec), "%s", text);
 }
 
-static void container_share(Executor *exec, const char *directory, Sharing sharing)
-{
-    Container *container = (Container *)exec;
-    g_autofree char *cache = cache_path("/");
-    bool is_ours = sharing == SHARE_WRITABLE || g_str_has_prefix(directory, cache);
-    engine_add_volume(&container->options, directory, sharing, is_ours);
-    strv_add_once(&container->shared, directory);
-}
-
 static GStrv container_terminal_wrapper(Executor *exec, const char *directory,
                                         char *const *environment)
 {
     const char *interactive = "-i";
     if (isatty(STDIN_FILENO))
         interactive = "-it";
-    return wrapper_of((Container *)exec, WORDS(interactive), directory, environment);
+    return wrapper_of((Container *)exec, WORDS(interactive), directory, "/dev/null", environment);
 }
 
 static void container_clear(Executor *exec)
@@ -181,7 +187,6 @@ static void container_clear(Executor *exec)
     Container *container = (Container *)exec;
     image_free(container->image);
     g_strfreev(container->options);
-    g_strfreev(container->shared);
 }
 
 static const Backend container_backend = {
@@ -194,7 +199,6 @@ static const Backend container_backend = {
     .announce = container_announce,
     .cache_entry = container_cache_path,
     .comment = container_comment,
-    .share = container_share,
     .terminal_wrapper = container_terminal_wrapper,
     .clear = container_clear,
 };
@@ -241,12 +245,13 @@ Executor *container_executor_new(Executor *outer, const Image *image, GError **e
     container->image = image_copy(image);
     container->options = choose_options(outer, image);
     exec->steps = outer->steps;
-    text_set(&exec->identity, image->identity);
-    exec_share(exec, exec->directory, SHARE_WRITABLE);
+    text_take(&exec->identity, g_strconcat(image->identity, outer->identity, NULL));
+    text_set(&exec->work, outer->work);
+    exec_share(exec, exec->work, SHARE_WRITABLE);
 
     /* None of this machine's variables belongs in the image. */
     strv_replace(&exec->environment, g_strdupv(WORDS("PATH=" USUAL_PATH)));
-    map_set(&exec->environment, "HOME", exec->directory);
+    map_set(&exec->environment, "HOME", exec->work);
     if (!exec_chore(exec, &(Chore){read_search_paths, container}, error))
         return NULL;
     return g_steal_pointer(&exec);

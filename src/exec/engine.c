@@ -3,13 +3,18 @@
 #include "base/process.h"
 #include "base/text.h"
 
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* The kernel does not let process 1 die of a signal that it raises, so abort() would not end a test
  * as it does outside. A shell is process 1 instead, since --init needs a program that may be
- * absent. Its own remark on a signal is thrown away, and its status is 128 more than the signal. */
-static const char first_process[] = "exec 3>&2 2>/dev/null; (exec \"$@\" 2>&3 3>&-); exit";
+ * absent. Its status is 128 more than the signal, as the program's own may be. But it remarks on a
+ * signal, so its remarks go to the file $0, and then the line that shows that it outlived it. */
+#define OUTLIVED "outlived"
+static const char first_process[] = "exec 3>&2 2>\"$0\"; (exec \"$@\" 2>&3 3>&-); "
+                                    "status=$?; echo " OUTLIVED " >&2; exit $status";
+#define SHELL_SIGNAL_BASE 128
 
 /* An engine refuses to start with NVIDIA's GPUs unless NVIDIA's container toolkit is set up for it.
  */
@@ -94,9 +99,19 @@ void engine_add_volume(GStrv *options, const char *directory, Sharing sharing, b
     strv_add_once(options, volume->str);
 }
 
-GStrv engine_entry(const char *image, char *const *environment)
+GStrv engine_entry(const char *image, const char *remarks, char *const *environment)
 {
-    GStrv words = g_strdupv(WORDS("--entrypoint=sh", image, "-c", first_process, "sh", "env"));
+    GStrv words = g_strdupv(WORDS("--entrypoint=sh", image, "-c", first_process, remarks, "env"));
     strv_extend(&words, environment);
     return words;
+}
+
+int engine_true_status(int status, const char *remarks)
+{
+    int signal = status - SHELL_SIGNAL_BASE;
+    if (signal <= 0 || signal >= NSIG)
+        return status;
+    /* No shell remarks on these two, and programs seldom exit with their numbers. */
+    bool is_quiet = signal == SIGINT || signal == SIGPIPE;
+    return text_equal(remarks, OUTLIVED "\n") && !is_quiet ? status : -signal;
 }

@@ -28,5 +28,8 @@ bool engine_loses_groups(const Engine *engine);
 void engine_add_volume(GStrv *options, const char *directory, Sharing sharing, bool is_ours);
 
 /* Returns the last words of the engine's command: the image, and what starts a program in it with
- * this environment. The program and its arguments go after them. */
-GStrv engine_entry(const char *image, char *const *environment);
+ * this environment. The program and its arguments go after them. The file `remarks` is written. */
+GStrv engine_entry(const char *image, const char *remarks, char *const *environment);
+
+/* Returns the program's exit code, or minus its signal, from the engine's and that file's text. */
+int engine_true_status(int status, const char *remarks);

@@ -8,7 +8,12 @@ void exec_free(Executor *exec)
 {
     if (exec->backend->clear)
         exec->backend->clear(exec);
+    STRV_EACH (directory, exec->scratch)
+        tree_remove(*directory, NULL);
+    g_strfreev(exec->scratch);
+    sandbox_free(exec->sandbox);
     g_free(exec->directory);
+    g_free(exec->work);
     g_strfreev(exec->environment);
     g_free(exec->identity);
     g_free(exec);
@@ -18,10 +23,10 @@ GPtrArray *exec_run_together(Executor *exec, const Step *steps, guint count, GEr
 {
     g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func(step_output_free);
     for (guint i = 0; i < count; i++) {
-        g_autofree char *name = g_strconcat(steps[i].label, ".log", NULL);
         StepOutput *output = g_new0(StepOutput, 1);
         output->text = g_strdup("");
-        output->log_path = exec_report_path(exec, i, name);
+        output->log_path =
+            g_strdup_printf("%s/%02u-%s.log", exec->directory, exec->steps + 1 + i, steps[i].label);
         g_ptr_array_add(outputs, output);
     }
     exec->steps += count;
@@ -145,8 +150,17 @@ void exec_comment(Executor *exec, const char *format, ...)
 
 void exec_share(Executor *exec, const char *directory, Sharing sharing)
 {
-    if (exec->backend->share)
-        exec->backend->share(exec, directory, sharing);
+    sandbox_allow(exec->sandbox, directory, sharing);
+}
+
+const Sandbox *exec_sandbox(const Executor *exec)
+{
+    return exec->sandbox->kind == SANDBOX_NONE ? NULL : exec->sandbox;
+}
+
+void exec_set_variables(Executor *exec, char *const *variables)
+{
+    map_merge(&exec->environment, variables);
 }
 
 GStrv exec_terminal_wrapper(Executor *exec, const char *directory, char *const *environment)
@@ -168,12 +182,12 @@ const char *exec_identity(const Executor *exec)
 
 char *exec_path(const Executor *exec, const char *name)
 {
-    return path_join(exec->directory, name);
+    return path_join(exec->work, name);
 }
 
 char *exec_report_path(const Executor *exec, guint ahead, const char *name)
 {
-    return g_strdup_printf("%s/%02u-%s", exec->directory, exec->steps + 1 + ahead, name);
+    return g_strdup_printf("%s/%02u-%s", exec->work, exec->steps + 1 + ahead, name);
 }
 
 char *exec_cache_path(const Executor *exec, const char *kind, const char *entry)

@@ -48,8 +48,13 @@ void exec_announce(const char *text, void *exec);
 /* Writes a comment that only the reader of a script needs. */
 void exec_comment(Executor *exec, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Lets later steps reach a directory of this machine. */
+/* Lets later steps reach a directory of this machine, from a sandbox or a container. It replaces
+ * what was said of the same directory before. */
 void exec_share(Executor *exec, const char *directory, Sharing sharing);
+
+/* Returns the sandbox of the steps, or NULL. Any other command that runs their code, or has their
+ * variables, must be given it. */
+const Sandbox *exec_sandbox(const Executor *exec);
 
 /* Returns what goes before a command to run it on a terminal in the place where the steps run.
  * It is NULL when that is this machine. */
@@ -57,16 +62,18 @@ GStrv exec_terminal_wrapper(Executor *exec, const char *directory, char *const *
 
 /* This is the environment that steps start from. */
 char *const *exec_environment(const Executor *exec);
+void exec_set_variables(Executor *exec, char *const *variables);
 
-/* This tells the places where steps run apart, for naming what is built there. It is "" for this
- * machine. */
+/* This tells the places where steps run apart, for naming what is built there. It is "" for trusted
+ * code on this machine. */
 const char *exec_identity(const Executor *exec);
 
-/* Returns the path of a file among this replay's own, beside the logs. */
+/* Returns the path of a file among this replay's own, which steps can reach. */
 char *exec_path(const Executor *exec, const char *name);
 
 /* Returns such a path for a report that a coming step writes; `ahead` is 0 for the next step. */
 char *exec_report_path(const Executor *exec, guint ahead, const char *name);
 
-/* Returns the directory for an entry of some kind in the cache, such as a build. */
+/* Returns the directory for an entry of some kind in the cache, such as a build. Untrusted code has
+ * entries of its own. */
 char *exec_cache_path(const Executor *exec, const char *kind, const char *entry);

@@ -32,18 +32,33 @@ static void show_progress(const char *latest, void *data)
     ui_progress(label, watch->done, watch->total);
 }
 
-static Process *start_step(const Executor *exec, const Step *step, Watch *watch, GError **error)
+/* Returns the command for a step, which borrows `environment`. */
+static Command command_of(const Executor *exec, const Step *step, char *const *environment)
+{
+    return (Command){.argv = step->argv,
+                     .environment = step->is_engine ? NULL : environment,
+                     .directory = step->directory,
+                     .sandbox = exec_sandbox(exec),
+                     .timeout = step->timeout,
+                     .on_stop = step->on_stop};
+}
+
+/* Tests that run together keep the network, since they may fail by wanting the same port. */
+static Process *start_step(Executor *exec, const Step *step, bool alone, Watch *watch,
+                           GError **error)
 {
     g_auto(GStrv) environment = exec_step_environment(exec, step);
-    Command command = {.argv = step->argv,
-                       .environment = environment,
-                       .directory = step->directory,
-                       .log_path = watch->output->log_path,
-                       .merge_errors = true,
-                       .timeout = step->timeout,
-                       .on_stop = step->on_stop,
-                       .on_output = show_progress,
-                       .data = watch};
+    Command command = command_of(exec, step, environment);
+    command.log_path = watch->output->log_path;
+    command.merge_errors = true;
+    command.on_output = show_progress;
+    command.data = watch;
+    Sandbox offline = *exec->sandbox;
+    offline.offline = true;
+    if (step->is_test && alone && offline.kind == SANDBOX_BUBBLEWRAP) {
+        command.sandbox = &offline;
+        exec->was_offline = true;
+    }
     if (step->doing)
         ui_note_once("%s", step->doing);
     return process_start(&command, error);
@@ -55,7 +70,7 @@ static bool host_run(Executor *exec, const Step *steps, const GPtrArray *outputs
     g_autoptr(GPtrArray) running = g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
     for (guint i = 0; i < outputs->len; i++) {
         watches[i] = (Watch){.label = steps[i].label, .output = outputs->pdata[i]};
-        Process *process = start_step(exec, &steps[i], &watches[i], error);
+        Process *process = start_step(exec, &steps[i], outputs->len == 1, &watches[i], error);
         if (!process)
             return false;
         g_ptr_array_add(running, process);
@@ -77,11 +92,8 @@ static bool host_run(Executor *exec, const Step *steps, const GPtrArray *outputs
 static char *host_query(Executor *exec, const Step *step)
 {
     g_auto(GStrv) environment = exec_step_environment(exec, step);
-    Command command = {.argv = step->argv,
-                       .environment = environment,
-                       .directory = step->directory,
-                       .timeout = QUERY_SECONDS,
-                       .on_stop = step->on_stop};
+    Command command = command_of(exec, step, environment);
+    command.timeout = QUERY_SECONDS;
     g_autoptr(Process) ended = process_run(&command, NULL);
     if (!ended || ended->status != 0)
         return NULL;
@@ -108,10 +120,10 @@ static void host_announce(G_GNUC_UNUSED Executor *exec, const char *text)
     ui_note_once("%s", text);
 }
 
-static char *host_cache_path(G_GNUC_UNUSED const Executor *exec, const char *kind,
-                             const char *entry)
+static char *host_cache_path(const Executor *exec, const char *kind, const char *entry)
 {
-    return cache_path(kind, entry);
+    g_autofree char *name = g_strconcat(entry, exec->untrusted ? UNTRUSTED_SUFFIX : "", NULL);
+    return cache_path(kind, name);
 }
 
 static const Backend host_backend = {

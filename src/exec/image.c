@@ -39,7 +39,8 @@ static char *find_engine(GError **error)
 static char *local_digest(const Pull *pull, const char *reference)
 {
     Step step = {.argv = WORDS(pull->image->engine, "image", "inspect", "--format",
-                               "{{.RepoDigests}} {{.Id}}", reference)};
+                               "{{.RepoDigests}} {{.Id}}", reference),
+                 .is_engine = true};
     g_autofree char *printed = exec_query(pull->context->exec, &step);
     g_autofree char *hex = pattern_capture("([0-9a-f]{64})", printed);
     if (!hex)
@@ -55,7 +56,8 @@ static char *pull_reference(Pull *pull, const char *reference)
         return digest;
     Step step = {.label = "pull",
                  .doing = "pulling CI's image",
-                 .argv = WORDS(pull->image->engine, "pull", reference)};
+                 .argv = WORDS(pull->image->engine, "pull", reference),
+                 .is_engine = true};
     g_autoptr(StepOutput) output = exec_run(pull->context->exec, &step, NULL);
     if (output)
         text_take(&pull->complaint, step_complaint(output));

@@ -1,7 +1,7 @@
 /* These are the two kinds of work that a stage hands to an executor: steps and chores. */
 #pragma once
 
-#include "base/error.h"
+#include "base/sandbox.h"
 
 typedef struct Executor Executor;
 
@@ -16,6 +16,8 @@ typedef struct {
     const char *directory;
     double timeout;       /* It is in seconds, and 0 means none. */
     char *const *on_stop; /* This command stops the step where a signal would not reach it. */
+    bool is_test;         /* It has no need of the network. */
+    bool is_engine;       /* It is the user's container engine, which needs all their variables. */
 } Step;
 
 typedef struct {
@@ -40,6 +42,3 @@ typedef struct {
     const char *script; /* This shell text does the same, if a script needs it done. */
     const char *open;   /* This says what a script has to leave unsettled. */
 } Chore;
-
-/* This says what steps may do in a directory that is shared with them. */
-typedef enum { SHARE_READ_ONLY, SHARE_WRITABLE } Sharing;

@@ -17,6 +17,8 @@ static const Field config_fields[] = {
     {FIELD(Config, trust, FIELD_LIST), .schema = &trusted_schema},
     {FIELD(Config, container_engine, FIELD_TEXT), .pattern = "^(podman|docker)$",
      .expected = "podman or docker"},
+    {FIELD(Config, variables, FIELD_WORDS), .pattern = "^[A-Za-z_]\\w*$",
+     .expected = "a variable's name"},
     {0},
 };
 SCHEMA_DEFINE(Config, config, config_fields, 1);

@@ -12,6 +12,7 @@ SCHEMA_DECLARE(Trusted, trusted)
 typedef struct {
     GPtrArray *trust;
     char *container_engine;
+    GStrv variables; /* The steps get these too. */
 } Config;
 SCHEMA_DECLARE(Config, config)
 

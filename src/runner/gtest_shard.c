@@ -69,6 +69,7 @@ static bool run_shard(Sweep *sweep, gint64 index, GError **error)
     g_autofree char *directory = g_path_get_dirname(sweep->binary);
     g_auto(GStrv) argv = bench_launch(sweep->bench, WORDS(sweep->binary));
     Step step = {.label = "test",
+                 .is_test = true,
                  .argv = argv,
                  .environment = placement->environment,
                  .variables = variables,

@@ -148,7 +148,8 @@ static StepOutput *start_lit(const Invocation *invocation, const LitCommand *com
                  .environment = environment,
                  .variables = around_lit,
                  .directory = invocation->suite->directory,
-                 .timeout = all_runs + STARTUP_SECONDS};
+                 .timeout = all_runs + STARTUP_SECONDS,
+                 .is_test = true};
     return exec_run(context->exec, &step, error);
 }
 

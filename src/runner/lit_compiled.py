@@ -15,7 +15,7 @@ OF_COMPILERS = re.compile(
 # The driver's own compiler then runs at compile time, and reads the same variables as at run time.
 AHEAD_OF_TIME = re.compile(r"-fsycl-targets=\S*(?:_gen|_x86_64|_fpga|intel_)|--offload-arch")
 # Each replay has its own values of these, and no compiler's output depends on them.
-OF_ONE_REPLAY = re.compile(r"LD_DEBUG|\w*CACHE_(?:DIR|PATH)$|GTEST_OUTPUT$|TE?MP(?:DIR)?$")
+OF_ONE_REPLAY = re.compile(r"LD_DEBUG|\w*CACHE_(?:DIR|PATH)$|GTEST_OUTPUT$|TE?MP(?:DIR)?$|HOME$")
 
 
 def file_mentions(path: str, name: str) -> bool:

@@ -144,7 +144,8 @@ bool repeat_command(const Bench *bench, const Failure *test, const TestCommand *
                  .environment = bench->placement->environment,
                  .variables = variables,
                  .directory = command->directory,
-                 .timeout = command->timeout};
+                 .timeout = command->timeout,
+                 .is_test = true};
     Company company = {
         bench, repeats, command->neighbour, command->neighbour_data, command->sign_of_running,
         like};

@@ -33,11 +33,17 @@ static bool is_on_branch(const char *repository, const char *branch, const char 
 {
     g_autofree char *path =
         g_strdup_printf("%s/compare/%s...%s?per_page=1", repository, branch, commit);
+    /* A study would otherwise ask again for each of its replays. */
+    static GStrv unproven;
     if (was_proven(path))
         return true;
-    g_autoptr(json_t) comparison = github_get(NULL, "%s", path);
-    if (!strv_has(WORDS("behind", "identical"), json_text_at(comparison, "status")))
+    if (strv_has(unproven, path))
         return false;
+    g_autoptr(json_t) comparison = github_get(NULL, "%s", path);
+    if (!strv_has(WORDS("behind", "identical"), json_text_at(comparison, "status"))) {
+        strv_add(&unproven, path);
+        return false;
+    }
     remember_proof(path);
     return true;
 }

@@ -1,12 +1,19 @@
 #include "source/git.h"
 
+#include "base/files.h"
+#include "base/pattern.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "base/ui.h"
+#include "exec/environment.h"
 
 #define COMPLAINT_LINES 6
 #define NETWORK_SETTINGS                                                                           \
     "^(http|url|credential|protocol|ssh)\\.|^core\\.(sshcommand|gitproxy|askpass)$"
+/* A rewriting to ssh is left out, since a sandbox has no keys. */
+#define SANDBOX_SETTINGS                                                                           \
+    "^url\\.(https?:|git:|file:|/).*\\.insteadof$|^protocol\\.|^safe\\.directory$|"                \
+    "^http\\.(.*\\.)?(proxy|version|sslverify|sslcainfo|sslcapath)$"
 
 /* No call of ours may start a daemon, a hook or housekeeping, or leave an index in two parts. */
 static const char *const fixed_settings[] = {
@@ -60,6 +67,26 @@ GStrv git_own_environment(const char *git_directory)
     return environment;
 }
 
+GStrv git_sandbox_variables(GStrv *paths)
+{
+    g_auto(GStrv) environment = git_user_environment();
+    GitCall ask = {.arguments = WORDS("config", "-z", "--get-regexp", SANDBOX_SETTINGS)};
+    g_auto(GStrv) found = git_entries(git_run(WORDS("-C", "/"), environment, &ask, NULL));
+    g_auto(GStrv) settings = NULL;
+    STRV_EACH (setting, found) {
+        g_auto(GStrv) parts = g_strsplit(*setting, "\n", 2);
+        g_autofree char *key = environment_without_passwords(parts[0]);
+        g_autofree char *value = environment_without_passwords(text_or(parts[1], "true"));
+        strv_addf(&settings, "%s\n%s", key, value);
+        g_autofree char *mirror = pattern_capture("^url\\.(?:file://)?(/.*)\\.insteadof$", key);
+        if (mirror || text_has(key, ".sslca"))
+            strv_add(paths, text_or(mirror, value));
+    }
+    GStrv variables = NULL;
+    pass_settings(&variables, settings);
+    return variables;
+}
+
 void git_add_alternate(GStrv *environment, const char *objects)
 {
     static const char name[] = "GIT_ALTERNATE_OBJECT_DIRECTORIES";
@@ -77,6 +104,9 @@ static void show_waiting(G_GNUC_UNUSED const char *latest, G_GNUC_UNUSED void *d
 GString *git_run(char *const *options, char *const *environment, const GitCall *call,
                  GError **error)
 {
+    if (!path_check_links(text_or(call->index, ""), error) ||
+        !path_check_links(text_or(call->work_tree, ""), error))
+        return NULL;
     g_auto(GStrv) argv = g_strdupv(WORDS("git"));
     for (size_t i = 0; i < G_N_ELEMENTS(fixed_settings); i++)
         strv_extend(&argv, WORDS("-c", fixed_settings[i]));

@@ -19,6 +19,10 @@ GStrv git_user_environment(void);
  * servers are reached, since much of the rest changes what is stored or checked out. */
 GStrv git_own_environment(const char *git_directory);
 
+/* Returns the variables that give git in a sandbox the user's mirrors and proxies, but none of
+ * their credentials. It adds the files and directories that those settings name to `paths`. */
+GStrv git_sandbox_variables(GStrv *paths);
+
 /* Lets git read objects from one more directory. */
 void git_add_alternate(GStrv *environment, const char *objects);
 

@@ -47,12 +47,23 @@ TEST(only_our_own_directories_are_relabelled)
                      "--security-opt=label=disable --volume=/opt/kit:/opt/kit:ro");
 }
 
+TEST(an_exit_status_is_told_from_a_signal_by_the_shells_remark)
+{
+    assert_int_equal(engine_true_status(134, "outlived\n"), 134);
+    assert_int_equal(engine_true_status(134, "Aborted\noutlived\n"), -6);
+    assert_int_equal(engine_true_status(153, "File size limit exceeded\noutlived\n"), -25);
+    assert_int_equal(engine_true_status(137, ""), -9);
+    assert_int_equal(engine_true_status(141, "outlived\n"), -13);
+    assert_int_equal(engine_true_status(255, NULL), 255);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_gpus_group_reaches_the_container_as_the_engine_allows),
         cmocka_unit_test(nvidia_gpus_are_passed_in_each_engines_words),
         cmocka_unit_test(only_our_own_directories_are_relabelled),
+        cmocka_unit_test(an_exit_status_is_told_from_a_signal_by_the_shells_remark),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
