@@ -156,14 +156,28 @@ bool file_write(const char *path, const char *text, GError **error)
         return false;
     /* A device or pipe, such as /dev/stdout, must be written to and not replaced. */
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+    bool exists = stat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode))
         return write_in_place(path, text, error);
 
     g_autofree char *directory = g_path_get_dirname(path);
     if (!directory_make(directory, error))
         return false;
-    g_autofree char *target = realpath(path, NULL);
-    return g_file_set_contents(text_or(target, path), text, -1, error);
+    if (!exists)
+        return g_file_set_contents(path, text, -1, error);
+
+    g_autofree char *real = realpath(path, NULL);
+    const char *target = text_or(real, path);
+    mode_t mode = status.st_mode & ACCESSPERMS;
+    if (!g_file_set_contents_full(
+            target, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
+            (int)mode, error))
+        return false;
+    /* The umask has cut the mode, and only root may keep another's ownership. Some file systems
+     * have neither. */
+    (void)!chown(target, geteuid() ? (uid_t)-1 : status.st_uid, status.st_gid);
+    chmod(target, mode);
+    return true;
 }
 
 bool file_write_all(int fd, const void *bytes, size_t length)

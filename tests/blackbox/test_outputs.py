@@ -74,6 +74,13 @@ def test_an_output_replaces_its_own_kind_and_files_that_are_not_ours(user, files
     assert (user.home / "new.xml").exists()
 
 
+@pytest.mark.parametrize("mode", [0o600, 0o666])
+def test_a_replaced_file_keeps_its_mode(user, files, mode):
+    (user.home / "p.html").chmod(mode)
+    user.run("compare", "result.json", "--html", "p.html", umask=0o022)
+    assert (user.home / "p.html").stat().st_mode & 0o777 == mode
+
+
 def test_a_file_that_standard_output_adds_to_is_kept(user, files):
     with open(user.home / "notes", "a") as notes:
         user.run("compare", "result.json", "--junit", "/dev/stdout", stdout=notes)
