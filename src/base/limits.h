@@ -21,6 +21,8 @@
 #define LIMIT_STEP_LOG_BYTES (1 * GIB)
 #define LIMIT_BUNDLE_BYTES (64 * MIB)
 #define LIMIT_BUNDLE_FILES 2000
+#define LIMIT_POST_BYTES                                                                           \
+    62000 /* GitHub takes 65,536 characters, and a browser adds one to each line. */
 #define LIMIT_SUBMODULES 256
 #define LIMIT_CELLS 1000
 #define LIMIT_REPEATS 100000

@@ -69,17 +69,16 @@ void output_patch(const char *patch)
     }
 }
 
-/* Both formats can have `##[` only between double quotes, where an escape keeps its meaning. */
-static void output_escaped(const char *text)
+char *output_escape_quoted(const char *text)
 {
-    g_autofree char *harmless = pattern_replace("##\\[", text, "##\\u005B");
-    fputs(harmless, stdout);
+    return pattern_replace("##\\[", text, "##\\u005B");
 }
 
 void output_yaml(const char *text)
 {
     g_autofree char *printable = text_printable(text);
-    output_escaped(printable);
+    g_autofree char *harmless = output_escape_quoted(printable);
+    fputs(harmless, stdout);
 }
 
 void output_json(json_t *value)
@@ -87,8 +86,8 @@ void output_json(json_t *value)
     g_autofree char *text =
         json_dumps(value, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
     json_decref(value);
-    output_escaped(text_or(text, "null"));
-    putchar('\n');
+    g_autofree char *harmless = output_escape_quoted(text_or(text, "null"));
+    puts(harmless);
 }
 
 void output_status_line(const char *text)

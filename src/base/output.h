@@ -23,6 +23,9 @@ void output_styled(FILE *stream, Style style, const char *text);
 /* Writes the value to standard output, and consumes it. */
 void output_json(json_t *value);
 
+/* Returns JSON, or what yaml_dump made, with the same meaning but no workflow command. */
+char *output_escape_quoted(const char *text);
+
 /* Writes what yaml_dump made to standard output. */
 void output_yaml(const char *text);
 

@@ -19,25 +19,6 @@ static bool check_request(const Options *options, char *const *toolchains, GErro
     return true;
 }
 
-static bool write_reports(const Options *options, const Recipe *recipe, const Failure *failure,
-                          const Bisection *bisection, GError **error)
-{
-    if (!options->markdown && !options->issue)
-        return true;
-    g_autoptr(Recipe) as_run = deliver_recipe_as_run(options, recipe, error);
-    if (!as_run)
-        return false;
-    g_autofree char *comment = report_bisection_markdown(bisection, as_run);
-    if (!deliver_text(options->markdown, comment, error))
-        return false;
-    if (!options->issue)
-        return true;
-    g_autoptr(Dossier) dossier = dossier_open(as_run, failure);
-    bisection_free(dossier->bisection);
-    dossier->bisection = bisection_copy(bisection);
-    return deliver_issue(options, dossier, NULL, error);
-}
-
 int command_bisect(const Options *options, GError **error)
 {
     g_auto(GStrv) toolchains = NULL;
@@ -58,7 +39,8 @@ int command_bisect(const Options *options, GError **error)
 
     if (deliver_wants_report(options))
         report_bisection(bisection);
-    if (!write_reports(options, recipe, failure, bisection, error))
+    if (!deliver_study(options, (Findings){recipe, .failure = failure, .bisection = bisection},
+                       error))
         return FAILED;
     if (!deliver_json(options, &bisection_schema, bisection, error))
         return FAILED;

@@ -39,10 +39,9 @@ bool deliver_json(const Options *options, const Schema *schema, const void *obje
     return true;
 }
 
-bool deliver_issue(const Options *options, const Dossier *dossier, const Result *result,
-                   GError **error)
+static bool write_issue(const Options *options, const Findings *findings, GError **error)
 {
-    g_autoptr(Issue) issue = issue_new(dossier, result);
+    g_autoptr(Issue) issue = issue_new(findings);
     if (!deliver_text(options->issue, issue->text, error))
         return false;
     if (!issue->link)
@@ -54,18 +53,55 @@ bool deliver_issue(const Options *options, const Dossier *dossier, const Result 
     return true;
 }
 
+bool deliver_bug_report(const Options *options, const Findings *found, GError **error)
+{
+    if (!found->recipe || !found->failure) {
+        ui_note("there is no failure to report, so %s is not written", options->issue);
+        return true;
+    }
+    g_autoptr(Dossier) earlier = dossier_open(found->recipe, found->failure);
+    Findings all = *found;
+    all.triaged = all.triaged ? all.triaged : earlier->triaged;
+    all.matrix = all.matrix ? all.matrix : earlier->matrix;
+    all.explanation = all.explanation ? all.explanation : earlier->explanation;
+    all.bisection = all.bisection ? all.bisection : earlier->bisection;
+    return write_issue(options, &all, error);
+}
+
+bool deliver_issue(const Options *options, const Dossier *dossier, const Result *result,
+                   GError **error)
+{
+    Findings found = {dossier->recipe, NULL, dossier->failure, result, .triaged = dossier->triaged};
+    return deliver_bug_report(options, &found, error);
+}
+
+bool deliver_posts(const Options *options, const Findings *found, GError **error)
+{
+    if (options->markdown) {
+        g_autofree char *comment = report_comment(found);
+        if (!deliver_text(options->markdown, comment, error))
+            return false;
+    }
+    return !options->issue || deliver_bug_report(options, found, error);
+}
+
+bool deliver_study(const Options *options, Findings found, GError **error)
+{
+    if (!options->markdown && !options->issue)
+        return true;
+    g_autofree char *text = saved_dump(found.recipe, &options->overrides);
+    if (!saved_remember(text, &options->overrides, error))
+        return false;
+    g_autoptr(Recipe) as_run = recipe_parse(text, strlen(text), "the recipe", error);
+    found.recipe = as_run;
+    found.overrides = &options->overrides;
+    return as_run && deliver_posts(options, &found, error);
+}
+
 bool deliver_is_of_ci_code(const Options *options)
 {
     const Overrides *overrides = &options->overrides;
     return !overrides->patch && !overrides->working_tree && !overrides->rev;
-}
-
-Recipe *deliver_recipe_as_run(const Options *options, const Recipe *recipe, GError **error)
-{
-    g_autofree char *text = saved_dump(recipe, &options->overrides);
-    if (!saved_remember(text, &options->overrides, error))
-        return NULL;
-    return recipe_parse(text, strlen(text), "the recipe", error);
 }
 
 const Failure *deliver_failure_of(const Recipe *recipe, const char *test)

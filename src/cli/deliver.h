@@ -16,15 +16,17 @@ bool deliver_text(const char *path, const char *text, GError **error);
 /* Obeys -o and --json, for a command whose output is a JSON file. */
 bool deliver_json(const Options *options, const Schema *schema, const void *object, GError **error);
 
-/* Writes the bug report of --issue, and prints its link. result may be NULL. */
+/* Writes the bug report of --issue, with what earlier commands found too, and prints its link. */
+bool deliver_bug_report(const Options *options, const Findings *found, GError **error);
 bool deliver_issue(const Options *options, const Dossier *dossier, const Result *result,
                    GError **error);
 
+/* Obey --markdown and --issue. The second first adds the typed options to the recipe. */
+bool deliver_posts(const Options *options, const Findings *found, GError **error);
+bool deliver_study(const Options *options, Findings found, GError **error);
+
 /* Says whether what was found holds for the code that CI tested, and so belongs in a dossier. */
 bool deliver_is_of_ci_code(const Options *options);
-
-/* Returns the recipe as a report should hold it: with the options that it was run with. */
-Recipe *deliver_recipe_as_run(const Options *options, const Recipe *recipe, GError **error);
 
 /* Returns the recipe's failure of that test, or else its first. */
 const Failure *deliver_failure_of(const Recipe *recipe, const char *test);

@@ -2,25 +2,6 @@
 #include "base/ui.h"
 #include "cli/deliver.h"
 
-static bool write_reports(const Options *options, const Recipe *recipe, const Failure *failure,
-                          const Explanation *explanation, GError **error)
-{
-    if (!options->markdown && !options->issue)
-        return true;
-    g_autoptr(Recipe) as_run = deliver_recipe_as_run(options, recipe, error);
-    if (!as_run)
-        return false;
-    g_autofree char *comment = report_explanation_markdown(explanation, as_run);
-    if (!deliver_text(options->markdown, comment, error))
-        return false;
-    if (!options->issue)
-        return true;
-    g_autoptr(Dossier) dossier = dossier_open(as_run, failure);
-    explanation_free(dossier->explanation);
-    dossier->explanation = explanation_copy(explanation);
-    return deliver_issue(options, dossier, NULL, error);
-}
-
 static void print_reduced(const Explanation *explanation, const Recipe *reduced)
 {
     ui_note("%s", explanation->finding);
@@ -53,7 +34,8 @@ int command_explain(const Options *options, GError **error)
 
     if (deliver_wants_report(options))
         report_explanation(explanation);
-    if (!write_reports(options, recipe, failure, explanation, error))
+    if (!deliver_study(options, (Findings){recipe, .failure = failure, .explanation = explanation},
+                       error))
         return FAILED;
     if (options->json)
         output_json(schema_to_json(&explanation_schema, explanation));

@@ -1,6 +1,5 @@
 /* This file sends a result or a comparison everywhere that the options ask. */
 #include "base/text.h"
-#include "base/ui.h"
 #include "base/yaml.h"
 #include "cli/deliver.h"
 
@@ -13,38 +12,31 @@ static bool write_report(const char *path, char *(*render)(const Comparison *),
     return deliver_text(path, text, error);
 }
 
-static bool write_issue(const Options *options, const Comparison *comparison, GError **error)
+static bool write_posts(const Options *options, const Comparison *comparison, GError **error)
 {
     const Result *cell = report_deciding_cell(comparison);
-    const TestResult *test = result_deciding_test(cell);
-    if (!test || !cell->recipe) {
-        ui_note("there is no failure to report, so %s is not written", options->issue);
-        return true;
-    }
     const char *text = text_or(cell->recipe_as_run, cell->recipe);
-    g_autoptr(Recipe) recipe =
-        yaml_parse(&recipe_schema, text, strlen(text), "the result's recipe", error);
-    if (!recipe)
-        return false;
-    g_autoptr(Dossier) dossier = dossier_open(recipe, &test->expected);
-    if (comparison->cells->len > 1) {
-        comparison_free(dossier->matrix);
-        dossier->matrix = comparison_copy(comparison);
+    g_autoptr(Recipe) recipe = NULL;
+    if (text) {
+        recipe = yaml_parse(&recipe_schema, text, strlen(text), "the result's recipe", error);
+        if (!recipe)
+            return false;
     }
-    return deliver_issue(options, dossier, cell, error);
+    Findings found = {recipe, .result = cell};
+    if (result_deciding_test(cell))
+        found.failure = &result_deciding_test(cell)->expected;
+    if (comparison->cells->len > 1)
+        found.matrix = comparison;
+    return deliver_posts(options, &found, error);
 }
 
 static bool write_reports(const Options *options, const Comparison *comparison, GError **error)
 {
-    if (!write_report(options->markdown, report_markdown, comparison, error))
-        return false;
     if (!write_report(options->html, report_html, comparison, error))
         return false;
     if (!write_report(options->junit, report_junit, comparison, error))
         return false;
-    if (!options->issue)
-        return true;
-    return write_issue(options, comparison, error);
+    return (!options->markdown && !options->issue) || write_posts(options, comparison, error);
 }
 
 int cli_show_result(const Options *options, const Result *result, GError **error)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "report/markup.h"
 #include "report/report.h"
+#include "report/scrubber.h"
 #include "report/wording.h"
 #include "study/by_test.h"
 
@@ -219,8 +220,10 @@ static void add_findings_of_tests(GString *out, const GPtrArray *views)
     g_string_append(out, "</dl>\n");
 }
 
-char *report_html(const Comparison *comparison)
+char *report_html(const Comparison *found)
 {
+    g_autoptr(Scrubber) scrubber = scrubber_new();
+    g_autoptr(Comparison) comparison = scrubber_copy(scrubber, &comparison_schema, found);
     g_autoptr(GPtrArray) views = by_test(comparison);
     g_autofree char *title = title_of(views);
     bool alone = comparison->cells->len == 1;

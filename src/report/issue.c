@@ -1,5 +1,6 @@
 #include "report/issue.h"
 
+#include "base/limits.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "fetch/github.h"
@@ -12,6 +13,7 @@
 #define LONGEST_TITLE 120
 #define LONGEST_NAME 200
 #define MOST_OTHER_TESTS 10
+#define FRAME_BYTES 1000 /* for the title and the headings */
 
 /* A link takes each of these in turn if it still fits. A part is never cut, so neither is a fence.
  */
@@ -46,7 +48,7 @@ static const struct {
 };
 
 typedef struct {
-    const Dossier *dossier;
+    const Findings *findings;
     char *title;
     GString *parts[PART_COUNT];
 } Draft;
@@ -56,51 +58,51 @@ static const char *subject_of(const Failure *failure)
     return text_or(failure->test, "The job");
 }
 
-static const Device *device_of(const Dossier *dossier)
+static const Device *device_of(const Findings *findings)
 {
-    const Device *own = &dossier->failure->device;
-    if (own->backend && device_differs(own, &dossier->recipe->device))
+    const Device *own = &findings->failure->device;
+    if (own->backend && device_differs(own, &findings->recipe->device))
         return own;
-    return &dossier->recipe->device;
+    return &findings->recipe->device;
 }
 
-static char *title_of(const Dossier *dossier)
+static char *title_of(const Findings *findings)
 {
-    const Device *device = device_of(dossier);
-    g_autoptr(GString) title = g_string_new(subject_of(dossier->failure));
+    const Device *device = device_of(findings);
+    g_autoptr(GString) title = g_string_new(subject_of(findings->failure));
     g_string_append(title, " fails");
     if (device->backend)
         g_string_append_printf(title, " on %s", device->backend);
     if (device->backend && device->architecture)
         g_string_append_printf(title, " (%s)", device_architecture_short(device->architecture));
-    g_autofree char *summary = failure_summary(dossier->failure);
+    g_autofree char *summary = failure_summary(findings->failure);
     g_string_append_printf(title, ": %s", summary);
     return g_strdelimit(text_shorten(title->str, LONGEST_TITLE), "\n", ' ');
 }
 
-static void write_headline(GString *out, const Dossier *dossier)
+static void write_headline(GString *out, const Findings *findings)
 {
-    const Failure *failure = dossier->failure;
+    const Failure *failure = findings->failure;
     g_autofree char *name = text_shorten(subject_of(failure), LONGEST_NAME);
     g_autofree char *summary = failure_summary(failure);
     markdown_code(out, name);
     g_string_append(out, " fails in CI with ");
     markdown_code(out, summary);
     g_string_append(out, ".\n\n");
-    if (!dossier->recipe->origin)
+    if (!findings->recipe->origin)
         return;
     g_string_append(out, "Job: ");
-    markdown_link(out, dossier->recipe->origin, dossier->recipe->origin);
+    markdown_link(out, findings->recipe->origin, findings->recipe->origin);
     g_string_append(out, "\n\n");
 }
 
-static void write_message(GString *out, const Dossier *dossier)
+static void write_message(GString *out, const Findings *findings)
 {
-    if (dossier->failure->message)
-        markdown_block(out, "text", dossier->failure->message);
+    if (findings->failure->message)
+        markdown_block(out, "text", findings->failure->message);
     guint others = 0;
-    ARRAY_EACH (Failure, other, dossier->recipe->failures) {
-        if (!other->test || text_equal(other->test, dossier->failure->test))
+    ARRAY_EACH (Failure, other, findings->recipe->failures) {
+        if (!other->test || text_equal(other->test, findings->failure->test))
             continue;
         if (++others > MOST_OTHER_TESTS)
             continue;
@@ -113,23 +115,23 @@ static void write_message(GString *out, const Dossier *dossier)
         g_string_append(out, ".\n\n");
 }
 
-static void write_command(GString *out, const Dossier *dossier)
+static void write_command(GString *out, const Findings *findings)
 {
-    if (!dossier->recipe->origin)
+    if (!findings->recipe->origin)
         return;
-    g_auto(GStrv) words = g_strdupv(WORDS("cirepro", "run", dossier->recipe->origin));
-    if (dossier->failure->test)
-        strv_extend(&words, WORDS("--test", dossier->failure->test));
+    g_auto(GStrv) words = g_strdupv(WORDS("cirepro", "run", findings->recipe->origin));
+    if (findings->failure->test)
+        strv_extend(&words, WORDS("--test", findings->failure->test));
     g_autofree char *command = shell_join(words);
     g_string_append(out, "While GitHub keeps the job's log:\n\n");
     markdown_block(out, "sh", command);
 }
 
-static void write_environment(GString *out, const Dossier *dossier)
+static void write_environment(GString *out, const Findings *findings)
 {
-    const Recipe *recipe = dossier->recipe;
+    const Recipe *recipe = findings->recipe;
     const Compiler *compiler = &recipe->compiler;
-    g_autofree char *device = device_describe(device_of(dossier));
+    g_autofree char *device = device_describe(device_of(findings));
     g_autofree char *options = shell_join(recipe->configure.args);
     g_autofree char *variables = shell_join(recipe->environment);
     g_autofree char *built_by =
@@ -138,7 +140,7 @@ static void write_environment(GString *out, const Dossier *dossier)
         {"OS", recipe->os},
         {"Target device and vendor", device},
         {"DPC++ version", recipe->source.commit},
-        {"Dependencies version", device_of(dossier)->driver},
+        {"Dependencies version", device_of(findings)->driver},
         {"Built by", built_by},
         {"Configured with", options},
         {"Variables", variables},
@@ -156,18 +158,19 @@ static GString *headed(Draft *draft, Part part, const char *heading)
     return draft->parts[part];
 }
 
-static void write_findings(Draft *draft, const Result *result)
+static void write_findings(Draft *draft)
 {
-    const Dossier *dossier = draft->dossier;
-    if (dossier->triaged)
-        markdown_add_triage(headed(draft, PART_TRIAGE, "In earlier runs"), dossier->triaged);
-    if (dossier->bisection)
-        markdown_add_bisection(headed(draft, PART_BISECTION, "When it began"), dossier->bisection);
-    if (dossier->explanation)
+    const Findings *findings = draft->findings;
+    const Result *result = findings->result;
+    if (findings->triaged)
+        markdown_add_triage(headed(draft, PART_TRIAGE, "In earlier runs"), findings->triaged);
+    if (findings->bisection)
+        markdown_add_bisection(headed(draft, PART_BISECTION, "When it began"), findings->bisection);
+    if (findings->explanation)
         markdown_add_explanation(headed(draft, PART_EXPLANATION, "What it needs"),
-                                 dossier->explanation);
-    if (dossier->matrix)
-        markdown_add_matrix(headed(draft, PART_MATRIX, "Where it fails"), dossier->matrix);
+                                 findings->explanation);
+    if (findings->matrix)
+        markdown_add_matrix(headed(draft, PART_MATRIX, "Where it fails"), findings->matrix);
     if (!result)
         return;
     markdown_add_result(headed(draft, PART_RESULT, "Outside CI"), result);
@@ -233,19 +236,42 @@ static char *link_that_fits(const Draft *draft, const char *repository)
     return link_with_parts(draft, repository, taken);
 }
 
-Issue *issue_new(const Dossier *dossier, const Result *result)
+static gsize bytes_of(const Draft *draft, gsize most_of_each)
 {
-    g_autofree char *title = title_of(dossier);
-    g_autofree char *recipe = recipe_dump(dossier->recipe);
-    Draft draft = {dossier, title};
+    gsize bytes = FRAME_BYTES;
+    for (Part part = 0; part < PART_COUNT; part++)
+        bytes += MIN(draft->parts[part]->len, most_of_each);
+    return bytes;
+}
+
+/* The recipe has the first claim on a post's room. Of the other parts, the longest are shortened.
+ */
+static void add_recipe_and_fit(const Draft *draft)
+{
+    g_autoptr(GString) recipe = g_string_new(NULL);
+    markdown_add_recipe(recipe, draft->findings, NULL, bytes_of(draft, LIMIT_POST_BYTES));
+    gsize most_of_each = LIMIT_POST_BYTES;
+    while (bytes_of(draft, most_of_each) + recipe->len > LIMIT_POST_BYTES)
+        most_of_each -= most_of_each / 8;
+    for (Part part = 0; part < PART_COUNT; part++)
+        markdown_shorten(draft->parts[part], most_of_each);
+    g_string_assign(draft->parts[PART_RECIPE], recipe->str);
+}
+
+Issue *issue_new(const Findings *found)
+{
+    g_auto(ScrubbedFindings) scrubbed = findings_scrub(found);
+    const Findings *findings = &scrubbed;
+    g_autofree char *title = title_of(findings);
+    Draft draft = {findings, title};
     for (Part part = 0; part < PART_COUNT; part++)
         draft.parts[part] = g_string_new(NULL);
-    write_headline(draft.parts[PART_HEADLINE], dossier);
-    write_message(draft.parts[PART_MESSAGE], dossier);
-    write_command(draft.parts[PART_COMMAND], dossier);
-    markdown_add_recipe(draft.parts[PART_RECIPE], recipe, NULL);
-    write_environment(draft.parts[PART_ENVIRONMENT], dossier);
-    write_findings(&draft, result);
+    write_headline(draft.parts[PART_HEADLINE], findings);
+    write_message(draft.parts[PART_MESSAGE], findings);
+    write_command(draft.parts[PART_COMMAND], findings);
+    write_environment(draft.parts[PART_ENVIRONMENT], findings);
+    write_findings(&draft);
+    add_recipe_and_fit(&draft);
 
     Issue *issue = g_new0(Issue, 1);
     GString *text = g_string_new("# ");
@@ -253,8 +279,8 @@ Issue *issue_new(const Dossier *dossier, const Result *result)
     g_autofree char *body = body_of(&draft, ALL_PARTS);
     g_string_append_printf(text, "\n%s", body);
     issue->text = g_string_free(text, FALSE);
-    if (dossier->recipe->source.repository)
-        issue->link = link_that_fits(&draft, dossier->recipe->source.repository);
+    if (findings->recipe->source.repository)
+        issue->link = link_that_fits(&draft, findings->recipe->source.repository);
     for (Part part = 0; part < PART_COUNT; part++)
         g_string_free(draft.parts[part], TRUE);
     return issue;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "report/markup.h"
 #include "report/report.h"
+#include "report/scrubber.h"
 #include "report/wording.h"
 
 static const char *const elements[VERDICT_COUNT] = {
@@ -47,8 +48,10 @@ static void add_suite(GString *out, const Result *cell)
     g_string_append(out, "  </testsuite>\n");
 }
 
-char *report_junit(const Comparison *comparison)
+char *report_junit(const Comparison *found)
 {
+    g_autoptr(Scrubber) scrubber = scrubber_new();
+    g_autoptr(Comparison) comparison = scrubber_copy(scrubber, &comparison_schema, found);
     GString *out =
         g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"cirepro\">\n");
     ARRAY_EACH (Result, cell, comparison->cells)

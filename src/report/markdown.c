@@ -1,14 +1,16 @@
 /* This file writes results and studies as a comment for GitHub. */
 #include "report/markdown.h"
 
+#include "base/limits.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "report/grid.h"
 #include "report/markdown_text.h"
+#include "report/scrubber.h"
 #include "report/wording.h"
 
 #define OUTPUT_LINES 25
-#define MOST_CASES 100 /* GitHub limits the length of a comment. */
+#define MOST_CASES 100
 
 static void add_grid_row(GString *out, const GridRow *row)
 {
@@ -137,18 +139,49 @@ void markdown_add_output(GString *out, const TestResult *test)
     markdown_block(out, "text", end);
 }
 
-void markdown_add_recipe(GString *out, const char *recipe, char *const *typed)
+static void write_recipe(GString *out, const Recipe *recipe, guint left_out, char *const *typed)
 {
-    g_string_append(out,
+    g_string_assign(out,
                     "To replay it, save the recipe below, or this whole text, as `recipe.yaml` "
                     "and run:\n\n");
     g_auto(GStrv) words = g_strdupv(WORDS("cirepro", "replay", "recipe.yaml"));
     strv_extend(&words, typed);
     g_autofree char *command = shell_join(words);
     markdown_block(out, "sh", command);
+    if (left_out)
+        g_string_append_printf(out,
+                               "To fit GitHub's limit, the recipe leaves out %u failure%s.\n\n",
+                               left_out, text_plural(left_out));
     g_string_append(out, "<details><summary>recipe.yaml</summary>\n\n");
-    markdown_block(out, "yaml", recipe);
+    g_autofree char *text = recipe_dump(recipe);
+    g_autofree char *harmless = output_escape_quoted(text);
+    markdown_block(out, "yaml", harmless);
     g_string_append(out, "</details>\n");
+}
+
+void markdown_add_recipe(GString *out, const Findings *findings, char *const *typed,
+                         gsize other_bytes)
+{
+    const Recipe *recipe = findings->recipe;
+    if (!recipe)
+        return;
+    const char *test = findings->failure ? findings->failure->test : NULL;
+    gsize room = LIMIT_POST_BYTES - MIN(other_bytes, LIMIT_POST_BYTES / 3);
+    g_autoptr(Recipe) kept = recipe_copy(recipe);
+    GPtrArray *failures = kept->failures;
+    g_autoptr(GString) text = g_string_new(NULL);
+    write_recipe(text, kept, 0, typed);
+    while (text->len > room && failures->len > 1) {
+        guint count = (guint)MAX(failures->len * room / text->len, 1);
+        for (guint i = count; i < failures->len; i++)
+            if (test && text_equal(((const Failure *)failures->pdata[i])->test, test))
+                g_ptr_array_insert(failures, 0, g_ptr_array_steal_index(failures, i));
+        g_ptr_array_set_size(failures, (gint)count);
+        write_recipe(text, kept, recipe->failures->len - count, typed);
+    }
+    if (text->len > room)
+        g_string_assign(text, "The recipe is too long for GitHub; `cirepro recipe` writes it.\n");
+    g_string_append(out, text->str);
 }
 
 static void add_failure(GString *out, const TestResult *test)
@@ -170,39 +203,61 @@ const Result *report_deciding_cell(const Comparison *comparison)
     return deciding;
 }
 
-char *report_markdown(const Comparison *comparison)
+static const struct {
+    const Schema *schema;
+    size_t offset;
+} finding_parts[] = {
+    {&recipe_schema, offsetof(Findings, recipe)},
+    {&overrides_schema, offsetof(Findings, overrides)},
+    {&failure_schema, offsetof(Findings, failure)},
+    {&result_schema, offsetof(Findings, result)},
+    {&comparison_schema, offsetof(Findings, matrix)},
+    {&explanation_schema, offsetof(Findings, explanation)},
+    {&bisection_schema, offsetof(Findings, bisection)},
+    {&triaged_failure_schema, offsetof(Findings, triaged)},
+};
+
+static void **part_of(Findings *findings, size_t index)
 {
+    return (void **)((char *)findings + finding_parts[index].offset);
+}
+
+ScrubbedFindings findings_scrub(const Findings *found)
+{
+    g_autoptr(Scrubber) scrubber = scrubber_new();
+    Findings findings = *found;
+    for (size_t i = 0; i < G_N_ELEMENTS(finding_parts); i++)
+        scrubber_learn(scrubber, finding_parts[i].schema, *part_of(&findings, i));
+    for (size_t i = 0; i < G_N_ELEMENTS(finding_parts); i++)
+        *part_of(&findings, i) =
+            scrubber_copy(scrubber, finding_parts[i].schema, *part_of(&findings, i));
+    return findings;
+}
+
+void scrubbed_findings_clear(ScrubbedFindings *findings)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(finding_parts); i++)
+        schema_free(finding_parts[i].schema, *part_of(findings, i));
+}
+
+char *report_comment(const Findings *found)
+{
+    g_auto(ScrubbedFindings) findings = findings_scrub(found);
     GString *out = g_string_new(NULL);
-    const Result *shown = report_deciding_cell(comparison);
-    if (comparison->cells->len > 1)
-        markdown_add_matrix(out, comparison);
+    if (findings.explanation)
+        markdown_add_explanation(out, findings.explanation);
+    else if (findings.bisection)
+        markdown_add_bisection(out, findings.bisection);
+    else if (findings.matrix)
+        markdown_add_matrix(out, findings.matrix);
     else
-        markdown_add_result(out, shown);
-    const TestResult *test = result_deciding_test(shown);
-    if (test)
-        add_failure(out, test);
-    markdown_add_recipe(out, text_or(shown->recipe_as_run, text_or(shown->recipe, "")),
-                        shown->typed);
-    return g_string_free(out, FALSE);
-}
+        markdown_add_result(out, findings.result);
+    if (findings.result && result_deciding_test(findings.result))
+        add_failure(out, result_deciding_test(findings.result));
 
-static char *finish_with_recipe(GString *out, const Recipe *recipe)
-{
-    g_autofree char *text = recipe_dump(recipe);
-    markdown_add_recipe(out, text, NULL);
-    return g_string_free(out, FALSE);
-}
-
-char *report_explanation_markdown(const Explanation *explanation, const Recipe *recipe)
-{
-    GString *out = g_string_new(NULL);
-    markdown_add_explanation(out, explanation);
-    return finish_with_recipe(out, recipe);
-}
-
-char *report_bisection_markdown(const Bisection *bisection, const Recipe *recipe)
-{
-    GString *out = g_string_new(NULL);
-    markdown_add_bisection(out, bisection);
-    return finish_with_recipe(out, recipe);
+    g_autoptr(GString) ending = g_string_new(NULL);
+    markdown_add_recipe(ending, &findings, findings.result ? findings.result->typed : NULL,
+                        out->len);
+    markdown_shorten(out, LIMIT_POST_BYTES - ending->len);
+    return g_string_free(g_string_append(out, ending->str), FALSE);
 }

@@ -12,5 +12,13 @@ void markdown_add_triage(GString *out, const TriagedFailure *triaged);
 /* Adds what the test printed here, if it failed. */
 void markdown_add_output(GString *out, const TestResult *test);
 
-/* Adds the text of a recipe, and the command that replays it, with any options that were typed. */
-void markdown_add_recipe(GString *out, const char *recipe, char *const *typed);
+/* Adds the recipe, and the command that replays it with any options that were typed. Where that
+ * would not fit in a post beside `other_bytes` of text, it keeps fewer failures. */
+void markdown_add_recipe(GString *out, const Findings *findings, char *const *typed,
+                         gsize other_bytes);
+
+/* A copy that owns its members, and holds nothing private. */
+typedef Findings ScrubbedFindings;
+ScrubbedFindings findings_scrub(const Findings *found);
+void scrubbed_findings_clear(ScrubbedFindings *findings);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ScrubbedFindings, scrubbed_findings_clear)

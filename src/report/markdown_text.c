@@ -78,3 +78,53 @@ void markdown_block(GString *out, const char *language, const char *text)
     g_autofree char *fence = fence_for(clean, 3);
     g_string_append_printf(out, "%s%s\n%s\n%s\n\n", fence, language, clean, fence);
 }
+
+/* What is open at the start of a line. */
+typedef struct {
+    gsize fence; /* the number of its backticks, or 0 */
+    bool in_details;
+} Nesting;
+
+static void follow_line(Nesting *nesting, const char *line)
+{
+    gsize backticks = strspn(line, "`");
+    gsize length = strcspn(line, "\n");
+    if (nesting->fence) {
+        if (backticks == nesting->fence)
+            nesting->fence = 0;
+    } else if (backticks >= 3 && !memchr(line + backticks, '`', length - backticks)) {
+        nesting->fence = backticks;
+    } else if (text_after(line, "<details>") || text_after(line, "</details>")) {
+        nesting->in_details = line[1] != '/';
+    }
+}
+
+void markdown_shorten(GString *text, gsize room)
+{
+    static const char notice[] = "\n*More is left out here, to fit GitHub's limit.*\n\n";
+    static const char end_of_details[] = "\n</details>\n";
+    if (text->len <= room)
+        return;
+    gsize tail_room = room / 4;
+    gsize head_end = 0;
+    gsize tail_start = text->len;
+    Nesting at_cut = {0};
+    Nesting nesting = {0};
+    for (const char *line = text->str; *line; line = text_next_line(line)) {
+        gsize at = (gsize)(line - text->str);
+        if (at + nesting.fence + sizeof end_of_details + sizeof notice <= room - tail_room) {
+            head_end = at;
+            at_cut = nesting;
+        } else if (*line == '\n' && !nesting.fence && !nesting.in_details &&
+                   text->len - at <= tail_room) {
+            tail_start = at + 1;
+            break;
+        }
+        follow_line(&nesting, line);
+    }
+    g_autofree char *tail = g_strdup(text->str + tail_start);
+    g_autofree char *fence = g_strnfill(at_cut.fence, '`');
+    g_string_truncate(text, head_end);
+    g_string_append_printf(text, "%s%s%s%s%s", fence, *fence ? "\n" : "",
+                           at_cut.in_details ? end_of_details : "", notice, tail);
+}

@@ -20,3 +20,7 @@ void markdown_item(GString *out, const char *label, const char *value);
 /* These add a whole paragraph. */
 void markdown_sentence(GString *out, const char *text);
 void markdown_block(GString *out, const char *language, const char *text);
+
+/* Leaves out the middle of a text that has more than `room` bytes, and says so. It cuts between
+ * lines, and closes the block or <details> that it cut. */
+void markdown_shorten(GString *text, gsize room);

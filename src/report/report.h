@@ -19,13 +19,24 @@ void report_explanation(const Explanation *explanation);
 void report_provocation(const Provocation *provocation);
 void report_bisection(const Bisection *bisection);
 
-/* These return a whole file. A single result is a comparison with one cell. */
-char *report_markdown(const Comparison *comparison);
-char *report_html(const Comparison *comparison);
-char *report_junit(const Comparison *comparison);
+/* What a comment or a bug report tells. Each member is borrowed, and may be NULL. */
+typedef struct {
+    const Recipe *recipe;       /* with the options that it ran with */
+    const Overrides *overrides; /* as typed, which shows the secrets to hide */
+    const Failure *failure;     /* the one of the recipe's that the post is about */
+    const Result *result;       /* a replay of it */
+    const Comparison *matrix;
+    const Explanation *explanation;
+    const Bisection *bisection;
+    const TriagedFailure *triaged;
+} Findings;
+
+/* These return a whole file for other people, with none of the user's paths, names or secrets. A
+ * single result is a comparison with one cell. Markdown fits in a post on GitHub. */
+char *report_comment(const Findings *found);
 char *report_triage_markdown(const Triage *triage);
-char *report_explanation_markdown(const Explanation *explanation, const Recipe *recipe);
-char *report_bisection_markdown(const Bisection *bisection, const Recipe *recipe);
+char *report_html(const Comparison *found);
+char *report_junit(const Comparison *found);
 
 /* Returns the first cell with the weightiest verdict, which a report shows in full. */
 const Result *report_deciding_cell(const Comparison *comparison);
