@@ -1,4 +1,5 @@
 /* The command `triage` says whether each failure is new, old or flaky. */
+#include "base/limits.h"
 #include "base/pattern.h"
 #include "base/ui.h"
 #include "cli/deliver.h"
@@ -24,14 +25,49 @@ static Recipe *recipe_of(const Options *options, const TriagedFailure *triaged, 
 }
 
 /* The job's name is a stranger's text, so only its letters and digits are kept. */
-static char *recipe_path(const char *directory, const TriagedFailure *triaged, guint number)
+static char *recipe_stem(const char *directory, const TriagedFailure *triaged, guint number)
 {
     g_autofree char *lower = g_ascii_strdown(text_or(triaged->job, "job"), -1);
     g_autofree char *words = pattern_replace("[^a-z0-9]+", lower, "-");
     g_autofree char *name = g_strdup_printf("%u-%.*s", number, LONGEST_FILE_NAME, words);
     g_autofree char *tidy = pattern_replace("-+$|(?<=-)-", name, "");
-    g_autofree char *file = g_strconcat(tidy, ".yaml", NULL);
-    return path_join(directory, file);
+    return path_join(directory, tidy);
+}
+
+/* This file holds the checksum of what was last written to the path. */
+static char *record_of(const char *path)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *name = text_digest(absolute);
+    return state_path("recipes", name);
+}
+
+static bool may_replace(const char *path, const char *text)
+{
+    if (!file_exists(path))
+        return true;
+    g_autofree char *record = record_of(path);
+    g_autofree char *checksum = file_checksum(path);
+    g_autofree char *present = file_read(path, LIMIT_YAML_BYTES, NULL, NULL);
+    return text_equal(present, text) || (checksum && file_contains(record, checksum));
+}
+
+/* A file that somebody has edited stays, and the recipe goes beside it. */
+static bool write_recipe(const Recipe *recipe, const char *stem, GError **error)
+{
+    g_autofree char *text = recipe_dump(recipe);
+    g_autofree char *path = g_strconcat(stem, ".yaml", NULL);
+    for (int copy = 2; !may_replace(path, text); copy++) {
+        ui_note("keeping %s, which has been edited", path);
+        text_take(&path, g_strdup_printf("%s.%d.yaml", stem, copy));
+    }
+    if (!file_write(path, text, error))
+        return false;
+    ui_note("wrote %s", path);
+    g_autofree char *record = record_of(path);
+    g_autofree char *checksum = file_checksum(path);
+    file_write(record, text_or(checksum, ""), NULL); /* Without it, the file counts as edited. */
+    return true;
 }
 
 /* One job whose recipe cannot be had does not cost the user the triage, nor the other recipes. */
@@ -51,10 +87,9 @@ static bool write_recipes(const Options *options, const Triage *triage, GError *
             ui_note("no recipe for '%s': %s", text_or(triaged->job, "the job"), problem->message);
             continue;
         }
-        g_autofree char *path = recipe_path(options->recipes, triaged, strv_count(done));
-        if (!recipe_save(recipe, path, error))
+        g_autofree char *stem = recipe_stem(options->recipes, triaged, strv_count(done));
+        if (!write_recipe(recipe, stem, error))
             return false;
-        ui_note("wrote %s", path);
     }
     return true;
 }
