@@ -9,11 +9,17 @@
 #include "base/ui.h"
 #include "fetch/refusal.h"
 
-#include <stdio.h>
+#include <glib/gstdio.h>
+#include <unistd.h>
 
 #define HTTP_NOT_MODIFIED 304
 #define LONGEST_PHRASE 256
 #define MOST_PAGES 50
+#define LAST_LINE_BYTES 4096
+#define RUNS_EXPIRE "GitHub deletes a run after 90 days at most"
+
+static HttpDeadline current_deadline;
+static char *stale_reason;
 
 static char *address_from(const char *variable)
 {
@@ -90,12 +96,15 @@ static Refuser refuser_of(const char *url, const HttpResponse *response)
     return REFUSED_BY_API_WITHOUT_TOKEN;
 }
 
-/* Returns only a successful response. A brief rate limit is waited out. */
-static double last_moment_to_wait = G_MAXDOUBLE;
-
-void github_wait_no_later_than(double moment)
+void github_set_deadline(HttpDeadline deadline)
 {
-    last_moment_to_wait = moment;
+    current_deadline = deadline;
+}
+
+static bool can_wait(gint64 seconds)
+{
+    return seconds >= 0 && (current_deadline.moment <= 0 ||
+                            clock_seconds() + (double)seconds < current_deadline.moment);
 }
 
 static bool is_answer(const HttpResponse *response)
@@ -103,6 +112,7 @@ static bool is_answer(const HttpResponse *response)
     return response->status / 100 == 2 || response->status == HTTP_NOT_MODIFIED;
 }
 
+/* Returns only a successful response. A brief rate limit is waited out. */
 static HttpResponse *fetch(HttpRequest request, GError **error)
 {
     g_auto(GStrv) headers = g_strdupv((GStrv)request.headers);
@@ -114,11 +124,15 @@ static HttpResponse *fetch(HttpRequest request, GError **error)
     }
     request.headers = headers;
     for (int waits = 0;; waits++) {
+        request.deadline = current_deadline;
         g_autoptr(HttpResponse) response = http_get(&request, error);
+        /* A server that has let the deadline go by gets no more grace. */
+        if (!response && !http_deadline_check(current_deadline, NULL))
+            current_deadline.grace = 0;
         if (!response || is_answer(response))
             return g_steal_pointer(&response);
         gint64 wait = refusal_wait(response, waits);
-        if (wait < 0 || clock_seconds() + (double)wait > last_moment_to_wait) {
+        if (!can_wait(wait)) {
             refusal_explain(response, request.url, refuser_of(request.url, response), error);
             return NULL;
         }
@@ -130,7 +144,33 @@ static HttpResponse *fetch(HttpRequest request, GError **error)
 
 static bool is_unreachable(const GError *error)
 {
-    return error_is(error, ERROR_NETWORK) || error_is(error, ERROR_RATE_LIMIT);
+    return error_is(error, ERROR_NETWORK) || error_is(error, ERROR_RATE_LIMIT) ||
+           error_is(error, ERROR_UNANSWERED);
+}
+
+static bool is_gone(const GError *error)
+{
+    return error_is(error, ERROR_NOT_FOUND) || error_is(error, ERROR_EXPIRED);
+}
+
+Lock *github_hold_cache(const char *folder)
+{
+    g_autofree char *path = cache_path(folder);
+    Lock *lock = lock_take(path, LOCK_SHARED, NULL);
+    g_utime(path, NULL);
+    return lock;
+}
+
+const char *github_stale_reason(void)
+{
+    return stale_reason;
+}
+
+static void note_stale(const char *reason)
+{
+    if (!stale_reason)
+        ui_note("using GitHub's earlier answers, which may be out of date: %s", reason);
+    text_set_if_unknown(&stale_reason, reason);
 }
 
 static char *cached_file(const char *url)
@@ -168,9 +208,18 @@ static json_t *get_page(const char *url, GError **error)
     g_autoptr(GError) problem = NULL;
     g_autoptr(HttpResponse) response =
         fetch((HttpRequest){.url = url, .headers = conditions}, &problem);
-    bool unchanged = response && response->status == HTTP_NOT_MODIFIED;
-    if (earlier && (unchanged || is_unreachable(problem)))
+    if (earlier && response && response->status == HTTP_NOT_MODIFIED)
         return g_steal_pointer(&earlier);
+    bool may_have_expired =
+        is_gone(problem) &&
+        pattern_match("/(?:actions/runs|actions/jobs|check-runs)/\\d", url, NULL);
+    if (earlier && (may_have_expired || is_unreachable(problem))) {
+        note_stale(may_have_expired ? "the run has expired; " RUNS_EXPIRE : problem->message);
+        return g_steal_pointer(&earlier);
+    }
+    if (may_have_expired)
+        text_take(&problem->message,
+                  g_strconcat(problem->message, "; or the run has expired, as " RUNS_EXPIRE, NULL));
     if (!response) {
         fail_with(error, &problem);
         return NULL;
@@ -268,9 +317,8 @@ bool github_download(const HttpRequest *request, GError **error)
 static bool download_log(const char *url, const char *file, GError **error)
 {
     g_autofree char *directory = g_path_get_dirname(file);
-    g_autofree char *partial = g_strconcat(file, ".part", NULL);
-    g_autoptr(Lock) lock = lock_take(file, LOCK_EXCLUSIVE, error);
-    if (!lock || !directory_make(directory, error))
+    g_autofree char *partial = g_strdup_printf("%s.%d.part", file, getpid());
+    if (!directory_make(directory, error))
         return false;
 
     HttpRequest request = {
@@ -293,7 +341,7 @@ static bool refresh_log(const char *url, const char *file, GError **error)
 
     bool expired = error_is(problem, ERROR_EXPIRED);
     if (file_exists(file) && is_unreachable(problem)) {
-        ui_note("the server cannot be reached; reading the copy fetched earlier");
+        ui_note("reading the copy of the log that was fetched earlier: %s", problem->message);
         return true;
     }
     if (file_exists(file) && expired) {
@@ -307,12 +355,20 @@ static bool refresh_log(const char *url, const char *file, GError **error)
     return fail_with(error, &problem);
 }
 
-/* A transfer can be cut short and still look complete, so only a log that holds the runner's
- * closing words is taken as final. */
-static bool reaches_end_of_job(const char *file)
+bool github_log_is_whole(const char *file)
 {
-    return file_contains(file, "Z Post job cleanup.") ||
-           file_contains(file, "Z Cleaning up orphan processes");
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new(file, FALSE, NULL);
+    size_t length = mapped ? g_mapped_file_get_length(mapped) : 0;
+    if (!length)
+        return false;
+    const char *text = g_mapped_file_get_contents(mapped);
+    STRV_EACH (words, WORDS("Z Post job cleanup.", "Z Cleaning up orphan processes"))
+        if (memmem(text, length, *words, strlen(*words)))
+            return true;
+    /* A job that fails while it is set up has nothing to clean up. */
+    size_t kept = MIN(length, LAST_LINE_BYTES);
+    g_autofree char *end = g_strndup(text + length - kept, kept);
+    return pattern_match("Z ##\\[error\\].*\\n\\z", end, NULL);
 }
 
 char *github_job_log(const char *repository, gint64 job, GError **error)
@@ -320,7 +376,7 @@ char *github_job_log(const char *repository, gint64 job, GError **error)
     g_autofree char *url = g_strdup_printf("%s/repos/%s/actions/jobs/%" G_GINT64_FORMAT "/logs",
                                            github_api(), repository, job);
     g_autofree char *file = cached_file(url);
-    if (!reaches_end_of_job(file) && !refresh_log(url, file, error))
+    if (!github_log_is_whole(file) && !refresh_log(url, file, error))
         return NULL;
     return g_steal_pointer(&file);
 }

@@ -2,6 +2,7 @@
  * Every path that it takes starts after /repos/. */
 #pragma once
 
+#include "base/files.h"
 #include "base/schema.h"
 #include "fetch/http.h"
 
@@ -11,7 +12,8 @@ const char *github_api(void);
 
 bool github_has_token(void);
 
-/* Returns one answer. When GitHub cannot be reached, the one that it gave last time serves. */
+/* Returns one answer. When GitHub cannot be reached, or has deleted the run that it is about, the
+ * one that it gave last time serves. */
 json_t *github_get(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Returns the items of all the pages of a list, each once. GitHub promises no order, so a caller
@@ -24,16 +26,23 @@ json_t *github_list_first(const char *path, const char *key, size_t enough, GErr
 /* Returns the issues of a repository that best match a phrase. */
 json_t *github_search_issues(const char *repository, const char *phrase, GError **error);
 
-/* From now on, a rate limit that would lift after this moment of clock_seconds is an error at once.
- */
-void github_wait_no_later_than(double moment);
+/* Says why an answer from the cache has stood in for GitHub's, or is NULL if none has. */
+const char *github_stale_reason(void);
+
+/* Applies to every later request, and to the waits for a rate limit. */
+void github_set_deadline(HttpDeadline deadline);
+
+/* Marks a folder of the cache as used, and keeps `cache prune` from it. It may return NULL. */
+Lock *github_hold_cache(const char *folder);
 
 /* Fetches request->url into request->path, with the token if the URL is the API's. */
 bool github_download(const HttpRequest *request, GError **error);
 
-/* Returns the cached file with the log of a finished job. */
+/* These return a file in the cache's folder "logs", which the caller should hold: with the log of a
+ * finished job, or with the text at any URL. When that cannot be had, the last copy serves. */
 char *github_job_log(const char *repository, gint64 job, GError **error);
-
-/* Returns a file with the text at any URL. When the server cannot be reached, the copy that was
- * fetched last serves. */
 char *plain_log(const char *url, GError **error);
+
+/* Whether a file holds a job's log to its end. A transfer may be cut short, or be a proxy's text,
+ * and still look like a success. */
+bool github_log_is_whole(const char *file);

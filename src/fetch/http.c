@@ -22,11 +22,19 @@ typedef struct {
     int fd;
     gint64 kept; /* The file had this many bytes before the transfer. */
     gint64 received;
+    double last_heard;
     GError *error; /* A callback that gives up leaves its reason here. */
 } Transfer;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURLU, curl_url_cleanup)
+
+bool http_deadline_check(HttpDeadline deadline, GError **error)
+{
+    if (deadline.moment > 0 && clock_seconds() > deadline.moment)
+        return fail(error, ERROR_UNANSWERED, "the time of --budget is spent");
+    return true;
+}
 
 char *url_for_display(const char *url)
 {
@@ -56,6 +64,7 @@ static size_t take_header(char *bytes, G_GNUC_UNUSED size_t one, size_t length, 
 static bool count_bytes(Transfer *transfer, size_t length, gint64 limit)
 {
     transfer->received += (gint64)length;
+    transfer->last_heard = clock_seconds();
     if (transfer->kept + transfer->received > limit)
         return fail(&transfer->error, ERROR_LIMIT, "the download passed the limit of %lld MiB",
                     limit / MIB);
@@ -112,6 +121,10 @@ static int show_progress(void *data, curl_off_t total, curl_off_t done,
         ui_progress(transfer->request->label, (double)(transfer->kept + done), (double)total);
     /* curl gives up when the answer is not zero. */
     if (transfer->error)
+        return 1;
+    HttpDeadline deadline = transfer->request->deadline;
+    if (clock_seconds() - transfer->last_heard >= deadline.grace &&
+        !http_deadline_check(deadline, &transfer->error))
         return 1;
     return !interrupt_check(&transfer->error);
 }
@@ -266,7 +279,8 @@ HttpResponse *http_get(const HttpRequest *request, GError **error)
     g_autoptr(CURL) curl = curl_easy_init();
     g_autoptr(HttpResponse) response = g_new0(HttpResponse, 1);
     response->body = g_string_new(NULL);
-    Transfer transfer = {.request = request, .curl = curl, .response = response};
+    Transfer transfer = {
+        .request = request, .curl = curl, .response = response, .last_heard = clock_seconds()};
     CURLcode code = attempt_with_retries(&transfer);
     ui_progress_end();
 

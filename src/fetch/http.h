@@ -3,6 +3,15 @@
 
 #include "base/error.h"
 
+/* Past its moment of clock_seconds, a transfer is given up once it has been silent for `grace`
+ * seconds. With no moment, it is none. */
+typedef struct {
+    double moment, grace;
+} HttpDeadline;
+
+/* Fails with ERROR_UNANSWERED once the moment has passed. */
+bool http_deadline_check(HttpDeadline deadline, GError **error);
+
 typedef struct {
     const char *url;
     char *const *headers; /* These follow a redirect only while it stays in the origin of url. */
@@ -10,6 +19,7 @@ typedef struct {
     bool resumable;       /* The resource never changes, so the bytes in path are continued. */
     gint64 limit;         /* The file may grow to this many bytes. */
     const char *label;    /* If this is set, progress is shown under it. */
+    HttpDeadline deadline;
 } HttpRequest;
 
 typedef struct {

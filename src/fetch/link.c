@@ -4,9 +4,13 @@
 #include "base/text.h"
 
 static const Field link_fields[] = {
-    {FIELD(Link, repository, FIELD_TEXT)}, {FIELD(Link, id, FIELD_TEXT)},
-    {FIELD(Link, attempt, FIELD_TEXT)},    {FIELD(Link, comment, FIELD_TEXT)},
-    {FIELD(Link, url, FIELD_TEXT)},        {0},
+    {FIELD(Link, repository, FIELD_TEXT)},
+    {FIELD(Link, id, FIELD_TEXT)},
+    {FIELD(Link, run, FIELD_TEXT)},
+    {FIELD(Link, attempt, FIELD_TEXT)},
+    {FIELD(Link, comment, FIELD_TEXT)},
+    {FIELD(Link, url, FIELD_TEXT)},
+    {0},
 };
 SCHEMA_DEFINE(Link, link, link_fields, 0);
 
@@ -53,6 +57,7 @@ static bool read_github_path(const char *path, Link *link)
         *link = (Link){.kind = github_paths[i].kind,
                        .repository = match_group(&repository, 1),
                        .id = match_group(&match, 1),
+                       .run = pattern_capture("^actions/runs/(\\d+)/job/", match_rest(&repository)),
                        .attempt = match_group(&match, 2),
                        .comment = pattern_capture("#issuecomment-(\\d+)", path)};
         return true;

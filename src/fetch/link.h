@@ -9,6 +9,7 @@ typedef struct {
     LinkKind kind;
     char *repository;
     char *id;      /* This is the number of the job, run, pull request or issue, or else a SHA. */
+    char *run;     /* This is the number of a job's run, if the address has it. */
     char *attempt; /* This is NULL for the latest attempt of a run. */
     char *comment; /* This is the number of a comment on an issue, or NULL. */
     char *url;     /* The text of a LINK_PLAIN is at this address. */

@@ -61,19 +61,30 @@ static bool explain_rate_limit(RateLimit limit, Refuser refuser, GError **error)
                 wait, alternative);
 }
 
-static bool explain_denial(long status, const char *address, Refuser refuser, GError **error)
+/* Returns the reason in the body of GitHub's refusal. */
+static char *reason_given(const HttpResponse *response)
 {
+    g_autoptr(json_t) body = json_loadb(response->body->str, response->body->len, 0, NULL);
+    return text_shorten(text_or(json_text_at(body, "message"), "it gave no reason"),
+                        LIMIT_MESSAGE_CHARS);
+}
+
+static bool explain_denial(const HttpResponse *response, const char *address, Refuser refuser,
+                           GError **error)
+{
+    g_autofree char *reason = reason_given(response);
     if (refuser == REFUSED_BY_API_WITHOUT_TOKEN)
         return fail(error, ERROR_NO_TOKEN,
-                    "GitHub wants a token for logs and artifacts, even of public repositories; %s",
-                    token_remedy);
+                    "GitHub wants a token for logs and artifacts, even of public repositories "
+                    "(HTTP %ld: %s); %s",
+                    response->status, reason, token_remedy);
     if (refuser == REFUSED_BY_API_WITH_TOKEN)
-        return fail(error, ERROR_BAD_TOKEN, "GitHub rejected the token (HTTP %ld); %s", status,
-                    token_remedy);
+        return fail(error, ERROR_BAD_TOKEN, "GitHub rejected the token (HTTP %ld: %s); %s",
+                    response->status, reason, token_remedy);
     return fail(error, ERROR_WEB_PAGE,
                 "%s needs a login, or its signature has run out (HTTP %ld); "
                 "save the log from a browser and give its file",
-                address, status);
+                address, response->status);
 }
 
 static bool explain_absence(const char *address, Refuser refuser, GError **error)
@@ -88,9 +99,7 @@ static bool explain_absence(const char *address, Refuser refuser, GError **error
 /* GitHub answers 422 to a request for what it does not have, such as an unknown commit. */
 static bool explain_unprocessable(const HttpResponse *response, const char *address, GError **error)
 {
-    g_autoptr(json_t) body = json_loadb(response->body->str, response->body->len, 0, NULL);
-    g_autofree char *reason = text_shorten(
-        text_or(json_text_at(body, "message"), "it gave no reason"), LIMIT_MESSAGE_CHARS);
+    g_autofree char *reason = reason_given(response);
     return fail(error, ERROR_NOT_FOUND, "%s was refused (HTTP 422): %s", address, reason);
 }
 
@@ -104,7 +113,7 @@ bool refusal_explain(const HttpResponse *response, const char *url, Refuser refu
     switch (response->status) {
     case 401:
     case 403:
-        return explain_denial(response->status, address, refuser, error);
+        return explain_denial(response, address, refuser, error);
     case 404:
         return explain_absence(address, refuser, error);
     case 410:

@@ -2,7 +2,6 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "base/ui.h"
 #include "fetch/github.h"
 
 void linked_jobs_free(LinkedJobs *linked)
@@ -16,10 +15,19 @@ void linked_jobs_free(LinkedJobs *linked)
 static bool add_job(LinkedJobs *linked, GError **error)
 {
     const Link *link = linked->link;
-    RunJob *job = run_job_fetch(link->repository, link->id, error);
-    if (job)
-        g_ptr_array_add(linked->jobs, job);
-    return job;
+    g_autoptr(GError) problem = NULL;
+    RunJob *job = run_job_fetch(link->repository, link->id, &problem);
+    /* A job that has expired may be in the cached list of its run's jobs. */
+    g_autoptr(GPtrArray) listed = NULL;
+    if (link->run && error_is(problem, ERROR_NOT_FOUND))
+        listed = run_jobs_fetch(link->repository, g_ascii_strtoll(link->run, NULL, 10), NULL);
+    for (guint i = 0; listed && !job && i < listed->len; i++)
+        if (((RunJob *)listed->pdata[i])->id == g_ascii_strtoll(link->id, NULL, 10))
+            job = g_ptr_array_steal_index(listed, i);
+    if (!job)
+        return fail_with(error, &problem);
+    g_ptr_array_add(linked->jobs, job);
+    return true;
 }
 
 static bool add_run(LinkedJobs *linked, const WorkflowRun *run, GError **error)
@@ -28,7 +36,11 @@ static bool add_run(LinkedJobs *linked, const WorkflowRun *run, GError **error)
     g_autoptr(GPtrArray) jobs = run_jobs_fetch(link->repository, run->id, error);
     if (!jobs)
         return false;
-    g_ptr_array_add(linked->runs, workflow_run_copy(run));
+    WorkflowRun *added = workflow_run_copy(run);
+    g_ptr_array_add(linked->runs, added);
+    /* Some errors in a workflow's file end the run as a plain failure. */
+    if (run->conclusion == CONCLUSION_RED && !jobs->len)
+        added->conclusion = CONCLUSION_UNSTARTED;
     gint64 last_attempt = g_ascii_strtoll(text_or(link->attempt, "0"), NULL, 10);
     ARRAY_EACH (RunJob, job, jobs)
         if (!last_attempt || job->attempt <= last_attempt)
@@ -52,21 +64,32 @@ static char *find_commit(const Link *link, GError **error)
     return NULL;
 }
 
+static bool is_superseded(const GPtrArray *runs, const WorkflowRun *run)
+{
+    ARRAY_EACH (WorkflowRun, other, runs)
+        if (other->workflow == run->workflow && text_equal(other->event, run->event) &&
+            text_equal(other->branch, run->branch) && other->conclusion != CONCLUSION_SKIPPED &&
+            workflow_run_compare(other, run) < 0)
+            return true;
+    return false;
+}
+
 static bool add_commit(LinkedJobs *linked, const char *commit, RunScope scope, GError **error)
 {
-    const Link *link = linked->link;
-    g_autofree char *path = g_strconcat(link->repository, "/actions/runs?head_sha=", commit, NULL);
-    g_autoptr(json_t) answers = github_list(path, "workflow_runs", error);
-    if (!answers)
+    g_autofree char *path =
+        g_strconcat(linked->link->repository, "/actions/runs?head_sha=", commit, NULL);
+    g_autoptr(GPtrArray) runs = workflow_runs_fetch(path, G_MAXSIZE, error);
+    if (!runs)
         return false;
-    size_t index = 0;
-    const json_t *answer = NULL;
-    json_array_foreach (answers, index, answer) {
-        g_autoptr(WorkflowRun) run = workflow_run_read(answer);
+    if (!runs->len)
+        return fail(error, ERROR_UNANSWERED,
+                    "commit %.12s has no run: none was started, or all have expired, as they do "
+                    "after 90 days at most; a job's own URL still works if its log is cached",
+                    commit);
+    ARRAY_EACH (WorkflowRun, run, runs) {
         bool never_failed = run->conclusion == CONCLUSION_GREEN && run->attempt == 1;
-        if ((never_failed && scope != RUNS_ALL) || run->conclusion == CONCLUSION_SKIPPED)
-            continue;
-        if (!add_run(linked, run, error))
+        bool counts = run->conclusion != CONCLUSION_SKIPPED && !is_superseded(runs, run);
+        if (counts && (scope == RUNS_ALL || !never_failed) && !add_run(linked, run, error))
             return false;
     }
     return true;
@@ -106,9 +129,17 @@ const WorkflowRun *linked_jobs_run(LinkedJobs *linked, const RunJob *job, GError
     ARRAY_EACH (WorkflowRun, run, linked->runs)
         if (run->id == job->run)
             return run;
-    WorkflowRun *run = workflow_run_fetch(linked->link->repository, job->run, error);
-    if (run)
-        g_ptr_array_add(linked->runs, run);
+    g_autoptr(GError) problem = NULL;
+    WorkflowRun *run = workflow_run_fetch(linked->link->repository, job->run, &problem);
+    if (!run && !error_is(problem, ERROR_NOT_FOUND)) {
+        fail_with(error, &problem);
+        return NULL;
+    }
+    if (!run) {
+        run = workflow_run_new();
+        run->id = job->run;
+    }
+    g_ptr_array_add(linked->runs, run);
     return run;
 }
 
@@ -154,24 +185,73 @@ static GPtrArray *last_with_conclusion(const GPtrArray *jobs, Conclusion conclus
     return last;
 }
 
+static bool has_unfinished_run(const LinkedJobs *linked)
+{
+    ARRAY_EACH (WorkflowRun, run, linked->runs)
+        if (run->conclusion == CONCLUSION_NONE)
+            return true;
+    return false;
+}
+
+GStrv linked_jobs_untested(const LinkedJobs *linked, const char *name)
+{
+    GStrv sentences = NULL;
+    g_autoptr(GPtrArray) jobs = jobs_named(linked, name);
+    g_autoptr(GPtrArray) running = last_with_conclusion(jobs, CONCLUSION_NONE);
+    if (running->len)
+        strv_addf(&sentences, "%u job%s still running, and may fail too", running->len,
+                  running->len == 1 ? " is" : "s are");
+    else if (!name && has_unfinished_run(linked))
+        strv_add(&sentences, "Some jobs have not started yet, and may fail too");
+    ARRAY_EACH (WorkflowRun, run, linked->runs)
+        if (!name && run->conclusion == CONCLUSION_UNAPPROVED)
+            strv_addf(&sentences, "The workflow '%s' waits for a maintainer's approval", run->name);
+    return sentences;
+}
+
+static void explain_no_red_job(const LinkedJobs *linked, GError **error)
+{
+    const WorkflowRun *first[CONCLUSION_COUNT] = {0};
+    ARRAY_EACH (WorkflowRun, run, linked->runs)
+        if (!first[run->conclusion])
+            first[run->conclusion] = run;
+    if (first[CONCLUSION_UNSTARTED])
+        fail(error, ERROR_UNANSWERED, "no job of '%s' ran: " WORKFLOW_UNSTARTED,
+             first[CONCLUSION_UNSTARTED]->name);
+    else if (first[CONCLUSION_UNAPPROVED])
+        fail(error, ERROR_UNANSWERED,
+             "no job of '%s' has run: it waits for a maintainer's approval",
+             first[CONCLUSION_UNAPPROVED]->name);
+    else
+        fail(error, ERROR_UNANSWERED, "no job failed there; `inspect --job NAME` reads one anyway");
+}
+
+/* When GitHub will not say, the job must not be left out. */
+static bool may_have_timed_out(const LinkedJobs *linked, const RunJob *job)
+{
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(Failure) stop = run_job_find_stop(linked->link->repository, job, &problem);
+    return problem || (stop && stop->kind == KIND_TIMEOUT);
+}
+
 GPtrArray *linked_jobs_red(const LinkedJobs *linked, const char *name, GError **error)
 {
     g_autoptr(GPtrArray) jobs = jobs_named(linked, name);
     g_autoptr(GPtrArray) red = last_with_conclusion(jobs, CONCLUSION_RED);
     g_autoptr(GPtrArray) cancelled = last_with_conclusion(jobs, CONCLUSION_CANCELLED);
     g_autoptr(GPtrArray) running = last_with_conclusion(jobs, CONCLUSION_NONE);
-    if (red->len && running->len)
-        ui_note("%u job%s still running, and may fail too", running->len,
-                running->len == 1 ? " is" : "s are");
+    ARRAY_EACH (RunJob, job, cancelled)
+        if (may_have_timed_out(linked, job))
+            g_ptr_array_add(red, job);
     if (red->len)
         return g_steal_pointer(&red);
-    if (running->len)
+    if (running->len || (!name && has_unfinished_run(linked)))
         fail(error, ERROR_RUNNING, "no job has failed so far; try again when all have finished");
     else if (cancelled->len)
         return g_steal_pointer(&cancelled);
     else if (name)
         fail(error, ERROR_CHOICE, "no job that failed there is named like '%s'", name);
     else
-        fail(error, ERROR_UNANSWERED, "no job failed there");
+        explain_no_red_job(linked, error);
     return NULL;
 }

@@ -160,6 +160,9 @@ static const RunJob *choose_job(const Link *link, const LinkedJobs *linked, cons
     g_autoptr(GPtrArray) red = linked_jobs_red(linked, name, name ? NULL : error);
     if (!red && !name)
         return NULL;
+    g_auto(GStrv) untested = linked_jobs_untested(linked, name);
+    STRV_EACH (sentence, untested)
+        ui_note("%s", *sentence);
     const GPtrArray *jobs = red ? red : linked->jobs;
     g_autoptr(GPtrArray) latest = g_ptr_array_new();
     ARRAY_EACH (RunJob, job, jobs)
@@ -276,6 +279,7 @@ static GPtrArray *read_logs(const char *given, const Link *link, GError **error)
         return input_read_logs(given, "standard input", error);
     if (!link)
         return input_read_logs(given, given, error);
+    g_autoptr(Lock) in_use = github_hold_cache("logs");
     g_autofree char *file = plain_log(link->url, error);
     if (!file)
         return NULL;

@@ -94,10 +94,8 @@ GPtrArray *cache_prune(double idle_days, GError **error)
         g_autoptr(Lock) lock = lock_open(entry->path, error);
         if (!lock)
             return NULL;
-        if (entry->idle_days < idle_days)
-            continue;
-        bool is_free = lock_try(lock, LOCK_EXCLUSIVE);
-        if (!is_free || !file_exists(entry->path))
+        /* It may have been used, or removed, since it was listed. */
+        if (!lock_try(lock, LOCK_EXCLUSIVE) || days_idle(entry->path) < idle_days)
             continue;
         if (!remove_entry(entry->path, error))
             return NULL;

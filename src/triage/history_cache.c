@@ -5,10 +5,13 @@
 #include "base/text.h"
 #include "fetch/github.h"
 
+#define MOST_LATER_RUNS_LISTED 300
+
 static const char *const log_state_names[] = {
     [LOG_READ] = "read",
     [LOG_EXPIRED] = "expired",
     [LOG_ABSENT] = "absent",
+    [LOG_CUT_SHORT] = "cut-short",
 };
 
 static const Field log_summary_fields[] = {
@@ -35,7 +38,8 @@ SCHEMA_DEFINE(JobList, job_list, job_list_fields, 1);
 
 struct HistoryCache {
     char *repository;
-    double deadline;
+    Lock *store_in_use, *logs_in_use;
+    HttpDeadline deadline;
     GError *trouble;
     GHashTable *run_lists;             /* These are found by the path of their request, */
     GHashTable *job_lists, *summaries; /* and these by their file in the store. */
@@ -45,7 +49,8 @@ HistoryCache *history_cache_new(const char *repository)
 {
     HistoryCache *cache = g_new0(HistoryCache, 1);
     cache->repository = g_strdup(repository);
-    cache->deadline = G_MAXDOUBLE;
+    cache->store_in_use = github_hold_cache("history");
+    cache->logs_in_use = github_hold_cache("logs");
     cache->run_lists =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     cache->job_lists = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, job_list_free);
@@ -56,6 +61,8 @@ HistoryCache *history_cache_new(const char *repository)
 void history_cache_free(HistoryCache *cache)
 {
     g_free(cache->repository);
+    g_clear_pointer(&cache->store_in_use, lock_free);
+    g_clear_pointer(&cache->logs_in_use, lock_free);
     g_clear_error(&cache->trouble);
     g_hash_table_unref(cache->run_lists);
     g_hash_table_unref(cache->job_lists);
@@ -65,8 +72,8 @@ void history_cache_free(HistoryCache *cache)
 
 void history_cache_set_deadline(HistoryCache *cache, double moment)
 {
-    cache->deadline = moment;
-    github_wait_no_later_than(moment);
+    cache->deadline.moment = moment;
+    github_set_deadline(cache->deadline);
 }
 
 const GError *history_cache_trouble(const HistoryCache *cache)
@@ -76,11 +83,8 @@ const GError *history_cache_trouble(const HistoryCache *cache)
 
 bool history_cache_may_ask(HistoryCache *cache)
 {
-    if (cache->trouble)
-        return false;
-    if (clock_seconds() > cache->deadline)
-        return fail(&cache->trouble, ERROR_UNANSWERED, "the time of --budget is spent");
-    return interrupt_check(&cache->trouble);
+    return !cache->trouble && http_deadline_check(cache->deadline, &cache->trouble) &&
+           interrupt_check(&cache->trouble);
 }
 
 /* Another release may read a log in another way, so it has files of its own. */
@@ -100,25 +104,42 @@ static char *path_of_query(const HistoryCache *cache, const RunQuery *query)
     g_string_append(path, "/actions");
     if (query->workflow)
         g_string_append_printf(path, "/workflows/%" G_GINT64_FORMAT, query->workflow);
-    g_string_append(path, "/runs?exclude_pull_requests=true&branch=");
-    g_string_append_uri_escaped(path, query->branch, NULL, FALSE);
+    if (query->of_other_changes) {
+        g_string_append(path, "/runs?event=pull_request");
+    } else {
+        g_string_append(path, "/runs?exclude_pull_requests=true&branch=");
+        g_string_append_uri_escaped(path, query->branch, NULL, FALSE);
+    }
     if (query->event)
         g_string_append_printf(path, "&event=%s", query->event);
-    if (query->before->created)
-        g_string_append_printf(path, "&created=%%3C%%3D%s", query->before->created);
+    if (query->until)
+        g_string_append_printf(path, "&created=%s..%s", query->run->created, query->until);
+    else if (query->run->created)
+        g_string_append_printf(path, "&created=%%3C%%3D%s", query->run->created);
     return g_string_free(path, FALSE);
 }
 
-static int compare_runs(const void *a, const void *b)
+/* One person's pull requests often share their commits, and so their faults. */
+static bool is_of_other_change(const WorkflowRun *run, const RunQuery *query)
 {
-    return workflow_run_compare(*(WorkflowRun *const *)a, *(WorkflowRun *const *)b);
+    bool same_head =
+        text_equal(run->owner, query->run->owner) && text_equal(run->branch, query->run->branch);
+    return run->trigger == TRIGGER_PULL_REQUEST && !same_head &&
+           !text_equal(run->author, query->run->author) &&
+           (!run->base || text_equal(run->base, query->branch));
 }
 
-/* GitHub's filter also lets by a pull request from a fork's branch of the same name. */
 static bool answers_query(const WorkflowRun *run, const RunQuery *query)
 {
-    return run->trigger == TRIGGER_BRANCH && run->commit &&
-           text_equal(run->branch, query->branch) && workflow_run_compare(query->before, run) < 0;
+    int order = workflow_run_compare(query->run, run);
+    bool has_jobs =
+        run->conclusion != CONCLUSION_UNAPPROVED && run->conclusion != CONCLUSION_UNSTARTED;
+    if (!has_jobs || !run->commit || (query->until ? order <= 0 : order >= 0))
+        return false;
+    if (query->of_other_changes)
+        return is_of_other_change(run, query);
+    /* GitHub's filter also lets by a pull request from a fork's branch of the same name. */
+    return run->trigger == TRIGGER_BRANCH && text_equal(run->branch, query->branch);
 }
 
 static GPtrArray *fetch_runs(HistoryCache *cache, const char *path, const RunQuery *query)
@@ -127,17 +148,15 @@ static GPtrArray *fetch_runs(HistoryCache *cache, const char *path, const RunQue
     if (!history_cache_may_ask(cache))
         return runs;
     /* The list may begin with the very run that is asked about. */
-    g_autoptr(json_t) answers =
-        github_list_first(path, "workflow_runs", (size_t)query->most + 1, &cache->trouble);
-    size_t index = 0;
-    const json_t *answer = NULL;
-    json_array_foreach (answers, index, answer) {
-        g_autoptr(WorkflowRun) run = workflow_run_read(answer);
+    size_t enough = query->until ? MOST_LATER_RUNS_LISTED : (size_t)query->most + 1;
+    g_autoptr(GPtrArray) listed = workflow_runs_fetch(path, enough, &cache->trouble);
+    if (!listed)
+        return runs;
+    ARRAY_EACH (WorkflowRun, run, listed)
         if (answers_query(run, query))
-            g_ptr_array_add(runs, g_steal_pointer(&run));
-    }
-    g_ptr_array_sort(runs, compare_runs);
-    g_ptr_array_set_size(runs, (int)MIN(runs->len, query->most));
+            g_ptr_array_add(runs, workflow_run_copy(run));
+    if (runs->len > query->most)
+        g_ptr_array_remove_range(runs, query->until ? 0 : query->most, runs->len - query->most);
     return runs;
 }
 
@@ -150,7 +169,7 @@ const GPtrArray *history_cache_runs(HistoryCache *cache, const RunQuery *query)
 }
 
 /* Without a network, an older copy of the list may have served. */
-static bool is_final(const JobList *list, const WorkflowRun *run)
+static bool list_is_final(const JobList *list, const WorkflowRun *run)
 {
     gint64 last_attempt = 0;
     ARRAY_EACH (RunJob, job, list->jobs) {
@@ -170,7 +189,7 @@ static JobList *fetch_jobs(HistoryCache *cache, const WorkflowRun *run, const ch
         return NULL;
     JobList *list = job_list_new();
     g_ptr_array_extend_and_steal(list->jobs, jobs);
-    if (is_final(list, run))
+    if (list_is_final(list, run))
         schema_save_json(&job_list_schema, list, file, NULL); /* A failure costs only time. */
     return list;
 }
@@ -200,14 +219,26 @@ LogSummary *log_summary_from_log(const Log *log)
     return summary;
 }
 
+bool log_summary_shows_outage(const LogSummary *summary)
+{
+    ARRAY_EACH (Failure, failure, summary->failures)
+        if (!failure->test && failure->kind == KIND_INFRASTRUCTURE)
+            return true;
+    return false;
+}
+
 static LogSummary *read_summary(const char *repository, const RunJob *job, GError **error)
 {
-    g_autofree char *file = NULL;
-    g_autoptr(Log) log = run_job_read_log(repository, job, &file, error);
+    JobLogFile source;
+    g_autoptr(Log) log = run_job_read_log(repository, job, &source, error);
     if (!log)
         return NULL;
+    g_autofree char *file = source.file;
     LogSummary *summary = log_summary_from_log(log);
-    g_autoptr(GMappedFile) text = g_mapped_file_new(file, FALSE, NULL);
+    summary->stop_is_unknown = source.stop_is_unknown;
+    if (!source.whole)
+        summary->state = file ? LOG_CUT_SHORT : LOG_ABSENT;
+    g_autoptr(GMappedFile) text = file ? g_mapped_file_new(file, FALSE, NULL) : NULL;
     if (text) {
         g_autoptr(Roll) roll = roll_read(g_mapped_file_get_contents(text),
                                          g_mapped_file_get_length(text), log->passed);
@@ -241,7 +272,7 @@ static LogSummary *fetch_summary(HistoryCache *cache, const RunJob *job)
 
 const LogSummary *history_cache_summary(HistoryCache *cache, const RunJob *job)
 {
-    g_autofree char *file = stored_file(cache, "job", job->id, job->attempt);
+    g_autofree char *file = stored_file(cache, "log", job->id, job->attempt);
     LogSummary *summary = g_hash_table_lookup(cache->summaries, file);
     if (summary)
         return summary;
@@ -250,8 +281,9 @@ const LogSummary *history_cache_summary(HistoryCache *cache, const RunJob *job)
         summary = fetch_summary(cache, job);
         if (!summary)
             return NULL;
-        /* The log of a job that has only just ended may still arrive. */
-        if (summary->state != LOG_ABSENT)
+        /* What is missing may arrive the next time. */
+        bool is_final = summary->state == LOG_READ || summary->state == LOG_EXPIRED;
+        if (is_final && !summary->stop_is_unknown)
             schema_save_json(&log_summary_schema, summary, file, NULL);
     }
     g_hash_table_insert(cache->summaries, g_steal_pointer(&file), summary);

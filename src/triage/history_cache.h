@@ -12,12 +12,14 @@
 typedef enum {
     LOG_READ,
     LOG_EXPIRED,
-    LOG_ABSENT, /* GitHub has none, as for a job whose runner was lost or never came. */
+    LOG_ABSENT,    /* GitHub has none, or an empty one. */
+    LOG_CUT_SHORT, /* It ends before the job does, or is some other text. */
 } LogState;
 
-/* This is what one finished job showed. */
+/* What one finished job showed. */
 typedef struct {
     LogState state;
+    bool stop_is_unknown; /* See JobLogFile. */
     GPtrArray *failures;
     char *unexplained;
     Device device;
@@ -27,13 +29,18 @@ SCHEMA_DECLARE(LogSummary, log_summary)
 
 LogSummary *log_summary_from_log(const Log *log);
 
+/* Whether a failure of CI itself, outside any test, is among those that it shows. */
+bool log_summary_shows_outage(const LogSummary *summary);
+
 typedef struct HistoryCache HistoryCache;
 
+/* While it lives, `cache prune` leaves the store and the logs. */
 HistoryCache *history_cache_new(const char *repository);
 void history_cache_free(HistoryCache *cache);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HistoryCache, history_cache_free)
 
-/* Makes no request after this moment of clock_seconds. */
+/* Makes no request after this moment of clock_seconds, and ends one that is under way. 0 is never.
+ */
 void history_cache_set_deadline(HistoryCache *cache, double moment);
 
 /* Returns what stopped the requests, or NULL. */
@@ -43,16 +50,18 @@ const GError *history_cache_trouble(const HistoryCache *cache);
 bool history_cache_may_ask(HistoryCache *cache);
 
 typedef struct {
-    gint64 workflow;   /* This is 0 for every workflow. */
-    const char *event; /* This is NULL for every event. */
+    gint64 workflow;   /* 0 for every workflow */
+    const char *event; /* NULL for every event */
     const char *branch;
-    const WorkflowRun *before;
-    guint most;
+    const WorkflowRun *run; /* The runs before this one are wanted, */
+    const char *until;      /* or, if this is set, those after it up to this time. */
+    bool of_other_changes;  /* They tested other people's pull requests, and not the branch. */
+    guint most;             /* The nearest to the run are kept. */
 } RunQuery;
 
 /* Each of these lends its answer for as long as the cache lives. */
 
-/* Returns the WorkflowRuns that tested the branch itself, newest first. It is never NULL. */
+/* Returns WorkflowRuns, newest first. It is never NULL. */
 const GPtrArray *history_cache_runs(HistoryCache *cache, const RunQuery *query);
 
 /* These return NULL after trouble. The list holds RunJobs. */

@@ -73,29 +73,44 @@ static bool test_passed(SoughtFailure *sought, const RunJob *job, const LogSumma
     return true;
 }
 
-/* Of two seen in one run, this gives the one that says more about the failure. */
+/* Of what two attempts of a run show, gives the one that says more about the failure. */
 static Seen stronger(Seen a, Seen b)
 {
     static const int strength[SEEN_COUNT] = {
-        [SEEN_NOTHING] = 0, [SEEN_PASS] = 1,   [SEEN_OTHER] = 2, [SEEN_EXPIRED] = 3,
-        [SEEN_UNCLEAR] = 4, [SEEN_UNREAD] = 5, [SEEN_SAME] = 6,  [SEEN_BOTH] = 7,
+        [SEEN_NOTHING] = 0, [SEEN_PASS] = 1,       [SEEN_OTHER] = 2,
+        [SEEN_EXPIRED] = 3, [SEEN_UNREADABLE] = 4, [SEEN_UNCLEAR] = 5,
+        [SEEN_UNREAD] = 6,  [SEEN_SAME] = 7,       [SEEN_BOTH] = 8,
     };
     return strength[a] >= strength[b] ? a : b;
 }
 
+/* Whether the failure may be in what is missing. A job that was cancelled, or that lost its runner,
+ * is not red because of any test. */
+static bool may_hide_failure(const SoughtFailure *sought, const RunJob *job,
+                             const LogSummary *summary)
+{
+    if (summary->stop_is_unknown)
+        return !sought->failure->test && sought->failure->kind == KIND_TIMEOUT;
+    return summary->state != LOG_READ && job->conclusion == CONCLUSION_RED &&
+           !log_summary_shows_outage(summary);
+}
+
 static Seen seen_in_log(SoughtFailure *sought, const RunJob *job, const LogSummary *summary)
 {
-    bool may_have_failed = job->conclusion != CONCLUSION_GREEN;
-    if (!summary && may_have_failed)
-        return SEEN_UNREAD;
-    if (summary && summary->state == LOG_EXPIRED && may_have_failed)
-        return SEEN_EXPIRED;
-    if (!summary || summary->state != LOG_READ)
-        return SEEN_NOTHING;
+    bool is_green = job->conclusion == CONCLUSION_GREEN;
+    if (!summary)
+        return is_green ? SEEN_NOTHING : SEEN_UNREAD;
+    if (summary->state == LOG_EXPIRED)
+        return is_green ? SEEN_NOTHING : SEEN_EXPIRED;
     Seen seen = SEEN_NOTHING;
     ARRAY_EACH (Failure, other, summary->failures)
         if (is_of_same_test(sought->failure, other))
             seen = stronger(seen, compare(sought->failure, other));
+    if (seen != SEEN_SAME && may_hide_failure(sought, job, summary)) {
+        bool is_named_as_passed = seen == SEEN_NOTHING && is_of_a_test(sought->failure) &&
+                                  roll_call(&summary->roll, sought->failure) == ROLL_PASSED;
+        return is_named_as_passed ? SEEN_PASS : SEEN_UNREADABLE;
+    }
     if (seen == SEEN_NOTHING && test_passed(sought, job, summary))
         return SEEN_PASS;
     return seen;
@@ -104,7 +119,7 @@ static Seen seen_in_log(SoughtFailure *sought, const RunJob *job, const LogSumma
 static PastRun read_job(SoughtFailure *sought, const WorkflowRun *run, const RunJob *job)
 {
     const LogSummary *summary = history_cache_summary(sought->cache, job);
-    PastRun past = {seen_in_log(sought, job, summary), run->commit, job->runner};
+    PastRun past = {seen_in_log(sought, job, summary), run, job->runner};
     if (!summary)
         return past;
     /* A job with several backends names the driver of only one. */
@@ -123,9 +138,18 @@ static bool is_execution_of(const RunJob *job, const char *name)
            job->conclusion != CONCLUSION_SKIPPED && !never_started;
 }
 
+static const RunJob *last_job_named(const GPtrArray *jobs, const char *name)
+{
+    const RunJob *last = NULL;
+    ARRAY_EACH (RunJob, job, jobs)
+        if (text_equal(job->name, name))
+            last = job;
+    return last;
+}
+
 static PastRun read_run(SoughtFailure *sought, const WorkflowRun *run)
 {
-    PastRun whole = {SEEN_NOTHING, run->commit};
+    PastRun whole = {SEEN_NOTHING, run};
     const GPtrArray *jobs = history_cache_jobs(sought->cache, run);
     if (!jobs) {
         if (run->conclusion != CONCLUSION_GREEN || run->attempt > 1)
@@ -144,6 +168,11 @@ static PastRun read_run(SoughtFailure *sought, const WorkflowRun *run)
     }
     if (whole.seen == SEEN_SAME && passed)
         whole.seen = SEEN_BOTH;
+    /* GitHub lists a job only once those that it needs have finished. */
+    const RunJob *last = last_job_named(jobs, sought->job);
+    if (whole.seen == SEEN_NOTHING &&
+        (last ? last->conclusion : run->conclusion) == CONCLUSION_NONE)
+        whole.seen = SEEN_PENDING;
     return whole;
 }
 
@@ -154,7 +183,7 @@ PastRun job_history_read_run(HistoryCache *cache, const WorkflowRun *run, const 
 }
 
 typedef struct {
-    SoughtFailure sought;
+    SoughtFailure *sought;
     const GPtrArray *runs;
     PastRun *past;  /* There is one for each run. */
     GArray *greens; /* These are the indices of the runs in which the job only passed. */
@@ -168,12 +197,12 @@ static bool is_only_green(Survey *survey, guint index)
     bool all_green = run->conclusion == CONCLUSION_GREEN && run->attempt == 1;
     if (all_green && survey->greens->len >= MOST_GREEN_LISTS)
         return true;
-    const GPtrArray *jobs = history_cache_jobs(survey->sought.cache, run);
+    const GPtrArray *jobs = history_cache_jobs(survey->sought->cache, run);
     if (!jobs)
         return false;
     const RunJob *green = NULL;
     ARRAY_EACH (RunJob, job, jobs) {
-        if (!is_execution_of(job, survey->sought.job))
+        if (!is_execution_of(job, survey->sought->job))
             continue;
         if (job->conclusion != CONCLUSION_GREEN)
             return false;
@@ -195,7 +224,7 @@ static void read_green(Survey *survey, guint position)
     if (!survey->logs_left)
         return;
     survey->logs_left--;
-    survey->past[index] = read_run(&survey->sought, survey->runs->pdata[index]);
+    survey->past[index] = read_run(survey->sought, survey->runs->pdata[index]);
 }
 
 /* The greens at both ends have been read. */
@@ -272,25 +301,17 @@ static void name_gpus(Survey *survey)
     }
 }
 
-GArray *job_history_read(HistoryCache *cache, const JobHistory *history, const Failure *failure,
-                         bool *presumed)
+/* Fills in a PastRun for each run. Returns whether it listed the jobs of them all. */
+static bool survey_runs(SoughtFailure *sought, const GPtrArray *runs, PastRun *past)
 {
-    const GPtrArray *runs = history->runs;
-    GArray *past = g_array_new(FALSE, TRUE, sizeof(PastRun));
-    g_array_set_size(past, runs->len);
     g_autoptr(GArray) greens = g_array_new(FALSE, FALSE, sizeof(guint));
-    Survey survey = {{cache, history->job, failure},
-                     runs,
-                     (PastRun *)(void *)past->data,
-                     greens,
-                     MOST_GREEN_LOGS};
+    Survey survey = {sought, runs, past, greens, MOST_GREEN_LOGS};
     /* The newest runs say the most, so they are read first, in case the reading is stopped. */
     for (guint i = 0; i < runs->len; i++) {
-        const WorkflowRun *run = runs->pdata[i];
-        ui_progress("reading earlier runs", i, runs->len);
-        survey.past[i].commit = run->commit;
+        ui_progress("reading other runs", i, runs->len);
+        past[i] = (PastRun){SEEN_NOTHING, runs->pdata[i]};
         if (!is_only_green(&survey, i)) {
-            survey.past[i] = read_run(&survey.sought, run);
+            past[i] = read_run(sought, runs->pdata[i]);
             continue;
         }
         g_array_append_val(greens, i);
@@ -301,6 +322,73 @@ GArray *job_history_read(HistoryCache *cache, const JobHistory *history, const F
     read_pass_before_failures(&survey);
     name_gpus(&survey);
     ui_progress_end();
-    *presumed = survey.sought.presumed;
+    return greens->len < MOST_GREEN_LISTS;
+}
+
+/* Of the jobs with the same labels that are gone from a newer run, takes the most alike in name. */
+static const char *former_name(const RunJob *job, const GPtrArray *older, const GPtrArray *newer)
+{
+    const char *best = NULL;
+    size_t most_alike = 0;
+    ARRAY_EACH (RunJob, other, older) {
+        if (!run_jobs_have_same_labels(job, other) || last_job_named(newer, other->name))
+            continue;
+        size_t alike =
+            text_common_start(job->name, other->name) + text_common_ending(job->name, other->name);
+        if (!best || alike > most_alike) {
+            best = other->name;
+            most_alike = alike;
+        }
+    }
+    return best;
+}
+
+/* Returns the job's name in the runs from *first on, which are older than all that have its own. */
+static const char *find_former_name(HistoryCache *cache, JobInRun job, const GPtrArray *runs,
+                                    guint *first)
+{
+    const WorkflowRun *oldest_with_name = job.run;
+    *first = 0;
+    for (guint i = 0; i < runs->len; i++) {
+        const GPtrArray *jobs = history_cache_jobs(cache, runs->pdata[i]);
+        if (!jobs)
+            return NULL;
+        if (last_job_named(jobs, job.job->name)) {
+            oldest_with_name = runs->pdata[i];
+            *first = i + 1;
+        }
+    }
+    for (guint i = *first; i < runs->len; i++) {
+        const GPtrArray *newer = history_cache_jobs(cache, oldest_with_name);
+        const GPtrArray *older = history_cache_jobs(cache, runs->pdata[i]);
+        const char *name = newer ? former_name(job.job, older, newer) : NULL;
+        if (name)
+            return name;
+    }
+    return NULL;
+}
+
+GArray *job_history_read(HistoryCache *cache, JobInRun job, const GPtrArray *runs,
+                         const Failure *failure, GStrv *notes)
+{
+    GArray *past = g_array_new(FALSE, TRUE, sizeof(PastRun));
+    g_array_set_size(past, runs->len);
+    SoughtFailure sought = {cache, job.job->name, failure};
+    bool all_listed = survey_runs(&sought, runs, (PastRun *)(void *)past->data);
+    guint first = 0;
+    sought.job = all_listed ? find_former_name(cache, job, runs, &first) : NULL;
+    if (sought.job) {
+        g_autoptr(GPtrArray) older = g_ptr_array_new();
+        for (guint i = first; i < runs->len; i++)
+            g_ptr_array_add(older, runs->pdata[i]);
+        survey_runs(&sought, older, &g_array_index(past, PastRun, first));
+        g_autofree char *note = g_strdup_printf(
+            "Where a run has no job of this name, \"%s\" was read, which has the same labels",
+            sought.job);
+        strv_add_once(notes, note);
+    }
+    if (sought.presumed)
+        strv_add_once(notes, "The earlier logs count the tests that passed without naming them, so "
+                             "this one is taken to have run");
     return past;
 }

@@ -7,26 +7,6 @@
 
 typedef enum { RELATION_NONE, RELATION_SAME_WORK, RELATION_SAME_NAME } Relation;
 
-typedef struct {
-    Relation relation;
-    gint64 workflow;
-    const char *job;
-} RelatedJob;
-
-static JobHistory history_of(HistoryCache *cache, const RedJob *red, const RelatedJob *relative,
-                             guint most)
-{
-    RunQuery query = {
-        .workflow = relative->workflow, .branch = red->base, .before = red->run, .most = most};
-    return (JobHistory){relative->job, history_cache_runs(cache, &query)};
-}
-
-JobHistory related_jobs_own_history(HistoryCache *cache, const RedJob *red, guint most)
-{
-    RelatedJob itself = {RELATION_SAME_NAME, red->run->workflow, red->job->name};
-    return history_of(cache, red, &itself, most);
-}
-
 /* A job of a reusable workflow is named "CALLER / CALLEE". */
 static const char *callee_of(const char *name)
 {
@@ -34,56 +14,45 @@ static const char *callee_of(const char *name)
     return separator ? separator + strlen(" / ") : name;
 }
 
-static bool same_labels(char *const *a, char *const *b)
-{
-    STRV_EACH (label, a)
-        if (!strv_has(b, *label))
-            return false;
-    return strv_count(a) == strv_count(b);
-}
-
 static Relation relation_of(const RunJob *job, const RunJob *other)
 {
     if (text_equal(job->name, other->name))
         return RELATION_SAME_NAME;
+    if (run_jobs_have_same_labels(job, other))
+        return RELATION_SAME_WORK;
     /* A saved log does not show its labels. */
     bool labels_known = job->labels && other->labels;
-    if (labels_known && same_labels(job->labels, other->labels))
-        return RELATION_SAME_WORK;
     if (!labels_known && text_equal(callee_of(job->name), callee_of(other->name)))
         return RELATION_SAME_WORK;
     return RELATION_NONE;
 }
 
-static bool is_listed(const GArray *relatives, const RelatedJob *relative)
+static bool is_same_job(JobInRun a, JobInRun b)
 {
-    for (guint i = 0; i < relatives->len; i++) {
-        const RelatedJob *listed = &g_array_index(relatives, RelatedJob, i);
-        if (listed->workflow == relative->workflow && text_equal(listed->job, relative->job))
-            return true;
-    }
-    return false;
+    return a.run->workflow == b.run->workflow && text_equal(a.job->name, b.job->name);
 }
 
-static void add_relatives(GArray *relatives, HistoryCache *cache, const RedJob *red,
-                          const WorkflowRun *run)
+/* Keeps only the jobs of the closest relation so far. */
+static void add_related(GArray *related, Relation *closest, JobInRun red, JobInRun other)
 {
-    const GPtrArray *jobs = history_cache_jobs(cache, run);
-    if (!jobs)
+    Relation relation = relation_of(red.job, other.job);
+    if (relation == RELATION_NONE || relation < *closest || is_same_job(red, other))
         return;
-    ARRAY_EACH (RunJob, job, jobs) {
-        RelatedJob relative = {relation_of(red->job, job), run->workflow, job->name};
-        bool is_itself =
-            relative.relation == RELATION_SAME_NAME && run->workflow == red->run->workflow;
-        if (relative.relation != RELATION_NONE && !is_itself && !is_listed(relatives, &relative))
-            g_array_append_val(relatives, relative);
-    }
+    if (relation > *closest)
+        g_array_set_size(related, 0);
+    *closest = relation;
+    for (guint i = 0; i < related->len; i++)
+        if (is_same_job(g_array_index(related, JobInRun, i), other))
+            return;
+    if (related->len < MOST_RELATED)
+        g_array_append_val(related, other);
 }
 
-/* A red run may lack the jobs that follow a broken build, so the newest green one is asked too. */
+/* A run that is red or unfinished may lack the jobs that follow the build. So a workflow's newest
+ * run of each kind is asked. */
 static bool shows_its_workflow(const GPtrArray *runs, const WorkflowRun *run)
 {
-    if (run->conclusion != CONCLUSION_GREEN && run->conclusion != CONCLUSION_RED)
+    if (run->conclusion == CONCLUSION_SKIPPED)
         return false;
     ARRAY_EACH (WorkflowRun, newer, runs) {
         if (newer == run)
@@ -94,30 +63,20 @@ static bool shows_its_workflow(const GPtrArray *runs, const WorkflowRun *run)
     return true;
 }
 
-GArray *related_jobs_histories(HistoryCache *cache, const RedJob *red, guint most)
+GArray *related_jobs_find(HistoryCache *cache, JobInRun red, const char *branch)
 {
-    g_autoptr(GArray) relatives = g_array_new(FALSE, FALSE, sizeof(RelatedJob));
-    STRV_EACH (event, WORDS("push", "schedule")) {
-        RunQuery query = {.event = *event,
-                          .branch = red->base,
-                          .before = red->run,
-                          .most = RUNS_TO_FIND_WORKFLOWS};
-        const GPtrArray *runs = history_cache_runs(cache, &query);
-        ARRAY_EACH (WorkflowRun, run, runs)
-            if (shows_its_workflow(runs, run))
-                add_relatives(relatives, cache, red, run);
-    }
+    GArray *related = g_array_new(FALSE, FALSE, sizeof(JobInRun));
     Relation closest = RELATION_NONE;
-    for (guint i = 0; i < relatives->len; i++)
-        closest = MAX(closest, g_array_index(relatives, RelatedJob, i).relation);
-
-    GArray *all = g_array_new(FALSE, FALSE, sizeof(JobHistory));
-    for (guint i = 0; i < relatives->len && all->len < MOST_RELATED; i++) {
-        const RelatedJob *relative = &g_array_index(relatives, RelatedJob, i);
-        if (relative->relation != closest)
-            continue;
-        JobHistory history = history_of(cache, red, relative, most);
-        g_array_append_val(all, history);
+    STRV_EACH (event, WORDS("push", "schedule")) {
+        RunQuery query = {
+            .event = *event, .branch = branch, .run = red.run, .most = RUNS_TO_FIND_WORKFLOWS};
+        const GPtrArray *runs = history_cache_runs(cache, &query);
+        ARRAY_EACH (WorkflowRun, run, runs) {
+            const GPtrArray *jobs =
+                shows_its_workflow(runs, run) ? history_cache_jobs(cache, run) : NULL;
+            for (guint i = 0; jobs && i < jobs->len; i++)
+                add_related(related, &closest, red, (JobInRun){jobs->pdata[i], run});
+        }
     }
-    return all;
+    return related;
 }

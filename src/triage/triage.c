@@ -7,10 +7,22 @@
 #include "fetch/github.h"
 #include "job/linked_jobs.h"
 #include "job/load.h"
+#include "triage/job_history.h"
 #include "triage/related_jobs.h"
 
 /* GitHub allows 30 searches a minute. */
 #define MOST_SEARCHES 10
+
+/* Later runs tell of the branch that a job met only while they are near. This spans a weekend. */
+#define LATER_SECONDS (3 * 24 * 3600)
+#define MOST_LATER_RUNS 20
+
+/* GitHub may start the run of a merge a little before it marks the pull request as merged. */
+#define MERGE_MARGIN_SECONDS 300
+
+/* Nothing can be said without the failed jobs' own logs. Past the budget, they are waited for until
+ * the server has been silent for this long. */
+#define GRACE_SECONDS 3
 
 static const Field triage_fields[] = {
     {FIELD(Triage, repository, FIELD_TEXT)},
@@ -23,14 +35,15 @@ static const Field triage_fields[] = {
 };
 SCHEMA_DEFINE(Triage, triage, triage_fields, 0);
 
-/* This is one failed job, with all that judging its failures takes. */
+/* One failed job, with all that judging its failures takes. All is borrowed. */
 typedef struct {
     const TriageRequest *request;
-    HistoryCache
-        *cache; /* This is NULL for a saved log that does not name its repository and job. */
-    const RedJob *red;
+    HistoryCache *cache; /* NULL for a saved log that does not name its repository and job */
+    JobInRun red;
     const LogSummary *summary;
-    const char *log; /* Given this, another command reads the same job. */
+    const char *log;         /* Given this, another command reads the same job. */
+    const char *branch;      /* that it tested, or that its change is meant for */
+    const PullRequest *pull; /* NULL when there is none, or it is unknown */
 } FailedJob;
 
 static TriagedFailure *without_history(TriageStatus status, const char *reason)
@@ -44,78 +57,125 @@ static TriagedFailure *without_history(TriageStatus status, const char *reason)
 
 static PastRun own_run(const FailedJob *job, const Failure *failure)
 {
-    const RedJob *red = job->red;
-    PastRun own = {SEEN_SAME, red->run->commit, red->job->runner, job->summary->device.name,
-                   job->summary->device.driver};
-    if (failure->device.backend &&
-        !text_equal(failure->device.backend, job->summary->device.backend))
-        own = (PastRun){SEEN_SAME, red->run->commit, red->job->runner, failure->device.name,
-                        failure->device.driver};
-    if (red->run->attempt > 1) {
-        PastRun attempts = job_history_read_run(job->cache, red->run, red->job->name, failure);
-        if (attempts.seen == SEEN_BOTH)
-            own.seen = SEEN_BOTH;
-    }
+    const Device *device = &job->summary->device;
+    if (failure->device.backend && !text_equal(failure->device.backend, device->backend))
+        device = &failure->device;
+    JobInRun red = job->red;
+    PastRun own = {SEEN_SAME, red.run, red.job->runner, device->name, device->driver};
+    if (red.run->attempt > 1 &&
+        job_history_read_run(job->cache, red.run, red.job->name, failure).seen == SEEN_BOTH)
+        own.seen = SEEN_BOTH;
     return own;
 }
 
-static TriagedFailure *judge_by_job(const FailedJob *job, const JobHistory *history,
+/* Returns NULL for what is no time. */
+static char *time_plus(const char *time, double seconds)
+{
+    g_autoptr(GDateTime) start = time ? g_date_time_new_from_iso8601(time, NULL) : NULL;
+    g_autoptr(GDateTime) end = start ? g_date_time_add_seconds(start, seconds) : NULL;
+    return end ? g_date_time_format(end, "%Y-%m-%dT%H:%M:%SZ") : NULL;
+}
+
+/* Once a change is merged, the branch's runs have it too, and say nothing of whose failure it is.
+ */
+static GArray *read_later_runs(const FailedJob *job, JobInRun judge, RunQuery query,
+                               const Failure *failure, GStrv *notes)
+{
+    g_autofree char *near = time_plus(query.run->created, LATER_SECONDS);
+    g_autofree char *merge = time_plus(job->pull ? job->pull->merged : NULL, -MERGE_MARGIN_SECONDS);
+    query.until = merge && g_strcmp0(merge, near) < 0 ? merge : near;
+    query.most = MOST_LATER_RUNS;
+    if (!job->red.job->id || query.of_other_changes ||
+        g_strcmp0(query.until, query.run->created) <= 0)
+        return g_array_new(FALSE, FALSE, sizeof(PastRun));
+    return job_history_read(job->cache, judge, history_cache_runs(job->cache, &query), failure,
+                            notes);
+}
+
+/* Judges by the runs of one job: on the branch, or else for other people's pull requests. */
+static TriagedFailure *judge_by_job(const FailedJob *job, JobInRun judge, bool of_other_changes,
                                     const Failure *failure)
 {
-    bool presumed = false;
-    PastRun own = own_run(job, failure);
-    g_autoptr(GArray) earlier = job_history_read(job->cache, history, failure, &presumed);
-    FailureHistory past = {
-        .own = own,
-        .on_branch = job->red->run->trigger == TRIGGER_BRANCH &&
-                     text_equal(job->red->run->branch, job->red->base),
-        .earlier = (const PastRun *)(void *)earlier->data,
-        .count = earlier->len,
-        .cut_short = !earlier->len && history_cache_trouble(job->cache),
+    const WorkflowRun *run = job->red.run;
+    RunQuery query = {.workflow = judge.run->workflow,
+                      .branch = job->branch,
+                      .run = run,
+                      .of_other_changes = of_other_changes,
+                      .most = job->request->history};
+    FailureHistory history = {
+        .own = own_run(job, failure),
+        .on_branch = run->trigger == TRIGGER_BRANCH && text_equal(run->branch, job->branch),
+        .later_lack_change = job->pull,
+        .of_other_changes = of_other_changes,
     };
-    TriagedFailure *triaged = triage_status_judge(&past);
-    if (presumed)
-        strv_add(&triaged->notes, "The earlier logs count the tests that passed without naming "
-                                  "them, so this one is taken to have run");
-    if (triaged->runs && !text_equal(history->job, job->red->job->name))
+    g_auto(GStrv) notes = NULL;
+    const GPtrArray *runs = history_cache_runs(job->cache, &query);
+    history.cut_short = !runs->len && history_cache_trouble(job->cache);
+    g_autoptr(GArray) earlier = job_history_read(job->cache, judge, runs, failure, &notes);
+    g_autoptr(GArray) later = read_later_runs(job, judge, query, failure, &notes);
+    history.earlier = (const PastRun *)(void *)earlier->data;
+    history.count = earlier->len;
+    history.later = (const PastRun *)(void *)later->data;
+    history.later_count = later->len;
+
+    TriagedFailure *triaged = triage_status_judge(&history);
+    strv_extend(&triaged->notes, notes);
+    if (of_other_changes)
+        strv_add(
+            &triaged->notes,
+            "No job of the branch does this work, so the runs of other people's pull requests were read");
+    else if (triaged->runs && !text_equal(judge.job->name, job->red.job->name))
         strv_addf(&triaged->notes, "This job has no past on the branch, so that of \"%s\" was read",
-                  history->job);
+                  judge.job->name);
     return triaged;
 }
 
-/* Says whether one history tells more of a failure than another. */
+static bool rests_on_runs(const TriagedFailure *triaged)
+{
+    return triaged && (triaged->runs || triaged->unread);
+}
+
+/* A history that may hide the failure tells more than one in which it is new. */
 static bool tells_more(const TriagedFailure *a, const TriagedFailure *b)
 {
     if (a->suspect != b->suspect)
         return b->suspect;
     if (a->seen != b->seen)
         return a->seen > b->seen;
-    return a->runs > b->runs;
+    bool a_may_hide = a->status != STATUS_NEW && a->unread;
+    bool b_may_hide = b->status != STATUS_NEW && b->unread;
+    if (a_may_hide != b_may_hide)
+        return a_may_hide;
+    return a->runs != b->runs ? a->runs > b->runs : strv_count(a->notes) > strv_count(b->notes);
 }
 
-/* Each kindred job is judged alone. One that always fails and one that never does are no flake. */
+/* Owns both, and the first may be NULL. */
+static TriagedFailure *better_of(TriagedFailure *best, TriagedFailure *other)
+{
+    bool takes_other = !best || tells_more(other, best);
+    triaged_failure_free(takes_other ? best : other);
+    return takes_other ? other : best;
+}
+
+/* Each related job is judged alone. One that always fails and one that never does are no flake. */
 static TriagedFailure *judge_by_history(const FailedJob *job, const Failure *failure)
 {
-    guint most = job->request->history;
-    g_autoptr(TriagedFailure) best = NULL;
-    if (job->red->job->id) {
-        JobHistory own = related_jobs_own_history(job->cache, job->red, most);
-        best = judge_by_job(job, &own, failure);
-        if (best->runs || best->status != STATUS_UNKNOWN || own.runs->len > 0)
-            return g_steal_pointer(&best);
-    }
-    g_autoptr(GArray) related = related_jobs_histories(job->cache, job->red, most);
-    for (guint i = 0; i < related->len; i++) {
-        g_autoptr(TriagedFailure) other =
-            judge_by_job(job, &g_array_index(related, JobHistory, i), failure);
-        if (!best || tells_more(other, best) || (!best->runs && i == 0)) {
-            triaged_failure_free(best);
-            best = g_steal_pointer(&other);
-        }
+    bool has_run = job->red.job->id && job->red.run->created;
+    g_autoptr(TriagedFailure) best = has_run ? judge_by_job(job, job->red, false, failure) : NULL;
+    if (rests_on_runs(best))
+        return g_steal_pointer(&best);
+    g_autoptr(GArray) related = related_jobs_find(job->cache, job->red, job->branch);
+    for (guint i = 0; i < related->len; i++)
+        best =
+            better_of(best, judge_by_job(job, g_array_index(related, JobInRun, i), false, failure));
+    if (!rests_on_runs(best) && has_run && job->red.run->trigger == TRIGGER_PULL_REQUEST) {
+        g_autoptr(TriagedFailure) by_others = judge_by_job(job, job->red, true, failure);
+        if (rests_on_runs(by_others))
+            best = better_of(best, g_steal_pointer(&by_others));
     }
     if (!best)
         return without_history(STATUS_UNKNOWN, "the branch has no earlier run of this job");
-    /* The related that were not read may have had the failure. */
+    /* The related jobs that were not read may have had the failure. */
     if (best->status == STATUS_NEW && history_cache_trouble(job->cache))
         return without_history(STATUS_UNKNOWN, "not all earlier runs could be read");
     return g_steal_pointer(&best);
@@ -136,35 +196,62 @@ static char *bisect_command(const FailedJob *job, const TriagedFailure *triaged)
 
 static void add_failure(Triage *triage, const FailedJob *job, TriagedFailure *triaged)
 {
-    triaged->job = g_strdup(job->red->job->name);
-    if (job->red->job->id)
+    triaged->job = g_strdup(job->red.job->name);
+    if (job->red.job->id)
         triaged->url = g_strdup(job->log);
     triaged->bisect = bisect_command(job, triaged);
     g_ptr_array_add(triage->failures, triaged);
 }
 
+static const char *describe_outage(const FailedJob *job)
+{
+    const RunJob *red = job->red.job;
+    if (red->id && !red->runner && job->summary->state == LOG_ABSENT)
+        return "no runner took the job; run it again";
+    if (red->conclusion == CONCLUSION_CANCELLED)
+        return "the job was cancelled before it ended; run it again";
+    if (job->summary->state != LOG_READ)
+        return "its runner was lost before the job ended; run it again";
+    return "CI itself failed; run the job again";
+}
+
 static TriagedFailure *judge_failure(const FailedJob *job, const Failure *failure)
 {
     if (failure->kind == KIND_INFRASTRUCTURE)
-        return without_history(STATUS_INFRASTRUCTURE, "CI itself failed; run the job again");
+        return without_history(STATUS_INFRASTRUCTURE, describe_outage(job));
     if (!job->cache)
         return without_history(STATUS_UNKNOWN,
                                "this log does not name its repository and job; give the job's URL");
     return judge_by_history(job, failure);
 }
 
-static char *why_no_failure_shows(const LogSummary *summary)
+/* Judges what the job's failures leave open, or returns NULL when they leave nothing. */
+static TriagedFailure *judge_what_is_hidden(const FailedJob *job)
 {
+    const LogSummary *summary = job->summary;
     if (!summary)
-        return g_strdup("its log could not be read");
+        return without_history(STATUS_UNKNOWN, "its log could not be read");
+    if (summary->stop_is_unknown)
+        return without_history(STATUS_UNKNOWN, summary->unexplained);
     if (summary->state == LOG_EXPIRED)
-        return g_strdup("its log has expired");
-    if (summary->state == LOG_ABSENT)
-        return g_strdup("GitHub has no log of it, as when a runner is lost");
-    if (summary->unexplained)
-        return g_strconcat(
-            "it failed in a way that cirepro does not recognise: ", summary->unexplained, NULL);
-    return g_strdup("its log shows no failure");
+        return without_history(STATUS_UNKNOWN, "its log has expired");
+    bool cancelled = job->red.job->conclusion == CONCLUSION_CANCELLED;
+    bool was_stopped = cancelled || log_summary_shows_outage(summary);
+    if (summary->state == LOG_ABSENT && !was_stopped)
+        return without_history(STATUS_UNKNOWN, "GitHub has no log of it, and does not say why");
+    if (summary->state == LOG_CUT_SHORT && !was_stopped)
+        return without_history(
+            STATUS_UNKNOWN,
+            "its log is cut short, or is a proxy's text, so a failure may be missing");
+    if (summary->failures->len || job->request->tests)
+        return NULL;
+    if (cancelled && !summary->unexplained)
+        return without_history(STATUS_INFRASTRUCTURE, describe_outage(job));
+    if (!summary->unexplained)
+        return without_history(STATUS_UNKNOWN, "its log shows no failure");
+    g_autofree char *reason = g_strconcat(
+        "it failed in a way that cirepro does not recognise: ", summary->unexplained, NULL);
+    return without_history(STATUS_UNKNOWN, reason);
 }
 
 static bool is_wanted(const Failure *failure, char *const *tests)
@@ -175,15 +262,14 @@ static bool is_wanted(const Failure *failure, char *const *tests)
     return !tests;
 }
 
-static void add_case(Triage *triage, const FailedJob *job)
+static void add_job(Triage *triage, const FailedJob *job)
 {
-    triage->of_change |= job->red->run->trigger == TRIGGER_PULL_REQUEST;
-    if (!job->summary || !job->summary->failures->len) {
-        g_autofree char *reason = why_no_failure_shows(job->summary);
-        if (!job->request->tests)
-            add_failure(triage, job, without_history(STATUS_UNKNOWN, reason));
+    triage->of_change |= job->red.run->trigger == TRIGGER_PULL_REQUEST;
+    TriagedFailure *hidden = judge_what_is_hidden(job);
+    if (hidden)
+        add_failure(triage, job, hidden);
+    if (!job->summary)
         return;
-    }
     ARRAY_EACH (Failure, failure, job->summary->failures) {
         if (!is_wanted(failure, job->request->tests) || interrupt_pending())
             continue;
@@ -227,10 +313,11 @@ static void finish(Triage *triage, HistoryCache *cache)
     if (history_cache_trouble(cache))
         triage->cut_short = g_strdup(history_cache_trouble(cache)->message);
     add_issues(triage, cache);
+    if (github_stale_reason() && !triage->cut_short)
+        triage->cut_short = g_strconcat("answers from the cache stood in for GitHub's, because ",
+                                        github_stale_reason(), NULL);
 }
 
-/* The failed jobs' own logs are read before the budget counts, since nothing can be said without.
- */
 static bool read_own_logs(HistoryCache *cache, const GPtrArray *reds, GError **error)
 {
     bool any_read = false;
@@ -250,42 +337,74 @@ static char *default_branch(const char *repository, GError **error)
     return g_strdup(json_text_at(answer, "default_branch"));
 }
 
-static char *base_of(const char *repository, const WorkflowRun *run, GError **error)
+/* pull may be NULL. */
+static bool settle_branch(Triage *triage, const TriageRequest *request, const WorkflowRun *run,
+                          const PullRequest *pull, GError **error)
 {
-    if (run->trigger == TRIGGER_BRANCH && run->branch)
-        return g_strdup(run->branch);
-    if (run->trigger != TRIGGER_PULL_REQUEST)
-        return default_branch(repository, error);
-    if (run->base)
-        return g_strdup(run->base);
-    g_autoptr(PullRequest) pull = pull_request_of_run(repository, run);
-    return pull && pull->base ? g_strdup(pull->base) : default_branch(repository, error);
+    const char *branch = text_or(request->branch, pull ? pull->base : NULL);
+    if (run->trigger == TRIGGER_BRANCH)
+        branch = text_or(branch, run->branch);
+    else if (run->trigger == TRIGGER_PULL_REQUEST)
+        branch = text_or(branch, run->base);
+    triage->branch = branch ? g_strdup(branch) : default_branch(triage->repository, error);
+    return triage->branch;
+}
+
+/* A change may have broken the workflow's own file. */
+static void add_unstarted_runs(Triage *triage, const LinkedJobs *linked)
+{
+    ARRAY_EACH (WorkflowRun, run, linked->runs) {
+        if (run->conclusion != CONCLUSION_UNSTARTED)
+            continue;
+        TriagedFailure *triaged = without_history(STATUS_UNKNOWN, WORKFLOW_UNSTARTED);
+        triaged->job = g_strdup(run->name);
+        triaged->url = g_strdup_printf("%s/%s/actions/runs/%" G_GINT64_FORMAT, github_server(),
+                                       triage->repository, run->id);
+        triage->of_change |= run->trigger == TRIGGER_PULL_REQUEST;
+        g_ptr_array_add(triage->failures, triaged);
+    }
+}
+
+static bool add_red_jobs(Triage *triage, const TriageRequest *request, LinkedJobs *linked,
+                         const GPtrArray *reds, double deadline, GError **error)
+{
+    g_autoptr(HistoryCache) cache = history_cache_new(triage->repository);
+    if (!read_own_logs(cache, reds, error))
+        return false;
+    const WorkflowRun *first = linked_jobs_run(linked, reds->pdata[0], error);
+    if (!first)
+        return false;
+    if (!linked->pull && first->trigger == TRIGGER_PULL_REQUEST)
+        linked->pull = pull_request_of_run(triage->repository, first);
+    if (!settle_branch(triage, request, first, linked->pull, error))
+        return false;
+    history_cache_set_deadline(cache, deadline);
+    ARRAY_EACH (RunJob, red, reds) {
+        const WorkflowRun *run = linked_jobs_run(linked, red, NULL);
+        g_autofree char *url = run_job_url(triage->repository, red);
+        FailedJob job = {request, cache,         {red, run}, history_cache_summary(cache, red),
+                         url,     triage->branch};
+        if (run->trigger == TRIGGER_PULL_REQUEST)
+            job.pull = linked->pull;
+        add_job(triage, &job);
+    }
+    finish(triage, cache);
+    return true;
 }
 
 static bool triage_link(Triage *triage, const TriageRequest *request, const Link *link,
                         double deadline, GError **error)
 {
     g_autoptr(LinkedJobs) linked = linked_jobs_find(link, RUNS_THAT_FAILED, error);
-    g_autoptr(GPtrArray) reds = linked ? linked_jobs_red(linked, request->job, error) : NULL;
-    g_autoptr(HistoryCache) cache = history_cache_new(link->repository);
-    if (!reds || !read_own_logs(cache, reds, error))
+    if (!linked)
         return false;
     triage->repository = g_strdup(link->repository);
-    triage->branch = g_strdup(text_or(request->branch, linked->pull ? linked->pull->base : NULL));
-    const WorkflowRun *first = linked_jobs_run(linked, reds->pdata[0], error);
-    if (first && !triage->branch)
-        triage->branch = base_of(link->repository, first, error);
-    if (!first || !triage->branch)
-        return false;
-    history_cache_set_deadline(cache, deadline);
-    ARRAY_EACH (RunJob, job, reds) {
-        RedJob red = {job, linked_jobs_run(linked, job, NULL), triage->branch};
-        g_autofree char *url = run_job_url(link->repository, job);
-        add_case(triage,
-                 &(FailedJob){request, cache, &red, history_cache_summary(cache, job), url});
-    }
-    finish(triage, cache);
-    return true;
+    triage->notes = linked_jobs_untested(linked, request->job);
+    if (!request->job && !request->tests)
+        add_unstarted_runs(triage, linked);
+    bool has_answer = triage->failures->len;
+    g_autoptr(GPtrArray) reds = linked_jobs_red(linked, request->job, has_answer ? NULL : error);
+    return reds ? add_red_jobs(triage, request, linked, reds, deadline, error) : has_answer;
 }
 
 /* A saved log does not say which run it is from. Only the days before it are surely earlier. */
@@ -305,21 +424,20 @@ static bool triage_saved(Triage *triage, const TriageRequest *request, const Job
                          double deadline, GError **error)
 {
     g_autoptr(WorkflowRun) run = run_of_saved(job);
-    RedJob red = {&(RunJob){.name = job->name}, run};
     g_autoptr(LogSummary) summary = log_summary_from_log(job->log);
+    FailedJob failed = {request, NULL, {&(RunJob){.name = job->name}, run}, summary, request->log};
     triage->repository = g_strdup(job->repository);
     if (!job->repository || !job->name) {
-        add_case(triage, &(FailedJob){request, NULL, &red, summary, request->log});
+        add_job(triage, &failed);
         return true;
     }
-    triage->branch =
-        request->branch ? g_strdup(request->branch) : default_branch(job->repository, error);
-    red.base = triage->branch;
-    if (!red.base)
+    if (!settle_branch(triage, request, run, NULL, error))
         return false;
     g_autoptr(HistoryCache) cache = history_cache_new(job->repository);
     history_cache_set_deadline(cache, deadline);
-    add_case(triage, &(FailedJob){request, cache, &red, summary, request->log});
+    failed.cache = cache;
+    failed.branch = triage->branch;
+    add_job(triage, &failed);
     if (job->date)
         strv_addf(&triage->notes,
                   "A saved log does not name its run, so only runs before %s were "
@@ -341,10 +459,9 @@ static Link *link_to_jobs(const char *text)
     return leads_to_jobs ? g_steal_pointer(&link) : NULL;
 }
 
-static bool triage_log(Triage *triage, const TriageRequest *request, GError **error)
+static bool triage_log(Triage *triage, const TriageRequest *request, double deadline,
+                       GError **error)
 {
-    double deadline = request->budget > 0 ? clock_seconds() + request->budget : G_MAXDOUBLE;
-    github_wait_no_later_than(deadline);
     g_autoptr(Link) link = link_to_jobs(request->log);
     if (link)
         return triage_link(triage, request, link, deadline, error);
@@ -361,7 +478,13 @@ static bool triage_log(Triage *triage, const TriageRequest *request, GError **er
 Triage *triage_run(const TriageRequest *request, GError **error)
 {
     g_autoptr(Triage) found = triage_new();
-    if (!triage_log(found, request, error) || !interrupt_check(error))
+    HttpDeadline lenient = {request->budget > 0 ? clock_seconds() + request->budget : 0,
+                            GRACE_SECONDS};
+    github_set_deadline(lenient);
+    bool done = triage_log(found, request, lenient.moment, error);
+    /* Reading the history made it strict, and the caller may go on to fetch recipes. */
+    github_set_deadline(lenient);
+    if (!done || !interrupt_check(error))
         return NULL;
     if (!found->failures->len) {
         fail(error, ERROR_USAGE, "no test of that name failed there; leave out --test to see all");

@@ -7,6 +7,10 @@
 /* So many failures in a row are taken for a break rather than for a flake's bad luck. */
 #define SHORTEST_STREAK 3
 
+/* A break that is reverted, landed again and reverted again makes two spells. More are a flake's.
+ */
+#define MOST_MENDED_BREAKS 2
+
 /* A flake is taken to have broken outright when it would make the streak this rarely. */
 #define CHANCE_OF_STREAK 0.01
 
@@ -29,6 +33,7 @@ static const Field triaged_failure_fields[] = {
     {FIELD(TriagedFailure, status, FIELD_ENUM), FIELD_NAMES(triage_status_names)},
     {FIELD(TriagedFailure, seen, FIELD_COUNT)},
     {FIELD(TriagedFailure, runs, FIELD_COUNT)},
+    {FIELD(TriagedFailure, unread, FIELD_COUNT)},
     {FIELD(TriagedFailure, last_good, FIELD_TEXT)},
     {FIELD(TriagedFailure, first_bad, FIELD_TEXT)},
     {FIELD(TriagedFailure, suspect, FIELD_BOOL)},
@@ -54,8 +59,10 @@ typedef struct {
     const PastRun *streak_start; /* This is its oldest failure. */
     const PastRun *last_pass;    /* This is the newest run of the past. */
     guint past_runs, past_failures;
-    guint past_spells; /* A spell is a row of failures with no pass between them. */
+    guint past_spells;   /* A spell is a row of failures with no pass between them. */
+    guint lone_failures; /* spells of one run that no revert ended */
     guint runs_before_expiry;
+    guint pending; /* unfinished runs that are newer than all that tell anything */
 } HistoryCounts;
 
 bool seen_is_failure(Seen seen)
@@ -75,16 +82,32 @@ static guint count_runs(const HistoryCounts *counts)
            seen[SEEN_UNCLEAR];
 }
 
+/* One pull request may have caused its failure itself, however often it was tested. */
+static bool repeats_an_author(const FailureHistory *history, guint index)
+{
+    const PastRun *past = &history->earlier[index];
+    for (guint i = 0; history->of_other_changes && past->seen == SEEN_SAME && i < index; i++)
+        if (seen_is_failure(history->earlier[i].seen) &&
+            text_equal(history->earlier[i].run->author, past->run->author))
+            return true;
+    return false;
+}
+
 static HistoryCounts count_history(const FailureHistory *history)
 {
     HistoryCounts counts = {0};
     Seen newer = SEEN_PASS;
+    bool reverted = false; /* since this run, and no later than the next pass */
+    bool is_lone = false;
     for (guint i = 0; i < history->count; i++) {
         const PastRun *past = &history->earlier[i];
-        Seen seen = past->seen;
+        Seen seen = repeats_an_author(history, i) ? SEEN_NOTHING : past->seen;
         counts.seen[seen]++;
+        counts.pending += seen == SEEN_PENDING && !count_runs(&counts);
         if (!counts.seen[SEEN_EXPIRED])
             counts.runs_before_expiry = count_runs(&counts);
+        if (!seen_is_failure(seen))
+            reverted = past->run->is_revert || (reverted && seen != SEEN_PASS);
         if (!seen_is_pass(seen) && !seen_is_failure(seen))
             continue;
         if (!counts.last_pass && seen == SEEN_SAME) {
@@ -94,9 +117,13 @@ static HistoryCounts count_history(const FailureHistory *history)
         }
         if (!counts.last_pass)
             counts.last_pass = past;
+        bool ends_spell = seen_is_failure(seen) && seen_is_pass(newer);
         counts.past_runs++;
         counts.past_failures += seen_is_failure(seen);
-        counts.past_spells += seen_is_failure(seen) && seen_is_pass(newer);
+        counts.past_spells += ends_spell;
+        counts.lone_failures -= is_lone && seen_is_failure(seen) && !ends_spell;
+        is_lone = ends_spell && !reverted;
+        counts.lone_failures += is_lone;
         newer = seen;
     }
     return counts;
@@ -110,7 +137,7 @@ static void conclude(TriagedFailure *triaged, TriageStatus status, const char *f
     va_list arguments;
     va_start(arguments, format);
     triaged->status = status;
-    triaged->reason = g_strdup_vprintf(format, arguments);
+    text_take(&triaged->reason, g_strdup_vprintf(format, arguments));
     va_end(arguments);
 }
 
@@ -124,6 +151,7 @@ static void judge_unseen(const FailureHistory *history, const HistoryCounts *cou
 {
     guint runs = count_runs(counts);
     guint expired = counts->seen[SEEN_EXPIRED];
+    guint unreadable = counts->seen[SEEN_UNREADABLE];
     guint unclear = counts->seen[SEEN_UNCLEAR];
     if (is_cut_short(history, counts)) {
         conclude(triaged, STATUS_UNKNOWN,
@@ -134,6 +162,10 @@ static void judge_unseen(const FailureHistory *history, const HistoryCounts *cou
                  "the test failed in %u of %u earlier runs, but the logs show too little to tell "
                  "whether it failed like this",
                  unclear, runs);
+    } else if (unreadable) {
+        conclude(triaged, STATUS_UNKNOWN,
+                 "the job was red in %u earlier run%s whose log is absent or cut short", unreadable,
+                 text_plural(unreadable));
     } else if (expired && counts->runs_before_expiry < ENOUGH_RUNS) {
         conclude(triaged, STATUS_UNKNOWN,
                  "the job was red in %u earlier run%s, but GitHub's logs have expired", expired,
@@ -141,27 +173,27 @@ static void judge_unseen(const FailureHistory *history, const HistoryCounts *cou
     } else if (!history->count) {
         conclude(triaged, STATUS_UNKNOWN, "the branch has no earlier run of this job");
     } else if (!runs) {
-        conclude(triaged, STATUS_UNKNOWN, "no earlier run shows that this test ran");
+        conclude(triaged, STATUS_UNKNOWN, "no earlier run shows that this test or job ran");
     } else {
         conclude(triaged, STATUS_NEW, "not seen in %u earlier run%s", runs, text_plural(runs));
     }
     if (triaged->status == STATUS_NEW && history->on_branch && counts->last_pass) {
-        triaged->last_good = g_strdup(counts->last_pass->commit);
-        triaged->first_bad = g_strdup(history->own.commit);
+        triaged->last_good = g_strdup(counts->last_pass->run->commit);
+        triaged->first_bad = g_strdup(history->own.run->commit);
     }
 }
 
-static bool was_mended_once(const HistoryCounts *counts)
+static bool past_is_of_breaks(const HistoryCounts *counts)
 {
-    return counts->past_spells == 1 && counts->past_failures >= SHORTEST_STREAK &&
-           !counts->seen[SEEN_BOTH];
+    return counts->past_spells && counts->past_spells <= MOST_MENDED_BREAKS &&
+           !counts->lone_failures && !counts->seen[SEEN_BOTH];
 }
 
 static bool streak_is_a_break(const HistoryCounts *counts)
 {
     if (!counts->streak)
         return false;
-    if (!counts->past_failures || was_mended_once(counts))
+    if (!counts->past_failures || past_is_of_breaks(counts))
         return true;
     double rate = (counts->past_failures + 1.0) / (counts->past_runs + 2.0);
     return counts->streak >= SHORTEST_STREAK && pow(rate, counts->streak) < CHANCE_OF_STREAK;
@@ -171,7 +203,8 @@ static void judge_streak(const FailureHistory *history, const HistoryCounts *cou
                          TriagedFailure *triaged)
 {
     bool cut_short = is_cut_short(history, counts);
-    bool start_is_hidden = !counts->last_pass && counts->seen[SEEN_EXPIRED];
+    bool start_is_hidden =
+        !counts->last_pass && (counts->seen[SEEN_EXPIRED] || counts->seen[SEEN_UNREADABLE]);
     if (counts->streak < SHORTEST_STREAK && (cut_short || start_is_hidden)) {
         conclude(triaged, STATUS_UNKNOWN,
                  "it is in the last %u run%s of the branch, but too few could be read to tell a "
@@ -179,32 +212,68 @@ static void judge_streak(const FailureHistory *history, const HistoryCounts *cou
                  counts->streak, text_plural(counts->streak));
         return;
     }
+    if (history->of_other_changes) {
+        conclude(triaged, STATUS_BROKEN,
+                 "the same failure in other people's last %u run%s, and no pass since",
+                 counts->streak, text_plural(counts->streak));
+        return;
+    }
     if (!counts->last_pass) {
         conclude(
             triaged, STATUS_BROKEN,
             "the same failure in %u earlier run%s, back to %.12s, and no pass in what was read",
-            counts->streak, text_plural(counts->streak), counts->streak_start->commit);
+            counts->streak, text_plural(counts->streak), counts->streak_start->run->commit);
         return;
     }
     conclude(triaged, STATUS_BROKEN,
              "the same failure in %u earlier run%s, and no pass, since %.12s", counts->streak,
-             text_plural(counts->streak), counts->streak_start->commit);
-    triaged->last_good = g_strdup(counts->last_pass->commit);
-    triaged->first_bad = g_strdup(counts->streak_start->commit);
+             text_plural(counts->streak), counts->streak_start->run->commit);
+    triaged->last_good = g_strdup(counts->last_pass->run->commit);
+    triaged->first_bad = g_strdup(counts->streak_start->run->commit);
     if (text_equal(triaged->last_good, triaged->first_bad))
         strv_add(&triaged->notes, "That commit passed before, so the cause is not in the source");
+    if (past_is_of_breaks(counts))
+        strv_add(&triaged->notes, "The same failure broke the branch before, and was mended");
 }
 
 static void judge_flake(const FailureHistory *history, TriagedFailure *triaged)
 {
-    const char *retry = "";
+    g_auto(GStrv) reasons = NULL;
     if (history->own.seen == SEEN_BOTH)
-        retry = "it passed in another attempt at this commit; ";
-    conclude(triaged, STATUS_FLAKY,
-             "%sthe same failure in %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT
-             " earlier runs (%.0f%%)",
-             retry, triaged->seen, triaged->runs,
-             100.0 * (double)triaged->seen / (double)MAX(triaged->runs, 1));
+        strv_add(&reasons, "it passed in another attempt at this commit");
+    if (triaged->runs)
+        strv_addf(&reasons,
+                  "the same failure in %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT
+                  " earlier runs (%.0f%%)",
+                  triaged->seen, triaged->runs,
+                  100.0 * (double)triaged->seen / (double)triaged->runs);
+    triaged->status = STATUS_FLAKY;
+    triaged->reason = strv_join("; ", reasons);
+}
+
+static bool only_one_person_has_it(const FailureHistory *history, const HistoryCounts *counts)
+{
+    return history->of_other_changes && counts->seen[SEEN_SAME] == 1 && !counts->seen[SEEN_BOTH];
+}
+
+static void judge_earlier(const FailureHistory *history, const HistoryCounts *counts,
+                          TriagedFailure *triaged)
+{
+    if (!triaged->seen)
+        judge_unseen(history, counts, triaged);
+    else if (only_one_person_has_it(history, counts))
+        conclude(
+            triaged, STATUS_UNKNOWN,
+            "one other person has had the same failure, but their change may have caused it too");
+    else if (streak_is_a_break(counts))
+        judge_streak(history, counts, triaged);
+    else if (past_is_of_breaks(counts))
+        conclude(triaged, STATUS_UNKNOWN,
+                 "it broke the branch %s, for %u run%s, and was mended, so this may bring it back",
+                 counts->past_spells == 1 ? "once" : "twice", counts->past_failures,
+                 text_plural(counts->past_failures));
+    else
+        judge_flake(history, triaged);
 }
 
 static const char *runner_of(const PastRun *past)
@@ -267,13 +336,23 @@ static void note_driver(const FailureHistory *history, const HistoryCounts *coun
 static void note_circumstances(const FailureHistory *history, const HistoryCounts *counts,
                                TriagedFailure *triaged)
 {
+    guint unreadable = counts->seen[SEEN_UNREADABLE];
     guint others = counts->seen[SEEN_OTHER];
     guint expired = counts->seen[SEEN_EXPIRED];
     if (others)
         strv_addf(&triaged->notes, "The test failed in another way in %u earlier run%s", others,
                   text_plural(others));
+    if (triaged->suspect && counts->pending && !history->of_other_changes)
+        strv_addf(
+            &triaged->notes,
+            "This job has not finished in the branch's last %u run%s, which may yet show the failure; ask again later",
+            counts->pending, text_plural(counts->pending));
     if (triaged->status == STATUS_UNKNOWN)
         return;
+    if (unreadable)
+        strv_addf(&triaged->notes,
+                  "It may also be in %u red run%s whose log is absent or cut short", unreadable,
+                  text_plural(unreadable));
     if (expired)
         strv_addf(&triaged->notes, "It may also be in %u red run%s whose logs have expired",
                   expired, text_plural(expired));
@@ -282,27 +361,81 @@ static void note_circumstances(const FailureHistory *history, const HistoryCount
     note_driver(history, counts, triaged);
 }
 
+/* Of the later runs that tell anything, the oldest and the newest may be NULL. */
+typedef struct {
+    const PastRun *oldest, *newest;
+    guint runs, failures;
+    bool comes_and_goes;
+} LaterRuns;
+
+static LaterRuns count_later(const FailureHistory *history)
+{
+    HistoryCounts counts =
+        count_history(&(FailureHistory){.earlier = history->later, .count = history->later_count});
+    LaterRuns later = {.runs = counts.streak + counts.past_runs,
+                       .failures = counts.streak + counts.past_failures};
+    later.comes_and_goes = counts.past_failures && !past_is_of_breaks(&counts);
+    for (guint i = 0; i < history->later_count; i++) {
+        const PastRun *past = &history->later[i];
+        if (!seen_is_pass(past->seen) && !seen_is_failure(past->seen))
+            continue;
+        later.oldest = past;
+        if (!later.newest)
+            later.newest = past;
+    }
+    return later;
+}
+
+/* A change is tested together with the branch's tip, which the branch's own runs may reach only
+ * later. If the first of those passed, the tip was sound, and a break after it clears nobody. */
+static void judge_later(const FailureHistory *history, const PastRun *last_pass,
+                        TriagedFailure *triaged)
+{
+    LaterRuns later = count_later(history);
+    if (!later.oldest)
+        return;
+    bool failed_at_once = later.oldest->seen == SEEN_SAME;
+    if (!triaged->suspect || !history->later_lack_change ||
+        !(failed_at_once || later.comes_and_goes)) {
+        if (later.newest->seen == SEEN_PASS && triaged->status == STATUS_BROKEN)
+            strv_addf(&triaged->notes, "The branch has since passed, at %.12s",
+                      later.newest->run->commit);
+        else
+            strv_addf(&triaged->notes, "The same failure is in %u of the branch's next %u run%s",
+                      later.failures, later.runs, text_plural(later.runs));
+        return;
+    }
+    bool is_flaky = later.comes_and_goes || history->own.seen == SEEN_BOTH;
+    conclude(triaged, is_flaky ? STATUS_FLAKY : STATUS_BROKEN,
+             "the same failure in %u of the branch's next %u run%s, without this change",
+             later.failures, later.runs, text_plural(later.runs));
+    triaged->suspect = false;
+    triaged->seen += later.failures;
+    triaged->runs += later.runs;
+    if (!is_flaky && last_pass) {
+        triaged->last_good = g_strdup(last_pass->run->commit);
+        triaged->first_bad = g_strdup(later.oldest->run->commit);
+    }
+}
+
 TriagedFailure *triage_status_judge(const FailureHistory *history)
 {
     HistoryCounts counts = count_history(history);
+    const guint *seen = counts.seen;
     TriagedFailure *triaged = triaged_failure_new();
-    triaged->seen = counts.seen[SEEN_SAME] + counts.seen[SEEN_BOTH];
+    triaged->seen = seen[SEEN_SAME] + seen[SEEN_BOTH];
     triaged->runs = count_runs(&counts);
-    bool passed_on_retry = history->own.seen == SEEN_BOTH;
-    if (!passed_on_retry && !triaged->seen)
-        judge_unseen(history, &counts, triaged);
-    else if (!passed_on_retry && streak_is_a_break(&counts))
-        judge_streak(history, &counts, triaged);
-    else if (!passed_on_retry && was_mended_once(&counts))
-        conclude(triaged, STATUS_UNKNOWN,
-                 "it broke %u runs in a row and was then mended, so this may bring it back",
-                 counts.past_failures);
-    else
+    triaged->unread =
+        seen[SEEN_UNCLEAR] + seen[SEEN_EXPIRED] + seen[SEEN_UNREADABLE] + seen[SEEN_UNREAD];
+    if (history->own.seen == SEEN_BOTH)
         judge_flake(history, triaged);
+    else
+        judge_earlier(history, &counts, triaged);
 
     /* A change can add a race, so passing on a second attempt does not clear it. */
     bool is_on_the_branch_too = counts.streak || (triaged->status == STATUS_FLAKY && triaged->seen);
-    triaged->suspect = !is_on_the_branch_too;
+    triaged->suspect = !is_on_the_branch_too || only_one_person_has_it(history, &counts);
+    judge_later(history, counts.last_pass, triaged);
     note_circumstances(history, &counts, triaged);
     return triaged;
 }

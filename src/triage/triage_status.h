@@ -1,7 +1,8 @@
 /* The status of a failure says whether it is new, old or flaky. It is a pure function of what the
- * earlier runs showed. */
+ * other runs showed. */
 #pragma once
 
+#include "job/runs.h"
 #include "triage/known_issues.h"
 
 typedef enum {
@@ -19,32 +20,37 @@ typedef enum {
     SEEN_NOTHING, /* The test did not run. */
     SEEN_PASS,
     SEEN_SAME,
-    SEEN_BOTH,    /* It failed like this in one attempt, and passed in another. */
-    SEEN_OTHER,   /* The test failed in another way. */
-    SEEN_UNCLEAR, /* The test failed, but the logs show too little to compare. */
-    SEEN_EXPIRED, /* The job was red, and its log is gone. */
-    SEEN_UNREAD,  /* The job may have been red, but reading had stopped. */
+    SEEN_BOTH,       /* It failed like this in one attempt, and passed in another. */
+    SEEN_OTHER,      /* The test failed in another way. */
+    SEEN_UNCLEAR,    /* The test failed, but the logs show too little to compare. */
+    SEEN_EXPIRED,    /* The job was red, and its log is gone. */
+    SEEN_UNREADABLE, /* The job was red, and its log is absent or cut short. */
+    SEEN_PENDING,    /* The job has not finished. */
+    SEEN_UNREAD,     /* The job may have been red, but reading had stopped. */
     SEEN_COUNT,
 } Seen;
 
-/* Its texts are borrowed, and all but the commit may be NULL. */
+/* All is borrowed, and the texts may be NULL. */
 typedef struct {
     Seen seen;
-    const char *commit;
+    const WorkflowRun *run;
     const char *runner, *gpu, *driver;
 } PastRun;
 
 typedef struct {
-    PastRun own;    /* This is the job in sought. It is SEEN_BOTH if another attempt passed. */
-    bool on_branch; /* It tested the branch itself, and not a change to it. */
-    const PastRun *earlier; /* The newest is first. */
-    guint count;
-    bool cut_short; /* The list of runs itself could not be read. */
+    PastRun own;                    /* The failed job. It is SEEN_BOTH if another attempt passed. */
+    bool on_branch;                 /* It tested the branch itself, and not a change to it. */
+    const PastRun *earlier, *later; /* The newest is first in each. */
+    guint count, later_count;
+    bool later_lack_change; /* The change had surely not been merged before any later run. */
+    bool of_other_changes; /* The runs are of other people's pull requests, and not the branch's. */
+    bool cut_short;        /* The list of earlier runs could not be read. */
 } FailureHistory;
 
 typedef struct {
     TriageStatus status;
     gint64 seen, runs; /* These count earlier runs: with this failure, and with this test. */
+    gint64 unread;     /* This many more may have the failure, but cannot tell. */
     char *last_good, *first_bad;
     bool suspect; /* The change under test may have caused it. */
     char *reason;

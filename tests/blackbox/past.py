@@ -14,6 +14,9 @@ TEST = "SYCL :: Queue/fill_order.cpp"
 JOB = "e2e-lin / Intel GEN12 Graphics with Level Zero"
 POST_COMMIT, PRE_COMMIT, NIGHTLY = 11, 12, 13
 GEN12 = ("Linux", "gen12")
+TIME_LIMIT = "The job has exceeded the maximum execution time of 1h0m0s"
+CANCELED = "The operation was canceled."
+LOST_RUNNER = "The self-hosted runner lost communication with the server. Verify the machine runs."
 IRIS = "Intel(R) Iris(R) Xe Graphics"
 
 
@@ -60,10 +63,10 @@ class Past:
         self.runs, self.jobs, self.issues, self.gone = [], [], [], {}
         self.allowance = float("inf")
         self.statuses = []
-        self.base = "sycl"
+        self.base, self.merged_at = "sycl", None
         github.faults.append((r"^/api/", self.answer))
 
-    def add_run(self, workflow=POST_COMMIT, event="push", branch="sycl", commit=None):
+    def add_run(self, workflow=POST_COMMIT, event="push", branch="sycl", commit=None, author="fork"):
         number = len(self.runs)
         run = {
             "id": 13900000000 + number,
@@ -71,7 +74,10 @@ class Past:
             "event": event,
             "head_branch": branch,
             "head_sha": commit or hashlib.sha1(str(number).encode()).hexdigest(),
-            "head_repository": {"owner": {"login": "fork"}},
+            "name": f"Workflow {workflow}",
+            "head_commit": {"message": "[SYCL] A change"},
+            "head_repository": {"owner": {"login": author}},
+            "actor": {"login": author},
             "pull_requests": [],
             "run_attempt": 1,
             "conclusion": "success",
@@ -82,13 +88,15 @@ class Past:
 
     def add_job(self, run, lines, name=JOB, attempt=1, conclusion=None, **fields):
         red = any(line.startswith(("FAIL: ", "##[error]")) for line in lines)
+        conclusion = conclusion or ("failure" if red else "success")
+        running = conclusion == "running"
         job = {
             "id": 38700000000 + len(self.jobs),
             "run_id": run["id"],
             "run_attempt": attempt,
             "name": name,
-            "status": "completed",
-            "conclusion": conclusion or ("failure" if red else "success"),
+            "status": "in_progress" if running else "completed",
+            "conclusion": None if running else conclusion,
             "started_at": f"2025-03-01T00:00:0{attempt}Z",
             "runner_name": "gen12-a",
             "labels": GEN12,
@@ -96,7 +104,8 @@ class Past:
         }
         self.jobs.append(job)
         latest = {j["name"]: j["conclusion"] for j in self.jobs if j["run_id"] == run["id"]}
-        run["conclusion"] = "failure" if "failure" in latest.values() else "success"
+        endings = (None, "failure", "cancelled")
+        run["conclusion"] = next((one for one in endings if one in latest.values()), "success")
         run["run_attempt"] = max(run["run_attempt"], attempt)
         head = [
             "Current runner version: '2.322.0'",
@@ -104,10 +113,36 @@ class Past:
             f"Complete job name: {name}",
         ]
         tail = ["##[error]Process completed with exit code 1."] if red else []
+        if conclusion == "cancelled":
+            tail = [f"##[error]{CANCELED}"]
+        self.github.annotations[job["id"]] = [line.removeprefix("##[error]") for line in tail]
+        tail.append("Cleaning up orphan processes")
         stamp = run["created_at"].replace("Z", ".0000000Z")
         text = "".join(f"{stamp} {line}\n" for line in head + lines + tail)
         self.github.blobs[f"/jobs/{job['id']}"] = text.encode()
         return job
+
+    def add_timeout(self, run, name=JOB, message=TIME_LIMIT, **fields):
+        """Only an annotation tells such a job from one that a person cancelled."""
+        job = self.add_job(run, e2e_log({}), name, conclusion="cancelled", **fields)
+        self.github.annotations[job["id"]].append(message)
+        return job
+
+    def replace_log(self, job, change):
+        """Returns the log as it was. The change may give None, for no log at all."""
+        name = f"/jobs/{job['id']}"
+        whole = self.github.blobs[name]
+        self.github.blobs[name] = change(whole)
+        return whole
+
+    def lose_runner(self, job):
+        self.replace_log(job, lambda _: None)
+        self.github.annotations[job["id"]] = [LOST_RUNNER]
+
+    def expire_runs(self):
+        """GitHub deletes old runs with all that belongs to them."""
+        self.gone |= {job["id"]: 404 for job in self.jobs}
+        self.runs, self.jobs = [], []
 
     def url(self, job):
         return f"{self.github.url}/intel/llvm/actions/runs/{job['run_id']}/job/{job['id']}"
@@ -115,7 +150,7 @@ class Past:
     def add(self, story, name=JOB, workflow=POST_COMMIT, runner="gen12-a", labels=GEN12, **log):
         """Adds a run for each letter, and returns their commits. In a run the test passes (.),
         Fails, fails in an Other way, is Unsupported, fails and passes on a Retry, or fails in a log
-        that has eXpired; or the job is Skipped."""
+        that has eXpired; or it passes after a reVert; or the job is Skipped, or Pending."""
         results = {
             ".": ["PASS"],
             "F": ["Seen[I] == I"],
@@ -123,15 +158,19 @@ class Past:
             "U": ["UNSUPPORTED"],
             "R": ["Seen[I] == I", "PASS"],
             "X": ["Seen[I] == I"],
+            "V": ["PASS"],
             "S": ["PASS"],
+            "P": ["PASS"],
         }
         commits = []
         for letter in story:
             run = self.add_run(workflow, "schedule" if workflow == NIGHTLY else "push")
             commits.append(run["head_sha"])
+            if letter == "V":
+                run["head_commit"]["message"] = 'Revert "[SYCL] A change" (#5)'
             for attempt, result in enumerate(results[letter], 1):
                 lines = e2e_log({TEST: result}, process=len(self.jobs), **log)
-                conclusion = "skipped" if letter == "S" else None
+                conclusion = {"S": "skipped", "P": "running"}.get(letter)
                 job = self.add_job(
                     run, lines, name, attempt, conclusion, runner_name=runner, labels=labels
                 )
@@ -174,11 +213,12 @@ class Past:
             "event": query.get("event"),
             "head_sha": query.get("head_sha"),
         }
+        first, _, last = query.get("created", "<=9").replace("<=", "..").partition("..")
         return [
             run
             for run in reversed(self.runs)
             if all(value in (None, run[key]) for key, value in wanted.items())
-            and run["created_at"] <= query.get("created", "<=9").removeprefix("<=")
+            and first <= run["created_at"] <= last
         ]
 
     def search(self, request, text):
@@ -210,11 +250,19 @@ class Past:
             return self.send_page(request, query, "workflow_runs", self.find_runs(found[1], query))
         if found := re.fullmatch(r"/actions/runs/(139\d+)/jobs", path):
             jobs = [job for job in self.jobs if job["run_id"] == int(found[1])]
+            if not any(run["id"] == int(found[1]) for run in self.runs):
+                return self.send(request, 404, {"message": "Not Found"})
             last = max((job["run_attempt"] for job in jobs), default=1)
             if query.get("filter") != "all":
                 jobs = [job for job in jobs if job["run_attempt"] == last]
             return self.send_page(request, query, "jobs", jobs)
-        pull = {"base": {"ref": self.base}, "head": {"sha": self.runs[-1]["head_sha"]}}
+        pushes = [run["head_sha"] for run in self.runs if run["head_branch"] == "topic"]
+        pull = {
+            "base": {"ref": self.base},
+            "head": {"sha": pushes[-1] if pushes else "0" * 40},
+            "created_at": "2025-03-01T00:00:00Z",
+            "merged_at": self.merged_at,
+        }
         objects = {
             "": {"default_branch": "sycl"},
             "/pulls": [pull] if query.get("head") == "fork:topic" else [],
@@ -223,6 +271,11 @@ class Past:
             **{f"/actions/jobs/{job['id']}": job for job in self.jobs},
         }
         return self.send(request, 200, objects[path]) if path in objects else False
+
+
+def triage(user, url, *options, status=0):
+    (failure,) = user.json("triage", url, *options, status=status)["failures"]
+    return failure
 
 
 def add_hundred_runs(past):

@@ -18,6 +18,7 @@ from blackbox.past import (
     add_hundred_runs,
     e2e_log,
     failure_block,
+    triage,
 )
 from harness.user import PROGRAM
 from harness.world import ROOT
@@ -28,11 +29,6 @@ CHECK = "Seen[I] == I"
 @pytest.fixture
 def past(user):
     return Past(user.github)
-
-
-def triage(user, url, *options, status=0):
-    (failure,) = user.json("triage", url, *options, status=status)["failures"]
-    return failure
 
 
 @pytest.mark.parametrize(
@@ -58,6 +54,12 @@ def triage(user, url, *options, status=0):
         (".F.F.F.FFF", "flaky", 6, 10),
         (".F" + "." * 18 + "FFF", "broken", 4, 23),
         (".FFFF..F", "broken", 5, 8),
+        (".FF..FF", "broken", 4, 7),
+        (".FV..F", "broken", 2, 6),
+        (".FFF..FFF..", "unknown", 6, 11),
+        (".FV..FV.", "unknown", 2, 8),
+        (".FV..F..", "flaky", 2, 8),
+        (".FF.FF.FF.", "flaky", 6, 10),
     ],
 )
 def test_the_status_follows_the_history(user, past, story, status, seen, runs):
@@ -141,7 +143,7 @@ def test_a_pull_request_gets_all_its_failures_and_one_last_line(user, past):
     user.run("triage", url, "--test", "absent.cpp", status=2)
 
 
-def test_a_job_that_only_pull_requests_have_is_judged_by_its_kin(user, past):
+def test_a_job_that_only_pull_requests_have_is_judged_by_related_jobs(user, past):
     """Upstream's pre-commit workflow never runs on the branch, and names its jobs otherwise."""
     for _ in range(3):
         past.add(".")
@@ -316,6 +318,23 @@ def test_a_saved_log(user, past):
     assert "job's URL" in triage(user, paste, status=4)["reason"]
 
 
+def test_an_edited_recipe_is_kept(user, past):
+    def origins():
+        paths = sorted((user.home / "out").iterdir(), key=lambda path: len(path.name))
+        return [yaml.safe_load(path.read_text())["origin"] for path in paths]
+
+    past.add("..")
+    first, second = past.add_pull_request(), past.add_pull_request()
+    for url in (first, second):
+        user.run("triage", url, "--recipes", "out")
+    assert origins() == [second]
+    (recipe,) = (user.home / "out").iterdir()
+    recipe.write_text(edited := recipe.read_text() + "# mine\n")
+    for _ in range(2):
+        assert "has been edited" in user.run("triage", first, "--recipes", "out").err
+    assert recipe.read_text() == edited and origins() == [second, first]
+
+
 def run_script(user, script, **variables):
     environment = user.environment | variables
     environment["PATH"] = f"{os.path.dirname(PROGRAM)}:{environment['PATH']}"
@@ -323,21 +342,17 @@ def run_script(user, script, **variables):
     subprocess.run(command, env=environment, cwd=user.home, check=True)
 
 
-@pytest.mark.parametrize("story, status", [("..FF", "broken"), ("", "unknown")])
-def test_the_workflow_in_the_manual(user, past, story, status):
+def workflow_in_the_manual():
     page = (ROOT / "man/cirepro-triage.7").read_text()
     text = re.search(r"(?s)\.Bd -literal[^\n]*\n(name: .*?)\.Ed", page)[1]
-    workflow = yaml.safe_load(text.replace("\\e", "\\"))
-    assert workflow["permissions"] == {"actions": "read", "issues": "read", "pull-requests": "read"}
-    steps = workflow["jobs"]["triage"]["steps"]
-    past.add(story)
-    run_url = past.add_pull_request().split("/job/")[0]
-    past.allowance = 1000
+    return yaml.safe_load(text.replace("\\e", "\\"))
+
+
+def run_steps(user, steps, run_url=None):
     values = {
-        "${{ github.token }}": user.environment.pop("GITHUB_TOKEN"),
+        "${{ github.token }}": user.environment["GITHUB_TOKEN"],
         "${{ github.event.workflow_run.html_url }}": run_url,
     }
-    summary = user.write("summary.md", "")
     for step in steps:
         if "run" in step:
             variables = {name: values[value] for name, value in step["env"].items()}
@@ -346,11 +361,42 @@ def test_the_workflow_in_the_manual(user, past, story, status):
                 step["run"],
                 CI="true",
                 GITHUB_ACTIONS="true",
-                GITHUB_STEP_SUMMARY=str(summary),
-                **variables,
+                GITHUB_REPOSITORY="intel/llvm",
+                GITHUB_STEP_SUMMARY=str(user.home / "summary.md"),
+                **{"GITHUB_TOKEN": "", **variables},
             )
-    assert f"**{status}**" in summary.read_text()
+
+
+@pytest.mark.parametrize("story, status", [("..FF", "broken"), ("", "unknown")])
+def test_the_workflow_in_the_manual(user, past, story, status):
+    workflow = workflow_in_the_manual()
+    needed = ("actions", "checks", "issues", "pull-requests")
+    assert workflow["permissions"] == dict.fromkeys(needed, "read")
+    steps = workflow["jobs"]["triage"]["steps"]
+    past.add(story)
+    run_url = past.add_pull_request().split("/job/")[0]
+    past.allowance = 1000
+    run_steps(user, steps, run_url)
+    assert f"**{status}**" in (user.home / "summary.md").read_text()
     cached, attached = (step["with"]["path"] for step in steps if "uses" in step)
     assert list((user.home / cached.removeprefix("~/")).rglob("*.json"))
     (recipe,) = (user.home / attached).iterdir()
     assert yaml.safe_load(recipe.read_text())["failures"][0]["test"] == TEST
+
+
+def test_the_workflow_in_the_manual_saves_its_cache_on_a_schedule(user, past):
+    """A workflow_run job can only restore a cache."""
+    jobs = workflow_in_the_manual()["jobs"]
+    restore, save = (jobs[name]["steps"][0] for name in ("triage", "history"))
+    assert (restore["uses"], save["uses"]) == ("actions/cache/restore@v4", "actions/cache@v4")
+    assert restore["with"] == save["with"] and "'schedule'" in jobs["history"]["if"]
+
+    past.add("..F..F")
+    red = past.url(past.jobs[-1]).split("/job/")[0]
+    user.write("bin/gh", f"#!/bin/sh\necho {red}\n").chmod(0o755)
+    user.environment["PATH"] = f"{user.home}/bin:{user.environment['PATH']}"
+    run_steps(user, jobs["history"]["steps"])
+    subprocess.run(["rm", "-r", user.cache / "logs"], check=True)
+    url = past.add_pull_request()
+    past.requests()
+    assert triage(user, url)["seen"] == 2 and user.github.count("/logs") == 1

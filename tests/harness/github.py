@@ -20,6 +20,11 @@ RUN = 13800000001
 PAGE_SIZE = 2
 
 
+def attempt_time(attempt, minute):
+    """Each attempt of the run has an hour of its own."""
+    return f"2025-03-10T{11 + attempt}:{minute:02}:00Z"
+
+
 def tarball(directory):
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w:gz") as archive:
@@ -77,6 +82,7 @@ class GitHub(Server):
         self.head = git(clone, "rev-parse", "sycl")
         self.event = "push"
         self.jobs, self.artifacts, self.releases, self.blobs = [], [], [], {}
+        self.annotations = {}  # from a job's id to its messages
 
     def stop(self):
         self.storage.stop()
@@ -100,12 +106,14 @@ class GitHub(Server):
                 "status": "completed" if conclusion else "in_progress",
                 "conclusion": conclusion,
                 "head_sha": self.head,
+                "runner_name": "gen12-a",
             }
         )
         self.blobs[f"/jobs/{number}"] = log.read_bytes()
         return f"{self.url}/intel/llvm/actions/runs/{RUN}/job/{number}"
 
-    def add_artifact(self, name, content, expired=False):
+    def add_artifact(self, name, content, expired=False, attempt=1):
+        """GitHub gives the time of an artifact, and not its attempt."""
         number = len(self.artifacts) + 1
         self.artifacts.append(
             {
@@ -113,6 +121,7 @@ class GitHub(Server):
                 "name": name,
                 "size_in_bytes": len(content),
                 "expired": expired,
+                "created_at": attempt_time(attempt, 30),
                 "digest": "sha256:" + hashlib.sha256(content).hexdigest(),
             }
         )
@@ -132,8 +141,10 @@ class GitHub(Server):
     def serve_blob(self, request):
         content = self.blobs.get(urlsplit(request.path).path)
         start = int(re.sub(r"\D", "", request.headers.get("Range", "0")))
-        if "Authorization" in request.headers or content is None:
+        if "Authorization" in request.headers:
             return request.send(400, b"<Error><Code>InvalidAuthenticationInfo</Code></Error>")
+        if content is None:
+            return request.send(404, b"<Error><Code>BlobNotFound</Code></Error>")
         extent = {"Content-Range": f"bytes {start}-{len(content) - 1}/{len(content)}"}
         request.send(206 if start else 200, content[start:], extent if start else ())
 
@@ -195,11 +206,21 @@ class GitHub(Server):
                     if "filter=all" in address.query or job["run_attempt"] == attempt
                 ],
             )
+        if found := re.fullmatch(r"check-runs/(\d+)/annotations", path):
+            messages = self.annotations.get(int(found[1]), [])
+            notes = [{"annotation_level": "failure", "message": text} for text in messages]
+            return self.send_page(request, None, notes)
         if found := re.fullmatch(r"compare/(\w+)\.\.\.(\w+)", path):
             return request.send(200, {"status": self.relation(found[1], found[2])})
         if found := re.fullmatch(r"commits/(\w+)", path):
             return request.send(200, {"sha": git(self.clone, "rev-parse", found[1])})
         run = {"id": RUN, "event": self.event, "head_sha": self.head, "conclusion": "failure"}
+        run["run_attempt"] = max((job["run_attempt"] for job in self.jobs), default=1)
+        attempts = {
+            f"actions/runs/{RUN}/attempts/{number}": run
+            | {"run_attempt": number, "run_started_at": attempt_time(number, 0)}
+            for number in range(1, run["run_attempt"] + 1)
+        }
         lists = {
             f"actions/runs/{RUN}/artifacts": ("artifacts", self.artifacts),
             "actions/runs": ("workflow_runs", [run]),
@@ -209,6 +230,7 @@ class GitHub(Server):
             return self.send_page(request, *lists[path])
         objects = {
             f"actions/runs/{RUN}": run,
+            **attempts,
             "pulls/7": {"head": {"sha": self.head}},
             **{f"actions/jobs/{job['id']}": job for job in self.jobs},
         }
