@@ -266,6 +266,8 @@ static void read_redirection(Lexer *lexer)
         lexer->redirected = true; /* The word is the 2 of "2>". */
     end_word(lexer);
     lexer->writes = *lexer->at == '>';
+    lexer->command.reads_input |=
+        !lexer->writes && !pattern_match("^< */dev/null", lexer->at, NULL);
     lexer->at += strspn(lexer->at, "<>&");
     lexer->redirected = true;
 }

@@ -13,6 +13,7 @@ typedef struct {
     GStrv unknown_exports;  /* The script has exported these so far, with unknown values. */
     GStrv unknown_settings; /* These expansions stood for whole NAME=VALUE words so far. */
     GStrv outputs;          /* The command's output is redirected into these files. */
+    bool reads_input;       /* Its input is redirected. */
 } ShellCommand;
 
 /* The handler may take the command's lists. */

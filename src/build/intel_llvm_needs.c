@@ -3,6 +3,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "build/lit_tools.h"
+#include "log/cmake_option.h"
 
 #define WITHOUT_ZSTD "-DLLVM_ENABLE_ZSTD=OFF"
 
@@ -53,8 +54,10 @@ static bool unified_runtime_wants_lit(const Needs *needs)
 {
     const Configure *configure = &needs->context->task->recipe->configure;
     g_autofree char *project = path_join(needs->tree->sources, configure->directory);
+    bool builds_tests = !cmake_options_value(needs->options, "UR_BUILD_TESTS") ||
+                        cmake_options_enable(needs->options, "UR_BUILD_TESTS");
     return configure->tool == TOOL_CMAKE && file_exists_in(project, "cmake/FindLit.cmake") &&
-           !pattern_match_any("^-DUR_BUILD_TESTS(?::\\w+)?=(?i:OFF|0|FALSE|NO)$", needs->options);
+           builds_tests;
 }
 
 /* Its CMake looks only on PATH, where CI puts both programs with pip. */

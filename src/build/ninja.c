@@ -60,6 +60,10 @@ Observation *ninja_build(const Context *context, const BuildTree *tree, char *co
 
     g_auto(GStrv) argv = ninja_command(context->task, tree, targets);
     Step step = build_step(argv, targets);
+    g_auto(GStrv) variables = g_strdupv((char **)step.variables);
+    STRV_EACH (entry, context->task->recipe->configure.environment)
+        strv_take(&variables, build_tree_fill_placeholders(tree, *entry));
+    step.variables = variables;
     return run_ninja(context, &step, sought, error);
 }
 

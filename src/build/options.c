@@ -1,9 +1,9 @@
 #include "build/options.h"
 
-#include "base/pattern.h"
 #include "base/text.h"
 #include "build/intel_llvm_needs.h"
 #include "build/machine.h"
+#include "log/cmake_option.h"
 #include "recipe/policy.h"
 
 void configure_options_free(ConfigureOptions *options)
@@ -147,18 +147,18 @@ static void compare_options(const Context *context, char *const *options)
         notes_compare(context->notes, ROW_OPTIONS, all, all, false);
 }
 
-static bool failure_is_a_warning(const Task *task)
+/* Only the compiler can tell whether a target fails by a warning, so no message is consulted. */
+static bool failure_is_in_building(const Task *task)
 {
-    ARRAY_EACH (Failure, failure, task->build_failures)
-        if (pattern_match("-Werror|\\[-W|treated as (?:an )?error", failure->message, NULL))
+    ARRAY_EACH (Batch, batch, task->batches)
+        if (batch->suite->runner == RUNNER_CTEST && tests_blame_compiler(batch->tests))
             return true;
-    return false;
+    return task->build_failures->len;
 }
 
-/* Another compiler warns of other things, which must not stop the build. */
-static bool turns_werror_off(const Task *task, const BuildTree *tree)
+bool options_turn_werror_off(const Task *task, const HostCompiler *compiler)
 {
-    return tree->compiler->differs_from_ci && !failure_is_a_warning(task);
+    return compiler->differs_from_ci && !failure_is_in_building(task);
 }
 
 static void use_ccache_if_installed(Executor *exec, GStrv *options)
@@ -223,7 +223,7 @@ GStrv options_command(const Context *context, const BuildTree *tree,
 {
     const Task *task = context->task;
     g_auto(GStrv) words = acceptable_words(task->profile, options, refused);
-    if (turns_werror_off(task, tree))
+    if (options_turn_werror_off(task, tree->compiler))
         strv_extend(&words, task->profile->werror_off);
     use_ccache_if_installed(context->exec, &words);
     strv_extend(&words, options->supplied);
@@ -250,9 +250,9 @@ void options_note_differences(const Context *context, const BuildTree *tree,
     }
     g_auto(GStrv) words = acceptable_words(profile, options, refused);
     compare_options(context, words);
-    if (!turns_werror_off(context->task, tree))
+    if (!options_turn_werror_off(context->task, tree->compiler))
         return;
     STRV_EACH (option, profile->werror_on)
-        if (strv_has(words, *option))
+        if (cmake_options_include(words, *option))
             notes_compare(context->notes, ROW_WERROR, "on", "off", true);
 }

@@ -15,6 +15,9 @@ ConfigureOptions *options_adapt(const Context *context, const BuildTree *tree, G
 void configure_options_free(ConfigureOptions *options);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ConfigureOptions, configure_options_free)
 
+/* Another compiler than CI's warns of other things, which must not stop the build before a test. */
+bool options_turn_werror_off(const Task *task, const HostCompiler *compiler);
+
 /* In these, `refused` names the options that this commit's script was seen to refuse. Each is given
  * under its other name, if the profile has one, or else left out. */
 GStrv options_command(const Context *context, const BuildTree *tree,

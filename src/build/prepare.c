@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "build/leftovers.h"
 #include "build/ninja.h"
+#include "build/options.h"
 #include "build/reuse.h"
 #include "build/undeclared.h"
 #include "source/checkout.h"
@@ -15,7 +16,7 @@ char *prepare_identity(const Context *context, const HostCompiler *compiler, con
               text_or(compiler->banner, ""), exec_identity(context->exec)));
     if (tool)
         strv_add(&parts, tool->root);
-    if (compiler->differs_from_ci)
+    if (options_turn_werror_off(context->task, compiler))
         strv_add(&parts, "without -Werror");
     strv_extend(&parts, configure->args);
     strv_extend(&parts, configure->environment);

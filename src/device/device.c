@@ -200,6 +200,28 @@ bool device_same_driver(const char *a, const char *b)
            is_fraction_of(second.revision, first.revision);
 }
 
+/* Returns what follows the text in the name, less the underscores after it, or NULL. */
+static const char *after_spelled(const char *name, const char *text)
+{
+    g_autofree char *spelled = pattern_replace("[^A-Za-z0-9]", text, "_");
+    const char *rest = text_after(name, spelled);
+    if (!rest || (*rest && *rest != '_'))
+        return NULL;
+    return rest + strspn(rest, "_");
+}
+
+bool device_is_named_in(const Device *device, const char *test_case)
+{
+    Match match;
+    if (!device->platform || !pattern_match("^.*/(?:UR_BACKEND_[A-Z0-9_]+?__)?", test_case, &match))
+        return false;
+    const char *rest = after_spelled(match_rest(&match), device->platform);
+    if (!rest)
+        return false;
+    bool names_only_platform = pattern_match("^(?:ID\\d|$)", rest, NULL);
+    return names_only_platform || (device->name && after_spelled(rest, device->name));
+}
+
 bool device_is_pocl(const Device *device)
 {
     return text_has(device->platform, "Portable Computing");

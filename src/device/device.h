@@ -54,6 +54,10 @@ char *device_describe(const Device *device);
 /* Says whether two versions name one driver, though OpenCL and Level Zero number it differently. */
 bool device_same_driver(const char *a, const char *b);
 
+/* Says whether a googletest name holds the device's platform and, if it holds any device's name,
+ * this one's. Unified Runtime writes them with `_` for all but letters and digits. */
+bool device_is_named_in(const Device *device, const char *test_case);
+
 bool device_is_pocl(const Device *device);
 
 /* Says whether something that is known of the wanted device, its driver aside, is not so for the

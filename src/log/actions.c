@@ -12,6 +12,7 @@ static void read_action(Scanner *scanner)
     const char *name = map_get(step->with, "name");
     if (intel_llvm_read_action(scanner))
         return;
+    unreplayed_read_action(scanner);
     if (name && text_after(step->title, "actions/upload-artifact") &&
         strv_count(log->uploads) < MOST_ENTRIES)
         strv_add_once(&log->uploads, name);

@@ -23,12 +23,10 @@ static bool is_explained_elsewhere(const char *target)
 /* One check target may stand for several, each of which runs the tests in its own way. */
 static void note_failed_check(const Scanner *scanner, const char *target)
 {
-    const GPtrArray *steps = scanner->log->steps;
-    g_autofree char *name = pattern_capture("(?:^|/)(check-[\\w-]+)(?:\\.util)?$", target);
-    if (!name || !steps->len)
-        return;
-    TestStep *step = steps->pdata[steps->len - 1];
-    text_set_if_unknown(&step->failed_target, name);
+    TestStep *step = log_last_step(scanner->log);
+    g_autofree char *name = pattern_replace("^.*/|\\.util$", target, "");
+    if (step && target_runs_tests(name) && !text_equal(name, "test"))
+        text_set_if_unknown(&step->failed_target, name);
 }
 
 /* An error with no place in a source file does not say whether it compiled or linked. */

@@ -1,57 +1,104 @@
 /* Commands that build: which targets `cmake --build`, ninja and make were asked for. */
 #include "log/script.h"
 
+#include "log/cmake_option.h"
+
 #define MOST_TARGETS 256
 
-/* What a build tool was asked to do. The strings are the command's own. */
-typedef struct {
-    const char *directory;
-    const char *configuration;
-    GPtrArray *targets;
-    bool builds_nothing;
-} Request;
-
-/* Reads the option at word, and returns how many of the next words are its value. */
-static int read_option(char *const *word, Request *request)
+void build_command_clear(BuildCommand *build)
 {
-    if (pattern_match("^(?:-[nq]|--(?:dry-run|version|help))$", *word, NULL))
-        request->builds_nothing = true;
-    if (text_after(*word, "--target="))
-        g_ptr_array_add(request->targets, (char *)entry_value(*word));
-    if (text_after(*word, "--config="))
-        request->configuration = entry_value(*word);
-    if (text_after(*word, "-C") && (*word)[2])
-        request->directory = *word + 2;
-    if (!word[1])
-        return 0;
-
-    if (strv_has(WORDS("--build", "-C"), *word) && *word[1] != '-')
-        request->directory = word[1];
-    else if (text_equal(*word, "--config"))
-        request->configuration = word[1];
-    else if (pattern_match("^(?:-[jkl]|--parallel|--jobs)$", *word, NULL))
-        return g_ascii_isdigit(*word[1]); /* The number is missing when it was $(nproc). */
-    else if (!pattern_match("^(?:-[fdw]|--preset)$", *word, NULL))
-        return 0;
-    return 1;
+    g_free(build->directory);
+    g_free(build->configuration);
+    g_strfreev(build->targets);
+    g_strfreev(build->variables);
+    g_free(build->test_target);
 }
 
-static void read_request(char *const *words, Request *request)
+/* Returns the value of an option that is written -Cx, -C x, --name=x or --name x, or NULL if the
+ * word is another option. *word moves on to the value's word. */
+static const char *take_value(char *const **word, const char *letter, const char *name)
 {
+    const char *attached = text_after(**word, name);
+    if (attached && *attached == '=')
+        return attached + 1;
+    if (letter && !text_equal(**word, name))
+        attached = text_after(**word, letter);
+    else if (attached && *attached)
+        return NULL;
+    if (!attached || *attached)
+        return attached;
+    if (!(*word)[1] || *(*word)[1] == '-')
+        return NULL;
+    return *++*word;
+}
+
+/* Returns the last word that it has read. */
+static char *const *read_option(char *const *word, BuildCommand *build, const char **makefile)
+{
+    const char *value = NULL;
+    if ((value = take_value(&word, "-C", "--directory")) ||
+        (value = take_value(&word, NULL, "--build")))
+        text_take(&build->directory, g_canonicalize_filename(value, build->directory));
+    else if ((value = take_value(&word, "-f", "--file")) ||
+             (value = take_value(&word, NULL, "--makefile")))
+        *makefile = value;
+    else if ((value = take_value(&word, NULL, "--config")))
+        text_set(&build->configuration, value);
+    else if (text_after(*word, "--target="))
+        strv_add(&build->targets, entry_value(*word));
+    else if (pattern_match("^(?:-[jkl]|--parallel|--jobs)$", *word, NULL))
+        /* The number is missing when it was $(nproc). */
+        return word + (word[1] && g_ascii_isdigit(*word[1]));
+    else if (word[1] && pattern_match("^(?:-[dw]|--preset)$", *word, NULL))
+        return word + 1;
+    return word;
+}
+
+static bool builds_something(char *const *words)
+{
+    const char *program = text_basename(*words);
+    if (pattern_match_any("^(?:-[nq]|--(?:dry-run|version|help))$", words))
+        return false;
+    if (pattern_match("^cmake(?:\\.exe)?$", program, NULL))
+        return text_equal(words[1], "--build");
+    /* To ninja, -t names a tool of its own; to CMake, a target. */
+    return pattern_match("^(?:ninja|g?make)(?:\\.exe)?$", program, NULL) && !strv_has(words, "-t");
+}
+
+/* A log hides a step's `working-directory`, so where a script begins says nothing of its files. */
+static bool is_in_checkout(const ScriptContext *context, const char *path)
+{
+    g_autofree char *inside = script_path_in_checkout(context, path);
+    return inside && !text_equal(path, script_workspace(context->scanner));
+}
+
+bool build_command_parse(const ScriptContext *context, char *const *words, BuildCommand *build)
+{
+    if (!builds_something(words))
+        return false;
+    build->directory = g_strdup(context->directory);
+    const char *makefile = NULL;
     STRV_EACH (word, words + 1) {
         if (**word == '-')
-            word += read_option(word, request);
-        else if (!strchr(*word, '='))
-            g_ptr_array_add(request->targets, *word);
+            word = read_option(word, build, &makefile);
+        else if (pattern_match("^\\w+=", *word, NULL))
+            strv_add(&build->variables, *word);
+        else
+            strv_add(&build->targets, *word);
     }
+    STRV_EACH (target, build->targets)
+        if (target_runs_tests(*target))
+            text_set(&build->test_target, *target);
+    g_autofree char *rules = g_canonicalize_filename(text_or(makefile, "."), build->directory);
+    build->own_makefile =
+        pattern_match("^g?make$", text_basename(*words), NULL) && is_in_checkout(context, rules);
+    return true;
 }
 
 /* A log hides a step's `working-directory`, so a directory may be known by its name alone. */
-static bool is_the_configured_tree(const ScriptContext *context, const Request *request)
+static bool is_the_configured_tree(const ScriptContext *context, const char *directory)
 {
     const char *configured = context->scanner->log->build_directory;
-    g_autofree char *directory =
-        g_canonicalize_filename(text_or(request->directory, "."), context->directory);
     const char *workspace = script_workspace(context->scanner);
     return !configured || text_equal(directory, workspace) || text_equal(configured, workspace) ||
            text_equal(text_basename(directory), text_basename(configured));
@@ -76,13 +123,13 @@ static bool hides_a_target(const ShellCommand *command)
     return false;
 }
 
-static void record_targets(Log *log, const ShellCommand *command, const Request *request)
+static void record_targets(Log *log, const ShellCommand *command, const BuildCommand *build)
 {
     bool preset = strv_has(command->words, "--preset");
-    if (!request->targets->len || preset || hides_a_target(command))
+    if (!build->targets || preset || hides_a_target(command))
         strv_add_once(&log->built, "all");
-    ARRAY_EACH (char, target, request->targets) {
-        g_autofree char *built = part_that_builds(target);
+    STRV_EACH (target, build->targets) {
+        g_autofree char *built = part_that_builds(*target);
         if (!built)
             continue;
         if (!pattern_match(SAFE_NAME, built, NULL) || strv_count(log->built) >= MOST_TARGETS)
@@ -96,23 +143,29 @@ static void record_configuration(Log *log, const char *configuration)
 {
     bool has_several =
         pattern_match_any("^-G(?:.*Multi-Config|Xcode|Visual Studio)", log->configure.args);
-    if (has_several && configuration)
+    const char *type = cmake_options_value(log->configure.args, "CMAKE_BUILD_TYPE");
+    if (has_several && configuration && !text_equal(type, configuration))
         map_set(&log->configure.args, "-DCMAKE_BUILD_TYPE", configuration);
 }
 
-void build_command_read(const ScriptContext *context, const ShellCommand *command)
+/* A generator or a compiler's wrapper may read these. One set serves to configure and to build. */
+static void record_variables(const ScriptContext *context, Log *log)
 {
-    bool is_cmake = text_after(text_basename(*command->words), "cmake");
-    if (is_cmake && !text_equal(command->words[1], "--build"))
-        return;
-    g_autoptr(GPtrArray) targets = g_ptr_array_new();
-    Request request = {.targets = targets};
-    read_request(command->words, &request);
+    STRV_EACH (entry, context->variables) {
+        g_autofree char *name = entry_name(*entry);
+        if (!map_get(log->configure.environment, name))
+            strv_add(&log->configure.environment, *entry);
+    }
+}
 
-    /* To ninja, -t names a tool of its own; to CMake, a target. */
-    if (request.builds_nothing || (!is_cmake && strv_has(command->words, "-t")))
+void build_command_record(const ScriptContext *context, const ShellCommand *command,
+                          const BuildCommand *build)
+{
+    Log *log = context->scanner->log;
+    record_configuration(log, build->configuration);
+    if (!is_the_configured_tree(context, build->directory))
         return;
-    record_configuration(context->scanner->log, request.configuration);
-    if (is_the_configured_tree(context, &request))
-        record_targets(context->scanner->log, command, &request);
+    record_targets(log, command, build);
+    if (!build->test_target && !context->scanner->testing && log->configure.tool != TOOL_UNKNOWN)
+        record_variables(context, log);
 }

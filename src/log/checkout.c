@@ -24,15 +24,33 @@ static void finish_checkout(Scanner *scanner, const char *commit, gint64 line)
     scanner_note_line(scanner, "commit", line);
 }
 
+/* A runner's workspace ends in the repository's name, twice. */
+static char *workspace_above(const char *directory)
+{
+    char *workspace = pattern_capture("^(.*?/([^/]+)/\\2)(?:/|$)", directory);
+    text_set_if_unknown(&workspace, directory);
+    return workspace;
+}
+
+/* The action's `path` leads from the workspace to the directory, and may be spelled ./src/ or `.`.
+ */
 static void read_directory(Scanner *scanner, const char *quoted)
 {
     char *directory = g_strndup(quoted, strcspn(quoted, "'"));
-    const char *path = map_get(scanner->step.with, "path");
+    if (*directory == '/')
+        text_take(&directory, g_canonicalize_filename(directory, NULL));
     text_take(&scanner->checkout.directory, directory);
-    if (!path)
+    const char *path = text_or(map_get(scanner->step.with, "path"), ".");
+    if (g_path_is_absolute(path)) {
+        text_take(&scanner->workspace, workspace_above(directory));
+        return;
+    }
+    g_autofree char *ending = g_canonicalize_filename(path, "/");
+    g_autofree char *with_slashes = g_strdelimit(g_strdup(directory), "\\", '/');
+    if (text_equal(ending, "/"))
         text_set(&scanner->workspace, directory);
-    else if (strlen(directory) > strlen(path) && g_str_has_suffix(directory, path))
-        text_take(&scanner->workspace, g_strndup(directory, strlen(directory) - strlen(path) - 1));
+    else if (g_str_has_suffix(with_slashes, ending) && strlen(directory) > strlen(ending))
+        text_take(&scanner->workspace, g_strndup(directory, strlen(directory) - strlen(ending)));
 }
 
 static void read_repository(Checkout *checkout, const char *name)

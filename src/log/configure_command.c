@@ -1,17 +1,7 @@
 /* Commands that configure the project: their options, their compiler and their two trees. */
 #include "log/script.h"
 
-const char *configure_command_defined(char *const *args, const char *name)
-{
-    const char *value = NULL;
-    STRV_EACH (arg, args) {
-        const char *option = text_or(text_after(*arg, "--cmake-opt="), *arg);
-        const char *rest = text_after(text_or(text_after(option, "-D"), ""), name);
-        if (rest && (*rest == '=' || *rest == ':'))
-            value = entry_value(rest);
-    }
-    return value;
-}
+#include "log/cmake_option.h"
 
 /* CMake takes these variables as the defaults of its own. */
 static void add_flags_from_variables(const ScriptContext *context, GStrv *args)
@@ -25,7 +15,7 @@ static void add_flags_from_variables(const ScriptContext *context, GStrv *args)
                  {"CMAKE_BUILD_TYPE", "CMAKE_BUILD_TYPE"}};
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++) {
         const char *value = map_get(context->variables, flags[i].variable);
-        if (value && *value && !configure_command_defined(*args, flags[i].definition))
+        if (value && *value && !cmake_options_value(*args, flags[i].definition))
             strv_addf(args, "-D%s=%s", flags[i].definition, value);
     }
 }
@@ -33,7 +23,7 @@ static void add_flags_from_variables(const ScriptContext *context, GStrv *args)
 static const char *compiler_of(const ScriptContext *context, char *const *args,
                                const char *definition, const char *variable)
 {
-    const char *defined = configure_command_defined(args, definition);
+    const char *defined = cmake_options_value(args, definition);
     if (defined)
         return defined;
     const char *value = map_get(context->variables, variable);
@@ -58,8 +48,7 @@ void configure_command_record(const ScriptContext *context, Tool tool, const She
     Log *log = context->scanner->log;
     schema_assign(&configure_schema, &log->configure,
                   &(Configure){.tool = tool, .args = (GStrv)args});
-    if (tool == TOOL_CMAKE)
-        log->configure.environment = g_strdupv(context->variables);
+    log->configure.environment = g_strdupv(context->variables);
     add_flags_from_variables(context, &log->configure.args);
     strv_replace(&log->unresolved, g_strdupv(command->unresolved));
     text_set(&log->build_directory, build_directory);
@@ -86,14 +75,13 @@ static void cmake_line_clear(CmakeLine *line)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CmakeLine, cmake_line_clear)
 
 /* CMake takes a path such as ../tools/lit.py from the directory where it runs. */
-static char *with_absolute_value(const ScriptContext *context, const char *option)
+static char *with_absolute_value(const ScriptContext *context, const char *word)
 {
-    const char *value = entry_value(option);
-    if (!text_after(option, "-D") || !pattern_match("^\\.\\.?/[^\\s;]*$", value, NULL))
-        return g_strdup(option);
-    g_autofree char *name = entry_name(option);
-    g_autofree char *path = g_canonicalize_filename(value, context->directory);
-    return g_strconcat(name, "=", path, NULL);
+    g_auto(CmakeOption) option = cmake_option_parse(word);
+    if (!pattern_match("^\\.\\.?/[^\\s;]*$", option.value, NULL))
+        return g_strdup(word);
+    g_autofree char *path = g_canonicalize_filename(option.value, context->directory);
+    return g_strdup_printf("%.*s%s", (int)(option.value - word), word, path);
 }
 
 static void cmake_line_add(CmakeLine *line, const ScriptContext *context, const char *word)

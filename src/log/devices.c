@@ -105,6 +105,7 @@ static void complete_from_listing(const Scanner *scanner, Device *device)
     ARRAY_EACH (LocalDevice, listed, scanner->sycl_ls->devices) {
         Device wanted = {.backend = device->backend,
                          .type = device->type,
+                         .platform = device->platform,
                          .architecture = listed->device.architecture ? device->architecture : NULL};
         if (device_differs(&wanted, &listed->device))
             continue;
@@ -142,17 +143,60 @@ static void complete(const Scanner *scanner, gint64 step, Device *device)
         complete_from_listing(scanner, device);
 }
 
+/* A case that has a device in its name ran on that one, whatever else CI had. */
+static void complete_from_name(const Scanner *scanner, Failure *failure)
+{
+    const char *name = text_or(failure->test_case, failure->cases ? *failure->cases : NULL);
+    ARRAY_EACH (LocalDevice, listed, scanner->sycl_ls->devices) {
+        if (!text_equal(listed->device.backend, failure->device.backend) ||
+            !device_is_named_in(&listed->device, name))
+            continue;
+        text_set(&failure->device.platform, listed->device.platform);
+        device_complete(&failure->device, &listed->device);
+        return;
+    }
+}
+
+static bool is_targeted(char *const *targets, const LocalDevice *listed)
+{
+    STRV_EACH (target, targets)
+        if (selector_accepts(*target, listed))
+            return true;
+    return !*targets;
+}
+
+/* A mask hides some of the listed devices, and the log does not say which. */
+static void list_visible(const Scanner *scanner, gint64 step_number)
+{
+    const TestStep *step = step_of(scanner, step_number);
+    if (!step ||
+        pattern_match_any("^(?:ZE_AFFINITY_MASK|\\w+_VISIBLE_DEVICES)=.", step->environment))
+        return;
+    GPtrArray *visible = scanner->log->visible_devices;
+    g_auto(GStrv) targets = targets_of(scanner, step_number);
+    ARRAY_EACH (LocalDevice, listed, scanner->sycl_ls->devices)
+        if (is_targeted(targets, listed))
+            g_ptr_array_add(visible, device_copy(&listed->device));
+    /* The end-to-end suite shows each test one device at a time. */
+    if (visible->len == 1 || map_get(step->lit, "sycl_devices") || scanner->targeted)
+        g_ptr_array_set_size(visible, 0);
+}
+
 void devices_resolve(Scanner *scanner)
 {
     Log *log = scanner->log;
     ARRAY_EACH (Failure, failure, log->failures) {
         if (failure->runner == RUNNER_BUILD || failure->runner == RUNNER_CONFIGURE)
             continue;
+        complete_from_name(scanner, failure);
         complete(scanner, failure->step, &failure->device);
         if (failure->runner == RUNNER_LIT && !log->targets)
             log->targets = lit_devices_of(scanner, failure->step);
-        if (!log->device.backend && !log->device.type)
-            device_complete(&log->device, &failure->device);
+        if (log->device.backend || log->device.type)
+            continue;
+        device_complete(&log->device, &failure->device);
+        if (log->device.backend)
+            list_visible(scanner, failure->step);
     }
     if (log->device.backend || log->device.type)
         return;

@@ -2,6 +2,7 @@
 #include "log/scanner.h"
 
 #include "base/shell.h"
+#include "log/cmake_option.h"
 
 #define MOST_TEST_STEPS 256
 #define UNIFIED_RUNTIME_SCRIPT "(?:/ur-test|/ur_ci_utils\\.py|/ur_test_summary\\.py)\"? "
@@ -20,13 +21,6 @@ static const struct {
     {"softprops/action-gh-release", FAMILY_PUBLICATION},
 };
 
-static TestStep *last_step(const Log *log)
-{
-    if (!log->steps->len)
-        return NULL;
-    return log->steps->pdata[log->steps->len - 1];
-}
-
 static bool holds_test_binaries(const char *artifact)
 {
     return pattern_match("e2e_?bin|cts_bin", artifact, NULL);
@@ -41,7 +35,7 @@ bool intel_llvm_read_action(Scanner *scanner)
             log->family = telling_actions[i].family;
 
     const char *artifact = map_get(scanner->step.with, "name");
-    TestStep *step = last_step(log);
+    TestStep *step = log_last_step(log);
     if (artifact && step && text_after(action, "actions/upload-artifact"))
         text_set_if_unknown(&step->upload, artifact);
     if (!text_after(action, "actions/download-artifact") || !holds_test_binaries(artifact))
@@ -56,9 +50,10 @@ static TestStep *add_step(Scanner *scanner)
 {
     Log *log = scanner->log;
     if (log->steps->len >= MOST_TEST_STEPS)
-        return last_step(log);
+        return log_last_step(log);
     TestStep *step = test_step_new();
     step->environment = g_strdupv(scanner->step.environment);
+    schema_assign(&preparation_schema, &step->before, &log->prepared);
     g_ptr_array_add(log->steps, step);
     return step;
 }
@@ -89,10 +84,12 @@ static void read_cts_options(ShellCommand *command, void *data)
     TestStep *step = data;
     if (!text_equal(command->words[0], "cmake"))
         return;
-    STRV_EACH (word, command->words)
-        if (pattern_match("^-D(?!(?:CMAKE_CXX_COMPILER|DPCPP_INSTALL_DIR|SYCL_CTS_EXCLUDE_\\w+)=).",
-                          *word, NULL))
+    char **our_own = WORDS("CMAKE_CXX_COMPILER", "DPCPP_INSTALL_DIR", "SYCL_CTS_EXCLUDE_*");
+    STRV_EACH (word, command->words) {
+        g_auto(CmakeOption) option = cmake_option_parse(*word);
+        if (option.name && !strv_matches(our_own, option.name))
             strv_add(&step->options, *word);
+    }
 }
 
 static void read_cts_build(Scanner *scanner, const char *script)
@@ -105,7 +102,7 @@ static void read_cts_build(Scanner *scanner, const char *script)
 /* In the suite's own CI, it is the project. Here it is only a test of another job's toolchain. */
 static bool builds_cts(const Log *log, const char *script)
 {
-    return log->toolchain_used && text_has(script, "-DSYCL_IMPLEMENTATION=");
+    return log->toolchain_used && pattern_match("-DSYCL_IMPLEMENTATION[:=]", script, NULL);
 }
 
 static bool runs_cts(const char *script)
@@ -130,21 +127,25 @@ bool intel_llvm_read_script(Scanner *scanner)
     return true;
 }
 
+/* Its scripts install drivers, call the build, or describe the machine. */
+bool intel_llvm_script_is_harmless(const char *path)
+{
+    return pattern_match("/(?:devops|buildbot)/|/(?:sycl-ls|urinfo|get_system_info\\.sh)$", path,
+                         NULL);
+}
+
 GStrv intel_llvm_adapters_tested(const Log *log, const TestStep *step)
 {
     static const char *const adapters[][2] = {
-        {"-DUR_BUILD_ADAPTER_L0=ON", "level_zero_v1"},
-        {"-DUR_BUILD_ADAPTER_L0_V2=ON", "level_zero_v2"},
-        {"-DUR_BUILD_ADAPTER_OPENCL=ON", "opencl"},
-        {"-DUR_BUILD_ADAPTER_CUDA=ON", "cuda"},
-        {"-DUR_BUILD_ADAPTER_HIP=ON", "hip"},
-        {"-DUR_BUILD_ADAPTER_NATIVE_CPU=ON", "native_cpu:cpu"},
+        {"UR_BUILD_ADAPTER_L0", "level_zero_v1"}, {"UR_BUILD_ADAPTER_L0_V2", "level_zero_v2"},
+        {"UR_BUILD_ADAPTER_OPENCL", "opencl"},    {"UR_BUILD_ADAPTER_CUDA", "cuda"},
+        {"UR_BUILD_ADAPTER_HIP", "hip"},          {"UR_BUILD_ADAPTER_NATIVE_CPU", "native_cpu:cpu"},
     };
     if (!pattern_match("^check-unified-runtime-(?:adapter|conformance)", step->target, NULL))
         return NULL;
     GStrv selectors = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(adapters); i++)
-        if (strv_has(log->configure.args, adapters[i][0]))
+        if (cmake_options_enable(log->configure.args, adapters[i][0]))
             strv_add(&selectors, adapters[i][1]);
     return selectors;
 }

@@ -31,14 +31,33 @@ static const Field compiler_fields[] = {
 };
 SCHEMA_DEFINE(Compiler, compiler, compiler_fields, 0);
 
+static const Field preparation_fields[] = {
+    {FIELD(Preparation, written, FIELD_WORDS)},
+    {FIELD(Preparation, fetched, FIELD_WORDS)},
+    {FIELD(Preparation, started, FIELD_WORDS)},
+    {0},
+};
+const Schema preparation_schema = {"preparation", sizeof(Preparation), NULL, preparation_fields, 0};
+
 static const Field test_step_fields[] = {
-    {FIELD(TestStep, target, FIELD_TEXT)},     {FIELD(TestStep, failed_target, FIELD_TEXT)},
-    {FIELD(TestStep, built, FIELD_WORDS)},     {FIELD(TestStep, unknown, FIELD_WORDS)},
-    {FIELD(TestStep, environment, FIELD_MAP)}, {FIELD(TestStep, lit, FIELD_MAP)},
-    {FIELD(TestStep, assigned, FIELD_MAP)},    {FIELD(TestStep, program, FIELD_TEXT)},
-    {FIELD(TestStep, directory, FIELD_TEXT)},  {FIELD(TestStep, arguments, FIELD_WORDS)},
-    {FIELD(TestStep, options, FIELD_WORDS)},   {FIELD(TestStep, upload, FIELD_TEXT)},
-    {FIELD(TestStep, doubts, FIELD_WORDS)},    {0},
+    {FIELD(TestStep, target, FIELD_TEXT)},
+    {FIELD(TestStep, ctest, FIELD_WORDS)},
+    {FIELD(TestStep, filter, FIELD_TEXT)},
+    {FIELD(TestStep, failed_target, FIELD_TEXT)},
+    {FIELD(TestStep, before, FIELD_OBJECT), .schema = &preparation_schema},
+    {FIELD(TestStep, built, FIELD_WORDS)},
+    {FIELD(TestStep, unknown, FIELD_WORDS)},
+    {FIELD(TestStep, environment, FIELD_MAP)},
+    {FIELD(TestStep, lit, FIELD_MAP)},
+    {FIELD(TestStep, assigned, FIELD_MAP)},
+    {FIELD(TestStep, program, FIELD_TEXT)},
+    {FIELD(TestStep, directory, FIELD_TEXT)},
+    {FIELD(TestStep, arguments, FIELD_WORDS)},
+    {FIELD(TestStep, started_in, FIELD_TEXT)},
+    {FIELD(TestStep, options, FIELD_WORDS)},
+    {FIELD(TestStep, upload, FIELD_TEXT)},
+    {FIELD(TestStep, doubts, FIELD_WORDS)},
+    {0},
 };
 SCHEMA_DEFINE(TestStep, test_step, test_step_fields, 0);
 
@@ -55,6 +74,7 @@ static const Field log_fields[] = {
     {FIELD(Log, configure, FIELD_OBJECT), .schema = &configure_schema},
     {FIELD(Log, unresolved, FIELD_WORDS)},
     {FIELD(Log, doubts, FIELD_WORDS)},
+    {FIELD(Log, prepared, FIELD_OBJECT), .schema = &preparation_schema},
     {FIELD(Log, compiler, FIELD_OBJECT), .schema = &compiler_schema},
     {FIELD(Log, image, FIELD_TEXT)},
     {FIELD(Log, image_digest, FIELD_TEXT)},
@@ -64,6 +84,7 @@ static const Field log_fields[] = {
     {FIELD(Log, targets, FIELD_WORDS)},
     {FIELD(Log, uploads, FIELD_WORDS)},
     {FIELD(Log, device, FIELD_OBJECT), .schema = &device_schema},
+    {FIELD(Log, visible_devices, FIELD_LIST), .schema = &device_schema},
     {FIELD(Log, steps, FIELD_LIST), .schema = &test_step_schema},
     {FIELD(Log, orders, FIELD_LIST), .schema = &run_order_schema},
     {FIELD(Log, failures, FIELD_LIST), .schema = &failure_schema},
@@ -74,6 +95,13 @@ static const Field log_fields[] = {
     {0},
 };
 SCHEMA_DEFINE(Log, log, log_fields, 0);
+
+TestStep *log_last_step(const Log *log)
+{
+    if (!log->steps->len)
+        return NULL;
+    return log->steps->pdata[log->steps->len - 1];
+}
 
 CiTrees log_trees(const Log *log)
 {

@@ -38,21 +38,38 @@ typedef struct {
 } Compiler;
 SCHEMA_DECLARE(Compiler, compiler)
 
+/* What CI's scripts had done by some point, and a replay does not repeat. Each is a whole path on
+ * CI's machine, since the build tree may become known only later. */
+typedef struct {
+    GStrv written;
+    GStrv fetched; /* downloaded, unpacked or restored there */
+    GStrv started; /* scripts and programs */
+} Preparation;
+extern const Schema preparation_schema;
+
+/* How sure it is that a command runs tests. Of one script's commands, only the surest count. */
+typedef enum { SURELY_TESTS, PERHAPS_TESTS, HARDLY_TESTS } Sureness;
+
 /* A step that ran tests. */
 typedef struct {
-    char *target;        /* the check-* target that it built, */
+    char *target;        /* the check target that it built, */
     char *failed_target; /* and the first one under that which failed */
-    GStrv built;         /* Log.built, when it ran */
+    GStrv ctest;         /* CiRun explains these three. */
+    char *filter;
+    gint64 seconds;
+    Preparation before;
+    GStrv built; /* Log.built, when it ran */
     GStrv environment;
     GStrv assigned; /* those of its variables that a script set, with paths placed */
     GStrv unknown;  /* variables that its script exported, whose values the log does not show */
     GStrv lit;      /* lit's parameters */
     char *program, *directory; /* of a test binary that it ran itself */
     GStrv arguments;
-    GStrv options; /* These are CMake's, where the step configured a suite of its own. */
-    char *upload;  /* This is the first artifact that the job uploaded after it. */
-    GStrv doubts;  /* see Recipe */
-    bool guessed;  /* its program may not be a test at all */
+    char *started_in; /* the whole path of its script's directory, for such a binary */
+    GStrv options;    /* These are CMake's, where the step configured a suite of its own. */
+    char *upload;     /* This is the first artifact that the job uploaded after it. */
+    GStrv doubts;     /* see Recipe */
+    Sureness sureness;
 } TestStep;
 SCHEMA_DECLARE(TestStep, test_step)
 
@@ -73,13 +90,14 @@ typedef struct {
     Source workflow; /* where the workflow file came from */
     Source source;   /* the last checkout that was more than CI's scripts */
     char *checkout_directory, *build_directory;
-    GStrv built;         /* the targets that it built there, but not those that run tests */
-    GStrv exported;      /* names of the variables that a step gave to the later ones */
-    bool merged_tip;     /* it merged a moving branch, so no commit names the tested tree */
-    Configure configure; /* arguments as CI gave them, paths included */
-    bool several_trees;  /* CMake was run again with other arguments */
-    GStrv unresolved;    /* variables in them that the log does not define */
-    GStrv doubts;        /* about what it built; see Recipe */
+    GStrv built;          /* the targets that it built there, but not those that run tests */
+    GStrv exported;       /* names of the variables that a step gave to the later ones */
+    bool merged_tip;      /* it merged a moving branch, so no commit names the tested tree */
+    Configure configure;  /* arguments as CI gave them, paths included */
+    bool several_trees;   /* CMake was run again with other arguments */
+    GStrv unresolved;     /* variables in them that the log does not define */
+    GStrv doubts;         /* about what it built; see Recipe */
+    Preparation prepared; /* before its first failure */
     Compiler compiler;
     char *image, *image_digest;
     char *nightly;        /* the tag of a release that it downloaded */
@@ -89,8 +107,9 @@ typedef struct {
     GStrv uploads;
     GStrv targets; /* These are the devices that lit ran the first failure's step on, in order. */
     Device device; /* of the first failing command, or else the one targeted */
-    GPtrArray *steps;  /* TestSteps */
-    GPtrArray *orders; /* Each step in which a test failed has a RunOrder. */
+    GPtrArray *visible_devices; /* the Devices that the first failure's step saw */
+    GPtrArray *steps;           /* TestSteps */
+    GPtrArray *orders;          /* Each step in which a test failed has a RunOrder. */
     GPtrArray *failures;
     char *unexplained; /* the end of a step that failed for no reason that we recognise */
     GStrv lines;       /* FACT=LINE */
@@ -100,9 +119,11 @@ typedef struct {
 } Log;
 SCHEMA_DECLARE(Log, log)
 
-CiTrees log_trees(const Log *log); /* borrows from the log */
+CiTrees log_trees(const Log *log);       /* borrows from the log */
+TestStep *log_last_step(const Log *log); /* NULL when it has none */
 
-/* Whether building the target runs tests, as check-all does. It may have a directory. */
+/* Whether the name says that building the target runs tests, as check-all does. It may have a
+ * directory. */
 bool target_runs_tests(const char *target);
 
 typedef struct Scanner Scanner;

@@ -57,21 +57,14 @@ static const struct {
     const char *first_bytes;
     const char *last_bytes;
 } recognisers[] = {
-    {actions_feed_header, "", ""},
-    {lit_feed_block, "", ""},
-    {outage_feed, "#lT", ""},
-    {actions_feed, "#`CDEFPU", ""},
-    {ctest_feed, "0123456789ST", ""},
-    {build_feed, "[-Fgmn", ""},
-    {gtest_line, "[", "e"},
-    {catch2_line, "#-Rbel", ":."},
-    {lit_feed, "#$*-:CEFPSTUXl", ""},
-    {lit_names_feed, "T", ":"},
-    {opencl_cts_feed, "CR", ".D"},
-    {sycl_ls_line, "[P", ""},
-    {checkout_feed, "[CHSW", ""},
-    {script_feed, "-a", ""},
-    {paste_feed, "+", ""},
+    {actions_feed_header, "", ""},  {lit_feed_block, "", ""},
+    {run_notes_feed, "NRT[", ""},   {outage_feed, "#lT", ""},
+    {actions_feed, "#`CDEFPU", ""}, {ctest_feed, "0123456789ST", ""},
+    {build_feed, "[-Fgmn", ""},     {gtest_line, "[", "e"},
+    {catch2_line, "#-Rbel", ":."},  {lit_feed, "#$*-:CEFPSTUXl", ""},
+    {lit_names_feed, "T", ":"},     {opencl_cts_feed, "CR", ".D"},
+    {sycl_ls_line, "[P", ""},       {checkout_feed, "[CHSW", ""},
+    {script_feed, "-a", ""},        {paste_feed, "+", ""},
 };
 
 /* Tells whether every recogniser is waiting for something to begin, and none is in the middle of

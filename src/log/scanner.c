@@ -113,6 +113,7 @@ void scanner_add(Scanner *scanner, Failure *failure)
     const char *name = text_or(failure->test, "");
     scanner->step_explained = true;
     failure->step = log->steps->len;
+    run_notes_complete(scanner, failure);
     log->too_many_failures |= log->failures->len >= LIMIT_FAILURES;
 
     /* A summary names each failure again, and may be pasted before the details. */
@@ -178,6 +179,7 @@ void scanner_end_step(Scanner *scanner, const char *error_line)
     order_end_step(scanner->order, scanner->passes->names, scanner->log->orders);
     excerpt_clear(scanner->loose);
     scanner->loose_context = 0;
+    scanner->seed = 0;
     scanner->build.claimed = 0;
     scanner->build.ran_cases = false;
     scanner->build.configure_failed = false;

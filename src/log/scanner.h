@@ -92,6 +92,7 @@ struct Scanner {
 
     Step step;
     Checkout checkout;
+    gint64 seed; /* the latest that a runner printed in this step */
     char *workspace;
     char *configured_source; /* CMake was given this directory. */
     GString *pasted;         /* This holds a command whose last line ended in a backslash. */
@@ -147,6 +148,13 @@ bool script_feed(Scanner *scanner, const Line *line);
 /* Is called at the end of a step, where a program that made no test fail was no test command. */
 void test_commands_forget_guesses(Log *log);
 
+/* Takes the place where an action puts what it downloads or restores. */
+void unreplayed_read_action(Scanner *scanner);
+
+/* These lines are never its own. */
+bool run_notes_feed(Scanner *scanner, const Line *line);
+void run_notes_complete(const Scanner *scanner, Failure *failure);
+
 bool paste_feed(Scanner *scanner, const Line *line);
 void paste_end(Scanner *scanner, gint64 line);
 
@@ -169,6 +177,8 @@ void build_end_output(Scanner *scanner);
 /* These return true when they have read the step, so that the general readers must not. */
 bool intel_llvm_read_action(Scanner *scanner);
 bool intel_llvm_read_script(Scanner *scanner);
+
+bool intel_llvm_script_is_harmless(const char *path);
 
 /* The selectors of the adapters that a Unified Runtime step tested; NULL for any other step. */
 GStrv intel_llvm_adapters_tested(const Log *log, const TestStep *step);

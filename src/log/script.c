@@ -12,7 +12,7 @@ typedef struct {
     GStrv inherited;
     GStrv assumed; /* names of the variables that every shell has, but that the log did not show */
     GStrv doubts;
-    char *directory;
+    char *directory, *previous_directory;
     int nested_scripts; /* counts those that were an argument of `bash -c` or `eval` */
     gint64 line;
 } Shell;
@@ -67,17 +67,26 @@ static char *const *past_interpreter(char *const *words)
     return words;
 }
 
+static bool read_build(const ScriptContext *context, const ShellCommand *command)
+{
+    g_auto(BuildCommand) build = {0};
+    if (!build_command_parse(context, command->words, &build))
+        return false;
+    test_command_read_build(context, command, &build);
+    build_command_record(context, command, &build);
+    unreplayed_read_build(context, &build);
+    return true;
+}
+
 static void read_command(const ScriptContext *context, const ShellCommand *command)
 {
     Scanner *scanner = context->scanner;
     char *const *words = past_interpreter(command->words);
     const char *program = text_basename(*words);
-    unreplayed_read_changes(context, command);
-    if (pattern_match(BUILD_TOOL, program, NULL))
-        build_command_read(context, command);
-    if (test_command_read(context, command, program))
+    if (read_build(context, command) || test_command_read(context, command, program))
         return;
 
+    unreplayed_read_changes(context, command, words);
     if (text_equal(program, "configure.py"))
         configure_py_read(context, command, words + 1);
     else if (pattern_match("^cmake(?:\\.exe)?$", program, NULL))
@@ -109,17 +118,22 @@ static guint wrapper_length(char *const *words)
     return length;
 }
 
-/* Takes off the programs that only start another, and keeps the variables that they set. */
-static void unwrap(ShellCommand *command)
+/* Takes off the programs that only start another, and keeps the variables that they set. Returns
+ * the name of one that also confines it, or NULL. */
+static char *unwrap(ShellCommand *command)
 {
+    char *confiner = NULL;
     char **words = command->words;
     for (guint length = wrapper_length(words); length && length < strv_count(words);
          length = wrapper_length(words)) {
         if (pattern_match("^\\w+=", *words, NULL))
             strv_add(&command->assignments, *words);
+        if (strv_has(WORDS("taskset", "numactl"), text_basename(*words)))
+            text_set(&confiner, text_basename(*words));
         words += length;
     }
     strv_replace(&command->words, g_strdupv(words));
+    return confiner;
 }
 
 static void forget_assumed(const Shell *shell, GStrv *variables)
@@ -149,6 +163,7 @@ static void follow_child_shell(Shell *parent, const ShellCommand *command, const
     Shell child = *parent;
     child.variables = &variables;
     child.directory = g_strdup(parent->directory);
+    child.previous_directory = NULL;
     child.doubts = g_strdupv(parent->doubts);
     child.nested_scripts++;
     if (command->unresolved)
@@ -157,6 +172,7 @@ static void follow_child_shell(Shell *parent, const ShellCommand *command, const
     parent->nested_scripts = child.nested_scripts;
     g_strfreev(child.doubts);
     g_free(child.directory);
+    g_free(child.previous_directory);
 }
 
 /* Returns true when the command only runs a script that is in its own arguments. */
@@ -176,14 +192,27 @@ static bool follow_nested(Shell *shell, const ShellCommand *command)
     return script != NULL;
 }
 
+/* Only one directory is remembered, which is as deep as scripts go. */
+static void follow_directory(Shell *shell, char *const *words)
+{
+    const char *destination = NULL;
+    if (strv_has(WORDS("cd", "pushd"), *words))
+        destination = words[1];
+    if (text_equal(*words, "popd") || text_equal(destination, "-"))
+        destination = shell->previous_directory;
+    if (!destination)
+        return;
+    char *directory = g_canonicalize_filename(destination, shell->directory);
+    text_take(&shell->previous_directory, shell->directory);
+    shell->directory = directory;
+    map_set(shell->variables, "PWD", directory);
+}
+
 static void follow_command(ShellCommand *command, void *data)
 {
     Shell *shell = data;
-    if (text_equal(command->words[0], "cd") && command->words[1]) {
-        text_take(&shell->directory, g_canonicalize_filename(command->words[1], shell->directory));
-        map_set(shell->variables, "PWD", shell->directory);
-    }
-    unwrap(command);
+    follow_directory(shell, command->words);
+    g_autofree char *confiner = unwrap(command);
     g_auto(GStrv) variables = g_strdupv(*shell->variables);
     forget_assumed(shell, &variables);
     map_merge(&variables, command->assignments);
@@ -191,6 +220,7 @@ static void follow_command(ShellCommand *command, void *data)
                              .variables = variables,
                              .inherited = shell->inherited,
                              .directory = shell->directory,
+                             .confiner = confiner,
                              .line = shell->line};
     unreplayed_read_settings(&context, command, &shell->doubts);
     context.doubts = shell->doubts;
@@ -223,6 +253,7 @@ void script_read(Scanner *scanner, const char *script, GStrv *variables, gint64 
     g_strfreev(shell.assumed);
     g_strfreev(shell.doubts);
     g_free(shell.directory);
+    g_free(shell.previous_directory);
 }
 
 void script_read_step(Scanner *scanner)

@@ -4,15 +4,13 @@
 #include "base/shell.h"
 #include "log/scanner.h"
 
-#define BUILD_TOOL "^(?:cmake|ninja|g?make)(?:\\.exe)?$"
-#define MAKE_TOOL "^g?make$"
-
 typedef struct {
     Scanner *scanner;
     GStrv variables;        /* as the command sees them */
     char *const *inherited; /* as the step gave them, before its script */
     char *const *doubts;    /* about variables that the script may have set by now */
     const char *directory;
+    const char *confiner; /* a program such as taskset, which started this command */
     gint64 line;
 } ScriptContext;
 
@@ -25,10 +23,33 @@ char *script_placed_path(const ScriptContext *context, const char *word);
 /* The rest of the word's path below the checkout, from its slash. NULL when it is elsewhere. */
 char *script_path_in_checkout(const ScriptContext *context, const char *word);
 
-/* Adds to Log.doubts when the command changes the sources, or how they are built. */
-void unreplayed_read_changes(const ScriptContext *context, const ShellCommand *command);
+/* What `cmake --build`, ninja or make was asked to do. */
+typedef struct {
+    char *directory; /* the whole path */
+    char *configuration;
+    GStrv targets;
+    GStrv variables;   /* NAME=VALUE words for make */
+    char *test_target; /* the last target whose name says that it runs tests */
+    bool own_makefile; /* It is make, with a Makefile that CMake did not write. */
+} BuildCommand;
 
-/* Adds to doubts when the command sets variables that the log does not name. */
+void build_command_clear(BuildCommand *build);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BuildCommand, build_command_clear)
+
+/* Returns false for any command that builds nothing. */
+bool build_command_parse(const ScriptContext *context, char *const *words, BuildCommand *build);
+
+/* Adds to Log.built, and to what the build is known to have been given. */
+void build_command_record(const ScriptContext *context, const ShellCommand *command,
+                          const BuildCommand *build);
+
+/* Adds to the log's doubts, or to Log.prepared, what the command does that a replay does not.
+ * `words` are the command's, from the script that an interpreter runs. */
+void unreplayed_read_changes(const ScriptContext *context, const ShellCommand *command,
+                             char *const *words);
+void unreplayed_read_build(const ScriptContext *context, const BuildCommand *build);
+
+/* Adds to doubts when the command sets limits, or variables that the log does not name. */
 void unreplayed_read_settings(const ScriptContext *context, const ShellCommand *command,
                               GStrv *doubts);
 
@@ -36,9 +57,6 @@ void unreplayed_read_settings(const ScriptContext *context, const ShellCommand *
 void configure_command_record(const ScriptContext *context, Tool tool, const ShellCommand *command,
                               char *const *args, const char *build_directory);
 void configure_command_read_cmake(const ScriptContext *context, const ShellCommand *command);
-
-/* The value of -DNAME=, -DNAME:TYPE= or --cmake-opt=-DNAME=. The last one wins. */
-const char *configure_command_defined(char *const *args, const char *name);
 
 /* Reads CMake's line about the compiler. */
 bool configure_command_feed(Scanner *scanner, const Line *line);
@@ -50,12 +68,13 @@ bool configure_py_feed(Scanner *scanner, const Line *line);
 /* Notes what CMake's arguments mean to lit. Returns true when they configure only the suite. */
 bool sycl_suite_read_configure(Scanner *scanner, const char *source, char *const *args);
 
-/* Adds to Log.built. The command's program is cmake, ninja or make. */
-void build_command_read(const ScriptContext *context, const ShellCommand *command);
-
-/* Records a TestStep, if the command runs tests. */
+/* These record a TestStep, if the command may run tests. The second returns true if it does. */
+void test_command_read_build(const ScriptContext *context, const ShellCommand *command,
+                             const BuildCommand *build);
 bool test_command_read(const ScriptContext *context, const ShellCommand *command,
                        const char *program);
+
+void ctest_command_read(char *const *arguments, TestStep *step);
 
 /* A script is printed before any of its output, so its failures all go to its last TestStep.
  * This marks that one as doubtful if the others, from `first` on, are unlike it. */

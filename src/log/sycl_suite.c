@@ -1,5 +1,6 @@
 /* How CMake is told to run intel/llvm's end-to-end tests, in sycl/test-e2e or in llvm-test-suite.
  */
+#include "log/cmake_option.h"
 #include "log/command.h"
 #include "log/script.h"
 
@@ -15,7 +16,7 @@ static const struct {
 static void read_setting(Scanner *scanner, char *const *args, const char *definition,
                          const char *param)
 {
-    const char *value = configure_command_defined(args, definition);
+    const char *value = cmake_options_value(args, definition);
     if (value)
         map_set(&scanner->suite_params, param, value);
 }
@@ -24,7 +25,7 @@ static void read_setting(Scanner *scanner, char *const *args, const char *defini
 static void read_lit_arguments(Scanner *scanner, char *const *args)
 {
     STRV_EACH (definition, WORDS("LLVM_LIT_ARGS", "TEST_SUITE_LIT_FLAGS")) {
-        const char *value = configure_command_defined(args, *definition);
+        const char *value = cmake_options_value(args, *definition);
         g_auto(GStrv) words = g_strsplit_set(text_or(value, ""), " ;", -1);
         command_read_lit_params(words, &scanner->suite_params);
     }

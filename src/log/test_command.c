@@ -5,7 +5,7 @@
 
 #define MOST_TEST_STEPS 256
 
-/* cirepro chooses the cases and the report itself, and a lone case has no order. */
+/* cirepro chooses the report itself, and the filter and the seed are kept apart. */
 #define OWN_GTEST_OPTION                                                                           \
     "^--gtest_(?:filter|output|color|brief|print_time|also_run|shuffle|random_seed|fail_fast)"
 
@@ -56,6 +56,11 @@ static TestStep *step_start(const ScriptContext *context, const ShellCommand *co
     step->lit = g_strdupv(context->scanner->suite_params);
     step->doubts = g_strdupv((GStrv)context->doubts);
     step->built = g_strdupv(context->scanner->log->built);
+    schema_assign(&preparation_schema, &step->before, &context->scanner->log->prepared);
+    if (context->confiner)
+        strv_addf(&step->doubts, "CI ran it under %s, which is not replayed", context->confiner);
+    if (command->reads_input)
+        strv_add(&step->doubts, "CI redirected its input, which is not replayed");
     STRV_EACH (entry, context->variables)
         if (is_for_programs(*entry) && was_set_by_script(context, *entry))
             assign(context, step, *entry);
@@ -85,15 +90,17 @@ static void step_record(const ScriptContext *context, TestStep *step)
         test_step_free(step);
 }
 
-static void read_runner(const ScriptContext *context, const ShellCommand *command)
+static void read_runner(const ScriptContext *context, const ShellCommand *command,
+                        const char *program)
 {
-    if (pattern_match_any("^(?:-N$|--show-|--version$|--help$)", command->words))
+    if (pattern_match_any("^(?:-N$|--show-(?:only|suites|tests|used)|--version$|--help$)",
+                          command->words))
         return;
     TestStep *step = step_start(context, command);
-    command_read_lit_params(command->words, &step->lit);
-    STRV_EACH (word, command->words)
-        if (text_after(*word, "--preset"))
-            strv_add_once(&step->doubts, "CI ran ctest with a preset");
+    if (text_after(program, "ctest"))
+        ctest_command_read(command->words + 1, step);
+    else
+        command_read_lit_params(command->words, &step->lit);
     step_record(context, step);
 }
 
@@ -115,11 +122,16 @@ static bool read_binary(const ScriptContext *context, const ShellCommand *comman
     if (guessed && !(built && pattern_match("/[^/.]+$", *command->words, NULL)))
         return false;
     TestStep *step = step_start(context, command);
-    step->guessed = guessed;
+    step->sureness = guessed ? PERHAPS_TESTS : SURELY_TESTS;
+    step->started_in = g_strdup(context->directory);
     step->program = g_strdup(text_basename(*command->words));
-    STRV_EACH (word, command->words + 1)
+    STRV_EACH (word, command->words + 1) {
+        const char *filter = text_after(*word, "--gtest_filter=");
+        if (pattern_match(GTEST_FILTER, filter, NULL))
+            text_set(&step->filter, filter);
         if (!pattern_match(OWN_GTEST_OPTION, *word, NULL))
             strv_take(&step->arguments, placed_argument(context, *word));
+    }
 
     if (command->unresolved && step->arguments)
         strv_addf(&step->doubts, "the log does not show the value of %s", *command->unresolved);
@@ -132,48 +144,49 @@ static bool read_binary(const ScriptContext *context, const ShellCommand *comman
     return true;
 }
 
-static bool uses_own_makefile(const ScriptContext *context, char *const *words)
+/* Any target may run tests, whatever its name, and the step's output will show if it did. */
+static const char *target_that_may_test(const BuildCommand *build)
 {
-    if (!pattern_match(MAKE_TOOL, text_basename(*words), NULL))
-        return false;
-    STRV_EACH (word, words) {
-        if (!word[1] || !strv_has(WORDS("-C", "-f"), *word))
-            continue;
-        g_autofree char *inside = script_path_in_checkout(context, word[1]);
-        if (inside)
-            return true;
-    }
-    return false;
+    const char *last = NULL;
+    STRV_EACH (target, build->targets)
+        last = *target;
+    if (pattern_match("^(?:all|install.*|deploy.*|clean|package.*)$", last, NULL))
+        return NULL;
+    return last;
 }
 
-static bool read_build_tool(const ScriptContext *context, const ShellCommand *command)
+void test_command_read_build(const ScriptContext *context, const ShellCommand *command,
+                             const BuildCommand *build)
 {
-    const char *target = NULL;
-    STRV_EACH (word, command->words + 1)
-        if (pattern_match("^check(?:-[\\w-]+)?$", *word, NULL))
-            target = *word;
-    if (!target && !strv_has(command->words, "test"))
-        return false;
+    const char *target = text_or(build->test_target, target_that_may_test(build));
+    if (!build->test_target && (!context->scanner->from_runner || !(target || build->own_makefile)))
+        return;
     TestStep *step = step_start(context, command);
-    step->target = g_strdup(target);
-    if (uses_own_makefile(context, command->words))
+    if (!build->test_target)
+        step->sureness = HARDLY_TESTS;
+    if (build->own_makefile)
         strv_add(&step->doubts, "CI ran it through a Makefile that CMake did not write");
     /* make exports the variables of its command line. */
-    STRV_EACH (word, command->words + 1) {
-        if (!pattern_match("^[A-Za-z_]\\w*=", *word, NULL))
-            continue;
-        map_merge(&step->environment, WORDS(*word));
-        assign(context, step, *word);
+    STRV_EACH (entry, build->variables) {
+        map_merge(&step->environment, WORDS(*entry));
+        assign(context, step, *entry);
     }
+
+    /* CMake's own target only starts ctest, with the options in ARGS. */
+    g_auto(GStrv) options = NULL;
+    if (!strv_has(WORDS("test", "RUN_TESTS"), target))
+        step->target = pattern_capture("(" SAFE_NAME ")", target);
+    else if (g_shell_parse_argv(text_or(map_get(step->environment, "ARGS"), ""), NULL, &options,
+                                NULL))
+        ctest_command_read(options, step);
     step_record(context, step);
-    return true;
 }
 
 static void read_unknown_program(const ScriptContext *context, const ShellCommand *command,
-                                 const char *program)
+                                 const char *program, Sureness sureness)
 {
     TestStep *step = step_start(context, command);
-    step->guessed = true;
+    step->sureness = sureness;
     strv_addf(&step->doubts, "CI ran it through %s, which may set more than the log shows",
               program);
     step_record(context, step);
@@ -182,32 +195,43 @@ static void read_unknown_program(const ScriptContext *context, const ShellComman
 /* A script may run tests, and so may a function or a program that is handed a runner. */
 static bool may_run_tests(char *const *words, const char *program)
 {
-    if (text_equal(program, "configure.py"))
-        return false;
     if (strchr(*words, '/') || pattern_match("\\.(?:sh|py)$", program, NULL))
         return true;
-    if (strv_has(WORDS("echo", "printf", "which", "type", "command"), program))
-        return false;
     STRV_EACH (word, words + 1)
         if (strv_has(WORDS("ctest", "llvm-lit"), *word))
             return true;
     return false;
 }
 
+/* These start no other program. A step made of them may still print an earlier step's output. */
+static bool is_utility(const char *program)
+{
+    static const char utilities[] =
+        "^(?:configure\\.py|cmake(?:\\.exe)?|git|echo|printf|which|type|command|cd|pushd|popd|set|"
+        "unset|exit|true|false|test|source|ulimit|umask|shopt|trap|read|sleep|cat|head|tail|tee|"
+        "g?awk|e?grep|sed|sort|uniq|cut|tr|wc|jq|ls|pwd|mkdir|rm|cp|mv|ln|touch|chmod|tar|unzip|"
+        "wget|curl)$";
+    return pattern_match(utilities, program, NULL) || !g_ascii_isalnum(*program);
+}
+
 bool test_command_read(const ScriptContext *context, const ShellCommand *command,
                        const char *program)
 {
-    if (pattern_match(BUILD_TOOL, program, NULL))
-        return read_build_tool(context, command);
-    if (pattern_match("^(?:ctest|(?:llvm-)?lit)(?:\\.exe|\\.py)?$", program, NULL))
-        read_runner(context, command);
-    else if (read_binary(context, command))
+    if (pattern_match("^(?:ctest|(?:llvm-)?lit)(?:\\.exe|\\.py)?$", program, NULL)) {
+        read_runner(context, command, program);
         return true;
-    else if (context->scanner->from_runner && may_run_tests(command->words, program))
-        read_unknown_program(context, command, program);
-    else
+    }
+    if (read_binary(context, command))
+        return looks_like_test(command->words);
+    if (!context->scanner->from_runner || is_utility(program))
         return false;
-    return true;
+    if (may_run_tests(command->words, program))
+        read_unknown_program(context, command, program, PERHAPS_TESTS);
+    else if (strv_has(WORDS("for", "while", "until"), program))
+        read_unknown_program(context, command, "a loop", HARDLY_TESTS);
+    else if (g_ascii_islower(*program))
+        read_unknown_program(context, command, program, HARDLY_TESTS);
+    return false;
 }
 
 static bool run_alike(const TestStep *a, const TestStep *b)
@@ -216,15 +240,28 @@ static bool run_alike(const TestStep *a, const TestStep *b)
            strv_equal(a->arguments, b->arguments) && strv_equal(a->doubts, b->doubts);
 }
 
+static Sureness sureness_of(const GPtrArray *steps, guint index)
+{
+    return ((const TestStep *)steps->pdata[index])->sureness;
+}
+
+/* Of commands that hardly run tests, only the last is kept. Not even that one is while an earlier
+ * step's tests have yet to be heard of, since their output may have gone to a file. */
+static void keep_surest(const Scanner *scanner, guint first)
+{
+    GPtrArray *steps = scanner->log->steps;
+    Sureness best = first && !scanner->testing ? PERHAPS_TESTS : HARDLY_TESTS;
+    for (guint i = first; i < steps->len; i++)
+        best = MIN(best, sureness_of(steps, i));
+    for (guint i = steps->len; i-- > first;)
+        if (sureness_of(steps, i) > best || (best == HARDLY_TESTS && i + 1 < steps->len))
+            g_ptr_array_remove_index(steps, i);
+}
+
 void test_commands_end(Scanner *scanner, guint first)
 {
     GPtrArray *steps = scanner->log->steps;
-    bool any_known = false;
-    for (guint i = first; i < steps->len; i++)
-        any_known |= !((TestStep *)steps->pdata[i])->guessed;
-    for (guint i = steps->len; any_known && i-- > first;)
-        if (((TestStep *)steps->pdata[i])->guessed)
-            g_ptr_array_remove_index(steps, i);
+    keep_surest(scanner, first);
     if (first >= steps->len)
         return;
     TestStep *last = steps->pdata[steps->len - 1];
@@ -247,6 +284,6 @@ void test_commands_forget_guesses(Log *log)
     ARRAY_EACH (Failure, failure, log->failures)
         in_use = MAX(in_use, failure->step);
     GPtrArray *steps = log->steps;
-    while (steps->len > in_use && ((TestStep *)steps->pdata[steps->len - 1])->guessed)
+    while (steps->len > in_use && sureness_of(steps, steps->len - 1) != SURELY_TESTS)
         g_ptr_array_remove_index(steps, steps->len - 1);
 }

@@ -23,6 +23,8 @@ static void distil_origin(Recipe *recipe, const Job *job)
     recipe->image = pattern_capture("^([a-z0-9][\\w.:/@-]*)$", job->image);
     recipe->image_digest = pattern_capture("^(sha256:[0-9a-f]{64})$", job->image_digest);
     device_complete(&recipe->device, &job->device);
+    ARRAY_EACH (Device, device, job->log->visible_devices)
+        g_ptr_array_add(recipe->visible_devices, device_copy(device));
     if (tests_are_the_project(job)) {
         schema_assign(&source_schema, &recipe->source, &job->tests);
         return;

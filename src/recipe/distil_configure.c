@@ -1,15 +1,17 @@
 /* From how CI configured its build to how another machine should. */
 #include "base/pattern.h"
 #include "base/text.h"
+#include "log/cmake_option.h"
 #include "recipe/distil.h"
 #include "recipe/policy.h"
 
 /* The toolchain's directory on CI's machine, when some option names its compiler. */
 static char *toolchain_root(char *const *options)
 {
-    STRV_EACH (option, options) {
-        char *root = pattern_capture(
-            "^-D[^=]*=((?!/usr/bin/).+)/bin/+(?:clang\\+\\+|dpclang\\+\\+|icpx)$", *option);
+    STRV_EACH (word, options) {
+        g_auto(CmakeOption) option = cmake_option_parse(*word);
+        char *root = pattern_capture("^((?!/usr/bin/).+)/bin/+(?:clang\\+\\+|dpclang\\+\\+|icpx)$",
+                                     option.value);
         if (root)
             return root;
     }
@@ -17,12 +19,13 @@ static char *toolchain_root(char *const *options)
 }
 
 /* cirepro chooses the compiler and its cache itself, and installs nothing. */
-static bool is_set_by_cirepro(const char *option)
+static bool is_set_by_cirepro(const char *word)
 {
-    return pattern_match(
-        "^-D(?:CMAKE_(?:C|CXX)_COMPILER|CMAKE_INSTALL_PREFIX|LLVM_CCACHE_\\w+)[:=]|"
-        "^-DCMAKE_(?:C|CXX)_COMPILER_LAUNCHER[:=].*ccache$",
-        option, NULL);
+    g_auto(CmakeOption) option = cmake_option_parse(word);
+    if (pattern_match("^CMAKE_(?:C|CXX)_COMPILER_LAUNCHER$", option.name, NULL))
+        return g_str_has_suffix(option.value, "ccache");
+    return pattern_match("^(?:CMAKE_(?:C|CXX)_COMPILER|CMAKE_INSTALL_PREFIX|LLVM_CCACHE_\\w+)$",
+                         option.name, NULL);
 }
 
 /* Where CI built in its sources, what an option names is a source: nothing is built yet. */
@@ -54,13 +57,17 @@ static void distil_options(Configure *configure, const Log *log, const Profile *
             strv_take(&configure->args, place_option(log, toolchain, *option));
 }
 
-static void distil_variables(Configure *configure, const Log *log, const Profile *profile)
+/* CMake may read any variable. The policy later drops, and so doubts, what it cannot allow. A name
+ * in lower case is the script's own. */
+static void distil_variables(Configure *configure, const Log *log)
 {
     STRV_EACH (entry, log->configure.environment) {
         g_autofree char *name = entry_name(*entry);
         g_autofree char *placed = ci_trees_place(trees_at_configure(log), *entry);
-        if (strv_matches(profile->variables, name) && !policy_is_bookkeeping(name) &&
-            !policy_refuses_variable(placed))
+        if (!pattern_match("^[A-Z]\\w*$", name, NULL) || policy_is_bookkeeping(name) ||
+            cmake_options_value(configure->args, name))
+            continue;
+        if (!policy_refuses_variable(placed) || policy_loss_could_matter(name))
             strv_add(&configure->environment, placed);
     }
 }
@@ -73,7 +80,7 @@ void distil_configure(Recipe *recipe, const Job *job, const Profile *profile)
     if (pattern_match(SAFE_NAME, log->configure.directory, NULL))
         configure->directory = g_strdup(log->configure.directory);
     distil_options(configure, log, profile);
-    distil_variables(configure, log, profile);
+    distil_variables(configure, log);
 
     schema_assign(&compiler_schema, &recipe->compiler, &job->compiler);
     if (job->compiler.cc)

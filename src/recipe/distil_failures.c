@@ -186,16 +186,29 @@ static void make_portable(Failure *failure, const Log *log)
     strv_replace(&failure->former_signatures, NULL);
 }
 
+static void add_command(Failure *failure, const TestStep *step)
+{
+    CiRun *run = &failure->ci_run;
+    text_set(&run->target, text_or(step->failed_target, step->target));
+    run->seconds = step->seconds;
+    if (failure->runner == RUNNER_CTEST)
+        strv_replace(&run->ctest, g_strdupv(step->ctest));
+    if (!step->program || (failure->runner != RUNNER_GTEST && failure->runner != RUNNER_CATCH2))
+        return;
+    text_set(&run->filter, step->filter);
+    failure->arguments = g_strdupv(step->arguments);
+    failure->directory = g_strdup(step->directory);
+}
+
 static Failure *add_failure(Recipe *recipe, const Occurrence *seen)
 {
     Failure *failure = failure_copy(seen->failure);
     const TestStep *step = seen->step;
-    if (step && step->program && failure->runner == RUNNER_GTEST) {
-        failure->arguments = g_strdupv(step->arguments);
-        failure->directory = g_strdup(step->directory);
-    }
+    if (step)
+        add_command(failure, step);
     STRV_EACH (doubt, step ? step->doubts : NULL)
         strv_add_once(&recipe->doubts, *doubt);
+    distil_preparation(recipe, seen->job->log, step);
     make_portable(failure, seen->job->log);
     if (seen->suite) {
         text_set(&failure->suite, seen->suite->name);
@@ -238,6 +251,20 @@ static bool is_named(const Failure *failure, char *const *names)
     return false;
 }
 
+/* A check target with a name of its own fails when its tests do, and is no failure besides. */
+static bool only_ran_failed_tests(const Job *job, const Failure *failure)
+{
+    if (failure->runner != RUNNER_BUILD || !failure->test)
+        return false;
+    g_autofree char *name = pattern_replace("^.*CMakeFiles/|\\.util$", failure->test, "");
+    ARRAY_EACH (Failure, other, job->failures) {
+        const TestStep *step = job_step_of(job, other);
+        if (step && text_equal(step->target, name))
+            return true;
+    }
+    return false;
+}
+
 /* The borrowed failures that have one of the names, or else those that are worth a replay. */
 static GPtrArray *choose_failures(const Job *job, char *const *names)
 {
@@ -252,9 +279,11 @@ static GPtrArray *choose_failures(const Job *job, char *const *names)
         return chosen;
 
     /* ctest does not run a test whose fixture failed. */
-    ARRAY_EACH (Failure, failure, job->failures)
-        if (!any_test_failed || (failure->test && failure_ending(failure).type != ENDING_NOT_RUN))
+    ARRAY_EACH (Failure, failure, job->failures) {
+        bool ran = failure->test && failure_ending(failure).type != ENDING_NOT_RUN;
+        if (!any_test_failed || (ran && !only_ran_failed_tests(job, failure)))
             g_ptr_array_add(chosen, failure);
+    }
     return chosen;
 }
 

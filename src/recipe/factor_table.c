@@ -4,6 +4,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "device/selector.h"
+#include "log/cmake_option.h"
 #include "recipe/factor.h"
 #include "recipe/factor_conditions.h"
 #include "recipe/policy.h"
@@ -107,16 +108,17 @@ static void apply_options(const Overrides *overrides, const Profile *profile, Re
     g_auto(GStrv) before = g_steal_pointer(&configure->args);
     g_auto(GStrv) removed = g_strdupv(overrides->without);
     STRV_EACH (word, added)
-        if (!strv_has(before, *word))
+        if (!cmake_options_include(before, *word))
             strv_take(&removed, option_name(*word));
 
     STRV_EACH (word, before) {
         g_autofree char *name = option_name(*word);
-        if (!strv_has(removed, name) && !strv_has(removed, *word))
+        if (!strv_has(removed, name) && !cmake_options_include(removed, *word))
             strv_add(&configure->args, *word);
     }
     STRV_EACH (word, added)
-        strv_add_once(&configure->args, *word);
+        if (!cmake_options_include(configure->args, *word))
+            strv_add(&configure->args, *word);
 }
 
 static void list_options(const Factor *factor, const Recipe *recipe, GPtrArray *settings)

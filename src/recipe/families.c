@@ -3,6 +3,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "device/selector.h"
+#include "log/cmake_option.h"
 #include "recipe/policy.h"
 
 static const char *const obstacles[FAMILY_COUNT] = {
@@ -144,7 +145,7 @@ static bool chooses_adapters(const Recipe *recipe)
 
 static const char *adapter_option(const Recipe *recipe, const Device *device)
 {
-    bool built_v2 = strv_has(recipe->configure.args, LEVEL_ZERO_V2_OPTION);
+    bool built_v2 = cmake_options_include(recipe->configure.args, LEVEL_ZERO_V2_OPTION);
     bool takes_v2 = text_equal(device->adapter, "v2") || (built_v2 && !device->adapter);
     if (text_equal(device->backend, "level_zero") && takes_v2)
         return LEVEL_ZERO_V2_OPTION;
@@ -161,8 +162,8 @@ void families_build_for_device(Recipe *recipe, const char *typed)
     g_autoptr(Device) device = device_new();
     selector_read(typed, device, NULL);
     const char *option = adapter_option(recipe, device);
-    if (option)
-        strv_add_once(&recipe->configure.args, option);
+    if (option && !cmake_options_include(recipe->configure.args, option))
+        strv_add(&recipe->configure.args, option);
     const char *backend = text_or(device->backend, recipe->device.backend);
     if (strv_has(WORDS("cuda", "hip", "native_cpu"), backend))
         strv_add_once(&recipe->targets, "urinfo");

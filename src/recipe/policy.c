@@ -263,7 +263,8 @@ static void screen_variables(Recipe *recipe, GStrv *variables, const Profile *pr
     }
 }
 
-/* A project may put any of them into a command, so each must be one plain word. */
+/* A project may put any of them into a command, so each must be one plain word. No program is
+ * named KEY:VALUE, so such parts may follow semicolons. */
 static void screen_configure_variables(Recipe *recipe, const Profile *profile, GStrv *unknown)
 {
     g_auto(GStrv) given = g_steal_pointer(&recipe->configure.environment);
@@ -271,7 +272,7 @@ static void screen_configure_variables(Recipe *recipe, const Profile *profile, G
         g_autofree char *name = entry_name(*entry);
         g_autofree char *value = placed_without_paths(entry_value(*entry));
         if (pattern_may_match(toolchain_variable, name) ||
-            !pattern_match("^(?:\\w[\\w.,:+-]*)?\\z", value, NULL))
+            !pattern_match("^(?:\\w[\\w.,:+-]*(?:;\\w+:[\\w.,:+-]*)*)?\\z", value, NULL))
             strv_add_once(&recipe->dropped, name);
         else
             strv_add(&recipe->configure.environment, *entry);
@@ -311,7 +312,7 @@ const char *policy_refused_argument(char *const *arguments)
     STRV_EACH (word, arguments) {
         g_autofree char *rest = pattern_replace("\\{(?:source|build)\\}(?=/|$)", *word, "inside");
         if (pattern_may_match(outside_path, rest) ||
-            pattern_may_match("[{~]|\\.\\.|^-\\w+/|\\*\\*\\*", rest) ||
+            pattern_may_match("\\{|~(?!\\[)|\\.\\.|^-\\w+/|\\*\\*\\*", rest) ||
             pattern_may_match(steering_gtest_option, *word))
             return *word;
     }

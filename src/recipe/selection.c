@@ -1,16 +1,17 @@
 #include "recipe/selection.h"
 
+#include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
 
 #define MOST_NAMES_SHOWN 5
+#define CASE_NAME "^[\\w/]+\\.[\\w/]+$"
+#define TEST_FILE "\\.(?:c|cc|cpp|cl|ll|mir|s|t|td|test|py)$"
+#define CASE_GLOB "^(?=.*[.*])[\\w/?*]+(?:\\.[\\w/?*]+)?$"
 
 /* The end starts where a directory, a suite or a part of a ctest name ends. */
 static bool is_end_of(const char *end, const char *test)
 {
-    /* A googletest case may be named without its parameter, which is often a device. */
-    if (test && strchr(end, '.') && text_after(text_or(text_after(test, end), ""), "/"))
-        return true;
     if (!test || !g_str_has_suffix(test, end))
         return false;
     size_t start = strlen(test) - strlen(end);
@@ -37,7 +38,87 @@ static GStrv tests_ending_in(const char *end, const GPtrArray *failures, char *c
     return tests;
 }
 
-static char *spell_out(const char *name, const GPtrArray *failures, char *const *passed,
+/* A case answers to Suite.Case too when it is Prefix/Suite/TYPE.Case/PARAMETER. */
+static bool spelling_matches(char *const *globs, const char *test_case)
+{
+    g_autofree char *plain = pattern_replace(
+        "^(?:\\w+/)?(\\w*[A-Za-z]\\w*)(?:/\\w+)?(\\.\\w+)(?:/.*)?$", test_case, "$1$2");
+    g_autofree char *without_parameter = pattern_replace("(\\.\\w+)/.*$", test_case, "$1");
+    return strv_matches(globs, test_case) || strv_matches(globs, plain) ||
+           strv_matches(globs, without_parameter);
+}
+
+/* lit's name for a case does not show which of its slashes was the dot, so each is a `?`. */
+static bool case_matches(char *const *globs, const char *test_case)
+{
+    bool matches = spelling_matches(globs, test_case);
+    for (const char *mark = strchr(test_case, '?'); mark; mark = strchr(mark + 1, '?')) {
+        g_autofree char *spelling = g_strdelimit(g_strdup(test_case), "?", '/');
+        spelling[mark - test_case] = '.';
+        matches |= spelling_matches(globs, spelling);
+    }
+    return matches;
+}
+
+/* The filter is googletest's: globs between colons, and after a dash those to leave out. */
+static bool filter_takes(const char *filter, const char *test_case)
+{
+    if (!test_case || !pattern_match(GTEST_FILTER, filter, NULL))
+        return false;
+    g_auto(GStrv) halves = g_strsplit(filter, "-", 2);
+    g_auto(GStrv) wanted = g_strsplit(halves[0], ":", -1);
+    g_auto(GStrv) unwanted = g_strsplit(text_or(halves[1], ""), ":", -1);
+    return case_matches(wanted, test_case) && !case_matches(unwanted, test_case);
+}
+
+static bool is_glob(const char *name)
+{
+    return strpbrk(name, "*?") != NULL;
+}
+
+static bool name_takes(const char *name, const char *test)
+{
+    if (!test)
+        return false;
+    const char *in_suite = text_or(strstr(test, " :: "), "");
+    if (is_glob(name) && (g_pattern_match_simple(name, test) ||
+                          g_pattern_match_simple(name, text_or(text_after(in_suite, " :: "), ""))))
+        return true;
+    return pattern_match(CASE_NAME, test, NULL) && filter_takes(name, test);
+}
+
+/* A test that holds several cases is taken whole for any of them. */
+static GStrv failures_taken_by(const char *name, const GPtrArray *failures)
+{
+    GStrv tests = NULL;
+    ARRAY_EACH (Failure, failure, failures) {
+        bool taken = name_takes(name, failure->test) || filter_takes(name, failure->test_case);
+        STRV_EACH (inner, failure->cases)
+            taken |= filter_takes(name, *inner);
+        if (taken && failure->test)
+            strv_add_once(&tests, failure->test);
+    }
+    return tests;
+}
+
+static GStrv passes_taken_by(const char *name, char *const *passed)
+{
+    GStrv tests = NULL;
+    STRV_EACH (test, passed)
+        if (name_takes(name, *test) && strv_count(tests) < LIMIT_NEIGHBOURS)
+            strv_add_once(&tests, *test);
+    return tests;
+}
+
+/* Each glob of a filter that takes none of CI's tests is looked for in the build. */
+static GStrv spell_unknown(const char *name)
+{
+    if (pattern_match("^[\\w./?*]+(?::[\\w./?*]+)+$", name, NULL) && strchr(name, '.'))
+        return g_strsplit(name, ":", -1);
+    return g_strdupv(WORDS(name));
+}
+
+static GStrv spell_out(const char *name, const GPtrArray *failures, char *const *passed,
                        GError **error)
 {
     if (!pattern_match(SAFE_NAME, name, NULL)) {
@@ -45,12 +126,17 @@ static char *spell_out(const char *name, const GPtrArray *failures, char *const 
         return NULL;
     }
     if (names_a_failure(name, failures) || strv_has(passed, name))
-        return g_strdup(name);
-    g_auto(GStrv) tests = tests_ending_in(name, failures, passed);
+        return g_strdupv(WORDS(name));
+    g_auto(GStrv) tests = failures_taken_by(name, failures);
     if (!tests)
-        return g_strdup(name);
+        tests = passes_taken_by(name, passed);
+    if (tests)
+        return g_steal_pointer(&tests);
+    tests = tests_ending_in(name, failures, passed);
+    if (!tests)
+        return spell_unknown(name);
     if (!tests[1])
-        return g_strdup(tests[0]);
+        return g_steal_pointer(&tests);
 
     g_autofree char *joined = strv_join("', '", tests);
     g_autofree char *shown = text_shorten(joined, 400);
@@ -64,12 +150,51 @@ GStrv selection_spell_out(char *const *names, const GPtrArray *failures, char *c
 {
     g_auto(GStrv) whole = NULL;
     STRV_EACH (name, names) {
-        g_autofree char *test = spell_out(*name, failures, passed, error);
-        if (!test)
+        g_auto(GStrv) tests = spell_out(*name, failures, passed, error);
+        if (!tests)
             return NULL;
-        strv_add_once(&whole, test);
+        STRV_EACH (test, tests)
+            strv_add_once(&whole, *test);
     }
     return g_steal_pointer(&whole);
+}
+
+static bool is_of_googletest(const Failure *failure)
+{
+    return failure->test_case || failure->runner == RUNNER_GTEST ||
+           pattern_match(" :: .*/\\d+/\\d+$", failure->test, NULL);
+}
+
+/* Returns the failure that a case is likeliest to share a binary with. */
+static const Failure *closest_failure(const GPtrArray *failures, const char *name)
+{
+    const Failure *closest = NULL;
+    size_t most = 0;
+    ARRAY_EACH (Failure, failure, failures) {
+        size_t shared = 1 + text_common_start(text_or(failure->test_case, ""), name);
+        if (is_of_googletest(failure) && shared > most) {
+            closest = failure;
+            most = shared;
+        }
+    }
+    return closest;
+}
+
+/* Only a case of the same googletest suite is sure to be in the same binary. */
+static Failure *case_beside(const Failure *failure, const char *name)
+{
+    Failure *test = failure_copy(failure);
+    failure_adopt_evidence(test, &(Failure){0});
+    text_set(&test->test, name);
+    text_set(&test->test_case, name);
+    text_set(&test->parameter, NULL);
+    strv_replace(&test->controls, NULL);
+    test->line = 0;
+    test->timeout = 0;
+    g_autofree char *its_suite = pattern_replace("\\..*", name, ".*");
+    if (is_glob(name) || !filter_takes(its_suite, failure->test_case))
+        text_set(&test->program, NULL);
+    return test;
 }
 
 /* A name without a lit suite is taken to be of the same suite as the failure, and run like it. */
@@ -89,6 +214,8 @@ static Failure *test_beside(const Failure *failure, const char *name)
     test->suite = g_strdup(failure->suite);
     test->arguments = g_strdupv(failure->arguments);
     test->directory = g_strdup(failure->directory);
+    test->ci_run.target = g_strdup(failure->ci_run.target);
+    test->ci_run.seconds = failure->ci_run.seconds;
     return test;
 }
 
@@ -105,7 +232,17 @@ static Failure *other_test(const GPtrArray *failures, const char *name, char *co
         named->test = g_strdup(name);
         return named;
     }
-    Failure *test = test_beside(first, name);
+    const Failure *relative = NULL;
+    if (pattern_match(CASE_GLOB, name, NULL) && !pattern_match(TEST_FILE, name, NULL))
+        relative = closest_failure(failures, name);
+
+    /* The log may name the shard that failed, and not its case. */
+    if (relative && !relative->test_case && !passed_in_ci && text_has(relative->test, " :: ")) {
+        Failure *named = failure_copy(relative);
+        named->test_case = g_strdup(name);
+        return named;
+    }
+    Failure *test = relative ? case_beside(relative, name) : test_beside(first, name);
     test->in_ci = passed_in_ci ? IN_CI_PASSED : IN_CI_UNSEEN;
     return test;
 }

@@ -2,6 +2,7 @@
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "log/cmake_option.h"
 #include "runner/ctest_file.h"
 #include "runner/ctest_report.h"
 #include "runner/inner_tests.h"
@@ -90,7 +91,7 @@ static Account ask_for_account(const Bench *bench, const char *start, const char
 static const char *build_type_of(const Bench *bench)
 {
     char *const *options = bench->context->task->recipe->configure.args;
-    return text_or(map_get(options, "-DCMAKE_BUILD_TYPE"), "");
+    return text_or(cmake_options_value(options, "CMAKE_BUILD_TYPE"), "");
 }
 
 static GStrv command_of(const Bench *bench, const Failure *test, const char *selection)

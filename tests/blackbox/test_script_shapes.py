@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from harness.projects import BUILD, CONFIGURE, CTEST, FAST, PROGRAM, SCRIPT
+from harness.projects import BUILD, CONFIGURE, CTEST, FAST, PROGRAM, SCRIPT, WORKFLOW
 
 NEEDS_MODE = {
     "CMakeLists.txt": SCRIPT,
@@ -45,6 +45,9 @@ def check(user, command, doubt):
         (f'eval "$(cat src/env.sh)"\n{CTEST}', "variables from $(cat src/env.sh)"),
         (f". src/env.sh\n{CTEST}", "variables from env.sh"),
         ("make -C src test", "a Makefile that CMake did not write"),
+        ("make -Csrc test", "a Makefile that CMake did not write"),
+        ("make --directory=src test", "a Makefile that CMake did not write"),
+        ("cd src && make test", "a Makefile that CMake did not write"),
     ],
 )
 def test_a_variable_is_replayed_or_doubted(user, project, script, doubt):
@@ -68,6 +71,82 @@ def test_a_variable_is_replayed_or_doubted(user, project, script, doubt):
 )
 def test_a_change_of_the_build_is_replayed_or_doubted(user, project, script, doubt):
     check(user, project(NEEDS_FAST, steps=(script, CTEST)), doubt)
+
+
+NEEDS_FILE = {
+    "CMakeLists.txt": SCRIPT,
+    "t.sh": 'test ! -e mode -a ! -e "${0%/*}/mode" || { echo FAIL: slow; exit 1; }',
+    "slow": "",
+    "prepare.sh": "touch build/mode",
+}
+
+
+@pytest.mark.parametrize(
+    "steps, doubt",
+    [
+        ((CONFIGURE, "echo slow > build/mode"), "changed {build}/mode"),
+        (("mkdir build && cp src/slow build/mode", CONFIGURE), "changed {build}/mode"),
+        ((CONFIGURE, "cmake -E touch src/mode"), "changed {source}/mode"),
+        ((CONFIGURE, "touch mode; tar cf a.tar mode; tar -xf a.tar -C build"), "changed {build}"),
+        ((CONFIGURE, {"run": "cp ../src/slow mode", "working-directory": "build"}), "copied"),
+        ((CONFIGURE, "sh src/prepare.sh"), "ran {source}/prepare.sh"),
+    ],
+)
+def test_a_file_that_ci_put_into_a_tree_is_doubted(user, project, steps, doubt):
+    check(user, project(NEEDS_FILE, steps=(*steps, CTEST)), doubt)
+
+
+@pytest.mark.parametrize(
+    "script, doubt",
+    [
+        (f"ulimit -n 64\n{CTEST}", "ulimit -n 64"),
+        (f"taskset 1 {CTEST}", "under taskset"),
+        (f"{CTEST} --resource-spec-file /dev/null || {CTEST}", "several ways"),
+        (f"{CTEST} --interactive-debug-mode 0", "gave ctest --interactive-debug-mode"),
+        ("echo build | xargs -I. sh -c 'ctest --test-dir .'", "through xargs"),
+    ],
+)
+def test_how_ci_confined_or_started_its_tests_is_doubted(user, project, script, doubt):
+    project({"CMakeLists.txt": SCRIPT, "t.sh": "exit 1"}, steps=(CONFIGURE, script))
+    assert doubt in " ".join(yaml.safe_load(user.run("recipe", "job.log").out)["doubts"])
+
+
+@pytest.mark.parametrize("path", [".", "./src", "src/"])
+def test_the_checkout_may_be_anywhere_in_the_workspace(user, project, path):
+    steps = [
+        {"uses": "actions/checkout@v4", "with": {"path": path}},
+        {"run": f"cmake -S {path}/sub -B build -DDATA=$GITHUB_WORKSPACE/{path}/data"},
+        {"run": CTEST},
+    ]
+    workflow = {"on": "push", "jobs": {"build": {"runs-on": "linux", "steps": steps}}}
+    files = {"sub/CMakeLists.txt": SCRIPT, "sub/t.sh": "exit 1", WORKFLOW: yaml.safe_dump(workflow)}
+    project(files)
+    configure = yaml.safe_load(user.run("recipe", "job.log").out)["configure"]
+    assert (configure["directory"], configure["args"]) == ("sub", ["-DDATA={source}/data"])
+
+
+READS_VARIABLES = PROGRAM + (
+    "if(DEFINED ENV{FLAVOUR})\n  add_compile_definitions(FAST)\nendif()\n"
+    "add_custom_target(header ALL sh ${CMAKE_SOURCE_DIR}/header.sh)\n"
+    "add_dependencies(t header)\ntarget_include_directories(t PRIVATE ${CMAKE_BINARY_DIR})\n"
+)
+
+
+@pytest.mark.parametrize(
+    "steps, doubt",
+    [
+        (((CONFIGURE, {"FLAVOUR": "fast"}), BUILD), None),
+        ((CONFIGURE, (BUILD, {"DEFINITION": "FAST"})), None),
+        (((CONFIGURE, {"FLAVOUR": "two words"}), BUILD), "FLAVOUR is not replayed"),
+    ],
+)
+def test_any_variable_of_the_build_is_replayed_or_doubted(user, project, steps, doubt):
+    files = {
+        "CMakeLists.txt": READS_VARIABLES,
+        "header.sh": 'echo "#define ${DEFINITION:-SLOW}" > made.h',
+        "t.c": '#include "made.h"\n' + FAST,
+    }
+    check(user, (*project(files, steps=(*steps, CTEST)), "--profile", "intel-llvm"), doubt)
 
 
 def test_what_only_prepares_the_machine_leaves_no_doubt(user, project):
