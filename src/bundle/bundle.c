@@ -8,6 +8,7 @@
 #include "runner/lit_results.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static const Field bundle_fields[] = {
     {FIELD(Bundle, directory, FIELD_TEXT)},
@@ -82,6 +83,23 @@ static GStrv commands_up_to_failure(const Scene *scene, const TestResult *test, 
     return NULL;
 }
 
+static char *real_path(const char *path)
+{
+    char *real = realpath(path, NULL);
+    return real ? real : g_strdup(path);
+}
+
+/* lit follows the links in some paths and not in others. Either spelling may hold the other. */
+static void spell_really(GStrv commands, const char *given, const char *real)
+{
+    bool real_is_longer = strlen(real) > strlen(given);
+    for (char **command = commands; *command; command++) {
+        text_take(command, text_replace(*command, real_is_longer ? real : given, "\1"));
+        text_take(command, text_replace(*command, real_is_longer ? given : real, "\1"));
+        text_take(command, text_replace(*command, "\1", real));
+    }
+}
+
 static Bundle *write_draft(const Making *making, const Result *result, const Scene *scene,
                            GError **error)
 {
@@ -89,21 +107,34 @@ static Bundle *write_draft(const Making *making, const Result *result, const Sce
     g_auto(GStrv) commands = commands_up_to_failure(scene, test, error);
     if (!commands)
         return NULL;
-    const Build *build = scene->bench->build;
-    g_autofree char *test_file = path_join(build->tests_directory, scene->bench->suite->standalone,
-                                           lit_path_in_suite(test->test));
+    const Bench *bench = scene->bench;
+    const Toolchain *toolchain = bench->build->toolchain;
+    g_autofree char *checkout = real_path(bench->build->tests_directory);
+    g_autofree char *directory = real_path(scene->directory);
+    g_autofree char *root = real_path(toolchain->root);
+    spell_really(commands, bench->build->tests_directory, checkout);
+    spell_really(commands, scene->directory, directory);
+    spell_really(commands, toolchain->root, root);
+    g_autofree char *compiler = path_join(root, toolchain->compiler + strlen(toolchain->root));
+    g_autofree char *test_file =
+        path_join(checkout, bench->suite->standalone, lit_path_in_suite(test->test));
+
+    g_autoptr(Scrubber) scrubber = scrubber_new();
+    scrubber_learn(scrubber, &result_schema, result);
     Specimen specimen = {.result = result,
                          .test = test,
                          .test_file = test_file,
-                         .checkout = build->tests_directory,
-                         .directory = scene->directory,
-                         .toolchain = build->toolchain->root,
-                         .compiler = build->toolchain->compiler,
+                         .checkout = checkout,
+                         .directory = directory,
+                         .toolchain = root,
+                         .compiler = compiler,
                          .commands = commands,
-                         .variables = scene->bench->placement->variables,
+                         .variables = bench->placement->variables,
+                         .asked = bench->context->task->recipe->environment,
                          .environment = scene->environment,
-                         .machine = exec_environment(scene->bench->context->exec),
-                         .sandbox = exec_sandbox(scene->bench->context->exec)};
+                         .machine = exec_environment(bench->context->exec),
+                         .sandbox = exec_sandbox(bench->context->exec),
+                         .scrubber = scrubber};
     return contents_write(&specimen, making->order, making->draft, error);
 }
 

@@ -16,38 +16,15 @@ static GStrv files_of(const char *directory)
     return files;
 }
 
-/* Returns the texts that must be in no file of a bundle. */
-static GStrv private_texts(const Specimen *specimen)
-{
-    GStrv texts = g_strdupv(WORDS(specimen->checkout, specimen->directory));
-    strv_take(&texts, cache_path(""));
-    strv_take(&texts, state_path(""));
-    if (strlen(g_get_home_dir()) > 1)
-        strv_addf(&texts, "%s/", g_get_home_dir());
-    STRV_EACH (name, WORDS("GITHUB_TOKEN", "GH_TOKEN"))
-        strv_add(&texts, text_or(g_getenv(*name), ""));
-    strv_remove(texts, "");
-    return texts;
-}
-
-static bool is_private(const Specimen *specimen, const char *path)
-{
-    g_auto(GStrv) texts = private_texts(specimen);
-    STRV_EACH (text, texts)
-        if (file_contains(path, *text))
-            return true;
-    return false;
-}
-
 static bool check_privacy(const Specimen *specimen, const char *directory, GError **error)
 {
     g_auto(GStrv) files = files_of(directory);
     STRV_EACH (file, files) {
         g_autofree char *path = path_join(directory, *file);
-        if (is_private(specimen, path))
+        if (scrubber_finds_in_file(specimen->scrubber, path))
             return fail(
                 error, ERROR_UNANSWERED,
-                "the test cannot stand alone: %s would hold a token, or a path of this machine",
+                "the test cannot stand alone: %s would hold a secret, or a path of this machine",
                 *file);
     }
     return true;
@@ -68,7 +45,7 @@ static bool add_spirv(const Specimen *specimen, const Rehearsal *rehearsal, cons
     g_auto(GStrv) images = directory_glob(rehearsal->work, "sycl_*.spv");
     STRV_EACH (image, images) {
         g_autofree char *copy = path_join(directory, "spirv", text_basename(*image));
-        if (is_private(specimen, *image))
+        if (scrubber_finds_in_file(specimen->scrubber, *image))
             ui_note("%s is left out, since it holds a path of this machine", text_basename(*image));
         else if (!file_copy(*image, copy, error))
             return false;
@@ -80,12 +57,10 @@ static bool add_readme(const Specimen *specimen, const Rehearsal *rehearsal, con
                        GError **error)
 {
     g_auto(GStrv) files = files_of(directory);
-    g_autofree char *output = text_replace(rehearsal->output, rehearsal->work, "$work");
-    text_take(&output, text_replace(output, specimen->toolchain, "$toolchain"));
-    g_autofree char *text = readme_write(specimen, files, output);
-    g_auto(GStrv) texts = private_texts(specimen);
-    STRV_EACH (secret, texts)
-        text_take(&text, text_replace(text, *secret, "[removed]"));
+    scrubber_hide_directory(specimen->scrubber, rehearsal->work, "$work");
+    scrubber_hide_directory(specimen->scrubber, specimen->toolchain, "$toolchain");
+    g_autofree char *whole = readme_write(specimen, files, rehearsal->output);
+    g_autofree char *text = scrubber_text(specimen->scrubber, whole);
     g_autofree char *path = path_join(directory, "README.md");
     return file_write(path, text, error);
 }

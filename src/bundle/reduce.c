@@ -142,9 +142,8 @@ static bool run_cvise(const Specimen *specimen, const ReductionTerms *terms, con
 
     /* What a stopped C-Vise leaves behind then goes with the scratch directory. */
     g_auto(GStrv) environment = rehearsal_environment(specimen);
-    map_set(&environment, "TMPDIR", scratch);
-    g_autoptr(Sandbox) sandbox =
-        rehearsal_sandbox(specimen, WORDS(bundle, terms->good_toolchain), scratch);
+    g_autoptr(Sandbox) sandbox = rehearsal_sandbox(
+        specimen, WORDS(bundle, specimen->toolchain, terms->good_toolchain), scratch, &environment);
     Command command = {.argv = argv,
                        .sandbox = sandbox,
                        .environment = environment,

@@ -6,7 +6,10 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "bundle/script.h"
+#include "exec/access.h"
 #include "log/diagnose.h"
+
+#include <stdlib.h>
 
 GStrv rehearsal_environment(const Specimen *specimen)
 {
@@ -14,21 +17,61 @@ GStrv rehearsal_environment(const Specimen *specimen)
     g_auto(GStrv) in_script = script_variables(specimen);
     STRV_EACH (entry, in_script)
         strv_remove(environment, *entry);
-    STRV_EACH (name, WORDS("DEVICE", "RUNS", "WORK"))
+    STRV_EACH (entry, specimen->asked) {
+        g_autofree char *name = entry_name(*entry);
+        if (!script_leaves_to_machine(*entry))
+            map_unset(&environment, name);
+    }
+    STRV_EACH (name, WORDS("DEVICE", "RUNS", "WORK", "XDG_CACHE_HOME"))
         map_unset(&environment, *name);
+    map_set(&environment, "CCACHE_DISABLE", "1");
     return environment;
 }
 
-Sandbox *rehearsal_sandbox(const Specimen *specimen, char *const *readable, const char *scratch)
+/* Takes out the checkouts, the build trees and the results. */
+static void hide_replays_files(GStrv paths)
 {
-    if (!specimen->sandbox)
+    g_auto(GStrv) hidden = NULL;
+    strv_take(&hidden, cache_path("tests"));
+    strv_take(&hidden, cache_path("builds"));
+    strv_take(&hidden, state_path("results"));
+    g_auto(GStrv) listed = g_strdupv(paths);
+    STRV_EACH (directory, hidden) {
+        g_autofree char *real = realpath(*directory, NULL);
+        STRV_EACH (path, listed)
+            if (path_is_within_any(*path, WORDS(*directory, real)))
+                strv_remove(paths, *path);
+    }
+}
+
+Sandbox *rehearsal_sandbox(const Specimen *specimen, char *const *readable, const char *scratch,
+                           GStrv *environment)
+{
+    g_autoptr(Sandbox) sandbox = NULL;
+    if (specimen->sandbox) {
+        sandbox = sandbox_copy(specimen->sandbox);
+        sandbox->offline = true;
+    } else {
+        g_auto(GStrv) named = g_strdupv(*environment);
+        strv_extend(&named, specimen->machine);
+        strv_extend(&named, readable);
+        sandbox = access_plain_sandbox(named);
+    }
+    map_set(environment, "HOME", scratch);
+    map_set(environment, "TMPDIR", scratch);
+    if (sandbox->kind == SANDBOX_NONE)
         return NULL;
-    Sandbox *sandbox = sandbox_copy(specimen->sandbox);
-    sandbox->offline = true;
+
+    hide_replays_files(sandbox->readable);
+    hide_replays_files(sandbox->writable);
     STRV_EACH (directory, readable)
         sandbox_allow(sandbox, *directory, SHARE_READ_ONLY);
     sandbox_allow(sandbox, scratch, SHARE_WRITABLE);
-    return sandbox;
+    g_autofree char *temporary = path_join(scratch, "tmp");
+    if (!specimen->sandbox && sandbox->kind == SANDBOX_BUBBLEWRAP &&
+        directory_make(temporary, NULL))
+        map_set(&sandbox->mounts, "/tmp", temporary);
+    return g_steal_pointer(&sandbox);
 }
 
 Rehearsal *rehearsal_run(const Specimen *specimen, const char *bundle, const char *toolchain,
@@ -46,7 +89,7 @@ Rehearsal *rehearsal_run(const Specimen *specimen, const char *bundle, const cha
 
     g_autofree char *script = path_join(bundle, "run.sh");
     g_autoptr(Sandbox) sandbox =
-        rehearsal_sandbox(specimen, WORDS(bundle, toolchain), rehearsal->scratch);
+        rehearsal_sandbox(specimen, WORDS(bundle, toolchain), rehearsal->scratch, &variables);
     Command command = {.argv = WORDS("bash", script, toolchain),
                        .environment = variables,
                        .directory = rehearsal->scratch,

@@ -13,11 +13,14 @@ typedef struct {
     double seconds;
 } Rehearsal;
 
-/* Returns what a rehearsal sees: the replay's environment, less what the script sets itself. */
+/* Returns what a rehearsal sees: the replay's environment, less what the script sets itself and
+ * what the receiver will lack. */
 GStrv rehearsal_environment(const Specimen *specimen);
 
-/* Returns the replay's sandbox, opened to these directories too, or NULL if it had none. */
-Sandbox *rehearsal_sandbox(const Specimen *specimen, char *const *readable, const char *scratch);
+/* Returns a sandbox that shows these directories and the machine, but none of the replay's files,
+ * or NULL if there is none to be had. It makes the scratch directory the environment's home. */
+Sandbox *rehearsal_sandbox(const Specimen *specimen, char *const *readable, const char *scratch,
+                           GStrv *environment);
 
 Rehearsal *rehearsal_run(const Specimen *specimen, const char *bundle, const char *toolchain,
                          char *const *environment, GError **error);

@@ -148,18 +148,21 @@ static void add_steps(GString *out, const Specimen *specimen, const Relocation *
     add_list(out, "tools", tools);
 }
 
-/* The others choose among this machine's drivers and devices, or are the user's own business. */
-static bool is_portable(const char *entry)
+bool script_leaves_to_machine(const char *variable)
 {
-    if (pattern_match(
-            "^(?:ZE_AFFINITY_MASK|ZE_ENABLE_ALT_DRIVERS|OCL_ICD_\\w+|\\w+_VISIBLE_DEVICES)=", entry,
-            NULL))
-        return false;
-    if (pattern_match("(?i)^\\w*(?:token|secret|passw|credential|api_?key)", entry, NULL))
+    return pattern_match(
+        "^(?:ZE_AFFINITY_MASK|ZE_ENABLE_ALT_DRIVERS|OCL_ICD_\\w+|\\w+_VISIBLE_DEVICES|"
+        "(?:LD_LIBRARY_)?PATH)=",
+        variable, NULL);
+}
+
+static bool is_portable(const Specimen *specimen, const char *entry)
+{
+    g_autofree char *scrubbed = scrubber_text(specimen->scrubber, entry);
+    if (script_leaves_to_machine(entry) || scrubber_is_secret(entry) ||
+        !text_equal(scrubbed, entry))
         return false;
     const char *value = entry_value(entry);
-    if (pattern_match("\\b(?:gh[pousr]|github_pat)_\\w{20}", value, NULL))
-        return false;
     return text_equal(value, "/dev/null") || !pattern_match("(?:^|[:;,= ])/", value, NULL);
 }
 
@@ -167,7 +170,7 @@ GStrv script_variables(const Specimen *specimen)
 {
     GStrv portable = NULL;
     STRV_EACH (entry, specimen->variables)
-        if (is_portable(*entry))
+        if (is_portable(specimen, *entry))
             strv_add(&portable, *entry);
     return portable;
 }

@@ -8,3 +8,7 @@ char *script_write(const Specimen *specimen, const Inputs *inputs);
 
 /* Returns the variables that the script sets, so that a check of it can do without them. */
 GStrv script_variables(const Specimen *specimen);
+
+/* Tells whether NAME=VALUE finds a machine's drivers, devices or tools. The receiver has their own.
+ */
+bool script_leaves_to_machine(const char *variable);

@@ -3,19 +3,22 @@
 #pragma once
 
 #include "base/sandbox.h"
+#include "report/scrubber.h"
 #include "result/result.h"
 
 typedef struct {
     const Result *result;
     const TestResult *test;
-    const char *test_file;
-    const char *checkout;  /* It holds the test and its inputs. */
-    const char *directory; /* The commands ran here, and wrote below it. */
+    const char *test_file; /* This path and the next three have no link in them. */
+    const char *checkout;  /* holds the test and its inputs */
+    const char *directory; /* where the commands ran and wrote */
     const char *toolchain;
     const char *compiler;
-    char *const *commands;    /* These are its RUN lines as lit ran them; the last one failed. */
-    char *const *variables;   /* The replay gave the test these, */
-    char *const *environment; /* and this is all that it saw. */
-    char *const *machine;     /* Every step started from this environment, */
-    const Sandbox *sandbox;   /* in this sandbox, unless that is NULL. */
+    char *const *commands;    /* its RUN lines as lit ran them; the last one failed */
+    char *const *variables;   /* what the replay gave the test */
+    char *const *asked;       /* those of them that the recipe or the user asked for */
+    char *const *environment; /* all that the test saw */
+    char *const *machine;     /* the environment that every step started from */
+    const Sandbox *sandbox;   /* NULL for trusted code */
+    Scrubber *scrubber;
 } Specimen;

@@ -232,6 +232,17 @@ bool access_choose_sandbox(SandboxKind *kind, GError **error)
                 asked);
 }
 
+Sandbox *access_plain_sandbox(char *const *environment)
+{
+    Sandbox *sandbox = sandbox_new();
+    access_choose_sandbox(&sandbox->kind, NULL);
+    allow_machine(sandbox);
+    allow_users_tools(sandbox, environment);
+    if (sandbox->kind == SANDBOX_LANDLOCK)
+        sandbox_allow(sandbox, "/dev/shm", SHARE_WRITABLE);
+    return sandbox;
+}
+
 /* Returns a new writable directory, which goes with the executor. */
 static const char *make_scratch(Executor *exec, const char *parent, GError **error)
 {

@@ -16,6 +16,10 @@ bool access_choose_sandbox(SandboxKind *kind, GError **error);
  * the stages share. */
 bool access_distrust(Executor *exec, SandboxKind kind, GError **error);
 
+/* Returns a sandbox that shows trusted code only the system and what its variables name. It has no
+ * place to write yet. Its kind is SANDBOX_NONE where there is none to be had. */
+Sandbox *access_plain_sandbox(char *const *environment);
+
 /* Lets the steps read what the user named in an option or a setting. The text may hold several
  * paths, as `-DX=/a;/b` does. A program or library brings its installation along. */
 void access_allow_named(Executor *exec, const char *text);

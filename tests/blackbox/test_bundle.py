@@ -96,6 +96,26 @@ def test_a_test_that_needs_more_than_its_files_is_refused(user, bundle):
     assert not list(user.home.glob("out*"))
 
 
+@pytest.mark.parametrize("linked", [".cache", ".local"])
+def test_a_bundle_made_through_a_link_works_without_it(user, toolchain, tmp_path, linked):
+    (tmp_path / "real").mkdir()
+    (user.home / linked).symlink_to(tmp_path / "real")
+    user.run("bundle", user.recipe("range.cpp"), "-o", "out")
+    shutil.rmtree(tmp_path / "real")
+    out = user.home / "out"
+    assert not any(str(tmp_path) in path.read_text() for path in out.rglob("*") if path.is_file())
+    assert run_script(user, out, toolchain).returncode == 1
+
+
+def test_a_test_that_needs_what_the_receiver_lacks_is_refused(user, bundle):
+    """One finds the cache without naming it, and one needs a variable that is left out."""
+    finder = f"ls {user.home.parent}/cirepro-*/.cache/cirepro/tests/*/src"
+    for script, options in (finder, ()), ("test -n \"$MY_TOKEN\"", ["--env=MY_TOKEN=hush-hush"]):
+        test = f"// RUN: sh %s\n{script} && exit 1\nexit 0"
+        refusal = bundle({"New/needy.cpp": test}, *options, status=4)
+        assert "does not fail in the same way" in refusal["error"]["message"]
+
+
 def test_a_refusal_gives_githubs_runner_no_command(bundle):
     """No command names the file that the script reads, so the bundle lacks it."""
     script = "// RUN: sh %s\ntest -f $(dirname $0)/data && exit 1\necho ::error::mine; exit 2"
