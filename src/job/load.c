@@ -15,7 +15,7 @@
 static bool choose_by_name(char *const *names, const char *wanted, guint *index, GError **error)
 {
     g_auto(GStrv) fitting = NULL;
-    for (guint i = 0; i < strv_count(names); i++) {
+    for (guint i = 0; names && names[i]; i++) {
         if (!text_has_nocase(names[i], wanted))
             continue;
         *index = i;

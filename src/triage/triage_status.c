@@ -10,6 +10,7 @@
 /* A break that is reverted, landed again and reverted again makes two spells. More are a flake's.
  */
 #define MOST_MENDED_BREAKS 2
+#define SHORTEST_MENDED_BREAK 2
 
 /* A flake is taken to have broken outright when it would make the streak this rarely. */
 #define CHANCE_OF_STREAK 0.01
@@ -51,7 +52,7 @@ SCHEMA_DEFINE_FUNCTIONS(TriagedFailure, triaged_failure)
 const Schema triaged_failure_schema = {"standing", sizeof(TriagedFailure), triaged_failure_free,
                                        triaged_failure_fields, 0};
 
-/* The history falls into a streak of failures that leads up to the job in sought, which may be
+/* The history falls into a streak of failures that leads up to the failed job, which may be
  * empty, and the past before that. */
 typedef struct {
     guint seen[SEEN_COUNT];
@@ -59,8 +60,8 @@ typedef struct {
     const PastRun *streak_start; /* This is its oldest failure. */
     const PastRun *last_pass;    /* This is the newest run of the past. */
     guint past_runs, past_failures;
-    guint past_spells;   /* A spell is a row of failures with no pass between them. */
-    guint lone_failures; /* spells of one run that no revert ended */
+    guint past_spells; /* A spell is a row of failures with no pass between them. */
+    guint past_breaks; /* spells that were long enough, or that a revert ended */
     guint runs_before_expiry;
     guint pending; /* unfinished runs that are newer than all that tell anything */
 } HistoryCounts;
@@ -98,7 +99,7 @@ static HistoryCounts count_history(const FailureHistory *history)
     HistoryCounts counts = {0};
     Seen newer = SEEN_PASS;
     bool reverted = false; /* since this run, and no later than the next pass */
-    bool is_lone = false;
+    int runs_to_break = 0;
     for (guint i = 0; i < history->count; i++) {
         const PastRun *past = &history->earlier[i];
         Seen seen = repeats_an_author(history, i) ? SEEN_NOTHING : past->seen;
@@ -117,13 +118,15 @@ static HistoryCounts count_history(const FailureHistory *history)
         }
         if (!counts.last_pass)
             counts.last_pass = past;
-        bool ends_spell = seen_is_failure(seen) && seen_is_pass(newer);
         counts.past_runs++;
-        counts.past_failures += seen_is_failure(seen);
-        counts.past_spells += ends_spell;
-        counts.lone_failures -= is_lone && seen_is_failure(seen) && !ends_spell;
-        is_lone = ends_spell && !reverted;
-        counts.lone_failures += is_lone;
+        if (seen_is_failure(seen) && seen_is_pass(newer)) {
+            counts.past_spells++;
+            runs_to_break = reverted ? 1 : SHORTEST_MENDED_BREAK;
+        }
+        if (seen_is_failure(seen)) {
+            counts.past_failures++;
+            counts.past_breaks += runs_to_break-- == 1;
+        }
         newer = seen;
     }
     return counts;
@@ -186,7 +189,7 @@ static void judge_unseen(const FailureHistory *history, const HistoryCounts *cou
 static bool past_is_of_breaks(const HistoryCounts *counts)
 {
     return counts->past_spells && counts->past_spells <= MOST_MENDED_BREAKS &&
-           !counts->lone_failures && !counts->seen[SEEN_BOTH];
+           counts->past_breaks == counts->past_spells && !counts->seen[SEEN_BOTH];
 }
 
 static bool streak_is_a_break(const HistoryCounts *counts)

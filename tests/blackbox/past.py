@@ -66,7 +66,9 @@ class Past:
         self.base, self.merged_at = "sycl", None
         github.faults.append((r"^/api/", self.answer))
 
-    def add_run(self, workflow=POST_COMMIT, event="push", branch="sycl", commit=None, author="fork"):
+    def add_run(
+        self, workflow=POST_COMMIT, event="push", branch="sycl", commit=None, author="fork"
+    ):
         number = len(self.runs)
         run = {
             "id": 13900000000 + number,
@@ -150,7 +152,7 @@ class Past:
     def add(self, story, name=JOB, workflow=POST_COMMIT, runner="gen12-a", labels=GEN12, **log):
         """Adds a run for each letter, and returns their commits. In a run the test passes (.),
         Fails, fails in an Other way, is Unsupported, fails and passes on a Retry, or fails in a log
-        that has eXpired; or it passes after a reVert; or the job is Skipped, or Pending."""
+        that has eXpired; or it passes after a reVert; or the job is Skipped or Pending."""
         results = {
             ".": ["PASS"],
             "F": ["Seen[I] == I"],
