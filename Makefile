@@ -1,6 +1,6 @@
 # `make` builds build/cirepro, and `make V=1` shows each command.
 # tests/README.md describes the test targets.
-VERSION = 1.0.0
+VERSION = 1.2.0
 PREFIX ?= /usr/local
 BUILD ?= build
 PYTHON ?= /usr/bin/python3
@@ -33,7 +33,7 @@ $(BUILD)/cirepro: $(OBJECTS)
 	$(call STEP,link,$@)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
-$(BUILD)/obj/%.o: src/%.c | $(EMBEDDED)
+$(BUILD)/obj/%.o: src/%.c Makefile | $(EMBEDDED)
 	$(call STEP,compile,$<)
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<

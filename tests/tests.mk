@@ -8,42 +8,50 @@ FUZZ_SECONDS ?= 300
 OWN_C = $(wildcard src/*/*.[ch] tests/unit/*.[ch] tests/fuzz/*.[ch] tests/standin/*.c)
 FIXTURE_CXX = $(shell find tests/miniature tests/sycl -name '*.[ch]pp')
 
+# $(call WITH,groups,targets) installs those groups of packages.txt, and only then makes the targets.
+# `make INSTALL_PACKAGES=:` installs nothing.
+INSTALL_PACKAGES = tests/install-packages
+WITH = $(INSTALL_PACKAGES) $1 && $(MAKE) $2
+
 deps:
-	$(call STEP,install,the Debian packages that are missing)
-	tests/install-packages configs/packaging/build-packages.txt tests/packages.txt
+	$(INSTALL_PACKAGES) demo test container browser cluster sycl lint
 
-demo: all
-	CIREPRO=$(BUILD)/cirepro $(PYTHON) tests/demo.py
+demo tutorial:
+	+$(call WITH,demo,all)
+	CIREPRO=$(BUILD)/cirepro $(PYTHON) tests/$@.py
 
-tutorial: all
-	CIREPRO=$(BUILD)/cirepro $(PYTHON) tests/tutorial.py
-
-miniature: all
+miniature:
+	+$(call WITH,demo,all)
 	$(call STEP,clone,build/miniature)
 	$(PYTHON) tests/demo.py --clone
 
 # The loop for everyday work: check.txt names one test of each part of the program.
-check: all test-unit
+check:
+	+$(call WITH,demo test,all test-unit)
 	$(call STEP,test,tests/check.txt)
 	$(PYTEST) -n auto $$(sed 's/#.*//' check.txt)
 
-test: test-unit test-blackbox
+test:
+	+$(call WITH,demo test,test-unit test-blackbox)
 
 test-unit: $(UNIT_TESTS)
 	set -e; for program in $^; do $$program; done
 
 test-blackbox: all
 	$(call STEP,test,tests/blackbox)
-	$(PYTEST) -n auto -m 'not (sycl or cluster or full)'
+	$(PYTEST) -n auto -m 'not (container or browser or sycl or cluster or full)'
 
-test-sycl: all dpcpp $(DPCPP_DIR)/gpu-driver/.installed
-	$(PYTEST) -m sycl
+test-container test-browser test-cluster: test-%:
+	+$(call WITH,demo test $*,all)
+	$(PYTEST) -m $*
 
 test-cluster: ISOLATE = unshare --net ./in-own-network
-test-cluster: all
-	$(PYTEST) -m cluster
 
-test-full: test test-sycl test-cluster $(patsubst %,$(DPCPP_DIR)/%/.installed,2024.2.1 2025.1.0 2025.2.0)
+test-sycl:
+	+$(call WITH,demo test sycl,all dpcpp $(DPCPP_DIR)/gpu-driver/.installed)
+	$(PYTEST) -m sycl
+
+test-full: test test-container test-browser test-sycl test-cluster $(patsubst %,$(DPCPP_DIR)/%/.installed,2024.2.1 2025.1.0 2025.2.0)
 	$(PYTEST) -m full
 
 bench: all dpcpp
@@ -116,5 +124,5 @@ $(TIDY): tidy/%: $(EMBEDDED)
 	$(call STEP,tidy,$*)
 	clang-tidy --quiet $* -- $(SOURCE_FLAGS) -Xclang -analyzer-config -Xclang max-nodes=$(ANALYSER_STEPS) 2>/dev/null
 
-.PHONY: deps dpcpp demo tutorial miniature check test test-clang test-unit test-blackbox test-sycl test-cluster test-full test-corpus bench fuzz coverage lint $(TIDY)
+.PHONY: deps dpcpp demo tutorial miniature check test test-clang test-unit test-blackbox test-container test-browser test-sycl test-cluster test-full test-corpus bench fuzz coverage lint $(TIDY)
 .PRECIOUS: $(BUILD)/fuzz-%

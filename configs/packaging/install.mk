@@ -6,6 +6,7 @@ ZSH_COMPLETIONS ?= share/zsh/site-functions
 INSTALLED_DATA = \
 	$(foreach file,$(wildcard configs/*.yaml configs/profiles/*.yaml),$(file):$(file:configs/%=share/cirepro/%)) \
 	$(foreach page,$(wildcard man/*),$(page):share/man/man$(subst .,,$(suffix $(page)))/$(notdir $(page))) \
+	configs/packaging/changelog:share/doc/cirepro/changelog \
 	configs/packaging/cirepro.bash:share/bash-completion/completions/cirepro \
 	configs/packaging/cirepro.zsh:$(ZSH_COMPLETIONS)/_cirepro
 
@@ -18,7 +19,7 @@ uninstall:
 	$(call STEP,remove,cirepro and its manual)
 	rm -f "$(ROOT)/bin/cirepro"
 	for pair in $(INSTALLED_DATA); do rm -f "$(ROOT)/$${pair#*:}"; done
-	rmdir "$(ROOT)/share/cirepro/profiles" "$(ROOT)/share/cirepro" 2>/dev/null || true
+	rmdir "$(ROOT)/share/cirepro/profiles" "$(ROOT)/share/cirepro" "$(ROOT)/share/doc/cirepro" 2>/dev/null || true
 
 DEB = $(BUILD)/deb
 
@@ -29,8 +30,7 @@ deb: all
 	strip $(DEB)/debian/tmp/usr/bin/cirepro
 	gzip -9n $(DEB)/debian/tmp/usr/share/man/*/*
 	install -d $(DEB)/debian/tmp/DEBIAN
-	cp configs/packaging/control $(DEB)/debian/control
-	sed 's/@VERSION@/$(VERSION)/' configs/packaging/changelog.in >$(DEB)/debian/changelog
+	cp configs/packaging/control configs/packaging/changelog $(DEB)/debian
 	cd $(DEB) && dpkg-shlibdeps debian/tmp/usr/bin/cirepro && dpkg-gencontrol
 	dpkg-deb --root-owner-group --build $(DEB)/debian/tmp $(BUILD)
 

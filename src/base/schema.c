@@ -161,8 +161,10 @@ static json_t *field_to_json(const Field *field, const void *object)
 json_t *schema_to_json(const Schema *schema, const void *object)
 {
     json_t *json = json_object();
-    if (schema->version)
+    if (schema->version) {
         json_object_set_new(json, "version", json_integer(schema->version));
+        json_object_set_new(json, "release", json_string(VERSION));
+    }
     FIELDS_EACH (field, schema)
         json_object_set_new(json, field->name, field_to_json(field, object));
     return json;

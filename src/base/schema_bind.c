@@ -174,11 +174,27 @@ static bool check_version(Binder *binder, const Schema *schema, const json_t *va
     return true;
 }
 
+/* A format keeps its version when it gains fields, so only the release can explain one that we do
+ * not know. Where unknown keys are passed over, a newer file serves as far as it can be read. */
+static bool check_release(Binder *binder, const Schema *schema, const json_t *value)
+{
+    const char *release = json_text_at(value, "release");
+    if (!schema->version || !pattern_match("^\\d[\\w.~+-]{0,30}$", release, NULL) ||
+        strverscmp(release, VERSION) <= 0)
+        return true;
+    g_clear_error(binder->error);
+    g_string_assign(binder->place, "release");
+    return fail(binder->error, ERROR_INPUT,
+                "this %s was written by cirepro %s, and this is " VERSION
+                "; install a newer cirepro",
+                schema->noun, release);
+}
+
 static bool check_keys(Binder *binder, const Schema *schema, json_t *value)
 {
     g_auto(GStrv) known = NULL;
     if (schema->version)
-        strv_add(&known, "version");
+        strv_extend(&known, WORDS("version", "release"));
     FIELDS_EACH (field, schema)
         strv_add(&known, field->name);
     const char *key = NULL;
@@ -224,7 +240,9 @@ void *schema_from_json(const Schema *schema, json_t *value, bool strict, char **
 {
     g_autoptr(GString) where = g_string_new(NULL);
     void *object = schema_new(schema);
-    if (bind_object(&(Binder){strict, where, error}, schema, value, object))
+    Binder binder = {strict, where, error};
+    bool bound = bind_object(&binder, schema, value, object);
+    if ((bound && !strict) || (check_release(&binder, schema, value) && bound))
         return object;
     if (place)
         *place = g_strdup(where->str);

@@ -106,7 +106,8 @@ char *yaml_dump(const Schema *schema, const void *object)
 {
     g_autoptr(json_t) json = schema_to_json(schema, object);
     GString *out = g_string_new(NULL);
-    g_string_append_printf(out, "version: %" G_GINT64_FORMAT "\n", schema->version);
+    g_string_append_printf(out, "version: %" G_GINT64_FORMAT "\nrelease: \"" VERSION "\"\n",
+                           schema->version);
     write_object(out, schema, json, 0);
     return g_string_free(out, FALSE);
 }

@@ -271,6 +271,7 @@ static bool give_scratch(Executor *exec, GError **error)
         return true;
     }
     map_set(&sandbox->mounts, "/tmp", temporary);
+    map_set(&sandbox->mounts, "/var/tmp", temporary);
     const char *memory = make_scratch(exec, "/dev/shm", NULL);
     if (memory)
         map_set(&sandbox->mounts, "/dev/shm", memory);
@@ -344,7 +345,9 @@ static char *refusal_of_path(const Executor *exec, const char *path, const char 
         text_take(&outside, path_join(g_get_home_dir(), outside + strlen(own_home)));
     if (is_hidden(exec->sandbox, outside))
         return g_strdup_printf("the sandbox hides %s", outside);
-    bool was_refused = pattern_match("(?i)read-only file system|permission denied", line, NULL);
+    bool was_refused = pattern_match(
+        "(?i)read-only file system|permission denied|\\b(?:create|make|touch|write)\\b", line,
+        NULL);
     if (was_refused && is_kept_unchanged(exec->sandbox, path))
         return g_strdup_printf("the sandbox lets nothing write %s", path);
     return NULL;

@@ -1,6 +1,7 @@
 #include "recipe/saved.h"
 
 #include "base/files.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "base/ui.h"
 #include "device/selector.h"
@@ -91,7 +92,8 @@ char *saved_dump(const Recipe *recipe, const Overrides *overrides)
 /* The whole checksum is used, so that nobody can make another recipe that finds the same file. */
 static char *path_for(const char *text)
 {
-    g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    g_autofree char *of_any_release = pattern_replace("(?m)^release: .*\\n", text, "");
+    g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, of_any_release, -1);
     return state_path("overrides", name);
 }
 

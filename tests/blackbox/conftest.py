@@ -11,6 +11,12 @@ from harness.user import User
 from harness.world import World
 
 
+def pytest_itemcollected(item):
+    for fixture, marker in (("podman", "container"), ("browser", "browser")):
+        if fixture in item.fixturenames:
+            item.add_marker(marker)
+
+
 @pytest.fixture(scope="session")
 def world():
     return World()

@@ -2,14 +2,11 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.common.by import By
-from selenium.webdriver.common.keys import Keys
 
 from blackbox import results
 
@@ -28,6 +25,11 @@ def matrix(user):
 
 @pytest.fixture
 def browser(home):
+    if not shutil.which("chromedriver"):
+        pytest.skip("this system has no package of Chromium")
+    from selenium import webdriver
+    from selenium.webdriver.chrome.service import Service
+
     options = webdriver.ChromeOptions()
     for argument in (
         "--headless",
@@ -44,15 +46,17 @@ def browser(home):
 
 
 def test_the_page_in_chromium(user, matrix, browser):
+    from selenium.webdriver import ActionChains, Keys
+
     user.run("compare", matrix, "--html", "page.html")
     browser.get((user.home / "page.html").as_uri())
-    assert browser.title == MARKUP == browser.find_element(By.TAG_NAME, "h1").text
-    assert not browser.find_elements(By.CSS_SELECTOR, "img, b, i, script, link")
-    assert browser.find_element(By.CSS_SELECTOR, "tbody tr").text.startswith("CI")
-    sections = browser.find_elements(By.TAG_NAME, "section")
+    assert browser.title == MARKUP == browser.find_element("tag name", "h1").text
+    assert not browser.find_elements("css selector", "img, b, i, script, link")
+    assert browser.find_element("css selector", "tbody tr").text.startswith("CI")
+    sections = browser.find_elements("tag name", "section")
     assert not any(section.is_displayed() for section in sections)
 
-    webdriver.ActionChains(browser).send_keys(Keys.TAB, Keys.ENTER).perform()
+    ActionChains(browser).send_keys(Keys.TAB, Keys.ENTER).perform()
     (opened,) = (section for section in sections if section.is_displayed())
     assert all(text in opened.text for text in (MARKUP, "INVALID_WORK_GROUP_SIZE", "Differs"))
 
@@ -63,7 +67,7 @@ def test_the_page_in_chromium(user, matrix, browser):
             {"features": [{"name": "prefers-color-scheme", "value": scheme}]},
         )
         backgrounds.add(
-            browser.find_element(By.TAG_NAME, "body").value_of_css_property("background-color")
+            browser.find_element("tag name", "body").value_of_css_property("background-color")
         )
     assert len(backgrounds) == 2
 
@@ -78,7 +82,7 @@ def test_long_test_names_leave_room_for_the_verdicts(user, browser):
 
     browser.set_window_size(1200, 800)
     browser.get((user.home / "page.html").as_uri())
-    cells = browser.find_elements(By.CSS_SELECTOR, "a.cell")
+    cells = browser.find_elements("css selector", "a.cell")
     assert len(cells) == 4 and all(it.rect["x"] + it.rect["width"] < 1200 for it in cells)
 
 
