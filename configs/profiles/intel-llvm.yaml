@@ -73,6 +73,7 @@ toolchain_targets: [sycl-toolchain, FileCheck, not, count, llvm-size, llvm-cov, 
                     llvm-config, compiler-rt]
 test_paths: [sycl/test-e2e/*, sycl/test/*, sycl/unittests/*, clang/test/*, llvm/test/*,
              llvm-spirv/test/*, unified-runtime/test/*, llvm/utils/lit/*]
+mirrored: [unified-runtime]
 gdb_scripts: [sycl/gdb/libsycl.so-gdb.py, lib/libsycl.so*-gdb.py]
 nightly_asset: sycl_linux.tar.gz
 disk_gb: 30

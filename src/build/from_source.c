@@ -35,7 +35,10 @@ static HostCompiler *choose_compiler(const Context *context, const Toolchain *to
 {
     const Task *task = context->task;
     g_autofree char *options = strv_join(" ", task->recipe->configure.args);
-    if (tool && !text_has(options, TOOLCHAIN_PLACEHOLDER) && !task->overrides->compiler)
+    g_autofree char *in_ci = strv_join(" ", task->ci->configure.args);
+    bool points_into_it =
+        text_has(options, TOOLCHAIN_PLACEHOLDER) || text_has(in_ci, TOOLCHAIN_PLACEHOLDER);
+    if (tool && !points_into_it && !task->overrides->compiler)
         return compiler_of_toolchain(tool);
     return compiler_choose(context, error);
 }

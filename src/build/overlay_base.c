@@ -197,7 +197,9 @@ OverlayBase *overlay_base_choose(const Context *context, const Sources *sources,
         g_clear_pointer(&base->refusal, g_free);
     else
         text_set_if_unknown(&base->refusal, "there is no prebuilt toolchain to lay it over");
-    if (needs_every_part(task, base))
-        overlay_need_every_part(base->need, &task->profile->overlay);
+    if (task->overrides->overlay_parts)
+        overlay_need_parts(base->need, &task->profile->overlay, task->overrides->overlay_parts);
+    else if (needs_every_part(task, base))
+        overlay_need_parts(base->need, &task->profile->overlay, WORDS("*"));
     return g_steal_pointer(&base);
 }

@@ -460,6 +460,12 @@ const Factor factor_table[] = {
     {MEMBER(visited, FIELD_BOOL)},
     {MEMBER(debug_info, FIELD_BOOL)},
     {MEMBER(compiled, FIELD_TEXT)},
+    {MEMBER(trial, FIELD_BOOL)},
+    {MEMBER(tree, FIELD_TEXT)},
+    {MEMBER(overlay_parts, FIELD_WORDS)},
+    {MEMBER(broken_controls, FIELD_WORDS)},
+    {MEMBER(least_runs, FIELD_COUNT)},
+    {MEMBER(least_runs_seconds, FIELD_REAL)},
     {{0}},
 };
 /* clang-format on */

@@ -83,10 +83,12 @@ OverlayNeed *overlay_need(const OverlayTable *table, char *const *changed, char 
     return need;
 }
 
-void overlay_need_every_part(OverlayNeed *need, const OverlayTable *table)
+void overlay_need_parts(OverlayNeed *need, const OverlayTable *table, char *const *names)
 {
     g_ptr_array_set_size(need->parts, 0);
-    g_ptr_array_extend(need->parts, table->parts, NULL, NULL);
+    ARRAY_EACH (OverlayPart, part, table->parts)
+        if (strv_matches(names, part->name))
+            g_ptr_array_add(need->parts, part);
 }
 
 void overlay_need_free(OverlayNeed *need)

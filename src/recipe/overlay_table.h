@@ -42,7 +42,9 @@ typedef struct {
 /* Paths that match test_paths need no build. `tests` are the names of those that will run. */
 OverlayNeed *overlay_need(const OverlayTable *table, char *const *changed, char *const *test_paths,
                           char *const *tests);
-void overlay_need_every_part(OverlayNeed *need, const OverlayTable *table);
+
+/* Makes it need just the parts whose names match these globs. */
+void overlay_need_parts(OverlayNeed *need, const OverlayTable *table, char *const *names);
 void overlay_need_free(OverlayNeed *need);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OverlayNeed, overlay_need_free)
 

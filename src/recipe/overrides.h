@@ -74,9 +74,15 @@ typedef struct {
     bool exploring;        /* The neighbours are only guesses, so some may be unable to run. */
     bool visited;          /* The user opens a shell where the test ran, and may change anything. */
     bool debug_info;       /* A lit test is compiled with -g. */
-    char *compiled;    /* The replays of one study share their compiled tests in this directory. */
-    GStrv unverified;  /* These came from a recipe, and the profile does not know them. */
-    bool list_earlier; /* A googletest binary also lists the cases before the failed one. */
-    bool survey;       /* The replay only lists the devices that could run the tests. */
+    char *compiled;   /* The replays of one study share their compiled tests in this directory. */
+    GStrv unverified; /* These came from a recipe, and the profile does not know them. */
+    bool trial;       /* A study holds its own failing side, so a pass needs no other proof. */
+    char *tree;       /* git's id of the tree to test, in place of what the edits give now */
+    GStrv overlay_parts;       /* An overlay rebuilds exactly these, whatever has changed. */
+    GStrv broken_controls;     /* The change broke these, so they say nothing of the set-up. */
+    gint64 least_runs;         /* A proof needs this many runs, */
+    double least_runs_seconds; /* but starts none of them after so long, unless that is 0. */
+    bool list_earlier;         /* A googletest binary also lists the cases before the failed one. */
+    bool survey;               /* The replay only lists the devices that could run the tests. */
 } Overrides;
 SCHEMA_DECLARE(Overrides, overrides)

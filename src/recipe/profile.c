@@ -63,6 +63,7 @@ static const Field profile_fields[] = {
     {FIELD(Profile, lit, FIELD_TEXT), INSIDE},
     {FIELD(Profile, toolchain_targets, FIELD_WORDS), INSIDE},
     {FIELD(Profile, test_paths, FIELD_WORDS)},
+    {FIELD(Profile, mirrored, FIELD_WORDS)},
     {FIELD(Profile, overlay, FIELD_OBJECT), .schema = &overlay_table_schema},
     {FIELD(Profile, gdb_scripts, FIELD_WORDS), INSIDE},
     {FIELD(Profile, run_words, FIELD_LIST), .schema = &run_word_schema},

@@ -49,6 +49,7 @@ typedef struct {
     char *lit;
     GStrv toolchain_targets;
     GStrv test_paths;
+    GStrv mirrored; /* directories that are repositories of their own elsewhere */
     OverlayTable overlay;
     GPtrArray *run_words;
     GStrv gdb_scripts;

@@ -20,6 +20,7 @@ static const Control no_control = {CONTROL_NONE};
 
 static void control_free(void *control)
 {
+    g_free(((Control *)control)->name);
     g_free(((Control *)control)->output);
     g_free(((Control *)control)->fault);
     failure_free(((Control *)control)->failure);
@@ -112,6 +113,7 @@ static char *cause_of(const Failure *failure)
 static Control *control_from(const char *name, const char *in_ci, const Observation *seen)
 {
     Control *control = g_new0(Control, 1);
+    control->name = g_strdup(name);
     control->output = g_strdup(seen->output);
     g_autofree char *cause = NULL;
     if (seen->outcome == OUTCOME_FAILED) {
@@ -148,6 +150,10 @@ static const Control *run_candidate(Controls *controls, const Failure *test, con
         return controls->latest_answer;
 
     const Context *context = controls->bench->context;
+    if (strv_has(context->task->overrides->broken_controls, name)) {
+        notes_add(context->notes, "the change breaks %s too, which passes here without it", name);
+        return &no_control;
+    }
     g_autofree char *news = g_strdup_printf("as a control, %s, which %s", name, in_ci);
     exec_announce(news, context->exec);
     g_autoptr(Failure) candidate = control_beside(test, name);

@@ -14,6 +14,7 @@ typedef enum {
 
 typedef struct {
     ControlOutcome outcome;
+    char *name;
     char *output;
     Failure *failure; /* One that failed has this. */
     char *fault; /* For one that failed or was skipped, this reason names the test and the cause. */

@@ -11,11 +11,12 @@
 typedef struct {
     const Failure *test;
     TestResult *result;
-    TestResult *settled; /* This counts only the runs whose verdict is certain. */
-    GPtrArray *open;     /* These Observations are the other runs. */
-    char *pass_output;   /* The test printed this in a run that passed. */
-    char *place;         /* Its latest failure was at this place, */
-    LineMatch lines;     /* and this is how that compares with CI's. */
+    TestResult *settled;     /* This counts only the runs whose verdict is certain. */
+    GPtrArray *open;         /* These Observations are the other runs. */
+    char *pass_output;       /* The test printed this in a run that passed. */
+    char *certain_signature; /* A run that reproduced for certain had this. */
+    char *place;             /* Its latest failure was at this place, */
+    LineMatch lines;         /* and this is how that compares with CI's. */
 } Dossier;
 
 struct Inquiry {
@@ -31,6 +32,7 @@ static void dossier_free(void *data)
     test_result_free(dossier->settled);
     g_ptr_array_unref(dossier->open);
     g_free(dossier->pass_output);
+    g_free(dossier->certain_signature);
     g_free(dossier->place);
     g_free(dossier);
 }
@@ -89,6 +91,8 @@ void inquiry_count(Inquiry *inquiry, const Failure *test, TestResult *result, Ob
     Judgement judgement = judge_without_reason(test, seen);
     if (seen->outcome == OUTCOME_PASSED && judgement.verdict == VERDICT_NOT_REPRODUCED)
         text_set_if_unknown(&dossier->pass_output, seen->output);
+    if (judgement.certain && judgement.verdict == VERDICT_REPRODUCED)
+        text_set(&dossier->certain_signature, seen->failure->signature);
     if (judgement.certain || !seen->failure) {
         test_result_add(dossier->settled, seen);
         observation_free(seen);
@@ -112,9 +116,9 @@ static const Control *run_control(const Inquiry *inquiry, const Dossier *dossier
     return controls_run_neighbour(inquiry->controls, dossier->test, first->failure, error);
 }
 
-/* Sets *fault to the reason why the set-up cannot be trusted, if there is one. It is borrowed. */
+/* Sets *faulty to the control which shows that the set-up cannot be trusted, if one does. */
 static bool test_the_setup(const Inquiry *inquiry, const Dossier *dossier, Noise *noise,
-                           const char **fault, GError **error)
+                           const Control **faulty, GError **error)
 {
     /* A test that fails only now and then is its own control. */
     if (dossier->pass_output) {
@@ -129,7 +133,8 @@ static bool test_the_setup(const Inquiry *inquiry, const Dossier *dossier, Noise
     const Control *control = run_control(inquiry, dossier, error);
     if (!control)
         return false;
-    *fault = control->fault;
+    if (control->fault)
+        *faulty = control;
     if (control->outcome == CONTROL_PASSED)
         noise_learn_from_pass(noise, control->output);
     const Observation *first = dossier->open->pdata[0];
@@ -181,6 +186,9 @@ static void show_without_noise(Failure *failure, const Noise *noise)
 
 static void judge_again(const Dossier *dossier, const Noise *noise, const char *fault)
 {
+    /* Runners add doubts as they go. */
+    strv_replace(&dossier->settled->doubts, g_strdupv(dossier->result->doubts));
+    dossier->settled->next_rung = dossier->result->next_rung;
     schema_assign(&test_result_schema, dossier->result, dossier->settled);
     ARRAY_EACH (Observation, seen, dossier->open) {
         seen->noise = noise;
@@ -194,22 +202,49 @@ static void judge_again(const Dossier *dossier, const Noise *noise, const char *
 static bool settle(const Inquiry *inquiry, const Dossier *dossier, GError **error)
 {
     g_auto(Noise) noise = {0};
-    const char *fault = NULL;
-    if (!test_the_setup(inquiry, dossier, &noise, &fault, error))
+    const Control *faulty = NULL;
+    if (!test_the_setup(inquiry, dossier, &noise, &faulty, error))
         return false;
-    if (!fault && !find_varying_words(inquiry, dossier, &noise, error))
+    if (!faulty && !find_varying_words(inquiry, dossier, &noise, error))
         return false;
     if (noise.templates)
         notes_add(inquiry->bench->context->notes,
                   "words that change between two runs here were not compared");
-    judge_again(dossier, &noise, fault);
+    judge_again(dossier, &noise, faulty ? faulty->fault : NULL);
+    if (faulty && dossier->result->verdict == VERDICT_INCONCLUSIVE)
+        text_set(&dossier->result->failed_control, faulty->name);
+    return true;
+}
+
+/* A change may break the set-up so that every test trips the assertion that failed in CI. So before
+ * it is said not to have helped, a control must not fail in that very way. */
+static bool confirm_change_did_not_help(const Inquiry *inquiry, const Dossier *dossier,
+                                        GError **error)
+{
+    const Bench *bench = inquiry->bench;
+    if (!inquiry->provenance.sources->changed || bench->context->task->overrides->trial ||
+        !dossier->certain_signature || dossier->pass_output || bench->placement->device.simulated)
+        return true;
+    const Control *control = controls_run(inquiry->controls, dossier->test, error);
+    if (!control)
+        return false;
+    if (control->outcome != CONTROL_FAILED ||
+        !text_equal(control->failure->signature, dossier->certain_signature))
+        return true;
+    g_autofree char *reason = g_strdup_printf(
+        "it fails, but now so does %s, which passed in CI, and in the same way; this may not be CI's failure any more",
+        control->name);
+    test_result_withdraw(dossier->result, reason);
     return true;
 }
 
 bool inquiry_finish(Inquiry *inquiry, GError **error)
 {
-    ARRAY_EACH (Dossier, dossier, inquiry->dossiers)
+    ARRAY_EACH (Dossier, dossier, inquiry->dossiers) {
         if (dossier->open->len && !settle(inquiry, dossier, error))
             return false;
+        if (!confirm_change_did_not_help(inquiry, dossier, error))
+            return false;
+    }
     return true;
 }

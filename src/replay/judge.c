@@ -137,6 +137,11 @@ static Repeats repeats_of(const Task *task)
     repeats.beside = task->recipe->conditions.beside;
     if (task->overrides->budget > 0)
         repeats.deadline = clock_seconds() + task->overrides->budget;
+    gint64 typed = repeats.runs;
+    const Overrides *overrides = task->overrides;
+    repeats.runs = MAX(typed, overrides->least_runs);
+    if (typed == repeats.copies && repeats.deadline <= 0 && overrides->least_runs_seconds > 0)
+        repeats.deadline = clock_seconds() + overrides->least_runs_seconds;
     return repeats;
 }
 
@@ -181,6 +186,11 @@ bool judge_batch(const Judge *judge, const Bench *bench, const GPtrArray *tests,
     if (!result->device.backend)
         device_complete(&result->device, &placement->device);
 
+    g_autofree char *device = device_describe(&placement->device);
+    ARRAY_EACH (Failure, test, tests)
+        if (device)
+            text_take(&result_of(judge, test)->device,
+                      g_strjoin(", driver ", device, placement->device.driver, NULL));
     bool ran = run_and_count(judge, bench, tests, error);
     if (placement->caches)
         exec_remove(bench->context->exec, placement->caches, NULL);

@@ -9,8 +9,7 @@ static char *read_from_tree(const Tree *tree, const char *id, const char *path)
     return repository_read_file(tree->repository, id, path, NULL);
 }
 
-/* Returns the longest end of a path that is a file of the tree. It points into the path. */
-static const char *path_in_tree(const Tree *tree, const char *path)
+const char *places_path_in_tree(const Tree *tree, const char *path)
 {
     for (const char *end = path; end; end = strchr(end, '/')) {
         end += strspn(end, "/");
@@ -42,7 +41,7 @@ static char *read_our_version(const Provenance *provenance, const char *path)
     char *text = read_local_file(provenance->build, path);
     if (text || provenance->foreign_libraries)
         return text;
-    const char *relative = path_in_tree(&sources->source, path);
+    const char *relative = places_path_in_tree(&sources->source, path);
     if (!relative)
         return NULL;
     return read_from_tree(&sources->source, sources->source.id, relative);
@@ -50,7 +49,7 @@ static char *read_our_version(const Provenance *provenance, const char *path)
 
 static char *read_cis_version(const Sources *sources, const char *path, const char *ours)
 {
-    const char *relative = path_in_tree(&sources->source, path);
+    const char *relative = places_path_in_tree(&sources->source, path);
     if (!relative || !sources->ci_tree)
         return NULL;
     /* A generated file or a copy from elsewhere may only share the name of a file in the tree. */

@@ -6,6 +6,8 @@
 #include "exec/host.h"
 #include "exec/script.h"
 #include "recipe/saved.h"
+#include "replay/proof.h"
+#include "replay/reproductions.h"
 #include "replay/shortcut.h"
 #include "replay/stages.h"
 
@@ -79,6 +81,17 @@ static bool save_recipe(const Recipe *recipe, const Overrides *overrides, Result
     return file_write(path, result->recipe_as_run, error);
 }
 
+static void settle_doubts(const Recipe *recipe, const Overrides *overrides, Result *result)
+{
+    ARRAY_EACH (TestResult, test, result->tests)
+        test_result_weigh_doubts(test, NULL);
+    /* What was seen of a tree that cirepro made up, or in a shell, is no fact about CI's. */
+    if (!(overrides->trial && overrides->tree) && !overrides->visited)
+        reproductions_remember(recipe, overrides, result);
+    g_autoptr(Reproductions) known = reproductions_load(recipe, overrides);
+    reproductions_lift_doubts(known, result);
+}
+
 Result *replay_and_visit(const Recipe *recipe, const Overrides *overrides, const Visitor *visitor,
                          GError **error)
 {
@@ -96,9 +109,7 @@ Result *replay_and_visit(const Recipe *recipe, const Overrides *overrides, const
     g_autoptr(Executor) host = host_executor_new(result->directory);
     if (!run_stages(task, host, visitor, result, error))
         return NULL;
-    ARRAY_EACH (TestResult, test, result->tests)
-        test_result_weigh_doubts(test, NULL);
-    result_conclude(result);
+    settle_doubts(recipe, overrides, result);
     result->seconds = clock_seconds() - started;
     if (overrides->rev && !save_recipe(recipe, overrides, result, error))
         return NULL;
@@ -112,12 +123,24 @@ static Result *attempt(const Recipe *recipe, const Overrides *overrides, GError 
     return replay_and_visit(recipe, overrides, NULL, error);
 }
 
-Result *replay(const Recipe *recipe, const Overrides *overrides, GError **error)
+static Result *replay_tree(const Recipe *recipe, const Overrides *overrides, GError **error)
 {
     Result *first = attempt(recipe, overrides, error);
     if (!first)
         return NULL;
     return shortcut_settle(recipe, overrides, first, attempt, error);
+}
+
+Result *replay(const Recipe *recipe, const Overrides *overrides, GError **error)
+{
+    return proof_replay(recipe, overrides, replay_tree, error);
+}
+
+Result *replay_trial(const Recipe *recipe, const Overrides *overrides, GError **error)
+{
+    Overrides trial = *overrides;
+    trial.trial = true;
+    return replay_tree(recipe, &trial, error);
 }
 
 char *replay_plan(const Recipe *recipe, const Overrides *overrides, GError **error)
@@ -132,6 +155,17 @@ char *replay_plan(const Recipe *recipe, const Overrides *overrides, GError **err
     if (!run_stages(task, script, NULL, unused, error))
         return NULL;
     return g_strdup(text->str);
+}
+
+Sources *replay_sources(const Recipe *recipe, const Overrides *overrides, GError **error)
+{
+    g_autoptr(Task) task = task_new(recipe, overrides, error);
+    if (!task)
+        return NULL;
+    g_autoptr(Result) unused = result_new();
+    g_autoptr(Executor) host = host_executor_new(NULL);
+    g_autoptr(Notes) notes = notes_new(unused, false, exec_announce, host);
+    return sources_resolve(&(Context){task, host, notes}, error);
 }
 
 bool replay_consent(const Recipe *recipe, const Overrides *overrides, GError **error)

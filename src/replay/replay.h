@@ -8,6 +8,12 @@
 /* The result is also saved, as result.json in its directory. */
 Result *replay(const Recipe *recipe, const Overrides *overrides, GError **error);
 
+/* A replay within a study, which holds a failing side of its own. Its pass needs no proof. */
+Result *replay_trial(const Recipe *recipe, const Overrides *overrides, GError **error);
+
+/* Returns the trees that a replay would test. */
+Sources *replay_sources(const Recipe *recipe, const Overrides *overrides, GError **error);
+
 /* Calls the visitor after the first tests have run, while their build and device are still held. */
 Result *replay_and_visit(const Recipe *recipe, const Overrides *overrides, const Visitor *visitor,
                          GError **error);

@@ -4,6 +4,9 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/ui.h"
+#include "recipe/factor.h"
+#include "recipe/task.h"
+#include "replay/reproductions.h"
 
 /* A tool that is missing can fail a check just as the fault did, but it leaves its name. */
 static const char *tool_that_was_missed(const Result *result, const char *output)
@@ -24,7 +27,8 @@ static const char *tool_that_was_missed(const Result *result, const char *output
 static bool tools_were_enough(const Result *result)
 {
     ARRAY_EACH (TestResult, test, result->tests) {
-        if (test->verdict != VERDICT_REPRODUCED && test->verdict != VERDICT_NOT_REPRODUCED)
+        if (test->verdict != VERDICT_REPRODUCED && test->verdict != VERDICT_NOT_REPRODUCED &&
+            !test->doubted_passes)
             return false;
         if (tool_that_was_missed(result, test->output))
             return false;
@@ -32,19 +36,44 @@ static bool tools_were_enough(const Result *result)
     return true;
 }
 
+/* A pass of a source build is held against another, where a prebuilt toolchain could have served.
+ */
+static bool could_be_prebuilt(const Recipe *recipe, const Overrides *overrides)
+{
+    g_autoptr(Task) task = task_new(recipe, overrides, NULL);
+    return task && task_builds_toolchain(task) && task_needs_only_toolchain(task);
+}
+
+Overrides *overrides_of_unchanged(const Recipe *recipe, const Overrides *overrides,
+                                  const Result *changed)
+{
+    Overrides *unchanged = overrides_copy(overrides);
+    text_set(&unchanged->patch, NULL);
+    text_set(&unchanged->tree, NULL);
+    text_set(&unchanged->rev, recipe->source.commit ? NULL : changed->commit);
+    unchanged->working_tree = false;
+    unchanged->enough = 0;
+
+    /* Consent to another commit is none to CI's. */
+    unchanged->yes = overrides->yes_typed || !recipe->source.commit ||
+                     text_equal(changed->commit, recipe->source.commit);
+
+    if (changed->overlay.parts) {
+        unchanged->from = FROM_OVERLAY;
+        strv_replace(&unchanged->overlay_parts, g_strdupv(changed->overlay.parts));
+    } else if (!changed->prebuilt && could_be_prebuilt(recipe, overrides)) {
+        unchanged->from = FROM_SOURCE;
+    }
+    return unchanged;
+}
+
 /* The control is CI's own tree on the same base. Where the tree is CI's already, it is CI's own
  * settings, since those are then what a study varies. */
-static Overrides *control_for(const Overrides *overrides)
+static Overrides *control_for(const Recipe *recipe, const Overrides *overrides,
+                              const Result *result)
 {
-    Overrides *control = overrides_copy(overrides);
-    bool other_tree = overrides->rev || overrides->patch || overrides->working_tree;
-    /* Consent to another commit is none to CI's. */
-    if (overrides->rev)
-        control->yes = overrides->yes_typed;
-    text_set(&control->rev, NULL);
-    text_set(&control->patch, NULL);
-    control->working_tree = false;
-    if (!other_tree) {
+    Overrides *control = overrides_of_unchanged(recipe, overrides, result);
+    if (!overrides->rev && !overrides->patch && !overrides->working_tree) {
         text_set(&control->compiler, NULL);
         text_set(&control->device, NULL);
         text_set(&control->driver, NULL);
@@ -53,71 +82,47 @@ static Overrides *control_for(const Overrides *overrides)
         strv_replace(&control->environment, NULL);
         strv_replace(&control->unset, NULL);
     }
-    control->from = FROM_OVERLAY;
     control->enough = 1;
     return control;
 }
 
-/* A base that has shown a failure is remembered, so that a loop of edits runs the control once. */
-static char *proof_path(const Result *result, const TestResult *test)
-{
-    g_autofree char *claim = g_strjoin("\n", result->recipe_id, text_or(test->test, ""),
-                                       text_or(test->expected.signature, ""), result->overlay.base,
-                                       result->overlay.base_commit, NULL);
-    g_autofree char *digest = text_digest(claim);
-    return cache_path("verified", digest);
-}
-
 /* A base may show one of CI's failures and hide another, so each test needs its own proof. */
-static bool lacks_proof(const Result *result, const TestResult *test)
+static bool lacks_proof(const Reproductions *known, const Result *result, const TestResult *test)
 {
-    g_autofree char *proof = proof_path(result, test);
-    return test->verdict != VERDICT_REPRODUCED && !file_exists(proof);
+    return test->verdict != VERDICT_REPRODUCED && !reproductions_on_base(known, result, test);
 }
 
-static bool any_lacks_proof(const Result *result)
+static bool any_lacks_proof(const Recipe *recipe, const Overrides *overrides, const Result *result)
 {
+    g_autoptr(Reproductions) known = reproductions_load(recipe, overrides);
     ARRAY_EACH (TestResult, test, result->tests)
-        if (lacks_proof(result, test))
+        if (lacks_proof(known, result, test))
             return true;
     return false;
 }
 
 static bool is_as_in_ci(const Overrides *overrides, const Overrides *control)
 {
-    g_autoptr(Overrides) tried = overrides_copy(overrides);
-    tried->from = control->from;
-    tried->enough = control->enough;
-    g_autofree char *tried_text = schema_dump_json(&overrides_schema, tried);
-    g_autofree char *control_text = schema_dump_json(&overrides_schema, control);
-    return text_equal(tried_text, control_text);
+    Overrides tried = *overrides;
+    tried.from = control->from;
+    g_auto(GStrv) tried_words = factors_spell(&tried);
+    g_auto(GStrv) control_words = factors_spell(control);
+    return strv_equal(tried_words, control_words);
 }
 
-static bool record_proofs(const Result *result, const Result *control, GError **error)
-{
-    if (!text_equal(control->overlay.base, result->overlay.base))
-        return true;
-    ARRAY_EACH (TestResult, test, control->tests) {
-        g_autofree char *proof = proof_path(result, test);
-        if (test->verdict == VERDICT_REPRODUCED && !file_write(proof, control->directory, error))
-            return false;
-    }
-    return true;
-}
-
-/* Finds which of CI's failures can show on the result's base at all, and records those. */
+/* Finds which of CI's failures can show on the result's base at all. The attempt remembers them. */
 static bool try_control(const Recipe *recipe, const Overrides *overrides, const Result *result,
                         Attempt *attempt, GError **error)
 {
-    g_autoptr(Overrides) control = control_for(overrides);
-    if (!any_lacks_proof(result) || !recipe->source.commit || is_as_in_ci(overrides, control))
+    g_autoptr(Overrides) control = control_for(recipe, overrides, result);
+    if (!any_lacks_proof(recipe, overrides, result) || !recipe->source.commit ||
+        is_as_in_ci(overrides, control))
         return true;
-
     ui_note("as a control, CI's own code on %s", result->overlay.base);
     g_autoptr(GError) trouble = NULL;
     g_autoptr(Result) seen = attempt(recipe, control, &trouble);
     if (seen)
-        return record_proofs(result, seen, error);
+        return true;
     if (!error_is(trouble, ERROR_CONSENT))
         return fail_with(error, &trouble);
     ui_note("the control is left out: %s", trouble->message);
@@ -133,15 +138,17 @@ static Result *keep(Result *first, const char *note, GError **error)
     return g_steal_pointer(&result);
 }
 
-static Result *keep_as_inconclusive(Result *result, const char *cost, GError **error)
+static Result *keep_as_inconclusive(const Reproductions *known, Result *result, const char *cost,
+                                    GError **error)
 {
     ARRAY_EACH (TestResult, test, result->tests) {
-        if (test->verdict == VERDICT_INCONCLUSIVE || !lacks_proof(result, test))
+        if (test->verdict == VERDICT_INCONCLUSIVE || !lacks_proof(known, result, test))
             continue;
         g_autofree char *reason = g_strdup_printf(
             "it is %s on %s, whose compiler may hide CI's failure; only --from source can tell",
             verdict_names[test->verdict], result->overlay.base);
         test_result_withdraw(test, reason);
+        test->passed = false;
     }
     result_conclude(result);
     return keep(result, cost, error);
@@ -182,7 +189,7 @@ static Result *settle_other_compiler(const Recipe *recipe, const Overrides *over
     g_autoptr(Result) result = first;
     if (!try_control(recipe, overrides, result, attempt, error))
         return NULL;
-    if (!any_lacks_proof(result))
+    if (!any_lacks_proof(recipe, overrides, result))
         return keep(g_steal_pointer(&result),
                     "CI's failure reproduces on the same base, so the base does not hide it",
                     error);
@@ -190,8 +197,9 @@ static Result *settle_other_compiler(const Recipe *recipe, const Overrides *over
     g_autofree char *cost = describe_cost(&result->overlay);
     ui_note("%s", cost);
     /* Another test's failure is answer enough, so only the unproven ones are withdrawn. */
+    g_autoptr(Reproductions) known = reproductions_load(recipe, overrides);
     if (result->verdict == VERDICT_REPRODUCED || !may_build_whole(overrides))
-        return keep_as_inconclusive(g_steal_pointer(&result), cost, error);
+        return keep_as_inconclusive(known, g_steal_pointer(&result), cost, error);
     return build_whole(recipe, overrides, cost, attempt, error);
 }
 

@@ -12,3 +12,8 @@ typedef Result *Attempt(const Recipe *recipe, const Overrides *overrides, GError
 /* Takes over the first attempt's result, and returns the one that stands. */
 Result *shortcut_settle(const Recipe *recipe, const Overrides *overrides, Result *first,
                         Attempt *attempt, GError **error);
+
+/* Returns overrides that test the tree without its change, by the kind of build that the change
+ * had. */
+Overrides *overrides_of_unchanged(const Recipe *recipe, const Overrides *overrides,
+                                  const Result *changed);

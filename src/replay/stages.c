@@ -5,6 +5,7 @@
 #include "exec/container.h"
 #include "place/simulate.h"
 #include "replay/doctor.h"
+#include "replay/reach.h"
 #include "replay/settings.h"
 #include "replay/witness.h"
 #include "runner/presence.h"
@@ -34,7 +35,7 @@ static bool test_batch(const Context *context, const Judge *judge, const Build *
     Bench bench = {context, build, batch->suite, placement};
 
     g_auto(Witness) witness = {0};
-    if (!witness_start(&witness, &bench, batch->tests, error))
+    if (!witness_start(&witness, judge->sources, &bench, batch->tests, error))
         return false;
     map_merge(&placement->variables, witness.variables);
     if (!judge_batch(judge, &bench, batch->tests, error))
@@ -74,6 +75,7 @@ static bool build_and_test(const Context *context, const Judge *judge, GError **
         if (!settle_trouble(context, judge, batch->tests, &trouble, error))
             return false;
     }
+    reach_review(context->task, judge->sources, build, judge->result);
     if (!build->from_source)
         return true;
     return source_build_after_tests(context, build->from_source, error);
@@ -100,6 +102,9 @@ static bool run_in_order(const Context *context, Planner *plan, const Visitor *v
     if (!sources)
         return false;
     result->commit = g_strdup(sources->commit);
+    result->tree = g_strdup(sources->source.id);
+    result->changed = sources->changed;
+    result->earlier = sources->earlier;
 
     if (!presence_check_sources(context, sources, error))
         return false;

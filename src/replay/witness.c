@@ -22,9 +22,18 @@ static bool begin(void *data, GError **error)
     return directory_make(witness->directory, error);
 }
 
-bool witness_start(Witness *witness, const Bench *bench, const GPtrArray *tests, GError **error)
+static bool edit_is_in_libraries(const Task *task, const Sources *sources)
 {
-    *witness = (Witness){bench, tests};
+    STRV_EACH (path, sources->changed_paths)
+        if (text_has(*path, "/include/") || strv_matches(task->profile->test_paths, *path))
+            return false;
+    return sources->source.edited && sources->changed;
+}
+
+bool witness_start(Witness *witness, const Sources *sources, const Bench *bench,
+                   const GPtrArray *tests, GError **error)
+{
+    *witness = (Witness){bench, tests, edit_is_in_libraries(bench->context->task, sources)};
     const Toolchain *toolchain = bench->build->toolchain;
     if (!toolchain || !toolchain->overlay || !toolchain->overlay->libraries)
         return true;
@@ -47,6 +56,11 @@ static void review(const Witness *witness, const Loaded *loaded, TestResult *tes
     } else if (!loaded->traced && test->verdict == VERDICT_NOT_REPRODUCED) {
         test_result_withdraw(test, "it passed, but nothing shows that it ran on the overlay; try "
                                    "--from source");
+    } else if (!loaded->rebuilt && test->verdict == VERDICT_REPRODUCED &&
+               witness->edit_is_in_libraries) {
+        test_result_withdraw(
+            test,
+            "it still fails, but the change was not tried: the test loaded none of the rebuilt libraries");
     } else if (!loaded->rebuilt) {
         notes_add(witness->bench->context->notes, "the test loaded none of the rebuilt libraries");
     }

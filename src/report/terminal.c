@@ -42,6 +42,13 @@ static void print_cases(const GPtrArray *cases)
     print_cases_with(cases, VERDICT_NOT_REPRODUCED);
 }
 
+static void print_doubts(char *const *doubts)
+{
+    output(stdout, "  reason  it passed, but\n");
+    STRV_EACH (doubt, doubts)
+        output(stdout, "          - %s\n", *doubt);
+}
+
 static void print_test(const TestResult *test, bool in_full)
 {
     g_autofree char *outcome = wording_outcome(test);
@@ -60,7 +67,9 @@ static void print_test(const TestResult *test, bool in_full)
         output(stdout, "  here    %s\n", observed);
         print_input(test->observed.input);
     }
-    if (test->reason && test->verdict == VERDICT_INCONCLUSIVE)
+    if (test->doubted_passes && strv_count(test->doubts) > 1)
+        print_doubts(test->doubts);
+    else if (test->reason && test->verdict == VERDICT_INCONCLUSIVE)
         output(stdout, "  reason  %s\n", test->reason);
     else if (test->reason)
         output(stdout, "  note    %s\n", test->reason);
@@ -229,6 +238,8 @@ void report_bisection(const Bisection *bisection)
     g_autofree char *fault = failure_summary(&bisection->held);
     if (bisection->held.test)
         output(stdout, "  for        %s, %s\n", bisection->held.test, fault);
+    STRV_EACH (earlier, bisection->reverted)
+        output(stdout, "  reverted   %s brought it too, and was undone\n", *earlier);
     STRV_EACH (suspect, bisection->range)
         output(stdout, "  may be     %s\n", *suspect);
     if (bisection->last_good)

@@ -43,6 +43,22 @@ static char *count_in_words(const char *verb, gint64 count, gint64 runs, const c
                            runs, how);
 }
 
+static char *proof_in_words(const TestResult *test)
+{
+    const Proof *proof = &test->proof;
+    bool earlier = proof->earlier;
+    g_autofree char *claim = g_strdup(earlier ? "not yet broken" : "fixed");
+    g_autofree char *files = strv_join(", ", proof->edited_tests);
+    if (proof->edited_tests)
+        text_take(&claim, g_strdup_printf("%s only by the edit to the test (%s)",
+                                          earlier ? "passes" : "fixed", files));
+    return g_strdup_printf("%s: failed %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT
+                           " %s, passed %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT " %s",
+                           claim, proof->reproductions, proof->runs,
+                           earlier ? "at CI's commit" : "before", test->runs, test->runs,
+                           earlier ? "here" : "now");
+}
+
 char *wording_outcome(const TestResult *test)
 {
     gint64 runs = test->runs;
@@ -54,6 +70,8 @@ char *wording_outcome(const TestResult *test)
     case VERDICT_DIFFERENT:
         return count_in_words("failed", test->other_failures, runs, ", but not as in CI");
     case VERDICT_NOT_REPRODUCED:
+        if (test->proof.runs)
+            return proof_in_words(test);
         if (test->expected.kind == KIND_UNEXPECTED_PASS)
             return count_in_words("met its expectation", runs, runs, "");
         return count_in_words("passed", runs, runs, "");
@@ -64,7 +82,8 @@ char *wording_outcome(const TestResult *test)
 
 char *wording_rate(const Result *result)
 {
-    if (result->runs < 2)
+    const TestResult *test = result_deciding_test(result);
+    if (result->runs < 2 || (test && test->proof.runs))
         return NULL;
     if (!result->reproductions && result->verdict != VERDICT_NOT_REPRODUCED)
         return NULL;
@@ -83,7 +102,9 @@ char *wording_rate(const Result *result)
 char *wording_baseline(const Result *result)
 {
     const Baseline *baseline = &result->baseline;
-    if (!baseline->finding)
+    const TestResult *test = result_deciding_test(result);
+    bool headline_says_it = test && test->proof.runs && text_equal(baseline->finding, "fixed-here");
+    if (!baseline->finding || headline_says_it)
         return NULL;
     g_autofree char *finding = g_strdelimit(g_strdup(baseline->finding), "-", ' ');
     GString *text = g_string_new(NULL);
@@ -113,16 +134,17 @@ static bool result_had_neighbours(const Result *result)
 static char *step_after_pass(const Result *result, const char *recipe, const char *as_before)
 {
     const char *hardware = hardware_of(&result->ci_device);
-    if (result_differs(result, ROW_COMMIT) && result->runs < 2)
-        return g_strdup("before you trust this change, add --baseline, "
-                        "and --repeat 30 if the failure was flaky.");
-    if (result_differs(result, ROW_COMMIT))
-        return g_strdup(
-            "--baseline checks that the failure does reproduce here without this change.");
+    const TestResult *test = result_deciding_test(result);
+    if (test && test->proof.edited_tests)
+        return g_strdup("see that the test was wrong, and not the code that it tests.");
+    if (test && test->proof.earlier)
+        return g_strdup_printf("`cirepro bisect %s --good %.12s` finds the commit that broke it.",
+                               recipe, result->commit);
+    if (test && test->proof.runs)
+        return g_strdup("push it. Only the tests that failed in CI have run.");
     if (result_differs(result, ROW_DEVICE) && hardware)
         return g_strdup_printf("replay %s on a %s device, then `cirepro compare` the two results.",
                                recipe, hardware);
-    const TestResult *test = result_deciding_test(result);
     if (!test || !test->test || test->expected.runner == RUNNER_BUILD ||
         result_had_neighbours(result))
         return g_strdup_printf("`cirepro explain %s` ranks what still differs from CI.", as_before);

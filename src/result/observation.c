@@ -27,6 +27,14 @@ Observation *observation_not_run(const char *output, const char *format, ...)
     return seen;
 }
 
+Observation *observation_skipped(const char *output, const char *runner, const char *why)
+{
+    Observation *seen = observation_not_run(output, "%s skipped it here%s%.300s", runner,
+                                            why ? ": " : "", text_or(why, ""));
+    seen->skip = text_shorten(text_or(why, "it gives no reason"), 300);
+    return seen;
+}
+
 Observation *observation_not_found(const char *output, const char *why)
 {
     Observation *seen = observation_not_run(output, "not found: %s", why);
@@ -39,6 +47,7 @@ void observation_free(void *observation)
     Observation *seen = observation;
     failure_free(seen->failure);
     g_free(seen->doubt);
+    g_free(seen->skip);
     g_strfreev(seen->commands);
     g_free(seen->parameter);
     g_free(seen->output);

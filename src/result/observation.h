@@ -10,6 +10,7 @@ typedef struct {
     Outcome outcome;
     Failure *failure;    /* A failed run has one, and an expected failure may. */
     char *doubt;         /* Why it did not run, or why this very pass proves nothing. */
+    char *skip;          /* the reason that the test gave for not running */
     GStrv commands;      /* These are the keys of the commands or inner tests that passed, */
     bool lists_commands; /* if the runner shows them. */
     bool absent;         /* It did not run because this commit has no such test. */
@@ -32,6 +33,8 @@ typedef struct {
 Observation *observation_new(Outcome outcome, const char *output);
 Observation *observation_failed(Failure *failure, const char *output); /* It owns the failure. */
 Observation *observation_not_run(const char *output, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* `runner` skipped it, for a reason that may be NULL. */
+Observation *observation_skipped(const char *output, const char *runner, const char *why);
 Observation *observation_not_found(const char *output, const char *why);
 void observation_free(void *observation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Observation, observation_free)

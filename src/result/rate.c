@@ -48,11 +48,6 @@ Interval rate_interval(gint64 failures, gint64 runs)
     return interval;
 }
 
-gint64 rate_runs_to_rule_out(double rate)
-{
-    return (gint64)ceil(log(1 - RATE_CONFIDENCE) / log1p(-rate));
-}
-
 double rate_chance_of_hiding(gint64 failures, gint64 runs, gint64 passes)
 {
     double a = (double)failures + 1;
@@ -66,6 +61,11 @@ gint64 rate_passes_needed(gint64 failures, gint64 runs, double risk)
     while (passes < LIMIT_REPEATS && rate_chance_of_hiding(failures, runs, passes) > risk)
         passes++;
     return passes;
+}
+
+gint64 rate_passes_to_trust_fix(gint64 failures, gint64 runs)
+{
+    return rate_passes_needed(failures, runs, 0.01);
 }
 
 static double log_choose(gint64 all, gint64 chosen)

@@ -12,15 +12,15 @@ typedef struct {
 /* Returns Clopper and Pearson's exact interval. It is two-sided, unless there were no failures. */
 Interval rate_interval(gint64 failures, gint64 runs);
 
-/* Returns how many passes in a row rule out a rate. */
-gint64 rate_runs_to_rule_out(double rate);
-
 /* Returns the chance that a fault, seen this often, hides for `passes` runs. It allows for the rate
  * being only estimated, from a uniform prior. */
 double rate_chance_of_hiding(gint64 failures, gint64 runs, gint64 passes);
 
 /* Returns the fewest passes for which that chance is within the risk. */
 gint64 rate_passes_needed(gint64 failures, gint64 runs, double risk);
+
+/* Returns the passes in a row after which the fault would have hidden one time in a hundred. */
+gint64 rate_passes_to_trust_fix(gint64 failures, gint64 runs);
 
 typedef struct {
     gint64 failures, runs;

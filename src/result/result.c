@@ -24,6 +24,13 @@ const char *const row_names[ROW_COUNT] = {
     [ROW_DROPPED] = "dropped",
 };
 
+static const Field proof_fields[] = {
+    {FIELD(Proof, runs, FIELD_COUNT)},         {FIELD(Proof, reproductions, FIELD_COUNT)},
+    {FIELD(Proof, place, FIELD_TEXT)},         {FIELD(Proof, earlier, FIELD_BOOL)},
+    {FIELD(Proof, edited_tests, FIELD_WORDS)}, {0},
+};
+static const Schema proof_schema = {"proof", sizeof(Proof), NULL, proof_fields, 0};
+
 static const Field test_result_fields[] = {
     {FIELD(TestResult, test, FIELD_TEXT)},
     {FIELD(TestResult, verdict, FIELD_ENUM), FIELD_NAMES(verdict_names), .required = true},
@@ -37,6 +44,12 @@ static const Field test_result_fields[] = {
     {FIELD(TestResult, next_rung, FIELD_ENUM), FIELD_NAMES(rung_names)},
     {FIELD(TestResult, expected, FIELD_OBJECT), .schema = &failure_schema},
     {FIELD(TestResult, observed, FIELD_OBJECT), .schema = &failure_schema},
+    {FIELD(TestResult, device, FIELD_TEXT)},
+    {FIELD(TestResult, passed, FIELD_BOOL)},
+    {FIELD(TestResult, skip, FIELD_TEXT)},
+    {FIELD(TestResult, other_command, FIELD_TEXT)},
+    {FIELD(TestResult, failed_control, FIELD_TEXT)},
+    {FIELD(TestResult, proof, FIELD_OBJECT), .schema = &proof_schema},
     {FIELD(TestResult, cases, FIELD_LIST), .schema = &case_row_schema},
     {FIELD(TestResult, output, FIELD_TEXT)},
     {0},
@@ -82,6 +95,9 @@ static const Field result_fields[] = {
     {FIELD(Result, devices, FIELD_WORDS)},
     {FIELD(Result, repository, FIELD_TEXT)},
     {FIELD(Result, commit, FIELD_TEXT)},
+    {FIELD(Result, tree, FIELD_TEXT)},
+    {FIELD(Result, changed, FIELD_BOOL)},
+    {FIELD(Result, earlier, FIELD_BOOL)},
     {FIELD(Result, origin, FIELD_TEXT)},
     {FIELD(Result, recipe, FIELD_TEXT)},
     {FIELD(Result, recipe_as_run, FIELD_TEXT)},
@@ -115,10 +131,23 @@ static void keep_evidence(TestResult *test, const Observation *seen)
     text_take(&test->output, text_shorten(end, KEPT_OUTPUT_CHARS));
 }
 
+static void note_pass_or_skip(TestResult *test, const Observation *seen, Verdict verdict)
+{
+    test->passed |= seen->outcome == OUTCOME_PASSED || verdict == VERDICT_NOT_REPRODUCED;
+    if (!test->skip && verdict == VERDICT_INCONCLUSIVE)
+        test->skip = verdict_skip_reason(&test->expected, seen);
+    if (test->other_command || verdict != VERDICT_NOT_REPRODUCED)
+        return;
+    test->other_command = verdict_other_command(&test->expected, seen);
+    if (test->other_command)
+        strv_add_once(&test->doubts, test->other_command);
+}
+
 void test_result_add(TestResult *test, const Observation *seen)
 {
     Judgement judgement = verdict_judge(&test->expected, seen);
     g_autofree char *reason = judgement.reason;
+    note_pass_or_skip(test, seen, judgement.verdict);
     test->runs += judgement.verdict != VERDICT_INCONCLUSIVE;
     test->reproductions += judgement.verdict == VERDICT_REPRODUCED;
     test->other_failures += judgement.verdict == VERDICT_DIFFERENT;
@@ -213,6 +242,7 @@ void result_conclude(Result *result)
     Interval rate = rate_interval(test->reproductions, test->runs);
     result->rate_low = rate.low;
     result->rate_high = rate.high;
-    result->runs_to_trust_fix =
-        test->reproductions && test->runs > 1 ? rate_runs_to_rule_out(rate.low) : 0;
+    result->runs_to_trust_fix = test->reproductions && test->runs > 1
+                                    ? rate_passes_to_trust_fix(test->reproductions, test->runs)
+                                    : 0;
 }

@@ -6,6 +6,14 @@
 #include "result/case_rows.h"
 #include "result/overlay.h"
 
+/* What a changed tree's pass is held against: how the unchanged tree did here. */
+typedef struct {
+    gint64 runs, reproductions; /* both 0 if it has not failed here */
+    char *place;                /* of its failure */
+    bool earlier;               /* What passed is a commit from before that failure. */
+    GStrv edited_tests;         /* The pass needs the edits of these files of the test. */
+} Proof;
+
 typedef struct {
     char *test;
     Verdict verdict;
@@ -17,6 +25,12 @@ typedef struct {
     gint64 doubted_passes; /* would count but for those */
     Rung next_rung;        /* the lowest one on which it would run more as in CI, if any */
     Failure expected, observed;
+    char *device;         /* on which it ran, with its driver */
+    bool passed;          /* at least once, whether or not that counts */
+    char *skip;           /* why it did not do its work, if it chose not to */
+    char *other_command;  /* the one of its doubts which says that CI's command has changed */
+    char *failed_control; /* the control whose failure made it inconclusive */
+    Proof proof;
     GPtrArray *cases; /* These CaseRows are of the run that decided. */
     char *output;     /* the end of the run that decided */
 } TestResult;
@@ -51,7 +65,7 @@ SCHEMA_DECLARE(Difference, difference)
 
 typedef struct {
     char *commit;
-    char *finding; /* introduced-here, already-failing, flaky-on-both or inconclusive */
+    char *finding; /* introduced-here, already-failing, flaky-on-both, fixed-here or inconclusive */
     char *reason;
     gint64 runs, reproductions;
 } Baseline;
@@ -76,6 +90,9 @@ typedef struct {
     Device device, ci_device;
     GStrv devices; /* selectors of all that could have run it */
     char *repository, *commit, *origin;
+    char *tree;               /* git's id of what was tested, edits included */
+    bool changed;             /* That is not the tree that CI tested, */
+    bool earlier;             /* but one of an earlier commit. */
     char *recipe, *recipe_id; /* its text, and recipe_identity */
     char *recipe_as_run;      /* This text also holds the overrides; see recipe/saved.h. */
     char *host, *date;

@@ -59,17 +59,32 @@ static Judgement judge_output_of_pass(const Failure *ci, const char *output)
     return (Judgement){VERDICT_NOT_REPRODUCED, .certain = true};
 }
 
+char *verdict_skip_reason(const Failure *ci, const Observation *seen)
+{
+    if (seen->outcome != OUTCOME_PASSED || !seen->output)
+        return g_strdup(seen->skip);
+    g_autoptr(Excerpt) printed = lit_transcript_printed(seen->output);
+    return new_skip_notice(ci, printed->text->str);
+}
+
+char *verdict_other_command(const Failure *ci, const Observation *seen)
+{
+    if (seen->outcome != OUTCOME_PASSED)
+        return NULL;
+    if (ci->command && seen->lists_commands && !command_passed(ci, seen))
+        return g_strconcat("the command that failed in CI did not run here: ", ci->command, NULL);
+    if (!seen->same_tree && ci->parameter && seen->parameter &&
+        !text_equal(ci->parameter, seen->parameter))
+        return g_strdup_printf("its parameter is %s here, and was %s in CI", seen->parameter,
+                               ci->parameter);
+    return NULL;
+}
+
 static Judgement judge_pass(const Failure *ci, const Observation *seen)
 {
     if (seen->doubt)
         return inconclusive("it passed, but %s", seen->doubt);
-    if (ci->command && seen->lists_commands && !command_passed(ci, seen))
-        return inconclusive("it passed, but the command that failed in CI did not run here: %s",
-                            ci->command);
-    if (!seen->same_tree && ci->parameter && seen->parameter &&
-        !text_equal(ci->parameter, seen->parameter))
-        return inconclusive("it passed, but its parameter is %s here, and was %s in CI",
-                            seen->parameter, ci->parameter);
+
     if (failure_breaks_build(ci) || !seen->output)
         return (Judgement){VERDICT_NOT_REPRODUCED, .certain = true};
     return judge_output_of_pass(ci, seen->output);

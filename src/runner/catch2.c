@@ -64,7 +64,7 @@ static Observation *observe(const Failure *test, const StepOutput *output,
     if (text_has(output->text, "No test cases matched"))
         return observation_not_found(output->text, "its binary has no such case");
     if (pattern_match("(?m)^test cases: +(\\d+) \\| +\\1 skipped", output->text, NULL))
-        return observation_not_run(output->text, "Catch2 skipped it here");
+        return observation_skipped(output->text, "Catch2", NULL);
     if (output->status == 0)
         return observe_pass(test, output->text);
 

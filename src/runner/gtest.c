@@ -114,10 +114,8 @@ static Observation *observe(const Failure *test, const StepOutput *output, const
     if (gtest_report_shows_pass(WORDS(report_path), case_of(test)))
         return observe_pass(test, output, report_path);
     g_autofree char *why_skipped = pattern_capture(":\\d+: Skipped\\n([^[\\n].*)", output->text);
-    if (why_skipped)
-        return observation_not_run(output->text, "googletest skipped it here: %.300s", why_skipped);
-    if (text_has(output->text, "[  SKIPPED ]"))
-        return observation_not_run(output->text, "googletest skipped it here");
+    if (why_skipped || text_has(output->text, "[  SKIPPED ]"))
+        return observation_skipped(output->text, "googletest", why_skipped);
     ARRAY_EACH (Failure, failure, cases->failures)
         if (!is_asked_for(test, failure->test_case))
             return observation_not_run(output->text, "it did not run, and %s failed before it",

@@ -56,7 +56,10 @@ Observation *lit_result_observe(const LitResult *result)
     g_autofree char *why = pattern_capture("(?s)^(?:.*\\n)?([^\\n]*[a-z][^\\n]*)", text);
     if (!why)
         return observation_not_run(text, "it is %s here", code);
-    return observation_not_run(text, "it is %s here: %.300s", code, why);
+    Observation *seen = observation_not_run(text, "it is %s here: %.300s", code, why);
+    if (strv_has(WORDS("UNSUPPORTED", "SKIPPED"), code))
+        seen->skip = text_shorten(why, 300);
+    return seen;
 }
 
 static void read_entry(const json_t *entry, LitResultHandler *handler, void *data)

@@ -47,8 +47,36 @@ static void add_fetch_from_server(GString *script, const char *target, const Tre
     add_git(script, target, WORDS("checkout", "--quiet", "--force", "--detach", wanted));
 }
 
+/* The clone lends its history, so the copy need not stay shallow. */
+static void add_merge(GString *script, const char *target, const Source *ci)
+{
+    g_autofree char *own = shell_quote(target);
+    g_autofree char *url = repository_url(text_or(ci->repository, "local"));
+    const char *base = ci->parents[0];
+    g_autofree char *fetch = git_in(target, WORDS("fetch", "--quiet", "--", url, base));
+    g_autofree char *commit =
+        git_in(target, WORDS("-c", "user.name=cirepro", "-c", "user.email=cirepro@localhost",
+                             "commit-tree", "-p", "HEAD", "-m", "Working tree"));
+    g_autofree char *merge = git_in(target, WORDS("merge-tree", "--write-tree", base));
+    g_string_append_printf(script, "\nrm -f %s/.git/shallow", own);
+    add_git(script, target, WORDS("cat-file", "-e", base));
+    g_string_append_printf(script, " || %s\ntree=$(%s \"$(%s \"$tree\")\")", fetch, merge, commit);
+}
+
+static void add_patch(GString *script, const char *target, const char *patch, char *const *mirrored)
+{
+    const char *level = edit_patch_level(patch);
+    add_git(script, target, WORDS("apply", level, patch));
+    STRV_EACH (directory, mirrored) {
+        g_autofree char *inside =
+            git_in(target, WORDS("apply", level, "--directory", *directory, patch));
+        g_string_append_printf(script, " || %s", inside);
+    }
+}
+
 /* The clone's own git reads the edits into a copy of its index, and writes only into the target. */
-static void add_working_tree(GString *script, const char *target, const char *clone)
+static void add_working_tree(GString *script, const char *target, const char *clone,
+                             const Source *ci)
 {
     g_autofree char *locate =
         git_in(clone, WORDS("rev-parse", "--path-format=absolute", "--git-path"));
@@ -62,6 +90,8 @@ static void add_working_tree(GString *script, const char *target, const char *cl
         "GIT_OBJECT_DIRECTORY=%s/.git/objects GIT_INDEX_FILE=%s/.git/edited %s", own, own, git);
     g_string_append_printf(script, "\n%s add --all --sparse", on_copy);
     g_string_append_printf(script, "\ntree=$(%s write-tree)", on_copy);
+    if (strv_count(ci->parents) == 2)
+        add_merge(script, target, ci);
     add_git(script, target, WORDS("read-tree", "--reset", "-u"));
     g_string_append(script, " \"$tree\"");
 }
@@ -98,10 +128,9 @@ char *checkout_script(const Task *task, const Tree *tree, const char *target,
         add_fetch_from_server(script, target, tree);
 
     if (tree->edited && overrides->working_tree)
-        add_working_tree(script, target, overrides->source);
+        add_working_tree(script, target, overrides->source, &task->recipe->source);
     if (tree->edited && overrides->patch)
-        add_git(script, target,
-                WORDS("apply", edit_patch_level(overrides->patch), overrides->patch));
+        add_patch(script, target, overrides->patch, task->profile->mirrored);
     add_submodules(script, target, tree);
     return g_string_free(script, FALSE);
 }

@@ -105,6 +105,8 @@ bool consent_list_concerns(const Task *task, const Sources *sources, bool takes_
         return false;
 
     check_commit(config, repository, sources->commit, concerns);
+    if (sources->merged_into)
+        check_commit(config, repository, sources->merged_into, concerns);
     if (recipe->tests.commit)
         check_commit(config, sources->tests.name, recipe->tests.commit, concerns);
     bool runs_cis_code = takes_artifact || task->overrides->keep_tests;

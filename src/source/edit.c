@@ -70,21 +70,78 @@ const char *edit_patch_level(const char *path)
     return level_of(patch);
 }
 
+static char *apply_in(Repository *repository, const char *tree, const char *patch,
+                      const char *directory, GError **error)
+{
+    g_autofree char *option = g_strconcat("--directory=", directory, NULL);
+    GitCall apply = {.arguments =
+                         WORDS("apply", "--cached", "--whitespace=nowarn", level_of(patch), option),
+                     .input = patch};
+    return edit_tree(repository, tree, apply, error);
+}
+
 char *edit_with_patch(Repository *repository, const char *tree, const char *path,
-                      const char *commit, GError **error)
+                      char *const *mirrored, const char *commit, GError **error)
 {
     g_autofree char *patch = read_patch(path, error);
     if (!patch)
         return NULL;
-    GitCall apply = {.arguments =
-                         WORDS("apply", "--cached", "--whitespace=nowarn", level_of(patch)),
-                     .input = patch};
     g_autoptr(GError) trouble = NULL;
-    char *edited = edit_tree(repository, tree, apply, &trouble);
+    char *edited = apply_in(repository, tree, patch, "", &trouble);
+    STRV_EACH (directory, mirrored)
+        if (!edited && error_is(trouble, ERROR_SYSTEM))
+            edited = apply_in(repository, tree, patch, *directory, NULL);
+    if (edited)
+        return edited;
     if (error_is(trouble, ERROR_SYSTEM))
         fail(error, ERROR_INPUT, "%s does not apply to %.12s; choose its base with --rev. %s", path,
              commit, trouble->message);
-    else if (trouble)
+    else
         fail_with(error, &trouble);
-    return edited;
+    return NULL;
+}
+
+char *edit_with_difference(Repository *repository, const char *tree, const char *from,
+                           const char *to, const char *path)
+{
+    GitCall compare = {.arguments = WORDS("--literal-pathspecs", "diff-tree", "-p", "--binary",
+                                          from, to, "--", path)};
+    g_autofree char *patch = repository_read_output(repository, &compare, NULL);
+    return patch ? apply_in(repository, tree, patch, "", NULL) : NULL;
+}
+
+/* Returns a file's entry, or one that deletes the file if the tree lacks it. */
+static char *entry_of(Repository *repository, const char *tree, const char *path, GError **error)
+{
+    GitCall list = {.arguments = WORDS("--literal-pathspecs", "ls-tree", "-z", tree, "--", path)};
+    g_auto(GStrv) entries = repository_list(repository, &list, error);
+    if (!entries)
+        return NULL;
+    return *entries ? g_strdup(*entries) : g_strdup_printf("0 %040d\t%s", 0, path);
+}
+
+char *edit_with_file(Repository *repository, const char *tree, const char *path, const char *text,
+                     GError **error)
+{
+    g_autofree char *old = entry_of(repository, tree, path, error);
+    GitCall store = {.arguments = WORDS("hash-object", "-w", "--stdin"), .input = text};
+    g_autofree char *blob = old ? repository_git(repository, &store, error) : NULL;
+    if (!blob)
+        return NULL;
+    g_autofree char *entry =
+        g_strdup_printf("%.*s %s\t%s", (int)strcspn(old, " "), old, blob, path);
+    return edit_with_entries(repository, tree, WORDS(entry), error);
+}
+
+char *edit_with_files_of(Repository *repository, const char *tree, const char *other,
+                         char *const *paths, GError **error)
+{
+    g_auto(GStrv) entries = NULL;
+    STRV_EACH (path, paths) {
+        char *entry = entry_of(repository, other, *path, error);
+        if (!entry)
+            return NULL;
+        strv_take(&entries, entry);
+    }
+    return edit_with_entries(repository, tree, entries, error);
 }

@@ -4,9 +4,23 @@
 
 #include "source/repository.h"
 
-/* Applies the patch in a file. The commit is named in the error if it does not apply. */
+/* Applies the patch in a file, at the top or in one of the `mirrored` directories. The commit is
+ * named in the error if it does not apply. */
 char *edit_with_patch(Repository *repository, const char *tree, const char *path,
-                      const char *commit, GError **error);
+                      char *const *mirrored, const char *commit, GError **error);
+
+/* Applies the difference in one file between two other trees. It returns NULL if that does not
+ * apply. */
+char *edit_with_difference(Repository *repository, const char *tree, const char *from,
+                           const char *to, const char *path);
+
+/* Gives a file this text. */
+char *edit_with_file(Repository *repository, const char *tree, const char *path, const char *text,
+                     GError **error);
+
+/* Makes these files as they are in another tree, which may lack them. */
+char *edit_with_files_of(Repository *repository, const char *tree, const char *other,
+                         char *const *paths, GError **error);
 
 /* Returns the option -p that the patch in a file needs. It is a constant. */
 const char *edit_patch_level(const char *path);

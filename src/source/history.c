@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "fetch/github.h"
 #include "log/log.h"
+#include "source/edit.h"
 
 #define WALK_DEPTH 256
 #define DEEPEST_MERGE_BASE 16384
@@ -144,13 +145,13 @@ GPtrArray *history_line(Repository *repository, const Commit *good, const Commit
 
 /* Fetches ever more of two commits' history, until they have an ancestor in common. */
 static bool deepen_to_merge_base(Repository *repository, const char *base, const char *head,
-                                 GError **error)
+                                 char *const *on_server, GError **error)
 {
     GitCall find_base = {.arguments = WORDS("merge-base", base, head)};
     for (int depth = WALK_DEPTH / 4; depth <= DEEPEST_MERGE_BASE; depth *= 4) {
         if (repository_run(repository, &find_base, NULL))
             return true;
-        STRV_EACH (parent, WORDS(base, head)) {
+        STRV_EACH (parent, on_server) {
             g_autofree char *fetched = repository_fetch(repository, *parent, depth, error);
             if (!fetched)
                 return false;
@@ -159,19 +160,102 @@ static bool deepen_to_merge_base(Repository *repository, const char *base, const
     return true;
 }
 
-char *history_merge(Repository *repository, const char *base, const char *head, GError **error)
+/* `what` names the merge in the error. */
+static char *merge(Repository *repository, const char *base, const char *head,
+                   char *const *on_server, const char *what, GError **error)
 {
-    if (!deepen_to_merge_base(repository, base, head, error))
+    if (!deepen_to_merge_base(repository, base, head, on_server, error))
         return NULL;
     g_autoptr(GError) trouble = NULL;
     char *tree = repository_git(
         repository, &(GitCall){.arguments = WORDS("merge-tree", "--write-tree", base, head)},
         &trouble);
     if (error_is(trouble, ERROR_SYSTEM))
-        fail(error, ERROR_UNANSWERED,
-             "CI's merge commit is gone, and its parents cannot be merged again: %s",
-             trouble->message);
+        fail(error, ERROR_UNANSWERED, "%s: %s", what, trouble->message);
     else if (trouble)
         fail_with(error, &trouble);
     return tree;
+}
+
+char *history_merge(Repository *repository, const char *base, const char *head, GError **error)
+{
+    return merge(repository, base, head, WORDS(base, head),
+                 "CI's merge commit is gone, and its parents cannot be merged again", error);
+}
+
+char *history_merge_edits(Repository *repository, char *const *parents, const char *head,
+                          const char *edited, GError **error)
+{
+    g_autoptr(Commit) base = obtain(repository, parents[0], 1, error);
+    if (!base)
+        return NULL;
+    GitCall call = {.arguments =
+                        WORDS("-c", "user.name=cirepro", "-c", "user.email=cirepro@localhost",
+                              "commit-tree", "-p", head, "-m", "Working tree", edited)};
+    g_autofree char *commit = repository_git(repository, &call, error);
+    if (!commit)
+        return NULL;
+    g_autofree char *what = g_strdup_printf(
+        "CI merged the pull request into %.12s, and the working tree does not merge into that; "
+        "merge it in your clone first",
+        base->id);
+    return merge(repository, base->id, commit, parents, what, error);
+}
+
+/* A shallow history may not show the ancestry, and two commits may share their second. */
+bool history_is_earlier(Repository *repository, const Commit *commit, const char *other)
+{
+    g_autoptr(Commit) later = lookup(repository, other);
+    if (!later || later->time != commit->time)
+        return later && commit->time < later->time;
+    GitCall ask = {.arguments = WORDS("merge-base", "--is-ancestor", commit->id, later->id)};
+    return repository_run(repository, &ask, NULL);
+}
+
+/* Returns what git prints of the line's changes to these files. Each commit's pair of trees is on a
+ * line, and a file that it changed on the next, after a colon. */
+static char *changes_to(Repository *repository, const GPtrArray *line, guint first,
+                        char *const *paths)
+{
+    g_autoptr(GString) pairs = g_string_new(NULL);
+    for (guint i = first; i < line->len; i++)
+        g_string_append_printf(pairs, "%s %s\n", ((const Commit *)line->pdata[i - 1])->tree,
+                               ((const Commit *)line->pdata[i])->tree);
+    g_auto(GStrv) arguments =
+        g_strdupv(WORDS("--literal-pathspecs", "diff-tree", "--stdin", "-r", "--"));
+    strv_extend(&arguments, paths);
+    return repository_git(repository, &(GitCall){.arguments = arguments, .input = pairs->str},
+                          NULL);
+}
+
+GArray *history_reverts(Repository *repository, const GPtrArray *line, const char *id)
+{
+    guint at = 1;
+    while (!text_equal(((const Commit *)line->pdata[at])->id, id))
+        at++;
+    const Commit *parent = line->pdata[at - 1];
+    const Commit *commit = line->pdata[at];
+    GitCall list = {.arguments =
+                        WORDS("diff-tree", "-r", "--name-only", "-z", parent->tree, commit->tree)};
+    g_auto(GStrv) paths = repository_list(repository, &list, NULL);
+    g_autofree char *changes = changes_to(repository, line, at + 1, paths);
+
+    GArray *reverts = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = at + 1; i + 1 < line->len; i++) {
+        const Commit *later = line->pdata[i];
+        g_autofree char *mark = g_strconcat(" ", later->tree, "\n:", NULL);
+        const char *rest = changes ? strstr(changes, mark) : NULL;
+        bool undoes = rest && text_has_nocase(later->subject, "revert");
+        Match file;
+        while (!undoes && pattern_match("^(?: \\w+)?\\n:[^\\t]*\\t(.*)", rest, &file)) {
+            g_autofree char *path = match_group(&file, 1);
+            g_autofree char *again =
+                edit_with_difference(repository, later->tree, parent->tree, commit->tree, path);
+            undoes = again != NULL;
+            rest = match_rest(&file);
+        }
+        if (undoes)
+            g_array_append_val(reverts, i);
+    }
+    return reverts;
 }

@@ -25,3 +25,15 @@ GPtrArray *history_line(Repository *repository, const Commit *good, const Commit
 
 /* Returns the tree that merging two commits gives. */
 char *history_merge(Repository *repository, const char *base, const char *head, GError **error);
+
+/* Returns the tree that merging an edited tree of `head` into a pull request's base gives.
+ * `parents` are those of CI's merge. */
+char *history_merge_edits(Repository *repository, char *const *parents, const char *head,
+                          const char *edited, GError **error);
+
+bool history_is_earlier(Repository *repository, const Commit *commit, const char *other);
+
+/* Returns the indexes, as guints, of the later Commits of a line that may undo the given one: they
+ * say so, or change one of its files so that its edit would apply again. The last one is left out.
+ */
+GArray *history_reverts(Repository *repository, const GPtrArray *line, const char *id);

@@ -66,6 +66,12 @@ char *repository_git(Repository *repository, const GitCall *call, GError **error
     return git_text(run_borrowing(repository, call, error));
 }
 
+char *repository_read_output(Repository *repository, const GitCall *call, GError **error)
+{
+    GString *text = run_borrowing(repository, call, error);
+    return text ? g_string_free(text, FALSE) : NULL;
+}
+
 GStrv repository_list(Repository *repository, const GitCall *call, GError **error)
 {
     return git_entries(run_borrowing(repository, call, error));
@@ -287,8 +293,5 @@ char *repository_read_file(Repository *repository, const char *tree, const char 
 {
     g_autofree char *name = g_strconcat(tree, ":", path, NULL);
     GitCall read = {.arguments = WORDS("cat-file", "blob", name)};
-    GString *text = run_borrowing(repository, &read, error);
-    if (!text)
-        return NULL;
-    return g_string_free(text, FALSE);
+    return repository_read_output(repository, &read, error);
 }

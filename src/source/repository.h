@@ -31,6 +31,8 @@ bool repository_borrow(Repository *repository, const Clone *lender, GError **err
 /* These run git in the repository: for its effect, for its text, or for the entries of its -z. */
 bool repository_run(Repository *repository, const GitCall *call, GError **error);
 char *repository_git(Repository *repository, const GitCall *call, GError **error);
+char *repository_read_output(Repository *repository, const GitCall *call,
+                             GError **error); /* untrimmed */
 GStrv repository_list(Repository *repository, const GitCall *call, GError **error);
 
 /* Fetches a commit, branch or tag with `depth` generations, and returns its commit. The files'

@@ -27,6 +27,8 @@ void sources_free(Sources *sources)
     tree_clear(&sources->tests);
     g_free(sources->commit);
     g_free(sources->ci_tree);
+    g_free(sources->unchanged_tree);
+    g_free(sources->merged_into);
     g_free(sources->lack);
     g_strfreev(sources->changed_paths);
     g_free(sources);
@@ -88,6 +90,30 @@ static bool find_commit(Lookup *lookup, GError **error)
         return false;
     text_set(&sources->commit, chosen->id);
     text_set(&sources->source.id, chosen->tree);
+    if (sources->ci_tree && !sources->source.edited)
+        sources->earlier = history_is_earlier(repository, chosen, lookup->ci_commit);
+    return true;
+}
+
+/* CI tested a pull request's merge into its base branch, which the author's clone need not have. */
+static bool merge_as_ci_did(Lookup *lookup, GError **error)
+{
+    const Source *ci = &lookup->context->task->recipe->source;
+    Sources *sources = lookup->sources;
+    if (strv_count(ci->parents) != 2 || text_equal(sources->commit, ci->commit))
+        return true;
+    Tree *tree = &sources->source;
+    char *merged =
+        history_merge_edits(tree->repository, ci->parents, sources->commit, tree->id, error);
+    if (!merged)
+        return false;
+    if (!text_equal(merged, tree->id)) {
+        text_set(&sources->merged_into, ci->parents[0]);
+        notes_add(lookup->context->notes,
+                  "the working tree is merged into %.12s, as CI merged the pull request",
+                  ci->parents[0]);
+    }
+    text_take(&tree->id, merged);
     return true;
 }
 
@@ -99,11 +125,12 @@ static bool apply_edits(Lookup *lookup, GError **error)
         const Clone *clone = repository_clone(tree->repository);
         text_take(&tree->id,
                   working_tree_record(tree->repository, clone, lookup->context->notes, error));
-        if (!tree->id)
+        if (!tree->id || !merge_as_ci_did(lookup, error))
             return false;
     }
     if (overrides->patch)
         text_take(&tree->id, edit_with_patch(tree->repository, tree->id, overrides->patch,
+                                             lookup->context->task->profile->mirrored,
                                              lookup->sources->commit, error));
     return tree->id != NULL;
 }
@@ -250,6 +277,9 @@ static bool look_up(void *data, GError **error)
         return false;
     if (task->recipe->source.commit)
         text_set(&sources->ci_tree, reference);
+    text_set(&sources->unchanged_tree, reference);
+    if (task->overrides->tree)
+        text_set(&sources->source.id, task->overrides->tree);
     if (!classify_change(lookup, reference, error))
         return false;
     compare_commit(lookup);

@@ -18,8 +18,11 @@ typedef struct {
     Tree source;
     Tree tests; /* A standalone suite comes from this tree, which may be the same. */
     char *commit;
-    char *ci_tree;         /* This is the id of the tree that CI tested, if that is known. */
-    bool changed;          /* The source is not the tree that CI tested, */
+    char *ci_tree;        /* This is the id of the tree that CI tested, if that is known. */
+    char *unchanged_tree; /* the same, or for a recipe without a commit the tree under the edits */
+    char *merged_into; /* A pull request's working tree was merged into this commit, as CI's was. */
+    bool earlier;      /* The commit is older than CI's. */
+    bool changed;      /* The source is not the tree that CI tested, */
     bool changed_non_test; /* and it differs in more than its tests. */
     GStrv changed_paths;   /* These differ from CI's tree. It is NULL if that tree is unknown. */
     char *lack; /* This says which submodule is missing. Only a certain match counts then. */

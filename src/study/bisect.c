@@ -55,6 +55,7 @@ static bool check_boundary(const Bisector *bisector, char *const *names, const S
     g_autoptr(Overrides) trial = overrides_copy(bisector->overrides);
     trial->repeat = search->runs_per_step;
     trial->yes = true;
+    trial->rung = bisector->bisection->rung;
     Verdict when_prebuilt = VERDICT_NOT_REPRODUCED;
     text_set(&trial->rev, good->candidate);
     if (bad->prebuilt) {
@@ -65,20 +66,62 @@ static bool check_boundary(const Bisector *bisector, char *const *names, const S
                          error);
 }
 
-static bool search_commits(const Bisector *bisector, const BisectRequest *request, GPtrArray *line,
-                           GError **error)
+static CandidateList candidates_of(const GPtrArray *line)
 {
-    if (request->nightlies && !bisect_narrow_by_nightlies(bisector, line, error))
-        return false;
-    g_auto(CandidateList) candidates = {CANDIDATE_COMMITS};
+    CandidateList candidates = {CANDIDATE_COMMITS};
     ARRAY_EACH (Commit, commit, line)
         strv_add(&candidates.names, commit->id);
+    return candidates;
+}
+
+/* If the culprit was reverted and the failure went away, something later brought it back. This sets
+ * *restart to the index in `whole` of the last such revert, or to 0. */
+static bool find_passing_revert(const Bisector *bisector, const GPtrArray *whole,
+                                const char *culprit, gint64 runs, guint *restart, GError **error)
+{
+    g_autofree char *name = recipe_repository(bisector->recipe);
+    g_autoptr(Repository) repository = repository_open(name, bisector->overrides->source, error);
+    if (!repository)
+        return false;
+    g_auto(CandidateList) all = candidates_of(whole);
+    g_autoptr(GArray) reverts = history_reverts(repository, whole, culprit);
+    for (guint i = reverts->len; i > 0 && !*restart; i--) {
+        guint index = g_array_index(reverts, guint, i - 1);
+        Trial trial = {0};
+        if (!bisector_try(bisector, &all, index, runs, &trial, error))
+            return false;
+        if (!trial.reproductions && !trial.skipped)
+            *restart = index;
+    }
+    return true;
+}
+
+static bool search_commits(const Bisector *bisector, const BisectRequest *request, GPtrArray *whole,
+                           GError **error)
+{
+    g_autoptr(GPtrArray) line = g_ptr_array_new();
+    g_ptr_array_extend(line, whole, NULL, NULL);
+    if (request->nightlies && !bisect_narrow_by_nightlies(bisector, line, error))
+        return false;
+
+    g_auto(CandidateList) candidates = candidates_of(line);
     Search search;
     if (!bisector_search(bisector, &candidates, &search, error))
         return false;
+    const char *culprit = candidates.names[search.first_bad];
+    guint restart = 0;
+    if (search.end == SEARCH_FOUND &&
+        !find_passing_revert(bisector, whole, culprit, search.runs_per_step, &restart, error))
+        return false;
+    if (restart) {
+        ui_note("%.12s was reverted, and the test passed again; searching on", culprit);
+        strv_add_once(&bisector->bisection->reverted, culprit);
+        g_ptr_array_remove_range(whole, 0, restart);
+        return search_commits(bisector, request, whole, error);
+    }
+
     if (search_has_boundary(&search) && !check_boundary(bisector, candidates.names, &search, error))
         return false;
-
     Bisection *bisection = bisector->bisection;
     if (bisection->reason)
         return true;
@@ -123,8 +166,9 @@ static char *journal_path(const Recipe *recipe, const Overrides *at_bad_end,
     g_autofree char *others = strv_join("\n", request->toolchains);
     if (line)
         text_set(&others, ((const Commit *)line->pdata[0])->id);
+    g_autofree char *state = trial_state_of_tools(at_bad_end, request->toolchains);
     g_autofree char *all =
-        g_strdup_printf("%s%s%s %g", text, settings, others, request->confidence);
+        g_strdup_printf("%s%s%s %s %g", text, settings, others, state, request->confidence);
     g_autofree char *digest = text_digest(all);
     return state_path("bisections", digest);
 }

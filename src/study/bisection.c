@@ -25,6 +25,8 @@ static const Field bisection_fields[] = {
     {FIELD(Bisection, confidence, FIELD_REAL)},
     {FIELD(Bisection, runs_per_step, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(Bisection, steps, FIELD_LIST), .schema = &bisect_step_schema},
+    {FIELD(Bisection, rung, FIELD_ENUM), FIELD_NAMES(rung_names)},
+    {FIELD(Bisection, reverted, FIELD_WORDS)},
     {FIELD(Bisection, held, FIELD_OBJECT), .schema = &failure_schema},
     {0},
 };

@@ -2,7 +2,7 @@
  * and at the end its answer. It is also the journal from which an interrupted search resumes. */
 #pragma once
 
-#include "log/failure.h"
+#include "recipe/overrides.h"
 
 typedef enum { MARK_SKIP, MARK_GOOD, MARK_BAD, MARK_COUNT } BisectMark;
 extern const char *const bisect_mark_names[MARK_COUNT];
@@ -24,7 +24,9 @@ typedef struct {
     double confidence;
     gint64 runs_per_step;
     GPtrArray *steps;
-    Failure held; /* This failure counted as bad. */
+    Rung rung;      /* on which the failure showed */
+    GStrv reverted; /* These brought the failure too, but were undone before the bad end. */
+    Failure held;   /* This failure counted as bad. */
 } Bisection;
 SCHEMA_DECLARE(Bisection, bisection)
 

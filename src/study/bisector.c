@@ -53,13 +53,14 @@ static bool take_step(const Bisector *bisector, const char *name, const Override
                       GError **error)
 {
     ui_note("trying %s", name);
-    g_autoptr(Result) result = replay(bisector->recipe, trial, error);
+    g_autoptr(Result) result = replay_trial(bisector->recipe, trial, error);
     if (!result)
         return false;
 
     Bisection *bisection = bisector->bisection;
     if (result->verdict == VERDICT_REPRODUCED && !bisection->held.test) {
         trial_hold_failure(bisector->recipe, result);
+        bisection->rung = MAX(result->rung, RUNG_TEST);
         schema_assign(&failure_schema, &bisection->held, bisector->recipe->failures->pdata[0]);
     }
     BisectStep *step = step_from_result(name, result);
@@ -79,6 +80,7 @@ static bool consult(guint index, gint64 runs, gint64 enough, Trial *answer, void
         trial->repeat = runs;
         trial->enough = enough;
         trial->yes = true;
+        trial->rung = MAX(trial->rung, bisector->bisection->rung);
         if (!choose_candidate(consultation->candidates, index, trial, error))
             return false;
         if (!take_step(bisector, name, trial, error))
@@ -103,4 +105,10 @@ bool bisector_search(const Bisector *bisector, const CandidateList *candidates, 
     bool finished = search_run(search, error);
     search->data = NULL;
     return finished;
+}
+
+bool bisector_try(const Bisector *bisector, const CandidateList *candidates, guint index,
+                  gint64 runs, Trial *answer, GError **error)
+{
+    return consult(index, runs, 1, answer, &(Consultation){bisector, candidates}, error);
 }

@@ -103,8 +103,29 @@ Comparison *comparison_load(char *const *paths, GError **error)
     if (!one_matrix)
         derive_factors(all);
     warn_of_mixture(all);
+    comparison_lift_doubts(all);
     comparison_conclude(all);
     return g_steal_pointer(&all);
+}
+
+static void lift_doubts_of(Result *cell, const Result *other)
+{
+    if (!text_equal(cell->recipe_id, other->recipe_id) || cell->tests->len != other->tests->len)
+        return;
+    for (guint i = 0; i < cell->tests->len; i++) {
+        const TestResult *seen = other->tests->pdata[i];
+        if (seen->verdict == VERDICT_REPRODUCED)
+            test_result_weigh_doubts(cell->tests->pdata[i], seen->doubts);
+    }
+    result_conclude(cell);
+}
+
+void comparison_lift_doubts(Comparison *comparison)
+{
+    ARRAY_EACH (Result, other, comparison->cells)
+        ARRAY_EACH (Result, cell, comparison->cells)
+            if (other->verdict == VERDICT_REPRODUCED)
+                lift_doubts_of(cell, other);
 }
 
 void comparison_conclude(Comparison *comparison)

@@ -16,6 +16,9 @@ Comparison *comparison_load(char *const *paths, GError **error);
 /* Draws the finding from the cells. */
 void comparison_conclude(Comparison *comparison);
 
+/* Counts the passes whose doubts a cell that reproduced had too. */
+void comparison_lift_doubts(Comparison *comparison);
+
 /* Returns the names of the cells' factors, in order of first appearance. */
 GStrv comparison_factors(const Comparison *comparison);
 

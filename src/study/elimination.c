@@ -17,7 +17,7 @@ Result *explainer_trial(Explainer *explainer, Overrides *trial, bool rebuild, GE
     if (explainer->deadline > 0)
         trial->budget = MAX(explainer->deadline - clock_seconds(), 1);
     trial->own_build = rebuild;
-    Result *result = replay(explainer->recipe, trial, error);
+    Result *result = replay_trial(explainer->recipe, trial, error);
     if (!result)
         return NULL;
     explainer->seconds[rebuild] = result->seconds;
@@ -41,6 +41,17 @@ static const char *why_undecided(const Result *result)
     return text_or(result->reason, "the budget ran out");
 }
 
+/* A prebuilt toolchain has CI's compiler, and its control from source has answered for ours. */
+static bool changed_the_compiler(const Explainer *explainer, const Setting *factor,
+                                 const Result *result)
+{
+    if (text_equal(factor->factor, "compiler") || explainer->current->compiler ||
+        explainer->first->prebuilt)
+        return false;
+    const char *now = result_local_value(result, ROW_COMPILER);
+    return now && !text_equal(now, result_local_value(explainer->first, ROW_COMPILER));
+}
+
 /* What is not needed stays off, so a factor that matters only with another is kept when that one
  * is. */
 static bool eliminate(Explainer *explainer, const Setting *factor, GError **error)
@@ -57,7 +68,10 @@ static bool eliminate(Explainer *explainer, const Setting *factor, GError **erro
         explainer_trial(explainer, trial, setting_needs_rebuild(factor), error);
     if (!result)
         return false;
-    if (result->verdict == VERDICT_REPRODUCED) {
+    if (changed_the_compiler(explainer, factor, result)) {
+        settings_add(explanation->undecided, factor->factor, factor->value,
+                     "without it, the project is built by another compiler");
+    } else if (result->verdict == VERDICT_REPRODUCED) {
         schema_assign(&overrides_schema, explainer->current, trial);
         settings_add(explanation->not_needed, factor->factor, factor->value, NULL);
     } else if (passed_enough(explainer, result)) {

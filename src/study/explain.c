@@ -57,8 +57,10 @@ static char *summarise(const Explainer *explainer)
     GString *text = g_string_new(NULL);
     if (explanation->needed->len)
         g_string_printf(text, "Needs %s", needed);
-    else
+    else if (explanation->not_needed->len)
         g_string_assign(text, "Needs none of the factors that were tried");
+    else
+        g_string_assign(text, "It reproduces, but no factor could be tried");
     if (explanation->not_needed->len == 1)
         g_string_append_printf(text, "; %s does not matter", not_needed);
     else if (explanation->not_needed->len)
@@ -105,6 +107,14 @@ static Recipe *reduced_recipe(const Explainer *explainer)
     return reduced;
 }
 
+/* A toolchain that no option points into any more would be taken for the host compiler. */
+static bool toolchain_became_needless(const Recipe *recipe, const Recipe *reduced)
+{
+    g_autofree char *before = strv_join(" ", recipe->configure.args);
+    g_autofree char *after = strv_join(" ", reduced->configure.args);
+    return text_has(before, TOOLCHAIN_PLACEHOLDER) && !text_has(after, TOOLCHAIN_PLACEHOLDER);
+}
+
 static bool save_reduced(const Explainer *explainer, const char *path, GError **error)
 {
     g_autoptr(Recipe) reduced = reduced_recipe(explainer);
@@ -112,6 +122,12 @@ static bool save_reduced(const Explainer *explainer, const char *path, GError **
     g_autoptr(Overrides) rest = overrides_copy(explainer->current);
     text_set(&rest->rev, NULL);
     rest->repeat = 0;
+    if (rest->rung == RUNG_TEST)
+        rest->rung = RUNG_UNSET;
+    if (toolchain_became_needless(explainer->recipe, reduced)) {
+        text_set(&reduced->nightly, NULL);
+        text_set(&rest->toolchain, NULL);
+    }
     rest->until_fail = false;
     rest->budget = 0;
     g_autofree char *beside_result = path_join(explainer->first->directory, "reduced.yaml");
@@ -148,6 +164,7 @@ static bool investigate(Explainer *explainer, const char *path, GError **error)
     }
     g_ptr_array_set_size(explanation->tried, 0);
     trial_hold_failure(explainer->recipe, first);
+    explainer->current->rung = MAX(first->rung, RUNG_TEST);
     if (!explainer_eliminate(explainer, error))
         return false;
     explanation->finding = summarise(explainer);

@@ -48,7 +48,7 @@ static Result *replay_within_budget(Hunt *hunt, const Recipe *recipe, const Over
     if (hunt->deadline > 0)
         trial->budget = MAX(hunt->deadline - clock_seconds(), 1);
     hunt->trials++;
-    return replay(recipe, trial, error);
+    return replay_trial(recipe, trial, error);
 }
 
 Result *hunt_trial(Hunt *hunt, const Overrides *conditions, gint64 runs, gint64 enough,

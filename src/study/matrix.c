@@ -1,4 +1,5 @@
 #include "study/matrix.h"
+#include "study/trial.h"
 
 #include "base/files.h"
 #include "base/limits.h"
@@ -168,15 +169,33 @@ static bool consent(const Recipe *recipe, const GPtrArray *cells, GError **error
     return true;
 }
 
-/* A patch or working tree may have changed since, so those start afresh. */
-static char *state_directory(const GPtrArray *cells)
+/* Returns what a cell's options mean today. A branch moves, and a toolchain is rebuilt where it is.
+ * What only another machine can see may have changed, so it never means the same twice. */
+static char *meaning_of(const Recipe *recipe, const Cell *cell)
+{
+    const Overrides *overrides = &cell->overrides;
+    bool has_directories = overrides->toolchain || overrides->driver || overrides->source;
+    bool names_code = overrides->rev || overrides->patch || overrides->working_tree;
+    if ((cell->place.host &&
+         (overrides->toolchain || overrides->driver || (names_code && has_directories))) ||
+        overrides->from == FROM_NIGHTLY)
+        return g_uuid_string_random();
+    g_autofree char *tools = trial_state_of_tools(overrides, NULL);
+    if (!names_code)
+        return g_steal_pointer(&tools);
+    g_autoptr(Sources) sources = replay_sources(recipe, overrides, NULL);
+    if (!sources)
+        return g_uuid_string_random();
+    return g_strconcat(tools, " ", sources->source.id, NULL);
+}
+
+static char *state_directory(const Recipe *recipe, const GPtrArray *cells)
 {
     g_autoptr(GString) all = g_string_new(NULL);
     ARRAY_EACH (Cell, cell, cells) {
         g_autofree char *request = schema_dump_json(&cell_schema, cell);
-        g_string_append(all, request);
-        if (cell->overrides.patch || cell->overrides.working_tree)
-            g_string_append_printf(all, "%u", g_random_int());
+        g_autofree char *meaning = meaning_of(recipe, cell);
+        g_string_append_printf(all, "%s%s", request, meaning);
     }
     g_autofree char *digest = text_digest(all->str);
     return state_path("matrices", digest);
@@ -207,7 +226,7 @@ Comparison *matrix_run(const Matrix *matrix, const Recipe *recipe, const Overrid
     g_autoptr(GPtrArray) planned = matrix_cells(matrix, recipe, overrides, error);
     if (!planned || !consent(recipe, planned, error))
         return NULL;
-    g_autofree char *directory = state_directory(planned);
+    g_autofree char *directory = state_directory(recipe, planned);
     g_autoptr(Lock) lock = lock_take(directory, LOCK_EXCLUSIVE, error);
     if (!lock || !directory_make(directory, error))
         return NULL;
@@ -230,6 +249,7 @@ Comparison *matrix_run(const Matrix *matrix, const Recipe *recipe, const Overrid
                   text_plural(schedule.lost));
     else
         tree_remove(directory, NULL);
+    comparison_lift_doubts(comparison);
     comparison_conclude(comparison);
     return comparison;
 }

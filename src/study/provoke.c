@@ -133,8 +133,7 @@ static void conclude(const Hunt *hunt, const char *unreduced, Provocation *provo
     if (!with.failures)
         return;
     provocation->verdict = VERDICT_REPRODUCED;
-    provocation->runs_to_trust_fix =
-        rate_runs_to_rule_out(rate_interval(with.failures, with.runs).low);
+    provocation->runs_to_trust_fix = rate_passes_to_trust_fix(with.failures, with.runs);
 }
 
 static void forget_what_recipes_hold(Overrides *overrides)

@@ -3,22 +3,15 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "base/ui.h"
-#include "recipe/policy.h"
+#include "replay/reproductions.h"
+
 #include "result/rate.h"
 
-/* The failure has shown without what the recipe lacks of CI's set-up, so a later pass counts. */
-static void forget_what_is_lacking(Recipe *recipe)
-{
-    recipe->options_unknown = false;
-    g_auto(GStrv) dropped = g_steal_pointer(&recipe->dropped);
-    STRV_EACH (name, dropped)
-        if (!policy_loss_could_matter(*name))
-            strv_add(&recipe->dropped, *name);
-}
+#define RATE_RUNS 10
+#define RATE_SECONDS 60
 
 void trial_hold_failure(Recipe *recipe, const Result *reproduced)
 {
-    forget_what_is_lacking(recipe);
     const TestResult *test = result_deciding_test(reproduced);
     Failure *held = failure_copy(&test->expected);
     if (test->match != MATCH_SIGNATURE)
@@ -34,7 +27,7 @@ bool trial_control(const Recipe *recipe, const Overrides *overrides, Verdict pre
     control->own_build = true;
     control->enough = 1;
     ui_note("as a control, the same from source instead of prebuilt");
-    g_autoptr(Result) result = replay(recipe, control, error);
+    g_autoptr(Result) result = replay_trial(recipe, control, error);
     if (result && result->verdict != prebuilt)
         *doubt = g_strdup_printf(
             "the same code is %s on the prebuilt toolchain, but %s when built here, so other builds prove nothing",
@@ -42,18 +35,34 @@ bool trial_control(const Recipe *recipe, const Overrides *overrides, Verdict pre
     return result;
 }
 
+/* A failure needs enough passes at the baseline to be more than luck. */
+static gint64 passes_needed(const Result *here)
+{
+    const TestResult *test = result_deciding_test(here);
+    if (!here->reproductions || failure_breaks_build(&test->expected))
+        return 1;
+    return rate_passes_to_trust_fix(here->reproductions, here->runs);
+}
+
 /* Returns the finding, and sets *reason where one is due. */
 static const char *finding_between(const Result *here, const Result *before, const char **reason)
 {
     bool flaky_on_both = here->reproductions < here->runs && before->reproductions < before->runs;
+    if (before->verdict == VERDICT_REPRODUCED && here->verdict == VERDICT_NOT_REPRODUCED)
+        return "fixed-here";
+    if (before->verdict == VERDICT_REPRODUCED && here->verdict != VERDICT_REPRODUCED) {
+        *reason = "the failure shows there, but nothing is known of it here";
+        return "inconclusive";
+    }
     if (before->verdict == VERDICT_REPRODUCED && flaky_on_both)
         return "flaky-on-both";
     if (before->verdict == VERDICT_REPRODUCED)
         return "already-failing";
     if (before->verdict == VERDICT_NOT_REPRODUCED && here->verdict == VERDICT_REPRODUCED) {
-        if (here->runs == 1)
-            *reason = "from one run of each; --repeat would rule out a flaky test";
-        return "introduced-here";
+        if (before->runs >= passes_needed(here))
+            return "introduced-here";
+        *reason = "it passed there, but too few times to rule out luck";
+        return "inconclusive";
     }
 
     if (before->verdict == VERDICT_DIFFERENT)
@@ -65,12 +74,12 @@ static const char *finding_between(const Result *here, const Result *before, con
     return "inconclusive";
 }
 
-static void conclude(const Result *before, const char *doubt, Result *result)
+static void conclude(const Result *here, const Result *before, const char *doubt, Result *result)
 {
     const char *finding = "inconclusive";
     const char *reason = doubt;
     if (!doubt)
-        finding = finding_between(result, before, &reason);
+        finding = finding_between(here, before, &reason);
     result->baseline = (Baseline){.commit = g_strdup(before->commit),
                                   .finding = g_strdup(finding),
                                   .reason = g_strdup(reason),
@@ -89,15 +98,6 @@ static char *commit_before(const Recipe *recipe, const Overrides *overrides, con
     return g_strconcat(result->commit, "^", NULL);
 }
 
-/* A flaky failure needs enough passes at the baseline to be more than luck. */
-static gint64 runs_for_baseline(const Result *result)
-{
-    if (!result->reproductions || result->reproductions == result->runs)
-        return MAX(result->runs, 1);
-    gint64 needed = rate_passes_needed(result->reproductions, result->runs, 1 - RATE_CONFIDENCE);
-    return MAX(result->runs, needed);
-}
-
 static Overrides *overrides_for_baseline(const Overrides *overrides, const Result *result)
 {
     Overrides *earlier = overrides_copy(overrides);
@@ -108,7 +108,8 @@ static Overrides *overrides_for_baseline(const Overrides *overrides, const Resul
         earlier->from = FROM_ANY;
     earlier->enough = 0;
     earlier->budget = 0;
-    earlier->repeat = runs_for_baseline(result);
+    earlier->rung = result->rung;
+    earlier->repeat = MAX(result->runs, passes_needed(result));
     return earlier;
 }
 
@@ -118,7 +119,7 @@ static Result *replay_baseline(const Recipe *recipe, const Overrides *earlier, G
 {
     ui_note("now the baseline, %s", earlier->rev);
     g_autoptr(GError) trouble = NULL;
-    Result *before = replay(recipe, earlier, &trouble);
+    Result *before = replay_trial(recipe, earlier, &trouble);
     if (before)
         return before;
     if (error_is(trouble, ERROR_NOT_FOUND))
@@ -134,6 +135,37 @@ static bool only_the_prebuilt_fails(const Result *here, const Result *before)
            !before->prebuilt && before->verdict == VERDICT_NOT_REPRODUCED;
 }
 
+/* One failure says little of its rate, so the commit is run again before it is blamed. */
+static Result *measure_rate(const Recipe *held, const Overrides *overrides, const Result *result,
+                            GError **error)
+{
+    g_autoptr(Overrides) again = overrides_copy(overrides);
+    again->yes = true;
+    again->rung = result->rung;
+    again->repeat = MAX(result->runs, RATE_RUNS);
+    again->enough = 0;
+    again->budget = MAX(overrides->budget, RATE_SECONDS);
+    ui_note("now the same again, to see how often it fails");
+    g_autoptr(Result) measured = replay_trial(held, again, error);
+    if (!measured)
+        return NULL;
+    measured->runs += result->runs;
+    measured->reproductions += result->reproductions;
+    measured->verdict = VERDICT_REPRODUCED;
+    return g_steal_pointer(&measured);
+}
+
+static bool needs_measuring(const Recipe *recipe, const Result *result)
+{
+    if (result->verdict != VERDICT_REPRODUCED)
+        return false;
+    /* Without a commit, it is also what settles the doubts of the recipe that is held. */
+    if (!recipe->source.commit)
+        return true;
+    return result->runs < RATE_RUNS &&
+           !failure_breaks_build(&result_deciding_test(result)->expected);
+}
+
 bool trial_baseline(const Recipe *recipe, const Overrides *overrides, const char *rev,
                     Result *result, GError **error)
 {
@@ -145,7 +177,14 @@ bool trial_baseline(const Recipe *recipe, const Overrides *overrides, const char
         trial_hold_failure(held, result);
     text_set_if_unknown(&held->source.commit, result->commit);
 
-    g_autoptr(Overrides) earlier = overrides_for_baseline(overrides, result);
+    g_autoptr(Result) measured = NULL;
+    const Result *here = result;
+    if (needs_measuring(recipe, result))
+        here = measured = measure_rate(held, overrides, result, error);
+    if (!here)
+        return false;
+
+    g_autoptr(Overrides) earlier = overrides_for_baseline(overrides, here);
     g_autofree char *parent = commit_before(recipe, overrides, result);
     text_set(&earlier->rev, text_or(rev, parent));
     g_autoptr(Result) before = replay_baseline(held, earlier, error);
@@ -159,8 +198,20 @@ bool trial_baseline(const Recipe *recipe, const Overrides *overrides, const char
         if (!trial_control(held, again, result->verdict, &doubt, error))
             return false;
     }
-    conclude(before, doubt, result);
+    conclude(here, before, doubt, result);
     return result_save(result, error);
+}
+
+char *trial_state_of_tools(const Overrides *overrides, char *const *toolchains)
+{
+    g_auto(GStrv) directories = g_strdupv((char **)toolchains);
+    strv_extend(&directories, WORDS(overrides->toolchain));
+    strv_extend(&directories, WORDS(overrides->driver));
+    g_auto(GStrv) facts = NULL;
+    strv_take(&facts, machine_fingerprint(overrides));
+    STRV_EACH (directory, directories)
+        strv_addf(&facts, "%" G_GINT64_FORMAT, tree_modified(*directory));
+    return strv_join(" ", facts);
 }
 
 struct SharedTests {

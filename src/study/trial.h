@@ -17,6 +17,10 @@ bool trial_control(const Recipe *recipe, const Overrides *overrides, Verdict pre
 bool trial_baseline(const Recipe *recipe, const Overrides *overrides, const char *rev,
                     Result *result, GError **error);
 
+/* Returns a text that changes when the toolchain, driver or compiler of the overrides, one of these
+ * other toolchains, or this machine's libraries do. Steps are resumed only while it stays. */
+char *trial_state_of_tools(const Overrides *overrides, char *const *toolchains);
+
 /* A study's trials share their compiled tests in a directory, which lasts until this is freed. */
 typedef struct SharedTests SharedTests;
 

@@ -63,6 +63,7 @@ def test_a_runtime_a_header_and_an_adapter_change_flip_the_verdict_with_no_compi
         overlay = result["overlay"]
         assert (overlay["parts"], overlay["loaded"]) == (parts, loaded)
         assert overlay["base"].startswith("artifact ") and not result["prebuilt"]
+        assert result["tests"][0]["proof"]["runs"] > 1, "the artifact's failure is no proof"
         assert overlay["steps"] < overlay["whole_steps"]
         assert "sanitizer" in " ".join(overlay["differs"])
         assert parts[0] in differences(result)["toolchain"]["local"]
@@ -70,8 +71,8 @@ def test_a_runtime_a_header_and_an_adapter_change_flip_the_verdict_with_no_compi
 
     again = user.json("replay", recipe, *patch(user, FIX), status=0)
     assert again["overlay"]["loaded"] == ["libsycl.so"] and not step_logs(again, "build")
-    unrelated = user.json("replay", recipe, *patch(user, ADAPTER_FIX), status=1)
-    assert "loaded none" in " ".join(unrelated["notes"])
+    unrelated = user.json("replay", recipe, *patch(user, ADAPTER_FIX), status=4)
+    assert "loaded none" in unrelated["reason"]
 
 
 def test_a_compiler_change_builds_one_and_from_chooses(user):

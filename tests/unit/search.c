@@ -85,7 +85,8 @@ TEST(intervals_are_the_exact_ones)
         assert_float_equal(rate_interval(row->failures, row->runs).low, row->low, 1e-4);
         assert_float_equal(rate_interval(row->failures, row->runs).high, row->high, 1e-4);
     }
-    assert_int_equal(rate_runs_to_rule_out(0.1), 29);
+    assert_int_equal(rate_passes_to_trust_fix(10, 10), 3);
+    assert_int_equal(rate_passes_to_trust_fix(3, 10), 21);
     assert_float_equal(rate_chance_of_hiding(10, 10, 1), 1.0 / 12, 1e-6);
 }
 

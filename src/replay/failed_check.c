@@ -1,0 +1,214 @@
+#include "replay/failed_check.h"
+
+#include "base/pattern.h"
+#include "base/text.h"
+#include "source/line_map.h"
+
+#define CHECK_MACRO                                                                                \
+    "\\b(?:assert|\\w*(?:ASSERT|EXPECT|CHECK|REQUIRE|VERIFY)\\w*|(?:ADD_)?FAIL(?:URE)?)(?= *\\()"
+#define DIRECTIVE "^\\W*(?!RUN:)[A-Z][\\w-]*:"
+
+/* Compilers report a statement of several lines at its first line or at its last. */
+#define MOST_STATEMENT_LINES 8
+
+void edited_file_free(void *data)
+{
+    EditedFile *file = data;
+    g_free(file->path);
+    g_free(file->before);
+    g_free(file->after);
+    g_free(file);
+}
+
+/* Blanks comments and the insides of strings, and keeps every offset. */
+static char *code_of(const char *text)
+{
+    static const char comment_or_string[] =
+        "//.*|(?s:/\\*.*?\\*/)|\"(?:[^\"\\\\\\n]++|\\\\.)*+\"|(?m:^[ \\t]*#(?: .*)?$)";
+    char *code = g_strdup(text);
+    Match match;
+    for (const char *at = text; pattern_match(comment_or_string, at, &match);
+         at = match_rest(&match))
+        for (const char *byte = at + match.spans[0][0]; byte < match_rest(&match); byte++)
+            if (*byte != '\n')
+                code[byte - text] = ' ';
+    return code;
+}
+
+static GStrv all_matches(const char *pattern, const char *text)
+{
+    g_autoptr(GStrvBuilder) found = g_strv_builder_new();
+    Match match;
+    for (const char *at = text; pattern_match(pattern, at, &match); at = match_rest(&match)) {
+        g_autofree char *words = match_group(&match, 0);
+        g_strv_builder_add(found, words);
+    }
+    return g_strv_builder_end(found);
+}
+
+static int gain_of(const char *pattern, const char *before, const char *after)
+{
+    g_auto(GStrv) old = all_matches(pattern, before);
+    g_auto(GStrv) new = all_matches(pattern, after);
+    return (int)strv_count(new) - (int)strv_count(old);
+}
+
+char *edit_new_silencer(const EditedFile *file)
+{
+    static const char *const silencers[] = {
+        "\\|\\| *(?:true\\b|1\\b|:(?!:)|exit 0|echo\\b)",
+        "(?m); *(?:true|exit 0) *\"?\\)?$|\\bset \\+e",
+        "\\b(?:WILL_FAIL|PASS_REGULAR_EXPRESSION|SKIP_RE\\w+|ALLOW_RETRIES)\\b",
+        "(?:-D|# *define +|definitions\\(.*)NDEBUG\\b",
+        "# *if +(?:0|false)\\b",
+        "# *(?:define|undef) +(?:assert|ASSERT|EXPECT|REQUIRE)\\w*",
+        "RUN:.*\\bnot(?= )",
+        "(?:RUN:|\\bCOMMAND|-E) +(?:true|echo)\\b",
+        "--gtest_filter=\\S*-|\\[!(?:mayfail|shouldfail)\\]",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(silencers); i++) {
+        if (gain_of(silencers[i], file->before, file->after) <= 0)
+            continue;
+        g_auto(GStrv) found = all_matches(silencers[i], file->after);
+        return g_strdup(found[strv_count(found) - 1]);
+    }
+    return NULL;
+}
+
+/* lit's commands and FileCheck's directives stand in comments, but are code. */
+static GStrv words_of_code(const char *text)
+{
+    g_autofree char *uncovered =
+        pattern_replace("(?m)^\\s*(?://|#|;) *([A-Z][\\w-]*:)", text, "$1");
+    g_autofree char *bare = pattern_replace("//.*|(?s:/\\*.*?\\*/)|(?m:^\\s*# .*)", uncovered, "");
+    return all_matches("\\w+|[^\\w\\s;{}]", bare);
+}
+
+bool edit_only_deletes(const EditedFile *file)
+{
+    g_auto(GStrv) old = words_of_code(file->before);
+    g_auto(GStrv) new = words_of_code(file->after);
+    char *const *wanted = new;
+    STRV_EACH (word, old)
+        if (text_equal(*word, *wanted))
+            wanted++;
+    return !*wanted && strv_count(new) < strv_count(old);
+}
+
+bool edit_checks_less(const EditedFile *file)
+{
+    static const char checks[] = CHECK_MACRO "|\\b(?:abort|throw|EXIT_FAILURE|FATAL_ERROR|"
+                                             "FAIL_REGULAR_EXPRESSION|(?:return|exit)[ (]+-?[1-9])";
+    static const char directives[] = "(?m)^\\W*CHECK[\\w-]*:|\\bFileCheck\\b";
+    static const char good_endings[] =
+        "\\b(?:return|exit)[ (]*(?:0\\b|EXIT_SUCCESS|;)|\\bcatch *\\(";
+    g_autofree char *before = code_of(file->before);
+    g_autofree char *after = code_of(file->after);
+    return gain_of(checks, before, after) < 0 || gain_of(good_endings, before, after) > 0 ||
+           gain_of(directives, file->before, file->after) < 0;
+}
+
+static const char *line_at(const char *text, gint64 number)
+{
+    for (; number > 1; number--)
+        text = text_next_line(text);
+    return text;
+}
+
+/* A check, as offsets into its file: where it starts, and what it says. */
+typedef struct {
+    size_t start, name_end, end;
+} Span;
+
+static size_t end_of_call(const char *code, size_t from)
+{
+    int depth = 0;
+    for (size_t at = from; code[at]; at++) {
+        depth += code[at] == '(';
+        if (code[at] == ')' && --depth == 0)
+            return at + 1;
+    }
+    return strlen(code);
+}
+
+/* Finds the first check at or after `from` that touches these lines. */
+static bool find_check(const char *text, bool is_directive, LineRange lines, size_t from,
+                       Span *span)
+{
+    g_autofree char *code = is_directive ? g_strdup(text) : code_of(text);
+    size_t first = (size_t)(line_at(code, lines.first) - code);
+    size_t limit = (size_t)(line_at(code, lines.last + 1) - code);
+    size_t at = MAX(from, (size_t)(line_at(code, lines.first - MOST_STATEMENT_LINES) - code));
+    Match match;
+    while (pattern_match(is_directive ? "(?m)" DIRECTIVE : CHECK_MACRO, code + at, &match)) {
+        *span = (Span){at + match.spans[0][0], at + match.spans[0][1]};
+        span->end = span->name_end + strcspn(code + span->name_end, "\r\n");
+        if (!is_directive)
+            span->end = end_of_call(code, span->name_end);
+        if (span->start >= limit || first >= limit)
+            return false;
+        if (span->end > first)
+            return true;
+        at = span->end;
+    }
+    return false;
+}
+
+/* The names in a check's condition, or the words of a directive outside its wildcards. */
+static GStrv subjects_of(const char *text, bool is_directive, Span span)
+{
+    g_autofree char *said = g_strndup(text + span.name_end, span.end - span.name_end);
+    g_autofree char *bare =
+        is_directive ? pattern_replace("\\{\\{.*?\\}\\}", said, "") : code_of(said);
+    if (is_directive)
+        return all_matches("\\w+", bare);
+    return all_matches("\\b(?!(?:true|false|NULL|nullptr)\\b)[A-Za-z_]\\w*", bare);
+}
+
+static bool share_a_subject(char *const *old, char *const *new, bool is_directive)
+{
+    STRV_EACH (subject, new)
+        if (is_directive || strv_has(old, *subject))
+            return true;
+    return !strv_count(old);
+}
+
+static char *with_failure_planted(const char *text, bool is_directive, Span span)
+{
+    g_autofree char *name = g_strndup(text + span.start, span.name_end - span.start);
+    if (g_str_has_suffix(name, "-NOT:"))
+        return NULL;
+    GString *planted = g_string_new(text);
+    /* assert() is asked itself, since NDEBUG may have emptied it. */
+    if (is_directive)
+        g_string_insert(planted, (gssize)span.end, " cirepro planted this");
+    else if (text_equal(name, "assert"))
+        g_string_insert(planted, (gssize)span.start, "assert(0), ");
+    else
+        g_string_insert(planted, (gssize)span.start, "if (__builtin_trap(), 0) {} else ");
+    return g_string_free(planted, FALSE);
+}
+
+CheckFate failed_check_follow(const EditedFile *file, gint64 line, char **planted)
+{
+    g_autofree char *old_line = text_first_line(line_at(file->before, line));
+    bool is_directive = pattern_match(DIRECTIVE "(?!:)", old_line, NULL);
+    Span old;
+    if (line < 1 || !find_check(file->before, is_directive, (LineRange){line, line}, 0, &old))
+        return CHECK_NOT_FOUND;
+    g_auto(GStrv) subjects = subjects_of(file->before, is_directive, old);
+
+    LineRange now = line_map(file->before, file->after, line);
+    CheckFate fate = CHECK_REMOVED;
+    for (Span new = {0}; find_check(file->after, is_directive, now, new.end, &new);) {
+        fate = CHECK_EMPTIED;
+        g_auto(GStrv) new_subjects = subjects_of(file->after, is_directive, new);
+        if (!share_a_subject(subjects, new_subjects, is_directive))
+            continue;
+        /* A check without a condition, such as FAIL(), stands where no sound run comes. */
+        if (strv_count(new_subjects))
+            *planted = with_failure_planted(file->after, is_directive, new);
+        return CHECK_KEPT;
+    }
+    return fate;
+}

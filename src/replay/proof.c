@@ -1,0 +1,277 @@
+#include "replay/proof.h"
+
+#include "base/text.h"
+#include "base/ui.h"
+#include "replay/control.h"
+#include "replay/replay.h"
+#include "replay/reproductions.h"
+#include "replay/test_edit.h"
+#include "result/rate.h"
+
+/* The unchanged tree runs this often to measure its rate, unless it is slow. */
+#define MEASURING_RUNS 10
+#define MEASURING_SECONDS 20
+
+/* A failure that has shown in every run may still be a flake, but only so long is spent on that. */
+#define STEADY_SECONDS 60
+
+typedef struct {
+    const Recipe *recipe;
+    const Overrides *overrides;
+    Attempt *attempt;
+    Result *result;    /* of the changed tree */
+    Result *before;    /* of the unchanged tree, if that had to run */
+    Overrides *as_run; /* what gave `result` */
+    Reproductions *known;
+} Proving;
+
+static void proving_clear(Proving *proving)
+{
+    result_free(proving->result);
+    result_free(proving->before);
+    overrides_free(proving->as_run);
+    reproductions_free(proving->known);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Proving, proving_clear)
+
+static bool is_steady(const Reproduction *seen)
+{
+    return seen->reproductions == seen->runs;
+}
+
+static gint64 passes_needed(const Failure *failure, const Reproduction *seen)
+{
+    if (failure_breaks_build(failure) && is_steady(seen))
+        return 1;
+    return rate_passes_to_trust_fix(seen->reproductions, seen->runs);
+}
+
+/* Makes the overrides run a fix in the way that showed the failure, and often enough. */
+static void ask_for_passes(Overrides *overrides, const Failure *failure, const Reproduction *seen)
+{
+    bool is_first = !overrides->least_runs;
+    if (seen->rung > RUNG_TEST)
+        overrides->rung = MAX(overrides->rung, seen->rung);
+    overrides->least_runs = MAX(overrides->least_runs, passes_needed(failure, seen));
+    if (!is_steady(seen))
+        overrides->least_runs_seconds = 0;
+    else if (is_first)
+        overrides->least_runs_seconds = STEADY_SECONDS;
+}
+
+static bool run_changed_tree(Proving *proving, GError **error)
+{
+    Overrides *overrides = proving->as_run;
+    if (overrides->least_runs && !overrides->repeat && !proving->recipe->repeat)
+        overrides->enough = 1;
+    Result *result = proving->attempt(proving->recipe, overrides, error);
+    if (!result)
+        return false;
+    result_free(proving->result);
+    proving->result = result;
+
+    /* The user may go on editing, and has given their word to this code already. */
+    text_set(&overrides->tree, result->tree);
+    overrides->yes = true;
+    return true;
+}
+
+/* A test that passed in CI has no failure to be held against. */
+static bool needs_proof(const TestResult *test)
+{
+    bool failed = test->reproductions || test->other_failures;
+    return (test->passed || test->skip) && !failed && test->expected.in_ci != IN_CI_PASSED;
+}
+
+static const TestResult *test_before(const Proving *proving, guint index)
+{
+    return proving->before->tests->pdata[index];
+}
+
+static const Reproduction *failure_before(const Proving *proving, guint index)
+{
+    const TestResult *test = proving->result->tests->pdata[index];
+    if (!proving->before)
+        return reproductions_find(proving->known, proving->result, test);
+    if (!text_equal(test_before(proving, index)->device, test->device))
+        return NULL;
+    return reproductions_find(proving->known, proving->before, test_before(proving, index));
+}
+
+static bool any_lacks_proof(const Proving *proving)
+{
+    for (guint i = 0; i < proving->result->tests->len; i++)
+        if (needs_proof(proving->result->tests->pdata[i]) && !failure_before(proving, i))
+            return true;
+    return false;
+}
+
+/* A tree that cannot be had, or that the user does not agree to run, gives no answer. */
+static Result *run_unchanged(const Proving *proving, const Recipe *recipe, gint64 runs,
+                             GError **error)
+{
+    g_autoptr(Overrides) unchanged =
+        overrides_of_unchanged(recipe, proving->overrides, proving->result);
+    unchanged->least_runs = runs;
+    unchanged->least_runs_seconds = MEASURING_SECONDS;
+    g_autoptr(GError) trouble = NULL;
+    Result *before = proving->attempt(recipe, unchanged, &trouble);
+    if (error_is(trouble, ERROR_CONSENT) || error_is(trouble, ERROR_NOT_FOUND))
+        return replay_unanswered(recipe, trouble->message);
+    if (!before)
+        fail_with(error, &trouble);
+    return before;
+}
+
+static bool measure_unchanged_tree(Proving *proving, GError **error)
+{
+    ui_note("now the unchanged tree, to see that it fails here");
+    proving->before = run_unchanged(proving, proving->recipe, MEASURING_RUNS, error);
+    reproductions_free(proving->known);
+    proving->known = reproductions_load(proving->recipe, proving->overrides);
+    return proving->before != NULL;
+}
+
+/* Runs the change again if the failure turned out to need more runs, or more of CI's command. */
+static bool complete_passes(Proving *proving, GError **error)
+{
+    Overrides *overrides = proving->as_run;
+    gint64 asked = MAX(MAX(overrides->least_runs, overrides->repeat), 1);
+    bool was_hurried = overrides->least_runs_seconds > 0;
+    for (guint i = 0; i < proving->result->tests->len; i++) {
+        const TestResult *test = proving->result->tests->pdata[i];
+        const Reproduction *seen = failure_before(proving, i);
+        if (seen && needs_proof(test) && test->runs + test->doubted_passes)
+            ask_for_passes(overrides, &test->expected, seen);
+    }
+    bool needs_longer = was_hurried && overrides->least_runs_seconds <= 0;
+    if (overrides->least_runs <= asked && !needs_longer &&
+        overrides->rung <= MAX(proving->result->rung, RUNG_TEST))
+        return true;
+    ui_note("the change once more, as often as that failure calls for");
+    return run_changed_tree(proving, error);
+}
+
+static char *why_unproved(const TestResult *test, const TestResult *before)
+{
+    gint64 passes = before->runs + before->doubted_passes;
+    if (before->verdict == VERDICT_DIFFERENT) {
+        g_autofree char *summary = failure_summary(&before->observed);
+        return g_strconcat("the unchanged tree fails here in another way than in CI: ", summary,
+                           NULL);
+    }
+    if (before->reproductions && !text_equal(before->device, test->device))
+        return g_strdup("the unchanged tree ran on another device");
+    if (!passes)
+        return g_strconcat("the unchanged tree gives no answer here: ", before->reason, NULL);
+    g_autofree char *tally = tally_in_words((Tally){passes, passes});
+    return g_strdup_printf(
+        "the unchanged tree passes here too (%s), so nothing shows that the change helped", tally);
+}
+
+static void weigh_passes(TestResult *test, const Reproduction *seen)
+{
+    gint64 passes = test->runs + test->doubted_passes;
+    gint64 needed = passes_needed(&test->expected, seen);
+    if (passes && passes < needed && !is_steady(seen)) {
+        g_autofree char *before = tally_in_words((Tally){seen->reproductions, seen->runs});
+        strv_addf(&test->doubts,
+                  "it failed only %s before, so it takes %" G_GINT64_FORMAT
+                  " passes to show a fix, and the budget allowed %" G_GINT64_FORMAT,
+                  before, needed, passes);
+    }
+    test_result_weigh_doubts(test, seen->doubts);
+}
+
+static void hold_against_failure(const Proving *proving, guint index)
+{
+    TestResult *test = proving->result->tests->pdata[index];
+    const Reproduction *seen = failure_before(proving, index);
+    if (!seen) {
+        if (proving->before)
+            strv_take(&test->doubts, why_unproved(test, test_before(proving, index)));
+        else
+            strv_add(&test->doubts, "the unchanged tree has not failed here in this set-up");
+        test_result_weigh_doubts(test, NULL);
+        return;
+    }
+    test->proof.earlier = proving->result->earlier;
+    test->proof.runs = seen->runs;
+    test->proof.reproductions = seen->reproductions;
+    text_set(&test->proof.place, text_or(seen->place, test->expected.place));
+    if (test->skip)
+        text_take(&test->reason, g_strconcat("failed before, now skips: ", test->skip, NULL));
+    else
+        weigh_passes(test, seen);
+}
+
+static bool prove_passes(Proving *proving, GError **error)
+{
+    if (any_lacks_proof(proving) && !measure_unchanged_tree(proving, error))
+        return false;
+    if (!complete_passes(proving, error))
+        return false;
+    for (guint i = 0; i < proving->result->tests->len; i++)
+        if (needs_proof(proving->result->tests->pdata[i]))
+            hold_against_failure(proving, i);
+    reproductions_lift_doubts(proving->known, proving->result);
+    return test_edit_review(proving->recipe, proving->as_run, proving->attempt, proving->result,
+                            error);
+}
+
+/* A control that fails on the changed tree and passes on CI's was broken by the change. The set-up
+ * is then sound, and the tests are judged without that control. */
+static bool try_controls_unchanged(Proving *proving, GError **error)
+{
+    g_autoptr(Recipe) controls = recipe_copy(proving->recipe);
+    g_ptr_array_set_size(controls->failures, 0);
+    g_auto(GStrv) names = NULL;
+    ARRAY_EACH (TestResult, test, proving->result->tests) {
+        if (!test->failed_control || strv_has(names, test->failed_control))
+            continue;
+        strv_add(&names, test->failed_control);
+        Failure *control = control_beside(&test->expected, test->failed_control);
+        control->in_ci = IN_CI_PASSED;
+        g_ptr_array_add(controls->failures, control);
+    }
+    if (!names)
+        return true;
+
+    ui_note("a control fails; now the same control on the unchanged tree");
+    g_autoptr(Result) before = run_unchanged(proving, controls, 1, error);
+    if (!before)
+        return false;
+    ARRAY_EACH (TestResult, control, before->tests)
+        if (control->runs + control->doubted_passes && !control->other_failures)
+            strv_add(&proving->as_run->broken_controls, control->test);
+    return !proving->as_run->broken_controls || run_changed_tree(proving, error);
+}
+
+Result *proof_replay(const Recipe *recipe, const Overrides *overrides, Attempt *attempt,
+                     GError **error)
+{
+    if (overrides->survey || !(overrides->rev || overrides->patch || overrides->working_tree))
+        return attempt(recipe, overrides, error);
+
+    g_auto(Proving) proving = {recipe, overrides, attempt, .as_run = overrides_copy(overrides),
+                               .known = reproductions_load(recipe, overrides)};
+    ARRAY_EACH (Failure, failure, recipe->failures) {
+        const Reproduction *seen = reproductions_guess(proving.known, failure);
+        if (seen && (!overrides->rung || seen->rung == overrides->rung))
+            ask_for_passes(proving.as_run, failure, seen);
+    }
+    if (!run_changed_tree(&proving, error))
+        return NULL;
+    if (!proving.result->changed)
+        return g_steal_pointer(&proving.result);
+
+    /* The check of a short cut may have run the unchanged tree meanwhile. */
+    reproductions_free(proving.known);
+    proving.known = reproductions_load(recipe, overrides);
+    if (!try_controls_unchanged(&proving, error) || !prove_passes(&proving, error))
+        return NULL;
+    result_conclude(proving.result);
+    if (!result_save(proving.result, error))
+        return NULL;
+    return g_steal_pointer(&proving.result);
+}

@@ -1,0 +1,64 @@
+#include "replay/reach.h"
+
+#include "base/pattern.h"
+#include "base/text.h"
+#include "build/graph.h"
+#include "build/ninja.h"
+#include "replay/test_edit.h"
+
+#define SOURCE_FILE "\\.(?:c|cc|cpp|cxx|cu)$"
+#define HEADER_FILE "\\.(?:h|hh|hpp|hxx|inc|def)$"
+#define DOCUMENT "\\.(?:md|rst)$|(?:^|/)(?:README|LICENSE|CHANGELOG|\\.git)"
+
+/* ninja's log names every source and header that a compiler has read in the tree. */
+static bool build_reads(const BuildTree *tree, const Graph *graph, const char *path)
+{
+    g_autofree char *log = path_join(tree->directory, ".ninja_deps");
+    if (file_contains(log, text_basename(path)))
+        return true;
+    g_auto(GStrv) targets = ninja_last_targets(tree);
+    strv_add(&targets, "build.ninja");
+    g_autofree char *whole = path_join(tree->sources, path);
+    const char *input = NULL;
+    return graph_other_reader(graph, targets, NULL, WORDS(whole), &input) != NULL;
+}
+
+/* Returns an edited file of code that reached nothing, unless some other edit may have. A test may
+ * read any other kind of file, and lit's tests compile headers and sources themselves. */
+static const char *unreached_edit(const Task *task, const Sources *sources, const BuildTree *tree,
+                                  const TestResult *test)
+{
+    g_autoptr(Graph) graph = graph_read(tree->directory, NULL);
+    bool compiles_itself = test->expected.runner == RUNNER_LIT;
+    const char *unreached = NULL;
+    STRV_EACH (path, sources->changed_paths) {
+        if (pattern_match(DOCUMENT, *path, NULL))
+            continue;
+        bool is_header = pattern_match(HEADER_FILE, *path, NULL);
+        if (!graph || (!is_header && !pattern_match(SOURCE_FILE, *path, NULL)))
+            return NULL;
+        if (compiles_itself && (is_header || path_is_of_tests(task->profile, *path)))
+            return NULL;
+        if (text_has(test->output, text_basename(*path)) || build_reads(tree, graph, *path))
+            return NULL;
+        unreached = *path;
+    }
+    return unreached;
+}
+
+void reach_review(const Task *task, const Sources *sources, const Build *build, Result *result)
+{
+    if (!sources->source.edited || !build->tree || task->overrides->trial)
+        return;
+    ARRAY_EACH (TestResult, test, result->tests) {
+        if (test->verdict != VERDICT_REPRODUCED || failure_breaks_build(&test->expected))
+            continue;
+        const char *path = unreached_edit(task, sources, build->tree, test);
+        if (!path)
+            continue;
+        g_autofree char *reason = g_strdup_printf(
+            "it still fails, but the change was not tried: nothing that was built for it reads %s",
+            path);
+        test_result_withdraw(test, reason);
+    }
+}

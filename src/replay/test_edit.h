@@ -1,0 +1,13 @@
+/* A change to a test is no fix until it is shown to be one. This module runs CI's version of the
+ * test on the changed code, and otherwise sees whether the check that failed still counts. It is
+ * private to src/replay/. */
+#pragma once
+
+#include "replay/shortcut.h"
+
+/* Amends those of a changed tree's tests that are known to have failed here before. */
+bool test_edit_review(const Recipe *recipe, const Overrides *overrides, Attempt *attempt,
+                      Result *result, GError **error);
+
+/* Whether a file of the repository is one of its tests, or serves only them. */
+bool path_is_of_tests(const Profile *profile, const char *path);
