@@ -1,0 +1,1 @@
+RUN: catch2 throws

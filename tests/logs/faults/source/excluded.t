@@ -1,0 +1,2 @@
+RUN: plain noisy 2>&1 | FileCheck %s
+CHECK-NOT: WARNING

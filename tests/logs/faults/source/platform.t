@@ -1,0 +1,1 @@
+RUN: googletest --gtest_filter=Platform.*

@@ -1,0 +1,2 @@
+RUN: plain function 2>&1 | FileCheck %s
+CHECK: done
