@@ -307,12 +307,27 @@ bool job_lacks_test_build(const Job *job)
     return job->binaries && !job->test_build.lit && !job->test_build.options;
 }
 
+/* A test that did not compile in the build job fails in this one for want of its binary. The build
+ * job may have compiled it in several steps, and a log keeps one of any failures that are alike. */
+static void learn_build_error(Failure *failure, const Log *builder, const TestStep *step)
+{
+    ARRAY_EACH (Failure, broken, builder->failures) {
+        bool of_step = broken->step && builder->steps->pdata[broken->step - 1] == step;
+        if (broken != failure && broken->message && text_equal(broken->test, failure->test) &&
+            (of_step || !failure->build_error))
+            text_take(&failure->build_error, message_without_directories(broken->message, ""));
+    }
+}
+
 void job_learn_test_build(Job *job, const Log *builder)
 {
     text_set(&job->binaries, job->log->binaries_used);
     const TestStep *step = test_build_step(builder, job->log);
     if (!step)
         return;
+    ARRAY_EACH (Failure, failure, job->failures)
+        if (failure_lacks_binary(failure))
+            learn_build_error(failure, builder, step);
     strv_replace(&job->test_build.lit, g_strdupv(step->lit));
     strv_replace(&job->test_build.options, g_strdupv(step->options));
     /* A job that only runs such a suite never checks it out. */

@@ -2,7 +2,6 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "log/signature.h"
 
 #define MOST_PARAMETER_CHARS 200
 
@@ -14,7 +13,8 @@ char *case_parameter_words(const char *printed)
 
 char *case_without_device(const char *text)
 {
-    g_autofree char *known_vendors = signature_without_device(text);
+    g_autofree char *known_vendors = pattern_replace(
+        "(?<=[/?])(?:UR_BACKEND_|Intel_R_|NVIDIA_CUDA|AMD_HIP|SYCL_NATIVE_CPU)\\S*", text, "*");
     return pattern_replace("(?<=[/?])\\w*___\\w*(?![\\w./?])", known_vendors, "*");
 }
 
@@ -57,6 +57,7 @@ static void pair(CaseOverlap *overlap, const char *first, const char *second)
     g_autofree char *first_name = g_strdup(first);
     g_autofree char *second_name = g_strdup(second);
     strv_add(&overlap->shared, first_name);
+    strv_add(&overlap->partners, second_name);
     strv_remove(overlap->only_first, first_name);
     strv_remove(overlap->only_second, second_name);
 }
@@ -85,7 +86,8 @@ static void pair_across_devices(CaseOverlap *overlap, char *const *first, char *
 
 CaseOverlap cases_overlap(char *const *first, char *const *second)
 {
-    CaseOverlap overlap = {NULL, g_strdupv((char **)first), g_strdupv((char **)second)};
+    CaseOverlap overlap = {.only_first = g_strdupv((char **)first),
+                           .only_second = g_strdupv((char **)second)};
     bool same_device = false;
     STRV_EACH (name, first) {
         if (!strv_has(second, *name))
@@ -98,8 +100,14 @@ CaseOverlap cases_overlap(char *const *first, char *const *second)
     return overlap;
 }
 
+char *case_without_number(const char *name)
+{
+    return pattern_replace("/\\d+(?=\\.|$)", name, "/*");
+}
+
 void case_overlap_clear(CaseOverlap *overlap)
 {
+    g_strfreev(overlap->partners);
     g_strfreev(overlap->shared);
     g_strfreev(overlap->only_first);
     g_strfreev(overlap->only_second);

@@ -13,13 +13,16 @@ char *case_parameter_words(const char *printed);
 char *case_without_device(const char *text);
 bool case_names_device(const char *name);
 
+/* Returns the name with `*` for the number of its parameter or type. */
+char *case_without_number(const char *name);
+
 /* Returns the one of these cases that is the named one on some device, or NULL. */
 const char *case_counterpart(const char *name, char *const *candidates);
 
 /* Two lists of cases, sorted by where each case occurs. */
 typedef struct {
-    GStrv shared, only_first; /* These have the names of the first list. */
-    GStrv only_second;
+    GStrv shared, only_first;    /* These have the names of the first list. */
+    GStrv partners, only_second; /* Each partner is the second list's name of a shared case. */
 } CaseOverlap;
 
 /* A case's name may hold its device, so cases of two machines pair up by the rest of the name. */

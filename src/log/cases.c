@@ -2,8 +2,10 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "log/catch2.h"
 
 #define MOST_CASES 1000
+#define MOST_DESCRIBED_CASES 64
 #define CASE_NAME "[\\w/]+\\.[\\w/]+"
 
 /* Adds the first group of each match, once. */
@@ -90,18 +92,123 @@ GStrv cases_listed_in(const char *listing)
     return g_strv_builder_end(names);
 }
 
-void cases_read(const char *output, const GtestReader *reader, Failure *failure)
+/* A map's key ends at its first "=", which the name of a Catch2 case may hold. */
+static char *key_of(const char *name)
 {
-    g_auto(GStrv) failed = NULL;
-    ARRAY_EACH (Failure, failed_case, reader->failures)
-        if (strv_count(failed) < MOST_CASES)
-            strv_add_once(&failed, failed_case->test_case);
-    g_autofree char *input = dump_of(output, "--- Input Lines -");
-    add_matches(&failed, "(?m)^(" CASE_NAME ")\\n", input);
+    return text_replace(name, "=", " ");
+}
 
+const char *cases_cause(const Failure *failure, const char *name)
+{
+    g_autofree char *key = key_of(name);
+    return map_get(failure->case_causes, key);
+}
+
+static void add_case(Failure *failure, const char *name, const Failure *failed)
+{
+    if (strv_has(failure->cases, name) || strv_count(failure->cases) >= MOST_CASES)
+        return;
+    strv_add(&failure->cases, name);
+    if (!failed || strv_count(failure->cases) > MOST_DESCRIBED_CASES)
+        return;
+    g_autofree char *key = key_of(name);
+    if (failed->kind != KIND_UNKNOWN)
+        map_set(&failure->case_causes, key, text_or(failed->signature, kind_names[failed->kind]));
+    if (failed->parameter)
+        map_set(&failure->case_parameters, key, failed->parameter);
+}
+
+static void read_googletest(const char *output, const GtestReader *reader, Failure *failure)
+{
     g_auto(GStrv) expected = expected_failure_globs(output);
-    STRV_EACH (name, failed)
+    ARRAY_EACH (Failure, failed, reader->failures)
+        if (!strv_matches(expected, failed->test_case))
+            add_case(failure, failed->test_case, failed);
+
+    g_autofree char *input = dump_of(output, "--- Input Lines -");
+    g_auto(GStrv) listed = NULL;
+    add_matches(&listed, "(?m)^(" CASE_NAME ")\\n", input);
+    STRV_EACH (name, listed)
         if (!strv_matches(expected, *name))
-            strv_add(&failure->cases, *name);
+            add_case(failure, *name, NULL);
     failure->passed_cases = cases_passed_in(output, reader);
+}
+
+/* The table of symptoms sees only the first line of what Catch2 reports. */
+static void take_report(Failure *failure, const Failure *failed)
+{
+    strv_replace(&failure->also, g_strdupv(failed->also));
+    failure->kind = failed->kind;
+    failure->basis = failed->basis;
+    failure->line = failed->line;
+    text_set(&failure->signature, failed->signature);
+    text_set(&failure->message, failed->message);
+    text_set(&failure->place, failed->place);
+    strv_replace(&failure->traits, g_strdupv(failed->traits));
+    strv_replace(&failure->traces, g_strdupv(failed->traces));
+    strv_replace(&failure->remarks, g_strdupv(failed->remarks));
+}
+
+static void read_catch2(const Excerpt *output, Failure *failure)
+{
+    static const char passed[] =
+        "(?m)^(?|test cases: +\\d+ \\| +(\\d{1,9}) passed|All tests passed .* in (\\d{1,9}) test case)";
+    Match match;
+    if (pattern_match(passed, output->text->str, &match))
+        failure->passed_cases += match_number(&match, 1);
+    if (!strstr(output->text->str, ": FAILED:"))
+        return;
+    g_autoptr(Catch2Reader) reader = catch2_read(output);
+    ARRAY_EACH (Failure, failed, reader->failures)
+        if (failed->test)
+            add_case(failure, failed->test, failed);
+    if (reader->failures->len && failure->kind == KIND_CHECK)
+        take_report(failure, reader->failures->pdata[0]);
+}
+
+void cases_read(const Excerpt *output, const GtestReader *reader, Failure *failure)
+{
+    read_googletest(output->text->str, reader, failure);
+    read_catch2(output, failure);
+}
+
+static bool has_parameter_of(const Failure *ci, const char *in_ci, const Failure *here,
+                             const char *name)
+{
+    const char *parameter = map_get(ci->case_parameters, in_ci);
+    g_autofree char *first = case_without_number(in_ci);
+    g_autofree char *second = case_without_number(name);
+    return parameter && text_equal(first, second) &&
+           text_equal(parameter, map_get(here->case_parameters, name));
+}
+
+/* Returns the name that a local case had in CI, or one that no case of CI's has. */
+static char *name_in_ci(const Failure *ci, const Failure *here, const char *name)
+{
+    const char *parameter = map_get(here->case_parameters, name);
+    if (!parameter || has_parameter_of(ci, name, here, name))
+        return g_strdup(name);
+    STRV_EACH (in_ci, ci->cases)
+        if (has_parameter_of(ci, *in_ci, here, name))
+            return g_strdup(*in_ci);
+    if (!map_get(ci->case_parameters, name))
+        return g_strdup(name);
+    return g_strdup_printf("%s (%s)", name, parameter);
+}
+
+CaseOverlap cases_in_common(const Failure *ci, const Failure *here, bool same_tree)
+{
+    if (same_tree || !ci->case_parameters)
+        return cases_overlap(ci->cases, here->cases);
+    g_auto(GStrv) renamed = NULL;
+    STRV_EACH (name, here->cases)
+        strv_take(&renamed, name_in_ci(ci, here, *name));
+    CaseOverlap overlap = cases_overlap(ci->cases, renamed);
+    for (char **partner = overlap.partners; partner && *partner; partner++) {
+        guint index = 0;
+        while (!text_equal(renamed[index], *partner))
+            index++;
+        text_set(partner, here->cases[index]);
+    }
+    return overlap;
 }

@@ -1,11 +1,18 @@
-/* The googletest cases inside one test, as when ctest runs a whole binary against a match file. */
+/* The googletest or Catch2 cases inside one test, as when ctest runs a whole binary. */
 #pragma once
 
+#include "log/case_name.h"
 #include "log/gtest.h"
 
-/* Sets `cases` and `passed_cases` from a test's output and the reader that went
- * through it. Cases that the output lists as expected to fail are left out. */
-void cases_read(const char *output, const GtestReader *reader, Failure *failure);
+/* Adds its cases to a diagnosed failure, from the test's output and the reader that went through
+ * it. Cases that the output lists as expected to fail are left out. */
+void cases_read(const Excerpt *output, const GtestReader *reader, Failure *failure);
+
+/* Returns the signature of one of a failure's cases, or its kind, or NULL. */
+const char *cases_cause(const Failure *failure, const char *name);
+
+/* Pairs the cases that failed. Another commit may give a parameter another number. */
+CaseOverlap cases_in_common(const Failure *ci, const Failure *here, bool same_tree);
 
 /* Returns the names of the cases that the output shows as skipped. */
 GStrv cases_skipped_in(const char *output);

@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "log/details.h"
 #include "log/diagnose.h"
 #include "log/signature.h"
 
@@ -13,6 +14,7 @@
 #define MOST_ASSERTION_LINES 40
 #define MOST_ALSO 32
 #define EVERY_CASE "*"
+#define FAILED_AT "\\.\\w+(?::\\d+|\\(\\d+\\)): FAILED:"
 
 Catch2Reader *catch2_reader_new(void)
 {
@@ -21,6 +23,7 @@ Catch2Reader *catch2_reader_new(void)
     reader->pending = g_ptr_array_new_with_free_func(failure_free);
     reader->output = excerpt_new();
     reader->name = g_string_new(NULL);
+    reader->sections = g_string_new(NULL);
     reader->assertion = excerpt_new();
     return reader;
 }
@@ -32,6 +35,7 @@ void catch2_reader_free(Catch2Reader *reader)
     g_free(reader->program);
     excerpt_free(reader->output);
     g_string_free(reader->name, TRUE);
+    g_string_free(reader->sections, TRUE);
     g_free(reader->test);
     failure_free(reader->failure);
     excerpt_free(reader->assertion);
@@ -75,6 +79,8 @@ static void describe_exception(const Excerpt *assertion, const char *words, Fail
     g_autofree char *code = pattern_capture("\\b((?:PI|CL|ZE_RESULT|UR_RESULT)_[A-Z_]{4,})", words);
     failure->kind = KIND_EXCEPTION;
     failure->signature = signature_make(KIND_EXCEPTION, text_or(code, words), false, NULL);
+    if (!failure->signature)
+        failure->basis = BASIS_STATUS;
 }
 
 /* The expression identifies a check. FAIL() has none, so its message stands in. */
@@ -90,29 +96,51 @@ static void describe_check(const char *text, Failure *failure)
     if (expression)
         failure->basis = BASIS_SOURCE;
     failure->signature = signature_make(KIND_CHECK, detail, expression != NULL, NULL);
+
+    g_autofree char *remark = pattern_capture("(?s)\\nwith messages?:\\n(.*)", text);
+    if (expression && remark)
+        details_add_remark(failure, remark);
 }
 
-static Failure *describe_assertion(const Catch2Reader *reader)
+/* `output` is what the binary had printed before the assertion. */
+static Failure *describe_assertion(const Excerpt *assertion, const Excerpt *output,
+                                   const char *test)
 {
-    const char *text = reader->assertion->text->str;
-    Failure *failure =
-        failure_create(RUNNER_CATCH2, reader->test, excerpt_line_at(reader->assertion, text));
-    failure->program = g_strdup(reader->program);
+    const char *text = assertion->text->str;
+    Failure *failure = failure_create(RUNNER_CATCH2, test, excerpt_line_at(assertion, text));
     failure->message = g_strchomp(text_shorten(text, LIMIT_MESSAGE_CHARS));
 
     g_autofree char *signal_name = pattern_capture("fatal error condition:\\n(SIG[A-Z]+)", text);
     g_autofree char *thrown = pattern_capture("(?s)unexpected exception with \\w*:\\n(.*)", text);
     if (signal_name) {
-        describe_crash(reader->output, signal_name, failure);
+        describe_crash(output, signal_name, failure);
     } else if (thrown) {
-        describe_exception(reader->assertion, thrown, failure);
+        describe_exception(assertion, thrown, failure);
     } else {
         g_autofree char *place =
             pattern_replace("(?s)(?|:(\\d+)|\\((\\d+)\\)): FAILED:.*", text, ":$1");
         failure->place = text_shorten(place, LIMIT_MESSAGE_CHARS);
         describe_check(text, failure);
     }
+    symptoms_mark(text, failure);
     return failure;
+}
+
+Failure *catch2_read_message(const char *message)
+{
+    if (!pattern_match("^.*" FAILED_AT "\\n", message, NULL))
+        return NULL;
+    g_autoptr(Excerpt) assertion = excerpt_from_text(message, strlen(message));
+    g_autoptr(Excerpt) nothing = excerpt_new();
+    return describe_assertion(assertion, nothing, NULL);
+}
+
+static void add_occurrence(Failure *first, const Failure *latest)
+{
+    STRV_EACH (trace, latest->traces)
+        details_add_trace(first, *trace);
+    STRV_EACH (remark, latest->remarks)
+        details_add_remark(first, *remark);
 }
 
 /* A case is known by its first failed assertion, unless it went on to crash. */
@@ -120,7 +148,9 @@ static void end_assertion(Catch2Reader *reader)
 {
     if (!reader->assertion->text->len)
         return;
-    g_autoptr(Failure) latest = describe_assertion(reader);
+    g_autoptr(Failure) latest = describe_assertion(reader->assertion, reader->output, reader->test);
+    latest->program = g_strdup(reader->program);
+    details_add_trace(latest, reader->sections->str);
     Failure *first = reader->failure;
     excerpt_clear(reader->assertion);
     excerpt_clear(reader->output);
@@ -130,8 +160,9 @@ static void end_assertion(Catch2Reader *reader)
         reader->failure = g_steal_pointer(&latest);
         return;
     }
-    bool is_new = latest->signature && !text_equal(latest->signature, first->signature);
-    if (is_new && strv_count(first->also) < MOST_ALSO)
+    if (text_equal(latest->signature, first->signature))
+        add_occurrence(first, latest);
+    else if (latest->signature && strv_count(first->also) < MOST_ALSO)
         strv_add_once(&first->also, latest->signature);
 }
 
@@ -238,6 +269,7 @@ static void start_heading(Catch2Reader *reader, const Line *line)
     reader->heading_indent = line->indent;
     reader->heading_lines = 0;
     g_string_truncate(reader->name, 0);
+    g_string_truncate(reader->sections, 0);
 }
 
 /* Many programs print rules, so only the closing row of dots shows that this was a heading. */
@@ -263,6 +295,8 @@ static bool read_heading(Catch2Reader *reader, const Line *line)
         add_to_name(reader, line);
     else if (reader->heading == CATCH2_NAME)
         reader->heading = CATCH2_SECTIONS;
+    if (reader->heading == CATCH2_SECTIONS)
+        g_string_append_printf(reader->sections, " %s", line->text);
     return false;
 }
 
@@ -273,7 +307,7 @@ static bool starts_assertion(const Line *line)
     if (line->length <= length || line->text[line->length - 1] != ':')
         return false;
     return text_equal(line->text + line->length - length, mark) &&
-           pattern_match("\\.\\w+(?::\\d+|\\(\\d+\\)): FAILED:$", line->text, NULL);
+           pattern_match(FAILED_AT "$", line->text, NULL);
 }
 
 static bool read_assertion(Catch2Reader *reader, const Line *line)
@@ -337,4 +371,18 @@ bool catch2_feed(Catch2Reader *reader, const Line *line)
     if (reader->running && reader->heading == CATCH2_OUTSIDE)
         excerpt_add(reader->output, line->text, line->number);
     return false;
+}
+
+static void feed_line(const Line *line, void *reader)
+{
+    catch2_feed(reader, line);
+}
+
+Catch2Reader *catch2_read(const Excerpt *output)
+{
+    Catch2Reader *reader = catch2_reader_new();
+    catch2_start(reader, NULL);
+    excerpt_each(output, feed_line, reader);
+    catch2_finish(reader);
+    return reader;
 }

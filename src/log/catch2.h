@@ -22,7 +22,7 @@ typedef struct {
 
     Catch2Heading heading;
     size_t heading_indent, heading_lines;
-    GString *name;
+    GString *name, *sections;
     size_t name_line_width;
 
     char *test;       /* This is the case that the latest heading named. */
@@ -47,6 +47,12 @@ void catch2_finish(Catch2Reader *reader);
  * may be built to leave signals alone, and then names no case that crashes or hangs. A status that
  * no case explains therefore becomes a failure of the whole binary. */
 void catch2_exited(Catch2Reader *reader, const char *status, gint64 line);
+
+/* Reads all that some binaries printed inside another runner's test. */
+Catch2Reader *catch2_read(const Excerpt *output);
+
+/* Returns the failure that one failed assertion shows, or NULL if the message is not one. */
+Failure *catch2_read_message(const char *message);
 
 /* Whether a text has a summary in which cases failed, but only those that are allowed to. */
 bool catch2_summary_excuses(const char *text);

@@ -8,6 +8,8 @@
 #define LAST_WORDS_LINES 3
 #define MOST_SKIP_NOTICES 8
 #define MOST_SKIP_MENTIONS 256
+#define STDIO_BUFFER_BYTES 4096
+#define MOST_PROGRESS_CHARS 120
 
 /* googletest's tags and ctest's closing line are said about a test, not by it. */
 static const char runners_line[] = "^(?:\\[[ =A-Z-]{10}\\]|Errors while running CTest)";
@@ -21,6 +23,14 @@ static GStrv last_lines(const char *output, int count)
 bool complaint_is_vague(const char *words)
 {
     return pattern_match("(?i)^\\W*(?:tests? )?(?:fail(?:ed|ure)?|error)\\W*$", words, NULL);
+}
+
+bool complaint_is_chatter(const char *line)
+{
+    return pattern_match(
+        "(?i)\\b(?:warn(?:ing)?|info|debug|note|notice|deprecated)\\b *[]:>]|^\\W*warn|"
+        "^(?:lib\\w+|mesa|pocl|\\w+\\.so)\\b.*:|^<\\w+>|^==\\d+==",
+        line, NULL);
 }
 
 bool complaint_is_finding(const char *words)
@@ -58,6 +68,66 @@ void complaints_read_last_words(const char *output, Failure *failure)
         if (says_something && !pattern_match(runners_line, *line, NULL))
             strv_add(&failure->last_words, words);
     }
+}
+
+typedef struct {
+    gint64 report_line;
+    size_t bytes;
+    bool ended;
+    GStrv lines;
+} Progress;
+
+static bool shows_progress(const char *line, const char *words)
+{
+    static const char of_runner[] = "^(?:Running main\\(\\) from|Filters: |Randomness seeded)";
+    return pattern_match("[A-Za-z]{2}", words, NULL) && !text_has(words, "DEVICE") &&
+           !complaint_is_chatter(line) && !pattern_match(FAINT_COMPLAINT, line, NULL) &&
+           !pattern_match("(?i)\\b(?:devices?|platforms?|drivers?)\\b", line, NULL) &&
+           !pattern_match(runners_line, line, NULL) && !pattern_match(of_runner, line, NULL);
+}
+
+static void read_progress_line(const Line *line, void *data)
+{
+    /* What shells, runners and signal handlers say once the program has died. */
+    static const char aftermath[] =
+        "(?:^|: line \\d+: +\\d+ )(?:Segmentation fault|Aborted|Bus error|Illegal instruction|Killed|"
+        "Floating point exception|Terminated|Trace/breakpoint)|^(?:Child|Subprocess) \\w+$|dumped core|"
+        "^(?:Stack dump|PLEASE submit|terminate called|exit: -?\\d|g?make.*: \\*\\*\\*|ninja: |~{40})";
+    Progress *progress = data;
+    if (text_after(line->text, "[ RUN      ]") && line->number < progress->report_line) {
+        strv_replace(&progress->lines, NULL);
+        *progress = (Progress){progress->report_line};
+    }
+    progress->ended |= line->number >= progress->report_line;
+    if (progress->ended || progress->bytes >= STDIO_BUFFER_BYTES)
+        return;
+    progress->ended = pattern_match(aftermath, line->text, NULL);
+    progress->bytes += line->length + 1;
+    g_autofree char *whole = signature_words_of_line(line->text);
+    g_autofree char *words = text_shorten(whole, MOST_PROGRESS_CHARS);
+    if (progress->ended || !shows_progress(line->text, words))
+        return;
+    strv_remove(progress->lines, words);
+    if (strv_count(progress->lines) == PROGRESS_LINES) {
+        g_autofree char *oldest = g_strdup(progress->lines[0]);
+        strv_remove(progress->lines, oldest);
+    }
+    strv_add(&progress->lines, words);
+}
+
+void complaints_read_progress(const Excerpt *output, bool has_report, Failure *failure)
+{
+    if (failure_breaks_build(failure) || failure->kind == KIND_INFRASTRUCTURE)
+        return;
+    Progress progress = {has_report ? failure->line : G_MAXINT64};
+    excerpt_each(output, read_progress_line, &progress);
+    g_auto(GStrv) lines = progress.lines;
+    /* Longer output ends where a buffer was last full, which depends on the machine's names. */
+    if (progress.bytes >= STDIO_BUFFER_BYTES)
+        return;
+    if (!strv_count(lines))
+        failure_mark(failure, TRAIT_QUIET);
+    strv_replace(&failure->progress, g_steal_pointer(&lines));
 }
 
 static bool is_skip_notice(const char *line)

@@ -3,13 +3,15 @@
 #include "log/ctest.h"
 
 #include "base/limits.h"
-#include "log/case_name.h"
 #include "log/cases.h"
 #include "log/command.h"
+#include "log/complaints.h"
+#include "log/details.h"
 #include "log/scanner.h"
 
 #include <signal.h>
 
+#define MOST_ALTERNATIVES 16
 #define MOST_RUNNING 16 /* The verbose output of this many tests is held at full size. */
 
 static TestEnding ending_of(const char *outcome)
@@ -42,24 +44,68 @@ static void read_case_at_fault(const GtestReader *cases, Failure *failure)
     }
 }
 
+static Criterion criterion_of(const char *outcome)
+{
+    if (text_has(outcome, "Error regular expression found"))
+        return CRITERION_FORBIDDEN_OUTPUT;
+    if (text_has(outcome, "Required regular expression not found"))
+        return CRITERION_MISSING_OUTPUT;
+    return CRITERION_EXIT_CODE;
+}
+
+/* A log's own pattern is never run. Each of its alternatives that is plain text is looked for. */
+static void read_forbidden_lines(const char *output, Failure *failure)
+{
+    g_autofree char *regex = pattern_capture("Regex=\\[(.*)\\]", failure->message);
+    g_auto(GStrv) alternatives = g_strsplit(text_or(regex, ""), "|", MOST_ALTERNATIVES);
+    STRV_EACH (alternative, alternatives) {
+        g_autofree char *plain =
+            pattern_capture("^(?:\\[.*?\\]|\\W)*+([\\w :]{3,})(?![*?])", *alternative);
+        const char *found = plain ? strstr(output, plain) : NULL;
+        if (!found)
+            continue;
+        g_autofree char *line = text_first_line(text_line_start(output, found));
+        details_add_remark(failure, line);
+    }
+}
+
+/* The case that was running stands for the command that hung. */
+static void read_hang(const GtestReader *cases, Failure *failure)
+{
+    failure->kind = KIND_TIMEOUT;
+    if (!cases->failures->len)
+        return;
+    const Failure *last = cases->failures->pdata[cases->failures->len - 1];
+    if (cases->died_silently)
+        failure->command = case_without_device(last->test_case);
+}
+
 void ctest_diagnose(const Excerpt *output, Failure *failure)
 {
     command_read_device_from_name(failure->test, &failure->device);
     EndingType ending = failure_ending(failure).type;
-    if (ending == ENDING_TIMEOUT) {
-        failure->kind = KIND_TIMEOUT;
-        return;
-    }
     if (ending == ENDING_NOT_RUN) {
         failure->kind = KIND_INFRASTRUCTURE;
         return;
     }
     g_autoptr(GtestReader) cases = gtest_read(output, NULL);
+    /* Where ctest shows the output, it prints a blank line even for a test that was silent. */
+    bool shows_output = output->text->len > 0;
+    if (ending == ENDING_TIMEOUT) {
+        read_hang(cases, failure);
+        if (shows_output)
+            complaints_read_progress(output, false, failure);
+        return;
+    }
+    if (failure->criterion == CRITERION_FORBIDDEN_OUTPUT)
+        read_forbidden_lines(output->text->str, failure);
     /* A wrapper hides the signal, and compares what the dead program printed with a match file. */
     if (cases->died_silently && ending != ENDING_SIGNAL)
         failure_set_ending(failure, (TestEnding){ENDING_SIGNAL});
-    diagnose(output, 0, EVIDENCE_TEST, failure);
-    cases_read(output->text->str, cases, failure);
+    bool has_report = diagnose(output, 0, EVIDENCE_TEST, failure);
+    if (shows_output)
+        complaints_read_progress(output, has_report, failure);
+    cases_read(output, cases, failure);
     failure->command =
         pattern_capture("(?m)^FAIL: (.+ :: .+) \\(\\d+ of \\d+\\)$", output->text->str);
     if (!failure->command)
@@ -147,6 +193,8 @@ static bool read_result(Scanner *scanner, const Line *line)
         return true;
 
     ctest->failed = failure_of_result(line, name, outcome);
+    if (failure_ending(ctest->failed).type == ENDING_EXIT)
+        ctest->failed->criterion = criterion_of(outcome);
     if (output) {
         excerpt_free(ctest->output);
         ctest->output = g_steal_pointer(&output);
@@ -222,6 +270,18 @@ static bool ends_tests(const CtestState *ctest, const char *text)
     return is_running && g_ascii_isdigit(*text) && strstr(text, "% tests passed");
 }
 
+/* ctest ends each required pattern with a newline, in the middle of its result line. */
+static bool continues_result(Failure *failed, const char *text)
+{
+    if (!failed || failed->criterion != CRITERION_MISSING_OUTPUT ||
+        g_str_has_suffix(failed->message, " sec") ||
+        strlen(failed->message) >= LIMIT_MESSAGE_CHARS / 2)
+        return false;
+    g_autofree char *whole = g_strjoin(" ", failed->message, text, NULL);
+    text_take(&failed->message, text_shorten(whole, LIMIT_MESSAGE_CHARS / 2));
+    return true;
+}
+
 bool ctest_feed(Scanner *scanner, const Line *line)
 {
     CtestState *ctest = &scanner->ctest;
@@ -248,7 +308,7 @@ bool ctest_feed(Scanner *scanner, const Line *line)
         ctest->started = false;
         return true;
     }
-    if (ctest->failed)
+    if (ctest->failed && !continues_result(ctest->failed, text))
         excerpt_add(ctest->output, text, line->number);
     return ctest->failed;
 }

@@ -3,11 +3,14 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "log/complaints.h"
+#include "log/details.h"
 #include "log/sighting.h"
 #include "log/signature.h"
 
 #define MOST_ALSO 32
 #define SILENCE_LINES 3
+#define LINE_START_CHARS 200
+#define LINE_END_CHARS 300
 
 /* What is searched, and which rows of the table may be found in it. */
 typedef struct {
@@ -51,9 +54,16 @@ static bool find_best(const Search *search, Sighting *sighting)
     return false;
 }
 
-char *diagnose_without_directories(const char *message, const char *replacement)
+/* A line may name its file at the start and its fault at the end, after a long template. */
+static char *without_middle_of_first_line(const char *text)
 {
-    return message_without_directories(message, replacement);
+    g_autofree char *printable = text_printable(text);
+    long length = g_utf8_strlen(printable, strchrnul(printable, '\n') - printable);
+    if (length <= LIMIT_MESSAGE_CHARS)
+        return g_steal_pointer(&printable);
+    g_autofree char *start = g_utf8_substring(printable, 0, LINE_START_CHARS);
+    return g_strconcat(start, ELISION, g_utf8_offset_to_pointer(printable, length - LINE_END_CHARS),
+                       NULL);
 }
 
 static void set_message(Failure *failure, const char *text)
@@ -61,7 +71,8 @@ static void set_message(Failure *failure, const char *text)
     g_autofree char *brief = g_strdup(text);
     /* Directories go first when space is short, because the end of a line says more. */
     if (strlen(text) > LIMIT_MESSAGE_CHARS)
-        text_take(&brief, diagnose_without_directories(text, ".../"));
+        text_take(&brief, message_without_directories(text, ".../"));
+    text_take(&brief, without_middle_of_first_line(brief));
     text_take(&failure->message, text_shorten(g_strstrip(brief), LIMIT_MESSAGE_CHARS));
 }
 
@@ -123,21 +134,7 @@ static void describe(const Search *search, const Sighting *sighting, Failure *fa
         failure->basis = BASIS_STATUS;
     if (symptom->flags & SYMPTOM_OF_SETUP)
         text_set(&failure->lack, failure->signature);
-}
-
-/* A recipe from release 1.0.0 holds what the table gave without the rows that came later. */
-static void add_former_signatures(const Search *search, Failure *failure)
-{
-    Search released = *search;
-    released.excluded |= SYMPTOM_ADDED;
-    g_auto(Sighting) sighting = {0};
-    if (!find_best(&released, &sighting))
-        return;
-    g_autoptr(Failure) former = failure_new();
-    describe(&released, &sighting, former);
-    if (former->signature && !text_equal(former->signature, failure->signature))
-        strv_add(&failure->former_signatures, former->signature);
-    strv_extend(&failure->former_signatures, former->also);
+    details_read(search->text, sighting, failure);
 }
 
 /* Whether the program itself reported this, and so was still at work. */
@@ -175,6 +172,7 @@ static void read_complaints_before(const char *text, const char *line, Failure *
 static void read_own_words(const Search *search, const Sighting *sighting, Failure *failure)
 {
     complaints_read_skips(search->text, failure);
+    details_read_missing_file(search->text, sighting, failure);
     if (failure_breaks_build(failure) || failure->kind == KIND_INFRASTRUCTURE ||
         failure->basis == BASIS_FILECHECK || failure->basis == BASIS_CASES)
         return;
@@ -222,18 +220,23 @@ bool diagnose(const Excerpt *output, size_t offset, Evidence evidence, Failure *
     }
     describe(&search, fault, failure);
     failure->line = excerpt_line_at(output, fault->line);
-    if (fault->symptom->flags & SYMPTOM_ADDED)
-        add_former_signatures(&search, failure);
     if (test_failed)
         read_own_words(&search, fault, failure);
     return true;
 }
 
-const Symptom *diagnose_symptom(const char *message, unsigned flags)
+GPtrArray *diagnose_each(const char *message)
 {
+    GPtrArray *readings = g_ptr_array_new_with_free_func(failure_free);
+    Search search = {message, EVIDENCE_TEST};
     g_auto(Sighting) sighting = {0};
-    for (const Symptom *symptom = symptoms; message && symptom->pattern; symptom++)
-        if ((symptom->flags & flags) == flags && sighting_find(symptom, message, &sighting))
-            return symptom;
-    return NULL;
+    for (const Symptom *symptom = symptoms; symptom->pattern; symptom++) {
+        if (!sighting_find(symptom, message, &sighting) ||
+            (symptom->reader && !reader_accepts(&sighting, message)))
+            continue;
+        Failure *reading = failure_new();
+        describe(&search, &sighting, reading);
+        g_ptr_array_add(readings, reading);
+    }
+    return readings;
 }

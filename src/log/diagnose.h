@@ -15,8 +15,5 @@ typedef enum {
  * there is none; a failed test then gets what its ending alone says. */
 bool diagnose(const Excerpt *output, size_t offset, Evidence evidence, Failure *failure);
 
-/* Returns the best symptom in a failure's message that has all these flags, or NULL. */
-const Symptom *diagnose_symptom(const char *message, unsigned flags);
-
-/* Returns a message with a replacement for the directories of each absolute path in it. */
-char *diagnose_without_directories(const char *message, const char *replacement);
+/* Returns a Failure for each symptom in a message, with the best first. */
+GPtrArray *diagnose_each(const char *message);

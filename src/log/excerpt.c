@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "log/symptoms.h"
 
-#define MOST_LINE_BYTES 4096
+#define LINE_END_BYTES 4096 /* A long line keeps this much of each end. */
 #define MOST_MIDDLE_LINES 64
 #define CONTEXT_LINES 8
 
@@ -63,7 +63,13 @@ void excerpt_add(Excerpt *excerpt, const char *text, gint64 number)
 {
     if (excerpt->text->len > LIMIT_BLOCK_BYTES)
         drop_middle(excerpt);
-    g_string_append_len(excerpt->text, text, (gssize)strnlen(text, MOST_LINE_BYTES));
+    size_t length = strlen(text);
+    if (length > 2 * LINE_END_BYTES) {
+        g_string_append_len(excerpt->text, text, LINE_END_BYTES);
+        g_string_append(excerpt->text, ELISION);
+        text += length - LINE_END_BYTES;
+    }
+    g_string_append(excerpt->text, text);
     g_string_append_c(excerpt->text, '\n');
     g_array_append_val(excerpt->numbers, number);
 }

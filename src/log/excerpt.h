@@ -4,6 +4,9 @@
 
 #include "log/lines.h"
 
+/* This stands for the middle of a line that was too long. */
+#define ELISION " [...] "
+
 typedef struct {
     GString *text; /* Every line ends with a newline. */
     GArray *numbers;

@@ -2,20 +2,14 @@
 
 #include "base/text.h"
 #include "log/complaints.h"
-#include "log/diagnose.h"
 #include "log/signature.h"
 
-/* Recipes that are older than the field, or were typed, show the basis only through the message. */
+/* A recipe that was typed may give a signature alone. */
 static Basis basis_of(const Failure *failure)
 {
     if (failure->basis != BASIS_UNKNOWN)
         return failure->basis;
-    if (!failure->signature)
-        return BASIS_STATUS;
-    const Symptom *symptom = diagnose_symptom(failure->message, 0);
-    if (symptom && symptom->kind == failure->kind)
-        return symptom_basis(symptom);
-    return BASIS_REPORT;
+    return failure->signature ? BASIS_REPORT : BASIS_STATUS;
 }
 
 static void add_unless_noise(GStrv *list, const char *words, const Noise *noise)
@@ -54,12 +48,19 @@ static void read_signature(Facts *facts, const Noise *noise)
 Facts facts_of(const Failure *failure, const Noise *noise)
 {
     Facts facts = {failure, failure_ending(failure), basis_of(failure)};
+    facts.is_brief = failure->basis == BASIS_UNKNOWN || failure_has(failure, TRAIT_BRIEF);
     read_signature(&facts, noise);
     STRV_EACH (complaint, failure->other_complaints)
         add_complaint(&facts, *complaint, noise);
     add_complaint(&facts, failure->complaint, noise);
     STRV_EACH (line, failure->last_words)
         add_unless_noise(&facts.last_words, *line, noise);
+    STRV_EACH (remark, failure->remarks)
+        add_unless_noise(&facts.remarks, *remark, noise);
+    STRV_EACH (trace, failure->traces)
+        strv_take(&facts.traces, noise_steady(noise, *trace));
+    STRV_EACH (line, failure->progress)
+        strv_take(&facts.progress, noise_steady(noise, *line));
     g_autofree char *path = failure_path_of_place(failure);
     if (path)
         facts.file = g_strdup(text_basename(path));
@@ -72,6 +73,9 @@ void facts_clear(Facts *facts)
     g_strfreev(facts->frames);
     g_strfreev(facts->complaints);
     g_strfreev(facts->last_words);
+    g_strfreev(facts->traces);
+    g_strfreev(facts->remarks);
+    g_strfreev(facts->progress);
     g_free(facts->file);
 }
 

@@ -12,8 +12,9 @@ typedef struct {
     GStrv frames;        /* The innermost is first. */
     GStrv complaints;    /* They are in the order in which the test printed them. */
     bool says_it_failed; /* It printed a complaint that says nothing more, which is not listed. */
-    GStrv last_words;
-    char *file; /* It has no directory. */
+    GStrv last_words, progress, traces, remarks;
+    bool is_brief; /* It is from a recipe that may have left out some of the test's own words. */
+    char *file;    /* It has no directory. */
 } Facts;
 
 Facts facts_of(const Failure *failure, const Noise *noise);

@@ -7,6 +7,7 @@
 #define MOST_SUMMARY_CHARS 200
 #define MOST_QUOTE_CHARS 300
 #define MOST_OTHER_COMPLAINTS 8
+#define COMMAND_NOT_FOUND 127
 
 const char *const kind_names[KIND_COUNT] = {
     [KIND_ASSERTION] = "assertion", [KIND_CHECK] = "check",
@@ -41,7 +42,6 @@ bool basis_is_firm(Basis basis)
 static const char *const trait_names[TRAIT_COUNT] = {
     [TRAIT_BAD_FREE] = "bad-free",
     [TRAIT_LEAK_LAYER] = "leak-layer",
-    [TRAIT_MISSING_BINARY] = "missing-binary",
     [TRAIT_TYPE_ONLY] = "type-only",
     [TRAIT_FROM_RUNTIME] = "from-runtime",
     [TRAIT_AFTER_KERNEL] = "after-kernel",
@@ -82,6 +82,7 @@ static const Field failure_fields[] = {
     {FIELD(Failure, other_complaints, FIELD_WORDS)},
     {FIELD(Failure, last_words, FIELD_WORDS)},
     {FIELD(Failure, status, FIELD_TEXT)},
+    {FIELD(Failure, ignored_status, FIELD_TEXT)},
     {FIELD(Failure, criterion, FIELD_ENUM), FIELD_NAMES(criterion_names)},
     {FIELD(Failure, progress, FIELD_WORDS)},
     {FIELD(Failure, command, FIELD_TEXT)},
@@ -168,6 +169,11 @@ bool failure_died(const Failure *failure)
     return failure_ending(failure).type == ENDING_SIGNAL;
 }
 
+bool failure_shows_progress(const Failure *failure)
+{
+    return failure->progress || failure_has(failure, TRAIT_QUIET);
+}
+
 void failure_set_timeout(Failure *failure, gint64 seconds)
 {
     failure->kind = KIND_TIMEOUT;
@@ -236,6 +242,14 @@ bool failure_breaks_build(const Failure *failure)
 {
     return failure->kind == KIND_COMPILE || failure->kind == KIND_LINK ||
            failure->kind == KIND_CONFIGURE;
+}
+
+/* A missing tool ends with the same status, but is a fault of the machine. */
+bool failure_lacks_binary(const Failure *failure)
+{
+    TestEnding ending = failure_ending(failure);
+    return failure->kind == KIND_CHECK && ending.type == ENDING_EXIT &&
+           ending.number == COMMAND_NOT_FOUND;
 }
 
 bool failure_answers_to(const Failure *failure, const char *name)

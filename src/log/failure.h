@@ -59,7 +59,6 @@ typedef enum {
     TRAIT_NONE,
     TRAIT_BAD_FREE,        /* which the C library and the checkers each report in their words */
     TRAIT_LEAK_LAYER,      /* found by Unified Runtime's leak checker */
-    TRAIT_MISSING_BINARY,  /* the test's own, which an earlier pass was to compile */
     TRAIT_TYPE_ONLY,       /* an exception whose message is not shown */
     TRAIT_FROM_RUNTIME,    /* an exception of SYCL or a layer below it, not the test's own */
     TRAIT_AFTER_KERNEL,    /* an error that a runtime reports only once a kernel has run */
@@ -134,6 +133,7 @@ typedef struct {
     GStrv passed_commands; /* These are the keys of the RUN lines before it. */
     char *status;          /* Use failure_ending and failure_set_ending. */
     gint64 timeout;        /* It was killed after this many seconds. */
+    char *ignored_status;  /* of the program whose output the RUN line went on to check */
     Criterion criterion;
     GStrv progress; /* the last things that it said before the fault, but for complaints */
 
@@ -178,6 +178,9 @@ TestEnding failure_ending(const Failure *failure);
 void failure_set_ending(Failure *failure, TestEnding ending);
 bool failure_died(const Failure *failure); /* Whether a signal ended it. */
 
+/* Whether it is known what the test said on its way, which may be nothing. */
+bool failure_shows_progress(const Failure *failure);
+
 /* Makes it a timeout, after a number of seconds that may be unknown. */
 void failure_set_timeout(Failure *failure, gint64 seconds);
 
@@ -196,6 +199,7 @@ void failure_adopt_evidence(Failure *failure, const Failure *other);
 char *failure_status(const char *exit_code);
 bool failure_is_signal(const char *status);
 bool failure_breaks_build(const Failure *failure);
+bool failure_lacks_binary(const Failure *failure); /* its own, which another pass was to compile */
 
 /* Whether name is its whole name, or the end of that from a slash or the suite on. */
 bool failure_answers_to(const Failure *failure, const char *name);

@@ -5,10 +5,11 @@
 #include "base/text.h"
 #include "log/case_name.h"
 #include "log/command.h"
+#include "log/complaints.h"
 #include "log/diagnose.h"
 
 #define TAG_LENGTH (sizeof "[ RUN      ]" - 1)
-#define ELISION "(?mi)^[[(<]? ?(?:\\.{3,}|\xE2\x80\xA6|snip|cut|trimmed|omitted).{0,40}$"
+#define CUT_BY_HAND "(?mi)^[[(<]? ?(?:\\.{3,}|\xE2\x80\xA6|snip|cut|trimmed|omitted).{0,40}$"
 
 GtestReader *gtest_reader_new(void)
 {
@@ -77,6 +78,8 @@ static void add_unfinished_case(GtestReader *reader, const char *status)
     failure_set_ending(failure, ending);
     failure->message = g_strdup_printf("[ RUN      ] %s", failure->test);
     reader->died_silently = !diagnose(reader->output, 0, EVIDENCE_TEST, failure);
+    if (!reader->pasted)
+        complaints_read_progress(reader->output, !reader->died_silently, failure);
     text_set(&failure->status, status);
 }
 
@@ -146,7 +149,7 @@ static bool ends_another_case(const GtestReader *reader, const char *text)
     if (pattern_match("^\\[ +(?:OK|FAILED|SKIPPED) +\\]", text, NULL))
         return !strstr(text, reader->running->str);
     if (text_after(text, "[ RUN "))
-        return pattern_match(ELISION, reader->output->text->str, NULL);
+        return pattern_match(CUT_BY_HAND, reader->output->text->str, NULL);
     return pattern_match("^\\[  PASSED|ms total\\)$", text, NULL);
 }
 

@@ -1,11 +1,10 @@
 #include "log/likeness.h"
 
-#include "base/pattern.h"
 #include "base/text.h"
-#include "log/case_name.h"
+#include "log/cases.h"
 #include "log/command.h"
-#include "log/diagnose.h"
-#include "log/filecheck_words.h"
+#include "log/reread.h"
+#include "log/signature.h"
 #include "log/weighing.h"
 
 #define TOP_FRAMES 3
@@ -14,11 +13,17 @@ static bool signature_recurs(const Failure *ci, const Failure *here)
 {
     if (!ci->signature)
         return false;
-    if (text_equal(ci->signature, here->signature) || strv_has(here->also, ci->signature))
-        return true;
-    if (ci->basis == BASIS_UNKNOWN)
-        return strv_has(here->former_signatures, ci->signature);
-    return strv_has(ci->also, here->signature);
+    return text_equal(ci->signature, here->signature) || strv_has(here->also, ci->signature) ||
+           strv_has(ci->also, here->signature);
+}
+
+/* Source text names no device. */
+static bool have_same_words(const Weighing *weighing)
+{
+    const Facts *ci = weighing->ci;
+    if (basis_quotes_source(ci->basis))
+        return text_equal(ci->words, weighing->here->words);
+    return signature_words_agree(ci->words, weighing->here->words);
 }
 
 static bool have_same_top(char *const *a, char *const *b)
@@ -82,13 +87,9 @@ static void weigh_leaks(Weighing *weighing)
         return;
     }
     weighing->cause_agrees = true;
-    weighing_lower(weighing, LIKENESS_STATUS,
-                   "the same handles leak, as far as both show the table of leaks");
-}
-
-static bool is_bad_free(const Failure *failure)
-{
-    return diagnose_symptom(failure->message, SYMPTOM_BAD_FREE);
+    if (!weighing->ci->is_brief)
+        weighing_lower(weighing, LIKENESS_STATUS,
+                       "the same handles leak, as far as both show the table of leaks");
 }
 
 static bool is_same_line(const Weighing *weighing)
@@ -102,6 +103,17 @@ static bool is_same_line(const Weighing *weighing)
     return failure_line_of_place(ci->failure) == failure_line_of_place(here->failure);
 }
 
+/* SYCL 2020 made one class of all its exceptions. */
+static void weigh_exception_types(Weighing *weighing)
+{
+    const char *in_ci = weighing->ci->failure->exception_type;
+    const char *here = weighing->here->failure->exception_type;
+    if (!in_ci || !here || (text_after(in_ci, "sycl::") && text_after(here, "sycl::")))
+        return;
+    if (!text_equal(in_ci, here))
+        weighing_lower(weighing, LIKENESS_NONE, "it threw %s, and in CI %s", here, in_ci);
+}
+
 /* Two tools may report one fault, each in its own words. */
 static void weigh_other_words(Weighing *weighing)
 {
@@ -110,14 +122,24 @@ static void weigh_other_words(Weighing *weighing)
     bool both_compile = ci->kind == KIND_COMPILE && here->kind == KIND_COMPILE;
     if (ci->leaked && here->leaked) {
         weigh_leaks(weighing);
-    } else if (ci->kind == KIND_CRASH && here->kind == KIND_SANITIZER && is_bad_free(ci) &&
-               is_bad_free(here)) {
+    } else if (ci->kind == KIND_EXCEPTION && here->kind == KIND_EXCEPTION &&
+               failure_has(ci, TRAIT_TYPE_ONLY) != failure_has(here, TRAIT_TYPE_ONLY)) {
+        weighing->cause_agrees = true;
+        weigh_exception_types(weighing);
+        weighing_lower(weighing, LIKENESS_STATUS,
+                       "only one of the two shows the exception's message");
+    } else if (ci->kind != here->kind && failure_has(ci, TRAIT_BAD_FREE) &&
+               failure_has(here, TRAIT_BAD_FREE)) {
         weighing->cause_agrees = true;
         weighing_lower(weighing, LIKENESS_STATUS,
-                       "valgrind caught a bad free before the C library could");
+                       "a checker caught the bad free before the C library could");
     } else if (both_compile && weighing->circumstances->other_compiler && is_same_line(weighing)) {
         weighing->cause_agrees = true;
         weighing_lower(weighing, LIKENESS_NAME, "another compiler rejects the same line");
+    } else if (failure_message_is_within(ci, here)) {
+        weighing->cause_agrees = true;
+        if (!weighing->ci->is_brief && ci->kind == here->kind)
+            weighing_lower(weighing, LIKENESS_STATUS, "CI showed only a part of this report");
     } else {
         weighing_reject(weighing);
     }
@@ -136,7 +158,7 @@ static void weigh_report(Weighing *weighing)
             weighing_reject(weighing);
     } else if (signature_recurs(ci->failure, here->failure)) {
         weighing->cause_agrees = true;
-    } else if (same_kind && text_equal(ci->words, here->words)) {
+    } else if (same_kind && have_same_words(weighing)) {
         weigh_stacks(weighing);
     } else if (same_kind && ci->failure->kind == KIND_CRASH && !(ci->words && here->words)) {
         weigh_stacks(weighing);
@@ -147,35 +169,97 @@ static void weigh_report(Weighing *weighing)
     }
 }
 
-/* Returns true when the cases settle the matter, so that the first report need not be compared. */
+/* How the cases that failed on both sides compare. */
+typedef struct {
+    guint alike, unlike;
+    bool reports_pair;  /* The first reports of the two sides are of one case, */
+    bool reports_alike; /* and its causes agree. */
+} SharedCases;
+
+static bool have_same_kind(const char *cause, const char *other)
+{
+    return strncmp(cause, other, strcspn(cause, ": ")) == 0;
+}
+
+/* Only the kinds and words of two cases are known, and what one of them lacks is no conflict. */
+static bool causes_agree(const char *in_ci, const char *here, const Noise *noise)
+{
+    g_autofree char *first = signature_words(in_ci);
+    g_autofree char *second = signature_words(here);
+    if (!have_same_kind(in_ci, here) || !first || !second)
+        return have_same_kind(in_ci, here);
+    text_take(&first, noise_steady(noise, first));
+    text_take(&second, noise_steady(noise, second));
+    return signature_words_agree(first, second);
+}
+
+static bool is_first_report(const char *cause, const Failure *failure)
+{
+    return text_equal(cause, text_or(failure->signature, kind_names[failure->kind]));
+}
+
+static SharedCases compare_shared_cases(const Weighing *weighing, const CaseOverlap *overlap)
+{
+    const Failure *ci = weighing->ci->failure;
+    const Failure *here = weighing->here->failure;
+    SharedCases shared = {0};
+    for (guint i = 0; i < strv_count(overlap->shared); i++) {
+        const char *in_ci = cases_cause(ci, overlap->shared[i]);
+        const char *local = cases_cause(here, overlap->partners[i]);
+        bool known = in_ci && local;
+        bool alike = !known || causes_agree(in_ci, local, weighing->circumstances->noise);
+        shared.alike += alike;
+        shared.unlike += !alike;
+        bool pair = text_equal(overlap->shared[i], ci->cases[0]);
+        if (known)
+            pair = have_same_kind(in_ci, local) && is_first_report(in_ci, ci) &&
+                   is_first_report(local, here);
+        shared.reports_pair |= pair;
+        shared.reports_alike |= pair && alike;
+    }
+    return shared;
+}
+
+static void weigh_numbers_of_cases(Weighing *weighing, guint alike, guint others)
+{
+    guint in_ci = strv_count(weighing->ci->failure->cases);
+    if (others)
+        weighing_lower(weighing, LIKENESS_STATUS,
+                       "%u of the %u cases that failed in CI fail here, and %u other%s", alike,
+                       in_ci, others, text_plural(others));
+    else if (alike < in_ci)
+        weighing_lower(weighing, LIKENESS_STATUS,
+                       "only %u of the %u cases that failed in CI fail here", alike, in_ci);
+}
+
+/* Returns true when the cases settle the matter, so that the first reports need not be compared. */
 static bool weigh_cases(Weighing *weighing)
 {
     const Failure *ci = weighing->ci->failure;
     const Failure *here = weighing->here->failure;
     if (!ci->cases || !here->cases)
         return false;
-    g_auto(CaseOverlap) overlap = cases_overlap(ci->cases, here->cases);
-    guint shared = strv_count(overlap.shared);
+    g_auto(CaseOverlap) overlap = cases_in_common(ci, here, weighing->circumstances->same_tree);
     guint new_here = strv_count(overlap.only_second);
-    if (!shared) {
+    if (!overlap.shared) {
         weighing_lower(weighing, LIKENESS_NONE,
                        "none of the cases that failed in CI fails here, but %u other%s", new_here,
                        text_plural(new_here));
         return true;
     }
-    if (shared < strv_count(ci->cases) && !new_here)
+    SharedCases shared = compare_shared_cases(weighing, &overlap);
+    if (!shared.alike && !shared.reports_pair) {
+        weighing_lower(weighing, LIKENESS_NONE, "%s fails here in another way", overlap.shared[0]);
+        return true;
+    }
+    if (shared.alike && shared.unlike)
         weighing_lower(weighing, LIKENESS_STATUS,
-                       "only %u of the %u cases that failed in CI fail here", shared,
-                       strv_count(ci->cases));
-    else if (new_here)
-        weighing_lower(weighing, LIKENESS_STATUS,
-                       "%u of the %u cases that failed in CI fail here, and %u other%s", shared,
-                       strv_count(ci->cases), new_here, text_plural(new_here));
+                       "%u of the cases that failed in CI fail%s here in another way",
+                       shared.unlike, shared.unlike == 1 ? "s" : "");
+    weigh_numbers_of_cases(weighing, strv_count(overlap.shared), new_here);
 
-    /* CI's signature is of its first case, and says nothing of the others. */
-    bool first_is_shared = strv_has(overlap.shared, ci->cases[0]);
     bool only_names = weighing->ci->basis == BASIS_CASES && weighing->here->basis == BASIS_CASES;
-    if (first_is_shared && !only_names)
+    if (!only_names && (shared.reports_alike || !shared.alike))
         return false;
     weighing->cause_agrees = true;
     return true;
@@ -198,8 +282,13 @@ static void weigh_endings(Weighing *weighing)
 {
     const Failure *ci = weighing->ci->failure;
     const Failure *here = weighing->here->failure;
+    if (ci->ignored_status && here->ignored_status &&
+        !text_equal(ci->ignored_status, here->ignored_status))
+        weighing_lower(weighing, LIKENESS_NONE,
+                       "the program that it checks ended with %s, and in CI with %s",
+                       here->ignored_status, ci->ignored_status);
     if (!endings_conflict(weighing->ci->ending, weighing->here->ending) ||
-        report_outweighs_ending(weighing))
+        report_outweighs_ending(weighing) || text_equal(ci->status, here->ignored_status))
         return;
     if (weighing->cause_agrees)
         weighing_lower(weighing, LIKENESS_NONE, "it ended with %s, and in CI with %s", here->status,
@@ -222,10 +311,23 @@ static bool failed_command_passed_in(const Failure *failed, const Failure *other
     return command_key_count(failed->command, other->passed_commands) >= MAX(failed->occurrence, 1);
 }
 
+/* Under ctest, the command is the case at fault, and the cases have a rule of their own. */
+static bool command_is_a_case(const Failure *failure)
+{
+    STRV_EACH (name, failure->cases) {
+        g_autofree char *on_any_device = case_without_device(*name);
+        if (text_equal(on_any_device, failure->command))
+            return true;
+    }
+    return false;
+}
+
 static void weigh_commands(Weighing *weighing)
 {
     const Failure *ci = weighing->ci->failure;
     const Failure *here = weighing->here->failure;
+    if (command_is_a_case(ci) && command_is_a_case(here))
+        return;
     bool both_numbered = ci->run_line && here->run_line;
     bool same_number = both_numbered && ci->run_line == here->run_line;
     if (same_number && weighing->circumstances->same_tree && weighing->cause_agrees)
@@ -242,7 +344,7 @@ static void weigh_commands(Weighing *weighing)
     /* At another commit, the RUN line that failed in CI may only have been edited. */
     if (!weighing->cause_agrees || (both_numbered && weighing->circumstances->same_tree))
         weighing_lower(weighing, LIKENESS_NONE, "another of its commands failed here");
-    else if (!same_number && ci->basis != BASIS_UNKNOWN && !ci->cases)
+    else if (!same_number && !weighing->ci->is_brief && !command_is_a_case(ci))
         weighing_lower(weighing, LIKENESS_STATUS, "it failed alike, but in another command");
 }
 
@@ -251,8 +353,7 @@ static void weigh_places(Weighing *weighing)
 {
     const Facts *ci = weighing->ci;
     const Facts *here = weighing->here;
-    /* A place belongs to the first report, which need not be the one that matched. */
-    if (!ci->file || !here->file || !text_equal(ci->words, here->words))
+    if (!ci->file || !here->file)
         return;
     if (weighing->circumstances->lines == LINES_OTHER)
         weighing_lower(weighing, LIKENESS_NONE,
@@ -265,17 +366,77 @@ static void weigh_places(Weighing *weighing)
         weighing_lower(weighing, LIKENESS_STATUS, "the same assertion failed, but in another file");
 }
 
-/* A line may be missing in one run and out of place in another, and fail the same directive. */
-static void weigh_filechecks_words(Weighing *weighing)
+/* Compilers differ in how much they print of a type that is itself made from a template. */
+static void weigh_template_arguments(Weighing *weighing)
+{
+    STRV_EACH (argument, weighing->ci->failure->template_arguments) {
+        g_autofree char *name = entry_name(*argument);
+        const char *in_ci = entry_value(*argument);
+        const char *here = map_get(weighing->here->failure->template_arguments, name);
+        if (!here || text_equal(in_ci, here))
+            continue;
+        bool may_be_spelling =
+            weighing->circumstances->other_compiler && strpbrk(in_ci, "<:") && strpbrk(here, "<:");
+        weighing_lower(weighing, may_be_spelling ? LIKENESS_STATUS : LIKENESS_NONE,
+                       "it failed with %s = %s, and in CI with %s", name, here, in_ci);
+    }
+}
+
+static void weigh_functions(Weighing *weighing)
 {
     const Failure *ci = weighing->ci->failure;
     const Failure *here = weighing->here->failure;
-    if (!text_equal(ci->signature, here->signature))
-        return;
-    g_autofree char *there = pattern_capture(": (" FILECHECK_COMPLAINT ")", ci->message);
-    g_autofree char *local = pattern_capture(": (" FILECHECK_COMPLAINT ")", here->message);
-    if (there && local && !text_equal(there, local))
+    /* At another commit, the function around the same line may have a new name. */
+    bool same_line = weighing->circumstances->lines == LINES_SAME;
+    if (ci->function && here->function && !text_equal(ci->function, here->function) && !same_line)
+        weighing_lower(weighing, LIKENESS_NONE, "it failed in %s, and in CI in %s", here->function,
+                       ci->function);
+    if (ci->kind == KIND_ASSERTION && ci->frames && here->frames &&
+        !stacks_overlap(ci->frames, here->frames))
+        weighing_lower(weighing, LIKENESS_NONE, "the same assertion failed under another caller");
+    weigh_template_arguments(weighing);
+}
+
+/* The two reports have the same words. */
+static void weigh_details(Weighing *weighing)
+{
+    const Failure *ci = weighing->ci->failure;
+    const Failure *here = weighing->here->failure;
+    weigh_places(weighing);
+    weigh_functions(weighing);
+    weigh_exception_types(weighing);
+    weigh_labels(weighing);
+    /* A line may be missing in one run and out of place in another, and fail the same directive. */
+    if (ci->mismatch && here->mismatch && !text_equal(ci->mismatch, here->mismatch))
         weighing_lower(weighing, LIKENESS_NONE, "the same directive failed, but in another way");
+}
+
+static void weigh_parameters(Weighing *weighing)
+{
+    const char *in_ci = weighing->ci->failure->parameter;
+    const char *here = weighing->here->failure->parameter;
+    if (in_ci && here && !text_equal(in_ci, here) && !weighing->circumstances->same_tree)
+        weighing_lower(weighing, LIKENESS_NONE, "its parameter is %s here, and was %s in CI", here,
+                       in_ci);
+}
+
+static void weigh_criteria(Weighing *weighing)
+{
+    static const char *const causes[CRITERION_COUNT] = {
+        [CRITERION_EXIT_CODE] = "its exit code",
+        [CRITERION_FORBIDDEN_OUTPUT] = "output that matches FAIL_REGULAR_EXPRESSION",
+        [CRITERION_MISSING_OUTPUT] = "output that misses PASS_REGULAR_EXPRESSION",
+        [CRITERION_WILL_FAIL] = "succeeding under WILL_FAIL",
+    };
+    Criterion in_ci = weighing->ci->failure->criterion;
+    Criterion here = weighing->here->failure->criterion;
+    if (!in_ci || !here || (weighing->cause_agrees && basis_is_firm(weighing->ci->basis)))
+        return;
+    if (in_ci != here)
+        weighing_lower(weighing, LIKENESS_NONE, "ctest failed it for %s, and in CI for %s",
+                       causes[here], causes[in_ci]);
+    else if (in_ci == CRITERION_FORBIDDEN_OUTPUT)
+        weighing->cause_agrees |= weighing->ci->remarks && weighing->here->remarks;
 }
 
 /* No cause could be compared, so the match rests on the endings. */
@@ -308,6 +469,7 @@ static void weigh_timeouts(Weighing *weighing)
         weighing_lower(weighing, LIKENESS_NONE, "another of its commands hung here");
     else
         weighing_lower(weighing, LIKENESS_STATUS, "it ran out of time, as in CI");
+    weigh_progress(weighing);
 }
 
 static void weigh_facts(Weighing *weighing)
@@ -315,9 +477,13 @@ static void weigh_facts(Weighing *weighing)
     if (!weigh_cases(weighing)) {
         weigh_report(weighing);
         weigh_own_words(weighing);
-        weigh_places(weighing);
-        weigh_filechecks_words(weighing);
+        /* Details belong to the first report, which need not be the one that matched. */
+        if (have_same_words(weighing))
+            weigh_details(weighing);
+        weigh_progress(weighing);
     }
+    weigh_parameters(weighing);
+    weigh_criteria(weighing);
     weigh_commands(weighing);
     weigh_endings(weighing);
     if (!weighing->cause_agrees)
@@ -329,8 +495,7 @@ static bool is_only_a_name(const Failure *failure)
     return failure->kind == KIND_UNKNOWN && !failure->status && !failure->signature;
 }
 
-Resemblance failure_resemblance(const Failure *ci, const Failure *here,
-                                const Circumstances *circumstances)
+static Resemblance weigh(const Failure *ci, const Failure *here, const Circumstances *circumstances)
 {
     static const Noise none;
     Circumstances known = *circumstances;
@@ -351,6 +516,36 @@ Resemblance failure_resemblance(const Failure *ci, const Failure *here,
     weighing.result.certain =
         weighing.result.likeness == LIKENESS_SIGNATURE && basis_is_firm(ci_facts.basis);
     return weighing.result;
+}
+
+/* A binary is missing in the same way whatever kept it from being built. */
+static Resemblance weigh_build_errors(const char *in_ci, const char *here,
+                                      const Circumstances *circumstances)
+{
+    g_autoptr(Failure) first = failure_from_message(in_ci);
+    g_autoptr(Failure) second = failure_from_message(here);
+    Resemblance resemblance = weigh(first, second, circumstances);
+    if (resemblance.likeness == LIKENESS_NONE) {
+        g_autofree char *local = failure_quote(second);
+        g_autofree char *there = failure_quote(first);
+        text_take(&resemblance.reason,
+                  g_strdup_printf("it has no binary because of %s; in CI's build job it was %s",
+                                  local, there));
+    }
+    return resemblance;
+}
+
+Resemblance failure_resemblance(const Failure *ci, const Failure *here,
+                                const Circumstances *circumstances)
+{
+    if (ci->build_error && here->build_error)
+        return weigh_build_errors(ci->build_error, here->build_error, circumstances);
+    Resemblance resemblance = weigh(ci, here, circumstances);
+    if (resemblance.likeness == LIKENESS_SIGNATURE && (ci->build_error || here->build_error))
+        return (Resemblance){
+            LIKENESS_STATUS, false,
+            g_strdup("its binary is missing on both sides, but only one shows why")};
+    return resemblance;
 }
 
 static Likeness likeness_one_way(const Failure *a, const Failure *b)

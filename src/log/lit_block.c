@@ -2,6 +2,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "log/cases.h"
 #include "log/command.h"
 #include "log/complaints.h"
 #include "log/diagnose.h"
@@ -57,44 +58,74 @@ GStrv lit_block_run_lines(const Excerpt *text)
     return lines;
 }
 
+static bool is_filechecked(const LitTranscript *transcript)
+{
+    const char *text = transcript->output->text->str;
+    return strstr(text, "Check file: ") || strstr(text, "FileCheck error: ");
+}
+
 /* Where the program failed too, FileCheck's complaint is only a consequence. */
 static void diagnose_filechecked(const LitTranscript *transcript, Failure *failure)
 {
     g_autoptr(Excerpt) own = filecheck_unquote(transcript->output);
     if (failure_died(failure)) {
-        diagnose(own, 0, EVIDENCE_TEST, failure);
+        complaints_read_progress(own, diagnose(own, 0, EVIDENCE_TEST, failure), failure);
         return;
     }
     const char *text = transcript->output->text->str;
     bool program_failed = transcript->program_code || strstr(text, "FileCheck error: ");
     if (program_failed && diagnose(own, 0, EVIDENCE_LOOSE, failure))
         return;
-    diagnose(transcript->output, 0, EVIDENCE_FILECHECK, failure);
+    diagnose(transcript->output, transcript->judged_from, EVIDENCE_FILECHECK, failure);
     if (program_failed)
         complaints_read(own->text->str, failure);
     if (failure->basis == BASIS_FILECHECK)
         failure->input = filecheck_short_input(transcript->output);
 }
 
+/* A program may be meant to abort. Its report is then no cause, though a paste may show only that.
+ */
+static void read_ignored_program(const LitTranscript *transcript, Failure *failure)
+{
+    g_autoptr(Excerpt) own = filecheck_unquote(transcript->output);
+    g_autoptr(Failure) wanted = failure_new();
+    if (diagnose(own, 0, EVIDENCE_LOOSE, wanted) && wanted->signature &&
+        !text_equal(wanted->signature, failure->signature))
+        strv_add_once(&failure->also, wanted->signature);
+}
+
+static void diagnose_program(const LitTranscript *transcript, Failure *failure)
+{
+    bool has_report = diagnose(transcript->output, transcript->judged_from, EVIDENCE_TEST, failure);
+    if (transcript->executed->len && !failure->ignored_status)
+        complaints_read_progress(transcript->output, has_report, failure);
+}
+
 static void diagnose_output(const LitTranscript *transcript, Failure *failure)
 {
     const char *text = transcript->output->text->str;
-    if (strstr(text, "Check file: ") || strstr(text, "FileCheck error: "))
+    if (is_filechecked(transcript))
         diagnose_filechecked(transcript, failure);
     else if (failure->status || strstr(text, "Exception during script execution"))
-        diagnose(transcript->output, 0, EVIDENCE_TEST, failure);
+        diagnose_program(transcript, failure);
     else
         diagnose(transcript->output, 0, EVIDENCE_LOOSE, failure);
+    if (failure->ignored_status)
+        read_ignored_program(transcript, failure);
     if (failure->input)
         text_take(&failure->message,
                   g_strdup_printf("%s\nInput was: %s", failure->message, failure->input));
 }
 
 /* A RUN line may start a googletest binary, which passes too when it skips its cases. */
-static void read_wrapped_case(const LitTranscript *transcript, Failure *failure)
+static void read_wrapped_cases(const LitTranscript *transcript, Failure *failure)
 {
     g_autoptr(GtestReader) cases = gtest_read(transcript->output, NULL);
-    if (!cases->failures->len || failure->runner != RUNNER_LIT || failure->kind == KIND_TIMEOUT)
+    if (failure->runner != RUNNER_LIT || failure->kind == KIND_TIMEOUT)
+        return;
+    if (!is_filechecked(transcript) && !failure->ignored_status)
+        cases_read(transcript->output, cases, failure);
+    if (!cases->failures->len)
         return;
     const Failure *first = cases->failures->pdata[0];
     text_set(&failure->test_case, first->test_case);
@@ -124,23 +155,43 @@ static void read_commands(const LitTranscript *transcript, const char *command, 
 static void read_timeout(const LitTranscript *transcript, Failure *failure)
 {
     failure_set_timeout(failure, transcript->timeout);
+    if (transcript->executed->len && !is_filechecked(transcript))
+        complaints_read_progress(transcript->output, false, failure);
     if (transcript->timeout)
         text_take(&failure->message,
                   g_strdup_printf("Timeout: Reached timeout of %" G_GINT64_FORMAT " seconds",
                                   transcript->timeout));
 }
 
-static void read_ending(const LitTranscript *transcript, Failure *failure)
+/* An external shell ends with the code of its last program, and only prints that an earlier one
+ * died. */
+static const char *code_of_earlier_death(const LitTranscript *transcript)
 {
     const char *output = transcript->output->text->str;
-    const char *code = text_or(transcript->program_code, transcript->exit_code);
-    /* An external shell ends with the code of a pipeline's last program, and only prints that an
-     * earlier one died. */
-    if (!transcript->program_code && pattern_match("line \\d+: +\\d+ Aborted", output, NULL))
-        code = "-" G_STRINGIFY(SIGABRT);
-    else if (!transcript->program_code &&
-             pattern_match("line \\d+: +\\d+ Segmentation fault", output, NULL))
-        code = "-" G_STRINGIFY(SIGSEGV);
+    if (pattern_match("line \\d+: +\\d+ Aborted", output, NULL))
+        return "-" G_STRINGIFY(SIGABRT);
+    if (pattern_match("line \\d+: +\\d+ Segmentation fault", output, NULL))
+        return "-" G_STRINGIFY(SIGSEGV);
+    return NULL;
+}
+
+static void read_ignored_ending(const LitTranscript *transcript, Failure *failure)
+{
+    const char *code = text_or(transcript->ignored_code, code_of_earlier_death(transcript));
+    if (code)
+        failure->ignored_status = failure_status(code);
+    else if (transcript->executed->len)
+        failure->ignored_status = g_strdup("exit 0");
+}
+
+static void read_ending(const LitTranscript *transcript, Failure *failure)
+{
+    const char *code = transcript->program_code;
+    if (lit_transcript_ends_in_check(transcript))
+        read_ignored_ending(transcript, failure);
+    else
+        code = text_or(code, code_of_earlier_death(transcript));
+    code = text_or(code, transcript->exit_code);
     if (!code || text_equal(code, "0"))
         return;
     failure_set_ending(failure, ending_from_code(code));
@@ -186,7 +237,7 @@ static void read_shell_test(const Excerpt *block, const LitTranscript *transcrip
     read_ending(transcript, failure);
     diagnose_output(transcript, failure);
     read_skips(block, failure);
-    read_wrapped_case(transcript, failure);
+    read_wrapped_cases(transcript, failure);
 }
 
 void lit_block_read(const Excerpt *text, const char *code, const char *test, gint64 line,

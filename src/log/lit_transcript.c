@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #define RUN_MARK "RUN: at line "
+#define CHECKER "(?:\\S*\\bnot\"? +)?(?:\\S*[/\\\\\"])?(?:(?i:filecheck)|[ef]?grep|diff|cmp)\\b"
 
 typedef enum { FORMAT_UNKNOWN, FORMAT_CURRENT, FORMAT_OLD, FORMAT_EXTERNAL } Format;
 
@@ -38,6 +39,7 @@ void lit_transcript_clear(LitTranscript *transcript)
     g_clear_pointer(&transcript->output, excerpt_free);
     g_free(transcript->exit_code);
     g_free(transcript->program_code);
+    g_free(transcript->ignored_code);
 }
 
 const RunLine *lit_transcript_last_line(const LitTranscript *transcript)
@@ -47,12 +49,25 @@ const RunLine *lit_transcript_last_line(const LitTranscript *transcript)
     return transcript->ran->pdata[transcript->ran->len - 1];
 }
 
+bool lit_transcript_ends_in_check(const LitTranscript *transcript)
+{
+    const RunLine *last = lit_transcript_last_line(transcript);
+    if (!last)
+        return false;
+    g_autofree char *unquoted =
+        pattern_replace("(?<= )(?:'[^']*'|\"[^\"]*[ ;][^\"]*\")", last->text, "_");
+    return pattern_match("(?:;|\\|\\| *(?:true|:) *&&) *(?:cat [^;|]*\\| *)?" CHECKER "[^;]*$",
+                         unquoted, NULL);
+}
+
 static void start_run_line(Reader *reader, const char *text)
 {
     LitTranscript *transcript = &reader->transcript;
     add_run_line(transcript->ran, text, reader->number);
     g_string_truncate(transcript->executed, 0);
     g_clear_pointer(&transcript->program_code, g_free);
+    g_clear_pointer(&transcript->ignored_code, g_free);
+    transcript->judged_from = 0;
     if (reader->keeps_all_output)
         return;
     g_string_truncate(transcript->output->text, reader->shared_bytes);
@@ -68,8 +83,20 @@ static void start_scripted_line(Reader *reader)
         start_run_line(reader, ((RunLine *)reader->script->pdata[index])->text);
 }
 
+static void ignore_failure_so_far(LitTranscript *transcript)
+{
+    if (text_equal(transcript->exit_code, transcript->program_code))
+        g_clear_pointer(&transcript->exit_code, g_free);
+    text_set_if_unknown(&transcript->ignored_code, transcript->program_code);
+    g_clear_pointer(&transcript->program_code, g_free);
+    transcript->judged_from = transcript->output->text->len;
+}
+
 static void start_program(Reader *reader, const char *command)
 {
+    if (reader->transcript.program_code && pattern_match("^" CHECKER, command, NULL) &&
+        lit_transcript_ends_in_check(&reader->transcript))
+        ignore_failure_so_far(&reader->transcript);
     GString *executed = reader->transcript.executed;
     if (executed->len)
         g_string_append(executed, " | ");

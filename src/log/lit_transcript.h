@@ -16,6 +16,8 @@ typedef struct {
     Excerpt *output;    /* The last one printed this. */
     char *exit_code;    /* The test ended with this. */
     char *program_code; /* A program other than FileCheck failed with this in the last RUN line. */
+    char *ignored_code; /* One failed with this, and that line went on to check what it printed. */
+    size_t judged_from; /* The output of that check starts at this offset. */
     gint64 timeout;     /* lit stopped the test after this many seconds. */
 } LitTranscript;
 
@@ -25,6 +27,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LitTranscript, lit_transcript_clear)
 
 /* Returns NULL when no RUN line is known to have started. */
 const RunLine *lit_transcript_last_line(const LitTranscript *transcript);
+
+/* Whether the last RUN line ends in a check that runs however the programs before it ended, as in
+ * `%t.out &> %t.txt ; FileCheck`. Only that check can fail the test. */
+bool lit_transcript_ends_in_check(const LitTranscript *transcript);
 
 /* Returns what the programs of all RUN lines printed, without lit's own lines. The output of any
  * other runner comes back whole. */

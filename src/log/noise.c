@@ -2,42 +2,67 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "log/case_name.h"
 #include "log/diagnose.h"
 #include "log/lit_transcript.h"
 #include "log/signature.h"
 
 #define MOST_CHATTER_LINES 20000
 #define MOST_TEMPLATES 64
+#define SHORTEST_NAME 3
 #define WILDCARD "\x01" /* Signatures hold no control characters. */
-
-#define WEEKDAY "(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?"
-#define MONTH                                                                                      \
-    "(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|"             \
-    "Sep(?:tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)"
-#define CLOCK "N:N(?::N)?(?: [AP]M)?(?: [A-Z]{3,4}\\b| \\+?N)?"
-
-/* Two runs in one minute cannot show that the name of a day or a month varies. */
-static const char date_in_words[] =
-    "\\b(?:" WEEKDAY ",? )?(?:" MONTH "[ -]N|N[ -]" MONTH ")(?:,?[ -](?:" CLOCK "|N\\b))*";
-
-/* Saved signatures fix the rules of signature.c, so later rules apply only when comparing. */
-static char *steady_form(const char *words)
-{
-    g_autofree char *undated = pattern_replace(date_in_words, words, "DATE");
-    return case_without_device(undated);
-}
 
 void noise_clear(Noise *noise)
 {
     g_clear_pointer(&noise->chatter, g_hash_table_unref);
     g_clear_pointer(&noise->templates, g_strfreev);
+    g_clear_pointer(&noise->names, g_strfreev);
+    g_clear_pointer(&noise->missing_file, g_free);
+}
+
+/* The name is kept as a signature would have left it. */
+void noise_learn_name(Noise *noise, const char *name)
+{
+    g_autofree char *in_output = signature_words_of_line(text_or(name, ""));
+    g_autofree char *in_label = signature_words_of_label(text_or(name, ""));
+    STRV_EACH (form, WORDS(in_output, in_label))
+        if (strlen(*form) >= SHORTEST_NAME && !text_equal(*form, "DEVICE"))
+            strv_add_once(&noise->names, *form);
+}
+
+void noise_learn_device(Noise *noise, const Device *device)
+{
+    noise_learn_name(noise, device->name);
+    noise_learn_name(noise, device->platform);
+    if (device->architecture)
+        noise_learn_name(noise, device_architecture_short(device->architecture));
+}
+
+static bool is_in_word(char c)
+{
+    return g_ascii_isalnum(c) || c == '_';
+}
+
+static char *without_names(const Noise *noise, const char *words)
+{
+    GString *text = g_string_new(words);
+    STRV_EACH (name, noise->names) {
+        for (const char *at = strstr(text->str, *name); at;) {
+            gssize start = at - text->str;
+            size_t length = strlen(*name);
+            if ((!start || !is_in_word(at[-1])) && !is_in_word(at[length])) {
+                g_string_insert(g_string_erase(text, start, (gssize)length), start, "DEVICE");
+                length = strlen("DEVICE");
+            }
+            at = strstr(text->str + start + length, *name);
+        }
+    }
+    return g_string_free(text, FALSE);
 }
 
 static void add_chatter(Noise *noise, const char *words)
 {
     if (words && g_hash_table_size(noise->chatter) < MOST_CHATTER_LINES)
-        g_hash_table_add(noise->chatter, steady_form(words));
+        g_hash_table_add(noise->chatter, without_names(noise, words));
 }
 
 static void add_chatter_line(const Line *line, void *noise)
@@ -55,9 +80,11 @@ void noise_learn_from_pass(Noise *noise, const char *output)
 
     /* A signature may be made of parts of lines, so it is learnt as such too. */
     g_autoptr(Failure) harmless = failure_new();
+    failure_set_ending(harmless, (TestEnding){ENDING_EXIT});
     diagnose(printed, 0, EVIDENCE_TEST, harmless);
     g_autofree char *words = signature_words(harmless->signature);
     add_chatter(noise, words);
+    text_set_if_unknown(&noise->missing_file, harmless->missing_file);
 }
 
 /* Splits text into runs of letters and digits, and the runs between those. */
@@ -91,6 +118,7 @@ static char *template_of(const char *first, const char *second)
         return NULL;
     guint steady = 0;
     guint varying = 0;
+    guint numbers = 0;
     for (guint i = 0; tokens[i]; i++) {
         if (text_equal(tokens[i], others[i])) {
             steady += g_ascii_isalnum(*tokens[i]);
@@ -98,15 +126,16 @@ static char *template_of(const char *first, const char *second)
         }
         if (!may_vary(tokens[i], others[i]))
             return NULL;
+        numbers += g_ascii_isdigit(*tokens[i]) && g_ascii_isdigit(*others[i]);
         text_set(&tokens[i], WILDCARD);
         varying++;
     }
-    if (!varying || varying >= steady)
+    if (!varying || (varying > numbers && varying >= steady))
         return NULL;
     return strv_join("", tokens);
 }
 
-static GStrv lines_of(const Failure *failure)
+static GStrv lines_of(const Noise *noise, const Failure *failure)
 {
     GStrv lines = NULL;
     /* Source text does not vary: two assertions in two runs are two faults. */
@@ -118,15 +147,19 @@ static GStrv lines_of(const Failure *failure)
     if (failure->complaint)
         strv_take(&lines, signature_words(failure->complaint));
     strv_extend(&lines, failure->last_words);
+    strv_extend(&lines, failure->traces);
+    strv_extend(&lines, failure->remarks);
     for (char **line = lines; line && *line; line++)
-        text_take(line, steady_form(*line));
+        text_take(line, without_names(noise, *line));
     return lines;
 }
 
 void noise_learn_from_rerun(Noise *noise, const Failure *first, const Failure *second)
 {
-    g_auto(GStrv) before = lines_of(first);
-    g_auto(GStrv) after = lines_of(second);
+    noise->progress_varies |= failure_shows_progress(first) && failure_shows_progress(second) &&
+                              !strv_equal(first->progress, second->progress);
+    g_auto(GStrv) before = lines_of(noise, first);
+    g_auto(GStrv) after = lines_of(noise, second);
     STRV_EACH (old, before) {
         if (strv_has(after, *old))
             continue;
@@ -157,17 +190,28 @@ static gboolean chatter_fits(gpointer chatter, G_GNUC_UNUSED gpointer value, gpo
     return fits(template, chatter);
 }
 
+static char *template_that_fits(const Noise *noise, const char *words)
+{
+    STRV_EACH (template, noise->templates)
+        if (fits(*template, words))
+            return *template;
+    return NULL;
+}
+
+char *noise_steady(const Noise *noise, const char *words)
+{
+    g_autofree char *nameless = without_names(noise, words);
+    return text_replace(text_or(template_that_fits(noise, nameless), nameless), WILDCARD, "*");
+}
+
 char *noise_filter(const Noise *noise, const char *words)
 {
-    g_autofree char *steady = steady_form(words);
-    if (noise->chatter && g_hash_table_contains(noise->chatter, steady))
+    if (!noise->chatter)
+        return noise_steady(noise, words);
+    g_autofree char *nameless = without_names(noise, words);
+    char *template = template_that_fits(noise, nameless);
+    if (g_hash_table_contains(noise->chatter, nameless) ||
+        (template && g_hash_table_find(noise->chatter, chatter_fits, template)))
         return NULL;
-    STRV_EACH (template, noise->templates) {
-        if (!fits(*template, steady))
-            continue;
-        if (noise->chatter && g_hash_table_find(noise->chatter, chatter_fits, *template))
-            return NULL;
-        return text_replace(*template, WILDCARD, "*");
-    }
-    return g_steal_pointer(&steady);
+    return noise_steady(noise, words);
 }

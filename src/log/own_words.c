@@ -3,6 +3,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "log/complaints.h"
+#include "log/signature.h"
 #include "log/weighing.h"
 
 #define ENDED_OTHERWISE "it said \"%.200s\", and in CI \"%.200s\""
@@ -24,13 +25,13 @@ static Complaints sort_complaints(const Facts *ci, const Facts *here)
 {
     Complaints complaints = {0};
     STRV_EACH (line, ci->complaints) {
-        if (strv_has(here->complaints, *line))
+        if (signature_words_among(here->complaints, *line))
             strv_add(&complaints.shared, *line);
         else
             strv_add(&complaints.only_ci, *line);
     }
     STRV_EACH (line, here->complaints)
-        if (!strv_has(ci->complaints, *line))
+        if (!signature_words_among(ci->complaints, *line))
             strv_add(&complaints.only_here, *line);
     return complaints;
 }
@@ -66,7 +67,7 @@ static bool start_alike(const char *a, const char *b)
 static bool share_a_line(char *const *a, char *const *b)
 {
     STRV_EACH (line, a)
-        if (strv_has(b, *line))
+        if (signature_words_among(b, *line))
             return true;
     return false;
 }
@@ -76,7 +77,8 @@ static void weigh_last_words(Weighing *weighing, bool others_agree)
 {
     char *const *in_ci = weighing->ci->last_words;
     char *const *here = weighing->here->last_words;
-    if (!in_ci || !here || strv_has(here, last_of(in_ci)) || strv_has(in_ci, last_of(here)))
+    if (!in_ci || !here || signature_words_among(here, last_of(in_ci)) ||
+        signature_words_among(in_ci, last_of(here)))
         return;
     /* Two lines that start alike may differ only in a host's or a device's name. Two that do not
      * may each be one machine's chatter, unless that was measured or the runs began alike. */
@@ -158,10 +160,10 @@ static void weigh_as_prelude(Weighing *weighing, const Complaints *complaints)
         weigh_last_words(weighing, false);
 }
 
-/* Release 1.0.0 kept no complaints before a report, and elsewhere only the first and the last. */
-static void forget_what_old_recipes_lack(const Facts *ci, Complaints *complaints)
+/* A brief recipe has no complaints before a report, and elsewhere only the first and the last. */
+static void forget_what_the_recipe_lacks(const Facts *ci, Complaints *complaints)
 {
-    if (ci->failure->basis != BASIS_UNKNOWN)
+    if (!ci->is_brief)
         return;
     bool kept_complaints = ci->basis == BASIS_COMPLAINT || ci->basis == BASIS_FILECHECK;
     bool last_agrees = ci->failure->complaint && !complaints->only_ci;
@@ -172,7 +174,7 @@ static void forget_what_old_recipes_lack(const Facts *ci, Complaints *complaints
 void weigh_own_words(Weighing *weighing)
 {
     g_auto(Complaints) complaints = sort_complaints(weighing->ci, weighing->here);
-    forget_what_old_recipes_lack(weighing->ci, &complaints);
+    forget_what_the_recipe_lacks(weighing->ci, &complaints);
     bool as_cause = weighing->ci->basis == BASIS_COMPLAINT;
     if (finding_in(complaints.shared) && (as_cause || weighing->cause_agrees))
         weigh_beside_shared_finding(weighing, &complaints);
@@ -180,4 +182,124 @@ void weigh_own_words(Weighing *weighing)
         weigh_as_cause(weighing, &complaints);
     else
         weigh_as_prelude(weighing, &complaints);
+}
+
+/* A check that fails several times has an entry for each, so two lists may overlap in part. */
+static void weigh_entries(Weighing *weighing, char *const *in_ci, char *const *here,
+                          const char *how)
+{
+    if (!in_ci || !here)
+        return;
+    if (!share_a_line(in_ci, here))
+        weighing_lower(weighing, LIKENESS_NONE, "it failed %s \"%.200s\", and in CI %s \"%.200s\"",
+                       how, here[0], how, in_ci[0]);
+}
+
+void weigh_labels(Weighing *weighing)
+{
+    const Facts *ci = weighing->ci;
+    const Facts *here = weighing->here;
+    weigh_entries(weighing, ci->traces, here->traces, "under");
+    weigh_entries(weighing, ci->remarks, here->remarks, "with");
+    /* The other way round, it may be a recipe or a paste that lacks the trace. */
+    STRV_EACH (trace, ci->traces)
+        if (!signature_words_among(here->traces, *trace))
+            weighing_lower(weighing, LIKENESS_STATUS, "only in CI did it fail under \"%.200s\"",
+                           *trace);
+}
+
+static const char *last_stage(char *const *progress)
+{
+    const char *last = NULL;
+    STRV_EACH (line, progress)
+        if (signature_words_number_a_stage(*line))
+            last = *line;
+    return last;
+}
+
+static bool stages_conflict(const Weighing *weighing)
+{
+    const Facts *ci = weighing->ci;
+    const Facts *here = weighing->here;
+    const char *in_ci = last_stage(ci->progress);
+    const char *local = last_stage(here->progress);
+    if (in_ci && local)
+        return !signature_words_agree(in_ci, local);
+    /* Someone who looks into a known fault adds such lines. */
+    if ((!in_ci && !local) || (weighing->cause_agrees && !weighing->circumstances->same_tree))
+        return false;
+    return strv_count(in_ci ? here->progress : ci->progress) < PROGRESS_LINES;
+}
+
+static const char *last_like(const char *line, char *const *progress)
+{
+    const char *last = NULL;
+    STRV_EACH (other, progress)
+        if (start_alike(line, *other))
+            last = *other;
+    return last;
+}
+
+/* Whether one run stopped in a series of like lines, such as "Testing int", and the other went on.
+ */
+static bool stopped_in_series(char *const *stopped, char *const *other)
+{
+    STRV_EACH (line, stopped)
+        if (*line == last_like(*line, stopped) && strv_has(other, *line) &&
+            !signature_words_among(stopped, last_like(*line, other)))
+            return true;
+    return false;
+}
+
+/* Returns the last line that a run printed after all that the other did too, or NULL. What passing
+ * runs print here may be this machine's own. */
+static const char *line_beyond(char *const *own, char *const *other, const Noise *noise)
+{
+    const char *beyond = NULL;
+    STRV_EACH (line, own) {
+        g_autofree char *telling = noise_filter(noise, *line);
+        if (signature_words_among(other, *line))
+            beyond = NULL;
+        else if (telling)
+            beyond = *line;
+    }
+    return beyond;
+}
+
+/* Of a program that died or hung without a word, nothing is known but how far it got. */
+static bool stopped_elsewhere(const Weighing *weighing)
+{
+    char *const *in_ci = weighing->ci->progress;
+    char *const *here = weighing->here->progress;
+    const Noise *noise = weighing->circumstances->noise;
+    const char *ci_beyond = line_beyond(in_ci, here, &(Noise){0});
+    const char *here_beyond = line_beyond(here, in_ci, noise);
+    if (!ci_beyond || !here_beyond)
+        return ci_beyond || here_beyond;
+    return !start_alike(ci_beyond, here_beyond) && (noise->chatter || share_a_line(in_ci, here));
+}
+
+static char *how_far(char *const *progress, const char *stage)
+{
+    if (!progress)
+        return g_strdup("before it had said anything");
+    return g_strdup_printf("after \"%.200s\"", text_or(stage, last_of(progress)));
+}
+
+void weigh_progress(Weighing *weighing)
+{
+    const Facts *ci = weighing->ci;
+    const Facts *here = weighing->here;
+    if (!failure_shows_progress(ci->failure) || !failure_shows_progress(here->failure) ||
+        weighing->circumstances->noise->progress_varies)
+        return;
+    bool by_stage = stages_conflict(weighing);
+    bool was_cut_short = ci->ending.type == ENDING_SIGNAL || ci->ending.type == ENDING_TIMEOUT;
+    if (!by_stage && !stopped_in_series(ci->progress, here->progress) &&
+        !stopped_in_series(here->progress, ci->progress) &&
+        (weighing->cause_agrees || !was_cut_short || !stopped_elsewhere(weighing)))
+        return;
+    g_autofree char *local = how_far(here->progress, by_stage ? last_stage(here->progress) : NULL);
+    g_autofree char *in_ci = how_far(ci->progress, by_stage ? last_stage(ci->progress) : NULL);
+    weighing_lower(weighing, LIKENESS_NONE, "it failed %s, and in CI %s", local, in_ci);
 }

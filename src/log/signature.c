@@ -2,6 +2,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "log/case_name.h"
 
 #define FRAMES_MARK " @ "
 #define FRAME_SEPARATOR " < "
@@ -10,6 +11,13 @@
 #define MOST_LINES_BEFORE_STACK 24
 
 #define CODE_FOLLOWS "(?i:\\b(?:error|err|code|status|returns|returned|failed with)\\b[ :=(]*)++"
+#define NUMBERED "(?i:\\b(?:sub)?(?:test|case) #?\\d+|" STAGE "\\d\\b(?!\\.\\d))"
+#define STAGE "(?:\\b(?:stage|phase|part)|^\\W*(?:step|pass|checkpoint)) #?"
+#define WEEKDAY "(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?"
+#define MONTH                                                                                      \
+    "(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|"             \
+    "Sep(?:tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)"
+#define CLOCK "N:N(?::N)?(?: [AP]M)?(?: [A-Z]{3,4}\\b| \\+?N)?"
 
 typedef const char *const Rewrite[2];
 
@@ -22,7 +30,7 @@ static Rewrite source_rewrites[] = {
     {"\\s+", " "},
 };
 
-static Rewrite output_rewrites[] = {
+static Rewrite machine_rewrites[] = {
     {"\\b\\d{4}-\\d\\d-\\d\\d[T ][\\d:.]+Z?", "TIME"},
     {CODE_FOLLOWS "(?:0x[0-9a-fA-F]{8}|\\d{1,10})\\b(*SKIP)(*FAIL)|"
                   "\\b(?:0x[0-9a-fA-F]{5,}|(?=\\w*\\d)[0-9a-fA-F]{8,})\\b",
@@ -30,16 +38,24 @@ static Rewrite output_rewrites[] = {
     {"(?:[\\w.+-]*/)+(?=[\\w+-]+\\.[a-z])", ""}, /* relative directories */
     {"\\btmp[._-]?[A-Za-z0-9_]{6,}", "tmp"},
     {"-[0-9a-f]{6}\\b", ""}, /* clang's temporary files */
-    {"(?:\\d+th Gen )?\\b(?:Intel\\(R\\)|NVIDIA|AMD|Tesla)(?: (?:[A-Z0-9][\\w()-]*|i\\d-\\w+|@ \\S+Hz|\\[0x\\w+\\]))+",
+    {"(?:\\d+th Gen )?\\b(?:Intel\\(R\\)|NVIDIA|AMD|Tesla)(?: (?:[A-Z0-9][\\w()+-]*|v\\d|with Radeon|i\\d-\\w+|@ \\S+Hz|\\[0x\\w+\\]))+",
      "DEVICE"},
     {"Oclgrind Simulator|llvmpipe \\(.*?\\)|\\b(?:pthread|cpu)-[\\w-]+-DEVICE", "DEVICE"},
+    {"\\b(?:gfx\\d[0-9a-f]{2,3}(?::\\w+[+-])*|sm_\\d+a?|intel_gpu_\\w+)(?!\\w)", "DEVICE"},
+    {"\\bDEVICE(?: DEVICE\\b| \\(DEVICE\\))+", "DEVICE"},
     {"\\b(?:level_zero|opencl|cuda|hip)(?= backend)", "BACKEND"},
-    /* Error codes and the numbers of cases stay; other numbers are ids, sizes, times or wrong
-       values. */
+};
+
+static Rewrite number_rewrites[] = {
+    /* Error codes and the numbers of cases and stages stay; other numbers are ids, sizes, times or
+       wrong values. */
     {"(?:" CODE_FOLLOWS
-     "-?\\w++(?!\\.\\d| vs| [!=]=)|(?:(?i:failed)|\\bcl[A-Z]\\w+)[ :=(]+-\\d+|(?i:\\b(?:sub)?(?:test|case) #?)\\d+)(*SKIP)(*FAIL)|"
+     "-?\\w++(?!\\.\\d| vs| [!=]=)|(?:(?i:failed)|\\bcl[A-Z]\\w+)[ :=(]+-\\d+|" NUMBERED
+     ")(*SKIP)(*FAIL)|"
      "(?<![\\w.])-?(?:0x[0-9a-fA-F]+|nan|inf|\\d+(?:\\.\\d+)*(?:e[-+]?\\d+)?(?:[mun]?s)?)\\b",
      "N"},
+    {"\\b(?:" WEEKDAY ",? )?(?:" MONTH "[ -]N|N[ -]" MONTH ")(?:,?[ -](?:" CLOCK "|N\\b))*",
+     "DATE"},
 };
 
 static void rewrite(char **text, const Rewrite *rewrites, size_t count)
@@ -48,25 +64,23 @@ static void rewrite(char **text, const Rewrite *rewrites, size_t count)
         text_take(text, pattern_replace(rewrites[i][0], *text, rewrites[i][1]));
 }
 
-char *signature_without_device(const char *text)
-{
-    return pattern_replace(
-        "(?<=[/?])(?:UR_BACKEND_|Intel_R_|NVIDIA_CUDA|AMD_HIP|SYCL_NATIVE_CPU)\\S*", text, "*");
-}
+typedef enum { WORDS_OF_SOURCE, WORDS_OF_LABEL, WORDS_OF_OUTPUT } WordsOrigin;
 
-static char *stable_words(const char *text, bool is_source)
+static char *stable_words(const char *text, WordsOrigin origin)
 {
     g_autofree char *printable = text_printable(text);
-    char *words = signature_without_device(printable);
+    char *words = case_without_device(printable);
     rewrite(&words, source_rewrites, G_N_ELEMENTS(source_rewrites));
-    if (!is_source)
-        rewrite(&words, output_rewrites, G_N_ELEMENTS(output_rewrites));
+    if (origin != WORDS_OF_SOURCE)
+        rewrite(&words, machine_rewrites, G_N_ELEMENTS(machine_rewrites));
+    if (origin == WORDS_OF_OUTPUT)
+        rewrite(&words, number_rewrites, G_N_ELEMENTS(number_rewrites));
     return g_strstrip(words);
 }
 
 char *signature_make(Kind kind, const char *detail, bool is_source, char *const *frames)
 {
-    g_autofree char *words = stable_words(detail, is_source);
+    g_autofree char *words = stable_words(detail, is_source ? WORDS_OF_SOURCE : WORDS_OF_OUTPUT);
     if (!*words && !frames)
         return NULL;
 
@@ -101,7 +115,65 @@ GStrv signature_top_frames(const char *signature)
 
 char *signature_words_of_line(const char *line)
 {
-    return stable_words(line, false);
+    return stable_words(line, WORDS_OF_OUTPUT);
+}
+
+char *signature_words_of_label(const char *label)
+{
+    return stable_words(label, WORDS_OF_LABEL);
+}
+
+bool signature_words_number_a_stage(const char *words)
+{
+    return pattern_match(NUMBERED, words, NULL);
+}
+
+/* A name has a digit, a trade mark or several capitals, and is no piece of a sentence. */
+static bool may_name_a_device(const char *start, const char *end)
+{
+    g_autofree char *text = g_strndup(start, (gsize)(end - start));
+    g_autofree char *bare = pattern_replace(" ?\\(.*?\\)", text, "");
+    return pattern_match("\\d|\\b(?:N|DEVICE)\\b|\\((?:R|TM)\\)|[A-Z][a-z]+ [A-Z]", text, NULL) &&
+           !pattern_match("[:,;] | [a-z]{2,}(?: |$)|.{80}", bare, NULL);
+}
+
+/* Whether the other words are these, with some device's name for each DEVICE. */
+static bool fits_with_names(const char *words, const char *other)
+{
+    g_auto(GStrv) pieces = g_strsplit(words, "DEVICE", -1);
+    if (strv_count(pieces) < 2 || !text_after(other, pieces[0]))
+        return false;
+    const char *name = text_after(other, pieces[0]);
+    for (char **piece = pieces + 1; *piece; piece++) {
+        const char *end = strstr(name, *piece);
+        if (!piece[1] && g_str_has_suffix(name, *piece))
+            end = strchr(name, '\0') - strlen(*piece);
+        if (!end || !may_name_a_device(name, end))
+            return false;
+        name = end + strlen(*piece);
+    }
+    return !*name;
+}
+
+static bool covers(const char *words, const char *other)
+{
+    /* A recipe may have been saved without the numbers of its stages. */
+    g_autofree char *unnumbered = pattern_replace("(?i:" STAGE ")\\K\\d\\b", other, "N");
+    return text_equal(words, unnumbered) ||
+           (pattern_match("\\bDEVICE\\b", words, NULL) && fits_with_names(words, other));
+}
+
+bool signature_words_agree(const char *a, const char *b)
+{
+    return text_equal(a, b) || (a && b && (covers(a, b) || covers(b, a)));
+}
+
+bool signature_words_among(char *const *list, const char *words)
+{
+    STRV_EACH (item, list)
+        if (signature_words_agree(*item, words))
+            return true;
+    return false;
 }
 
 /* The three forms are those of sanitizers, gdb and LLVM with a symboliser, of LLVM without one, and

@@ -1,6 +1,5 @@
 /* A signature is what stays of a failure's words when all that varies between runs and machines is
- * gone. It reads "KIND: WORDS @ FRAME < FRAME". Saved recipes hold signatures, so the rules here
- * must keep giving the same text. */
+ * gone. It reads "KIND: WORDS @ FRAME < FRAME". */
 #pragma once
 
 #include "log/failure.h"
@@ -15,9 +14,15 @@ GStrv signature_top_frames(const char *signature);
 /* Returns the words that a signature would keep of one line of output. */
 char *signature_words_of_line(const char *line);
 
+/* The same for a label that a test gave to a part of its work, whose numbers stay. */
+char *signature_words_of_label(const char *label);
+
+/* Whether such words have something like "stage 2" or "test 14". */
+bool signature_words_number_a_stage(const char *words);
+
+/* Whether two such texts are the same, where one may name a device in a form that is not known. */
+bool signature_words_agree(const char *a, const char *b);
+bool signature_words_among(char *const *list, const char *words);
+
 /* Returns the named frames, plumbing aside, of the first stack trace in text. */
 GStrv signature_frames(const char *text);
-
-/* Returns a Unified Runtime case name with `*` for its platform and device, which differ elsewhere.
- */
-char *signature_without_device(const char *text);

@@ -1,8 +1,9 @@
-/* To teach cirepro a new failure, add a row here with SYMPTOM_ADDED, and a sample to tests/logs/.
- * Do not change the pattern of a row without that flag: saved recipes hold what it captures.
+/* To teach cirepro a new failure, add a row here and a sample to tests/logs/. A row's message must
+ * hold all that it captures, since saved recipes get their signatures anew from their messages.
  * Patterns see lines without their indentation. */
 #include "log/symptoms.h"
 
+#include "base/pattern.h"
 #include "log/complaints.h"
 #include "log/filecheck_words.h"
 #include "log/kernel_log.h"
@@ -14,21 +15,24 @@
 #define GTEST_EQUALITY GTEST_FAILURE "Expected equality.*\\n(.+)" GTEST_VALUE "\\n(.+)" GTEST_VALUE
 #define OPENCL_STATUS "(.*(?:(?i:err|\\bret|status|code)|\\bcl[A-Z]).*)\\nWhich is: (-\\d+)"
 #define THROWN "terminate called after throwing an instance of "
+#define THEN_WHAT "(?:.*\\n){1,4}?.*what\\(\\): "
+#define UP_TO_SUMMARY "(?:(?:.*\\n)+?.* compiler command failed)?"
 #define VALGRIND "^==\\d+== "
 #define UNEXPECTED "^(?!.*(?i:\\bexpected)).*?"
 #define BOOST_CASE "error:? in \"[^\"]*\": "
 #define CODE_OR_WORDS "(?|.*?\\b(" ERROR_CODE ")|(.+))"
+#define GTEST_CHECK (SYMPTOM_VERBATIM | SYMPTOM_REPEATS | SYMPTOM_TRACED)
 
 /* clang-format off */
 const Symptom symptoms[] = {
     /* A test that asks for a missing device's error code, and gets another. */
-    {KIND_CHECK, ": Failure", "^(?=(?:.*\\n){2,4}\\w+_NOT_FOUND\\w*$).*?" GTEST_EQUALITY, SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_CHECK, ": Failure", "^(?=(?:.*\\n){2,4}\\w+_NOT_FOUND\\w*$).*?" GTEST_EQUALITY, GTEST_CHECK},
 
     /* A test's own binary is missing when another pass or job failed to compile it. */
-    {KIND_CHECK, "command not found", "([\\w.+-]+\\.tmp[\\w.+-]*)'?: (command not found)", SYMPTOM_ADDED},
+    {KIND_CHECK, "command not found", "([\\w.+-]+\\.tmp[\\w.+-]*)'?: (command not found)", 0},
     /* A unit test's devices are mocks, so only its code can lose them. */
     {KIND_EXCEPTION, "C++ exception with", "C\\+\\+ exception with description \"(No device of requested type)",
-     SYMPTOM_OF_SETUP | SYMPTOM_ADDED},
+     SYMPTOM_OF_SETUP},
 
     /* The machine, not the code. */
     {KIND_INFRASTRUCTURE, "No device of requested type",
@@ -62,8 +66,8 @@ const Symptom symptoms[] = {
     {KIND_INFRASTRUCTURE, "valgrind: ", "(valgrind: +(?:Fatal error|Unrecognised instruction|the 'impossible' happened))", 0},
     {KIND_INFRASTRUCTURE, "Unable to find executable", "^(Unable to find executable)", 0},
     {KIND_INFRASTRUCTURE, " tool could not be found", "warning: (\\S+ tool could not be found).*(?:\\n.*)*?\\nllvm-foreach: No such file",
-     SYMPTOM_LONG | SYMPTOM_ADDED},
-    {KIND_INFRASTRUCTURE, "llvm-foreach: No such file", "^(llvm-foreach: No such file or directory)", SYMPTOM_ADDED},
+     SYMPTOM_LONG},
+    {KIND_INFRASTRUCTURE, "llvm-foreach: No such file", "^(llvm-foreach: No such file or directory)", 0},
 
     /* Checkers, which abort the program that they watch. */
     {KIND_LEAK, "detected memory leaks", "ERROR: (\\w+Sanitizer): detected memory leaks", SYMPTOM_FRAMES},
@@ -71,10 +75,8 @@ const Symptom symptoms[] = {
      "(?:ERROR|WARNING): (\\w+Sanitizer): (.+?)(?= on | \\(|:|$).*(?:\\n(?:READ|WRITE) of.*)?(?:\\n#0 .*)?",
      SYMPTOM_FRAMES},
     {KIND_SANITIZER, "runtime error: ", "([\\w.+-]+):\\d+:\\d+: runtime error: (.*)", 0},
-    {KIND_SANITIZER, "Invalid ", VALGRIND "(Invalid (?:read|write|free)).*(?:\\n.* at 0x.*)?",
-     SYMPTOM_FRAMES | SYMPTOM_SILENT},
-    /* The row above wins, and this one only tells what kind of fault it found. */
-    {KIND_SANITIZER, "Invalid free", VALGRIND "(Invalid free)", SYMPTOM_BAD_FREE | SYMPTOM_ADDED},
+    {KIND_SANITIZER, "Invalid ", VALGRIND "(Invalid (?:read|write)).*(?:\\n.* at 0x.*)?", SYMPTOM_FRAMES | SYMPTOM_SILENT},
+    {KIND_SANITIZER, "Invalid ", VALGRIND "(Invalid free).*(?:\\n.* at 0x.*)?", SYMPTOM_FRAMES | SYMPTOM_SILENT, .trait = TRAIT_BAD_FREE},
     {KIND_SANITIZER, "Mismatched free", VALGRIND "(Mismatched free).*", SYMPTOM_FRAMES | SYMPTOM_SILENT},
     {KIND_SANITIZER, "uninitialised ", VALGRIND ".*(uninitialised) (?:value|byte)(?!.*created).*",
      SYMPTOM_FRAMES | SYMPTOM_SILENT},
@@ -85,9 +87,8 @@ const Symptom symptoms[] = {
     /* Assertions: glibc, libstdc++, device code, MSVC and macOS. */
     {KIND_ASSERTION, "include/llvm/", "include/llvm/(?:ADT|Support)/.*?Assertion [`'](.*)[`'] failed",
      SYMPTOM_VERBATIM | SYMPTOM_FRAMES}, /* a cast or index: only the caller tells which */
-    {KIND_ASSERTION, "Assertion ", "^(?!.*CHECK).*?Assertion [`'](.*)[`'] failed", SYMPTOM_VERBATIM},
     /* Only a directive, which has a colon, makes the line a quotation of the test's source. */
-    {KIND_ASSERTION, "Assertion ", "^(?:(?!CHECK[\\w-]*:).)*?Assertion [`'](.*)[`'] failed", SYMPTOM_VERBATIM | SYMPTOM_ADDED},
+    {KIND_ASSERTION, "Assertion ", "^(?:(?!CHECK[\\w-]*:).)*?Assertion [`'](.*)[`'] failed", SYMPTOM_VERBATIM},
     {KIND_ASSERTION, "Assertion failed: ", "Assertion failed: (?|\\((.*)\\), function|(.*), file) .*",
      SYMPTOM_VERBATIM},
     {KIND_ASSERTION, "UNREACHABLE executed", "(UNREACHABLE) executed at .*?([\\w.+-]+):\\d+", SYMPTOM_FRAMES},
@@ -96,7 +97,7 @@ const Symptom symptoms[] = {
     {KIND_CRASH, "pi_die", "pi_(die): ?(.*)", 0},
     {KIND_CRASH, "ur_die", "ur_(die): ?(.*)", 0},
     {KIND_CRASH, "Abort was called at", "(Abort was called) at \\d+ line in file:\\s*(\\S*)", 0},
-    {KIND_CRASH, "double free", "^(?:\\d+: )?(?:free\\(\\): )?(double free) (?:detected|or corruption)", SYMPTOM_BAD_FREE},
+    {KIND_CRASH, "double free", "^(?:\\d+: )?(?:free\\(\\): )?(double free) (?:detected|or corruption)", .trait = TRAIT_BAD_FREE},
     {KIND_CRASH, "(): invalid ", "((?:free|munmap_chunk|realloc|malloc)\\(\\): invalid \\w+)", 0},
     {KIND_CRASH, "malloc(): ", "(malloc\\(\\): [a-z -]+)", 0},
     {KIND_CRASH, "corrupted ", "^(corrupted (?:size vs|double-linked list))", 0},
@@ -110,26 +111,22 @@ const Symptom symptoms[] = {
 
     /* Exceptions. An error code says more than the words around it, which vary by backend. */
     {KIND_EXCEPTION, "std::bad_alloc", "(?:" THROWN "'|exception with description \")(std::bad_alloc)['\"](?:\\nwhat.*)?",
-     SYMPTOM_OF_SETUP | SYMPTOM_ADDED},
-    {KIND_EXCEPTION, "The program was built", "The program was built for", SYMPTOM_ADDED, kernel_log_read_jit},
-    {KIND_EXCEPTION, "The program was built", "(The program was built) for.*(?:\\n.*){0,6}?\\n.*?\\b[Ee]rror *: *(.+)", 0},
-    {KIND_EXCEPTION, "The program was built", "(The program was built) for.*\\nBuild program log.*\\s+(?!-\\d)(.+)", 0},
+     SYMPTOM_OF_SETUP},
+    {KIND_EXCEPTION, "The program was built", "The program was built for", 0, kernel_log_read_jit},
     {KIND_EXCEPTION, "Name:   ", "^Name: +(" ERROR_CODE ")(?:.*\\n){1,7}what\\(\\):.*(?:-999|_UNKNOWN)", 0},
     {KIND_EXCEPTION, "async_handler caught", "async_handler caught exceptions:\\s*" CODE_OR_WORDS, 0},
-    {KIND_EXCEPTION, THROWN, THROWN ".*\\n.*what\\(\\): .*?\\b(" ERROR_CODE ")", 0},
-    {KIND_EXCEPTION, THROWN, THROWN ".*\\n.*what\\(\\): +(.+)", 0},
-    {KIND_EXCEPTION, THROWN, THROWN "'(.*)'", 0},
+    {KIND_EXCEPTION, THROWN, THROWN THEN_WHAT ".*?\\b(" ERROR_CODE ")", 0},
+    {KIND_EXCEPTION, THROWN, THROWN THEN_WHAT " *(.+)", 0},
+    {KIND_EXCEPTION, THROWN, THROWN "'(.*)'", .trait = TRAIT_TYPE_ONLY},
     {KIND_EXCEPTION, "what():", "^what\\(\\): +" CODE_OR_WORDS, 0},
     {KIND_EXCEPTION, "uncaught exception", "uncaught exception of type (?:\\S+ )?" CODE_OR_WORDS, 0},
     {KIND_EXCEPTION, "terminate called ", "terminate called (without an active exception|recursively)", 0},
 
     /* Leaks: Level Zero's balance of calls, and Unified Runtime's leak-checking layer. */
     {KIND_LEAK, "LEAK = ", "(?:Destroy|Free|Release)\\w* += +\\d+ +---> LEAK = -?[1-9]",
-     SYMPTOM_SILENT | SYMPTOM_FILECHECK | SYMPTOM_ADDED, leak_table_read},
-    {KIND_LEAK, "LEAK = ", "(?:ze|ur)?(\\w+?)(?:Destroy|Free|Release)\\w* += +\\d+ +---> LEAK = (-?)[1-9]\\d*",
-     SYMPTOM_REPEATS | SYMPTOM_SILENT | SYMPTOM_FILECHECK},
-    {KIND_LEAK, "reference(s) to handle", "(Retained) \\d+ reference\\(s\\) to (handle) \\S+", SYMPTOM_SILENT},
-    {KIND_LEAK, "nonexistent handle", "Attempting to ((?:release|retain) nonexistent handle)", SYMPTOM_SILENT},
+     SYMPTOM_SILENT | SYMPTOM_FILECHECK, leak_table_read},
+    {KIND_LEAK, "reference(s) to handle", "(Retained) \\d+ reference\\(s\\) to (handle) \\S+", SYMPTOM_SILENT, .trait = TRAIT_LEAK_LAYER},
+    {KIND_LEAK, "nonexistent handle", "Attempting to ((?:release|retain) nonexistent handle)", SYMPTOM_SILENT, .trait = TRAIT_LEAK_LAYER},
 
     /* FileCheck and clang -verify. */
     {KIND_CHECK, "error: ", "error: (?:IMPLICIT-)?([\\w-]+): " FILECHECK_COMPLAINT ".*\\n(?:.*?\\1: *)?(.*)",
@@ -149,26 +146,22 @@ const Symptom symptoms[] = {
     {KIND_EXCEPTION, "C++ exception with", "C\\+\\+ exception with description \"(?|.*?\\b(" ERROR_CODE ")|(.*?)(?:\" thrown|$))", 0},
     {KIND_CRASH, "SEH exception", "(SEH exception with code) ", 0},
     {KIND_EXCEPTION, "Unknown C++ exception", "^(Unknown C\\+\\+ exception)", 0},
-    {KIND_CHECK, ": Failure", GTEST_FAILURE "(Expected: .*)\\nActual: it throws (\\S+)(?:.*?\\b(" ERROR_CODE "))?",
-     SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
-    {KIND_CHECK, ": Failure", GTEST_FAILURE "Expected equality.*\\n(?|0\\n" OPENCL_STATUS "|" OPENCL_STATUS "\\n0)$",
-     SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
-    {KIND_CHECK, ": Failure", GTEST_FAILURE "The difference between (.*) is \\S+, which exceeds", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
-    {KIND_CHECK, ": Failure", GTEST_EQUALITY, SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
-    {KIND_CHECK, "): error: ", GTEST_EQUALITY, SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
-    {KIND_CHECK, ": Failure", GTEST_FAILURE "(?|Value of: (.*)(?:\\n(?:Actual|Expected).*)*|(Expected: .*?), actual.*)",
-     SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
-    {KIND_CHECK, "): error: ", GTEST_FAILURE "(?|Value of: (.*)(?:\\n(?:Actual|Expected).*)*|(Expected: .*?), actual.*)",
-     SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
-    {KIND_CHECK, ": Failure", GTEST_FAILURE "(?:Failed\\n(?=[^[\\n]))?(.*)", SYMPTOM_REPEATS},
+    {KIND_CHECK, ": Failure", GTEST_FAILURE "(Expected: .*)\\nActual: it throws (\\S+)(?:.*?\\b(" ERROR_CODE "))?", GTEST_CHECK},
+    {KIND_CHECK, ": Failure", GTEST_FAILURE "Expected equality.*\\n(?|0\\n" OPENCL_STATUS "|" OPENCL_STATUS "\\n0)$", GTEST_CHECK},
+    {KIND_CHECK, ": Failure", GTEST_FAILURE "The difference between (.*) is \\S+, which exceeds", GTEST_CHECK},
+    {KIND_CHECK, ": Failure", GTEST_EQUALITY, GTEST_CHECK},
+    {KIND_CHECK, "): error: ", GTEST_EQUALITY, GTEST_CHECK},
+    {KIND_CHECK, ": Failure", GTEST_FAILURE "(?|Value of: (.*)(?:\\n(?:Actual|Expected).*)*|(Expected: .*?), actual.*)", GTEST_CHECK},
+    {KIND_CHECK, "): error: ", GTEST_FAILURE "(?|Value of: (.*)(?:\\n(?:Actual|Expected).*)*|(Expected: .*?), actual.*)", GTEST_CHECK},
+    {KIND_CHECK, ": Failure", GTEST_FAILURE "(?:Failed\\n(?=[^[\\n]))?(.*)", SYMPTOM_REPEATS | SYMPTOM_TRACED},
     {KIND_CHECK, "Tests we expected", "!!! (Tests we expected to pass have failed)", SYMPTOM_CASES},
 
     /* Boost.Test, whose lines look like those of Microsoft's compiler. */
-    {KIND_CRASH, "fatal error", BOOST_CASE "(memory access violation|signal: \\w+|illegal \\w+)", SYMPTOM_ADDED},
-    {KIND_EXCEPTION, "fatal error", BOOST_CASE "(?:class )?(?:\\w+::)+\\w+(?:<.*?>)?: " CODE_OR_WORDS, SYMPTOM_ADDED},
+    {KIND_CRASH, "fatal error", BOOST_CASE "(memory access violation|signal: \\w+|illegal \\w+)", 0},
+    {KIND_EXCEPTION, "fatal error", BOOST_CASE "(?:class )?(?:\\w+::)+\\w+(?:<.*?>)?: " CODE_OR_WORDS, 0},
     {KIND_CHECK, " check ", "([\\w.+-]+)(?:\\(\\d+\\)|:\\d+): (?:fatal )?" BOOST_CASE "(?:critical )?check (.*?) (?:has )?failed",
-     SYMPTOM_VERBATIM | SYMPTOM_REPEATS | SYMPTOM_ADDED},
-    {KIND_CHECK, ": in \"", BOOST_CASE "(.*)", SYMPTOM_ADDED},
+     SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_CHECK, ": in \"", BOOST_CASE "(.*)", 0},
 
     /* A stack with nothing said before it. */
     {KIND_CRASH, "Stack dump", "^Stack dump", SYMPTOM_FRAMES},
@@ -176,9 +169,9 @@ const Symptom symptoms[] = {
     {KIND_CRASH, "PrintStackTrace", "^#0 .*PrintStackTrace", SYMPTOM_FRAMES},
 
     /* Ahead-of-time compilers of kernels, whose errors look like a linker's. */
-    {KIND_COMPILE, "Invalid option (arg", "^(Invalid option) \\(arg \\d+\\): (\\S+)", SYMPTOM_VERBATIM | SYMPTOM_OF_SETUP | SYMPTOM_ADDED},
-    {KIND_COMPILE, "Cannot get HW Info", "(Cannot get HW Info for device [\\w-]+)", SYMPTOM_VERBATIM | SYMPTOM_OF_SETUP | SYMPTOM_ADDED},
-    {KIND_COMPILE, " compiler command failed", "^\\S+: error: (?:gen|x86_64|fpga) compiler command failed", SYMPTOM_ADDED, kernel_log_read_aot},
+    {KIND_COMPILE, "Invalid option (arg", "^(Invalid option) \\(arg \\d+\\): (\\S+)" UP_TO_SUMMARY, SYMPTOM_VERBATIM | SYMPTOM_OF_SETUP},
+    {KIND_COMPILE, "Cannot get HW Info", "(Cannot get HW Info for device [\\w-]+)" UP_TO_SUMMARY, SYMPTOM_VERBATIM | SYMPTOM_OF_SETUP},
+    {KIND_COMPILE, " compiler command failed", "^\\S+: error: (?:gen|x86_64|fpga) compiler command failed", 0, kernel_log_read_aot},
 
     /* Linkers: GNU, LLVM, Microsoft, Apple, and the dynamic one. */
     {KIND_LINK, "undefined reference to", "(undefined) reference to (?:symbol )?[`'](.*)'", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
@@ -208,7 +201,7 @@ const Symptom symptoms[] = {
     {KIND_LINK, "collect2: ", "collect2: (?:fatal )?error: ", 0},
     {KIND_LINK, "linker command failed", "error: linker command failed", 0},
     {KIND_COMPILE, " command failed with", "^\\S+: error: \\S+ command failed with exit code", 0},
-    {KIND_COMPILE, "-fsycl", "^\\S+: error: ((?:unrecognized command.line option|unknown argument:) \\W*-fsycl\\W*$)", SYMPTOM_OF_SETUP | SYMPTOM_ADDED},
+    {KIND_COMPILE, "-fsycl", "^\\S+: error: ((?:unrecognized command.line option|unknown argument:) \\W*-fsycl\\W*$)", SYMPTOM_OF_SETUP},
     {KIND_COMPILE, "error: ", "^(?:clang|icp?x|dpclang|g?cc|[cg]\\+\\+)[\\w+.-]*: (?:fatal )?error: (.*)", 0},
     {KIND_COMPILE, "ninja: error: ", "^ninja: error: (.*)", 0},
     {KIND_CONFIGURE, "CMake Error", "^CMake Error(?: at (?:.*/)?(\\S+):\\d+ \\(\\w+\\)| in .*)?:\\s*(.+)(?:\\n.+){0,2}", 0},
@@ -217,7 +210,7 @@ const Symptom symptoms[] = {
 
     /* What shells and upstream's watchdog say of a program. */
     {KIND_CRASH, "Segmentation fault", "^(?:.*: line \\d+: +\\d+ )?Segmentation fault\\b", 0},
-    {KIND_CRASH, "Killed", "^(?:.*: line \\d+: +\\d+ )?(Killed)(?:$|  )", SYMPTOM_WEAK | SYMPTOM_OF_SETUP | SYMPTOM_ADDED},
+    {KIND_CRASH, "Killed", "^(?:.*: line \\d+: +\\d+ )?(Killed)(?:$|  )", SYMPTOM_WEAK | SYMPTOM_OF_SETUP},
     {KIND_TIMEOUT, " hung!", "^Test \\S+ hung!$", 0},
 
     /* What tests print themselves. */
@@ -235,7 +228,26 @@ const Symptom symptoms[] = {
     {KIND_CHECK, "", FAINT_COMPLAINT, SYMPTOM_WEAK | SYMPTOM_COMPLAINT},
     {0},
 };
+
+/* Traits that the reports of many rows may have. */
+static const struct {
+    Kind kind;
+    Trait trait;
+    const char *pattern;
+} marks[] = {
+    {KIND_EXCEPTION, TRAIT_FROM_RUNTIME, "\\bsycl::|(?i:\\bSYCL exception)|The program was built|\\b(?:PI|CL|ZE_RESULT|UR_RESULT)_[A-Z_]{4,}"},
+    {KIND_EXCEPTION, TRAIT_AFTER_KERNEL, "DEVICE_LOST|OUT_OF_RESOURCES|EXEC(?:UTION)?_STATUS"},
+    {KIND_CRASH, TRAIT_KERNEL_COMPILER, "IGC: Internal Compiler Error|(?m:^#?\\d+ .*\\blibig(?:c|dfcl)\\.so)"},
+    {KIND_CHECK, TRAIT_DEVICE_QUERY, "\\b(?:(?:ur|ze)(?:Adapter|Driver|Platform|Device)Get(?:Info|\\w*Properties)|clGet(?:Platform|Device)Info)\\("},
+};
 /* clang-format on */
+
+void symptoms_mark(const char *report, Failure *failure)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+        if (marks[i].kind == failure->kind && pattern_match(marks[i].pattern, report, NULL))
+            failure_mark(failure, marks[i].trait);
+}
 
 Basis symptom_basis(const Symptom *symptom)
 {

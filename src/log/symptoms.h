@@ -12,11 +12,10 @@ typedef enum {
     SYMPTOM_WEAK = 1 << 5,       /* It counts only in the output of a test known to have failed. */
     SYMPTOM_COMPLAINT = 1 << 6,  /* It is any line that sounds like a failure. */
     SYMPTOM_LONG = 1 << 7,       /* The pattern needs more than the usual few lines. */
-    SYMPTOM_ADDED = 1 << 8,      /* Release 1.0.0 lacked this row, so its recipes never hold it. */
+    SYMPTOM_TRACED = 1 << 8,     /* googletest follows it with a remark and its scoped traces. */
     SYMPTOM_SURVIVABLE = 1 << 9, /* A test may say this of its machine, and then go on. */
     SYMPTOM_OF_SETUP = 1 << 10,  /* Where CI did not see it, it shows that a tool here is unfit. */
     SYMPTOM_CASES = 1 << 11,     /* It judges only the names of the cases that failed. */
-    SYMPTOM_BAD_FREE = 1 << 12,  /* The C library and the checkers each report this fault. */
 } SymptomFlags;
 
 /* Reads a report that no one pattern can. It gets all the output and the line that matched, sets
@@ -29,12 +28,16 @@ typedef struct {
     const char *pattern; /* Its groups make the signature, and its lines the message. */
     unsigned flags;
     SymptomReader *reader;
+    Trait trait;
 } Symptom;
 
 /* The earlier row wins. The last one has no pattern. */
 extern const Symptom symptoms[];
 
 Basis symptom_basis(const Symptom *symptom);
+
+/* Gives a failure the traits that its report shows, beyond that of its row. */
+void symptoms_mark(const char *report, Failure *failure);
 
 /* Whether text holds any row's hint. Nearly every line of a log ends here. */
 bool symptoms_hinted(const char *text, size_t length);

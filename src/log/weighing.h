@@ -19,5 +19,8 @@ void weighing_lower(Weighing *weighing, Likeness likeness, const char *format, .
 /* Makes the two differ in a way that their signatures show, so that no reason is needed. */
 void weighing_reject(Weighing *weighing);
 
-/* Compares what the test said in its own words. */
+/* These compare what the test said in its own words: its complaints and last words, the traces and
+ * remarks of one report, and how far it got. */
 void weigh_own_words(Weighing *weighing);
+void weigh_labels(Weighing *weighing);
+void weigh_progress(Weighing *weighing);

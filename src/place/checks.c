@@ -73,12 +73,7 @@ static bool leak_layer_ran(const Checks *checks, const char *output)
 
 static bool was_found_by_level_zero(const Failure *expected)
 {
-    return expected->kind == KIND_LEAK && text_has(expected->message, "LEAK =");
-}
-
-static bool was_found_by_leak_layer(const Failure *expected)
-{
-    return expected->kind == KIND_LEAK && text_has(expected->message, " handle");
+    return expected->leaked != NULL;
 }
 
 static void doubt_pass(Notes *notes, Observation *seen, const char *why)
@@ -102,7 +97,7 @@ static void report_leak_check(const Checks *checks, const Failure *expected, con
     bool layer_ran = leak_layer_ran(checks, seen->output);
     if (text_has(seen->output, "Check balance of create/destroy calls"))
         report_level_zero_check(layer_ran, notes);
-    else if (layer_ran && was_found_by_leak_layer(expected))
+    else if (layer_ran && failure_has(expected, TRAIT_LEAK_LAYER))
         notes_add(notes, ONLY_THE_LAYER);
     else if (layer_ran)
         doubt_pass(notes, seen, ONLY_THE_LAYER);

@@ -1,7 +1,6 @@
 /* From CI's failures, and the steps that they happened in, to what a replay runs and expects. */
 #include "base/pattern.h"
 #include "base/text.h"
-#include "log/diagnose.h"
 #include "recipe/device_settings.h"
 #include "recipe/distil.h"
 #include "recipe/placed.h"
@@ -180,10 +179,11 @@ static void make_portable(Failure *failure, const Log *log)
     if (failure->place)
         text_take(&failure->place, g_strdup(text_basename(failure->place)));
     if (failure->message)
-        text_take(&failure->message, diagnose_without_directories(failure->message, ""));
+        text_take(&failure->message, message_without_directories(failure->message, ""));
     text_set(&failure->path, NULL);
     strv_replace(&failure->also, NULL);
-    strv_replace(&failure->former_signatures, NULL);
+    if (failure->missing_file)
+        text_take(&failure->missing_file, g_strdup(text_basename(failure->missing_file)));
 }
 
 static void add_command(Failure *failure, const TestStep *step)

@@ -39,6 +39,9 @@ static void print_group(const GPtrArray *group)
     if (group->len > NAMES_PER_GROUP)
         output(stdout, "  and %u more; --json lists them all\n", group->len - NAMES_PER_GROUP);
     print_message(first->message);
+    if (first->build_error)
+        output(stdout, "  The build job could not compile it:\n");
+    print_message(first->build_error);
     if (is_infrastructure)
         output(stdout, "  This is CI's own infrastructure: run the job again. "
                        "There is nothing to build.\n");

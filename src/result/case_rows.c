@@ -1,7 +1,6 @@
 #include "result/case_rows.h"
 
 #include "base/text.h"
-#include "log/case_name.h"
 #include "log/cases.h"
 
 static const Field case_row_fields[] = {
@@ -40,13 +39,11 @@ void case_rows_fill(GPtrArray *rows, const Failure *ci, const Observation *seen,
     g_ptr_array_set_size(rows, 0);
     if (!ci->cases || whole == VERDICT_INCONCLUSIVE)
         return;
-    char *const *failed_here = NULL;
-    if (seen->failure)
-        failed_here = seen->failure->cases;
-    if (seen->failure && !failed_here)
+    const Failure *here = seen->failure ? seen->failure : &(Failure){0};
+    if (seen->failure && !here->cases)
         return;
 
-    g_auto(CaseOverlap) overlap = cases_overlap(ci->cases, failed_here);
+    g_auto(CaseOverlap) overlap = cases_in_common(ci, here, seen->same_tree);
     /* Where the test as a whole failed in another way, so may the cases that fail on both sides. */
     add_rows(rows, overlap.shared, whole);
     add_rows(rows, overlap.only_second, VERDICT_DIFFERENT);

@@ -1,25 +1,14 @@
 #include "result/simulated.h"
 
-#include "base/pattern.h"
 #include "base/text.h"
 
 #define NO_KERNEL_RUNS "the GPU is simulated and runs no kernel"
 
-/* A test may throw an exception of its own when its results are wrong, and a runtime reports some
- * errors only after a kernel has run. The words here are theirs. */
-static bool is_refusal_by_runtime(const Failure *failure)
-{
-    static const char from_runtime[] = "\\bsycl::|(?i:\\bSYCL exception)|The program was built|"
-                                       "\\b(?:PI|CL|ZE_RESULT|UR_RESULT)_[A-Z_]{4,}";
-    static const char after_running[] = "DEVICE_LOST|OUT_OF_RESOURCES|EXEC(?:UTION)?_STATUS";
-    return pattern_match(from_runtime, failure->message, NULL) &&
-           !pattern_match(after_running, failure->message, NULL);
-}
-
 bool simulated_can_show(const Failure *failure)
 {
     if (failure->kind == KIND_EXCEPTION)
-        return is_refusal_by_runtime(failure);
+        return failure_has(failure, TRAIT_FROM_RUNTIME) &&
+               !failure_has(failure, TRAIT_AFTER_KERNEL);
     return failure->kind == KIND_LEAK || failure_breaks_build(failure);
 }
 

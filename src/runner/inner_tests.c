@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "log/case_name.h"
 #include "log/cases.h"
-#include "log/signature.h"
 
 static void read_lit_tests(Observation *seen)
 {
@@ -48,13 +47,8 @@ static char *doubt_about_cases(const Failure *test, const Observation *seen, gin
 
 static void read_cases(const Failure *test, const GtestReader *cases, Observation *seen)
 {
-    ARRAY_EACH (char, name, cases->passed) {
-        g_autofree char *on_any_device = case_without_device(name);
-        g_autofree char *as_first_released = signature_without_device(name);
-        strv_add(&seen->commands, on_any_device);
-        if (!text_equal(on_any_device, as_first_released))
-            strv_add(&seen->commands, as_first_released);
-    }
+    ARRAY_EACH (char, name, cases->passed)
+        strv_take(&seen->commands, case_without_device(name));
     gint64 passed = cases_passed_in(seen->output, cases);
     seen->lists_commands |= text_has(seen->output, "[ RUN ");
     seen->idle = !passed && !seen->commands;

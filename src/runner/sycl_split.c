@@ -8,8 +8,6 @@
 #include "runner/lit_results.h"
 #include "runner/sycl_targets.h"
 
-#define COMMAND_NOT_FOUND 127
-
 typedef struct {
     const Bench *bench;
     const LitSuite *suite;
@@ -21,14 +19,7 @@ typedef struct {
 void sycl_split_clear(Split *split)
 {
     g_clear_pointer(&split->ready, g_ptr_array_unref);
-}
-
-/* A missing tool ends with the same status, but is a fault of the machine. */
-static bool lacks_binary(const Failure *failure)
-{
-    TestEnding ending = failure_ending(failure);
-    return failure->kind == KIND_CHECK && ending.type == ENDING_EXIT &&
-           ending.number == COMMAND_NOT_FOUND;
+    g_clear_pointer(&split->build_errors, g_hash_table_unref);
 }
 
 /* CI's job had parameters of its own, but those that the user changed are meant for both passes. */
@@ -127,7 +118,7 @@ static bool take_from_ci(Work *work, const GPtrArray *tests, GError **error)
     g_auto(Download) download = {0};
     bool any_fit = false;
     ARRAY_EACH (Failure, test, tests)
-        any_fit |= !lacks_binary(test);
+        any_fit |= !failure_lacks_binary(test);
     if (any_fit &&
         sycl_targets_include_device(bench, bench->context->task->recipe->test_build.lit) &&
         !ci_binaries_fetch(bench, &download, error))
@@ -135,7 +126,7 @@ static bool take_from_ci(Work *work, const GPtrArray *tests, GError **error)
 
     ARRAY_EACH (Failure, test, tests) {
         g_auto(GStrv) files = NULL;
-        if (download.directory && !lacks_binary(test))
+        if (download.directory && !failure_lacks_binary(test))
             files = files_in_artifact(download.directory, test);
         if (!files) {
             g_ptr_array_add(work->unbuilt, test);
@@ -155,10 +146,13 @@ static void settle_unbuilt(const Work *work, Failure *test, Observation *seen)
     g_autoptr(Observation) owned = seen;
     if (seen->outcome != OUTCOME_FAILED || seen->failure->kind == KIND_UNEXPECTED_PASS)
         return;
-    if (lacks_binary(test) && seen->failure->kind != KIND_INFRASTRUCTURE) {
-        g_autofree char *cause = failure_summary(seen->failure);
+    if (failure_lacks_binary(test) && seen->failure->kind != KIND_INFRASTRUCTURE &&
+        !seen->failure->lack) {
+        g_autofree char *cause = failure_quote(seen->failure);
         notes_add(work->bench->context->notes, "%s has no binary, as its build-only pass fails: %s",
                   test->test, cause);
+        g_hash_table_insert(work->split->build_errors, test,
+                            message_without_directories(text_or(seen->failure->message, ""), ""));
         return;
     }
     g_ptr_array_remove(work->split->ready, test);
@@ -180,7 +174,7 @@ static bool build_here(Work *work, GError **error)
     g_auto(GStrv) params = build_params(work->bench, suite);
     bool for_all_targets = sycl_targets_adapt(work->bench, &params);
     ARRAY_EACH (Failure, test, work->unbuilt) {
-        if (!for_all_targets && lacks_binary(test))
+        if (!for_all_targets && failure_lacks_binary(test))
             notes_doubt(context->notes, test, SYCL_TARGETS_LEFT_OUT);
         if (!context->task->recipe->test_build.lit)
             notes_doubt(context->notes, test,
@@ -220,6 +214,7 @@ bool sycl_split_build(const Bench *bench, const LitSuite *suite, const GPtrArray
                       const Observer *observer, Split *split, GError **error)
 {
     split->ready = g_ptr_array_new();
+    split->build_errors = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_ptr_array_extend(split->ready, (GPtrArray *)tests, NULL, NULL);
     split->run_only = text_equal(map_get(suite->params, TEST_MODE), RUN_ONLY);
     if (!split->run_only)
@@ -236,11 +231,13 @@ bool sycl_split_build(const Bench *bench, const LitSuite *suite, const GPtrArray
 
 void sycl_split_review(const Split *split, const Failure *test, Observation *seen)
 {
-    if (!split->run_only)
+    if (!split->run_only || seen->outcome != OUTCOME_FAILED || !failure_lacks_binary(seen->failure))
         return;
-    if (seen->outcome == OUTCOME_FAILED && lacks_binary(seen->failure) && !lacks_binary(test)) {
-        seen->outcome = OUTCOME_NOT_RUN;
-        g_clear_pointer(&seen->failure, failure_free);
-        text_set(&seen->doubt, "the build-only pass skipped it here, so it has no binary to run");
-    }
+    const char *build_error = g_hash_table_lookup(split->build_errors, test);
+    text_set(&seen->failure->build_error, build_error);
+    if (failure_lacks_binary(test) && (build_error || !test->build_error))
+        return;
+    seen->outcome = OUTCOME_NOT_RUN;
+    g_clear_pointer(&seen->failure, failure_free);
+    text_set(&seen->doubt, "the build-only pass skipped it here, so it has no binary to run");
 }

@@ -7,7 +7,8 @@
 
 /* A split is what the first half has settled about each test. */
 typedef struct {
-    GPtrArray *ready; /* These borrowed Failures go on to the run-only pass. */
+    GPtrArray *ready;         /* These borrowed Failures go on to the run-only pass. */
+    GHashTable *build_errors; /* a message for each of those that did not compile */
     bool run_only;
 } Split;
 

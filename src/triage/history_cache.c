@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "fetch/github.h"
+#include "log/reread.h"
 
 #define MOST_LATER_RUNS_LISTED 300
 
@@ -277,7 +278,10 @@ const LogSummary *history_cache_summary(HistoryCache *cache, const RunJob *job)
     if (summary)
         return summary;
     summary = schema_load_json(&log_summary_schema, file, NULL);
-    if (!summary) {
+    if (summary) {
+        ARRAY_EACH (Failure, failure, summary->failures)
+            failure_reread(failure);
+    } else {
         summary = fetch_summary(cache, job);
         if (!summary)
             return NULL;

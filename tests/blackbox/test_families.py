@@ -81,6 +81,15 @@ def test_a_missing_binary_is_replayed_by_both_passes(user):
     assert "SDK" in user.json("run", url, *fix, "--yes", status=4)["reason"]
 
 
+def test_a_missing_binary_is_compared_by_the_build_jobs_error(user):
+    url = families.publish_precommit(user, MISSING)
+    assert "no device to build for" in user.run("inspect", url).out
+    assert user.json("run", url, status=1)["match"] == "signature"
+    other = changed(user, f"sycl/test-e2e/{MISSING}", "there is no device to build for", "a typo")
+    reason = user.json("run", url, *other, "--yes", status=3)["reason"]
+    assert "a typo" in reason and "no device to build for" in reason
+
+
 def test_a_test_that_the_build_pass_skips_here_is_no_failure(user):
     skip = changed(user, f"sycl/test-e2e/{FLAG}", "#include <cassert>", "// REQUIRES: run-mode")
     result = user.json("run", families.publish_precommit(user, FLAG), *skip, "--yes", status=4)

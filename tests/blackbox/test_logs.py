@@ -12,6 +12,14 @@ LOGS = Path(__file__).parent.parent / "logs"
 STAMP = r"(?m)^\ufeff?\d{4}-\S+Z "
 
 
+def assert_signature(label, signature):
+    """A label gives the whole signature where that lacks the words that it quotes."""
+    if "signature" not in label and "signature_contains" in label:
+        assert label["signature_contains"] in (signature or "")
+    else:
+        assert signature == label.get("signature")
+
+
 @pytest.mark.parametrize(
     "label", sorted(LOGS.rglob("*.expect.json")), ids=lambda path: path.name[:-12]
 )
@@ -38,6 +46,7 @@ def test_sample(user, label):
             and all(failure[key] == wanted[key] for key in ("test", "kind") if key in wanted)
         ]
         assert fitting, f"{wanted} is not among {unmatched}"
+        assert_signature(wanted, fitting[0]["signature"])
         unmatched.remove(fitting[0])
     assert not unmatched
     assert {key: facts[key] for key in expected} == expected

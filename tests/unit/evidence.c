@@ -2,7 +2,6 @@
 #include "base/schema.h"
 #include "failing.h"
 #include "log/case_name.h"
-#include "log/diagnose.h"
 #include "result/result.h"
 
 #define CERTAIN "reproduced signature"
@@ -353,7 +352,7 @@ TEST(a_message_loses_its_directories_and_keeps_its_words)
         {"'D:\\github\\llvm\\t.cpp' and ../src/test/u.cpp", "'t.cpp' and u.cpp"},
     };
     EACH_CASE (row, rows) {
-        g_autofree char *message = diagnose_without_directories((*row)[0], "");
+        g_autofree char *message = message_without_directories((*row)[0], "");
         assert_text(message, (*row)[1]);
     }
 }

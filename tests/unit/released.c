@@ -1,9 +1,10 @@
-/* Recipes that release 1.0.0 saved must still match the failures that they were made from.
+/* Recipes that a release saved must still match the failures that they were made from.
  *
- * tests/formats/failures-1.json has the failures of the recipe that the release wrote for each
+ * tests/formats/failures-N.json has the failures of the recipe that one release wrote for each
  * sample log. Where an entry has a code, the sample was first made the output of a lit test. */
 #include "base/schema.h"
 #include "failing.h"
+#include "log/reread.h"
 
 static Log *read_sample(const json_t *entry)
 {
@@ -22,6 +23,8 @@ static Strength best_match(const Failure *saved, const Log *log)
 {
     Strength best = MATCH_NONE;
     ARRAY_EACH (Failure, failure, log->failures) {
+        if (saved->test && !text_equal(saved->test, failure->test))
+            continue;
         Judgement judgement = verdict_judge(saved, FAILED(failure));
         best = MAX(best, judgement.match);
         g_free(judgement.reason);
@@ -29,9 +32,9 @@ static Strength best_match(const Failure *saved, const Log *log)
     return best;
 }
 
-TEST(every_saved_signature_still_matches)
+static void assert_all_match(const char *path)
 {
-    g_autoptr(json_t) entries = json_read_file("tests/formats/failures-1.json", NULL);
+    g_autoptr(json_t) entries = json_read_file(path, NULL);
     assert_true(json_array_size(entries) > 0);
     g_autoptr(GString) lost = g_string_new(NULL);
     size_t i = 0;
@@ -42,13 +45,14 @@ TEST(every_saved_signature_still_matches)
         g_autoptr(Log) log = read_sample(entry);
         json_array_foreach (json_object_get(entry, "failures"), j, item) {
             g_autoptr(Failure) saved = schema_from_json(&failure_schema, item, true, NULL, NULL);
+            failure_reread(saved);
             /* A recipe names a suite in place of its runner, which the replay then fills in. */
             if (log->failures->len && saved->suite)
                 saved->runner = ((Failure *)log->failures->pdata[0])->runner;
             Strength wanted = MATCH_NAME;
             if (saved->signature)
                 wanted = MATCH_SIGNATURE;
-            if (best_match(saved, log) < wanted)
+            if (saved->kind != KIND_INFRASTRUCTURE && best_match(saved, log) < wanted)
                 g_string_append_printf(lost, "%s: %s\n", text_or(json_text_at(entry, "log"), ""),
                                        text_or(saved->signature, saved->message));
         }
@@ -56,8 +60,43 @@ TEST(every_saved_signature_still_matches)
     assert_text(lost->str, "");
 }
 
+TEST(every_saved_signature_still_matches)
+{
+    assert_all_match("tests/formats/failures-1.json");
+    assert_all_match("tests/formats/failures-2.json");
+}
+
+#define ASSERTION "t.cpp:9: void f() [with T = int]: Assertion `Sum == CHECKSUM' failed."
+
+TEST(a_signature_is_made_anew_only_from_its_own_message)
+{
+    const struct {
+        const char *signature, *message, *loaded;
+    } rows[] = {
+        {"check: t.cpp: Assertion `Sum == CHECKSUM' failed.", ASSERTION,
+         "assertion: Sum == CHECKSUM"},
+        {"assertion: Sum != CHECKSUM", ASSERTION, "assertion: Sum != CHECKSUM"},
+        {"assertion: Size == 4", ASSERTION, "assertion: Size == 4"},
+        {"assertion: Size == 4", NULL, "assertion: Size == 4"},
+        {NULL, ASSERTION, NULL},
+        {"check: error: no kernel for gfx1031", "error: no kernel for gfx1031",
+         "check: error: no kernel for DEVICE"},
+        {"check: error: no kernel for", "error: no kernel for gf...",
+         "check: error: no kernel for"},
+    };
+    EACH_CASE (row, rows) {
+        g_autoptr(Failure) saved = failure_new();
+        saved->signature = g_strdup(row->signature);
+        saved->message = g_strdup(row->message);
+        failure_reread(saved);
+        assert_text(saved->signature, row->loaded);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_saved_signature_still_matches)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_saved_signature_still_matches),
+        cmocka_unit_test(a_signature_is_made_anew_only_from_its_own_message)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
