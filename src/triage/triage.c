@@ -174,7 +174,7 @@ static TriagedFailure *judge_by_history(const FailedJob *job, const Failure *fai
             best = better_of(best, g_steal_pointer(&by_others));
     }
     if (!best)
-        return without_history(STATUS_UNKNOWN, "the branch has no earlier run of this job");
+        return without_history(STATUS_UNKNOWN, "GitHub lists no earlier run of this job");
     /* The related jobs that were not read may have had the failure. */
     if (best->status == STATUS_NEW && history_cache_trouble(job->cache))
         return without_history(STATUS_UNKNOWN, "not all earlier runs could be read");

@@ -156,7 +156,9 @@ static void judge_unseen(const FailureHistory *history, const HistoryCounts *cou
     guint expired = counts->seen[SEEN_EXPIRED];
     guint unreadable = counts->seen[SEEN_UNREADABLE];
     guint unclear = counts->seen[SEEN_UNCLEAR];
-    if (is_cut_short(history, counts)) {
+    if (is_cut_short(history, counts) && !runs) {
+        conclude(triaged, STATUS_UNKNOWN, "the earlier runs could not be read");
+    } else if (is_cut_short(history, counts)) {
         conclude(triaged, STATUS_UNKNOWN,
                  "it is not in the %u earlier run%s that could be read, but others could not be",
                  runs, text_plural(runs));
@@ -174,7 +176,7 @@ static void judge_unseen(const FailureHistory *history, const HistoryCounts *cou
                  "the job was red in %u earlier run%s, but GitHub's logs have expired", expired,
                  text_plural(expired));
     } else if (!history->count) {
-        conclude(triaged, STATUS_UNKNOWN, "the branch has no earlier run of this job");
+        conclude(triaged, STATUS_UNKNOWN, "GitHub lists no earlier run of this job");
     } else if (!runs) {
         conclude(triaged, STATUS_UNKNOWN, "no earlier run shows that this test or job ran");
     } else {
