@@ -113,10 +113,22 @@ static int report_error(GError **error, bool as_json)
     return error_exit_status(*error);
 }
 
+/* Steps run in other directories, where a relative path would name something else. */
+static void anchor_directories(void)
+{
+    STRV_EACH (name, WORDS("XDG_CACHE_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "TMPDIR")) {
+        if (!*text_or(g_getenv(*name), ""))
+            continue;
+        g_autofree char *path = g_canonicalize_filename(g_getenv(*name), NULL);
+        g_setenv(*name, path, TRUE);
+    }
+}
+
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
     if (text_equal(argv[1], GUARDIAN_RELAY))
         guardian_relay(argv + 2);
+    anchor_directories();
     interrupt_install();
     console_install();
     char **words = argv + 1;

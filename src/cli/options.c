@@ -5,6 +5,7 @@
 #include "cli/destinations.h"
 #include "cli/option_table.h"
 #include "device/selector.h"
+#include "exec/access.h"
 #include "report/table.h"
 
 #define UNTIL_FAIL_SECONDS 600
@@ -176,6 +177,7 @@ bool options_parse(const CliCommand *command, char **argv, Options *options, GEr
         return false;
     if (!destinations_check(command, options, error))
         return false;
+    options->overrides.no_sandbox |= access_is_switched_off();
     options->overrides.yes_typed = options->overrides.yes;
     settle_until_fail(&options->overrides);
     return true;

@@ -33,6 +33,7 @@ typedef struct {
     const char *backend;
     const char *driver_name;
     char *const *environment;
+    const Sandbox *sandbox;
     char *const *pin; /* These variables leave the loader one driver. */
 } Probe;
 
@@ -90,6 +91,7 @@ static Inventory *ask_child(const Probe *probe, GError **error)
     Command command = {.argv = WORDS(self, "probe", probe->backend),
                        .environment = environment,
                        .directory = "/",
+                       .sandbox = probe->sandbox,
                        .timeout = probe_timeout()};
     g_autoptr(Process) child = process_run(&command, error);
     if (!child)
@@ -154,12 +156,13 @@ static bool add_driver(Inventory *all, const Probe *probe, GError **error)
 }
 
 static bool add_each_level_zero_driver(Inventory *all, char *const *libraries,
-                                       char *const *environment, GError **error)
+                                       char *const *environment, const Sandbox *sandbox,
+                                       GError **error)
 {
     STRV_EACH (library, libraries) {
         g_autofree char *pin = g_strconcat(LEVEL_ZERO_DRIVERS "=", *library, NULL);
         g_autofree char *name = g_strconcat("Level Zero ", text_basename(*library), NULL);
-        if (!add_driver(all, &(Probe){"level_zero", name, environment, WORDS(pin)}, error))
+        if (!add_driver(all, &(Probe){"level_zero", name, environment, sandbox, WORDS(pin)}, error))
             return false;
     }
     return true;
@@ -182,20 +185,21 @@ GStrv probe_named_level_zero_drivers(char *const *environment)
 
 /* Every driver applies ZE_AFFINITY_MASK to its own devices, so where there are several drivers, a
  * pin has to name one. */
-static bool add_level_zero(Inventory *all, char *const *environment, GError **error)
+static bool add_level_zero(Inventory *all, char *const *environment, const Sandbox *sandbox,
+                           GError **error)
 {
     g_auto(GStrv) named = probe_named_level_zero_drivers(environment);
     if (strv_count(named) > 1)
-        return add_each_level_zero_driver(all, named, environment, error);
+        return add_each_level_zero_driver(all, named, environment, sandbox, error);
 
-    const Probe whole = {"level_zero", "Level Zero", environment, NULL};
+    const Probe whole = {"level_zero", "Level Zero", environment, sandbox, NULL};
     g_autoptr(Inventory) found = ask_child(&whole, error);
     if (!found)
         return false;
     if (has_several_drivers(found)) {
         /* These are the GPU drivers that the loader looks for of its own accord. */
         char **usual = WORDS("libze_intel_gpu.so.1", "libze_intel_gpu_legacy1.so.1");
-        return add_each_level_zero_driver(all, usual, environment, error);
+        return add_each_level_zero_driver(all, usual, environment, sandbox, error);
     }
     add_answer(all, &whole, found);
     return true;
@@ -227,7 +231,7 @@ static GStrv opencl_drivers(char *const *environment)
 
 /* A directory with one ICD file pins a program under Khronos' loader and under ocl-icd alike. */
 static bool add_opencl_driver(Inventory *all, const char *library, char *const *environment,
-                              GError **error)
+                              const Sandbox *sandbox, GError **error)
 {
     g_autofree char *digest = text_digest(library);
     g_autofree char *directory = cache_path("icd", digest);
@@ -240,25 +244,26 @@ static bool add_opencl_driver(Inventory *all, const char *library, char *const *
     strv_addf(&pin, "OCL_ICD_VENDORS=%s/", directory);
     if (map_get(environment, "OCL_ICD_FILENAMES"))
         strv_add(&pin, "OCL_ICD_FILENAMES=");
-    return add_driver(all, &(Probe){"opencl", text_basename(library), environment, pin}, error);
+    return add_driver(all, &(Probe){"opencl", text_basename(library), environment, sandbox, pin},
+                      error);
 }
 
-Inventory *probe_level_zero(char *const *environment, GError **error)
+Inventory *probe_level_zero(char *const *environment, const Sandbox *sandbox, GError **error)
 {
     g_autoptr(Inventory) all = inventory_new();
-    if (!add_level_zero(all, environment, error))
+    if (!add_level_zero(all, environment, sandbox, error))
         return NULL;
     return g_steal_pointer(&all);
 }
 
-Inventory *probe_devices(char *const *environment, GError **error)
+Inventory *probe_devices(char *const *environment, const Sandbox *sandbox, GError **error)
 {
-    g_autoptr(Inventory) all = probe_level_zero(environment, error);
+    g_autoptr(Inventory) all = probe_level_zero(environment, sandbox, error);
     if (!all)
         return NULL;
     g_auto(GStrv) libraries = opencl_drivers(environment);
     STRV_EACH (library, libraries)
-        if (!add_opencl_driver(all, *library, environment, error))
+        if (!add_opencl_driver(all, *library, environment, sandbox, error))
             return NULL;
     selector_label(all->devices);
     simulation_mark(all->devices, environment);

@@ -2,6 +2,7 @@
  * child process of its own, so one that crashes or hangs does not hide the others. */
 #pragma once
 
+#include "base/sandbox.h"
 #include "device/device.h"
 
 /* This variable lists, with commas, the only drivers that the Level Zero loader may use. */
@@ -23,8 +24,8 @@ SCHEMA_DECLARE(Inventory, inventory)
 
 /* Lists what a program with this environment would see. Both fail, before any driver is loaded,
  * if the environment would make one open a socket. */
-Inventory *probe_devices(char *const *environment, GError **error);
-Inventory *probe_level_zero(char *const *environment, GError **error);
+Inventory *probe_devices(char *const *environment, const Sandbox *sandbox, GError **error);
+Inventory *probe_level_zero(char *const *environment, const Sandbox *sandbox, GError **error);
 
 /* Returns the libraries that LEVEL_ZERO_DRIVERS lists. */
 GStrv probe_named_level_zero_drivers(char *const *environment);

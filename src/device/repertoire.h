@@ -1,6 +1,7 @@
 /* This module finds out, by trying each, which GPUs the driver here can simulate. */
 #pragma once
 
+#include "base/sandbox.h"
 #include "device/device.h"
 
 #define HOW_TO_GET_A_SIMULATOR                                                                     \
@@ -8,4 +9,4 @@
     "Debian 12), or unpack a release of intel/compute-runtime and give --driver DIR"
 
 /* Returns the short names of their architectures, or NULL when there is no such driver. */
-GStrv repertoire_list(char *const *environment);
+GStrv repertoire_list(char *const *environment, const Sandbox *sandbox);

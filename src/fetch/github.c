@@ -11,6 +11,7 @@
 
 #include <glib/gstdio.h>
 #include <unistd.h>
+#include <utime.h>
 
 #define HTTP_NOT_MODIFIED 304
 #define LONGEST_PHRASE 256

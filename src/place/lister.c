@@ -32,7 +32,8 @@ char *lister_find_urinfo(Executor *exec, const Build *build, const char *backend
 
 static GPtrArray *ask_loaders(const Lister *lister, char *const *environment, GError **error)
 {
-    g_autoptr(Inventory) inventory = probe_devices(environment, error);
+    g_autoptr(Inventory) inventory =
+        probe_devices(environment, exec_sandbox(lister->context->exec), error);
     if (!inventory)
         return NULL;
     ARRAY_EACH (Trouble, trouble, inventory->troubles)

@@ -70,10 +70,10 @@ Outlook *outlook_take(const Overrides *overrides, GError **error)
     if (toolchain)
         outlook->inventory = ask_toolchain(exec, toolchain, environment, error);
     else
-        outlook->inventory = probe_devices(environment, error);
+        outlook->inventory = probe_devices(environment, NULL, error);
     if (!outlook->inventory)
         return NULL;
     if (!level_zero_is_troubled(outlook->inventory))
-        outlook->simulates = repertoire_list(environment);
+        outlook->simulates = repertoire_list(environment, NULL);
     return g_steal_pointer(&outlook);
 }

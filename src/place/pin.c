@@ -57,9 +57,9 @@ static void add_driver_pins(const Lister *lister, const Device *device, char *co
     map_merge(&environment, variables);
     g_autoptr(Inventory) native = NULL;
     if (text_equal(device->backend, "opencl"))
-        native = probe_devices(environment, NULL);
+        native = probe_devices(environment, exec_sandbox(lister->context->exec), NULL);
     else if (text_equal(device->backend, "level_zero"))
-        native = probe_level_zero(environment, NULL);
+        native = probe_level_zero(environment, exec_sandbox(lister->context->exec), NULL);
     if (!native)
         return;
     ARRAY_EACH (LocalDevice, local, native->devices) {

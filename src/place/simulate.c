@@ -84,7 +84,7 @@ static bool refuse_architecture(const Lister *lister, const char *architecture,
     const char *name = device_architecture_short(architecture);
     g_auto(GStrv) known = NULL;
     if (!lister->context->task->overrides->container)
-        known = repertoire_list(lister->environment);
+        known = repertoire_list(lister->environment, exec_sandbox(lister->context->exec));
     g_autofree char *others = strv_join(", ", known);
     if (known && !strv_has(known, name))
         return fail(error, ERROR_UNANSWERED, "this driver cannot simulate %s; it can simulate %s",

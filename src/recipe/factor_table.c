@@ -428,6 +428,10 @@ const Factor factor_table[] = {
      {"yes", VALUE_FLAG, NULL, "Run unverified code without asking", .letter = 'y'},
      .keeping = KEEP_NOTHING},
 
+    {MEMBER(no_sandbox, FIELD_BOOL), GROUP_SETUP,
+     {"no-sandbox", VALUE_FLAG, NULL, "Run unverified code with all of your rights"},
+     .keeping = KEEP_NOTHING},
+
     {MEMBER(repeat, FIELD_COUNT), GROUP_REPEATS,
      {"repeat", VALUE_COUNT, "N", "Run each test N times"},
      .apply = apply_repeat},

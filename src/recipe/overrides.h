@@ -68,6 +68,7 @@ typedef struct {
     double budget;
 
     bool exact;
+    bool no_sandbox;
     bool yes;
     bool yes_typed; /* The user said so. A study's `yes` covers only the commits it asked about. */
     bool toolchain_varied; /* The toolchain is what a study compares, so no other may stand in. */

@@ -3,27 +3,36 @@
 #include "base/text.h"
 #include "base/ui.h"
 #include "build/origin.h"
+#include "exec/access.h"
+#include "recipe/placed.h"
 #include "source/consent.h"
+#include "source/git.h"
 
 typedef struct {
-    const Task *task;
+    const Context *context;
     const Sources *sources;
     Planner *plan;
+    Result *result; /* This is NULL if the user is only asked. */
 } Approval;
 
-static bool ask_if_needed(void *data, GError **error)
+/* Returns the end of a sentence that says where the code runs. */
+static const char *describe_sandbox(const Overrides *overrides, SandboxKind kind)
 {
-    const Approval *approval = data;
-    const Task *task = approval->task;
-    bool takes_artifact = origin_may_be_artifact(task, approval->sources);
-    g_auto(GStrv) concerns = NULL;
-    if (!consent_list_concerns(task, approval->sources, takes_artifact, &concerns, error))
-        return false;
-    STRV_EACH (word, task->overrides->unverified)
-        strv_addf(&concerns, "the profile does not know %s", *word);
-    if (!concerns)
-        return true;
+    if (overrides->container)
+        return "in a container";
+    if (kind == SANDBOX_BUBBLEWRAP)
+        return "in a sandbox (bubblewrap)";
+    if (kind == SANDBOX_LANDLOCK)
+        return "in a sandbox (Landlock)";
+    if (overrides->no_sandbox)
+        return "with all your rights, as the sandbox is turned off";
+    return "with all your rights, as there is no sandbox here: bubblewrap does not start, and the "
+           "kernel has no Landlock";
+}
 
+static bool ask(const Approval *approval, char *const *concerns, const char *where, GError **error)
+{
+    const Task *task = approval->context->task;
     g_autofree char *plan = approval->plan(task->ci, task->overrides, error);
     if (!plan)
         return false;
@@ -31,16 +40,89 @@ static bool ask_if_needed(void *data, GError **error)
     const char *repository = text_or(approval->sources->source.name, task->overrides->source);
     ui_note("this would run code from %s, but %s.\n\n%s", text_or(task->recipe->origin, repository),
             listed, plan);
-    if (!ui_confirm("Run this plan?"))
-        return fail(error, ERROR_CONSENT, "nothing was run: %s. If you trust it, add --yes",
-                    listed);
+    g_autofree char *question = g_strdup_printf("Run this plan %s?", where);
+    if (!ui_confirm(question))
+        return fail(error, ERROR_CONSENT,
+                    "nothing was run: %s. If you trust it, add --yes, and it runs %s", listed,
+                    where);
     return true;
+}
+
+/* Toolchains and drivers are shared by the stages that open them. A word with a placeholder may be
+ * a recipe's, so it opens nothing. */
+static void allow_what_user_named(Executor *exec, const Overrides *overrides)
+{
+    g_auto(GStrv) words = NULL;
+    g_auto(GStrv) for_git = git_sandbox_variables(&words);
+    exec_set_variables(exec, for_git);
+    strv_extend(&words, overrides->options);
+    strv_extend(&words, overrides->environment);
+    if (text_has(overrides->compiler, "/"))
+        strv_take(&words, g_canonicalize_filename(overrides->compiler, NULL));
+    STRV_EACH (word, words)
+        if (!placed_has_path(*word))
+            access_allow_named(exec, *word);
+}
+
+static bool confine(const Approval *approval, SandboxKind kind, const char *where, GError **error)
+{
+    const Context *context = approval->context;
+    const Overrides *overrides = context->task->overrides;
+    text_set(&approval->result->sandbox, overrides->container ? "container" : sandbox_names[kind]);
+    notes_add(context->notes, "the code is not verified, and runs %s", where);
+    if (!access_distrust(context->exec, kind, error))
+        return false;
+    if (kind != SANDBOX_NONE)
+        allow_what_user_named(context->exec, overrides);
+    return true;
+}
+
+static bool settle(void *data, GError **error)
+{
+    const Approval *approval = data;
+    const Task *task = approval->context->task;
+    const Overrides *overrides = task->overrides;
+    bool takes_artifact = origin_may_be_artifact(task, approval->sources);
+    g_auto(GStrv) concerns = NULL;
+    if (!consent_list_concerns(task, approval->sources, takes_artifact, &concerns, error))
+        return false;
+    STRV_EACH (word, overrides->unverified)
+        strv_addf(&concerns, "the profile does not know %s", *word);
+    if (!concerns)
+        return true;
+
+    SandboxKind kind = SANDBOX_NONE;
+    if (!overrides->container && !overrides->no_sandbox && !access_choose_sandbox(&kind, error))
+        return false;
+    const char *where = describe_sandbox(overrides, kind);
+    if (!overrides->yes && !ask(approval, concerns, where, error))
+        return false;
+    return !approval->result || confine(approval, kind, where, error);
 }
 
 bool approval_obtain(const Context *context, const Sources *sources, Planner *plan, GError **error)
 {
-    if (context->task->overrides->yes)
-        return true;
-    Approval approval = {context->task, sources, plan};
-    return exec_chore(context->exec, &(Chore){ask_if_needed, &approval}, error);
+    return approval_confine(context, sources, plan, NULL, error);
+}
+
+bool approval_confine(const Context *context, const Sources *sources, Planner *plan, Result *result,
+                      GError **error)
+{
+    Approval approval = {context, sources, plan, result};
+    return exec_chore(context->exec, &(Chore){settle, &approval}, error);
+}
+
+void approval_review(const Context *context, Result *result)
+{
+    ARRAY_EACH (TestResult, test, result->tests) {
+        if (test->verdict == VERDICT_NOT_REPRODUCED || test->match == MATCH_SIGNATURE)
+            continue;
+        g_autofree char *said = g_strconcat(text_or(test->output, ""), "\n", test->reason, NULL);
+        g_autofree char *refusal = access_find_refusal(context->exec, said);
+        if (!refusal)
+            continue;
+        g_autofree char *reason = g_strdup_printf(
+            "it failed here, but %s; if you trust the code, add --no-sandbox", refusal);
+        test_result_withdraw(test, reason);
+    }
 }

@@ -7,12 +7,15 @@
 #include "base/ui.h"
 #include "build/machine.h"
 #include "build/toolchain.h"
+#include "exec/access.h"
 #include "exec/host.h"
 #include "fetch/github.h"
 #include "place/outlook.h"
 #include "replay/doctor_devices.h"
+#include "source/git.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -41,26 +44,38 @@ static void check_tools(GPtrArray *checkups, const Overrides *overrides)
             check_program(checkups, tools[i].program, tools[i].package, HEALTH_PROBLEM);
 }
 
-/* Before 2.32 git cannot be told to leave the user's settings out of our cache. Before 2.38 it
- * cannot merge without a working tree, which is how a pull request's lost merge commit is made
- * again. */
+/* Before 2.32 git cannot be told to leave the user's settings out of our cache. */
 static void check_git_version(GPtrArray *checkups)
 {
-    g_autofree char *printed = process_output(&(Command){.argv = WORDS("git", "--version")}, NULL);
-    g_autofree char *version = pattern_capture("version (\\d+(?:\\.\\d+)+)", printed);
+    g_autofree char *version = git_version();
     if (!version)
         return;
-    Health too_old = HEALTH_WARNING;
-    if (strverscmp(version, "2.32") < 0)
-        too_old = HEALTH_PROBLEM;
-    checkups_add(checkups, "git version", version, strverscmp(version, "2.38") >= 0, too_old,
-                 "install git 2.38 or later");
+    checkups_add(checkups, "git version", version, strverscmp(version, "2.32") >= 0, HEALTH_PROBLEM,
+                 "install git 2.32 or later");
+}
+
+/* lit, and many a project's scripts, paste their paths into commands unquoted. */
+static void check_cache_name(GPtrArray *checkups)
+{
+    g_autofree char *cache = cache_path("");
+    g_autofree char *real = realpath(g_get_user_cache_dir(), NULL);
+    STRV_EACH (path, WORDS(cache, real)) {
+        g_autofree char *odd = pattern_capture("([^\\w/.+@~\\x80-\\xff-])", *path);
+        if (!odd)
+            continue;
+        g_autofree char *detail =
+            g_strdup_printf("'%s', whose '%s' would break the tests' commands", *path, odd);
+        checkups_add(checkups, "the cache's path", detail, false, HEALTH_PROBLEM,
+                     "set XDG_CACHE_HOME to a directory with a plain name");
+        return;
+    }
 }
 
 static bool require_tools(void *overrides, GError **error)
 {
     g_autoptr(GPtrArray) checkups = g_ptr_array_new_with_free_func(checkup_free);
     check_tools(checkups, overrides);
+    check_cache_name(checkups);
     ARRAY_EACH (Checkup, checkup, checkups)
         if (checkup->status != HEALTH_OK)
             return fail(error, ERROR_UNANSWERED, "%s is %s: %s", checkup->name, checkup->detail,
@@ -105,6 +120,7 @@ static void check_directories(GPtrArray *checkups)
     g_autofree char *results = state_path("results");
     check_writable(checkups, "cache", cache, "XDG_CACHE_HOME");
     check_writable(checkups, "results", results, "XDG_STATE_HOME");
+    check_cache_name(checkups);
 }
 
 static void check_disk(GPtrArray *checkups, const Profile *profile)
@@ -155,8 +171,8 @@ static void check_profile(GPtrArray *checkups, const Profile *profile)
 static Inventory *probe_for(const char *backend, char *const *environment)
 {
     if (text_equal(backend, "opencl"))
-        return probe_devices(environment, NULL);
-    return probe_level_zero(environment, NULL);
+        return probe_devices(environment, NULL, NULL);
+    return probe_level_zero(environment, NULL, NULL);
 }
 
 static void check_first_wanted_device(GPtrArray *checkups, const Task *task)
@@ -315,6 +331,17 @@ static void check_token(GPtrArray *checkups)
                  "gh auth login, or set GITHUB_TOKEN");
 }
 
+static void check_sandbox(GPtrArray *checkups)
+{
+    SandboxKind kind = SANDBOX_NONE;
+    access_choose_sandbox(&kind, NULL);
+    bool found = kind != SANDBOX_NONE;
+    checkups_add(checkups, "sandbox",
+                 found ? sandbox_names[kind] : "none; unverified code would have all your rights",
+                 found, HEALTH_WARNING,
+                 "apt install bubblewrap, and leave " SANDBOX_SWITCH " unset");
+}
+
 GPtrArray *doctor_examine(const Recipe *recipe, const Overrides *overrides, GError **error)
 {
     g_autoptr(GPtrArray) checkups = g_ptr_array_new_with_free_func(checkup_free);
@@ -326,6 +353,7 @@ GPtrArray *doctor_examine(const Recipe *recipe, const Overrides *overrides, GErr
     check_directories(checkups);
     if (!check_devices(checkups, overrides, error))
         return NULL;
+    check_sandbox(checkups);
     check_token(checkups);
     return g_steal_pointer(&checkups);
 }

@@ -110,7 +110,7 @@ static bool run_in_order(const Context *context, Planner *plan, const Visitor *v
         return false;
     if (!settings_compare_system(context, error))
         return false;
-    if (!approval_obtain(context, sources, plan, error))
+    if (!approval_confine(context, sources, plan, result, error))
         return false;
 
     Judge judge = {context->task, sources, visitor, result};
@@ -137,6 +137,7 @@ bool stages_run(const Context *context, Planner *plan, const Visitor *visitor, R
     if (!run_in_order(context, plan, visitor, result, &trouble) &&
         !settle_trouble(context, &judge, task->ci->failures, &trouble, error))
         return false;
+    approval_review(context, result);
     settings_compare(context);
     judge_unanswered(&judge, task->ci->failures, "it did not run");
     return true;

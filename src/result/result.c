@@ -102,6 +102,7 @@ static const Field result_fields[] = {
     {FIELD(Result, recipe, FIELD_TEXT)},
     {FIELD(Result, recipe_as_run, FIELD_TEXT)},
     {FIELD(Result, recipe_id, FIELD_TEXT)},
+    {FIELD(Result, sandbox, FIELD_TEXT)},
     {FIELD(Result, host, FIELD_TEXT)},
     {FIELD(Result, date, FIELD_TEXT)},
     {FIELD(Result, directory, FIELD_TEXT)},

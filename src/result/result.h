@@ -96,6 +96,7 @@ typedef struct {
     char *recipe, *recipe_id; /* its text, and recipe_identity */
     char *recipe_as_run;      /* This text also holds the overrides; see recipe/saved.h. */
     char *host, *date;
+    char *sandbox;   /* of unverified code: bubblewrap, landlock, container or none */
     char *directory; /* with each step's output */
     GStrv typed;     /* the options that replay its recipe on this machine in the same way */
     double seconds;

@@ -57,7 +57,7 @@ static GPtrArray *list_entries(double result_days)
         STRV_EACH (path, paths)
             add_entry(entries, *kind, *path);
     }
-    STRV_EACH (kind, WORDS("logs", "history")) {
+    STRV_EACH (kind, WORDS("ccache" UNTRUSTED_SUFFIX, "logs", "history")) {
         g_autofree char *path = cache_path(*kind);
         add_entry(entries, *kind, path);
     }

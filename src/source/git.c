@@ -87,6 +87,12 @@ GStrv git_sandbox_variables(GStrv *paths)
     return variables;
 }
 
+char *git_version(void)
+{
+    g_autofree char *printed = process_output(&(Command){.argv = WORDS("git", "--version")}, NULL);
+    return pattern_capture("version (\\d+(?:\\.\\d+)+)", printed);
+}
+
 void git_add_alternate(GStrv *environment, const char *objects)
 {
     static const char name[] = "GIT_ALTERNATE_OBJECT_DIRECTORIES";

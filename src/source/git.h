@@ -23,6 +23,9 @@ GStrv git_own_environment(const char *git_directory);
  * their credentials. It adds the files and directories that those settings name to `paths`. */
 GStrv git_sandbox_variables(GStrv *paths);
 
+/* Returns the installed git's version, such as 2.39.5, or NULL. */
+char *git_version(void);
+
 /* Lets git read objects from one more directory. */
 void git_add_alternate(GStrv *environment, const char *objects);
 

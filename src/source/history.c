@@ -164,6 +164,13 @@ static bool deepen_to_merge_base(Repository *repository, const char *base, const
 static char *merge(Repository *repository, const char *base, const char *head,
                    char *const *on_server, const char *what, GError **error)
 {
+    g_autofree char *version = git_version();
+    if (version && strverscmp(version, "2.38") < 0) {
+        fail(error, ERROR_UNANSWERED,
+             "the pull request must be merged again, which needs git 2.38; this is git %s",
+             version);
+        return NULL;
+    }
     if (!deepen_to_merge_base(repository, base, head, on_server, error))
         return NULL;
     g_autoptr(GError) trouble = NULL;

@@ -5,6 +5,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "base/ui.h"
+#include "exec/access.h"
 #include "study/slurm.h"
 #include "study/ssh.h"
 
@@ -56,6 +57,14 @@ bool launch_serve(GError **error)
     g_autoptr(Cell) cell = schema_from_json(&cell_schema, request, true, NULL, error);
     if (!cell)
         return refuse_request(error);
+    /* The user may have consented to a sandbox, which this machine lacks. Only --yes covers that.
+     */
+    SandboxKind kind = SANDBOX_NONE;
+    Overrides *overrides = &cell->overrides;
+    if (!overrides->no_sandbox && !overrides->container && access_choose_sandbox(&kind, NULL) &&
+        kind == SANDBOX_NONE)
+        overrides->yes = overrides->yes_typed;
+    overrides->no_sandbox |= access_is_switched_off();
     interrupt_when_unread(STDOUT_FILENO);
     return serve(cell, error);
 }

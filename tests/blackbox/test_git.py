@@ -80,7 +80,7 @@ def test_git_is_not_too_old(user, home):
         return check["status"]
 
     versions = ["2.9.5", "2.34.1", "2.38.0", "3.0.0"]
-    assert list(map(verdict_on, versions)) == ["problem", "warning", "ok", "ok"]
+    assert list(map(verdict_on, versions)) == ["problem", "ok", "ok", "ok"]
 
 
 @pytest.mark.parametrize("change", ["edit", "new file", "rename"])
