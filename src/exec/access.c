@@ -339,6 +339,9 @@ static bool is_kept_unchanged(const Sandbox *sandbox, const char *path)
 
 static char *refusal_of_path(const Executor *exec, const char *path, const char *line)
 {
+    /* cirepro's own messages name the logs. */
+    if (path_is_within(path, exec->directory))
+        return NULL;
     const char *own_home = map_get(exec->environment, "HOME");
     g_autofree char *outside = g_canonicalize_filename(path, NULL);
     if (path_is_within(outside, own_home) && !file_exists(outside))

@@ -11,7 +11,12 @@ from harness.projects import SCRIPT
 from harness.user import step_logs
 
 PRIVATE = "made-up-private-words"
-KINDS = ("bubblewrap", "landlock")
+TRIAL = "bwrap --unshare-user --unshare-net --unshare-pid --ro-bind / / --proc /proc true"
+with_bubblewrap = pytest.mark.skipif(
+    subprocess.run(TRIAL, shell=True, capture_output=True).returncode != 0,
+    reason="this system refuses bubblewrap its namespaces",
+)
+BUBBLEWRAP = pytest.param("bubblewrap", marks=with_bubblewrap)
 FAIL = "echo 'error: the planted fault'; exit 1"
 
 
@@ -22,7 +27,7 @@ def landlock_answers(user, answer):
     return "strace", "-o", "/dev/null", f"-etrace={call}", f"-einject={call}:{answer}:when=1"
 
 
-@pytest.fixture(params=KINDS)
+@pytest.fixture(params=[BUBBLEWRAP, "landlock"])
 def kind(request, user):
     user.environment |= {"CIREPRO_SANDBOX": request.param, "MADE_UP_KEY_ID": PRIVATE}
     user.write(".config/made-up/hosts.yml", PRIVATE)
@@ -68,7 +73,10 @@ def test_the_users_files_variables_and_processes_are_out_of_reach(user, home, ki
     assert result["sandbox"] == "none" and PRIVATE in printed(result) and (home / "made").exists()
 
 
-@pytest.mark.parametrize("kind, version", [(kind, None) for kind in KINDS] + [("landlock", 2)])
+@pytest.mark.parametrize(
+    "kind, version",
+    [pytest.param("bubblewrap", 0, marks=with_bubblewrap), ("landlock", 0), ("landlock", 2)],
+)
 def test_the_users_agents_are_out_of_reach(user, home, trying, kind, version):
     """An older Landlock knows of no sockets, and lets any file be truncated."""
     kept = user.write("kept", PRIVATE)
@@ -96,6 +104,7 @@ for attempt in [lambda a=a: socket.socket(socket.AF_UNIX).connect(a) for a in {a
         assert "refused" not in printed(user.json(*command, "--no-sandbox", status=1))
 
 
+@with_bubblewrap
 def test_the_prompt_names_the_sandbox_or_says_that_there_is_none(user, home, trying):
     command = [word for word in trying("") if word != "--yes"]
     assert "Run this plan in a sandbox (bubblewrap)?" in user.in_terminal(*command, answers="\n")
@@ -118,7 +127,7 @@ def test_a_recipe_can_neither_turn_the_sandbox_off_nor_open_it(user, home, tryin
     user.write("private/file", PRIVATE + "\n")
     command = trying(f"cat {home}/private/file 2>/dev/null")
     saved = Path(user.json(*command, "--no-sandbox", status=1)["directory"]) / "recipe.yaml"
-    assert user.json("replay", saved, "--yes", status=1)["sandbox"] == "bubblewrap"
+    assert user.json("replay", saved, "--yes", status=1)["sandbox"] != "none"
     words = [f"--env=A={home}/private", f"--option=-DA={home}/private"]
     words += [f"--option=-DB=x={home}/private", f"--option=-DCMAKE_C_FLAGS=-I{home}/private"]
     user.edit(saved, lambda recipe: recipe["overrides"].extend(words))
@@ -190,6 +199,7 @@ def test_a_failure_that_the_sandbox_caused_says_so(user, home, kind, trying, scr
     assert cause.format(home=home) in result["reason"] and "--no-sandbox" in result["reason"]
 
 
+@with_bubblewrap
 def test_under_bubblewrap_a_build_has_the_network_and_a_test_has_none(user, project):
     port = int(user.github.url.rpartition(":")[2])
     reach = f"import socket; socket.create_connection(('127.0.0.1', {port})); print('reached')"
