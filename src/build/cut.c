@@ -39,6 +39,6 @@ bool cut_require_pass(const Observation *seen, GError **error)
         return true;
     if (!seen->failure)
         return fail(error, ERROR_UNANSWERED, "%s", seen->doubt);
-    g_autofree char *summary = failure_summary(seen->failure);
-    return fail(error, ERROR_UNANSWERED, "the build broke here first: %s", summary);
+    g_autofree char *quote = failure_quote(seen->failure);
+    return fail(error, ERROR_UNANSWERED, "the build broke here first: %s", quote);
 }

@@ -184,7 +184,7 @@ static char *missing_file_in(const char *text)
         "\\bfopen\\(|ifstream|(?:cannot|n't|not|unable to|failed to) (?:open|read|load|find|access))"
         ".*(?:\\n.*){0,4})",
         text);
-    if (!line)
+    if (!line || complaint_is_chatter(line))
         return NULL;
     g_autofree char *first = text_first_line(line);
     char *path = last_path_in(first);

@@ -432,6 +432,10 @@ static void weigh_criteria(Weighing *weighing)
     Criterion here = weighing->here->failure->criterion;
     if (!in_ci || !here || (weighing->cause_agrees && basis_is_firm(weighing->ci->basis)))
         return;
+    /* A log does not show WILL_FAIL, so CI's test had it as ours does, unless that was changed. */
+    if (in_ci == CRITERION_EXIT_CODE &&
+        (here == CRITERION_WILL_FAIL) != weighing->circumstances->will_fail_toggled)
+        in_ci = CRITERION_WILL_FAIL;
     if (in_ci != here)
         weighing_lower(weighing, LIKENESS_NONE, "ctest failed it for %s, and in CI for %s",
                        causes[here], causes[in_ci]);

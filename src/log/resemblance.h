@@ -19,6 +19,7 @@ typedef struct {
     LineMatch lines;
     bool same_tree;      /* It ran exactly the commit that CI tested. */
     bool other_compiler; /* Its compiler was not CI's. */
+    bool will_fail_toggled;
 } Circumstances;
 
 typedef struct {

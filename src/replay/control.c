@@ -103,10 +103,10 @@ static ControlOutcome outcome_of_failure(const Failure *failure)
 
 static char *cause_of(const Failure *failure)
 {
-    g_autofree char *summary = failure_summary(failure);
+    g_autofree char *quote = failure_quote(failure);
     if (failure->signature || !failure->last_words)
-        return g_steal_pointer(&summary);
-    return g_strdup_printf("%s, after \"%.200s\"", summary,
+        return g_steal_pointer(&quote);
+    return g_strdup_printf("%s, after \"%.200s\"", quote,
                            failure->last_words[strv_count(failure->last_words) - 1]);
 }
 

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "log/facts.h"
 #include "replay/control.h"
+#include "replay/submissions.h"
+#include "result/simulated.h"
 
 /* Of a test's many repeats, only the first few keep their output and are learnt from. */
 #define MOST_RUNS_STUDIED 16
@@ -145,15 +147,18 @@ static bool test_the_setup(const Inquiry *inquiry, const Dossier *dossier, Noise
     return true;
 }
 
-/* A second run is worth its time only if the test printed one of CI's lines but for a few words. */
+/* A second run is worth its time only if the test printed one of CI's lines but for a few words, or
+ * stopped elsewhere. */
 static bool rerun_may_help(const Failure *test, Observation *seen, const Noise *noise)
 {
     seen->noise = noise;
-    if (judge_without_reason(test, seen).match == MATCH_SIGNATURE)
+    Judgement judgement = judge_without_reason(test, seen);
+    if (judgement.match == MATCH_SIGNATURE)
         return false;
     g_auto(Noise) if_they_varied = {0};
     noise_learn_from_rerun(&if_they_varied, test, seen->failure);
-    return if_they_varied.templates != NULL;
+    return if_they_varied.templates ||
+           (if_they_varied.progress_varies && judgement.verdict == VERDICT_DIFFERENT);
 }
 
 static bool find_varying_words(const Inquiry *inquiry, const Dossier *dossier, Noise *noise,
@@ -199,13 +204,68 @@ static void judge_again(const Dossier *dossier, const Noise *noise, const char *
     show_without_noise(&dossier->result->observed, noise);
 }
 
+static void learn_names(const Inquiry *inquiry, const Dossier *dossier, Noise *noise)
+{
+    noise_learn_device(noise, &inquiry->bench->placement->device);
+    noise_learn_device(noise, &inquiry->bench->context->task->ci->device);
+    noise_learn_device(noise, &dossier->test->device);
+    noise_learn_name(noise, g_get_host_name());
+}
+
+/* A file that CI's machine had is no fault of the code's. */
+static void look_for_missing_file(const Inquiry *inquiry, const Failure *test, Observation *seen)
+{
+    const char *path = seen->failure->missing_file;
+    if (!path || text_equal(path, seen->noise->missing_file) ||
+        text_equal(text_basename(path), text_basename(text_or(test->missing_file, ""))) ||
+        judge_without_reason(test, seen).match == MATCH_SIGNATURE)
+        return;
+    if (!seen->setup_fault && places_lacks_foreign_file(&inquiry->provenance, path))
+        seen->setup_fault = g_strdup_printf(
+            "it needs %.200s, which is outside the source and build trees, and is not on this machine",
+            path);
+}
+
+static void look_at_files(const Inquiry *inquiry, const Dossier *dossier, const Noise *noise)
+{
+    const Observation *first = dossier->open->pdata[0];
+    bool toggled = places_toggle_will_fail(&inquiry->provenance, first->failure);
+    ARRAY_EACH (Observation, seen, dossier->open) {
+        seen->noise = noise;
+        seen->will_fail_toggled = toggled;
+        look_for_missing_file(inquiry, dossier->test, seen);
+    }
+}
+
+/* A simulated GPU is as good as a real one for a test that gives it nothing to run. */
+static bool watch_submissions(const Inquiry *inquiry, const Dossier *dossier, GError **error)
+{
+    Observation *first = dossier->open->pdata[0];
+    Observation if_none = *first;
+    if_none.submissions = SUBMISSIONS_NONE;
+    if (!first->simulated ||
+        judge_without_reason(dossier->test, &if_none).verdict != VERDICT_REPRODUCED)
+        return true;
+    Submissions submissions = SUBMISSIONS_UNKNOWN;
+    if (!simulated_can_show(first->failure) &&
+        !submissions_watch(inquiry->bench, dossier->test, first->failure, &submissions, error))
+        return false;
+    ARRAY_EACH (Observation, seen, dossier->open)
+        seen->submissions = submissions;
+    return true;
+}
+
 static bool settle(const Inquiry *inquiry, const Dossier *dossier, GError **error)
 {
     g_auto(Noise) noise = {0};
     const Control *faulty = NULL;
+    learn_names(inquiry, dossier, &noise);
     if (!test_the_setup(inquiry, dossier, &noise, &faulty, error))
         return false;
     if (!faulty && !find_varying_words(inquiry, dossier, &noise, error))
+        return false;
+    look_at_files(inquiry, dossier, &noise);
+    if (!watch_submissions(inquiry, dossier, error))
         return false;
     if (noise.templates)
         notes_add(inquiry->bench->context->notes,

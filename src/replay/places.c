@@ -1,8 +1,11 @@
 #include "replay/places.h"
 
 #include "base/limits.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "replay/same_line.h"
+
+#define MOST_CMAKE_FILES 64
 
 static char *read_from_tree(const Tree *tree, const char *id, const char *path)
 {
@@ -90,4 +93,58 @@ LineMatch places_compare(const Provenance *provenance, const Failure *ci, const 
     if (!theirs)
         return LINES_UNKNOWN;
     return same_line((FailureInFile){ci, theirs}, (FailureInFile){here, ours}, seen->output);
+}
+
+static bool is_below(const char *path, const char *directory)
+{
+    return directory && text_after(text_or(text_after(path, directory), ""), "/");
+}
+
+bool places_lacks_foreign_file(const Provenance *provenance, const char *path)
+{
+    const Build *build = provenance->build;
+    g_autofree char *cache = cache_path("");
+    g_autofree char *own = g_canonicalize_filename(cache, NULL);
+    if (build->tree &&
+        (is_below(path, build->tree->sources) || is_below(path, build->tree->directory)))
+        return false;
+    if (build->toolchain && is_below(path, build->toolchain->root))
+        return false;
+    return !is_below(path, own) && !file_exists(path);
+}
+
+/* With `by_variable`, a declaration for a test that a variable names counts too. */
+static bool declares_will_fail(const char *text, const char *test, bool by_variable)
+{
+    static const char declaration[] =
+        "(?im)^[ \\t]*set_(?:tests_properties|property)\\s*\\(([^)]*?)\\bWILL_FAIL\\s+\"?(?:TRUE|ON|YES|1)\\b";
+    Match match;
+    for (; pattern_match(declaration, text, &match); text = match_rest(&match)) {
+        g_autofree char *arguments = match_group(&match, 1);
+        g_auto(GStrv) words = g_strsplit_set(arguments, " \t\n\"", -1);
+        if (strv_has(words, test) || (by_variable && text_has(arguments, "${")))
+            return true;
+    }
+    return false;
+}
+
+bool places_toggle_will_fail(const Provenance *provenance, const Failure *here)
+{
+    const Sources *sources = provenance->sources;
+    bool has_it = here->criterion == CRITERION_WILL_FAIL;
+    if (!has_it && here->criterion != CRITERION_EXIT_CODE)
+        return false;
+    bool before = false;
+    bool after = false;
+    guint files = 0;
+    STRV_EACH (path, sources->changed_paths) {
+        if (!pattern_match("CMakeLists\\.txt$|\\.cmake$", *path, NULL) ||
+            ++files > MOST_CMAKE_FILES)
+            continue;
+        g_autofree char *theirs = read_from_tree(&sources->source, sources->ci_tree, *path);
+        g_autofree char *ours = read_from_tree(&sources->source, sources->source.id, *path);
+        before |= declares_will_fail(theirs, here->test, has_it);
+        after |= declares_will_fail(ours, here->test, has_it);
+    }
+    return before != after && after == has_it;
 }

@@ -1,5 +1,5 @@
-/* Finds the source file in which a test failed, in CI's version and in ours, and says whether the
- * two failures are on the same line of it. */
+/* What the files say of a failure: whether it is on the same line as CI's, whether it needed a file
+ * from elsewhere, and whether the change turned the test's outcome round. */
 #pragma once
 
 #include "build/build.h"
@@ -17,3 +17,10 @@ const char *places_path_in_tree(const Tree *tree, const char *path);
 
 /* The observation must be of a failure, and know whether it is of CI's tree. */
 LineMatch places_compare(const Provenance *provenance, const Failure *ci, const Observation *seen);
+
+/* Whether an absolute path is of no file here, and is outside all that cirepro checks out, builds
+ * and unpacks. */
+bool places_lacks_foreign_file(const Provenance *provenance, const char *path);
+
+/* Whether the change gave a ctest test the WILL_FAIL that it failed by here, or took one away. */
+bool places_toggle_will_fail(const Provenance *provenance, const Failure *here);

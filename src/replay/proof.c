@@ -156,8 +156,8 @@ static char *why_unproved(const TestResult *test, const TestResult *before)
 {
     gint64 passes = before->runs + before->doubted_passes;
     if (before->verdict == VERDICT_DIFFERENT) {
-        g_autofree char *summary = failure_summary(&before->observed);
-        return g_strconcat("the unchanged tree fails here in another way than in CI: ", summary,
+        g_autofree char *quote = failure_quote(&before->observed);
+        return g_strconcat("the unchanged tree fails here in another way than in CI: ", quote,
                            NULL);
     }
     if (before->reproductions && !text_equal(before->device, test->device))

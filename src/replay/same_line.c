@@ -83,6 +83,9 @@ static bool could_fail_alike(const Statement *in_ci, const Statement *here, cons
         found_here += strv_has(words_here, *word);
         found_in_both += strv_has(words_here, *word) && strv_has(words_in_ci, *word);
     }
+    /* A sanitizer quotes nothing of the source. */
+    if (failure->kind == KIND_SANITIZER)
+        return true;
     bool inside_macro = failure->kind == KIND_ASSERTION && found_here < strv_count(quoted);
     if (inside_macro)
         return use_like_macros(in_ci->text, here->text);
@@ -93,8 +96,8 @@ static bool output_reports_line(const char *output, const Failure *here, gint64 
 {
     g_autofree char *path = failure_path_of_place(here);
     g_autofree char *report = g_strdup_printf("%s:%" G_GINT64_FORMAT ":", path, line);
-    /* An assertion ends the program, so any other mention of a line is a frame of its stack. */
-    return here->kind != KIND_ASSERTION && text_has(output, report);
+    /* These end the program, so any other mention of a line is a frame of a stack. */
+    return here->kind != KIND_ASSERTION && here->kind != KIND_SANITIZER && text_has(output, report);
 }
 
 LineMatch same_line(FailureInFile ci, FailureInFile here, const char *output)

@@ -66,8 +66,12 @@ char *wording_outcome(const TestResult *test)
     case VERDICT_REPRODUCED:
         if (test->match == MATCH_SIGNATURE)
             return count_in_words("failed", test->reproductions, runs, " as in CI");
+        if (test->expected.in_ci != IN_CI_FAILED)
+            return count_in_words("failed", test->reproductions, runs, " here");
         return count_in_words("failed", test->reproductions, runs, " here too, cause unconfirmed");
     case VERDICT_DIFFERENT:
+        if (test->expected.in_ci == IN_CI_PASSED)
+            return count_in_words("failed", test->other_failures, runs, " here, and passed in CI");
         return count_in_words("failed", test->other_failures, runs, ", but not as in CI");
     case VERDICT_NOT_REPRODUCED:
         if (test->proof.runs)
@@ -135,6 +139,9 @@ static char *step_after_pass(const Result *result, const char *recipe, const cha
 {
     const char *hardware = hardware_of(&result->ci_device);
     const TestResult *test = result_deciding_test(result);
+    if (test && test->expected.in_ci == IN_CI_PASSED)
+        return g_strdup(
+            "nothing, for it passed in CI too; leave out --test to replay what failed there.");
     if (test && test->proof.edited_tests)
         return g_strdup("see that the test was wrong, and not the code that it tests.");
     if (test && test->proof.earlier)
@@ -169,6 +176,8 @@ char *wording_next_step(const Result *result)
             "debug it with `cirepro shell %s`; `explain` and `bisect` find the cause.", as_before);
     if (result->verdict == VERDICT_NOT_REPRODUCED)
         return step_after_pass(result, recipe, as_before);
+    if (result->verdict == VERDICT_DIFFERENT && test && test->expected.in_ci == IN_CI_PASSED)
+        return g_strdup_printf("look at it with `cirepro shell %s`.", as_before);
     if (result->verdict == VERDICT_DIFFERENT)
         return g_strdup_printf("this failure may hide CI's; look at it with `cirepro shell %s`.",
                                as_before);

@@ -5,6 +5,9 @@
 
 typedef enum { OUTCOME_NOT_RUN, OUTCOME_PASSED, OUTCOME_FAILED, OUTCOME_EXPECTED_FAILURE } Outcome;
 
+/* Whether a test gave a simulated GPU any kernel or copy to run. */
+typedef enum { SUBMISSIONS_UNKNOWN, SUBMISSIONS_NONE, SUBMISSIONS_SOME } Submissions;
+
 /* It owns its fields, but for `noise`. */
 typedef struct {
     Outcome outcome;
@@ -27,7 +30,9 @@ typedef struct {
 
     /* Experiments add these, where the match is not certain. */
     const Noise *noise;
-    char *setup_fault; /* A control failed or was skipped, and this says how. */
+    char *setup_fault;      /* A control failed or a file is missing, and this says how. */
+    bool will_fail_toggled; /* The change gave the test ctest's WILL_FAIL, or took it away. */
+    Submissions submissions;
 } Observation;
 
 Observation *observation_new(Outcome outcome, const char *output);

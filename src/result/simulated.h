@@ -5,8 +5,9 @@
 #include "result/judgement.h"
 #include "result/observation.h"
 
-/* Says whether a failure needs no kernel to run: a compile failure, a leak, or an exception with
- * which the runtime refuses something. */
+/* Says whether a failure needs no kernel to run: a compile failure, a leak, an exception with
+ * which the runtime refuses something, a failed query of the device, or a kernel compiler's crash.
+ */
 bool simulated_can_show(const Failure *failure);
 
 /* Takes the judgement that a real GPU would get, and returns the one for a simulated GPU. */

@@ -129,12 +129,12 @@ static const char *timeout_excuse(const Failure *ci, const Observation *seen)
 static char *obstacle(const Failure *ci, const Observation *seen)
 {
     const Failure *here = seen->failure;
-    g_autofree char *summary = failure_summary(here);
+    g_autofree char *quote = failure_quote(here);
     TestEnding ending = failure_ending(here);
     if (here->kind == KIND_INFRASTRUCTURE)
-        return g_strconcat("this machine could not run it: ", summary, NULL);
+        return g_strconcat("this machine could not run it: ", quote, NULL);
     if (is_local_break(ci, here))
-        return g_strconcat("the build broke here first: ", summary, NULL);
+        return g_strconcat("the build broke here first: ", quote, NULL);
     if (here->kind == KIND_TIMEOUT)
         return g_strdup(timeout_excuse(ci, seen));
     if (ending_is_imposed(ending) && ending.number != failure_ending(ci).number)
@@ -152,31 +152,74 @@ static char *obstacle(const Failure *ci, const Observation *seen)
     return NULL;
 }
 
+/* A suite whose set-up failed, and a whole binary, are named by a filter. */
+static bool names_a_case(const char *name)
+{
+    return name && !g_str_has_suffix(name, ".*") && !text_equal(name, "*");
+}
+
+static bool failed_in_a_case(const Failure *failure)
+{
+    STRV_EACH (name, failure->cases)
+        if (names_a_case(*name))
+            return true;
+    if (failure->runner == RUNNER_CATCH2 && !failure->test_case)
+        return true;
+    return names_a_case(failure->test_case);
+}
+
+/* Catch2 names no case that a signal or a sanitizer ends. */
+static bool failed_before_its_cases(const Failure *ci, const Failure *here)
+{
+    bool may_hide_case = here->kind == KIND_TIMEOUT || here->kind == KIND_SANITIZER ||
+                         (here->runner == RUNNER_CATCH2 && failure_died(here));
+    bool other_command = ci->run_line && here->run_line && !text_equal(ci->command, here->command);
+    return failed_in_a_case(ci) && !failed_in_a_case(here) && !here->passed_cases &&
+           !may_hide_case && !other_command;
+}
+
+static bool cases_have_one_cause(const Failure *failure)
+{
+    STRV_EACH (entry, failure->case_causes)
+        if (!text_equal(entry_value(*entry), entry_value(failure->case_causes[0])))
+            return false;
+    return true;
+}
+
+/* The cases that passed in CI are controls that have already run. A program that dies early leaves
+ * none passed either, and a broken set-up fails all cases alike. */
+static bool lost_every_pass(const Failure *ci, const Failure *here)
+{
+    bool died = failure_died(here) || here->kind == KIND_ASSERTION || here->kind == KIND_CRASH ||
+                here->kind == KIND_SANITIZER || here->kind == KIND_TIMEOUT;
+    return ci->passed_cases && !here->passed_cases && !died && cases_have_one_cause(here);
+}
+
 /* Returns a sign that the set-up here is at fault, or NULL. The caller owns the text. */
 static char *setup_fault(const Failure *ci, const Observation *seen)
 {
     const Failure *here = seen->failure;
+    g_autofree char *quote = failure_quote(here);
     if (seen->setup_fault)
         return g_strdup(seen->setup_fault);
     if (here->lack && !ci->lack)
-        return g_strconcat("this machine could not run it: ", here->lack, NULL);
-    /* The cases that passed in CI are controls that have already run. A program that dies early
-     * leaves none passed either, whatever its set-up. */
-    bool died = failure_died(here) || here->kind == KIND_ASSERTION || here->kind == KIND_CRASH ||
-                here->kind == KIND_SANITIZER;
-    if (!ci->passed_cases || here->passed_cases || died)
-        return NULL;
-    g_autofree char *summary = failure_summary(here);
-    return g_strdup_printf("%" G_GINT64_FORMAT
-                           " of its cases passed in CI, and none passes here: %s",
-                           ci->passed_cases, summary);
+        return g_strconcat("this machine could not run it: ",
+                           text_equal(here->lack, here->signature) ? quote : here->lack, NULL);
+    if (lost_every_pass(ci, here))
+        return g_strdup_printf("%" G_GINT64_FORMAT
+                               " of its cases passed in CI, and none passes here: %s",
+                               ci->passed_cases, quote);
+    if (failed_before_its_cases(ci, here))
+        return g_strconcat("it failed here before any case had run: ", quote, NULL);
+    return NULL;
 }
 
 static Resemblance compare(const Failure *ci, const Observation *seen)
 {
     if (ci->in_ci == IN_CI_PASSED)
         return (Resemblance){LIKENESS_NONE, false, g_strdup("it passed in CI, and fails here")};
-    Circumstances circumstances = {seen->noise, seen->lines, seen->same_tree, seen->other_compiler};
+    Circumstances circumstances = {seen->noise, seen->lines, seen->same_tree, seen->other_compiler,
+                                   seen->will_fail_toggled};
     Resemblance resemblance = failure_resemblance(ci, seen->failure, &circumstances);
     if (resemblance.likeness == LIKENESS_NONE || ci->cases || !command_passed(ci, seen))
         return resemblance;
@@ -205,7 +248,9 @@ static Judgement judge_failure(const Failure *ci, const Observation *seen)
         return (Judgement){VERDICT_DIFFERENT, MATCH_NONE, g_steal_pointer(&reason)};
     Judgement judgement = {VERDICT_REPRODUCED, strengths[resemblance.likeness],
                            .certain = resemblance.certain};
-    if (reason)
+    if (ci->in_ci == IN_CI_UNSEEN && ci->kind == KIND_UNKNOWN)
+        judgement.reason = g_strdup("CI's log does not show this test, so any failure counts");
+    else if (reason)
         judgement.reason = g_strconcat(UNCONFIRMED, reason, NULL);
     return judgement;
 }
@@ -229,8 +274,8 @@ static Judgement judge_expected_failure(const Failure *ci, const Observation *se
 static Judgement judge_outcome(const Failure *expected, const Observation *seen)
 {
     if (expected->kind == KIND_INFRASTRUCTURE) {
-        g_autofree char *summary = failure_summary(expected);
-        return inconclusive("CI's failure was its own %s", summary);
+        g_autofree char *quote = failure_quote(expected);
+        return inconclusive("CI's failure was its own %s", quote);
     }
     switch (seen->outcome) {
     case OUTCOME_PASSED:

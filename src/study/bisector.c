@@ -43,7 +43,7 @@ static BisectStep *step_from_result(const char *candidate, const Result *result)
     } else if (result->verdict == VERDICT_NOT_REPRODUCED) {
         step->mark = MARK_GOOD;
     } else if (result->verdict == VERDICT_DIFFERENT) {
-        g_autofree char *other = failure_summary(&result_deciding_test(result)->observed);
+        g_autofree char *other = failure_quote(&result_deciding_test(result)->observed);
         text_take(&step->reason, g_strconcat("another failure: ", other, NULL));
     }
     return step;

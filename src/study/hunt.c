@@ -137,8 +137,8 @@ static bool run_controls(Hunt *hunt, const Attempt *attempt, const Result *shown
 static char *why_not(const Hunt *hunt, const Result *result)
 {
     if (result->verdict == VERDICT_DIFFERENT) {
-        g_autofree char *summary = failure_summary(&result_deciding_test(result)->observed);
-        return g_strconcat("it fails in another way: ", summary, NULL);
+        g_autofree char *quote = failure_quote(&result_deciding_test(result)->observed);
+        return g_strconcat("it fails in another way: ", quote, NULL);
     }
     if (result->verdict == VERDICT_INCONCLUSIVE)
         return g_strdup(result->reason);

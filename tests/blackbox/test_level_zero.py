@@ -55,7 +55,8 @@ def test_what_a_simulated_gpu_shows_and_what_it_does_not(user, job):
         assert words in test["observed"]["signature"]
     wrong = tests["result.cpp"]
     assert wrong["observed"]["signature"] == wrong["expected"]["signature"]
-    assert wrong["verdict"] == "inconclusive" and "runs no kernel" in wrong["reason"]
+    assert wrong["verdict"] == "inconclusive" and "gave it work" in wrong["reason"]
+    assert (tests["query.cpp"]["verdict"], tests["query.cpp"]["match"]) == ("reproduced", "signature")
     assert not list(user.home.rglob("*.aub"))
 
 

@@ -71,7 +71,7 @@ TEST(outputs_are_compared_fact_by_fact)
 
         {ASSERT("ok"), -6, "", -9, "inconclusive: *SIGKILL*"},
         {ASSERT("ok"), -6, "", 137, "inconclusive: *SIGKILL*"},
-        {ASSERT("ok"), -6, "run.sh: line 3:  4121 Killed    ./t.out", 1, "inconclusive: *Killed"},
+        {ASSERT("ok"), -6, "run.sh: line 3:  4121 Killed    ./t.out", 1, "inconclusive: *Killed*"},
         {"", -9, "", -9, WEAKER},
         {"t.cpp:1:2: error: no member named 'wait'", 1,
          "g++: error: unrecognized command-line option '-fsycl'", 1,
@@ -306,7 +306,7 @@ TEST(ahead_of_time_failures_differ_by_their_message)
         {"aot-ocloc-aborts", "aot-ocloc-aborts", WEAKER},
         {"aot-invalid-option", "aot-ocloc-too-old-for-pvc", DIFFERENT},
         {"aot-fp64", "aot-ocloc-missing", "inconclusive: this machine*ocloc*"},
-        {"aot-fp64", "aot-unknown-device", "inconclusive: this machine*bmg"},
+        {"aot-fp64", "aot-unknown-device", "inconclusive: this machine*bmg*"},
     };
     EACH_CASE (row, rows) {
         g_autoptr(Failure) ci = sample_failure((*row)[0], 1);

@@ -165,6 +165,19 @@ TEST(cases_inside_a_test_are_compared_one_by_one)
         assert_row(row);
 }
 
+TEST(a_failure_before_any_case_is_this_machines)
+{
+    const Row rows[] = {
+        {"Platform",
+         {CERTAIN, BEFORE_CASES "Expected: (fault()) != (1), actual: 1 vs 1*", CERTAIN}},
+        {"S :: platform.t", {CERTAIN, BEFORE_CASES, CERTAIN}},
+        {"Suite", {CERTAIN, BEFORE_CASES, CERTAIN}},
+    };
+    EACH_CASE (row, rows)
+        assert_row(row);
+    assert_pair("Platform", "1", "1", CERTAIN);
+}
+
 TEST(an_exceptions_type_stands_for_a_message_that_was_cut_off)
 {
     g_autofree char *text = sample("faults/0.txt");
@@ -212,6 +225,7 @@ int main(void)
         cmocka_unit_test(only_the_check_that_ends_a_run_line_is_the_fault),
         cmocka_unit_test(ctest_fails_a_test_for_one_of_several_causes),
         cmocka_unit_test(cases_inside_a_test_are_compared_one_by_one),
+        cmocka_unit_test(a_failure_before_any_case_is_this_machines),
         cmocka_unit_test(an_exceptions_type_stands_for_a_message_that_was_cut_off),
         cmocka_unit_test(any_devices_name_stands_for_another)};
     return cmocka_run_group_tests(tests, NULL, NULL);

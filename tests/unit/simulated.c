@@ -59,6 +59,14 @@ TEST(only_what_needs_no_kernel_is_reproduced)
         {refusal, VERDICT_REPRODUCED},
         {leak, VERDICT_REPRODUCED},
         {RAN "# | t.cpp:4:2: error: no member named 'x'\n" ENDED(1), VERDICT_REPRODUCED},
+        {RAN "# | Stack dump:\n# | #1 0x7f12 IGC::Emit(int) (/lib/libigc.so.1+0x99)\n" ENDED(-11),
+         VERDICT_REPRODUCED},
+        {RAN "# | Stack dump:\n# | #1 0x7f12 verify(int) (/b/t.out+0x99)\n" ENDED(-11),
+         VERDICT_INCONCLUSIVE},
+        {RAN "# | t.cpp:9: Failure\n# | Value of: urDeviceGetInfo(device, mask)\n" ENDED(1),
+         VERDICT_REPRODUCED},
+        {RAN "# | t.cpp:9: Failure\n# | Value of: urEventGetInfo(event, status)\n" ENDED(1),
+         VERDICT_INCONCLUSIVE},
         {assertion, VERDICT_INCONCLUSIVE},
         {RAN ENDED(-11), VERDICT_INCONCLUSIVE},
         {THREW("std::runtime_error", "wrong sum"), VERDICT_INCONCLUSIVE},
@@ -68,6 +76,29 @@ TEST(only_what_needs_no_kernel_is_reproduced)
     EACH_CASE (failure, failures) {
         assert_int_equal(verdict_on_same_output(failure->output, false), VERDICT_REPRODUCED);
         assert_int_equal(verdict_on_same_output(failure->output, true), failure->simulated);
+    }
+}
+
+TEST(a_test_that_submits_nothing_needs_no_kernel)
+{
+    static const struct {
+        const char *output;
+        Submissions submissions;
+        Verdict verdict;
+    } rows[] = {
+        {assertion, SUBMISSIONS_NONE, VERDICT_REPRODUCED},
+        {assertion, SUBMISSIONS_SOME, VERDICT_INCONCLUSIVE},
+        {RAN ENDED(-11), SUBMISSIONS_NONE, VERDICT_REPRODUCED},
+        {RAN ENDED(-11), SUBMISSIONS_SOME, VERDICT_INCONCLUSIVE},
+        {RAN ENDED(1), SUBMISSIONS_NONE, VERDICT_INCONCLUSIVE},
+    };
+    EACH_CASE (row, rows) {
+        g_autoptr(Observation) seen = observation_failed(read_failure(row->output), row->output);
+        seen->simulated = true;
+        seen->submissions = row->submissions;
+        Judgement judgement = verdict_judge(seen->failure, seen);
+        assert_int_equal(judgement.verdict, row->verdict);
+        g_free(judgement.reason);
     }
 }
 
@@ -92,6 +123,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_what_needs_no_kernel_is_reproduced),
+        cmocka_unit_test(a_test_that_submits_nothing_needs_no_kernel),
         cmocka_unit_test(the_reason_says_when_cis_failure_is_gone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,72 @@
+"""Verdicts on a failure that need more than its output. tests/unit/faults.c has the rest."""
+
+import pytest
+
+from harness.projects import BUILD, CONFIGURE, HEAD, PROGRAM, SCRIPT
+
+CONTROL = "add_test(NAME control COMMAND true)\n"
+
+
+@pytest.mark.parametrize("inside, status", [(False, 4), (True, 3)])
+def test_a_file_that_is_missing_outside_the_trees_is_this_machines(user, project, inside, status):
+    path = "$(dirname $0)/data.txt" if inside else user.home / "elsewhere/data.txt"
+    files = {"CMakeLists.txt": SCRIPT + CONTROL, "t.sh": "echo FAILED: the sum; exit 1"}
+    command = project(files, {"t.sh": f"cat {path}"})
+    reason = user.json(*command, "--rev", "changed", status=status)["reason"]
+    assert ("elsewhere/data.txt" in (reason or "")) != inside
+
+
+def test_a_binary_that_finds_no_platform_has_not_failed_its_case(user, project):
+    lists = "project(p CXX)\nadd_executable(unit t.cpp)\ntarget_link_libraries(unit gtest gtest_main)"
+    source = """#include <gtest/gtest.h>
+struct Platforms : testing::Environment {
+  void SetUp() override { ASSERT_FALSE(getenv("HIDDEN")) << "there is no platform"; }
+};
+auto *platforms = testing::AddGlobalTestEnvironment(new Platforms);
+TEST(Device, Lists) { EXPECT_EQ(1, 2); }
+"""
+    files = {"CMakeLists.txt": lists, "t.cpp": source}
+    command = project(files, steps=(CONFIGURE, BUILD, "build/unit"))
+    assert "before any case" in user.json(*command, "--env", "HIDDEN=1", status=4)["reason"]
+
+
+def test_a_crash_that_moves_between_runs_is_one_failure(user, project):
+    script = (
+        "echo x >>$COUNTER\n"
+        "for stage in $(seq $(wc -l <$COUNTER)); do echo stage $stage; done\n"
+        "kill -SEGV $$\n"
+    ).replace("$COUNTER", "$(dirname $0)/../counter")
+    always_the_same = "echo stage 1; echo stage 2; echo stage 3; kill -SEGV $$"
+    command = project({"CMakeLists.txt": SCRIPT, "t.sh": always_the_same}, {"t.sh": script})
+    user.run(*command, "--rev", "changed", status=1)
+
+
+def test_a_sanitizers_report_on_another_line_is_another_failure(user, project):
+    lists = PROGRAM + "".join(
+        f"target_{step}_options(t PRIVATE -g -fsanitize=address)\n" for step in ("compile", "link")
+    )
+    source = """#include <stdlib.h>
+int main() {
+  char *volatile bytes = malloc(4);
+  bytes[getenv("LATER") ? 0 : 4] = 1;
+  bytes[5] = 1;
+}
+"""
+    command = project({"CMakeLists.txt": lists, "t.c": source})
+    user.run(*command, status=1)
+    assert "another line" in user.json(*command, "--env", "LATER=1", status=3)["reason"]
+
+
+def test_a_test_that_passed_in_ci_is_not_said_to_have_failed_there(user, project):
+    files = {"CMakeLists.txt": SCRIPT + CONTROL, "t.sh": "exit 1"}
+    command = project(files, {"CMakeLists.txt": SCRIPT + CONTROL.replace("true", "false")})
+    report = user.run(*command, "--test", "control", "--rev", "changed", status=3).out
+    assert "failed here, and passed in CI" in report and "in CI   passed" in report
+    assert "CI's" not in report.split("Next:")[1]
+
+
+def test_a_reason_quotes_the_message(user, project):
+    newer = HEAD.replace("3.20", "99.1")
+    command = project({"CMakeLists.txt": SCRIPT, "t.sh": "exit 1"}, {"CMakeLists.txt": newer})
+    reason = user.json(*command, "--rev", "changed", status=4)["reason"]
+    assert "CMake 99.1 or higher is required" in reason
