@@ -2,16 +2,16 @@
 
 import fcntl
 import hashlib
+import json
 import os
 import re
 import shlex
 import shutil
 import subprocess
-import zipfile
 from pathlib import Path
 
 from . import history
-from .actions import Job
+from .workflow import Job
 
 ROOT = history.TESTS.parent
 ARTIFACT = "sycl_linux_sprod_shared"
@@ -24,25 +24,33 @@ ICD_LIBRARIES = {
     "oclgrind": "/usr/lib/oclgrind/liboclgrind-rt-icd.so",
     "llvmpipe": "libRusticlOpenCL.so.1",
 }
-
-CONFIGURE = r"""
-mkdir -p $GITHUB_WORKSPACE/build
-cd $GITHUB_WORKSPACE/build
-python3 $GITHUB_WORKSPACE/src/buildbot/configure.py -w $GITHUB_WORKSPACE \
-  -s $GITHUB_WORKSPACE/src -o $GITHUB_WORKSPACE/build -t Release \
-  --ci-defaults --use-zstd $ARGS \
-  -DCMAKE_INSTALL_PREFIX=$GITHUB_WORKSPACE/install \
-  -DLLVM_INSTALL_UTILS=ON
-"""
-CONFIGURE_E2E = (
-    "cmake -GNinja -B./build-e2e -S./llvm/sycl/test-e2e "
-    '-DCMAKE_CXX_COMPILER="$PWD/toolchain/bin/clang++" '
-    '-DLLVM_LIT="$PWD/llvm/llvm/utils/lit/lit.py"'
-)
+# What the image of every job has, besides drivers.
+IMAGE = {"PATH": "/usr/bin:/bin:/usr/lib/llvm-19/bin"}
 
 
 def digest(*parts):
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+
+
+def save_log(job):
+    """Runs the job, and leaves job.log in its workspace."""
+    (job.workspace / "job.log").write_text(job.run().log())
+    return job
+
+
+def lit_with(hardware, tries=1):
+    """A stand-in for the step that runs lit, until that fails. The miniature's lit passes on no
+    variable of its own accord, so the drivers are written into its configuration."""
+
+    def run(step):
+        site = step.directory / "build-e2e/lit.site.cfg.py"
+        site.write_text(f"config.environment.update({hardware})\n{site.read_text()}")
+        for _ in range(tries):
+            if (done := step.run()).returncode:
+                break
+        return done
+
+    return {"Run lit": run}
 
 
 class World:
@@ -115,32 +123,50 @@ class World:
             "ZE_STANDIN_DEVICES": " ".join(ids),
         }
 
+    def hardware(self, machine=()):
+        """The drivers of a test job's runner."""
+        return self.opencl("pocl") | self.level_zero(IRIS) | dict(machine)
+
+    def build_job(self, workspace, tag="broken", **inputs):
+        defaults = {"cc": "clang", "cxx": "clang++", "build_configure_extra_args": POST_COMMIT}
+        return Job(
+            workspace,
+            self.clone,
+            tag,
+            "sycl-linux-build.yml",
+            caller=BUILD_JOB.partition(" / ")[0],
+            inputs=defaults | {"toolchain_artifact": ARTIFACT} | inputs,
+        )
+
+    def test_job(
+        self, workspace, name, inputs, tag="broken", clone=None, toolchain=None, **options
+    ):
+        """A job of sycl-linux-run-tests.yml. It links to the toolchain, which may be too large to
+        unpack. The options are those of Job."""
+        caller, _, name = name.rpartition(" / ")
+        kit = shlex.quote(str(toolchain or self.build(tag) / "toolchain"))
+        link = {"Download the toolchain": "", "Unpack the toolchain": f"ln -s {kit} toolchain"}
+        return Job(
+            workspace,
+            clone or self.clone,
+            tag,
+            "sycl-linux-run-tests.yml",
+            caller=caller,
+            inputs={"name": name, "toolchain_artifact": ARTIFACT} | inputs,
+            machine=IMAGE | self.hardware(options.pop("machine", ())),
+            stand_ins=link | options.pop("stand_ins", {}),
+            **options,
+        )
+
     def build(self, tag="broken", options=POST_COMMIT, check=None, compiler=("clang", "clang++")):
         """The directory of a build job: job.log and, if it built, toolchain/ and artifact.zip."""
 
         def make(directory):
-            job = Job(
-                BUILD_JOB,
-                directory,
-                self.sha(tag),
-                "sycl-linux-build.yml",
-                {"toolchain_artifact": ARTIFACT},
-            )
-            job.checkout(self.clone, "src")
-            built = job.run(CONFIGURE, CC=compiler[0], CXX=compiler[1], ARGS=options) and job.run(
-                "cmake --build $GITHUB_WORKSPACE/build --target sycl-toolchain"
-            )
-            if built and check:
-                job.run(f"cmake --build $GITHUB_WORKSPACE/build --target {check}")
-            elif built:
-                job.run(
-                    "mkdir toolchain\ncp -r build/bin build/lib build/include toolchain\n"
-                    "tar -I zstd -cf llvm_sycl.tar.zst -C toolchain ."
-                )
-                job.action("actions/upload-artifact@v4", name=ARTIFACT, path="llvm_sycl.tar.zst")
-                with zipfile.ZipFile(directory / "artifact.zip", "w") as artifact:
-                    artifact.write(directory / "llvm_sycl.tar.zst", "llvm_sycl.tar.zst")
-            (directory / "job.log").write_text(job.log())
+            inputs = {"cc": compiler[0], "cxx": compiler[1], "build_configure_extra_args": options}
+            checks = json.dumps([check] if check else [])
+            job = save_log(self.build_job(directory, tag, checks=checks, **inputs))
+            if ARTIFACT in job.artifacts:
+                job.artifacts[ARTIFACT].rename(directory / "artifact.zip")
 
         return self.once("build-" + digest(tag, options, check, compiler), make)
 
@@ -158,46 +184,15 @@ class World:
         """The log of a test job. It runs lit until that fails, and shows the last run."""
 
         def make(directory):
-            hardware = self.opencl("pocl") | self.level_zero(IRIS) | dict(machine)
-            commit = history.git(clone or self.clone, "rev-parse", tag)
-            job = Job(
-                E2E_JOB,
-                directory,
-                commit,
-                "sycl-linux-run-tests.yml",
-                {"toolchain_artifact": ARTIFACT, "target_devices": device},
-                hardware,
-            )
-            job.checkout(clone or self.clone, "llvm")
-            job.action("actions/download-artifact@v4", name=ARTIFACT)
-            (directory / "toolchain").symlink_to(toolchain or self.build(tag) / "toolchain")
-            job.machine["PATH"] += f":{directory}/toolchain/bin:/usr/lib/llvm-19/bin"
-            libraries = [f"{directory}/toolchain/lib", hardware.get("LD_LIBRARY_PATH")]
-            job.machine["LD_LIBRARY_PATH"] = ":".join(filter(None, libraries))
-            job.run("sycl-ls --verbose")
-            driver = "clang++" if (directory / "toolchain/bin/clang++").exists() else "icpx"
-            job.run(CONFIGURE_E2E.replace("clang++", driver))
-            # The miniature's lit passes on no variable of its own accord.
-            site = directory / "build-e2e/lit.site.cfg.py"
-            site.write_text(f"config.environment.update({hardware})\n{site.read_text()}")
-            options = shlex.join(
-                [
-                    "-v",
-                    "--no-progress-bar",
-                    "--show-unsupported",
-                    "--param",
-                    f"sycl_devices={device}",
-                    *params,
-                ]
-            )
-            before = list(job.lines)
-            for _ in range(tries):
-                job.lines = list(before)
-                if not job.run(
-                    "ninja -C build-e2e check-sycl-e2e", LIT_OPTS=options, LIT_FILTER=test
-                ):
-                    break
-            (directory / "job.log").write_text(job.log())
+            inputs = {
+                "target_devices": device,
+                "extra_lit_opts": shlex.join(params),
+                "env": json.dumps({"LIT_FILTER": test}),
+            }
+            if toolchain and not (toolchain / "bin/clang++").exists():
+                inputs["sycl_compiler"] = "$PWD/toolchain/bin/icpx"
+            options = {"machine": machine, "stand_ins": lit_with(self.hardware(machine), tries)}
+            save_log(self.test_job(directory, E2E_JOB, inputs, tag, clone, toolchain, **options))
 
         name = "e2e-" + digest(test, device, params, machine, tag, toolchain, clone)
         return self.once(name, make) / "job.log"
@@ -206,20 +201,10 @@ class World:
         """The log of a job that builds and tests the plain CMake project."""
 
         def make(directory):
-            job = Job(
-                "Build & CTS",
-                directory,
-                self.sha("broken"),
-                "ur-build-hw.yml",
-                {},
-                self.opencl("pocl") | dict(machine),
-            )
-            job.checkout(self.clone, "src")
-            job.machine["PATH"] += ":/usr/lib/llvm-19/bin"
-            if job.run(f"cd src\ncmake -S unified-runtime -B ../build {options}") and job.run(
-                "cmake --build build -j 2"
-            ):
-                job.run(test_script)
-            (directory / "job.log").write_text(job.log())
+            settings = {
+                "inputs": {"cmake_options": options, "test_script": test_script},
+                "machine": IMAGE | self.opencl("pocl") | dict(machine),
+            }
+            save_log(Job(directory, self.clone, "broken", "ur-checks.yml", **settings))
 
         return self.once("plain-" + digest(options, test_script, machine), make) / "job.log"
