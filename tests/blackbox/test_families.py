@@ -231,6 +231,14 @@ def test_a_unified_runtime_job_names_its_device_last(user):
     assert other_adapter["device"]["name"] == "SYCL Native CPU"
 
 
+def test_the_variables_of_a_whole_workflow_do_not_block_a_fix(user):
+    command = unified_runtime(user, "OPENCL", "flush")
+    assert "UR_LOG_CUDA" in user.json("inspect", command[1])["environment"]
+    mended = 'int count = unsetenv("UR_QUEUE_FAULT");'
+    fix = changed(user, "unified-runtime/tools/adapters.cpp", "int count = 0;", mended)
+    user.run(*command, *fix, status=0)
+
+
 def test_a_hung_shard_is_run_again_to_find_its_case(user):
     def lose_output(log):
         return re.sub(r"(?m)^.*Z (\[[-= RUN]+\]|Note: This is).*\n", "", log)

@@ -9,6 +9,13 @@ on:
         description: The fault to plant in the queue's tests
         type: string
 
+env:
+  UR_LOG_CUDA: level:error;flush:error
+  UR_LOG_HIP: level:error;flush:error
+  UR_LOG_LEVEL_ZERO: level:error;flush:error
+  UR_LOG_NATIVE_CPU: level:error;flush:error
+  UR_LOG_OPENCL: level:error;flush:error
+
 jobs:
   adapter:
     name: Build & CTS
@@ -37,7 +44,6 @@ jobs:
     - name: Test the adapter
       uses: ./devops/actions/run-tests/ur
       env:
-        UR_LOG_OPENCL: level:error;flush:error
         UR_QUEUE_FAULT: ${{ inputs.queue_fault }}
       with:
         test_type: conformance
