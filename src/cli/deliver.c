@@ -53,7 +53,7 @@ static bool write_issue(const Options *options, const Findings *findings, GError
     return true;
 }
 
-bool deliver_bug_report(const Options *options, const Findings *found, GError **error)
+bool deliver_issue(const Options *options, const Findings *found, GError **error)
 {
     if (!found->recipe || !found->failure) {
         ui_note("there is no failure to report, so %s is not written", options->issue);
@@ -68,13 +68,6 @@ bool deliver_bug_report(const Options *options, const Findings *found, GError **
     return write_issue(options, &all, error);
 }
 
-bool deliver_issue(const Options *options, const Dossier *dossier, const Result *result,
-                   GError **error)
-{
-    Findings found = {dossier->recipe, NULL, dossier->failure, result, .triaged = dossier->triaged};
-    return deliver_bug_report(options, &found, error);
-}
-
 bool deliver_posts(const Options *options, const Findings *found, GError **error)
 {
     if (options->markdown) {
@@ -82,7 +75,7 @@ bool deliver_posts(const Options *options, const Findings *found, GError **error
         if (!deliver_text(options->markdown, comment, error))
             return false;
     }
-    return !options->issue || deliver_bug_report(options, found, error);
+    return !options->issue || deliver_issue(options, found, error);
 }
 
 bool deliver_study(const Options *options, Findings found, GError **error)

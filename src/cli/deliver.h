@@ -17,9 +17,7 @@ bool deliver_text(const char *path, const char *text, GError **error);
 bool deliver_json(const Options *options, const Schema *schema, const void *object, GError **error);
 
 /* Writes the bug report of --issue, with what earlier commands found too, and prints its link. */
-bool deliver_bug_report(const Options *options, const Findings *found, GError **error);
-bool deliver_issue(const Options *options, const Dossier *dossier, const Result *result,
-                   GError **error);
+bool deliver_issue(const Options *options, const Findings *found, GError **error);
 
 /* Obey --markdown and --issue. The second first adds the typed options to the recipe. */
 bool deliver_posts(const Options *options, const Findings *found, GError **error);

@@ -122,10 +122,8 @@ static bool write_issue(const Options *options, const Triage *triage, GError **e
     g_autoptr(Recipe) recipe = recipe_of(options, triaged, error);
     if (!recipe)
         return false;
-    g_autoptr(Dossier) dossier = dossier_open(recipe, &triaged->failure);
-    triaged_failure_free(dossier->triaged);
-    dossier->triaged = triaged_failure_copy(triaged);
-    return deliver_issue(options, dossier, NULL, error);
+    Findings found = {recipe, .failure = &triaged->failure, .triaged = triaged};
+    return deliver_issue(options, &found, error);
 }
 
 static bool write_files(const Options *options, const Triage *triage, GError **error)

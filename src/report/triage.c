@@ -1,8 +1,10 @@
 /* This file shows a triage in the terminal, and writes it as a comment for GitHub. */
+#include "base/limits.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "report/markdown.h"
 #include "report/markdown_text.h"
+#include "report/scrubber.h"
 
 #define FAILURES_IN_FULL 20
 #define MOST_ROWS 100
@@ -195,8 +197,10 @@ static void add_details(GString *out, const TriagedFailure *triaged)
         markdown_block(out, "sh", triaged->bisect);
 }
 
-char *report_triage_markdown(const Triage *triage)
+char *report_triage_markdown(const Triage *found)
 {
+    g_autoptr(Scrubber) scrubber = scrubber_new();
+    g_autoptr(Triage) triage = scrubber_copy(scrubber, &triage_schema, found);
     g_autoptr(GPtrArray) ordered = in_order_shown(triage);
     GString *out = g_string_new("| status | test | job | seen before | |\n|---|---|---|---|---|\n");
     for (guint i = 0; i < MIN(ordered->len, MOST_ROWS); i++)
@@ -211,5 +215,6 @@ char *report_triage_markdown(const Triage *triage)
         markdown_sentence(out, *remark);
     if (triage->of_change)
         add_closing_line(out, triage, markdown_code);
+    markdown_shorten(out, LIMIT_POST_BYTES);
     return g_string_free(out, FALSE);
 }

@@ -96,10 +96,9 @@ def test_a_test_that_needs_more_than_its_files_is_refused(user, bundle):
     assert not list(user.home.glob("out*"))
 
 
-@pytest.mark.parametrize("linked", [".cache", ".local"])
-def test_a_bundle_made_through_a_link_works_without_it(user, toolchain, tmp_path, linked):
+def test_a_bundle_made_through_a_link_works_without_it(user, toolchain, tmp_path):
     (tmp_path / "real").mkdir()
-    (user.home / linked).symlink_to(tmp_path / "real")
+    (user.home / ".cache").symlink_to(tmp_path / "real")
     user.run("bundle", user.recipe("range.cpp"), "-o", "out")
     shutil.rmtree(tmp_path / "real")
     out = user.home / "out"

@@ -5,6 +5,7 @@ import re
 import pytest
 import yaml
 
+from blackbox.past import e2e_log
 from blackbox.results import cell, save
 
 GEN12, FAILS, PASSES = "level_zero gpu intel_gpu_tgllp", (3, 3), (0, 3)
@@ -43,6 +44,14 @@ def test_a_post_fits_and_keeps_the_recipe_of_the_deciding_test(user, cells):
         assert "to fit GitHub's limit" in text
         recipe = yaml.safe_load(re.search(r"(?s)```yaml\n(.*?)```", text)[1])
         assert TESTS[-1] in [failure["test"] for failure in recipe["failures"]]
+
+
+def test_the_comment_of_a_triage_fits(user):
+    names = [f"SYCL :: {'deep/' * 150}case_{number}.cpp" for number in range(100)]
+    log = user.write("job.log", "\n".join(e2e_log(dict.fromkeys(names, "a == b"))))
+    text = user.run("triage", log, "--markdown", "-", status=None).out
+    assert_can_be_posted(text)
+    assert "case_0.cpp" in text and "to fit GitHub's limit" in text
 
 
 def test_a_post_fits_when_one_message_does_not(user):

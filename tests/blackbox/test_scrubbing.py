@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 import pytest
 
+from blackbox.past import TEST, e2e_log
 from blackbox.results import cell, save
 
 GEN12, FAILS = "level_zero gpu intel_gpu_tgllp", (3, 3)
@@ -70,3 +71,10 @@ def test_a_name_that_ci_uses_as_a_word_is_left_in_the_recipe(user):
     result = save(user, cell(GEN12, FAILS, failure=failure))
     texts = reports(user, "compare", result, env={"USER": "max"})
     assert "`max > 0'" in texts["--markdown"] and "USER" not in texts["--markdown"]
+
+
+def test_the_comment_of_a_triage_is_scrubbed(user):
+    log = user.write("job.log", "\n".join(e2e_log({TEST: "login(Hush_hush_hush)"})))
+    secret = {"MY_PASSWORD": "Hush_hush_hush"}
+    text = user.run("triage", log, "--markdown", "-", env=secret, status=None).out
+    assert "login([secret" in text and "hush" not in text
