@@ -283,6 +283,11 @@ GStrv directory_find(const char *root, const char *name)
     return sorted(g_steal_pointer(&paths));
 }
 
+static gint64 nanoseconds(struct timespec time)
+{
+    return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
 GPtrArray *tree_list(const char *root)
 {
     GPtrArray *entries = g_ptr_array_new_with_free_func(g_free);
@@ -290,10 +295,13 @@ GPtrArray *tree_list(const char *root)
     for (FTSENT *found = NULL; (found = fts_read(walk));) {
         if (found->fts_info == FTS_DP || found->fts_info == FTS_NS)
             continue;
-        const struct timespec *time = &found->fts_statp->st_mtim;
+        const struct stat *status = found->fts_statp;
         TreeEntry *entry = g_malloc(sizeof *entry + found->fts_pathlen + 1);
-        entry->modified = time->tv_sec * 1000000000LL + time->tv_nsec;
-        entry->is_directory = S_ISDIR(found->fts_statp->st_mode);
+        entry->modified = nanoseconds(status->st_mtim);
+        entry->touched = MAX(entry->modified, nanoseconds(status->st_ctim));
+        entry->size = status->st_size;
+        entry->mode = status->st_mode;
+        entry->is_directory = S_ISDIR(status->st_mode);
         memcpy(entry->path, found->fts_path, found->fts_pathlen + 1U);
         g_ptr_array_add(entries, entry);
     }

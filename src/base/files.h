@@ -58,7 +58,10 @@ gint64 tree_size(const char *path);
 gint64 tree_modified(const char *path);
 
 typedef struct {
-    gint64 modified; /* This is in nanoseconds. */
+    gint64 modified; /* in nanoseconds */
+    gint64 touched;  /* when it last changed in any way, which `mv` and `cp -p` cannot hide */
+    gint64 size;
+    unsigned mode;
     bool is_directory;
     char path[];
 } TreeEntry;

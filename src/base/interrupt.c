@@ -4,6 +4,7 @@
 #include <signal.h>
 
 static volatile sig_atomic_t pending;
+static bool held;
 static int watched_fd = -1;
 
 static void remember(G_GNUC_UNUSED int signal_number)
@@ -33,7 +34,12 @@ bool interrupt_pending(void)
     struct pollfd reader = {.fd = watched_fd};
     if (watched_fd >= 0 && poll(&reader, 1, 0) > 0)
         pending = 1;
-    return pending;
+    return pending && !held;
+}
+
+void interrupt_hold(bool hold)
+{
+    held = hold;
 }
 
 bool interrupt_check(GError **error)

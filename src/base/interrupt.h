@@ -11,6 +11,9 @@ void interrupt_when_unread(int fd);
 
 bool interrupt_pending(void);
 
+/* While it is held, an interruption waits, so that the user's work can be saved first. */
+void interrupt_hold(bool hold);
+
 /* Both fail with ERROR_INTERRUPTED once an interruption is pending. */
 bool interrupt_check(GError **error);
 bool interrupt_sleep(double seconds, GError **error);

@@ -12,6 +12,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -327,8 +328,11 @@ bool process_interact(const Command *command, int *status, GError **error)
     bool had_terminal = tcgetpgrp(STDIN_FILENO) == getpgrp();
     int status_fd = memfd_create("status", MFD_CLOEXEC);
     pid_t child = fork();
-    if (child == 0)
+    if (child == 0) {
+        /* Our locks die with us, and nobody may go on working under them. */
+        prctl(PR_SET_PDEATHSIG, SIGHUP);
         guardian_exec(command, status_fd);
+    }
     int ending = child < 0 ? 0 : guardian_true_status(status_fd, reap(child));
     close_fd(&status_fd);
     if (child < 0)

@@ -15,13 +15,15 @@ typedef struct {
 static bool fetch_artifact(void *data, GError **error)
 {
     const Fetch *fetch = data;
+    if (!download_prepare(fetch->download, fetch->cached, error))
+        return false;
     if (file_exists(fetch->cached))
-        return download_install(fetch->download, NULL, fetch->cached, error);
+        return true;
     g_autoptr(Prebuilt) found = prebuilt_find_artifact(fetch->repository, fetch->artifact->run,
                                                        fetch->artifact->name, error);
     if (!found)
         return false;
-    return download_install(fetch->download, found, fetch->cached, error);
+    return download_install(fetch->download, found, error);
 }
 
 static bool check_recipe(const Task *task, const char *repository, GError **error)

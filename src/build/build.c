@@ -5,6 +5,7 @@
 #include "build/origin.h"
 #include "exec/environment.h"
 #include "source/checkout.h"
+#include "source/snapshot.h"
 
 void build_free(Build *build)
 {
@@ -77,6 +78,11 @@ static bool tests_fill_a_repository(const Task *task)
     return false;
 }
 
+static bool save_earlier_edits(void *workspace, GError **error)
+{
+    return checkout_save_edits(workspace, error);
+}
+
 static bool check_out_tests(const Context *context, const Sources *sources, Build *build,
                             GError **error)
 {
@@ -90,15 +96,16 @@ static bool check_out_tests(const Context *context, const Sources *sources, Buil
     if (tests_fill_a_repository(context->task))
         strv_replace(&directories, NULL);
     g_autofree char *identity = strv_join("\n", directories);
-    Workspace *workspace =
-        workspace_open(context->exec, "tests", &sources->tests, identity, "", error);
+    Workspace *workspace = workspace_open(context, "tests", &sources->tests, identity, "", error);
     if (!workspace)
         return false;
     build->tests_workspace = workspace;
     build->tests_directory = g_strdup(workspace->sources);
+    workspace->directories = g_steal_pointer(&directories);
     if (workspace->shared)
         return true;
-    if (!checkout_tree(context, workspace, &sources->tests, directories, error))
+    if (!exec_chore(context->exec, &(Chore){save_earlier_edits, workspace}, error) ||
+        !checkout_tree(context, workspace, error))
         return false;
     return workspace_publish(context->exec, workspace, error);
 }
@@ -108,6 +115,8 @@ Build *build_provide(const Context *context, const Sources *sources, const Build
 {
     g_autoptr(Build) build = g_new0(Build, 1);
     if (!origin_provide(context, sources, &build->toolchain, error))
+        return NULL;
+    if (context->task->overrides->visited && !toolchain_take_alone(build->toolchain, error))
         return NULL;
     bool is_ready = build->toolchain && task_builds_toolchain(context->task);
     build->prebuilt = is_ready && !build->toolchain->overlay;
@@ -129,4 +138,57 @@ Build *build_provide(const Context *context, const Sources *sources, const Build
     if (!check_out_tests(context, sources, build, error))
         return NULL;
     return g_steal_pointer(&build);
+}
+
+static const Workspace *workspace_of_tests(const Build *build)
+{
+    return build->tests_workspace ? build->tests_workspace : build->tree->workspace;
+}
+
+static bool restore_tests(const Task *task, const Workspace *workspace, Lock *turn, GError **error)
+{
+    g_auto(GStrv) directories = standalone_directories(task);
+    if (tests_fill_a_repository(task))
+        strv_replace(&directories, g_strdupv(WORDS("")));
+    if (!lock_wait(turn, LOCK_SHARED, error))
+        return false;
+    if (checkout_is_pristine(workspace, directories))
+        return true;
+    lock_release(turn);
+    if (!lock_wait(turn, LOCK_EXCLUSIVE, error) || !checkout_restore(workspace, directories, error))
+        return false;
+    return lock_wait(turn, LOCK_SHARED, error);
+}
+
+bool build_begin_tests(const Context *context, const Build *build, Lock **turn, GError **error)
+{
+    const Workspace *workspace = workspace_of_tests(build);
+    /* A script holds no workspace. */
+    if (!workspace->lock)
+        return true;
+    if (!toolchain_check_unchanged(build->toolchain, error))
+        return false;
+    *turn = lock_open(workspace->sources, error);
+    return *turn && restore_tests(context->task, workspace, *turn, error);
+}
+
+bool build_begin_edits(const Build *build, GError **error)
+{
+    const Toolchain *toolchain = build->toolchain;
+    if (toolchain && toolchain->cached && !snapshot_begin_edits(toolchain->cached, "", error))
+        return false;
+    if (build->tree && !checkout_begin_edits(build->tree->workspace, error))
+        return false;
+    return !build->tests_workspace || checkout_begin_edits(build->tests_workspace, error);
+}
+
+bool build_save_edits(const Build *build, GError **error)
+{
+    if (build->tests_workspace && !checkout_save_edits(build->tests_workspace, error))
+        return false;
+    if (build->tree && !checkout_save_edits(build->tree->workspace, error))
+        return false;
+    bool is_whole = false;
+    const Toolchain *toolchain = build->toolchain;
+    return !toolchain || !toolchain->cached || toolchain_mend(toolchain->cached, &is_whole, error);
 }

@@ -25,3 +25,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 
 /* Returns how the build failed before the tests could run, or NULL if it did not. */
 const Observation *build_break(const Build *build);
+
+/* Undoes what was changed in the standalone tests and the cached toolchain while the replay waited
+ * for its device. The tests run under *turn, which stays NULL for a script. */
+bool build_begin_tests(const Context *context, const Build *build, Lock **turn, GError **error);
+
+/* These go around a shell. The second saves the user's edits as patches, which no replay undoes. */
+bool build_begin_edits(const Build *build, GError **error);
+bool build_save_edits(const Build *build, GError **error);

@@ -13,9 +13,11 @@ typedef struct {
 void download_clear(Download *download);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Download, download_clear)
 
-/* Installs it in the directory. `prebuilt` is NULL when the directory is there already. */
-bool download_install(Download *download, const Prebuilt *prebuilt, const char *directory,
-                      GError **error);
+/* Locks the directory, and mends what is there. One that is past mending is removed. */
+bool download_prepare(Download *download, const char *directory, GError **error);
+
+/* Fills the directory, unless it is there already. */
+bool download_install(const Download *download, const Prebuilt *prebuilt, GError **error);
 
 /* Opens the toolchain, which takes over the lock. */
 Toolchain *download_open(Executor *exec, Download *download, GError **error);

@@ -51,7 +51,7 @@ static bool sweep(const char *root, GStrv *harmed, GError **error)
     ARRAY_EACH (TreeEntry, entry, entries) {
         if (!g_hash_table_contains(suspects, entry->path) && !tree_remove(entry->path, error))
             return false;
-        if (entry->is_directory || entry->modified <= marked)
+        if (entry->is_directory || entry->touched <= marked)
             g_hash_table_remove(suspects, entry->path);
     }
     g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(suspects, NULL);

@@ -99,7 +99,8 @@ static bool install(const Fetch *fetch, const Prebuilt *nightly, GError **error)
     if (!compare_with_ci(fetch->context, nightly, error))
         return false;
     g_autofree char *directory = prebuilt_nightly_directory(nightly);
-    return download_install(fetch->download, nightly, directory, error);
+    return download_prepare(fetch->download, directory, error) &&
+           download_install(fetch->download, nightly, error);
 }
 
 static bool fetch_nightly(void *data, GError **error)
@@ -137,7 +138,8 @@ Toolchain *nightly_open(Executor *exec, const Prebuilt *nightly, GError **error)
 {
     g_autofree char *directory = prebuilt_nightly_directory(nightly);
     g_auto(Download) download = {0};
-    if (!download_install(&download, nightly, directory, error))
+    if (!download_prepare(&download, directory, error) ||
+        !download_install(&download, nightly, error))
         return NULL;
     return download_open(exec, &download, error);
 }

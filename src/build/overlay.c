@@ -6,12 +6,14 @@
 #include "build/cut.h"
 #include "build/overlay_parts.h"
 #include "build/prepare.h"
+#include "source/snapshot.h"
 
 #include <glib/gstdio.h>
 #include <utime.h>
 
 /* An entry is whole once it has this file: a Result with the overlay, its remarks and its rows. */
 #define RECORD_FILE "record.json"
+#define TOOLCHAIN "toolchain"
 
 typedef struct {
     Context context; /* Its task has the savings among its options, and its notes fill `record`. */
@@ -92,12 +94,18 @@ static char *name_entry(const Work *work, const HostCompiler *compiler)
     return text_digest(text);
 }
 
-static bool read_record(Work *work)
+static bool read_record(void *data, GError **error)
 {
+    Work *work = data;
     g_autofree char *path = path_join(work->entry, RECORD_FILE);
+    g_autofree char *root = path_join(work->entry, TOOLCHAIN);
     g_autoptr(Result) earlier = schema_load_json(&result_schema, path, NULL);
-    if (!earlier)
+    if (!earlier || !file_exists(root))
+        return true;
+    if (!toolchain_mend(root, &work->is_whole, error))
         return false;
+    if (!work->is_whole)
+        return true;
     schema_assign(&overlay_schema, &work->record->overlay, &earlier->overlay);
     notes_repeat(work->context.notes, earlier);
     /* The cache is pruned by the time of last use. */
@@ -110,18 +118,7 @@ static bool look_in_cache(void *data, GError **error)
 {
     Work *work = data;
     work->lock = lock_take(work->entry, LOCK_SHARED, error);
-    if (!work->lock)
-        return false;
-    work->is_whole = read_record(work);
-    return true;
-}
-
-/* Whoever held the build tree before us may have made this very overlay. */
-static bool look_again(void *data, G_GNUC_UNUSED GError **error)
-{
-    Work *work = data;
-    work->is_whole = read_record(work);
-    return true;
+    return work->lock && read_record(work, error);
 }
 
 static bool write_record(void *data, GError **error)
@@ -129,8 +126,10 @@ static bool write_record(void *data, GError **error)
     const Work *work = data;
     if (work->refusal)
         return tree_remove(work->entry, error);
+    g_autofree char *root = path_join(work->entry, TOOLCHAIN);
     g_autofree char *path = path_join(work->entry, RECORD_FILE);
-    return schema_save_json(&result_schema, work->record, path, error);
+    return snapshot_take(root, error) &&
+           schema_save_json(&result_schema, work->record, path, error);
 }
 
 static bool configure(const Work *work, const BuildTree *tree, GError **error)
@@ -149,7 +148,8 @@ static bool make_entry(Work *work, const HostCompiler *compiler, const char *roo
     Executor *exec = work->context.exec;
     g_autoptr(BuildTree) tree =
         prepare_open(&work->context, &work->sources->source, compiler, NULL, NULL, error);
-    if (!tree || !exec_chore(exec, &(Chore){look_again, work}, error))
+    /* Whoever held the build tree before us may have made this very overlay. */
+    if (!tree || !exec_chore(exec, &(Chore){read_record, work}, error))
         return false;
     if (work->is_whole)
         return true;
@@ -176,7 +176,7 @@ static Toolchain *open_entry(Work *work, GError **error)
     if (!exec_chore(exec, &(Chore){look_in_cache, work}, error))
         return NULL;
 
-    g_autofree char *root = path_join(work->entry, "toolchain");
+    g_autofree char *root = path_join(work->entry, TOOLCHAIN);
     if (!work->is_whole && !make_entry(work, compiler, root, error))
         return NULL;
     if (work->refusal)
@@ -185,6 +185,7 @@ static Toolchain *open_entry(Work *work, GError **error)
     if (!toolchain)
         return NULL;
     toolchain->in_use = g_steal_pointer(&work->lock);
+    toolchain->cached = g_steal_pointer(&root);
     toolchain->overlay = overlay_copy(&work->record->overlay);
     return toolchain;
 }

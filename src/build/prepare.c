@@ -31,7 +31,7 @@ BuildTree *prepare_open(const Context *context, const Tree *source, const HostCo
     if (tool)
         tree->tool_root = g_strdup(tool->root);
     g_autofree char *identity = prepare_identity(context, compiler, tool);
-    tree->workspace = workspace_open(context->exec, "builds", source, identity, contents, error);
+    tree->workspace = workspace_open(context, "builds", source, identity, contents, error);
     if (!tree->workspace)
         return NULL;
     tree->sources = tree->workspace->sources;
@@ -39,17 +39,11 @@ BuildTree *prepare_open(const Context *context, const Tree *source, const HostCo
     return g_steal_pointer(&tree);
 }
 
-typedef struct {
-    const BuildTree *tree;
-    const Tree *source;
-} Tidying;
-
 /* Takes out what earlier tests wrote, and the build's copies of files that this commit lacks. */
 static bool tidy(void *data, GError **error)
 {
-    const Tidying *tidying = data;
-    const BuildTree *tree = tidying->tree;
-    if (!reuse_forget(tree, error))
+    const BuildTree *tree = data;
+    if (!checkout_save_edits(tree->workspace, error) || !reuse_forget(tree, error))
         return false;
     if (!path_list_write(tree->directory, LAST_TARGETS, NULL, error))
         return false;
@@ -57,14 +51,14 @@ static bool tidy(void *data, GError **error)
         return false;
     if (!leftovers_remove_from_build(tree->directory, error))
         return false;
-    g_auto(GStrv) leaving = checkout_files_not_in(tree->workspace, tidying->source);
+    g_auto(GStrv) leaving = checkout_leaving_files(tree->workspace);
     return undeclared_remove_copies(tree->directory, leaving, error);
 }
 
-bool prepare_check_out(const Context *context, const BuildTree *tree, const Tree *source,
-                       GError **error)
+bool prepare_check_out(const Context *context, const BuildTree *tree,
+                       G_GNUC_UNUSED const Tree *source, GError **error)
 {
-    if (!exec_chore(context->exec, &(Chore){tidy, &(Tidying){tree, source}}, error))
+    if (!exec_chore(context->exec, &(Chore){tidy, (void *)tree}, error))
         return false;
-    return checkout_tree(context, tree->workspace, source, NULL, error);
+    return checkout_tree(context, tree->workspace, error);
 }

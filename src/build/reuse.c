@@ -43,9 +43,6 @@ bool reuse_forget(const BuildTree *tree, GError **error)
 bool reuse_begin_tests(const BuildTree *tree, const Task *task, GError **error)
 {
     g_autofree char *visits = visits_of(tree);
-    /* What someone does in a shell is never the same twice, so this mark stays as it is. */
-    if (task->overrides->visited)
-        return mark_write(visits, "shell", "running", error);
     g_autofree char *name = name_visit(task);
     if (mark_is(visits, name, SURVEYED))
         return true;

@@ -2,11 +2,13 @@
 
 #include "base/text.h"
 #include "exec/environment.h"
+#include "source/snapshot.h"
 
 void toolchain_free(Toolchain *toolchain)
 {
     g_clear_pointer(&toolchain->in_use, lock_free);
     overlay_free(toolchain->overlay);
+    g_free(toolchain->cached);
     g_free(toolchain->root);
     g_free(toolchain->compiler);
     g_free(toolchain->banner);
@@ -74,4 +76,44 @@ Toolchain *toolchain_open(Executor *exec, const char *directory, GError **error)
     }
     toolchain->banner = g_strdup(version->text);
     return g_steal_pointer(&toolchain);
+}
+
+bool toolchain_mend(const char *cached, bool *is_whole, GError **error)
+{
+    /* Replays that share the toolchain may come here together. */
+    g_autofree char *originals = snapshot_originals(cached);
+    g_autoptr(Lock) turn = lock_take(originals, LOCK_EXCLUSIVE, error);
+    if (!turn)
+        return false;
+    *is_whole = true;
+    if (!file_exists(cached))
+        return snapshot_forget(cached, error);
+    if (!snapshot_exists(cached))
+        return snapshot_take(cached, error);
+    if (snapshot_has_edits(cached)) {
+        g_auto(GStrv) changes = snapshot_changes(cached);
+        if (!snapshot_save_edits(cached, changes, "", "toolchain", error))
+            return false;
+    }
+    *is_whole = snapshot_restore(cached);
+    return true;
+}
+
+bool toolchain_check_unchanged(const Toolchain *toolchain, GError **error)
+{
+    bool is_whole = true;
+    if (toolchain && toolchain->cached && !toolchain_mend(toolchain->cached, &is_whole, error))
+        return false;
+    return is_whole ||
+           fail(error, ERROR_UNANSWERED,
+                "the cached toolchain was changed meanwhile; the next replay gets it anew");
+}
+
+bool toolchain_take_alone(const Toolchain *toolchain, GError **error)
+{
+    if (!toolchain || !toolchain->in_use)
+        return true;
+    /* Two that both kept their share would wait for each other. */
+    lock_release(toolchain->in_use);
+    return lock_wait(toolchain->in_use, LOCK_EXCLUSIVE, error);
 }

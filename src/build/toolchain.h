@@ -7,9 +7,10 @@
 
 typedef struct {
     char *root;
-    char *compiler;   /* This is the path of its C++ driver. */
-    char *banner;     /* A prebuilt one printed this for --version. */
-    Lock *in_use;     /* This keeps a downloaded one from being pruned. */
+    char *compiler; /* This is the path of its C++ driver. */
+    char *banner;   /* A prebuilt one printed this for --version. */
+    Lock *in_use;   /* This keeps a downloaded one from being pruned. */
+    char *cached; /* the directory with its snapshot; NULL unless it is a download or an overlay */
     Overlay *overlay; /* This is set if parts of it were rebuilt here. */
 } Toolchain;
 
@@ -24,3 +25,12 @@ Toolchain *toolchain_open(Executor *exec, const char *directory, GError **error)
 
 /* Puts its programs and libraries first in an environment. */
 void toolchain_add_to_paths(const Toolchain *toolchain, GStrv *environment);
+
+/* Undoes any change to a download or an overlay, after it has saved those that a shell made. It
+ * sets *is_whole to false if that cannot be done, so that the directory must be made again. */
+bool toolchain_mend(const char *cached, bool *is_whole, GError **error);
+
+/* These do nothing unless there is a toolchain, and it is in the cache. The first waits until no
+ * other replay uses it, and keeps them out. The second mends it, or fails. */
+bool toolchain_take_alone(const Toolchain *toolchain, GError **error);
+bool toolchain_check_unchanged(const Toolchain *toolchain, GError **error);

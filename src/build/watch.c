@@ -39,7 +39,7 @@ static void watch_changes(const char *root, GHashTable *marked, GHashTable *watc
     g_autoptr(GPtrArray) entries = tree_list(root);
     ARRAY_EACH (TreeEntry, entry, entries) {
         bool is_new = !g_hash_table_contains(marked, entry->path);
-        if (!is_new && entry->modified <= since)
+        if (!is_new && entry->touched <= since)
             continue;
         if (entry->is_directory && !is_new) {
             g_hash_table_add(watched, g_strdup(entry->path));
@@ -90,6 +90,12 @@ bool watch_forget(const char *root, GError **error)
     return path_list_write(root, WATCHED_DIRECTORIES, NULL, error);
 }
 
+static bool is_untouched(const char *file, gint64 since)
+{
+    g_autoptr(GPtrArray) entries = tree_list(file);
+    return entries->len && ((const TreeEntry *)entries->pdata[0])->touched <= since;
+}
+
 /* It takes each entry that is as it was marked out of `expected`. */
 static bool sweep_directory(const char *directory, gint64 since, GHashTable *expected)
 {
@@ -98,7 +104,7 @@ static bool sweep_directory(const char *directory, gint64 since, GHashTable *exp
         if (!g_hash_table_contains(expected, *path)) {
             if (!tree_remove(*path, NULL))
                 return false;
-        } else if (g_file_test(*path, G_FILE_TEST_IS_DIR) || tree_modified(*path) <= since) {
+        } else if (g_file_test(*path, G_FILE_TEST_IS_DIR) || is_untouched(*path, since)) {
             g_hash_table_remove(expected, *path);
         }
     }

@@ -1,6 +1,7 @@
 /* `cirepro shell` runs a test once, and then hands the user its directory and environment. */
 #include "base/shell.h"
 
+#include "base/interrupt.h"
 #include "base/process.h"
 #include "base/ui.h"
 #include "build/loaded.h"
@@ -93,7 +94,16 @@ static bool interact(const Scene *scene, char *const *program, const char *own_p
     strv_extend(&argv, program);
     command.argv = argv;
     int status = 0;
-    return process_interact(&command, &status, error);
+    if (!build_begin_edits(scene->bench->build, error))
+        return false;
+    g_autoptr(GError) trouble = NULL;
+    process_interact(&command, &status, &trouble);
+
+    /* A terminal that closes interrupts us too. */
+    interrupt_hold(true);
+    bool saved = build_save_edits(scene->bench->build, error);
+    interrupt_hold(false);
+    return saved && (!trouble || fail_with(error, &trouble));
 }
 
 static bool debug(const Result *result, const Scene *scene, const char *own_programs,
@@ -131,7 +141,8 @@ static bool enter(const Result *result, const Scene *scene, G_GNUC_UNUSED char *
         script = script_to_rerun(scene, lines);
     if (!offer_again(script, own_programs, error))
         return false;
-    ui_note("type `" AGAIN "` to rebuild and rerun it, and `exit` to leave");
+    ui_note("type `" AGAIN
+            "` to rebuild and rerun it, and `exit` to save your edits as a patch and leave");
 
     const char *shell = text_or(g_getenv("SHELL"), "sh");
     if (overrides->container)

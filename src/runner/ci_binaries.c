@@ -37,13 +37,15 @@ static bool install(const Recipe *recipe, Download *download, GError **error)
     const Artifact *artifact = &recipe->binaries;
     g_autofree char *directory =
         prebuilt_artifact_directory(repository, artifact->run, artifact->name);
+    if (!download_prepare(download, directory, error))
+        return false;
     if (file_exists(directory))
-        return download_install(download, NULL, directory, error);
+        return true;
     g_autoptr(Prebuilt) found =
         prebuilt_find_artifact(repository, artifact->run, artifact->name, error);
     if (!found)
         return false;
-    return download_install(download, found, directory, error);
+    return download_install(download, found, error);
 }
 
 /* Compiling a few tests is quick, so only an interruption is a reason to stop. */

@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include "build/leftovers.h"
+#include "source/checkout.h"
 #include "source/mark.h"
+#include "source/snapshot.h"
 
 char *standalone_directory(const Bench *bench)
 {
@@ -14,7 +16,7 @@ char *standalone_directory(const Bench *bench)
         exec_identity(bench->context->exec), g_get_host_name(), NULL);
     g_autofree char *digest = text_digest(identity);
     g_autofree char *workspace = g_path_get_dirname(bench->build->tests_directory);
-    return g_strdup_printf("%s/e2e-%s", workspace, digest);
+    return g_strdup_printf("%s/" STANDALONE_PREFIX "%s", workspace, digest);
 }
 
 static StepOutput *run_cmake(const Bench *bench, const char *sources, const char *directory,
@@ -30,6 +32,11 @@ static StepOutput *run_cmake(const Bench *bench, const char *sources, const char
     return exec_run(bench->context->exec, &step, error);
 }
 
+static bool take_snapshot(void *directory, GError **error)
+{
+    return snapshot_take(directory, error);
+}
+
 bool standalone_configure(const Bench *bench, const char *directory, char *const *options,
                           StepOutput **failed, GError **error)
 {
@@ -43,7 +50,10 @@ bool standalone_configure(const Bench *bench, const char *directory, char *const
     g_autofree char *words = strv_join("\n", options);
     g_autofree char *state =
         g_strjoin("\n", build->tests_tree, text_or(build->state, ""), words, NULL);
-    if (mark_is(directory, CONFIGURED_MARK, state))
+    /* lit's tests only run there, so all that is new is a leftover. Other suites are built there.
+     */
+    bool only_runs = bench->suite->runner == RUNNER_LIT;
+    if (mark_is(directory, CONFIGURED_MARK, state) && (!only_runs || snapshot_restore(directory)))
         return true;
     if (!exec_remove(exec, directory, error))
         return false;
@@ -55,5 +65,6 @@ bool standalone_configure(const Bench *bench, const char *directory, char *const
         return true;
     }
     g_autofree char *mark = path_join(directory, CONFIGURED_MARK);
-    return exec_write_own_file(exec, mark, state, error);
+    return exec_write_own_file(exec, mark, state, error) &&
+           exec_chore(exec, &(Chore){take_snapshot, (void *)directory}, error);
 }

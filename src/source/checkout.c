@@ -1,19 +1,25 @@
 #include "source/checkout.h"
 
+#include "base/pattern.h"
 #include "base/text.h"
 #include "source/checkout_script.h"
 #include "source/mark.h"
+#include "source/snapshot.h"
 
 #include <glib/gstdio.h>
 
 #define TREE_MARK "tree"
 #define WHOLE_TREE ""
 
-typedef struct {
-    const Workspace *workspace;
-    const Tree *tree;
-    char *const *directories;
-} Checkout;
+/* Of a build tree, the files that people edit by hand. git has the originals of the checkout. */
+#define HANDMADE                                                                                   \
+    "^(?!src/|.*/CMakeFiles/).+/.+\\.(?:[ch](?:pp|xx|c)?|cl|inc|def|ll|py|sh|cfg|txt|md|patch)$"
+
+static char *const *directories_of(const Workspace *workspace)
+{
+    static char *const whole[] = {WHOLE_TREE, NULL};
+    return workspace->directories ? workspace->directories : whole;
+}
 
 static char *index_of(const Workspace *workspace, const char *directory)
 {
@@ -34,11 +40,11 @@ static bool read_tree(Repository *repository, const GitCall *read, GError **erro
     return repository_run(repository, read, error);
 }
 
-static bool check_out_directory(const Checkout *checkout, const char *directory, bool same_tree,
+static bool check_out_directory(const Workspace *workspace, const char *directory, bool keep_others,
                                 GError **error)
 {
-    const Tree *tree = checkout->tree;
-    g_autofree char *target = path_join(checkout->workspace->sources, directory);
+    const Tree *tree = workspace->tree;
+    g_autofree char *target = path_join(workspace->sources, directory);
     bool present = true;
     if (*directory && !repository_has_path(tree->repository, tree->id, directory, &present, error))
         return false;
@@ -48,7 +54,7 @@ static bool check_out_directory(const Checkout *checkout, const char *directory,
         return false;
 
     /* We hold the workspace alone, so a lock on its index is what a killed git left. */
-    g_autofree char *index = index_of(checkout->workspace, directory);
+    g_autofree char *index = index_of(workspace, directory);
     g_autofree char *stale_lock = g_strconcat(index, ".lock", NULL);
     g_unlink(stale_lock);
 
@@ -56,39 +62,152 @@ static bool check_out_directory(const Checkout *checkout, const char *directory,
     GitCall read = {WORDS("read-tree", "--reset", "-u", object), index, target};
     if (!read_tree(tree->repository, &read, error))
         return false;
-    if (same_tree)
+    if (keep_others)
         return true;
     GitCall clean = {WORDS("clean", "-ffdxq"), index, target};
     return repository_run(tree->repository, &clean, error);
 }
 
+/* Removes what lies beside the directories of a partial checkout. `inside` is "" or ends in a
+ * slash. */
+static bool remove_beside(const Workspace *workspace, const char *inside, GError **error)
+{
+    g_autofree char *directory = path_join(workspace->sources, inside);
+    g_auto(GStrv) names = directory_list(directory);
+    STRV_EACH (name, names) {
+        g_autofree char *child = g_strconcat(inside, *name, NULL);
+        g_autofree char *below = g_strconcat(child, "/", NULL);
+        g_autofree char *path = path_join(directory, *name);
+        if (strv_has(workspace->directories, child))
+            continue;
+        bool leads_on = false;
+        STRV_EACH (wanted, workspace->directories)
+            leads_on |= g_str_has_prefix(*wanted, below);
+        if (!(leads_on ? remove_beside(workspace, below, error) : tree_remove(path, error)))
+            return false;
+    }
+    return true;
+}
+
 static bool check_out(void *data, GError **error)
 {
-    const Checkout *checkout = data;
-    const char *marked = checkout->workspace->directory;
-    bool same_tree = mark_is(marked, TREE_MARK, checkout->tree->id);
+    const Workspace *workspace = data;
+    const char *marked = workspace->directory;
+    bool same_tree = mark_is(marked, TREE_MARK, workspace->tree->id);
     if (!same_tree && !mark_remove(marked, TREE_MARK, error))
         return false;
-    STRV_EACH (directory, checkout->directories)
-        if (!check_out_directory(checkout, *directory, same_tree, error))
+    /* A build may write among its sources, and build/leftovers.h tells those files from strays. */
+    bool keep_others = same_tree && file_exists_in(marked, "build");
+    if (workspace->directories && !remove_beside(workspace, "", error))
+        return false;
+    STRV_EACH (directory, directories_of(workspace))
+        if (!check_out_directory(workspace, *directory, keep_others, error))
             return false;
-    if (same_tree)
+    return same_tree || mark_write(marked, TREE_MARK, workspace->tree->id, error);
+}
+
+bool checkout_tree(const Context *context, const Workspace *workspace, GError **error)
+{
+    g_autofree char *script =
+        checkout_script(context->task, workspace->tree, workspace->sources, workspace->directories);
+    return exec_chore(context->exec, &(Chore){check_out, (void *)workspace, .script = script},
+                      error);
+}
+
+/* Runs git on the part of the checkout in which a directory of the tree lies. */
+static GStrv run_on(const Workspace *workspace, const char *directory, char *const *arguments,
+                    GError **error)
+{
+    const char *part = workspace->directories ? directory : WHOLE_TREE;
+    g_autofree char *index = index_of(workspace, part);
+    g_autofree char *top = path_join(workspace->sources, part);
+    g_auto(GStrv) words = g_strdupv((char **)arguments);
+    strv_extend(&words, WORDS("--", *part || !*directory ? "." : directory));
+    return repository_list(workspace->tree->repository, &(GitCall){words, index, top}, error);
+}
+
+bool checkout_is_pristine(const Workspace *workspace, char *const *directories)
+{
+    STRV_EACH (directory, directories) {
+        char **list = WORDS("ls-files", "-z", "--modified", "--others", "--exclude=__pycache__");
+        g_auto(GStrv) differing = run_on(workspace, *directory, list, NULL);
+        if (strv_count(differing))
+            return false;
+    }
+    return true;
+}
+
+bool checkout_restore(const Workspace *workspace, char *const *directories, GError **error)
+{
+    if (!check_out((void *)workspace, error))
+        return false;
+    STRV_EACH (directory, directories) {
+        g_auto(GStrv) printed = run_on(workspace, *directory, WORDS("clean", "-ffdxq"), error);
+        if (!printed)
+            return false;
+    }
+    return true;
+}
+
+bool checkout_begin_edits(const Workspace *workspace, GError **error)
+{
+    return snapshot_begin_edits(workspace->directory, HANDMADE, error);
+}
+
+/* A file whose original git cannot give is saved whole, so a failure here loses nothing. */
+static void fetch_originals(const Workspace *workspace, char *const *files, const char *directory)
+{
+    g_autofree char *part = path_join("src", directory, "/");
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    STRV_EACH (file, files)
+        if (text_after(*file, part))
+            g_strv_builder_add(builder, text_after(*file, part));
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    if (!*names)
+        return;
+    g_autoptr(GString) input = git_join_entries(names);
+    g_autofree char *originals = snapshot_originals(workspace->directory);
+    g_autofree char *prefix = g_strconcat("--prefix=", originals, "/", part, NULL);
+    g_autofree char *index = index_of(workspace, directory);
+    GitCall call = {WORDS("checkout-index", "-fqz", "--stdin", prefix), index, workspace->directory,
+                    input->str, input->len};
+    repository_run(workspace->tree->repository, &call, NULL);
+}
+
+bool checkout_save_edits(const Workspace *workspace, GError **error)
+{
+    const char *root = workspace->directory;
+    if (!snapshot_has_edits(root))
         return true;
-    return mark_write(marked, TREE_MARK, checkout->tree->id, error);
+    g_auto(GStrv) changes = snapshot_changes(root);
+    g_auto(GStrv) sources = NULL;
+    g_auto(GStrv) built = NULL;
+    g_auto(GStrv) spoilt = NULL;
+    STRV_EACH (file, changes) {
+        if (text_after(*file, "src/"))
+            strv_add(&sources, *file);
+        else if (pattern_match(HANDMADE, *file, NULL))
+            strv_add(&built, *file);
+        g_autofree char *suite = pattern_capture("^(" STANDALONE_PREFIX "\\w+)/", *file);
+        if (suite)
+            strv_add_once(&spoilt, suite);
+    }
+    STRV_EACH (directory, directories_of(workspace))
+        fetch_originals(workspace, sources, *directory);
+    if (!snapshot_save_edits(root, sources, "src/", "sources", error) ||
+        !snapshot_save_edits(root, built, "", "build", error))
+        return false;
+    STRV_EACH (suite, spoilt) {
+        g_autofree char *path = path_join(root, *suite);
+        if (!tree_remove(path, error))
+            return false;
+    }
+    return snapshot_forget(root, error);
 }
 
-bool checkout_tree(const Context *context, const Workspace *workspace, const Tree *tree,
-                   char *const *directories, GError **error)
+GStrv checkout_leaving_files(const Workspace *workspace)
 {
-    g_autofree char *script = checkout_script(context->task, tree, workspace->sources, directories);
-    Checkout checkout = {workspace, tree, WORDS(WHOLE_TREE)};
-    if (directories)
-        checkout.directories = directories;
-    return exec_chore(context->exec, &(Chore){check_out, &checkout, .script = script}, error);
-}
-
-GStrv checkout_files_not_in(const Workspace *workspace, const Tree *tree)
-{
+    const Tree *tree = workspace->tree;
     g_autofree char *index = index_of(workspace, WHOLE_TREE);
     if (!file_exists(index) || mark_is(workspace->directory, TREE_MARK, tree->id))
         return NULL;

@@ -4,9 +4,21 @@
 
 #include "source/workspace.h"
 
-/* Checks out these directories of the tree, or all of it if they are NULL. */
-bool checkout_tree(const Context *context, const Workspace *workspace, const Tree *tree,
-                   char *const *directories, GError **error);
+/* A standalone suite is built in a directory of the workspace whose name starts so. */
+#define STANDALONE_PREFIX "e2e-"
 
-/* Returns the files of a whole checkout that the tree lacks. It is for use in a chore. */
-GStrv checkout_files_not_in(const Workspace *workspace, const Tree *tree);
+bool checkout_tree(const Context *context, const Workspace *workspace, GError **error);
+
+/* The rest are for use in a chore. */
+
+/* Returns the files of a whole checkout that the workspace's tree lacks. */
+GStrv checkout_leaving_files(const Workspace *workspace);
+
+/* These tell whether some directories hold just the tree's files, and make it so. */
+bool checkout_is_pristine(const Workspace *workspace, char *const *directories);
+bool checkout_restore(const Workspace *workspace, char *const *directories, GError **error);
+
+/* These go around a shell. The second saves what was edited as patches. It must also come before
+ * any checkout, since the cirepro that opened the shell may have been killed. */
+bool checkout_begin_edits(const Workspace *workspace, GError **error);
+bool checkout_save_edits(const Workspace *workspace, GError **error);

@@ -10,7 +10,7 @@
 
 static bool try_sharing(const Workspace *workspace)
 {
-    if (!workspace->state || !lock_try(workspace->lock, LOCK_SHARED))
+    if (workspace->alone || !lock_try(workspace->lock, LOCK_SHARED))
         return false;
     if (mark_is(workspace->directory, STATE_MARK, workspace->state))
         return true;
@@ -41,16 +41,20 @@ static bool acquire(void *data, GError **error)
     return mark_remove(workspace->directory, STATE_MARK, error);
 }
 
-Workspace *workspace_open(Executor *exec, const char *kind, const Tree *tree, const char *identity,
-                          const char *contents, GError **error)
+Workspace *workspace_open(const Context *context, const char *kind, const Tree *tree,
+                          const char *identity, const char *contents, GError **error)
 {
+    Executor *exec = context->exec;
     g_autofree char *digest = text_digest(identity);
     g_autofree char *entry = g_strconcat(text_or(tree->name, "local"), "-", digest, NULL);
     g_autoptr(Workspace) workspace = g_new0(Workspace, 1);
     workspace->directory = exec_cache_path(exec, kind, g_strdelimit(entry, "/", '-'));
     workspace->sources = path_join(workspace->directory, "src");
-    if (contents)
+    workspace->tree = tree;
+    /* After a shell, it may hold anything. */
+    if (contents && !context->task->overrides->visited)
         workspace->state = g_strconcat(tree->id, "\n", contents, NULL);
+    workspace->alone = !workspace->state || !task_needs_only_toolchain(context->task);
     exec_share(exec, workspace->directory, SHARE_WRITABLE);
     if (!exec_chore(exec, &(Chore){acquire, workspace}, error))
         return NULL;
@@ -62,6 +66,7 @@ void workspace_free(Workspace *workspace)
     g_clear_pointer(&workspace->lock, lock_free);
     g_free(workspace->directory);
     g_free(workspace->sources);
+    g_strfreev(workspace->directories);
     g_free(workspace->state);
     g_free(workspace);
 }
@@ -71,7 +76,7 @@ static bool publish(void *data, GError **error)
     const Workspace *workspace = data;
     if (!mark_write(workspace->directory, STATE_MARK, workspace->state, error))
         return false;
-    return lock_wait(workspace->lock, LOCK_SHARED, error);
+    return workspace->alone || lock_wait(workspace->lock, LOCK_SHARED, error);
 }
 
 bool workspace_publish(Executor *exec, const Workspace *workspace, GError **error)

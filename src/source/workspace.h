@@ -1,24 +1,27 @@
 /* A workspace is a directory in the cache with a checkout and what is built from it. Replays that
- * want it in the same state share it. One that wants another state waits, and changes it alone. */
+ * want it in the same state, and run their tests elsewhere, share it. Any other has it alone. */
 #pragma once
 
 #include "source/sources.h"
 
 typedef struct {
     char *directory;
-    char *sources;  /* The checkout is in this directory. */
-    char *state;    /* This says what it must hold, and is NULL if it is never shared. */
-    Lock *lock;     /* It is held until the workspace is freed. */
-    bool shared;    /* Another replay has it in that state, so nothing in it may be changed. */
-    bool was_ready; /* The last replay left it in that state, but for what its tests wrote. */
+    char *sources;     /* the checkout */
+    const Tree *tree;  /* what belongs there; borrowed */
+    GStrv directories; /* the parts of the tree that are checked out; NULL for all of it */
+    char *state;       /* what it must hold; NULL if that cannot be said */
+    Lock *lock;        /* held until the workspace is freed */
+    bool alone;        /* The tests or the user work in it, so no other replay may come in. */
+    bool shared;       /* Another replay has it in that state, so nothing in it may be rebuilt. */
+    bool was_ready;    /* The last replay left it in that state, but for what its tests wrote. */
 } Workspace;
 
 /* The identity tells workspaces of one kind apart. The contents say what will be made from the
  * tree, and are NULL for a workspace that must not be shared. */
-Workspace *workspace_open(Executor *exec, const char *kind, const Tree *tree, const char *identity,
-                          const char *contents, GError **error);
+Workspace *workspace_open(const Context *context, const char *kind, const Tree *tree,
+                          const char *identity, const char *contents, GError **error);
 void workspace_free(Workspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)
 
-/* Declares it complete, and lets other replays in. */
+/* Declares it complete, and lets in the replays that may share it. */
 bool workspace_publish(Executor *exec, const Workspace *workspace, GError **error);
