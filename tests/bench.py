@@ -13,6 +13,7 @@ from pathlib import Path
 from bench_reuse import matrix_and_replay, warm_replays
 from blackbox.past import Past, add_hundred_runs
 from harness import dpcpp
+from harness.projects import CONFIGURE, HEAD, LIT_CONFIG, RUN_LIT, run_in_ci
 from harness.user import FILL, PROGRAM, User
 from harness.world import World
 
@@ -174,8 +175,33 @@ def bench_triage(user, _):
         report(f"triage of 100 runs, {state}: requests", past.requests(), detail, most=most)
 
 
+def bench_many_failures(user, _):
+    """A lit suite in which 3,000 tests really fail, in CI and here."""
+    message = "t.cpp:1: int main(): Assertion `value({0}) == 1' failed."
+    tests = {f"{n}.t": f'RUN: sh %S/fail.sh "{message.format(n)}"\n' for n in range(3000)}
+    files = {"CMakeLists.txt": HEAD, "lit.cfg.py": LIT_CONFIG, "fail.sh": 'echo "$1"; exit 1'}
+    run = run_in_ci(user, files | tests, steps=(CONFIGURE, f"{RUN_LIT} src"))
+    reports = "--markdown c.md --issue i.md --html p.html --junit j.xml".split()
+    for command, status in (
+        ((*run, "-o", "r.json"), 1),
+        (("compare", "r.json", "r.json", "--json"), 0),
+    ):
+        done = user.run(*command, *reports, prefix=["/usr/bin/time", "-f", "%M"], status=status)
+        peak = int(done.err.split()[-1]) / 1024
+        report(f"{command[0]} of 3,000 failures, peak MB", peak, "", most=300)
+    assert len(json.loads(done.out)["cells"][0]["tests"]) == 3000
+
+
 print(PROGRAM)
-BENCHES = (bench_inspect, bench_triage, bench_cold, bench_large_tree, bench_matrix, bench_real_sycl)
+BENCHES = (
+    bench_inspect,
+    bench_triage,
+    bench_cold,
+    bench_large_tree,
+    bench_matrix,
+    bench_real_sycl,
+    bench_many_failures,
+)
 for bench in BENCHES:
     if len(sys.argv) < 2 or sys.argv[1] in bench.__name__:
         with tempfile.TemporaryDirectory() as home:
