@@ -184,7 +184,7 @@ SourceBuild *build_from_source(const Context *context, const Sources *sources,
     Work work = {context, build->tree, &sources->source, needs, build, workspace->shared};
     if (!work.is_current && !exec_chore(context->exec, &(Chore){find_if_current, &work}, error))
         return NULL;
-    if (!work.is_current && !prepare_check_out(context, work.tree, work.source, error))
+    if (!work.is_current && !prepare_check_out(context, work.tree, error))
         return NULL;
 
     if (work.is_current && !configure_note_differences(context, work.tree, error))

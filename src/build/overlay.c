@@ -135,7 +135,7 @@ static bool write_record(void *data, GError **error)
 static bool configure(const Work *work, const BuildTree *tree, GError **error)
 {
     const Tree *source = &work->sources->source;
-    if (!prepare_check_out(&work->context, tree, source, error))
+    if (!prepare_check_out(&work->context, tree, error))
         return false;
     g_autoptr(Observation) seen = configure_tree(&work->context, tree, source, error);
     if (!seen)

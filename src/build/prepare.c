@@ -55,8 +55,7 @@ static bool tidy(void *data, GError **error)
     return undeclared_remove_copies(tree->directory, leaving, error);
 }
 
-bool prepare_check_out(const Context *context, const BuildTree *tree,
-                       G_GNUC_UNUSED const Tree *source, GError **error)
+bool prepare_check_out(const Context *context, const BuildTree *tree, GError **error)
 {
     if (!exec_chore(context->exec, &(Chore){tidy, (void *)tree}, error))
         return false;

@@ -13,5 +13,4 @@ BuildTree *prepare_open(const Context *context, const Tree *source, const HostCo
                         const Toolchain *tool, const char *contents, GError **error);
 
 /* The tree must not be shared. */
-bool prepare_check_out(const Context *context, const BuildTree *tree, const Tree *source,
-                       GError **error);
+bool prepare_check_out(const Context *context, const BuildTree *tree, GError **error);

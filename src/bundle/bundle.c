@@ -134,6 +134,7 @@ static Bundle *write_draft(const Making *making, const Result *result, const Sce
                          .environment = scene->environment,
                          .machine = exec_environment(bench->context->exec),
                          .sandbox = exec_sandbox(bench->context->exec),
+                         .no_sandbox = bench->context->task->overrides->no_sandbox,
                          .scrubber = scrubber};
     return contents_write(&specimen, making->order, making->draft, error);
 }

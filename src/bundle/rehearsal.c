@@ -51,7 +51,7 @@ Sandbox *rehearsal_sandbox(const Specimen *specimen, char *const *readable, cons
     if (specimen->sandbox) {
         sandbox = sandbox_copy(specimen->sandbox);
         sandbox->offline = true;
-    } else {
+    } else if (!specimen->no_sandbox) {
         g_auto(GStrv) named = g_strdupv(*environment);
         strv_extend(&named, specimen->machine);
         strv_extend(&named, readable);
@@ -59,7 +59,7 @@ Sandbox *rehearsal_sandbox(const Specimen *specimen, char *const *readable, cons
     }
     map_set(environment, "HOME", scratch);
     map_set(environment, "TMPDIR", scratch);
-    if (sandbox->kind == SANDBOX_NONE)
+    if (!sandbox || sandbox->kind == SANDBOX_NONE)
         return NULL;
 
     hide_replays_files(sandbox->readable);

@@ -20,5 +20,6 @@ typedef struct {
     char *const *environment; /* all that the test saw */
     char *const *machine;     /* the environment that every step started from */
     const Sandbox *sandbox;   /* NULL for trusted code */
+    bool no_sandbox;          /* The user has turned every sandbox off. */
     Scrubber *scrubber;
 } Specimen;

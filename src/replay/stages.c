@@ -32,6 +32,9 @@ static bool test_batch(const Context *context, const Judge *judge, const Build *
     g_autoptr(Placement) placement = placement_choose(context, build, driver, batch, error);
     if (!placement)
         return false;
+    g_autoptr(Lock) turn = NULL;
+    if (!build_begin_tests(context, build, &turn, error))
+        return false;
     Bench bench = {context, build, batch->suite, placement};
 
     g_auto(Witness) witness = {0};

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "source/snapshot.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
@@ -97,7 +98,10 @@ GPtrArray *cache_prune(double idle_days, GError **error)
         /* It may have been used, or removed, since it was listed. */
         if (!lock_try(lock, LOCK_EXCLUSIVE) || days_idle(entry->path) < idle_days)
             continue;
-        if (!remove_entry(entry->path, error))
+        /* A shell was killed there, and the next replay will save its edits. */
+        if (snapshot_has_edits(entry->path))
+            continue;
+        if (!remove_entry(entry->path, error) || !snapshot_forget(entry->path, error))
             return NULL;
         g_ptr_array_add(removed, cache_entry_copy(entry));
     }

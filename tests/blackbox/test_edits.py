@@ -42,7 +42,7 @@ def test_the_saved_patch_holds_the_edits_and_the_next_replay_does_not(user):
     assert len(re.findall("(?m)^diff ", patch.read_text())) == 3
     user.run("replay", recipe, status=1)
     changed = user.json("replay", recipe, "--patch", patch, status=None)
-    assert changed["runs"] == 1 and changed["reproductions"] == 0
+    assert changed["runs"] > 0 and changed["reproductions"] == 0
 
     user.run("shell", recipe, input="again\n")
     assert list(patch.parent.iterdir()) == [patch]

@@ -12,7 +12,8 @@ static void fuzz(const char *text, size_t length)
     g_ptr_array_add(comparison->cells, result);
     for (int cells = 1; cells <= 2; cells++) {
         comparison_conclude(comparison);
-        g_free(report_markdown(comparison));
+        g_free(
+            report_comment(&(Findings){.result = result, .matrix = cells > 1 ? comparison : NULL}));
         g_free(report_html(comparison));
         g_free(report_junit(comparison));
         g_ptr_array_add(comparison->cells, result_copy(result));
