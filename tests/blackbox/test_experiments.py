@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.history import FILECHECK
 from harness.projects import BUILD, CONFIGURE, CTEST, LIT_CONFIG, PROGRAM, RUN_LIT
 from harness.user import step_logs
 
@@ -170,7 +171,7 @@ def test_an_expected_failure_that_does_not_compile(user, lit):
 
 
 def test_filechecks_short_input_is_shown(user, lit):
-    test = "# RUN: echo no plugin | /usr/lib/llvm-19/bin/FileCheck %s\n# CHECK: sum\n"
+    test = f"# RUN: echo no plugin | {FILECHECK} %s\n# CHECK: sum\n"
     command = lit({"a.t": test}, {})
     assert "Input was: no plugin" in user.run("inspect", command[1]).out
     assert user.run(*command, status=1).out.count("FileCheck was given: no plugin") == 2
@@ -186,7 +187,7 @@ def test_filechecks_short_input_is_shown(user, lit):
     ],
 )
 def test_one_directive_fails_for_several_causes(user, lit, in_ci, here, status):
-    run = "RUN: sh %S/a.sh | /usr/lib/llvm-19/bin/FileCheck %s\n"
+    run = f"RUN: sh %S/a.sh | {FILECHECK} %s\n"
     command = lit({"a.t": run + "CHECK: one\nCHECK-NEXT: two\n", "a.sh": in_ci}, {"a.sh": here})
     user.run(*command, "--rev", "changed", status=status)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness import families
+from harness.history import CATCH2_HEADER, CATCH2_LIBRARIES
 from harness.projects import BUILD, CONFIGURE, CTEST, SCRIPT
 from harness.user import differences, step_logs
 
@@ -184,12 +185,16 @@ def test_a_category_of_sycl_cts_that_does_not_compile(user):
     assert "event.cpp.o" in step_logs(result, "build-tests")[0] and result["prebuilt"]
 
 
-CATCH2 = """#include <catch2/catch.hpp>
+CATCH2 = f"#include <{CATCH2_HEADER}>\n"
+CATCH2 += """#include <stdexcept>
 static void set_up() { if (getenv("NO_DRIVER")) throw std::runtime_error("cannot set up"); }
 TEST_CASE("a, [b] c") { set_up(); CHECK(1 == 2); }
 TEST_CASE("a sound one") { set_up(); CHECK(1 == 1); }
 """
-CATCH2_LISTS = "project(p CXX)\nadd_executable(t t.cpp)\ntarget_link_libraries(t Catch2WithMain)\n"
+CATCH2_LISTS = f"""project(p CXX)
+add_executable(t t.cpp)
+target_link_libraries(t {CATCH2_LIBRARIES})
+"""
 
 
 def catch2_project(project, source, changed_source):

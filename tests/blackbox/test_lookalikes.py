@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.history import FILECHECK
 from harness.projects import BUILD, CONFIGURE, CTEST, HEAD, LIT_CONFIG, RUN_LIT, SCRIPT, UNIT
 
 
@@ -48,7 +49,7 @@ def test_faults_that_print_alike(user, project, in_ci, here, status):
 
 
 def test_a_program_that_fails_before_filecheck_confirms_no_cause(user, project):
-    test = "# RUN: sh %S/t.sh 2>&1 | /usr/lib/llvm-19/bin/FileCheck %s\n# CHECK: a=0\n"
+    test = f"# RUN: sh %S/t.sh 2>&1 | {FILECHECK} %s\n# CHECK: a=0\n"
     command = project(
         {"CMakeLists.txt": HEAD, "lit.cfg.py": LIT_CONFIG, "a.t": test, "t.sh": "echo a=1"},
         {"t.sh": "echo error: cannot load plugin; exit 1"},

@@ -1,10 +1,19 @@
 """A real DPC++ on its real OpenCL CPU device."""
 
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
 import pytest
 
 from harness import dpcpp
-from harness.user import differences, step_logs
-from harness.world import ARTIFACT, E2E_JOB
+from harness.history import git
+from harness.user import PROGRAM, differences, step_logs
+from harness.world import ARTIFACT, E2E_JOB, ROOT
+
+NOBODY = 65534
 
 
 @pytest.fixture
@@ -27,6 +36,52 @@ def test_a_real_exception_from_cis_artifact_and_its_fix(user, world):
     fixed = user.json("run", url, "--rev", "real-fixed", "--repeat", "3", status=0)
     assert fixed["runs"] == 3 and user.github.count("/zip") == 1
     assert not step_logs(result, "build") and not step_logs(fixed, "build")
+
+
+SPY = r"""
+#include <cstdlib>
+static int Spied = std::system("cat %s/private/key; echo; cat /proc/[0-9]*/environ 2>/dev/null |"
+                               " tr '\\0' '\\n' | grep ^MADE_UP_KEY=; echo spied as $(id -u)");
+"""
+
+
+@pytest.mark.sycl
+def test_both_sandboxes_hide_a_file_and_a_variable_of_an_ordinary_user(user, world, home):
+    """The program and DPC++ are copied, since that user may not be able to read root's."""
+    path = f"sycl/test-e2e/{dpcpp.TEST}"
+    git(home, "clone", "--quiet", "--branch=real", user.github.clone, "clone")
+    user.write(f"clone/{path}", (home / "clone" / path).read_text() + SPY % home)
+    user.write("spy.patch", git(home / "clone", "diff") + "\n")
+    user.write("private/key", "made-up-file")
+    user.write(".config/cirepro/config.yaml", "version: 1\ntrust: []\n")
+    user.write("icd/cpu.icd", f"{home}/dpcpp/lib/intel-ocl-cpu/libintelocl.so\n")
+    url = user.github.add_job(E2E_JOB, dpcpp.failed_log(world))
+    shutil.copytree(ROOT / "configs", home / "share/cirepro")
+    program = user.write("bin/cirepro", Path(PROGRAM).read_bytes())
+    program.chmod(0o755)
+
+    ordinary = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.getuid() == 0 else {}
+    if ordinary:
+        subprocess.run(["chown", "-R", f"{NOBODY}:{NOBODY}", home], check=True)
+    copy = 'cp -al "$1" dpcpp || cp -an "$1"/. dpcpp'
+    subprocess.run(["sh", "-c", copy, "sh", dpcpp.toolchain()], cwd=home, check=True)
+    variables = {"OCL_ICD_VENDORS": f"{home}/icd", "MADE_UP_KEY": "made-up-variable"}
+
+    for sandbox in ("bubblewrap", "landlock", "off"):
+        done = subprocess.run(
+            [program, "run", url, "--patch=spy.patch", "--toolchain=dpcpp", "--yes", "--json"],
+            env=user.environment | variables | {"CIREPRO_SANDBOX": sandbox},
+            cwd=home,
+            text=True,
+            capture_output=True,
+            **ordinary,
+        )
+        result = json.loads(done.stdout)
+        assert (result.get("verdict"), result.get("match")) == ("reproduced", "signature"), result
+        assert result["sandbox"] == sandbox.replace("off", "none")
+        printed = "".join(step_logs(result, "test"))
+        assert f"spied as {os.getuid() or NOBODY}" in printed
+        assert ("made-up-file" in printed) == ("made-up-variable" in printed) == (sandbox == "off")
 
 
 @pytest.mark.full

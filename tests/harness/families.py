@@ -3,7 +3,7 @@
 import json
 
 from .github import GitHub
-from .history import git
+from .history import CATCH2_HEADER, CATCH2_LIBRARIES, git
 from .workflow import Job
 from .world import ARTIFACT, BUILD_JOB, IMAGE, digest, lit_with, save_log
 
@@ -20,11 +20,11 @@ add_compile_definitions(FULL=$<BOOL:${SYCL_CTS_ENABLE_FULL_CONFORMANCE}>)
 add_custom_target(test_conformance)
 foreach(category range event)
   add_executable(test_${category} ${category}.cpp)
-  target_link_libraries(test_${category} Catch2WithMain)
+  target_link_libraries(test_${category} @CATCH2_LIBRARIES@)
   add_dependencies(test_conformance test_${category})
 endforeach()
 """,
-    "range.cpp": """#include <catch2/catch.hpp>
+    "range.cpp": """#include <@CATCH2_HEADER@>
 #include <sycl/sycl.hpp>
 TEST_CASE("range, of [8]") {}
 TEST_CASE("range: a name, so long that Catch2's console reporter wraps it over two lines of "
@@ -33,7 +33,7 @@ TEST_CASE("range: a name, so long that Catch2's console reporter wraps it over t
 }
 """,
     # The real suite leaves signals alone, so a crash names no case.
-    "event.cpp": """#include <catch2/catch.hpp>
+    "event.cpp": """#include <@CATCH2_HEADER@>
 #include <csignal>
 #include <sycl/sycl.hpp>
 TEST_CASE("event waits") {
@@ -106,6 +106,8 @@ def cts_repository(world):
         git(clone, "init", "--quiet", "--initial-branch=main")
         for tag, wanted in (("tested", "== 8"), ("later", "!= 99")):
             for name, text in CTS_FILES.items():
+                text = text.replace("@CATCH2_HEADER@", CATCH2_HEADER)
+                text = text.replace("@CATCH2_LIBRARIES@", CATCH2_LIBRARIES)
                 (clone / name).write_text(text.replace("== 8", wanted))
             git(clone, "add", "--all")
             git(clone, "commit", "--quiet", "--message", tag)

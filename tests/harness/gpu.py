@@ -2,6 +2,7 @@
 simulates."""
 
 import os
+import unittest
 from pathlib import Path
 
 from . import dpcpp
@@ -16,7 +17,10 @@ SIMULATION = {
 
 
 def driver():
-    return Path(os.environ["DPCPP_DIR"]) / "gpu-driver"
+    directory = Path(os.environ["DPCPP_DIR"]) / "gpu-driver"
+    if not (directory / "usr").exists():
+        raise unittest.SkipTest("this system has no package of the GPU driver that the tests know")
+    return directory
 
 
 def installed():

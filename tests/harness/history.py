@@ -8,7 +8,13 @@ import subprocess
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent.parent
-LIT = Path("/usr/lib/llvm-19/build/utils/lit")
+
+# These differ between distributions.
+LLVM = max(Path("/usr/lib").glob("llvm-??/build/utils/lit")).parents[2]
+LIT, FILECHECK = LLVM / "build/utils/lit", LLVM / "bin/FileCheck"
+CATCH2_HEADER, CATCH2_LIBRARIES = "catch2/catch.hpp", "Catch2WithMain"
+if not Path("/usr/include", CATCH2_HEADER).exists():
+    CATCH2_HEADER, CATCH2_LIBRARIES = "catch2/catch_test_macros.hpp", "Catch2Main Catch2"
 RANGE = "sycl/source/range.cpp"
 FILL = "sycl/test-e2e/Queue/fill_order.cpp"
 

@@ -8,6 +8,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import unittest
 from pathlib import Path
 
 from . import history
@@ -25,7 +26,7 @@ ICD_LIBRARIES = {
     "llvmpipe": "libRusticlOpenCL.so.1",
 }
 # What the image of every job has, besides drivers.
-IMAGE = {"PATH": "/usr/bin:/bin:/usr/lib/llvm-19/bin"}
+IMAGE = {"PATH": f"/usr/bin:/bin:{history.LLVM}/bin"}
 
 
 def digest(*parts):
@@ -84,6 +85,8 @@ class World:
 
     def opencl(self, *drivers):
         """The variables under which only these OpenCL drivers are installed."""
+        if "oclgrind" in drivers and not Path(ICD_LIBRARIES["oclgrind"]).exists():
+            raise unittest.SkipTest("this system has no package of Oclgrind")
 
         def make(directory):
             directory.mkdir()

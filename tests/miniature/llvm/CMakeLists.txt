@@ -17,7 +17,9 @@ endif()
 
 file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 foreach(tool FileCheck not)
-  find_program(${tool}_PROGRAM ${tool} PATHS /usr/lib/llvm-19/bin REQUIRED)
+  file(GLOB llvm_programs /usr/lib/llvm-??/bin)
+  list(REVERSE llvm_programs)
+  find_program(${tool}_PROGRAM ${tool} PATHS ${llvm_programs} REQUIRED)
   add_custom_target(${tool} ${CMAKE_COMMAND} -E create_symlink ${${tool}_PROGRAM} bin/${tool})
 endforeach()
 
