@@ -16,6 +16,7 @@ typedef struct {
     bool merge_errors;      /* Standard error goes into standard output. */
     bool spare_daemons;     /* What it leaves running when it ends by itself may stay. */
     double timeout;         /* This is in seconds, and 0 sets none. */
+    char *const *hoarders;  /* These programs of its tree keep all the output that they get. */
     char *const *on_stop;   /* This command is run when the first one has to be stopped. */
     void (*on_output)(const char *latest, void *data); /* It gets "" while all is silent. */
     void *data;

@@ -185,18 +185,44 @@ static bool has_children(void)
     return ended == 0;
 }
 
+/* Returns the fields of a process's stat that follow its id, or NULL. */
+enum { STAT_NAME, STAT_PARENT = 2, STAT_SESSION = 4, STAT_RESIDENT_PAGES = 22 };
+static GStrv read_stat(const char *id)
+{
+    g_autofree char *path = path_join("/proc", id, "stat");
+    g_autofree char *stat = NULL;
+    if (!g_ascii_isdigit(*id) || !g_file_get_contents(path, &stat, NULL, NULL))
+        return NULL;
+    const char *name = strchr(stat, '(');
+    const char *name_end = strrchr(stat, ')');
+    if (!name || !name_end)
+        return NULL;
+    GStrv fields = g_strsplit(name_end, " ", -1);
+    text_take(&fields[STAT_NAME], g_strndup(name + 1, (gsize)(name_end - name - 1)));
+    return fields;
+}
+
 static void kill_children(void)
 {
     g_auto(GStrv) entries = directory_list("/proc");
     STRV_EACH (entry, entries) {
-        g_autofree char *path = path_join("/proc", *entry, "stat");
-        g_autofree char *stat = NULL;
-        if (!g_ascii_isdigit(**entry) || !g_file_get_contents(path, &stat, NULL, NULL))
-            continue;
-        const char *name_end = strrchr(stat, ')'); /* The state and the parent follow it. */
-        if (name_end && strtol(name_end + 3, NULL, 10) == getpid())
+        g_auto(GStrv) stat = read_stat(*entry);
+        if (stat && strtol(stat[STAT_PARENT], NULL, 10) == getpid())
             kill((pid_t)strtol(*entry, NULL, 10), SIGKILL);
     }
+}
+
+gint64 guardian_most_memory(pid_t guardian, char *const *programs)
+{
+    long pages = 0;
+    g_auto(GStrv) entries = directory_list("/proc");
+    STRV_EACH (entry, entries) {
+        g_auto(GStrv) stat = read_stat(*entry);
+        if (stat && strv_has(programs, stat[STAT_NAME]) &&
+            strtol(stat[STAT_SESSION], NULL, 10) == guardian)
+            pages = MAX(pages, strtol(stat[STAT_RESIDENT_PAGES], NULL, 10));
+    }
+    return pages * sysconf(_SC_PAGESIZE);
 }
 
 /* Each round's grandchildren become our children, until none is left. */

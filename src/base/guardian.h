@@ -18,6 +18,9 @@ _Noreturn void guardian_main(const Command *command, pid_t parent, int report_fd
 _Noreturn void guardian_exec(const Command *command, int status_fd);
 int guardian_true_status(int status_fd, int status);
 
+/* Returns the most bytes of memory that one of these programs holds in a guardian's tree. */
+gint64 guardian_most_memory(pid_t guardian, char *const *programs);
+
 /* Puts our process group in the foreground of the terminal, if standard input is one. */
 void guardian_take_terminal(void);
 

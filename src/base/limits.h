@@ -19,6 +19,7 @@
 #define LIMIT_REDIRECTS 8
 #define LIMIT_CAPTURE_BYTES (64 * MIB)
 #define LIMIT_STEP_LOG_BYTES (1 * GIB)
+#define LIMIT_HOARDED_BYTES (1 * GIB) /* of memory, in a program that keeps a test's output */
 #define LIMIT_BUNDLE_BYTES (64 * MIB)
 #define LIMIT_BUNDLE_FILES 2000
 #define LIMIT_POST_BYTES                                                                           \

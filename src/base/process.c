@@ -16,6 +16,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define WEIGHING_SECONDS 0.5
+
 enum { PIPE_OUT, PIPE_ERRORS, PIPE_REPORT, PIPE_COUNT };
 
 typedef struct Plumbing {
@@ -26,6 +28,8 @@ typedef struct Plumbing {
     gint64 logged;
     double started, timeout;
     bool lacked_sandbox;
+    GStrv hoarders;
+    double weighed; /* Their memory was last looked at so many seconds after the start. */
     void (*on_output)(const char *latest, void *data);
 } Plumbing;
 
@@ -147,6 +151,7 @@ Process *process_start(const Command *command, GError **error)
                            .log_path = g_strdup(command->log_path),
                            .started = clock_seconds(),
                            .timeout = command->timeout,
+                           .hoarders = g_strdupv((char **)command->hoarders),
                            .on_output = command->on_output};
     if (command->log_path) {
         plumbing->log = open(command->log_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
@@ -243,6 +248,18 @@ static bool check_sandbox(const Process *process, GError **error)
     return fail(error, ERROR_UNANSWERED, "the sandbox did not start: %s", complaint);
 }
 
+static bool check_hoarders(const Process *process, GError **error)
+{
+    Plumbing *plumbing = process->plumbing;
+    if (!plumbing->hoarders || process->seconds < plumbing->weighed + WEIGHING_SECONDS)
+        return true;
+    plumbing->weighed = process->seconds;
+    if (guardian_most_memory(plumbing->guardian, plumbing->hoarders) <= LIMIT_HOARDED_BYTES)
+        return true;
+    return fail(error, ERROR_UNANSWERED, "the test's output passed the limit of %lld GiB in memory",
+                LIMIT_HOARDED_BYTES / GIB);
+}
+
 static Process *take_first_to_end(GPtrArray *running, GError **error)
 {
     while (interrupt_check(error)) {
@@ -254,6 +271,8 @@ static Process *take_first_to_end(GPtrArray *running, GError **error)
                 return NULL;
             if (ended)
                 return g_ptr_array_steal_index(running, i);
+            if (!check_hoarders(running->pdata[i], error))
+                return NULL;
         }
     }
     return NULL;
@@ -316,6 +335,7 @@ void process_free(Process *process)
         close_fd(&plumbing->pipes[i]);
     close_fd(&plumbing->log);
     g_free(plumbing->log_path);
+    g_strfreev(plumbing->hoarders);
     g_free(plumbing);
     g_string_free(process->out, TRUE);
     g_string_free(process->errors, TRUE);

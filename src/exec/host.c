@@ -53,6 +53,7 @@ static Process *start_step(Executor *exec, const Step *step, bool alone, Watch *
     command.merge_errors = true;
     command.on_output = show_progress;
     command.data = watch;
+    command.hoarders = step->is_test ? WORDS("ctest", "FileCheck", "filecheck") : NULL;
     Sandbox offline = *exec->sandbox;
     offline.offline = true;
     if (step->is_test && alone && offline.kind == SANDBOX_BUBBLEWRAP) {

@@ -77,7 +77,7 @@ def test_both_sandboxes_hide_a_file_and_a_variable_of_an_ordinary_user(user, wor
             **ordinary,
         )
         result = json.loads(done.stdout)
-        assert (result.get("verdict"), result.get("match")) == ("reproduced", "signature"), result
+        assert done.returncode == 1 and result["match"] == "signature", done.stdout + done.stderr
         assert result["sandbox"] == sandbox.replace("off", "none")
         printed = "".join(step_logs(result, "test"))
         assert f"spied as {os.getuid() or NOBODY}" in printed

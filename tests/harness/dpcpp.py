@@ -37,10 +37,11 @@ def repository(world):
 
 
 def failed_log(world):
+    """The job has no Level Zero driver, since the stand-in crashes a real sycl-ls."""
     return world.e2e(
         TEST,
         "opencl:cpu",
-        machine=cpu_driver(),
+        machine=cpu_driver() | {"ZE_ENABLE_ALT_DRIVERS": "/dev/null"},
         tag="real",
         toolchain=toolchain(),
         clone=repository(world),
