@@ -89,6 +89,7 @@ typedef struct {
     char *const *wanted;
     char *const *required;
     GStrv chosen;
+    char *const *checks;
 } Selection;
 
 static bool select_present(void *data, GError **error)
@@ -99,7 +100,7 @@ static bool select_present(void *data, GError **error)
     if (!graph)
         return false;
     strv_replace(&selection->chosen,
-                 targets_resolve(graph, selection->wanted, selection->required));
+                 targets_resolve(graph, selection->wanted, selection->required, selection->checks));
     return targets_remove_others(graph, directory, selection->chosen, error);
 }
 
@@ -144,11 +145,11 @@ static char *script_for_optional(const Context *context, const BuildTree *tree,
 }
 
 /* What CI built may be loaded by a test, so at a commit where it has another name, all is built. */
-static GStrv required_targets(const Task *task, char *const *targets)
+static GStrv required_targets(const Task *task, char *const *targets, char *const *checks)
 {
     GStrv required = g_strdupv(WORDS(targets[0]));
     STRV_EACH (target, task->recipe->targets)
-        if (!target_runs_tests(*target))
+        if (!target_runs_tests(*target) && !strv_has(checks, *target))
             strv_add_once(&required, *target);
     return required;
 }
@@ -156,13 +157,14 @@ static GStrv required_targets(const Task *task, char *const *targets)
 Observation *ninja_build_those_present(const Context *context, const BuildTree *tree,
                                        char *const *targets, GError **error)
 {
-    g_auto(GStrv) required = required_targets(context->task, targets);
+    g_auto(GStrv) checks = task_check_targets(context->task);
+    g_auto(GStrv) required = required_targets(context->task, targets, checks);
     g_auto(GStrv) optional = g_strdupv((char **)targets);
     STRV_EACH (target, required)
         strv_remove(optional, *target);
     g_autofree char *script = script_for_optional(context, tree, optional);
 
-    Selection selection = {tree, targets, required, g_strdupv(required)};
+    Selection selection = {tree, targets, required, g_strdupv(required), checks};
     bool selected =
         exec_chore(context->exec, &(Chore){select_present, &selection, .script = script}, error);
     g_auto(GStrv) present = selection.chosen;

@@ -5,11 +5,17 @@
 #include "base/text.h"
 #include "log/log.h"
 
+static bool runs_tests(const char *name, char *const *checks)
+{
+    g_autofree char *plain = pattern_replace("^.*/|\\.util$", name, "");
+    return target_runs_tests(name) || strv_has(checks, plain);
+}
+
 /* CMake gives the command of a custom target an output in CMakeFiles. A program that merely has
  * such a name is linked elsewhere. */
-static bool is_test_step(const char *output)
+static bool is_test_step(const char *output, char *const *checks)
 {
-    return target_runs_tests(output) && text_has(output, "CMakeFiles/");
+    return runs_tests(output, checks) && text_has(output, "CMakeFiles/");
 }
 
 /* A check target, taken apart. */
@@ -27,13 +33,13 @@ static void check_clear(Check *check)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Check, check_clear)
 
-static Check take_apart(const Graph *graph, const char *target)
+static Check take_apart(const Graph *graph, const char *target, char *const *checks)
 {
     Check check = {.visited = g_strdupv(WORDS(target))};
     for (guint next = 0; check.visited[next]; next++) {
         const char *name = check.visited[next];
-        bool names_tests = target_runs_tests(name) && graph_is_phony(graph, name);
-        if (!names_tests && !is_test_step(name)) {
+        bool names_tests = runs_tests(name, checks) && graph_is_phony(graph, name);
+        if (!names_tests && !is_test_step(name, checks)) {
             strv_add(&check.prerequisites, name);
             continue;
         }
@@ -46,7 +52,8 @@ static Check take_apart(const Graph *graph, const char *target)
     return check;
 }
 
-GStrv targets_resolve(const Graph *graph, char *const *wanted, char *const *required)
+GStrv targets_resolve(const Graph *graph, char *const *wanted, char *const *required,
+                      char *const *checks)
 {
     GStrv targets = NULL;
     STRV_EACH (target, wanted) {
@@ -55,16 +62,16 @@ GStrv targets_resolve(const Graph *graph, char *const *wanted, char *const *requ
                 strv_add_once(&targets, "all");
             continue;
         }
-        g_auto(Check) check = take_apart(graph, *target);
+        g_auto(Check) check = take_apart(graph, *target, checks);
         STRV_EACH (prerequisite, check.prerequisites)
             strv_add_once(&targets, *prerequisite);
     }
     return targets;
 }
 
-GStrv targets_test_steps(const Graph *graph, const char *target)
+GStrv targets_test_steps(const Graph *graph, const char *target, char *const *checks)
 {
-    g_auto(Check) check = take_apart(graph, target);
+    g_auto(Check) check = take_apart(graph, target, checks);
     return g_steal_pointer(&check.test_steps);
 }
 

@@ -6,11 +6,12 @@
 
 /* Returns the wanted targets as this commit has them, or NULL if they need nothing built. A target
  * that runs tests gives way to what it depends on. A missing one is left out or, if it is among
- * `required`, gives way to `all`. */
-GStrv targets_resolve(const Graph *graph, char *const *wanted, char *const *required);
+ * `required`, gives way to `all`. `checks` are known to run tests, whatever their names. */
+GStrv targets_resolve(const Graph *graph, char *const *wanted, char *const *required,
+                      char *const *checks);
 
 /* Returns the steps that run tests when the target is built, named by their outputs. */
-GStrv targets_test_steps(const Graph *graph, const char *target);
+GStrv targets_test_steps(const Graph *graph, const char *target, char *const *checks);
 
 /* Returns the shared libraries of `all`. A test may load any of them without depending on it. */
 GStrv targets_libraries(const Graph *graph);

@@ -213,7 +213,8 @@ static const char *after_spelled(const char *name, const char *text)
 bool device_is_named_in(const Device *device, const char *test_case)
 {
     Match match;
-    if (!device->platform || !pattern_match("^.*/(?:UR_BACKEND_[A-Z0-9_]+?__)?", test_case, &match))
+    if (!device->platform ||
+        !pattern_match("^.*[/?](?:UR_BACKEND_[A-Z0-9_]+?__)?", test_case, &match))
         return false;
     const char *rest = after_spelled(match_rest(&match), device->platform);
     if (!rest)

@@ -2,8 +2,10 @@
 #include "log/scanner.h"
 
 #include "device/selector.h"
+#include "log/command.h"
 
 #define MOST_TARGETS 64
+#define MOST_NAMES 1000
 
 static const TestStep *step_of(const Scanner *scanner, gint64 number)
 {
@@ -165,6 +167,27 @@ static bool is_targeted(char *const *targets, const LocalDevice *listed)
     return !*targets;
 }
 
+static void add_device_of_name(GPtrArray *visible, const char *name)
+{
+    g_autoptr(Device) named = device_new();
+    command_read_device_from_name(name, named);
+    ARRAY_EACH (Device, device, visible)
+        if (text_equal(device->platform, named->platform))
+            return;
+    if (named->platform && visible->len < MOST_TARGETS)
+        g_ptr_array_add(visible, g_steal_pointer(&named));
+}
+
+/* Without a listing, the cases' names still show each OpenCL platform. */
+static void add_named_devices(const Log *log, gint64 step_number)
+{
+    ARRAY_EACH (Failure, failure, log->failures)
+        if (failure->step == step_number && failure->test)
+            add_device_of_name(log->visible_devices, failure->test);
+    for (guint i = 0; log->visible_devices->len && i < MOST_NAMES && log->passed[i]; i++)
+        add_device_of_name(log->visible_devices, log->passed[i]);
+}
+
 /* A mask hides some of the listed devices, and the log does not say which. */
 static void list_visible(const Scanner *scanner, gint64 step_number)
 {
@@ -177,6 +200,9 @@ static void list_visible(const Scanner *scanner, gint64 step_number)
     ARRAY_EACH (LocalDevice, listed, scanner->sycl_ls->devices)
         if (is_targeted(targets, listed))
             g_ptr_array_add(visible, device_copy(&listed->device));
+    if (!visible->len)
+        add_named_devices(scanner->log, step_number);
+
     /* The end-to-end suite shows each test one device at a time. */
     if (visible->len == 1 || map_get(step->lit, "sycl_devices") || scanner->targeted)
         g_ptr_array_set_size(visible, 0);

@@ -5,6 +5,7 @@
 #include "base/ui.h"
 #include "device/selector.h"
 #include "device/simulation.h"
+#include "place/companions.h"
 #include "place/pin.h"
 #include "place/simulate.h"
 
@@ -123,7 +124,7 @@ static bool choose_among_present(void *data, GError **error)
         return fail(error, ERROR_UNANSWERED, "the driver lets %s run no work-group",
                     chosen->selector);
     schema_assign(&device_schema, &placement->device, &chosen->device);
-    return pin_device(&choice->lister, devices, chosen, &placement->variables, error);
+    return companions_pin(&choice->lister, choice->batch, devices, chosen, placement, error);
 }
 
 static bool choose(Choice *choice, GError **error)
@@ -140,8 +141,15 @@ static bool choose(Choice *choice, GError **error)
     g_autofree char *open =
         g_strdup_printf("the device is the closest local one to %s:%s, and the others are hidden",
                         device->backend, device->type);
-    return exec_chore(choice->context->exec, &(Chore){choose_among_present, choice, .open = open},
-                      error);
+    g_autofree char *selector = g_strconcat(device->backend, ":", device->type, NULL);
+    Chore chore = {choose_among_present, choice, .open = open};
+    if (!exec_chore(choice->context->exec, &chore, error))
+        return false;
+
+    /* A script has listed no devices, so it has only the assumed one's selector. */
+    if (choice->batch->suite->devices == DEVICES_NATIVE && !choice->placement->devices)
+        map_set(&choice->placement->variables, "ONEAPI_DEVICE_SELECTOR", selector);
+    return true;
 }
 
 static const char *adapter_in_variables(char *const *variables)
@@ -281,11 +289,6 @@ bool choice_settle_device(const Context *context, const Build *build, const Batc
     const Device *device = &placement->device;
     if (text_equal(device->backend, "level_zero"))
         choose_level_zero_adapter(&choice);
-    if (batch->suite->devices == DEVICES_NATIVE) {
-        g_autofree char *selector =
-            g_strconcat(device->backend, ":", text_or(device->type, "*"), NULL);
-        map_set(&placement->variables, "ONEAPI_DEVICE_SELECTOR", selector);
-    }
     if (!exec_chore(context->exec, &(Chore){compare_with_ci, &choice}, error))
         return false;
     if (!emulate_if_asked(&choice, error))

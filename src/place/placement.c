@@ -32,6 +32,28 @@ static bool isolate_kernel_caches(const Context *context, const Batch *batch, Pl
     return exec_make_directory(context->exec, placement->caches, error);
 }
 
+/* The table of differences must show what the tests really saw. A path is this machine's own. */
+static void note_overridden(const Context *context, char *const *asked, char *const *given)
+{
+    const Task *task = context->task;
+    STRV_EACH (entry, asked) {
+        g_autofree char *name = entry_name(*entry);
+        const char *value = map_get(given, name);
+        if (strv_has(given, *entry) || !map_get(task->recipe->environment, name))
+            continue;
+        if (text_has(value, "/"))
+            value = "set by cirepro";
+        g_autofree char *row = g_strconcat("env.", name, NULL);
+        const char *in_ci = text_or(map_get(task->ci->environment, name), "unset");
+        notes_setting_differs(context->notes, row, in_ci, text_or(value, "unset"));
+        if (map_get(task->overrides->environment, name))
+            notes_add(context->notes,
+                      "--env %s does not apply as given: the choice of device or "
+                      "checks overrides it",
+                      name);
+    }
+}
+
 Placement *placement_choose(const Context *context, const Build *build, const Driver *driver,
                             const Batch *batch, GError **error)
 {
@@ -41,6 +63,7 @@ Placement *placement_choose(const Context *context, const Build *build, const Dr
     driver_add_to_environment(driver, &placement->environment);
     g_auto(GStrv) of_recipe = variables_of_tests(context->task, build, batch->suite);
     placement->variables = fit_variables(build, of_recipe, &placement->environment);
+    g_auto(GStrv) asked = g_strdupv(placement->variables);
     simulate_add_variables(context->task, placement);
 
     if (!choice_settle_device(context, build, batch, placement, error))
@@ -60,5 +83,6 @@ Placement *placement_choose(const Context *context, const Build *build, const Dr
         return NULL;
     if (!checks_prepare(context, build, batch, &placement->checks, &placement->variables, error))
         return NULL;
+    note_overridden(context, asked, placement->variables);
     return g_steal_pointer(&placement);
 }

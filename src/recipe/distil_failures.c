@@ -204,7 +204,8 @@ static Failure *add_failure(Recipe *recipe, const Occurrence *seen)
 {
     Failure *failure = failure_copy(seen->failure);
     const TestStep *step = seen->step;
-    if (step)
+    /* A standalone suite is started without its check target, and is never run whole unasked. */
+    if (step && !(seen->suite && seen->suite->standalone && seen->suite->runner == RUNNER_LIT))
         add_command(failure, step);
     STRV_EACH (doubt, step ? step->doubts : NULL)
         strv_add_once(&recipe->doubts, *doubt);

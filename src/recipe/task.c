@@ -19,6 +19,7 @@ static Batch *batch_for(Task *task, const Suite *suite, const Device *wanted)
 {
     ARRAY_EACH (Batch, batch, task->batches) {
         bool same_device = !device_differs(batch->wanted, wanted) &&
+                           !device_differs(wanted, batch->wanted) &&
                            text_equal(batch->wanted->adapter, wanted->adapter);
         if (batch->suite == suite && same_device)
             return batch;
@@ -170,6 +171,15 @@ GStrv task_test_names(const Task *task)
     return names;
 }
 
+GStrv task_check_targets(const Task *task)
+{
+    GStrv targets = NULL;
+    ARRAY_EACH (Failure, test, task->ci->failures)
+        if (test->ci_run.target)
+            strv_add_once(&targets, test->ci_run.target);
+    return targets;
+}
+
 bool task_blames_compiler(const Task *task)
 {
     ARRAY_EACH (Batch, batch, task->batches)
@@ -195,6 +205,13 @@ char *suite_test_path(const Suite *suite, const char *checkout, const Failure *t
     if (!mark)
         return path_join(checkout, directory, test->test);
     return path_join(checkout, directory, mark + strlen(" :: "));
+}
+
+gint64 recipe_seconds_of_whole_run(const Recipe *recipe, const Failure *test)
+{
+    gint64 workers = CLAMP(recipe->order.workers, 1, LIMIT_JOBS);
+    gint64 workers_here = MIN(workers, g_get_num_processors());
+    return MIN(test->ci_run.seconds, G_MAXINT) * workers / workers_here;
 }
 
 char *recipe_repository(const Recipe *recipe)

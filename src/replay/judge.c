@@ -150,7 +150,7 @@ static bool warm_kernel_caches(const Bench *bench, const GPtrArray *tests, GErro
     if (bench->context->task->recipe->kernel_cache != CACHE_WARM)
         return true;
     notes_add(bench->context->notes, "a first run, which is not counted, warms the kernel caches");
-    Repeats once = {.runs = 1, .copies = 1, .leaves_nothing = true};
+    Repeats once = {.runs = 1, .copies = 1};
     return runner_run(bench, tests, &once, &(Observer){observer_ignore}, error);
 }
 

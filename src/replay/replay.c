@@ -6,6 +6,7 @@
 #include "exec/host.h"
 #include "exec/script.h"
 #include "recipe/saved.h"
+#include "replay/climb.h"
 #include "replay/proof.h"
 #include "replay/reproductions.h"
 #include "replay/shortcut.h"
@@ -101,6 +102,7 @@ Result *replay_and_visit(const Recipe *recipe, const Overrides *overrides, const
         return NULL;
     g_autoptr(Result) result = result_start(recipe, task->ci->failures);
     result->typed = factors_spell(overrides);
+    result->rung = MAX(overrides->rung, RUNG_TEST);
     if (!make_directory(result, error))
         return NULL;
     if (!save_recipe(recipe, overrides, result, error))
@@ -123,12 +125,17 @@ static Result *attempt(const Recipe *recipe, const Overrides *overrides, GError 
     return replay_and_visit(recipe, overrides, NULL, error);
 }
 
-static Result *replay_tree(const Recipe *recipe, const Overrides *overrides, GError **error)
+static Result *replay_on_rung(const Recipe *recipe, const Overrides *overrides, GError **error)
 {
     Result *first = attempt(recipe, overrides, error);
     if (!first)
         return NULL;
     return shortcut_settle(recipe, overrides, first, attempt, error);
+}
+
+static Result *replay_tree(const Recipe *recipe, const Overrides *overrides, GError **error)
+{
+    return climb(recipe, overrides, replay_on_rung, error);
 }
 
 Result *replay(const Recipe *recipe, const Overrides *overrides, GError **error)

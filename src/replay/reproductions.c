@@ -230,6 +230,16 @@ const Reproduction *reproductions_guess(const Reproductions *known, const Failur
     return rarest;
 }
 
+Rung reproductions_rung(const Reproductions *known, const Failure *failure)
+{
+    g_autofree char *name = identify(failure);
+    Rung lowest = RUNG_UNSET;
+    ARRAY_EACH (Reproduction, seen, known->all->tests)
+        if (shows_failure(seen, name, failure) && (!lowest || seen->rung < lowest))
+            lowest = seen->rung;
+    return lowest;
+}
+
 bool reproductions_on_base(const Reproductions *known, const Result *result, const TestResult *test)
 {
     g_autofree char *name = identify(&test->expected);

@@ -37,6 +37,9 @@ const Reproduction *reproductions_find(const Reproductions *known, const Result 
                                        const TestResult *test);
 const Reproduction *reproductions_guess(const Reproductions *known, const Failure *failure);
 
+/* The lowest rung on which the unchanged tree has failed here, under any overrides, if any. */
+Rung reproductions_rung(const Reproductions *known, const Failure *failure);
+
 /* Whether the test has failed on the base of the result's overlay, under any overrides. */
 bool reproductions_on_base(const Reproductions *known, const Result *result,
                            const TestResult *test);

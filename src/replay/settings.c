@@ -35,7 +35,7 @@ void settings_compare(const Context *context)
         g_autofree char *name = entry_name(*entry);
         const char *theirs = text_or(map_get(in_ci, name), "unset");
         const char *ours = text_or(map_get(here, name), "unset");
-        if (!text_equal(theirs, ours))
+        if (!text_equal(theirs, ours) && !notes_have_row(context->notes, name))
             notes_setting_differs(context->notes, name, theirs, ours);
     }
 

@@ -10,6 +10,9 @@
 
 #define SELECTOR_VARIABLE "ONEAPI_DEVICE_SELECTOR"
 #define LONGEST_UNWRAPPED_NAME 79
+#define CHOOSING_OPTION "^(?:-[cf]|--(?:section|input-file|shard-\\w+))(?:=|$)"
+#define REPORTING_OPTION                                                                           \
+    "^(?:-[rodDvs]|--(?:reporter|out|(?:min-)?durations?|verbosity|success|colour-mode|use-colour))(?:=|$)"
 
 static void add_targets(const Failure *test, G_GNUC_UNUSED const BuildTree *tree, GStrv *targets)
 {
@@ -22,12 +25,15 @@ static void feed_line(const Line *line, void *reader)
 }
 
 /* A binary that died after a failed check may have done so in CI too. */
-static const Failure *choose_failure(const Catch2Reader *reader, const Failure *test)
+static const Failure *choose_failure(const Catch2Reader *reader, const Failure *test, bool alone)
 {
     const Failure *chosen = NULL;
-    ARRAY_EACH (Failure, failure, reader->failures)
+    ARRAY_EACH (Failure, failure, reader->failures) {
+        if (!alone && !catch2_same_name(failure->test, test->test))
+            continue;
         if (!chosen || (catch2_is_whole_binary(failure) && catch2_is_whole_binary(test)))
             chosen = failure;
+    }
     return chosen;
 }
 
@@ -58,15 +64,34 @@ static Observation *observe_pass(const Failure *test, const char *output)
     return seen;
 }
 
-static Observation *observe(const Failure *test, const StepOutput *output,
-                            G_GNUC_UNUSED const char *report_path)
+/* Catch2 prints a case's name above whatever it has to say of it, a skip included. */
+static Observation *observe_among_others(const Failure *test, const StepOutput *output)
 {
+    g_autofree char *heading = g_strdup_printf("-\n%.*s", LONGEST_UNWRAPPED_NAME / 2, test->test);
+    if (case_ended(output->text, test) && !text_has(output->text, heading))
+        return observation_new(OUTCOME_PASSED, NULL);
+    return observe_pass(test, output->text);
+}
+
+static bool runs_alone(const Bench *bench, const Failure *test)
+{
+    return bench_rung(bench) < RUNG_BINARY || catch2_is_whole_binary(test);
+}
+
+static Observation *observe(const Failure *test, const CommandRun *run)
+{
+    const StepOutput *output = run->output;
+    bool alone = runs_alone(run->bench, test);
+    if (output->timed_out && !case_ended(output->text, test) && test->kind == KIND_TIMEOUT)
+        return observation_timed_out(bench_time_limit(run->bench, test), output->text);
+    if (output->timed_out)
+        return observe_among_others(test, output);
     if (text_has(output->text, "No test cases matched"))
         return observation_not_found(output->text, "its binary has no such case");
     if (pattern_match("(?m)^test cases: +(\\d+) \\| +\\1 skipped", output->text, NULL))
         return observation_skipped(output->text, "Catch2", NULL);
     if (output->status == 0)
-        return observe_pass(test, output->text);
+        return alone ? observe_pass(test, output->text) : observe_among_others(test, output);
 
     g_autofree char *code = g_strdup_printf("%d", output->status);
     g_autofree char *status = failure_status(code);
@@ -74,7 +99,10 @@ static Observation *observe(const Failure *test, const StepOutput *output,
     catch2_start(reader, test->program);
     lines_each(output->text, strlen(output->text), feed_line, reader);
     catch2_exited(reader, status, 0);
-    return observation_failed(failure_copy(choose_failure(reader, test)), output->text);
+    const Failure *failure = choose_failure(reader, test, alone);
+    if (!failure)
+        return observe_among_others(test, output);
+    return observation_failed(failure_copy(failure), output->text);
 }
 
 typedef struct {
@@ -130,19 +158,52 @@ static char *filter_of(const Bench *bench, const char *binary, const Failure *te
     return pattern_replace("[\\\\,\\[\\]\"~]", name, "\\$0");
 }
 
+/* Whether the word is an option of Catch2's own that has no value. Any other is taken to have one.
+ */
+static bool is_flag(const char *word)
+{
+    return strchr(word, '=') ||
+           pattern_match(
+               "^(?:-[sbeai#]|--(?:success|break|nothrow|abort|invisibles|skip-benchmarks|"
+               "filenames-as-tags|allow-running-no-tests|benchmark-no-analysis))$",
+               word, NULL);
+}
+
+/* cirepro chooses the report and the seed. A case that runs alone is also chosen by cirepro. */
+static void add_arguments_of_ci(const Bench *bench, const Failure *test, bool alone, GStrv *argv)
+{
+    g_auto(GStrv) arguments = bench_fit(bench, test->arguments);
+    STRV_EACH (word, arguments) {
+        bool has_value = **word == '-' && !is_flag(*word) && word[1] && *word[1] != '-';
+        bool chooses = **word != '-' || pattern_match(CHOOSING_OPTION, *word, NULL);
+        bool is_ours = pattern_match(REPORTING_OPTION, *word, NULL) ||
+                       (test->ci_run.seed && text_after(*word, "--rng-seed"));
+        if (!is_ours && !(alone && chooses))
+            strv_extend(argv, WORDS(*word, has_value ? word[1] : NULL));
+        word += has_value;
+    }
+    if (test->ci_run.seed)
+        strv_addf(argv, "--rng-seed=%" G_GINT64_FORMAT, test->ci_run.seed);
+}
+
 static bool run_binary(const Bench *bench, const Failure *test, const char *binary,
                        const Repeats *repeats, const Observer *observer, GError **error)
 {
     g_auto(GStrv) argv = g_strdupv(WORDS(binary, "--durations=yes"));
-    if (!catch2_is_whole_binary(test)) {
+    bool is_one_case = bench_rung(bench) < RUNG_BINARY && !catch2_is_whole_binary(test);
+    add_arguments_of_ci(bench, test, is_one_case, &argv);
+    if (is_one_case) {
         char *filter = filter_of(bench, binary, test, error);
         if (!filter)
             return false;
         strv_take(&argv, filter);
+        bench_offer_rung(bench, test, RUNG_BINARY);
     }
     g_autofree char *directory = g_path_get_dirname(binary);
     if (bench->suite->standalone)
         text_take(&directory, exec_path(bench->context->exec, "catch2"));
+    else if (test->directory)
+        text_take(&directory, build_tree_fill_placeholders(bench->build->tree, test->directory));
     if (!exec_make_directory(bench->context->exec, directory, error))
         return false;
 
@@ -150,6 +211,7 @@ static bool run_binary(const Bench *bench, const Failure *test, const char *bina
                            .directory = directory,
                            .timeout = (double)bench_time_limit(bench, test),
                            .writes_no_report = true,
+                           .runs_others = !runs_alone(bench, test),
                            .observe = observe};
     if (command.timeout <= 0)
         command.timeout = DEFAULT_TEST_SECONDS;

@@ -1,9 +1,11 @@
-/* This runner starts ctest's tests one at a time, and takes a pass only from its report. */
+/* This runner starts each of ctest's tests with those that it depends on, or on the rung `target`
+ * all that CI ran. It takes a pass only from ctest's report. */
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "log/cmake_option.h"
 #include "runner/ctest_file.h"
+#include "runner/ctest_listing.h"
 #include "runner/ctest_report.h"
 #include "runner/inner_tests.h"
 #include "runner/repeat.h"
@@ -11,16 +13,21 @@
 /* Our limit for ctest as a whole comes this much after its own for the test. */
 #define GRACE_SECONDS 2
 
+#define CHOOSING_OPTION "^--(?:tests-|exclude-|label-)"
+
 /* Even `all` may leave a test's program out. */
 static void add_targets(const Failure *test, const BuildTree *tree, GStrv *targets)
 {
     ctest_file_add_targets(tree->directory, WORDS(test->test), targets);
 }
 
-static Observation *observe(const Failure *test, const StepOutput *output, const char *report_path)
+static Observation *observe(const Failure *test, const CommandRun *run)
 {
+    const StepOutput *output = run->output;
+    if (output->timed_out)
+        return observation_not_run(output->text, "the whole run of ctest took too long");
     g_autoptr(GString) text = g_string_new(NULL);
-    CtestStatus status = ctest_report_read(report_path, test->test, text);
+    CtestStatus status = ctest_report_read(run->report_path, test->test, text);
     if (status == CTEST_ABSENT)
         return observation_not_found(output->text, "ctest has no test of that name");
     if (status == CTEST_PASSED)
@@ -35,123 +42,209 @@ static Observation *observe(const Failure *test, const StepOutput *output, const
     return observation_not_run(output->text, "ctest skipped it here");
 }
 
-/* This is ctest's own account of a test. */
-typedef struct {
-    char *directory;
-    char *command; /* This is shell text, or NULL if ctest gave no account. */
-} Account;
-
-static void account_clear(Account *account)
-{
-    g_free(account->directory);
-    g_free(account->command);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Account, account_clear)
-
-static const json_t *property_of(const json_t *test, const char *name)
-{
-    size_t index = 0;
-    const json_t *property = NULL;
-    json_array_foreach (json_object_get(test, "properties"), index, property)
-        if (text_equal(json_text_at(property, "name"), name))
-            return json_object_get(property, "value");
-    return NULL;
-}
-
-static void add_strings(GStrv *list, const json_t *array)
-{
-    size_t index = 0;
-    const json_t *item = NULL;
-    json_array_foreach (array, index, item)
-        strv_add(list, json_string_value(item));
-}
-
-static Account ask_for_account(const Bench *bench, const char *start, const char *selection)
-{
-    Step step = {.argv = WORDS("ctest", "--test-dir", start, "--show-only=json-v1",
-                               "--fixture-exclude-any", ".", "-R", selection),
-                 .environment = bench->placement->environment};
-    g_autofree char *printed = exec_query(bench->context->exec, &step);
-    g_autoptr(json_t) listing = json_loads(text_or(printed, ""), 0, NULL);
-    const json_t *test = json_array_get(json_object_get(listing, "tests"), 0);
-
-    g_auto(GStrv) argv = NULL;
-    if (property_of(test, "ENVIRONMENT"))
-        strv_add(&argv, "env");
-    add_strings(&argv, property_of(test, "ENVIRONMENT"));
-    add_strings(&argv, json_object_get(test, "command"));
-
-    const char *directory = json_string_value(property_of(test, "WORKING_DIRECTORY"));
-    Account account = {g_strdup(text_or(directory, start))};
-    if (argv)
-        account.command = shell_join(argv);
-    return account;
-}
-
-static const char *build_type_of(const Bench *bench)
+static const char *configuration_of(const Bench *bench, const Failure *test)
 {
     char *const *options = bench->context->task->recipe->configure.args;
-    return text_or(cmake_options_value(options, "CMAKE_BUILD_TYPE"), "");
+    const char *built = text_or(cmake_options_value(options, "CMAKE_BUILD_TYPE"), "");
+    return text_or(map_get(test->ci_run.ctest, "--build-config"), built);
 }
 
-static GStrv command_of(const Bench *bench, const Failure *test, const char *selection)
+/* An older ctest takes an option's value only as the next word. */
+static void add_options_of_ci(const Failure *test, const char *pattern, GStrv *argv)
+{
+    g_autofree char *processors = g_strdup_printf("%u", MAX(g_get_num_processors(), 2));
+    STRV_EACH (option, test->ci_run.ctest) {
+        if (!pattern_match(pattern, *option, NULL))
+            continue;
+        strv_take(argv, entry_name(*option));
+        if (strchr(*option, '='))
+            strv_add(argv, text_equal(*option, "--parallel=0") ? processors : entry_value(*option));
+    }
+}
+
+/* A test that --test added may be one that CI left out. */
+static GPtrArray *list_tests_of_ci(const Bench *bench, const char *start, const Failure *test)
+{
+    g_auto(GStrv) options = g_strdupv(WORDS("-C", configuration_of(bench, test)));
+    if (test->in_ci != IN_CI_UNSEEN)
+        add_options_of_ci(test, CHOOSING_OPTION, &options);
+    return ctest_listing_ask(bench, start, options);
+}
+
+static GStrv command_of(const Bench *bench, const Failure *test, char *const *choice)
 {
     gint64 limit = bench_time_limit(bench, test);
     if (!limit)
         limit = DEFAULT_TEST_SECONDS;
     g_autofree char *seconds = g_strdup_printf("%" G_GINT64_FORMAT, limit);
-    return g_strdupv(WORDS("ctest", "-C", build_type_of(bench), "-R", selection,
-                           "--output-on-failure", "--timeout", seconds, "--test-output-size-passed",
-                           "16000000", "--output-junit", ""));
+    GStrv argv = g_strdupv(WORDS("ctest", "-C", configuration_of(bench, test)));
+    strv_extend(&argv, choice);
+    strv_extend(&argv, WORDS("--output-on-failure", "--timeout", seconds,
+                             "--test-output-size-passed", "16000000", "--output-junit", ""));
+    return argv;
 }
 
-static char *selection_of(const char *name)
+static char *selection_of(char *const *names)
 {
-    g_autofree char *escaped = pattern_replace("(?=[][^$.*+?()|\\\\])", name, "\\");
-    return g_strconcat("^", escaped, "$", NULL);
+    g_auto(GStrv) alternatives = NULL;
+    STRV_EACH (name, names) {
+        g_autofree char *escaped = pattern_replace("(?=[][^$.*+?()|\\\\])", *name, "\\");
+        strv_addf(&alternatives, "^%s$", escaped);
+    }
+    return strv_join("|", alternatives);
 }
 
 static GStrv neighbour_command(const char *name, const void *data)
 {
     const Bench *bench = data;
-    g_autofree char *selection = selection_of(name);
+    g_autofree char *selection = selection_of(WORDS(name));
     g_autofree char *start = ctest_file_directory(bench->build->tree->directory, name);
-    return g_strdupv(
-        WORDS("ctest", "--test-dir", start, "-C", build_type_of(bench), "-R", selection));
+    const char *configuration = configuration_of(bench, &(Failure){0});
+    return g_strdupv(WORDS("ctest", "--test-dir", start, "-C", configuration, "-R", selection));
 }
 
-static bool run_test(const Bench *bench, const Failure *test, const Repeats *repeats,
-                     const Observer *observer, GError **error)
-{
-    g_autofree char *selection = selection_of(test->test);
-    g_autofree char *start = ctest_file_directory(bench->build->tree->directory, test->test);
-    g_auto(Account) account = {0};
-    if (observer->visit || repeats->runs > 1 || repeats_neighbours(repeats))
-        account = ask_for_account(bench, start, selection);
+/* Catch2 takes its seed only as an argument, and ctest passes none on. So ctest starts from a file
+ * of ours, which adds one to that test as the project declares it. */
+static const char seeding_script[] =
+    "function(add_test name)\n"
+    "  cmake_parse_arguments(PARSE_ARGV 1 test \"\" \"\" \"\")\n"
+    "  if(name STREQUAL \"$ENV{CIREPRO_SEEDED_TEST}\")\n"
+    "    list(APPEND test_UNPARSED_ARGUMENTS --rng-seed $ENV{CIREPRO_SEED})\n"
+    "  endif()\n"
+    "  _add_test(\"${name}\" ${test_UNPARSED_ARGUMENTS})\n"
+    "endfunction()\n"
+    "subdirs(\"$ENV{CIREPRO_TESTS}\")\n";
 
-    g_auto(GStrv) argv = command_of(bench, test, selection);
+/* Changes *start, if CI's seed can be given. */
+static bool give_seed(const Bench *bench, const Failure *test, const CtestTest *listed,
+                      char **start, GStrv *variables, GError **error)
+{
+    if (!test->ci_run.seed || !listed)
+        return true;
+    const char *built = bench->build->tree->directory;
+    bool is_given = strv_has(listed->command, "--rng-seed");
+    if (!listed->program || !text_after(listed->program, built) || is_given) {
+        if (!is_given || strv_has(listed->command, "time") ||
+            strv_has(listed->command, "random-device"))
+            notes_doubt(bench->context->notes, test, "Catch2 had another random seed than in CI");
+        return true;
+    }
+    map_set(variables, "CIREPRO_SEEDED_TEST", test->test);
+    map_set(variables, "CIREPRO_TESTS", *start);
+    strv_addf(variables, "CIREPRO_SEED=%" G_GINT64_FORMAT, test->ci_run.seed);
+    text_take(start, exec_path(bench->context->exec, "seeded"));
+    g_autofree char *file = path_join(*start, "CTestTestfile.cmake");
+    return exec_write_file(bench->context->exec, file, seeding_script, error);
+}
+
+/* A search for conditions tries only what ctest would have let happen in CI. */
+static bool keep_to_schedule(const GPtrArray *listing, const CtestTest *listed, Repeats *repeats,
+                             GStrv *beside, GError **error)
+{
+    if (repeats->copies > 1 && !ctest_may_overlap(listed, listed))
+        return fail(error, ERROR_UNANSWERED,
+                    "its RESOURCE_LOCK or RUN_SERIAL keeps copies from running at once");
+    STRV_EACH (name, repeats->beside)
+        if (ctest_may_overlap(listed, ctest_listing_find(listing, *name)))
+            strv_add(beside, *name);
+    repeats->beside = *beside;
+    return true;
+}
+
+static bool run_test(const Bench *bench, const Failure *test, const GPtrArray *listing,
+                     const Repeats *asked, const Observer *observer, GError **error)
+{
+    const CtestTest *listed = ctest_listing_find(listing, test->test);
+    const Overrides *overrides = bench->context->task->overrides;
+    Repeats repeats = *asked;
+    g_auto(GStrv) beside = NULL;
+    if (overrides->exploring && !keep_to_schedule(listing, listed, &repeats, &beside, error))
+        return false;
+
+    g_auto(GStrv) names = ctest_listing_with_dependencies(listing, test->test);
+    if (strv_count(names) < listing->len || map_get(test->ci_run.ctest, "--repeat"))
+        bench_offer_rung(bench, test, RUNG_TARGET);
+    g_autofree char *start = ctest_file_directory(bench->build->tree->directory, test->test);
+    g_autofree char *directory = g_strdup(text_or(listed ? listed->directory : NULL, start));
+    g_auto(GStrv) variables = NULL;
+    if (!give_seed(bench, test, listed, &start, &variables, error))
+        return false;
+
+    g_autofree char *selection = selection_of(names);
+    g_auto(GStrv) argv = command_of(bench, test, WORDS("-R", selection));
     TestCommand command = {.argv = argv,
                            .directory = start,
-                           .writes_in = account.directory,
+                           .writes_in = directory,
+                           .variables = variables,
                            .observe = observe,
                            .neighbour = neighbour_command,
                            .neighbour_data = bench,
                            .sign_of_running = "Test +#\\d+: .*(?:Passed|Failed|Exception|Timeout)"};
     /* A test's own TIMEOUT outranks ctest's option, but it must not outrank the user's. */
-    double typed_limit = bench->context->task->overrides->timeout;
-    if (typed_limit > 0)
-        command.timeout = typed_limit + GRACE_SECONDS;
-    if (!repeat_command(bench, test, &command, repeats, observer, error))
+    if (overrides->timeout > 0)
+        command.timeout = overrides->timeout * strv_count(names) + GRACE_SECONDS;
+    if (!repeat_command(bench, test, &command, &repeats, observer, error))
         return false;
-    return bench_visit(bench, observer, bench->placement->environment, account.directory,
-                       WORDS(account.command), error);
+    g_autofree char *as_typed = listed && listed->command ? shell_join(listed->command) : NULL;
+    return bench_visit(bench, observer, bench->placement->environment, directory, WORDS(as_typed),
+                       error);
+}
+
+static bool run_all_of_ci(const Bench *bench, const GPtrArray *tests, const GPtrArray *listing,
+                          const Repeats *repeats, const Observer *observer, GError **error)
+{
+    const Failure *first = tests->pdata[0];
+    const char *directory = bench->build->tree->directory;
+    g_autofree char *start = ctest_file_directory(directory, first->test);
+    g_auto(GStrv) variables = NULL;
+    if (!give_seed(bench, first, ctest_listing_find(listing, first->test), &start, &variables,
+                   error))
+        return false;
+    g_auto(GStrv) options = NULL;
+    add_options_of_ci(first, CHOOSING_OPTION "|^--(?:parallel|repeat|schedule-random)", &options);
+    g_auto(GStrv) argv = command_of(bench, first, options);
+    TestCommand command = {.argv = argv,
+                           .directory = start,
+                           .writes_in = directory,
+                           .variables = variables,
+                           .timeout = (double)bench_whole_run_limit(bench, first),
+                           .runs_others = true,
+                           .observe = observe};
+    if (!repeat_command_for_all(bench, tests, &command, repeats, observer, error))
+        return false;
+    strv_replace(&argv, g_strdupv(WORDS("ctest", "-C", configuration_of(bench, first))));
+    strv_extend(&argv, options);
+    g_autofree char *as_typed = shell_join(argv);
+    return bench_visit(bench, observer, bench->placement->environment, directory, WORDS(as_typed),
+                       error);
+}
+
+static bool ran_together(const Failure *a, const Failure *b)
+{
+    return strv_equal(a->ci_run.ctest, b->ci_run.ctest) && a->ci_run.seed == b->ci_run.seed &&
+           (a->in_ci == IN_CI_UNSEEN) == (b->in_ci == IN_CI_UNSEEN);
+}
+
+static bool run_group(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
+                      const Observer *observer, GError **error)
+{
+    const Failure *first = tests->pdata[0];
+    g_autofree char *start = ctest_file_directory(bench->build->tree->directory, first->test);
+    g_autoptr(GPtrArray) listing = list_tests_of_ci(bench, start, first);
+    if (bench_rung(bench) == RUNG_TARGET)
+        return run_all_of_ci(bench, tests, listing, repeats, observer, error);
+    ARRAY_EACH (Failure, test, tests)
+        if (!run_test(bench, test, listing, repeats, observer, error))
+            return false;
+    return true;
 }
 
 static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
                 const Observer *observer, GError **error)
 {
-    ARRAY_EACH (Failure, test, tests)
-        if (!run_test(bench, test, repeats, observer, error))
+    g_autoptr(GPtrArray) groups = tests_group(tests, ran_together);
+    ARRAY_EACH (GPtrArray, group, groups)
+        if (!run_group(bench, group, repeats, observer, error))
             return false;
     return true;
 }

@@ -15,15 +15,27 @@
 #include "runner/repeat.h"
 
 #define CASE_STARTS "\\[ RUN +\\] (\\S+)"
+#define PLACE_IN_LIST "_ID(\\d+)"
 
 static const char *case_of(const Failure *test)
 {
     return text_or(test->test_case, test->test);
 }
 
+static bool is_whole_binary(const Failure *test)
+{
+    return text_equal(test->test_case, "*");
+}
+
 static bool ran_under_lit(const Failure *test)
 {
     return text_has(test->test, " :: ");
+}
+
+static gint64 time_limit_of(const Bench *bench, const Failure *test)
+{
+    gint64 limit = bench_time_limit(bench, test);
+    return limit ? limit : DEFAULT_TEST_SECONDS;
 }
 
 static void add_targets(const Failure *test, G_GNUC_UNUSED const BuildTree *tree, GStrv *targets)
@@ -45,27 +57,59 @@ static GStrv names_of_cases(const GtestReader *cases, const char *output)
     return names;
 }
 
+/* A name that the user gave may leave out the instantiation, the type and the parameter. */
+static char *filter_of(const Failure *test)
+{
+    Match name;
+    if (test->signature || !pattern_match("^([\\w*]+)\\.([\\w*]+)$", case_of(test), &name) ||
+        (test->in_ci == IN_CI_FAILED && !ran_under_lit(test)))
+        return case_without_device(case_of(test));
+    g_autofree char *suite = match_group(&name, 1);
+    g_autofree char *own = match_group(&name, 2);
+    return g_strdup_printf("%s.%s:%s.%s/*:*/%s.%s/*:%s/*.%s:*/%s/*.%s", suite, own, suite, own,
+                           suite, own, suite, own, suite, own);
+}
+
 /* Any other case that ran is a neighbour. */
 static bool is_asked_for(const Failure *test, const char *test_case)
 {
-    g_autofree char *filter = case_without_device(case_of(test));
+    g_autofree char *filter = filter_of(test);
     g_auto(GStrv) globs = g_strsplit(filter, ":", -1);
     return !test_case || strv_matches(globs, test_case);
 }
 
-/* With its device a wildcard, the filter runs the case with every parameter, and only CI's counts.
- * Where CI's name is itself a filter, a case that fails like CI's wins. */
-static const Failure *choose_failure(const GtestReader *cases, const Failure *test,
-                                     const char *output)
+/* With its device a wildcard, the filter runs the case on every device and with every parameter.
+ * Returns the one that has CI's parameter, on the device that was chosen for it. */
+static char *counterpart_among(const Bench *bench, const Failure *test, char *const *ran)
 {
-    g_auto(GStrv) ran = names_of_cases(cases, output);
-    const char *counterpart = case_counterpart(case_of(test), ran);
+    g_auto(GStrv) on_own_device = NULL;
+    STRV_EACH (name, ran)
+        if (device_is_named_in(&bench->placement->device, *name))
+            strv_add(&on_own_device, *name);
+    const char *own = case_counterpart(case_of(test), on_own_device);
+    return g_strdup(text_or(own, case_counterpart(case_of(test), ran)));
+}
+
+/* A fault may go with a device's place in the list, and the loaders here have their own order. */
+static bool failed_alike_in_same_place(const Failure *test, const Failure *failure)
+{
+    g_autofree char *in_ci = pattern_capture(PLACE_IN_LIST, case_of(test));
+    g_autofree char *here = pattern_capture(PLACE_IN_LIST, failure->test_case);
+    return in_ci && !text_equal(in_ci, "0") && text_equal(in_ci, here) && test->signature &&
+           text_equal(failure->signature, test->signature);
+}
+
+/* Where CI's name is itself a filter, a case that fails like CI's wins. */
+static const Failure *choose_failure(const GtestReader *cases, const Failure *test,
+                                     const char *counterpart)
+{
     bool any_will_do = !case_names_device(case_of(test));
     const Failure *chosen = NULL;
     ARRAY_EACH (Failure, failure, cases->failures) {
         if (!is_asked_for(test, failure->test_case))
             continue;
-        if (!any_will_do && !text_equal(failure->test_case, counterpart))
+        if (!any_will_do && !text_equal(failure->test_case, counterpart) &&
+            !failed_alike_in_same_place(test, failure))
             continue;
         if (!chosen || text_equal(failure->signature, test->signature))
             chosen = failure;
@@ -97,8 +141,36 @@ static Observation *observe_pass(const Failure *test, const StepOutput *output,
     return seen;
 }
 
-static Observation *observe(const Failure *test, const StepOutput *output, const char *report_path)
+/* A binary that died later wrote no report, and then its output has to do. */
+static bool has_passed(const Failure *test, const CommandRun *run, const GtestReader *cases,
+                       const char *counterpart)
 {
+    ARRAY_EACH (char, name, cases->passed)
+        if (!file_exists(run->report_path) && (run->output->status || run->output->timed_out) &&
+            text_equal(name, counterpart))
+            return true;
+    if (counterpart && case_names_device(case_of(test)))
+        return gtest_report_shows_pass(WORDS(run->report_path), counterpart);
+    g_autofree char *filter = filter_of(test);
+    g_auto(GStrv) globs = g_strsplit(filter, ":", -1);
+    STRV_EACH (glob, globs)
+        if (gtest_report_shows_pass(WORDS(run->report_path), globs[1] ? *glob : case_of(test)))
+            return true;
+    return false;
+}
+
+static bool may_be_skipped(const Failure *test, const char *output)
+{
+    g_auto(GStrv) skipped = cases_skipped_in(output);
+    STRV_EACH (name, skipped)
+        if (is_asked_for(test, *name))
+            return true;
+    return !skipped;
+}
+
+static Observation *observe(const Failure *test, const CommandRun *run)
+{
+    const StepOutput *output = run->output;
     g_autofree char *code = g_strdup_printf("%d", output->status);
     g_autofree char *status = NULL;
     if (output->status != 0)
@@ -106,15 +178,20 @@ static Observation *observe(const Failure *test, const StepOutput *output, const
     g_autoptr(Excerpt) text = excerpt_from_text(output->text, strlen(output->text));
     g_autoptr(GtestReader) cases = gtest_read(text, status);
 
-    const Failure *failed = choose_failure(cases, test, output->text);
+    g_auto(GStrv) ran = names_of_cases(cases, output->text);
+    g_autofree char *counterpart = counterpart_among(run->bench, test, ran);
+    const Failure *failed = choose_failure(cases, test, counterpart);
+    if (failed && output->timed_out && failed == cases->failures->pdata[cases->failures->len - 1])
+        return observation_timed_out(time_limit_of(run->bench, test), output->text);
     if (failed)
         return observation_failed(failure_copy(failed), output->text);
     if (status && !cases->failures->len)
         return observe_failure_outside(output, text, cases, status);
-    if (gtest_report_shows_pass(WORDS(report_path), case_of(test)))
-        return observe_pass(test, output, report_path);
+    if (has_passed(test, run, cases, counterpart))
+        return observe_pass(test, output, run->report_path);
     g_autofree char *why_skipped = pattern_capture(":\\d+: Skipped\\n([^[\\n].*)", output->text);
-    if (why_skipped || text_has(output->text, "[  SKIPPED ]"))
+    if ((why_skipped || text_has(output->text, "[  SKIPPED ]")) &&
+        may_be_skipped(test, output->text))
         return observation_skipped(output->text, "googletest", why_skipped);
     ARRAY_EACH (Failure, failure, cases->failures)
         if (!is_asked_for(test, failure->test_case))
@@ -133,6 +210,10 @@ static GStrv command_of(const Bench *bench, const Failure *test, const char *pro
     strv_addf(&argv, "--gtest_filter=%s", filter);
     if (text_has(filter, "DISABLED_"))
         strv_add(&argv, "--gtest_also_run_disabled_tests");
+    if (test->ci_run.seed) {
+        strv_add(&argv, "--gtest_shuffle");
+        strv_addf(&argv, "--gtest_random_seed=%" G_GINT64_FORMAT, test->ci_run.seed);
+    }
     g_auto(GStrv) arguments = bench_fit(bench, test->arguments);
     strv_extend(&argv, arguments);
     return argv;
@@ -237,7 +318,7 @@ static bool run_case(const Bench *bench, const Failure *test, const Repeats *rep
     if (!test->test_case && ran_under_lit(test))
         return skip(test, observer,
                     "CI's log names a shard, not its failing case; give the case with --test");
-    g_autofree char *filter = case_without_device(case_of(test));
+    g_autofree char *filter = filter_of(test);
     g_auto(GtestBinary) binary = gtest_binary_find(bench, test->program, filter);
     if (!binary.path) {
         observer->record(test,
@@ -254,6 +335,8 @@ static bool run_case(const Bench *bench, const Failure *test, const Repeats *rep
         return false;
     if (!repeats->after)
         note_that_it_runs_alone(bench->context->notes, test);
+    if (!is_whole_binary(test))
+        bench_offer_rung(bench, test, RUNG_BINARY);
     if (!gtest_earlier_write(bench, test, binary.path, filter, error))
         return false;
 
@@ -265,13 +348,11 @@ static bool run_case(const Bench *bench, const Failure *test, const Repeats *rep
     strv_add(&argv, "--gtest_output=json:");
     TestCommand command = {.argv = argv,
                            .directory = directory,
-                           .timeout = (double)bench_time_limit(bench, test),
+                           .timeout = (double)time_limit_of(bench, test),
                            .observe = observe,
                            .neighbour = neighbour_command,
                            .neighbour_data = &(Sibling){bench, test, binary.path},
                            .sign_of_running = CASE_STARTS};
-    if (command.timeout <= 0)
-        command.timeout = DEFAULT_TEST_SECONDS;
     Observer reviewing = {record_after_earlier,
                           .data = &(EarlierCases){observer, bench, repeats->after}};
     if (!repeat_command(bench, test, &command, &in_one_process, &reviewing, error))
@@ -280,11 +361,93 @@ static bool run_case(const Bench *bench, const Failure *test, const Repeats *rep
                        error);
 }
 
-static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
-                const Observer *observer, GError **error)
+static bool run_each_alone(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
+                           const Observer *observer, GError **error)
 {
     ARRAY_EACH (Failure, test, tests)
         if (!run_case(bench, test, repeats, observer, error))
+            return false;
+    return true;
+}
+
+static GStrv list_cases(const Bench *bench, const Failure *test, const char *binary)
+{
+    g_auto(GStrv) argv = command_of(bench, test, binary, "*");
+    strv_add(&argv, "--gtest_list_tests");
+    g_autofree char *directory = directory_of(bench->build->tree, test, binary);
+    Step step = {.argv = argv,
+                 .environment = bench->placement->environment,
+                 .variables = bench->placement->variables,
+                 .directory = directory};
+    g_autofree char *listing = exec_query(bench->context->exec, &step);
+    return cases_listed_in(text_or(listing, ""));
+}
+
+/* Cases are dealt out to shards by their number, so a case's shard here may not be CI's. A change
+ * that adds a case moves the others too, and is therefore tested with the whole binary. */
+static GStrv variables_of_shard(const Bench *bench, const Failure *test, const char *binary)
+{
+    const Overrides *overrides = bench->context->task->overrides;
+    if (test->shards < 2 || overrides->rev || overrides->patch || overrides->working_tree)
+        return NULL;
+    g_auto(GStrv) cases = list_cases(bench, test, binary);
+    g_autofree char *counterpart = counterpart_among(bench, test, cases);
+    GStrv variables = NULL;
+    for (guint place = 0; counterpart && cases[place] && !variables; place++) {
+        if (!text_equal(cases[place], counterpart))
+            continue;
+        strv_addf(&variables, "GTEST_TOTAL_SHARDS=%" G_GINT64_FORMAT, test->shards);
+        strv_addf(&variables, "GTEST_SHARD_INDEX=%" G_GINT64_FORMAT, place % test->shards);
+    }
+    return variables;
+}
+
+/* The cases have all run in one process in CI. */
+static bool run_with_binary(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
+                            const Observer *observer, GError **error)
+{
+    const Failure *first = tests->pdata[0];
+    g_autofree char *filter = filter_of(first);
+    g_auto(GtestBinary) binary = gtest_binary_find(bench, first->program, filter);
+    if (!binary.path || binary.doubt || gtest_shard_hung(first) || repeats_neighbours(repeats) ||
+        (!first->test_case && ran_under_lit(first)))
+        return run_each_alone(bench, tests, repeats, observer, error);
+    g_autofree char *directory = directory_of(bench->build->tree, first, binary.path);
+    if (!exec_make_directory(bench->context->exec, directory, error))
+        return false;
+
+    const char *chosen = first->in_ci == IN_CI_UNSEEN ? NULL : first->ci_run.filter;
+    g_auto(GStrv) argv = command_of(bench, first, binary.path, text_or(chosen, "*"));
+    g_auto(GStrv) variables = variables_of_shard(bench, first, binary.path);
+    g_autofree char *as_typed = shell_join(argv);
+    strv_add(&argv, "--gtest_output=json:");
+    TestCommand command = {.argv = argv,
+                           .directory = directory,
+                           .variables = variables,
+                           .timeout = (double)time_limit_of(bench, first),
+                           .runs_others = true,
+                           .observe = observe};
+    if (!repeat_command_for_all(bench, tests, &command, repeats, observer, error))
+        return false;
+    return bench_visit(bench, observer, bench->placement->environment, directory, WORDS(as_typed),
+                       error);
+}
+
+static bool share_a_process(const Failure *a, const Failure *b)
+{
+    return a->program && text_equal(a->program, b->program) && a->shards < 2 && b->shards < 2 &&
+           strv_equal(a->arguments, b->arguments) && a->ci_run.seed == b->ci_run.seed &&
+           text_equal(a->ci_run.filter, b->ci_run.filter) && a->in_ci == b->in_ci;
+}
+
+static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
+                const Observer *observer, GError **error)
+{
+    if (bench_rung(bench) < RUNG_BINARY)
+        return run_each_alone(bench, tests, repeats, observer, error);
+    g_autoptr(GPtrArray) groups = tests_group(tests, share_a_process);
+    ARRAY_EACH (GPtrArray, group, groups)
+        if (!run_with_binary(bench, group, repeats, observer, error))
             return false;
     return true;
 }
@@ -307,15 +470,7 @@ static GStrv list_beside(const Bench *bench, const Failure *test)
     g_auto(GtestBinary) binary = gtest_binary_find(bench, test->program, filter);
     if (!binary.path)
         return NULL;
-    g_auto(GStrv) argv = command_of(bench, test, binary.path, "*");
-    strv_add(&argv, "--gtest_list_tests");
-    g_autofree char *directory = directory_of(bench->build->tree, test, binary.path);
-    Step step = {.argv = argv,
-                 .environment = bench->placement->environment,
-                 .variables = bench->placement->variables,
-                 .directory = directory};
-    g_autofree char *listing = exec_query(bench->context->exec, &step);
-    return cases_listed_in(text_or(listing, ""));
+    return list_cases(bench, test, binary.path);
 }
 
 const TestRunner gtest_runner = {RUNNER_GTEST, add_targets, run, .may_have = may_have,

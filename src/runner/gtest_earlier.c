@@ -1,29 +1,10 @@
 #include "runner/gtest_earlier.h"
 
 #include "base/limits.h"
-#include "base/pattern.h"
 #include "base/text.h"
+#include "log/cases.h"
 
 #define LIST_FILE "earlier-cases.txt"
-
-/* The listing has a line for each suite, which ends in a dot, and its cases indented below it. */
-static GStrv cases_in_listing(const char *listing)
-{
-    g_auto(GStrv) lines = g_strsplit(text_or(listing, ""), "\n", -1);
-    g_autoptr(GStrvBuilder) cases = g_strv_builder_new();
-    g_autofree char *suite = NULL;
-    STRV_EACH (line, lines) {
-        g_autofree char *test_case = pattern_capture("^  ([\\w/]+)(?: +#.*)?$", *line);
-        if (!test_case) {
-            text_take(&suite, pattern_capture("^([\\w/]+\\.)(?: +#.*)?$", *line));
-            continue;
-        }
-        g_autofree char *name = g_strconcat(text_or(suite, ""), test_case, NULL);
-        if (suite && !pattern_match("(?:^|[./])DISABLED_", name, NULL))
-            g_strv_builder_add(cases, name);
-    }
-    return g_strv_builder_end(cases);
-}
 
 /* googletest deals its cases out to the shards in turn, so those of one shard are evenly spaced. */
 static GStrv earlier_in_shard(char *const *cases, const char *filter, gint64 shards)
@@ -50,7 +31,7 @@ bool gtest_earlier_write(const Bench *bench, const Failure *test, const char *bi
                  .environment = bench->placement->environment,
                  .variables = bench->placement->variables};
     g_autofree char *listing = exec_query(exec, &step);
-    g_auto(GStrv) cases = cases_in_listing(listing);
+    g_auto(GStrv) cases = cases_listed_in(text_or(listing, ""));
     g_auto(GStrv) earlier = earlier_in_shard(cases, filter, test->shards);
     if (!earlier)
         return true;

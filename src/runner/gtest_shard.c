@@ -4,6 +4,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "log/gtest.h"
+#include "runner/litter.h"
 
 #define SHARD_NAME "/(\\d{1,5})/([1-9]\\d{0,4})$"
 
@@ -77,10 +78,13 @@ static bool run_shard(Sweep *sweep, gint64 index, GError **error)
                  .timeout = (double)time_limit(sweep)};
     if (index == sweep->first)
         step.doing = "testing";
+    g_autoptr(Litter) litter = litter_watch(sweep->bench, directory, error);
+    if (!litter)
+        return false;
     g_autoptr(StepOutput) output = exec_run(sweep->bench->context->exec, &step, error);
     if (output)
         read_shard(sweep, output);
-    return output != NULL;
+    return output && litter_remove(litter, error);
 }
 
 static bool run_other_shards(void *data, GError **error)

@@ -1,4 +1,5 @@
 /* This runner starts lit once for all the tests of each suite. */
+#include "base/interrupt.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "place/fit.h"
@@ -6,6 +7,7 @@
 #include "runner/lit_command.h"
 #include "runner/lit_neighbours.h"
 #include "runner/lit_results.h"
+#include "runner/litter.h"
 #include "runner/sycl_devices.h"
 #include "runner/sycl_split.h"
 
@@ -23,6 +25,7 @@ typedef struct {
     GHashTable *failed;   /* and these a failing one. */
     GHashTable *unproven; /* These wrap a googletest case that no report shows passing. */
     GStrv commands;       /* These are the RUN lines of the first run. */
+    gint64 failures;
     bool accompanied;
 } Invocation;
 
@@ -57,6 +60,7 @@ static void take_result(const LitResult *result, void *data)
             invocation->commands = lit_result_run_lines(result);
         Observation *seen = lit_result_observe(result);
         g_hash_table_add(invocation->reported, test);
+        invocation->failures += seen->outcome == OUTCOME_FAILED;
         if (seen->outcome == OUTCOME_FAILED)
             g_hash_table_add(invocation->failed, test);
         record(invocation, test, seen);
@@ -139,6 +143,8 @@ static StepOutput *start_lit(const Invocation *invocation, const LitCommand *com
     /* Without psutil, lit cannot stop a test, and this limit is the only one. */
     double all_runs = (double)command->limit * (double)repeats->runs * invocation->tests->len *
                       (1 + repeats_neighbours(repeats));
+    if (bench_rung(invocation->bench) == RUNG_TARGET)
+        all_runs = (double)bench_whole_run_limit(invocation->bench, invocation->tests->pdata[0]);
     g_auto(GStrv) argv = bench_launch(invocation->bench, command->argv);
     g_auto(GStrv) by_hand = bench_launch(invocation->bench, command->by_hand);
     Step step = {.label = "test",
@@ -180,7 +186,7 @@ static bool invoke(Invocation *invocation, const Repeats *repeats, GError **erro
         return false;
 
     read_case_reports(invocation, case_reports);
-    invocation->accompanied = repeats_neighbours(repeats) > 0;
+    invocation->accompanied = repeats_neighbours(repeats) || bench_rung(bench) == RUNG_TARGET;
     if (!lit_neighbours_review(bench->context->notes, repeats, results))
         bench_doubt_neighbours(bench, NULL);
     lit_results_read(results, take_result, invocation);
@@ -190,6 +196,39 @@ static bool invoke(Invocation *invocation, const Repeats *repeats, GError **erro
             record(invocation, test, seen);
     }
     return visit(invocation, error);
+}
+
+static bool invoke_for_tests(Invocation *invocation, const Repeats *repeats, GError **error)
+{
+    g_auto(GStrv) directories = NULL;
+    ARRAY_EACH (Failure, test, invocation->tests) {
+        strv_take(&directories, directory_of(invocation->suite, test));
+        /* A run-only pass has binaries only for the tests that were asked for. */
+        if (!text_equal(map_get(invocation->suite->params, "test-mode"), "run-only"))
+            bench_offer_rung(invocation->bench, test, RUNG_TARGET);
+    }
+    g_autoptr(Litter) litter = litter_watch_lit(invocation->bench, directories, error);
+    return litter && invoke(invocation, repeats, error) && litter_remove(litter, error);
+}
+
+/* lit starts with the tests that failed last time, which CI's fresh tree had no record of. */
+static bool invoke_for_suite(Invocation *invocation, const Repeats *repeats, GError **error)
+{
+    const char *directory = invocation->suite->directory;
+    g_autofree char *times = path_join(directory, ".lit_test_times.txt");
+    if (!exec_remove(invocation->bench->context->exec, times, error))
+        return false;
+    g_autoptr(Litter) litter = litter_watch(invocation->bench, directory, error);
+    if (!litter)
+        return false;
+    for (gint64 run = 0; run < repeats->runs; run++) {
+        if (!invoke(invocation, RUN_ONCE, error) || !litter_remove(litter, error))
+            return false;
+        bool out_of_time = repeats->deadline > 0 && clock_seconds() > repeats->deadline;
+        if (out_of_time || (repeats->enough && invocation->failures >= repeats->enough))
+            break;
+    }
+    return true;
 }
 
 static bool prepare_neighbours(const Bench *bench, const LitSuite *suite, const Repeats *repeats,
@@ -240,7 +279,9 @@ static bool run_suite(const Bench *bench, const char *name, const GPtrArray *all
                                      .reported = g_hash_table_new(NULL, NULL),
                                      .failed = g_hash_table_new(NULL, NULL),
                                      .unproven = g_hash_table_new(NULL, NULL)};
-    return invoke(&invocation, repeats, error);
+    if (bench_rung(bench) == RUNG_TARGET)
+        return invoke_for_suite(&invocation, repeats, error);
+    return invoke_for_tests(&invocation, repeats, error);
 }
 
 static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,

@@ -1,6 +1,7 @@
 #include "runner/lit_command.h"
 
 #include "base/interrupt.h"
+#include "base/limits.h"
 #include "base/text.h"
 #include "runner/lit_extras.h"
 #include "runner/lit_neighbours.h"
@@ -40,6 +41,13 @@ static GStrv lit_arguments(const Bench *bench, const LitSuite *suite, const GPtr
     gint64 limit = longest_limit(bench, tests);
     if (limit && lit_can_stop_tests(bench))
         strv_addf(&arguments, "--timeout=%" G_GINT64_FORMAT, limit);
+    if (bench_rung(bench) == RUNG_TARGET) {
+        gint64 workers = bench->context->task->ci->order.workers;
+        if (workers)
+            strv_addf(&arguments, "-j%" G_GINT64_FORMAT, MIN(workers, LIMIT_COPIES));
+        strv_add(&arguments, suite->directory);
+        return arguments;
+    }
     ARRAY_EACH (Failure, test, tests) {
         g_autofree char *path = path_join(suite->directory, lit_path_in_suite(test->test));
         strv_add_once(&arguments, path);
@@ -100,6 +108,8 @@ bool lit_command_make(const Bench *bench, const LitSuite *suite, const GPtrArray
     g_autofree char *driver = exec_path(exec, "lit_driver.py");
     command->argv = g_strdupv(WORDS("python3", driver, "--results", results));
     add_repeat_options(tests, repeats, &command->argv);
+    if (bench->context->task->overrides->exploring)
+        strv_add(&command->argv, "--only-as-in-ci");
     strv_extend(&command->argv, extras);
     STRV_EACH (name, forwarded)
         strv_addf(&command->argv, "--forward=%s", *name);

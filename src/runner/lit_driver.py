@@ -24,6 +24,7 @@ parser.add_argument("--copies", type=int, default=1, help="how many run at once"
 parser.add_argument("--enough", type=int, default=0, help="stop at this many failures")
 parser.add_argument("--seconds", type=float, default=float("inf"), help="start no run after this")
 parser.add_argument("--compile-once", action="store_true")
+parser.add_argument("--only-as-in-ci", action="store_true", help="refuse what CI could not have")
 parser.add_argument("--forward", action="append", default=[], help="a variable for the tests")
 parser.add_argument("--compiled", help="where the replays of a study share compiled tests")
 parser.add_argument("--debug-info", action="store_true", help="compile with -g")
@@ -45,6 +46,7 @@ REPEATABLE = ("PASS", "XFAIL") + FAILED
 
 sys.path.insert(0, os.path.dirname(LIT))
 runner: Any = importlib.import_module("lit.TestRunner")
+results: Any = importlib.import_module("lit.Test")
 worker: Any = importlib.import_module("lit.worker")
 execute_once, run_script = worker._execute, runner._runShTest
 
@@ -80,9 +82,9 @@ def execute(test: Any, config: Any, edit: Edit) -> Any:
 
 def record(test: Any, result: Any) -> None:
     entry = {"name": test.getFullName(), "code": result.code.name, "output": result.output}
-    with open(OPTIONS.results, "a", encoding="ascii") as results:
-        fcntl.flock(results, fcntl.LOCK_EX)
-        results.write(json.dumps({"tests": [entry]}) + "\n")
+    with open(OPTIONS.results, "a", encoding="ascii") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        file.write(json.dumps({"tests": [entry]}) + "\n")
 
 
 def compile_lines(script: List[str], temporary: str) -> Dict[int, str]:
@@ -124,6 +126,22 @@ def remove_all_but(paths: Set[str], kept_files: Set[str]) -> None:
             shutil.rmtree(path, ignore_errors=True)
         elif os.path.lexists(path):
             os.remove(path)
+
+
+def times_around(directory: str) -> Dict[str, int]:
+    """Returns when a working directory and its files were written. Output is not shared."""
+    paths = [os.path.join(directory, name) for name in os.listdir(directory) if name != "Output"]
+    return {path: os.lstat(path).st_mtime_ns for path in [directory, *paths]}
+
+
+def group_of(test: Any) -> Any:
+    group = test.config.parallelism_group
+    return group(test) if callable(group) else group
+
+
+def places_in_group(test: Any, config: Any) -> float:
+    """Returns how many tests of this one's parallelism group lit lets run at once."""
+    return config.parallelism_groups.get(group_of(test)) or float("inf")
 
 
 class Series:
@@ -221,11 +239,28 @@ class Series:
         codes = dict(enumerate(REPEATABLE))
         return [codes.get(os.waitpid(child, 0)[1] >> 8, "UNRESOLVED") for child in children]
 
+    def why_not_copies(self) -> Optional[str]:
+        if places_in_group(self.test, self.config) < OPTIONS.copies:
+            return "its parallelism group keeps that many from running at once"
+        before = times_around(self.directory)
+        execute(self.test, self.config, self.without_compiling)
+        writes = times_around(self.directory) != before
+        self.remove_litter()
+        if writes:
+            return "its copies would share the files that it writes, and CI ran only one"
+        return None
+
     def run(self, before_run: Callable[[], None], between_runs: Callable[[], None]) -> None:
         deadline = time.monotonic() + OPTIONS.seconds
         if OPTIONS.copies > 1:
             # Compiling first lets all the copies start at once.
             self.compile()
+            may_run = OPTIONS.only_as_in_ci and os.path.isdir(self.directory)
+            refusal = self.why_not_copies() if may_run else None
+            if refusal:
+                self.shown = results.Result(results.SKIPPED, refusal)
+                record(self.test, self.shown)
+                return
         codes: List[str] = []
         failures = 0
         while True:

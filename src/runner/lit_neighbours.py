@@ -56,6 +56,8 @@ class Company:
         known: Dict[Any, Any] = {}
         self.after = self.open_all(paths["after"], known)
         self.beside = self.open_all(paths["beside"], known)
+        if driver.OPTIONS.only_as_in_ci:
+            self.beside = self.allowed_beside()
         self.everyone = [series] + self.after + self.beside
         self.directories = {d for s in self.everyone for d in directories_up_to_root(s.test)}
         self.files_before = self.files()
@@ -70,6 +72,14 @@ class Company:
             for test in tests
             if test.path_in_suite != self.series.test.path_in_suite
         ]
+
+    def allowed_beside(self) -> List[Any]:
+        """The test's parallelism group has only so many places. The likeliest come last."""
+        test, group_of = self.series.test, self.driver.group_of
+        places = self.driver.places_in_group(test, self.series.config) - 1
+        rivals = [other for other in self.beside if group_of(other.test) == group_of(test)]
+        left_out = rivals[: int(max(len(rivals) - places, 0))]
+        return [other for other in self.beside if other not in left_out]
 
     def files(self) -> Set[str]:
         return {path for place in self.directories for path in self.driver.files_around(place)}

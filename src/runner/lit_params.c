@@ -31,11 +31,13 @@ static void add_longest_values(const GPtrArray *rules, char *const *names, GStrv
 }
 
 /* The last check target is the narrowest: the one that failed in CI, where the log names it. */
-static GStrv steps_of_last_check(const BuildTree *tree, char *const *targets)
+static GStrv steps_of_last_check(const BuildTree *tree, const Task *task)
 {
+    char *const *targets = task->recipe->targets;
+    g_auto(GStrv) checks = task_check_targets(task);
     g_autoptr(Graph) graph = graph_read(tree->directory, NULL);
     for (guint i = strv_count(targets); graph && i > 0; i--) {
-        GStrv steps = targets_test_steps(graph, targets[i - 1]);
+        GStrv steps = targets_test_steps(graph, targets[i - 1], checks);
         if (steps)
             return steps;
     }
@@ -74,7 +76,7 @@ static void add_params_of_build(const Bench *bench, GStrv *params)
     add_longest_values(rules, suite->build_params, params);
     if (!by_target)
         return;
-    g_auto(GStrv) steps = steps_of_last_check(tree, targets);
+    g_auto(GStrv) steps = steps_of_last_check(tree, bench->context->task);
     add_params_of_steps(rules, steps, params, bench->context->notes);
 }
 

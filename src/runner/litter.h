@@ -1,19 +1,24 @@
-/* Litter is the files that a test leaves in its directory. One repeat must not see another's, or a
- * sound test that appends to a file would fail the second time. */
+/* Litter is what a run of a test changes in the directories around it. No later run may see it, or
+ * a sound test that appends to a file would fail the second time. */
 #pragma once
 
-#include "build/tree.h"
+#include "runner/runner.h"
 
 typedef struct Litter Litter;
 
-/* Notes what the directory holds now, if `will_remove`. The tests of other replays are kept out of
- * the tree until the litter is freed, since two that use one scratch file can pass or fail by each
- * other's output. The tree may be NULL. */
-Litter *litter_watch(Executor *exec, const BuildTree *tree, const char *directory, bool will_remove,
-                     GError **error);
+/* Notes what the build tree and the test's own directory hold now. The tests of other replays are
+ * kept out until the litter is freed, since two that use one scratch file can pass or fail by each
+ * other's output. */
+Litter *litter_watch(const Bench *bench, const char *directory, GError **error);
 
-/* Removes whatever has appeared there since. */
-bool litter_remove(const Litter *litter, GError **error);
+/* The same for lit, which is given its directories, and whose Output is left for people to see. */
+Litter *litter_watch_lit(const Bench *bench, char *const *directories, GError **error);
+
+/* Removes whatever has appeared since, and puts back the small files that were changed. */
+bool litter_remove(Litter *litter, GError **error);
+
+/* Whether anything but a runner's own records has been written since, even if it is gone again. */
+bool litter_shows_writes(const Litter *litter);
 
 void litter_free(Litter *litter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Litter, litter_free)

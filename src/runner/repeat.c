@@ -5,17 +5,18 @@
 #include "base/text.h"
 #include "runner/litter.h"
 
+#define TEMPORARY "tmp"
+
 typedef struct {
     const Bench *bench;
-    const Failure *test;
     const TestCommand *command;
     const Observer *observer;
     Company company;
-    const Litter *litter;
+    Litter *litter;
     gint64 done;
     bool any_failed;
     bool counts_only_failures;
-    bool wanted; /* The observer has use for more runs. */
+    GPtrArray *wanted; /* The observer has use for more runs of these tests. */
 } Series;
 
 static GStrv command_line(const Series *series, const char *report_path)
@@ -31,43 +32,82 @@ static GStrv command_line(const Series *series, const char *report_path)
     return argv;
 }
 
-static Observation *observe(const Series *series, const StepOutput *output, const char *report_path)
+/* Returns whether the observer has use for more runs of the test. */
+static bool record(Series *series, const Failure *test, const CommandRun *run)
 {
-    if (output->timed_out)
-        return observation_timed_out((gint64)series->command->timeout, output->text);
-    return series->command->observe(series->test, output, report_path);
+    const TestCommand *command = series->command;
+    Observation *seen = NULL;
+    if (run->output->timed_out && !command->runs_others)
+        seen = observation_timed_out((gint64)command->timeout, run->output->text);
+    else
+        seen = command->observe(test, run);
+    if (seen->outcome == OUTCOME_PASSED && series->company.any_absent)
+        bench_doubt_neighbours(series->bench, test);
+    series->any_failed |= seen->outcome == OUTCOME_FAILED;
+    if (!series->counts_only_failures || seen->outcome == OUTCOME_FAILED)
+        return series->observer->record(test, seen, series->observer->data);
+    observation_free(seen);
+    return true;
 }
 
-/* Runs this many copies at once. */
+/* What a test leaves in the temporary directory must reach neither another copy nor a later run. */
+static bool add_temporary_directory(Executor *exec, guint copy, GStrv *variables, GError **error)
+{
+    g_autofree char *name_of_copy = g_strdup_printf(TEMPORARY "/%u", copy);
+    g_autofree char *directory = exec_path(exec, name_of_copy);
+    STRV_EACH (name, WORDS("TMPDIR", "TEST_TMPDIR"))
+        if (!map_get(*variables, *name))
+            map_set(variables, *name, directory);
+    return exec_make_directory(exec, directory, error);
+}
+
+static bool clean_up(const Series *series, GError **error)
+{
+    const Context *context = series->bench->context;
+    g_autofree char *temporary = exec_path(context->exec, TEMPORARY);
+    if (!context->task->overrides->visited && !exec_remove(context->exec, temporary, error))
+        return false;
+    return litter_remove(series->litter, error);
+}
+
+/* Runs this many copies at once. The neighbours share the first one's variables. */
 static bool run_round(Series *series, guint copies, GError **error)
 {
     Executor *exec = series->bench->context->exec;
-    if (!company_run_before(&series->company, error))
-        return false;
-    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    g_auto(GStrv) reports = NULL;
+    g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     Step steps[LIMIT_COPIES];
     for (guint i = 0; i < copies; i++) {
-        strv_take(&reports, exec_report_path(exec, i, "report"));
-        g_ptr_array_add(lines, command_line(series, reports[i]));
+        g_auto(GStrv) variables = g_strdupv(series->bench->placement->variables);
+        map_merge(&variables, series->command->variables);
+        if (!add_temporary_directory(exec, i, &variables, error))
+            return false;
         steps[i] = series->company.like;
-        steps[i].argv = lines->pdata[i];
+        steps[i].variables = variables;
+        g_ptr_array_add(lists, g_steal_pointer(&variables));
+    }
+    series->company.like.variables = lists->pdata[0];
+    if (!company_run_before(&series->company, error))
+        return false;
+
+    g_auto(GStrv) reports = NULL;
+    for (guint i = 0; i < copies; i++) {
+        strv_take(&reports, exec_report_path(exec, i, "report"));
+        GStrv argv = command_line(series, reports[i]);
+        g_ptr_array_add(lists, argv);
+        steps[i].argv = argv;
     }
     if (!series->done)
         steps[0].doing = "testing";
-
     g_autoptr(GPtrArray) outputs = company_run_with(&series->company, steps, copies, error);
     if (!outputs)
         return false;
+
+    g_autoptr(GPtrArray) tests = g_ptr_array_copy(series->wanted, NULL, NULL);
     for (guint i = 0; i < copies; i++) {
-        Observation *seen = observe(series, outputs->pdata[i], reports[i]);
-        if (seen->outcome == OUTCOME_PASSED && series->company.any_absent)
-            bench_doubt_neighbours(series->bench, series->test);
-        series->any_failed |= seen->outcome == OUTCOME_FAILED;
-        if (series->counts_only_failures && seen->outcome != OUTCOME_FAILED)
-            observation_free(seen);
-        else
-            series->wanted = series->observer->record(series->test, seen, series->observer->data);
+        CommandRun run = {series->bench, outputs->pdata[i], reports[i]};
+        ARRAY_EACH (Failure, test, tests)
+            if (!record(series, test, &run))
+                g_ptr_array_remove(series->wanted, test);
     }
     series->done += copies;
     return true;
@@ -76,7 +116,7 @@ static bool run_round(Series *series, guint copies, GError **error)
 static bool goes_on(const Series *series, const Repeats *repeats)
 {
     bool out_of_time = repeats->deadline > 0 && clock_seconds() > repeats->deadline;
-    return series->wanted && series->done < repeats->runs && !out_of_time;
+    return series->wanted->len && series->done < repeats->runs && !out_of_time;
 }
 
 /* Copies share a directory, so one may remove the file that would have made another fail. Their
@@ -84,74 +124,76 @@ static bool goes_on(const Series *series, const Repeats *repeats)
 static bool check_alone(void *data, GError **error)
 {
     Series *series = data;
-    if (!litter_remove(series->litter, error))
-        return false;
     series->counts_only_failures = true;
-    return run_round(series, 1, error);
+    return run_round(series, 1, error) && clean_up(series, error);
+}
+
+/* CI runs one copy of a test, so what copies do to each other's files is no cause of its failure.
+ */
+static bool refuse_copies_that_write(void *data, GError **error)
+{
+    Series trial = *(Series *)data;
+    g_autoptr(GPtrArray) wanted = g_ptr_array_copy(trial.wanted, NULL, NULL);
+    trial.wanted = wanted;
+    trial.observer = &(Observer){observer_ignore};
+    if (!run_round(&trial, 1, error))
+        return false;
+    bool writes = litter_shows_writes(trial.litter);
+    if (!clean_up(&trial, error))
+        return false;
+    if (writes)
+        return fail(error, ERROR_UNANSWERED, COPIES_SHARE_FILES);
+    return true;
 }
 
 static bool run_rounds(Series *series, const Repeats *repeats, GError **error)
 {
-    for (;;) {
-        guint copies = (guint)MIN(repeats->copies, repeats->runs - series->done);
-        if (!run_round(series, copies, error))
-            return false;
-        if (!goes_on(series, repeats))
-            break;
-        if (!litter_remove(series->litter, error))
-            return false;
-    }
-    if (repeats->copies == 1 || series->any_failed || !series->wanted)
-        return true;
-    return exec_chore(series->bench->context->exec, &(Chore){check_alone, series}, error);
-}
-
-/* What neighbours leave in the temporary directory must not reach a later replay. */
-static bool isolate_temporary_files(Executor *exec, GStrv *variables, GError **error)
-{
-    g_autofree char *directory = exec_report_path(exec, 0, "tmp");
-    STRV_EACH (name, WORDS("TMPDIR", "TEST_TMPDIR"))
-        if (!map_get(*variables, *name))
-            map_set(variables, *name, directory);
-    return exec_make_directory(exec, directory, error);
-}
-
-bool repeat_command(const Bench *bench, const Failure *test, const TestCommand *command,
-                    const Repeats *repeats, const Observer *observer, GError **error)
-{
-    Executor *exec = bench->context->exec;
-    const Conditions *conditions = &bench->context->task->recipe->conditions;
-    bool accompanied = conditions->after || conditions->beside;
-    if (accompanied && !command->neighbour)
-        return fail(error, ERROR_UNANSWERED, "its runner cannot run neighbours; add --alone");
-    g_auto(GStrv) variables = g_strdupv(bench->placement->variables);
-    if (accompanied && !isolate_temporary_files(exec, &variables, error))
+    const Context *context = series->bench->context;
+    if (repeats->copies > 1 && context->task->overrides->exploring &&
+        !exec_chore(context->exec, &(Chore){refuse_copies_that_write, series}, error))
         return false;
+    do {
+        guint copies = (guint)MIN(repeats->copies, repeats->runs - series->done);
+        if (!run_round(series, copies, error) || !clean_up(series, error))
+            return false;
+    } while (goes_on(series, repeats));
+    if (repeats->copies == 1 || series->any_failed || !series->wanted->len)
+        return true;
+    return exec_chore(context->exec, &(Chore){check_alone, series}, error);
+}
 
-    /* A shell is opened where the files still are. */
-    bool tidies =
-        repeats->leaves_nothing || (accompanied && !bench->context->task->overrides->visited);
-    bool several_rounds = repeats->runs > repeats->copies;
-    if (several_rounds)
-        exec_comment(exec, "the next step is run up to %" G_GINT64_FORMAT " times", repeats->runs);
+bool repeat_command_for_all(const Bench *bench, const GPtrArray *tests, const TestCommand *command,
+                            const Repeats *repeats, const Observer *observer, GError **error)
+{
+    const Conditions *conditions = &bench->context->task->recipe->conditions;
+    if ((conditions->after || conditions->beside) && !command->neighbour)
+        return fail(error, ERROR_UNANSWERED, "its runner cannot run neighbours; add --alone");
+    if (repeats->runs > repeats->copies)
+        exec_comment(bench->context->exec, "the next step is run up to %" G_GINT64_FORMAT " times",
+                     repeats->runs);
     g_autoptr(Litter) litter =
-        litter_watch(exec, bench->build->tree, text_or(command->writes_in, command->directory),
-                     repeats->runs > 1 || tidies, error);
+        litter_watch(bench, text_or(command->writes_in, command->directory), error);
     if (!litter)
         return false;
 
     Step like = {.label = "test",
                  .environment = bench->placement->environment,
-                 .variables = variables,
                  .directory = command->directory,
                  .timeout = command->timeout,
                  .is_test = true};
     Company company = {
         bench, repeats, command->neighbour, command->neighbour_data, command->sign_of_running,
         like};
-    if (!run_rounds(&(Series){bench, test, command, observer, company, litter}, repeats, error))
-        return false;
-    if (!tidies)
-        return true;
-    return litter_remove(litter, error);
+    g_autoptr(GPtrArray) wanted = g_ptr_array_new();
+    g_ptr_array_extend(wanted, (GPtrArray *)tests, NULL, NULL);
+    Series series = {bench, command, observer, company, litter, .wanted = wanted};
+    return run_rounds(&series, repeats, error);
+}
+
+bool repeat_command(const Bench *bench, const Failure *test, const TestCommand *command,
+                    const Repeats *repeats, const Observer *observer, GError **error)
+{
+    g_autoptr(GPtrArray) tests = g_ptr_array_new();
+    g_ptr_array_add(tests, (Failure *)test);
+    return repeat_command_for_all(bench, tests, command, repeats, observer, error);
 }

@@ -1,20 +1,34 @@
-/* This module repeats a test that is one command, for the runners that have no way of their own. */
+/* This module repeats a command that runs tests, for the runners that have no way of their own. */
 #pragma once
 
 #include "runner/company.h"
 
-/* The command writes a report file, which alone can show that the test passed. */
+/* One run of the command. Everything in it is borrowed. */
+typedef struct {
+    const Bench *bench;
+    const StepOutput *output;
+    const char *report_path;
+} CommandRun;
+
+/* The command writes a report file, which alone can show that a test passed. */
 typedef struct {
     char *const *argv; /* The report's path is joined to the last word. */
     const char *directory;
-    const char *writes_in; /* The test's own files go here; NULL means `directory`. */
+    const char *writes_in;  /* The test's own files go here; NULL means `directory`. */
+    char *const *variables; /* These are set on top of the placement's. */
     double timeout;
     bool writes_no_report; /* Its output is its report, so no path is added. */
-    Observation *(*observe)(const Failure *test, const StepOutput *output, const char *report_path);
+    bool runs_others;      /* Another test may be what hangs, so `observe` is told of that too. */
+    Observation *(*observe)(const Failure *test, const CommandRun *run);
     NeighbourCommand *neighbour; /* It is NULL if the runner cannot run neighbours. */
     const void *neighbour_data;
     const char *sign_of_running; /* company.h explains this. */
 } TestCommand;
 
+/* Every run starts from the files that the first one found. */
 bool repeat_command(const Bench *bench, const Failure *test, const TestCommand *command,
                     const Repeats *repeats, const Observer *observer, GError **error);
+
+/* The same for a command that runs all of these Failures at once. */
+bool repeat_command_for_all(const Bench *bench, const GPtrArray *tests, const TestCommand *command,
+                            const Repeats *repeats, const Observer *observer, GError **error);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "build/targets.h"
 #include "place/fit.h"
+#include "runner/check_target.h"
 
 #include <math.h>
 
@@ -31,7 +32,7 @@ bool runner_run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
 {
     const TestRunner *runner = runner_of(bench->suite);
     if (runner)
-        return runner->run(bench, tests, repeats, observer, error);
+        return check_target_run(runner, bench, tests, repeats, observer, error);
 
     g_auto(GStrv) names = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(runners); i++)
@@ -114,6 +115,38 @@ gint64 bench_time_limit(const Bench *bench, const Failure *test)
     if (typed > 0)
         return (gint64)ceil(typed);
     return test->timeout;
+}
+
+gint64 bench_whole_run_limit(const Bench *bench, const Failure *test)
+{
+    const gint64 slower_machine = 4;
+    gint64 expected = recipe_seconds_of_whole_run(bench->context->task->ci, test);
+    return MAX(bench_time_limit(bench, test), DEFAULT_TEST_SECONDS) + slower_machine * expected;
+}
+
+Rung bench_rung(const Bench *bench)
+{
+    return MAX(bench->context->task->overrides->rung, RUNG_TEST);
+}
+
+void bench_offer_rung(const Bench *bench, const Failure *test, Rung rung)
+{
+    if (rung > bench_rung(bench) && test->in_ci == IN_CI_FAILED)
+        notes_offer_rung(bench->context->notes, test, rung);
+}
+
+GPtrArray *tests_group(const GPtrArray *tests, bool (*alike)(const Failure *a, const Failure *b))
+{
+    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    ARRAY_EACH (Failure, test, tests) {
+        guint index = 0;
+        while (index < groups->len && !alike(((GPtrArray *)groups->pdata[index])->pdata[0], test))
+            index++;
+        if (index == groups->len)
+            g_ptr_array_add(groups, g_ptr_array_new());
+        g_ptr_array_add(groups->pdata[index], test);
+    }
+    return groups;
 }
 
 GStrv bench_fit(const Bench *bench, char *const *settings)

@@ -16,15 +16,17 @@ typedef struct {
 
 typedef struct {
     gint64 runs;
-    gint64 copies;   /* This many run at once. */
-    gint64 enough;   /* It stops after this many failures, unless that is 0. */
-    double deadline; /* It starts no run after this time of clock_seconds(), unless that is 0. */
-    bool leaves_nothing; /* The last run's files are removed too, since other runs follow. */
-    char *const *after;  /* These are the neighbours, as in recipe/conditions.h. */
+    gint64 copies;      /* This many run at once. */
+    gint64 enough;      /* It stops after this many failures, unless that is 0. */
+    double deadline;    /* It starts no run after this time of clock_seconds(), unless that is 0. */
+    char *const *after; /* These are the neighbours, as in recipe/conditions.h. */
     char *const *beside;
 } Repeats;
 
 guint repeats_neighbours(const Repeats *repeats);
+
+/* A search for conditions gives this reason for not running copies. */
+#define COPIES_SHARE_FILES "its copies would share the files that it writes, and CI ran only one"
 
 #define RUN_ONCE (&(Repeats){.runs = 1, .copies = 1})
 
@@ -88,6 +90,17 @@ GStrv runner_targets(const Task *task, const BuildTree *tree);
 
 /* Returns the user's time limit, or CI's for a test that timed out there, or else 0. */
 gint64 bench_time_limit(const Bench *bench, const Failure *test);
+
+/* Returns a limit for a command that runs all the tests that CI ran with this one. */
+gint64 bench_whole_run_limit(const Bench *bench, const Failure *test);
+
+Rung bench_rung(const Bench *bench);
+
+/* Records that the test would run more as in CI on a higher rung than the bench's. */
+void bench_offer_rung(const Bench *bench, const Failure *test, Rung rung);
+
+/* Returns arrays that borrow the tests, each with those that are alike, in order. */
+GPtrArray *tests_group(const GPtrArray *tests, bool (*alike)(const Failure *a, const Failure *b));
 
 /* Returns a recipe's arguments, variables or parameters with the bench's directories and device. */
 GStrv bench_fit(const Bench *bench, char *const *settings);

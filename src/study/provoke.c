@@ -209,6 +209,9 @@ Provocation *provoke(const Recipe *recipe, const Overrides *overrides, const cha
     plain->yes = true;
     plain->until_fail = false;
     plain->budget = 0;
+    /* A higher rung would bring all the neighbours, of which the few that matter are sought. */
+    if (plain->rung > RUNG_DEVICES)
+        plain->rung = RUNG_UNSET;
     g_autoptr(SharedTests) shared = trial_share_tests(plain, error);
     if (!shared)
         return NULL;

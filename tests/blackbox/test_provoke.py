@@ -6,6 +6,7 @@ import yaml
 from harness.projects import BUILD, CONFIGURE, CTEST, HEAD, LIT_CONFIG, RUN_LIT
 
 QUICK = ("--repeat", "8")
+ALONE = ("--rung", "test")
 SUITE = {"CMakeLists.txt": HEAD, "suite/lit.cfg.py": LIT_CONFIG}
 VICTIM = "test ! -e held || { echo 'FAIL: the device is taken'; exit 1; }\n"
 HOLDER = "touch held; sleep 0.5; rm held\n"
@@ -33,7 +34,7 @@ def test_one_earlier_neighbour_among_200(user, project):
     files = lit_suite({"t037": "touch held\n", "victim": VICTIM})
     # These are upstream's options, with which the passes are only listed at the end.
     job = project(files, steps=(CONFIGURE, f"{RUN_LIT} -s --show-pass -j1 src/suite"))
-    assert "ran alone here; `cirepro provoke" in user.run(*job, status=0).out
+    assert "ran alone here; `cirepro provoke" in user.run(*job, *ALONE, status=0).out
     found = user.json("provoke", *recipe_of(user, job), *QUICK, "-o", "provoked.yaml", status=0)
     assert conditions(found) == [("after", "S :: t037.t")]
     assert found["neighbours"] == ["S :: t037.t"] and found["trials"] <= 40
@@ -73,6 +74,52 @@ def test_a_concurrent_ctest_test(user, project):
     job = project(files, steps=(CONFIGURE, f"{CTEST} -j3"))
     found = user.json("provoke", *recipe_of(user, job), "--repeat", "5", status=0)
     assert conditions(found) == [("beside", "holder")]
+
+
+@pytest.mark.parametrize(
+    "schedule", ["holder victim PROPERTIES RESOURCE_LOCK gpu", "victim PROPERTIES RUN_SERIAL ON"]
+)
+def test_what_ctest_keeps_apart_is_not_run_together(user, project, schedule):
+    outage = user.write("outage", "")
+    victim = WAITING_VICTIM + VICTIM.replace("held", str(outage))
+    files = ctest_project({"holder": HOLDER, "a": "sleep 0.2", "b": "sleep 0.2", "victim": victim})
+    files["CMakeLists.txt"] += f"set_tests_properties({schedule})\n"
+    job = project(files, steps=(CONFIGURE, f"{CTEST} -j3"))
+    outage.unlink()
+    found = user.json("provoke", *recipe_of(user, job), "--repeat", "2", status=4)
+    tried = {row["factor"]: row["reason"] for row in found["tried"]}
+    assert "beside" in tried and "RESOURCE_LOCK or RUN_SERIAL" in tried["stress"]
+
+
+def test_what_lit_keeps_apart_is_not_run_together(user, project):
+    outage = user.write("outage", "")
+    group = 'lit_config.parallelism_groups["gpu"] = 1\nconfig.parallelism_group = "gpu"\n'
+    files = SUITE | {
+        "suite/lit.cfg.py": LIT_CONFIG + group,
+        "suite/holder.t": "RUN: sh %S/holder.sh\n",
+        "suite/holder.sh": HOLDER,
+        "suite/victim.t": "RUN: sh %S/victim.sh\n",
+        "suite/victim.sh": WAITING_VICTIM + VICTIM.replace("held", str(outage)),
+    }
+    job = project(files, steps=(CONFIGURE, f"{RUN_LIT} -j2 src/suite"))
+    outage.unlink()
+    found = user.json("provoke", *recipe_of(user, job), "--repeat", "2", status=4)
+    tried = {row["factor"]: row["reason"] for row in found["tried"]}
+    assert "beside" in tried and "parallelism group" in tried["stress"]
+
+
+@pytest.mark.parametrize("runner", ["ctest", "lit"])
+def test_copies_that_trip_over_their_own_file_are_not_blamed(user, project, runner):
+    victim = VICTIM + "touch held; sleep 0.1; rm held\n"
+    if runner == "ctest":
+        job = project(ctest_project({"earlier": "touch held", "victim": victim}))
+    else:
+        files = SUITE | {"suite/a.t": "RUN: touch held\n", "suite/victim.sh": victim}
+        files["suite/victim.t"] = "RUN: sh %S/victim.sh\n"
+        job = project(files, steps=(CONFIGURE, f"{RUN_LIT} -j1 src/suite"))
+    found = user.json("provoke", *recipe_of(user, job), "--repeat", "4", status=0)
+    assert [factor for factor, _ in conditions(found)] == ["after"]
+    assert "share the files" in {row["factor"]: row["reason"] for row in found["tried"]}["stress"]
 
 
 def test_state_that_outlives_a_trial_is_not_pinned_on_one_neighbour(user, project):
@@ -222,4 +269,4 @@ def test_a_flake_is_not_blamed_on_a_condition(user, project):
 
 def test_the_run_that_warms_caches_leaves_no_file_for_the_others(user, project):
     job = project(ctest_project({"earlier": "touch held", "victim": VICTIM + "touch held"}))
-    user.run(*job, "--kernel-cache", "warm", status=0)
+    user.run(*job, "--kernel-cache", "warm", *ALONE, status=0)

@@ -1,0 +1,186 @@
+#include "replay/climb.h"
+
+#include "base/text.h"
+#include "base/ui.h"
+#include "recipe/task.h"
+#include "replay/reproductions.h"
+
+/* A rung that would take longer is only offered, unless --budget allows it. */
+#define AFFORDABLE_SECONDS 120
+
+static const char *const rung_words[RUNG_COUNT] = {
+    [RUNG_DEVICES] = "with all of CI's devices",
+    [RUNG_BINARY] = "with the rest of its binary",
+    [RUNG_TARGET] = "with all that CI ran in that step",
+};
+
+/* Whoever chooses a test's company has no use for CI's. */
+static bool chooses_company(const Recipe *recipe, const Overrides *overrides)
+{
+    return overrides->exploring || overrides->alone || overrides->after || overrides->beside ||
+           recipe->conditions.after || recipe->conditions.beside || overrides->stress > 1 ||
+           recipe->stress > 1;
+}
+
+/* Returns the lowest rung that has shown all of the failures which have shown. */
+static Rung remembered_rung(const Recipe *recipe, const Overrides *overrides, bool *all_have_shown)
+{
+    g_autoptr(Reproductions) known = reproductions_load(recipe, overrides);
+    Rung highest = RUNG_UNSET;
+    *all_have_shown = true;
+    ARRAY_EACH (Failure, failure, recipe->failures) {
+        Rung rung = reproductions_rung(known, failure);
+        *all_have_shown &= rung != RUNG_UNSET;
+        highest = MAX(highest, rung);
+    }
+    return highest > RUNG_TEST ? highest : RUNG_UNSET;
+}
+
+static bool may_gain(const TestResult *test)
+{
+    return test->verdict != VERDICT_REPRODUCED && test->next_rung;
+}
+
+static Rung next_rung(const Result *result)
+{
+    Rung next = RUNG_UNSET;
+    ARRAY_EACH (TestResult, test, result->tests)
+        if (may_gain(test) && (!next || test->next_rung < next))
+            next = test->next_rung;
+    return next;
+}
+
+/* A shard of lit's is a small part of its step. */
+static gint64 seconds_of_rung(const Recipe *recipe, const Result *result, Rung rung)
+{
+    gint64 seconds = 0;
+    ARRAY_EACH (TestResult, test, result->tests) {
+        bool is_shard = rung == RUNG_BINARY && text_has(test->test, " :: ");
+        if (rung > RUNG_DEVICES && !is_shard)
+            seconds = MAX(seconds, recipe_seconds_of_whole_run(recipe, &test->expected));
+    }
+    return seconds;
+}
+
+/* CI may have run a few tests of such a suite, but the rung would run thousands. */
+static bool has_toolchain_suite(const Recipe *recipe, const Overrides *overrides)
+{
+    g_autoptr(Task) task = task_new(recipe, overrides, NULL);
+    return task && task_builds_toolchain(task);
+}
+
+static char *describe_offer(Rung rung, gint64 seconds)
+{
+    g_autofree char *time = text_duration((double)seconds);
+    g_autofree char *cost = g_strdup("may take long");
+    if (seconds)
+        text_take(&cost, g_strdup_printf("would take at least %s", time));
+    return g_strdup_printf("--rung %s runs it %s, which %s", rung_names[rung], rung_words[rung],
+                           cost);
+}
+
+static guint count_reproduced(const Result *result)
+{
+    guint count = 0;
+    ARRAY_EACH (TestResult, test, result->tests)
+        count += test->verdict == VERDICT_REPRODUCED;
+    return count;
+}
+
+/* A higher rung is nearer to CI, so its word counts wherever it differs, unless it has lost a
+ * reproduction. */
+static bool outranks(const Result *higher, const Result *lower)
+{
+    if (count_reproduced(higher) || count_reproduced(lower))
+        return count_reproduced(higher) > count_reproduced(lower);
+    for (guint i = 0; i < higher->tests->len; i++) {
+        const TestResult *above = higher->tests->pdata[i];
+        const TestResult *below = lower->tests->pdata[i];
+        if (above->verdict != below->verdict || !strv_equal(above->doubts, below->doubts))
+            return true;
+    }
+    return false;
+}
+
+typedef struct {
+    const Recipe *recipe;
+    const Overrides *overrides;
+    Attempt *attempt;
+    Result *best;
+    GStrv remarks;
+} Climb;
+
+static void climb_clear(Climb *climbing)
+{
+    result_free(climbing->best);
+    g_strfreev(climbing->remarks);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Climb, climb_clear)
+
+/* Tries *rung if it is affordable, and moves it on to the next that is worth trying. */
+static bool try_rung(Climb *climbing, Rung *rung, GError **error)
+{
+    const Recipe *recipe = climbing->recipe;
+    Overrides higher = *climbing->overrides;
+    higher.rung = *rung;
+    *rung = RUNG_UNSET;
+    gint64 seconds = seconds_of_rung(recipe, climbing->best, higher.rung);
+    gint64 affordable = higher.budget > 0 ? (gint64)higher.budget : AFFORDABLE_SECONDS;
+    if (seconds > affordable ||
+        (higher.rung == RUNG_TARGET && has_toolchain_suite(recipe, climbing->overrides))) {
+        strv_take(&climbing->remarks, describe_offer(higher.rung, seconds));
+        return true;
+    }
+
+    /* The search for a flake has had its time. */
+    gint64 most_runs = higher.until_fail ? 1 : MAX(affordable / MAX(seconds, 1), 1);
+    if (MAX(higher.repeat, recipe->repeat) > most_runs)
+        higher.repeat = most_runs;
+    higher.until_fail = false;
+
+    /* The code has had its consent, but a whole build in place of an overlay has not. */
+    higher.yes |= !climbing->best->overlay.other_compiler;
+    ui_note("CI's failure has not shown; now %s", rung_words[higher.rung]);
+    g_autoptr(Result) result = climbing->attempt(recipe, &higher, error);
+    if (!result)
+        return false;
+    if (next_rung(result) > higher.rung)
+        *rung = next_rung(result);
+    if (!outranks(result, climbing->best)) {
+        strv_addf(&climbing->remarks, "%s, the verdict is %s", rung_words[higher.rung],
+                  verdict_names[result->verdict]);
+        return true;
+    }
+    strv_replace(&climbing->remarks, NULL);
+    strv_addf(&climbing->remarks, "it ran %s, since with less the verdict is %s",
+              rung_words[higher.rung], verdict_names[climbing->best->verdict]);
+    result_free(climbing->best);
+    climbing->best = g_steal_pointer(&result);
+    return true;
+}
+
+Result *climb(const Recipe *recipe, const Overrides *overrides, Attempt *attempt, GError **error)
+{
+    if (overrides->rung || overrides->survey)
+        return attempt(recipe, overrides, error);
+    Overrides first = *overrides;
+    bool all_have_shown = false;
+    first.rung = remembered_rung(recipe, overrides, &all_have_shown);
+    Rung highest = RUNG_TARGET;
+    if (chooses_company(recipe, overrides))
+        highest = RUNG_DEVICES;
+    if (first.rung > highest)
+        first.rung = RUNG_UNSET;
+
+    g_auto(Climb) climbing = {recipe, overrides, attempt, attempt(recipe, &first, error)};
+    if (!climbing.best || climbing.best->changed || all_have_shown || overrides->exploring)
+        return g_steal_pointer(&climbing.best);
+    for (Rung rung = next_rung(climbing.best); rung && rung <= highest;)
+        if (!try_rung(&climbing, &rung, error))
+            return NULL;
+
+    strv_extend(&climbing.best->notes, climbing.remarks);
+    if (climbing.remarks && !result_save(climbing.best, error))
+        return NULL;
+    return g_steal_pointer(&climbing.best);
+}

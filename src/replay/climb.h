@@ -1,0 +1,10 @@
+/* A replay runs each test alone, which is less than CI did. Where CI's own tree does not show the
+ * failure that way, this module runs more of CI's command, one rung at a time. It is private to
+ * src/replay/. */
+#pragma once
+
+#include "replay/shortcut.h"
+
+/* Replays on the overrides' rung, or else on the one where the failure has shown here before. With
+ * neither, it climbs, and returns the result that stands. */
+Result *climb(const Recipe *recipe, const Overrides *overrides, Attempt *attempt, GError **error);
