@@ -31,9 +31,8 @@ static char *find_engine(GError **error)
         if (path)
             return path;
     }
-    fail(error, ERROR_UNANSWERED, "--container needs %s: apt install podman",
-         text_or(config->container_engine, "podman or docker"));
-    return NULL;
+    /* A plan can name an engine that is not installed yet. */
+    return g_strdup(text_or(config->container_engine, "podman"));
 }
 
 static char *local_digest(const Pull *pull, const char *reference)
@@ -85,6 +84,11 @@ static bool pull_image(void *data, GError **error)
     Pull *pull = data;
     Image *image = pull->image;
     const Recipe *recipe = pull->context->task->recipe;
+    if (!g_path_is_absolute(image->engine))
+        return fail(
+            error, ERROR_UNANSWERED,
+            "--container needs podman or docker, and %s is not installed: apt install podman",
+            image->engine);
     if (pull_by_digest(pull)) {
         notes_compare(pull->context->notes, ROW_IMAGE, image->identity, image->identity, false);
         return true;

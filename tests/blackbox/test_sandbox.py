@@ -8,7 +8,7 @@ import pytest
 
 from harness.history import git
 from harness.projects import SCRIPT
-from harness.user import step_logs
+from harness.user import PROGRAM, step_logs
 
 PRIVATE = "made-up-private-words"
 TRIAL = "bwrap --unshare-user --unshare-net --unshare-pid --ro-bind / / --proc /proc true"
@@ -273,6 +273,25 @@ def test_studies_run_in_the_sandbox(user, home, kind, trying):
     user.run("explain", "recipe.yaml", *command[2:], "--repeat", "2", status=None)
     logs = [path.read_text() for path in user.results.glob("*/*-test.log")]
     assert len(logs) > 2 and PRIVATE not in "".join(logs)
+
+
+def test_a_host_without_a_sandbox_needs_a_typed_yes(user, home, trying):
+    """This ssh starts the command on this machine, with the variables in the file `far`."""
+    ssh = f'#!/bin/sh\nfor last; do :; done\nexec env $(cat {home}/far) sh -c "$last"\n'
+    user.write("bin/ssh", ssh).chmod(0o755)
+    user.environment["PATH"] = f"{home}/bin:/usr/bin"
+    user.run("recipe", trying("")[1], "-o", "recipe.yaml")
+    command = "matrix", "recipe.yaml", "--source", "clone", "--vary", "env.A=1", "--host", "far"
+    command += "--remote-cirepro", PROGRAM
+
+    def sandbox_with(*options):
+        return user.json(*command, "--yes", *options, status=None)["cells"][0]["sandbox"]
+
+    user.write("far", "CIREPRO_SANDBOX=landlock")
+    assert sandbox_with() == "landlock" and sandbox_with("--no-sandbox") == "none"
+    user.write("far", "CIREPRO_SANDBOX=off")
+    assert "all your rights" in user.in_terminal(*command, answers="y\n")
+    assert sandbox_with() == "none"
 
 
 def test_a_bundle_is_rehearsed_in_the_sandbox(user, world, home, kind):
