@@ -19,8 +19,7 @@ static bool fetch_artifact(void *data, GError **error)
         return false;
     if (file_exists(fetch->cached))
         return true;
-    g_autoptr(Prebuilt) found = prebuilt_find_artifact(fetch->repository, fetch->artifact->run,
-                                                       fetch->artifact->name, error);
+    g_autoptr(Prebuilt) found = prebuilt_find_artifact(fetch->repository, fetch->artifact, error);
     if (!found)
         return false;
     return download_install(fetch->download, found, error);
@@ -47,8 +46,7 @@ Toolchain *artifact_open(const Context *context, const Sources *sources, GError 
         return NULL;
 
     g_autofree char *label = g_strconcat("artifact ", artifact->name, NULL);
-    g_autofree char *cached =
-        prebuilt_artifact_directory(repository, artifact->run, artifact->name);
+    g_autofree char *cached = prebuilt_artifact_directory(repository, artifact);
     g_auto(Download) download = {g_strdup(cached)};
     g_autofree char *open = NULL;
     if (!file_exists(cached)) {

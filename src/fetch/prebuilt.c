@@ -29,11 +29,13 @@ static char *directory_for(const char *name, const char *identity)
     return cache_path("toolchains", entry);
 }
 
-char *prebuilt_artifact_directory(const char *repository, gint64 run, const char *name)
+char *prebuilt_artifact_directory(const char *repository, const Artifact *wanted)
 {
-    g_autofree char *identity =
-        g_strdup_printf("%s %s %" G_GINT64_FORMAT " %s", github_api(), repository, run, name);
-    return directory_for(name, identity);
+    g_autofree char *identity = g_strdup_printf("%s %s %" G_GINT64_FORMAT " %s", github_api(),
+                                                repository, wanted->run, wanted->name);
+    if (wanted->attempt)
+        text_take(&identity, g_strdup_printf("%s %" G_GINT64_FORMAT, identity, wanted->attempt));
+    return directory_for(wanted->name, identity);
 }
 
 char *prebuilt_nightly_directory(const Prebuilt *nightly)
@@ -41,47 +43,69 @@ char *prebuilt_nightly_directory(const Prebuilt *nightly)
     return directory_for(nightly->name, nightly->url);
 }
 
-static json_int_t id_of(const json_t *artifact)
+/* Sets *end to when the next attempt of the run began, if there was one. */
+static bool find_end_of_attempt(const char *repository, const Artifact *wanted, char **end,
+                                GError **error)
 {
-    return json_integer_value(json_object_get(artifact, "id"));
+    if (!wanted->attempt)
+        return true;
+    g_autofree char *path =
+        g_strdup_printf("%s/actions/runs/%" G_GINT64_FORMAT, repository, wanted->run);
+    g_autoptr(json_t) run = github_get(error, "%s", path);
+    if (!run || json_number_at(run, "run_attempt") <= wanted->attempt)
+        return run != NULL;
+    g_autoptr(json_t) next =
+        github_get(error, "%s/attempts/%" G_GINT64_FORMAT, path, wanted->attempt + 1);
+    *end = g_strdup(json_text_at(next, "run_started_at"));
+    return next != NULL;
 }
 
-/* Each attempt of a run uploads under the same name, and the later one has the higher id. */
-static const json_t *latest_artifact(const json_t *artifacts, const char *name, bool expired)
+static const char *time_of(const json_t *artifact)
+{
+    return text_or(json_text_at(artifact, "created_at"), "");
+}
+
+/* Each attempt uploads under the same name. Only the times tell them apart, as the ids are in no
+ * order. end may be NULL. */
+static const json_t *latest_artifact(const json_t *artifacts, const char *name, const char *end)
 {
     const json_t *latest = NULL;
     size_t index = 0;
     const json_t *artifact = NULL;
     json_array_foreach (artifacts, index, artifact) {
-        if (!text_equal(json_text_at(artifact, "name"), name) ||
-            json_is_true(json_object_get(artifact, "expired")) != expired)
-            continue;
-        if (!latest || id_of(artifact) > id_of(latest))
+        bool fits = text_equal(json_text_at(artifact, "name"), name) &&
+                    (!end || strcmp(time_of(artifact), end) < 0);
+        if (fits && (!latest || strcmp(time_of(artifact), time_of(latest)) >= 0))
             latest = artifact;
     }
     return latest;
 }
 
-Prebuilt *prebuilt_find_artifact(const char *repository, gint64 run, const char *name,
-                                 GError **error)
+Prebuilt *prebuilt_find_artifact(const char *repository, const Artifact *wanted, GError **error)
 {
+    const char *name = wanted->name;
     g_autofree char *path =
-        g_strdup_printf("%s/actions/runs/%" G_GINT64_FORMAT "/artifacts", repository, run);
+        g_strdup_printf("%s/actions/runs/%" G_GINT64_FORMAT "/artifacts", repository, wanted->run);
     g_autoptr(json_t) artifacts = github_list(path, "artifacts", error);
-    if (!artifacts)
+    g_autofree char *end = NULL;
+    if (!artifacts || !find_end_of_attempt(repository, wanted, &end, error))
         return NULL;
-    const json_t *artifact = latest_artifact(artifacts, name, false);
-    if (!artifact) {
-        if (latest_artifact(artifacts, name, true))
+    const json_t *artifact = latest_artifact(artifacts, name, end);
+    if (!artifact || json_is_true(json_object_get(artifact, "expired"))) {
+        if (artifact)
             fail(error, ERROR_EXPIRED, "CI's artifact '%s' has expired", name);
+        else if (latest_artifact(artifacts, name, NULL))
+            fail(error, ERROR_NOT_FOUND,
+                 "CI's artifact '%s' was replaced when the run was run again", name);
         else
             fail(error, ERROR_NOT_FOUND, "CI's artifact '%s' is gone", name);
         return NULL;
     }
     Prebuilt *found = prebuilt_new();
     found->name = g_strdup(name);
-    found->url = g_strdup_printf("%s/repos/%s/actions/artifacts/%" JSON_INTEGER_FORMAT "/zip",
-                                 github_api(), repository, id_of(artifact));
+    found->url =
+        g_strdup_printf("%s/repos/%s/actions/artifacts/%" JSON_INTEGER_FORMAT "/zip", github_api(),
+                        repository, json_integer_value(json_object_get(artifact, "id")));
     found->size = json_integer_value(json_object_get(artifact, "size_in_bytes"));
     found->digest = g_strdup(json_text_at(artifact, "digest"));
     return found;

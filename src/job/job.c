@@ -30,6 +30,7 @@ static const Field job_fields[] = {
     {FIELD(Job, binaries, FIELD_TEXT)},
     {FIELD(Job, test_build, FIELD_OBJECT), .schema = &test_build_schema},
     {FIELD(Job, run, FIELD_COUNT), .zero_is_unknown = true},
+    {FIELD(Job, attempt, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(Job, failures, FIELD_LIST), .schema = &failure_schema},
     {FIELD(Job, sources, FIELD_MAP)},
     {FIELD(Job, missing, FIELD_WORDS)},

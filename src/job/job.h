@@ -24,7 +24,7 @@ typedef struct {
     char *artifact;
     char *binaries; /* This artifact holds the test binaries that it ran. */
     TestBuild test_build;
-    gint64 run;
+    gint64 run, attempt;
     GPtrArray *failures;
     GStrv sources; /* FACT=LOG:LINE */
     GStrv missing; /* what is unknown, and what would supply it */

@@ -226,7 +226,9 @@ static Job *make_job(const char *repository, const RunJob *job, Log *log, Log *b
     /* The run of a pull request names its head, and not the merge that was built. */
     Source known = {(char *)repository, run && run->trigger == TRIGGER_BRANCH ? run->commit : NULL};
     g_autofree char *url = run_job_url(repository, job);
-    return job_from_logs(log, build_log, url, job->run, &known);
+    Job *made = job_from_logs(log, build_log, url, job->run, &known);
+    made->attempt = job->attempt;
+    return made;
 }
 
 static RunJob *find_job(const Link *link, const char *name, GError **error)

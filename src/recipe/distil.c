@@ -82,8 +82,8 @@ static void distil_prebuilt(Recipe *recipe, const Job *job, const Profile *profi
     if (profile->nightly_asset && job->log->configure.tool == TOOL_CMAKE)
         recipe->nightly = g_strdup(job->log->nightly);
     if (job->artifact && job->run && !tests_are_the_project(job) && !text_equal(job->os, "windows"))
-        recipe->artifact =
-            (Artifact){g_strdup(job->artifact), job->run, recipe_build_digest(recipe)};
+        recipe->artifact = (Artifact){g_strdup(job->artifact), job->run,
+                                      recipe_build_digest(recipe), job->attempt};
 }
 
 static Profile *profile_for(const Recipe *recipe, const Job *job, const char *name,

@@ -121,8 +121,8 @@ void families_distil(Recipe *recipe, const Job *job, const Profile *profile)
     g_auto(GStrv) unknown = NULL;
     families_screen(recipe, profile, &unknown, NULL);
     if (job->binaries && recipe->artifact.name)
-        recipe->binaries =
-            (Artifact){g_strdup(job->binaries), job->run, families_binaries_digest(recipe)};
+        recipe->binaries = (Artifact){g_strdup(job->binaries), job->run,
+                                      families_binaries_digest(recipe), job->attempt};
 }
 
 char *families_binaries_digest(const Recipe *recipe)

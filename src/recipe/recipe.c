@@ -15,6 +15,7 @@ const char *const kernel_cache_names[] = {[CACHE_COLD] = "cold", [CACHE_WARM] = 
 static const Field artifact_fields[] = {
     {FIELD(Artifact, name, FIELD_TEXT)},
     {FIELD(Artifact, run, FIELD_COUNT)},
+    {FIELD(Artifact, attempt, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(Artifact, built_from, FIELD_TEXT)},
     {0},
 };

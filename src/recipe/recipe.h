@@ -1,15 +1,10 @@
 /* What to reproduce. cirepro-recipe(5) describes each field. */
 #pragma once
 
+#include "fetch/prebuilt.h"
 #include "job/job.h"
 #include "recipe/conditions.h"
 #include "recipe/profile.h"
-
-typedef struct {
-    char *name;
-    gint64 run;
-    char *built_from; /* recipe_build_digest, when the recipe was written */
-} Artifact;
 
 typedef enum { CACHE_FRESH, CACHE_COLD, CACHE_WARM } KernelCache;
 extern const char *const kernel_cache_names[3];

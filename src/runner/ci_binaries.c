@@ -16,8 +16,8 @@ static bool runs_cis_toolchain(const Bench *bench)
     /* Consent was settled for the toolchain's run, and holds for no other. */
     if (recipe->binaries.run != recipe->artifact.run)
         return false;
-    g_autofree char *directory = prebuilt_artifact_directory(
-        recipe->source.repository, recipe->artifact.run, recipe->artifact.name);
+    g_autofree char *directory =
+        prebuilt_artifact_directory(recipe->source.repository, &recipe->artifact);
     return g_str_has_prefix(bench->build->toolchain->root, directory);
 }
 
@@ -35,14 +35,12 @@ static bool install(const Recipe *recipe, Download *download, GError **error)
 {
     const char *repository = recipe->source.repository;
     const Artifact *artifact = &recipe->binaries;
-    g_autofree char *directory =
-        prebuilt_artifact_directory(repository, artifact->run, artifact->name);
+    g_autofree char *directory = prebuilt_artifact_directory(repository, artifact);
     if (!download_prepare(download, directory, error))
         return false;
     if (file_exists(directory))
         return true;
-    g_autoptr(Prebuilt) found =
-        prebuilt_find_artifact(repository, artifact->run, artifact->name, error);
+    g_autoptr(Prebuilt) found = prebuilt_find_artifact(repository, artifact, error);
     if (!found)
         return false;
     return download_install(download, found, error);

@@ -9,6 +9,7 @@ import pytest
 
 from harness.github import RUN, Server, tarball
 from harness.user import FILL, differences
+from harness.world import ARTIFACT, E2E_JOB
 
 RANGE = "range.cpp"
 
@@ -103,6 +104,23 @@ def test_an_artifact_that_expires_after_it_was_listed(user):
     user.github.faults.append(("/zip", lambda request: request.send(410, {"message": "Gone"})))
     reason = user.json("replay", user.recipe(RANGE), "--from", "artifact", status=4)["reason"]
     assert re.search("artifact '.*' has expired", reason) and "90 days" not in reason
+
+
+def test_the_artifact_is_that_of_the_attempt(user, world):
+    def fetched(url):
+        user.run("recipe", url, "-o", f"{url[-1]}.yaml")
+        user.github.requests.clear()
+        result = user.json("replay", f"{url[-1]}.yaml", "--from", "artifact", status=None)
+        paths = " ".join(path for path, _ in user.github.requests)
+        return re.findall(r"artifacts/(\d)/zip", paths), result["reason"]
+
+    user.github.add_artifact(ARTIFACT, (world.build() / "artifact.zip").read_bytes(), attempt=2)
+    first = user.failed_job(RANGE)
+    second, third = (user.github.add_job(E2E_JOB, world.e2e(RANGE), attempt=n) for n in (2, 3))
+    of_first = user.github.artifacts.pop()
+    assert "was replaced" in fetched(first)[1]
+    user.github.artifacts.append(of_first)
+    assert [fetched(url)[0] for url in (first, second, third)] == [["2"], ["1"], ["1"]]
 
 
 def test_a_secondary_rate_limit_doubles_the_wait(user):
