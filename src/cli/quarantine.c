@@ -1,5 +1,5 @@
 /* The command `quarantine` prints a patch that disables tests where they fail. */
-#include "report/quarantine.h"
+#include "quarantine/quarantine.h"
 
 #include "base/ui.h"
 #include "cli/deliver.h"

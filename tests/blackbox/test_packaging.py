@@ -18,6 +18,7 @@ NOBODY = 65534
 LAYERS = [
     "cli",
     "bundle",
+    "quarantine",
     "report",
     "study",
     "replay",

@@ -3,11 +3,11 @@
 
 #include "study/comparison.h"
 
-/* This is what became of one test. */
+/* What became of one test. */
 typedef struct {
     char *test, *path;
     char *directive, *condition;
-    char *refusal; /* This says why the test has no patch, or is NULL. */
+    char *refusal; /* why the test has no patch, or NULL */
     GStrv notes;
 } QuarantinedTest;
 SCHEMA_DECLARE(QuarantinedTest, quarantined_test)

@@ -4,19 +4,19 @@
 
 #include "base/schema.h"
 
-/* This is what lit knows of one place where a test ran. */
+/* What lit knows of one place where a test ran. */
 typedef struct {
-    GStrv features; /* These describe it as closely as possible. */
-    GStrv implied;  /* It has these too, but they add nothing to the description. */
-    GStrv lacking;  /* It surely has none of these, */
-    GStrv possible; /* and it may have these. */
-    char *name;     /* This says in words where it is. */
+    GStrv features; /* the closest description of it */
+    GStrv implied;  /* features that it has too, but that add nothing */
+    GStrv lacking;  /* features that it surely lacks */
+    GStrv possible; /* features that it may have */
+    char *name;     /* where it is, in words */
 } LitSetting;
 SCHEMA_DECLARE(LitSetting, lit_setting)
 
 typedef struct {
-    GStrv terms;                         /* This is NULL when no feature separates two settings, */
-    const LitSetting *failing, *passing; /* and then these are the two. */
+    GStrv terms;                         /* NULL when no feature separates two settings */
+    const LitSetting *failing, *passing; /* those two */
 } LitCondition;
 
 /* Finds the narrowest condition that holds in every failing LitSetting and in no passing one. */

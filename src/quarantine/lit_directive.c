@@ -1,8 +1,8 @@
-#include "report/lit_directive.h"
+#include "quarantine/lit_directive.h"
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "report/lit_condition.h"
+#include "quarantine/lit_condition.h"
 
 /* Group 1 is what makes the line a comment. */
 #define FIRST_COMMAND "^(\\W*?)[ \\t]*(?:RUN|DEFINE):"

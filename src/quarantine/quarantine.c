@@ -1,16 +1,17 @@
-#include "report/quarantine.h"
+#include "quarantine/quarantine.h"
 
 #include "base/files.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "fetch/github.h"
-#include "report/intel_llvm_features.h"
-#include "report/lit_directive.h"
-#include "report/test_files.h"
+#include "quarantine/intel_llvm_features.h"
+#include "quarantine/lit_directive.h"
 #include "report/wording.h"
 #include "study/dossier.h"
 
+#include "base/limits.h"
+#include "source/history.h"
 #include <git2.h>
 
 static const Field quarantined_test_fields[] = {
@@ -31,12 +32,12 @@ static const Field quarantine_fields[] = {
 };
 SCHEMA_DEFINE(Quarantine, quarantine, quarantine_fields, 0);
 
-/* This is one test's result in one cell. */
+/* One test's result in one cell. */
 typedef struct {
     const Result *cell;
     const Recipe *recipe;
     const TestResult *test;
-} Trial;
+} CellTest;
 
 char *quarantine_tracker(const char *typed, const char *repository, GError **error)
 {
@@ -53,6 +54,49 @@ char *quarantine_tracker(const char *typed, const char *repository, GError **err
              "--tracker takes an issue's URL or number, or an id such as PROJECT-123, not '%s'",
              typed);
     return tracker;
+}
+
+/* The tests' files come from the user's clone, or else from the commit that was tested. */
+typedef struct {
+    const char *clone;
+    Repository *repository;
+    Commit *commit;
+} TestFiles;
+
+static void test_files_clear(TestFiles *files)
+{
+    commit_free(files->commit);
+    g_clear_pointer(&files->repository, repository_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TestFiles, test_files_clear)
+
+static bool test_files_fetch(TestFiles *files, const Recipe *recipe, GError **error)
+{
+    const Source *source = recipe->tests.commit ? &recipe->tests : &recipe->source;
+    const char *repository = text_or(source->repository, recipe->source.repository);
+    if (!repository || !source->commit)
+        return fail(error, ERROR_USAGE,
+                    "these results name no commit; give your clone with --source");
+    files->repository = repository_open(repository, NULL, error);
+    if (files->repository)
+        files->commit = history_resolve(files->repository, source->commit, error);
+    return files->commit;
+}
+
+static bool test_files_find(TestFiles *files, const char *path, bool *has, GError **error)
+{
+    if (!files->clone)
+        return repository_has_path(files->repository, files->commit->tree, path, has, error);
+    *has = file_exists_in(files->clone, path);
+    return true;
+}
+
+static char *test_files_read(TestFiles *files, const char *path, GError **error)
+{
+    if (!files->clone)
+        return repository_read_file(files->repository, files->commit->tree, path, error);
+    g_autofree char *file = path_join(files->clone, path);
+    return file_read(file, LIMIT_CAPTURE_BYTES, NULL, error);
 }
 
 static bool refuse(GError **error, const char *reason)
@@ -130,10 +174,10 @@ static char *describe_place(const char *where, const Device *device)
 typedef enum { IN_CI, HERE } Side;
 
 /* A lit parameter that was not as in CI has a row of its own among the differences. */
-static GStrv parameters_of(const Trial *trial, Side side)
+static GStrv parameters_of(const CellTest *cell_test, Side side)
 {
-    GStrv parameters = g_strdupv(trial->recipe->lit);
-    ARRAY_EACH (Difference, row, trial->cell->differences) {
+    GStrv parameters = g_strdupv(cell_test->recipe->lit);
+    ARRAY_EACH (Difference, row, cell_test->cell->differences) {
         const char *name = text_after(row->factor, "lit.");
         const char *value = side == IN_CI ? row->ci : row->local;
         if (!name)
@@ -146,12 +190,12 @@ static GStrv parameters_of(const Trial *trial, Side side)
 }
 
 /* A failure names its device only where that is not the job's. */
-static Device *device_in_ci(const Trial *trial)
+static Device *device_in_ci(const CellTest *cell_test)
 {
-    const Device *of_job = &trial->cell->ci_device;
+    const Device *of_job = &cell_test->cell->ci_device;
     if (!of_job->backend)
-        of_job = &trial->recipe->device;
-    Device *device = device_copy(&trial->test->expected.device);
+        of_job = &cell_test->recipe->device;
+    Device *device = device_copy(&cell_test->test->expected.device);
     bool other_backend = device->backend && !text_equal(device->backend, of_job->backend);
     bool other_type = device->type && !text_equal(device->type, of_job->type);
     if (!other_backend && !other_type)
@@ -159,36 +203,36 @@ static Device *device_in_ci(const Trial *trial)
     return device;
 }
 
-static LitSetting *setting_in_ci(FeatureSet set, const Trial *trial)
+static LitSetting *setting_in_ci(FeatureSet set, const CellTest *cell_test)
 {
-    g_autoptr(Device) device = device_in_ci(trial);
-    g_auto(GStrv) parameters = parameters_of(trial, IN_CI);
-    LitSetting *setting = intel_llvm_features(set, trial->recipe->os, device, parameters);
+    g_autoptr(Device) device = device_in_ci(cell_test);
+    g_auto(GStrv) parameters = parameters_of(cell_test, IN_CI);
+    LitSetting *setting = intel_llvm_features(set, cell_test->recipe->os, device, parameters);
     setting->name = describe_place("in CI", device);
     return setting;
 }
 
-static LitSetting *setting_of_cell(FeatureSet set, const Trial *trial)
+static LitSetting *setting_of_cell(FeatureSet set, const CellTest *cell_test)
 {
-    g_auto(GStrv) parameters = parameters_of(trial, HERE);
-    g_autofree char *factors = strv_join(" ", trial->cell->factors);
+    g_auto(GStrv) parameters = parameters_of(cell_test, HERE);
+    g_autofree char *factors = strv_join(" ", cell_test->cell->factors);
     g_autofree char *where = g_strdup_printf("in the cell [%s]", factors);
-    LitSetting *setting = intel_llvm_features(set, "linux", &trial->cell->device, parameters);
-    setting->name = describe_place(where, &trial->cell->device);
+    LitSetting *setting = intel_llvm_features(set, "linux", &cell_test->cell->device, parameters);
+    setting->name = describe_place(where, &cell_test->cell->device);
     return setting;
 }
 
-static GStrv find_terms(const GArray *trials, FeatureSet set, GError **error)
+static GStrv find_terms(const GArray *cell_tests, FeatureSet set, GError **error)
 {
     g_autoptr(GPtrArray) failing = g_ptr_array_new_with_free_func(lit_setting_free);
     g_autoptr(GPtrArray) passing = g_ptr_array_new_with_free_func(lit_setting_free);
-    for (guint i = 0; i < trials->len; i++) {
-        const Trial *trial = &g_array_index(trials, Trial, i);
-        g_ptr_array_add(failing, setting_in_ci(set, trial));
-        if (trial->test->verdict == VERDICT_REPRODUCED)
-            g_ptr_array_add(failing, setting_of_cell(set, trial));
-        else if (trial->test->verdict == VERDICT_NOT_REPRODUCED)
-            g_ptr_array_add(passing, setting_of_cell(set, trial));
+    for (guint i = 0; i < cell_tests->len; i++) {
+        const CellTest *cell_test = &g_array_index(cell_tests, CellTest, i);
+        g_ptr_array_add(failing, setting_in_ci(set, cell_test));
+        if (cell_test->test->verdict == VERDICT_REPRODUCED)
+            g_ptr_array_add(failing, setting_of_cell(set, cell_test));
+        else if (cell_test->test->verdict == VERDICT_NOT_REPRODUCED)
+            g_ptr_array_add(passing, setting_of_cell(set, cell_test));
     }
     LitCondition condition = lit_condition_find(failing, passing);
     if (!condition.terms)
@@ -200,37 +244,37 @@ static GStrv find_terms(const GArray *trials, FeatureSet set, GError **error)
     return condition.terms;
 }
 
-static bool was_flaky_in_ci(const Trial *trial)
+static bool was_flaky_in_ci(const CellTest *cell_test)
 {
-    g_autoptr(Dossier) dossier = dossier_open(trial->recipe, &trial->test->expected);
+    g_autoptr(Dossier) dossier = dossier_open(cell_test->recipe, &cell_test->test->expected);
     return dossier->triaged && dossier->triaged->status == STATUS_FLAKY;
 }
 
 /* lit fails a test that is expected to fail when it passes, and also when it hangs. */
-static const char *why_unsteady(const Trial *trial)
+static const char *why_unsteady(const CellTest *cell_test)
 {
-    const TestResult *test = trial->test;
+    const TestResult *test = cell_test->test;
     bool fails_here = test->verdict == VERDICT_REPRODUCED;
     if (test->expected.kind == KIND_TIMEOUT || (fails_here && test->observed.kind == KIND_TIMEOUT))
         return "it hangs";
     if (fails_here && test->reproductions + test->other_failures < test->runs)
         return "it fails only now and then";
-    if (was_flaky_in_ci(trial))
+    if (was_flaky_in_ci(cell_test))
         return "triage found it flaky in CI";
     return NULL;
 }
 
-static DirectiveKind choose_directive(const GArray *trials, QuarantinedTest *entry)
+static DirectiveKind choose_directive(const GArray *cell_tests, QuarantinedTest *entry)
 {
     gint64 most_failures = 0;
-    for (guint i = 0; i < trials->len; i++) {
-        const Trial *trial = &g_array_index(trials, Trial, i);
-        const char *reason = why_unsteady(trial);
+    for (guint i = 0; i < cell_tests->len; i++) {
+        const CellTest *cell_test = &g_array_index(cell_tests, CellTest, i);
+        const char *reason = why_unsteady(cell_test);
         if (reason) {
             strv_add(&entry->notes, reason);
             return DIRECTIVE_UNSUPPORTED;
         }
-        most_failures = MAX(most_failures, trial->test->reproductions);
+        most_failures = MAX(most_failures, cell_test->test->reproductions);
     }
     if (most_failures < 2)
         strv_add(&entry->notes, "nothing shows that it fails every time, and XFAIL is wrong for a "
@@ -287,10 +331,10 @@ static bool patch_file(Patcher *patcher, const Directive *directive, Quarantined
 }
 
 /* A reason that holds for this test alone is an ERROR_UNANSWERED. */
-static bool patch_test(Patcher *patcher, const GArray *trials, QuarantinedTest *entry,
+static bool patch_test(Patcher *patcher, const GArray *cell_tests, QuarantinedTest *entry,
                        GError **error)
 {
-    const Trial *first = &g_array_index(trials, Trial, 0);
+    const CellTest *first = &g_array_index(cell_tests, CellTest, 0);
     const Failure *failure = &first->test->expected;
     if (failure->kind == KIND_UNEXPECTED_PASS)
         return refuse(error, "it passed where it is marked to fail; narrow its XFAIL instead");
@@ -307,10 +351,10 @@ static bool patch_test(Patcher *patcher, const GArray *trials, QuarantinedTest *
     FeatureSet set = FEATURES_OF_SYSTEM;
     if (!choose_features(patcher->files, suite, failure, &set, error))
         return false;
-    g_auto(GStrv) terms = find_terms(trials, set, error);
+    g_auto(GStrv) terms = find_terms(cell_tests, set, error);
     if (!terms)
         return false;
-    Directive directive = {choose_directive(trials, entry), terms, patcher->tracker};
+    Directive directive = {choose_directive(cell_tests, entry), terms, patcher->tracker};
     return patch_file(patcher, &directive, entry, error);
 }
 
@@ -328,18 +372,19 @@ static GPtrArray *read_recipes(const Comparison *results, GError **error)
 }
 
 /* All the failures of one test go into one directive, whichever job or device they are from. */
-static GArray *trials_of(const Comparison *results, const GPtrArray *recipes, const char *name)
+static GArray *results_of_test(const Comparison *results, const GPtrArray *recipes,
+                               const char *name)
 {
-    GArray *trials = g_array_new(FALSE, FALSE, sizeof(Trial));
+    GArray *cell_tests = g_array_new(FALSE, FALSE, sizeof(CellTest));
     for (guint i = 0; i < results->cells->len; i++) {
         const Result *cell = results->cells->pdata[i];
         ARRAY_EACH (TestResult, test, cell->tests) {
-            Trial trial = {cell, recipes->pdata[i], test};
+            CellTest cell_test = {cell, recipes->pdata[i], test};
             if (text_equal(wording_test_name(test), name))
-                g_array_append_val(trials, trial);
+                g_array_append_val(cell_tests, cell_test);
         }
     }
-    return trials;
+    return cell_tests;
 }
 
 static GStrv names_of_tests(const Comparison *results)
@@ -349,13 +394,6 @@ static GStrv names_of_tests(const Comparison *results)
         ARRAY_EACH (TestResult, test, cell->tests)
             strv_add_once(&names, wording_test_name(test));
     return names;
-}
-
-static TestFiles *open_files(const Recipe *recipe, const char *clone, GError **error)
-{
-    const Source *source = recipe->tests.commit ? &recipe->tests : &recipe->source;
-    const char *repository = text_or(source->repository, recipe->source.repository);
-    return test_files_open(clone, repository, source->commit, error);
 }
 
 Quarantine *quarantine_make(const Comparison *results, const char *tracker, const char *clone,
@@ -368,19 +406,19 @@ Quarantine *quarantine_make(const Comparison *results, const char *tracker, cons
     g_autoptr(Profile) profile = profile_load(first->profile, error);
     if (!profile)
         return NULL;
-    g_autoptr(TestFiles) files = open_files(first, clone, error);
-    if (!files)
+    g_auto(TestFiles) files = {clone};
+    if (!clone && !test_files_fetch(&files, first, error))
         return NULL;
     g_autoptr(Quarantine) quarantine = quarantine_new();
     g_autoptr(GString) patch = g_string_new(NULL);
     g_auto(GStrv) names = names_of_tests(results);
     STRV_EACH (name, names) {
-        g_autoptr(GArray) trials = trials_of(results, recipes, *name);
+        g_autoptr(GArray) cell_tests = results_of_test(results, recipes, *name);
         QuarantinedTest *entry = quarantined_test_new();
         entry->test = g_strdup(*name);
         g_ptr_array_add(quarantine->tests, entry);
         g_autoptr(GError) problem = NULL;
-        if (patch_test(&(Patcher){profile, files, tracker, patch}, trials, entry, &problem))
+        if (patch_test(&(Patcher){profile, &files, tracker, patch}, cell_tests, entry, &problem))
             continue;
         if (!error_is(problem, ERROR_UNANSWERED)) {
             fail_with(error, &problem);

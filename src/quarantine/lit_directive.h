@@ -1,4 +1,4 @@
-/* This module writes a directive and its tracker into the text of a lit test, in the way that
+/* Writes a directive and its tracker into the text of a lit test, in the way that
  * intel/llvm's own checks demand: the tracker is on the line right after the directive. */
 #pragma once
 

@@ -1,4 +1,4 @@
-#include "report/lit_condition.h"
+#include "quarantine/lit_condition.h"
 
 #include "base/pattern.h"
 #include "base/text.h"

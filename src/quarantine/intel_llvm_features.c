@@ -1,4 +1,4 @@
-#include "report/intel_llvm_features.h"
+#include "quarantine/intel_llvm_features.h"
 
 #include "base/pattern.h"
 #include "base/text.h"
