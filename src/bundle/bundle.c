@@ -1,8 +1,11 @@
 #include "bundle/bundle.h"
 
+#include "base/files.h"
 #include "base/text.h"
 #include "base/ui.h"
-#include "bundle/contents.h"
+#include "bundle/readme.h"
+#include "bundle/rehearsal.h"
+#include "bundle/script.h"
 #include "log/command.h"
 #include "replay/replay.h"
 #include "runner/lit_results.h"
@@ -22,28 +25,165 @@ static const Field bundle_fields[] = {
 SCHEMA_DEFINE(Bundle, bundle, bundle_fields, 0);
 
 typedef struct {
-    const BundleOrder *order;
-    const char *draft; /* The bundle is made in this directory, beside the one that was ordered. */
+    const BundleRequest *request;
+    const char
+        *draft; /* The bundle is made in this directory, beside the one that was asked for. */
     Bundle *made;
     GError *trouble;
-} Making;
+} BundleDraft;
 
-static bool check_order(const BundleOrder *order, const Overrides *overrides, GError **error)
+static GStrv files_of(const char *directory)
+{
+    g_auto(GStrv) paths = directory_find(directory, "*");
+    GStrv files = NULL;
+    STRV_EACH (path, paths)
+        strv_add(&files, *path + strlen(directory) + 1);
+    return files;
+}
+
+static bool check_privacy(const FailedTest *failed, const char *directory, GError **error)
+{
+    g_auto(GStrv) files = files_of(directory);
+    STRV_EACH (file, files) {
+        g_autofree char *path = path_join(directory, *file);
+        if (scrubber_finds_in_file(failed->scrubber, path))
+            return fail(
+                error, ERROR_UNANSWERED,
+                "the test cannot stand alone: %s would hold a secret, or a path of this machine",
+                *file);
+    }
+    return true;
+}
+
+/* The runtime writes out each kernel image that it is about to compile, if it is asked to. */
+static Rehearsal *rehearse(const FailedTest *failed, const char *directory, GError **error)
+{
+    g_auto(GStrv) environment = rehearsal_environment(failed);
+    map_set(&environment, "SYCL_DUMP_IMAGES", "1");
+    ui_note("running the bundle from another directory");
+    return rehearsal_run(failed, directory, failed->toolchain, environment, error);
+}
+
+static bool add_spirv(const FailedTest *failed, const Rehearsal *rehearsal, const char *directory,
+                      GError **error)
+{
+    g_auto(GStrv) images = directory_glob(rehearsal->work, "sycl_*.spv");
+    STRV_EACH (image, images) {
+        g_autofree char *copy = path_join(directory, "spirv", text_basename(*image));
+        if (scrubber_finds_in_file(failed->scrubber, *image))
+            ui_note("%s is left out, since it holds a path of this machine", text_basename(*image));
+        else if (!file_copy(*image, copy, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_readme(const FailedTest *failed, const Rehearsal *rehearsal, const char *directory,
+                       GError **error)
+{
+    g_auto(GStrv) files = files_of(directory);
+    scrubber_hide_directory(failed->scrubber, rehearsal->work, "$work");
+    scrubber_hide_directory(failed->scrubber, failed->toolchain, "$toolchain");
+    g_autofree char *whole = readme_write(failed, files, rehearsal->output);
+    g_autofree char *text = scrubber_text(failed->scrubber, whole);
+    g_autofree char *path = path_join(directory, "README.md");
+    return file_write(path, text, error);
+}
+
+/* Replaces *rehearsal with that of the reduced test, if that still fails in the same way. */
+static bool reduce(const FailedTest *failed, const BundleRequest *request, const char *directory,
+                   const char *test, Rehearsal **rehearsal, Bundle *bundle, GError **error)
+{
+    g_autofree char *path = path_join(directory, "src", test);
+    bundle->original_bytes = tree_size(path);
+    if (!reduction_run(failed, &request->reduction, directory, test, (*rehearsal)->seconds, error))
+        return false;
+    g_autoptr(Rehearsal) reduced = rehearse(failed, directory, error);
+    if (!reduced)
+        return false;
+
+    g_autofree char *place_of_original = g_strconcat(path, ".orig", NULL);
+    if (rehearsal_shows_failure(reduced, failed)) {
+        rehearsal_free(*rehearsal);
+        *rehearsal = g_steal_pointer(&reduced);
+        bundle->reduced_bytes = tree_size(path);
+    } else {
+        ui_note(
+            "the reduced test does not fail with the same signature, so the whole test is kept");
+        text_set(&place_of_original, path);
+        bundle->reduced_bytes = bundle->original_bytes;
+    }
+    return file_copy(failed->test_file, place_of_original, error);
+}
+
+static bool write_test(const FailedTest *failed, const Inputs *inputs, const char *directory,
+                       GError **error)
+{
+    g_autofree char *src = path_join(directory, "src");
+    if (!inputs_copy(inputs, src, error))
+        return false;
+    g_autofree char *script = script_write(failed, inputs);
+    g_autofree char *path = path_join(directory, "run.sh");
+    if (!file_write_script(path, script, error))
+        return false;
+    return check_privacy(failed, directory, error);
+}
+
+static bool confirm(const Rehearsal *rehearsal, const FailedTest *failed, GError **error)
+{
+    if (rehearsal_shows_failure(rehearsal, failed))
+        return true;
+    g_autofree char *ending = text_last_lines(rehearsal->output, 3);
+    return fail(
+        error, ERROR_UNANSWERED,
+        "the test cannot stand alone: outside lit and its checkout, it does not fail in the "
+        "same way.\nrun.sh said: %s\n%.600s",
+        rehearsal->conclusion, ending);
+}
+
+/* Fills the directory, and proves that it works. */
+static Bundle *write_contents(const FailedTest *failed, const BundleRequest *request,
+                              const char *directory, GError **error)
+{
+    g_autoptr(Inputs) inputs = inputs_find(failed, error);
+    if (!inputs || !write_test(failed, inputs, directory, error))
+        return NULL;
+    g_autoptr(Rehearsal) rehearsal = rehearse(failed, directory, error);
+    if (!rehearsal || !confirm(rehearsal, failed, error))
+        return NULL;
+
+    g_autoptr(Bundle) bundle = bundle_new();
+    const char *test = inputs->files[0];
+    if (request->reduce && !reduce(failed, request, directory, test, &rehearsal, bundle, error))
+        return NULL;
+    if (!add_spirv(failed, rehearsal, directory, error))
+        return NULL;
+    if (!add_readme(failed, rehearsal, directory, error))
+        return NULL;
+
+    bundle->directory = g_strdup(request->directory);
+    bundle->test = g_strdup(failed->test->test);
+    bundle->signature = g_strdup(failed->test->observed.signature);
+    bundle->files = files_of(directory);
+    return g_steal_pointer(&bundle);
+}
+
+static bool check_request(const BundleRequest *request, const Overrides *overrides, GError **error)
 {
     if (overrides->container)
         return fail(error, ERROR_USAGE,
                     "a bundle runs outside CI's image, so leave out --container");
-    g_auto(GStrv) present = directory_list(order->directory);
+    g_auto(GStrv) present = directory_list(request->directory);
     if (strv_count(present))
-        return fail(error, ERROR_USAGE, "'%s' is not empty", order->directory);
-    if (file_exists(order->directory) && !g_file_test(order->directory, G_FILE_TEST_IS_DIR))
-        return fail(error, ERROR_USAGE, "'%s' is not a directory", order->directory);
-    if (order->reduce)
-        return reduction_check_terms(&order->terms, error);
+        return fail(error, ERROR_USAGE, "'%s' is not empty", request->directory);
+    if (file_exists(request->directory) && !g_file_test(request->directory, G_FILE_TEST_IS_DIR))
+        return fail(error, ERROR_USAGE, "'%s' is not a directory", request->directory);
+    if (request->reduce)
+        return reduction_check(&request->reduction, error);
     return true;
 }
 
-/* This is asked before the replay, so that nothing is built in vain. */
+/* Asked before the replay, so that nothing is built in vain. */
 static bool check_stands_alone(const Recipe *recipe, const Overrides *overrides, GError **error)
 {
     g_autoptr(Task) task = task_new(recipe, overrides, error);
@@ -100,7 +240,7 @@ static void spell_really(GStrv commands, const char *given, const char *real)
     }
 }
 
-static Bundle *write_draft(const Making *making, const Result *result, const Scene *scene,
+static Bundle *write_draft(const BundleDraft *drafting, const Result *result, const Scene *scene,
                            GError **error)
 {
     const TestResult *test = result->tests->pdata[0];
@@ -121,7 +261,7 @@ static Bundle *write_draft(const Making *making, const Result *result, const Sce
 
     g_autoptr(Scrubber) scrubber = scrubber_new();
     scrubber_learn(scrubber, &result_schema, result);
-    Specimen specimen = {.result = result,
+    FailedTest failed = {.result = result,
                          .test = test,
                          .test_file = test_file,
                          .checkout = checkout,
@@ -136,30 +276,30 @@ static Bundle *write_draft(const Making *making, const Result *result, const Sce
                          .sandbox = exec_sandbox(bench->context->exec),
                          .no_sandbox = bench->context->task->overrides->no_sandbox,
                          .scrubber = scrubber};
-    return contents_write(&specimen, making->order, making->draft, error);
+    return write_contents(&failed, drafting->request, drafting->draft, error);
 }
 
 /* The trouble is kept from the replay, which would take it for the reason of a verdict. */
 static bool visit(const Result *result, const Scene *scene, G_GNUC_UNUSED char *const *wrapper,
                   void *data, G_GNUC_UNUSED GError **error)
 {
-    Making *making = data;
-    if (result->verdict == VERDICT_REPRODUCED && !making->made && !making->trouble)
-        making->made = write_draft(making, result, scene, &making->trouble);
+    BundleDraft *drafting = data;
+    if (result->verdict == VERDICT_REPRODUCED && !drafting->made && !drafting->trouble)
+        drafting->made = write_draft(drafting, result, scene, &drafting->trouble);
     return true;
 }
 
 static Bundle *replay_into(const char *draft, const Recipe *recipe, const Overrides *overrides,
-                           const BundleOrder *order, GError **error)
+                           const BundleRequest *request, GError **error)
 {
     /* The budget is the reduction's. */
     g_autoptr(Overrides) unhurried = overrides_copy(overrides);
     unhurried->budget = 0;
-    Making making = {.order = order, .draft = draft};
+    BundleDraft drafting = {.request = request, .draft = draft};
     g_autoptr(Result) result =
-        replay_and_visit(recipe, unhurried, &(Visitor){visit, &making}, error);
-    g_autoptr(Bundle) made = making.made;
-    g_autoptr(GError) trouble = making.trouble;
+        replay_and_visit(recipe, unhurried, &(Visitor){visit, &drafting}, error);
+    g_autoptr(Bundle) made = drafting.made;
+    g_autoptr(GError) trouble = drafting.trouble;
     if (!result)
         return NULL;
     if (trouble)
@@ -197,24 +337,24 @@ static Recipe *first_failure_of(const Recipe *recipe)
     return narrowed;
 }
 
-Bundle *bundle_make(const Recipe *recipe, const Overrides *overrides, const BundleOrder *order,
+Bundle *bundle_make(const Recipe *recipe, const Overrides *overrides, const BundleRequest *request,
                     GError **error)
 {
-    if (!check_order(order, overrides, error))
+    if (!check_request(request, overrides, error))
         return NULL;
     g_autoptr(Recipe) narrowed = first_failure_of(recipe);
     if (!check_stands_alone(narrowed, overrides, error))
         return NULL;
 
-    g_autofree char *target = g_canonicalize_filename(order->directory, NULL);
+    g_autofree char *target = g_canonicalize_filename(request->directory, NULL);
     g_autofree char *draft = make_draft_directory(target, error);
     if (!draft)
         return NULL;
-    g_autoptr(Bundle) bundle = replay_into(draft, narrowed, overrides, order, error);
+    g_autoptr(Bundle) bundle = replay_into(draft, narrowed, overrides, request, error);
     if (bundle && rename(draft, target) == 0)
         return g_steal_pointer(&bundle);
     if (bundle)
-        fail_errno(error, "cannot make '%s'", order->directory);
+        fail_errno(error, "cannot make '%s'", request->directory);
     tree_remove(draft, NULL);
     return NULL;
 }

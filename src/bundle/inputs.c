@@ -13,98 +13,98 @@ typedef struct {
     GStrv files;
     GStrv directories;
     GStrv include_directories;
-} Search;
+} FoundFiles;
 
-static void search_clear(Search *search)
+static void found_files_clear(FoundFiles *found)
 {
-    g_strfreev(search->files);
-    g_strfreev(search->directories);
-    g_strfreev(search->include_directories);
+    g_strfreev(found->files);
+    g_strfreev(found->directories);
+    g_strfreev(found->include_directories);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FoundFiles, found_files_clear)
 
 /* A link in a checkout must not carry a file of the user's into a bundle. */
-static bool belongs_to_checkout(const Search *search, const char *path)
+static bool belongs_to_checkout(const FoundFiles *found, const char *path)
 {
     g_autofree char *real = realpath(path, NULL);
-    g_autofree char *checkout = realpath(search->checkout, NULL);
+    g_autofree char *checkout = realpath(found->checkout, NULL);
     return real && checkout && path_is_within(real, checkout) &&
-           path_is_within(path, search->checkout);
+           path_is_within(path, found->checkout);
 }
 
-static bool add_file(Search *search, const char *path)
+static bool add_file(FoundFiles *found, const char *path)
 {
     g_autofree char *plain = g_canonicalize_filename(path, NULL);
-    if (!g_file_test(plain, G_FILE_TEST_IS_REGULAR) || !belongs_to_checkout(search, plain))
+    if (!g_file_test(plain, G_FILE_TEST_IS_REGULAR) || !belongs_to_checkout(found, plain))
         return false;
-    strv_add_once(&search->files, plain);
+    strv_add_once(&found->files, plain);
     return true;
 }
 
-static void add_whole_directory(Search *search, const char *directory)
+static void add_whole_directory(FoundFiles *found, const char *directory)
 {
     g_autoptr(GPtrArray) entries = tree_list(directory);
     /* One file past the limit is enough to have the test refused. */
     ARRAY_EACH (TreeEntry, entry, entries)
-        if (strv_count(search->files) <= LIMIT_BUNDLE_FILES)
-            add_file(search, entry->path);
+        if (strv_count(found->files) <= LIMIT_BUNDLE_FILES)
+            add_file(found, entry->path);
 }
 
 /* Of a directory that is searched for headers, only those that are included are needed. */
-static void add_argument(Search *search, const char *previous, const char *word)
+static void add_argument(FoundFiles *found, const char *previous, const char *word)
 {
-    const char *named = strstr(word, search->checkout);
-    if (!named || add_file(search, named))
+    const char *named = strstr(word, found->checkout);
+    if (!named || add_file(found, named))
         return;
     /* A path may be part of a macro's value, or of a list. */
-    size_t length = strlen(search->checkout);
+    size_t length = strlen(found->checkout);
     length += strcspn(named + length, "\"',:;");
-    add_argument(search, "", named + length);
+    add_argument(found, "", named + length);
     g_autofree char *path = g_strndup(named, length);
-    if (add_file(search, path))
+    if (add_file(found, path))
         return;
     g_autofree char *directory = g_canonicalize_filename(path, NULL);
-    if (!g_file_test(directory, G_FILE_TEST_IS_DIR) || !belongs_to_checkout(search, directory))
+    if (!g_file_test(directory, G_FILE_TEST_IS_DIR) || !belongs_to_checkout(found, directory))
         return;
-    strv_add_once(&search->directories, directory);
+    strv_add_once(&found->directories, directory);
 
     g_autofree char *option = g_strndup(word, (gsize)(named - word));
     if (!*option)
         text_set(&option, previous);
     if (strv_has(WORDS("-I", "-isystem", "-iquote", "-idirafter"), option))
-        strv_add_once(&search->include_directories, directory);
+        strv_add_once(&found->include_directories, directory);
     else
-        add_whole_directory(search, directory);
+        add_whole_directory(found, directory);
 }
 
-static void add_command_line(Search *search, const char *line)
+static void add_command_line(FoundFiles *found, const char *line)
 {
     g_auto(GStrv) words = NULL;
     if (!g_shell_parse_argv(line, NULL, &words, NULL))
         return;
     const char *previous = "";
     STRV_EACH (word, words) {
-        add_argument(search, previous, *word);
+        add_argument(found, previous, *word);
         previous = *word;
     }
 }
 
-static void add_header(Search *search, const char *includer, const char *name, bool quoted)
+static void add_header(FoundFiles *found, const char *includer, const char *name, bool quoted)
 {
     g_auto(GStrv) places = NULL;
     if (quoted)
         strv_take(&places, g_path_get_dirname(includer));
-    strv_extend(&places, search->include_directories);
+    strv_extend(&places, found->include_directories);
     STRV_EACH (place, places) {
         g_autofree char *path = path_join(*place, name);
-        if (add_file(search, path))
+        if (add_file(found, path))
             return;
     }
 }
 
 /* The text is read, and the compiler is not asked, because another toolchain or the device's pass
  * may take another branch of an #if. */
-static void add_included_headers(Search *search, const char *includer)
+static void add_included_headers(FoundFiles *found, const char *includer)
 {
     static const char directive[] =
         "(?m)^(?:\\xEF\\xBB\\xBF)?[ \\t]*#[ \\t]*include[ \\t]*(?:\"([^\"\\n]+)\"|<([^>\\n]+)>)";
@@ -114,27 +114,27 @@ static void add_included_headers(Search *search, const char *includer)
          rest = match_rest(&match)) {
         g_autofree char *quoted = match_group(&match, 1);
         g_autofree char *bracketed = match_group(&match, 2);
-        add_header(search, includer, text_or(quoted, bracketed), quoted != NULL);
+        add_header(found, includer, text_or(quoted, bracketed), quoted != NULL);
     }
 }
 
-static char *common_directory(const Search *search, const char *test_file)
+static char *common_directory(const FoundFiles *found, const char *test_file)
 {
     char *root = g_path_get_dirname(test_file);
-    g_auto(GStrv) paths = g_strdupv(search->files);
-    strv_extend(&paths, search->directories);
+    g_auto(GStrv) paths = g_strdupv(found->files);
+    strv_extend(&paths, found->directories);
     STRV_EACH (path, paths)
         while (!path_is_within(*path, root))
             text_take(&root, g_path_get_dirname(root));
     return root;
 }
 
-static bool check_size(const Search *search, GError **error)
+static bool check_size(const FoundFiles *found, GError **error)
 {
     gint64 bytes = 0;
-    STRV_EACH (file, search->files)
+    STRV_EACH (file, found->files)
         bytes += tree_size(*file);
-    if (strv_count(search->files) <= LIMIT_BUNDLE_FILES && bytes <= LIMIT_BUNDLE_BYTES)
+    if (strv_count(found->files) <= LIMIT_BUNDLE_FILES && bytes <= LIMIT_BUNDLE_BYTES)
         return true;
     return fail(
         error, ERROR_UNANSWERED,
@@ -142,26 +142,26 @@ static bool check_size(const Search *search, GError **error)
         LIMIT_BUNDLE_FILES, LIMIT_BUNDLE_BYTES / MIB);
 }
 
-Inputs *inputs_find(const Specimen *specimen, GError **error)
+Inputs *inputs_find(const FailedTest *failed, GError **error)
 {
-    g_auto(Search) search = {.checkout = specimen->checkout};
-    if (!add_file(&search, specimen->test_file)) {
+    g_auto(FoundFiles) found = {.checkout = failed->checkout};
+    if (!add_file(&found, failed->test_file)) {
         fail(error, ERROR_UNANSWERED, "the test cannot stand alone: it is no file of its checkout");
         return NULL;
     }
-    STRV_EACH (command, specimen->commands)
-        add_command_line(&search, *command);
+    STRV_EACH (command, failed->commands)
+        add_command_line(&found, *command);
     /* The list grows as it is read. */
-    for (guint i = 0; search.files[i] && i <= LIMIT_BUNDLE_FILES; i++)
-        add_included_headers(&search, search.files[i]);
-    if (!check_size(&search, error))
+    for (guint i = 0; found.files[i] && i <= LIMIT_BUNDLE_FILES; i++)
+        add_included_headers(&found, found.files[i]);
+    if (!check_size(&found, error))
         return NULL;
 
     Inputs *inputs = g_new0(Inputs, 1);
-    inputs->root = common_directory(&search, search.files[0]);
-    STRV_EACH (file, search.files)
+    inputs->root = common_directory(&found, found.files[0]);
+    STRV_EACH (file, found.files)
         strv_add(&inputs->files, inputs_relative(inputs, *file));
-    STRV_EACH (directory, search.directories)
+    STRV_EACH (directory, found.directories)
         strv_add(&inputs->directories, inputs_relative(inputs, *directory));
     return inputs;
 }

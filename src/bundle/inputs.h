@@ -1,16 +1,16 @@
-/* This module finds the files of a checkout that a test needs: those that its commands name, and
+/* Finds the files of a checkout that a test needs: those that its commands name, and
  * the headers that they include. */
 #pragma once
 
-#include "bundle/specimen.h"
+#include "bundle/failed_test.h"
 
 typedef struct {
-    char *root;        /* This is the deepest directory that holds them all. */
-    GStrv files;       /* These paths start after the root. The test is the first. */
-    GStrv directories; /* So do these, which the commands name and which may be empty. */
+    char *root;        /* the deepest directory that holds them all */
+    GStrv files;       /* below the root; the test comes first */
+    GStrv directories; /* below the root; named by the commands, and perhaps empty */
 } Inputs;
 
-Inputs *inputs_find(const Specimen *specimen, GError **error);
+Inputs *inputs_find(const FailedTest *failed, GError **error);
 bool inputs_copy(const Inputs *inputs, const char *destination, GError **error);
 
 /* Points into a path, past the root and its slash. */

@@ -44,19 +44,19 @@ static char *query_with(char *const *environment, const Sandbox *sandbox, char *
 
 /* The system's own programs run outside the sandbox, so the toolchain must not be on their paths.
  */
-static char *query(const Specimen *specimen, char *const *argv)
+static char *query(const FailedTest *failed, char *const *argv)
 {
-    return query_with(specimen->machine, NULL, argv);
+    return query_with(failed->machine, NULL, argv);
 }
 
-static char *driver_packages(const Specimen *specimen)
+static char *driver_packages(const FailedTest *failed)
 {
     g_autofree char *debian = query(
-        specimen, WORDS("dpkg-query", "--show", "intel-*", "libig[cd]*", "libze*", "level-zero*"));
+        failed, WORDS("dpkg-query", "--show", "intel-*", "libig[cd]*", "libze*", "level-zero*"));
     /* dpkg also lists packages that it has only heard of, with no version. */
     if (debian && *debian)
         return pattern_replace("(?m)^\\S+\\t\\n", debian, "");
-    return query(specimen, WORDS("rpm", "--query", "--all", "intel-*", "libze*", "*level-zero*"));
+    return query(failed, WORDS("rpm", "--query", "--all", "intel-*", "libze*", "*level-zero*"));
 }
 
 /* The other boot parameters would tell about the user's disks. */
@@ -76,9 +76,9 @@ static char *kernel_facts(void)
     return g_string_free(facts, FALSE);
 }
 
-static void add_system(GString *out, const Specimen *specimen)
+static void add_system(GString *out, const FailedTest *failed)
 {
-    const Device *device = &specimen->result->device;
+    const Device *device = &failed->result->device;
     g_autofree char *described = device_describe(device);
     add_section(out, "GPU Hardware", described, "The test uses no device.");
     if (device->simulated)
@@ -90,33 +90,33 @@ static void add_system(GString *out, const Specimen *specimen)
     strv_extend(&nodes, addresses);
     g_autofree char *dri = strv_join("\n", nodes);
     add_section(out, "DRI Devices Information", dri, "The machine has no /dev/dri.");
-    g_autofree char *vga = query(specimen, WORDS("lspci", "-nnvk", "-d", "8086::0300"));
-    g_autofree char *headless = query(specimen, WORDS("lspci", "-nnvk", "-d", "8086::0380"));
+    g_autofree char *vga = query(failed, WORDS("lspci", "-nnvk", "-d", "8086::0300"));
+    g_autofree char *headless = query(failed, WORDS("lspci", "-nnvk", "-d", "8086::0380"));
     g_autofree char *pci = g_strconcat(text_or(vga, ""), headless, NULL);
     add_section(out, "GPU Detailed Information (lspci output)", pci,
                 "lspci lists no GPU of Intel's, or is not installed.");
 
     add_section(out, "Driver Version", device->driver, "It is not known.");
-    g_autofree char *packages = driver_packages(specimen);
+    g_autofree char *packages = driver_packages(failed);
     add_section(out, "Installed GPU Driver Packages", packages, "The package manager lists none.");
     add_section(out, "Driver Installation Details", NULL,
                 "*To be filled in: how the driver was installed.*");
-    if (map_get(specimen->environment, LEVEL_ZERO_DRIVERS))
+    if (map_get(failed->environment, LEVEL_ZERO_DRIVERS))
         g_string_append(out, "\nIt was loaded through " LEVEL_ZERO_DRIVERS
                              ", so it may not be among those packages.\n");
     g_autofree char *distribution = g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME);
     add_section(out, "Linux Distribution", distribution, "It is not known.");
     g_autofree char *kernel = kernel_facts();
     add_section(out, "Kernel Version & Boot Parameters", kernel, "It is not known.");
-    g_autofree char *banner = query_with(specimen->environment, specimen->sandbox,
-                                         WORDS(specimen->compiler, "--version"));
+    g_autofree char *banner =
+        query_with(failed->environment, failed->sandbox, WORDS(failed->compiler, "--version"));
     g_autofree char *version = text_first_line(text_or(banner, ""));
     add_section(out, "oneAPI Version", version, "It is not known.");
 }
 
-static void add_behaviour(GString *out, const Specimen *specimen, const char *output)
+static void add_behaviour(GString *out, const FailedTest *failed, const char *output)
 {
-    const TestResult *test = specimen->test;
+    const TestResult *test = failed->test;
     g_autofree char *summary = failure_summary(&test->observed);
     g_autofree char *ending = text_last_lines(output, OUTPUT_LINES);
     g_autofree char *actual = g_strconcat(summary, "\n\n", ending, NULL);
@@ -129,10 +129,10 @@ static void add_behaviour(GString *out, const Specimen *specimen, const char *ou
                            test->reproductions, test->runs);
 }
 
-static void add_origin(GString *out, const Specimen *specimen)
+static void add_origin(GString *out, const FailedTest *failed)
 {
-    const Result *result = specimen->result;
-    g_autoptr(GString) origin = g_string_new(specimen->test->test);
+    const Result *result = failed->result;
+    g_autoptr(GString) origin = g_string_new(failed->test->test);
     if (result->repository && result->commit)
         g_string_append_printf(origin, "\nof %s at %s", result->repository, result->commit);
     g_autofree char *device = device_describe(&result->ci_device);
@@ -143,7 +143,7 @@ static void add_origin(GString *out, const Specimen *specimen)
     add_section(out, "Additional Notes", origin->str, "");
 }
 
-char *readme_write(const Specimen *specimen, char *const *files, const char *output)
+char *readme_write(const FailedTest *failed, char *const *files, const char *output)
 {
     GString *out = g_string_new(
         "# A failing SYCL test\n\n"
@@ -152,10 +152,10 @@ char *readme_write(const Specimen *specimen, char *const *files, const char *out
         "TOOLCHAIN is a DPC++: a directory with bin/clang++ or bin/icpx. The script holds the commands\n"
         "and variables. It exits with 1 if the failure shows, 0 if the test passes, 3 if it fails in\n"
         "another way, and 4 if it cannot tell. Its first lines say how to choose another device.\n");
-    add_behaviour(out, specimen, output);
+    add_behaviour(out, failed, output);
     g_autofree char *listing = strv_join("\n", files);
     add_section(out, "Source Code / Reproducer", listing, "");
-    add_system(out, specimen);
-    add_origin(out, specimen);
+    add_system(out, failed);
+    add_origin(out, failed);
     return g_string_free(out, FALSE);
 }

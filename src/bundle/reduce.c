@@ -17,40 +17,40 @@
 typedef struct {
     const char *candidate;
     double started, budget;
-} Progress;
+} ReductionProgress;
 
-bool reduction_check_terms(const ReductionTerms *terms, GError **error)
+bool reduction_check(const ReductionOptions *options, GError **error)
 {
-    if (terms->good_toolchain && !file_exists_in(terms->good_toolchain, "bin"))
+    if (options->good_toolchain && !file_exists_in(options->good_toolchain, "bin"))
         return fail(error, ERROR_USAGE, "--good-toolchain: '%s' has no bin directory",
-                    terms->good_toolchain);
+                    options->good_toolchain);
     g_autofree char *cvise = process_find_program("cvise", NULL);
     if (!cvise)
         return fail(error, ERROR_UNANSWERED, "--reduce needs C-Vise: apt install cvise");
     return true;
 }
 
-static bool has_good_side(const ReductionTerms *terms)
+static bool has_good_side(const ReductionOptions *options)
 {
-    return terms->good_toolchain || terms->good_device;
+    return options->good_toolchain || options->good_device;
 }
 
 /* The replay hid every device but the failing one, so another needs the machine's environment. */
-static GStrv good_environment(const Specimen *specimen, const ReductionTerms *terms)
+static GStrv good_environment(const FailedTest *failed, const ReductionOptions *options)
 {
-    if (!terms->good_device)
-        return rehearsal_environment(specimen);
-    GStrv environment = g_strdupv((char **)specimen->machine);
-    map_set(&environment, "DEVICE", terms->good_device);
+    if (!options->good_device)
+        return rehearsal_environment(failed);
+    GStrv environment = g_strdupv((char **)failed->machine);
+    map_set(&environment, "DEVICE", options->good_device);
     return environment;
 }
 
-static bool check_good_side(const Specimen *specimen, const ReductionTerms *terms,
+static bool check_good_side(const FailedTest *failed, const ReductionOptions *options,
                             const char *bundle, GError **error)
 {
-    g_auto(GStrv) environment = good_environment(specimen, terms);
-    const char *toolchain = text_or(terms->good_toolchain, specimen->toolchain);
-    g_autoptr(Rehearsal) rehearsal = rehearsal_run(specimen, bundle, toolchain, environment, error);
+    g_auto(GStrv) environment = good_environment(failed, options);
+    const char *toolchain = text_or(options->good_toolchain, failed->toolchain);
+    g_autoptr(Rehearsal) rehearsal = rehearsal_run(failed, bundle, toolchain, environment, error);
     if (!rehearsal)
         return false;
     if (!rehearsal->passed)
@@ -62,10 +62,10 @@ static bool check_good_side(const Specimen *specimen, const ReductionTerms *term
 
 /* Returns arguments for env(1) that turn one environment into the other. Only the variables that
  * choose a device differ, so no secret of the user's is written down. */
-static GStrv changes_for_good_side(const Specimen *specimen, const ReductionTerms *terms)
+static GStrv changes_for_good_side(const FailedTest *failed, const ReductionOptions *options)
 {
-    g_auto(GStrv) failing = rehearsal_environment(specimen);
-    g_auto(GStrv) good = good_environment(specimen, terms);
+    g_auto(GStrv) failing = rehearsal_environment(failed);
+    g_auto(GStrv) good = good_environment(failed, options);
     GStrv changes = NULL;
     STRV_EACH (entry, failing) {
         g_autofree char *name = entry_name(*entry);
@@ -88,7 +88,7 @@ static void add_command(GString *script, char *const *argv, const char *rest)
 }
 
 /* C-Vise runs this in a fresh directory that holds a candidate, and keeps it if this exits 0. */
-static char *judging_script(const Specimen *specimen, const ReductionTerms *terms,
+static char *judging_script(const FailedTest *failed, const ReductionOptions *options,
                             const char *bundle, const char *test)
 {
     g_autofree char *candidate = path_join(".", text_basename(test));
@@ -96,14 +96,14 @@ static char *judging_script(const Specimen *specimen, const ReductionTerms *term
     GString *script = g_string_new("#!/bin/sh\n");
     add_command(script, WORDS("cp", "-R", bundle, "bundle"), " || exit");
     add_command(script, WORDS("cp", candidate, place), " || exit");
-    add_command(script, WORDS("env", "WORK=bad", "bash", "bundle/run.sh", specimen->toolchain), "");
+    add_command(script, WORDS("env", "WORK=bad", "bash", "bundle/run.sh", failed->toolchain), "");
     g_string_append(script, "[ $? = 1 ] || exit\n");
-    if (has_good_side(terms)) {
+    if (has_good_side(options)) {
         g_auto(GStrv) argv = g_strdupv(WORDS("env"));
-        g_auto(GStrv) changes = changes_for_good_side(specimen, terms);
+        g_auto(GStrv) changes = changes_for_good_side(failed, options);
         strv_extend(&argv, changes);
         strv_extend(&argv, WORDS("WORK=good", "bash", "bundle/run.sh",
-                                 text_or(terms->good_toolchain, specimen->toolchain)));
+                                 text_or(options->good_toolchain, failed->toolchain)));
         add_command(script, argv, "");
         g_string_append(script, "[ -e good/passed ]\n");
     }
@@ -112,38 +112,38 @@ static char *judging_script(const Specimen *specimen, const ReductionTerms *term
 
 static void show_progress(G_GNUC_UNUSED const char *latest, void *data)
 {
-    const Progress *progress = data;
+    const ReductionProgress *progress = data;
     GStatBuf status = {0};
     g_stat(progress->candidate, &status);
     g_autofree char *label = g_strdup_printf("reducing, now %lld bytes", (long long)status.st_size);
     ui_progress(label, clock_seconds() - progress->started, progress->budget);
 }
 
-static GStrv cvise_command(const ReductionTerms *terms, const char *judge, const char *test,
+static GStrv cvise_command(const ReductionOptions *options, const char *judge, const char *test,
                            double seconds)
 {
     GStrv argv =
         g_strdupv(WORDS("cvise", "--tidy", "--skip-key-off", "--skip-interestingness-test-check"));
     strv_addf(&argv, "--timeout=%.0f", MAX(seconds * TRIAL_PATIENCE, LEAST_TRIAL_SECONDS));
-    if (terms->jobs)
-        strv_addf(&argv, "--n=%" G_GINT64_FORMAT, terms->jobs);
+    if (options->jobs)
+        strv_addf(&argv, "--n=%" G_GINT64_FORMAT, options->jobs);
     strv_extend(&argv, WORDS(judge, "--", text_basename(test)));
     return argv;
 }
 
-static bool run_cvise(const Specimen *specimen, const ReductionTerms *terms, const char *bundle,
+static bool run_cvise(const FailedTest *failed, const ReductionOptions *options, const char *bundle,
                       const char *scratch, char *const *argv, const char *candidate, GError **error)
 {
-    Progress progress = {candidate, clock_seconds(), terms->budget};
+    ReductionProgress progress = {candidate, clock_seconds(), options->budget};
     if (progress.budget <= 0)
         progress.budget = DEFAULT_BUDGET_SECONDS;
     g_autofree char *budget = text_duration(progress.budget);
     ui_note("reducing the test with C-Vise, for at most %s", budget);
 
     /* What a stopped C-Vise leaves behind then goes with the scratch directory. */
-    g_auto(GStrv) environment = rehearsal_environment(specimen);
+    g_auto(GStrv) environment = rehearsal_environment(failed);
     g_autoptr(Sandbox) sandbox = rehearsal_sandbox(
-        specimen, WORDS(bundle, specimen->toolchain, terms->good_toolchain), scratch, &environment);
+        failed, WORDS(bundle, failed->toolchain, options->good_toolchain), scratch, &environment);
     Command command = {.argv = argv,
                        .sandbox = sandbox,
                        .environment = environment,
@@ -165,34 +165,35 @@ static bool run_cvise(const Specimen *specimen, const ReductionTerms *terms, con
     return true;
 }
 
-static bool reduce_in(const char *scratch, const Specimen *specimen, const ReductionTerms *terms,
-                      const char *bundle, const char *test, double seconds, GError **error)
+static bool reduce_in(const char *scratch, const FailedTest *failed,
+                      const ReductionOptions *options, const char *bundle, const char *test,
+                      double seconds, GError **error)
 {
     g_autofree char *original = path_join(bundle, "src", test);
     g_autofree char *candidate = path_join(scratch, text_basename(test));
     g_autofree char *judge = path_join(scratch, "judge.sh");
-    g_autofree char *script = judging_script(specimen, terms, bundle, test);
+    g_autofree char *script = judging_script(failed, options, bundle, test);
     if (!file_copy(original, candidate, error) || !file_write_script(judge, script, error))
         return false;
-    g_auto(GStrv) argv = cvise_command(terms, judge, test, seconds);
-    if (!run_cvise(specimen, terms, bundle, scratch, argv, candidate, error))
+    g_auto(GStrv) argv = cvise_command(options, judge, test, seconds);
+    if (!run_cvise(failed, options, bundle, scratch, argv, candidate, error))
         return false;
     return file_copy(candidate, original, error);
 }
 
-bool reduction_run(const Specimen *specimen, const ReductionTerms *terms, const char *bundle,
+bool reduction_run(const FailedTest *failed, const ReductionOptions *options, const char *bundle,
                    const char *test, double seconds, GError **error)
 {
-    if (!has_good_side(terms))
+    if (!has_good_side(options))
         ui_note(
             "without --good-toolchain or --good-device, the test may shrink to one that fails everywhere");
-    else if (!check_good_side(specimen, terms, bundle, error))
+    else if (!check_good_side(failed, options, bundle, error))
         return false;
 
     g_autofree char *scratch = path_join(g_get_tmp_dir(), "reduce-XXXXXX" UNTRUSTED_SUFFIX);
     if (!g_mkdtemp(scratch))
         return fail_errno(error, "cannot make '%s'", scratch);
-    bool reduced = reduce_in(scratch, specimen, terms, bundle, test, seconds, error);
+    bool reduced = reduce_in(scratch, failed, options, bundle, test, seconds, error);
     tree_remove(scratch, NULL);
     return reduced;
 }

@@ -11,13 +11,13 @@
 
 #include <stdlib.h>
 
-GStrv rehearsal_environment(const Specimen *specimen)
+GStrv rehearsal_environment(const FailedTest *failed)
 {
-    GStrv environment = g_strdupv((char **)specimen->environment);
-    g_auto(GStrv) in_script = script_variables(specimen);
+    GStrv environment = g_strdupv((char **)failed->environment);
+    g_auto(GStrv) in_script = script_variables(failed);
     STRV_EACH (entry, in_script)
         strv_remove(environment, *entry);
-    STRV_EACH (entry, specimen->asked) {
+    STRV_EACH (entry, failed->asked) {
         g_autofree char *name = entry_name(*entry);
         if (!script_leaves_to_machine(*entry))
             map_unset(&environment, name);
@@ -44,16 +44,16 @@ static void hide_replays_files(GStrv paths)
     }
 }
 
-Sandbox *rehearsal_sandbox(const Specimen *specimen, char *const *readable, const char *scratch,
+Sandbox *rehearsal_sandbox(const FailedTest *failed, char *const *readable, const char *scratch,
                            GStrv *environment)
 {
     g_autoptr(Sandbox) sandbox = NULL;
-    if (specimen->sandbox) {
-        sandbox = sandbox_copy(specimen->sandbox);
+    if (failed->sandbox) {
+        sandbox = sandbox_copy(failed->sandbox);
         sandbox->offline = true;
-    } else if (!specimen->no_sandbox) {
+    } else if (!failed->no_sandbox) {
         g_auto(GStrv) named = g_strdupv(*environment);
-        strv_extend(&named, specimen->machine);
+        strv_extend(&named, failed->machine);
         strv_extend(&named, readable);
         sandbox = access_plain_sandbox(named);
     }
@@ -68,13 +68,12 @@ Sandbox *rehearsal_sandbox(const Specimen *specimen, char *const *readable, cons
         sandbox_allow(sandbox, *directory, SHARE_READ_ONLY);
     sandbox_allow(sandbox, scratch, SHARE_WRITABLE);
     g_autofree char *temporary = path_join(scratch, "tmp");
-    if (!specimen->sandbox && sandbox->kind == SANDBOX_BUBBLEWRAP &&
-        directory_make(temporary, NULL))
+    if (!failed->sandbox && sandbox->kind == SANDBOX_BUBBLEWRAP && directory_make(temporary, NULL))
         map_set(&sandbox->mounts, "/tmp", temporary);
     return g_steal_pointer(&sandbox);
 }
 
-Rehearsal *rehearsal_run(const Specimen *specimen, const char *bundle, const char *toolchain,
+Rehearsal *rehearsal_run(const FailedTest *failed, const char *bundle, const char *toolchain,
                          char *const *environment, GError **error)
 {
     g_autoptr(Rehearsal) rehearsal = g_new0(Rehearsal, 1);
@@ -89,7 +88,7 @@ Rehearsal *rehearsal_run(const Specimen *specimen, const char *bundle, const cha
 
     g_autofree char *script = path_join(bundle, "run.sh");
     g_autoptr(Sandbox) sandbox =
-        rehearsal_sandbox(specimen, WORDS(bundle, toolchain), rehearsal->scratch, &variables);
+        rehearsal_sandbox(failed, WORDS(bundle, toolchain), rehearsal->scratch, &variables);
     Command command = {.argv = WORDS("bash", script, toolchain),
                        .environment = variables,
                        .directory = rehearsal->scratch,
@@ -118,9 +117,9 @@ static bool reads_as(const Excerpt *output, Evidence evidence, const Failure *wa
            strv_has(found->also, wanted->signature);
 }
 
-bool rehearsal_shows_failure(const Rehearsal *rehearsal, const Specimen *specimen)
+bool rehearsal_shows_failure(const Rehearsal *rehearsal, const FailedTest *failed)
 {
-    const Failure *wanted = &specimen->test->observed;
+    const Failure *wanted = &failed->test->observed;
     if (rehearsal->status != verdict_exit_status(VERDICT_REPRODUCED))
         return false;
     if (!wanted->signature)

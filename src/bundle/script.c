@@ -3,7 +3,6 @@
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "bundle/marks.h"
 #include "device/simulation.h"
 #include "log/command.h"
 
@@ -23,7 +22,7 @@ static const char preamble[] =
     "# DEVICE=BACKEND:TYPE takes another, real device. RUNS=N tries N times. WORK=DIR names a new\n"
     "# directory to work in, and keeps it.\n";
 
-/* This says that some text of this machine becomes a variable of the script. */
+/* Some text of this machine that becomes a variable of the script. */
 typedef struct {
     const char *text;
     const char *prefix; /* It stays, in front of the variable. */
@@ -104,15 +103,15 @@ static GStrv tools_of(char *const *commands)
 }
 
 /* Returns the selector that the commands give, or else the device's own; "" if they use none. */
-static char *selector_of(const Specimen *specimen)
+static char *selector_of(const FailedTest *failed)
 {
-    STRV_EACH (command, specimen->commands) {
+    STRV_EACH (command, failed->commands) {
         char *selector = pattern_capture(SELECTOR_SETTING "(\\w+:\\w+)\\s", *command);
         if (selector)
             return selector;
     }
-    const Device *device = &specimen->result->device;
-    if (!device->backend || command_key_compiles(specimen->test->observed.command))
+    const Device *device = &failed->result->device;
+    if (!device->backend || command_key_compiles(failed->test->observed.command))
         return g_strdup("");
     return g_strconcat(device->backend, ":", text_or(device->type, "*"), NULL);
 }
@@ -129,12 +128,12 @@ static void add_value(GString *out, const char *name, const char *value)
     g_string_append_printf(out, "%s=%s\n", name, quoted);
 }
 
-static void add_steps(GString *out, const Specimen *specimen, const Relocation *relocations)
+static void add_steps(GString *out, const FailedTest *failed, const Relocation *relocations)
 {
     g_string_append(out, "\n# These are the test's commands, up to the one that fails.\n");
     g_auto(GStrv) compile_steps = NULL;
     guint number = 0;
-    STRV_EACH (command, specimen->commands) {
+    STRV_EACH (command, failed->commands) {
         g_autofree char *bare = with_bare_tools(*command);
         g_autofree char *line = relocate(bare, relocations);
         g_string_append_printf(out, "step_%u() {\n    %s\n}\n", ++number, line);
@@ -144,7 +143,7 @@ static void add_steps(GString *out, const Specimen *specimen, const Relocation *
     }
     g_string_append_printf(out, "last_step=%u\n", number);
     add_list(out, "compile_steps", compile_steps);
-    g_auto(GStrv) tools = tools_of(specimen->commands);
+    g_auto(GStrv) tools = tools_of(failed->commands);
     add_list(out, "tools", tools);
 }
 
@@ -156,9 +155,9 @@ bool script_leaves_to_machine(const char *variable)
         variable, NULL);
 }
 
-static bool is_portable(const Specimen *specimen, const char *entry)
+static bool is_portable(const FailedTest *failed, const char *entry)
 {
-    g_autofree char *scrubbed = scrubber_text(specimen->scrubber, entry);
+    g_autofree char *scrubbed = scrubber_text(failed->scrubber, entry);
     if (script_leaves_to_machine(entry) || scrubber_is_secret(entry) ||
         !text_equal(scrubbed, entry))
         return false;
@@ -166,20 +165,20 @@ static bool is_portable(const Specimen *specimen, const char *entry)
     return text_equal(value, "/dev/null") || !pattern_match("(?:^|[:;,= ])/", value, NULL);
 }
 
-GStrv script_variables(const Specimen *specimen)
+GStrv script_variables(const FailedTest *failed)
 {
     GStrv portable = NULL;
-    STRV_EACH (entry, specimen->variables)
-        if (is_portable(specimen, *entry))
+    STRV_EACH (entry, failed->variables)
+        if (is_portable(failed, *entry))
             strv_add(&portable, *entry);
     return portable;
 }
 
-static void add_environment(GString *out, const Specimen *specimen, const char *selector)
+static void add_environment(GString *out, const FailedTest *failed, const char *selector)
 {
-    g_auto(GStrv) variables = script_variables(specimen);
+    g_auto(GStrv) variables = script_variables(failed);
     g_auto(GStrv) simulation = NULL;
-    if (specimen->result->device.simulated)
+    if (failed->result->device.simulated)
         simulation = simulation_settings(variables);
 
     g_string_append(out, "\nset_variables() {\n");
@@ -198,9 +197,87 @@ static void add_environment(GString *out, const Specimen *specimen, const char *
     add_list(out, "simulation", simulation);
 }
 
-static void add_expectation(GString *out, const Specimen *specimen)
+/* A signature leaves out the quotes and brackets around what it keeps. */
+static char *without_punctuation(const char *word)
 {
-    const Failure *failure = &specimen->test->observed;
+    return pattern_replace("^[`'\"(<]+(?=.*\\w)|(?<=[\\w\\]])[`'\"()>,:;.]+$", word, "");
+}
+
+static GStrv words_of(const char *text)
+{
+    GStrv words = g_strsplit_set(text, " \t", -1);
+    strv_remove(words, "");
+    return words;
+}
+
+static bool is_in_signature(const char *word, char *const *signature)
+{
+    g_autofree char *bare = without_punctuation(word);
+    return strv_has(signature, bare);
+}
+
+static bool is_plain_word(const char *word, G_GNUC_UNUSED char *const *signature)
+{
+    return pattern_match("^[A-Za-z_]+$", word, NULL);
+}
+
+typedef bool WordTest(const char *word, char *const *signature);
+
+/* Anything may stand where words were left out. */
+static char *mark_line(const char *line, WordTest *keeps, char *const *signature)
+{
+    g_auto(GStrv) words = words_of(line);
+    GString *mark = g_string_new(NULL);
+    const char *gap = "";
+    STRV_EACH (word, words) {
+        if (!keeps(*word, signature)) {
+            if (mark->len)
+                gap = ".*";
+            continue;
+        }
+        g_autofree char *literal = g_regex_escape_string(*word, -1);
+        g_string_append_printf(mark, "%s%s", gap, literal);
+        gap = "\\s+";
+    }
+    return g_string_free(mark, FALSE);
+}
+
+static GStrv mark_lines(const char *message, WordTest *keeps, char *const *signature)
+{
+    g_auto(GStrv) lines = g_strsplit(message, "\n", -1);
+    GStrv marks = NULL;
+    STRV_EACH (line, lines) {
+        /* Another machine may lack the symbols for a stack trace. */
+        if (pattern_match("^\\s*#\\d+ ", *line, NULL))
+            continue;
+        g_autofree char *mark = mark_line(*line, keeps, signature);
+        /* A line may share a small word with the signature by chance. */
+        if (!pattern_match("^[a-z]{0,3}$", mark, NULL))
+            strv_add_once(&marks, mark);
+    }
+    return marks;
+}
+
+/* The script cannot compute a signature. It looks for marks instead: a pattern for `grep -E` from
+ * each telling line of the message, with those of its words that the signature keeps. */
+static GStrv marks_of(const Failure *failure)
+{
+    if (!failure->signature || !failure->message)
+        return NULL;
+    g_auto(GStrv) words = words_of(failure->signature);
+    g_auto(GStrv) signature = NULL;
+    STRV_EACH (word, words)
+        strv_take(&signature, without_punctuation(*word));
+
+    /* A leak's signature names types, and its message names the functions that free them. */
+    if (failure->kind == KIND_LEAK)
+        return mark_lines(failure->message, is_plain_word, signature);
+    return mark_lines(failure->message, is_in_signature, signature);
+}
+
+static void add_expectation(GString *out, const FailedTest *failed)
+{
+    const Failure *failure = &failed->test->observed;
     g_auto(GStrv) marks = marks_of(failure);
     /* bash gives the status of a pipeline's last failure, where lit gave that of the program. */
     const char *ending = text_or(failure->status, "");
@@ -215,32 +292,32 @@ static void add_expectation(GString *out, const Specimen *specimen)
     if (failure->timeout)
         seconds = failure->timeout;
     gint64 runs = 1;
-    if (specimen->test->reproductions < specimen->test->runs)
-        runs = MAX(specimen->result->runs_to_trust_fix, specimen->test->runs);
+    if (failed->test->reproductions < failed->test->runs)
+        runs = MAX(failed->result->runs_to_trust_fix, failed->test->runs);
     g_string_append_printf(
         out, "seconds=%" G_GINT64_FORMAT "\nruns=${RUNS:-%" G_GINT64_FORMAT "}\n\n", seconds, runs);
 }
 
-char *script_write(const Specimen *specimen, const Inputs *inputs)
+char *script_write(const FailedTest *failed, const Inputs *inputs)
 {
-    g_autofree char *selector = selector_of(specimen);
+    g_autofree char *selector = selector_of(failed);
     g_autofree char *selection = NULL;
     if (*selector)
         selection = g_strconcat(SELECTOR_SETTING, selector, NULL);
     /* Where one path starts with another, the longer comes first. */
     const Relocation relocations[] = {
-        {specimen->compiler, "", "compiler"},
-        {specimen->directory, "", "work"},
+        {failed->compiler, "", "compiler"},
+        {failed->directory, "", "work"},
         {inputs->root, "", "src"},
-        {specimen->toolchain, "", "toolchain"},
+        {failed->toolchain, "", "toolchain"},
         {selection, SELECTOR_SETTING, "device"},
         {0},
     };
 
     GString *out = g_string_new(preamble);
-    add_steps(out, specimen, relocations);
-    add_environment(out, specimen, selector);
-    add_expectation(out, specimen);
+    add_steps(out, failed, relocations);
+    add_environment(out, failed, selector);
+    add_expectation(out, failed);
     g_string_append(out, (const char *)fixed_part);
     return g_string_free(out, FALSE);
 }

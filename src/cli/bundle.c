@@ -41,13 +41,13 @@ int command_bundle(const Options *options, GError **error)
     g_autoptr(Recipe) recipe = cli_load_recipe(options, error);
     if (!recipe)
         return FAILED;
-    BundleOrder order = {.directory = options->bundle_directory,
-                         .reduce = options->reduce,
-                         .terms = {.budget = options->overrides.budget,
-                                   .jobs = options->overrides.jobs,
-                                   .good_toolchain = options->good_toolchain,
-                                   .good_device = options->good_device}};
-    g_autoptr(Bundle) bundle = bundle_make(recipe, &options->overrides, &order, error);
+    BundleRequest request = {.directory = options->bundle_directory,
+                             .reduce = options->reduce,
+                             .reduction = {.budget = options->overrides.budget,
+                                           .jobs = options->overrides.jobs,
+                                           .good_toolchain = options->good_toolchain,
+                                           .good_device = options->good_device}};
+    g_autoptr(Bundle) bundle = bundle_make(recipe, &options->overrides, &request, error);
     if (!bundle)
         return FAILED;
     if (options->json)

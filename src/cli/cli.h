@@ -39,7 +39,7 @@ typedef enum {
 
 typedef struct {
     GStrv arguments;
-    Recipe *recipe; /* This is the argument of a command that takes one. */
+    Recipe *recipe; /* the argument of a command that takes one */
     Overrides overrides;
     bool json, dry_run;
     char *job, *build_log, *profile;
@@ -86,6 +86,10 @@ bool options_parse(const CliCommand *command, char **argv, Options *options, GEr
 /* Loads the recipe that a command was given, and takes over the options that it holds. */
 bool options_read_recipe(const CliCommand *command, Options *options, GError **error);
 
+/* Holds each option that writes to the rule, so that a mistake is found before an hour's build. It
+ * also expands a leading ~/, and turns the file that standard output goes to into "-". */
+bool destinations_check(const CliCommand *command, Options *options, GError **error);
+
 void options_print_help(const CliCommand *command);
 void options_clear(Options *options);
 
@@ -114,8 +118,3 @@ int command_probe(const Options *options, GError **error);
 Job *cli_load_job(const Options *options, GError **error);
 Recipe *cli_load_recipe(const Options *options, GError **error);
 Recipe *cli_distil(const Options *options, const Job *job, GError **error);
-
-/* Replays, shows the result and writes the reports. */
-int cli_replay(const Options *options, const Recipe *recipe, GError **error);
-int cli_show_result(const Options *options, const Result *result, GError **error);
-int cli_show_comparison(const Options *options, const Comparison *comparison, GError **error);

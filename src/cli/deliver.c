@@ -1,8 +1,8 @@
 #include "cli/deliver.h"
 
 #include "base/ui.h"
+#include "base/yaml.h"
 #include "recipe/saved.h"
-#include "report/issue.h"
 
 bool deliver_is_stdout(const char *path)
 {
@@ -41,15 +41,16 @@ bool deliver_json(const Options *options, const Schema *schema, const void *obje
 
 static bool write_issue(const Options *options, const Findings *findings, GError **error)
 {
-    g_autoptr(Issue) issue = issue_new(findings);
-    if (!deliver_text(options->issue, issue->text, error))
+    g_autofree char *link = NULL;
+    g_autofree char *text = report_issue(findings, &link);
+    if (!deliver_text(options->issue, text, error))
         return false;
-    if (!issue->link)
+    if (!link)
         ui_note("the recipe names no repository, so there is no link to file the report");
     else if (deliver_wants_report(options))
-        output(stdout, "\nThis link opens the form, filled in:\n%s\n", issue->link);
+        output(stdout, "\nThis link opens the form, filled in:\n%s\n", link);
     else
-        ui_note("this link opens the form, filled in: %s", issue->link);
+        ui_note("this link opens the form, filled in: %s", link);
     return true;
 }
 
@@ -68,7 +69,7 @@ bool deliver_issue(const Options *options, const Findings *found, GError **error
     return write_issue(options, &all, error);
 }
 
-bool deliver_posts(const Options *options, const Findings *found, GError **error)
+static bool deliver_posts(const Options *options, const Findings *found, GError **error)
 {
     if (options->markdown) {
         g_autofree char *comment = report_comment(found);
@@ -103,4 +104,67 @@ const Failure *deliver_failure_of(const Recipe *recipe, const char *test)
         if (text_equal(failure->test, test))
             return failure;
     return recipe->failures->pdata[0];
+}
+
+static bool write_report(const char *path, char *(*render)(const Comparison *),
+                         const Comparison *comparison, GError **error)
+{
+    if (!path)
+        return true;
+    g_autofree char *text = render(comparison);
+    return deliver_text(path, text, error);
+}
+
+static bool write_posts(const Options *options, const Comparison *comparison, GError **error)
+{
+    const Result *cell = report_deciding_cell(comparison);
+    const char *text = text_or(cell->recipe_as_run, cell->recipe);
+    g_autoptr(Recipe) recipe = NULL;
+    if (text) {
+        recipe = yaml_parse(&recipe_schema, text, strlen(text), "the result's recipe", error);
+        if (!recipe)
+            return false;
+    }
+    Findings found = {recipe, .result = cell};
+    if (result_deciding_test(cell))
+        found.failure = &result_deciding_test(cell)->expected;
+    if (comparison->cells->len > 1)
+        found.matrix = comparison;
+    return deliver_posts(options, &found, error);
+}
+
+static bool write_reports(const Options *options, const Comparison *comparison, GError **error)
+{
+    if (!write_report(options->html, report_html, comparison, error))
+        return false;
+    if (!write_report(options->junit, report_junit, comparison, error))
+        return false;
+    return (!options->markdown && !options->issue) || write_posts(options, comparison, error);
+}
+
+int deliver_result(const Options *options, const Result *result, GError **error)
+{
+    g_autoptr(Comparison) alone = comparison_new();
+    g_ptr_array_add(alone->cells, result_copy(result));
+    comparison_conclude(alone);
+    if (deliver_wants_report(options))
+        report_result(result);
+    if (!write_reports(options, alone, error))
+        return FAILED;
+    if (!deliver_json(options, &result_schema, result, error))
+        return FAILED;
+    if (options->expect)
+        return !text_equal(options->expect, verdict_names[result->verdict]);
+    return verdict_exit_status(result->verdict);
+}
+
+int deliver_comparison(const Options *options, const Comparison *comparison, GError **error)
+{
+    if (deliver_wants_report(options))
+        report_comparison(comparison);
+    if (!write_reports(options, comparison, error))
+        return FAILED;
+    if (!deliver_json(options, &comparison_schema, comparison, error))
+        return FAILED;
+    return comparison_answers(comparison) ? 0 : STATUS_UNANSWERED;
 }

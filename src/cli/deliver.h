@@ -19,8 +19,11 @@ bool deliver_json(const Options *options, const Schema *schema, const void *obje
 /* Writes the bug report of --issue, with what earlier commands found too, and prints its link. */
 bool deliver_issue(const Options *options, const Findings *found, GError **error);
 
-/* Obey --markdown and --issue. The second first adds the typed options to the recipe. */
-bool deliver_posts(const Options *options, const Findings *found, GError **error);
+/* These send it everywhere that the options ask, and return the command's exit status. */
+int deliver_result(const Options *options, const Result *result, GError **error);
+int deliver_comparison(const Options *options, const Comparison *comparison, GError **error);
+
+/* Obeys --markdown and --issue for a study, whose recipe gains the typed options. */
 bool deliver_study(const Options *options, Findings found, GError **error);
 
 /* Says whether what was found holds for the code that CI tested, and so belongs in a dossier. */

@@ -1,5 +1,5 @@
-#include "cli/destinations.h"
-
+/* The rule for every file that the user names as an output. It never replaces an input, another
+ * output, a read-only file, or one of our files of another kind. */
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "cli/option_table.h"

@@ -1,4 +1,4 @@
-/* This is where cirepro starts: it finds the command, runs it, and reports any error. */
+/* Finds the command, runs it, and reports any error. */
 #include "base/guardian.h"
 #include "base/interrupt.h"
 #include "cli/cli.h"

@@ -1,5 +1,5 @@
 /* The command `matrix` replays a recipe in many cells. Each cell runs as the hidden command `cell`.
- */
+ * `compare` shows results that were made anywhere in the same way. */
 #include "study/matrix.h"
 
 #include "base/ui.h"
@@ -90,7 +90,15 @@ int command_matrix(const Options *options, GError **error)
         return FAILED;
     if (deliver_is_of_ci_code(options))
         dossier_keep_matrix(recipe, comparison);
-    return cli_show_comparison(options, comparison, error);
+    return deliver_comparison(options, comparison, error);
+}
+
+int command_compare(const Options *options, GError **error)
+{
+    g_autoptr(Comparison) comparison = comparison_load(options->arguments, error);
+    if (!comparison)
+        return FAILED;
+    return deliver_comparison(options, comparison, error);
 }
 
 int command_cell(G_GNUC_UNUSED const Options *options, GError **error)

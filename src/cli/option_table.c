@@ -13,7 +13,8 @@ static char *the_parent(void)
     return g_strdup("");
 }
 
-/* These options are not factors: they say what a command reads, or what it does with a result. */
+/* The options that are not factors: they say what a command reads, or what it does with a result.
+ */
 static const OptionSpec own_specs[] = {
     {TAKES_JOB, AT(job), {"job", VALUE_TEXT, "NAME", "The job to take, where several failed"}},
     {TAKES_LOG,

@@ -1,5 +1,4 @@
-/* This module lists every option of the command line: the commands' own, and one for each factor.
- */
+/* Every option of the command line: the commands' own, and one for each factor. */
 #pragma once
 
 #include "cli/cli.h"
@@ -28,7 +27,7 @@ typedef struct {
     OptionSet set;
     size_t offset; /* of its value in Options */
     OptionSyntax syntax;
-    FileKind writes; /* for an output, which destinations.h then checks */
+    FileKind writes; /* for an output, which destinations.c then checks */
 } OptionSpec;
 
 /* A command that takes one of these sets takes the options of that group of factors. */

@@ -1,8 +1,6 @@
-/* GOption splits the command line. This file stores the values, and checks that they go together.
- */
+/* GOption splits the command line. Here the values are stored, and checked together. */
 #include "base/limits.h"
 #include "base/pattern.h"
-#include "cli/destinations.h"
 #include "cli/option_table.h"
 #include "device/selector.h"
 #include "exec/access.h"

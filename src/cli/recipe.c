@@ -1,29 +1,19 @@
-/* The command `recipe` writes the recipe for a failed job. */
+/* The commands that only read a log: `inspect` shows its job, and `recipe` writes the job's recipe.
+ */
 #include "base/pattern.h"
 #include "base/ui.h"
 #include "cli/deliver.h"
-#include "recipe/project.h"
 
-/* Returns NULL when the profile is to be chosen from the log. */
-static char *profile_meant(const Options *options, const Job *job)
+int command_inspect(const Options *options, GError **error)
 {
-    bool log_tells = job->repository || job->configure.tool != TOOL_UNKNOWN;
-    if (options->profile || log_tells || !options->overrides.source)
-        return g_strdup(options->profile);
-    return project_of_clone(options->overrides.source);
-}
-
-Recipe *cli_distil(const Options *options, const Job *job, GError **error)
-{
-    g_autofree char *profile = profile_meant(options, job);
-    g_autoptr(Recipe) recipe = recipe_from_job(job, profile, options->tests, error);
-    if (!recipe)
-        return NULL;
-    Supplied supplied = {.commit = options->overrides.rev != NULL, .test = options->tests != NULL};
-    g_auto(GStrv) missing = job_missing(job, supplied);
-    STRV_EACH (sentence, missing)
-        ui_note("%s", *sentence);
-    return g_steal_pointer(&recipe);
+    g_autoptr(Job) job = cli_load_job(options, error);
+    if (!job)
+        return FAILED;
+    if (options->json)
+        output_json(job_to_json(job));
+    else
+        report_job(job);
+    return 0;
 }
 
 static bool deliver_recipe(const Options *options, const Recipe *recipe, GError **error)

@@ -1,6 +1,6 @@
-/* The command `replay` runs a recipe. `run` ends here too, once it has made one from a log. */
+/* The command `replay` runs a recipe. `run` first makes one from a log. */
 #include "base/text.h"
-#include "cli/cli.h"
+#include "cli/deliver.h"
 #include "study/trial.h"
 
 static int show_plan(const Options *options, const Recipe *recipe, GError **error)
@@ -27,14 +27,14 @@ static bool add_baseline(const Options *options, const Recipe *recipe, Result *r
     return trial_baseline(recipe, &options->overrides, rev, result, error);
 }
 
-int cli_replay(const Options *options, const Recipe *recipe, GError **error)
+static int replay_and_show(const Options *options, const Recipe *recipe, GError **error)
 {
     if (options->dry_run)
         return show_plan(options, recipe, error);
     g_autoptr(Result) result = replay(recipe, &options->overrides, error);
     if (!result || !add_baseline(options, recipe, result, error))
         return FAILED;
-    return cli_show_result(options, result, error);
+    return deliver_result(options, result, error);
 }
 
 int command_replay(const Options *options, GError **error)
@@ -42,5 +42,20 @@ int command_replay(const Options *options, GError **error)
     g_autoptr(Recipe) recipe = cli_load_recipe(options, error);
     if (!recipe)
         return FAILED;
-    return cli_replay(options, recipe, error);
+    return replay_and_show(options, recipe, error);
+}
+
+int command_run(const Options *options, GError **error)
+{
+    g_autoptr(Job) job = cli_load_job(options, error);
+    if (!job)
+        return FAILED;
+    g_autoptr(Recipe) recipe = cli_distil(options, job, error);
+    if (!recipe)
+        return FAILED;
+    if (recipe->failures->len)
+        return replay_and_show(options, recipe, error);
+    g_autoptr(Result) result =
+        replay_unanswered(recipe, "no failure is in this log; --test names a test to run anyway");
+    return deliver_result(options, result, error);
 }

@@ -3,14 +3,12 @@
 
 #include "base/interrupt.h"
 #include "base/process.h"
+#include "base/text.h"
 #include "base/ui.h"
 #include "build/loaded.h"
 #include "cli/cli.h"
-#include "cli/debugger.h"
 #include "exec/environment.h"
 #include "runner/lit_extras.h"
-
-#include <glib/gstdio.h>
 
 #define AGAIN "again"
 
@@ -47,16 +45,6 @@ static char *script_to_rerun(const Scene *scene, const RunLines *lines)
         strv_add(&script, scene->command);
     strv_add(&script, "echo 'It passed.' >&2\n");
     return strv_join("\n", script);
-}
-
-static bool offer_again(const char *script, const char *directory, GError **error)
-{
-    g_autofree char *path = path_join(directory, AGAIN);
-    if (!file_write(path, script, error))
-        return false;
-    if (g_chmod(path, 0755) != 0)
-        return fail_errno(error, "cannot make '%s' executable", path);
-    return true;
 }
 
 static void print_commands(const Result *result, const Scene *scene, const RunLines *lines)
@@ -106,6 +94,60 @@ static bool interact(const Scene *scene, char *const *program, const char *own_p
     return saved && (!trouble || fail_with(error, &trouble));
 }
 
+/* An installed toolchain has its scripts beside its libraries, and a build tree in its sources. */
+static char *find_gdb_script(const Bench *bench)
+{
+    const Build *build = bench->build;
+    g_auto(GStrv) roots = NULL;
+    if (build->tree)
+        strv_add(&roots, build->tree->sources);
+    if (build->toolchain)
+        strv_add(&roots, build->toolchain->root);
+    STRV_EACH (root, roots) {
+        STRV_EACH (glob, bench->context->task->profile->gdb_scripts) {
+            g_autofree char *inside = g_path_get_dirname(*glob);
+            g_autofree char *directory = path_join(*root, inside);
+            g_auto(GStrv) found = directory_glob(directory, text_basename(*glob));
+            if (found)
+                return g_strdup(found[0]);
+        }
+    }
+    return NULL;
+}
+
+static bool only_wraps(const char *word)
+{
+    return strv_has(WORDS("not", "--crash", "env", "valgrind"), text_basename(word));
+}
+
+/* It debugs the first program of the command line, without the `not` that expects it to fail. */
+static GStrv debugger_command(const Scene *scene)
+{
+    g_autoptr(GPtrArray) parts = shell_parse(text_or(scene->command, ""));
+    if (!parts->len)
+        return NULL;
+    const ShellCommand *first = parts->pdata[0];
+    if (!strv_count(first->words))
+        return NULL;
+
+    GStrv argv = g_strdupv(WORDS("env"));
+    strv_extend(&argv, first->assignments);
+    char **program = first->words;
+    for (; program[1]; program++) {
+        if (strchr(*program, '='))
+            strv_add(&argv, *program);
+        else if (!only_wraps(*program))
+            break;
+    }
+    strv_extend(&argv, WORDS("gdb", "-q"));
+    g_autofree char *script = find_gdb_script(scene->bench);
+    if (script)
+        strv_extend(&argv, WORDS("-x", script));
+    strv_add(&argv, "--args");
+    strv_extend(&argv, program);
+    return argv;
+}
+
 static bool debug(const Result *result, const Scene *scene, const char *own_programs,
                   GError **error)
 {
@@ -139,7 +181,8 @@ static bool enter(const Result *result, const Scene *scene, G_GNUC_UNUSED char *
         script = script_to_replay(request);
     else
         script = script_to_rerun(scene, lines);
-    if (!offer_again(script, own_programs, error))
+    g_autofree char *again = path_join(own_programs, AGAIN);
+    if (!file_write_script(again, script, error))
         return false;
     ui_note("type `" AGAIN
             "` to rebuild and rerun it, and `exit` to save your edits as a patch and leave");

@@ -1,6 +1,7 @@
 #include "quarantine/quarantine.h"
 
 #include "base/files.h"
+#include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/yaml.h"
@@ -8,10 +9,9 @@
 #include "quarantine/intel_llvm_features.h"
 #include "quarantine/lit_directive.h"
 #include "report/wording.h"
+#include "source/history.h"
 #include "study/dossier.h"
 
-#include "base/limits.h"
-#include "source/history.h"
 #include <git2.h>
 
 static const Field quarantined_test_fields[] = {

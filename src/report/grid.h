@@ -5,18 +5,18 @@
 #include "study/comparison.h"
 
 typedef struct {
-    char *label;  /* This is "CI", or the number of the cell. */
-    GStrv values; /* There is one for each heading. */
+    char *label;  /* "CI", or the number of the cell */
+    GStrv values; /* one for each heading */
     bool is_ci;
     Verdict verdict;
     char *detail;
 } GridRow;
 
 typedef struct {
-    bool names_tests; /* There are several, so the first heading is "test". */
-    GStrv headings;   /* The others are the factors. */
+    bool names_tests; /* with several tests, the first heading is "test" */
+    GStrv headings;   /* "test" if so, then the factors */
     GPtrArray *rows;
-    GStrv findings; /* There is one sentence for each test that is shown. */
+    GStrv findings; /* a sentence for each test that is shown */
     bool rests_on_single_runs;
 } Grid;
 

@@ -1,4 +1,4 @@
-/* This file writes one page with no script and nothing to fetch. A cell of the heat map links to
+/* Writes one page with no script and nothing to fetch. A cell of the heat map links to
  * its section, which the style shows only while it is the target. */
 #include "base/text.h"
 #include "report/markup.h"
@@ -17,7 +17,7 @@ typedef struct {
     const Comparison *whole;
     bool names_tests;
     GStrv row_factors;
-    char *column_factor; /* This is NULL when there is only one column. */
+    char *column_factor; /* NULL when there is only one column */
     GStrv columns;
 } HeatMap;
 

@@ -1,4 +1,4 @@
-/* This is intel/llvm's form for a bug, as .github/ISSUE_TEMPLATE/1-bug-report.yml defines it. */
+/* intel/llvm's form for a bug, as .github/ISSUE_TEMPLATE/1-bug-report.yml defines it. */
 #pragma once
 
 #define FORM_REPOSITORY "intel/llvm"

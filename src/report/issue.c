@@ -1,5 +1,4 @@
-#include "report/issue.h"
-
+/* A bug report tells all that is known of one failure, in the fields of upstream's form. */
 #include "base/limits.h"
 #include "base/shell.h"
 #include "base/text.h"
@@ -35,7 +34,7 @@ typedef enum {
 typedef guint Parts;
 #define ALL_PARTS ((1U << PART_COUNT) - 1)
 
-/* This is where the parts go, in the order of reading. */
+/* Where the parts go, in the order of reading. */
 static const struct {
     FormField field;
     Part part;
@@ -258,7 +257,7 @@ static void add_recipe_and_fit(const Draft *draft)
     g_string_assign(draft->parts[PART_RECIPE], recipe->str);
 }
 
-Issue *issue_new(const Findings *found)
+char *report_issue(const Findings *found, char **link)
 {
     g_auto(ScrubbedFindings) scrubbed = findings_scrub(found);
     const Findings *findings = &scrubbed;
@@ -273,22 +272,13 @@ Issue *issue_new(const Findings *found)
     write_findings(&draft);
     add_recipe_and_fit(&draft);
 
-    Issue *issue = g_new0(Issue, 1);
     GString *text = g_string_new("# ");
     markdown_code(text, title);
     g_autofree char *body = body_of(&draft, ALL_PARTS);
     g_string_append_printf(text, "\n%s", body);
-    issue->text = g_string_free(text, FALSE);
     if (findings->recipe->source.repository)
-        issue->link = link_that_fits(&draft, findings->recipe->source.repository);
+        *link = link_that_fits(&draft, findings->recipe->source.repository);
     for (Part part = 0; part < PART_COUNT; part++)
         g_string_free(draft.parts[part], TRUE);
-    return issue;
-}
-
-void issue_free(Issue *issue)
-{
-    g_free(issue->text);
-    g_free(issue->link);
-    g_free(issue);
+    return g_string_free(text, FALSE);
 }

@@ -1,4 +1,4 @@
-/* This file shows `inspect` in a terminal: what failed and why, and then how CI was set up. */
+/* Shows `inspect` in a terminal: what failed and why, and then how CI was set up. */
 #include "base/shell.h"
 #include "base/text.h"
 #include "report/report.h"

@@ -1,4 +1,4 @@
-/* This file writes JUnit XML, with a suite for each cell and a case for each of its tests. CI's
+/* Writes JUnit XML, with a suite for each cell and a case for each of its tests. CI's
  * failure is a failure, another is an error, and no answer is a skip. */
 #include "base/text.h"
 #include "report/markup.h"

@@ -1,4 +1,4 @@
-/* This file writes results and studies as a comment for GitHub. */
+/* Writes results and studies as a comment for GitHub. */
 #include "report/markdown.h"
 
 #include "base/limits.h"

@@ -1,4 +1,4 @@
-/* These are the parts that a comment and a bug report share. Each adds whole paragraphs. */
+/* The parts that a comment and a bug report share. Each adds whole paragraphs. */
 #pragma once
 
 #include "report/report.h"

@@ -1,4 +1,4 @@
-/* These write GitHub's Markdown in such a way that any text, even a stranger's, stays text: it
+/* Writes GitHub's Markdown in such a way that any text, even a stranger's, stays text: it
  * cannot become markup, a link or a mention. */
 #pragma once
 

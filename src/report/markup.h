@@ -1,4 +1,4 @@
-/* This writes HTML and XML in such a way that every argument stays text. */
+/* Writes HTML and XML in such a way that every argument stays text. */
 #pragma once
 
 #include <glib.h>

@@ -1,5 +1,4 @@
-/* These are the ways in which cirepro shows what it found. Every one is drawn from results alone.
- */
+/* The ways in which cirepro shows what it found. Every one is drawn from results alone. */
 #pragma once
 
 #include "device/probe.h"
@@ -37,6 +36,10 @@ char *report_comment(const Findings *found);
 char *report_triage_markdown(const Triage *triage);
 char *report_html(const Comparison *found);
 char *report_junit(const Comparison *found);
+
+/* Does the same for a bug report, whose findings must have a recipe and a failure. Where the
+ * repository is known, it sets *link to an address that opens upstream's form filled in. */
+char *report_issue(const Findings *found, char **link);
 
 /* Returns the first cell with the weightiest verdict, which a report shows in full. */
 const Result *report_deciding_cell(const Comparison *comparison);

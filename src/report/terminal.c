@@ -1,5 +1,7 @@
-/* This file shows results and studies in a terminal. */
+/* Shows results and studies in a terminal. */
+#include "base/shell.h"
 #include "base/text.h"
+#include "recipe/factor.h"
 #include "report/grid.h"
 #include "report/report.h"
 #include "report/table.h"
@@ -7,6 +9,7 @@
 
 #define TESTS_IN_FULL 10
 #define CASES_PER_VERDICT 5
+#define MOST_CONDITIONS 24
 
 static void print_input(const char *input)
 {
@@ -173,12 +176,18 @@ void report_comparison(const Comparison *comparison)
         output(stdout, "Warning: %s.\n", *warning);
 }
 
-static void add_factors(Table *table, const char *label, Style style, const GPtrArray *factors)
+static void add_settings(Table *table, const char *label, Style style, const GPtrArray *settings,
+                         guint most)
 {
-    ARRAY_EACH (Setting, factor, factors) {
+    for (guint i = 0; i < MIN(settings->len, most); i++) {
+        const Setting *setting = settings->pdata[i];
         table_add(table, style, label);
-        table_row(table, STYLE_PLAIN, WORDS(factor->factor, factor->value, factor->reason));
+        table_row(table, STYLE_PLAIN, WORDS(setting->factor, setting->value, setting->reason));
     }
+    if (settings->len <= most)
+        return;
+    g_autofree char *rest = g_strdup_printf("and %u more", settings->len - most);
+    table_row(table, STYLE_PLAIN, WORDS("", "", rest));
 }
 
 static void print_remaining(const GPtrArray *differences)
@@ -199,15 +208,38 @@ void report_explanation(const Explanation *explanation)
     output_styled(stdout, STYLE_BOLD, explanation->finding);
     output(stdout, "\n\n");
     g_autoptr(Table) table = table_new();
-    add_factors(table, "needed", STYLE_RED, explanation->needed);
-    add_factors(table, "not needed", STYLE_PLAIN, explanation->not_needed);
-    add_factors(table, "tried", STYLE_PLAIN, explanation->tried);
-    add_factors(table, "undecided", STYLE_YELLOW, explanation->undecided);
+    add_settings(table, "needed", STYLE_RED, explanation->needed, G_MAXUINT);
+    add_settings(table, "not needed", STYLE_PLAIN, explanation->not_needed, G_MAXUINT);
+    add_settings(table, "tried", STYLE_PLAIN, explanation->tried, G_MAXUINT);
+    add_settings(table, "undecided", STYLE_YELLOW, explanation->undecided, G_MAXUINT);
     table_print(table, "  ");
     if (explanation->remaining->len)
         print_remaining(explanation->remaining);
     if (explanation->recipe)
         output(stdout, "\n  Reduced recipe: %s\n", explanation->recipe);
+}
+
+void report_provocation(const Provocation *provocation)
+{
+    output(stdout, "%s\n", provocation->test);
+    output_styled(stdout, STYLE_BOLD, provocation->finding);
+    output(stdout, "\n\n");
+    g_autoptr(Table) table = table_new();
+    add_settings(table, "found", STYLE_RED, provocation->conditions, MOST_CONDITIONS);
+    add_settings(table, "tried", STYLE_PLAIN, provocation->tried, MOST_CONDITIONS);
+    add_settings(table, "not tried", STYLE_YELLOW, provocation->untried, MOST_CONDITIONS);
+    table_print(table, "  ");
+
+    if (!provocation->recipe) {
+        output(stdout, "\nNext: `cirepro explain` ranks what still differs from CI.\n");
+        return;
+    }
+    g_autofree char *recipe = shell_quote(provocation->recipe);
+    gint64 passes = provocation->runs_to_trust_fix;
+    output(stdout,
+           "\n  Believe a fix after %" G_GINT64_FORMAT " run%s in a row without the failure.\n",
+           passes, text_plural(passes));
+    output(stdout, "\nNext: `cirepro replay %s` does that, under these conditions.\n", recipe);
 }
 
 static void print_steps(const GPtrArray *steps)

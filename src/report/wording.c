@@ -4,7 +4,7 @@
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "report/simulation_advice.h"
+#include "result/simulated.h"
 
 static const struct {
     const char *label;
@@ -123,6 +123,49 @@ char *wording_baseline(const Result *result)
     return g_string_free(g_string_append_c(text, '.'), FALSE);
 }
 
+static bool had_fitting_gpu(const Result *result, const Device *ci)
+{
+    const Device *here = &result->device;
+    return text_equal(here->type, "gpu") && text_equal(here->backend, ci->backend) &&
+           text_equal(here->architecture, ci->architecture);
+}
+
+static const Device *device_in_ci(const Result *result, const TestResult *test)
+{
+    if (test->expected.device.architecture)
+        return &test->expected.device;
+    return &result->ci_device;
+}
+
+static char *offer_simulation(const Result *result, const char *as_before)
+{
+    ARRAY_EACH (TestResult, test, result->tests) {
+        const Device *ci = device_in_ci(result, test);
+        const char *architecture = text_after(text_or(ci->architecture, ""), "intel_gpu_");
+        if (!architecture || had_fitting_gpu(result, ci) || !simulated_can_show(&test->expected))
+            continue;
+        return g_strdup_printf("no GPU here is like CI's, but Intel's driver can show this kind of "
+                               "failure without one: `cirepro replay %s --simulate %s`.",
+                               as_before, architecture);
+    }
+    return NULL;
+}
+
+/* Returns the next step where a simulated GPU was used or could be, and otherwise NULL. */
+static char *step_about_simulation(const Result *result, const char *as_before)
+{
+    if (result->verdict == VERDICT_REPRODUCED)
+        return NULL;
+    if (result->device.simulated)
+        return g_strdup("a simulated GPU can tell no more; replay on a real one for a verdict.");
+    /* The offer is of no use if the user chose the device, or if the replay stopped before that. */
+    bool user_chose = strv_has(result->typed, "--device") ||
+                      strv_has(result->typed, "--simulate") || strv_has(result->typed, "--exact");
+    if (user_chose || !result_differs(result, ROW_DEVICE))
+        return NULL;
+    return offer_simulation(result, as_before);
+}
+
 static const char *hardware_of(const Device *device)
 {
     if (device->architecture)
@@ -167,7 +210,7 @@ char *wording_next_step(const Result *result)
     g_auto(GStrv) arguments = g_strdupv(WORDS(path));
     strv_extend(&arguments, result->typed);
     g_autofree char *as_before = shell_join(arguments);
-    char *about_simulation = simulation_advice(result, as_before);
+    char *about_simulation = step_about_simulation(result, as_before);
     if (about_simulation)
         return about_simulation;
     const TestResult *test = result_deciding_test(result);

@@ -1,5 +1,4 @@
-/* These are the sentences that every kind of report shares. Each returned char * is the caller's.
- */
+/* The sentences that every kind of report shares. Each returned char * is the caller's. */
 #pragma once
 
 #include "base/output.h"

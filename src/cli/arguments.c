@@ -1,7 +1,10 @@
-/* This file reads the recipe that a command was given, with the options that it holds. */
+/* Reads what a command was given: a log, or a recipe with the options that it holds. */
+#include "base/ui.h"
 #include "cli/option_table.h"
 #include "fetch/github.h"
 #include "fetch/link.h"
+#include "job/load.h"
+#include "recipe/project.h"
 #include "recipe/saved.h"
 #include "recipe/selection.h"
 
@@ -65,5 +68,32 @@ Recipe *cli_load_recipe(const Options *options, GError **error)
     g_autoptr(Recipe) recipe = recipe_copy(options->recipe);
     if (options->tests && !selection_apply(recipe, options->tests, NULL, error))
         return NULL;
+    return g_steal_pointer(&recipe);
+}
+
+Job *cli_load_job(const Options *options, GError **error)
+{
+    return job_load(&(JobRequest){options->arguments[0], options->build_log, options->job}, error);
+}
+
+/* Returns NULL when the profile is to be chosen from the log. */
+static char *profile_meant(const Options *options, const Job *job)
+{
+    bool log_tells = job->repository || job->configure.tool != TOOL_UNKNOWN;
+    if (options->profile || log_tells || !options->overrides.source)
+        return g_strdup(options->profile);
+    return project_of_clone(options->overrides.source);
+}
+
+Recipe *cli_distil(const Options *options, const Job *job, GError **error)
+{
+    g_autofree char *profile = profile_meant(options, job);
+    g_autoptr(Recipe) recipe = recipe_from_job(job, profile, options->tests, error);
+    if (!recipe)
+        return NULL;
+    Supplied supplied = {.commit = options->overrides.rev != NULL, .test = options->tests != NULL};
+    g_auto(GStrv) missing = job_missing(job, supplied);
+    STRV_EACH (sentence, missing)
+        ui_note("%s", *sentence);
     return g_steal_pointer(&recipe);
 }

@@ -1,5 +1,5 @@
-/* A specimen is a lit test that has just failed here as it did in CI, with all that a bundle is
- * made from. It borrows everything, and lives only while the test's files and device are held. */
+/* A lit test that has just failed here as it did in CI, with all that a bundle is made from. It
+ * borrows everything, and lives only while the test's files and device are held. */
 #pragma once
 
 #include "base/sandbox.h"
@@ -22,4 +22,4 @@ typedef struct {
     const Sandbox *sandbox;   /* NULL for trusted code */
     bool no_sandbox;          /* The user has turned every sandbox off. */
     Scrubber *scrubber;
-} Specimen;
+} FailedTest;
