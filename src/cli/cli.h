@@ -76,6 +76,7 @@ typedef struct {
     const char *summary; /* NULL: for cirepro's own use */
     const char *examples;
     const char *question; /* The first command of a group in --help has the group's heading. */
+    const char *usual;    /* names of the options that its help lists first; NULL if it has few */
 } CliCommand;
 
 extern const CliCommand cli_commands[]; /* ends with a nameless one */
@@ -90,8 +91,10 @@ bool options_read_recipe(const CliCommand *command, Options *options, GError **e
  * also expands a leading ~/, and turns the file that standard output goes to into "-". */
 bool destinations_check(const CliCommand *command, Options *options, GError **error);
 
-void options_print_help(const CliCommand *command);
 void options_clear(Options *options);
+
+void help_print_overview(void);
+void help_print_command(const CliCommand *command);
 
 void console_install(void);
 

@@ -13,7 +13,7 @@ const CliCommand cli_commands[] = {
      "Say whether each failure is new, old or flaky; build nothing",
      "  cirepro triage https://github.com/intel/llvm/pull/NUMBER\n"
      "  cirepro triage https://github.com/intel/llvm/actions/runs/RUN --markdown comment.md\n",
-     .question = "What failed, and is it my change?"},
+     .question = "What failed, and is it my change?", .usual = "job markdown issue"},
     {"inspect", command_inspect, "LOG", 1, 1, READS_LOG,
      "Say what CI did and what failed; run nothing",
      "  cirepro inspect https://github.com/intel/llvm/pull/NUMBER\n"
@@ -23,7 +23,7 @@ const CliCommand cli_commands[] = {
      "Reproduce a failed CI job here, and give a verdict",
      "  cirepro run https://github.com/intel/llvm/actions/runs/RUN/job/JOB --source ~/llvm\n"
      "  cirepro run e2e.log --build-log build.log --repeat 30 --baseline\n",
-     .question = "Does it fail here too?"},
+     .question = "Does it fail here too?", .usual = "source job test device repeat output yes"},
     {"recipe", command_recipe, "LOG", 1, 1,
      READS_LOG | TAKES_PROFILE | TAKES_TEST | TAKES_REV | SAVES_RECIPE,
      "Write the recipe for a failed job",
@@ -32,32 +32,37 @@ const CliCommand cli_commands[] = {
      TAKES_RECIPE | REPLAYS | TAKES_VERDICT | TAKES_PLAN | SAVES_RESULT | REPORTS,
      "Run a recipe, and give a verdict",
      "  cirepro replay recipe.yaml --device opencl:cpu -o result.json\n"
-     "  cirepro replay recipe.yaml --source ~/llvm --working-tree --expect not-reproduced\n"},
+     "  cirepro replay recipe.yaml --source ~/llvm --working-tree --expect not-reproduced\n",
+     .usual = "source working-tree patch rev device repeat output yes"},
     {"provoke", command_provoke, "RECIPE", 1, 1, TAKES_RECIPE | REPLAYS | SAVES_RECIPE,
      "Find neighbours or noise that make a hiding failure show",
-     "  cirepro provoke recipe.yaml --budget 30m -o provoked.yaml\n"},
+     "  cirepro provoke recipe.yaml --budget 30m -o provoked.yaml\n",
+     .usual = "budget output source device"},
     {"matrix", command_matrix, "RECIPE", 1, 1,
      TAKES_RECIPE | REPLAYS | TAKES_MATRIX | TAKES_HOST | TAKES_PLAN | SAVES_MATRIX | REPORTS,
      "Run a recipe on every device, or across the factors that you name",
      "  cirepro matrix recipe.yaml --host local --host gpu-box --html matrix.html\n"
      "  cirepro matrix recipe.yaml --vary compiler=gcc,clang --vary option.shared-libs=on,off\n",
-     .question = "What causes it?"},
+     .question = "What causes it?", .usual = "vary host repeat source html output"},
     {"compare", command_compare, "RESULT...", 1, G_MAXUINT, SAVES_MATRIX | REPORTS,
      "Show results made anywhere as one table",
      "  cirepro compare mine.json theirs.json --markdown comment.md\n"},
     {"explain", command_explain, "RECIPE", 1, 1,
      TAKES_RECIPE | REPLAYS | SAVES_RECIPE | TAKES_MARKDOWN, "Find which factors the failure needs",
-     "  cirepro explain recipe.yaml --budget 2h -o reduced.yaml\n"},
+     "  cirepro explain recipe.yaml --budget 2h -o reduced.yaml\n",
+     .usual = "budget output source markdown"},
     {"bisect", command_bisect, "RECIPE", 1, 1,
      TAKES_RECIPE | TAKES_TEST | SETUP | REPEATS | TAKES_BISECT | TAKES_MARKDOWN,
      "Find the first commit or toolchain with the failure",
      "  cirepro bisect recipe.yaml --good HEAD~200 --source ~/llvm --nightlies\n"
-     "  cirepro bisect recipe.yaml --toolchains dpcpp-6.0,dpcpp-6.1,dpcpp-6.2\n"},
+     "  cirepro bisect recipe.yaml --toolchains dpcpp-6.0,dpcpp-6.1,dpcpp-6.2\n",
+     .usual = "good bad source nightlies toolchains"},
     {"shell", command_shell, "RECIPE", 1, 1,
      TAKES_RECIPE | TAKES_TEST | SETUP | TAKES_REV | TAKES_CHANGE | TAKES_SHELL,
      "Open a shell where the test fails",
      "  cirepro shell recipe.yaml\n"
-     "  cirepro shell recipe.yaml --gdb\n"},
+     "  cirepro shell recipe.yaml --gdb\n",
+     .usual = "gdb test source working-tree device"},
     {"quarantine", command_quarantine, "RESULT...", 1, G_MAXUINT, TAKES_QUARANTINE | TAKES_SOURCE,
      "Print a patch that disables the test where it fails",
      "  cirepro quarantine matrix.json --tracker https://github.com/intel/llvm/issues/NUMBER\n"
@@ -66,7 +71,8 @@ const CliCommand cli_commands[] = {
     {"bundle", command_bundle, "RECIPE", 1, 1, TAKES_RECIPE | REPLAYS | TAKES_BUNDLE,
      "Write a reproducer that needs only a toolchain",
      "  cirepro bundle recipe.yaml -o reproducer\n"
-     "  cirepro bundle recipe.yaml -o reproducer --reduce --good-device opencl:cpu\n"},
+     "  cirepro bundle recipe.yaml -o reproducer --reduce --good-device opencl:cpu\n",
+     .usual = "output test reduce simulate"},
     {"devices", command_devices, "", 0, 0, TAKES_HOST | TAKES_RUNTIME,
      "List the Level Zero and OpenCL devices",
      "  cirepro devices\n"

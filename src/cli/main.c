@@ -5,44 +5,6 @@
 
 enum { STATUS_USAGE = 2, STATUS_TROUBLE = 5 };
 
-static char *usage_of(const CliCommand *command)
-{
-    return g_strconcat(command->name, " ", command->arguments, NULL);
-}
-
-static void print_commands(void)
-{
-    int width = 0;
-    for (const CliCommand *command = cli_commands; command->summary; command++) {
-        g_autofree char *usage = usage_of(command);
-        width = MAX(width, (int)strlen(usage));
-    }
-    for (const CliCommand *command = cli_commands; command->summary; command++) {
-        if (command->question) {
-            output(stdout, "\n");
-            output_styled(stdout, STYLE_BOLD, command->question);
-            output(stdout, "\n");
-        }
-        g_autofree char *usage = usage_of(command);
-        output(stdout, "  %-*s  %s\n", width, usage, command->summary);
-    }
-}
-
-static void print_overview(void)
-{
-    output(stdout, "Usage: cirepro COMMAND [ARGUMENT...] [OPTION...]\n\n"
-                   "Reproduces a CI failure of intel/llvm or Unified Runtime on this machine.\n\n"
-                   "Commands:\n");
-    print_commands();
-    output(
-        stdout,
-        "\nLOG is a URL, a file, or - for standard input.\n\n"
-        "Examples:\n"
-        "  cirepro triage https://github.com/intel/llvm/pull/NUMBER\n"
-        "  cirepro run https://github.com/intel/llvm/actions/runs/RUN/job/JOB --source ~/llvm\n\n"
-        "See `cirepro COMMAND --help`, `cirepro --version` and cirepro(1).\n");
-}
-
 static const CliCommand *find_command(const char *name, GError **error)
 {
     g_auto(GStrv) names = NULL;
@@ -73,7 +35,7 @@ static int run_command(char **words, bool help, GError **error)
     if (!options_parse(command, words, &options, error))
         status = FAILED;
     else if (options.help && command->summary)
-        options_print_help(command);
+        help_print_command(command);
     else
         status = command->run(&options, error);
     options_clear(&options);
@@ -83,7 +45,7 @@ static int run_command(char **words, bool help, GError **error)
 static int dispatch(char **words, GError **error)
 {
     if (!words[0]) {
-        print_overview();
+        help_print_overview();
         return STATUS_USAGE;
     }
     if (text_equal(words[0], "--version")) {
@@ -94,7 +56,7 @@ static int dispatch(char **words, GError **error)
         return run_command(words, false, error);
     if (words[1])
         return run_command(words + 1, true, error);
-    print_overview();
+    help_print_overview();
     return 0;
 }
 

@@ -4,7 +4,6 @@
 #include "cli/option_table.h"
 #include "device/selector.h"
 #include "exec/access.h"
-#include "report/table.h"
 
 #define UNTIL_FAIL_SECONDS 600
 
@@ -179,35 +178,6 @@ bool options_parse(const CliCommand *command, char **argv, Options *options, GEr
     options->overrides.yes_typed = options->overrides.yes;
     settle_until_fail(&options->overrides);
     return true;
-}
-
-static char *usage_of(const OptionSyntax *syntax)
-{
-    GString *usage = g_string_new("   ");
-    if (syntax->letter)
-        g_string_printf(usage, "-%c,", syntax->letter);
-    g_string_append_printf(usage, " --%s", syntax->name);
-    if (syntax->implied)
-        g_string_append_printf(usage, " [%s]", syntax->value);
-    else if (syntax->value)
-        g_string_append_printf(usage, " %s", syntax->value);
-    return g_string_free(usage, FALSE);
-}
-
-void options_print_help(const CliCommand *command)
-{
-    g_autofree char *synopsis =
-        g_strchomp(g_strconcat(command->name, " ", command->arguments, NULL));
-    output(stdout, "Usage: cirepro %s [OPTION...]\n\n%s.\n\nOptions:\n", synopsis,
-           command->summary);
-    g_autoptr(Table) table = table_new();
-    SPECS_EACH (spec) {
-        g_autofree char *usage = usage_of(&spec->syntax);
-        if (option_applies(spec, command))
-            table_row(table, STYLE_PLAIN, WORDS(usage, spec->syntax.help));
-    }
-    table_print(table, "  ");
-    output(stdout, "\nExamples:\n%s", command->examples);
 }
 
 void options_clear(Options *options)
