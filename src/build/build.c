@@ -168,7 +168,8 @@ bool build_begin_tests(const Context *context, const Build *build, Lock **turn, 
         return true;
     if (!toolchain_check_unchanged(build->toolchain, error))
         return false;
-    *turn = lock_open(workspace->sources, error);
+    g_autofree char *name = g_strconcat("the checkout in ", workspace->directory, NULL);
+    *turn = lock_open(name, error);
     return *turn && restore_tests(context->task, workspace, *turn, error);
 }
 
