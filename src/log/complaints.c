@@ -28,7 +28,7 @@ bool complaint_is_vague(const char *words)
 bool complaint_is_chatter(const char *line)
 {
     return pattern_match(
-        "(?i)\\b(?:warn(?:ing)?|info|debug|note|notice|deprecated)\\b *[]:>]|^\\W*warn|"
+        "(?i)\\b(?:warn|info|debug|note|notice)\\b *[]:>]|\\b(?:warnings?|deprecated)\\b|"
         "^(?:lib\\w+|mesa|pocl|\\w+\\.so)\\b.*:|^<\\w+>|^==\\d+==",
         line, NULL);
 }
@@ -80,6 +80,8 @@ typedef struct {
 static bool shows_progress(const char *line, const char *words)
 {
     static const char of_runner[] = "^(?:Running main\\(\\) from|Filters: |Randomness seeded)";
+    if (signature_words_number_a_stage(words) && !pattern_match(PLAIN_COMPLAINT, line, NULL))
+        return true;
     return pattern_match("[A-Za-z]{2}", words, NULL) && !text_has(words, "DEVICE") &&
            !complaint_is_chatter(line) && !pattern_match(FAINT_COMPLAINT, line, NULL) &&
            !pattern_match("(?i)\\b(?:devices?|platforms?|drivers?)\\b", line, NULL) &&
@@ -94,9 +96,13 @@ static void read_progress_line(const Line *line, void *data)
         "Floating point exception|Terminated|Trace/breakpoint)|^(?:Child|Subprocess) \\w+$|dumped core|"
         "^(?:Stack dump|PLEASE submit|terminate called|exit: -?\\d|g?make.*: \\*\\*\\*|ninja: |~{40})";
     Progress *progress = data;
-    if (text_after(line->text, "[ RUN      ]") && line->number < progress->report_line) {
+    /* What comes before these lines is of other cases, or is the heading of `ctest -V`. */
+    bool starts_anew = text_after(line->text, "[ RUN      ]") ||
+                       text_after(line->text, "Test timeout computed to be");
+    if (starts_anew && line->number < progress->report_line) {
         strv_replace(&progress->lines, NULL);
         *progress = (Progress){progress->report_line};
+        return;
     }
     progress->ended |= line->number >= progress->report_line;
     if (progress->ended || progress->bytes >= STDIO_BUFFER_BYTES)

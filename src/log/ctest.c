@@ -303,6 +303,9 @@ bool ctest_feed(Scanner *scanner, const Line *line)
         return true;
     }
     if (ends_tests(ctest, text)) {
+        /* One blank line is the summary's own. */
+        if (text_equal(ctest->output->text->str, "\n"))
+            excerpt_clear(ctest->output);
         ctest_end_output(scanner);
         ctest->in_summary = strstr(text, "FAILED");
         ctest->started = false;

@@ -79,8 +79,13 @@ static void read_function(const Sighting *sighting, Failure *failure)
     text_take(&failure->function, pattern_capture("^(?|(\\w+)$|[^[]*?\\b(\\w+)\\()", plain));
 }
 
-static void read_exception_type(const char *output, Failure *failure)
+static void read_exception(const char *output, const Sighting *sighting, Failure *failure)
 {
+    /* A signature has only the first line of a message, which may be no more than a heading. */
+    g_autofree char *second_line = pattern_capture("(?m)^what\\(\\):.+:\\n+(.+)", sighting->window);
+    if (second_line && !failure_has(failure, TRAIT_FROM_RUNTIME))
+        details_add_remark(failure, second_line);
+
     g_autofree char *printed = pattern_capture(
         "(?m)(?|throwing an instance of '(.*)'|uncaught exception of type (.+?)(?:: |$))", output);
     if (printed)
@@ -160,7 +165,7 @@ void details_read(const char *output, const Sighting *sighting, Failure *failure
     if (failure->kind == KIND_ASSERTION && !failure->frames)
         failure->frames = signature_frames(sighting->line);
     if (failure->kind == KIND_EXCEPTION)
-        read_exception_type(output, failure);
+        read_exception(output, sighting, failure);
     if (failure->kind == KIND_SANITIZER)
         read_place_of_top_frame(sighting->line, failure);
     if (failure->basis == BASIS_FILECHECK)

@@ -47,6 +47,7 @@ static const char *const trait_names[TRAIT_COUNT] = {
     [TRAIT_AFTER_KERNEL] = "after-kernel",
     [TRAIT_KERNEL_COMPILER] = "kernel-compiler",
     [TRAIT_DEVICE_QUERY] = "device-query",
+    [TRAIT_PROGRAM_FAILED] = "program-failed",
     [TRAIT_QUIET] = "quiet",
     [TRAIT_BRIEF] = "brief",
 };
@@ -250,6 +251,18 @@ bool failure_lacks_binary(const Failure *failure)
     TestEnding ending = failure_ending(failure);
     return failure->kind == KIND_CHECK && ending.type == ENDING_EXIT &&
            ending.number == COMMAND_NOT_FOUND;
+}
+
+bool failure_names_file(const Failure *failure, const char *path)
+{
+    const char *name = text_basename(path);
+    if (text_has(failure->missing_file, name) || text_has(failure->message, name) ||
+        text_has(failure->complaint, name))
+        return true;
+    STRV_EACH (line, failure->last_words)
+        if (text_has(*line, name))
+            return true;
+    return false;
 }
 
 bool failure_answers_to(const Failure *failure, const char *name)

@@ -64,6 +64,7 @@ typedef enum {
     TRAIT_AFTER_KERNEL,    /* an error that a runtime reports only once a kernel has run */
     TRAIT_KERNEL_COMPILER, /* a driver's compiler died */
     TRAIT_DEVICE_QUERY,    /* a check of what a platform or device says of itself */
+    TRAIT_PROGRAM_FAILED,  /* as well as the FileCheck that it was piped into */
     TRAIT_QUIET,           /* its output is known, and shows no progress */
     TRAIT_BRIEF,           /* a recipe gave little more than the signature and the message */
     TRAIT_COUNT
@@ -200,6 +201,9 @@ char *failure_status(const char *exit_code);
 bool failure_is_signal(const char *status);
 bool failure_breaks_build(const Failure *failure);
 bool failure_lacks_binary(const Failure *failure); /* its own, which another pass was to compile */
+
+/* Whether it told of a file with the same name as the one at this path. */
+bool failure_names_file(const Failure *failure, const char *path);
 
 /* Whether name is its whole name, or the end of that from a slash or the suite on. */
 bool failure_answers_to(const Failure *failure, const char *name);

@@ -420,6 +420,16 @@ static void weigh_parameters(Weighing *weighing)
                        in_ci);
 }
 
+/* A test that could not read its data may go on to fail just as it does for a real fault. */
+static void weigh_missing_files(Weighing *weighing)
+{
+    const Failure *ci = weighing->ci->failure;
+    const char *path = weighing->here->failure->missing_file;
+    if (path && !failure_names_file(ci, path) &&
+        !text_equal(path, weighing->circumstances->noise->missing_file))
+        weighing_lower(weighing, LIKENESS_STATUS, "only here could it not open %.200s", path);
+}
+
 static void weigh_criteria(Weighing *weighing)
 {
     static const char *const causes[CRITERION_COUNT] = {
@@ -478,16 +488,19 @@ static void weigh_timeouts(Weighing *weighing)
 
 static void weigh_facts(Weighing *weighing)
 {
-    if (!weigh_cases(weighing)) {
+    bool reports_count = !weigh_cases(weighing);
+    if (reports_count) {
         weigh_report(weighing);
         weigh_own_words(weighing);
         /* Details belong to the first report, which need not be the one that matched. */
         if (have_same_words(weighing))
             weigh_details(weighing);
-        weigh_progress(weighing);
     }
     weigh_parameters(weighing);
     weigh_criteria(weighing);
+    if (reports_count)
+        weigh_progress(weighing);
+    weigh_missing_files(weighing);
     weigh_commands(weighing);
     weigh_endings(weighing);
     if (!weighing->cause_agrees)

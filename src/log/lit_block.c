@@ -5,6 +5,7 @@
 #include "log/cases.h"
 #include "log/command.h"
 #include "log/complaints.h"
+#include "log/details.h"
 #include "log/diagnose.h"
 #include "log/filecheck.h"
 #include "log/gtest.h"
@@ -74,11 +75,14 @@ static void diagnose_filechecked(const LitTranscript *transcript, Failure *failu
     }
     const char *text = transcript->output->text->str;
     bool program_failed = transcript->program_code || strstr(text, "FileCheck error: ");
+    if (transcript->program_code)
+        failure_mark(failure, TRAIT_PROGRAM_FAILED);
     if (program_failed && diagnose(own, 0, EVIDENCE_LOOSE, failure))
         return;
     diagnose(transcript->output, transcript->judged_from, EVIDENCE_FILECHECK, failure);
     if (program_failed)
         complaints_read(own->text->str, failure);
+    details_read_missing_file(own->text->str, NULL, failure);
     if (failure->basis == BASIS_FILECHECK)
         failure->input = filecheck_short_input(transcript->output);
 }
@@ -97,7 +101,7 @@ static void read_ignored_program(const LitTranscript *transcript, Failure *failu
 static void diagnose_program(const LitTranscript *transcript, Failure *failure)
 {
     bool has_report = diagnose(transcript->output, transcript->judged_from, EVIDENCE_TEST, failure);
-    if (transcript->executed->len && !failure->ignored_status)
+    if (transcript->programs == 1)
         complaints_read_progress(transcript->output, has_report, failure);
 }
 
@@ -152,10 +156,20 @@ static void read_commands(const LitTranscript *transcript, const char *command, 
     }
 }
 
+/* One RUN line may chain several programs with `&&`, and ends at the first that fails. */
+static void read_place_in_chain(const LitTranscript *transcript, Failure *failure)
+{
+    const RunLine *last = lit_transcript_last_line(transcript);
+    if (!last || !text_has(last->text, " && ") || !transcript->programs || failure->traces)
+        return;
+    g_autofree char *trace = g_strdup_printf("program %u of its RUN line", transcript->programs);
+    details_add_trace(failure, trace);
+}
+
 static void read_timeout(const LitTranscript *transcript, Failure *failure)
 {
     failure_set_timeout(failure, transcript->timeout);
-    if (transcript->executed->len && !is_filechecked(transcript))
+    if (transcript->programs == 1 && !is_filechecked(transcript))
         complaints_read_progress(transcript->output, false, failure);
     if (transcript->timeout)
         text_take(&failure->message,
@@ -236,6 +250,7 @@ static void read_shell_test(const Excerpt *block, const LitTranscript *transcrip
     }
     read_ending(transcript, failure);
     diagnose_output(transcript, failure);
+    read_place_in_chain(transcript, failure);
     read_skips(block, failure);
     read_wrapped_cases(transcript, failure);
 }

@@ -68,6 +68,7 @@ static void start_run_line(Reader *reader, const char *text)
     g_clear_pointer(&transcript->program_code, g_free);
     g_clear_pointer(&transcript->ignored_code, g_free);
     transcript->judged_from = 0;
+    transcript->programs = 0;
     if (reader->keeps_all_output)
         return;
     g_string_truncate(transcript->output->text, reader->shared_bytes);
@@ -101,6 +102,7 @@ static void start_program(Reader *reader, const char *command)
     if (executed->len)
         g_string_append(executed, " | ");
     g_string_append(executed, command);
+    reader->transcript.programs++;
     reader->in_filecheck = pattern_match("^\\S*(?i:filecheck)", command, NULL);
 }
 

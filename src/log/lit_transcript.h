@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     GPtrArray *ran;     /* These RunLines started. */
     GString *executed;  /* The last one started these programs. */
+    guint programs;     /* their number */
     Excerpt *output;    /* The last one printed this. */
     char *exit_code;    /* The test ended with this. */
     char *program_code; /* A program other than FileCheck failed with this in the last RUN line. */

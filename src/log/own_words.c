@@ -266,7 +266,7 @@ static const char *line_beyond(char *const *own, char *const *other, const Noise
     return beyond;
 }
 
-/* Of a program that died or hung without a word, nothing is known but how far it got. */
+/* Of a program that failed without a report or a complaint, nothing is known but how far it got. */
 static bool stopped_elsewhere(const Weighing *weighing)
 {
     char *const *in_ci = weighing->ci->progress;
@@ -294,10 +294,10 @@ void weigh_progress(Weighing *weighing)
         weighing->circumstances->noise->progress_varies)
         return;
     bool by_stage = stages_conflict(weighing);
-    bool was_cut_short = ci->ending.type == ENDING_SIGNAL || ci->ending.type == ENDING_TIMEOUT;
+    bool says_no_more = ci->basis == BASIS_STATUS || ci->ending.type == ENDING_SIGNAL;
     if (!by_stage && !stopped_in_series(ci->progress, here->progress) &&
         !stopped_in_series(here->progress, ci->progress) &&
-        (weighing->cause_agrees || !was_cut_short || !stopped_elsewhere(weighing)))
+        (weighing->cause_agrees || !says_no_more || !stopped_elsewhere(weighing)))
         return;
     g_autofree char *local = how_far(here->progress, by_stage ? last_stage(here->progress) : NULL);
     g_autofree char *in_ci = how_far(ci->progress, by_stage ? last_stage(ci->progress) : NULL);

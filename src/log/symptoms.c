@@ -117,6 +117,7 @@ const Symptom symptoms[] = {
     {KIND_EXCEPTION, "async_handler caught", "async_handler caught exceptions:\\s*" CODE_OR_WORDS, 0},
     {KIND_EXCEPTION, THROWN, THROWN THEN_WHAT ".*?\\b(" ERROR_CODE ")", 0},
     {KIND_EXCEPTION, THROWN, THROWN THEN_WHAT " *(.+)", 0},
+    {KIND_EXCEPTION, THROWN, THROWN "'(.*)'\\nwhat\\(\\):$", 0},
     {KIND_EXCEPTION, THROWN, THROWN "'(.*)'", .trait = TRAIT_TYPE_ONLY},
     {KIND_EXCEPTION, "what():", "^what\\(\\): +" CODE_OR_WORDS, 0},
     {KIND_EXCEPTION, "uncaught exception", "uncaught exception of type (?:\\S+ )?" CODE_OR_WORDS, 0},
@@ -223,6 +224,7 @@ const Symptom symptoms[] = {
     {KIND_CHECK, "The following symbols", "^The following (symbols are (?:missing from|new to)) .*\\s+(\\S+)$", SYMPTOM_VERBATIM | SYMPTOM_REPEATS}, /* abi_check.py */
     {KIND_CHECK, "@@ -", "^@@ -.*\\n(?:(?![-+]).*\\n)*+([-+].*)(?:\\n([-+].*))?", SYMPTOM_WEAK}, /* diff -u */
     {KIND_CHECK, "***************", "^\\*{15}\\n(?:(?![-+!] ).*\\n)*+([-+!] .*)", SYMPTOM_WEAK}, /* lit's own diff */
+    {KIND_CHECK, "File \"", "^File \"(?:.*/)?(.+)\", line \\d+.*\\n(assert .*)\\n(?:[~^]+\\n)?AssertionError$", SYMPTOM_VERBATIM | SYMPTOM_WEAK},
     {KIND_CHECK, "Error: ", "^([\\w.]+Error: .*)", SYMPTOM_WEAK}, /* Python's */
     {KIND_CHECK, "", PLAIN_COMPLAINT, SYMPTOM_WEAK | SYMPTOM_COMPLAINT},
     {KIND_CHECK, "", FAINT_COMPLAINT, SYMPTOM_WEAK | SYMPTOM_COMPLAINT},

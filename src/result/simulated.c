@@ -22,19 +22,11 @@ static const char *noun_for(const Failure *failure)
     return kind_names[failure->kind];
 }
 
-/* A program that finds its results wrong may return before it frees anything. lit then reports two
- * failed commands: the program, and the FileCheck that read its leaks. */
-static bool leaked_on_the_way_out(const Observation *seen)
-{
-    static const char failed[] = "error: command failed with exit status";
-    const char *first = strstr(seen->output, failed);
-    return seen->failure->kind == KIND_LEAK && first && strstr(first + 1, failed);
-}
-
 static bool is_true_match(const Failure *ci, const Observation *seen)
 {
     const Failure *here = seen->failure;
-    if (leaked_on_the_way_out(seen))
+    /* A program that finds its results wrong may return before it frees anything. */
+    if (here->kind == KIND_LEAK && failure_has(here, TRAIT_PROGRAM_FAILED))
         return false;
     return ci->signature && here->signature && ci->kind == here->kind && simulated_can_show(here);
 }

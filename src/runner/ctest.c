@@ -21,6 +21,16 @@ static void add_targets(const Failure *test, const BuildTree *tree, GStrv *targe
     ctest_file_add_targets(tree->directory, WORDS(test->test), targets);
 }
 
+/* ctest's output does not say that a test failed by succeeding. */
+static Failure *with_criterion(const Failure *logged, const GPtrArray *listing)
+{
+    Failure *failure = failure_copy(logged);
+    const CtestTest *listed = ctest_listing_find(listing, failure->test);
+    if (listed && listed->will_fail && failure->criterion == CRITERION_EXIT_CODE)
+        failure->criterion = CRITERION_WILL_FAIL;
+    return failure;
+}
+
 static Observation *observe(const Failure *test, const CommandRun *run)
 {
     const StepOutput *output = run->output;
@@ -38,7 +48,8 @@ static Observation *observe(const Failure *test, const CommandRun *run)
     g_autoptr(Log) log = log_parse(output->text, strlen(output->text));
     ARRAY_EACH (Failure, failure, log->failures)
         if (text_equal(failure->test, test->test))
-            return inner_tests_read(test, observation_failed(failure_copy(failure), text->str));
+            return inner_tests_read(
+                test, observation_failed(with_criterion(failure, run->data), text->str));
     return observation_not_run(output->text, "ctest skipped it here");
 }
 
@@ -177,6 +188,7 @@ static bool run_test(const Bench *bench, const Failure *test, const GPtrArray *l
                            .writes_in = directory,
                            .variables = variables,
                            .observe = observe,
+                           .observe_data = listing,
                            .neighbour = neighbour_command,
                            .neighbour_data = bench,
                            .sign_of_running = "Test +#\\d+: .*(?:Passed|Failed|Exception|Timeout)"};
@@ -209,7 +221,8 @@ static bool run_all_of_ci(const Bench *bench, const GPtrArray *tests, const GPtr
                            .variables = variables,
                            .timeout = (double)bench_whole_run_limit(bench, first),
                            .runs_others = true,
-                           .observe = observe};
+                           .observe = observe,
+                           .observe_data = listing};
     if (!repeat_command_for_all(bench, tests, &command, repeats, observer, error))
         return false;
     strv_replace(&argv, g_strdupv(WORDS("ctest", "-C", configuration_of(bench, first))));

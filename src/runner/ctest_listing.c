@@ -46,6 +46,7 @@ static CtestTest *read_test(const json_t *entry)
     add_strings(&test->depends, property_of(entry, "DEPENDS"));
     add_strings(&test->locks, property_of(entry, "RESOURCE_LOCK"));
     test->serial = json_is_true(property_of(entry, "RUN_SERIAL"));
+    test->will_fail = json_is_true(property_of(entry, "WILL_FAIL"));
     return test;
 }
 

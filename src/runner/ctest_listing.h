@@ -11,6 +11,7 @@ typedef struct {
     GStrv depends; /* These run before it, its fixtures among them. */
     GStrv locks;   /* It never runs beside another test with one of these, */
     bool serial;   /* or beside any. */
+    bool will_fail;
 } CtestTest;
 SCHEMA_DECLARE(CtestTest, ctest_test)
 

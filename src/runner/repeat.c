@@ -104,7 +104,8 @@ static bool run_round(Series *series, guint copies, GError **error)
 
     g_autoptr(GPtrArray) tests = g_ptr_array_copy(series->wanted, NULL, NULL);
     for (guint i = 0; i < copies; i++) {
-        CommandRun run = {series->bench, outputs->pdata[i], reports[i]};
+        CommandRun run = {series->bench, outputs->pdata[i], reports[i],
+                          series->command->observe_data};
         ARRAY_EACH (Failure, test, tests)
             if (!record(series, test, &run))
                 g_ptr_array_remove(series->wanted, test);

@@ -8,6 +8,7 @@ typedef struct {
     const Bench *bench;
     const StepOutput *output;
     const char *report_path;
+    const void *data; /* the command's observe_data */
 } CommandRun;
 
 /* The command writes a report file, which alone can show that a test passed. */
@@ -20,6 +21,7 @@ typedef struct {
     bool writes_no_report; /* Its output is its report, so no path is added. */
     bool runs_others;      /* Another test may be what hangs, so `observe` is told of that too. */
     Observation *(*observe)(const Failure *test, const CommandRun *run);
+    const void *observe_data;
     NeighbourCommand *neighbour; /* It is NULL if the runner cannot run neighbours. */
     const void *neighbour_data;
     const char *sign_of_running; /* company.h explains this. */

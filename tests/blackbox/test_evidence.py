@@ -5,6 +5,7 @@ import pytest
 from harness.projects import BUILD, CONFIGURE, HEAD, PROGRAM, SCRIPT
 
 CONTROL = "add_test(NAME control COMMAND true)\n"
+WILL_FAIL = "set_tests_properties(t PROPERTIES WILL_FAIL TRUE)\n"
 
 
 @pytest.mark.parametrize("inside, status", [(False, 4), (True, 3)])
@@ -16,8 +17,17 @@ def test_a_file_that_is_missing_outside_the_trees_is_this_machines(user, project
     assert ("elsewhere/data.txt" in (reason or "")) != inside
 
 
+def test_cis_very_failure_proves_nothing_after_a_file_was_missing(user, project):
+    script = "cat $DATA/in.txt; echo t.c:1: main: Assertion \\`ok\\' failed.; exit 1"
+    user.write("data/in.txt", "")
+    files = {"CMakeLists.txt": SCRIPT + CONTROL, "t.sh": script.replace("$DATA", "/absent/data")}
+    in_ci = files | {"t.sh": script.replace("$DATA", str(user.home / "data"))}
+    reason = user.json(*project(in_ci, files), "--rev", "changed", status=4)["reason"]
+    assert "/absent/data/in.txt" in reason
+
+
 def test_a_binary_that_finds_no_platform_has_not_failed_its_case(user, project):
-    lists = "project(p CXX)\nadd_executable(unit t.cpp)\ntarget_link_libraries(unit gtest gtest_main)"
+    lists = "project(p CXX)\nadd_executable(t t.cpp)\ntarget_link_libraries(t gtest gtest_main)"
     source = """#include <gtest/gtest.h>
 struct Platforms : testing::Environment {
   void SetUp() override { ASSERT_FALSE(getenv("HIDDEN")) << "there is no platform"; }
@@ -26,8 +36,24 @@ auto *platforms = testing::AddGlobalTestEnvironment(new Platforms);
 TEST(Device, Lists) { EXPECT_EQ(1, 2); }
 """
     files = {"CMakeLists.txt": lists, "t.cpp": source}
-    command = project(files, steps=(CONFIGURE, BUILD, "build/unit"))
+    command = project(files, steps=(CONFIGURE, BUILD, "build/t"))
     assert "before any case" in user.json(*command, "--env", "HIDDEN=1", status=4)["reason"]
+
+
+@pytest.mark.parametrize(
+    "in_ci, here, status",
+    [
+        (("", 1), (WILL_FAIL, 0), 3),
+        ((WILL_FAIL, 0), ("", 1), 3),
+        ((WILL_FAIL, 0), (WILL_FAIL + CONTROL, 0), 1),
+    ],
+)
+def test_success_under_will_fail_is_not_an_exit_code(user, project, in_ci, here, status):
+    def files(properties, code):
+        return {"CMakeLists.txt": SCRIPT + properties, "t.sh": f"exit {code}"}
+
+    result = user.json(*project(files(*in_ci), files(*here)), "--rev", "changed", status=status)
+    assert ("WILL_FAIL" in result["reason"]) == (status == 3)
 
 
 def test_a_crash_that_moves_between_runs_is_one_failure(user, project):

@@ -56,7 +56,8 @@ def test_what_a_simulated_gpu_shows_and_what_it_does_not(user, job):
     wrong = tests["result.cpp"]
     assert wrong["observed"]["signature"] == wrong["expected"]["signature"]
     assert wrong["verdict"] == "inconclusive" and "gave it work" in wrong["reason"]
-    assert (tests["query.cpp"]["verdict"], tests["query.cpp"]["match"]) == ("reproduced", "signature")
+    query = tests["query.cpp"]
+    assert (query["verdict"], query["match"]) == ("reproduced", "signature")
     assert not list(user.home.rglob("*.aub"))
 
 

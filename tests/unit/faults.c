@@ -66,6 +66,8 @@ TEST(a_report_has_more_facts_than_its_words)
         {"member", {CERTAIN, DIFFERENT "T = int*"}},
         {"function", {CERTAIN, DIFFERENT "in download, and in CI in upload"}},
         {"thrown", {CERTAIN, DIFFERENT "std::logic_error*std::out_of_range", DIFFERENT}},
+        {"heading", {CERTAIN, DIFFERENT "no bar*", DIFFERENT}},
+        {"S :: python.t", {CERTAIN, DIFFERENT}},
         {"wordless", {CERTAIN, DIFFERENT}},
         {"long", {CERTAIN, DIFFERENT, CERTAIN}},
         {"device", {CERTAIN, CERTAIN, DIFFERENT}},
@@ -93,9 +95,16 @@ TEST(how_far_a_test_got_is_a_fact)
         {"chatty", {WEAKER, WEAKER, WEAKER}},
         {"sequence", {CERTAIN, DIFFERENT, CERTAIN}},
         {"Hangs", {WEAKER, DIFFERENT}},
+        {"returns", {WEAKER, DIFFERENT "summed*filled*"}},
+        {"S :: both.t", {WEAKER, DIFFERENT "program 1*program 2*"}},
     };
     EACH_CASE (row, rows)
         assert_row(row);
+    assert_pair("crash", "0-verbose", "0", WEAKER);
+    assert_pair("crash", "0-verbose", "1", DIFFERENT);
+    /* Without --output-on-failure, the log does not show how far it got. */
+    assert_pair("crash", "0-quiet", "0", WEAKER);
+    assert_pair("crash", "0-quiet", "1", WEAKER);
 }
 
 TEST(progress_that_varies_here_is_no_fact)

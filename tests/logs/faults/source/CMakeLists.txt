@@ -8,7 +8,7 @@ target_link_libraries(googletest gtest gtest_main)
 target_link_libraries(catch2 Catch2WithMain)
 
 foreach(name typed member function thrown wordless crash hang staged chatty sequence long device
-             noisy exits)
+             noisy exits heading returns)
   add_test(NAME ${name} COMMAND plain ${name})
 endforeach()
 add_test(NAME silent COMMAND plain exits)

@@ -96,6 +96,9 @@ static std::map<std::string, void (*)()> tests = {
                       "WARNING: 9 events leak"));
      }},
     {"exits", [] { say(by_fault("bad", "", "")), std::exit(by_fault(0, 1, 0)); }},
+    {"heading",
+     [] { throw std::runtime_error(by_fault("no build:\nno foo", "no build:\nno bar", "")); }},
+    {"returns", [] { say("filled"), fault() ? say("summed") : void(), std::exit(1); }},
 };
 
 int main(int, char **argv)

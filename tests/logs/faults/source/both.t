@@ -1,0 +1,1 @@
+RUN: sh -c "test $FAULT != 1" && sh -c "test $FAULT = 1"
