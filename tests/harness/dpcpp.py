@@ -37,6 +37,7 @@ def repository(world):
 
 
 def failed_log(world):
+    """The runner has no Level Zero driver: with one, Debian's loader makes sycl-ls crash."""
     """The job has no Level Zero driver, since the stand-in crashes a real sycl-ls."""
     return world.e2e(
         TEST,
