@@ -24,6 +24,14 @@ bool case_names_device(const char *name)
     return !text_equal(filter, name);
 }
 
+gint64 case_place_of_device(const char *name)
+{
+    Match match;
+    if (!name || !case_names_device(name) || !pattern_match("_ID(\\d{1,2})(?!\\d)", name, &match))
+        return 0;
+    return match_number(&match, 1);
+}
+
 /* A parameter follows the device with no sure mark between them, so the name that ends most like
  * this one has its parameter. */
 static const char *closest_on_any_device(const char *name, char *const *candidates)

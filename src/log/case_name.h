@@ -13,6 +13,9 @@ char *case_parameter_words(const char *printed);
 char *case_without_device(const char *text);
 bool case_names_device(const char *name);
 
+/* Returns how many platforms or devices came before the case's own, as far as its name shows. */
+gint64 case_place_of_device(const char *name);
+
 /* Returns the name with `*` for the number of its parameter or type. */
 char *case_without_number(const char *name);
 

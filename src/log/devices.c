@@ -2,6 +2,7 @@
 #include "log/scanner.h"
 
 #include "device/selector.h"
+#include "log/case_name.h"
 #include "log/command.h"
 
 #define MOST_TARGETS 64
@@ -188,6 +189,17 @@ static void add_named_devices(const Log *log, gint64 step_number)
         add_device_of_name(log->visible_devices, log->passed[i]);
 }
 
+/* A case on the second device shows that there was a first, whatever a listing left out. */
+static void add_unnamed_devices(const Log *log, gint64 step_number)
+{
+    ARRAY_EACH (Failure, failure, log->failures) {
+        gint64 place = case_place_of_device(failure->test_case);
+        while (failure->step == step_number && place && log->visible_devices->len <= place)
+            g_ptr_array_add(log->visible_devices,
+                            device_copy(&(Device){.backend = failure->device.backend}));
+    }
+}
+
 /* A mask hides some of the listed devices, and the log does not say which. */
 static void list_visible(const Scanner *scanner, gint64 step_number)
 {
@@ -202,6 +214,7 @@ static void list_visible(const Scanner *scanner, gint64 step_number)
             g_ptr_array_add(visible, device_copy(&listed->device));
     if (!visible->len)
         add_named_devices(scanner->log, step_number);
+    add_unnamed_devices(scanner->log, step_number);
 
     /* The end-to-end suite shows each test one device at a time. */
     if (visible->len == 1 || map_get(step->lit, "sycl_devices") || scanner->targeted)

@@ -15,7 +15,6 @@
 #include "runner/repeat.h"
 
 #define CASE_STARTS "\\[ RUN +\\] (\\S+)"
-#define PLACE_IN_LIST "_ID(\\d+)"
 
 static const char *case_of(const Failure *test)
 {
@@ -93,9 +92,8 @@ static char *counterpart_among(const Bench *bench, const Failure *test, char *co
 /* A fault may go with a device's place in the list, and the loaders here have their own order. */
 static bool failed_alike_in_same_place(const Failure *test, const Failure *failure)
 {
-    g_autofree char *in_ci = pattern_capture(PLACE_IN_LIST, case_of(test));
-    g_autofree char *here = pattern_capture(PLACE_IN_LIST, failure->test_case);
-    return in_ci && !text_equal(in_ci, "0") && text_equal(in_ci, here) && test->signature &&
+    gint64 place = case_place_of_device(case_of(test));
+    return place && place == case_place_of_device(failure->test_case) && test->signature &&
            text_equal(failure->signature, test->signature);
 }
 

@@ -1,6 +1,7 @@
 """Cases that run once for each OpenCL platform, as Unified Runtime's conformance tests do."""
 
 import pytest
+import yaml
 
 from harness.projects import BUILD, CONFIGURE
 from harness.user import differences
@@ -60,6 +61,17 @@ def test_a_failure_that_needs_both_platforms_gets_them(user, job, world):
     result = user.json(*job, *case, env=world.opencl("pocl", "oclgrind", "llvmpipe"), status=1)
     assert result["rung"] == "devices" and "visible-devices" not in differences(result)
     assert "rusticl" not in result["tests"][0]["output"]
+
+
+def test_a_cases_number_shows_a_device_that_the_log_does_not_name(user):
+    case = "urTest.Selects/UR_BACKEND_OPENCL__Intel_R__OpenCL_ID1"
+    step = "##[group]Run build/a-test\nbuild/a-test\nshell: bash -e {0}\n##[endgroup]\n"
+    user.write("job.log", f"{step}[ RUN      ] {case}\n[  FAILED  ] {case} (0 ms)\n")
+    recipe = yaml.safe_load(user.run("recipe", "job.log", "--profile", "cmake").out)
+    assert recipe["visible_devices"] == [
+        {"backend": "opencl", "platform": "Intel(R) OpenCL"},
+        {"backend": "opencl"},
+    ]
 
 
 def test_a_variable_that_the_pin_overrides_is_not_listed_as_given(user, job):

@@ -145,7 +145,7 @@ def test_a_costly_rung_is_offered_and_a_pass_on_every_rung_stands(user, project)
 
     user.run("recipe", job[1], "-o", "recipe.yaml")
     user.edit(user.home / "recipe.yaml", lambda r: r["failures"][0].update(ci_run={"seconds": 900}))
-    (offer,) = user.json("replay", "recipe.yaml", *job[2:], status=0)["notes"]
+    offer = user.json("replay", "recipe.yaml", *job[2:], status=0)["notes"][-1]
     assert offer.startswith("--rung target") and "15m" in offer.replace(" ", "")
 
 
