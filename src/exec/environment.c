@@ -46,6 +46,8 @@ GStrv environment_of_host(void)
     add_users_choice(&kept);
     /* A translated error would have another signature. */
     map_set(&kept, "LANG", "C.UTF-8");
+    /* Every CI service sets this, and no log shows it. */
+    map_set(&kept, "CI", "true");
     return kept;
 }
 

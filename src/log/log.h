@@ -57,6 +57,7 @@ typedef struct {
     GStrv ctest;         /* CiRun explains these three. */
     char *filter;
     gint64 seconds;
+    gint64 time_limit; /* of the whole command */
     Preparation before;
     GStrv built; /* Log.built, when it ran */
     GStrv environment;

@@ -1,4 +1,5 @@
-/* What runners print about a run as a whole: its random seed, and how long it took. */
+/* What runners print about a run as a whole: its random seed, and how long it took or was allowed.
+ */
 #include "log/scanner.h"
 
 #define CATCH2_SEED "Randomness seeded to: "
@@ -58,4 +59,17 @@ void run_notes_complete(const Scanner *scanner, Failure *failure)
         read_seed_under_ctest(scanner, failure);
     else if (failure->runner == RUNNER_GTEST || failure->runner == RUNNER_CATCH2)
         failure->ci_run.seed = scanner->seed;
+}
+
+/* `timeout` ends with 124 when it has stopped its command, and with it the case that was running.
+ */
+void run_notes_end_step(const Scanner *scanner, const char *error_line)
+{
+    const Log *log = scanner->log;
+    const TestStep *step = log_last_step(log);
+    if (!step || !step->time_limit || !log->failures->len || !text_has(error_line, "code 124"))
+        return;
+    Failure *last = log->failures->pdata[log->failures->len - 1];
+    if (last->step == log->steps->len && last->kind == KIND_CRASH && !basis_is_firm(last->basis))
+        failure_set_timeout(last, step->time_limit);
 }

@@ -175,6 +175,7 @@ void scanner_end_step(Scanner *scanner, const char *error_line)
     scanner_end_output(scanner);
     if (error_line)
         explain_failed_step(scanner, error_line);
+    run_notes_end_step(scanner, error_line);
     passes_end_step(scanner->passes, scanner->log->failures);
     order_end_step(scanner->order, scanner->passes->names, scanner->log->orders);
     excerpt_clear(scanner->loose);

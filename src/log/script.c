@@ -118,9 +118,18 @@ static guint wrapper_length(char *const *words)
     return length;
 }
 
+static gint64 seconds_in(const char *duration)
+{
+    Match match;
+    if (!pattern_match("^(\\d{1,6})(?:s|(m)|(h))?$", duration, &match))
+        return 0;
+    gint64 unit = match_has(&match, 2) ? 60 : 1;
+    return match_number(&match, 1) * (match_has(&match, 3) ? 3600 : unit);
+}
+
 /* Takes off the programs that only start another, and keeps the variables that they set. Returns
  * the name of one that also confines it, or NULL. */
-static char *unwrap(ShellCommand *command)
+static char *unwrap(ShellCommand *command, gint64 *time_limit)
 {
     char *confiner = NULL;
     char **words = command->words;
@@ -130,6 +139,8 @@ static char *unwrap(ShellCommand *command)
             strv_add(&command->assignments, *words);
         if (strv_has(WORDS("taskset", "numactl"), text_basename(*words)))
             text_set(&confiner, text_basename(*words));
+        if (text_equal(text_basename(*words), "timeout"))
+            *time_limit = seconds_in(words[length - 1]);
         words += length;
     }
     strv_replace(&command->words, g_strdupv(words));
@@ -212,7 +223,8 @@ static void follow_command(ShellCommand *command, void *data)
 {
     Shell *shell = data;
     follow_directory(shell, command->words);
-    g_autofree char *confiner = unwrap(command);
+    gint64 time_limit = 0;
+    g_autofree char *confiner = unwrap(command, &time_limit);
     g_auto(GStrv) variables = g_strdupv(*shell->variables);
     forget_assumed(shell, &variables);
     map_merge(&variables, command->assignments);
@@ -221,6 +233,7 @@ static void follow_command(ShellCommand *command, void *data)
                              .inherited = shell->inherited,
                              .directory = shell->directory,
                              .confiner = confiner,
+                             .time_limit = time_limit,
                              .line = shell->line};
     unreplayed_read_settings(&context, command, &shell->doubts);
     context.doubts = shell->doubts;

@@ -11,6 +11,7 @@ typedef struct {
     char *const *doubts;    /* about variables that the script may have set by now */
     const char *directory;
     const char *confiner; /* a program such as taskset, which started this command */
+    gint64 time_limit;    /* the seconds that `timeout` gave it, or 0 */
     gint64 line;
 } ScriptContext;
 

@@ -57,6 +57,7 @@ static TestStep *step_start(const ScriptContext *context, const ShellCommand *co
     step->doubts = g_strdupv((GStrv)context->doubts);
     step->built = g_strdupv(context->scanner->log->built);
     schema_assign(&preparation_schema, &step->before, &context->scanner->log->prepared);
+    step->time_limit = context->time_limit;
     if (context->confiner)
         strv_addf(&step->doubts, "CI ran it under %s, which is not replayed", context->confiner);
     if (command->reads_input)
@@ -75,6 +76,12 @@ static TestStep *step_start(const ScriptContext *context, const ShellCommand *co
     return step;
 }
 
+static void doubt_valgrind_under_lit(char *const *options, TestStep *step)
+{
+    if (strv_has(options, "--vg"))
+        strv_add_once(&step->doubts, "CI's lit ran it under valgrind, which is not replayed");
+}
+
 /* Owns the step. */
 static void step_record(const ScriptContext *context, TestStep *step)
 {
@@ -83,6 +90,7 @@ static void step_record(const ScriptContext *context, TestStep *step)
     if (g_shell_parse_argv(text_or(map_get(context->variables, "LIT_OPTS"), ""), NULL, &options,
                            NULL))
         command_read_lit_params(options, &step->lit);
+    doubt_valgrind_under_lit(options, step);
     GPtrArray *steps = context->scanner->log->steps;
     if (steps->len < MOST_TEST_STEPS)
         g_ptr_array_add(steps, step);
@@ -101,6 +109,7 @@ static void read_runner(const ScriptContext *context, const ShellCommand *comman
         ctest_command_read(command->words + 1, step);
     else
         command_read_lit_params(command->words, &step->lit);
+    doubt_valgrind_under_lit(command->words, step);
     step_record(context, step);
 }
 
@@ -114,8 +123,22 @@ static bool looks_like_test(char *const *words)
     return pattern_match("/[\\w-]*[Tt]est[\\w-]*$", *words, NULL);
 }
 
-static bool read_binary(const ScriptContext *context, const ShellCommand *command)
+/* A log hides a step's `working-directory`, but one that starts ../build/PROGRAM is beside the
+ * build tree, as only the checkout is. */
+static const char *likely_directory(const ScriptContext *context, const char *program)
 {
+    const char *checkout = context->scanner->log->checkout_directory;
+    if (!checkout || !text_after(program, "../") ||
+        !text_equal(context->directory, script_workspace(context->scanner)))
+        return context->directory;
+    return checkout;
+}
+
+static bool read_binary(const ScriptContext *as_logged, const ShellCommand *command)
+{
+    ScriptContext located = *as_logged;
+    located.directory = likely_directory(as_logged, *command->words);
+    const ScriptContext *context = &located;
     g_autofree char *binary = script_placed_path(context, *command->words);
     bool built = text_after(binary, BUILD_PLACEHOLDER);
     bool guessed = !looks_like_test(command->words);
@@ -266,16 +289,20 @@ void test_commands_end(Scanner *scanner, guint first)
         return;
     TestStep *last = steps->pdata[steps->len - 1];
     bool alike = true;
+    bool one_program = true;
     text_set(&scanner->build.check_program, last->program);
     for (guint i = first; i < steps->len; i++) {
         const TestStep *step = steps->pdata[i];
         alike &= run_alike(step, last);
+        one_program &= text_equal(step->program, last->program);
         if (step->program && !text_equal(step->program, scanner->build.check_program))
             text_set(&scanner->build.check_program, NULL);
     }
     if (!alike)
         strv_add(&last->doubts,
                  "CI's step ran tests in several ways, and only the last is replayed");
+    else if (!one_program)
+        strv_add(&last->doubts, "CI's step ran other test programs too, which are not replayed");
 }
 
 void test_commands_forget_guesses(Log *log)

@@ -135,6 +135,17 @@ static bool applies_a_patch(char *const *words)
            pattern_match_any("^(?:apply|am|cherry-pick|revert)$", words);
 }
 
+/* A dependency that CI clones is moved between commits too, so only the checkout's own top counts.
+ */
+static bool moves_the_checkout(const ScriptContext *context, char *const *words)
+{
+    if (!text_equal(*words, "git") || strv_has(words, "--no-commit") ||
+        !pattern_match_any("^(?:checkout|restore|switch|reset|merge|pull|rebase)$", words))
+        return false;
+    g_autofree char *inside = script_path_in_checkout(context, value_of(words, WORDS("-C"), "."));
+    return text_equal(inside, "");
+}
+
 /* A log hides a step's `working-directory`, so a script that stays where it began may be in the
  * checkout. */
 static bool may_be_in_checkout(const ScriptContext *context)
@@ -169,6 +180,8 @@ void unreplayed_read_changes(const ScriptContext *context, const ShellCommand *c
     read_start(context, words);
     if (applies_a_patch(words) && may_be_in_checkout(context))
         add_doubt(&log->doubts, "CI applied a patch after the checkout");
+    if (moves_the_checkout(context, words))
+        add_doubt(&log->doubts, "CI took files from another commit after the checkout");
 }
 
 void unreplayed_read_build(const ScriptContext *context, const BuildCommand *build)

@@ -24,8 +24,8 @@ static bool ran_under_lit(const Occurrence *seen)
 static bool variable_is_for_tests(const Occurrence *seen, const char *name)
 {
     bool set_by_script = map_get(seen->step->assigned, name);
-    if (set_by_script && pattern_match("^(?:LANG$|LC_)", name, NULL))
-        return true;
+    if (pattern_match("^(?:LANG$|LC_)", name, NULL))
+        return set_by_script || !text_equal(map_get(seen->step->environment, name), "C.UTF-8");
     if (policy_is_bookkeeping(name))
         return false;
     if (set_by_script || strv_matches(seen->profile->variables, name))
@@ -200,6 +200,24 @@ static void add_command(Failure *failure, const TestStep *step)
     failure->directory = g_strdup(step->directory);
 }
 
+/* The rungs repeat a test as ctest and googletest were asked to, but not as a script did. */
+static bool had_run_before(const Occurrence *seen)
+{
+    const TestStep *step = seen->step;
+    if (map_get(step->ctest, "--repeat") || map_get(step->arguments, "--gtest_repeat"))
+        return false;
+    return !ran_under_lit(seen) && strv_has(seen->job->log->passed, seen->failure->test);
+}
+
+static void add_doubts_of_test(Failure *failure, const Occurrence *seen)
+{
+    if (had_run_before(seen))
+        text_set(&failure->doubt, "CI ran it more than once, and it passed there too");
+    if (failure->kind == KIND_UNEXPECTED_PASS &&
+        pattern_match_any("^LIT_XFAIL=.|^LIT_OPTS=.*--xfail", seen->step->environment))
+        text_set(&failure->doubt, "CI told lit which tests should fail, which is not replayed");
+}
+
 static Failure *add_failure(Recipe *recipe, const Occurrence *seen)
 {
     Failure *failure = failure_copy(seen->failure);
@@ -209,6 +227,8 @@ static Failure *add_failure(Recipe *recipe, const Occurrence *seen)
         add_command(failure, step);
     STRV_EACH (doubt, step ? step->doubts : NULL)
         strv_add_once(&recipe->doubts, *doubt);
+    if (step && seen->suite)
+        add_doubts_of_test(failure, seen);
     distil_preparation(recipe, seen->job->log, step);
     make_portable(failure, seen->job->log);
     if (seen->suite) {

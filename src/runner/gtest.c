@@ -415,6 +415,7 @@ static bool run_with_binary(const Bench *bench, const GPtrArray *tests, const Re
         return false;
 
     const char *chosen = first->in_ci == IN_CI_UNSEEN ? NULL : first->ci_run.filter;
+    chosen = text_or(chosen, map_get(bench->placement->variables, "GTEST_FILTER"));
     g_auto(GStrv) argv = command_of(bench, first, binary.path, text_or(chosen, "*"));
     g_auto(GStrv) variables = variables_of_shard(bench, first, binary.path);
     g_autofree char *as_typed = shell_join(argv);

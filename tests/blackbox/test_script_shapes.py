@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from harness.projects import BUILD, CONFIGURE, CTEST, FAST, PROGRAM, SCRIPT, WORKFLOW
+from harness.projects import BUILD, CONFIGURE, CTEST, FAST, PROGRAM, SCRIPT, UNIT, WORKFLOW
 
 NEEDS_MODE = {
     "CMakeLists.txt": SCRIPT,
@@ -103,6 +103,7 @@ def test_a_file_that_ci_put_into_a_tree_is_doubted(user, project, steps, doubt):
         (f"taskset 1 {CTEST}", "under taskset"),
         (f"{CTEST} --resource-spec-file /dev/null || {CTEST}", "several ways"),
         (f"{CTEST} --interactive-debug-mode 0", "gave ctest --interactive-debug-mode"),
+        (f"git -C src reset --hard HEAD\n{CTEST}", "from another commit"),
         ("echo build | xargs -I. sh -c 'ctest --test-dir .'", "through xargs"),
     ],
 )
@@ -147,6 +148,40 @@ def test_any_variable_of_the_build_is_replayed_or_doubted(user, project, steps, 
         "t.c": '#include "made.h"\n' + FAST,
     }
     check(user, (*project(files, steps=(*steps, CTEST)), "--profile", "intel-llvm"), doubt)
+
+
+@pytest.mark.parametrize("name, variables", [("CI", {}), ("LC_ALL", {"LC_ALL": "POSIX"})])
+def test_the_variables_that_every_job_may_have_reach_the_test(user, project, name, variables):
+    files = NEEDS_MODE | {"t.sh": NEEDS_MODE["t.sh"].replace("MODE", name)}
+    check(user, project(files, steps=(CONFIGURE, (CTEST, variables))), None)
+
+
+def test_a_test_that_ci_ran_twice_is_doubted(user, project):
+    files = NEEDS_FILE | {"t.sh": NEEDS_FILE["t.sh"] + "\ntouch mode"}
+    check(user, project(files, steps=(CONFIGURE, CTEST, CTEST)), "more than once")
+
+
+READS_MODE = UNIT | {
+    "unit_test.cpp": "#include <gtest/gtest.h>\n#include <unistd.h>\n"
+    'TEST(Mode, IsFast) { ASSERT_NE(access("mode", F_OK), 0); }\nTEST(Mode, Waits) { sleep(20); }\n',
+    "other_test.cpp": "#include <fstream>\n#include <gtest/gtest.h>\n"
+    'TEST(Other, Writes) { std::ofstream("mode"); }\n',
+    "mode": "",
+}
+IS_FAST = "build/unit_test --gtest_filter=*Fast"
+
+
+@pytest.mark.parametrize(
+    "step, doubt",
+    [
+        ({"run": f"../{IS_FAST}", "working-directory": "src"}, None),
+        ("timeout 1 build/unit_test --gtest_filter=*Waits", None),
+        (f"build/other_test\n{IS_FAST}", "other test programs"),
+        (f"touch mode\n{IS_FAST}", "changed mode"),
+    ],
+)
+def test_what_surrounds_a_test_binary_is_replayed_or_doubted(user, project, step, doubt):
+    check(user, project(READS_MODE, steps=(CONFIGURE, BUILD, step)), doubt)
 
 
 def test_what_only_prepares_the_machine_leaves_no_doubt(user, project):
