@@ -6,7 +6,7 @@
 #define GIB (1024 * MIB)
 
 #define LIMIT_LOG_BYTES (16 * GIB)
-#define LIMIT_LINE_BYTES (64 * KIB) /* The rest of a longer line is skipped. */
+#define LIMIT_LINE_BYTES (64 * KIB) /* A longer line keeps its start and its end. */
 #define LIMIT_BLOCK_BYTES (2 * MIB) /* A test's longer output keeps its start and its end. */
 #define LIMIT_FAILURES 20000
 #define LIMIT_JOBS 1000

@@ -172,33 +172,39 @@ void cases_read(const Excerpt *output, const GtestReader *reader, Failure *failu
     read_catch2(output, failure);
 }
 
+/* A case that dies never prints its parameter, and then only its report can show which it is. */
 static bool has_parameter_of(const Failure *ci, const char *in_ci, const Failure *here,
                              const char *name)
 {
-    const char *parameter = map_get(ci->case_parameters, in_ci);
     g_autofree char *first = case_without_number(in_ci);
     g_autofree char *second = case_without_number(name);
-    return parameter && text_equal(first, second) &&
-           text_equal(parameter, map_get(here->case_parameters, name));
+    if (!text_equal(first, second))
+        return false;
+    const char *parameter = map_get(ci->case_parameters, in_ci);
+    const char *local = map_get(here->case_parameters, name);
+    if (parameter || local)
+        return text_equal(parameter, local);
+    return ci->signature && text_equal(cases_cause(ci, in_ci), ci->signature) &&
+           text_equal(cases_cause(here, name), ci->signature);
 }
 
 /* Returns the name that a local case had in CI, or one that no case of CI's has. */
 static char *name_in_ci(const Failure *ci, const Failure *here, const char *name)
 {
     const char *parameter = map_get(here->case_parameters, name);
-    if (!parameter || has_parameter_of(ci, name, here, name))
+    if (strv_has(ci->cases, name) && (!parameter || has_parameter_of(ci, name, here, name)))
         return g_strdup(name);
     STRV_EACH (in_ci, ci->cases)
         if (has_parameter_of(ci, *in_ci, here, name))
             return g_strdup(*in_ci);
-    if (!map_get(ci->case_parameters, name))
+    if (!parameter || !map_get(ci->case_parameters, name))
         return g_strdup(name);
     return g_strdup_printf("%s (%s)", name, parameter);
 }
 
 CaseOverlap cases_in_common(const Failure *ci, const Failure *here, bool same_tree)
 {
-    if (same_tree || !ci->case_parameters)
+    if (same_tree)
         return cases_overlap(ci->cases, here->cases);
     g_auto(GStrv) renamed = NULL;
     STRV_EACH (name, here->cases)

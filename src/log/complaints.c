@@ -79,13 +79,15 @@ typedef struct {
 
 static bool shows_progress(const char *line, const char *words)
 {
+    static const char of_machine[] =
+        "(?i)\\b(?:device|platform|driver|version)s?\\b|[a-z] v?\\d+\\.\\d|(?:^|\\W)/\\w+/";
     static const char of_runner[] = "^(?:Running main\\(\\) from|Filters: |Randomness seeded)";
     if (signature_words_number_a_stage(words) && !pattern_match(PLAIN_COMPLAINT, line, NULL))
         return true;
     return pattern_match("[A-Za-z]{2}", words, NULL) && !text_has(words, "DEVICE") &&
            !complaint_is_chatter(line) && !pattern_match(FAINT_COMPLAINT, line, NULL) &&
-           !pattern_match("(?i)\\b(?:devices?|platforms?|drivers?)\\b", line, NULL) &&
-           !pattern_match(runners_line, line, NULL) && !pattern_match(of_runner, line, NULL);
+           !pattern_match(of_machine, line, NULL) && !pattern_match(runners_line, line, NULL) &&
+           !pattern_match(of_runner, line, NULL);
 }
 
 static void read_progress_line(const Line *line, void *data)

@@ -282,6 +282,13 @@ static bool continues_result(Failure *failed, const char *text)
     return true;
 }
 
+/* Under -V, ctest announces each test with a line that could otherwise be a test's own. */
+static bool announces_test(const CtestState *ctest, const char *text)
+{
+    return ctest->failed && text_after(text, "test ") && pattern_match("^test \\d+$", text, NULL) &&
+           strstr(ctest->output->text->str, "Test timeout computed to be");
+}
+
 bool ctest_feed(Scanner *scanner, const Line *line)
 {
     CtestState *ctest = &scanner->ctest;
@@ -290,6 +297,11 @@ bool ctest_feed(Scanner *scanner, const Line *line)
         return true;
     if (text_after(text, "Test ") && read_result(scanner, line))
         return true;
+
+    if (announces_test(ctest, text)) {
+        end_failed_test(scanner);
+        return true;
+    }
 
     bool starts_ctest = text_after(text, "Test project ");
     if (starts_ctest)

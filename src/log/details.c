@@ -65,18 +65,40 @@ static void read_template_arguments(const char *list, Failure *failure)
     }
 }
 
-static void read_function(const Sighting *sighting, Failure *failure)
+static void read_function(const char *whole, Failure *failure)
 {
-    g_autofree char *whole = pattern_capture(
-        "^.*?\\.\\w+:\\d+: (.+?): (?:global id: .*|block: .*)?Assertion [`']", sighting->window);
-    if (!whole)
-        return;
     g_autofree char *list = pattern_capture(" \\[(?:with )?([\\w: ]+ = .*)\\]$", whole);
+    /* Of a lambda, gcc gives only "f<int>()::<lambda()>". */
+    g_autofree char *of_lambda =
+        pattern_capture("\\w" TEMPLATE_BRACKETS "\\(.*\\)::<lambda", whole);
+    if (of_lambda && !list)
+        list = g_strdup_printf("arguments = %.*s", (int)strlen(of_lambda) - 2, of_lambda + 1);
     read_template_arguments(text_or(list, ""), failure);
 
     /* A lambda counts as the function that it is in. */
     g_autofree char *plain = pattern_replace(TEMPLATE_BRACKETS "|decltype ?\\(.*?\\)", whole, "");
     text_take(&failure->function, pattern_capture("^(?|(\\w+)$|[^[]*?\\b(\\w+)\\()", plain));
+}
+
+static void read_assertion(const Sighting *sighting, Failure *failure)
+{
+    g_autofree char *function = pattern_capture(
+        "^.*?\\.\\w+:\\d+: (.+?): (?:global id: .*|block: .*)?Assertion [`']", sighting->window);
+    if (function)
+        read_function(function, failure);
+    if (!failure->frames)
+        failure->frames = signature_frames(sighting->line);
+}
+
+/* gcc names an instantiation above its error. If there are several, any may come first. */
+static void read_instantiation(const char *output, const Sighting *sighting, Failure *failure)
+{
+    static const char heading[] = "In instantiation of ";
+    const char *only = strstr(output, heading);
+    if (!only || only > sighting->line || strstr(only + 1, heading))
+        return;
+    g_autofree char *list = pattern_capture("^.*? \\[with (.*)\\]\\W*:\\n", only);
+    read_template_arguments(text_or(list, ""), failure);
 }
 
 static void read_exception(const char *output, const Sighting *sighting, Failure *failure)
@@ -161,9 +183,9 @@ void details_read(const char *output, const Sighting *sighting, Failure *failure
     failure_mark(failure, sighting->symptom->trait);
     symptoms_mark(failure->kind == KIND_CRASH ? sighting->line : failure->message, failure);
     if (failure->kind == KIND_ASSERTION)
-        read_function(sighting, failure);
-    if (failure->kind == KIND_ASSERTION && !failure->frames)
-        failure->frames = signature_frames(sighting->line);
+        read_assertion(sighting, failure);
+    if (failure->kind == KIND_COMPILE)
+        read_instantiation(output, sighting, failure);
     if (failure->kind == KIND_EXCEPTION)
         read_exception(output, sighting, failure);
     if (failure->kind == KIND_SANITIZER)
@@ -198,11 +220,27 @@ static char *missing_file_in(const char *text)
     return last_path_in(line);
 }
 
+/* A check of a file may say nothing but its path. */
+static char *path_after_check(const Sighting *sighting)
+{
+    g_autofree char *remark = text_first_line(text_next_line(match_rest(&sighting->match)));
+    if (!(sighting->symptom->flags & SYMPTOM_TRACED) || !pattern_match("^\"?/\\S+$", remark, NULL))
+        return NULL;
+    return last_path_in(remark);
+}
+
 void details_read_missing_file(const char *output, const Sighting *sighting, Failure *failure)
 {
-    if (sighting && sighting->symptom->kind != KIND_COMPILE && failure->basis != BASIS_FILECHECK)
+    if (failure_breaks_build(failure))
+        return;
+    if (sighting && failure->basis != BASIS_FILECHECK)
         text_take(&failure->missing_file, missing_file_in(sighting->window));
+    if (sighting && !failure->missing_file)
+        failure->missing_file = path_after_check(sighting);
     g_autofree char *end = text_last_lines(output, LAST_LINES);
-    if (!failure->missing_file && !failure_breaks_build(failure))
+    if (!failure->missing_file)
         failure->missing_file = missing_file_in(end);
+    /* A temporary file is the test's own. */
+    if (pattern_match("^(?:/var)?/tmp/[^/]+$", failure->missing_file, NULL))
+        text_set(&failure->missing_file, NULL);
 }

@@ -425,7 +425,7 @@ static void weigh_missing_files(Weighing *weighing)
 {
     const Failure *ci = weighing->ci->failure;
     const char *path = weighing->here->failure->missing_file;
-    if (path && !failure_names_file(ci, path) &&
+    if (path && !ci->missing_file && !failure_names_file(ci, path) &&
         !text_equal(path, weighing->circumstances->noise->missing_file))
         weighing_lower(weighing, LIKENESS_STATUS, "only here could it not open %.200s", path);
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #define BOM "\xEF\xBB\xBF"
+#define KEPT_END_BYTES 4096 /* of a line that is too long, where a report has its fault */
 #define GITHUB_STAMP_BYTES (sizeof "2025-04-07T12:57:33.2904078Z " - 1)
 
 static char *skip_boms(char *text)
@@ -155,7 +156,10 @@ static char *terminate(char *text, char *end)
         *end = '\0';
         end = strip_escapes(text, end);
     }
-    end = MIN(end, text + LIMIT_LINE_BYTES);
+    if (end - text > LIMIT_LINE_BYTES) {
+        memmove(text + LIMIT_LINE_BYTES - KEPT_END_BYTES, end - KEPT_END_BYTES, KEPT_END_BYTES);
+        end = text + LIMIT_LINE_BYTES;
+    }
     while (end > text && end[-1] == '\r')
         end--;
     *end = '\0';
@@ -210,8 +214,10 @@ void lines_init(Lines *lines, LineHandler *handler, void *data)
 
 static void keep_partial(Lines *lines, const char *bytes, const char *end)
 {
-    g_string_append_len(lines->partial, bytes,
-                        MIN(end - bytes, LIMIT_LINE_BYTES - (gssize)lines->partial->len));
+    g_string_append_len(lines->partial, bytes, end - bytes);
+    gssize excess = (gssize)lines->partial->len - LIMIT_LINE_BYTES;
+    if (excess > 0)
+        g_string_erase(lines->partial, LIMIT_LINE_BYTES - KEPT_END_BYTES, excess);
 }
 
 static void take_partial(Lines *lines)

@@ -15,11 +15,14 @@ static void remember_as_last(Scanner *scanner, const Line *line)
     scanner->last_line[length] = '\0';
 }
 
-/* make names a failed target long after its errors, and this chain ties them to it. */
-static bool is_include_chain(const Scanner *scanner, const char *text)
+/* make names a failed target long after its errors, and these lines tie them to it. */
+static bool leads_up_to_error(const Scanner *scanner, const Line *line)
 {
+    const char *text = line->text;
     if (scanner->build.saw_progress)
         return false;
+    if (line->length && text[line->length - 1] == ':' && strstr(text, ": In instantiation of "))
+        return true;
     return text_after(text, "In file included from ") || text_after(text, "from ");
 }
 
@@ -34,7 +37,7 @@ void loose_feed(Scanner *scanner, const Line *line)
     } else if (scanner->loose_context > 0) {
         scanner->loose_context--;
     }
-    if (scanner->loose_context == 0 && !is_include_chain(scanner, line->text))
+    if (scanner->loose_context == 0 && !leads_up_to_error(scanner, line))
         return;
     if (!scanner->build.configure_failed && scanner->loose->text->len < LIMIT_BLOCK_BYTES)
         excerpt_add(scanner->loose, line->text, line->number);

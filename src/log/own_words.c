@@ -72,6 +72,15 @@ static bool share_a_line(char *const *a, char *const *b)
     return false;
 }
 
+/* The only numbers that such words keep are error codes and those of cases and stages. */
+static bool differ_in_a_code(const char *a, const char *b)
+{
+    static const char number[] = "(?<![\\w.])\\d+\\b";
+    g_autofree char *first = pattern_replace(number, a, "#");
+    g_autofree char *second = pattern_replace(number, b, "#");
+    return text_equal(first, second);
+}
+
 /* Where nothing names the fault, the last line is the best guess at it. */
 static void weigh_last_words(Weighing *weighing, bool others_agree)
 {
@@ -85,7 +94,8 @@ static void weigh_last_words(Weighing *weighing, bool others_agree)
     bool chatter_known = weighing->circumstances->noise->chatter != NULL;
     bool comparable = others_agree || chatter_known || share_a_line(in_ci, here);
     Likeness likeness = LIKENESS_STATUS;
-    if (comparable && !start_alike(last_of(in_ci), last_of(here)))
+    if (differ_in_a_code(last_of(in_ci), last_of(here)) ||
+        (comparable && !start_alike(last_of(in_ci), last_of(here))))
         likeness = LIKENESS_NONE;
     weighing_lower(weighing, likeness, ENDED_OTHERWISE, last_of(here), last_of(in_ci));
 }
@@ -266,17 +276,25 @@ static const char *line_beyond(char *const *own, char *const *other, const Noise
     return beyond;
 }
 
-/* Of a program that failed without a report or a complaint, nothing is known but how far it got. */
+/* Of a program that failed without a report or a complaint, nothing is known but how far it got.
+ * Before a report, a line with a value in it is more likely to describe the fault. */
 static bool stopped_elsewhere(const Weighing *weighing)
 {
-    char *const *in_ci = weighing->ci->progress;
+    const Facts *ci = weighing->ci;
     char *const *here = weighing->here->progress;
     const Noise *noise = weighing->circumstances->noise;
-    const char *ci_beyond = line_beyond(in_ci, here, &(Noise){0});
-    const char *here_beyond = line_beyond(here, in_ci, noise);
+    const char *ci_beyond = line_beyond(ci->progress, here, &(Noise){0});
+    const char *here_beyond = line_beyond(here, ci->progress, noise);
+    bool began_alike = share_a_line(ci->progress, here);
+    bool says_no_more = ci->basis == BASIS_STATUS || ci->ending.type == ENDING_SIGNAL;
+    if (!ci_beyond && !here_beyond)
+        return false;
+    if (weighing->cause_agrees || !says_no_more)
+        return began_alike && !(ci_beyond && here_beyond) &&
+               !pattern_match("\\b(?:N|ADDRESS)\\b|=", text_or(ci_beyond, here_beyond), NULL);
     if (!ci_beyond || !here_beyond)
-        return ci_beyond || here_beyond;
-    return !start_alike(ci_beyond, here_beyond) && (noise->chatter || share_a_line(in_ci, here));
+        return true;
+    return !start_alike(ci_beyond, here_beyond) && (noise->chatter || began_alike);
 }
 
 static char *how_far(char *const *progress, const char *stage)
@@ -294,10 +312,8 @@ void weigh_progress(Weighing *weighing)
         weighing->circumstances->noise->progress_varies)
         return;
     bool by_stage = stages_conflict(weighing);
-    bool says_no_more = ci->basis == BASIS_STATUS || ci->ending.type == ENDING_SIGNAL;
     if (!by_stage && !stopped_in_series(ci->progress, here->progress) &&
-        !stopped_in_series(here->progress, ci->progress) &&
-        (weighing->cause_agrees || !says_no_more || !stopped_elsewhere(weighing)))
+        !stopped_in_series(here->progress, ci->progress) && !stopped_elsewhere(weighing))
         return;
     g_autofree char *local = how_far(here->progress, by_stage ? last_stage(here->progress) : NULL);
     g_autofree char *in_ci = how_far(ci->progress, by_stage ? last_stage(ci->progress) : NULL);

@@ -70,6 +70,12 @@ static bool has_other_compiler(const Build *build)
     return build->tree && build->tree->compiler->differs_from_ci;
 }
 
+static bool is_cis_tree(const Judge *judge)
+{
+    return !judge->sources->changed &&
+           pattern_match(FULL_SHA, judge->task->ci->source.commit, NULL);
+}
+
 void judge_build(const Judge *judge, const Context *context, const Build *build)
 {
     record_doubts_of_recipe(context, judge->sources, build);
@@ -83,6 +89,9 @@ void judge_build(const Judge *judge, const Context *context, const Build *build)
         Observation seen = *(const Observation *)observed->pdata[i];
         seen.other_compiler = has_other_compiler(build);
         seen.setup_fault = judge->sources->lack;
+        seen.same_tree = is_cis_tree(judge);
+        if (seen.failure)
+            seen.lines = places_compare(&(Provenance){judge->sources, build}, failure, &seen);
         settle(judge, failure, &seen);
     }
     if (!build_break(build))
@@ -101,8 +110,7 @@ static void complete_observation(const Hearing *hearing, const Failure *test, Ob
                 seen);
     seen->other_compiler = has_other_compiler(bench->build);
     seen->own_time_limit = task->overrides->timeout > 0;
-    seen->same_tree =
-        !hearing->judge->sources->changed && pattern_match(FULL_SHA, task->ci->source.commit, NULL);
+    seen->same_tree = is_cis_tree(hearing->judge);
     seen->simulated = bench->placement->device.simulated;
 }
 

@@ -83,6 +83,25 @@ int main() {
     assert "another line" in user.json(*command, "--env", "LATER=1", status=3)["reason"]
 
 
+TWO_USES = "int a() {\n  return x;\n}\nint b() {\n  return 1;\n}\nint main() {}\n"
+SIZED = "template <class T> void f() { static_assert(sizeof(T) < 2); }\nint main() { f<int>(); }"
+
+
+@pytest.mark.parametrize(
+    "in_ci, here, status",
+    [
+        (TWO_USES, TWO_USES.replace("x;", "2;").replace("1;", "x;"), 3),
+        (TWO_USES, "\n" + TWO_USES.replace("1;", "x;"), 1),
+        (SIZED, SIZED.replace("<int>", "<double>"), 3),
+    ],
+    ids=["another line", "one more line", "another type"],
+)
+def test_one_compiler_error_may_be_two_faults(user, project, in_ci, here, status):
+    files = {"CMakeLists.txt": "project(p CXX)\nadd_executable(t t.cpp)\n", "t.cpp": in_ci}
+    command = project(files, {"t.cpp": here}, (CONFIGURE, BUILD))
+    user.run(*command, "--rev", "changed", status=status)
+
+
 def test_a_test_that_passed_in_ci_is_not_said_to_have_failed_there(user, project):
     files = {"CMakeLists.txt": SCRIPT + CONTROL, "t.sh": "exit 1"}
     command = project(files, {"CMakeLists.txt": SCRIPT + CONTROL.replace("true", "false")})

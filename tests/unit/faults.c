@@ -64,6 +64,8 @@ TEST(a_report_has_more_facts_than_its_words)
         {"typed",
          {CERTAIN, DIFFERENT "T = long, and in CI with unsigned long", DIFFERENT "N = 4*"}},
         {"member", {CERTAIN, DIFFERENT "T = int*"}},
+        {"lambda", {CERTAIN, DIFFERENT "int*double"}},
+        {"code", {WEAKER, DIFFERENT, WEAKER}},
         {"function", {CERTAIN, DIFFERENT "in download, and in CI in upload"}},
         {"thrown", {CERTAIN, DIFFERENT "std::logic_error*std::out_of_range", DIFFERENT}},
         {"heading", {CERTAIN, DIFFERENT "no bar*", DIFFERENT}},
@@ -95,6 +97,7 @@ TEST(how_far_a_test_got_is_a_fact)
         {"chatty", {WEAKER, WEAKER, WEAKER}},
         {"sequence", {CERTAIN, DIFFERENT, CERTAIN}},
         {"Hangs", {WEAKER, DIFFERENT}},
+        {"helper", {CERTAIN, DIFFERENT "downloading*", CERTAIN}},
         {"returns", {WEAKER, DIFFERENT "summed*filled*"}},
         {"S :: both.t", {WEAKER, DIFFERENT "program 1*program 2*"}},
     };
@@ -168,6 +171,7 @@ TEST(cases_inside_a_test_are_compared_one_by_one)
         {"catch2-remarks", {CERTAIN, DIFFERENT, CERTAIN}},
         {"catch2-[two]", {CERTAIN, DIFFERENT, "inconclusive: *none passes here*"}},
         {"Two", {CERTAIN, WEAKER, DIFFERENT}},
+        {"All/Dies", {CERTAIN, CERTAIN}},
         {"All/Size", {CERTAIN, CERTAIN, DIFFERENT}},
     };
     EACH_CASE (row, rows)
@@ -199,6 +203,15 @@ TEST(an_exceptions_type_stands_for_a_message_that_was_cut_off)
     assert_verdict("cut in CI", type_only, FAILED(whole), WEAKER);
     assert_verdict("cut here", whole, FAILED((Failure *)type_only), WEAKER);
     assert_verdict("another type", type_only, FAILED(other), DIFFERENT);
+}
+
+TEST(the_end_of_a_line_of_any_length_is_read)
+{
+    g_autofree char *dots = g_strnfill(200000, '.');
+    g_autofree char *line = g_strconcat(dots, "t.cpp:9: int main(): Assertion `ok' failed.", NULL);
+    g_autoptr(Failure) failure = program_failure(line, -6);
+    assert_text(failure->signature, "assertion: ok");
+    assert_true(g_str_has_suffix(failure->message, "Assertion `ok' failed."));
 }
 
 TEST(any_devices_name_stands_for_another)
@@ -236,6 +249,7 @@ int main(void)
         cmocka_unit_test(cases_inside_a_test_are_compared_one_by_one),
         cmocka_unit_test(a_failure_before_any_case_is_this_machines),
         cmocka_unit_test(an_exceptions_type_stands_for_a_message_that_was_cut_off),
+        cmocka_unit_test(the_end_of_a_line_of_any_length_is_read),
         cmocka_unit_test(any_devices_name_stands_for_another)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -89,3 +89,12 @@ TEST_F(Suite, Case)
 {
     EXPECT_EQ(fault(), 5);
 }
+
+struct Dies : testing::TestWithParam<int> {
+};
+TEST_P(Dies, Fits)
+{
+    assert(GetParam() != 64);
+}
+INSTANTIATE_TEST_SUITE_P(All, Dies,
+                         testing::ValuesIn(by_fault<std::vector<int>>({64}, {1, 64}, {64})));

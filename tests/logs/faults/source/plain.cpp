@@ -44,6 +44,11 @@ static void stages()
         say("stage " + std::to_string(stage));
 }
 
+template <class T> void in_lambda()
+{
+    [] { assert(ok); }();
+}
+
 static std::map<std::string, void (*)()> tests = {
     {"typed", [] { by_fault(check<unsigned long, 3>, check<long, 3>, check<unsigned long, 4>)(); }},
     {"member", [] { fault() ? Buffer<int>().read() : Buffer<std::vector<std::string>>().read(); }},
@@ -99,6 +104,12 @@ static std::map<std::string, void (*)()> tests = {
     {"heading",
      [] { throw std::runtime_error(by_fault("no build:\nno foo", "no build:\nno bar", "")); }},
     {"returns", [] { say("filled"), fault() ? say("summed") : void(), std::exit(1); }},
+    {"helper",
+     [] {
+         say("uploading"), fault() ? say(by_fault("", "downloading", "x = 3")) : void(), upload();
+     }},
+    {"code", [] { say(by_fault("clFinish: -5", "clFinish: -54", "clFinish: -5")), std::exit(1); }},
+    {"lambda", [] { by_fault(in_lambda<double>, in_lambda<int>, in_lambda<double>)(); }},
 };
 
 int main(int, char **argv)
