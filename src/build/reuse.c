@@ -1,6 +1,8 @@
 #include "build/reuse.h"
 
+#include "base/pattern.h"
 #include "base/text.h"
+#include "build/path_list.h"
 #include "build/watch.h"
 #include "source/mark.h"
 
@@ -49,17 +51,35 @@ bool reuse_begin_tests(const BuildTree *tree, const Task *task, GError **error)
     return mark_write(visits, name, "running", error);
 }
 
-/* A test's own file is the one that people are likeliest to open in the cache, and edit. */
+/* People are likeliest to edit a test, its inputs, or a configuration of lit's above it. */
+static void add_directories_around(const char *test_file, const char *sources, GStrv *directories)
+{
+    g_autofree char *path = g_path_get_dirname(test_file);
+    for (; path_is_within(path, sources); text_take(&path, g_path_get_dirname(path))) {
+        g_autofree char *inputs = path_join(path, "Inputs");
+        strv_add_once(directories, path);
+        strv_add_once(directories, inputs);
+    }
+}
+
 static GStrv directories_of_tests(const BuildTree *tree, const Task *task)
 {
     GStrv directories = NULL;
+    g_autoptr(GHashTable) unplaced = path_set_new(NULL);
     ARRAY_EACH (Batch, batch, task->batches) {
         ARRAY_EACH (Failure, test, batch->tests) {
             g_autofree char *path = suite_test_path(batch->suite, tree->sources, test);
             if (path)
-                strv_take(&directories, g_path_get_dirname(path));
+                add_directories_around(path, tree->sources, &directories);
+            else if (batch->suite->runner == RUNNER_LIT)
+                g_hash_table_add(unplaced, pattern_replace(".*(?: :: |/)", test->test, ""));
         }
     }
+    /* Where the profile does not say where a suite is, any file of the test's name may be it. */
+    g_auto(GStrv) files = g_hash_table_size(unplaced) ? directory_find(tree->sources, "*") : NULL;
+    STRV_EACH (file, files)
+        if (g_hash_table_contains(unplaced, text_basename(*file)))
+            add_directories_around(*file, tree->sources, &directories);
     return directories;
 }
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness.history import FIX
-from harness.projects import PROGRAM, SCRIPT
+from harness.projects import CONFIGURE, HEAD, LIT_CONFIG, PROGRAM, RUN_LIT, SCRIPT
 from harness.user import wait_until
 
 RANGE = "range.cpp"
@@ -133,6 +133,16 @@ def test_a_program_that_is_replaced_by_an_older_file_is_built_again(user, projec
     built = program.stat()
     program.write_bytes(Path("/bin/true").read_bytes())
     os.utime(program, ns=(built.st_atime_ns, built.st_mtime_ns))
+    user.run(*command, status=1)
+
+
+def test_a_stray_configuration_above_a_test_in_a_large_tree_is_removed(user, project):
+    large = {f"large/{number}": "" for number in range(600)}
+    files = {"CMakeLists.txt": HEAD, "lit.cfg.py": LIT_CONFIG, "large/far/a/a.t": "RUN: false"}
+    command = project(large | files, steps=(CONFIGURE, f"{RUN_LIT} src"))
+    user.run(*command, status=1)
+    (sources,) = user.cache.glob("builds/*/src")
+    (sources / "large/far/lit.local.cfg").write_text(SKIP_ALL)
     user.run(*command, status=1)
 
 
