@@ -84,6 +84,21 @@ def test_both_sandboxes_hide_a_file_and_a_variable_of_an_ordinary_user(user, wor
         assert ("made-up-file" in printed) == ("made-up-variable" in printed) == (sandbox == "off")
 
 
+@pytest.mark.sycl
+def test_a_real_toolchain_is_edited_in_a_shell_and_bundled_through_a_link(user, world, tmp_path):
+    (user.home / ".cache").symlink_to(tmp_path)
+    user.github.add_artifact(ARTIFACT, dpcpp.artifact(world))
+    user.run("recipe", user.github.add_job(E2E_JOB, dpcpp.failed_log(world)), "-o", "recipe.yaml")
+    typed = f"echo '#error mine' >>$(find {tmp_path}/cirepro/toolchains -name queue.hpp | head -1)"
+    user.run("shell", "recipe.yaml", input=typed)
+    (patch,) = user.results.parent.glob("edits/*")
+    assert "+#error mine" in patch.read_text()
+
+    user.run("bundle", "recipe.yaml", "-o", "out")
+    assert str(tmp_path) not in (user.home / "out/run.sh").read_text()
+    assert user.github.count("/zip") == 1
+
+
 @pytest.mark.full
 def test_bisect_across_real_releases(user):
     releases = [
