@@ -81,13 +81,21 @@ void output_yaml(const char *text)
     fputs(harmless, stdout);
 }
 
+/* jansson hands over each run of a string's plain characters as one piece. */
+static int write_json_piece(const char *bytes, size_t length, G_GNUC_UNUSED void *data)
+{
+    g_autofree char *piece = g_strndup(bytes, length);
+    if (strchr(piece, '#'))
+        text_take(&piece, output_escape_quoted(piece));
+    return fputs(piece, stdout) == EOF ? -1 : 0;
+}
+
 void output_json(json_t *value)
 {
-    g_autofree char *text =
-        json_dumps(value, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+    json_dump_callback(value, write_json_piece, NULL,
+                       JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+    putchar('\n');
     json_decref(value);
-    g_autofree char *harmless = output_escape_quoted(text_or(text, "null"));
-    puts(harmless);
 }
 
 void output_status_line(const char *text)

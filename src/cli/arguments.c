@@ -85,8 +85,11 @@ static char *profile_meant(const Options *options, const Job *job)
     return project_of_clone(options->overrides.source);
 }
 
-Recipe *cli_distil(const Options *options, const Job *job, GError **error)
+Recipe *cli_distil(const Options *options, GError **error)
 {
+    g_autoptr(Job) job = cli_load_job(options, error);
+    if (!job)
+        return NULL;
     g_autofree char *profile = profile_meant(options, job);
     g_autoptr(Recipe) recipe = recipe_from_job(job, profile, options->tests, error);
     if (!recipe)

@@ -117,7 +117,7 @@ int command_cache(const Options *options, GError **error);
 int command_cell(const Options *options, GError **error);
 int command_probe(const Options *options, GError **error);
 
-/* The first argument, as a job or as a recipe narrowed by --test. */
+/* The first argument, as a job, as a recipe narrowed by --test, or as the recipe of its job. */
 Job *cli_load_job(const Options *options, GError **error);
 Recipe *cli_load_recipe(const Options *options, GError **error);
-Recipe *cli_distil(const Options *options, const Job *job, GError **error);
+Recipe *cli_distil(const Options *options, GError **error);

@@ -171,8 +171,8 @@ bool destinations_check(const CliCommand *command, Options *options, GError **er
         /* To replace that file would lose what `>>` meant to keep. */
         if (g_file_test(*path, G_FILE_TEST_IS_REGULAR) && is_same_file(*path, "/dev/stdout"))
             text_set(path, "-");
-        if (!text_equal(*path, "-") &&
-            !check_destination(*path, spec->writes, inputs, &taken, error))
+        else if (strcmp(*path, "-") != 0 &&
+                 !check_destination(*path, spec->writes, inputs, &taken, error))
             return false;
     }
     return true;

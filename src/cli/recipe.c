@@ -40,10 +40,7 @@ int command_recipe(const Options *options, GError **error)
              rev);
         return FAILED;
     }
-    g_autoptr(Job) job = cli_load_job(options, error);
-    if (!job)
-        return FAILED;
-    g_autoptr(Recipe) recipe = cli_distil(options, job, error);
+    g_autoptr(Recipe) recipe = cli_distil(options, error);
     if (!recipe)
         return FAILED;
     if (!recipe->failures->len) {

@@ -47,10 +47,7 @@ int command_replay(const Options *options, GError **error)
 
 int command_run(const Options *options, GError **error)
 {
-    g_autoptr(Job) job = cli_load_job(options, error);
-    if (!job)
-        return FAILED;
-    g_autoptr(Recipe) recipe = cli_distil(options, job, error);
+    g_autoptr(Recipe) recipe = cli_distil(options, error);
     if (!recipe)
         return FAILED;
     if (recipe->failures->len)

@@ -200,15 +200,15 @@ static bool stands_at(const Hidden *hidden, const char *text, const char *at)
     const char *rest = text_after(at, hidden->text);
     if (!rest)
         return false;
-    char before = at > text ? at[-1] : ' ';
+    const char *before = at > text ? at - 1 : " ";
     switch (hidden->kind) {
     case HIDDEN_DIRECTORY:
         /* A name as short as /root may well be a part of some other path. */
-        if (!strchr(hidden->text + 1, '/') && g_ascii_islower(before))
+        if (!strchr(hidden->text + 1, '/') && g_ascii_islower(*before))
             return false;
         return !is_word_character(*rest);
     case HIDDEN_WORD:
-        return !is_word_character(before) && !is_word_character(*rest);
+        return !is_word_character(*before) && !is_word_character(*rest);
     default:
         return hidden->kind == HIDDEN_TEXT;
     }
