@@ -465,6 +465,7 @@ const Factor factor_table[] = {
     {MEMBER(debug_info, FIELD_BOOL)},
     {MEMBER(compiled, FIELD_TEXT)},
     {MEMBER(trial, FIELD_BOOL)},
+    {MEMBER(confined, FIELD_BOOL)},
     {MEMBER(tree, FIELD_TEXT)},
     {MEMBER(overlay_parts, FIELD_WORDS)},
     {MEMBER(broken_controls, FIELD_WORDS)},

@@ -78,6 +78,7 @@ typedef struct {
     char *compiled;   /* The replays of one study share their compiled tests in this directory. */
     GStrv unverified; /* These came from a recipe, and the profile does not know them. */
     bool trial;       /* A study holds its own failing side, so a pass needs no other proof. */
+    bool confined;    /* It runs in the sandbox even if it is trusted, as its counterpart did. */
     char *tree;       /* git's id of the tree to test, in place of what the edits give now */
     GStrv overlay_parts;       /* An overlay rebuilds exactly these, whatever has changed. */
     GStrv broken_controls;     /* The change broke these, so they say nothing of the set-up. */

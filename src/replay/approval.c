@@ -88,14 +88,14 @@ static bool settle(void *data, GError **error)
         return false;
     STRV_EACH (word, overrides->unverified)
         strv_addf(&concerns, "the profile does not know %s", *word);
-    if (!concerns)
+    if (!concerns && !overrides->confined)
         return true;
 
     SandboxKind kind = SANDBOX_NONE;
     if (!overrides->container && !overrides->no_sandbox && !access_choose_sandbox(&kind, error))
         return false;
     const char *where = describe_sandbox(overrides, kind);
-    if (!overrides->yes && !ask(approval, concerns, where, error))
+    if (concerns && !overrides->yes && !ask(approval, concerns, where, error))
         return false;
     return !approval->result || confine(approval, kind, where, error);
 }

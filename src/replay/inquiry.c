@@ -108,7 +108,8 @@ void inquiry_count(Inquiry *inquiry, const Failure *test, TestResult *result, Ob
 static const Control *run_control(const Inquiry *inquiry, const Dossier *dossier, GError **error)
 {
     const Control *control = controls_run(inquiry->controls, dossier->test, error);
-    if (!control || control->outcome != CONTROL_NONE)
+    if (!control || control->outcome != CONTROL_NONE ||
+        inquiry->bench->context->task->overrides->broken_controls)
         return control;
     /* A neighbour that fails as CI's test did may have failed in CI too, and so can only expose a
      * failure that is not CI's. */
@@ -140,7 +141,8 @@ static bool test_the_setup(const Inquiry *inquiry, const Dossier *dossier, Noise
     if (control->outcome == CONTROL_PASSED)
         noise_learn_from_pass(noise, control->output);
     const Observation *first = dossier->open->pdata[0];
-    if (control->outcome == CONTROL_NONE && !first->failure->passed_cases)
+    if (control->outcome == CONTROL_NONE && !first->failure->passed_cases &&
+        !inquiry->bench->context->task->overrides->broken_controls)
         notes_add(
             inquiry->bench->context->notes,
             "no control has checked the set-up here; a recipe's `controls` can name tests that passed in CI");

@@ -187,9 +187,13 @@ static void hold_against_failure(const Proving *proving, guint index)
 {
     TestResult *test = proving->result->tests->pdata[index];
     const Reproduction *seen = failure_before(proving, index);
+    /* A test that the user named may be new, and then it never failed anywhere. */
+    const TestResult *before = proving->before ? test_before(proving, index) : NULL;
+    if (test->expected.in_ci == IN_CI_UNSEEN && before && !before->runs && !before->passed)
+        return;
     if (!seen) {
-        if (proving->before)
-            strv_take(&test->doubts, why_unproved(test, test_before(proving, index)));
+        if (before)
+            strv_take(&test->doubts, why_unproved(test, before));
         else
             strv_add(&test->doubts, "the unchanged tree has not failed here in this set-up");
         test_result_weigh_doubts(test, NULL);
@@ -244,7 +248,24 @@ static bool try_controls_unchanged(Proving *proving, GError **error)
     ARRAY_EACH (TestResult, control, before->tests)
         if (control->runs + control->doubted_passes && !control->other_failures)
             strv_add(&proving->as_run->broken_controls, control->test);
-    return !proving->as_run->broken_controls || run_changed_tree(proving, error);
+    if (!proving->as_run->broken_controls)
+        return true;
+    g_autoptr(Result) first = result_copy(proving->result);
+    if (!run_changed_tree(proving, error))
+        return false;
+
+    /* What broke the control may well be what only looks like CI's failure. */
+    for (guint i = 0; i < first->tests->len; i++) {
+        const TestResult *doubted = first->tests->pdata[i];
+        TestResult *test = proving->result->tests->pdata[i];
+        if (doubted->failed_control && test->verdict == VERDICT_REPRODUCED) {
+            g_autofree char *reason = g_strdup_printf(
+                "it fails, but so does %s, which the change broke; this may not be CI's failure any more",
+                doubted->failed_control);
+            test_result_withdraw(test, reason);
+        }
+    }
+    return true;
 }
 
 Result *proof_replay(const Recipe *recipe, const Overrides *overrides, Attempt *attempt,
@@ -255,10 +276,14 @@ Result *proof_replay(const Recipe *recipe, const Overrides *overrides, Attempt *
 
     g_auto(Proving) proving = {recipe, overrides, attempt, .as_run = overrides_copy(overrides),
                                .known = reproductions_load(recipe, overrides)};
+    /* Guessing right saves running the change a second time. */
+    const Reproduction likeliest = {.runs = MEASURING_RUNS, .reproductions = MEASURING_RUNS};
     ARRAY_EACH (Failure, failure, recipe->failures) {
         const Reproduction *seen = reproductions_guess(proving.known, failure);
         if (seen && (!overrides->rung || seen->rung == overrides->rung))
             ask_for_passes(proving.as_run, failure, seen);
+        else if (failure->in_ci != IN_CI_PASSED)
+            ask_for_passes(proving.as_run, failure, &likeliest);
     }
     if (!run_changed_tree(&proving, error))
         return NULL;

@@ -43,9 +43,7 @@ struct Reproductions {
 char *machine_fingerprint(const Overrides *overrides)
 {
     g_auto(GStrv) facts = environment_of_host();
-    /* These differ from one terminal to the next. */
-    STRV_EACH (name, WORDS("PWD", "OLDPWD", "SHLVL", "_", "TERM"))
-        map_unset(&facts, *name);
+
     g_autofree char *compiler = process_find_program(text_or(overrides->compiler, "c++"), NULL);
     /* Installing any library rewrites the loader's cache. */
     STRV_EACH (path, WORDS("/etc/ld.so.cache", compiler)) {
@@ -135,6 +133,7 @@ static char *kind_of_build(const Result *result)
     const Row rows[] = {ROW_COMPILER, ROW_OPTIONS, ROW_WERROR, ROW_IMAGE};
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
         strv_add(&words, text_or(result_local_value(result, rows[i]), ""));
+    strv_add(&words, text_or(result->sandbox, "none"));
     return strv_join("\n", words);
 }
 

@@ -53,6 +53,7 @@ Overrides *overrides_of_unchanged(const Recipe *recipe, const Overrides *overrid
     text_set(&unchanged->rev, recipe->source.commit ? NULL : changed->commit);
     unchanged->working_tree = false;
     unchanged->enough = 0;
+    unchanged->confined = changed->sandbox != NULL;
 
     /* Consent to another commit is none to CI's. */
     unchanged->yes = overrides->yes_typed || !recipe->source.commit ||

@@ -18,6 +18,14 @@ LIBVA = "echo libva error: vaGetDriverNameByIndex failed"
 ASSERT = "echo \"t: t.c:1: main: Assertion 'ok' failed.\"; exit 1"
 
 
+UNFIT = "--env", "UNFIT=1"
+
+
+def when_unfit(fault):
+    """Shell text that stands for a machine which cannot run the tests."""
+    return f'test -z "$UNFIT" || {{ {fault}; }}\n'
+
+
 @pytest.fixture
 def scripts(project):
     """Each script is a ctest test, and runs `setup` first. `changes` are at the tag `changed`."""
@@ -53,8 +61,9 @@ def runs(result):
     ids=["looks different", "looks the same"],
 )
 def test_a_control_that_fails_blames_the_setup(user, scripts, in_ci, fault):
-    command = scripts("", {"setup": fault}, sum=in_ci, product="true")
-    result = user.json(*command, "--rev", "changed", status=4)
+    command = scripts(when_unfit(fault), {"setup": fault}, sum=in_ci, product="true")
+    user.run(*command, "--rev", "changed", status=4 if in_ci == "exit 1" else 3)
+    result = user.json(*command, *UNFIT, status=4)
     assert "product.sh passed in CI, but fails here too" in result["reason"]
     assert fault[len("echo ") : -len("; exit 1")] in result["reason"]
     assert result["runs"] == 0
@@ -145,20 +154,21 @@ def test_a_compiler_that_cannot_build_any_test(user, lit):
     files = {
         "a.t": "RUN: sh %S/compile bad\n",
         "b.t": "RUN: sh %S/compile good\n",
-        "compile": "test $1 = good || { echo t.cpp:1:1: error: no member named wait; exit 1; }",
+        "compile": when_unfit("echo t.cpp:1:1: error: sycl.hpp not found; exit 1")
+        + "test $1 = good || { echo t.cpp:1:1: error: no member named wait; exit 1; }",
     }
-    command = lit(files, {"compile": "echo t.cpp:1:1: error: sycl.hpp not found; exit 1"})
-    assert "sycl.hpp not found" in user.json(*command, "--rev", "changed", status=4)["reason"]
+    assert "sycl.hpp not found" in user.json(*lit(files, {}), *UNFIT, status=4)["reason"]
 
 
 def test_a_neighbour_stands_in_when_the_log_names_no_pass(user, lit):
     files = {
         "a.t": "RUN: sh %S/run a\n",
         "b.t": "RUN: sh %S/run b\n",
-        "run": "test $1 = b || { echo FAILED: the sum; exit 1; }",
+        "run": when_unfit("echo error: no adapter; exit 1")
+        + "test $1 = b || { echo FAILED: the sum; exit 1; }",
     }
-    command = lit(files, {"run": "echo error: no adapter; exit 1"}, "-s")
-    reason = user.json(*command, "--rev", "changed", status=4)["reason"]
+    command = lit(files, {}, "-s")
+    reason = user.json(*command, *UNFIT, status=4)["reason"]
     assert "S :: b.t is not known to fail in CI, but fails here too" in reason
     user.write("clone/run", "echo FAILED: the test named $1; exit 1")
     user.run(*command, "--working-tree", status=3)
@@ -211,6 +221,7 @@ def test_the_line_is_followed_from_cis_commit(user, project):
 CASES = """#include <fstream>
 #include <gtest/gtest.h>
 std::string setting(int index) {
+  if (!index && getenv("UNFIT")) return "none";
   std::ifstream file(SETTINGS);
   std::string word;
   while (index-- >= 0) file >> word;
@@ -239,15 +250,14 @@ def test_cases_on_another_vendors_device(user, project):
     user.write("clone/settings", "Other 1")
     tests = user.json(*command, "--working-tree", status=1)["tests"]
     assert [test["verdict"] for test in tests] == ["reproduced"] + ["not-reproduced"] * 2
-    user.write("clone/settings", "none 3")
-    reason = user.json(*command, "--working-tree", status=4)["reason"]
+    reason = user.json(*command, *UNFIT, status=4)["reason"]
     assert "passed in CI, but fails here too" in reason and "no such platform" in reason
 
     user.run("recipe", command[1], "-o", "recipe.yaml")
     recipe = user.edit(
         user.home / "recipe.yaml", lambda r: [failure.pop("controls") for failure in r["failures"]]
     )
-    reason = user.json("replay", recipe, *command[2:], "--working-tree", status=4)["reason"]
+    reason = user.json("replay", recipe, *command[2:], *UNFIT, status=4)["reason"]
     assert "Queue.Exists" in reason and "is not known to fail in CI" in reason
 
 

@@ -68,7 +68,7 @@ def test_binaries_of_another_run_than_the_toolchains_are_not_fetched(user):
 
 
 def test_a_changed_test_is_never_run_from_cis_binaries(user):
-    fix = changed(user, f"sycl/test-e2e/{FLAG}", "assert(HAS_DEVICE)", "assert(true)")
+    fix = changed(user, f"sycl/test-e2e/{FLAG}", "assert(HAS_DEVICE)", "assert(HAS_DEVICE < 2)")
     user.run("run", families.publish_precommit(user, FLAG), *fix, "--yes", status=0)
 
 
@@ -78,7 +78,7 @@ def test_a_missing_binary_is_replayed_by_both_passes(user):
     assert "no device to build for" in " ".join(result["notes"])
 
     # It now compiles, but CI compiled it for other vendors too.
-    fix = changed(user, f"sycl/test-e2e/{MISSING}", "#ifndef HAS_DEVICE", "#if 0")
+    fix = changed(user, f"sycl/test-e2e/{MISSING}", "#ifndef HAS_DEVICE", "#ifdef NO_DEVICE")
     assert "SDK" in user.json("run", url, *fix, "--yes", status=4)["reason"]
 
 

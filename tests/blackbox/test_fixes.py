@@ -38,6 +38,12 @@ FILES = {
 TRACING = {"LOG_CUDA": "level:error;output:file,/var/log/x", "LOG_HIP": "output:file,/var/log/y"}
 
 
+@pytest.fixture(autouse=True)
+def no_sandbox(user):
+    """Some of these projects keep count of their runs in the user's home."""
+    user.environment["CIREPRO_SANDBOX"] = "off"
+
+
 def edit(user, files):
     for name, text in files.items():
         user.write(f"clone/{name}", text)
@@ -73,6 +79,23 @@ def test_a_comment_fixes_nothing_that_never_failed_here(user, project):
     marker.unlink()
     result = user.json(*run, "--rev", "changed", status=4)
     assert "the unchanged tree passes here too (10 of 10 runs)" in result["reason"]
+
+
+def test_a_pass_in_the_sandbox_is_held_against_a_failure_in_it(user, project):
+    marker = user.write("private", "")
+    code = library(f'return access("{marker}", R_OK) ? a + b : a - b;')
+    run = project(FILES | {"sum.c": code}, {"sum.c": code + "// fixed\n"})
+    user.run(*run, status=1)
+    user.run(*run, "--rev", "changed", env={"CIREPRO_SANDBOX": None}, status=4)
+
+
+def test_a_patch_of_the_mirror_applies_in_its_directory(user):
+    path = "source/adapters/level_zero/adapter.cpp"
+    first = (user.world.clone / "unified-runtime" / path).read_text().splitlines()[:2]
+    hunk = "@@ -1,2 +1,3 @@\n+// mended\n" + "".join(f" {line}\n" for line in first)
+    patch = user.write("mirror.patch", f"--- a/{path}\n+++ b/{path}\n{hunk}")
+    result = user.json("replay", user.recipe(), "--patch", patch, status=None)
+    assert result["overlay"]["parts"] == ["Unified Runtime"]
 
 
 def test_a_failure_under_other_settings_proves_nothing(user, project):

@@ -11,7 +11,8 @@ from harness.user import differences, step_logs
 
 RANGE = "range.cpp"
 FAILS = "echo error: the answer is wrong\nexit 1\n"
-FILES = {"CMakeLists.txt": SCRIPT, "t.sh": FAILS, "docs/notes.txt": "one\ntwo\n"}
+FILES = {"CMakeLists.txt": SCRIPT, "t.sh": '. "${0%/*}/code.sh"\n', "code.sh": FAILS}
+FILES |= { "docs/notes.txt": "one\ntwo\n"}
 
 
 def snapshot(directory):
@@ -41,7 +42,7 @@ def test_a_tree_that_cannot_be_fetched_is_not_called_absent(user, world, home):
 
 
 def test_the_users_settings_do_not_reach_the_cache(user, project):
-    command = project(FILES, {"t.sh": "exit 0\n"})
+    command = project(FILES, {"code.sh": "exit 0\n"})
     user.write(".config/git/attributes", "* text eol=crlf filter=spoil\n")
     user.write(
         ".gitconfig",
@@ -49,7 +50,7 @@ def test_the_users_settings_do_not_reach_the_cache(user, project):
         '[splitIndex]\nsharedIndexExpire = now\n[filter "spoil"]\nsmudge = echo exit 0\n',
     )
     user.run(*command, status=1)
-    assert (checked_out(user) / "t.sh").read_bytes() == FAILS.encode()
+    assert (checked_out(user) / "code.sh").read_bytes() == FAILS.encode()
     user.run(*command, "--rev", "changed", status=0)
     assert not list(user.cache.rglob("sharedindex.*"))
 
@@ -115,7 +116,7 @@ def test_the_working_tree_is_what_git_diff_means(user, project, home):
     git(clone, "config", "core.fileMode", "false")
     git(clone, "sparse-checkout", "set", "docs")
     git(clone, "update-index", "--split-index", "--chmod=+x", "run.sh")
-    for name, text in {"t.sh": "exit 0\n", "docs/new.txt": "new\n"}.items():
+    for name, text in {"code.sh": "exit 0\n", "docs/new.txt": "new\n"}.items():
         user.write(f"clone/{name}", text.replace("\n", "\r\n")).chmod(0o755)
     (clone / "gone.txt").unlink()
     before = snapshot(clone)
@@ -124,20 +125,20 @@ def test_the_working_tree_is_what_git_diff_means(user, project, home):
     subprocess.run(["sh", "-c", plan], cwd=home, env=user.environment, check=True)
     user.run(*command, "--working-tree", status=0)
     for sources in (checked_out(user), *home.glob("cirepro-work/*/src")):
-        assert (sources / "t.sh").read_bytes() == b"exit 0\n"
+        assert (sources / "code.sh").read_bytes() == b"exit 0\n"
         assert (sources / "docs/new.txt").read_bytes() == b"new\n"
         assert (sources / "far/away.txt").exists() and not (sources / "gone.txt").exists()
-        assert not os.access(sources / "t.sh", os.X_OK) and os.access(sources / "run.sh", os.X_OK)
+        assert not os.access(sources / "code.sh", os.X_OK) and os.access(sources / "run.sh", os.X_OK)
     assert snapshot(clone) == before
 
 
 def test_edits_that_git_does_not_look_at_are_named(user, project, home):
     command = project(FILES | {"same.txt": "same\n"})
-    git(home / "clone", "update-index", "--assume-unchanged", "t.sh", "same.txt")
+    git(home / "clone", "update-index", "--assume-unchanged", "code.sh", "same.txt")
     git(home / "clone", "update-index", "--skip-worktree", "docs/notes.txt")
-    for name, text in {"t.sh": "exit 0\n", "docs/notes.txt": "", "same.txt": "same\n"}.items():
+    for name, text in {"code.sh": "exit 0\n", "docs/notes.txt": "", "same.txt": "same\n"}.items():
         user.write(f"clone/{name}", text)
     result = user.json(*command, "--working-tree", status=1)
     named = [note.split()[3] for note in result["notes"] if "is not tested" in note]
-    assert named == ["docs/notes.txt", "t.sh"]
+    assert named == ["docs/notes.txt", "code.sh"]
     assert differences(result)["commit"]["local"].endswith("working tree")

@@ -192,14 +192,15 @@ INSTANTIATE_TEST_SUITE_P(, Alloc, testing::Values("Pool", "Plain"),
 @pytest.mark.parametrize("here, status", [("GTEST_SKIP()", 4), ("SUCCEED()", 0)])
 def test_another_cases_pass_does_not_count(user, project, step, here, status):
     def source(device, action):
-        return f'#define DEVICE "{device}"\n#define ON_POOL {action}\n{ON_DEVICES}'
+        return f'#define DEVICE "{device}"\n#define ON_POOL {action}\n'
 
     files = UNIT | {
-        "unit_test.cpp": source("X_Max", "FAIL()"),
+        "unit_test.cpp": '#include "device.h"\n' + ON_DEVICES,
+        "device.h": source("X_Max", "FAIL()"),
         "lit.cfg.py": LIT_CONFIG,
         "a.t": "RUN: %S/../build/unit_test\n",
     }
-    command = project(files, {"unit_test.cpp": source("Y_Iris", here)}, (CONFIGURE, BUILD, step))
+    command = project(files, {"device.h": source("Y_Iris", here)}, (CONFIGURE, BUILD, step))
     user.run(*command, "--rev", "changed", status=status)
 
 

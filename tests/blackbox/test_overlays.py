@@ -81,7 +81,8 @@ def test_a_compiler_change_builds_one_and_from_chooses(user):
     refused = user.json("replay", recipe, *compiler_fix, "--from", "overlay", status=4)
     assert "llvm/clang++.in" in refused["reason"] and not step_logs(refused, "configure")
 
-    result = user.json("replay", recipe, *compiler_fix, status=0)
+    result = user.json("replay", recipe, *compiler_fix, status=4)
+    assert "no longer counts: llvm/clang++.in now has `-DNDEBUG`" in result["reason"]
     assert built_a_compiler(user) and not result["overlay"]["parts"]
     assert "llvm/clang++.in" in " ".join(result["notes"])
     forced = user.json("replay", recipe, *patch(user, FIX), "--from", "source", status=0)
@@ -128,7 +129,7 @@ def test_a_header_that_is_gone_is_gone_from_the_copy(user):
     options = ("--source", clone, "--toolchain", kit, "--rev", "fixed", "--yes")
     options += ("--from", "overlay")
     assert "headers" in user.json("replay", recipe, *options, status=0)["overlay"]["parts"]
-    (copy,) = user.cache.glob("overlays/*/toolchain")
+    copy = min(user.cache.glob("overlays/*/toolchain"), key=lambda path: path.stat().st_mtime)
     assert (copy / "include/sycl/sycl.hpp").exists() and (kit / "include/sycl/old.hpp").exists()
     assert not (copy / "include/sycl/old.hpp").exists()
 

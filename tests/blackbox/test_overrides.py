@@ -14,13 +14,14 @@ from harness.projects import CONFIGURE, HEAD, LIT_CONFIG, RUN_LIT, SCRIPT
 
 # It passes as committed only with MENDED in its environment, or -DMENDED=ON.
 LISTS = HEAD + "add_test(NAME t COMMAND sh ${CMAKE_SOURCE_DIR}/t.sh ${MENDED})\n"
-TEST = 'test -n "$MENDED$1" || { echo FAIL: sum; exit 1; }\n'
-PATCH = "--- a/t.sh\n+++ b/t.sh\n@@ -1 +1,2 @@\n+exit 0\n " + TEST
+CODE = 'test -n "$MENDED$1" || { echo FAIL: sum; exit 1; }\n'
+PATCH = "--- a/code.sh\n+++ b/code.sh\n@@ -1 +1,2 @@\n+exit 0\n " + CODE
+TEST = {"t.sh": '. "${0%/*}/code.sh"\n'}
 
 
 @pytest.fixture
 def failing(project):
-    return project({"CMakeLists.txt": LISTS, "t.sh": TEST}, {"t.sh": "exit 0"})
+    return project(TEST | {"CMakeLists.txt": LISTS, "code.sh": CODE}, {"code.sh": "exit 0"})
 
 
 def saved_recipe(result):
@@ -144,7 +145,8 @@ def test_lits_repeats_do_not_see_each_others_files(user, project, name):
 
 
 def test_ctests_repeats_do_not_see_each_others_files(user, project):
-    command = project({"CMakeLists.txt": SCRIPT, "t.sh": "exit 1"}, {"t.sh": ONCE.format("log")})
+    files = TEST | {"CMakeLists.txt": SCRIPT, "code.sh": "exit 1"}
+    command = project(files, {"code.sh": ONCE.format("log")})
     assert user.json(*command, "--rev", "changed", "--repeat", "3", status=0)["runs"] == 3
 
 
@@ -152,9 +154,9 @@ def test_ctests_repeats_do_not_see_each_others_files(user, project):
 def test_stress_overlaps_all_its_copies(user, project, steps):
     """Each copy passes only once it has seen all three alive."""
     meet = "cd $TMPDIR; mktemp met.XXX; until test $(ls met.* | wc -l) -ge 3; do sleep 0.05; done"
-    files = {"CMakeLists.txt": SCRIPT, "t.sh": "exit 1"}
+    files = TEST | {"CMakeLists.txt": SCRIPT, "code.sh": "exit 1"}
     files |= {"lit.cfg.py": LIT_CONFIG, "a.t": "RUN: sh %S/t.sh\n"}
-    command = project(files, {"t.sh": meet}, *filter(None, [steps]))
+    command = project(files, {"code.sh": meet}, *filter(None, [steps]))
     result = user.json(*command, "--rev", "changed", "--stress", "3", "--timeout", "60", status=0)
     assert result["runs"] == 3
 

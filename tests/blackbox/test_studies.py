@@ -65,8 +65,8 @@ def test_a_source_build_that_never_fails_blames_nothing(user, world):
     found = user.json("explain", *given, status=None)
     assert not found["needed"] and ("option", "--shared-libs") in pairs(found["undecided"])
     matrix = user.json("matrix", *given, "--vary", "rev=culprit,broken", "--yes")
-    assert "rev and toolchain always change together" in matrix["finding"]
-    patched = user.json("replay", *given, "--rev", "fixed", "--baseline", "broken", "--yes")
+    assert "the unchanged tree passes here too" in matrix["cells"][0]["reason"]
+    patched = user.json("replay", *given, "--rev", "fixed", "--baseline=broken", "-y", status=4)
     assert "on neither commit" in patched["baseline"]["reason"]
 
 

@@ -125,6 +125,8 @@ def test_without_one_only_the_same_failure_counts(user, home, project):
     git(clone, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},s")
     commit(clone)
     assert "s/ is missing" in user.json(*command, "--rev", "HEAD", status=1)["notes"][0]
-    for condition in ("1 < 2", "3 == 4"):
-        user.write("clone/t.c", ASSERTS % condition)
-        assert "s/ is missing" in user.json(*command, "--working-tree", status=4)["reason"]
+    user.write("clone/t.c", ASSERTS % "3 == 4")
+    assert "s/ is missing" in user.json(*command, "--working-tree", status=4)["reason"]
+    # The failure has shown without it, which lifts the doubt on a pass.
+    user.write("clone/t.c", ASSERTS % "1 < 2")
+    user.run(*command, "--working-tree", status=0)

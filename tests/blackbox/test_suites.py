@@ -55,8 +55,9 @@ def test_another_compiler_keeps_werror_only_for_a_warning(user, world):
         "--compiler",
         "gcc",
         "--yes",
-        status=0,
+        status=4,
     )
+    assert result["tests"][0]["passed"]
     assert differences(result)["-Werror"]["local"] == "off"
 
 
