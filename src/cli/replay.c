@@ -53,6 +53,6 @@ int command_run(const Options *options, GError **error)
     if (recipe->failures->len)
         return replay_and_show(options, recipe, error);
     g_autoptr(Result) result =
-        replay_unanswered(recipe, "no failure is in this log; --test names a test to run anyway");
+        result_unanswered(recipe, "no failure is in this log; --test names a test to run anyway");
     return deliver_result(options, result, error);
 }

@@ -174,3 +174,12 @@ const Option *profile_option(const Profile *profile, const char *word)
     }
     return fitting == 1 ? abbreviated : NULL;
 }
+
+bool profile_is_test_path(const Profile *profile, const char *path)
+{
+    static const char by_custom[] = "(?i:(?:^|[/_.-])(?:unit)?test(?:s|ing|suite)?\\d*[/_.-])|"
+                                    "Tests?\\.\\w+$|\\.test$|(?:^|/)lit\\.[\\w.]+$";
+    if (profile->test_paths)
+        return strv_matches(profile->test_paths, path);
+    return pattern_match(by_custom, path, NULL);
+}

@@ -78,3 +78,6 @@ const Suite *profile_suite(const Profile *profile, const Failure *failure, const
 
 /* The option that a word gives, allowing for argparse's unique prefixes and "-tDebug". */
 const Option *profile_option(const Profile *profile, const char *word);
+
+/* Whether a file of the repository is one of its tests, or serves only them. */
+bool profile_is_test_path(const Profile *profile, const char *path);

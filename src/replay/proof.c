@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "base/ui.h"
 #include "replay/control.h"
-#include "replay/replay.h"
 #include "replay/reproductions.h"
 #include "replay/test_edit.h"
 #include "result/rate.h"
@@ -117,7 +116,7 @@ static Result *run_unchanged(const Proving *proving, const Recipe *recipe, gint6
     g_autoptr(GError) trouble = NULL;
     Result *before = proving->attempt(recipe, unchanged, &trouble);
     if (error_is(trouble, ERROR_CONSENT) || error_is(trouble, ERROR_NOT_FOUND))
-        return replay_unanswered(recipe, trouble->message);
+        return result_unanswered(recipe, trouble->message);
     if (!before)
         fail_with(error, &trouble);
     return before;

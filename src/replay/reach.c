@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "build/graph.h"
 #include "build/ninja.h"
-#include "replay/test_edit.h"
 
 #define SOURCE_FILE "\\.(?:c|cc|cpp|cxx|cu)$"
 #define HEADER_FILE "\\.(?:h|hh|hpp|hxx|inc|def)$"
@@ -37,7 +36,7 @@ static const char *unreached_edit(const Task *task, const Sources *sources, cons
         bool is_header = pattern_match(HEADER_FILE, *path, NULL);
         if (!graph || (!is_header && !pattern_match(SOURCE_FILE, *path, NULL)))
             return NULL;
-        if (compiles_itself && (is_header || path_is_of_tests(task->profile, *path)))
+        if (compiles_itself && (is_header || profile_is_test_path(task->profile, *path)))
             return NULL;
         if (text_has(test->output, text_basename(*path)) || build_reads(tree, graph, *path))
             return NULL;

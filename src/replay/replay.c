@@ -14,39 +14,6 @@
 
 #define PLAN_DIRECTORY "cirepro-work"
 
-/* Returns a result with a test for each of these failures, none of which has run. */
-static Result *result_start(const Recipe *recipe, const GPtrArray *failures)
-{
-    Result *result = result_new();
-    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    result->date = g_date_time_format(now, "%FT%TZ");
-    result->host = g_strdup(g_get_host_name());
-    result->repository = g_strdup(recipe->source.repository);
-    result->origin = g_strdup(recipe->origin);
-    result->recipe = recipe_dump(recipe);
-    result->recipe_id = recipe_identity(recipe);
-    device_complete(&result->ci_device, &recipe->device);
-    ARRAY_EACH (Failure, failure, failures) {
-        TestResult *test = test_result_new();
-        test->test = g_strdup(failure->test);
-        schema_assign(&failure_schema, &test->expected, failure);
-        g_ptr_array_add(result->tests, test);
-    }
-    return result;
-}
-
-Result *replay_unanswered(const Recipe *recipe, const char *reason)
-{
-    Result *result = result_start(recipe, recipe->failures);
-    g_autoptr(Observation) seen = observation_not_run(NULL, "%s", reason);
-    ARRAY_EACH (TestResult, test, result->tests)
-        test_result_add(test, seen);
-    result_conclude(result);
-    if (!result->tests->len)
-        result->reason = g_strdup(reason);
-    return result;
-}
-
 static bool run_stages(const Task *task, Executor *exec, const Visitor *visitor, Result *result,
                        GError **error)
 {
@@ -162,17 +129,6 @@ char *replay_plan(const Recipe *recipe, const Overrides *overrides, GError **err
     if (!run_stages(task, script, NULL, unused, error))
         return NULL;
     return g_strdup(text->str);
-}
-
-Sources *replay_sources(const Recipe *recipe, const Overrides *overrides, GError **error)
-{
-    g_autoptr(Task) task = task_new(recipe, overrides, error);
-    if (!task)
-        return NULL;
-    g_autoptr(Result) unused = result_new();
-    g_autoptr(Executor) host = host_executor_new(NULL);
-    g_autoptr(Notes) notes = notes_new(unused, false, exec_announce, host);
-    return sources_resolve(&(Context){task, host, notes}, error);
 }
 
 bool replay_consent(const Recipe *recipe, const Overrides *overrides, GError **error)

@@ -11,9 +11,6 @@ Result *replay(const Recipe *recipe, const Overrides *overrides, GError **error)
 /* A replay within a study, which holds a failing side of its own. Its pass needs no proof. */
 Result *replay_trial(const Recipe *recipe, const Overrides *overrides, GError **error);
 
-/* Returns the trees that a replay would test. */
-Sources *replay_sources(const Recipe *recipe, const Overrides *overrides, GError **error);
-
 /* Calls the visitor after the first tests have run, while their build and device are still held. */
 Result *replay_and_visit(const Recipe *recipe, const Overrides *overrides, const Visitor *visitor,
                          GError **error);
@@ -23,6 +20,3 @@ char *replay_plan(const Recipe *recipe, const Overrides *overrides, GError **err
 
 /* Asks now for the consent that a replay would ask for. */
 bool replay_consent(const Recipe *recipe, const Overrides *overrides, GError **error);
-
-/* Returns a result in which no test ran, for this reason. */
-Result *replay_unanswered(const Recipe *recipe, const char *reason);

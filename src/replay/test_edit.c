@@ -5,7 +5,6 @@
 #include "base/ui.h"
 #include "replay/failed_check.h"
 #include "replay/places.h"
-#include "replay/replay.h"
 #include "runner/lit_results.h"
 #include "source/edit.h"
 
@@ -34,15 +33,6 @@ static void review_clear(Review *review)
     g_ptr_array_unref(review->files);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Review, review_clear)
-
-bool path_is_of_tests(const Profile *profile, const char *path)
-{
-    static const char by_custom[] = "(?i:(?:^|[/_.-])(?:unit)?test(?:s|ing|suite)?\\d*[/_.-])|"
-                                    "Tests?\\.\\w+$|\\.test$|(?:^|/)lit\\.[\\w.]+$";
-    if (profile->test_paths)
-        return strv_matches(profile->test_paths, path);
-    return pattern_match(by_custom, path, NULL);
-}
 
 static char *text_in(const Review *review, const char *tree, const char *path)
 {
@@ -97,7 +87,7 @@ static bool is_another_test(const TestResult *test, const EditedFile *file)
 
 static bool holds_a_test(const Review *review, const EditedFile *file)
 {
-    return path_is_of_tests(review->profile, file->path) ||
+    return profile_is_test_path(review->profile, file->path) ||
            pattern_match("\\bmain *\\(|" DEFINES_CASES, file->before, NULL);
 }
 
@@ -129,7 +119,7 @@ static bool edits_test(const Review *review, const TestResult *test, const Check
         return holds_a_test(review, file) || silencer || fate == CHECK_EMPTIED ||
                (fate == CHECK_REMOVED && edit_only_deletes(file));
     }
-    if (path_is_of_tests(review->profile, path) || is_lit_file_of(test, path))
+    if (profile_is_test_path(review->profile, path) || is_lit_file_of(test, path))
         return !is_another_test(test, file);
     if (pattern_match("(?:CMakeLists\\.txt|\\.cmake)$", path, NULL))
         return silencer || edit_checks_less(file);
@@ -334,7 +324,7 @@ bool test_edit_review(const Recipe *recipe, const Overrides *overrides, Attempt 
     g_auto(Review) review = {recipe, overrides, attempt,
                              .files = g_ptr_array_new_with_free_func(edited_file_free)};
     review.profile = profile_load(recipe->profile, error);
-    review.sources = review.profile ? replay_sources(recipe, overrides, error) : NULL;
+    review.sources = review.profile ? sources_of(recipe, overrides, error) : NULL;
     if (!review.sources)
         return false;
     g_auto(GStrv) paths = files_to_restore(&review, result);

@@ -8,6 +8,3 @@
 /* Amends those of a changed tree's tests that are known to have failed here before. */
 bool test_edit_review(const Recipe *recipe, const Overrides *overrides, Attempt *attempt,
                       Result *result, GError **error);
-
-/* Whether a file of the repository is one of its tests, or serves only them. */
-bool path_is_of_tests(const Profile *profile, const char *path);

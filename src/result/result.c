@@ -112,6 +112,38 @@ static const Field result_fields[] = {
 };
 SCHEMA_DEFINE(Result, result, result_fields, 1);
 
+Result *result_start(const Recipe *recipe, const GPtrArray *failures)
+{
+    Result *result = result_new();
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    result->date = g_date_time_format(now, "%FT%TZ");
+    result->host = g_strdup(g_get_host_name());
+    result->repository = g_strdup(recipe->source.repository);
+    result->origin = g_strdup(recipe->origin);
+    result->recipe = recipe_dump(recipe);
+    result->recipe_id = recipe_identity(recipe);
+    device_complete(&result->ci_device, &recipe->device);
+    ARRAY_EACH (Failure, failure, failures) {
+        TestResult *test = test_result_new();
+        test->test = g_strdup(failure->test);
+        schema_assign(&failure_schema, &test->expected, failure);
+        g_ptr_array_add(result->tests, test);
+    }
+    return result;
+}
+
+Result *result_unanswered(const Recipe *recipe, const char *reason)
+{
+    Result *result = result_start(recipe, recipe->failures);
+    g_autoptr(Observation) seen = observation_not_run(NULL, "%s", reason);
+    ARRAY_EACH (TestResult, test, result->tests)
+        test_result_add(test, seen);
+    result_conclude(result);
+    if (!result->tests->len)
+        result->reason = g_strdup(reason);
+    return result;
+}
+
 static bool decides(Verdict verdict, Strength match, const TestResult *so_far)
 {
     return verdict_outranks(verdict, so_far->verdict) ||

@@ -103,6 +103,12 @@ typedef struct {
 } Result;
 SCHEMA_DECLARE(Result, result)
 
+/* Returns a result with a test for each of these failures, none of which has run. */
+Result *result_start(const Recipe *recipe, const GPtrArray *failures);
+
+/* Returns a result in which no test ran, for this reason. */
+Result *result_unanswered(const Recipe *recipe, const char *reason);
+
 /* Counts one more run of a test. */
 void test_result_add(TestResult *test, const Observation *seen);
 

@@ -1,6 +1,7 @@
 #include "source/sources.h"
 
 #include "base/text.h"
+#include "exec/host.h"
 #include "source/edit.h"
 #include "source/history.h"
 #include "source/submodules.h"
@@ -324,4 +325,15 @@ Sources *sources_resolve(const Context *context, GError **error)
     if (sources->lack)
         notes_add(context->notes, "%s", sources->lack);
     return g_steal_pointer(&sources);
+}
+
+Sources *sources_of(const Recipe *recipe, const Overrides *overrides, GError **error)
+{
+    g_autoptr(Task) task = task_new(recipe, overrides, error);
+    if (!task)
+        return NULL;
+    g_autoptr(Result) unused = result_new();
+    g_autoptr(Executor) host = host_executor_new(NULL);
+    g_autoptr(Notes) notes = notes_new(unused, false, exec_announce, host);
+    return sources_resolve(&(Context){task, host, notes}, error);
 }

@@ -29,5 +29,8 @@ typedef struct {
 } Sources;
 
 Sources *sources_resolve(const Context *context, GError **error);
+
+/* The same, outside a replay. */
+Sources *sources_of(const Recipe *recipe, const Overrides *overrides, GError **error);
 void sources_free(Sources *sources);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_free)

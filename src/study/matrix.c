@@ -46,7 +46,7 @@ static Result *finish(Schedule *schedule, const Cell *cell, const Process *ended
     g_autoptr(GError) trouble = NULL;
     g_autoptr(Result) result = launch_collect(cell, stem, ended, &trouble);
     if (!result) {
-        result = replay_unanswered(schedule->recipe, trouble->message);
+        result = result_unanswered(schedule->recipe, trouble->message);
         text_set(&result->host, cell->place.host);
         schedule->lost++;
     }
@@ -183,7 +183,7 @@ static char *meaning_of(const Recipe *recipe, const Cell *cell)
     g_autofree char *tools = trial_state_of_tools(overrides, NULL);
     if (!names_code)
         return g_steal_pointer(&tools);
-    g_autoptr(Sources) sources = replay_sources(recipe, overrides, NULL);
+    g_autoptr(Sources) sources = sources_of(recipe, overrides, NULL);
     if (!sources)
         return g_uuid_string_random();
     return g_strconcat(tools, " ", sources->source.id, NULL);

@@ -123,7 +123,7 @@ static Result *replay_baseline(const Recipe *recipe, const Overrides *earlier, G
     if (before)
         return before;
     if (error_is(trouble, ERROR_NOT_FOUND))
-        return replay_unanswered(recipe, trouble->message);
+        return result_unanswered(recipe, trouble->message);
     fail_with(error, &trouble);
     return NULL;
 }
