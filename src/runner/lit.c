@@ -140,7 +140,7 @@ static StepOutput *start_lit(const Invocation *invocation, const LitCommand *com
                                          context->task->recipe->job_environment, &environment);
     g_auto(GStrv) around_lit = bench_fit(invocation->bench, of_job);
     map_merge(&around_lit, variables);
-    /* Without psutil, lit cannot stop a test, and this limit is the only one. */
+    /* Where neither the user nor CI set a limit, this is the only one. */
     double all_runs = (double)command->limit * (double)repeats->runs * invocation->tests->len *
                       (1 + repeats_neighbours(repeats));
     if (bench_rung(invocation->bench) == RUNG_TARGET)

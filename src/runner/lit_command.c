@@ -11,6 +11,10 @@ static const unsigned char driver_text[] = {
 #include "runner/lit_driver.py.inc"
     0};
 
+static const unsigned char bounds_text[] = {
+#include "runner/lit_bounds.py.inc"
+    0};
+
 void lit_command_clear(LitCommand *command)
 {
     g_strfreev(command->argv);
@@ -26,21 +30,10 @@ static gint64 longest_limit(const Bench *bench, const GPtrArray *tests)
     return limit;
 }
 
-/* lit refuses --timeout without psutil. */
-static bool lit_can_stop_tests(const Bench *bench)
-{
-    Step step = {.argv = WORDS("python3", "-c", "import psutil")};
-    g_autofree char *imported = exec_query(bench->context->exec, &step);
-    return imported != NULL;
-}
-
 static GStrv lit_arguments(const Bench *bench, const LitSuite *suite, const GPtrArray *tests)
 {
     GStrv arguments = NULL;
     lit_suite_add_params(suite, &arguments);
-    gint64 limit = longest_limit(bench, tests);
-    if (limit && lit_can_stop_tests(bench))
-        strv_addf(&arguments, "--timeout=%" G_GINT64_FORMAT, limit);
     if (bench_rung(bench) == RUNG_TARGET) {
         gint64 workers = bench->context->task->ci->order.workers;
         if (workers)
@@ -89,6 +82,14 @@ bool lit_command_make(const Bench *bench, const LitSuite *suite, const GPtrArray
     command->by_hand = g_strdupv(WORDS("python3", suite->lit, "-v", "-o", results));
     strv_extend(&command->by_hand, arguments);
 
+    /* By itself, lit would refuse --timeout without psutil. */
+    if (longest_limit(bench, tests))
+        strv_addf(&arguments, "--timeout=%" G_GINT64_FORMAT, command->limit);
+    g_autofree char *bounds = exec_path(exec, "lit_bounds.py");
+    command->argv = g_strdupv(WORDS("python3", bounds, suite->lit));
+    if (!exec_write_own_file(exec, bounds, (const char *)bounds_text, error))
+        return false;
+
     g_auto(GStrv) forwarded = names_to_forward(bench, variables);
     g_auto(GStrv) extras = NULL;
     if (!lit_extras_prepare(bench, &extras, error))
@@ -96,7 +97,8 @@ bool lit_command_make(const Bench *bench, const LitSuite *suite, const GPtrArray
     if (!lit_neighbours_prepare(exec, repeats, &extras, error))
         return false;
     if (repeats->runs == 1 && !forwarded && !extras) {
-        command->argv = g_strdupv(command->by_hand);
+        strv_extend(&command->argv, WORDS(suite->lit, "-v", "-o", results));
+        strv_extend(&command->argv, arguments);
         return true;
     }
     if (forwarded)
@@ -106,7 +108,7 @@ bool lit_command_make(const Bench *bench, const LitSuite *suite, const GPtrArray
                      repeats->runs);
 
     g_autofree char *driver = exec_path(exec, "lit_driver.py");
-    command->argv = g_strdupv(WORDS("python3", driver, "--results", results));
+    strv_extend(&command->argv, WORDS(driver, "--results", results));
     add_repeat_options(tests, repeats, &command->argv);
     if (bench->context->task->overrides->exploring)
         strv_add(&command->argv, "--only-as-in-ci");

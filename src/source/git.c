@@ -11,9 +11,9 @@
 #define NETWORK_SETTINGS                                                                           \
     "^(http|url|credential|protocol|ssh)\\.|^core\\.(sshcommand|gitproxy|askpass)$"
 /* A rewriting to ssh is left out, since a sandbox has no keys. */
-#define SANDBOX_SETTINGS                                                                           \
-    "^url\\.(https?:|git:|file:|/).*\\.insteadof$|^protocol\\.|^safe\\.directory$|"                \
-    "^http\\.(.*\\.)?(proxy|version|sslverify|sslcainfo|sslcapath)$"
+static const char sandbox_settings[] =
+    "^url\\.(https?:|git:|file:|/).*\\.insteadof$|^protocol\\.|^safe\\.directory$|"
+    "^http\\.(.*\\.)?(proxy|version|sslverify|sslcainfo|sslcapath)$";
 
 /* No call of ours may start a daemon, a hook or housekeeping, or leave an index in two parts. */
 static const char *const fixed_settings[] = {
@@ -70,7 +70,7 @@ GStrv git_own_environment(const char *git_directory)
 GStrv git_sandbox_variables(GStrv *paths)
 {
     g_auto(GStrv) environment = git_user_environment();
-    GitCall ask = {.arguments = WORDS("config", "-z", "--get-regexp", SANDBOX_SETTINGS)};
+    GitCall ask = {.arguments = WORDS("config", "-z", "--get-regexp", sandbox_settings)};
     g_auto(GStrv) found = git_entries(git_run(WORDS("-C", "/"), environment, &ask, NULL));
     g_auto(GStrv) settings = NULL;
     STRV_EACH (setting, found) {
