@@ -16,6 +16,7 @@ static const Field reproduction_fields[] = {
     {FIELD(Reproduction, rung, FIELD_ENUM), FIELD_NAMES(rung_names)},
     {FIELD(Reproduction, overlay_base, FIELD_TEXT)},
     {FIELD(Reproduction, changed, FIELD_BOOL)},
+    {FIELD(Reproduction, untrusted, FIELD_BOOL)},
     {FIELD(Reproduction, runs, FIELD_COUNT)},
     {FIELD(Reproduction, reproductions, FIELD_COUNT)},
     {FIELD(Reproduction, place, FIELD_TEXT)},
@@ -152,7 +153,8 @@ static Reproduction *find_alike(const Sheet *sheet, const Reproduction *wanted)
 {
     ARRAY_EACH (Reproduction, seen, sheet->tests)
         if (text_equal(seen->test, wanted->test) && seen->changed == wanted->changed &&
-            seen->rung == wanted->rung && text_equal(seen->signature, wanted->signature) &&
+            seen->untrusted == wanted->untrusted && seen->rung == wanted->rung &&
+            text_equal(seen->signature, wanted->signature) &&
             text_equal(seen->device, wanted->device) && text_equal(seen->build, wanted->build))
             return seen;
     return NULL;
@@ -162,6 +164,7 @@ static void add_runs(Sheet *sheet, const Result *result, const TestResult *test)
 {
     g_autoptr(Reproduction) conditions = conditions_of(result, test);
     conditions->changed = result->changed;
+    conditions->untrusted = result->changed && result->sandbox;
     Reproduction *seen = find_alike(sheet, conditions);
     if (!seen) {
         seen = g_steal_pointer(&conditions);
@@ -198,7 +201,7 @@ void reproductions_lift_doubts(const Reproductions *known, Result *result)
             continue;
         g_autofree char *name = identify(&test->expected);
         ARRAY_EACH (Reproduction, seen, known->all->tests)
-            if (text_equal(seen->test, name))
+            if (text_equal(seen->test, name) && (!seen->untrusted || result->sandbox))
                 test_result_weigh_doubts(test, seen->doubts);
     }
     result_conclude(result);

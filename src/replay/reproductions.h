@@ -11,7 +11,8 @@ typedef struct {
     char *device, *build; /* where it ran, and on what kind of build */
     Rung rung;
     char *overlay_base;
-    bool changed; /* It was not CI's tree, so it only settles doubts. */
+    bool changed;   /* It was not CI's tree, so it only settles doubts. */
+    bool untrusted; /* Nor was it verified, so it settles none for verified code. */
     gint64 runs, reproductions;
     char *place;  /* of the failure here */
     GStrv doubts; /* in spite of which it failed */

@@ -9,6 +9,7 @@ import pytest
 from harness.history import git
 from harness.projects import SCRIPT
 from harness.user import PROGRAM, step_logs
+from harness.world import IRIS, UHD
 
 PRIVATE = "made-up-private-words"
 TRIAL = "bwrap --unshare-user --unshare-net --unshare-pid --ro-bind / / --proc /proc true"
@@ -232,6 +233,14 @@ def test_a_stranger_changes_nothing_that_trusted_code_uses(user, world, home, ki
     assert {entry.name.split(".")[-1] for entry in user.cache.glob("[bo]*/*")} == {"untrusted"}
     after = contents()
     assert [path for path in before if before[path] != after.get(path)] == []
+
+
+def test_a_strangers_failure_settles_no_doubt_for_trusted_code(user, world):
+    recipe = user.edit(user.recipe("iris_only"), lambda r: r.update(doubts=["it is made up"]))
+    user.run("replay", recipe, "--rev", "moved", "--yes", env=world.level_zero(IRIS), status=1)
+    assert "made up" in user.json("replay", recipe, env=world.level_zero(UHD), status=4)["reason"]
+    user.run("replay", recipe, env=world.level_zero(IRIS), status=1)
+    user.run("replay", recipe, env=world.level_zero(UHD), status=0)
 
 
 @pytest.mark.parametrize(
