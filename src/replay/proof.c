@@ -9,7 +9,7 @@
 
 /* The unchanged tree runs this often to measure its rate, unless it is slow. */
 #define MEASURING_RUNS 10
-#define MEASURING_SECONDS 20
+#define MEASURING_SECONDS 60
 
 /* A failure that has shown in every run may still be a flake, but only so long is spent on that. */
 #define STEADY_SECONDS 60

@@ -71,7 +71,7 @@ static CheckPlace place_of(const Review *review, const TestResult *test)
 static bool is_lit_file_of(const TestResult *test, const char *path)
 {
     g_autofree char *ending = g_strconcat("/", lit_path_in_suite(text_or(test->test, "")), NULL);
-    return test->expected.runner == RUNNER_LIT &&
+    return text_has(test->test, " :: ") &&
            (g_str_has_suffix(path, ending) || text_equal(path, ending + 1));
 }
 

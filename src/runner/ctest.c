@@ -50,7 +50,7 @@ static Observation *observe(const Failure *test, const CommandRun *run)
         if (text_equal(failure->test, test->test))
             return inner_tests_read(
                 test, observation_failed(with_criterion(failure, run->data), text->str));
-    return observation_not_run(output->text, "ctest skipped it here");
+    return observation_skipped(output->text, "ctest", NULL);
 }
 
 static const char *configuration_of(const Bench *bench, const Failure *test)

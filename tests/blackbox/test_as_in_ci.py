@@ -159,15 +159,13 @@ def test_a_variable_that_an_earlier_step_exported(user):
     assert user.json("inspect", "job.log")["environment"] == {"MODE": "fast", "NOTE": "other"}
 
 
-@pytest.mark.parametrize("name, status", [("FILECHECK_OPTS", 4), ("TEAM", 0)])
-def test_a_jobs_unknown_variable_voids_a_pass_if_lit_hands_it_on(user, name, status):
+@pytest.mark.parametrize("name, doubted", [("FILECHECK_OPTS", True), ("TEAM", False)])
+def test_a_jobs_unknown_variable_is_a_doubt_if_lit_hands_it_on(user, name, doubted):
     path = user.recipe()
     user.edit(path, lambda recipe: recipe.update(withheld=[name]))
-    user.run("replay", path, status=1)
-    fixed = "replay", path, "--rev", "fixed", "--yes"
-    reason = user.json(*fixed, status=status)["reason"] or ""
-    assert (name in reason) == (status == 4)
-    user.run(*fixed, "--env", f"{name}=", status=0)
+    doubts = user.json("replay", path, status=1)["tests"][0]["doubts"]
+    assert any(name in doubt for doubt in doubts) == doubted
+    assert not user.json("replay", path, "--env", f"{name}=", status=1)["tests"][0]["doubts"]
 
 
 @pytest.mark.parametrize(

@@ -154,9 +154,10 @@ def test_a_toolchain_that_only_compiles_kernels_shadows_nothing(user, world, pro
 )
 def test_a_variable_reaches_tests_that_something_else_started(user, project, step):
     files = {"CMakeLists.txt": SCRIPT, "t.sh": 'test -z "$MODE$UR_MODE"', "ci.sh": CTEST}
-    command = project(files, {"t.sh": "true"}, (CONFIGURE, step))
-    user.run(*command, status=1)
-    user.run(*command, "--rev", "changed", status=0 if isinstance(step, str) else 4)
+    command = project(files, {"t.sh": 'test "$MODE$UR_MODE" = 1'}, (CONFIGURE, step))
+    doubts = user.json(*command, status=1)["tests"][0]["doubts"]
+    assert bool(doubts) != isinstance(step, str)
+    user.run(*command, "--rev", "changed", status=0)
 
 
 def test_a_pasted_binary_is_the_one_that_runs(user, project):

@@ -77,9 +77,10 @@ def test_a_missing_binary_is_replayed_by_both_passes(user):
     result = user.json("run", url, status=1)
     assert "no device to build for" in " ".join(result["notes"])
 
-    # It now compiles, but CI compiled it for other vendors too.
+    # CI compiled it for other vendors too, but its failure has shown without them.
+    assert "SDK" in " ".join(result["tests"][0]["doubts"])
     fix = changed(user, f"sycl/test-e2e/{MISSING}", "#ifndef HAS_DEVICE", "#ifdef NO_DEVICE")
-    assert "SDK" in user.json("run", url, *fix, "--yes", status=4)["reason"]
+    user.run("run", url, *fix, "--yes", status=0)
 
 
 def test_a_missing_binary_is_compared_by_the_build_jobs_error(user):

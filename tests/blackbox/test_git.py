@@ -123,6 +123,7 @@ def test_the_working_tree_is_what_git_diff_means(user, project, home):
 
     plan = user.run(*command, "--working-tree", "--dry-run").out
     subprocess.run(["sh", "-c", plan], cwd=home, env=user.environment, check=True)
+    user.run(*command, "--repeat", 10, status=1)
     user.run(*command, "--working-tree", status=0)
     for sources in (checked_out(user), *home.glob("cirepro-work/*/src")):
         assert (sources / "code.sh").read_bytes() == b"exit 0\n"
@@ -140,5 +141,5 @@ def test_edits_that_git_does_not_look_at_are_named(user, project, home):
         user.write(f"clone/{name}", text)
     result = user.json(*command, "--working-tree", status=1)
     named = [note.split()[3] for note in result["notes"] if "is not tested" in note]
-    assert named == ["docs/notes.txt", "code.sh"]
+    assert named == ["code.sh", "docs/notes.txt"]
     assert differences(result)["commit"]["local"].endswith("working tree")

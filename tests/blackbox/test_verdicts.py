@@ -50,7 +50,7 @@ def test_the_terminal_shows_verdict_table_and_next_step(user):
         ("moved", 1, "reproduced", None),
         ("fixed", 0, "not-reproduced", None),
         ("other-assertion", 3, "different-failure", None),
-        ("unsupported", 4, "inconclusive", "failed before, now skips: Test requires"),
+        ("unsupported", 4, "inconclusive", "failed before, now skips: No supported"),
         ("xfail", 4, "inconclusive", "XFAIL"),
         ("removed", 4, "inconclusive", "not found"),
         ("build-break", 4, "inconclusive", "the build broke here first"),
