@@ -256,7 +256,8 @@ bool failure_lacks_binary(const Failure *failure)
 bool failure_names_file(const Failure *failure, const char *path)
 {
     const char *name = text_basename(path);
-    if (text_has(failure->message, name) || text_has(failure->complaint, name))
+    if (text_equal(text_basename(text_or(failure->missing_file, "")), name) ||
+        text_has(failure->message, name) || text_has(failure->complaint, name))
         return true;
     STRV_EACH (line, failure->last_words)
         if (text_has(*line, name))

@@ -179,9 +179,12 @@ static bool fits(const char *template, const char *words)
     g_auto(GStrv) tokens = tokens_of(words);
     if (strv_count(wanted) != strv_count(tokens))
         return false;
-    for (guint i = 0; wanted[i]; i++)
-        if (!text_equal(wanted[i], WILDCARD) && !text_equal(wanted[i], tokens[i]))
+    for (guint i = 0; wanted[i]; i++) {
+        bool is_id = i && text_equal(tokens[i - 1], "_") && g_ascii_isdigit(*wanted[i]) &&
+                     signature_may_be_process_id(tokens[i]);
+        if (!text_equal(wanted[i], WILDCARD) && !text_equal(wanted[i], tokens[i]) && !is_id)
             return false;
+    }
     return true;
 }
 

@@ -155,11 +155,29 @@ static bool fits_with_names(const char *words, const char *other)
     return !*name;
 }
 
+bool signature_may_be_process_id(const char *digits)
+{
+    guint64 number = g_ascii_strtoull(digits, NULL, 10);
+    bool is_power_of_two = (number & (number - 1)) == 0;
+    return number > 100 && number % 1000 != 0 && !is_power_of_two;
+}
+
+static bool differ_in_process_id(const char *words, const char *other)
+{
+    static const char id[] = "(?<=[a-z]_)(\\d+)\\b";
+    g_autofree char *digits = pattern_capture(id, words);
+    if (!digits || !signature_may_be_process_id(digits))
+        return false;
+    g_autofree char *first = pattern_replace(id, words, "N");
+    g_autofree char *second = pattern_replace(id, other, "N");
+    return text_equal(first, second);
+}
+
 static bool covers(const char *words, const char *other)
 {
     /* A recipe may have been saved without the numbers of its stages. */
     g_autofree char *unnumbered = pattern_replace("(?i:" STAGE ")\\K\\d\\b", other, "N");
-    return text_equal(words, unnumbered) ||
+    return text_equal(words, unnumbered) || differ_in_process_id(words, other) ||
            (pattern_match("\\bDEVICE\\b", words, NULL) && fits_with_names(words, other));
 }
 

@@ -20,6 +20,10 @@ char *signature_words_of_label(const char *label);
 /* Whether such words have something like "stage 2" or "test 14". */
 bool signature_words_number_a_stage(const char *words);
 
+/* Whether the digits that a text starts with could be a process id, and not a size. In a sandbox,
+ * every run has the same ids, so a second run does not show that they vary. */
+bool signature_may_be_process_id(const char *digits);
+
 /* Whether two such texts are the same, where one may name a device in a form that is not known. */
 bool signature_words_agree(const char *a, const char *b);
 bool signature_words_among(char *const *list, const char *words);

@@ -5,7 +5,6 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/yaml.h"
-#include "log/reread.h"
 #include "recipe/fence.h"
 
 #define VARIABLES .pattern = VARIABLE_NAME, .expected = "a variable's name"
@@ -123,8 +122,6 @@ Recipe *recipe_parse(const char *text, gsize length, const char *name, GError **
     g_autoptr(Recipe) recipe = yaml_parse(&recipe_schema, text, length, name, error);
     if (!recipe || !check_failures(recipe, name, error))
         return NULL;
-    ARRAY_EACH (Failure, failure, recipe->failures)
-        failure_reread(failure);
     return g_steal_pointer(&recipe);
 }
 

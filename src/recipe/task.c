@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "log/command.h"
+#include "log/reread.h"
 #include "recipe/factor.h"
 #include "recipe/families.h"
 #include "recipe/policy.h"
@@ -117,6 +118,8 @@ Task *task_new(const Recipe *recipe, const Overrides *overrides, GError **error)
         return NULL;
 
     task->ci = recipe_copy(recipe);
+    ARRAY_EACH (Failure, failure, task->ci->failures)
+        failure_reread(failure);
     if (!policy_apply(task->ci, task->profile, &task->unknown, error))
         return NULL;
     if (!families_screen(task->ci, task->profile, &task->unknown, error))

@@ -218,9 +218,10 @@ static void learn_names(const Inquiry *inquiry, const Dossier *dossier, Noise *n
 static void look_for_missing_file(const Inquiry *inquiry, const Failure *test, Observation *seen)
 {
     const char *path = seen->failure->missing_file;
-    if (!path || text_equal(path, seen->noise->missing_file) ||
-        text_equal(text_basename(path), text_basename(text_or(test->missing_file, ""))) ||
-        judge_without_reason(test, seen).match == MATCH_SIGNATURE)
+    if (!path || text_equal(path, seen->noise->missing_file) || failure_names_file(test, path))
+        return;
+    Judgement judgement = judge_without_reason(test, seen);
+    if (judgement.match == MATCH_SIGNATURE || (judgement.match && test->missing_file))
         return;
     if (!seen->setup_fault && places_lacks_foreign_file(&inquiry->provenance, path))
         seen->setup_fault = g_strdup_printf(

@@ -121,6 +121,7 @@ static Observation *observe_failure_outside(const StepOutput *output, const Exce
 {
     g_autoptr(Failure) outside = failure_new();
     outside->status = g_strdup(status);
+    outside->passed_cases = cases->passed->len;
     diagnose(text, 0, EVIDENCE_TEST, outside);
     if (cases->passed->len || outside->signature)
         return observation_failed(g_steal_pointer(&outside), output->text);

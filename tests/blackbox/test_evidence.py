@@ -33,11 +33,12 @@ struct Platforms : testing::Environment {
   void SetUp() override { ASSERT_FALSE(getenv("HIDDEN")) << "there is no platform"; }
 };
 auto *platforms = testing::AddGlobalTestEnvironment(new Platforms);
-TEST(Device, Lists) { EXPECT_EQ(1, 2); }
+TEST(Device, Lists) { if (getenv("LATE")) atexit(abort); else EXPECT_EQ(1, 2); }
 """
     files = {"CMakeLists.txt": lists, "t.cpp": source}
     command = project(files, steps=(CONFIGURE, BUILD, "build/t"))
     assert "before any case" in user.json(*command, "--env", "HIDDEN=1", status=4)["reason"]
+    user.run(*command, "--env", "LATE=1", status=3)
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,8 @@ TEST(outputs_are_compared_fact_by_fact)
         {LIBVA "Mismatch at 3", 1, "Mismatch at 7", 1, CERTAIN},
         {"Mismatch at 3", 1, MESA "Mismatch at 7", 1, CERTAIN},
         {LIBVA "Mismatch at 3", 1, LIBVA, 1, DIFFERENT},
+        {"FAIL: worker_30054 is lost", 1, "FAIL: worker_3 is lost", 1, CERTAIN},
+        {"FAIL: gemm_1024 is wrong", 1, "FAIL: gemm_64 is wrong", 1, DIFFERENT},
         {"Test failed", 1, "cannot open it", 1, DIFFERENT},
         {"Running on Iris", 1, "Running on pocl", 1, WEAKER},
         {"FAIL at Mon Mar  3 10:00:01 UTC 2025", 1, "FAIL at Tue Dec 29 03:16:18 PST 2026", 1,
