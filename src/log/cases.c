@@ -211,10 +211,11 @@ CaseOverlap cases_in_common(const Failure *ci, const Failure *here, bool same_tr
         strv_take(&renamed, name_in_ci(ci, here, *name));
     CaseOverlap overlap = cases_overlap(ci->cases, renamed);
     for (char **partner = overlap.partners; partner && *partner; partner++) {
-        guint index = 0;
-        while (!text_equal(renamed[index], *partner))
-            index++;
-        text_set(partner, here->cases[index]);
+        const char *own_name = *partner;
+        STRV_EACH (name, renamed)
+            if (text_equal(*name, *partner))
+                own_name = here->cases[name - renamed];
+        text_take(partner, g_strdup(own_name));
     }
     return overlap;
 }

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "log/symptoms.h"
 
-#define LINE_END_BYTES 4096 /* A long line keeps this much of each end. */
+#define LINE_END_BYTES 4096L /* A long line keeps this much of each end. */
 #define MOST_MIDDLE_LINES 64
 #define CONTEXT_LINES 8
 
