@@ -38,6 +38,13 @@ TestEnding ending_from_code(const char *code)
     return (TestEnding){ENDING_EXIT, number};
 }
 
+TestEnding ending_of_process(int status)
+{
+    if (status < 0 && status > -CLASSIC_SIGNALS)
+        return (TestEnding){ENDING_SIGNAL, -status};
+    return (TestEnding){ENDING_EXIT, status};
+}
+
 TestEnding ending_from_status(const char *status)
 {
     if (!status)

@@ -21,6 +21,9 @@ typedef struct {
 /* Reads an exit code as Python, a shell or Windows prints it: "-6", "134" or "0xc0000005". */
 TestEnding ending_from_code(const char *code);
 
+/* Reads how a process of ours ended: its exit code, or minus its signal. */
+TestEnding ending_of_process(int status);
+
 /* These two convert from and to a status. NULL stands for an unknown ending. */
 TestEnding ending_from_status(const char *status);
 char *ending_status(TestEnding ending);

@@ -93,8 +93,7 @@ static Observation *observe(const Failure *test, const CommandRun *run)
     if (output->status == 0)
         return alone ? observe_pass(test, output->text) : observe_among_others(test, output);
 
-    g_autofree char *code = g_strdup_printf("%d", output->status);
-    g_autofree char *status = failure_status(code);
+    g_autofree char *status = ending_status(ending_of_process(output->status));
     g_autoptr(Catch2Reader) reader = catch2_reader_new();
     catch2_start(reader, test->program);
     lines_each(output->text, strlen(output->text), feed_line, reader);

@@ -170,10 +170,9 @@ static bool may_be_skipped(const Failure *test, const char *output)
 static Observation *observe(const Failure *test, const CommandRun *run)
 {
     const StepOutput *output = run->output;
-    g_autofree char *code = g_strdup_printf("%d", output->status);
     g_autofree char *status = NULL;
     if (output->status != 0)
-        status = failure_status(code);
+        status = ending_status(ending_of_process(output->status));
     g_autoptr(Excerpt) text = excerpt_from_text(output->text, strlen(output->text));
     g_autoptr(GtestReader) cases = gtest_read(text, status);
 

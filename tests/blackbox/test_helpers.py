@@ -132,12 +132,13 @@ def podman(user, world, home):
     return podman
 
 
-def test_a_signal_ends_a_test_in_a_container_as_it_does_outside(user, project, podman):
+@pytest.mark.parametrize("end, status", [("raise(SIGABRT)", "SIGABRT"), ("_exit(134)", "exit 134")])
+def test_a_test_ends_in_a_container_as_it_does_outside(user, project, podman, end, status):
     files = {
         "CMakeLists.txt": "project(p CXX)\nadd_executable(unit_test t.cpp)\n"
         "target_link_libraries(unit_test gtest gtest_main)\n",
         "t.cpp": "#include <csignal>\n#include <gtest/gtest.h>\n"
-        "TEST(Signal, IsRaised) { raise(SIGABRT); }\n",
+        f"TEST(It, Ends) {{ {end}; }}\n",
     }
     command = project(files, steps=(CONFIGURE, BUILD, "build/unit_test"))
     user.run("recipe", "job.log", "-o", "recipe.yaml")
@@ -147,6 +148,7 @@ def test_a_signal_ends_a_test_in_a_container_as_it_does_outside(user, project, p
     inside = user.json("replay", recipe, *command[2:], "--container", env=proxy, status=1)
     (there,), (here,) = inside["tests"], outside["tests"]
     assert there["observed"]["signature"] == here["observed"]["signature"]
+    assert there["observed"]["status"] == here["observed"]["status"] == status
     assert "Abort" not in there["output"]
     (variables,) = step_logs(inside, "container")
     assert "HOME=" in variables and "secret" not in variables

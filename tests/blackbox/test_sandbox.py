@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness.history import git
-from harness.projects import SCRIPT
+from harness.projects import BUILD, CONFIGURE, SCRIPT
 from harness.user import PROGRAM, step_logs
 from harness.world import IRIS, UHD
 
@@ -209,6 +209,22 @@ def test_under_bubblewrap_a_build_has_the_network_and_a_test_has_none(user, proj
     command = project({"CMakeLists.txt": SCRIPT, "t.sh": FAIL}, changes)
     result = user.json(*command, "--rev", "changed", status=4)
     assert "reached" in step_logs(result, "configure")[0] and "no network" in result["reason"]
+
+
+@with_bubblewrap
+@pytest.mark.parametrize("end, status", [("raise(SIGABRT)", "SIGABRT"), ("_exit(134)", "exit 134")])
+def test_a_signal_and_an_exit_status_are_as_outside(user, project, end, status):
+    files = {
+        "CMakeLists.txt": "project(p CXX)\nadd_executable(unit_test t.cpp)\n"
+        "target_link_libraries(unit_test gtest gtest_main)\n",
+        "t.cpp": f"#include <csignal>\n#include <gtest/gtest.h>\nTEST(It, Ends) {{ {end}; }}\n",
+    }
+    command = project(files, steps=(CONFIGURE, BUILD, "build/unit_test"))
+    seen = [
+        user.json(*command, env={"CIREPRO_SANDBOX": kind}, status=1)["tests"][0]["observed"]
+        for kind in ("off", "bubblewrap", "landlock")
+    ]
+    assert seen[0]["status"] == status and seen[0] == seen[1] == seen[2]
 
 
 def test_a_stranger_changes_nothing_that_trusted_code_uses(user, world, home, kind):
