@@ -115,7 +115,7 @@ static void read_fetches(const ScriptContext *context, char *const *words)
 
 static void read_start(const ScriptContext *context, char *const *words)
 {
-    bool is_a_file = strchr(*words, '/') || pattern_match("\\.(?:sh|py|cmake)$", *words, NULL);
+    bool is_a_file = pattern_match("/|\\.(?:sh|py|cmake)$", *words, NULL);
     g_autofree char *path = g_canonicalize_filename(*words, context->directory);
     if (!is_a_file || !text_after(path, script_workspace(context->scanner)))
         return;

@@ -7,7 +7,7 @@
 
 static void add_doubts(GStrv *doubts, const char *verb, char *const *paths)
 {
-    for (guint i = 0; i < MIN(strv_count(paths), MOST_OF_A_KIND); i++) {
+    for (guint i = 0; paths && paths[i] && i < MOST_OF_A_KIND; i++) {
         g_autofree char *doubt =
             g_strdup_printf("CI %s %s beforehand, which is not replayed", verb, paths[i]);
         strv_add_once(doubts, doubt);

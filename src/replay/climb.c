@@ -152,8 +152,8 @@ static bool try_rung(Climb *climbing, Rung *rung, GError **error)
         return true;
     }
     strv_replace(&climbing->remarks, NULL);
-    strv_addf(&climbing->remarks, "it ran %s, since with less the verdict is %s",
-              rung_words[higher.rung], verdict_names[climbing->best->verdict]);
+    strv_addf(&climbing->remarks, "it ran %s, since CI's failure did not show with less",
+              rung_words[higher.rung]);
     result_free(climbing->best);
     climbing->best = g_steal_pointer(&result);
     return true;

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.projects import CONFIGURE, HEAD, LIT_CONFIG, RUN_LIT
+from harness.projects import CONFIGURE, CTEST, HEAD, LIT_CONFIG, RUN_LIT
 
 NESTED = {
     "CMakeLists.txt": HEAD + "add_subdirectory(sub)\n",
@@ -41,6 +41,6 @@ def test_a_control_and_a_confirming_run_start_clean(user, project, runner):
     for name in scripts:
         test = f"add_test(NAME {name} COMMAND sh ${{CMAKE_SOURCE_DIR}}/suite/{name}.sh)\n"
         files["CMakeLists.txt"] += test
-    tests = {"ctest": "ctest --test-dir build --output-on-failure", "lit": f"{RUN_LIT} -j1 src/suite"}
+    tests = {"ctest": CTEST, "lit": f"{RUN_LIT} -j1 src/suite"}
     job = project(files, steps=(CONFIGURE, tests[runner]))
     assert user.json(*job, "--rung", "test", status=1)["match"] == "signature"

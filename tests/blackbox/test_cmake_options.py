@@ -31,12 +31,15 @@ def test_werror_stays_on_for_a_failed_target_whatever_its_message(user, project)
 def test_a_lit_behind_a_version_managers_shim_is_found(user, project):
     files = {"CMakeLists.txt": HEAD, "test/lit.cfg.py": LIT_CONFIG, "test/a.t": "RUN: false\n"}
     command = project(files, steps=(CONFIGURE, f"{RUN_LIT} src/test"))
-    version = user.home / "version"
-    user.write("version/pyvenv.cfg", "home = /usr/bin\n")
-    user.write("version/bin/lit", "from lit.main import main\nprint('that version')\nmain()\n")
+    version = user.home / ".pyenv/versions/3"
+    user.write(version / "pyvenv.cfg", "home = /usr/bin\n")
+    user.write(version / "bin/lit", "from lit.main import main\nprint('shimmed')\nmain()\n")
     (version / "bin/python3").symlink_to("/usr/bin/python3")
-    user.write("version/lib/python%d.%d/site-packages/lit.pth" % sys.version_info[:2], str(LIT))
+    packages = version / ("lib/python%d.%d/site-packages" % sys.version_info[:2])
+    user.write(packages / "lit.pth", str(LIT))
     for name in ("lit", "python3"):
-        user.write(f"shims/{name}", f'#!/bin/sh\nexec {version}/bin/{name} "$@"\n').chmod(0o755)
-    result = user.json(*command, env={"PATH": f"{user.home}/shims:/usr/bin:/bin"}, status=1)
-    assert "that version" in step_logs(result, "test")[0]
+        shim = user.write(f".pyenv/shims/{name}", f'#!/bin/sh\nexec {version}/bin/{name} "$@"\n')
+        shim.chmod(0o755)
+    path = f"{user.home}/.pyenv/shims:/usr/bin:/bin"
+    result = user.json(*command, env={"PATH": path}, status=1)
+    assert "shimmed" in step_logs(result, "test")[0]

@@ -163,7 +163,8 @@ def test_a_test_that_ci_ran_twice_is_doubted(user, project):
 
 READS_MODE = UNIT | {
     "unit_test.cpp": "#include <gtest/gtest.h>\n#include <unistd.h>\n"
-    'TEST(Mode, IsFast) { ASSERT_NE(access("mode", F_OK), 0); }\nTEST(Mode, Waits) { sleep(20); }\n',
+    'TEST(Mode, IsFast) { ASSERT_NE(access("mode", F_OK), 0); }\n'
+    'TEST(Mode, Waits) { sleep(20); }\n',
     "other_test.cpp": "#include <fstream>\n#include <gtest/gtest.h>\n"
     'TEST(Other, Writes) { std::ofstream("mode"); }\n',
     "mode": "",

@@ -3,6 +3,8 @@
 import pytest
 import yaml
 
+from harness.projects import BUILD, CONFIGURE, UNIT
+
 CASES = {
     "Queue.Flush/UR_BACKEND_OPENCL__Intel_R__OpenCL_ID0": "FAILED",
     "Queue.Flush/UR_BACKEND_OPENCL__Portable_Computing_Language_ID1": "FAILED",
@@ -48,3 +50,18 @@ def test_a_case_under_lit_is_known_without_its_binary(user):
     assert [failure["test"] for failure in chosen(user, "*.Fill")] == [f"{shard}/Queue/Fill"]
     (other,) = chosen(user, "Queue.Wait")
     assert (other["program"], other["test_case"]) == ("QueueTests", "Queue.Wait")
+
+
+def test_a_case_that_ci_did_not_run_needs_no_parameter(user, project):
+    cases = """
+using Sizes = testing::TestWithParam<int>;
+TEST_P(Sizes, Fit) { ASSERT_LT(GetParam(), 2); }
+TEST_P(Sizes, Exist) {}
+INSTANTIATE_TEST_SUITE_P(Small, Sizes, testing::Range(0, 3));
+"""
+    files = UNIT | {"unit_test.cpp": UNIT["unit_test.cpp"] + cases}
+    tests = "build/unit_test --gtest_filter=Data.* --data src/data.txt"
+    job = project(files, steps=(CONFIGURE, BUILD, tests))
+    user.run(*job, "--test", "Sizes.Exist", status=0)
+    (test,) = user.json(*job, "--test", "Sizes.F*", status=1)["tests"]
+    assert test["observed"]["test_case"] == "Small/Sizes.Fit/2"
