@@ -93,7 +93,7 @@ void inquiry_count(Inquiry *inquiry, const Failure *test, TestResult *result, Ob
     Judgement judgement = judge_without_reason(test, seen);
     if (seen->outcome == OUTCOME_PASSED && judgement.verdict == VERDICT_NOT_REPRODUCED)
         text_set_if_unknown(&dossier->pass_output, seen->output);
-    if (judgement.certain && judgement.verdict == VERDICT_REPRODUCED)
+    if (seen->failure && judgement.certain && judgement.verdict == VERDICT_REPRODUCED)
         text_set(&dossier->certain_signature, seen->failure->signature);
     if (judgement.certain || !seen->failure) {
         test_result_add(dossier->settled, seen);

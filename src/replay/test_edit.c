@@ -186,15 +186,18 @@ static bool try_planted(Review *review, guint index, const char *path, const cha
     return true;
 }
 
-static char *why_text_checks_less(const Review *review, char *const *edited, const char *confirmed)
+static char *why_text_checks_less(const Review *review, const TestResult *test,
+                                  const char *confirmed)
 {
-    STRV_EACH (path, edited) {
+    /* A checker watches the whole program, so it goes on counting whatever is deleted. */
+    bool is_watched = test->expected.kind == KIND_LEAK || test->expected.kind == KIND_SANITIZER;
+    STRV_EACH (path, test->proof.edited_tests) {
         const EditedFile *file = read_file(review, *path);
         if (text_equal(*path, confirmed))
             continue;
         if (edit_checks_less(file))
             return g_strdup_printf("%s now checks less, or ends early", *path);
-        if (!confirmed && edit_only_deletes(file))
+        if (!confirmed && !is_watched && edit_only_deletes(file))
             return g_strdup_printf("the edit only takes code out of %s", *path);
     }
     return NULL;
@@ -235,7 +238,7 @@ static bool examine_check(Review *review, guint index, TestResult *test, char **
     if (with_failure == VERDICT_NOT_REPRODUCED)
         *why = g_strdup_printf("the test passes even when that check in %s is made to fail", path);
     else
-        *why = why_text_checks_less(review, edited, confirmed ? path : NULL);
+        *why = why_text_checks_less(review, test, confirmed ? path : NULL);
     if (confirmed && !*why)
         test_result_weigh_doubts(test, WORDS(test->other_command));
     return true;

@@ -114,10 +114,12 @@ static void lift_doubts_of(Result *cell, const Result *other)
         return;
     for (guint i = 0; i < cell->tests->len; i++) {
         const TestResult *seen = other->tests->pdata[i];
-        if (seen->verdict == VERDICT_REPRODUCED)
-            test_result_weigh_doubts(cell->tests->pdata[i], seen->doubts);
+        TestResult *test = cell->tests->pdata[i];
+        if (seen->verdict != VERDICT_REPRODUCED || !test->doubted_passes)
+            continue;
+        test_result_weigh_doubts(test, seen->doubts);
+        result_conclude(cell);
     }
-    result_conclude(cell);
 }
 
 void comparison_lift_doubts(Comparison *comparison)

@@ -93,8 +93,10 @@ TEST(a_pass_needs_cis_command_to_have_run)
     Failure ci = {ASSERTED("a"), .command = "t.out interop"};
     Observation seen = {
         .outcome = OUTCOME_PASSED, .lists_commands = true, .commands = WORDS("t.out")};
-    expect("it did not", &ci, &seen, VERDICT_INCONCLUSIVE, MATCH_NONE);
+    g_autofree char *doubt = verdict_other_command(&ci, &seen);
+    assert_true(text_has(doubt, "did not run here"));
     seen.commands = WORDS("t.out interop | FileCheck t.cpp");
+    assert_null(verdict_other_command(&ci, &seen));
     expect("it did", &ci, &seen, VERDICT_NOT_REPRODUCED, MATCH_NONE);
     seen.doubt = "the check did not take effect";
     expect("in doubt", &ci, &seen, VERDICT_INCONCLUSIVE, MATCH_NONE);
