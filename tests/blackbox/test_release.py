@@ -79,3 +79,14 @@ def test_a_package_that_the_system_lacks_has_a_fallback_or_is_named(user):
     chosen = installed_by(user, "deps", absent)
     assert {"llvm-18-tools", "level-zero-dev"} < chosen and not chosen & set(absent.split())
     assert "offers no cmake" in installed_by(user, "demo", "cmake")
+
+
+def test_only_merging_a_pull_request_again_asks_for_git_2_38(user, world, home):
+    old = '#!/bin/sh\n[ "$1" = --version ] && exec echo git version 2.34\nexec /usr/bin/git "$@"\n'
+    user.write("bin/git", old).chmod(0o755)
+    user.environment["PATH"] = f"{home}/bin:/usr/bin"
+    recipe = user.recipe("range.cpp")
+    assert "2.38" not in user.run("replay", recipe, status=1).err
+    gone = {"commit": "1" * 40, "parents": [world.sha("moved"), world.sha("fixed")]}
+    user.edit(recipe, lambda r: r["source"].update(gone))
+    assert "needs git 2.38" in user.json("replay", recipe, "--yes", status=4)["reason"]

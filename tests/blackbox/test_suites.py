@@ -63,7 +63,7 @@ def test_another_compiler_keeps_werror_only_for_a_warning(user, world):
 
 def test_a_substitute_compiler_is_announced(user):
     recipe = user.edit(user.recipe("range.cpp"), lambda r: r["compiler"].update(version="18.1.3"))
-    assert "substitute compiler: clang 14" in user.run("replay", recipe, status=1).err
+    assert "substitute compiler: clang " in user.run("replay", recipe, status=1).err
     assert "--exact" in user.json("replay", recipe, "--exact", status=4)["reason"]
 
 

@@ -43,21 +43,23 @@ def eligible_devices(test):
 
 
 def lines_for(directive, config, devices):
-    is_run = any(mark in directive.command for mark in RUN_MARKS)
+    """Before LLVM 16, a directive is a plain string."""
+    text = getattr(directive, "command", directive)
+    is_run = any(mark in text for mark in RUN_MARKS)
     if config.test_mode == ("build-only" if is_run else "run-only"):
         return []
-    if "%{run}" not in directive.command:
+    if "%{run}" not in text:
         return [directive]
     lines = []
     for device in devices:
-        command = directive.command.replace("%{run}", config.device_prefixes[device])
+        command = text.replace("%{run}", config.device_prefixes[device])
         conditions = dict.fromkeys(config.device_features[device], True)
         (command,) = lit.TestRunner.applySubstitutions([command], [], conditions)
-        lines.append(
-            lit.TestRunner.CommandDirective(
+        if text is not directive:
+            command = lit.TestRunner.CommandDirective(
                 directive.start_line_number, directive.end_line_number, directive.keyword, command
             )
-        )
+        lines.append(command)
     return lines
 
 
