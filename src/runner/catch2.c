@@ -82,6 +82,9 @@ static Observation *observe(const Failure *test, const CommandRun *run)
 {
     const StepOutput *output = run->output;
     bool alone = runs_alone(run->bench, test);
+    /* Among other cases, one that is allowed to fail cannot be told from one that is not. */
+    if (!catch2_is_whole_binary(test) && !catch2_summary_excuses(output->text))
+        bench_offer_rung(run->bench, test, RUNG_BINARY);
     if (output->timed_out && !case_ended(output->text, test) && test->kind == KIND_TIMEOUT)
         return observation_timed_out(bench_time_limit(run->bench, test), output->text);
     if (output->timed_out)
@@ -196,7 +199,6 @@ static bool run_binary(const Bench *bench, const Failure *test, const char *bina
         if (!filter)
             return false;
         strv_take(&argv, filter);
-        bench_offer_rung(bench, test, RUNG_BINARY);
     }
     g_autofree char *directory = g_path_get_dirname(binary);
     if (bench->suite->standalone)

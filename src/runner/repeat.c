@@ -50,7 +50,8 @@ static bool record(Series *series, const Failure *test, const CommandRun *run)
     return true;
 }
 
-/* What a test leaves in the temporary directory must reach neither another copy nor a later run. */
+/* What a test leaves in the temporary directory must not reach a later run, nor in a search for
+ * conditions another copy. */
 static bool add_temporary_directory(Executor *exec, guint copy, GStrv *variables, GError **error)
 {
     g_autofree char *name_of_copy = g_strdup_printf(TEMPORARY "/%u", copy);
@@ -75,11 +76,12 @@ static bool run_round(Series *series, guint copies, GError **error)
 {
     Executor *exec = series->bench->context->exec;
     g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    bool keeps_copies_apart = series->bench->context->task->overrides->exploring;
     Step steps[LIMIT_COPIES];
     for (guint i = 0; i < copies; i++) {
         g_auto(GStrv) variables = g_strdupv(series->bench->placement->variables);
         map_merge(&variables, series->command->variables);
-        if (!add_temporary_directory(exec, i, &variables, error))
+        if (!add_temporary_directory(exec, keeps_copies_apart ? i : 0, &variables, error))
             return false;
         steps[i] = series->company.like;
         steps[i].variables = variables;
