@@ -153,7 +153,7 @@ def test_ctests_repeats_do_not_see_each_others_files(user, project):
 @pytest.mark.parametrize("steps", [(CONFIGURE, f"{RUN_LIT} src"), None])
 def test_stress_overlaps_all_its_copies(user, project, steps):
     """Each copy passes only once it has seen all three alive."""
-    meet = "cd $TMPDIR; mktemp met.XXX; until test $(ls met.* | wc -l) -ge 3; do sleep 0.05; done"
+    meet = "cd ${0%/*}; mktemp met.XXX; until test $(ls met.* | wc -l) -ge 3; do sleep 0.05; done"
     files = TEST | {"CMakeLists.txt": SCRIPT, "code.sh": "exit 1"}
     files |= {"lit.cfg.py": LIT_CONFIG, "a.t": "RUN: sh %S/t.sh\n"}
     command = project(files, {"code.sh": meet}, *filter(None, [steps]))
