@@ -12,16 +12,16 @@ typedef struct {
     const char *name;
     GHashTable *marks; /* This maps each place, as schema_from_json names it, to its yaml_mark_t. */
     GError **error;
-} Reader;
+} YamlReader;
 
-static json_t *read_node(Reader *reader, const char *place, int depth);
+static json_t *read_node(YamlReader *reader, const char *place, int depth);
 
-static void locate(const Reader *reader, yaml_mark_t mark)
+static void locate(const YamlReader *reader, yaml_mark_t mark)
 {
     g_prefix_error(reader->error, "%s:%zu:%zu: ", reader->name, mark.line + 1, mark.column + 1);
 }
 
-static json_t *refuse(const Reader *reader, ErrorCode code, const char *problem)
+static json_t *refuse(const YamlReader *reader, ErrorCode code, const char *problem)
 {
     fail(reader->error, code, "%s", problem);
     locate(reader, reader->event.start_mark);
@@ -38,7 +38,7 @@ static const char *remedy_for(const char *text)
            "and quote values that hold ': ' or start with '*'";
 }
 
-static bool advance(Reader *reader)
+static bool advance(YamlReader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
     yaml_event_delete(&reader->event);
@@ -53,13 +53,13 @@ static bool advance(Reader *reader)
     return false;
 }
 
-static void mark_place(Reader *reader, const char *place)
+static void mark_place(YamlReader *reader, const char *place)
 {
     g_hash_table_insert(reader->marks, g_strdup(place),
                         g_memdup2(&reader->event.start_mark, sizeof(yaml_mark_t)));
 }
 
-static json_t *read_scalar(Reader *reader)
+static json_t *read_scalar(YamlReader *reader)
 {
     const char *text = (const char *)reader->event.data.scalar.value;
     if (reader->event.data.scalar.tag)
@@ -75,7 +75,7 @@ static json_t *read_scalar(Reader *reader)
     return json_text(text);
 }
 
-static json_t *read_sequence(Reader *reader, const char *place, int depth)
+static json_t *read_sequence(YamlReader *reader, const char *place, int depth)
 {
     g_autoptr(json_t) array = json_array();
     while (advance(reader)) {
@@ -98,7 +98,7 @@ static char *place_of_key(const char *place, const char *key)
     return g_strconcat(place, ".", key, NULL);
 }
 
-static json_t *read_mapping(Reader *reader, const char *place, int depth)
+static json_t *read_mapping(YamlReader *reader, const char *place, int depth)
 {
     g_autoptr(json_t) object = json_object();
     while (advance(reader)) {
@@ -123,7 +123,7 @@ static json_t *read_mapping(Reader *reader, const char *place, int depth)
     return NULL;
 }
 
-static json_t *read_node(Reader *reader, const char *place, int depth)
+static json_t *read_node(YamlReader *reader, const char *place, int depth)
 {
     if (depth > LIMIT_YAML_DEPTH)
         return refuse(reader, ERROR_LIMIT,
@@ -141,14 +141,14 @@ static json_t *read_node(Reader *reader, const char *place, int depth)
     }
 }
 
-static bool advance_twice(Reader *reader)
+static bool advance_twice(YamlReader *reader)
 {
     if (!advance(reader))
         return false;
     return advance(reader);
 }
 
-static json_t *read_document(Reader *reader)
+static json_t *read_document(YamlReader *reader)
 {
     if (!advance_twice(reader))
         return NULL;
@@ -169,7 +169,7 @@ void *yaml_parse(const Schema *schema, const char *text, gsize length, const cha
                  GError **error)
 {
     g_autoptr(GHashTable) marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Reader reader = {.name = name, .marks = marks, .error = error};
+    YamlReader reader = {.name = name, .marks = marks, .error = error};
     yaml_parser_initialize(&reader.parser);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, length);
     g_autoptr(json_t) root = read_document(&reader);

@@ -6,7 +6,7 @@
 #include "bundle/readme.h"
 #include "bundle/rehearsal.h"
 #include "bundle/script.h"
-#include "log/command.h"
+#include "failure/command_key.h"
 #include "replay/replay.h"
 #include "runner/lit_results.h"
 

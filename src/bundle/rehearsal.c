@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "bundle/script.h"
 #include "exec/access.h"
-#include "log/diagnose.h"
+#include "failure/diagnose.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "device/simulation.h"
-#include "log/command.h"
+#include "failure/command_key.h"
 
 #define DEFAULT_SECONDS 600
 #define SELECTOR_SETTING "ONEAPI_DEVICE_SELECTOR="

@@ -35,7 +35,7 @@ int command_bisect(const Options *options, GError **error)
     if (!bisection)
         return FAILED;
     const Failure *failure = deliver_failure_of(recipe, bisection->held.test);
-    dossier_keep_bisection(recipe, failure, bisection);
+    saved_findings_keep_bisection(recipe, failure, bisection);
 
     if (deliver_wants_report(options))
         report_bisection(bisection);

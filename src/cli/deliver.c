@@ -60,7 +60,7 @@ bool deliver_issue(const Options *options, const Findings *found, GError **error
         ui_note("there is no failure to report, so %s is not written", options->issue);
         return true;
     }
-    g_autoptr(Dossier) earlier = dossier_open(found->recipe, found->failure);
+    g_autoptr(SavedFindings) earlier = saved_findings_open(found->recipe, found->failure);
     Findings all = *found;
     all.triaged = all.triaged ? all.triaged : earlier->triaged;
     all.matrix = all.matrix ? all.matrix : earlier->matrix;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "study/dossier.h"
+#include "study/saved_findings.h"
 
 bool deliver_is_stdout(const char *path);
 

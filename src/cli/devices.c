@@ -1,27 +1,27 @@
 /* `cirepro devices` lists the devices of this machine and of others. */
 #include "base/ui.h"
 #include "cli/cli.h"
-#include "device/repertoire.h"
-#include "place/outlook.h"
+#include "device/simulatable.h"
+#include "placement/visible_devices.h"
+#include "remote/launch.h"
 #include "report/table.h"
-#include "study/launch.h"
 
 static json_t *list_here(const Overrides *overrides, GError **error)
 {
-    g_autoptr(Outlook) outlook = outlook_take(overrides, error);
-    if (!outlook)
+    g_autoptr(VisibleDevices) visible = visible_devices_list(overrides, error);
+    if (!visible)
         return NULL;
     json_t *devices = json_array();
-    ARRAY_EACH (LocalDevice, local, outlook->inventory->devices) {
+    ARRAY_EACH (LocalDevice, local, visible->inventory->devices) {
         json_t *device = schema_to_json(&device_schema, &local->device);
         json_object_set_new(device, "selector", json_text(local->selector));
         json_array_append_new(devices, device);
     }
     json_t *problems = json_array();
-    ARRAY_EACH (Trouble, trouble, outlook->inventory->troubles)
+    ARRAY_EACH (Trouble, trouble, visible->inventory->troubles)
         json_array_append_new(problems, json_text(trouble->text));
     json_t *simulates = json_array();
-    STRV_EACH (architecture, outlook->simulates)
+    STRV_EACH (architecture, visible->simulates)
         json_array_append_new(simulates, json_text(*architecture));
     return json_pack("{s:o, s:o, s:o}", "devices", devices, "problems", problems, "simulates",
                      simulates);
@@ -35,8 +35,8 @@ static json_t *list_on(const char *host, const Options *options, GError **error)
         fail(error, ERROR_USAGE, "--toolchain and --driver list only this machine's devices");
         return NULL;
     }
-    return launch_list_devices(&(Place){.host = (char *)host, .program = options->remote_cirepro},
-                               error);
+    return launch_list_devices(
+        &(CellHost){.host = (char *)host, .program = options->remote_cirepro}, error);
 }
 
 static bool add_host(json_t *all, const char *host, const Options *options, GError **error)

@@ -1,5 +1,5 @@
 /* `cirepro doctor` shows the doctor's checks as a table. */
-#include "replay/doctor.h"
+#include "doctor/doctor.h"
 
 #include "cli/cli.h"
 #include "report/table.h"

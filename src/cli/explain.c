@@ -30,7 +30,7 @@ int command_explain(const Options *options, GError **error)
     if (reduced)
         failure = deliver_failure_of(recipe, ((const Failure *)reduced->failures->pdata[0])->test);
     if (deliver_is_of_ci_code(options))
-        dossier_keep_explanation(recipe, failure, explanation);
+        saved_findings_keep_explanation(recipe, failure, explanation);
 
     if (deliver_wants_report(options))
         report_explanation(explanation);

@@ -89,7 +89,7 @@ int command_matrix(const Options *options, GError **error)
     if (!save_among_results(comparison, error))
         return FAILED;
     if (deliver_is_of_ci_code(options))
-        dossier_keep_matrix(recipe, comparison);
+        saved_findings_keep_matrix(recipe, comparison);
     return deliver_comparison(options, comparison, error);
 }
 

@@ -5,10 +5,10 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/ui.h"
-#include "build/loaded.h"
 #include "cli/cli.h"
 #include "exec/environment.h"
 #include "runner/lit_extras.h"
+#include "toolchain/loaded.h"
 
 #define AGAIN "again"
 

@@ -165,7 +165,7 @@ int command_triage(const Options *options, GError **error)
     if (!triage)
         return FAILED;
     ARRAY_EACH (TriagedFailure, triaged, triage->failures)
-        dossier_keep_triage(triaged);
+        saved_findings_keep_triage(triaged);
     if (deliver_wants_report(options))
         report_triage(triage);
     if (!write_files(options, triage, error))

@@ -5,7 +5,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "fetch/packed.h"
-#include "log/unwrap.h"
+#include "lines/unwrap.h"
 
 #include <archive_entry.h>
 #include <errno.h>

@@ -7,7 +7,7 @@
 
 static void read_action(Scanner *scanner)
 {
-    const Step *step = &scanner->step;
+    const JobStep *step = &scanner->step;
     Log *log = scanner->log;
     const char *name = map_get(step->with, "name");
     if (intel_llvm_read_action(scanner))
@@ -38,7 +38,7 @@ static void read_inputs(Scanner *scanner)
 
 void actions_end_header(Scanner *scanner)
 {
-    Step *step = &scanner->step;
+    JobStep *step = &scanner->step;
     if (step->part == HEADER_NONE)
         return;
     bool inputs = step->part == HEADER_INPUTS;
@@ -54,7 +54,7 @@ void actions_end_header(Scanner *scanner)
 
 static void start_header(Scanner *scanner, const Line *line, HeaderPart part, const char *title)
 {
-    Step *step = &scanner->step;
+    JobStep *step = &scanner->step;
     step->part = part;
     step->grouped = line->text[0] == '#';
     step->indent = line->indent;
@@ -79,7 +79,7 @@ static void read_entry(GStrv *map, const char *text)
 
 bool actions_feed_header(Scanner *scanner, const Line *line)
 {
-    Step *step = &scanner->step;
+    JobStep *step = &scanner->step;
     const char *text = line->text;
     if (step->part == HEADER_NONE)
         return false;

@@ -3,11 +3,11 @@
 #include "log/ctest.h"
 
 #include "base/limits.h"
-#include "log/cases.h"
-#include "log/command.h"
-#include "log/complaints.h"
-#include "log/details.h"
+#include "failure/command_key.h"
+#include "failure/complaints.h"
+#include "failure/details.h"
 #include "log/scanner.h"
+#include "output/inner_cases.h"
 
 #include <signal.h>
 

@@ -1,8 +1,8 @@
 /* Reads the output of one ctest test. */
 #pragma once
 
-#include "log/excerpt.h"
-#include "log/failure.h"
+#include "failure/excerpt.h"
+#include "failure/failure.h"
 
 /* Completes a failure whose status is set. Its command becomes the googletest case or lit test at
  * fault. */

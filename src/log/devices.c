@@ -2,8 +2,8 @@
 #include "log/scanner.h"
 
 #include "device/selector.h"
-#include "log/case_name.h"
-#include "log/command.h"
+#include "failure/case_name.h"
+#include "failure/command_key.h"
 
 #define MOST_TARGETS 64
 #define MOST_NAMES 1000

@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "log/signature.h"
+#include "failure/signature.h"
 
 /* The server answered, but does not have what the project asks for. */
 static const char wrong_request[] =

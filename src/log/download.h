@@ -2,7 +2,7 @@
  * fails, nothing was being compiled. */
 #pragma once
 
-#include "log/failure.h"
+#include "failure/failure.h"
 
 /* If the failed target is such a step, this says from the output whether the network or the
  * project is at fault, and returns true. */

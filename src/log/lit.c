@@ -2,7 +2,7 @@
  */
 #include "log/scanner.h"
 
-#include "log/lit_block.h"
+#include "output/lit_block.h"
 
 #define STARS "********************"
 #define MOST_NOTES 64

@@ -2,7 +2,7 @@
  * closing lists, and in the lists and sentences that people make of those. */
 #include "log/scanner.h"
 
-#include "log/lit_block.h"
+#include "output/lit_block.h"
 
 #define MOST_NAMES_IN_LINE 256
 #define LONGEST_LINE_OF_NAMES 8192

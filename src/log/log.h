@@ -1,8 +1,8 @@
 /* The facts in one CI log. Unknown stays NULL. Reading does no I/O and takes bounded memory. */
 #pragma once
 
-#include "log/failure.h"
-#include "log/lines.h"
+#include "failure/failure.h"
+#include "lines/lines.h"
 #include "log/order.h"
 #include "log/trees.h"
 

@@ -2,7 +2,7 @@
  * a failed test's neighbours, which `provoke` runs again. */
 #pragma once
 
-#include "log/failure.h"
+#include "failure/failure.h"
 
 typedef struct {
     gint64 workers;

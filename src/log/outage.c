@@ -3,7 +3,7 @@
 
 #include "base/limits.h"
 #include "device/selector.h"
-#include "log/signature.h"
+#include "failure/signature.h"
 #include "log/sycl_outages.h"
 
 typedef enum {
@@ -11,13 +11,13 @@ typedef enum {
     OUTAGE_CANCELLED, /* Jobs are often cancelled because of a failure, which then is the news. */
     OUTAGE_POSSIBLE,  /* It counts only where nothing else explains why the job failed. */
     OUTAGE_IN_SET_UP, /* The same, and only before the job's first step. */
-} Standing;
+} OutageRank;
 
 /* The earlier row wins. Group 1 is the signature, and group 2 names a device. */
 static const struct {
     Kind kind;
     const char *pattern;
-    Standing standing;
+    OutageRank standing;
     Runner runner;
 } outages[] = {
     {KIND_INFRASTRUCTURE, "(lost communication with the server)"},
@@ -140,7 +140,7 @@ void outage_end_log(Scanner *scanner)
     g_autoptr(Failure) failure = g_steal_pointer(&outage->failure);
     if (!failure)
         return;
-    Standing standing = outages[outage->row].standing;
+    OutageRank standing = outages[outage->row].standing;
     if (standing != OUTAGE_CERTAIN && scanner->log->failures->len)
         return;
     /* A step of the project's own failed for a reason that is unknown, and may not be CI's. */

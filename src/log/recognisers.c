@@ -117,13 +117,13 @@ void scanner_feed(const Line *line, void *data)
     if (!log->date && line->stamp && pattern_match("^\\d{4}-\\d\\d-\\d\\d", line->stamp, NULL))
         log->date = g_strndup(line->stamp, strlen("YYYY-MM-DD"));
     if (!log->os)
-        clues_feed(scanner, line);
+        guess_platform_feed(scanner, line);
 
     /* Each turn takes the lowest bit out of the set. */
     for (RecogniserSet left = interested_in(scanner, line); left; left &= left - 1)
         if (recognisers[__builtin_ctz(left)].feed(scanner, line))
             return;
-    loose_feed(scanner, line);
+    unclaimed_feed(scanner, line);
 }
 
 void scanner_end_output(Scanner *scanner)

@@ -3,7 +3,7 @@
 #include "log/scanner.h"
 
 #include "base/limits.h"
-#include "log/unwrap.h"
+#include "lines/unwrap.h"
 
 Scanner *scanner_new(void)
 {
@@ -163,7 +163,7 @@ static void explain_failed_step(Scanner *scanner, const char *error_line)
 {
     if (scanner->step_explained || outage_explains_job(scanner))
         return;
-    if (loose_add_failure(scanner))
+    if (unclaimed_add_failure(scanner))
         return;
     g_autofree char *said =
         g_strdup_printf("%s; the step's last line was: %s", error_line, scanner->last_line);
@@ -179,7 +179,7 @@ void scanner_end_step(Scanner *scanner, const char *error_line)
     passes_end_step(scanner->passes, scanner->log->failures);
     order_end_step(scanner->order, scanner->passes->names, scanner->log->orders);
     excerpt_clear(scanner->loose);
-    scanner->loose_context = 0;
+    scanner->unclaimed_context = 0;
     scanner->seed = 0;
     scanner->build.claimed = 0;
     scanner->build.ran_cases = false;
@@ -196,7 +196,7 @@ Log *scanner_finish(Scanner *scanner)
     paste_end(scanner, 0);
     scanner_end_output(scanner);
     if (!log->failures->len && !scanner->job_ended && !outage_explains_job(scanner))
-        loose_add_failure(scanner);
+        unclaimed_add_failure(scanner);
     lit_names_end(scanner);
     passes_end_step(scanner->passes, log->failures);
     order_end_step(scanner->order, scanner->passes->names, log->orders);
@@ -204,7 +204,7 @@ Log *scanner_finish(Scanner *scanner)
     outage_end_log(scanner);
     if (log->failures->len)
         g_clear_pointer(&log->unexplained, g_free);
-    clues_end(scanner);
+    guess_platform_end(scanner);
     devices_resolve(scanner);
     scanner_free(scanner);
     return log;

@@ -6,11 +6,11 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "device/sycl_ls.h"
-#include "log/catch2.h"
-#include "log/diagnose.h"
-#include "log/gtest.h"
+#include "failure/diagnose.h"
 #include "log/log.h"
-#include "log/passes.h"
+#include "output/catch2.h"
+#include "output/gtest.h"
+#include "output/passes.h"
 
 typedef enum { HEADER_NONE, HEADER_SCRIPT, HEADER_WITH, HEADER_ENV, HEADER_INPUTS } HeaderPart;
 
@@ -24,7 +24,7 @@ typedef struct {
     GString *script;
     bool lists_devices; /* Its listing counts, although tests have printed before it. */
     GStrv with, environment;
-} Step;
+} JobStep;
 
 typedef struct {
     Source source;
@@ -90,7 +90,7 @@ struct Scanner {
     int os_tries;
     const char *likely_os;
 
-    Step step;
+    JobStep step;
     Checkout checkout;
     gint64 seed; /* the latest that a runner printed in this step */
     char *workspace;
@@ -112,7 +112,7 @@ struct Scanner {
     Catch2Reader *catch2;
     OpenclCtsState opencl_cts;
     Excerpt *loose; /* These lines, outside any test or target, may name a fault. */
-    int loose_context;
+    int unclaimed_context;
     char last_line[240];
     OutageState outage;
 
@@ -195,13 +195,13 @@ bool outage_feed(Scanner *scanner, const Line *line);
 bool outage_explains_job(const Scanner *scanner);
 void outage_end_log(Scanner *scanner);
 
-void loose_feed(Scanner *scanner, const Line *line);
+void unclaimed_feed(Scanner *scanner, const Line *line);
 
 /* Adds the failure that the loose lines show. Returns false when they show none. */
-bool loose_add_failure(Scanner *scanner);
+bool unclaimed_add_failure(Scanner *scanner);
 
-void clues_feed(Scanner *scanner, const Line *line);
-void clues_end(Scanner *scanner);
+void guess_platform_feed(Scanner *scanner, const Line *line);
+void guess_platform_end(Scanner *scanner);
 
 void recognisers_prepare(void);
 

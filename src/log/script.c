@@ -271,7 +271,7 @@ void script_read(Scanner *scanner, const char *script, GStrv *variables, gint64 
 
 void script_read_step(Scanner *scanner)
 {
-    Step *step = &scanner->step;
+    JobStep *step = &scanner->step;
     const char *script = step->script->len ? step->script->str : step->title;
     g_autofree char *translated = NULL;
     if (pattern_match("(?i)\\bcmd(?:\\.exe)?\\b", step->shell, NULL))

@@ -1,7 +1,7 @@
 /* How CMake is told to run intel/llvm's end-to-end tests, in sycl/test-e2e or in llvm-test-suite.
  */
+#include "failure/command_key.h"
 #include "log/cmake_option.h"
-#include "log/command.h"
 #include "log/script.h"
 
 /* The suites' lit configurations take each of these settings as a parameter too. */

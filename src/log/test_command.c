@@ -1,7 +1,7 @@
 /* Commands that run tests: what they set, and what of them a replay cannot repeat. */
 #include "log/script.h"
 
-#include "log/command.h"
+#include "failure/command_key.h"
 
 #define MOST_TEST_STEPS 256
 

@@ -2,7 +2,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "log/failure.h"
+#include "failure/failure.h"
 
 /* What ends a path inside a list, a set of flags or an option's value. */
 #define PATH_END " \t:;,=\"'"

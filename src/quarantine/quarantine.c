@@ -10,7 +10,7 @@
 #include "quarantine/lit_directive.h"
 #include "report/wording.h"
 #include "source/history.h"
-#include "study/dossier.h"
+#include "study/saved_findings.h"
 
 #include <git2.h>
 
@@ -246,8 +246,9 @@ static GStrv find_terms(const GArray *cell_tests, FeatureSet set, GError **error
 
 static bool was_flaky_in_ci(const CellTest *cell_test)
 {
-    g_autoptr(Dossier) dossier = dossier_open(cell_test->recipe, &cell_test->test->expected);
-    return dossier->triaged && dossier->triaged->status == STATUS_FLAKY;
+    g_autoptr(SavedFindings) saved =
+        saved_findings_open(cell_test->recipe, &cell_test->test->expected);
+    return saved->triaged && saved->triaged->status == STATUS_FLAKY;
 }
 
 /* lit fails a test that is expected to fail when it passes, and also when it hangs. */

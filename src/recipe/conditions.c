@@ -1,7 +1,7 @@
 #include "recipe/conditions.h"
 
 #include "base/text.h"
-#include "log/failure.h"
+#include "failure/failure.h"
 
 const char *const load_names[LOAD_COUNT] = {
     [LOAD_CPU] = "cpu", [LOAD_MEMORY] = "memory", [LOAD_NONE] = "none"};

@@ -8,16 +8,16 @@
 typedef struct {
     DeviceFact fact;
     const char *value; /* points into the word */
-} Setting;
+} DeviceSetting;
 
-static Setting setting_at(char *const *settings, char *const *word)
+static DeviceSetting setting_at(char *const *settings, char *const *word)
 {
-    Setting setting = {FACT_NONE, *word};
+    DeviceSetting setting = {FACT_NONE, *word};
     if (word > settings && !strchr(word[-1], '='))
         setting.fact = sycl_device_fact(word[-1]);
     if (setting.fact == FACT_NONE) {
         g_autofree char *name = entry_name(*word);
-        setting = (Setting){sycl_device_fact(name), entry_value(*word)};
+        setting = (DeviceSetting){sycl_device_fact(name), entry_value(*word)};
     }
 
     /* A number picks among the devices that are left visible, and a type names none of them. */
@@ -40,7 +40,7 @@ static const char *platform_in(const char *value)
 void device_settings_read(char *const *settings, Device *ci)
 {
     STRV_EACH (word, settings) {
-        Setting setting = setting_at(settings, word);
+        DeviceSetting setting = setting_at(settings, word);
         if (setting.fact == FACT_PLATFORM)
             text_set_if_unknown(&ci->platform, platform_in(setting.value));
         else if (setting.fact == FACT_NAME)
@@ -73,7 +73,7 @@ static char *local_type(const char *value, const Device *local)
 }
 
 /* NULL leaves the value as it is. */
-static char *local_value(Setting setting, const Device *ci, const Device *local)
+static char *local_value(DeviceSetting setting, const Device *ci, const Device *local)
 {
     switch (setting.fact) {
     case FACT_PLATFORM:
@@ -100,7 +100,7 @@ GStrv device_settings_derive(char *const *settings, const Device *ci, const Devi
         return g_strdupv((GStrv)settings);
     GStrv derived = NULL;
     STRV_EACH (word, settings) {
-        Setting setting = setting_at(settings, word);
+        DeviceSetting setting = setting_at(settings, word);
         g_autofree char *value = local_value(setting, ci, local);
         if (value)
             strv_addf(&derived, "%.*s%s", (int)(setting.value - *word), *word, value);

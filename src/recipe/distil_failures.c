@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "recipe/device_settings.h"
 #include "recipe/distil.h"
-#include "recipe/placed.h"
+#include "recipe/placeholders.h"
 #include "recipe/policy.h"
 #include "recipe/sycl_settings.h"
 
@@ -60,9 +60,9 @@ static GStrv variables_of(const Occurrence *seen)
         g_autofree char *name = entry_name(*entry);
         g_autofree char *placed = ci_trees_place(log_trees(seen->job->log), entry_value(*entry));
         const char *value = text_or(map_get(seen->step->assigned, name), placed);
-        if (!placed_is_search_path(name) && variable_is_for_tests(seen, name))
+        if (!placeholders_make_search_path(name) && variable_is_for_tests(seen, name))
             map_set(&variables, name, value);
-        else if (placed_is_search_path(name) && !seen->suite->standalone)
+        else if (placeholders_make_search_path(name) && !seen->suite->standalone)
             add_search_path(&variables, name, value);
     }
     return variables;

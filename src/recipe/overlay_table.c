@@ -1,7 +1,7 @@
 #include "recipe/overlay_table.h"
 
 #include "base/text.h"
-#include "log/failure.h"
+#include "failure/failure.h"
 
 #define INSIDE .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS
 

@@ -5,7 +5,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "device/simulation.h"
-#include "recipe/placed.h"
+#include "recipe/placeholders.h"
 #include "recipe/sycl_settings.h"
 
 #define SECRET_NAME "PROXY|TOKEN|SECRET|PASSWORD|CREDENTIAL|_KEY$"
@@ -74,11 +74,11 @@ bool policy_refuses_variable(const char *entry)
     g_autofree char *name = entry_name(entry);
     if (!pattern_match(VARIABLE_NAME, name, NULL) || simulation_may_open_socket(entry))
         return true;
-    if (placed_is_only_paths(entry_value(entry)))
+    if (placeholders_are_all(entry_value(entry)))
         return pattern_may_match(machine_variable, name);
-    g_autofree char *value = placed_without_paths(entry_value(entry));
+    g_autofree char *value = placeholders_remove(entry_value(entry));
     return pattern_may_match(program_variable, name) || pattern_may_match(program_flag, value) ||
-           placed_has_path(value) ||
+           placeholders_in(value) ||
            pattern_may_match("/|\\\\|\\.so\\b|\\*\\*\\*|[`$\\n]|symbolizer|output: *file", value);
 }
 
@@ -183,7 +183,7 @@ static bool has_shell_syntax(const char *name, const char *value)
 
 static bool check_syntax(const char *name, const char *value, GError **error)
 {
-    g_autofree char *rest = placed_without_paths(value);
+    g_autofree char *rest = placeholders_remove(value);
     if (!has_shell_syntax(name, rest))
         return true;
     return fail(error, ERROR_INPUT,
@@ -195,8 +195,8 @@ static bool check_syntax(const char *name, const char *value, GError **error)
 /* Whether the value leads anywhere but into the replay's own trees. */
 static bool leads_outside(const char *value)
 {
-    g_autofree char *rest = placed_without_paths(value);
-    return placed_has_path(rest) || pattern_may_match(outside_path, rest) ||
+    g_autofree char *rest = placeholders_remove(value);
+    return placeholders_in(rest) || pattern_may_match(outside_path, rest) ||
            pattern_may_match(program_flag, value);
 }
 
@@ -206,7 +206,7 @@ static bool refuses_option(const char *word, const char *name)
     const char *definition = text_after(name, "-D");
     if (leads_outside(value))
         return true;
-    if (placed_is_only_paths(value) &&
+    if (placeholders_are_all(value) &&
         (definition || pattern_match("^(?:-C|--toolchain)$", name, NULL)))
         return pattern_may_match("(?i)LAUNCH", name);
     if (!definition)
@@ -257,7 +257,7 @@ static void screen_variables(Recipe *recipe, GStrv *variables, const Profile *pr
             strv_add_once(&recipe->dropped, name);
             continue;
         }
-        if (!strv_matches(profile->variables, name) || placed_has_path(*entry))
+        if (!strv_matches(profile->variables, name) || placeholders_in(*entry))
             strv_add(unknown, *entry);
         strv_add(variables, *entry);
     }
@@ -270,7 +270,7 @@ static void screen_configure_variables(Recipe *recipe, const Profile *profile, G
     g_auto(GStrv) given = g_steal_pointer(&recipe->configure.environment);
     STRV_EACH (entry, given) {
         g_autofree char *name = entry_name(*entry);
-        g_autofree char *value = placed_without_paths(entry_value(*entry));
+        g_autofree char *value = placeholders_remove(entry_value(*entry));
         if (pattern_may_match(toolchain_variable, name) ||
             !pattern_match("^(?:\\w[\\w.,:+-]*(?:;\\w+:[\\w.,:+-]*)*)?\\z", value, NULL))
             strv_add_once(&recipe->dropped, name);
@@ -284,7 +284,7 @@ static bool refuses_param(const char *name, const char *value)
 {
     if (!pattern_match("^\\w[\\w-]*$", name, NULL) || leads_outside(value))
         return true;
-    return !placed_is_only_paths(value) &&
+    return !placeholders_are_all(value) &&
            pattern_may_match("launcher|compiler|_dir$|_include$|_path$", name);
 }
 
@@ -300,7 +300,7 @@ static bool screen_params(Recipe *recipe, const Profile *profile, GStrv *unknown
         }
         if (!check_syntax(name, entry_value(*param), error))
             return false;
-        if (!strv_matches(profile->lit_params, name) || placed_has_path(*param))
+        if (!strv_matches(profile->lit_params, name) || placeholders_in(*param))
             strv_add(unknown, *param);
         strv_add(&recipe->lit, *param);
     }

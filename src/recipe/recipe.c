@@ -5,7 +5,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/yaml.h"
-#include "recipe/fence.h"
+#include "recipe/from_markdown.h"
 
 #define VARIABLES .pattern = VARIABLE_NAME, .expected = "a variable's name"
 
@@ -113,7 +113,7 @@ Recipe *recipe_parse(const char *text, gsize length, const char *name, GError **
     /* Only the YAML reader can make sense of a text with NULs, such as one in UTF-16. */
     g_autofree char *yaml = NULL;
     if (strlen(text) == length) {
-        yaml = fence_find_recipe(text, name, error);
+        yaml = recipe_from_markdown(text, name, error);
         if (!yaml)
             return NULL;
         text = yaml;

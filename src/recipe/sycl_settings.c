@@ -2,7 +2,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "log/command.h"
+#include "failure/command_key.h"
 
 static const char hardware_param[] =
     "^(?:sycl_devices|sycl_be|target_devices|selector|print_features|gpu-\\S+|igc-dev|amd_arch|"

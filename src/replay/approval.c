@@ -2,11 +2,11 @@
 
 #include "base/text.h"
 #include "base/ui.h"
-#include "build/origin.h"
 #include "exec/access.h"
-#include "recipe/placed.h"
+#include "recipe/placeholders.h"
 #include "source/consent.h"
 #include "source/git.h"
+#include "toolchain/origin.h"
 
 typedef struct {
     const Context *context;
@@ -60,7 +60,7 @@ static void allow_what_user_named(Executor *exec, const Overrides *overrides)
     if (text_has(overrides->compiler, "/"))
         strv_take(&words, g_canonicalize_filename(overrides->compiler, NULL));
     STRV_EACH (word, words)
-        if (!placed_has_path(*word))
+        if (!placeholders_in(*word))
             access_allow_named(exec, *word);
 }
 

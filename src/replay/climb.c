@@ -105,7 +105,7 @@ static bool outranks(const Result *higher, const Result *lower)
 typedef struct {
     const Recipe *recipe;
     const Overrides *overrides;
-    Attempt *attempt;
+    ReplayFunction *attempt;
     Result *best;
     GStrv remarks;
 } Climb;
@@ -159,7 +159,8 @@ static bool try_rung(Climb *climbing, Rung *rung, GError **error)
     return true;
 }
 
-Result *climb(const Recipe *recipe, const Overrides *overrides, Attempt *attempt, GError **error)
+Result *climb(const Recipe *recipe, const Overrides *overrides, ReplayFunction *attempt,
+              GError **error)
 {
     if (overrides->rung || overrides->survey)
         return attempt(recipe, overrides, error);

@@ -3,8 +3,9 @@
  * src/replay/. */
 #pragma once
 
-#include "replay/shortcut.h"
+#include "replay/verify_partial_build.h"
 
 /* Replays on the overrides' rung, or else on the one where the failure has shown here before. With
  * neither, it climbs, and returns the result that stands. */
-Result *climb(const Recipe *recipe, const Overrides *overrides, Attempt *attempt, GError **error);
+Result *climb(const Recipe *recipe, const Overrides *overrides, ReplayFunction *attempt,
+              GError **error);

@@ -1,11 +1,11 @@
 #include "replay/control.h"
 
 #include "base/text.h"
-#include "log/case_name.h"
-#include "log/complaints.h"
-#include "log/lit_block.h"
-#include "log/lit_transcript.h"
-#include "log/passes.h"
+#include "failure/case_name.h"
+#include "failure/complaints.h"
+#include "output/lit_block.h"
+#include "output/lit_transcript.h"
+#include "output/passes.h"
 
 /* Where a great many tests fail, a few controls answer for all of them. */
 #define MOST_RUNS 8

@@ -1,7 +1,7 @@
 /* What an edit of a test did to the check that failed in it. It goes by the texts alone. */
 #pragma once
 
-#include "log/failure.h"
+#include "failure/failure.h"
 
 /* One file in two versions. A version that lacks the file has "". */
 typedef struct {

@@ -4,13 +4,13 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "recipe/policy.h"
-#include "replay/inquiry.h"
+#include "replay/confirm.h"
 
 /* A hearing is the judging of one batch. */
 typedef struct {
     const Judge *judge;
     const Bench *bench;
-    Inquiry *inquiry;
+    Confirmation *confirmation;
     gint64 enough;
 } Hearing;
 
@@ -91,7 +91,7 @@ void judge_build(const Judge *judge, const Context *context, const Build *build)
         seen.setup_fault = judge->sources->lack;
         seen.same_tree = is_cis_tree(judge);
         if (seen.failure)
-            seen.lines = places_compare(&(Provenance){judge->sources, build}, failure, &seen);
+            seen.lines = failing_line_compare(&(Provenance){judge->sources, build}, failure, &seen);
         settle(judge, failure, &seen);
     }
     if (!build_break(build))
@@ -119,7 +119,7 @@ static bool count_run(const Failure *test, Observation *seen, void *data)
     const Hearing *hearing = data;
     TestResult *result = result_of(hearing->judge, test);
     complete_observation(hearing, test, seen);
-    inquiry_count(hearing->inquiry, test, result, seen);
+    confirmation_count(hearing->confirmation, test, result, seen);
 
     /* A test that gave no answer the first time will give none the second. */
     if (!result->runs)
@@ -169,9 +169,9 @@ static bool run_and_count(const Judge *judge, const Bench *bench, const GPtrArra
         return false;
     Repeats repeats = repeats_of(judge->task);
     bool foreign_libraries = bench->build->prebuilt && result_differs(judge->result, ROW_TOOLCHAIN);
-    g_autoptr(Inquiry) inquiry =
-        inquiry_new(bench, (Provenance){judge->sources, bench->build, foreign_libraries});
-    Hearing hearing = {judge, bench, inquiry, repeats.enough};
+    g_autoptr(Confirmation) confirmation =
+        confirmation_new(bench, (Provenance){judge->sources, bench->build, foreign_libraries});
+    Hearing hearing = {judge, bench, confirmation, repeats.enough};
     Observer observer = {count_run, .data = &hearing};
     if (judge->visitor)
         observer.visit = show_visitor;
@@ -180,7 +180,7 @@ static bool run_and_count(const Judge *judge, const Bench *bench, const GPtrArra
     /* Someone who has left the shell is not waiting for a verdict. */
     if (judge->visitor)
         return true;
-    return inquiry_finish(inquiry, error);
+    return confirmation_finish(confirmation, error);
 }
 
 bool judge_batch(const Judge *judge, const Bench *bench, const GPtrArray *tests, GError **error)

@@ -17,7 +17,7 @@
 typedef struct {
     const Recipe *recipe;
     const Overrides *overrides;
-    Attempt *attempt;
+    ReplayFunction *attempt;
     Result *result;    /* of the changed tree */
     Result *before;    /* of the unchanged tree, if that had to run */
     Overrides *as_run; /* what gave `result` */
@@ -267,7 +267,7 @@ static bool try_controls_unchanged(Proving *proving, GError **error)
     return true;
 }
 
-Result *proof_replay(const Recipe *recipe, const Overrides *overrides, Attempt *attempt,
+Result *proof_replay(const Recipe *recipe, const Overrides *overrides, ReplayFunction *attempt,
                      GError **error)
 {
     if (overrides->survey || !(overrides->rev || overrides->patch || overrides->working_tree))

@@ -2,8 +2,8 @@
  * remembered, this module runs that tree. It is private to src/replay/. */
 #pragma once
 
-#include "replay/shortcut.h"
+#include "replay/verify_partial_build.h"
 
 /* Replays with `attempt` as often as it takes, and returns the result that stands. */
-Result *proof_replay(const Recipe *recipe, const Overrides *overrides, Attempt *attempt,
+Result *proof_replay(const Recipe *recipe, const Overrides *overrides, ReplayFunction *attempt,
                      GError **error);

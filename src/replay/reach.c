@@ -2,8 +2,8 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "build/graph.h"
-#include "build/ninja.h"
+#include "toolchain/graph.h"
+#include "toolchain/ninja.h"
 
 #define SOURCE_FILE "\\.(?:c|cc|cpp|cxx|cu)$"
 #define HEADER_FILE "\\.(?:h|hh|hpp|hxx|inc|def)$"

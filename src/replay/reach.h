@@ -2,7 +2,7 @@
  * to src/replay/. */
 #pragma once
 
-#include "build/build.h"
+#include "toolchain/build.h"
 
 /* Makes each reproduced test inconclusive if all the code that was edited went into nothing that
  * was built. It is for after the tests have run. */

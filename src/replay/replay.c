@@ -9,8 +9,8 @@
 #include "replay/climb.h"
 #include "replay/proof.h"
 #include "replay/reproductions.h"
-#include "replay/shortcut.h"
 #include "replay/stages.h"
+#include "replay/verify_partial_build.h"
 
 #define PLAN_DIRECTORY "cirepro-work"
 
@@ -97,7 +97,7 @@ static Result *replay_on_rung(const Recipe *recipe, const Overrides *overrides, 
     Result *first = attempt(recipe, overrides, error);
     if (!first)
         return NULL;
-    return shortcut_settle(recipe, overrides, first, attempt, error);
+    return verify_partial_build(recipe, overrides, first, attempt, error);
 }
 
 static Result *replay_tree(const Recipe *recipe, const Overrides *overrides, GError **error)

@@ -2,7 +2,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "log/signature.h"
+#include "failure/signature.h"
 #include "source/line_map.h"
 
 #define MOST_STATEMENT_LINES 12

@@ -2,7 +2,7 @@
  * decides that from the file's text, in CI's version and in the one that ran here. */
 #pragma once
 
-#include "log/likeness.h"
+#include "match/compare.h"
 
 typedef struct {
     const Failure *failure; /* Its place gives the line. */

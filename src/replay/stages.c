@@ -2,15 +2,15 @@
 #include "replay/stages.h"
 
 #include "base/text.h"
+#include "doctor/doctor.h"
 #include "exec/container.h"
-#include "place/simulate.h"
-#include "replay/doctor.h"
+#include "placement/simulate.h"
+#include "replay/overlay_check.h"
 #include "replay/reach.h"
 #include "replay/settings.h"
-#include "replay/witness.h"
-#include "runner/presence.h"
+#include "runner/test_exists.h"
 
-static const BuildNeeds build_needs = {presence_check_tree, runner_targets,
+static const BuildNeeds build_needs = {test_exists_in_tree, runner_targets,
                                        doctor_warn_before_build};
 
 /* A question that cannot be answered settles the tests that it concerns. Any other trouble becomes
@@ -37,13 +37,13 @@ static bool test_batch(const Context *context, const Judge *judge, const Build *
         return false;
     Bench bench = {context, build, batch->suite, placement};
 
-    g_auto(Witness) witness = {0};
-    if (!witness_start(&witness, judge->sources, &bench, batch->tests, error))
+    g_auto(OverlayCheck) check = {0};
+    if (!overlay_check_start(&check, judge->sources, &bench, batch->tests, error))
         return false;
-    map_merge(&placement->variables, witness.variables);
+    map_merge(&placement->variables, check.variables);
     if (!judge_batch(judge, &bench, batch->tests, error))
         return false;
-    witness_conclude(&witness, judge->result);
+    overlay_check_conclude(&check, judge->result);
     return true;
 }
 
@@ -109,7 +109,7 @@ static bool run_in_order(const Context *context, Planner *plan, const Visitor *v
     result->changed = sources->changed;
     result->earlier = sources->earlier;
 
-    if (!presence_check_sources(context, sources, error))
+    if (!test_exists_in_sources(context, sources, error))
         return false;
     if (!settings_compare_system(context, error))
         return false;

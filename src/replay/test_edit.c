@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "base/ui.h"
 #include "replay/failed_check.h"
-#include "replay/places.h"
+#include "replay/failing_line.h"
 #include "runner/lit_results.h"
 #include "source/edit.h"
 
@@ -19,28 +19,28 @@
 typedef struct {
     const Recipe *recipe;
     const Overrides *overrides;
-    Attempt *attempt;
+    ReplayFunction *attempt;
     Profile *profile;
     Sources *sources;
     GPtrArray *files; /* the EditedFiles that have been read */
     guint plantings;
-} Review;
+} EditReview;
 
-static void review_clear(Review *review)
+static void review_clear(EditReview *review)
 {
     profile_free(review->profile);
     g_clear_pointer(&review->sources, sources_free);
     g_ptr_array_unref(review->files);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Review, review_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EditReview, review_clear)
 
-static char *text_in(const Review *review, const char *tree, const char *path)
+static char *text_in(const EditReview *review, const char *tree, const char *path)
 {
     char *text = repository_read_file(review->sources->source.repository, tree, path, NULL);
     return text ? text : g_strdup("");
 }
 
-static const EditedFile *read_file(const Review *review, const char *path)
+static const EditedFile *read_file(const EditReview *review, const char *path)
 {
     ARRAY_EACH (EditedFile, file, review->files)
         if (text_equal(file->path, path))
@@ -58,13 +58,13 @@ typedef struct {
     gint64 line;
 } CheckPlace;
 
-static CheckPlace place_of(const Review *review, const TestResult *test)
+static CheckPlace place_of(const EditReview *review, const TestResult *test)
 {
     const Failure at = {.place = test->proof.place};
     g_autofree char *printed = failure_path_of_place(&at);
     const Tree unchanged = {.repository = review->sources->source.repository,
                             .id = review->sources->unchanged_tree};
-    const char *path = printed ? places_path_in_tree(&unchanged, printed) : NULL;
+    const char *path = printed ? failing_line_path_in_tree(&unchanged, printed) : NULL;
     return (CheckPlace){g_strdup(path), failure_line_of_place(&at)};
 }
 
@@ -85,14 +85,14 @@ static bool is_another_test(const TestResult *test, const EditedFile *file)
            !text_has(file->before, name);
 }
 
-static bool holds_a_test(const Review *review, const EditedFile *file)
+static bool holds_a_test(const EditReview *review, const EditedFile *file)
 {
     return profile_is_test_path(review->profile, file->path) ||
            pattern_match("\\bmain *\\(|" DEFINES_CASES, file->before, NULL);
 }
 
 /* A script or a list of expectations is known by being named in a test's definition. */
-static bool is_in_command_of_test(const Review *review, const char *path)
+static bool is_in_command_of_test(const EditReview *review, const char *path)
 {
     g_autofree char *directory = g_path_get_dirname(path);
     g_autofree char *joined = path_join(directory, "CMakeLists.txt");
@@ -108,7 +108,7 @@ static bool is_in_command_of_test(const Review *review, const char *path)
 }
 
 /* Code that is no test counts as one where its edit only keeps the failure from showing. */
-static bool edits_test(const Review *review, const TestResult *test, const CheckPlace *place,
+static bool edits_test(const EditReview *review, const TestResult *test, const CheckPlace *place,
                        const char *path)
 {
     const EditedFile *file = read_file(review, path);
@@ -136,7 +136,7 @@ static bool is_near(const TestResult *test, const CheckPlace *place, const char 
     return is_lit_file_of(test, path) || (place->path && text_equal(directory, beside));
 }
 
-static GStrv edited_files_of(const Review *review, const TestResult *test)
+static GStrv edited_files_of(const EditReview *review, const TestResult *test)
 {
     char *const *changed = review->sources->changed_paths;
     CheckPlace place = place_of(review, test);
@@ -150,7 +150,7 @@ static GStrv edited_files_of(const Review *review, const TestResult *test)
 }
 
 /* Takes over the id of the tree, and passes NULL on. */
-static Result *run_tree(const Review *review, char *tree, bool once, GError **error)
+static Result *run_tree(const EditReview *review, char *tree, bool once, GError **error)
 {
     if (!tree)
         return NULL;
@@ -166,7 +166,7 @@ static Result *run_tree(const Review *review, char *tree, bool once, GError **er
 }
 
 /* Sets *verdict to how the test does with a failure planted in its check. */
-static bool try_planted(Review *review, guint index, const char *path, const char *planted,
+static bool try_planted(EditReview *review, guint index, const char *path, const char *planted,
                         Verdict *verdict, GError **error)
 {
     *verdict = VERDICT_INCONCLUSIVE;
@@ -186,7 +186,7 @@ static bool try_planted(Review *review, guint index, const char *path, const cha
     return true;
 }
 
-static char *why_text_checks_less(const Review *review, const TestResult *test,
+static char *why_text_checks_less(const EditReview *review, const TestResult *test,
                                   const char *confirmed)
 {
     /* A checker watches the whole program, so it goes on counting whatever is deleted. */
@@ -204,7 +204,8 @@ static char *why_text_checks_less(const Review *review, const TestResult *test,
 }
 
 /* Sets *why if the check that failed no longer counts. */
-static bool examine_check(Review *review, guint index, TestResult *test, char **why, GError **error)
+static bool examine_check(EditReview *review, guint index, TestResult *test, char **why,
+                          GError **error)
 {
     char *const *edited = test->proof.edited_tests;
     STRV_EACH (path, edited) {
@@ -260,7 +261,7 @@ static void accept_cis_version(TestResult *test, const TestResult *cis)
 }
 
 /* `cis` is how CI's version of the test did on the changed code, or NULL if no code changed. */
-static bool judge_edit(Review *review, guint index, TestResult *test, const TestResult *cis,
+static bool judge_edit(EditReview *review, guint index, TestResult *test, const TestResult *cis,
                        GError **error)
 {
     bool too_few_passes = cis && cis->runs < test->runs + test->doubted_passes &&
@@ -296,7 +297,7 @@ static bool is_proved_test(const TestResult *test)
 }
 
 /* A new source file stays, since a build file that is not restored may name it. */
-static GStrv files_to_restore(const Review *review, Result *result)
+static GStrv files_to_restore(const EditReview *review, Result *result)
 {
     GStrv paths = NULL;
     ARRAY_EACH (TestResult, test, result->tests) {
@@ -319,13 +320,13 @@ static bool any_is_proved(const Result *result)
     return false;
 }
 
-bool test_edit_review(const Recipe *recipe, const Overrides *overrides, Attempt *attempt,
+bool test_edit_review(const Recipe *recipe, const Overrides *overrides, ReplayFunction *attempt,
                       Result *result, GError **error)
 {
     if (!any_is_proved(result))
         return true;
-    g_auto(Review) review = {recipe, overrides, attempt,
-                             .files = g_ptr_array_new_with_free_func(edited_file_free)};
+    g_auto(EditReview) review = {recipe, overrides, attempt,
+                                 .files = g_ptr_array_new_with_free_func(edited_file_free)};
     review.profile = profile_load(recipe->profile, error);
     review.sources = review.profile ? sources_of(recipe, overrides, error) : NULL;
     if (!review.sources)

@@ -3,8 +3,8 @@
  * private to src/replay/. */
 #pragma once
 
-#include "replay/shortcut.h"
+#include "replay/verify_partial_build.h"
 
 /* Amends those of a changed tree's tests that are known to have failed here before. */
-bool test_edit_review(const Recipe *recipe, const Overrides *overrides, Attempt *attempt,
+bool test_edit_review(const Recipe *recipe, const Overrides *overrides, ReplayFunction *attempt,
                       Result *result, GError **error);

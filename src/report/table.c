@@ -6,7 +6,7 @@ typedef struct {
     char *text;
     Style style;
     guint column;
-} Entry;
+} TableCell;
 
 struct Table {
     GArray *entries;
@@ -15,13 +15,13 @@ struct Table {
 
 static void entry_clear(void *entry)
 {
-    g_free(((Entry *)entry)->text);
+    g_free(((TableCell *)entry)->text);
 }
 
 Table *table_new(void)
 {
     Table *table = g_new0(Table, 1);
-    table->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    table->entries = g_array_new(FALSE, FALSE, sizeof(TableCell));
     g_array_set_clear_func(table->entries, entry_clear);
     return table;
 }
@@ -34,7 +34,7 @@ void table_free(Table *table)
 
 void table_add(Table *table, Style style, const char *text)
 {
-    Entry entry = {g_strdelimit(text_printable(text), "\n\t", ' '), style, table->column++};
+    TableCell entry = {g_strdelimit(text_printable(text), "\n\t", ' '), style, table->column++};
     g_array_append_val(table->entries, entry);
 }
 
@@ -53,7 +53,7 @@ void table_row(Table *table, Style style, char *const *texts)
 static bool ends_row(const Table *table, guint index)
 {
     return index + 1 == table->entries->len ||
-           !g_array_index(table->entries, Entry, index + 1).column;
+           !g_array_index(table->entries, TableCell, index + 1).column;
 }
 
 static long width_of(const char *text)
@@ -73,7 +73,7 @@ static long *measure_columns(const Table *table)
 {
     long *widths = g_new0(long, table->entries->len + 1);
     for (guint i = 0; i < table->entries->len; i++) {
-        const Entry *entry = &g_array_index(table->entries, Entry, i);
+        const TableCell *entry = &g_array_index(table->entries, TableCell, i);
         long width = MIN(width_of(entry->text), TABLE_WIDEST_COLUMN);
         if (!ends_row(table, i))
             widths[entry->column] = MAX(widths[entry->column], width);
@@ -81,7 +81,7 @@ static long *measure_columns(const Table *table)
     return widths;
 }
 
-static void print_padded(const Entry *entry, long width)
+static void print_padded(const TableCell *entry, long width)
 {
     g_autofree char *text = text_shorten(entry->text, TABLE_WIDEST_COLUMN);
     output_styled(stdout, entry->style, text);
@@ -92,7 +92,7 @@ void table_print(const Table *table, const char *indent)
 {
     g_autofree long *widths = measure_columns(table);
     for (guint i = 0; i < table->entries->len; i++) {
-        const Entry *entry = &g_array_index(table->entries, Entry, i);
+        const TableCell *entry = &g_array_index(table->entries, TableCell, i);
         if (entry->column == 0)
             output(stdout, "%s", indent);
         if (ends_row(table, i)) {

@@ -1,7 +1,7 @@
 #include "result/case_rows.h"
 
 #include "base/text.h"
-#include "log/cases.h"
+#include "output/inner_cases.h"
 
 static const Field case_row_fields[] = {
     {FIELD(CaseRow, name, FIELD_TEXT), .required = true},

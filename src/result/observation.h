@@ -1,7 +1,7 @@
 /* What one local run of one test showed. Runners make observations, and the verdict judges them. */
 #pragma once
 
-#include "log/likeness.h"
+#include "match/compare.h"
 
 typedef enum { OUTCOME_NOT_RUN, OUTCOME_PASSED, OUTCOME_FAILED, OUTCOME_EXPECTED_FAILURE } Outcome;
 
@@ -29,7 +29,7 @@ typedef struct {
     LineMatch lines;     /* This compares the line of its failure with CI's. */
 
     /* Experiments add these, where the match is not certain. */
-    const Noise *noise;
+    const VolatileOutput *noise;
     char *setup_fault;      /* A control failed or a file is missing, and this says how. */
     bool will_fail_toggled; /* The change gave the test ctest's WILL_FAIL, or took it away. */
     Submissions submissions;

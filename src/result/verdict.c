@@ -1,10 +1,10 @@
 #include "result/verdict.h"
 
 #include "base/text.h"
-#include "log/command.h"
-#include "log/complaints.h"
-#include "log/diagnose.h"
-#include "log/lit_transcript.h"
+#include "failure/command_key.h"
+#include "failure/complaints.h"
+#include "failure/diagnose.h"
+#include "output/lit_transcript.h"
 #include "result/simulated.h"
 
 #define UNCONFIRMED "fails here too, cause unconfirmed: "

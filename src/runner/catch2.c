@@ -1,6 +1,6 @@
 /* This runner starts each Catch2 case alone, or a whole binary where CI's log names no case. It
  * reads the console reporter, which is what CI's log holds too. */
-#include "log/catch2.h"
+#include "output/catch2.h"
 
 #include "base/pattern.h"
 #include "base/shell.h"
@@ -174,7 +174,7 @@ static bool is_flag(const char *word)
 /* cirepro chooses the report and the seed. A case that runs alone is also chosen by cirepro. */
 static void add_arguments_of_ci(const Bench *bench, const Failure *test, bool alone, GStrv *argv)
 {
-    g_auto(GStrv) arguments = bench_fit(bench, test->arguments);
+    g_auto(GStrv) arguments = bench_substitute(bench, test->arguments);
     STRV_EACH (word, arguments) {
         bool has_value = **word == '-' && !is_flag(*word) && word[1] && *word[1] != '-';
         bool chooses = **word != '-' || pattern_match(CHOOSING_OPTION, *word, NULL);

@@ -1,9 +1,9 @@
 #include "runner/catch2_binary.h"
 
 #include "base/text.h"
-#include "build/ninja.h"
 #include "runner/ci_binaries.h"
 #include "runner/standalone.h"
+#include "toolchain/ninja.h"
 
 void catch2_binaries_clear(Catch2Binaries *binaries)
 {

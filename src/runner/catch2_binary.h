@@ -2,8 +2,8 @@
  * artifact, or by building it in a standalone suite such as SYCL-CTS. */
 #pragma once
 
-#include "build/download.h"
 #include "runner/runner.h"
+#include "toolchain/download.h"
 
 /* It keeps what it has fetched or configured for as long as it lives. */
 typedef struct {

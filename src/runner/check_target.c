@@ -3,12 +3,12 @@
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "build/ninja.h"
-#include "build/rules.h"
-#include "build/targets.h"
-#include "log/case_name.h"
-#include "place/fit.h"
+#include "failure/case_name.h"
+#include "placement/substitute.h"
 #include "runner/repeat.h"
+#include "toolchain/ninja.h"
+#include "toolchain/rules.h"
+#include "toolchain/targets.h"
 
 #define TEST_RUNNER "^(?:ctest|(?:llvm-)?lit(?:\\.py)?)$"
 
@@ -160,15 +160,16 @@ static GStrv variables_of_target(const Bench *bench)
 {
     const Recipe *recipe = bench->context->task->recipe;
     g_auto(GStrv) environment = g_strdupv(bench->placement->environment);
-    g_auto(GStrv) of_job = fit_variables(bench->build, recipe->job_environment, &environment);
-    GStrv variables = bench_fit(bench, of_job);
+    g_auto(GStrv) of_job =
+        substitute_variables(bench->build, recipe->job_environment, &environment);
+    GStrv variables = bench_substitute(bench, of_job);
     STRV_EACH (entry, environment)
         if (!strv_has(bench->placement->environment, *entry))
             map_merge(&variables, WORDS(*entry));
     map_merge(&variables, bench->placement->variables);
 
     g_auto(GStrv) options = g_strdupv(WORDS("-v", "--show-pass"));
-    g_auto(GStrv) params = bench_fit(bench, recipe->lit);
+    g_auto(GStrv) params = bench_substitute(bench, recipe->lit);
     STRV_EACH (param, params)
         strv_extend(&options, WORDS("--param", *param));
     g_autofree char *joined = shell_join(options);

@@ -1,8 +1,8 @@
 /* This module fetches the test binaries that CI built, for as long as GitHub keeps them. */
 #pragma once
 
-#include "build/download.h"
 #include "runner/runner.h"
+#include "toolchain/download.h"
 
 /* Leaves the download's directory NULL when they are gone, or when this replay would not build
  * the same ones: with another toolchain, changed tests or other parameters. */

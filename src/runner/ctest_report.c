@@ -9,7 +9,7 @@ typedef struct {
     bool inside;
     CtestStatus status;
     GString *output;
-} Reader;
+} JunitReader;
 
 static CtestStatus status_named(const char *name)
 {
@@ -24,7 +24,7 @@ static void start_element(G_GNUC_UNUSED GMarkupParseContext *context, const char
                           const char **names, const char **values, void *data,
                           G_GNUC_UNUSED GError **error)
 {
-    Reader *reader = data;
+    JunitReader *reader = data;
     if (!text_equal(element, "testcase"))
         return;
     for (size_t i = 0; names[i]; i++) {
@@ -38,7 +38,7 @@ static void start_element(G_GNUC_UNUSED GMarkupParseContext *context, const char
 static void add_text(GMarkupParseContext *context, const char *text, gsize length, void *data,
                      G_GNUC_UNUSED GError **error)
 {
-    Reader *reader = data;
+    JunitReader *reader = data;
     if (reader->inside && text_equal(g_markup_parse_context_get_element(context), "system-out"))
         g_string_append_len(reader->output, text, (gssize)length);
 }
@@ -46,7 +46,7 @@ static void add_text(GMarkupParseContext *context, const char *text, gsize lengt
 CtestStatus ctest_report_read(const char *path, const char *test, GString *output)
 {
     static const GMarkupParser parser = {.start_element = start_element, .text = add_text};
-    Reader reader = {.test = test, .output = output};
+    JunitReader reader = {.test = test, .output = output};
     g_autofree char *text = file_read(path, LIMIT_JSON_BYTES, NULL, NULL);
     g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, &reader, NULL);
     g_markup_parse_context_parse(context, text_or(text, ""), -1, NULL);

@@ -1,13 +1,13 @@
 /* This runner starts googletest cases straight from their binary. Under lit, a crash would lose
  * their names. */
-#include "log/gtest.h"
+#include "output/gtest.h"
 
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "log/case_name.h"
-#include "log/cases.h"
-#include "log/diagnose.h"
+#include "failure/case_name.h"
+#include "failure/diagnose.h"
+#include "output/inner_cases.h"
 #include "runner/gtest_binary.h"
 #include "runner/gtest_earlier.h"
 #include "runner/gtest_report.h"
@@ -212,7 +212,7 @@ static GStrv command_of(const Bench *bench, const Failure *test, const char *pro
         strv_add(&argv, "--gtest_shuffle");
         strv_addf(&argv, "--gtest_random_seed=%" G_GINT64_FORMAT, test->ci_run.seed);
     }
-    g_auto(GStrv) arguments = bench_fit(bench, test->arguments);
+    g_auto(GStrv) arguments = bench_substitute(bench, test->arguments);
     strv_extend(&argv, arguments);
     return argv;
 }

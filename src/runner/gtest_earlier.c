@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "log/cases.h"
+#include "output/inner_cases.h"
 
 #define LIST_FILE "earlier-cases.txt"
 

@@ -3,13 +3,13 @@
 #include "base/pattern.h"
 #include "base/schema.h"
 #include "base/text.h"
-#include "log/case_name.h"
+#include "failure/case_name.h"
 
 typedef struct {
     const char *wanted, *filter;
     size_t closest;
     bool found, passed;
-} Search;
+} CaseSearch;
 
 static char *name_of(const json_t *suite, const json_t *entry)
 {
@@ -29,7 +29,7 @@ static bool has_passed(const json_t *entry)
 
 /* A name's parameter follows its device, with no sure mark between them, so the filter takes in
  * both. The case that ends most like CI's has CI's parameter. */
-static void consider(Search *search, const json_t *suite, const json_t *entry)
+static void consider(CaseSearch *search, const json_t *suite, const json_t *entry)
 {
     g_autofree char *name = name_of(suite, entry);
     size_t likeness = text_common_ending(name, search->wanted);
@@ -45,7 +45,7 @@ bool gtest_report_shows_pass(char *const *reports, const char *test_case)
     g_autofree char *filter = case_without_device(test_case);
     bool passed = false;
     STRV_EACH (path, reports) {
-        Search search = {.wanted = test_case, .filter = filter};
+        CaseSearch search = {.wanted = test_case, .filter = filter};
         g_autoptr(json_t) report = json_read_file(*path, NULL);
         size_t i = 0;
         size_t j = 0;

@@ -3,8 +3,8 @@
 #include "base/interrupt.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "log/gtest.h"
-#include "runner/litter.h"
+#include "output/gtest.h"
+#include "runner/scratch_files.h"
 
 #define SHARD_NAME "/(\\d{1,5})/([1-9]\\d{0,4})$"
 
@@ -78,13 +78,13 @@ static bool run_shard(Sweep *sweep, gint64 index, GError **error)
                  .timeout = (double)time_limit(sweep)};
     if (index == sweep->first)
         step.doing = "testing";
-    g_autoptr(Litter) litter = litter_watch(sweep->bench, directory, error);
-    if (!litter)
+    g_autoptr(ScratchFiles) scratch = scratch_files_watch(sweep->bench, directory, error);
+    if (!scratch)
         return false;
     g_autoptr(StepOutput) output = exec_run(sweep->bench->context->exec, &step, error);
     if (output)
         read_shard(sweep, output);
-    return output && litter_remove(litter, error);
+    return output && scratch_files_remove(scratch, error);
 }
 
 static bool run_other_shards(void *data, GError **error)

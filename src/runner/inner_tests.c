@@ -2,8 +2,8 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "log/case_name.h"
-#include "log/cases.h"
+#include "failure/case_name.h"
+#include "output/inner_cases.h"
 
 static void read_lit_tests(Observation *seen)
 {

@@ -2,12 +2,12 @@
 #include "base/interrupt.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "place/fit.h"
+#include "placement/substitute.h"
 #include "runner/gtest_report.h"
 #include "runner/lit_command.h"
 #include "runner/lit_neighbours.h"
 #include "runner/lit_results.h"
-#include "runner/litter.h"
+#include "runner/scratch_files.h"
 #include "runner/sycl_devices.h"
 #include "runner/sycl_split.h"
 
@@ -136,9 +136,9 @@ static StepOutput *start_lit(const Invocation *invocation, const LitCommand *com
 {
     const Context *context = invocation->bench->context;
     g_auto(GStrv) environment = g_strdupv(invocation->suite->environment);
-    g_auto(GStrv) of_job = fit_variables(invocation->bench->build,
-                                         context->task->recipe->job_environment, &environment);
-    g_auto(GStrv) around_lit = bench_fit(invocation->bench, of_job);
+    g_auto(GStrv) of_job = substitute_variables(
+        invocation->bench->build, context->task->recipe->job_environment, &environment);
+    g_auto(GStrv) around_lit = bench_substitute(invocation->bench, of_job);
     map_merge(&around_lit, variables);
     /* Where neither the user nor CI set a limit, this is the only one. */
     double all_runs = (double)command->limit * (double)repeats->runs * invocation->tests->len *
@@ -207,8 +207,9 @@ static bool invoke_for_tests(Invocation *invocation, const Repeats *repeats, GEr
         if (!text_equal(map_get(invocation->suite->params, "test-mode"), "run-only"))
             bench_offer_rung(invocation->bench, test, RUNG_TARGET);
     }
-    g_autoptr(Litter) litter = litter_watch_lit(invocation->bench, directories, error);
-    return litter && invoke(invocation, repeats, error) && litter_remove(litter, error);
+    g_autoptr(ScratchFiles) scratch =
+        scratch_files_watch_lit(invocation->bench, directories, error);
+    return scratch && invoke(invocation, repeats, error) && scratch_files_remove(scratch, error);
 }
 
 /* lit starts with the tests that failed last time, which CI's fresh tree had no record of. */
@@ -218,11 +219,11 @@ static bool invoke_for_suite(Invocation *invocation, const Repeats *repeats, GEr
     g_autofree char *times = path_join(directory, ".lit_test_times.txt");
     if (!exec_remove(invocation->bench->context->exec, times, error))
         return false;
-    g_autoptr(Litter) litter = litter_watch(invocation->bench, directory, error);
-    if (!litter)
+    g_autoptr(ScratchFiles) scratch = scratch_files_watch(invocation->bench, directory, error);
+    if (!scratch)
         return false;
     for (gint64 run = 0; run < repeats->runs; run++) {
-        if (!invoke(invocation, RUN_ONCE, error) || !litter_remove(litter, error))
+        if (!invoke(invocation, RUN_ONCE, error) || !scratch_files_remove(scratch, error))
             return false;
         bool out_of_time = repeats->deadline > 0 && clock_seconds() > repeats->deadline;
         if (out_of_time || (repeats->enough && invocation->failures >= repeats->enough))

@@ -46,11 +46,11 @@ typedef struct {
     GStrv neighbours;
     GStrv idle; /* These neighbours did not run, or failed. */
     bool all_ran;
-} Review;
+} NeighbourReport;
 
 static void review_result(const LitResult *result, void *data)
 {
-    Review *review = data;
+    NeighbourReport *review = data;
     const char *path = lit_path_in_suite(result->name);
     if (!strv_has(review->neighbours, path) || strv_has(WORDS("PASS", "XFAIL"), result->code))
         return;
@@ -63,7 +63,7 @@ bool lit_neighbours_review(Notes *notes, const Repeats *repeats, const char *res
 {
     if (!repeats_neighbours(repeats))
         return true;
-    Review review = {.all_ran = true};
+    NeighbourReport review = {.all_ran = true};
     add_paths(repeats->after, &review.neighbours);
     add_paths(repeats->beside, &review.neighbours);
     lit_results_read(results, review_result, &review);

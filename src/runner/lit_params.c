@@ -2,9 +2,9 @@
 
 #include "base/shell.h"
 #include "base/text.h"
-#include "build/rules.h"
-#include "build/targets.h"
-#include "log/command.h"
+#include "failure/command_key.h"
+#include "toolchain/rules.h"
+#include "toolchain/targets.h"
 
 static void add_params_of_rule(const Rule *rule, GStrv *params)
 {
@@ -85,5 +85,5 @@ GStrv lit_params_of(const Bench *bench)
     g_auto(GStrv) params = g_strdupv(bench->suite->params);
     add_params_of_build(bench, &params);
     map_merge(&params, bench->context->task->recipe->lit);
-    return bench_fit(bench, params);
+    return bench_substitute(bench, params);
 }

@@ -2,7 +2,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "log/lit_block.h"
+#include "output/lit_block.h"
 
 #include <stdio.h>
 

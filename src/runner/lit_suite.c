@@ -2,9 +2,9 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "build/lit_tools.h"
 #include "runner/lit_params.h"
 #include "runner/sycl_e2e.h"
+#include "toolchain/lit_tools.h"
 
 void lit_suite_free(LitSuite *suite)
 {

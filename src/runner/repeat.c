@@ -3,7 +3,7 @@
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "runner/litter.h"
+#include "runner/scratch_files.h"
 
 #define TEMPORARY "tmp"
 
@@ -11,21 +11,21 @@ typedef struct {
     const Bench *bench;
     const TestCommand *command;
     const Observer *observer;
-    Company company;
-    Litter *litter;
+    Neighbours neighbours;
+    ScratchFiles *scratch;
     gint64 done;
     bool any_failed;
     bool counts_only_failures;
     GPtrArray *wanted; /* The observer has use for more runs of these tests. */
-} Series;
+} Repetition;
 
-static GStrv command_line(const Series *series, const char *report_path)
+static GStrv command_line(const Repetition *repetition, const char *report_path)
 {
-    GStrv argv = bench_launch(series->bench, NULL);
-    if (series->bench->placement->checks.valgrind)
+    GStrv argv = bench_launch(repetition->bench, NULL);
+    if (repetition->bench->placement->checks.valgrind)
         strv_extend(&argv, WORDS("valgrind", "--trace-children=yes"));
-    strv_extend(&argv, series->command->argv);
-    if (series->command->writes_no_report)
+    strv_extend(&argv, repetition->command->argv);
+    if (repetition->command->writes_no_report)
         return argv;
     char **last = &argv[strv_count(argv) - 1];
     text_take(last, g_strconcat(*last, report_path, NULL));
@@ -33,19 +33,19 @@ static GStrv command_line(const Series *series, const char *report_path)
 }
 
 /* Returns whether the observer has use for more runs of the test. */
-static bool record(Series *series, const Failure *test, const CommandRun *run)
+static bool record(Repetition *repetition, const Failure *test, const CommandRun *run)
 {
-    const TestCommand *command = series->command;
+    const TestCommand *command = repetition->command;
     Observation *seen = NULL;
     if (run->output->timed_out && !command->runs_others)
         seen = observation_timed_out((gint64)command->timeout, run->output->text);
     else
         seen = command->observe(test, run);
-    if (seen->outcome == OUTCOME_PASSED && series->company.any_absent)
-        bench_doubt_neighbours(series->bench, test);
-    series->any_failed |= seen->outcome == OUTCOME_FAILED;
-    if (!series->counts_only_failures || seen->outcome == OUTCOME_FAILED)
-        return series->observer->record(test, seen, series->observer->data);
+    if (seen->outcome == OUTCOME_PASSED && repetition->neighbours.any_absent)
+        bench_doubt_neighbours(repetition->bench, test);
+    repetition->any_failed |= seen->outcome == OUTCOME_FAILED;
+    if (!repetition->counts_only_failures || seen->outcome == OUTCOME_FAILED)
+        return repetition->observer->record(test, seen, repetition->observer->data);
     observation_free(seen);
     return true;
 }
@@ -62,86 +62,87 @@ static bool add_temporary_directory(Executor *exec, guint copy, GStrv *variables
     return exec_make_directory(exec, directory, error);
 }
 
-static bool clean_up(const Series *series, GError **error)
+static bool clean_up(const Repetition *repetition, GError **error)
 {
-    const Context *context = series->bench->context;
+    const Context *context = repetition->bench->context;
     g_autofree char *temporary = exec_path(context->exec, TEMPORARY);
     if (!context->task->overrides->visited && !exec_remove(context->exec, temporary, error))
         return false;
-    return litter_remove(series->litter, error);
+    return scratch_files_remove(repetition->scratch, error);
 }
 
 /* Runs this many copies at once. The neighbours share the first one's variables. */
-static bool run_round(Series *series, guint copies, GError **error)
+static bool run_round(Repetition *repetition, guint copies, GError **error)
 {
-    Executor *exec = series->bench->context->exec;
+    Executor *exec = repetition->bench->context->exec;
     g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    bool keeps_copies_apart = series->bench->context->task->overrides->exploring;
+    bool keeps_copies_apart = repetition->bench->context->task->overrides->exploring;
     Step steps[LIMIT_COPIES];
     for (guint i = 0; i < copies; i++) {
-        g_auto(GStrv) variables = g_strdupv(series->bench->placement->variables);
-        map_merge(&variables, series->command->variables);
+        g_auto(GStrv) variables = g_strdupv(repetition->bench->placement->variables);
+        map_merge(&variables, repetition->command->variables);
         if (!add_temporary_directory(exec, keeps_copies_apart ? i : 0, &variables, error))
             return false;
-        steps[i] = series->company.like;
+        steps[i] = repetition->neighbours.like;
         steps[i].variables = variables;
         g_ptr_array_add(lists, g_steal_pointer(&variables));
     }
-    series->company.like.variables = lists->pdata[0];
-    if (!company_run_before(&series->company, error))
+    repetition->neighbours.like.variables = lists->pdata[0];
+    if (!neighbours_run_before(&repetition->neighbours, error))
         return false;
 
     g_auto(GStrv) reports = NULL;
     for (guint i = 0; i < copies; i++) {
         strv_take(&reports, exec_report_path(exec, i, "report"));
-        GStrv argv = command_line(series, reports[i]);
+        GStrv argv = command_line(repetition, reports[i]);
         g_ptr_array_add(lists, argv);
         steps[i].argv = argv;
     }
-    if (!series->done)
+    if (!repetition->done)
         steps[0].doing = "testing";
-    g_autoptr(GPtrArray) outputs = company_run_with(&series->company, steps, copies, error);
+    g_autoptr(GPtrArray) outputs =
+        neighbours_run_with(&repetition->neighbours, steps, copies, error);
     if (!outputs)
         return false;
 
-    g_autoptr(GPtrArray) tests = g_ptr_array_copy(series->wanted, NULL, NULL);
+    g_autoptr(GPtrArray) tests = g_ptr_array_copy(repetition->wanted, NULL, NULL);
     for (guint i = 0; i < copies; i++) {
-        CommandRun run = {series->bench, outputs->pdata[i], reports[i],
-                          series->command->observe_data};
+        CommandRun run = {repetition->bench, outputs->pdata[i], reports[i],
+                          repetition->command->observe_data};
         ARRAY_EACH (Failure, test, tests)
-            if (!record(series, test, &run))
-                g_ptr_array_remove(series->wanted, test);
+            if (!record(repetition, test, &run))
+                g_ptr_array_remove(repetition->wanted, test);
     }
-    series->done += copies;
+    repetition->done += copies;
     return true;
 }
 
-static bool goes_on(const Series *series, const Repeats *repeats)
+static bool goes_on(const Repetition *repetition, const Repeats *repeats)
 {
     bool out_of_time = repeats->deadline > 0 && clock_seconds() > repeats->deadline;
-    return series->wanted->len && series->done < repeats->runs && !out_of_time;
+    return repetition->wanted->len && repetition->done < repeats->runs && !out_of_time;
 }
 
 /* Copies share a directory, so one may remove the file that would have made another fail. Their
  * passes stand only if the test passes by itself too. */
 static bool check_alone(void *data, GError **error)
 {
-    Series *series = data;
-    series->counts_only_failures = true;
-    return run_round(series, 1, error) && clean_up(series, error);
+    Repetition *repetition = data;
+    repetition->counts_only_failures = true;
+    return run_round(repetition, 1, error) && clean_up(repetition, error);
 }
 
 /* CI runs one copy of a test, so what copies do to each other's files is no cause of its failure.
  */
 static bool refuse_copies_that_write(void *data, GError **error)
 {
-    Series trial = *(Series *)data;
+    Repetition trial = *(Repetition *)data;
     g_autoptr(GPtrArray) wanted = g_ptr_array_copy(trial.wanted, NULL, NULL);
     trial.wanted = wanted;
     trial.observer = &(Observer){observer_ignore};
     if (!run_round(&trial, 1, error))
         return false;
-    bool writes = litter_shows_writes(trial.litter);
+    bool writes = scratch_files_shows_writes(trial.scratch);
     if (!clean_up(&trial, error))
         return false;
     if (writes)
@@ -149,20 +150,20 @@ static bool refuse_copies_that_write(void *data, GError **error)
     return true;
 }
 
-static bool run_rounds(Series *series, const Repeats *repeats, GError **error)
+static bool run_rounds(Repetition *repetition, const Repeats *repeats, GError **error)
 {
-    const Context *context = series->bench->context;
+    const Context *context = repetition->bench->context;
     if (repeats->copies > 1 && context->task->overrides->exploring &&
-        !exec_chore(context->exec, &(Chore){refuse_copies_that_write, series}, error))
+        !exec_chore(context->exec, &(Chore){refuse_copies_that_write, repetition}, error))
         return false;
     do {
-        guint copies = (guint)MIN(repeats->copies, repeats->runs - series->done);
-        if (!run_round(series, copies, error) || !clean_up(series, error))
+        guint copies = (guint)MIN(repeats->copies, repeats->runs - repetition->done);
+        if (!run_round(repetition, copies, error) || !clean_up(repetition, error))
             return false;
-    } while (goes_on(series, repeats));
-    if (repeats->copies == 1 || series->any_failed || !series->wanted->len)
+    } while (goes_on(repetition, repeats));
+    if (repeats->copies == 1 || repetition->any_failed || !repetition->wanted->len)
         return true;
-    return exec_chore(context->exec, &(Chore){check_alone, series}, error);
+    return exec_chore(context->exec, &(Chore){check_alone, repetition}, error);
 }
 
 bool repeat_command_for_all(const Bench *bench, const GPtrArray *tests, const TestCommand *command,
@@ -174,9 +175,9 @@ bool repeat_command_for_all(const Bench *bench, const GPtrArray *tests, const Te
     if (repeats->runs > repeats->copies)
         exec_comment(bench->context->exec, "the next step is run up to %" G_GINT64_FORMAT " times",
                      repeats->runs);
-    g_autoptr(Litter) litter =
-        litter_watch(bench, text_or(command->writes_in, command->directory), error);
-    if (!litter)
+    g_autoptr(ScratchFiles) scratch =
+        scratch_files_watch(bench, text_or(command->writes_in, command->directory), error);
+    if (!scratch)
         return false;
 
     Step like = {.label = "test",
@@ -184,13 +185,13 @@ bool repeat_command_for_all(const Bench *bench, const GPtrArray *tests, const Te
                  .directory = command->directory,
                  .timeout = command->timeout,
                  .is_test = true};
-    Company company = {
+    Neighbours neighbours = {
         bench, repeats, command->neighbour, command->neighbour_data, command->sign_of_running,
         like};
     g_autoptr(GPtrArray) wanted = g_ptr_array_new();
     g_ptr_array_extend(wanted, (GPtrArray *)tests, NULL, NULL);
-    Series series = {bench, command, observer, company, litter, .wanted = wanted};
-    return run_rounds(&series, repeats, error);
+    Repetition repetition = {bench, command, observer, neighbours, scratch, .wanted = wanted};
+    return run_rounds(&repetition, repeats, error);
 }
 
 bool repeat_command(const Bench *bench, const Failure *test, const TestCommand *command,

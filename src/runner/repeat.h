@@ -1,7 +1,7 @@
 /* This module repeats a command that runs tests, for the runners that have no way of their own. */
 #pragma once
 
-#include "runner/company.h"
+#include "runner/neighbours.h"
 
 /* One run of the command. Everything in it is borrowed. */
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     const void *observe_data;
     NeighbourCommand *neighbour; /* It is NULL if the runner cannot run neighbours. */
     const void *neighbour_data;
-    const char *sign_of_running; /* company.h explains this. */
+    const char *sign_of_running; /* neighbours.h explains this. */
 } TestCommand;
 
 /* Every run starts from the files that the first one found. */

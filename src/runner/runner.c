@@ -1,9 +1,9 @@
 #include "runner/runner.h"
 
 #include "base/text.h"
-#include "build/targets.h"
-#include "place/fit.h"
+#include "placement/substitute.h"
 #include "runner/check_target.h"
+#include "toolchain/targets.h"
 
 #include <math.h>
 
@@ -149,9 +149,10 @@ GPtrArray *tests_group(const GPtrArray *tests, bool (*alike)(const Failure *a, c
     return groups;
 }
 
-GStrv bench_fit(const Bench *bench, char *const *settings)
+GStrv bench_substitute(const Bench *bench, char *const *settings)
 {
-    return fit_settings(bench->context->task, bench->build, &bench->placement->device, settings);
+    return substitute_settings(bench->context->task, bench->build, &bench->placement->device,
+                               settings);
 }
 
 bool bench_visit(const Bench *bench, const Observer *observer, char *const *environment,

@@ -2,7 +2,7 @@
  * each. Each is one file, and one row of the table in runner.c. */
 #pragma once
 
-#include "place/placement.h"
+#include "placement/placement.h"
 
 #define DEFAULT_TEST_SECONDS 600 /* This is upstream's limit for an E2E test. */
 
@@ -103,7 +103,7 @@ void bench_offer_rung(const Bench *bench, const Failure *test, Rung rung);
 GPtrArray *tests_group(const GPtrArray *tests, bool (*alike)(const Failure *a, const Failure *b));
 
 /* Returns a recipe's arguments, variables or parameters with the bench's directories and device. */
-GStrv bench_fit(const Bench *bench, char *const *settings);
+GStrv bench_substitute(const Bench *bench, char *const *settings);
 
 /* Shows the observer, if it wants that, the directory and commands of a test. `environment` is the
  * one that the runner started in. */

@@ -1,10 +1,10 @@
 #include "runner/standalone.h"
 
 #include "base/text.h"
-#include "build/leftovers.h"
 #include "source/checkout.h"
 #include "source/mark.h"
 #include "source/snapshot.h"
+#include "toolchain/leftovers.h"
 
 char *standalone_directory(const Bench *bench)
 {

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "device/selector.h"
-#include "place/lister.h"
+#include "placement/lister.h"
 
 typedef struct {
     const Bench *bench;

@@ -14,7 +14,7 @@ typedef struct {
     const Observer *observer;
     Split *split;
     GPtrArray *unbuilt; /* These Failures have no binaries yet. */
-} Work;
+} BuildOnlyPass;
 
 void sycl_split_clear(Split *split)
 {
@@ -99,7 +99,8 @@ static GStrv files_in_artifact(const char *artifact, const Failure *test)
 }
 
 /* They are copied, since a test may write over its own files. */
-static bool copy_files(const Work *work, const Failure *test, char *const *files, GError **error)
+static bool copy_files(const BuildOnlyPass *work, const Failure *test, char *const *files,
+                       GError **error)
 {
     Executor *exec = work->bench->context->exec;
     g_autofree char *outputs = outputs_of(work->suite->directory, test);
@@ -112,7 +113,7 @@ static bool copy_files(const Work *work, const Failure *test, char *const *files
 }
 
 /* Where CI's binary was missing, only compiling the test shows why. */
-static bool take_from_ci(Work *work, const GPtrArray *tests, GError **error)
+static bool take_from_ci(BuildOnlyPass *work, const GPtrArray *tests, GError **error)
 {
     const Bench *bench = work->bench;
     g_auto(Download) download = {0};
@@ -141,7 +142,7 @@ static bool take_from_ci(Work *work, const GPtrArray *tests, GError **error)
 
 /* CI goes on to run a test that did not compile. That is replayed only if it is the very failure:
  * otherwise the compiler's error says more than the missing binary would. */
-static void settle_unbuilt(const Work *work, Failure *test, Observation *seen)
+static void settle_unbuilt(const BuildOnlyPass *work, Failure *test, Observation *seen)
 {
     g_autoptr(Observation) owned = seen;
     if (seen->outcome != OUTCOME_FAILED || seen->failure->kind == KIND_UNEXPECTED_PASS)
@@ -161,13 +162,13 @@ static void settle_unbuilt(const Work *work, Failure *test, Observation *seen)
 
 static void take_result(const LitResult *result, void *data)
 {
-    const Work *work = data;
+    const BuildOnlyPass *work = data;
     ARRAY_EACH (Failure, test, work->unbuilt)
         if (text_equal(lit_path_in_suite(result->name), lit_path_in_suite(test->test)))
             settle_unbuilt(work, test, lit_result_observe(result));
 }
 
-static bool build_here(Work *work, GError **error)
+static bool build_here(BuildOnlyPass *work, GError **error)
 {
     const Context *context = work->bench->context;
     const LitSuite *suite = work->suite;
@@ -221,7 +222,7 @@ bool sycl_split_build(const Bench *bench, const LitSuite *suite, const GPtrArray
         return true;
 
     g_autoptr(GPtrArray) unbuilt = g_ptr_array_new();
-    Work work = {bench, suite, observer, split, unbuilt};
+    BuildOnlyPass work = {bench, suite, observer, split, unbuilt};
     if (!take_from_ci(&work, tests, error))
         return false;
     if (!unbuilt->len)

@@ -1,8 +1,8 @@
 #include "runner/sycl_targets.h"
 
 #include "base/text.h"
-#include "build/machine.h"
 #include "recipe/families.h"
+#include "toolchain/machine.h"
 
 #define PARAM "sycl_build_targets"
 #define NATIVE_CPU "native_cpu"

@@ -96,7 +96,8 @@ static bool check_out(void *data, GError **error)
     bool same_tree = mark_is(marked, TREE_MARK, workspace->tree->id);
     if (!same_tree && !mark_remove(marked, TREE_MARK, error))
         return false;
-    /* A build may write among its sources, and build/leftovers.h tells those files from strays. */
+    /* A build may write among its sources, and toolchain/leftovers.h tells those files from strays.
+     */
     bool keep_others = same_tree && file_exists_in(marked, "build");
     if (workspace->directories && !remove_beside(workspace, "", error))
         return false;

@@ -43,7 +43,7 @@ bool matrix_add_axis(Matrix *matrix, const char *text, GError **error)
 
 static bool set_factor(Cell *cell, const char *factor, const char *value, GError **error)
 {
-    Place *place = &cell->place;
+    CellHost *place = &cell->place;
     if (map_get(cell->factors, factor))
         return fail(error, ERROR_USAGE, "%s is varied twice; give all its values at once", factor);
     if (!*value && !text_after(factor, "env."))

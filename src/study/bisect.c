@@ -16,7 +16,7 @@ static const char *const reasons[] = {
     [SEARCH_GOOD_END_SKIPPED] = "the good end cannot be judged; give another",
 };
 
-static void conclude(Bisection *bisection, char *const *names, const Search *search)
+static void conclude(Bisection *bisection, char *const *names, const BoundarySearch *search)
 {
     bisection->reason = g_strdup(reasons[search->end]);
     if (!search_has_boundary(search))
@@ -35,7 +35,7 @@ static void conclude(Bisection *bisection, char *const *names, const Search *sea
 static bool search_toolchains(const Bisector *bisector, char *const *toolchains, GError **error)
 {
     g_auto(CandidateList) candidates = {CANDIDATE_TOOLCHAINS, g_strdupv((char **)toolchains)};
-    Search search;
+    BoundarySearch search;
     if (!bisector_search(bisector, &candidates, &search, error))
         return false;
     conclude(bisector->bisection, candidates.names, &search);
@@ -44,8 +44,8 @@ static bool search_toolchains(const Bisector *bisector, char *const *toolchains,
 
 /* Where good turns to bad, the toolchain must not also turn from built here to prebuilt. If it does
  * and that matters, this gives the bisection its reason for having no answer. */
-static bool check_boundary(const Bisector *bisector, char *const *names, const Search *search,
-                           GError **error)
+static bool check_boundary(const Bisector *bisector, char *const *names,
+                           const BoundarySearch *search, GError **error)
 {
     const BisectStep *good = bisection_step_at(bisector->bisection, names[search->last_good]);
     const BisectStep *bad = bisection_step_at(bisector->bisection, names[search->first_bad]);
@@ -87,7 +87,7 @@ static bool find_passing_revert(const Bisector *bisector, const GPtrArray *whole
     g_autoptr(GArray) reverts = history_reverts(repository, whole, culprit);
     for (guint i = reverts->len; i > 0 && !*restart; i--) {
         guint index = g_array_index(reverts, guint, i - 1);
-        Trial trial = {0};
+        TrialRuns trial = {0};
         if (!bisector_try(bisector, &all, index, runs, &trial, error))
             return false;
         if (!trial.reproductions && !trial.skipped)
@@ -105,7 +105,7 @@ static bool search_commits(const Bisector *bisector, const BisectRequest *reques
         return false;
 
     g_auto(CandidateList) candidates = candidates_of(line);
-    Search search;
+    BoundarySearch search;
     if (!bisector_search(bisector, &candidates, &search, error))
         return false;
     const char *culprit = candidates.names[search.first_bad];

@@ -46,7 +46,7 @@ static guint place_on_line(const GPtrArray *line, const char *id)
 
 /* Nightlies are built with other options, so one that passes proves nothing unless another fails.
  */
-static void cut_line(GPtrArray *line, const CandidateList *candidates, const Search *search)
+static void cut_line(GPtrArray *line, const CandidateList *candidates, const BoundarySearch *search)
 {
     if (search_has_boundary(search)) {
         guint bad = place_on_line(line, candidates->commits[search->first_bad]);
@@ -67,7 +67,7 @@ bool bisect_narrow_by_nightlies(const Bisector *bisector, GPtrArray *line, GErro
         return false;
     g_auto(CandidateList) candidates = nightlies_on_line(nightlies, line);
     if (strv_count(candidates.names) > 1) {
-        Search search;
+        BoundarySearch search;
         if (!bisector_search(bisector, &candidates, &search, error))
             return false;
         cut_line(line, &candidates, &search);

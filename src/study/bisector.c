@@ -69,7 +69,7 @@ static bool take_step(const Bisector *bisector, const char *name, const Override
     return schema_save_json(&bisection_schema, bisection, bisector->journal_path, error);
 }
 
-static bool consult(guint index, gint64 runs, gint64 enough, Trial *answer, void *data,
+static bool consult(guint index, gint64 runs, gint64 enough, TrialRuns *answer, void *data,
                     GError **error)
 {
     const Consultation *consultation = data;
@@ -87,19 +87,19 @@ static bool consult(guint index, gint64 runs, gint64 enough, Trial *answer, void
             return false;
     }
     const BisectStep *step = bisection_step_at(bisector->bisection, name);
-    *answer = (Trial){step->runs, step->reproductions, step->mark == MARK_SKIP};
+    *answer = (TrialRuns){step->runs, step->reproductions, step->mark == MARK_SKIP};
     return true;
 }
 
-bool bisector_search(const Bisector *bisector, const CandidateList *candidates, Search *search,
-                     GError **error)
+bool bisector_search(const Bisector *bisector, const CandidateList *candidates,
+                     BoundarySearch *search, GError **error)
 {
     Consultation consultation = {bisector, candidates};
-    *search = (Search){.count = strv_count(candidates->names),
-                       .confidence = bisector->confidence,
-                       .most_runs = MAX(bisector->recipe->repeat, SEARCH_RATE_RUNS),
-                       .oracle = consult,
-                       .data = &consultation};
+    *search = (BoundarySearch){.count = strv_count(candidates->names),
+                               .confidence = bisector->confidence,
+                               .most_runs = MAX(bisector->recipe->repeat, SEARCH_RATE_RUNS),
+                               .oracle = consult,
+                               .data = &consultation};
     if (bisector->overrides->repeat)
         search->most_runs = bisector->overrides->repeat;
     bool finished = search_run(search, error);
@@ -108,7 +108,7 @@ bool bisector_search(const Bisector *bisector, const CandidateList *candidates, 
 }
 
 bool bisector_try(const Bisector *bisector, const CandidateList *candidates, guint index,
-                  gint64 runs, Trial *answer, GError **error)
+                  gint64 runs, TrialRuns *answer, GError **error)
 {
     return consult(index, runs, 1, answer, &(Consultation){bisector, candidates}, error);
 }

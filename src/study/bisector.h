@@ -26,9 +26,9 @@ void candidate_list_clear(CandidateList *candidates);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CandidateList, candidate_list_clear)
 
 /* Fills in *search with what was found. */
-bool bisector_search(const Bisector *bisector, const CandidateList *candidates, Search *search,
-                     GError **error);
+bool bisector_search(const Bisector *bisector, const CandidateList *candidates,
+                     BoundarySearch *search, GError **error);
 
 /* Asks about one candidate outside a search. */
 bool bisector_try(const Bisector *bisector, const CandidateList *candidates, guint index,
-                  gint64 runs, Trial *answer, GError **error);
+                  gint64 runs, TrialRuns *answer, GError **error);

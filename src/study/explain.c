@@ -6,8 +6,8 @@
 #include "base/ui.h"
 #include "recipe/policy.h"
 #include "recipe/saved.h"
+#include "study/condition_search.h"
 #include "study/elimination.h"
-#include "study/hunt.h"
 #include "study/search.h"
 #include "study/trial.h"
 
@@ -19,20 +19,20 @@ static bool try_noise(Explainer *explainer, GError **error)
     g_autofree char *runs = g_strdup_printf("%" G_GINT64_FORMAT, explainer->first->runs);
     if (explainer->first->runs)
         settings_add(explainer->explanation->tried, "repeat", runs, NULL);
-    g_auto(Hunt) hunt = {.recipe = explainer->recipe,
-                         .plain = explainer->current,
-                         .alone = explainer->first,
-                         .deadline = explainer->deadline,
-                         .runs = explainer->current->repeat,
-                         .tried = explainer->explanation->tried,
-                         .untried = explainer->explanation->undecided,
-                         .without = result_tally(explainer->first)};
+    g_auto(ConditionSearch) search = {.recipe = explainer->recipe,
+                                      .plain = explainer->current,
+                                      .alone = explainer->first,
+                                      .deadline = explainer->deadline,
+                                      .runs = explainer->current->repeat,
+                                      .tried = explainer->explanation->tried,
+                                      .untried = explainer->explanation->undecided,
+                                      .without = result_tally(explainer->first)};
     ui_note("it did not reproduce");
-    if (!hunt_in_noise(&hunt, error))
+    if (!condition_search_in_noise(&search, error))
         return false;
-    if (hunt.found) {
-        schema_assign(&overrides_schema, explainer->current, hunt.found);
-        schema_assign(&result_schema, explainer->first, hunt.shown);
+    if (search.found) {
+        schema_assign(&overrides_schema, explainer->current, search.found);
+        schema_assign(&result_schema, explainer->first, search.shown);
     }
     return true;
 }

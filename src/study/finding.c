@@ -11,7 +11,7 @@ typedef struct {
     GPtrArray *failing, *passing; /* Each cell here is a map from attribute to value. */
     GStrv names;
     guint others, unanswered;
-} Evidence;
+} CellGroups;
 
 /* These go from broad to narrow. They all describe the device, so they are not rivals of each
  * other. */
@@ -57,7 +57,7 @@ static GStrv values_of(const GPtrArray *cells, const char *name)
     return g_steal_pointer(&values);
 }
 
-static bool separates(const Evidence *evidence, const char *name)
+static bool separates(const CellGroups *evidence, const char *name)
 {
     g_auto(GStrv) failing = values_of(evidence->failing, name);
     g_auto(GStrv) passing = values_of(evidence->passing, name);
@@ -68,7 +68,7 @@ static bool separates(const Evidence *evidence, const char *name)
 }
 
 /* A class of devices is named only if it is an architecture, or if unlike members of it fail. */
-static const char *device_attribute(const Evidence *evidence)
+static const char *device_attribute(const CellGroups *evidence)
 {
     g_auto(GStrv) devices = values_of(evidence->failing, "device");
     STRV_EACH (name, device_attributes) {
@@ -98,7 +98,7 @@ static char *list_in_words(char *const *words, const char *conjunction)
 
 /* Returns each attribute that alone separates the cells. `of_device` stands for all the device's.
  */
-static GStrv separating_attributes(const Evidence *evidence, const char *of_device)
+static GStrv separating_attributes(const CellGroups *evidence, const char *of_device)
 {
     GStrv names = NULL;
     STRV_EACH (name, evidence->names) {
@@ -121,7 +121,7 @@ static void add_rivals(char *const *names, GString *text)
                            together, strv_count(rivals) > 2 ? "any of them" : "either");
 }
 
-static bool describe_single(const Evidence *evidence, GString *text)
+static bool describe_single(const CellGroups *evidence, GString *text)
 {
     const char *of_device = device_attribute(evidence);
     g_auto(GStrv) names = separating_attributes(evidence, of_device);
@@ -146,7 +146,7 @@ static bool describe_single(const Evidence *evidence, GString *text)
 }
 
 /* Returns the value that every failing cell has for an attribute, or NULL. */
-static const char *shared_value(const Evidence *evidence, const char *name)
+static const char *shared_value(const CellGroups *evidence, const char *name)
 {
     g_auto(GStrv) values = values_of(evidence->failing, name);
     if (strv_count(values) != 1)
@@ -154,7 +154,7 @@ static const char *shared_value(const Evidence *evidence, const char *name)
     return map_get(evidence->failing->pdata[0], name);
 }
 
-static bool pair_separates(const Evidence *evidence, const char *a, const char *b)
+static bool pair_separates(const CellGroups *evidence, const char *a, const char *b)
 {
     const char *failing_a = shared_value(evidence, a);
     const char *failing_b = shared_value(evidence, b);
@@ -169,7 +169,7 @@ static bool pair_separates(const Evidence *evidence, const char *a, const char *
     return true;
 }
 
-static bool describe_pair(const Evidence *evidence, GString *text)
+static bool describe_pair(const CellGroups *evidence, GString *text)
 {
     STRV_EACH (a, evidence->names) {
         STRV_EACH (b, a + 1) {
@@ -183,7 +183,7 @@ static bool describe_pair(const Evidence *evidence, GString *text)
     return false;
 }
 
-static void describe(const Evidence *evidence, GString *text)
+static void describe(const CellGroups *evidence, GString *text)
 {
     guint failing = evidence->failing->len;
     guint passing = evidence->passing->len;
@@ -236,7 +236,7 @@ char *finding_of(const GPtrArray *cells)
 {
     g_autoptr(GPtrArray) failing = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     g_autoptr(GPtrArray) passing = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    Evidence evidence = {.failing = failing, .passing = passing};
+    CellGroups evidence = {.failing = failing, .passing = passing};
     bool flaky = false;
     bool unconfirmed = false;
     ARRAY_EACH (Result, cell, cells) {

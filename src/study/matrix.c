@@ -205,7 +205,7 @@ static guint most_jobs(const Matrix *matrix, const GPtrArray *cells)
 {
     if (matrix->max_jobs)
         return (guint)MIN(matrix->max_jobs, LIMIT_CELLS);
-    const Place *last = &((Cell *)cells->pdata[cells->len - 1])->place;
+    const CellHost *last = &((Cell *)cells->pdata[cells->len - 1])->place;
     if (last->host || last->slurm)
         return DEFAULT_REMOTE_JOBS;
     return MAX(g_get_num_processors(), 2);

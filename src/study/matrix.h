@@ -1,8 +1,8 @@
 /* A matrix replays one recipe on every combination of some factors' values. Each is a cell. */
 #pragma once
 
+#include "remote/launch.h"
 #include "study/comparison.h"
-#include "study/launch.h"
 
 typedef struct {
     char *factor;

@@ -10,9 +10,9 @@ typedef struct {
     void *data;
     guint slices;
     GHashTable *hiding; /* These parts, each joined into one text, are known to hide it. */
-} Reduction;
+} Minimisation;
 
-static GStrv cut_part(const Reduction *reduction, guint slice, Cut cut)
+static GStrv cut_part(const Minimisation *reduction, guint slice, Cut cut)
 {
     guint count = strv_count(*reduction->items);
     GStrv part = NULL;
@@ -25,7 +25,7 @@ static GStrv cut_part(const Reduction *reduction, guint slice, Cut cut)
 }
 
 /* Tries the cut at each slice, and makes the first part that shows the failure the new list. */
-static PartOutcome try_cuts(const Reduction *reduction, Cut cut)
+static PartOutcome try_cuts(const Minimisation *reduction, Cut cut)
 {
     for (guint slice = reduction->slices; slice-- > 0;) {
         g_auto(GStrv) part = cut_part(reduction, slice, cut);
@@ -43,7 +43,7 @@ static PartOutcome try_cuts(const Reduction *reduction, Cut cut)
 PartOutcome minimise(GStrv *items, PartTester *test, void *data)
 {
     g_autoptr(GHashTable) hiding = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reduction reduction = {items, test, data, 2, hiding};
+    Minimisation reduction = {items, test, data, 2, hiding};
     while (strv_count(*items) > 1) {
         PartOutcome outcome = PART_HIDES;
         /* With more slices, several items are needed, and one slice seldom holds them all. */

@@ -90,14 +90,14 @@ static Candidates candidates_in_order(const RunOrder *order, const char *test)
     return candidates;
 }
 
-static Candidates candidates_of(const Hunt *hunt)
+static Candidates candidates_of(const ConditionSearch *search)
 {
-    const Failure *test = hunt->recipe->failures->pdata[0];
-    Candidates candidates = {.earlier = gtest_earlier_read(hunt->alone->directory)};
+    const Failure *test = search->recipe->failures->pdata[0];
+    Candidates candidates = {.earlier = gtest_earlier_read(search->alone->directory)};
     /* The names in lit's order are those of shards, not of the cases in them. */
     if (test->test_case && candidates.earlier && text_has(test->test, " :: "))
         return candidates;
-    Candidates in_log = candidates_in_order(&hunt->recipe->order, test->test);
+    Candidates in_log = candidates_in_order(&search->recipe->order, test->test);
     if (!in_log.earlier)
         in_log.earlier = g_steal_pointer(&candidates.earlier);
     candidates_clear(&candidates);
@@ -116,7 +116,7 @@ static GStrv slice_from_end(char *const *names, guint skipped, guint most)
     return slice;
 }
 
-static bool attempt_with(Hunt *hunt, const Overrides *conditions, const char *factor,
+static bool attempt_with(ConditionSearch *search, const Overrides *conditions, const char *factor,
                          char *const *names, gint64 runs, GError **error)
 {
     if (!names)
@@ -125,55 +125,56 @@ static bool attempt_with(Hunt *hunt, const Overrides *conditions, const char *fa
     g_autofree char *value = g_strdup(names[count - 1]);
     if (count > 1)
         text_take(&value, g_strdup_printf("%s and %u more", value, count - 1));
-    Attempt attempt = {{(char *)factor, value}, conditions, runs};
-    return hunt_attempt(hunt, &attempt, error);
+    ConditionTry attempt = {{(char *)factor, value}, conditions, runs};
+    return condition_search_attempt(search, &attempt, error);
 }
 
-static bool attempt_after(Hunt *hunt, const Candidates *candidates, guint most, GError **error)
+static bool attempt_after(ConditionSearch *search, const Candidates *candidates, guint most,
+                          GError **error)
 {
-    g_autoptr(Overrides) conditions = overrides_copy(hunt->plain);
+    g_autoptr(Overrides) conditions = overrides_copy(search->plain);
     strv_replace(&conditions->after, slice_from_end(candidates->earlier, 0, most));
-    gint64 runs = MAX(hunt->runs / (gint64)MAX(strv_count(conditions->after), 1), AFTER_RUNS);
-    return attempt_with(hunt, conditions, "after", conditions->after, runs, error);
+    gint64 runs = MAX(search->runs / (gint64)MAX(strv_count(conditions->after), 1), AFTER_RUNS);
+    return attempt_with(search, conditions, "after", conditions->after, runs, error);
 }
 
-static bool attempt_beside(Hunt *hunt, const Candidates *candidates, guint skipped, guint most,
-                           GError **error)
+static bool attempt_beside(ConditionSearch *search, const Candidates *candidates, guint skipped,
+                           guint most, GError **error)
 {
-    g_autoptr(Overrides) conditions = overrides_copy(hunt->plain);
+    g_autoptr(Overrides) conditions = overrides_copy(search->plain);
     strv_replace(&conditions->beside, slice_from_end(candidates->concurrent, skipped, most));
-    gint64 runs = MAX(hunt->runs / 3, BESIDE_RUNS);
-    return attempt_with(hunt, conditions, "beside", conditions->beside, runs, error);
+    gint64 runs = MAX(search->runs / 3, BESIDE_RUNS);
+    return attempt_with(search, conditions, "beside", conditions->beside, runs, error);
 }
 
 /* Earlier tests come before concurrent ones, since a test that runs beside another again and again
  * also runs before it. */
-static bool attempt_all(Hunt *hunt, const Candidates *candidates, GError **error)
+static bool attempt_all(ConditionSearch *search, const Candidates *candidates, GError **error)
 {
-    if (!attempt_after(hunt, candidates, NEAREST, error))
+    if (!attempt_after(search, candidates, NEAREST, error))
         return false;
     guint earlier = strv_count(candidates->earlier);
-    if (earlier > NEAREST && !attempt_after(hunt, candidates, earlier, error))
+    if (earlier > NEAREST && !attempt_after(search, candidates, earlier, error))
         return false;
-    if (!attempt_beside(hunt, candidates, 0, candidates->overlapping, error))
+    if (!attempt_beside(search, candidates, 0, candidates->overlapping, error))
         return false;
     guint concurrent = strv_count(candidates->concurrent);
     for (guint skipped = candidates->overlapping; skipped < concurrent; skipped += GROUP)
-        if (!attempt_beside(hunt, candidates, skipped, GROUP, error))
+        if (!attempt_beside(search, candidates, skipped, GROUP, error))
             return false;
     return true;
 }
 
 /* Returns the list that the hunt chose, of some conditions that are like those it found. */
-static GStrv *neighbours_in(const Hunt *hunt, Overrides *conditions)
+static GStrv *neighbours_in(const ConditionSearch *search, Overrides *conditions)
 {
-    if (!strv_equal(hunt->found->after, hunt->plain->after))
+    if (!strv_equal(search->found->after, search->plain->after))
         return &conditions->after;
     return &conditions->beside;
 }
 
 typedef struct {
-    Hunt *hunt;
+    ConditionSearch *search;
     Tally seen; /* This sums the trials that showed the failure, and gives its rate. */
     gint64 last_trial;
     GError **error;
@@ -182,12 +183,12 @@ typedef struct {
 static PartOutcome try_part(char *const *part, void *data)
 {
     Reduction *reduction = data;
-    Hunt *hunt = reduction->hunt;
-    if (!hunt_has_time(hunt) || hunt->trials >= reduction->last_trial)
+    ConditionSearch *search = reduction->search;
+    if (!condition_search_has_time(search) || search->trials >= reduction->last_trial)
         return PART_UNTRIED;
 
-    g_autoptr(Overrides) conditions = overrides_copy(hunt->found);
-    strv_replace(neighbours_in(hunt, conditions), g_strdupv((char **)part));
+    g_autoptr(Overrides) conditions = overrides_copy(search->found);
+    strv_replace(neighbours_in(search, conditions), g_strdupv((char **)part));
     ui_note("trying with %u of them", strv_count(part));
     gint64 runs =
         rate_passes_needed(reduction->seen.failures, reduction->seen.runs, 1 - RATE_CONFIDENCE);
@@ -195,14 +196,15 @@ static PartOutcome try_part(char *const *part, void *data)
         runs = MAX(runs, BESIDE_RUNS);
     /* One failure proves little of a test that sometimes fails alone. */
     gint64 enough = 1;
-    if (hunt->without.failures)
+    if (search->without.failures)
         enough = AFTER_RUNS;
     g_autoptr(Result) result =
-        hunt_trial(hunt, conditions, runs * enough, enough, reduction->error);
+        condition_search_trial(search, conditions, runs * enough, enough, reduction->error);
     if (!result)
         return PART_ERROR;
     Tally tally = result_tally(result);
-    if (!tally.failures || (hunt->without.failures && !hunt_beats_luck(hunt, result)))
+    if (!tally.failures ||
+        (search->without.failures && !condition_search_beats_luck(search, result)))
         return PART_HIDES;
     reduction->seen.failures += tally.failures;
     reduction->seen.runs += tally.runs;
@@ -210,39 +212,40 @@ static PartOutcome try_part(char *const *part, void *data)
 }
 
 /* If what the neighbours left outlives a trial, then every later trial fails, whatever it runs. */
-static bool check_for_lasting_state(Hunt *hunt, bool *lasts, GError **error)
+static bool check_for_lasting_state(ConditionSearch *search, bool *lasts, GError **error)
 {
     ui_note("checking that it still passes alone");
-    g_autoptr(Result) again = hunt_trial(hunt, hunt->plain, AFTER_RUNS, 0, error);
+    g_autoptr(Result) again = condition_search_trial(search, search->plain, AFTER_RUNS, 0, error);
     if (!again)
         return false;
-    *lasts = hunt_beats_luck(hunt, again);
+    *lasts = condition_search_beats_luck(search, again);
     return true;
 }
 
 /* The smaller set replaces the first only if its own rate is more than luck. */
-static bool adopt(Hunt *hunt, char *const *fewer, const char **unreduced, GError **error)
+static bool adopt(ConditionSearch *search, char *const *fewer, const char **unreduced,
+                  GError **error)
 {
-    g_autoptr(Overrides) conditions = overrides_copy(hunt->found);
-    strv_replace(neighbours_in(hunt, conditions), g_strdupv((char **)fewer));
+    g_autoptr(Overrides) conditions = overrides_copy(search->found);
+    strv_replace(neighbours_in(search, conditions), g_strdupv((char **)fewer));
     ui_note("measuring its rate with %u of them", strv_count(fewer));
-    gint64 runs = MAX(MAX(hunt->runs, hunt->shown->runs), BESIDE_RUNS);
-    g_autoptr(Result) result = hunt_trial(hunt, conditions, runs, BESIDE_RUNS, error);
+    gint64 runs = MAX(MAX(search->runs, search->shown->runs), BESIDE_RUNS);
+    g_autoptr(Result) result = condition_search_trial(search, conditions, runs, BESIDE_RUNS, error);
     if (!result)
         return false;
-    if (!hunt_beats_luck(hunt, result)) {
+    if (!condition_search_beats_luck(search, result)) {
         *unreduced = "a smaller set showed it only by luck";
         return true;
     }
-    schema_assign(&overrides_schema, hunt->found, conditions);
-    schema_assign(&result_schema, hunt->shown, result);
+    schema_assign(&overrides_schema, search->found, conditions);
+    schema_assign(&result_schema, search->shown, result);
     return true;
 }
 
-static bool reduce(Hunt *hunt, const char **unreduced, GError **error)
+static bool reduce(ConditionSearch *search, const char **unreduced, GError **error)
 {
     bool lasts = false;
-    if (!check_for_lasting_state(hunt, &lasts, error))
+    if (!check_for_lasting_state(search, &lasts, error))
         return false;
     if (lasts) {
         *unreduced =
@@ -250,31 +253,32 @@ static bool reduce(Hunt *hunt, const char **unreduced, GError **error)
         return true;
     }
 
-    g_auto(GStrv) fewer = g_strdupv(*neighbours_in(hunt, hunt->found));
-    Reduction reduction = {hunt, result_tally(hunt->shown), hunt->trials + MOST_REDUCTIONS, error};
+    g_auto(GStrv) fewer = g_strdupv(*neighbours_in(search, search->found));
+    Reduction reduction = {search, result_tally(search->shown), search->trials + MOST_REDUCTIONS,
+                           error};
     PartOutcome end = minimise(&fewer, try_part, &reduction);
     if (end == PART_ERROR)
         return false;
     if (end == PART_UNTRIED)
         *unreduced = "the budget ran out";
-    if (strv_equal(fewer, *neighbours_in(hunt, hunt->found)))
+    if (strv_equal(fewer, *neighbours_in(search, search->found)))
         return true;
-    return adopt(hunt, fewer, unreduced, error);
+    return adopt(search, fewer, unreduced, error);
 }
 
-bool neighbours_hunt(Hunt *hunt, const char **unreduced, GError **error)
+bool neighbours_hunt(ConditionSearch *search, const char **unreduced, GError **error)
 {
-    if (hunt->found)
+    if (search->found)
         return true;
-    g_auto(Candidates) candidates = candidates_of(hunt);
+    g_auto(Candidates) candidates = candidates_of(search);
     if (!candidates.earlier && !candidates.concurrent) {
-        settings_add(hunt->untried, "neighbours", "any",
+        settings_add(search->untried, "neighbours", "any",
                      "the recipe's `order` names none; the log may not list its passing tests");
         return true;
     }
-    if (!attempt_all(hunt, &candidates, error))
+    if (!attempt_all(search, &candidates, error))
         return false;
-    if (!hunt->found)
+    if (!search->found)
         return true;
-    return reduce(hunt, unreduced, error);
+    return reduce(search, unreduced, error);
 }

@@ -2,8 +2,8 @@
  * set that brings the failure out to those that it needs. */
 #pragma once
 
-#include "study/hunt.h"
+#include "study/condition_search.h"
 
 /* The hunt's recipe has one failure. If neighbours are found but could not be reduced, *unreduced
  * is set to a constant text that says why. */
-bool neighbours_hunt(Hunt *hunt, const char **unreduced, GError **error);
+bool neighbours_hunt(ConditionSearch *search, const char **unreduced, GError **error);

@@ -49,44 +49,45 @@ static Recipe *narrow_to_first_test(const Recipe *recipe, GError **error)
 }
 
 /* Hunting is of no use if the failure shows in most runs already, or if the test cannot run. */
-static bool is_worth_hunting(const Hunt *hunt)
+static bool is_worth_hunting(const ConditionSearch *search)
 {
-    if (!hunt->without.runs)
-        return hunt->alone->device.backend != NULL;
-    return 2 * hunt->without.failures < hunt->without.runs;
+    if (!search->without.runs)
+        return search->alone->device.backend != NULL;
+    return 2 * search->without.failures < search->without.runs;
 }
 
-static void list_conditions(const Hunt *hunt, Provocation *provocation)
+static void list_conditions(const ConditionSearch *search, Provocation *provocation)
 {
-    const Overrides *found = hunt->found;
-    bool by_neighbours = !strv_equal(found->after, hunt->plain->after) ||
-                         !strv_equal(found->beside, hunt->plain->beside);
+    const Overrides *found = search->found;
+    bool by_neighbours = !strv_equal(found->after, search->plain->after) ||
+                         !strv_equal(found->beside, search->plain->beside);
     if (!by_neighbours) {
-        g_ptr_array_add(provocation->conditions, setting_copy(hunt->condition));
+        g_ptr_array_add(provocation->conditions, setting_copy(search->condition));
         return;
     }
     strv_extend(&provocation->neighbours, found->after);
     strv_extend(&provocation->neighbours, found->beside);
     STRV_EACH (name, provocation->neighbours)
-        settings_add(provocation->conditions, hunt->condition->factor, *name, NULL);
+        settings_add(provocation->conditions, search->condition->factor, *name, NULL);
 }
 
-static char *conditions_in_words(const Hunt *hunt, const Provocation *provocation)
+static char *conditions_in_words(const ConditionSearch *search, const Provocation *provocation)
 {
     guint count = strv_count(provocation->neighbours);
     if (count > 3)
-        return g_strdup_printf("%s %u other tests", hunt->condition->factor, count);
+        return g_strdup_printf("%s %u other tests", search->condition->factor, count);
     g_autofree char *words = settings_in_words(provocation->conditions);
     if (count)
         return g_steal_pointer(&words);
     return g_strconcat("with ", words, NULL);
 }
 
-static char *describe_find(const Hunt *hunt, const Provocation *provocation, const char *unreduced)
+static char *describe_find(const ConditionSearch *search, const Provocation *provocation,
+                           const char *unreduced)
 {
-    g_autofree char *conditions = conditions_in_words(hunt, provocation);
-    g_autofree char *with = tally_in_words(result_tally(hunt->shown));
-    g_autofree char *without = tally_in_words(hunt->without);
+    g_autofree char *conditions = conditions_in_words(search, provocation);
+    g_autofree char *with = tally_in_words(result_tally(search->shown));
+    g_autofree char *without = tally_in_words(search->without);
     GString *text = g_string_new(NULL);
     g_string_printf(text, "It shows %s: in %s, against %s without.", conditions, with, without);
     if (unreduced)
@@ -96,40 +97,40 @@ static char *describe_find(const Hunt *hunt, const Provocation *provocation, con
     return g_string_free(text, FALSE);
 }
 
-static char *describe_no_find(const Hunt *hunt)
+static char *describe_no_find(const ConditionSearch *search)
 {
-    g_autofree char *alone = tally_in_words(hunt->without);
-    if (!hunt->without.runs)
-        return g_strdup_printf("It cannot run here: %s.", text_or(hunt->alone->reason, ""));
-    if (!is_worth_hunting(hunt))
+    g_autofree char *alone = tally_in_words(search->without);
+    if (!search->without.runs)
+        return g_strdup_printf("It cannot run here: %s.", text_or(search->alone->reason, ""));
+    if (!is_worth_hunting(search))
         return g_strdup_printf("It needs no conditions: it shows in %s alone.", alone);
-    if (hunt->without.failures)
+    if (search->without.failures)
         return g_strdup_printf("It shows in %s alone, and nothing tried made it likelier.", alone);
-    if (hunt->alone->verdict == VERDICT_DIFFERENT)
+    if (search->alone->verdict == VERDICT_DIFFERENT)
         return g_strdup("Nothing was found: it fails in another way here, which may hide CI's.");
-    if (!hunt_has_time(hunt))
+    if (!condition_search_has_time(search))
         return g_strdup("Nothing was found before the budget ran out.");
     return g_strdup("Nothing was found: CI's failure showed under none of the conditions tried.");
 }
 
-static void conclude(const Hunt *hunt, const char *unreduced, Provocation *provocation)
+static void conclude(const ConditionSearch *search, const char *unreduced, Provocation *provocation)
 {
-    Tally with = hunt->without;
-    provocation->verdict = hunt->alone->verdict;
-    provocation->match = hunt->alone->match;
-    if (hunt->found) {
-        with = result_tally(hunt->shown);
-        provocation->match = hunt->shown->match;
-        list_conditions(hunt, provocation);
-        provocation->finding = describe_find(hunt, provocation, unreduced);
+    Tally with = search->without;
+    provocation->verdict = search->alone->verdict;
+    provocation->match = search->alone->match;
+    if (search->found) {
+        with = result_tally(search->shown);
+        provocation->match = search->shown->match;
+        list_conditions(search, provocation);
+        provocation->finding = describe_find(search, provocation, unreduced);
     } else {
-        provocation->finding = describe_no_find(hunt);
+        provocation->finding = describe_no_find(search);
     }
     provocation->runs = with.runs;
     provocation->reproductions = with.failures;
-    provocation->runs_without = hunt->without.runs;
-    provocation->reproductions_without = hunt->without.failures;
-    provocation->trials = hunt->trials;
+    provocation->runs_without = search->without.runs;
+    provocation->reproductions_without = search->without.failures;
+    provocation->trials = search->trials;
     if (!with.failures)
         return;
     provocation->verdict = VERDICT_REPRODUCED;
@@ -150,19 +151,20 @@ static void forget_what_recipes_hold(Overrides *overrides)
 }
 
 /* The recipe repeats as often as a fix needs, so that one replay of it is an answer either way. */
-static bool save(const Hunt *hunt, const char *path, Provocation *provocation, GError **error)
+static bool save(const ConditionSearch *search, const char *path, Provocation *provocation,
+                 GError **error)
 {
-    g_autoptr(Profile) profile = profile_load(hunt->recipe->profile, error);
+    g_autoptr(Profile) profile = profile_load(search->recipe->profile, error);
     if (!profile)
         return false;
-    g_autoptr(Overrides) kept = overrides_copy(hunt->plain);
-    const Result *last = hunt->alone;
-    if (hunt->found) {
-        schema_assign(&overrides_schema, kept, hunt->found);
-        last = hunt->shown;
+    g_autoptr(Overrides) kept = overrides_copy(search->plain);
+    const Result *last = search->alone;
+    if (search->found) {
+        schema_assign(&overrides_schema, kept, search->found);
+        last = search->shown;
     }
     kept->repeat = provocation->runs_to_trust_fix;
-    g_autoptr(Recipe) provoking = saved_fold(hunt->recipe, kept, profile);
+    g_autoptr(Recipe) provoking = saved_fold(search->recipe, kept, profile);
     forget_what_recipes_hold(kept);
 
     g_autofree char *beside_result = path_join(last->directory, "provoked.yaml");
@@ -170,33 +172,34 @@ static bool save(const Hunt *hunt, const char *path, Provocation *provocation, G
     return saved_write(provoking, kept, provocation->recipe, error);
 }
 
-static Result *run_alone(Hunt *hunt, GError **error)
+static Result *run_alone(ConditionSearch *search, GError **error)
 {
-    g_autoptr(Overrides) listing = overrides_copy(hunt->plain);
+    g_autoptr(Overrides) listing = overrides_copy(search->plain);
     listing->list_earlier = true;
-    ui_note("first alone, up to %" G_GINT64_FORMAT " times", hunt->runs);
-    return hunt_trial(hunt, listing, hunt->runs, STEADY_FAILURES, error);
+    ui_note("first alone, up to %" G_GINT64_FORMAT " times", search->runs);
+    return condition_search_trial(search, listing, search->runs, STEADY_FAILURES, error);
 }
 
-static bool investigate(Hunt *hunt, const char *path, Provocation *provocation, GError **error)
+static bool investigate(ConditionSearch *search, const char *path, Provocation *provocation,
+                        GError **error)
 {
-    g_autoptr(Result) alone = run_alone(hunt, error);
+    g_autoptr(Result) alone = run_alone(search, error);
     if (!alone)
         return false;
-    hunt->alone = alone;
-    hunt->without = result_tally(alone);
+    search->alone = alone;
+    search->without = result_tally(alone);
 
     const char *unreduced = NULL;
-    if (is_worth_hunting(hunt)) {
-        if (!hunt_in_noise(hunt, error))
+    if (is_worth_hunting(search)) {
+        if (!condition_search_in_noise(search, error))
             return false;
-        if (hunt->without.runs && !neighbours_hunt(hunt, &unreduced, error))
+        if (search->without.runs && !neighbours_hunt(search, &unreduced, error))
             return false;
     }
-    conclude(hunt, unreduced, provocation);
+    conclude(search, unreduced, provocation);
     if (provocation->verdict != VERDICT_REPRODUCED)
         return true;
-    return save(hunt, path, provocation, error);
+    return save(search, path, provocation, error);
 }
 
 Provocation *provoke(const Recipe *recipe, const Overrides *overrides, const char *path,
@@ -218,17 +221,17 @@ Provocation *provoke(const Recipe *recipe, const Overrides *overrides, const cha
 
     g_autoptr(Provocation) provocation = provocation_new();
     provocation->test = g_strdup(((const Failure *)narrowed->failures->pdata[0])->test);
-    g_auto(Hunt) hunt = {.recipe = narrowed,
-                         .plain = plain,
-                         .runs = MAX(recipe->repeat, TRIAL_RUNS),
-                         .tried = provocation->tried,
-                         .untried = provocation->untried};
+    g_auto(ConditionSearch) search = {.recipe = narrowed,
+                                      .plain = plain,
+                                      .runs = MAX(recipe->repeat, TRIAL_RUNS),
+                                      .tried = provocation->tried,
+                                      .untried = provocation->untried};
     if (overrides->repeat)
-        hunt.runs = overrides->repeat;
+        search.runs = overrides->repeat;
     if (overrides->budget > 0)
-        hunt.deadline = clock_seconds() + overrides->budget;
+        search.deadline = clock_seconds() + overrides->budget;
 
-    if (!investigate(&hunt, path, provocation, error))
+    if (!investigate(&search, path, provocation, error))
         return NULL;
     return g_steal_pointer(&provocation);
 }

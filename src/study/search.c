@@ -3,7 +3,7 @@
 #include "result/rate.h"
 
 /* Returns the untried candidate nearest to the middle, or 0 when there is none. */
-static guint next_candidate(const Search *search, const bool *skipped)
+static guint next_candidate(const BoundarySearch *search, const bool *skipped)
 {
     guint middle = search->last_good + (search->first_bad - search->last_good) / 2;
     for (guint offset = 0; offset < search->first_bad - search->last_good; offset++) {
@@ -15,7 +15,7 @@ static guint next_candidate(const Search *search, const bool *skipped)
     return 0;
 }
 
-static bool check_ends(Search *search, GError **error)
+static bool check_ends(BoundarySearch *search, GError **error)
 {
     if (!search->oracle(search->first_bad, search->most_runs, SEARCH_RATE_FAILURES, &search->rate,
                         search->data, error))
@@ -30,7 +30,7 @@ static bool check_ends(Search *search, GError **error)
      */
     double risk = (1 - search->confidence) / (g_bit_storage(search->count - 1) + 1);
     search->runs_per_step = rate_passes_needed(search->rate.reproductions, search->rate.runs, risk);
-    Trial good = {0};
+    TrialRuns good = {0};
     if (!search->oracle(0, search->runs_per_step, 1, &good, search->data, error))
         return false;
     if (good.reproductions)
@@ -42,7 +42,7 @@ static bool check_ends(Search *search, GError **error)
     return true;
 }
 
-bool search_run(Search *search, GError **error)
+bool search_run(BoundarySearch *search, GError **error)
 {
     search->last_good = 0;
     search->first_bad = search->count - 1;
@@ -54,7 +54,7 @@ bool search_run(Search *search, GError **error)
     g_autofree bool *skipped = g_new0(bool, search->count);
     for (guint index = next_candidate(search, skipped); index;
          index = next_candidate(search, skipped)) {
-        Trial trial = {0};
+        TrialRuns trial = {0};
         if (!search->oracle(index, search->runs_per_step, 1, &trial, search->data, error))
             return false;
         if (trial.reproductions)
@@ -69,7 +69,7 @@ bool search_run(Search *search, GError **error)
     return true;
 }
 
-bool search_has_boundary(const Search *search)
+bool search_has_boundary(const BoundarySearch *search)
 {
     return search->end == SEARCH_FOUND || search->end == SEARCH_RANGE;
 }

@@ -7,10 +7,10 @@
 typedef struct {
     gint64 runs, reproductions;
     bool skipped; /* It failed in another way, or did not run. */
-} Trial;
+} TrialRuns;
 
 /* Runs a candidate up to `runs` times, stopping at `enough` reproductions. */
-typedef bool Oracle(guint index, gint64 runs, gint64 enough, Trial *trial, void *data,
+typedef bool Oracle(guint index, gint64 runs, gint64 enough, TrialRuns *trial, void *data,
                     GError **error);
 
 typedef enum {
@@ -33,14 +33,14 @@ typedef struct {
     /* The search sets these. */
     SearchEnd end;
     guint last_good, first_bad; /* All the candidates between them were skipped. */
-    Trial rate;                 /* This was measured at the bad end. */
+    TrialRuns rate;             /* This was measured at the bad end. */
     gint64 runs_per_step;
-} Search;
+} BoundarySearch;
 
 #define SEARCH_RATE_FAILURES 10 /* This many reproductions measure a rate well enough. */
 #define SEARCH_RATE_RUNS 100
 
-bool search_run(Search *search, GError **error);
+bool search_run(BoundarySearch *search, GError **error);
 
 /* Tells whether `last_good` and `first_bad` were both seen to be so. */
-bool search_has_boundary(const Search *search);
+bool search_has_boundary(const BoundarySearch *search);

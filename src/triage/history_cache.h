@@ -7,7 +7,7 @@
 
 #include "job/runs.h"
 #include "log/log.h"
-#include "log/roll.h"
+#include "log/tests_run.h"
 
 typedef enum {
     LOG_READ,
@@ -23,7 +23,7 @@ typedef struct {
     GPtrArray *failures;
     char *unexplained;
     Device device;
-    Roll roll;
+    TestsRun roll;
 } LogSummary;
 SCHEMA_DECLARE(LogSummary, log_summary)
 

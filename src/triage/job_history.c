@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "base/ui.h"
-#include "log/likeness.h"
+#include "match/compare.h"
 
 /* Among the newest green runs, this many are asked which runner the job had, and whether it ran. */
 #define MOST_GREEN_LISTS 40
@@ -63,7 +63,7 @@ static bool test_passed(SoughtFailure *sought, const RunJob *job, const LogSumma
     const Failure *failure = sought->failure;
     if (!is_of_a_test(failure))
         return job->conclusion == CONCLUSION_GREEN;
-    RollAnswer answer = roll_call(&summary->roll, failure);
+    RanAnswer answer = tests_run_find(&summary->roll, failure);
     if (answer != ROLL_UNNAMED)
         return answer == ROLL_PASSED;
     /* A red job may have stopped before it came to the test's suite. */
@@ -108,7 +108,7 @@ static Seen seen_in_log(SoughtFailure *sought, const RunJob *job, const LogSumma
             seen = stronger(seen, compare(sought->failure, other));
     if (seen != SEEN_SAME && may_hide_failure(sought, job, summary)) {
         bool is_named_as_passed = seen == SEEN_NOTHING && is_of_a_test(sought->failure) &&
-                                  roll_call(&summary->roll, sought->failure) == ROLL_PASSED;
+                                  tests_run_find(&summary->roll, sought->failure) == ROLL_PASSED;
         return is_named_as_passed ? SEEN_PASS : SEEN_UNREADABLE;
     }
     if (seen == SEEN_NOTHING && test_passed(sought, job, summary))

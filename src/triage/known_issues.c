@@ -3,8 +3,8 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "fetch/github.h"
-#include "log/likeness.h"
 #include "log/log.h"
+#include "match/compare.h"
 
 static const Field known_issue_fields[] = {
     {FIELD(KnownIssue, number, FIELD_COUNT)},      {FIELD(KnownIssue, url, FIELD_TEXT)},

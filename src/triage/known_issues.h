@@ -1,7 +1,7 @@
 /* This module finds the issues on GitHub that name a failing test. */
 #pragma once
 
-#include "log/failure.h"
+#include "failure/failure.h"
 
 typedef struct {
     gint64 number;

@@ -1,6 +1,6 @@
 #include "base/shell.h"
+#include "failure/command_key.h"
 #include "fuzz.h"
-#include "log/command.h"
 
 static void fuzz(const char *text, G_GNUC_UNUSED size_t length)
 {

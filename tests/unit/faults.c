@@ -3,7 +3,7 @@
  * tests/logs/faults/N.txt is a run of ctest and of lit in which each test fails in its Nth way. */
 #include "base/pattern.h"
 #include "failing.h"
-#include "log/reread.h"
+#include "match/reread.h"
 
 #define CERTAIN "reproduced signature"
 #define WEAKER "reproduced status*"
@@ -115,11 +115,11 @@ TEST(progress_that_varies_here_is_no_fact)
     g_autoptr(Failure) ci = saved_fault("0", "crash");
     g_autoptr(Failure) first = fault("1", "crash");
     g_autoptr(Failure) second = fault("2", "crash");
-    g_auto(Noise) noise = {0};
+    g_auto(VolatileOutput) noise = {0};
     Observation seen = {OUTCOME_FAILED, first, .noise = &noise};
-    noise_learn_from_rerun(&noise, first, first);
+    volatile_output_learn_from_rerun(&noise, first, first);
     assert_verdict("steady", ci, &seen, DIFFERENT);
-    noise_learn_from_rerun(&noise, first, second);
+    volatile_output_learn_from_rerun(&noise, first, second);
     assert_verdict("varying", ci, &seen, WEAKER);
 }
 
@@ -127,8 +127,8 @@ TEST(a_trace_that_varies_here_is_no_fact)
 {
     g_autoptr(Failure) ci = saved_fault("2", "Trace.Sizes");
     g_autoptr(Failure) first = fault("1", "Trace.Sizes");
-    g_auto(Noise) noise = {0};
-    noise_learn_from_rerun(&noise, first, ci);
+    g_auto(VolatileOutput) noise = {0};
+    volatile_output_learn_from_rerun(&noise, first, ci);
     assert_verdict("varying", ci, &(Observation){OUTCOME_FAILED, first, .noise = &noise}, CERTAIN);
 }
 
@@ -231,8 +231,8 @@ TEST(any_devices_name_stands_for_another)
         g_autofree char *here = g_strconcat("FAILED: the sum on ", (*row)[1], NULL);
         g_autoptr(Failure) ci = program_failure(in_ci, 1);
         g_autoptr(Failure) local = program_failure(here, 1);
-        g_auto(Noise) noise = {0};
-        noise_learn_name(&noise, (*row)[2]);
+        g_auto(VolatileOutput) noise = {0};
+        volatile_output_learn_name(&noise, (*row)[2]);
         assert_verdict(here, ci, &(Observation){OUTCOME_FAILED, local, .noise = &noise}, (*row)[3]);
     }
 }

@@ -1,8 +1,8 @@
 /* A seeded property of the whole judgement: one fault under any two noises matches, and two faults
  * under one noise never do. Each side goes through the real recogniser, and the local side gets
  * the two experiments, a passing control and a second run. */
-#include "log/noise.h"
 #include "failing.h"
+#include "match/volatile_output.h"
 
 #define ROUNDS 12
 
@@ -111,23 +111,23 @@ static Failure *fail_on(const Machine *machine, size_t fault, GRand *random)
 
 typedef struct {
     Failure *failure;
-    Noise noise;
+    VolatileOutput noise;
 } Replay;
 
 static Replay replay_on(const Machine *machine, size_t fault, GRand *random)
 {
     Replay replay = {fail_on(machine, fault, random)};
     g_autofree char *control = run_on(machine, "Test passed", random);
-    noise_learn_from_pass(&replay.noise, control);
+    volatile_output_learn_from_pass(&replay.noise, control);
     g_autoptr(Failure) again = fail_on(machine, fault, random);
-    noise_learn_from_rerun(&replay.noise, replay.failure, again);
+    volatile_output_learn_from_rerun(&replay.noise, replay.failure, again);
     return replay;
 }
 
 static void replay_clear(Replay *replay)
 {
     failure_free(replay->failure);
-    noise_clear(&replay->noise);
+    volatile_output_clear(&replay->noise);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Replay, replay_clear)
 
@@ -186,8 +186,8 @@ TEST(a_test_with_two_faults_teaches_no_noise)
     EACH_CASE (pair, pairs) {
         g_autoptr(Failure) first = program_failure((*pair)[0], 1);
         g_autoptr(Failure) second = program_failure((*pair)[1], 1);
-        g_auto(Noise) noise = {0};
-        noise_learn_from_rerun(&noise, first, second);
+        g_auto(VolatileOutput) noise = {0};
+        volatile_output_learn_from_rerun(&noise, first, second);
         assert_null(noise.templates);
     }
 }

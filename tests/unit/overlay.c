@@ -3,9 +3,9 @@
 
 #include "base/files.h"
 #include "base/yaml.h"
-#include "build/loaded.h"
-#include "build/tools.h"
-#include "build/underlay.h"
+#include "toolchain/loaded.h"
+#include "toolchain/overlay_link.h"
+#include "toolchain/tools.h"
 
 #include <unistd.h>
 
@@ -172,7 +172,7 @@ TEST(the_copy_prefers_rebuilt_files_and_its_links_stay_inside_it)
     assert_int_equal(symlink(absolute, "base/lib/libsycl.so"), 0);
     assert_int_equal(symlink("../outside", "base/beside"), 0);
 
-    assert_true(underlay_add("deep/copy", "base", WORDS("lib/libold*"), NULL));
+    assert_true(overlay_link_base("deep/copy", "base", WORDS("lib/libold*"), NULL));
     assert_file("deep/copy/bin/clang", "old");
     assert_false(g_file_test("deep/copy/bin/clang", G_FILE_TEST_IS_SYMLINK));
     assert_file("deep/copy/lib/libsycl.so", "new");
@@ -186,8 +186,8 @@ TEST(another_major_version_does_not_fit)
     write_files(WORDS("base/lib/libsycl.so", "base/lib/libsycl.so.8", "same/lib/libsycl.so.8",
                       "same/lib/libnew.so.1", "other/lib/libsycl.so.9"),
                 "");
-    assert_null(underlay_find_other_version("same", "base"));
-    g_autofree char *misfit = underlay_find_other_version("other", "base");
+    assert_null(overlay_find_other_version("same", "base"));
+    g_autofree char *misfit = overlay_find_other_version("other", "base");
     assert_text(misfit, "libsycl.so.9");
 }
 

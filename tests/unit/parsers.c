@@ -3,8 +3,8 @@
 #include "check.h"
 #include "device/selector.h"
 #include "device/sycl_ls.h"
+#include "failure/command_key.h"
 #include "fetch/link.h"
-#include "log/command.h"
 
 static char *last_command(const char *script)
 {

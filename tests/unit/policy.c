@@ -2,7 +2,7 @@
 #include "recipe/policy.h"
 #include "base/pattern.h"
 #include "check.h"
-#include "recipe/placed.h"
+#include "recipe/placeholders.h"
 
 TEST(paths_inside_cis_trees_are_placed)
 {
@@ -87,8 +87,8 @@ TEST(a_lost_setting_matters_unless_it_is_a_location)
 
 TEST(a_tree_that_a_replay_lacks_fills_nothing)
 {
-    const Places places = {.source = "/here/src"};
-    g_autofree char *filled = placed_fill(places, "A={source}/a:{source}/b:{build}/c");
+    const TreeRoots places = {.source = "/here/src"};
+    g_autofree char *filled = placeholders_fill(places, "A={source}/a:{source}/b:{build}/c");
     assert_text(filled, "A=/here/src/a:/here/src/b:{build}/c");
 }
 

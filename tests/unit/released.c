@@ -4,7 +4,7 @@
  * sample log. Where an entry has a code, the sample was first made the output of a lit test. */
 #include "base/schema.h"
 #include "failing.h"
-#include "log/reread.h"
+#include "match/reread.h"
 
 static Log *read_sample(const json_t *entry)
 {

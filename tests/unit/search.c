@@ -9,24 +9,24 @@ typedef struct {
     guint64 skipped; /* one bit for each of the first candidates */
 } Simulation;
 
-static bool simulate(guint index, gint64 runs, gint64 enough, Trial *trial, void *data,
+static bool simulate(guint index, gint64 runs, gint64 enough, TrialRuns *trial, void *data,
                      G_GNUC_UNUSED GError **error)
 {
     Simulation *simulation = data;
-    *trial = (Trial){.skipped = index < 64 && (simulation->skipped >> index & 1)};
+    *trial = (TrialRuns){.skipped = index < 64 && (simulation->skipped >> index & 1)};
     for (; !trial->skipped && trial->runs < runs && trial->reproductions < enough; trial->runs++)
         trial->reproductions +=
             index >= simulation->culprit && g_rand_double(simulation->random) < simulation->rate;
     return true;
 }
 
-static Search search_in(Simulation *simulation, guint count)
+static BoundarySearch search_in(Simulation *simulation, guint count)
 {
-    Search search = {.count = count,
-                     .confidence = 0.95,
-                     .most_runs = SEARCH_RATE_RUNS,
-                     .oracle = simulate,
-                     .data = simulation};
+    BoundarySearch search = {.count = count,
+                             .confidence = 0.95,
+                             .most_runs = SEARCH_RATE_RUNS,
+                             .oracle = simulate,
+                             .data = simulation};
     assert_true(search_run(&search, NULL));
     return search;
 }
@@ -37,7 +37,7 @@ TEST(a_fault_that_shows_one_time_in_five_is_found)
     int right = 0;
     for (int trial = 0; trial < 1000; trial++) {
         Simulation simulation = {random, (guint)g_rand_int_range(random, 1, 200), 0.2, 0};
-        Search search = search_in(&simulation, 200);
+        BoundarySearch search = search_in(&simulation, 200);
         right += search.end == SEARCH_FOUND && search.first_bad == simulation.culprit;
     }
     print_message("right in %d of 1000 trials\n", right);
@@ -49,7 +49,7 @@ TEST(every_pattern_of_skips_gives_the_tightest_range)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (guint culprit = 1; culprit < 10; culprit++) {
         for (guint64 skipped = 0; skipped < 512; skipped += 2) {
-            Search search = search_in(&(Simulation){random, culprit, 1, skipped}, 10);
+            BoundarySearch search = search_in(&(Simulation){random, culprit, 1, skipped}, 10);
             guint first_bad = culprit;
             guint last_good = culprit - 1;
             while (skipped >> first_bad & 1)

@@ -1,6 +1,6 @@
 #include "check.h"
 
-#include "log/lit_block.h"
+#include "output/lit_block.h"
 #include "result/verdict.h"
 
 #define RAN                                                                                        \

@@ -1,9 +1,0 @@
-/* This module sees to what intel/llvm's build needs from the machine, before CMake runs. Without
- * it, a lack would show late: an unfit zstd does so only when libsycl is linked, after hours. */
-#pragma once
-
-#include "build/tree.h"
-
-/* Adds the options that supply each need or do without it, or fails with what to install. */
-bool intel_llvm_meet_needs(const Context *context, const BuildTree *tree, char *const *options,
-                           GStrv *supplied, GError **error);

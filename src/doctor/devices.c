@@ -1,0 +1,71 @@
+#include "doctor/devices.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "device/simulatable.h"
+#include "doctor/checkup.h"
+
+#include <unistd.h>
+
+static const char *remedy_for(const char *backend)
+{
+    if (text_equal(backend, "level_zero"))
+        return "apt install libze1 libze-intel-gpu1";
+    if (text_equal(backend, "opencl"))
+        return "apt install ocl-icd-libopencl1, and intel-opencl-icd or pocl-opencl-icd";
+    return NULL;
+}
+
+static const char *why_no_device(const Inventory *inventory, const char *backend)
+{
+    ARRAY_EACH (Trouble, trouble, inventory->troubles)
+        if (trouble->no_loader && text_equal(trouble->backend, backend))
+            return trouble->text;
+    return "no device";
+}
+
+void doctor_check_backend(GPtrArray *checkups, const Inventory *inventory, const char *backend)
+{
+    const char *remedy = remedy_for(backend);
+    if (!remedy)
+        return;
+    g_auto(GStrv) names = NULL;
+    ARRAY_EACH (LocalDevice, local, inventory->devices)
+        if (text_equal(local->device.backend, backend))
+            strv_add(&names, text_or(local->device.name, "?"));
+    g_autofree char *detail = strv_join(", ", names);
+    if (!names)
+        text_set(&detail, why_no_device(inventory, backend));
+    checkups_add(checkups, backend, detail, names != NULL, HEALTH_WARNING, remedy);
+
+    ARRAY_EACH (Trouble, trouble, inventory->troubles)
+        if (!trouble->no_loader && text_equal(trouble->backend, backend))
+            checkups_add(checkups, "driver", trouble->text, false, HEALTH_WARNING,
+                         "reinstall or remove that driver");
+}
+
+void doctor_check_gpu_nodes(GPtrArray *checkups)
+{
+    g_auto(GStrv) nodes = directory_glob("/dev/dri", "renderD*");
+    if (!nodes)
+        checkups_add(checkups, "/dev/dri", "no GPU node", false, HEALTH_WARNING,
+                     "load the i915 or xe kernel driver; in a container, pass --device /dev/dri");
+    STRV_EACH (node, nodes) {
+        bool usable = access(*node, R_OK | W_OK) == 0;
+        const char *detail = "permission denied";
+        if (usable)
+            detail = "readable and writable";
+        checkups_add(checkups, *node, detail, usable, HEALTH_WARNING,
+                     "sudo usermod -aG render $USER, then log in again");
+    }
+}
+
+void doctor_check_simulation(GPtrArray *checkups, char *const *architectures)
+{
+    g_autofree char *names = strv_join(", ", architectures);
+    g_autofree char *detail = g_strconcat("--simulate takes ", names, NULL);
+    if (!architectures)
+        text_set(&detail, "no driver here can simulate a GPU");
+    checkups_add(checkups, "simulation", detail, architectures != NULL, HEALTH_WARNING,
+                 HOW_TO_GET_A_SIMULATOR);
+}

@@ -1,0 +1,359 @@
+#include "doctor/doctor.h"
+
+#include "base/limits.h"
+#include "base/pattern.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "base/ui.h"
+#include "doctor/devices.h"
+#include "exec/access.h"
+#include "exec/host.h"
+#include "fetch/github.h"
+#include "placement/visible_devices.h"
+#include "source/git.h"
+#include "toolchain/machine.h"
+#include "toolchain/toolchain.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+static const struct {
+    const char *program, *package;
+    bool on_host; /* It is needed here even when the steps run in CI's image. */
+} tools[] = {
+    {"git", "git", true},
+    {"cmake", "cmake", false},
+    {"ninja", "ninja-build", false},
+    {"python3", "python3", false},
+};
+
+static void check_program(GPtrArray *checkups, const char *program, const char *package,
+                          Health without)
+{
+    g_autofree char *path = process_find_program(program, NULL);
+    g_autofree char *remedy = g_strconcat("apt install ", package, NULL);
+    checkups_add(checkups, program, text_or(path, "not on PATH"), path != NULL, without, remedy);
+}
+
+static void check_tools(GPtrArray *checkups, const Overrides *overrides)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(tools); i++)
+        if (tools[i].on_host || !overrides->container)
+            check_program(checkups, tools[i].program, tools[i].package, HEALTH_PROBLEM);
+}
+
+/* Before 2.32 git cannot be told to leave the user's settings out of our cache. */
+static void check_git_version(GPtrArray *checkups)
+{
+    g_autofree char *version = git_version();
+    if (!version)
+        return;
+    checkups_add(checkups, "git version", version, strverscmp(version, "2.32") >= 0, HEALTH_PROBLEM,
+                 "install git 2.32 or later");
+}
+
+/* lit, and many a project's scripts, paste their paths into commands unquoted. */
+static void check_cache_name(GPtrArray *checkups)
+{
+    g_autofree char *cache = cache_path("");
+    g_autofree char *real = realpath(g_get_user_cache_dir(), NULL);
+    STRV_EACH (path, WORDS(cache, real)) {
+        g_autofree char *odd = pattern_capture("([^\\w/.+@~\\x80-\\xff-])", *path);
+        if (!odd)
+            continue;
+        g_autofree char *detail =
+            g_strdup_printf("'%s', whose '%s' would break the tests' commands", *path, odd);
+        checkups_add(checkups, "the cache's path", detail, false, HEALTH_PROBLEM,
+                     "set XDG_CACHE_HOME to a directory with a plain name");
+        return;
+    }
+}
+
+static bool require_tools(void *overrides, GError **error)
+{
+    g_autoptr(GPtrArray) checkups = g_ptr_array_new_with_free_func(checkup_free);
+    check_tools(checkups, overrides);
+    check_cache_name(checkups);
+    ARRAY_EACH (Checkup, checkup, checkups)
+        if (checkup->status != HEALTH_OK)
+            return fail(error, ERROR_UNANSWERED, "%s is %s: %s", checkup->name, checkup->detail,
+                        checkup->remedy);
+    return true;
+}
+
+bool doctor_require_tools(const Context *context, GError **error)
+{
+    Chore chore = {require_tools, (void *)context->task->overrides};
+    return exec_chore(context->exec, &chore, error);
+}
+
+/* A directory of ours may not have been made yet. */
+static char *nearest_existing(const char *path)
+{
+    char *place = g_canonicalize_filename(path, NULL);
+    while (!file_exists(place) && strlen(place) > 1)
+        text_take(&place, g_path_get_dirname(place));
+    return place;
+}
+
+/* Only making something tells, since root passes every test of permissions. */
+static void check_writable(GPtrArray *checkups, const char *name, const char *directory,
+                           const char *variable)
+{
+    g_autofree char *place = nearest_existing(directory);
+    g_autofree char *trial = path_join(place, ".cirepro-XXXXXX");
+    bool writable = g_mkdtemp(trial) != NULL;
+    g_autofree char *detail = g_strdup_printf("cannot write in %s: %s", place, g_strerror(errno));
+    if (writable) {
+        rmdir(trial);
+        text_set(&detail, directory);
+    }
+    g_autofree char *remedy = g_strdup_printf("make it writable, or set %s", variable);
+    checkups_add(checkups, name, detail, writable, HEALTH_PROBLEM, remedy);
+}
+
+static void check_directories(GPtrArray *checkups)
+{
+    g_autofree char *cache = cache_path("");
+    g_autofree char *results = state_path("results");
+    check_writable(checkups, "cache", cache, "XDG_CACHE_HOME");
+    check_writable(checkups, "results", results, "XDG_STATE_HOME");
+    check_cache_name(checkups);
+}
+
+static void check_disk(GPtrArray *checkups, const Profile *profile)
+{
+    g_autofree char *cache = cache_path("");
+    g_autofree char *place = nearest_existing(cache);
+    struct statvfs disk = {0};
+    statvfs(place, &disk);
+    gint64 free_gb = (gint64)(disk.f_bavail * disk.f_frsize / GIB);
+    g_autofree char *detail =
+        g_strdup_printf("%" G_GINT64_FORMAT " GB free; a source build may take %" G_GINT64_FORMAT,
+                        free_gb, profile->disk_gb);
+    checkups_add(checkups, "disk", detail, free_gb >= profile->disk_gb, HEALTH_WARNING,
+                 "cirepro cache prune, or set XDG_CACHE_HOME to a larger disk");
+}
+
+static void check_memory(GPtrArray *checkups, const Profile *profile)
+{
+    g_autofree char *detail =
+        g_strdup_printf("%" G_GINT64_FORMAT " MB; builds use %" G_GINT64_FORMAT " jobs",
+                        machine_memory_mb(), machine_build_jobs(profile));
+    checkups_add(checkups, "memory", detail, machine_memory_mb() >= 2 * profile->job_memory_mb,
+                 HEALTH_WARNING, "add swap, or use a prebuilt toolchain");
+}
+
+static void check_module(GPtrArray *checkups, const char *module)
+{
+    Command command = {.argv =
+                           WORDS("python3", "-c", "import sys; __import__(sys.argv[1])", module)};
+    g_autofree char *imported = process_output(&command, NULL);
+    const char *detail = "python3 cannot import it";
+    if (imported)
+        detail = "Python module";
+    g_autofree char *remedy =
+        g_strdup_printf("apt install python3-%s, or python3 -m pip install %s", module, module);
+    checkups_add(checkups, module, detail, imported != NULL, HEALTH_WARNING, remedy);
+}
+
+static void check_profile(GPtrArray *checkups, const Profile *profile)
+{
+    STRV_EACH (module, profile->python_modules)
+        check_module(checkups, *module);
+    check_disk(checkups, profile);
+    check_memory(checkups, profile);
+}
+
+/* Each OpenCL driver takes a while to load, so they are asked only if one is wanted. */
+static Inventory *probe_for(const char *backend, char *const *environment)
+{
+    if (text_equal(backend, "opencl"))
+        return probe_devices(environment, NULL, NULL);
+    return probe_level_zero(environment, NULL, NULL);
+}
+
+static void check_first_wanted_device(GPtrArray *checkups, const Task *task)
+{
+    /* An unpacked or simulating driver is examined when the tests are placed. */
+    if (!task->batches->len || task->overrides->driver || task->overrides->simulate)
+        return;
+    const Batch *first = task->batches->pdata[0];
+    if (first->suite->devices == DEVICES_NONE || !first->wanted->backend)
+        return;
+    /* A toolchain may bring a driver of its own, which needs its libraries. */
+    g_auto(GStrv) environment = g_get_environ();
+    if (task->overrides->toolchain)
+        toolchain_add_to_paths(&(Toolchain){.root = task->overrides->toolchain}, &environment);
+    g_autoptr(Inventory) inventory = probe_for(first->wanted->backend, environment);
+    if (inventory)
+        doctor_check_backend(checkups, inventory, first->wanted->backend);
+    if (text_equal(first->wanted->type, "gpu"))
+        doctor_check_gpu_nodes(checkups);
+}
+
+void doctor_warn_before_build(const Task *task)
+{
+    if (task->overrides->container)
+        return;
+    g_autoptr(GPtrArray) checkups = g_ptr_array_new_with_free_func(checkup_free);
+    check_profile(checkups, task->profile);
+    check_first_wanted_device(checkups, task);
+    ARRAY_EACH (Checkup, checkup, checkups)
+        if (checkup->status != HEALTH_OK)
+            ui_note_once("warning: %s: %s (%s)", checkup->name, checkup->detail, checkup->remedy);
+}
+
+static void check_sdk(GPtrArray *checkups, const Recipe *recipe, const char *option,
+                      const char *backend)
+{
+    g_autoptr(Executor) host = host_executor_new(NULL);
+    const char *remedy = machine_sdk_remedy(backend);
+    if (machine_has_sdk(host, backend))
+        checkups_add(checkups, option, "its SDK is installed", true, HEALTH_OK, NULL);
+    else if (text_equal(recipe->device.backend, backend))
+        checkups_add(checkups, option, "no SDK for the failing device", false, HEALTH_PROBLEM,
+                     remedy);
+    else
+        checkups_add(checkups, option, "no SDK; a source build drops the option", false,
+                     HEALTH_WARNING, remedy);
+}
+
+/* A project that is itself the toolchain can always build its own. */
+static bool needs_sycl_compiler(const Task *task)
+{
+    if (task_builds_toolchain(task))
+        return false;
+    ARRAY_EACH (Batch, batch, task->batches)
+        if (batch->suite->devices == DEVICES_SYCL)
+            return true;
+    const Recipe *recipe = task->recipe;
+    g_autofree char *options = strv_join(" ", recipe->configure.args);
+    return recipe->nightly || text_has(options, TOOLCHAIN_PLACEHOLDER) ||
+           text_has(options, "-fsycl") ||
+           pattern_match("(?:icpx|dpcpp|dpclang\\+\\+)$", recipe->compiler.cxx, NULL);
+}
+
+/* Returns where a replay would get its SYCL compiler, or NULL. */
+static char *sycl_compiler_source(const Task *task)
+{
+    const Recipe *recipe = task->recipe;
+    if (task->overrides->toolchain)
+        return g_strdup(task->overrides->toolchain);
+    if (recipe->nightly)
+        return g_strdup_printf("%s will be downloaded", recipe->nightly);
+    g_autofree char *options = strv_join(" ", recipe->configure.args);
+    g_autofree char *name = pattern_capture("(icpx|dpcpp|dpclang\\+\\+)$", recipe->compiler.cxx);
+    if (name && !text_has(options, TOOLCHAIN_PLACEHOLDER))
+        return process_find_program(name, NULL);
+    return NULL;
+}
+
+static void check_sycl_compiler(GPtrArray *checkups, const Task *task)
+{
+    if (!needs_sycl_compiler(task))
+        return;
+    g_autofree char *source = sycl_compiler_source(task);
+    checkups_add(checkups, "SYCL compiler", text_or(source, "CI built with one, and none is given"),
+                 source != NULL, HEALTH_PROBLEM,
+                 "give --toolchain DIR, here and to the replay, or replay with --from nightly");
+}
+
+static void check_task(GPtrArray *checkups, const Task *task)
+{
+    const Recipe *recipe = task->recipe;
+    if (text_has_nocase(text_or(recipe->compiler.id, recipe->compiler.cxx), "clang"))
+        check_program(checkups, "clang++", "clang", HEALTH_WARNING);
+    check_sycl_compiler(checkups, task);
+    if (strv_has(recipe->checks, "valgrind"))
+        check_program(checkups, "valgrind", "valgrind", HEALTH_PROBLEM);
+    STRV_EACH (word, recipe->configure.args) {
+        const Option *option = profile_option(task->profile, *word);
+        if (option && option->sdk)
+            check_sdk(checkups, recipe, *word, option->sdk);
+    }
+    check_profile(checkups, task->profile);
+}
+
+static bool check_project(GPtrArray *checkups, const Recipe *recipe, const Overrides *overrides,
+                          GError **error)
+{
+    if (recipe) {
+        g_autoptr(Task) task = task_new(recipe, overrides, error);
+        if (task)
+            check_task(checkups, task);
+        return task != NULL;
+    }
+    g_autoptr(Profile) profile = profile_choose(NULL, TOOL_CONFIGURE_PY, error);
+    if (!profile)
+        return false;
+    check_program(checkups, "clang++", "clang", HEALTH_WARNING);
+    check_profile(checkups, profile);
+    return true;
+}
+
+static void check_host_compiler(GPtrArray *checkups)
+{
+    g_autofree char *clang = process_find_program("clang++", NULL);
+    Health without_gcc = HEALTH_PROBLEM;
+    if (clang)
+        without_gcc = HEALTH_WARNING;
+    check_program(checkups, "g++", "g++", without_gcc);
+    check_program(checkups, "ccache", "ccache", HEALTH_WARNING);
+}
+
+static bool check_devices(GPtrArray *checkups, const Overrides *overrides, GError **error)
+{
+    g_autoptr(GError) trouble = NULL;
+    g_autoptr(VisibleDevices) visible = visible_devices_list(overrides, &trouble);
+    if (error_is(trouble, ERROR_INTERRUPTED))
+        return fail_with(error, &trouble);
+    if (!visible) {
+        checkups_add(checkups, "devices", trouble->message, false, HEALTH_PROBLEM,
+                     "mend that, so that the devices can be listed");
+        return true;
+    }
+    doctor_check_backend(checkups, visible->inventory, "level_zero");
+    doctor_check_backend(checkups, visible->inventory, "opencl");
+    doctor_check_gpu_nodes(checkups);
+    doctor_check_simulation(checkups, visible->simulates);
+    return true;
+}
+
+static void check_token(GPtrArray *checkups)
+{
+    const char *detail = "GitHub gives logs and artifacts only with one";
+    if (github_has_token())
+        detail = "found";
+    checkups_add(checkups, "token", detail, github_has_token(), HEALTH_WARNING,
+                 "gh auth login, or set GITHUB_TOKEN");
+}
+
+static void check_sandbox(GPtrArray *checkups)
+{
+    SandboxKind kind = SANDBOX_NONE;
+    access_choose_sandbox(&kind, NULL);
+    bool found = kind != SANDBOX_NONE;
+    checkups_add(checkups, "sandbox",
+                 found ? sandbox_names[kind] : "none; unverified code would have all your rights",
+                 found, HEALTH_WARNING,
+                 "apt install bubblewrap, and leave " SANDBOX_SWITCH " unset");
+}
+
+GPtrArray *doctor_examine(const Recipe *recipe, const Overrides *overrides, GError **error)
+{
+    g_autoptr(GPtrArray) checkups = g_ptr_array_new_with_free_func(checkup_free);
+    check_tools(checkups, overrides);
+    check_git_version(checkups);
+    check_host_compiler(checkups);
+    if (!check_project(checkups, recipe, overrides, error))
+        return NULL;
+    check_directories(checkups);
+    if (!check_devices(checkups, overrides, error))
+        return NULL;
+    check_sandbox(checkups);
+    check_token(checkups);
+    return g_steal_pointer(&checkups);
+}

@@ -1,0 +1,245 @@
+#include "failure/diagnose.h"
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "failure/complaints.h"
+#include "failure/details.h"
+#include "failure/signature.h"
+#include "failure/symptom_match.h"
+
+#define MOST_ALSO 32
+#define SILENCE_LINES 3
+#define LINE_START_CHARS 200
+#define LINE_END_CHARS 300
+
+/* What is searched, and which rows of the table may be found in it. */
+typedef struct {
+    const char *text;
+    Evidence evidence;
+    bool died;
+    unsigned excluded; /* A row with any of these flags is passed over. */
+} SymptomSearch;
+
+static bool applies(const Symptom *symptom, const SymptomSearch *search)
+{
+    if (symptom->flags & search->excluded)
+        return false;
+    if (search->evidence == EVIDENCE_PASSED)
+        return symptom->flags & SYMPTOM_SILENT;
+    if (search->evidence == EVIDENCE_FILECHECK)
+        return (symptom->flags & SYMPTOM_FILECHECK) || symptom->kind == KIND_INFRASTRUCTURE;
+    if (search->evidence == EVIDENCE_LOOSE)
+        return !(symptom->flags & SYMPTOM_WEAK);
+    /* Of a program that died, what it or FileCheck complained of first is not the cause. */
+    bool harmless = symptom->kind == KIND_CHECK || symptom->kind == KIND_UNEXPECTED_PASS ||
+                    (symptom->flags & SYMPTOM_WEAK);
+    return !(harmless && search->died);
+}
+
+static bool reader_accepts(const SymptomMatch *sighting, const char *text)
+{
+    g_autoptr(Failure) scratch = failure_new();
+    g_autofree char *detail = sighting->symptom->reader(text, sighting->line, scratch);
+    return detail;
+}
+
+static bool find_best(const SymptomSearch *search, SymptomMatch *sighting)
+{
+    for (const Symptom *symptom = symptoms; symptom->pattern; symptom++) {
+        if (!applies(symptom, search) || !symptom_match_find(symptom, search->text, sighting))
+            continue;
+        if (!symptom->reader || reader_accepts(sighting, search->text))
+            return true;
+    }
+    return false;
+}
+
+/* A line may name its file at the start and its fault at the end, after a long template. */
+static char *without_middle_of_first_line(const char *text)
+{
+    g_autofree char *printable = text_printable(text);
+    long length = g_utf8_strlen(printable, strchrnul(printable, '\n') - printable);
+    if (length <= LIMIT_MESSAGE_CHARS)
+        return g_steal_pointer(&printable);
+    g_autofree char *start = g_utf8_substring(printable, 0, LINE_START_CHARS);
+    return g_strconcat(start, ELISION, g_utf8_offset_to_pointer(printable, length - LINE_END_CHARS),
+                       NULL);
+}
+
+static void set_message(Failure *failure, const char *text)
+{
+    g_autofree char *brief = g_strdup(text);
+    /* Directories go first when space is short, because the end of a line says more. */
+    if (strlen(text) > LIMIT_MESSAGE_CHARS)
+        text_take(&brief, message_without_directories(text, ".../"));
+    text_take(&brief, without_middle_of_first_line(brief));
+    text_take(&failure->message, text_shorten(g_strstrip(brief), LIMIT_MESSAGE_CHARS));
+}
+
+/* googletest's catch-all row matches again the failures that its better rows have read. */
+static bool is_already_read(const SymptomMatch *sighting)
+{
+    const Symptom *symptom = sighting->symptom;
+    if (symptom->kind != KIND_CHECK || (symptom->flags & SYMPTOM_VERBATIM))
+        return false;
+    g_autofree char *matched = match_group(&sighting->match, 0);
+    return text_has(matched, "Expected");
+}
+
+static void add_repeats(const SymptomSearch *search, Failure *failure)
+{
+    g_auto(SymptomMatch) sighting = {0};
+    for (const Symptom *symptom = symptoms; symptom->pattern; symptom++) {
+        if (symptom->kind != failure->kind || !(symptom->flags & SYMPTOM_REPEATS))
+            continue;
+        const char *rest = search->text;
+        for (int count = 0; count < MOST_ALSO && symptom_match_find(symptom, rest, &sighting);
+             count++) {
+            rest = text_next_line(sighting.line);
+            g_autofree char *signature = symptom_match_signature(&sighting, NULL);
+            if (signature && !is_already_read(&sighting) &&
+                !text_equal(signature, failure->signature))
+                strv_add_once(&failure->also, signature);
+        }
+    }
+}
+
+static void describe_match(const SymptomSearch *search, const SymptomMatch *sighting,
+                           Failure *failure)
+{
+    const Symptom *symptom = sighting->symptom;
+    if (symptom->flags & SYMPTOM_FRAMES)
+        strv_replace(&failure->frames, signature_frames(sighting->line));
+    text_take(&failure->signature, symptom_match_signature(sighting, failure->frames));
+    g_autofree char *message = symptom_match_message(sighting, failure->frames);
+    set_message(failure, message);
+    if (basis_is_firm(symptom_basis(symptom))) {
+        g_autofree char *first = text_first_line(sighting->window);
+        text_take(&failure->place, pattern_capture("(?:^| )([^\\s:]+\\.\\w+:\\d+):", first));
+    }
+    if (symptom->flags & SYMPTOM_REPEATS)
+        add_repeats(search, failure);
+}
+
+static void describe(const SymptomSearch *search, const SymptomMatch *sighting, Failure *failure)
+{
+    const Symptom *symptom = sighting->symptom;
+    failure->kind = symptom->kind;
+    failure->basis = symptom_basis(symptom);
+    if (symptom->reader) {
+        g_autofree char *detail = symptom->reader(search->text, sighting->line, failure);
+        text_take(&failure->signature, signature_make(symptom->kind, detail, false, NULL));
+    } else {
+        describe_match(search, sighting, failure);
+    }
+    if (!failure->signature)
+        failure->basis = BASIS_STATUS;
+    if (symptom->flags & SYMPTOM_OF_SETUP)
+        text_set(&failure->lack, failure->signature);
+    details_read(search->text, sighting, failure);
+}
+
+/* Whether the program itself reported this, and so was still at work. */
+static bool shows_program_went_on(const Symptom *symptom)
+{
+    Basis basis = symptom_basis(symptom);
+    if (basis != BASIS_SOURCE && basis != BASIS_REPORT)
+        return false;
+    return symptom->kind == KIND_ASSERTION || symptom->kind == KIND_CHECK ||
+           symptom->kind == KIND_EXCEPTION || symptom->kind == KIND_SANITIZER;
+}
+
+/* A test may say that its machine lacks something, and then go on to fail of its own fault. Finds
+ * that fault, if nothing more is said of the machine from there on. */
+static bool find_later_fault(const SymptomSearch *search, SymptomMatch *later)
+{
+    SymptomSearch without_lacks = *search;
+    without_lacks.excluded |= SYMPTOM_SURVIVABLE;
+    if (!find_best(&without_lacks, later) || !shows_program_went_on(later->symptom))
+        return false;
+    SymptomSearch from_there = *search;
+    from_there.text = later->line;
+    g_auto(SymptomMatch) again = {0};
+    return find_best(&from_there, &again) && again.symptom->kind != KIND_INFRASTRUCTURE;
+}
+
+/* A closing assertion is the same whichever part of the test had failed before it. */
+static void read_complaints_before(const char *text, const char *line, Failure *failure)
+{
+    g_autofree char *before = g_strndup(text, (gsize)(line - text));
+    const char *this_case = text_or(g_strrstr(before, "[ RUN      ]"), before);
+    complaints_read(this_case, failure);
+}
+
+static void read_own_words(const SymptomSearch *search, const SymptomMatch *sighting,
+                           Failure *failure)
+{
+    complaints_read_skips(search->text, failure);
+    details_read_missing_file(search->text, sighting, failure);
+    if (failure_breaks_build(failure) || failure->kind == KIND_INFRASTRUCTURE ||
+        failure->basis == BASIS_FILECHECK || failure->basis == BASIS_CASES)
+        return;
+    if (sighting && failure->basis != BASIS_COMPLAINT) {
+        read_complaints_before(search->text, sighting->line, failure);
+        return;
+    }
+    complaints_read(search->text, failure);
+    /* A program that dies loses what it had buffered, so its last words say little. */
+    if (!search->died)
+        complaints_read_last_words(search->text, failure);
+}
+
+static void describe_silence(const SymptomSearch *search, Failure *failure)
+{
+    if (!failure->status)
+        return;
+    failure->kind = KIND_CHECK;
+    if (search->died)
+        failure->kind = KIND_CRASH;
+    failure->basis = BASIS_STATUS;
+    g_autofree char *last = text_last_lines(search->text, SILENCE_LINES);
+    g_autofree char *message =
+        g_strdup_printf("%s\n%s", text_or(failure->message, failure->status), last);
+    set_message(failure, message);
+    read_own_words(search, NULL, failure);
+}
+
+bool diagnose(const Excerpt *output, size_t offset, Evidence evidence, Failure *failure)
+{
+    SymptomSearch search = {output->text->str + offset, evidence, failure_died(failure)};
+    bool test_failed = evidence == EVIDENCE_TEST || evidence == EVIDENCE_FILECHECK;
+    g_auto(SymptomMatch) best = {0};
+    if (!find_best(&search, &best)) {
+        if (test_failed)
+            describe_silence(&search, failure);
+        return false;
+    }
+
+    const SymptomMatch *fault = &best;
+    g_auto(SymptomMatch) later = {0};
+    if ((best.symptom->flags & SYMPTOM_SURVIVABLE) && find_later_fault(&search, &later)) {
+        text_take(&failure->lack, symptom_match_signature(&best, NULL));
+        fault = &later;
+    }
+    describe(&search, fault, failure);
+    failure->line = excerpt_line_at(output, fault->line);
+    if (test_failed)
+        read_own_words(&search, fault, failure);
+    return true;
+}
+
+GPtrArray *diagnose_each(const char *message)
+{
+    GPtrArray *readings = g_ptr_array_new_with_free_func(failure_free);
+    SymptomSearch search = {message, EVIDENCE_TEST};
+    g_auto(SymptomMatch) sighting = {0};
+    for (const Symptom *symptom = symptoms; symptom->pattern; symptom++) {
+        if (!symptom_match_find(symptom, message, &sighting) ||
+            (symptom->reader && !reader_accepts(&sighting, message)))
+            continue;
+        Failure *reading = failure_new();
+        describe(&search, &sighting, reading);
+        g_ptr_array_add(readings, reading);
+    }
+    return readings;
+}

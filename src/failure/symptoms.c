@@ -1,0 +1,267 @@
+/* To teach cirepro a new failure, add a row here and a sample to tests/logs/. A row's message must
+ * hold all that it captures, since saved recipes get their signatures anew from their messages.
+ * Patterns see lines without their indentation. */
+#include "failure/symptoms.h"
+
+#include "base/pattern.h"
+#include "failure/complaints.h"
+#include "failure/filecheck_words.h"
+#include "failure/kernel_log.h"
+#include "failure/leak_table.h"
+
+#define ERROR_CODE "(?:PI|CL|ZE_RESULT|UR_RESULT|CUDA)_[A-Z_]{4,}|hipError\\w+"
+#define GTEST_FAILURE "([\\w.+-]+)(?::\\d+: Failure\\n|\\(\\d+\\): error: )"
+#define GTEST_VALUE "(?:\\nWhich is: (?:.*?(" ERROR_CODE ").*|.*))?"
+#define GTEST_EQUALITY GTEST_FAILURE "Expected equality.*\\n(.+)" GTEST_VALUE "\\n(.+)" GTEST_VALUE
+#define OPENCL_STATUS "(.*(?:(?i:err|\\bret|status|code)|\\bcl[A-Z]).*)\\nWhich is: (-\\d+)"
+#define THROWN "terminate called after throwing an instance of "
+#define THEN_WHAT "(?:.*\\n){1,4}?.*what\\(\\): "
+#define UP_TO_SUMMARY "(?:(?:.*\\n)+?.* compiler command failed)?"
+#define VALGRIND "^==\\d+== "
+#define UNEXPECTED "^(?!.*(?i:\\bexpected)).*?"
+#define BOOST_CASE "error:? in \"[^\"]*\": "
+#define CODE_OR_WORDS "(?|.*?\\b(" ERROR_CODE ")|(.+))"
+#define GTEST_CHECK (SYMPTOM_VERBATIM | SYMPTOM_REPEATS | SYMPTOM_TRACED)
+
+/* clang-format off */
+const Symptom symptoms[] = {
+    /* A test that asks for a missing device's error code, and gets another. */
+    {KIND_CHECK, ": Failure", "^(?=(?:.*\\n){2,4}\\w+_NOT_FOUND\\w*$).*?" GTEST_EQUALITY, GTEST_CHECK},
+
+    /* A test's own binary is missing when another pass or job failed to compile it. */
+    {KIND_CHECK, "command not found", "([\\w.+-]+\\.tmp[\\w.+-]*)'?: (command not found)", 0},
+    /* A unit test's devices are mocks, so only its code can lose them. */
+    {KIND_EXCEPTION, "C++ exception with", "C\\+\\+ exception with description \"(No device of requested type)",
+     SYMPTOM_OF_SETUP},
+
+    /* The machine, not the code. */
+    {KIND_INFRASTRUCTURE, "No device of requested type",
+     "^(?!\\w+_selector|.*CHECK|//|\\d+:|.*(?i:\\bexpected)).*(No device of requested type)", SYMPTOM_SURVIVABLE},
+    {KIND_INFRASTRUCTURE, "_NOT_FOUND", "^(?!//|.*(?:CHECK|<---|--->|\\) -> )).*(DEVICE_NOT_FOUND|PLATFORM_NOT_FOUND)", SYMPTOM_SURVIVABLE},
+    {KIND_INFRASTRUCTURE, "Could not find any", "(Could not find any (?:devices|platforms))", SYMPTOM_SURVIVABLE},
+    {KIND_INFRASTRUCTURE, "No ", "^(?i:error: )?(No (?:OpenCL|Level Zero|SYCL|GPU) (?:device|platform))s? (?:found|available)\\W*$", SYMPTOM_WEAK | SYMPTOM_SURVIVABLE},
+    {KIND_INFRASTRUCTURE, "clGetPlatformIDs", "(clGetPlatformIDs)\\b[^\\d\\n]*-1001\\b", SYMPTOM_WEAK | SYMPTOM_SURVIVABLE},
+    {KIND_INFRASTRUCTURE, "clGetDeviceIDs", "(clGetDeviceIDs)\\b[^\\d\\n]*-1\\b", SYMPTOM_WEAK | SYMPTOM_SURVIVABLE},
+    {KIND_INFRASTRUCTURE, "No space left on device", "(No space left on device)", 0},
+    {KIND_INFRASTRUCTURE, "Disk quota exceeded", "(Disk quota exceeded)", 0},
+    {KIND_INFRASTRUCTURE, "no space on device", "(no space on device)", 0},
+    {KIND_INFRASTRUCTURE, "out of disk space", "^You are (running out of disk space)", 0},
+    {KIND_INFRASTRUCTURE, "terminated with signal 9", "collect2: fatal error: (ld terminated with signal 9)", 0},
+    {KIND_INFRASTRUCTURE, "out of memory alloc", "^(?:cc1|cc1plus|lto1): (out of memory)", 0},
+    {KIND_INFRASTRUCTURE, "out of heap space", "(compiler is out of heap space)", 0},
+    {KIND_INFRASTRUCTURE, "ccache: error", "^(s?ccache: error)", 0},
+    {KIND_INFRASTRUCTURE, "Killed signal terminated", "(Killed signal terminated program)", 0},
+    {KIND_INFRASTRUCTURE, "unable to execute command", "(unable to execute command: Killed)", 0},
+    {KIND_INFRASTRUCTURE, "virtual memory exhausted", "(virtual memory exhausted)", 0},
+    {KIND_INFRASTRUCTURE, "command not found", "([\\w.+-]+)'?: (command not found)", SYMPTOM_SURVIVABLE},
+    {KIND_INFRASTRUCTURE, ": not found", ": \\d+: ([\\w.+-]+): (not found)$", SYMPTOM_SURVIVABLE},
+    {KIND_INFRASTRUCTURE, "ModuleNotFoundError", "^ModuleNotFoundError: (.*)", SYMPTOM_WEAK | SYMPTOM_SURVIVABLE},
+    {KIND_INFRASTRUCTURE, "Could not resolve host", "(Could not resolve host)", 0},
+    {KIND_INFRASTRUCTURE, "fatal: unable to access", "fatal: (unable to access)", 0},
+    {KIND_INFRASTRUCTURE, "fatal: early EOF", "^fatal: (early EOF)", 0},
+    {KIND_INFRASTRUCTURE, "HTTP Error ", "HTTPError: (HTTP Error (?:403|429|5\\d\\d))", 0},
+    {KIND_INFRASTRUCTURE, "Failed to clone repository", "(Failed to clone repository)", 0},
+    {KIND_INFRASTRUCTURE, "Failed to fetch", "^E: (Failed to fetch)", 0},
+    {KIND_INFRASTRUCTURE, "I can't recover", VALGRIND "(Valgrind: I can't recover)", 0},
+    {KIND_INFRASTRUCTURE, "valgrind: ", "(valgrind: +(?:Fatal error|Unrecognised instruction|the 'impossible' happened))", 0},
+    {KIND_INFRASTRUCTURE, "Unable to find executable", "^(Unable to find executable)", 0},
+    {KIND_INFRASTRUCTURE, " tool could not be found", "warning: (\\S+ tool could not be found).*(?:\\n.*)*?\\nllvm-foreach: No such file",
+     SYMPTOM_LONG},
+    {KIND_INFRASTRUCTURE, "llvm-foreach: No such file", "^(llvm-foreach: No such file or directory)", 0},
+
+    /* Checkers, which abort the program that they watch. */
+    {KIND_LEAK, "detected memory leaks", "ERROR: (\\w+Sanitizer): detected memory leaks", SYMPTOM_FRAMES},
+    {KIND_SANITIZER, "Sanitizer: ",
+     "(?:ERROR|WARNING): (\\w+Sanitizer): (.+?)(?= on | \\(|:|$).*(?:\\n(?:READ|WRITE) of.*)?(?:\\n#0 .*)?",
+     SYMPTOM_FRAMES},
+    {KIND_SANITIZER, "runtime error: ", "([\\w.+-]+):\\d+:\\d+: runtime error: (.*)", 0},
+    {KIND_SANITIZER, "Invalid ", VALGRIND "(Invalid (?:read|write)).*(?:\\n.* at 0x.*)?", SYMPTOM_FRAMES | SYMPTOM_SILENT},
+    {KIND_SANITIZER, "Invalid ", VALGRIND "(Invalid free).*(?:\\n.* at 0x.*)?", SYMPTOM_FRAMES | SYMPTOM_SILENT, .trait = TRAIT_BAD_FREE},
+    {KIND_SANITIZER, "Mismatched free", VALGRIND "(Mismatched free).*", SYMPTOM_FRAMES | SYMPTOM_SILENT},
+    {KIND_SANITIZER, "uninitialised ", VALGRIND ".*(uninitialised) (?:value|byte)(?!.*created).*",
+     SYMPTOM_FRAMES | SYMPTOM_SILENT},
+    {KIND_LEAK, "definitely lost", VALGRIND ".* are (definitely lost) in loss record",
+     SYMPTOM_FRAMES | SYMPTOM_SILENT},
+    {KIND_SANITIZER, "Possible data race", VALGRIND "Possible (data race)", SYMPTOM_FRAMES},
+
+    /* Assertions: glibc, libstdc++, device code, MSVC and macOS. */
+    {KIND_ASSERTION, "include/llvm/", "include/llvm/(?:ADT|Support)/.*?Assertion [`'](.*)[`'] failed",
+     SYMPTOM_VERBATIM | SYMPTOM_FRAMES}, /* a cast or index: only the caller tells which */
+    /* Only a directive, which has a colon, makes the line a quotation of the test's source. */
+    {KIND_ASSERTION, "Assertion ", "^(?:(?!CHECK[\\w-]*:).)*?Assertion [`'](.*)[`'] failed", SYMPTOM_VERBATIM},
+    {KIND_ASSERTION, "Assertion failed: ", "Assertion failed: (?|\\((.*)\\), function|(.*), file) .*",
+     SYMPTOM_VERBATIM},
+    {KIND_ASSERTION, "UNREACHABLE executed", "(UNREACHABLE) executed at .*?([\\w.+-]+):\\d+", SYMPTOM_FRAMES},
+
+    /* Aborts that say why. */
+    {KIND_CRASH, "pi_die", "pi_(die): ?(.*)", 0},
+    {KIND_CRASH, "ur_die", "ur_(die): ?(.*)", 0},
+    {KIND_CRASH, "Abort was called at", "(Abort was called) at \\d+ line in file:\\s*(\\S*)", 0},
+    {KIND_CRASH, "double free", "^(?:\\d+: )?(?:free\\(\\): )?(double free) (?:detected|or corruption)", .trait = TRAIT_BAD_FREE},
+    {KIND_CRASH, "(): invalid ", "((?:free|munmap_chunk|realloc|malloc)\\(\\): invalid \\w+)", 0},
+    {KIND_CRASH, "malloc(): ", "(malloc\\(\\): [a-z -]+)", 0},
+    {KIND_CRASH, "corrupted ", "^(corrupted (?:size vs|double-linked list))", 0},
+    {KIND_CRASH, "stack smashing", "(stack smashing detected)", 0},
+    {KIND_CRASH, "pure virtual method", "(pure virtual method called)", 0},
+    {KIND_CRASH, "Memory access fault", "(Memory access fault by GPU)", 0},
+    {KIND_CRASH, "fault from GPU", "((?:Segmentation|page) fault from GPU)", 0},
+    {KIND_CRASH, "HSA_STATUS_ERROR", "aborting with error *: (HSA_STATUS_ERROR\\w*)", 0},
+    {KIND_CRASH, "error in backend", "(error in backend: .*)", 0},
+    {KIND_CRASH, "LLVM ERROR: ", "^(LLVM ERROR: .*)", 0},
+
+    /* Exceptions. An error code says more than the words around it, which vary by backend. */
+    {KIND_EXCEPTION, "std::bad_alloc", "(?:" THROWN "'|exception with description \")(std::bad_alloc)['\"](?:\\nwhat.*)?",
+     SYMPTOM_OF_SETUP},
+    {KIND_EXCEPTION, "The program was built", "The program was built for", 0, kernel_log_read_jit},
+    {KIND_EXCEPTION, "Name:   ", "^Name: +(" ERROR_CODE ")(?:.*\\n){1,7}what\\(\\):.*(?:-999|_UNKNOWN)", 0},
+    {KIND_EXCEPTION, "async_handler caught", "async_handler caught exceptions:\\s*" CODE_OR_WORDS, 0},
+    {KIND_EXCEPTION, THROWN, THROWN THEN_WHAT ".*?\\b(" ERROR_CODE ")", 0},
+    {KIND_EXCEPTION, THROWN, THROWN THEN_WHAT " *(.+)", 0},
+    {KIND_EXCEPTION, THROWN, THROWN "'(.*)'\\nwhat\\(\\):$", 0},
+    {KIND_EXCEPTION, THROWN, THROWN "'(.*)'", .trait = TRAIT_TYPE_ONLY},
+    {KIND_EXCEPTION, "what():", "^what\\(\\): +" CODE_OR_WORDS, 0},
+    {KIND_EXCEPTION, "uncaught exception", "uncaught exception of type (?:\\S+ )?" CODE_OR_WORDS, 0},
+    {KIND_EXCEPTION, "terminate called ", "terminate called (without an active exception|recursively)", 0},
+
+    /* Leaks: Level Zero's balance of calls, and Unified Runtime's leak-checking layer. */
+    {KIND_LEAK, "LEAK = ", "(?:Destroy|Free|Release)\\w* += +\\d+ +---> LEAK = -?[1-9]",
+     SYMPTOM_SILENT | SYMPTOM_FILECHECK, leak_table_read},
+    {KIND_LEAK, "reference(s) to handle", "(Retained) \\d+ reference\\(s\\) to (handle) \\S+", SYMPTOM_SILENT, .trait = TRAIT_LEAK_LAYER},
+    {KIND_LEAK, "nonexistent handle", "Attempting to ((?:release|retain) nonexistent handle)", SYMPTOM_SILENT, .trait = TRAIT_LEAK_LAYER},
+
+    /* FileCheck and clang -verify. */
+    {KIND_CHECK, "error: ", "error: (?:IMPLICIT-)?([\\w-]+): " FILECHECK_COMPLAINT ".*\\n(?:.*?\\1: *)?(.*)",
+     SYMPTOM_VERBATIM | SYMPTOM_FILECHECK},
+    {KIND_CHECK, "error: ", "error: ([\\w-]+: " FILECHECK_COMPLAINT ")", SYMPTOM_FILECHECK},
+    {KIND_CHECK, "FileCheck error: ", "FileCheck error: (.*)", SYMPTOM_FILECHECK},
+    {KIND_CHECK, " diagnostics ", "error: ('[\\w-]+' diagnostics \\w+ but not \\w+):\\s*\\n(?:.*?Line \\d+[^:]*: )?(.*)", 0},
+
+    /* Unified Runtime's match files list expected failures, so they outrank googletest. */
+    {KIND_CRASH, "Got error code -", "Got error code -\\d+ \\(\\w+\\)", 0},
+    {KIND_CHECK, "does not match", "^Line \\d+ (does not match)\\nis: *(.*)(?:\\nexpected:.*)?", SYMPTOM_CASES},
+    {KIND_CHECK, "has no match line", "^Input line \\d+ (has no match line):?\\s*(?:is: *)?(.*)", SYMPTOM_CASES},
+    {KIND_CHECK, "has no input line", "^Match line \\d+ (has no input line):?\\s*(?:is:.*\\s*expected: *)?(.*)", SYMPTOM_CASES},
+    {KIND_UNEXPECTED_PASS, "is passing when", "!!! Test (.*) is passing when we expect it to fail", SYMPTOM_CASES},
+
+    /* googletest. Values vary from run to run, but error codes do not. */
+    {KIND_EXCEPTION, "C++ exception with", "C\\+\\+ exception with description \"(?|.*?\\b(" ERROR_CODE ")|(.*?)(?:\" thrown|$))", 0},
+    {KIND_CRASH, "SEH exception", "(SEH exception with code) ", 0},
+    {KIND_EXCEPTION, "Unknown C++ exception", "^(Unknown C\\+\\+ exception)", 0},
+    {KIND_CHECK, ": Failure", GTEST_FAILURE "(Expected: .*)\\nActual: it throws (\\S+)(?:.*?\\b(" ERROR_CODE "))?", GTEST_CHECK},
+    {KIND_CHECK, ": Failure", GTEST_FAILURE "Expected equality.*\\n(?|0\\n" OPENCL_STATUS "|" OPENCL_STATUS "\\n0)$", GTEST_CHECK},
+    {KIND_CHECK, ": Failure", GTEST_FAILURE "The difference between (.*) is \\S+, which exceeds", GTEST_CHECK},
+    {KIND_CHECK, ": Failure", GTEST_EQUALITY, GTEST_CHECK},
+    {KIND_CHECK, "): error: ", GTEST_EQUALITY, GTEST_CHECK},
+    {KIND_CHECK, ": Failure", GTEST_FAILURE "(?|Value of: (.*)(?:\\n(?:Actual|Expected).*)*|(Expected: .*?), actual.*)", GTEST_CHECK},
+    {KIND_CHECK, "): error: ", GTEST_FAILURE "(?|Value of: (.*)(?:\\n(?:Actual|Expected).*)*|(Expected: .*?), actual.*)", GTEST_CHECK},
+    {KIND_CHECK, ": Failure", GTEST_FAILURE "(?:Failed\\n(?=[^[\\n]))?(.*)", SYMPTOM_REPEATS | SYMPTOM_TRACED},
+    {KIND_CHECK, "Tests we expected", "!!! (Tests we expected to pass have failed)", SYMPTOM_CASES},
+
+    /* Boost.Test, whose lines look like those of Microsoft's compiler. */
+    {KIND_CRASH, "fatal error", BOOST_CASE "(memory access violation|signal: \\w+|illegal \\w+)", 0},
+    {KIND_EXCEPTION, "fatal error", BOOST_CASE "(?:class )?(?:\\w+::)+\\w+(?:<.*?>)?: " CODE_OR_WORDS, 0},
+    {KIND_CHECK, " check ", "([\\w.+-]+)(?:\\(\\d+\\)|:\\d+): (?:fatal )?" BOOST_CASE "(?:critical )?check (.*?) (?:has )?failed",
+     SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_CHECK, ": in \"", BOOST_CASE "(.*)", 0},
+
+    /* A stack with nothing said before it. */
+    {KIND_CRASH, "Stack dump", "^Stack dump", SYMPTOM_FRAMES},
+    {KIND_CRASH, "PLEASE submit a bug", "^PLEASE submit a bug report", SYMPTOM_FRAMES},
+    {KIND_CRASH, "PrintStackTrace", "^#0 .*PrintStackTrace", SYMPTOM_FRAMES},
+
+    /* Ahead-of-time compilers of kernels, whose errors look like a linker's. */
+    {KIND_COMPILE, "Invalid option (arg", "^(Invalid option) \\(arg \\d+\\): (\\S+)" UP_TO_SUMMARY, SYMPTOM_VERBATIM | SYMPTOM_OF_SETUP},
+    {KIND_COMPILE, "Cannot get HW Info", "(Cannot get HW Info for device [\\w-]+)" UP_TO_SUMMARY, SYMPTOM_VERBATIM | SYMPTOM_OF_SETUP},
+    {KIND_COMPILE, " compiler command failed", "^\\S+: error: (?:gen|x86_64|fpga) compiler command failed", 0, kernel_log_read_aot},
+
+    /* Linkers: GNU, LLVM, Microsoft, Apple, and the dynamic one. */
+    {KIND_LINK, "undefined reference to", "(undefined) reference to (?:symbol )?[`'](.*)'", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_LINK, "undefined ", "error: (undefined) (?:hidden )?symbol: (.*)", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_LINK, "multiple definition of", "multiple definition of [`'](.*?)'", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_LINK, "duplicate symbol", "error: duplicate symbol: (.*)", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_LINK, "error LNK", "error (LNK\\d+): (.*?)(?: referenced in|$)", SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_LINK, "Undefined symbols", "^Undefined symbols for .*\\n\"(.*)\"", SYMPTOM_VERBATIM},
+    {KIND_LINK, "cannot find ", "\\bld(?:\\.\\w+)?: (?:error: )?(cannot find [^\\s:]+)", 0},
+    {KIND_LINK, "loading shared libraries", "error while loading shared libraries: ([^:]+)", SYMPTOM_OF_SETUP},
+    {KIND_LINK, "symbol lookup error", "symbol lookup error: .*(undefined symbol: \\w+)", 0},
+    {KIND_LINK, "' not found (required by", "(version `\\w+)[\\d.]*' not found", 0},
+
+    /* Compilers and CMake. A missing SDK comes after FileCheck, whose tests expect its message. */
+    {KIND_INFRASTRUCTURE, "error: cannot find ", "^\\S*(?:clang|icp?x)\\S*: error: (cannot find (?:libdevice|CUDA installation|ROCm device library|HIP runtime))", 0},
+    {KIND_COMPILE, "error: ", "([\\w.+-]+):\\d+(?::\\d+)?: (?:fatal |internal compiler )?error: (?!\\S+: " FILECHECK_COMPLAINT ")(.*?)(?:; did you mean.*| \\[-W.*\\])?$",
+     SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_COMPILE, " error", "([\\w.+-]+)\\(\\d+(?:,\\d+)?\\) ?: (?:fatal )?error(?: C2220.*\\n.*warning)? ?(?:C\\d+)?: (.*?)(?: \\[.*\\])?$",
+     SYMPTOM_VERBATIM | SYMPTOM_REPEATS},
+    {KIND_LINK, "error: ", "(?:^|/)(?:ld(?:\\.\\w+)?|lld(?:-link)?|llvm-link): error: (.*)", 0},
+    {KIND_LINK, "bin/ld", "bin/ld(?:\\.\\w+)?: (?!.*(?:warning:|in function|skipping))(?:\\S+: )?(.+)", 0},
+    {KIND_LINK, "no such file", "^(\\S+\\.(?:o|obj|a|lib)): (no such file or directory)", 0},
+    {KIND_COMPILE, "error: ", "(?:^|/)(clang-(?:offload|linker)-\\w+|sycl-post-link|llvm-spirv|llc|opt): error: (.*)", 0},
+    {KIND_COMPILE, "InvalidFunctionCall", "^InvalidFunctionCall: (.*:)\\s*(\\S+)", SYMPTOM_VERBATIM},
+    {KIND_COMPILE, "RequiresExtension", "^(RequiresExtension): .*:\\s*(\\S+)", SYMPTOM_VERBATIM},
+    /* A driver's summary tells no two faults apart, so it makes no signature. */
+    {KIND_LINK, "collect2: ", "collect2: (?:fatal )?error: ", 0},
+    {KIND_LINK, "linker command failed", "error: linker command failed", 0},
+    {KIND_COMPILE, " command failed with", "^\\S+: error: \\S+ command failed with exit code", 0},
+    {KIND_COMPILE, "-fsycl", "^\\S+: error: ((?:unrecognized command.line option|unknown argument:) \\W*-fsycl\\W*$)", SYMPTOM_OF_SETUP},
+    {KIND_COMPILE, "error: ", "^(?:clang|icp?x|dpclang|g?cc|[cg]\\+\\+)[\\w+.-]*: (?:fatal )?error: (.*)", 0},
+    {KIND_COMPILE, "ninja: error: ", "^ninja: error: (.*)", 0},
+    {KIND_CONFIGURE, "CMake Error", "^CMake Error(?: at (?:.*/)?(\\S+):\\d+ \\(\\w+\\)| in .*)?:\\s*(.+)(?:\\n.+){0,2}", 0},
+    {KIND_CONFIGURE, "configure.py: error", "configure\\.py: error: (.*)", 0},
+    {KIND_CONFIGURE, "Test has no 'RUN:'", "(Test has no 'RUN:' .*line)", 0},
+
+    /* What shells and upstream's watchdog say of a program. */
+    {KIND_CRASH, "Segmentation fault", "^(?:.*: line \\d+: +\\d+ )?Segmentation fault\\b", 0},
+    {KIND_CRASH, "Killed", "^(?:.*: line \\d+: +\\d+ )?(Killed)(?:$|  )", SYMPTOM_WEAK | SYMPTOM_OF_SETUP},
+    {KIND_TIMEOUT, " hung!", "^Test \\S+ hung!$", 0},
+
+    /* What tests print themselves. */
+    {KIND_EXCEPTION, "xception", UNEXPECTED "(?i:exception(?: was)? caught|caught.* exception).*?: *" CODE_OR_WORDS, SYMPTOM_WEAK},
+    {KIND_EXCEPTION, "Native API failed", UNEXPECTED "Native API failed.*?\\b(" ERROR_CODE ")", 0},
+    {KIND_LEAK, "possibly lost", VALGRIND ".* are (possibly lost) in loss record", SYMPTOM_FRAMES | SYMPTOM_WEAK},
+    {KIND_CHECK, ": FAILED:", "([\\w.+-]+):\\d+: FAILED:\\n(.+)", SYMPTOM_VERBATIM | SYMPTOM_WEAK},
+    {KIND_CHECK, "ailed", "([\\w.+-]+):\\d+:.*(?i:check|assert\\w*|require\\w*|expect\\w*) [Ff]ailed: *(.*?[A-Za-z_)\\]] ?(?:[=!<>]=|[<>]).*?)(?: \\(.* vs.*)?$",
+     SYMPTOM_VERBATIM | SYMPTOM_WEAK},
+    {KIND_CHECK, "The following symbols", "^The following (symbols are (?:missing from|new to)) .*\\s+(\\S+)$", SYMPTOM_VERBATIM | SYMPTOM_REPEATS}, /* abi_check.py */
+    {KIND_CHECK, "@@ -", "^@@ -.*\\n(?:(?![-+]).*\\n)*+([-+].*)(?:\\n([-+].*))?", SYMPTOM_WEAK}, /* diff -u */
+    {KIND_CHECK, "***************", "^\\*{15}\\n(?:(?![-+!] ).*\\n)*+([-+!] .*)", SYMPTOM_WEAK}, /* lit's own diff */
+    {KIND_CHECK, "File \"", "^File \"(?:.*/)?(.+)\", line \\d+.*\\n(assert .*)\\n(?:[~^]+\\n)?AssertionError$", SYMPTOM_VERBATIM | SYMPTOM_WEAK},
+    {KIND_CHECK, "Error: ", "^([\\w.]+Error: .*)", SYMPTOM_WEAK}, /* Python's */
+    {KIND_CHECK, "", PLAIN_COMPLAINT, SYMPTOM_WEAK | SYMPTOM_COMPLAINT},
+    {KIND_CHECK, "", FAINT_COMPLAINT, SYMPTOM_WEAK | SYMPTOM_COMPLAINT},
+    {0},
+};
+
+/* Traits that the reports of many rows may have. */
+static const struct {
+    Kind kind;
+    Trait trait;
+    const char *pattern;
+} marks[] = {
+    {KIND_EXCEPTION, TRAIT_FROM_RUNTIME, "\\bsycl::|(?i:\\bSYCL exception)|The program was built|\\b(?:PI|CL|ZE_RESULT|UR_RESULT)_[A-Z_]{4,}"},
+    {KIND_EXCEPTION, TRAIT_AFTER_KERNEL, "DEVICE_LOST|OUT_OF_RESOURCES|EXEC(?:UTION)?_STATUS"},
+    {KIND_CRASH, TRAIT_KERNEL_COMPILER, "IGC: Internal Compiler Error|(?m:^#?\\d+ .*\\blibig(?:c|dfcl)\\.so)"},
+    {KIND_CHECK, TRAIT_DEVICE_QUERY, "\\b(?:(?:ur|ze)(?:Adapter|Driver|Platform|Device)Get(?:Info|\\w*Properties)|clGet(?:Platform|Device)Info)\\("},
+};
+/* clang-format on */
+
+void symptoms_mark(const char *report, Failure *failure)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+        if (marks[i].kind == failure->kind && pattern_match(marks[i].pattern, report, NULL))
+            failure_mark(failure, marks[i].trait);
+}
+
+Basis symptom_basis(const Symptom *symptom)
+{
+    if (symptom->flags & SYMPTOM_COMPLAINT)
+        return BASIS_COMPLAINT;
+    if (symptom->flags & SYMPTOM_CASES)
+        return BASIS_CASES;
+    if ((symptom->flags & SYMPTOM_FILECHECK) && symptom->kind == KIND_CHECK)
+        return BASIS_FILECHECK;
+    if (symptom->flags & SYMPTOM_VERBATIM)
+        return BASIS_SOURCE;
+    if (symptom->flags & SYMPTOM_WEAK)
+        return BASIS_OUTPUT;
+    return BASIS_REPORT;
+}

@@ -1,0 +1,43 @@
+/* The table of symptoms: what programs print when they fail. */
+#pragma once
+
+#include "failure/failure.h"
+
+typedef enum {
+    SYMPTOM_VERBATIM = 1 << 0,   /* The capture is source text, so its numbers matter. */
+    SYMPTOM_FRAMES = 1 << 1,     /* The top frames of the stack that follows join the signature. */
+    SYMPTOM_REPEATS = 1 << 2,    /* It may occur several times, in an order that varies. */
+    SYMPTOM_FILECHECK = 1 << 3,  /* It judges a program's output. */
+    SYMPTOM_SILENT = 1 << 4,     /* It is a fault even in a test that exits 0. */
+    SYMPTOM_WEAK = 1 << 5,       /* It counts only in the output of a test known to have failed. */
+    SYMPTOM_COMPLAINT = 1 << 6,  /* It is any line that sounds like a failure. */
+    SYMPTOM_LONG = 1 << 7,       /* The pattern needs more than the usual few lines. */
+    SYMPTOM_TRACED = 1 << 8,     /* googletest follows it with a remark and its scoped traces. */
+    SYMPTOM_SURVIVABLE = 1 << 9, /* A test may say this of its machine, and then go on. */
+    SYMPTOM_OF_SETUP = 1 << 10,  /* Where CI did not see it, it shows that a tool here is unfit. */
+    SYMPTOM_CASES = 1 << 11,     /* It judges only the names of the cases that failed. */
+} SymptomFlags;
+
+/* Reads a report that no one pattern can. It gets all the output and the line that matched, sets
+ * the failure's message, and returns the detail of its signature; or NULL, to decline. */
+typedef char *SymptomReader(const char *output, const char *line, Failure *failure);
+
+typedef struct {
+    Kind kind;
+    const char *hint;    /* The first line holds these bytes, of which there are at least 6. */
+    const char *pattern; /* Its groups make the signature, and its lines the message. */
+    unsigned flags;
+    SymptomReader *reader;
+    Trait trait;
+} Symptom;
+
+/* The earlier row wins. The last one has no pattern. */
+extern const Symptom symptoms[];
+
+Basis symptom_basis(const Symptom *symptom);
+
+/* Gives a failure the traits that its report shows, beyond that of its row. */
+void symptoms_mark(const char *report, Failure *failure);
+
+/* Whether text holds any row's hint. Nearly every line of a log ends here. */
+bool symptoms_hinted(const char *text, size_t length);

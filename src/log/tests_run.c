@@ -1,0 +1,144 @@
+#include "log/tests_run.h"
+
+#include "base/limits.h"
+#include "base/pattern.h"
+#include "base/text.h"
+#include "device/selector.h"
+#include "lines/lines.h"
+
+static const Field tests_run_fields[] = {
+    {FIELD(TestsRun, passed, FIELD_TEXT)},    {FIELD(TestsRun, failed_as_marked, FIELD_TEXT)},
+    {FIELD(TestsRun, skipped, FIELD_TEXT)},   {FIELD(TestsRun, hides_passes, FIELD_BOOL)},
+    {FIELD(TestsRun, backends, FIELD_WORDS)}, {0},
+};
+SCHEMA_DEFINE(TestsRun, tests_run, tests_run_fields, 0);
+
+typedef struct {
+    TestsRun *roll;
+    GString *failed_as_marked, *skipped;
+    GString *under_heading;          /* The names that follow go to this list, if it is set. */
+    bool named_a_pass, was_filtered; /* These are of the present run of lit. */
+} TestsRunReader;
+
+/* A shard of a googletest binary stands for cases that it does not name. */
+static bool is_shard(const char *name)
+{
+    return pattern_match(" :: .*/\\d+/\\d+(?: \\(|$)", name, NULL);
+}
+
+static void add_name(GString *list, const char *text)
+{
+    g_autofree char *name = pattern_replace(" \\(\\d+ of \\d+[^)]*\\)$", text, "");
+    if (list->len < LIMIT_CAPTURE_BYTES)
+        g_string_append_printf(list, "%s\n", name);
+}
+
+/* lit names a test on its result line, and may do so again under a heading at the end. */
+static void read_name(TestsRunReader *reader, const char *text)
+{
+    if (reader->under_heading)
+        add_name(reader->under_heading, text);
+    else if (text_after(text, "XFAIL: "))
+        add_name(reader->failed_as_marked, text_after(text, "XFAIL: "));
+    else if (text_after(text, "UNSUPPORTED: "))
+        add_name(reader->skipped, text_after(text, "UNSUPPORTED: "));
+    else if (text_after(text, "PASS: ") && !is_shard(text))
+        reader->named_a_pass = true;
+}
+
+static void read_heading(TestsRunReader *reader, const char *text)
+{
+    reader->under_heading = NULL;
+    if (text_after(text, "Expectedly Failed Tests ("))
+        reader->under_heading = reader->failed_as_marked;
+    else if (text_after(text, "Unsupported Tests (") || text_after(text, "Skipped Tests ("))
+        reader->under_heading = reader->skipped;
+    else if (text_after(text, "Passed Tests ("))
+        reader->named_a_pass = true;
+}
+
+static void add_backends(TestsRun *roll, const char *selectors)
+{
+    g_auto(GStrv) each = g_strsplit_set(selectors, ",; ", -1);
+    STRV_EACH (selector, each) {
+        g_autoptr(Device) device = device_new();
+        selector_read(*selector, device, NULL);
+        if (device->backend)
+            strv_add_once(&roll->backends, device->backend);
+    }
+}
+
+static void read_lit_remark(TestsRunReader *reader, const char *text)
+{
+    const char *targets = strstr(text, "note: Targeted devices: ");
+    if (targets)
+        add_backends(reader->roll, text_after(targets, "note: Targeted devices: "));
+    if (text_after(text, "-- Testing: ")) {
+        reader->named_a_pass = false;
+        reader->was_filtered = pattern_match("^-- Testing: \\d+ of ", text, NULL);
+    }
+    /* Under a filter, nothing says that a test is among those that were counted. */
+    if (reader->named_a_pass || reader->was_filtered)
+        return;
+    if (pattern_match("^(?:Passed|Expected Passes) *: +[1-9]", text, NULL))
+        reader->roll->hides_passes = true;
+}
+
+static void read_line(const Line *line, void *reader)
+{
+    if (strstr(line->text, " :: ")) {
+        read_name(reader, line->text);
+        return;
+    }
+    read_heading(reader, line->text);
+    read_lit_remark(reader, line->text);
+}
+
+TestsRun *tests_run_read(const char *text, size_t length, char *const *passed)
+{
+    TestsRunReader reader = {tests_run_new(), g_string_new("\n"), g_string_new("\n")};
+    lines_each(text, length, read_line, &reader);
+    reader.roll->failed_as_marked = g_string_free(reader.failed_as_marked, FALSE);
+    reader.roll->skipped = g_string_free(reader.skipped, FALSE);
+    GString *passes = g_string_new("\n");
+    STRV_EACH (name, passed)
+        if (!is_shard(*name))
+            add_name(passes, *name);
+    reader.roll->passed = g_string_free(passes, FALSE);
+    return reader.roll;
+}
+
+static bool lists(const char *names, const char *name)
+{
+    if (!name)
+        return false;
+    g_autofree char *line = g_strconcat("\n", name, "\n", NULL);
+    return text_has(names, line);
+}
+
+/* A suite that names its passes would have named this one. */
+static bool names_passes_of_suite(const TestsRun *roll, const char *test)
+{
+    g_autofree char *suite = pattern_capture("^(.+? :: )", test);
+    if (!suite)
+        return false;
+    g_autofree char *start = g_strconcat("\n", suite, NULL);
+    return text_has(roll->passed, start);
+}
+
+RanAnswer tests_run_find(const TestsRun *roll, const Failure *failure)
+{
+    const char *test = failure->test;
+    const char *backend = failure->device.backend;
+    if (backend && roll->backends && !strv_has(roll->backends, backend))
+        return ROLL_ABSENT;
+    if (lists(roll->passed, test))
+        return ROLL_PASSED;
+    if (failure->runner == RUNNER_GTEST && lists(roll->passed, failure->test_case))
+        return ROLL_PASSED;
+    if (lists(roll->failed_as_marked, test))
+        return failure->kind == KIND_UNEXPECTED_PASS ? ROLL_PASSED : ROLL_ABSENT;
+    if (!roll->hides_passes || lists(roll->skipped, test) || names_passes_of_suite(roll, test))
+        return ROLL_ABSENT;
+    return ROLL_UNNAMED;
+}

@@ -1,0 +1,31 @@
+/* What experiments showed to be no part of a fault: the lines that a passing run prints too, the
+ * words that change between two runs of one test, and the names of either side's device. */
+#pragma once
+
+#include "failure/failure.h"
+
+typedef struct {
+    GHashTable *chatter; /* These lines came from passing runs. It is NULL before the first. */
+    GStrv templates;     /* These lines have a wildcard for each word that varies. */
+    GStrv names;
+    char *missing_file;   /* A passing run could not open this one either. */
+    bool progress_varies; /* Two runs got differently far. */
+} VolatileOutput;
+
+void volatile_output_clear(VolatileOutput *noise);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(VolatileOutput, volatile_output_clear)
+
+/* Names are learnt before anything else. */
+void volatile_output_learn_device(VolatileOutput *noise, const Device *device);
+void volatile_output_learn_name(VolatileOutput *noise, const char *name);
+
+void volatile_output_learn_from_pass(VolatileOutput *noise, const char *output);
+
+/* The two failures are from one test, in one set-up. */
+void volatile_output_learn_from_rerun(VolatileOutput *noise, const Failure *first,
+                                      const Failure *second);
+
+/* These return some words of a signature in the form in which they are compared. The second
+ * returns NULL when they are chatter. */
+char *volatile_output_steady(const VolatileOutput *noise, const char *words);
+char *volatile_output_filter(const VolatileOutput *noise, const char *words);

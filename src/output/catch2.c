@@ -1,0 +1,388 @@
+#include "output/catch2.h"
+
+#include "base/limits.h"
+#include "base/pattern.h"
+#include "base/text.h"
+#include "failure/details.h"
+#include "failure/diagnose.h"
+#include "failure/signature.h"
+
+#define CONSOLE_WIDTH 79
+#define SHORTEST_RULE 40
+#define SECTION_INDENT 2
+#define MOST_HEADING_LINES 40
+#define MOST_ASSERTION_LINES 40
+#define MOST_ALSO 32
+#define EVERY_CASE "*"
+#define FAILED_AT "\\.\\w+(?::\\d+|\\(\\d+\\)): FAILED:"
+
+Catch2Reader *catch2_reader_new(void)
+{
+    Catch2Reader *reader = g_new0(Catch2Reader, 1);
+    reader->failures = g_ptr_array_new_with_free_func(failure_free);
+    reader->pending = g_ptr_array_new_with_free_func(failure_free);
+    reader->output = excerpt_new();
+    reader->name = g_string_new(NULL);
+    reader->sections = g_string_new(NULL);
+    reader->assertion = excerpt_new();
+    return reader;
+}
+
+void catch2_reader_free(Catch2Reader *reader)
+{
+    g_ptr_array_unref(reader->failures);
+    g_ptr_array_unref(reader->pending);
+    g_free(reader->program);
+    excerpt_free(reader->output);
+    g_string_free(reader->name, TRUE);
+    g_string_free(reader->sections, TRUE);
+    g_free(reader->test);
+    failure_free(reader->failure);
+    excerpt_free(reader->assertion);
+    g_free(reader);
+}
+
+bool catch2_is_whole_binary(const Failure *failure)
+{
+    return text_equal(failure->test_case, EVERY_CASE);
+}
+
+bool catch2_same_name(const char *a, const char *b)
+{
+    if (!a || !b)
+        return false;
+    g_autofree char *bare_a = pattern_replace("[\\s-]+", a, "");
+    g_autofree char *bare_b = pattern_replace("[\\s-]+", b, "");
+    return text_equal(bare_a, bare_b);
+}
+
+/* What the program said before it died, as assert() does, tells more than the signal. */
+static void describe_crash(const Excerpt *output, const char *signal_name, Failure *failure)
+{
+    failure->status = g_strdup(signal_name);
+    failure->kind = KIND_CRASH;
+    failure->basis = BASIS_STATUS;
+    diagnose(output, 0, EVIDENCE_LOOSE, failure);
+}
+
+/* An error code says more than the words around it, which vary by backend. */
+static void describe_exception(const Excerpt *assertion, const char *words, Failure *failure)
+{
+    g_autoptr(Failure) known = failure_new();
+    diagnose(assertion, 0, EVIDENCE_LOOSE, known);
+    failure->basis = BASIS_REPORT;
+    if (known->kind == KIND_INFRASTRUCTURE || known->kind == KIND_EXCEPTION) {
+        failure->kind = known->kind;
+        failure->signature = g_strdup(known->signature);
+        return;
+    }
+    g_autofree char *code = pattern_capture("\\b((?:PI|CL|ZE_RESULT|UR_RESULT)_[A-Z_]{4,})", words);
+    failure->kind = KIND_EXCEPTION;
+    failure->signature = signature_make(KIND_EXCEPTION, text_or(code, words), false, NULL);
+    if (!failure->signature)
+        failure->basis = BASIS_STATUS;
+}
+
+/* The expression identifies a check. FAIL() has none, so its message stands in. */
+static void describe_check(const char *text, Failure *failure)
+{
+    g_autofree char *file = pattern_capture("([\\w.+-]+):\\d+$", failure->place);
+    g_autofree char *expression = pattern_capture("^.*\\n([A-Z_]+\\(.*)", text);
+    g_autofree char *message = pattern_capture("(?s)with messages?:\\n(?:.*\\n)?([^\\n]+)", text);
+    g_autofree char *detail =
+        g_strjoin(" ", text_or(file, ""), text_or(expression, text_or(message, "")), NULL);
+    failure->kind = KIND_CHECK;
+    failure->basis = BASIS_REPORT;
+    if (expression)
+        failure->basis = BASIS_SOURCE;
+    failure->signature = signature_make(KIND_CHECK, detail, expression != NULL, NULL);
+
+    g_autofree char *remark = pattern_capture("(?s)\\nwith messages?:\\n(.*)", text);
+    if (expression && remark)
+        details_add_remark(failure, remark);
+}
+
+/* `output` is what the binary had printed before the assertion. */
+static Failure *describe_assertion(const Excerpt *assertion, const Excerpt *output,
+                                   const char *test)
+{
+    const char *text = assertion->text->str;
+    Failure *failure = failure_create(RUNNER_CATCH2, test, excerpt_line_at(assertion, text));
+    failure->message = g_strchomp(text_shorten(text, LIMIT_MESSAGE_CHARS));
+
+    g_autofree char *signal_name = pattern_capture("fatal error condition:\\n(SIG[A-Z]+)", text);
+    g_autofree char *thrown = pattern_capture("(?s)unexpected exception with \\w*:\\n(.*)", text);
+    if (signal_name) {
+        describe_crash(output, signal_name, failure);
+    } else if (thrown) {
+        describe_exception(assertion, thrown, failure);
+    } else {
+        g_autofree char *place =
+            pattern_replace("(?s)(?|:(\\d+)|\\((\\d+)\\)): FAILED:.*", text, ":$1");
+        failure->place = text_shorten(place, LIMIT_MESSAGE_CHARS);
+        describe_check(text, failure);
+    }
+    symptoms_mark(text, failure);
+    return failure;
+}
+
+Failure *catch2_read_message(const char *message)
+{
+    if (!pattern_match("^.*" FAILED_AT "\\n", message, NULL))
+        return NULL;
+    g_autoptr(Excerpt) assertion = excerpt_from_text(message, strlen(message));
+    g_autoptr(Excerpt) nothing = excerpt_new();
+    return describe_assertion(assertion, nothing, NULL);
+}
+
+static void add_occurrence(Failure *first, const Failure *latest)
+{
+    STRV_EACH (trace, latest->traces)
+        details_add_trace(first, *trace);
+    STRV_EACH (remark, latest->remarks)
+        details_add_remark(first, *remark);
+}
+
+/* A case is known by its first failed assertion, unless it went on to crash. */
+static void end_assertion(Catch2Reader *reader)
+{
+    if (!reader->assertion->text->len)
+        return;
+    g_autoptr(Failure) latest = describe_assertion(reader->assertion, reader->output, reader->test);
+    latest->program = g_strdup(reader->program);
+    details_add_trace(latest, reader->sections->str);
+    Failure *first = reader->failure;
+    excerpt_clear(reader->assertion);
+    excerpt_clear(reader->output);
+    reader->case_failed = true;
+    if (!first || failure_died(latest)) {
+        failure_free(first);
+        reader->failure = g_steal_pointer(&latest);
+        return;
+    }
+    if (text_equal(latest->signature, first->signature))
+        add_occurrence(first, latest);
+    else if (latest->signature && strv_count(first->also) < MOST_ALSO)
+        strv_add_once(&first->also, latest->signature);
+}
+
+static void end_case(Catch2Reader *reader)
+{
+    end_assertion(reader);
+    if (reader->failure && reader->pending->len <= LIMIT_FAILURES)
+        g_ptr_array_add(reader->pending, g_steal_pointer(&reader->failure));
+    g_clear_pointer(&reader->failure, failure_free);
+    g_clear_pointer(&reader->test, g_free);
+}
+
+static void confirm_failures(Catch2Reader *reader)
+{
+    end_case(reader);
+    while (reader->pending->len)
+        g_ptr_array_add(reader->failures, g_ptr_array_steal_index(reader->pending, 0));
+}
+
+void catch2_finish(Catch2Reader *reader)
+{
+    confirm_failures(reader);
+    excerpt_clear(reader->output);
+    g_clear_pointer(&reader->program, g_free);
+    reader->heading = CATCH2_OUTSIDE;
+    reader->running = false;
+    reader->case_failed = false;
+}
+
+void catch2_start(Catch2Reader *reader, const char *program)
+{
+    catch2_finish(reader);
+    reader->program = g_strdup(program);
+    reader->running = true;
+}
+
+static Failure *describe_whole_binary(const Catch2Reader *reader, const char *status, gint64 line)
+{
+    Failure *failure = failure_create(RUNNER_CATCH2, reader->program, line);
+    failure->program = g_strdup(reader->program);
+    failure->test_case = g_strdup(EVERY_CASE);
+    failure->status = g_strdup(status);
+    failure->message = g_strdup_printf("%s ended with %s", text_or(reader->program, "it"), status);
+    if (text_equal(status, "timeout"))
+        failure->kind = KIND_TIMEOUT;
+    else
+        diagnose(reader->output, 0, EVIDENCE_TEST, failure);
+    return failure;
+}
+
+void catch2_exited(Catch2Reader *reader, const char *status, gint64 line)
+{
+    end_assertion(reader);
+    EndingType ending = ending_from_status(status).type;
+    bool was_killed = ending == ENDING_SIGNAL || ending == ENDING_TIMEOUT;
+    bool case_crashed = reader->failure && failure_died(reader->failure);
+    bool explained = case_crashed || (reader->case_failed && !was_killed);
+    confirm_failures(reader);
+    if (status && !explained)
+        g_ptr_array_add(reader->failures, describe_whole_binary(reader, status, line));
+    catch2_finish(reader);
+}
+
+static bool is_rule(const Line *line, const char *character)
+{
+    return line->length >= SHORTEST_RULE && line->text[0] == *character &&
+           strspn(line->text, character) == line->length;
+}
+
+/* Sections are indented, but a paste may have lost that. A name goes on only from a full line. */
+static bool continues_name(const Catch2Reader *reader, const Line *line)
+{
+    if (!reader->name->len)
+        return true;
+    if (line->indent == reader->heading_indent + SECTION_INDENT)
+        return false;
+    return reader->name_line_width + 1 + strcspn(line->text, " ") > CONSOLE_WIDTH;
+}
+
+static void add_to_name(Catch2Reader *reader, const Line *line)
+{
+    if (reader->name->len)
+        g_string_append_c(reader->name, ' ');
+    g_string_append(reader->name, line->text);
+    reader->name_line_width = line->length;
+    if (line->indent > reader->heading_indent)
+        reader->name_line_width += line->indent - reader->heading_indent;
+}
+
+/* Each section of a case gets a heading of its own. */
+static void accept_heading(Catch2Reader *reader)
+{
+    reader->heading = CATCH2_OUTSIDE;
+    if (text_equal(reader->name->str, reader->test))
+        return;
+    end_case(reader);
+    reader->test = g_strdup(reader->name->str);
+}
+
+static void start_heading(Catch2Reader *reader, const Line *line)
+{
+    end_assertion(reader);
+    reader->heading = CATCH2_NAME;
+    reader->heading_indent = line->indent;
+    reader->heading_lines = 0;
+    g_string_truncate(reader->name, 0);
+    g_string_truncate(reader->sections, 0);
+}
+
+/* Many programs print rules, so only the closing row of dots shows that this was a heading. */
+static bool read_heading(Catch2Reader *reader, const Line *line)
+{
+    if (is_rule(line, "-")) {
+        bool closes_name = reader->heading == CATCH2_NAME || reader->heading == CATCH2_SECTIONS;
+        if (closes_name && reader->name->len)
+            reader->heading = CATCH2_LOCATION;
+        else
+            start_heading(reader, line);
+        return false;
+    }
+    if (reader->heading == CATCH2_OUTSIDE)
+        return false;
+    if (reader->heading == CATCH2_LOCATION && is_rule(line, ".")) {
+        accept_heading(reader);
+        return true;
+    }
+    if (!line->length || ++reader->heading_lines > MOST_HEADING_LINES)
+        reader->heading = CATCH2_OUTSIDE;
+    else if (reader->heading == CATCH2_NAME && continues_name(reader, line))
+        add_to_name(reader, line);
+    else if (reader->heading == CATCH2_NAME)
+        reader->heading = CATCH2_SECTIONS;
+    if (reader->heading == CATCH2_SECTIONS)
+        g_string_append_printf(reader->sections, " %s", line->text);
+    return false;
+}
+
+static bool starts_assertion(const Line *line)
+{
+    static const char mark[] = ": FAILED:";
+    size_t length = sizeof mark - 1;
+    if (line->length <= length || line->text[line->length - 1] != ':')
+        return false;
+    return text_equal(line->text + line->length - length, mark) &&
+           pattern_match(FAILED_AT "$", line->text, NULL);
+}
+
+static bool read_assertion(Catch2Reader *reader, const Line *line)
+{
+    if (starts_assertion(line)) {
+        end_assertion(reader);
+    } else if (!reader->assertion->text->len) {
+        return false;
+    } else if (!line->length || is_rule(line, "=") || is_rule(line, "-") ||
+               reader->assertion->numbers->len >= MOST_ASSERTION_LINES) {
+        end_assertion(reader);
+        return false;
+    }
+    excerpt_add(reader->assertion, line->text, line->number);
+    return true;
+}
+
+/* The banner names the binary, unless the suite has given itself a title. */
+static void read_banner(Catch2Reader *reader, const Line *line)
+{
+    if (!line->length || line->text[line->length - 1] != '.' ||
+        !g_str_has_suffix(line->text, " host application."))
+        return;
+    g_autofree char *program =
+        pattern_capture("^(\\w[\\w.+-]*?)(?:\\.exe)? is a Catch2? v", line->text);
+    if (!program)
+        return;
+    confirm_failures(reader);
+    text_set(&reader->program, program);
+}
+
+bool catch2_summary_excuses(const char *text)
+{
+    return pattern_match("(?m)^test cases: (?!.* failed(?: \\||$)).* failed as expected$", text,
+                         NULL);
+}
+
+/* A case with the tag [!mayfail] or [!shouldfail] prints its failures as any other does. */
+static bool read_summary(Catch2Reader *reader, const Line *line)
+{
+    if (!reader->test || !text_after(line->text, "test cases: "))
+        return false;
+    end_case(reader);
+    if (catch2_summary_excuses(line->text)) {
+        g_ptr_array_set_size(reader->pending, 0);
+        reader->case_failed = false;
+    }
+    confirm_failures(reader);
+    return true;
+}
+
+bool catch2_feed(Catch2Reader *reader, const Line *line)
+{
+    if (read_assertion(reader, line) || read_heading(reader, line) || read_summary(reader, line))
+        return true;
+    read_banner(reader, line);
+    if (text_after(line->text, "Randomness seeded to: ")) {
+        reader->running = true;
+        excerpt_clear(reader->output);
+    }
+    if (reader->running && reader->heading == CATCH2_OUTSIDE)
+        excerpt_add(reader->output, line->text, line->number);
+    return false;
+}
+
+static void feed_line(const Line *line, void *reader)
+{
+    catch2_feed(reader, line);
+}
+
+Catch2Reader *catch2_read(const Excerpt *output)
+{
+    Catch2Reader *reader = catch2_reader_new();
+    catch2_start(reader, NULL);
+    excerpt_each(output, feed_line, reader);
+    catch2_finish(reader);
+    return reader;
+}

@@ -1,0 +1,224 @@
+#include "output/gtest.h"
+
+#include "base/limits.h"
+#include "base/pattern.h"
+#include "base/text.h"
+#include "failure/case_name.h"
+#include "failure/command_key.h"
+#include "failure/complaints.h"
+#include "failure/diagnose.h"
+
+#define TAG_LENGTH (sizeof "[ RUN      ]" - 1)
+#define CUT_BY_HAND "(?mi)^[[(<]? ?(?:\\.{3,}|\xE2\x80\xA6|snip|cut|trimmed|omitted).{0,40}$"
+
+GtestReader *gtest_reader_new(void)
+{
+    GtestReader *reader = g_new0(GtestReader, 1);
+    reader->failures = g_ptr_array_new_with_free_func(failure_free);
+    reader->passed = g_ptr_array_new_with_free_func(g_free);
+    reader->running = g_string_new(NULL);
+    reader->output = excerpt_new();
+    reader->stray = excerpt_new();
+    return reader;
+}
+
+void gtest_reader_free(GtestReader *reader)
+{
+    g_ptr_array_unref(reader->failures);
+    g_ptr_array_unref(reader->passed);
+    g_string_free(reader->running, TRUE);
+    excerpt_free(reader->output);
+    excerpt_free(reader->stray);
+    g_free(reader);
+}
+
+static Failure *add_failure(GtestReader *reader, const char *name, gint64 line)
+{
+    Failure *failure = failure_create(RUNNER_GTEST, name, line);
+    failure->test_case = g_strdup(name);
+    command_read_device_from_name(name, &failure->device);
+    g_ptr_array_add(reader->failures, failure);
+    reader->died_silently = false;
+    return failure;
+}
+
+static void end_case(GtestReader *reader)
+{
+    g_string_truncate(reader->running, 0);
+    excerpt_clear(reader->output);
+}
+
+/* In a paste, a case without its closing line has crashed only if something says so. Returns false
+ * when the case is to be taken as a crash. */
+static bool finish_shortened_case(GtestReader *reader, bool program_lived)
+{
+    g_autoptr(Failure) fatal = failure_new();
+    failure_set_ending(fatal, (TestEnding){ENDING_SIGNAL});
+    if (diagnose(reader->output, 0, EVIDENCE_TEST, fatal))
+        return false;
+
+    g_autoptr(Failure) survived = failure_new();
+    if (diagnose(reader->output, 0, EVIDENCE_LOOSE, survived)) {
+        Failure *failure = add_failure(reader, reader->running->str, reader->started_line);
+        diagnose(reader->output, 0, EVIDENCE_TEST, failure);
+    } else if (!program_lived) {
+        return false;
+    }
+    end_case(reader);
+    return true;
+}
+
+/* The case never ended, so it died, whatever it had complained of until then. */
+static void add_unfinished_case(GtestReader *reader, const char *status)
+{
+    Failure *failure = add_failure(reader, reader->running->str, reader->started_line);
+    TestEnding ending = ending_from_status(status);
+    if (ending.type != ENDING_SIGNAL)
+        ending = (TestEnding){ENDING_SIGNAL};
+    failure_set_ending(failure, ending);
+    failure->message = g_strdup_printf("[ RUN      ] %s", failure->test);
+    reader->died_silently = !diagnose(reader->output, 0, EVIDENCE_TEST, failure);
+    if (!reader->pasted)
+        complaints_read_progress(reader->output, !reader->died_silently, failure);
+    text_set(&failure->status, status);
+}
+
+void gtest_finish(GtestReader *reader, const char *status)
+{
+    if (reader->pasted && reader->running->len && finish_shortened_case(reader, false))
+        return;
+    if (reader->running->len && reader->failures->len <= LIMIT_FAILURES) {
+        add_unfinished_case(reader, status);
+    } else if (reader->output->text->len) {
+        Excerpt *older = reader->stray;
+        reader->stray = reader->output;
+        reader->output = older;
+    }
+    end_case(reader);
+}
+
+static bool has_failure(const GtestReader *reader, const char *name)
+{
+    ARRAY_EACH (Failure, failure, reader->failures)
+        if (text_equal(failure->test_case, name))
+            return true;
+    return false;
+}
+
+/* A parameter without a name is known by its number, which another commit may give to another. */
+static void read_parameter(const Line *line, Failure *failure)
+{
+    g_autofree char *printed = pattern_capture(
+        ", where (?:GetParam\\(\\)|TypeParam) = (.*?)(?: \\(\\d+ ms\\))?$", line->text);
+    if (printed && pattern_match("/\\d+(?:\\.|$)", failure->test_case, NULL))
+        failure->parameter = case_parameter_words(printed);
+}
+
+/* Each failed case is named when it ends, and again in the summary. */
+static void read_failed(GtestReader *reader, const Line *line)
+{
+    /* A project's own listener may add tags, such as the platform, before the name. */
+    g_autofree char *name = pattern_capture("^(?:\\[[^]]+\\] *)+([\\w/]+\\.[\\w/]+)", line->text);
+    if (name && reader->failures->len <= LIMIT_FAILURES &&
+        (reader->running->len || !has_failure(reader, name))) {
+        Failure *failure = add_failure(reader, name, line->number);
+        failure->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
+        read_parameter(line, failure);
+        if (reader->output->text->len && !diagnose(reader->output, 0, EVIDENCE_TEST, failure))
+            failure->kind = KIND_CHECK;
+    }
+    end_case(reader);
+}
+
+/* A suite whose set-up failed is named by the filter that runs it. */
+static void read_failed_suite(GtestReader *reader, const Line *line)
+{
+    g_autofree char *filter = pattern_replace("^.*\\] ([\\w/]+): .*", line->text, "$1.*");
+    if (reader->failures->len > LIMIT_FAILURES)
+        return;
+    Failure *failure = add_failure(reader, filter, line->number);
+    failure->kind = KIND_CHECK;
+    failure->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
+    diagnose(reader->stray, 0, EVIDENCE_TEST, failure);
+    excerpt_clear(reader->stray);
+}
+
+/* Tells whether a line shows that the program went on past the running case. */
+static bool ends_another_case(const GtestReader *reader, const char *text)
+{
+    if (pattern_match("^\\[ +(?:OK|FAILED|SKIPPED) +\\]", text, NULL))
+        return !strstr(text, reader->running->str);
+    if (text_after(text, "[ RUN "))
+        return pattern_match(CUT_BY_HAND, reader->output->text->str, NULL);
+    return pattern_match("^\\[  PASSED|ms total\\)$", text, NULL);
+}
+
+static bool read_tag(GtestReader *reader, const Line *line)
+{
+    const char *text = line->text;
+    if (line->length < TAG_LENGTH || text[0] != '[' || text[TAG_LENGTH - 1] != ']')
+        return false;
+    if (reader->pasted && reader->running->len && ends_another_case(reader, text))
+        finish_shortened_case(reader, true);
+    if (text_after(text, "[ RUN      ] ")) {
+        gtest_finish(reader, NULL);
+        g_string_append_len(reader->running, text + TAG_LENGTH + 1,
+                            (gssize)strcspn(text + TAG_LENGTH + 1, " "));
+        reader->started_line = line->number;
+    } else if (text_after(text, "[       OK ]")) {
+        if (reader->running->len)
+            g_ptr_array_add(reader->passed, g_strdup(reader->running->str));
+        end_case(reader);
+    } else if (text_after(text, "[  SKIPPED ]")) {
+        end_case(reader);
+    } else if (text_after(text, "[  FAILED  ]") && strstr(text, ": SetUpTestSuite or")) {
+        read_failed_suite(reader, line);
+    } else if (text_after(text, "[  FAILED  ]")) {
+        read_failed(reader, line);
+    } else if (text_after(text, "[==========]") || text_after(text, "[----------]") ||
+               text_after(text, "[  PASSED  ]")) {
+        gtest_finish(reader, NULL);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+/* This runs on nearly every line of a log, so it does not search. */
+static bool starts_failure(const Line *line)
+{
+    size_t length = strlen(": Failure");
+    return line->length > length && text_equal(line->text + line->length - length, ": Failure");
+}
+
+bool gtest_feed(GtestReader *reader, const Line *line)
+{
+    if (read_tag(reader, line))
+        return true;
+    /* A paste may start in the middle of a case, and --gtest_brief does not show where one starts.
+     */
+    bool in_case = reader->running->len || reader->output->text->len || starts_failure(line);
+    if (!in_case)
+        return false;
+
+    /* Output without a final newline leaves the closing tag in the middle of a line. */
+    const char *tag = strstr(line->text, "[  ");
+    if (tag && tag != line->text && pattern_match("^\\[ +(?:OK|FAILED|SKIPPED) +\\] ", tag, NULL))
+        return read_tag(reader,
+                        &(Line){.text = tag, .length = strlen(tag), .number = line->number});
+    excerpt_add(reader->output, line->text, line->number);
+    return reader->running->len;
+}
+
+static void feed_line(const Line *line, void *reader)
+{
+    gtest_feed(reader, line);
+}
+
+GtestReader *gtest_read(const Excerpt *output, const char *status)
+{
+    GtestReader *reader = gtest_reader_new();
+    excerpt_each(output, feed_line, reader);
+    gtest_finish(reader, status);
+    return reader;
+}

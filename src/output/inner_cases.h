@@ -1,0 +1,27 @@
+/* The googletest or Catch2 cases inside one test, as when ctest runs a whole binary. */
+#pragma once
+
+#include "failure/case_name.h"
+#include "output/gtest.h"
+
+/* Adds its cases to a diagnosed failure, from the test's output and the reader that went through
+ * it. Cases that the output lists as expected to fail are left out. */
+void cases_read(const Excerpt *output, const GtestReader *reader, Failure *failure);
+
+/* Returns the signature of one of a failure's cases, or its kind, or NULL. */
+const char *cases_cause(const Failure *failure, const char *name);
+
+/* Pairs the cases that failed. Another commit may give a parameter another number. */
+CaseOverlap cases_in_common(const Failure *ci, const Failure *here, bool same_tree);
+
+/* Returns the names of the cases that the output shows as skipped. */
+GStrv cases_skipped_in(const char *output);
+
+/* Returns the cases that --gtest_list_tests printed, but for disabled ones. */
+GStrv cases_listed_in(const char *listing);
+
+/* When a global environment skips, googletest starts no case, and yet counts them all as passed. */
+bool cases_never_started_in(const char *output);
+
+/* Returns how many cases the output shows passing, by name or in a total. */
+gint64 cases_passed_in(const char *output, const GtestReader *reader);

@@ -1,0 +1,271 @@
+#include "output/lit_block.h"
+
+#include "base/pattern.h"
+#include "base/text.h"
+#include "failure/command_key.h"
+#include "failure/complaints.h"
+#include "failure/details.h"
+#include "failure/diagnose.h"
+#include "output/filecheck.h"
+#include "output/gtest.h"
+#include "output/inner_cases.h"
+#include "output/intel_llvm_paths.h"
+#include "output/lit_shard.h"
+
+#include <signal.h>
+
+#define MOST_PASSED_COMMANDS 32
+
+static bool is_for_another_device(const RunLine *line, const Device *device)
+{
+    g_autoptr(Device) its = device_new();
+    command_read_device(line->text, its);
+    if (!its->backend || !device->backend)
+        return false;
+    return !text_equal(its->backend, device->backend) || !text_equal(its->type, device->type) ||
+           !text_equal(its->adapter, device->adapter);
+}
+
+/* Returns the keys of the RUN lines that ran, but for those of other devices than this one, which
+ * may be NULL. A line that lit repeats for each device counts once. */
+static GStrv command_keys(const LitTranscript *transcript, const Device *device)
+{
+    g_autoptr(GStrvBuilder) keys = g_strv_builder_new();
+    g_autoptr(GHashTable) counted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    ARRAY_EACH (RunLine, line, transcript->ran) {
+        g_autofree char *key = command_key(line->text);
+        if (!key || (device && is_for_another_device(line, device)))
+            continue;
+        if (g_hash_table_add(counted,
+                             g_strdup_printf("%" G_GINT64_FORMAT " %s", line->number, key)))
+            g_strv_builder_add(keys, key);
+    }
+    return g_strv_builder_end(keys);
+}
+
+GStrv lit_block_commands(const Excerpt *text)
+{
+    g_auto(LitTranscript) transcript = lit_transcript_read(text);
+    return command_keys(&transcript, NULL);
+}
+
+GStrv lit_block_run_lines(const Excerpt *text)
+{
+    g_auto(LitTranscript) transcript = lit_transcript_read(text);
+    GStrv lines = NULL;
+    ARRAY_EACH (RunLine, line, transcript.ran)
+        if (*line->text)
+            strv_add(&lines, line->text);
+    return lines;
+}
+
+static bool is_filechecked(const LitTranscript *transcript)
+{
+    const char *text = transcript->output->text->str;
+    return strstr(text, "Check file: ") || strstr(text, "FileCheck error: ");
+}
+
+/* Where the program failed too, FileCheck's complaint is only a consequence. */
+static void diagnose_filechecked(const LitTranscript *transcript, Failure *failure)
+{
+    g_autoptr(Excerpt) own = filecheck_unquote(transcript->output);
+    if (failure_died(failure)) {
+        complaints_read_progress(own, diagnose(own, 0, EVIDENCE_TEST, failure), failure);
+        return;
+    }
+    const char *text = transcript->output->text->str;
+    bool program_failed = transcript->program_code || strstr(text, "FileCheck error: ");
+    if (transcript->program_code)
+        failure_mark(failure, TRAIT_PROGRAM_FAILED);
+    if (program_failed && diagnose(own, 0, EVIDENCE_LOOSE, failure))
+        return;
+    diagnose(transcript->output, transcript->judged_from, EVIDENCE_FILECHECK, failure);
+    if (program_failed)
+        complaints_read(own->text->str, failure);
+    details_read_missing_file(own->text->str, NULL, failure);
+    if (failure->basis == BASIS_FILECHECK)
+        failure->input = filecheck_short_input(transcript->output);
+}
+
+/* A program may be meant to abort. Its report is then no cause, though a paste may show only that.
+ */
+static void read_ignored_program(const LitTranscript *transcript, Failure *failure)
+{
+    g_autoptr(Excerpt) own = filecheck_unquote(transcript->output);
+    g_autoptr(Failure) wanted = failure_new();
+    if (diagnose(own, 0, EVIDENCE_LOOSE, wanted) && wanted->signature &&
+        !text_equal(wanted->signature, failure->signature))
+        strv_add_once(&failure->also, wanted->signature);
+}
+
+static void diagnose_program(const LitTranscript *transcript, Failure *failure)
+{
+    bool has_report = diagnose(transcript->output, transcript->judged_from, EVIDENCE_TEST, failure);
+    if (transcript->programs == 1)
+        complaints_read_progress(transcript->output, has_report, failure);
+}
+
+static void diagnose_output(const LitTranscript *transcript, Failure *failure)
+{
+    const char *text = transcript->output->text->str;
+    if (is_filechecked(transcript))
+        diagnose_filechecked(transcript, failure);
+    else if (failure->status || strstr(text, "Exception during script execution"))
+        diagnose_program(transcript, failure);
+    else
+        diagnose(transcript->output, 0, EVIDENCE_LOOSE, failure);
+    if (failure->ignored_status)
+        read_ignored_program(transcript, failure);
+    if (failure->input)
+        text_take(&failure->message,
+                  g_strdup_printf("%s\nInput was: %s", failure->message, failure->input));
+}
+
+/* A RUN line may start a googletest binary, which passes too when it skips its cases. */
+static void read_wrapped_cases(const LitTranscript *transcript, Failure *failure)
+{
+    g_autoptr(GtestReader) cases = gtest_read(transcript->output, NULL);
+    if (failure->runner != RUNNER_LIT || failure->kind == KIND_TIMEOUT)
+        return;
+    if (!is_filechecked(transcript) && !failure->ignored_status)
+        cases_read(transcript->output, cases, failure);
+    if (!cases->failures->len)
+        return;
+    const Failure *first = cases->failures->pdata[0];
+    text_set(&failure->test_case, first->test_case);
+    if (!failure->device.backend)
+        device_complete(&failure->device, &first->device);
+}
+
+static void read_commands(const LitTranscript *transcript, const char *command, Failure *failure)
+{
+    failure->command = command_key(command);
+    const RunLine *last = lit_transcript_last_line(transcript);
+    if (last)
+        failure->run_line = last->number;
+
+    g_auto(GStrv) keys = command_keys(transcript, &failure->device);
+    guint passed = strv_count(keys);
+    if (passed && text_equal(keys[passed - 1], failure->command))
+        passed--;
+    for (guint i = 0; i < passed; i++) {
+        if (text_equal(keys[i], failure->command))
+            failure->occurrence = MAX(failure->occurrence, 1) + 1;
+        if (i < MOST_PASSED_COMMANDS)
+            strv_add(&failure->passed_commands, keys[i]);
+    }
+}
+
+/* One RUN line may chain several programs with `&&`, and ends at the first that fails. */
+static void read_place_in_chain(const LitTranscript *transcript, Failure *failure)
+{
+    const RunLine *last = lit_transcript_last_line(transcript);
+    if (!last || !text_has(last->text, " && ") || !transcript->programs || failure->traces)
+        return;
+    g_autofree char *trace = g_strdup_printf("program %u of its RUN line", transcript->programs);
+    details_add_trace(failure, trace);
+}
+
+static void read_timeout(const LitTranscript *transcript, Failure *failure)
+{
+    failure_set_timeout(failure, transcript->timeout);
+    if (transcript->programs == 1 && !is_filechecked(transcript))
+        complaints_read_progress(transcript->output, false, failure);
+    if (transcript->timeout)
+        text_take(&failure->message,
+                  g_strdup_printf("Timeout: Reached timeout of %" G_GINT64_FORMAT " seconds",
+                                  transcript->timeout));
+}
+
+/* An external shell ends with the code of its last program, and only prints that an earlier one
+ * died. */
+static const char *code_of_earlier_death(const LitTranscript *transcript)
+{
+    const char *output = transcript->output->text->str;
+    if (pattern_match("line \\d+: +\\d+ Aborted", output, NULL))
+        return "-" G_STRINGIFY(SIGABRT);
+    if (pattern_match("line \\d+: +\\d+ Segmentation fault", output, NULL))
+        return "-" G_STRINGIFY(SIGSEGV);
+    return NULL;
+}
+
+static void read_ignored_ending(const LitTranscript *transcript, Failure *failure)
+{
+    const char *code = text_or(transcript->ignored_code, code_of_earlier_death(transcript));
+    if (code)
+        failure->ignored_status = failure_status(code);
+    else if (transcript->executed->len)
+        failure->ignored_status = g_strdup("exit 0");
+}
+
+static void read_ending(const LitTranscript *transcript, Failure *failure)
+{
+    const char *code = transcript->program_code;
+    if (lit_transcript_ends_in_check(transcript))
+        read_ignored_ending(transcript, failure);
+    else
+        code = text_or(code, code_of_earlier_death(transcript));
+    code = text_or(code, transcript->exit_code);
+    if (!code || text_equal(code, "0"))
+        return;
+    failure_set_ending(failure, ending_from_code(code));
+    text_take(&failure->message,
+              g_strdup_printf("error: command failed with exit status: %.20s", code));
+}
+
+/* An earlier RUN line may have skipped something too. */
+static void read_skips(const Excerpt *block, Failure *failure)
+{
+    if (!text_has_nocase(block->text->str, "skipp") && !text_has(block->text->str, "support"))
+        return;
+    g_autoptr(Excerpt) printed = lit_transcript_printed(block->text->str);
+    complaints_read_skips(printed->text->str, failure);
+}
+
+/* Every line of such a test passed, and its last need not be one that used the device. */
+static void read_device_of_pass(const LitTranscript *transcript, Failure *failure)
+{
+    for (guint i = transcript->ran->len; i > 0 && !failure->device.backend; i--)
+        command_read_device(((RunLine *)transcript->ran->pdata[i - 1])->text, &failure->device);
+}
+
+static void read_shell_test(const Excerpt *block, const LitTranscript *transcript, Failure *failure)
+{
+    const RunLine *last = lit_transcript_last_line(transcript);
+    const char *command = transcript->executed->str;
+    if (last && *last->text)
+        command = last->text;
+    command_read_device(command, &failure->device);
+    failure->path = pattern_capture(
+        "([^\\s\"']*[/\\\\]Output[/\\\\][^\\s\"']*|[^\\s\"']*/(?:test|test-e2e)/[^\\s\"']*)",
+        command);
+    if (failure->kind == KIND_UNEXPECTED_PASS) {
+        read_device_of_pass(transcript, failure);
+        return;
+    }
+    read_commands(transcript, command, failure);
+    if (transcript->timeout || failure->kind == KIND_TIMEOUT) {
+        read_timeout(transcript, failure);
+        return;
+    }
+    read_ending(transcript, failure);
+    diagnose_output(transcript, failure);
+    read_place_in_chain(transcript, failure);
+    read_skips(block, failure);
+    read_wrapped_cases(transcript, failure);
+}
+
+void lit_block_read(const Excerpt *text, const char *code, const char *test, gint64 line,
+                    GPtrArray *failures)
+{
+    g_auto(LitTranscript) transcript = lit_transcript_read(text);
+    g_autoptr(Failure) failure = lit_failure_from_name(code, test, line);
+    if (lit_shard_is_in(text) && lit_shard_read(text, &transcript, failure, failures))
+        return;
+
+    read_shell_test(text, &transcript, failure);
+    if (!failure->test)
+        failure->test = intel_llvm_test_of_path(failure->path);
+    if (code || failure->kind != KIND_UNKNOWN)
+        g_ptr_array_add(failures, g_steal_pointer(&failure));
+}

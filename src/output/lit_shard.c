@@ -1,0 +1,89 @@
+#include "output/lit_shard.h"
+
+#include "base/pattern.h"
+#include "base/text.h"
+#include "failure/command_key.h"
+#include "failure/diagnose.h"
+#include "output/gtest.h"
+#include "output/passes.h"
+
+bool lit_shard_is_in(const Excerpt *block)
+{
+    const char *text = block->text->str;
+    if (strstr(text, "RUN: at line"))
+        return false;
+    return strstr(text, "Script(shard):") || strstr(text, " --gtest_filter=");
+}
+
+/* lit names a case after its binary, with a slash for the dot. */
+static char *name_of_case(const Failure *shard, const char *test_case)
+{
+    g_autofree char *binary = pattern_capture("^(.*)/\\d+/\\d+$", shard->test);
+    if (!binary)
+        return g_strdup(text_or(shard->test, test_case));
+    g_autofree char *name = text_replace(test_case, ".", "/");
+    return g_strconcat(binary, "/", name, NULL);
+}
+
+static void add_case(const Failure *shard, Failure *failure, GPtrArray *failures)
+{
+    text_take(&failure->test, name_of_case(shard, failure->test_case));
+    text_set_if_unknown(&failure->program, shard->program);
+    Match match;
+    if (!shard->test_case && pattern_match("/\\d+/(\\d{1,6})$", shard->test, &match))
+        failure->shards = match_number(&match, 1);
+    command_read_device_from_name(failure->test_case, &failure->device);
+    if (shard->kind == KIND_TIMEOUT && !failure->signature)
+        failure_set_timeout(failure, shard->timeout);
+    g_ptr_array_add(failures, failure);
+}
+
+/* A shard that died is shown with all that its binary printed. */
+static void read_printed_cases(const Excerpt *block, const LitTranscript *transcript,
+                               const Failure *shard, GPtrArray *failures)
+{
+    g_autofree char *code = pattern_capture("\\nexit: (-?\\d+)\\n", block->text->str);
+    g_autofree char *status = NULL;
+    if (code)
+        status = failure_status(code);
+    g_autoptr(GtestReader) reader = gtest_read(transcript->output, status);
+    while (reader->failures->len) {
+        Failure *failure = g_ptr_array_steal_index(reader->failures, 0);
+        strv_replace(&failure->controls, passes_closest(reader->passed, failure->test_case));
+        add_case(shard, failure, failures);
+    }
+}
+
+/* A shard that ended reports each failed case under its own "Script:". */
+static void read_reported_cases(const Excerpt *block, const Failure *shard, GPtrArray *failures)
+{
+    static const char script[] = "([\\w.+-]+?)(?:\\.exe)? --gtest_filter=([\\w./]+)\\n";
+    const char *report = block->text->str;
+    Match match;
+    while (pattern_match(script, report, &match)) {
+        report = match_rest(&match);
+        const char *end = text_or(strstr(report, "\nScript:\n"), strchr(report, '\0'));
+        g_autoptr(Excerpt) output = excerpt_from_text(report, (size_t)(end - report));
+        Failure *failure = failure_create(RUNNER_GTEST, NULL, 0);
+        failure->program = match_group(&match, 1);
+        failure->test_case = match_group(&match, 2);
+        diagnose(output, 0, EVIDENCE_TEST, failure);
+        failure->line = excerpt_line_at(block, report) + MAX(failure->line - 1, 0);
+        add_case(shard, failure, failures);
+    }
+}
+
+bool lit_shard_read(const Excerpt *block, const LitTranscript *transcript, Failure *shard,
+                    GPtrArray *failures)
+{
+    guint before = failures->len;
+    shard->timeout = transcript->timeout;
+    if (!shard->program)
+        shard->program = pattern_capture(
+            "(?:GTEST_SHARD_INDEX=\\d+|Script:\\n--\\n).*?([\\w.+-]+?)(?:\\.exe)?(?: --gtest|\\n)",
+            block->text->str);
+    read_printed_cases(block, transcript, shard, failures);
+    if (failures->len == before)
+        read_reported_cases(block, shard, failures);
+    return failures->len > before;
+}

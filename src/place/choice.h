@@ -1,9 +1,0 @@
-/* This module is the part of a placement that concerns the device: whether the tests need one,
- * which is the closest to CI's, and how it differs from that. It is private to src/place/. */
-#pragma once
-
-#include "place/placement_value.h"
-
-/* Fills in the placement's device, devices and lock, and adds to its variables. */
-bool choice_settle_device(const Context *context, const Build *build, const Batch *batch,
-                          Placement *placement, GError **error);

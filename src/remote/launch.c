@@ -1,0 +1,177 @@
+#include "remote/launch.h"
+
+#include "base/files.h"
+#include "base/interrupt.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "base/ui.h"
+#include "exec/access.h"
+#include "remote/slurm.h"
+#include "remote/ssh.h"
+
+#include <unistd.h>
+
+/* The far side answers with this code when it cannot read the request. */
+#define INCOMPATIBLE "incompatible"
+
+static void print_error(const char *code, const GError *error)
+{
+    output_json(
+        json_pack("{s:{s:s, s:o}}", "error", "code", code, "message", json_text(error->message)));
+}
+
+static bool refuse_request(GError **error)
+{
+    print_error(INCOMPATIBLE, *error);
+    return false;
+}
+
+static bool serve(const Cell *cell, GError **error)
+{
+    g_autoptr(Recipe) recipe = cell_recipe(cell, error);
+    if (!recipe)
+        return refuse_request(error);
+
+    g_autoptr(Overrides) overrides = overrides_copy(&cell->overrides);
+    /* Another machine may not have the clone. It only saves a download, unless it is what is
+     * tested. */
+    if (overrides->source && !overrides->working_tree && !file_exists(overrides->source))
+        text_set(&overrides->source, NULL);
+    g_autoptr(Result) result = replay(recipe, overrides, error);
+    if (!result) {
+        /* Whoever interrupted us knows better why: Slurm, for one, names the limit in its log. */
+        if (!interrupt_pending())
+            print_error(error_name(*error), *error);
+        return false;
+    }
+    output_json(schema_to_json(&result_schema, result));
+    return true;
+}
+
+bool launch_serve(GError **error)
+{
+    g_autoptr(json_t) request = json_read_file("-", error);
+    if (!request)
+        return false;
+    /* The reading is strict, since a replay that ignored an override would give a wrong verdict. */
+    g_autoptr(Cell) cell = schema_from_json(&cell_schema, request, true, NULL, error);
+    if (!cell)
+        return refuse_request(error);
+    /* The user may have consented to a sandbox, which this machine lacks. Only --yes covers that.
+     */
+    SandboxKind kind = SANDBOX_NONE;
+    Overrides *overrides = &cell->overrides;
+    if (!overrides->no_sandbox && !overrides->container && access_choose_sandbox(&kind, NULL) &&
+        kind == SANDBOX_NONE)
+        overrides->yes = overrides->yes_typed;
+    overrides->no_sandbox |= access_is_switched_off();
+    interrupt_when_unread(STDOUT_FILENO);
+    return serve(cell, error);
+}
+
+/* A fork, unlike a new program, keeps the GitHub token. */
+static int serve_in_fork(void *cell)
+{
+    g_autoptr(GError) error = NULL;
+    ui_install(&(Ui){0});
+    if (!serve(cell, &error))
+        return error_exit_status(error);
+    return 0;
+}
+
+Process *launch_start(const Cell *cell, const char *stem, GError **error)
+{
+    if (cell->place.slurm)
+        return slurm_submit(cell, stem, error);
+    if (cell->place.host)
+        return ssh_start_cell(cell, error);
+
+    /* The cells on this machine share what they compile, for as long as the matrix lasts. */
+    g_autoptr(Cell) sharing = cell_copy(cell);
+    g_autofree char *directory = g_path_get_dirname(stem);
+    text_take(&sharing->overrides.compiled, path_join(directory, "compiled"));
+    Process *process = process_start(&(Command){.function = serve_in_fork, .data = sharing}, error);
+    if (process)
+        process->data = (void *)cell;
+    return process;
+}
+
+/* Finds cirepro's JSON, which has the key or is an error. A login script may print anything around
+ * it, even on its first line. Only an outermost object has its keys indented by two spaces. */
+static json_t *find_answer(const char *text, const char *key)
+{
+    static const char opening[] = "{\n  \"";
+    for (const char *at = strstr(text, opening); at; at = strstr(at + 1, opening)) {
+        g_autoptr(json_t) json = json_loads(at, JSON_DISABLE_EOF_CHECK, NULL);
+        if (json_object_get(json, key) || json_object_get(json, "error"))
+            return g_steal_pointer(&json);
+    }
+    return NULL;
+}
+
+/* Turns an answer that is an error into our own. */
+static bool check_answer(const CellHost *place, const json_t *answer, GError **error)
+{
+    const json_t *trouble = json_object_get(answer, "error");
+    if (!trouble)
+        return true;
+    const char *message = text_or(json_text_at(trouble, "message"), "it gave no reason");
+    if (!place->host && !place->slurm)
+        return fail(error, ERROR_SYSTEM, "%s", message);
+
+    const char *machine = text_or(place->host, "Slurm's node");
+    if (text_equal(json_text_at(trouble, "code"), INCOMPATIBLE))
+        return fail(error, ERROR_SYSTEM,
+                    "the cirepro on %s is incompatible; install version %s there. It said: %s",
+                    machine, VERSION, message);
+    return fail(error, ERROR_SYSTEM, "on %s: %s", machine, message);
+}
+
+static void explain_silence(const Cell *cell, const char *stem, const Process *ended,
+                            GError **error)
+{
+    if (cell->place.slurm) {
+        slurm_explain(stem, ended, error);
+        return;
+    }
+    if (cell->place.host) {
+        ssh_explain(&cell->place, ended, error);
+        return;
+    }
+    g_autofree char *last = text_last_lines(ended->errors->str, 3);
+    if (*last)
+        fail(error, ERROR_SYSTEM, "%s", last);
+    else
+        fail(error, ERROR_SYSTEM, "its process was killed");
+}
+
+Result *launch_collect(const Cell *cell, const char *stem, const Process *ended, GError **error)
+{
+    g_autofree char *from_node = NULL;
+    if (cell->place.slurm)
+        from_node = slurm_read_answer(stem);
+    g_autoptr(json_t) answer = find_answer(text_or(from_node, ended->out->str), "verdict");
+    if (!answer) {
+        explain_silence(cell, stem, ended, error);
+        return NULL;
+    }
+    if (!check_answer(&cell->place, answer, error))
+        return NULL;
+    const char *sender = text_or(cell->place.host, "the cell's answer");
+    return schema_read_json(&result_schema, answer, sender, error);
+}
+
+json_t *launch_list_devices(const CellHost *place, GError **error)
+{
+    g_autoptr(Process) ssh = ssh_run(place, WORDS("devices", "--json"), error);
+    if (!ssh)
+        return NULL;
+    g_autoptr(json_t) answer = find_answer(ssh->out->str, "devices");
+    if (!answer) {
+        ssh_explain(place, ssh, error);
+        return NULL;
+    }
+    if (!check_answer(place, answer, error))
+        return NULL;
+    return g_steal_pointer(&answer);
+}

@@ -1,0 +1,19 @@
+/* A replay may take a shortcut: an overlay on a toolchain with another compiler, or only some of a
+ * suite's tools. CI's failure is an answer even then. Any other outcome might come of the shortcut,
+ * so this module checks it, and builds the whole if it must. It is private to src/replay/. */
+#pragma once
+
+#include "recipe/overrides.h"
+#include "result/result.h"
+
+/* This is one pass through the stages, whatever shortcut it takes. */
+typedef Result *ReplayFunction(const Recipe *recipe, const Overrides *overrides, GError **error);
+
+/* Takes over the first attempt's result, and returns the one that stands. */
+Result *verify_partial_build(const Recipe *recipe, const Overrides *overrides, Result *first,
+                             ReplayFunction *attempt, GError **error);
+
+/* Returns overrides that test the tree without its change, by the kind of build that the change
+ * had. */
+Overrides *overrides_of_unchanged(const Recipe *recipe, const Overrides *overrides,
+                                  const Result *changed);

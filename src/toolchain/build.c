@@ -1,0 +1,195 @@
+#include "toolchain/build.h"
+
+#include "base/text.h"
+#include "exec/environment.h"
+#include "source/checkout.h"
+#include "source/snapshot.h"
+#include "toolchain/narrow.h"
+#include "toolchain/origin.h"
+
+void build_free(Build *build)
+{
+    g_clear_pointer(&build->tests_workspace, workspace_free);
+    g_clear_pointer(&build->from_source, source_build_free);
+    g_clear_pointer(&build->toolchain, toolchain_free);
+    g_free(build->state);
+    g_free(build->tests_directory);
+    g_free(build->tests_tree);
+    g_strfreev(build->environment);
+    g_free(build);
+}
+
+const Observation *build_break(const Build *build)
+{
+    if (!build->from_source)
+        return NULL;
+    return build->from_source->broken;
+}
+
+/* Takes the build directory as the toolchain, where that is what the project makes. */
+static bool adopt_own_toolchain(const Context *context, Build *build, GError **error)
+{
+    notes_compare(context->notes, ROW_TOOLCHAIN, "its own build", "built from source", false);
+    build->toolchain = toolchain_at(context->exec, build->tree->directory);
+    if (!build->toolchain && task_needs_only_toolchain(context->task))
+        return fail(error, ERROR_UNANSWERED, "the build made no bin/clang++");
+    return true;
+}
+
+static bool build_here(const Context *context, const Sources *sources, const BuildNeeds *needs,
+                       Build *build, GError **error)
+{
+    build->from_source = build_from_source(context, sources, build->toolchain, needs, error);
+    if (!build->from_source)
+        return false;
+    build->tree = build->from_source->tree;
+    build->state = g_strdup(sources->source.id);
+    if (build_break(build) || !task_builds_toolchain(context->task))
+        return true;
+    return adopt_own_toolchain(context, build, error);
+}
+
+/* A toolchain that only compiled kernels has libraries that would shadow the project's own. */
+static bool runs_on_toolchain(const Task *task, const Build *build)
+{
+    if (!build->toolchain)
+        return false;
+    if (task_builds_toolchain(task))
+        return true;
+    return text_equal(build->tree->compiler->cxx, build->toolchain->compiler);
+}
+
+static GStrv standalone_directories(const Task *task)
+{
+    GStrv directories = NULL;
+    ARRAY_EACH (Batch, batch, task->batches)
+        if (batch->suite->standalone)
+            strv_add_once(&directories, batch->suite->standalone);
+    if (directories && task->profile->lit)
+        strv_take(&directories, g_path_get_dirname(task->profile->lit));
+    return directories;
+}
+
+static bool tests_fill_a_repository(const Task *task)
+{
+    ARRAY_EACH (Batch, batch, task->batches)
+        if (batch->suite->repository)
+            return true;
+    return false;
+}
+
+static bool save_earlier_edits(void *workspace, GError **error)
+{
+    return checkout_save_edits(workspace, error);
+}
+
+static bool check_out_tests(const Context *context, const Sources *sources, Build *build,
+                            GError **error)
+{
+    g_auto(GStrv) directories = standalone_directories(context->task);
+    build->tests_tree = g_strdup(sources->tests.id);
+    if (build->tree && (!directories || text_equal(sources->tests.id, sources->source.id))) {
+        build->tests_directory = g_strdup(build->tree->sources);
+        return true;
+    }
+
+    if (tests_fill_a_repository(context->task))
+        strv_replace(&directories, NULL);
+    g_autofree char *identity = strv_join("\n", directories);
+    Workspace *workspace = workspace_open(context, "tests", &sources->tests, identity, "", error);
+    if (!workspace)
+        return false;
+    build->tests_workspace = workspace;
+    build->tests_directory = g_strdup(workspace->sources);
+    workspace->directories = g_steal_pointer(&directories);
+    if (workspace->shared)
+        return true;
+    if (!exec_chore(context->exec, &(Chore){save_earlier_edits, workspace}, error) ||
+        !checkout_tree(context, workspace, error))
+        return false;
+    return workspace_publish(context->exec, workspace, error);
+}
+
+Build *build_provide(const Context *context, const Sources *sources, const BuildNeeds *needs,
+                     GError **error)
+{
+    g_autoptr(Build) build = g_new0(Build, 1);
+    if (!origin_provide(context, sources, &build->toolchain, error))
+        return NULL;
+    if (context->task->overrides->visited && !toolchain_take_alone(build->toolchain, error))
+        return NULL;
+    bool is_ready = build->toolchain && task_builds_toolchain(context->task);
+    build->prebuilt = is_ready && !build->toolchain->overlay;
+    if (is_ready)
+        build->state = g_strdup(build->toolchain->banner);
+    else if (!build_here(context, sources, needs, build, error))
+        return NULL;
+    if (build_break(build))
+        return g_steal_pointer(&build);
+
+    build->environment = g_strdupv((char **)exec_environment(context->exec));
+    if (build->from_source && build->from_source->unbuilt) {
+        g_autofree char *stand_ins = narrow_stand_ins(build->tree);
+        environment_prepend(&build->environment, "PATH", stand_ins);
+    }
+    build->toolchain_on_path = runs_on_toolchain(context->task, build);
+    if (build->toolchain_on_path)
+        toolchain_add_to_paths(build->toolchain, &build->environment);
+    if (!check_out_tests(context, sources, build, error))
+        return NULL;
+    return g_steal_pointer(&build);
+}
+
+static const Workspace *workspace_of_tests(const Build *build)
+{
+    return build->tests_workspace ? build->tests_workspace : build->tree->workspace;
+}
+
+static bool restore_tests(const Task *task, const Workspace *workspace, Lock *turn, GError **error)
+{
+    g_auto(GStrv) directories = standalone_directories(task);
+    if (tests_fill_a_repository(task))
+        strv_replace(&directories, g_strdupv(WORDS("")));
+    if (!lock_wait(turn, LOCK_SHARED, error))
+        return false;
+    if (checkout_is_pristine(workspace, directories))
+        return true;
+    lock_release(turn);
+    if (!lock_wait(turn, LOCK_EXCLUSIVE, error) || !checkout_restore(workspace, directories, error))
+        return false;
+    return lock_wait(turn, LOCK_SHARED, error);
+}
+
+bool build_begin_tests(const Context *context, const Build *build, Lock **turn, GError **error)
+{
+    const Workspace *workspace = workspace_of_tests(build);
+    /* A script holds no workspace. */
+    if (!workspace->lock)
+        return true;
+    if (!toolchain_check_unchanged(build->toolchain, error))
+        return false;
+    g_autofree char *name = g_strconcat("the checkout in ", workspace->directory, NULL);
+    *turn = lock_open(name, error);
+    return *turn && restore_tests(context->task, workspace, *turn, error);
+}
+
+bool build_begin_edits(const Build *build, GError **error)
+{
+    const Toolchain *toolchain = build->toolchain;
+    if (toolchain && toolchain->cached && !snapshot_begin_edits(toolchain->cached, "", error))
+        return false;
+    if (build->tree && !checkout_begin_edits(build->tree->workspace, error))
+        return false;
+    return !build->tests_workspace || checkout_begin_edits(build->tests_workspace, error);
+}
+
+bool build_save_edits(const Build *build, GError **error)
+{
+    if (build->tests_workspace && !checkout_save_edits(build->tests_workspace, error))
+        return false;
+    if (build->tree && !checkout_save_edits(build->tree->workspace, error))
+        return false;
+    bool is_whole = false;
+    const Toolchain *toolchain = build->toolchain;
+    return !toolchain || !toolchain->cached || toolchain_mend(toolchain->cached, &is_whole, error);
+}

@@ -1,0 +1,38 @@
+/* This module builds just what the failures need, in a workspace that later replays reuse. */
+#pragma once
+
+#include "toolchain/tree.h"
+
+/* The runners know what their tests need, and the doctor what the machine lacks. Both are above
+ * this folder, so the replay hands them down. */
+typedef struct {
+    /* This fails if a tree that is configured shows that a test is not there. */
+    bool (*check)(const Context *context, const BuildTree *tree, GError **error);
+
+    /* This returns the targets that the tests need in a tree that is configured. */
+    GStrv (*targets)(const Task *task, const BuildTree *tree);
+
+    /* This warns of whatever may waste a first, long build. */
+    void (*warn)(const Task *task);
+} BuildNeeds;
+
+typedef struct {
+    BuildTree *tree;
+    Observation *broken; /* This is set if the build failed before the tests could run. */
+
+    /* These are the Observations of the task's build failures, in the same order. */
+    GPtrArray *observed;
+
+    GStrv unbuilt; /* A lit suite's own targets would have built these tools too. */
+    GStrv command; /* This builds the same again, if anything was built. */
+} SourceBuild;
+
+/* `tool` is the toolchain that the project is built with, or NULL. */
+SourceBuild *build_from_source(const Context *context, const Sources *sources,
+                               const Toolchain *tool, const BuildNeeds *needs, GError **error);
+
+/* Learns what the tests wrote in the tree, so that the next replay need not look everywhere. */
+bool source_build_after_tests(const Context *context, const SourceBuild *build, GError **error);
+
+void source_build_free(SourceBuild *build);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceBuild, source_build_free)

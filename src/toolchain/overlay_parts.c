@@ -1,0 +1,209 @@
+#include "toolchain/overlay_parts.h"
+
+#include "base/pattern.h"
+#include "base/text.h"
+#include "toolchain/loaded.h"
+#include "toolchain/ninja_prune.h"
+#include "toolchain/overlay_link.h"
+#include "toolchain/overlay_script.h"
+
+typedef struct {
+    const Context *context;
+    const BuildTree *tree;
+    const OverlayBase *base;
+    const char *directory;
+    Overlay *overlay;
+    char **refusal;
+} Making;
+
+/* Returns the parts that this checkout has targets for. */
+static GPtrArray *choose_parts(const Making *making, const Graph *graph)
+{
+    GPtrArray *present = g_ptr_array_new();
+    ARRAY_EACH (OverlayPart, part, making->base->need->parts) {
+        g_auto(GStrv) targets = graph_targets(graph, part->targets);
+        if (!targets)
+            continue;
+        g_ptr_array_add(present, part);
+        strv_add(&making->overlay->parts, part->name);
+        STRV_EACH (target, targets)
+            strv_add_once(&making->overlay->targets, *target);
+    }
+    return present;
+}
+
+static char *why_parts_fall_short(const Making *making, const Graph *whole, const Graph *cut)
+{
+    const Profile *profile = making->context->task->profile;
+    char *const *targets = making->overlay->targets;
+    const char *compiler = profile->overlay.compiler_target;
+    if (!targets)
+        return g_strdup("this commit has none of the overlay's targets");
+    if (compiler && graph_builds(cut, targets, compiler))
+        return g_strdup("its targets need the compiler built");
+
+    g_auto(GStrv) changed = NULL;
+    STRV_EACH (path, making->base->need->paths)
+        strv_take(&changed, path_join(making->tree->sources, *path));
+    g_auto(GStrv) rebuilt = graph_outputs(cut, targets);
+    const char *input = NULL;
+    const char *output =
+        graph_other_reader(whole, profile->toolchain_targets, rebuilt, changed, &input);
+    if (!output)
+        return NULL;
+    return g_strdup_printf("%s also goes into %s", text_basename(input), output);
+}
+
+static bool build_parts(const Making *making, const Graph *cut, GError **error)
+{
+    Overlay *overlay = making->overlay;
+    g_autofree char *parts = strv_join(", ", overlay->parts);
+    notes_add(making->context->notes,
+              "an overlay rebuilds %s on %s: at most %" G_GINT64_FORMAT
+              " of the whole build's %" G_GINT64_FORMAT " steps",
+              parts, making->base->name, overlay->steps, overlay->whole_steps);
+    g_autoptr(Observation) seen =
+        ninja_build_pruned(making->context, making->tree, cut, overlay->targets, error);
+    if (!seen || !build_require_pass(seen, error))
+        return false;
+
+    overlay->whole_seconds =
+        ninja_estimate_seconds(making->context->task, making->tree, overlay->whole_steps);
+    return true;
+}
+
+/* A component whose name is a glob stands for the targets of that name. */
+static GStrv components_of(const OverlayPart *part, const Graph *graph)
+{
+    GStrv components = NULL;
+    STRV_EACH (name, part->components) {
+        g_auto(GStrv) matching = graph_targets(graph, WORDS(*name));
+        if (strchr(*name, '*'))
+            strv_extend(&components, matching);
+        else
+            strv_add(&components, *name);
+    }
+    return components;
+}
+
+static guint count_files(const char *directory)
+{
+    g_auto(GStrv) files = directory_find(directory, "*");
+    return strv_count(files);
+}
+
+static bool holds_a_change(const Making *making, const OverlayPart *part)
+{
+    STRV_EACH (path, making->base->need->paths)
+        if (strv_matches(part->paths, *path))
+            return true;
+    return false;
+}
+
+/* In some eras a part has no install rule, which matters only if the change is in that part. */
+static bool install_part(const Making *making, const OverlayPart *part, const Graph *graph,
+                         GError **error)
+{
+    guint files_before = count_files(making->directory);
+    g_auto(GStrv) components = components_of(part, graph);
+    STRV_EACH (component, components) {
+        Step step = {.label = "install",
+                     .argv = WORDS("cmake", "--install", making->tree->directory, "--prefix",
+                                   making->directory, "--component", *component)};
+        g_autoptr(StepOutput) output = exec_run(making->context->exec, &step, error);
+        if (!output)
+            return false;
+        if (output->status != 0) {
+            g_autofree char *complaint = step_complaint(output);
+            *making->refusal = g_strdup_printf("%s does not install: %s", *component, complaint);
+            return true;
+        }
+    }
+    if (count_files(making->directory) == files_before && holds_a_change(making, part))
+        *making->refusal = g_strdup_printf("its part '%s' installs nothing", part->name);
+    return true;
+}
+
+static GStrv shared_libraries_in(const char *directory)
+{
+    GStrv names = NULL;
+    g_auto(GStrv) files = directory_find(directory, "*.so*");
+    STRV_EACH (file, files) {
+        g_autofree char *name = library_unversioned_name(*file);
+        if (name)
+            strv_add_once(&names, name);
+    }
+    return names;
+}
+
+/* Installing deletes nothing, so a header that the tree no longer has would stay. Eras differ in
+ * how deep below include/ they put it. */
+static GStrv files_left_out(const Making *making, const GPtrArray *parts)
+{
+    GStrv globs = NULL;
+    ARRAY_EACH (OverlayPart, part, parts)
+        strv_extend(&globs, part->replaces);
+    STRV_EACH (path, making->base->changed) {
+        g_autofree char *header = pattern_capture("/include/(.+)", *path);
+        if (!header || file_exists_in(making->tree->sources, *path))
+            continue;
+        if (!overlay_table_covers(&making->context->task->profile->overlay, *path))
+            continue;
+        strv_addf(&globs, "include/%s", header);
+        strv_addf(&globs, "include/*/%s", header);
+    }
+    return globs;
+}
+
+static bool assemble(const Making *making, const GPtrArray *parts, const Graph *graph,
+                     GError **error)
+{
+    if (!tree_remove(making->directory, error))
+        return false;
+    ARRAY_EACH (OverlayPart, part, parts) {
+        if (!install_part(making, part, graph, error))
+            return false;
+        if (*making->refusal)
+            return true;
+    }
+
+    const char *base = making->base->toolchain->root;
+    g_autofree char *misfit = overlay_find_other_version(making->directory, base);
+    if (misfit) {
+        *making->refusal =
+            g_strdup_printf("%s has another major version of %s", making->base->name, misfit);
+        return true;
+    }
+    making->overlay->libraries = shared_libraries_in(making->directory);
+    g_auto(GStrv) left_out = files_left_out(making, parts);
+    return overlay_link_base(making->directory, base, left_out, error);
+}
+
+static bool make(void *data, GError **error)
+{
+    const Making *making = data;
+    const Profile *profile = making->context->task->profile;
+    g_autoptr(Graph) whole = graph_read(making->tree->directory, error);
+    if (!whole)
+        return false;
+    g_autoptr(Graph) cut = graph_without_waits(whole, profile->overlay.only_waited_for);
+    g_autoptr(GPtrArray) parts = choose_parts(making, whole);
+    *making->refusal = why_parts_fall_short(making, whole, cut);
+    if (*making->refusal)
+        return true;
+
+    making->overlay->steps = graph_count_steps(cut, making->overlay->targets);
+    making->overlay->whole_steps = graph_count_steps(whole, profile->toolchain_targets);
+    if (!build_parts(making, cut, error))
+        return false;
+    return assemble(making, parts, whole, error);
+}
+
+bool overlay_parts_make(const Context *context, const BuildTree *tree, const OverlayBase *base,
+                        const char *directory, Overlay *overlay, char **refusal, GError **error)
+{
+    Making making = {context, tree, base, directory, overlay, refusal};
+    g_autofree char *script = overlay_script(context, tree, base, directory);
+    Chore chore = {make, &making, script, "whether those parts hold the whole change"};
+    return exec_chore(context->exec, &chore, error);
+}

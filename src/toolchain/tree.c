@@ -1,0 +1,60 @@
+#include "toolchain/tree.h"
+
+#include "base/text.h"
+
+void build_tree_free(BuildTree *tree)
+{
+    g_clear_pointer(&tree->workspace, workspace_free);
+    host_compiler_free(tree->compiler);
+    g_free(tree->directory);
+    g_free(tree->tool_root);
+    g_free(tree);
+}
+
+TreeRoots build_tree_roots(const BuildTree *tree)
+{
+    return (TreeRoots){
+        .source = tree->sources, .build = tree->directory, .toolchain = tree->tool_root};
+}
+
+char *build_tree_fill_placeholders(const BuildTree *tree, const char *word)
+{
+    return placeholders_fill(build_tree_roots(tree), word);
+}
+
+bool build_tree_has_target(const BuildTree *tree, const char *target)
+{
+    g_autofree char *path = path_join(tree->directory, "build.ninja");
+    g_autofree char *alone = g_strconcat("\nbuild ", target, ":", NULL);
+    g_autofree char *with_others = g_strconcat("\nbuild ", target, " ", NULL);
+    return file_contains(path, alone) || file_contains(path, with_others);
+}
+
+static const Failure *choose_failure(const Log *log, const char *target)
+{
+    ARRAY_EACH (Failure, failure, log->failures)
+        if (target && text_equal(failure->test, target))
+            return failure;
+    if (!log->failures->len)
+        return NULL;
+    return log->failures->pdata[0];
+}
+
+Observation *build_observe_break(const StepOutput *output, Runner runner, const char *target,
+                                 GError **error)
+{
+    if (text_has(output->text, "No space left on device")) {
+        fail(error, ERROR_SYSTEM,
+             "the disk is full; `cirepro cache prune --all` frees some. See %s", output->log_path);
+        return NULL;
+    }
+    g_autoptr(Log) log = log_parse(output->text, strlen(output->text));
+    const Failure *chosen = choose_failure(log, target);
+    if (!chosen) {
+        g_autofree char *complaint = step_complaint(output);
+        return observation_not_run(output->text, "the build broke here first: %s", complaint);
+    }
+    Failure *failure = failure_copy(chosen);
+    failure->runner = runner;
+    return observation_failed(failure, output->text);
+}

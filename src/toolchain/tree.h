@@ -1,0 +1,32 @@
+/* A build tree is a checkout with the directory that it is configured in, and what it is built
+ * with. The parts of a source build share this description of it. */
+#pragma once
+
+#include "recipe/placeholders.h"
+#include "result/verdict.h"
+#include "source/workspace.h"
+#include "toolchain/compiler.h"
+
+typedef struct {
+    Workspace *workspace;
+    const char *sources; /* This is the workspace's checkout. */
+    char *directory;     /* CMake and ninja work here. */
+    HostCompiler *compiler;
+    char *tool_root; /* The project is built with the toolchain here, if with any. */
+} BuildTree;
+
+void build_tree_free(BuildTree *tree);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildTree, build_tree_free)
+
+TreeRoots build_tree_roots(const BuildTree *tree);
+
+/* Returns the word with {source}, {build} and {toolchain} replaced by those directories. */
+char *build_tree_fill_placeholders(const BuildTree *tree, const char *word);
+
+/* Tells whether ninja knows the target there. It is for use in a chore. */
+bool build_tree_has_target(const BuildTree *tree, const char *target);
+
+/* Reads the output of a step that failed. It takes the failure of the given target if there is
+ * one, or else the first. NULL, with an error, means that the machine cannot go on. */
+Observation *build_observe_break(const StepOutput *output, Runner runner, const char *target,
+                                 GError **error);

@@ -1,0 +1,80 @@
+#include "toolchain/undeclared.h"
+
+#include "base/files.h"
+#include "base/pattern.h"
+#include "base/text.h"
+#include "toolchain/rules.h"
+
+/* A directory's own time shows that a file left it. */
+static gint64 last_change(const char *path, GHashTable *known)
+{
+    gint64 *latest = g_hash_table_lookup(known, path);
+    if (!latest) {
+        latest = g_new(gint64, 1);
+        *latest = tree_modified(path);
+        g_hash_table_insert(known, g_strdup(path), latest);
+    }
+    return *latest;
+}
+
+static gint64 last_change_of_inputs(const Rule *rule, const char *sources, GHashTable *known)
+{
+    gint64 latest = 0;
+    for (const char *at = rule->command; (at = strstr(at, sources));) {
+        at += strlen(sources);
+        g_autofree char *inside = g_strndup(at, strcspn(at, " \"'\\;:,\n"));
+        g_autofree char *path = g_strconcat(sources, inside, NULL);
+        /* A glob, a name with a space, or a file that is gone. */
+        while (!file_exists(path) && strlen(path) > strlen(sources))
+            text_take(&path, g_path_get_dirname(path));
+        latest = MAX(latest, last_change(path, known));
+    }
+    return latest;
+}
+
+bool undeclared_expire_outputs(const char *build, const char *sources, GError **error)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GPtrArray) rules = rules_read(build);
+    ARRAY_EACH (Rule, rule, rules) {
+        if (rule->has_depfile)
+            continue;
+        STRV_EACH (output, rule->outputs) {
+            g_autofree char *path = g_canonicalize_filename(*output, build);
+            if (!text_after(path, build) || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+                continue;
+            if (last_change_of_inputs(rule, sources, known) <= last_change(path, known))
+                continue;
+            /* ExternalProject cannot patch its download twice, so the whole build must go. */
+            if (g_str_has_suffix(path, "-patch") && !strstr(rule->command, "echo_append"))
+                return tree_remove(build, error);
+            if (!tree_remove(path, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool undeclared_remove_copies(const char *build, char *const *files, GError **error)
+{
+    if (!files)
+        return true;
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) contents = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    STRV_EACH (file, files) {
+        char *checksum = file_checksum(*file);
+        g_hash_table_add(names, (char *)text_basename(*file));
+        if (checksum)
+            g_hash_table_add(contents, checksum);
+    }
+    g_auto(GStrv) present = directory_find(build, "*");
+    STRV_EACH (path, present) {
+        bool downloaded = pattern_match("/_deps/|-prefix/", *path + strlen(build), NULL);
+        if (downloaded || !g_hash_table_contains(names, text_basename(*path)))
+            continue;
+        g_autofree char *checksum = file_checksum(*path);
+        if (checksum && g_hash_table_contains(contents, checksum) && !tree_remove(*path, error))
+            return false;
+    }
+    return true;
+}
