@@ -1,10 +1,10 @@
 #include "base/guardian.h"
 
-#include "base/bubblewrap.h"
 #include "base/files.h"
 #include "base/interrupt.h"
 #include "base/landlock.h"
 #include "base/output.h"
+#include "base/sandbox.h"
 #include "base/text.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* A sandbox says what a command may read and write. It is a plain value: the stages of a replay
- * add to it, and bubblewrap.h or landlock.h enforces it each time that a command starts. */
+ * add to it, and sandbox.h or landlock.h enforces it each time that a command starts. */
 #pragma once
 
 #include "base/schema.h"
@@ -32,3 +32,7 @@ bool sandbox_can_write(const Sandbox *sandbox, const char *path);
 
 /* Returns where one of its paths leads, or NULL if that must be passed over. */
 char *sandbox_resolve(const char *path);
+
+/* Spells a sandbox as a command line of bubblewrap's. */
+/* Returns what goes before a command, which then runs as process 1 of the sandbox. */
+GStrv bubblewrap_wrapper(const Sandbox *sandbox);

@@ -5,7 +5,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/ui.h"
-#include "doctor/devices.h"
+#include "doctor/checkups.h"
 #include "exec/access.h"
 #include "exec/host.h"
 #include "fetch/github.h"

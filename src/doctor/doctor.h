@@ -1,7 +1,7 @@
 /* The doctor checks that this machine can build and test, and says how to mend what it lacks. */
 #pragma once
 
-#include "doctor/checkup.h"
+#include "doctor/checkups.h"
 #include "exec/context.h"
 
 /* Makes every check, and returns the Checkups. The recipe may be NULL. */

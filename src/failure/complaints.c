@@ -3,6 +3,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "failure/signature.h"
+#include "failure/symptoms.h"
 
 #define COMPLAINT_LINES 32
 #define LAST_WORDS_LINES 3

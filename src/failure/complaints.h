@@ -5,15 +5,6 @@
 #include "failure/excerpt.h"
 #include "failure/failure.h"
 
-/* These match one line. The second is looser, and counts only where the first matches nothing. */
-#define NO_COMPLAINT                                                                               \
-    "^(?!==\\d+==|(?:---|\\+\\+\\+|\\*\\*\\*) \\S*[./]|(?:Testing|Running|Checking) |.*(?i:warning|<LOADER>|\\b(?:0|no) (?:errors?|fail)))"
-#define PLAIN_COMPLAINT                                                                            \
-    NO_COMPLAINT "(.*(?:\\bFAIL|\\b(?i:error *:|(?:failed|mismatch\\w*|incorrect|wrong)\\b)).*)"
-#define FAINT_COMPLAINT                                                                            \
-    NO_COMPLAINT                                                                                   \
-    "(.*\\b(?i:fail(?:ed|ure|s)?|mismatch\\w*|incorrect|wrong|error|unexpected|expected)\\b.*)"
-
 /* Adds to the failure the complaints in the last lines of some output, but for its signature. */
 void complaints_read(const char *output, Failure *failure);
 

@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "failure/complaints.h"
-#include "failure/filecheck_words.h"
 #include "failure/signature.h"
+#include "failure/symptoms.h"
 
 #define MOST_ENTRIES 32
 #define MOST_ENTRY_CHARS 200

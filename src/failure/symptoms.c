@@ -3,11 +3,165 @@
  * Patterns see lines without their indentation. */
 #include "failure/symptoms.h"
 
+#include "base/limits.h"
 #include "base/pattern.h"
-#include "failure/complaints.h"
-#include "failure/filecheck_words.h"
-#include "failure/kernel_log.h"
-#include "failure/leak_table.h"
+#include "base/text.h"
+#include "failure/failure.h"
+
+/* Level Zero's balance of create and destroy calls. A leak is the set of leaked handle types,
+ * since one leaked queue keeps its context, and so many leaks start with the same row. */
+
+#define MOST_ROWS 512
+
+/* The groups are the handle's type, and the sign of a leak if there is one. */
+static const char row[] =
+    "\\b(?:ze|ur)?(\\w+?)(?:Destroy|Free|Release)\\w* += +\\d+(?: +---> LEAK = (-?)[1-9]\\d*)?";
+
+/* A handle that was destroyed too often is another fault than one that was kept. */
+static char *leak_of(const char *type, const Match *match)
+{
+    g_autofree char *sign = match_group(match, 2);
+    if (*sign)
+        return g_strconcat(type, " -", NULL);
+    return g_strdup(type);
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* This SymptomReader sets `leaked` and `balanced` from as much of the table as the output shows. */
+static char *leak_table_read(const char *output, const char *line, Failure *failure)
+{
+    g_auto(GStrv) leaking_types = NULL;
+    g_autofree char *previous = NULL;
+    bool row_may_follow = false;
+    Match match;
+    for (int rows = 0; rows < MOST_ROWS && pattern_match(row, output, &match); rows++) {
+        output = match_rest(&match);
+        g_autofree char *type = match_group(&match, 1);
+        /* A type with two ways to destroy it has two rows, and only the last says whether it
+         * leaked. So a type is taken as balanced when another follows it. */
+        if (previous && !text_equal(previous, type))
+            strv_add_once(&failure->balanced, previous);
+        text_set(&previous, type);
+        row_may_follow = text_after(match.subject + match.spans[0][0], "zeMemFree ");
+        if (!match_has(&match, 2))
+            continue;
+        g_autofree char *leak = leak_of(type, &match);
+        strv_add_once(&failure->leaked, leak);
+        strv_add_once(&leaking_types, type);
+    }
+    /* The output may have been cut between zeMemFree and zeMemFreeExt. */
+    if (previous && !row_may_follow)
+        strv_add_once(&failure->balanced, previous);
+    STRV_EACH (type, leaking_types)
+        strv_remove(failure->balanced, *type);
+    if (failure->leaked)
+        qsort(failure->leaked, strv_count(failure->leaked), sizeof(char *), compare_texts);
+    g_autofree char *first_row = text_first_line(line);
+    text_take(&failure->message, text_shorten(first_row, LIMIT_MESSAGE_CHARS));
+    return strv_join(", ", failure->leaked);
+}
+
+/* The log of a kernel compiler, which ran either ahead of time or just in time. The exit code or
+ * exception around the log is the same for every fault, so the fault is the reason in the log.
+ * Both functions are SymptomReaders. */
+
+#define MOST_LOG_LINES 200
+
+/* Level Zero, Intel's OpenCL for GPUs, and its OpenCL for CPUs each word this fault their way. */
+static const char unresolved_symbol[] =
+    "(?m)(?|Unresolved Symbol <(\\w+)>|unresolved external symbol (\\w+)|^(\\w+) is undefined$|"
+    "Symbols not found: \\[ (\\w+))";
+
+static const char error_line[] = "(?i:\\berror) *: *(.+)";
+
+/* These lines are there whatever the fault. */
+static const char routine_line[] =
+    "^$|(?i:\\b(?:warning|note|remark)\\b *:)|backend compiler failed build|^Build failed with error|"
+    "^Command was: |^llvm-foreach: *$|^Build program log|^Build succeeded|^Compilation (?:from IR|started|done)|"
+    "^Linking (?:started|done)|^Device build started|^Options used by|^Failed to build|^Kernel .* vectorized|"
+    "^Done\\.$|^llvm-foreach: (?:Aborted|Segmentation fault)";
+
+/* What follows the log in a test's output is no part of it. */
+static const char after_log[] =
+    "^(?:-\\d+ \\(|Stack dump|PLEASE submit|#\\d+ |terminate called|\\[  |CMake Error|ninja: |FAILED: )|"
+    "\\bAborted\\b|error: command failed|" FILECHECK_COMPLAINT;
+
+/* Returns the first error, or else the first line that is not routine. */
+static const char *reason_in(char *const *lines)
+{
+    const char *unusual = NULL;
+    STRV_EACH (line, lines) {
+        if (pattern_match(routine_line, *line, NULL))
+            continue;
+        if (pattern_match(error_line, *line, NULL))
+            return *line;
+        if (!unusual)
+            unusual = *line;
+    }
+    return unusual;
+}
+
+static char *read_log(char *const *lines, const char *report, Failure *failure)
+{
+    const char *reason = reason_in(lines);
+    if (!reason)
+        return NULL;
+    g_autofree char *heading = text_first_line(report);
+    g_autofree char *message = g_strjoin("\n", heading, reason, NULL);
+    text_take(&failure->message, text_shorten(message, LIMIT_MESSAGE_CHARS));
+
+    g_autofree char *log = strv_join("\n", lines);
+    g_autofree char *symbol = pattern_capture(unresolved_symbol, log);
+    if (symbol)
+        return g_strconcat("unresolved symbol ", symbol, NULL);
+    char *error = pattern_capture(error_line, reason);
+    if (error)
+        return error;
+    return g_strdup(reason);
+}
+
+/* The log follows the runtime's "The program was built for". */
+static char *kernel_log_read_jit(G_GNUC_UNUSED const char *output, const char *line,
+                                 Failure *failure)
+{
+    g_auto(GStrv) lines = NULL;
+    const char *next = text_next_line(line);
+    for (int count = 0; *next && count < MOST_LOG_LINES; count++) {
+        g_autofree char *text = text_first_line(next);
+        if (pattern_match(after_log, text, NULL))
+            break;
+        strv_add(&lines, text);
+        next = text_next_line(next);
+    }
+    g_autofree char *reason = read_log(lines, line, failure);
+    if (!reason)
+        return NULL;
+    return g_strconcat("The program was built ", reason, NULL);
+}
+
+/* The log comes before the compiler driver's "gen compiler command failed". */
+static char *kernel_log_read_aot(const char *output, const char *line, Failure *failure)
+{
+    g_autofree char *before = g_strndup(output, (gsize)(line - output));
+    g_autofree char *log = text_last_lines(before, MOST_LOG_LINES);
+    /* The host compiler's warnings quote source lines, and come first. */
+    g_autofree char *own = pattern_replace("(?s)^.*\\d+ warnings? generated\\.", log, "");
+    g_auto(GStrv) lines = g_strsplit(own, "\n", -1);
+    char *reason = read_log(lines, line, failure);
+    if (reason)
+        return reason;
+
+    /* The compiler died without a word, and its exit code makes no signature. */
+    g_autofree char *death = text_last_lines(log, 1);
+    g_autofree char *report = text_first_line(line);
+    g_autofree char *message = g_strjoin("\n", death, report, NULL);
+    text_take(&failure->message, text_shorten(g_strstrip(message), LIMIT_MESSAGE_CHARS));
+    return g_strdup("");
+}
 
 #define ERROR_CODE "(?:PI|CL|ZE_RESULT|UR_RESULT|CUDA)_[A-Z_]{4,}|hipError\\w+"
 #define GTEST_FAILURE "([\\w.+-]+)(?::\\d+: Failure\\n|\\(\\d+\\): error: )"

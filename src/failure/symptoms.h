@@ -3,6 +3,19 @@
 
 #include "failure/failure.h"
 
+/* These match one line. The second is looser, and counts only where the first matches nothing. */
+#define NO_COMPLAINT                                                                               \
+    "^(?!==\\d+==|(?:---|\\+\\+\\+|\\*\\*\\*) \\S*[./]|(?:Testing|Running|Checking) |.*(?i:warning|<LOADER>|\\b(?:0|no) (?:errors?|fail)))"
+#define PLAIN_COMPLAINT                                                                            \
+    NO_COMPLAINT "(.*(?:\\bFAIL|\\b(?i:error *:|(?:failed|mismatch\\w*|incorrect|wrong)\\b)).*)"
+#define FAINT_COMPLAINT                                                                            \
+    NO_COMPLAINT                                                                                   \
+    "(.*\\b(?i:fail(?:ed|ure|s)?|mismatch\\w*|incorrect|wrong|error|unexpected|expected)\\b.*)"
+
+/* This pattern matches the words in which FileCheck says that a check failed. */
+#define FILECHECK_COMPLAINT                                                                        \
+    "(?:expected string not found|excluded string found|is not on the|is on the same line|match on wrong line)"
+
 typedef enum {
     SYMPTOM_VERBATIM = 1 << 0,   /* The capture is source text, so its numbers matter. */
     SYMPTOM_FRAMES = 1 << 1,     /* The top frames of the stack that follows join the signature. */

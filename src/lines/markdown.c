@@ -2,7 +2,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "lines/landmark.h"
+#include "lines/prefix.h"
 
 #define FENCE "```"
 #define LONGEST_MARKED_LINE 2048

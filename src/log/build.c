@@ -1,8 +1,47 @@
 /* This file reads the targets that ninja or make failed to build. */
+#include "base/limits.h"
+#include "base/pattern.h"
+#include "base/text.h"
+#include "failure/failure.h"
+#include "failure/signature.h"
 #include "log/scanner.h"
 
-#include "base/limits.h"
-#include "log/download.h"
+/* CMake downloads a dependency in a step of a build, even while it configures. When that step
+ * fails, nothing was being compiled. */
+
+/* The server answered, but does not have what the project asks for. */
+static const char wrong_request[] =
+    "(Failed to checkout tag.*|does not match expected value|returned error: 404)";
+
+static const char network_complaint[] =
+    "(fatal: unable to access .*|error: downloading .*|Failed to clone repository.*)";
+
+/* If the failed target is such a step, this says from the output whether the network or the
+ * project is at fault, and returns true. */
+static bool download_explain(Failure *failure, const char *output)
+{
+    g_autofree char *name =
+        pattern_capture("-stamp/(?:\\w+/)?([^/]+)-(?:download|update)$", failure->test);
+    if (!name)
+        return false;
+    g_autofree char *dependency = pattern_replace("-populate$", name, "");
+    g_autofree char *said = pattern_capture(wrong_request, output);
+    failure->kind = KIND_CONFIGURE;
+    if (!said) {
+        failure->kind = KIND_INFRASTRUCTURE;
+        said = pattern_capture(network_complaint, output);
+    }
+    g_autofree char *what = g_strdup_printf("the download of %s failed", dependency);
+    text_take(&failure->signature, signature_make(failure->kind, what, false, NULL));
+    text_take(&failure->message, text_shorten(text_or(said, what), LIMIT_MESSAGE_CHARS));
+
+    /* FetchContent's step is in a build of its own, which only configuring runs. */
+    if (!text_equal(name, dependency)) {
+        failure->runner = RUNNER_CONFIGURE;
+        text_set(&failure->test, NULL);
+    }
+    return true;
+}
 
 static bool is_object(const char *target)
 {

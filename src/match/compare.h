@@ -2,7 +2,7 @@
  * that conflicts makes them differ, and a fact that only one has makes the match weaker. */
 #pragma once
 
-#include "match/resemblance.h"
+#include "match/weighing.h"
 
 /* These are for two failures from logs. They ignore the tests' names, and the order does not
  * matter. Two are alike at LIKENESS_STATUS and above. */

@@ -1,13 +1,219 @@
 /* From what CI did to what another machine should do. */
 #include "recipe/distil.h"
 
+#include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "log/cmake_option.h"
 #include "recipe/families.h"
 #include "recipe/policy.h"
 #include "recipe/project.h"
 #include "recipe/selection.h"
 #include "recipe/sycl_settings.h"
+
+/* What CI's scripts did to its trees before a failure becomes doubts, since no replay does it. */
+
+#define MOST_OF_A_KIND 4
+
+static void add_doubts(GStrv *doubts, const char *verb, char *const *paths)
+{
+    for (guint i = 0; paths && paths[i] && i < MOST_OF_A_KIND; i++) {
+        g_autofree char *doubt =
+            g_strdup_printf("CI %s %s beforehand, which is not replayed", verb, paths[i]);
+        strv_add_once(doubts, doubt);
+    }
+}
+
+/* A recipe holds no path of CI's machine. */
+static char *portable_name(CiTrees trees, const char *path)
+{
+    g_autofree char *placed = ci_trees_place(trees, path);
+    if (*placed == '{')
+        return g_steal_pointer(&placed);
+    return g_strdup(text_basename(path));
+}
+
+/* Outside the trees, a test is likely to read only its own directory, and the user's. */
+static bool test_may_read(CiTrees trees, const char *path, const char *started_in)
+{
+    g_autofree char *placed = ci_trees_place(trees, path);
+    g_autofree char *directory = g_path_get_dirname(path);
+    return *placed == '{' || text_equal(directory, started_in) || text_equal(path, started_in) ||
+           pattern_match("^/tmp/|/~/|^/\\.\\w", path, NULL);
+}
+
+/* Where the checkout is the whole workspace, its top also takes CI's tools and their archives. */
+static bool lands_among_tests(CiTrees trees, const char *path)
+{
+    g_autofree char *placed = ci_trees_place(trees, path);
+    return pattern_match("^\\{build\\}|^\\{source\\}/[^/.][^/]*/.", placed, NULL);
+}
+
+void distil_preparation(Recipe *recipe, const Log *log, const TestStep *step)
+{
+    const Preparation *before = step ? &step->before : &log->prepared;
+    CiTrees trees = log_trees(log);
+    g_auto(GStrv) changed = NULL;
+    g_auto(GStrv) started = NULL;
+    STRV_EACH (path, before->written)
+        if (test_may_read(trees, *path, step ? step->started_in : NULL))
+            strv_take(&changed, portable_name(trees, *path));
+    STRV_EACH (path, before->fetched)
+        if (lands_among_tests(trees, *path))
+            strv_take(&changed, portable_name(trees, *path));
+    STRV_EACH (path, before->started)
+        strv_take(&started, portable_name(trees, *path));
+    add_doubts(&recipe->doubts, "changed", changed);
+    add_doubts(&recipe->doubts, "ran", started);
+}
+
+/* Keeps, of CI's order of tests, the part around a recipe's failures. */
+
+/* A recipe has one set of settings, so it has the order of one step. */
+static const RunOrder *order_of_recipe(const Recipe *recipe, const Job *job)
+{
+    ARRAY_EACH (Failure, failure, job->failures) {
+        const Failure *first = recipe->failures->pdata[0];
+        if (!first->test || !text_equal(failure->test, first->test))
+            continue;
+        ARRAY_EACH (RunOrder, order, job->log->orders)
+            if (order->step == failure->step && strv_has(order->tests, failure->test))
+                return order;
+    }
+    return NULL;
+}
+
+/* Marks a test and those around it, and returns how many were not marked before. */
+static guint mark_around(const RunOrder *order, const char *test, bool *kept)
+{
+    guint count = strv_count(order->tests);
+    guint place = 0;
+    while (place < count && !text_equal(order->tests[place], test))
+        place++;
+    if (place == count)
+        return 0;
+
+    /* A slow test that overlapped this one may have ended long after it. */
+    guint later = 0;
+    if (order->workers > 1)
+        later = LIMIT_NEIGHBOURS;
+    guint added = 0;
+    for (guint i = place - MIN(place, LIMIT_NEIGHBOURS); i < count && i <= place + later; i++) {
+        if (kept[i] || !order_same_suite(test, order->tests[i]))
+            continue;
+        kept[i] = true;
+        added++;
+    }
+    return added;
+}
+
+void distil_order(Recipe *recipe, const Job *job)
+{
+    if (!recipe->failures->len)
+        return;
+    const RunOrder *order = order_of_recipe(recipe, job);
+    if (!order)
+        return;
+
+    g_autofree bool *kept = g_new0(bool, strv_count(order->tests));
+    guint total = 0;
+    ARRAY_EACH (Failure, failure, recipe->failures)
+        if (total < 2 * LIMIT_NEIGHBOURS)
+            total += mark_around(order, failure->test, kept);
+    if (total < 2)
+        return;
+
+    recipe->order.workers = order->workers;
+    for (guint i = 0; order->tests[i]; i++)
+        if (kept[i] && pattern_match(SAFE_NAME, order->tests[i], NULL))
+            strv_add(&recipe->order.tests, order->tests[i]);
+}
+
+/* From how CI configured its build to how another machine should. */
+
+/* The toolchain's directory on CI's machine, when some option names its compiler. */
+static char *toolchain_root(char *const *options)
+{
+    STRV_EACH (word, options) {
+        g_auto(CmakeOption) option = cmake_option_parse(*word);
+        char *root = pattern_capture("^((?!/usr/bin/).+)/bin/+(?:clang\\+\\+|dpclang\\+\\+|icpx)$",
+                                     option.value);
+        if (root)
+            return root;
+    }
+    return NULL;
+}
+
+/* cirepro chooses the compiler and its cache itself, and installs nothing. */
+static bool is_set_by_cirepro(const char *word)
+{
+    g_auto(CmakeOption) option = cmake_option_parse(word);
+    if (pattern_match("^CMAKE_(?:C|CXX)_COMPILER_LAUNCHER$", option.name, NULL))
+        return g_str_has_suffix(option.value, "ccache");
+    return pattern_match("^(?:CMAKE_(?:C|CXX)_COMPILER|CMAKE_INSTALL_PREFIX|LLVM_CCACHE_\\w+)$",
+                         option.name, NULL);
+}
+
+/* Where CI built in its sources, what an option names is a source: nothing is built yet. */
+static CiTrees trees_at_configure(const Log *log)
+{
+    CiTrees trees = log_trees(log);
+    if (text_equal(trees.source, trees.build))
+        trees.build = NULL;
+    return trees;
+}
+
+static char *place_option(const Log *log, const char *toolchain, const char *option)
+{
+    const char *in_toolchain = toolchain ? text_after(entry_value(option), toolchain) : NULL;
+    if (!in_toolchain)
+        return ci_trees_place(trees_at_configure(log), option);
+    g_autofree char *name = option_name(option);
+    return g_strconcat(name, "=" TOOLCHAIN_PLACEHOLDER, in_toolchain, NULL);
+}
+
+static void distil_options(Configure *configure, const Log *log, const Profile *profile)
+{
+    g_auto(GStrv) options = policy_spell_options(profile, log->configure.tool, log->configure.args);
+    g_autofree char *toolchain = NULL;
+    if (log->configure.tool == TOOL_CMAKE)
+        toolchain = toolchain_root(options);
+    STRV_EACH (option, options)
+        if (!is_set_by_cirepro(*option))
+            strv_take(&configure->args, place_option(log, toolchain, *option));
+}
+
+/* CMake may read any variable. The policy later drops, and so doubts, what it cannot allow. A name
+ * in lower case is the script's own. */
+static void distil_variables(Configure *configure, const Log *log)
+{
+    STRV_EACH (entry, log->configure.environment) {
+        g_autofree char *name = entry_name(*entry);
+        g_autofree char *placed = ci_trees_place(trees_at_configure(log), *entry);
+        if (!pattern_match("^[A-Z]\\w*$", name, NULL) || policy_is_bookkeeping(name) ||
+            cmake_options_value(configure->args, name))
+            continue;
+        if (!policy_refuses_variable(placed) || policy_loss_could_matter(name))
+            strv_add(&configure->environment, placed);
+    }
+}
+
+void distil_configure(Recipe *recipe, const Job *job, const Profile *profile)
+{
+    const Log *log = job_configure_log(job);
+    Configure *configure = &recipe->configure;
+    configure->tool = log->configure.tool;
+    if (pattern_match(SAFE_NAME, log->configure.directory, NULL))
+        configure->directory = g_strdup(log->configure.directory);
+    distil_options(configure, log, profile);
+    distil_variables(configure, log);
+
+    schema_assign(&compiler_schema, &recipe->compiler, &job->compiler);
+    if (job->compiler.cc)
+        text_set(&recipe->compiler.cc, text_basename(job->compiler.cc));
+    if (job->compiler.cxx)
+        text_set(&recipe->compiler.cxx, text_basename(job->compiler.cxx));
+}
 
 /* A test suite in a repository of its own is a CMake project that uses CI's toolchain. */
 static bool tests_are_the_project(const Job *job)

@@ -3,8 +3,16 @@
 #pragma once
 
 #include "recipe/overrides.h"
-#include "result/case_rows.h"
 #include "result/overlay.h"
+#include "result/verdict.h"
+
+/* One test may hold many googletest cases, as when ctest runs a binary against a match file. Each
+ * case that failed in CI or here then gets a verdict of its own. */
+typedef struct {
+    char *name;
+    Verdict verdict; /* A case that failed only here is a different failure. */
+} CaseRow;
+SCHEMA_DECLARE(CaseRow, case_row)
 
 /* What a changed tree's pass is held against: how the unchanged tree did here. */
 typedef struct {

@@ -2,7 +2,7 @@
  * artifact, or by building it in a standalone suite such as SYCL-CTS. */
 #pragma once
 
-#include "runner/runner.h"
+#include "runner/bench.h"
 #include "toolchain/download.h"
 
 /* It keeps what it has fetched or configured for as long as it lives. */

@@ -2,7 +2,7 @@
  * what it depends on and starts the tests itself, except on the rung `target`. */
 #pragma once
 
-#include "runner/runner.h"
+#include "runner/bench.h"
 
 /* Runs the tests with the runner, or through their check target where the rung asks for that. A
  * target that is not run, and that does more than start tests, leaves a doubt. */

@@ -1,7 +1,7 @@
 /* This module fetches the test binaries that CI built, for as long as GitHub keeps them. */
 #pragma once
 
-#include "runner/runner.h"
+#include "runner/bench.h"
 #include "toolchain/download.h"
 
 /* Leaves the download's directory NULL when they are gone, or when this replay would not build

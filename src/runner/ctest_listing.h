@@ -1,7 +1,7 @@
 /* What ctest itself says of the tests of a build tree. */
 #pragma once
 
-#include "runner/runner.h"
+#include "runner/bench.h"
 
 typedef struct {
     char *name;

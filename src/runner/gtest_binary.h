@@ -1,7 +1,7 @@
 /* This module finds the googletest binary that holds a case, in a build tree. */
 #pragma once
 
-#include "runner/runner.h"
+#include "runner/bench.h"
 
 typedef struct {
     char *path;        /* This is NULL if no binary has the case. */

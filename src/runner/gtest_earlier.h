@@ -2,7 +2,7 @@
  * This module lists them, for `provoke`. */
 #pragma once
 
-#include "runner/runner.h"
+#include "runner/bench.h"
 
 /* Keeps the list among the replay's files, if the replay was asked for it. `filter` selects the
  * failed case. */

@@ -2,7 +2,7 @@
  * shard. This module runs shards again to find the case. */
 #pragma once
 
-#include "runner/runner.h"
+#include "runner/bench.h"
 
 /* Tells whether the test is a shard that hung. */
 bool gtest_shard_hung(const Failure *test);

@@ -2,7 +2,7 @@
  * a study share, and what `cirepro shell` needs. */
 #pragma once
 
-#include "runner/runner.h"
+#include "runner/bench.h"
 
 /* Sets *options to the driver's options for those that this replay wants, if any. */
 bool lit_extras_prepare(const Bench *bench, GStrv *options, GError **error);

@@ -2,7 +2,7 @@
  * check targets and from the recipe. */
 #pragma once
 
-#include "runner/runner.h"
+#include "runner/bench.h"
 
 /* Returns them as NAME=VALUE. */
 GStrv lit_params_of(const Bench *bench);

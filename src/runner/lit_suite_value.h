@@ -1,7 +1,7 @@
 /* A LitSuite is where and how lit is started for one suite. lit_suite.h makes one. */
 #pragma once
 
-#include "runner/runner.h"
+#include "runner/bench.h"
 
 typedef struct {
     char *lit;         /* This is the path of lit.py. */

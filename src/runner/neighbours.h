@@ -1,7 +1,7 @@
 /* This module runs a test's neighbours around it, where each test is one command. */
 #pragma once
 
-#include "runner/runner.h"
+#include "runner/bench.h"
 
 /* Returns the command that runs one neighbour of a test. `data` is the runner's own. */
 typedef GStrv NeighbourCommand(const char *name, const void *data);

@@ -2,76 +2,7 @@
  * each. Each is one file, and one row of the table in runner.c. */
 #pragma once
 
-#include "placement/placement.h"
-
-#define DEFAULT_TEST_SECONDS 600 /* This is upstream's limit for an E2E test. */
-
-/* A bench is where tests run: the values of all the earlier stages. */
-typedef struct {
-    const Context *context;
-    const Build *build;
-    const Suite *suite;
-    const Placement *placement;
-} Bench;
-
-typedef struct {
-    gint64 runs;
-    gint64 copies;      /* This many run at once. */
-    gint64 enough;      /* It stops after this many failures, unless that is 0. */
-    double deadline;    /* It starts no run after this time of clock_seconds(), unless that is 0. */
-    char *const *after; /* These are the neighbours, as in recipe/conditions.h. */
-    char *const *beside;
-} Repeats;
-
-guint repeats_neighbours(const Repeats *repeats);
-
-/* A search for conditions gives this reason for not running copies. */
-#define COPIES_SHARE_FILES "its copies would share the files that it writes, and CI ran only one"
-
-#define RUN_ONCE (&(Repeats){.runs = 1, .copies = 1})
-
-/* A scene is where a test has just run, for `cirepro shell`. Everything in it is borrowed. */
-typedef struct {
-    const char *directory;
-    char *const *environment;
-    const char *command;   /* This shell text is the test's failing or last command, or NULL. */
-    char *const *commands; /* These are all that it ran, of which that is the last. */
-    const Bench *bench;
-} Scene;
-
-/* An observer takes each run's Observation as it is made, since there may be very many. */
-typedef struct {
-    /* This owns `seen`, and returns whether more runs of that test are of any use. */
-    bool (*record)(const Failure *test, Observation *seen, void *data);
-
-    /* If this is set, it is called while what the test left is still there. */
-    bool (*visit)(const Scene *scene, void *data, GError **error);
-
-    void *data;
-} Observer;
-
-/* This is the `record` of an observer of runs that do not count. */
-bool observer_ignore(const Failure *test, Observation *seen, void *data);
-
-/* The tests are Failures: CI's, or any that only name a test. */
-typedef struct {
-    Runner runner;
-
-    /* This adds the targets that a test needs built, in a tree that is configured. It is NULL if
-     * the profile and the recipe alone say that. */
-    void (*add_targets)(const Failure *test, const BuildTree *tree, GStrv *targets);
-
-    /* This runs the tests, and gives the observer at least one Observation of each. */
-    bool (*run)(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
-                const Observer *observer, GError **error);
-
-    /* This returns false if a tree that is configured, but not built, shows that there is no such
-     * test. It may be NULL. */
-    bool (*may_have)(Executor *exec, const BuildTree *tree, const Failure *test);
-
-    /* This names the tests of the same directory or binary. It is NULL if the runner cannot. */
-    GStrv (*list_beside)(const Bench *bench, const Failure *test);
-} TestRunner;
+#include "runner/bench.h"
 
 /* Returns NULL if no runner is the suite's. */
 const TestRunner *runner_of(const Suite *suite);
@@ -85,35 +16,3 @@ GStrv runner_list_beside(const Bench *bench, const Failure *test);
 
 /* Returns the targets that all of a task's tests need built. */
 GStrv runner_targets(const Task *task, const BuildTree *tree);
-
-/* The rest serves the runners themselves. */
-
-/* Returns the user's time limit, or CI's for a test that timed out there, or else 0. */
-gint64 bench_time_limit(const Bench *bench, const Failure *test);
-
-/* Returns a limit for a command that runs all the tests that CI ran with this one. */
-gint64 bench_whole_run_limit(const Bench *bench, const Failure *test);
-
-Rung bench_rung(const Bench *bench);
-
-/* Records that the test would run more as in CI on a higher rung than the bench's. */
-void bench_offer_rung(const Bench *bench, const Failure *test, Rung rung);
-
-/* Returns arrays that borrow the tests, each with those that are alike, in order. */
-GPtrArray *tests_group(const GPtrArray *tests, bool (*alike)(const Failure *a, const Failure *b));
-
-/* Returns a recipe's arguments, variables or parameters with the bench's directories and device. */
-GStrv bench_substitute(const Bench *bench, char *const *settings);
-
-/* Shows the observer, if it wants that, the directory and commands of a test. `environment` is the
- * one that the runner started in. */
-bool bench_visit(const Bench *bench, const Observer *observer, char *const *environment,
-                 const char *directory, char *const *commands, GError **error);
-
-/* Records that a neighbour of the test, or for NULL of the batch, could not run. */
-void bench_doubt_neighbours(const Bench *bench, const Failure *test);
-
-/* Returns the command as it must be started, under the placement's launcher. */
-GStrv bench_launch(const Bench *bench, char *const *argv);
-
-Observation *observation_timed_out(gint64 seconds, const char *output);

@@ -2,7 +2,7 @@
  * a sound test that appends to a file would fail the second time. */
 #pragma once
 
-#include "runner/runner.h"
+#include "runner/bench.h"
 
 typedef struct ScratchFiles ScratchFiles;
 

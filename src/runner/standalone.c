@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "source/checkout.h"
-#include "source/mark.h"
 #include "source/snapshot.h"
+#include "source/workspace.h"
 #include "toolchain/leftovers.h"
 
 char *standalone_directory(const Bench *bench)

@@ -2,7 +2,7 @@
  * toolchain. */
 #pragma once
 
-#include "runner/runner.h"
+#include "runner/bench.h"
 
 /* There is one directory for each toolchain and device, so that devices can run side by side. */
 char *standalone_directory(const Bench *bench);

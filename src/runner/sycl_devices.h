@@ -3,7 +3,7 @@
  * failure into a skip. This module therefore finds CI's whole list on this machine. */
 #pragma once
 
-#include "runner/runner.h"
+#include "runner/bench.h"
 
 /* Returns the Devices to give lit, in CI's order. The bench's own device is always among them.
  * One of CI's that is missing here is a doubt. */

@@ -2,7 +2,7 @@
  * compiles for. CI compiles for all of them, and this machine may lack their SDKs. */
 #pragma once
 
-#include "runner/runner.h"
+#include "runner/bench.h"
 
 /* Sets `sycl_build_targets` to those that can be built here. Returns false if any was left out,
  * which casts this doubt on a test that compiles. */

@@ -3,8 +3,8 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "source/checkout_script.h"
-#include "source/mark.h"
 #include "source/snapshot.h"
+#include "source/workspace.h"
 
 #include <glib/gstdio.h>
 

@@ -2,7 +2,14 @@
  * want it in the same state, and run their tests elsewhere, share it. Any other has it alone. */
 #pragma once
 
+#include "base/error.h"
 #include "source/sources.h"
+
+/* A mark is a small file that records finished work in a directory. It is removed before the work
+ * is changed and written after, so that work which was cut short is never trusted. */
+bool mark_is(const char *directory, const char *name, const char *value);
+bool mark_write(const char *directory, const char *name, const char *value, GError **error);
+bool mark_remove(const char *directory, const char *name, GError **error);
 
 typedef struct {
     char *directory;

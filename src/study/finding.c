@@ -2,7 +2,6 @@
  * I/O. */
 #include "base/text.h"
 #include "study/comparison.h"
-#include "study/likeness.h"
 
 #define MOST_CAUSES 3
 #define CAUSE_CHARS 100

@@ -2,7 +2,18 @@
  * that it waits for, or the tools in a lit test's RUN lines. */
 #pragma once
 
+#include "recipe/profile.h"
+#include "toolchain/graph.h"
 #include "toolchain/tree.h"
+
+/* The few of a lit suite's tools that one test runs. */
+/* The words of a test's RUN lines, and of the definitions that those may use. */
+GStrv tools_run_words(const char *test_source);
+
+/* The targets that the words name or, by the profile's RunWords, need. Only what `whole`, the
+ * suite's own targets, would build is taken, so a stray word never builds more than that. */
+GStrv tools_for_words(const Graph *graph, char *const *whole, const GPtrArray *run_words,
+                      char *const *words);
 
 /* Builds what the tests run, or else `whole`, the targets that their suites name. It sets *unbuilt
  * to the programs and libraries that a lit test's suite would have had besides. */

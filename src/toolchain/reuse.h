@@ -1,5 +1,5 @@
 /* This module decides when a build tree can be used again without a walk of all its files. That is
- * so when every set of tests that has run in it has been surveyed (watch.h). These functions are
+ * so when every set of tests that has run in it has been surveyed (reuse.h). These functions are
  * for use in chores. */
 #pragma once
 

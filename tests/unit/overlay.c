@@ -4,8 +4,8 @@
 #include "base/files.h"
 #include "base/yaml.h"
 #include "toolchain/loaded.h"
+#include "toolchain/narrow.h"
 #include "toolchain/overlay_link.h"
-#include "toolchain/tools.h"
 
 #include <unistd.h>
 
