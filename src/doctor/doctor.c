@@ -71,22 +71,18 @@ static void check_cache_name(GPtrArray *checkups)
     }
 }
 
-static bool require_tools(void *overrides, GError **error)
+bool doctor_require_tools(const Context *context, GError **error)
 {
+    if (exec_is_dry(context->exec))
+        return true;
     g_autoptr(GPtrArray) checkups = g_ptr_array_new_with_free_func(checkup_free);
-    check_tools(checkups, overrides);
+    check_tools(checkups, context->task->overrides);
     check_cache_name(checkups);
     ARRAY_EACH (Checkup, checkup, checkups)
         if (checkup->status != HEALTH_OK)
             return fail(error, ERROR_UNANSWERED, "%s is %s: %s", checkup->name, checkup->detail,
                         checkup->remedy);
     return true;
-}
-
-bool doctor_require_tools(const Context *context, GError **error)
-{
-    Chore chore = {require_tools, (void *)context->task->overrides};
-    return exec_chore(context->exec, &chore, error);
 }
 
 /* A directory of ours may not have been made yet. */

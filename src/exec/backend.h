@@ -30,6 +30,7 @@ struct Executor {
     char *identity;
     Sandbox *sandbox; /* It lists what is shared, even where its kind is SANDBOX_NONE. */
     GStrv scratch;    /* These directories are removed with the executor. */
+    bool dry;
     bool untrusted;
     bool was_offline; /* Some step has run without the network. */
     guint steps;      /* It counts the steps so far, to number their logs. */

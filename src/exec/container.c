@@ -370,6 +370,7 @@ Executor *container_executor_new(Executor *outer, const Image *image, GError **e
     container->image = image_copy(image);
     container->options = choose_options(outer, image);
     exec->steps = outer->steps;
+    exec->dry = outer->dry;
     text_take(&exec->identity, g_strconcat(image->identity, outer->identity, NULL));
     text_set(&exec->work, outer->work);
     exec_share(exec, exec->work, SHARE_WRITABLE);

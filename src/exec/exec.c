@@ -58,6 +58,21 @@ bool exec_finds(Executor *exec, const char *path)
     return exec->backend->finds(exec, path);
 }
 
+bool exec_is_dry(const Executor *exec)
+{
+    return exec->dry;
+}
+
+bool exec_leaves_open(Executor *exec, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    exec_comment(exec, "OPEN: %s", text);
+    return exec_is_dry(exec);
+}
+
 bool exec_chore(Executor *exec, const Chore *chore, GError **error)
 {
     return exec->backend->chore(exec, chore, error);

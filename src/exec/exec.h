@@ -28,6 +28,13 @@ char *exec_find_program(Executor *exec, const char *name);
 /* Tells whether a file exists in the place where the steps run. */
 bool exec_finds(Executor *exec, const char *path);
 
+/* Whether the steps are only written into a script. A stage then skips what cirepro would do in
+ * its own process, such as a download or a look at what a step made, and assumes the outcome. */
+bool exec_is_dry(const Executor *exec);
+
+/* The same test, which also has the script say what it leaves unsettled. */
+bool exec_leaves_open(Executor *exec, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 bool exec_chore(Executor *exec, const Chore *chore, GError **error);
 
 /* Returns a step as a line of shell text, for a chore's script. */

@@ -91,5 +91,6 @@ Executor *script_executor_new(const char *directory, GString *text)
 {
     Script *script = exec_new(sizeof(Script), &script_backend, directory);
     script->text = g_string_append(text, preamble);
+    script->base.dry = true;
     return &script->base;
 }

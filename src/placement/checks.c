@@ -41,7 +41,7 @@ static void prepare_leak_check(const Build *build, Checks *checks, GStrv *variab
     }
 }
 
-static bool require_valgrind(void *exec, GError **error)
+static bool require_valgrind(Executor *exec, GError **error)
 {
     g_autofree char *valgrind = exec_find_program(exec, "valgrind");
     if (!valgrind)
@@ -62,7 +62,7 @@ bool checks_prepare(const Context *context, const Build *build, const Batch *bat
     ARRAY_EACH (Failure, test, batch->tests)
         if (test->kind == KIND_LEAK)
             map_set(variables, "VALGRIND_OPTS", "--leak-check=full");
-    return exec_chore(context->exec, &(Chore){require_valgrind, context->exec}, error);
+    return exec_is_dry(context->exec) || require_valgrind(context->exec, error);
 }
 
 /* The layer is silent unless it finds something, and a pipe could swallow even that. */

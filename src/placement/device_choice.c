@@ -102,9 +102,8 @@ static GPtrArray *candidates_among(const GPtrArray *devices, const Overrides *ov
     return candidates;
 }
 
-static bool choose_among_present(void *data, GError **error)
+static bool choose_among_present(const Choice *choice, GError **error)
 {
-    const Choice *choice = data;
     const Overrides *overrides = choice->context->task->overrides;
     Placement *placement = choice->placement;
     g_autoptr(GPtrArray) devices = lister_list(&choice->lister, placement->variables, error);
@@ -138,12 +137,11 @@ static bool choose(Choice *choice, GError **error)
     selector_read(choice->context->task->overrides->device, device, NULL);
     text_set_if_unknown(&device->backend, text_or(wanted->backend, "level_zero"));
     text_set_if_unknown(&device->type, text_or(wanted->type, "gpu"));
-    g_autofree char *open =
-        g_strdup_printf("the device is the closest local one to %s:%s, and the others are hidden",
-                        device->backend, device->type);
     g_autofree char *selector = g_strconcat(device->backend, ":", device->type, NULL);
-    Chore chore = {choose_among_present, choice, .open = open};
-    if (!exec_chore(choice->context->exec, &chore, error))
+    if (!exec_leaves_open(choice->context->exec,
+                          "the device is the closest local one to %s, and the others are hidden",
+                          selector) &&
+        !choose_among_present(choice, error))
         return false;
 
     /* A script has listed no devices, so it has only the assumed one's selector. */
@@ -177,9 +175,8 @@ static void choose_level_zero_adapter(const Choice *choice)
         map_set(&placement->variables, ADAPTER_VARIABLE, "0");
 }
 
-static bool compare_with_ci(void *data, GError **error)
+static bool compare_with_ci(const Choice *choice, GError **error)
 {
-    const Choice *choice = data;
     Notes *notes = choice->context->notes;
     const Overrides *overrides = choice->context->task->overrides;
     const Device *ci = choice->batch->wanted;
@@ -214,9 +211,8 @@ static void ask_for_copies(Placement *placement, gint64 count)
     map_set(&placement->variables, EMULATION_VARIABLE, number);
 }
 
-static bool confirm_copies(void *data, GError **error)
+static bool confirm_copies(const Choice *choice, GError **error)
 {
-    const Choice *choice = data;
     Placement *placement = choice->placement;
     gint64 count = emulated_count(choice->context->task->recipe);
     g_autoptr(GPtrArray) devices = lister_list(&choice->lister, placement->variables, error);
@@ -241,7 +237,7 @@ static bool emulate_if_asked(Choice *choice, GError **error)
     if (count < 2)
         return true;
     ask_for_copies(choice->placement, count);
-    return exec_chore(choice->context->exec, &(Chore){confirm_copies, choice}, error);
+    return exec_is_dry(choice->context->exec) || confirm_copies(choice, error);
 }
 
 /* The lock goes by the device's name, since one GPU has the same name under both backends. */
@@ -289,7 +285,7 @@ bool device_choice_settle(const Context *context, const Build *build, const Batc
     const Device *device = &placement->device;
     if (text_equal(device->backend, "level_zero"))
         choose_level_zero_adapter(&choice);
-    if (!exec_chore(context->exec, &(Chore){compare_with_ci, &choice}, error))
+    if (!exec_is_dry(context->exec) && !compare_with_ci(&choice, error))
         return false;
     if (!emulate_if_asked(&choice, error))
         return false;

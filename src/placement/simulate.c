@@ -62,11 +62,6 @@ void simulate_add_variables(const Task *task, Placement *placement)
     ask_for(architecture, SIMULATION_FILE, placement);
 }
 
-typedef struct {
-    const Lister *lister;
-    Placement *placement;
-} Confirmation;
-
 static bool lists_architecture(const GPtrArray *devices, const char *architecture)
 {
     ARRAY_EACH (LocalDevice, local, devices) {
@@ -101,19 +96,16 @@ static bool refuse_architecture(const Lister *lister, const char *architecture,
                 name);
 }
 
-static bool try_each_mode(void *data, GError **error)
+static bool try_each_mode(const Lister *lister, Placement *placement, GError **error)
 {
-    const Confirmation *confirmation = data;
-    const Lister *lister = confirmation->lister;
     g_autofree char *architecture =
         simulation_architecture(lister->context->task->overrides->simulate);
     g_autoptr(GError) trouble = NULL;
     for (SimulationMode mode = 0; mode < SIMULATION_MODES; mode++) {
-        ask_for(architecture, mode, confirmation->placement);
+        ask_for(architecture, mode, placement);
         /* A driver may crash in a mode that it does not have. */
         g_clear_error(&trouble);
-        g_autoptr(GPtrArray) devices =
-            lister_list(lister, confirmation->placement->variables, &trouble);
+        g_autoptr(GPtrArray) devices = lister_list(lister, placement->variables, &trouble);
         if (devices && lists_architecture(devices, architecture))
             return true;
         if (!devices && !error_is(trouble, ERROR_UNANSWERED))
@@ -126,25 +118,18 @@ bool simulate_confirm_device(const Lister *lister, Placement *placement, GError 
 {
     if (!lister->context->task->overrides->simulate)
         return true;
-    Chore chore = {try_each_mode, &(Confirmation){lister, placement},
-                   .open = "newer drivers simulate in another mode, which a real run finds"};
-    return exec_chore(lister->context->exec, &chore, error);
+    return exec_leaves_open(lister->context->exec,
+                            "newer drivers simulate in another mode, which a real run finds") ||
+           try_each_mode(lister, placement, error);
 }
 
-typedef struct {
-    const Context *context;
-    const Toolchain *toolchain;
-    const Placement *placement;
-} Launch;
-
-static StepOutput *run_launch_step(const Launch *launch, const char *doing, char *const *argv,
-                                   GError **error)
+static StepOutput *run_launch_step(Executor *exec, const Placement *placement, const char *doing,
+                                   char *const *argv, GError **error)
 {
-    const Placement *placement = launch->placement;
     g_auto(GStrv) variables = g_strdupv(placement->variables);
     g_autofree char *selector = g_strconcat(placement->device.backend, ":gpu", NULL);
     map_set(&variables, "ONEAPI_DEVICE_SELECTOR", selector);
-    g_autofree char *directory = exec_path(launch->context->exec, ".");
+    g_autofree char *directory = exec_path(exec, ".");
     Step step = {.label = "empty-kernel",
                  .doing = doing,
                  .argv = argv,
@@ -152,44 +137,45 @@ static StepOutput *run_launch_step(const Launch *launch, const char *doing, char
                  .variables = variables,
                  .directory = directory,
                  .timeout = LAUNCH_SECONDS};
-    return exec_run(launch->context->exec, &step, error);
+    return exec_run(exec, &step, error);
 }
 
-static bool refuse_for_failed_launch(const Launch *launch, const StepOutput *output, GError **error)
+static bool refuse_for_failed_launch(const Placement *placement, const StepOutput *output,
+                                     GError **error)
 {
     g_autofree char *complaint = step_complaint(output);
     const char *advice = "";
-    if (text_equal(launch->placement->device.adapter, "v2"))
+    if (text_equal(placement->device.adapter, "v2"))
         advice = "; an older driver needs --device level_zero_v1:gpu";
     return fail(error, ERROR_UNANSWERED, "even an empty kernel fails on this simulated GPU: %s%s",
                 complaint, advice);
 }
 
-static bool launch_empty_kernel(void *data, GError **error)
+static bool launch_empty_kernel(const Context *context, const Toolchain *toolchain,
+                                const Placement *placement, GError **error)
 {
-    const Launch *launch = data;
-    Executor *exec = launch->context->exec;
+    Executor *exec = context->exec;
     g_autofree char *source = exec_path(exec, "empty-kernel.cpp");
     g_autofree char *program = exec_path(exec, "empty-kernel");
-    if (!exec_write_own_file(exec, source, empty_kernel, error))
+    if (!file_write(source, empty_kernel, error))
         return false;
-    g_autoptr(StepOutput) compiled = run_launch_step(
-        launch, "trying an empty kernel on the simulated GPU",
-        WORDS(launch->toolchain->compiler, "-fsycl", "-O0", source, "-o", program), error);
+    g_autoptr(StepOutput) compiled =
+        run_launch_step(exec, placement, "trying an empty kernel on the simulated GPU",
+                        WORDS(toolchain->compiler, "-fsycl", "-O0", source, "-o", program), error);
     if (!compiled)
         return false;
     if (compiled->status != 0) {
-        notes_add(launch->context->notes,
+        notes_add(context->notes,
                   "an empty kernel does not compile, so the simulated GPU was not tried with one");
         return true;
     }
 
-    g_autoptr(StepOutput) ran = run_launch_step(launch, NULL, WORDS(program), error);
-    exec_remove(exec, program, NULL);
+    g_autoptr(StepOutput) ran = run_launch_step(exec, placement, NULL, WORDS(program), error);
+    tree_remove(program, NULL);
     if (!ran)
         return false;
     if (ran->status != 0 || ran->timed_out)
-        return refuse_for_failed_launch(launch, ran, error);
+        return refuse_for_failed_launch(placement, ran, error);
     return true;
 }
 
@@ -208,6 +194,6 @@ bool simulate_confirm_launch(const Context *context, const Build *build, const B
 {
     if (!placement->device.simulated || !build->toolchain_on_path || !could_be_mistaken(batch))
         return true;
-    Chore chore = {launch_empty_kernel, &(Launch){context, build->toolchain, placement}};
-    return exec_chore(context->exec, &chore, error);
+    return exec_is_dry(context->exec) ||
+           launch_empty_kernel(context, build->toolchain, placement, error);
 }

@@ -8,13 +8,6 @@
 #include "source/git.h"
 #include "toolchain/origin.h"
 
-typedef struct {
-    const Context *context;
-    const Sources *sources;
-    Planner *plan;
-    Result *result; /* This is NULL if the user is only asked. */
-} Approval;
-
 /* Returns the end of a sentence that says where the code runs. */
 static const char *describe_sandbox(const Overrides *overrides, SandboxKind kind)
 {
@@ -30,14 +23,14 @@ static const char *describe_sandbox(const Overrides *overrides, SandboxKind kind
            "kernel has no Landlock";
 }
 
-static bool ask(const Approval *approval, char *const *concerns, const char *where, GError **error)
+static bool ask(const Task *task, const Sources *sources, Planner *planner, char *const *concerns,
+                const char *where, GError **error)
 {
-    const Task *task = approval->context->task;
-    g_autofree char *plan = approval->plan(task->ci, task->overrides, error);
+    g_autofree char *plan = planner(task->ci, task->overrides, error);
     if (!plan)
         return false;
     g_autofree char *listed = strv_join("; ", concerns);
-    const char *repository = text_or(approval->sources->source.name, task->overrides->source);
+    const char *repository = text_or(sources->source.name, task->overrides->source);
     ui_note("this would run code from %s, but %s.\n\n%s", text_or(task->recipe->origin, repository),
             listed, plan);
     g_autofree char *question = g_strdup_printf("Run this plan %s?", where);
@@ -64,11 +57,11 @@ static void allow_what_user_named(Executor *exec, const Overrides *overrides)
             access_allow_named(exec, *word);
 }
 
-static bool confine(const Approval *approval, SandboxKind kind, const char *where, GError **error)
+static bool confine(const Context *context, Result *result, SandboxKind kind, const char *where,
+                    GError **error)
 {
-    const Context *context = approval->context;
     const Overrides *overrides = context->task->overrides;
-    text_set(&approval->result->sandbox, overrides->container ? "container" : sandbox_names[kind]);
+    text_set(&result->sandbox, overrides->container ? "container" : sandbox_names[kind]);
     notes_add(context->notes, "the code is not verified, and runs %s", where);
     if (!access_distrust(context->exec, kind, error))
         return false;
@@ -77,14 +70,16 @@ static bool confine(const Approval *approval, SandboxKind kind, const char *wher
     return true;
 }
 
-static bool settle(void *data, GError **error)
+bool approval_confine(const Context *context, const Sources *sources, Planner *plan, Result *result,
+                      GError **error)
 {
-    const Approval *approval = data;
-    const Task *task = approval->context->task;
+    if (exec_is_dry(context->exec))
+        return true;
+    const Task *task = context->task;
     const Overrides *overrides = task->overrides;
-    bool takes_artifact = origin_may_be_artifact(task, approval->sources);
+    bool takes_artifact = origin_may_be_artifact(task, sources);
     g_auto(GStrv) concerns = NULL;
-    if (!consent_list_concerns(task, approval->sources, takes_artifact, &concerns, error))
+    if (!consent_list_concerns(task, sources, takes_artifact, &concerns, error))
         return false;
     STRV_EACH (word, overrides->unverified)
         strv_addf(&concerns, "the profile does not know %s", *word);
@@ -95,21 +90,14 @@ static bool settle(void *data, GError **error)
     if (!overrides->container && !overrides->no_sandbox && !access_choose_sandbox(&kind, error))
         return false;
     const char *where = describe_sandbox(overrides, kind);
-    if (concerns && !overrides->yes && !ask(approval, concerns, where, error))
+    if (concerns && !overrides->yes && !ask(task, sources, plan, concerns, where, error))
         return false;
-    return !approval->result || confine(approval, kind, where, error);
+    return !result || confine(context, result, kind, where, error);
 }
 
 bool approval_obtain(const Context *context, const Sources *sources, Planner *plan, GError **error)
 {
     return approval_confine(context, sources, plan, NULL, error);
-}
-
-bool approval_confine(const Context *context, const Sources *sources, Planner *plan, Result *result,
-                      GError **error)
-{
-    Approval approval = {context, sources, plan, result};
-    return exec_chore(context->exec, &(Chore){settle, &approval}, error);
 }
 
 void approval_review(const Context *context, Result *result)

@@ -14,14 +14,6 @@ static bool any_reads_the_loader(const Bench *bench, const GPtrArray *tests)
     return map_get(bench->placement->variables, LOADED_SWITCH) != NULL;
 }
 
-static bool begin(void *data, GError **error)
-{
-    OverlayCheck *check = data;
-    check->directory = exec_report_path(check->bench->context->exec, 0, "loaded");
-    check->variables = loaded_variables(check->directory);
-    return directory_make(check->directory, error);
-}
-
 static bool edit_is_in_libraries(const Task *task, const Sources *sources)
 {
     STRV_EACH (path, sources->changed_paths)
@@ -42,7 +34,11 @@ bool overlay_check_start(OverlayCheck *check, const Sources *sources, const Benc
                   "the test uses " LOADED_SWITCH " itself, so what it loaded is not confirmed");
         return true;
     }
-    return exec_chore(bench->context->exec, &(Chore){begin, check}, error);
+    if (exec_is_dry(bench->context->exec))
+        return true;
+    check->directory = exec_report_path(bench->context->exec, 0, "loaded");
+    check->variables = loaded_variables(check->directory);
+    return directory_make(check->directory, error);
 }
 
 static void review(const OverlayCheck *check, const Loaded *loaded, TestResult *test)

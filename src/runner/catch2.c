@@ -107,12 +107,6 @@ static Observation *observe(const Failure *test, const CommandRun *run)
     return observation_failed(failure_copy(failure), output->text);
 }
 
-typedef struct {
-    const Bench *bench;
-    const char *binary;
-    char *name;
-} Naming;
-
 /* Version 3 lists bare names for the first command. Version 2 does so for the second, and exits
  * with their number. */
 static GStrv list_cases(const Bench *bench, const char *binary, GError **error)
@@ -134,29 +128,20 @@ static GStrv list_cases(const Bench *bench, const char *binary, GError **error)
     return g_strsplit(by_version_2->text, "\n", -1);
 }
 
-static bool restore_name(void *data, GError **error)
-{
-    Naming *naming = data;
-    g_auto(GStrv) names = list_cases(naming->bench, naming->binary, error);
-    if (!names)
-        return false;
-    STRV_EACH (name, names)
-        if (catch2_same_name(*name, naming->name))
-            text_set(&naming->name, *name);
-    return true;
-}
-
 /* Returns the word that selects the case. A log does not show whether a long name had a space
  * where it was wrapped, so the binary is asked. */
 static char *filter_of(const Bench *bench, const char *binary, const Failure *test, GError **error)
 {
-    Naming naming = {bench, binary, g_strdup(test->test)};
-    bool named = true;
-    if (strlen(test->test) > LONGEST_UNWRAPPED_NAME)
-        named = exec_chore(bench->context->exec, &(Chore){restore_name, &naming}, error);
-    g_autofree char *name = naming.name;
-    if (!named)
-        return NULL;
+    const char *name = test->test;
+    g_auto(GStrv) listed = NULL;
+    if (strlen(name) > LONGEST_UNWRAPPED_NAME && !exec_is_dry(bench->context->exec)) {
+        listed = list_cases(bench, binary, error);
+        if (!listed)
+            return NULL;
+    }
+    STRV_EACH (candidate, listed)
+        if (catch2_same_name(*candidate, name))
+            name = *candidate;
     return pattern_replace("[\\\\,\\[\\]\"~]", name, "\\$0");
 }
 

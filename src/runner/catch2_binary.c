@@ -17,29 +17,16 @@ static bool is_build_step(const Failure *test)
     return test->runner == RUNNER_BUILD || test->runner == RUNNER_CONFIGURE;
 }
 
-typedef struct {
-    const char *directory;
-    const char *name;
-    char *path;
-} Search;
-
-static bool search(void *data, G_GNUC_UNUSED GError **error)
+static char *find_below(const Executor *exec, const char *directory, const char *name)
 {
-    Search *wanted = data;
-    g_clear_pointer(&wanted->path, g_free);
-    g_auto(GStrv) files = directory_find(wanted->directory, wanted->name);
+    if (exec_is_dry(exec))
+        return path_join(directory, "bin", name);
+    g_auto(GStrv) files = directory_find(directory, name);
     STRV_EACH (file, files)
         if (g_file_test(*file, G_FILE_TEST_IS_REGULAR) &&
             g_file_test(*file, G_FILE_TEST_IS_EXECUTABLE))
-            text_set_if_unknown(&wanted->path, *file);
-    return true;
-}
-
-static char *find_below(Executor *exec, const char *directory, const char *name)
-{
-    Search wanted = {directory, name, path_join(directory, "bin", name)};
-    exec_chore(exec, &(Chore){search, &wanted}, NULL);
-    return wanted.path;
+            return g_strdup(*file);
+    return NULL;
 }
 
 static bool take_from_ci(Catch2Binaries *binaries, const Failure *test, char **path, GError **error)

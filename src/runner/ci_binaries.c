@@ -3,11 +3,6 @@
 #include "base/text.h"
 #include "recipe/families.h"
 
-typedef struct {
-    const Bench *bench;
-    Download *download;
-} Fetch;
-
 static bool runs_cis_toolchain(const Bench *bench)
 {
     const Recipe *recipe = bench->context->task->recipe;
@@ -47,31 +42,26 @@ static bool install(const Recipe *recipe, Download *download, GError **error)
 }
 
 /* Compiling a few tests is quick, so only an interruption is a reason to stop. */
-static bool fetch_if_fit(void *data, GError **error)
+bool ci_binaries_fetch(const Bench *bench, Download *download, GError **error)
 {
-    const Fetch *fetch = data;
-    const Context *context = fetch->bench->context;
-    if (!would_build_the_same(fetch->bench))
+    const Context *context = bench->context;
+    const char *name = context->task->recipe->binaries.name;
+    if (!name)
+        return true;
+    if (exec_leaves_open(context->exec,
+                         "a real run takes the test binaries from the artifact %s, if it can serve",
+                         name))
+        return true;
+    if (!would_build_the_same(bench))
         return true;
     g_autoptr(GError) trouble = NULL;
-    if (install(context->task->recipe, fetch->download, &trouble))
+    if (install(context->task->recipe, download, &trouble))
         return true;
     if (error_is(trouble, ERROR_INTERRUPTED))
         return fail_with(error, &trouble);
-    g_clear_pointer(&fetch->download->directory, g_free);
+    g_clear_pointer(&download->directory, g_free);
     notes_add(context->notes, "%s; the tests are built here as CI built them", trouble->message);
     return true;
-}
-
-bool ci_binaries_fetch(const Bench *bench, Download *download, GError **error)
-{
-    const char *name = bench->context->task->recipe->binaries.name;
-    if (!name)
-        return true;
-    g_autofree char *open = g_strdup_printf(
-        "a real run takes the test binaries from the artifact %s, if it can serve", name);
-    Fetch fetch = {bench, download};
-    return exec_chore(bench->context->exec, &(Chore){fetch_if_fit, &fetch, .open = open}, error);
 }
 
 void ci_binaries_note_used(const Context *context)

@@ -3,13 +3,6 @@
 #include "base/pattern.h"
 #include "base/text.h"
 
-typedef struct {
-    const Bench *bench;
-    const char *name;
-    const char *filter;
-    GtestBinary found;
-} Search;
-
 void gtest_binary_clear(GtestBinary *binary)
 {
     g_free(binary->path);
@@ -46,40 +39,32 @@ static bool has_case(const Bench *bench, const char *path, const char *filter)
     return pattern_match("(?m)^\\S+\\.(?: .*)?\\n  \\S", listed, NULL);
 }
 
-static void find_by_case(Search *search)
+static void find_by_case(const Bench *bench, const char *filter, GtestBinary *found)
 {
-    const BuildTree *tree = search->bench->build->tree;
+    const BuildTree *tree = bench->build->tree;
     g_auto(GStrv) files = directory_find(tree->directory, "*");
     STRV_EACH (file, files) {
-        if (!is_gtest_binary(tree, *file) || !has_case(search->bench, *file, search->filter))
+        if (!is_gtest_binary(tree, *file) || !has_case(bench, *file, filter))
             continue;
-        if (!search->found.path)
-            search->found.path = g_strdup(*file);
-        else if (!search->found.doubt)
-            search->found.doubt = "several binaries have this case, and `program` names none";
+        if (!found->path)
+            found->path = g_strdup(*file);
+        else if (!found->doubt)
+            found->doubt = "several binaries have this case, and `program` names none";
     }
-}
-
-static bool search_tree(void *data, G_GNUC_UNUSED GError **error)
-{
-    Search *search = data;
-    text_set(&search->found.path, NULL);
-    if (search->name) {
-        search->found.path = find_by_name(search->bench->build->tree, search->name);
-        if (search->found.path)
-            return true;
-        /* What CI started may have been a script around it. */
-        search->found.doubt = "the program that CI started is no googletest binary here";
-    }
-    find_by_case(search);
-    return true;
 }
 
 GtestBinary gtest_binary_find(const Bench *bench, const char *name, const char *filter)
 {
-    Search search = {bench, name, filter};
-    search.found.path = path_join(bench->build->tree->directory, text_or(name, "TEST-BINARY"));
-    Chore chore = {search_tree, &search, .open = "where in the build tree the test's binary is"};
-    exec_chore(bench->context->exec, &chore, NULL);
-    return search.found;
+    const BuildTree *tree = bench->build->tree;
+    if (exec_leaves_open(bench->context->exec, "where in the build tree the test's binary is"))
+        return (GtestBinary){.path = path_join(tree->directory, text_or(name, "TEST-BINARY"))};
+
+    GtestBinary found = {.path = name ? find_by_name(tree, name) : NULL};
+    if (found.path)
+        return found;
+    /* What CI started may have been a script around it. */
+    if (name)
+        found.doubt = "the program that CI started is no googletest binary here";
+    find_by_case(bench, filter, &found);
+    return found;
 }

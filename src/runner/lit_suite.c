@@ -40,10 +40,10 @@ typedef struct {
     LitSuite *suite;
     const char *name;
     char *complaint; /* lit said this of the first configuration that it could not load. */
-} Search;
+} SuiteSearch;
 
 /* Returns what `lit --show-suites` lists from the suite's heading on, or NULL. */
-static char *describe_suite(Search *search, const char *directory)
+static char *describe_suite(SuiteSearch *search, const char *directory)
 {
     g_auto(GStrv) argv =
         g_strdupv(WORDS("python3", search->suite->lit, "--show-suites", directory));
@@ -65,7 +65,8 @@ static char *describe_suite(Search *search, const char *directory)
 }
 
 /* Asks lit which of the configurations in a tree makes the suite, and returns one of its roots. */
-static char *search_in(Search *search, const char *tree, const char *glob, const char *root_pattern)
+static char *search_in(SuiteSearch *search, const char *tree, const char *glob,
+                       const char *root_pattern)
 {
     g_auto(GStrv) configurations = directory_find(tree, glob);
     STRV_EACH (configuration, configurations) {
@@ -77,9 +78,8 @@ static char *search_in(Search *search, const char *tree, const char *glob, const
     return NULL;
 }
 
-static bool search_for_suite(void *data, GError **error)
+static bool search_for_suite(SuiteSearch *search, GError **error)
 {
-    Search *search = data;
     const BuildTree *tree = search->bench->build->tree;
     char **directory = &search->suite->directory;
     text_take(directory, search_in(search, tree->directory, "lit.site.cfg*", "Exec Root *: (.+)"));
@@ -98,10 +98,10 @@ static bool locate_in_build(const Bench *bench, const char *name, LitSuite *suit
 {
     Executor *exec = bench->context->exec;
     suite->directory = path_join(bench->build->tree->directory, bench->suite->directory);
-    if (!bench->suite->directory) {
-        Search search = {bench, suite, name};
-        g_autofree char *open = g_strdup_printf("where in the build tree the suite '%s' is", name);
-        bool found = exec_chore(exec, &(Chore){search_for_suite, &search, .open = open}, error);
+    if (!bench->suite->directory &&
+        !exec_leaves_open(exec, "where in the build tree the suite '%s' is", name)) {
+        SuiteSearch search = {bench, suite, name};
+        bool found = search_for_suite(&search, error);
         g_free(search.complaint);
         if (!found)
             return false;

@@ -125,18 +125,17 @@ static bool goes_on(const Repetition *repetition, const Repeats *repeats)
 
 /* Copies share a directory, so one may remove the file that would have made another fail. Their
  * passes stand only if the test passes by itself too. */
-static bool check_alone(void *data, GError **error)
+static bool check_alone(Repetition *repetition, GError **error)
 {
-    Repetition *repetition = data;
     repetition->counts_only_failures = true;
     return run_round(repetition, 1, error) && clean_up(repetition, error);
 }
 
 /* CI runs one copy of a test, so what copies do to each other's files is no cause of its failure.
  */
-static bool refuse_copies_that_write(void *data, GError **error)
+static bool refuse_copies_that_write(const Repetition *repetition, GError **error)
 {
-    Repetition trial = *(Repetition *)data;
+    Repetition trial = *repetition;
     g_autoptr(GPtrArray) wanted = g_ptr_array_copy(trial.wanted, NULL, NULL);
     trial.wanted = wanted;
     trial.observer = &(Observer){observer_ignore};
@@ -153,8 +152,8 @@ static bool refuse_copies_that_write(void *data, GError **error)
 static bool run_rounds(Repetition *repetition, const Repeats *repeats, GError **error)
 {
     const Context *context = repetition->bench->context;
-    if (repeats->copies > 1 && context->task->overrides->exploring &&
-        !exec_chore(context->exec, &(Chore){refuse_copies_that_write, repetition}, error))
+    if (repeats->copies > 1 && context->task->overrides->exploring && !exec_is_dry(context->exec) &&
+        !refuse_copies_that_write(repetition, error))
         return false;
     do {
         guint copies = (guint)MIN(repeats->copies, repeats->runs - repetition->done);
@@ -163,7 +162,7 @@ static bool run_rounds(Repetition *repetition, const Repeats *repeats, GError **
     } while (goes_on(repetition, repeats));
     if (repeats->copies == 1 || repetition->any_failed || !repetition->wanted->len)
         return true;
-    return exec_chore(context->exec, &(Chore){check_alone, repetition}, error);
+    return exec_is_dry(context->exec) || check_alone(repetition, error);
 }
 
 bool repeat_command_for_all(const Bench *bench, const GPtrArray *tests, const TestCommand *command,

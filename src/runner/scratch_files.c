@@ -62,9 +62,8 @@ static GBytes *read_if_small(const char *path)
     return content ? g_bytes_new_take(content, length) : NULL;
 }
 
-static bool note_originals(void *data, G_GNUC_UNUSED GError **error)
+static void note_originals(ScratchFiles *scratch)
 {
-    ScratchFiles *scratch = data;
     g_autoptr(GPtrArray) entries = list_roots(scratch);
     gint64 bytes = 0;
     ARRAY_EACH (TreeEntry, entry, entries) {
@@ -84,7 +83,6 @@ static bool note_originals(void *data, G_GNUC_UNUSED GError **error)
         g_ptr_array_add(scratch->saved, path);
         bytes += (gint64)g_bytes_get_size(original->content);
     }
-    return true;
 }
 
 static ScratchFiles *watch(const Bench *bench, char *const *roots, const char *lock, GError **error)
@@ -100,7 +98,8 @@ static ScratchFiles *watch(const Bench *bench, char *const *roots, const char *l
     /* A shell is opened where the files still are. */
     if (!bench->context->task->overrides->visited)
         scratch->roots = g_strdupv((char **)roots);
-    exec_chore(exec, &(Chore){note_originals, scratch}, NULL);
+    if (!exec_is_dry(exec))
+        note_originals(scratch);
     return g_steal_pointer(&scratch);
 }
 

@@ -32,11 +32,6 @@ static StepOutput *run_cmake(const Bench *bench, const char *sources, const char
     return exec_run(bench->context->exec, &step, error);
 }
 
-static bool take_snapshot(void *directory, GError **error)
-{
-    return snapshot_take(directory, error);
-}
-
 bool standalone_configure(const Bench *bench, const char *directory, char *const *options,
                           StepOutput **failed, GError **error)
 {
@@ -65,6 +60,5 @@ bool standalone_configure(const Bench *bench, const char *directory, char *const
         return true;
     }
     g_autofree char *mark = path_join(directory, CONFIGURED_MARK);
-    return exec_write_own_file(exec, mark, state, error) &&
-           exec_chore(exec, &(Chore){take_snapshot, (void *)directory}, error);
+    return exec_is_dry(exec) || (file_write(mark, state, error) && snapshot_take(directory, error));
 }

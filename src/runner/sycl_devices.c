@@ -4,20 +4,12 @@
 #include "device/selector.h"
 #include "placement/lister.h"
 
-typedef struct {
-    const Bench *bench;
-    GPtrArray *present; /* These are LocalDevices. A script has none, and assumes any device. */
-} Listing;
-
-static bool list_devices(void *data, GError **error)
+static GPtrArray *list_devices(const Bench *bench, GError **error)
 {
-    Listing *listing = data;
-    const Bench *bench = listing->bench;
     g_autofree char *sycl_ls =
         lister_find_sycl_ls(bench->context->exec, bench->build, bench->suite);
     Lister lister = {bench->context, sycl_ls, bench->placement->environment};
-    listing->present = lister_list(&lister, bench->placement->variables, error);
-    return listing->present != NULL;
+    return lister_list(&lister, bench->placement->variables, error);
 }
 
 static bool same_kind(const Device *entry, const Device *device)
@@ -90,9 +82,10 @@ static void note_shorter_list(const Bench *bench, char *const *kept)
     notes_setting_differs(bench->context->notes, "lit.sycl_devices", in_ci, here);
 }
 
-static void add_those_present(const Listing *listing, const GPtrArray *entries, GPtrArray *chosen)
+/* `present` holds LocalDevices. A script has none, and assumes any device. */
+static void add_those_present(const Bench *bench, const GPtrArray *present,
+                              const GPtrArray *entries, GPtrArray *chosen)
 {
-    const Bench *bench = listing->bench;
     char *const *selectors = bench->context->task->recipe->devices;
     const Device *own = &bench->placement->device;
     const Device *own_entry = entry_of(entries, own);
@@ -106,7 +99,7 @@ static void add_those_present(const Listing *listing, const GPtrArray *entries, 
         const Device *entry = entries->pdata[i];
         if (entry == own_entry) {
             g_ptr_array_add(chosen, device_copy(own));
-        } else if (entry->type && is_usable(listing->present, entry)) {
+        } else if (entry->type && is_usable(present, entry)) {
             g_ptr_array_add(chosen, device_copy(entry));
         } else {
             strv_add(&missing, selectors[i]);
@@ -135,12 +128,13 @@ GPtrArray *sycl_devices_choose(const Bench *bench, GError **error)
         return g_steal_pointer(&chosen);
     }
 
-    Listing listing = {bench};
-    Chore chore = {list_devices, &listing, .open = "those of CI's devices that are missing go"};
-    if (!exec_chore(bench->context->exec, &chore, error))
-        return NULL;
-    add_those_present(&listing, entries, chosen);
-    g_clear_pointer(&listing.present, g_ptr_array_unref);
+    g_autoptr(GPtrArray) present = NULL;
+    if (!exec_leaves_open(bench->context->exec, "those of CI's devices that are missing go")) {
+        present = list_devices(bench, error);
+        if (!present)
+            return NULL;
+    }
+    add_those_present(bench, present, entries, chosen);
     return g_steal_pointer(&chosen);
 }
 
