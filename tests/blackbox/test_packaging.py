@@ -161,7 +161,7 @@ def test_help_and_the_manual_have_the_same_commands_and_options(user):
         ("cirepro-recipe.5", "recipe/recipe.c"),
         ("cirepro-recipe.5", "failure/failure.c"),
         ("cirepro-profile.5", "recipe/profile.c"),
-        ("cirepro.1", "study/matrix.c"),
+        ("cirepro-studies.7", "study/matrix.c"),
     ],
 )
 def test_the_manual_has_every_field(page, source):
