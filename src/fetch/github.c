@@ -7,7 +7,6 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/ui.h"
-#include "fetch/refusal.h"
 
 #include <glib/gstdio.h>
 #include <unistd.h>
@@ -16,6 +15,9 @@
 #define HTTP_NOT_MODIFIED 304
 #define LONGEST_PHRASE 256
 #define MOST_PAGES 50
+#define MOST_WAITS 2
+#define LONGEST_FIRST_WAIT 60 /* seconds */
+#define USUAL_WAIT 60         /* seconds; GitHub asks for this when it names no time */
 #define LAST_LINE_BYTES 4096
 #define RUNS_EXPIRE "GitHub deletes a run after 90 days at most"
 
@@ -88,13 +90,97 @@ static bool is_api(const char *url)
     return path && *path == '/';
 }
 
-static Refuser refuser_of(const char *url, const HttpResponse *response)
+/* A primary limit is an hourly allowance that returns at a stated time. A secondary limit is
+ * GitHub's answer to requests that come too fast. */
+typedef struct {
+    enum { RATE_NOT_LIMITED, RATE_PRIMARY, RATE_SECONDARY } kind;
+    gint64 seconds;
+} RateLimit;
+
+static RateLimit rate_limit_of(const HttpResponse *response)
 {
-    if (!is_api(url) || response->left_origin)
-        return REFUSED_BY_OTHER_SERVER;
+    if (response->status != 403 && response->status != 429)
+        return (RateLimit){RATE_NOT_LIMITED, 0};
+
+    const char *retry_after = map_get(response->headers, "retry-after");
+    if (retry_after)
+        return (RateLimit){RATE_SECONDARY, MAX(g_ascii_strtoll(retry_after, NULL, 10), 1)};
+
+    const char *reset = map_get(response->headers, "x-ratelimit-reset");
+    if (reset && text_equal(map_get(response->headers, "x-ratelimit-remaining"), "0")) {
+        gint64 now = g_get_real_time() / G_USEC_PER_SEC;
+        return (RateLimit){RATE_PRIMARY, MAX(g_ascii_strtoll(reset, NULL, 10), now + 1) - now};
+    }
+
+    /* Only its message tells such a 403 from one that is about the token. */
+    if (response->status == 429 || text_has_nocase(response->body->str, "rate limit"))
+        return (RateLimit){RATE_SECONDARY, USUAL_WAIT};
+    return (RateLimit){RATE_NOT_LIMITED, 0};
+}
+
+/* Returns the seconds to wait before asking again, given how often this request has waited
+ * already. The result is negative when the request should not be repeated. */
+static gint64 refusal_wait(const HttpResponse *response, int earlier_waits)
+{
+    RateLimit limit = rate_limit_of(response);
+    if (limit.kind == RATE_NOT_LIMITED || limit.seconds > LONGEST_FIRST_WAIT ||
+        earlier_waits >= MOST_WAITS)
+        return -1;
+    /* GitHub may ban a client that does not double its wait each time it meets this limit. */
+    if (limit.kind == RATE_SECONDARY)
+        return limit.seconds << earlier_waits;
+    return limit.seconds;
+}
+
+static bool explain_denial(long status, const char *reason, GError **error)
+{
+    static const char remedy[] =
+        "set GITHUB_TOKEN to a token that can read Actions, or run `gh auth login`";
     if (github_has_token())
-        return REFUSED_BY_API_WITH_TOKEN;
-    return REFUSED_BY_API_WITHOUT_TOKEN;
+        return fail(error, ERROR_BAD_TOKEN, "GitHub rejected the token (HTTP %ld: %s); %s", status,
+                    reason, remedy);
+    return fail(error, ERROR_NO_TOKEN,
+                "GitHub wants a token for logs and artifacts, even of public repositories "
+                "(HTTP %ld: %s); %s",
+                status, reason, remedy);
+}
+
+/* The remedy depends on who refused, and on whether they were shown a token. */
+static bool explain_refusal(const HttpResponse *response, const char *url, GError **error)
+{
+    bool by_api = is_api(url) && !response->left_origin;
+    RateLimit limit = rate_limit_of(response);
+    if (limit.kind != RATE_NOT_LIMITED) {
+        g_autofree char *wait = text_duration((double)limit.seconds);
+        return fail(
+            error, ERROR_RATE_LIMIT, "the server's rate limit is used up; try again in %s%s", wait,
+            by_api && !github_has_token() ? ", or set GITHUB_TOKEN for a higher limit" : "");
+    }
+
+    g_autofree char *address = url_for_display(url);
+    g_autoptr(json_t) body = json_loadb(response->body->str, response->body->len, 0, NULL);
+    g_autofree char *reason = text_shorten(
+        text_or(json_text_at(body, "message"), "it gave no reason"), LIMIT_MESSAGE_CHARS);
+    switch (response->status) {
+    case 401:
+    case 403:
+        if (by_api)
+            return explain_denial(response->status, reason, error);
+        return fail(error, ERROR_WEB_PAGE,
+                    "%s needs a login, or its signature has run out (HTTP %ld); "
+                    "save the log from a browser and give its file",
+                    address, response->status);
+    case 404:
+        return fail(error, ERROR_NOT_FOUND, "%s was not found (HTTP 404); check the address%s",
+                    address, by_api ? ", and that the token can see the repository" : "");
+    case 410:
+        return fail(error, ERROR_EXPIRED, "%s has expired or was deleted (HTTP 410)", address);
+    case 422: /* GitHub's answer about what it does not have, such as an unknown commit */
+        return fail(error, ERROR_NOT_FOUND, "%s was refused (HTTP 422): %s", address, reason);
+    default:
+        return fail(error, ERROR_NETWORK, "%s answered HTTP %ld; try again later", address,
+                    response->status);
+    }
 }
 
 void github_set_deadline(HttpDeadline deadline)
@@ -134,7 +220,7 @@ static HttpResponse *fetch(HttpRequest request, GError **error)
             return g_steal_pointer(&response);
         gint64 wait = refusal_wait(response, waits);
         if (!can_wait(wait)) {
-            refusal_explain(response, request.url, refuser_of(request.url, response), error);
+            explain_refusal(response, request.url, error);
             return NULL;
         }
         ui_note("rate limited; waiting %" G_GINT64_FORMAT " s", wait);
@@ -246,25 +332,24 @@ json_t *github_get(GError **error, const char *format, ...)
 }
 
 /* A list that grows while it is read pushes items onto the next page, where they appear again. */
-static void add_new_items(json_t *all, const json_t *items, GHashTable *seen_ids)
+static void add_new_items(GPtrArray *all, const json_t *items, GHashTable *seen_ids)
 {
     size_t index = 0;
     json_t *item = NULL;
     json_array_foreach (items, index, item) {
-        gint64 id = json_integer_value(json_object_get(item, "id"));
+        gint64 id = json_number_at(item, "id");
         if (id == 0 || g_hash_table_add(seen_ids, g_memdup2(&id, sizeof id)))
-            json_array_append(all, item);
+            g_ptr_array_add(all, json_incref(item));
     }
 }
 
-json_t *github_list(const char *path, const char *key, GError **error)
+GPtrArray *github_list(const char *key, size_t enough, GError **error, const char *format, ...)
 {
-    return github_list_first(path, key, G_MAXSIZE, error);
-}
-
-json_t *github_list_first(const char *path, const char *key, size_t enough, GError **error)
-{
-    g_autoptr(json_t) all = json_array();
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *path = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)json_decref);
     g_autoptr(GHashTable) seen_ids =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     const char *separator = strchr(path, '?') ? "&" : "?";
@@ -284,12 +369,12 @@ json_t *github_list_first(const char *path, const char *key, size_t enough, GErr
         if (key)
             items = json_object_get(items, key);
         add_new_items(all, items, seen_ids);
-        if (json_array_size(all) >= enough)
+        if (all->len >= enough)
             return g_steal_pointer(&all);
         text_set(&url, json_text_at(page, "next"));
     }
     if (url)
-        ui_note("only the first %zu items of %s could be listed", json_array_size(all), path);
+        ui_note("only the first %u items of %s could be listed", all->len, path);
     return g_steal_pointer(&all);
 }
 
@@ -377,15 +462,12 @@ char *github_job_log(const char *repository, gint64 job, GError **error)
     g_autofree char *url = g_strdup_printf("%s/repos/%s/actions/jobs/%" G_GINT64_FORMAT "/logs",
                                            github_api(), repository, job);
     g_autofree char *file = cached_file(url);
-    if (!github_log_is_whole(file) && !refresh_log(url, file, error))
-        return NULL;
-    return g_steal_pointer(&file);
+    return github_log_is_whole(file) || refresh_log(url, file, error) ? g_steal_pointer(&file)
+                                                                      : NULL;
 }
 
 char *plain_log(const char *url, GError **error)
 {
     g_autofree char *file = cached_file(url);
-    if (!refresh_log(url, file, error))
-        return NULL;
-    return g_steal_pointer(&file);
+    return refresh_log(url, file, error) ? g_steal_pointer(&file) : NULL;
 }

@@ -1,12 +1,12 @@
-/* This module asks GitHub's REST API, and keeps its answers and logs in the cache.
- * Every path that it takes starts after /repos/. */
+/* GitHub's REST API, whose answers and logs are kept in the cache.
+ * Every path starts after /repos/. */
 #pragma once
 
 #include "base/files.h"
 #include "base/schema.h"
 #include "fetch/http.h"
 
-/* These are the base addresses of the configured server, without a final slash. */
+/* The base addresses of the configured server, without a final slash. */
 const char *github_server(void);
 const char *github_api(void);
 
@@ -16,12 +16,11 @@ bool github_has_token(void);
  * one that it gave last time serves. */
 json_t *github_get(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Returns the items of all the pages of a list, each once. GitHub promises no order, so a caller
- * that needs one must sort. key names the list in a page, or is NULL when the page is the list. */
-json_t *github_list(const char *path, const char *key, GError **error);
-
-/* Does the same, but fetches no further page once it has enough items. */
-json_t *github_list_first(const char *path, const char *key, size_t enough, GError **error);
+/* Returns the json_t items of a list, each once, and fetches no further page once it has enough.
+ * GitHub promises no order. key names the list in a page, or is NULL when the page is the list. */
+#define ALL_ITEMS G_MAXSIZE
+GPtrArray *github_list(const char *key, size_t enough, GError **error, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
 
 /* Returns the issues of a repository that best match a phrase. */
 json_t *github_search_issues(const char *repository, const char *phrase, GError **error);

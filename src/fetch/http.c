@@ -20,7 +20,7 @@ typedef struct {
     CURL *curl;
     HttpResponse *response;
     int fd;
-    gint64 kept; /* The file had this many bytes before the transfer. */
+    gint64 kept; /* bytes that the file had before the transfer */
     gint64 received;
     double last_heard;
     GError *error; /* A callback that gives up leaves its reason here. */
@@ -71,14 +71,6 @@ static bool count_bytes(Transfer *transfer, size_t length, gint64 limit)
     return true;
 }
 
-static bool store_in_memory(Transfer *transfer, const char *bytes, size_t length)
-{
-    if (!count_bytes(transfer, length, LIMIT_JSON_BYTES))
-        return false;
-    g_string_append_len(transfer->response->body, bytes, (gssize)length);
-    return true;
-}
-
 static bool store_in_file(Transfer *transfer, long status, const char *bytes, size_t length)
 {
     const HttpRequest *request = transfer->request;
@@ -95,19 +87,16 @@ static bool store_in_file(Transfer *transfer, long status, const char *bytes, si
     return true;
 }
 
-static bool store(Transfer *transfer, const char *bytes, size_t length)
+static size_t take_body(char *bytes, G_GNUC_UNUSED size_t one, size_t length, void *data)
 {
+    Transfer *transfer = data;
     long status = 0;
     curl_easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &status);
     if (transfer->request->path && status / 100 == 2)
-        return store_in_file(transfer, status, bytes, length);
-    return store_in_memory(transfer, bytes, length);
-}
-
-static size_t take_body(char *bytes, G_GNUC_UNUSED size_t one, size_t length, void *transfer)
-{
-    if (!store(transfer, bytes, length))
+        return store_in_file(transfer, status, bytes, length) ? length : 0;
+    if (!count_bytes(transfer, length, LIMIT_JSON_BYTES))
         return 0;
+    g_string_append_len(transfer->response->body, bytes, (gssize)length);
     return length;
 }
 

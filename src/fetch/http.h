@@ -1,4 +1,4 @@
-/* This is the one module that speaks HTTP. It takes its proxies from the usual variables. */
+/* The one module that speaks HTTP. Proxies come from the usual variables. */
 #pragma once
 
 #include "base/error.h"
@@ -14,18 +14,18 @@ bool http_deadline_check(HttpDeadline deadline, GError **error);
 
 typedef struct {
     const char *url;
-    char *const *headers; /* These follow a redirect only while it stays in the origin of url. */
-    const char *path;     /* If this is set, a successful body goes to that file. */
+    char *const *headers; /* sent after a redirect only while it stays in the origin of url */
+    const char *path;     /* the file for a successful body, or NULL */
     bool resumable;       /* The resource never changes, so the bytes in path are continued. */
-    gint64 limit;         /* The file may grow to this many bytes. */
-    const char *label;    /* If this is set, progress is shown under it. */
+    gint64 limit;         /* of the file, in bytes */
+    const char *label;    /* for its progress; NULL shows none */
     HttpDeadline deadline;
 } HttpRequest;
 
 typedef struct {
     long status;
     bool left_origin; /* A redirect led to another server, which did not get the headers. */
-    GStrv headers;    /* This is a map, with the names in lower case. */
+    GStrv headers;    /* a map, with the names in lower case */
     GString *body;
 } HttpResponse;
 

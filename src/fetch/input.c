@@ -16,9 +16,9 @@
 typedef struct {
     const char *label;
     Packed *packed;
-    GPtrArray *names, *scanners; /* Each job has one of each. */
-    guint latest;                /* The line before went to the job with this index. */
-    const char *entry_job;       /* The zip entry that is being read belongs to this job. */
+    GPtrArray *names, *scanners; /* one of each for every job */
+    guint latest;                /* the index of the job that had the line before */
+    const char *entry_job;       /* of the zip entry that is being read */
     GStrv links;
     gint64 bytes;
     bool has_text, too_many_jobs;

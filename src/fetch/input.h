@@ -1,4 +1,4 @@
-/* This module reads the logs in a file, which may be plain, compressed, a run's zip, or the output
+/* The logs in a file, which may be plain, compressed, a run's zip, or the output
  * of `gh run view --log`. */
 #pragma once
 

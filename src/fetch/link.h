@@ -1,4 +1,4 @@
-/* This module reads the addresses that people paste. It does no I/O. */
+/* The addresses that people paste, parsed without I/O. */
 #pragma once
 
 #include "base/schema.h"
@@ -8,11 +8,11 @@ typedef enum { LINK_PLAIN, LINK_JOB, LINK_RUN, LINK_PULL, LINK_COMMIT, LINK_ISSU
 typedef struct {
     LinkKind kind;
     char *repository;
-    char *id;      /* This is the number of the job, run, pull request or issue, or else a SHA. */
-    char *run;     /* This is the number of a job's run, if the address has it. */
-    char *attempt; /* This is NULL for the latest attempt of a run. */
-    char *comment; /* This is the number of a comment on an issue, or NULL. */
-    char *url;     /* The text of a LINK_PLAIN is at this address. */
+    char *id;      /* the number of the job, run, pull request or issue, or else a SHA */
+    char *run;     /* the number of a job's run, if the address has it */
+    char *attempt; /* NULL for the latest attempt of a run */
+    char *comment; /* the number of a comment on an issue, or NULL */
+    char *url;     /* of a LINK_PLAIN's text */
 } Link;
 SCHEMA_DECLARE(Link, link)
 

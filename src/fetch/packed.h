@@ -1,4 +1,4 @@
-/* This module opens a file for libarchive, whatever it is compressed with. libarchive does not
+/* Compressed files and archives, read entry by entry or unpacked whole. libarchive does not
  * check a gzip's checksum, so zlib reads that format for it. */
 #pragma once
 
@@ -10,8 +10,8 @@ typedef struct archive Archive;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_free)
 
 typedef enum {
-    PACKED_LOGS,  /* The file is a zip, or any bytes as a single entry. */
-    PACKED_FILES, /* The file is a zip or a tarball. */
+    PACKED_LOGS,  /* a zip, or any bytes as a single entry */
+    PACKED_FILES, /* a zip or a tarball */
 } PackedContents;
 
 typedef struct Packed Packed;
@@ -33,5 +33,6 @@ bool packed_is_intact(Packed *packed);
 /* Says why the file could not be read, or is not intact. */
 const char *packed_damage(const Packed *packed);
 
-/* Returns how many bytes of the file have been read. */
-gint64 packed_position(const Packed *packed);
+/* Unpacks a zip or tarball into a new directory. Nothing lands or points outside it, and
+ * owners and setuid bits are dropped. A damaged or hostile archive is an ERROR_INPUT. */
+bool packed_extract(const char *path, const char *directory, GError **error);

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "base/ui.h"
 #include "fetch/github.h"
-#include "fetch/unpack.h"
+#include "fetch/packed.h"
 
 #include <stdio.h>
 
@@ -67,12 +67,10 @@ static const char *time_of(const json_t *artifact)
 
 /* Each attempt uploads under the same name. Only the times tell them apart, as the ids are in no
  * order. end may be NULL. */
-static const json_t *latest_artifact(const json_t *artifacts, const char *name, const char *end)
+static const json_t *latest_artifact(const GPtrArray *artifacts, const char *name, const char *end)
 {
     const json_t *latest = NULL;
-    size_t index = 0;
-    const json_t *artifact = NULL;
-    json_array_foreach (artifacts, index, artifact) {
+    ARRAY_EACH (json_t, artifact, artifacts) {
         bool fits = text_equal(json_text_at(artifact, "name"), name) &&
                     (!end || strcmp(time_of(artifact), end) < 0);
         if (fits && (!latest || strcmp(time_of(artifact), time_of(latest)) >= 0))
@@ -84,9 +82,9 @@ static const json_t *latest_artifact(const json_t *artifacts, const char *name, 
 Prebuilt *prebuilt_find_artifact(const char *repository, const Artifact *wanted, GError **error)
 {
     const char *name = wanted->name;
-    g_autofree char *path =
-        g_strdup_printf("%s/actions/runs/%" G_GINT64_FORMAT "/artifacts", repository, wanted->run);
-    g_autoptr(json_t) artifacts = github_list(path, "artifacts", error);
+    g_autoptr(GPtrArray) artifacts =
+        github_list("artifacts", ALL_ITEMS, error, "%s/actions/runs/%" G_GINT64_FORMAT "/artifacts",
+                    repository, wanted->run);
     g_autofree char *end = NULL;
     if (!artifacts || !find_end_of_attempt(repository, wanted, &end, error))
         return NULL;
@@ -103,18 +101,11 @@ Prebuilt *prebuilt_find_artifact(const char *repository, const Artifact *wanted,
     }
     Prebuilt *found = prebuilt_new();
     found->name = g_strdup(name);
-    found->url =
-        g_strdup_printf("%s/repos/%s/actions/artifacts/%" JSON_INTEGER_FORMAT "/zip", github_api(),
-                        repository, json_integer_value(json_object_get(artifact, "id")));
-    found->size = json_integer_value(json_object_get(artifact, "size_in_bytes"));
+    found->url = g_strdup_printf("%s/repos/%s/actions/artifacts/%" G_GINT64_FORMAT "/zip",
+                                 github_api(), repository, json_number_at(artifact, "id"));
+    found->size = json_number_at(artifact, "size_in_bytes");
     found->digest = g_strdup(json_text_at(artifact, "digest"));
     return found;
-}
-
-static char *date_of(const json_t *release)
-{
-    return pattern_capture("^nightly-(\\d{4}-\\d\\d-\\d\\d)(?:-[0-9a-f]+)?$",
-                           json_text_at(release, "tag_name"));
 }
 
 static int compare_names(const void *a, const void *b)
@@ -132,9 +123,10 @@ static Prebuilt *nightly_of(const json_t *release, const char *asset_name)
             continue;
         Prebuilt *nightly = prebuilt_new();
         nightly->name = g_strdup(json_text_at(release, "tag_name"));
-        nightly->date = date_of(release);
+        nightly->date =
+            pattern_capture("^nightly-(\\d{4}-\\d\\d-\\d\\d)(?:-[0-9a-f]+)?$", nightly->name);
         nightly->url = g_strdup(json_text_at(asset, "browser_download_url"));
-        nightly->size = json_integer_value(json_object_get(asset, "size"));
+        nightly->size = json_number_at(asset, "size");
         nightly->digest = g_strdup(json_text_at(asset, "digest"));
         nightly->commit =
             pattern_capture("^([0-9a-f]{40})$", json_text_at(release, "target_commitish"));
@@ -146,14 +138,11 @@ static Prebuilt *nightly_of(const json_t *release, const char *asset_name)
 GPtrArray *prebuilt_list_nightlies(const char *repository, const char *asset, const char *since,
                                    GError **error)
 {
-    g_autofree char *path = g_strconcat(repository, "/releases", NULL);
-    g_autoptr(json_t) releases = github_list(path, NULL, error);
+    g_autoptr(GPtrArray) releases = github_list(NULL, ALL_ITEMS, error, "%s/releases", repository);
     if (!releases)
         return NULL;
     GPtrArray *nightlies = g_ptr_array_new_with_free_func(prebuilt_free);
-    size_t index = 0;
-    const json_t *release = NULL;
-    json_array_foreach (releases, index, release) {
+    ARRAY_EACH (json_t, release, releases) {
         g_autoptr(Prebuilt) nightly = nightly_of(release, asset);
         if (nightly && nightly->date && strcmp(nightly->date, since) >= 0)
             g_ptr_array_add(nightlies, g_steal_pointer(&nightly));
@@ -186,12 +175,12 @@ static bool unpack_toolchain(const char *file, const char *scratch, const char *
 {
     g_autofree char *outer = path_join(scratch, "outer");
     g_autofree char *inner = path_join(scratch, "inner");
-    if (!unpack(file, outer, error))
+    if (!packed_extract(file, outer, error))
         return false;
     g_auto(GStrv) tarballs = directory_glob(outer, "*.tar.*");
     const char *toolchain = outer;
     if (tarballs && !file_exists_in(outer, "bin")) {
-        if (!unpack(tarballs[0], inner, error))
+        if (!packed_extract(tarballs[0], inner, error))
             return false;
         toolchain = inner;
     }
@@ -238,9 +227,8 @@ bool prebuilt_install(const Prebuilt *prebuilt, const char *directory, GError **
     if (!directory_make(scratch, error) || !download(prebuilt, file, error))
         return false;
 
-    bool installed = false;
-    if (check_digest(prebuilt, file, error))
-        installed = unpack_toolchain(file, scratch, directory, error);
+    bool installed =
+        check_digest(prebuilt, file, error) && unpack_toolchain(file, scratch, directory, error);
     tree_remove(scratch, NULL);
     return installed;
 }

@@ -1,15 +1,15 @@
-/* This module finds and installs the toolchains that CI has published, which are a run's artifacts
+/* The toolchains that CI has published: a run's artifacts
  * and the nightly releases. */
 #pragma once
 
 #include "base/schema.h"
 
 typedef struct {
-    char *name; /* This is the artifact's name, or the nightly's tag. */
+    char *name; /* the artifact's name, or the nightly's tag */
     char *url;
     gint64 size;
-    char *digest; /* This is sha256:HEX, when GitHub gives one. */
-    char *commit; /* Only a nightly has this. */
+    char *digest; /* sha256:HEX, when GitHub gives one */
+    char *commit; /* only of a nightly */
     char *date;
 } Prebuilt;
 SCHEMA_DECLARE(Prebuilt, prebuilt)

@@ -5,8 +5,8 @@
 
 /* How CI built a job's tests, where it did so apart from running them. */
 typedef struct {
-    GStrv lit;     /* These are lit's parameters in the build-only pass. */
-    GStrv options; /* These are CMake's options, for a suite that is a project of its own. */
+    GStrv lit;     /* lit's parameters in the build-only pass */
+    GStrv options; /* CMake's options, for a suite that is a project of its own */
 } TestBuild;
 SCHEMA_DECLARE(TestBuild, test_build)
 
@@ -22,7 +22,7 @@ typedef struct {
     Device device;
     GStrv environment, lit; /* of the step that ran the first failure */
     char *artifact;
-    char *binaries; /* This artifact holds the test binaries that it ran. */
+    char *binaries; /* the artifact with the test binaries that it ran. */
     TestBuild test_build;
     gint64 run, attempt;
     GPtrArray *failures;
@@ -53,7 +53,7 @@ void job_learn_test_build(Job *job, const Log *builder);
 
 json_t *job_to_json(const Job *job);
 
-/* This says which facts the user has given on the command line. */
+/* The facts that the user has given on the command line. */
 typedef struct {
     bool commit, test;
 } Supplied;

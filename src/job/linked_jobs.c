@@ -78,7 +78,7 @@ static bool add_commit(LinkedJobs *linked, const char *commit, RunScope scope, G
 {
     g_autofree char *path =
         g_strconcat(linked->link->repository, "/actions/runs?head_sha=", commit, NULL);
-    g_autoptr(GPtrArray) runs = workflow_runs_fetch(path, G_MAXSIZE, error);
+    g_autoptr(GPtrArray) runs = workflow_runs_fetch(path, ALL_ITEMS, error);
     if (!runs)
         return false;
     if (!runs->len)

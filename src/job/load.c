@@ -289,17 +289,16 @@ static GPtrArray *read_logs(const char *given, const Link *link, GError **error)
     return input_read_logs(file, shown, error);
 }
 
-/* Returns NULL for a file, even for one that is named like a URL. */
-static Link *link_of(const char *given)
+Link *job_link_of(const char *given)
 {
-    if (file_exists(given))
+    if (!given || file_exists(given))
         return NULL;
     return link_parse(given, github_server(), github_api());
 }
 
 static Log *load_build_log(const char *given, GError **error)
 {
-    g_autoptr(Link) link = link_of(given);
+    g_autoptr(Link) link = job_link_of(given);
     if (link && link->kind == LINK_ISSUE) {
         fail(error, ERROR_INPUT, "%s is an issue; give --build-log the log of the build job",
              given);
@@ -388,7 +387,7 @@ Job *job_load(const JobRequest *request, GError **error)
         if (!build_log)
             return NULL;
     }
-    g_autoptr(Link) link = link_of(request->log);
+    g_autoptr(Link) link = job_link_of(request->log);
     if (!link || link->kind == LINK_PLAIN)
         return load_text(request, link, &build_log, error);
     if (link->kind == LINK_ISSUE)

@@ -1,12 +1,16 @@
-/* This module turns what the user gave as a LOG into a job. */
+/* From what the user gave as a LOG to a job. */
 #pragma once
 
+#include "fetch/link.h"
 #include "job/job.h"
 
 typedef struct {
-    const char *log;       /* This is a URL, a file or "-". */
-    const char *build_log; /* This is one of those too, or NULL when it is to be looked for. */
-    const char *job;       /* This is the value of --job, or NULL. */
+    const char *log;       /* a URL, a file or "-" */
+    const char *build_log; /* one of those too, or NULL when it is to be looked for */
+    const char *job;       /* the value of --job, or NULL */
 } JobRequest;
 
 Job *job_load(const JobRequest *request, GError **error);
+
+/* Returns NULL for a file, even for one that is named like a URL. */
+Link *job_link_of(const char *given);

@@ -137,13 +137,11 @@ static int compare_runs(const void *a, const void *b)
 
 GPtrArray *workflow_runs_fetch(const char *path, size_t enough, GError **error)
 {
-    g_autoptr(json_t) answers = github_list_first(path, "workflow_runs", enough, error);
+    g_autoptr(GPtrArray) answers = github_list("workflow_runs", enough, error, "%s", path);
     if (!answers)
         return NULL;
     GPtrArray *runs = g_ptr_array_new_with_free_func(workflow_run_free);
-    size_t index = 0;
-    const json_t *answer = NULL;
-    json_array_foreach (answers, index, answer)
+    ARRAY_EACH (json_t, answer, answers)
         g_ptr_array_add(runs, workflow_run_read(answer));
     g_ptr_array_sort(runs, compare_runs);
     return runs;
@@ -173,11 +171,9 @@ RunJob *run_job_fetch(const char *repository, const char *id, GError **error)
 }
 
 /* When only some jobs are run again, GitHub lists the others again too, under new ids. */
-static bool is_carried_over(const json_t *answers, const json_t *job)
+static bool is_carried_over(const GPtrArray *answers, const json_t *job)
 {
-    size_t index = 0;
-    const json_t *other = NULL;
-    json_array_foreach (answers, index, other) {
+    ARRAY_EACH (json_t, other, answers) {
         bool is_earlier = json_number_at(other, "run_attempt") < json_number_at(job, "run_attempt");
         if (is_earlier && json_text_at(job, "started_at") &&
             conclusion_of(job) == conclusion_of(other) &&
@@ -197,15 +193,13 @@ static int compare_attempts(const void *a, const void *b)
 
 GPtrArray *run_jobs_fetch(const char *repository, gint64 run, GError **error)
 {
-    g_autofree char *path =
-        g_strdup_printf("%s/actions/runs/%" G_GINT64_FORMAT "/jobs?filter=all", repository, run);
-    g_autoptr(json_t) answers = github_list(path, "jobs", error);
+    g_autoptr(GPtrArray) answers =
+        github_list("jobs", ALL_ITEMS, error,
+                    "%s/actions/runs/%" G_GINT64_FORMAT "/jobs?filter=all", repository, run);
     if (!answers)
         return NULL;
     GPtrArray *jobs = g_ptr_array_new_with_free_func(run_job_free);
-    size_t index = 0;
-    const json_t *answer = NULL;
-    json_array_foreach (answers, index, answer)
+    ARRAY_EACH (json_t, answer, answers)
         if (!is_carried_over(answers, answer))
             g_ptr_array_add(jobs, run_job_read(answer));
     g_ptr_array_sort(jobs, compare_attempts);
@@ -245,16 +239,17 @@ static Failure *stop_in_annotation(const char *message)
 
 Failure *run_job_find_stop(const char *repository, const RunJob *job, GError **error)
 {
-    g_autofree char *path =
-        g_strdup_printf("%s/check-runs/%" G_GINT64_FORMAT "/annotations", repository, job->id);
     g_autoptr(GError) problem = NULL;
-    g_autoptr(json_t) annotations = github_list(path, NULL, &problem);
-    if (problem && !error_is(problem, ERROR_NOT_FOUND))
-        fail_with(error, &problem);
+    g_autoptr(GPtrArray) annotations =
+        github_list(NULL, ALL_ITEMS, &problem, "%s/check-runs/%" G_GINT64_FORMAT "/annotations",
+                    repository, job->id);
+    if (!annotations) {
+        if (!error_is(problem, ERROR_NOT_FOUND))
+            fail_with(error, &problem);
+        return NULL;
+    }
     g_autoptr(Failure) outage = NULL;
-    size_t index = 0;
-    const json_t *annotation = NULL;
-    json_array_foreach (annotations, index, annotation) {
+    ARRAY_EACH (json_t, annotation, annotations) {
         g_autoptr(Failure) stop =
             stop_in_annotation(text_or(json_text_at(annotation, "message"), ""));
         if (stop && stop->kind == KIND_TIMEOUT)

@@ -8,7 +8,7 @@
 #define MOST_COMMENTS 100
 #define MOST_LINKS_TRIED 4
 
-/* The fence ends any output that the part before it left open. */
+/* The backticks end any output that the part before it left open. */
 static void append_part(GString *text, const json_t *object, const char *key)
 {
     g_string_append_printf(text, "%s\n```\n", text_or(json_text_at(object, key), ""));
@@ -32,17 +32,6 @@ static Log *read_comment(const Link *link, GError **error)
     return log_parse(body, strlen(body));
 }
 
-static bool append_comments(GString *text, const Link *link, GError **error)
-{
-    g_autofree char *path = g_strdup_printf("%s/issues/%s/comments", link->repository, link->id);
-    g_autoptr(json_t) comments = github_list_first(path, NULL, MOST_COMMENTS, error);
-    size_t index = 0;
-    const json_t *comment = NULL;
-    json_array_foreach (comments, index, comment)
-        append_part(text, comment, "body");
-    return comments != NULL;
-}
-
 Log *writeup_read_issue(const Link *link, bool *is_pull, GError **error)
 {
     if (link->comment)
@@ -60,8 +49,12 @@ Log *writeup_read_issue(const Link *link, bool *is_pull, GError **error)
     /* Comments wander off to other failures, so they count only when the issue says too little. */
     if (tells_more_than_names(log) || json_number_at(issue, "comments") == 0)
         return g_steal_pointer(&log);
-    if (!append_comments(text, link, error))
+    g_autoptr(GPtrArray) comments = github_list(NULL, MOST_COMMENTS, error, "%s/issues/%s/comments",
+                                                link->repository, link->id);
+    if (!comments)
         return NULL;
+    ARRAY_EACH (json_t, comment, comments)
+        append_part(text, comment, "body");
     return log_parse(text->str, text->len);
 }
 

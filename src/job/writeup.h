@@ -1,4 +1,4 @@
-/* This module reads what people write about a failure: an issue, or a text that was pasted. Such a
+/* What people write about a failure: an issue, or a text that was pasted. Such a
  * write-up shows a little of the failure, and often links to the job that shows it all. */
 #pragma once
 
@@ -6,7 +6,7 @@
 #include "log/log.h"
 
 typedef struct {
-    Link *link;   /* The write-up is about this job. It is NULL when no link fits. */
+    Link *link;   /* the job that it is about; NULL when no link fits */
     bool has_log; /* The job's own log can be read, and shows the same failure. */
 } CitedJob;
 

@@ -25,7 +25,7 @@ static const Field log_summary_fields[] = {
 };
 SCHEMA_DEFINE(LogSummary, log_summary, log_summary_fields, 1);
 
-/* This is the form in which the jobs of a run are stored. */
+/* The form in which the jobs of a run are stored. */
 typedef struct {
     GPtrArray *jobs;
 } JobList;
@@ -42,8 +42,8 @@ struct HistoryCache {
     Lock *store_in_use, *logs_in_use;
     HttpDeadline deadline;
     GError *trouble;
-    GHashTable *run_lists;             /* These are found by the path of their request, */
-    GHashTable *job_lists, *summaries; /* and these by their file in the store. */
+    GHashTable *run_lists;             /* by the path of their request */
+    GHashTable *job_lists, *summaries; /* by their file in the store */
 };
 
 HistoryCache *history_cache_new(const char *repository)
@@ -248,13 +248,6 @@ static LogSummary *read_summary(const char *repository, const RunJob *job, GErro
     return summary;
 }
 
-static LogSummary *summary_without_log(LogState state)
-{
-    LogSummary *summary = log_summary_new();
-    summary->state = state;
-    return summary;
-}
-
 static LogSummary *fetch_summary(HistoryCache *cache, const RunJob *job)
 {
     if (!history_cache_may_ask(cache))
@@ -263,12 +256,14 @@ static LogSummary *fetch_summary(HistoryCache *cache, const RunJob *job)
     LogSummary *summary = read_summary(cache->repository, job, &problem);
     if (summary)
         return summary;
-    if (error_is(problem, ERROR_EXPIRED))
-        return summary_without_log(LOG_EXPIRED);
-    if (error_is(problem, ERROR_NOT_FOUND) || error_is(problem, ERROR_INPUT))
-        return summary_without_log(LOG_ABSENT);
-    fail_with(&cache->trouble, &problem);
-    return NULL;
+    bool expired = error_is(problem, ERROR_EXPIRED);
+    if (!expired && !error_is(problem, ERROR_NOT_FOUND) && !error_is(problem, ERROR_INPUT)) {
+        fail_with(&cache->trouble, &problem);
+        return NULL;
+    }
+    summary = log_summary_new();
+    summary->state = expired ? LOG_EXPIRED : LOG_ABSENT;
+    return summary;
 }
 
 const LogSummary *history_cache_summary(HistoryCache *cache, const RunJob *job)

@@ -1,4 +1,4 @@
-/* One job through a list of runs. This module reads what those say about a failure, and downloads
+/* What one job says about a failure through a list of runs, from
  * as few logs as will tell. */
 #pragma once
 

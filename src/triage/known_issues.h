@@ -1,4 +1,4 @@
-/* This module finds the issues on GitHub that name a failing test. */
+/* The issues on GitHub that name a failing test. */
 #pragma once
 
 #include "failure/failure.h"

@@ -1,5 +1,5 @@
 /* A workflow for pull requests never runs on the branch, so its jobs have no past of their own
- * there. This module finds the jobs of the branch that do the same work. */
+ * there. The jobs of the branch that do the same work stand in. */
 #pragma once
 
 #include "triage/history_cache.h"

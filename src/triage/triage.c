@@ -1,6 +1,5 @@
 #include "triage/triage.h"
 
-#include "base/files.h"
 #include "base/interrupt.h"
 #include "base/shell.h"
 #include "base/text.h"
@@ -449,14 +448,9 @@ static bool triage_saved(Triage *triage, const TriageRequest *request, const Job
 
 static Link *link_to_jobs(const char *text)
 {
-    if (!text || file_exists(text))
-        return NULL;
-    g_autoptr(Link) link = link_parse(text, github_server(), github_api());
-    if (!link)
-        return NULL;
-    bool leads_to_jobs = link->kind == LINK_JOB || link->kind == LINK_RUN ||
-                         link->kind == LINK_PULL || link->kind == LINK_COMMIT;
-    return leads_to_jobs ? g_steal_pointer(&link) : NULL;
+    g_autoptr(Link) link = job_link_of(text);
+    return link && link->kind != LINK_PLAIN && link->kind != LINK_ISSUE ? g_steal_pointer(&link)
+                                                                        : NULL;
 }
 
 static bool triage_log(Triage *triage, const TriageRequest *request, double deadline,

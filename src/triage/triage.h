@@ -5,19 +5,19 @@
 #include "triage/triage_status.h"
 
 typedef struct {
-    const char *log; /* This is a URL, a file or "-". */
-    const char *job; /* This and the next two may be NULL. */
+    const char *log; /* a URL, a file or "-" */
+    const char *job; /* NULL, like the next two, when not given */
     const char *branch;
     char *const *tests;
-    guint history; /* At most this many earlier runs of a workflow are read. */
-    double budget; /* This is in seconds, or 0 for none. */
+    guint history; /* the most earlier runs of a workflow to read */
+    double budget; /* in seconds, or 0 for none */
 } TriageRequest;
 
 typedef struct {
     char *repository, *branch;
     bool of_change;      /* The jobs tested a pull request, and not the branch itself. */
-    GPtrArray *failures; /* This holds TriagedFailures. */
-    char *cut_short;     /* This says why not all was read, or is NULL. */
+    GPtrArray *failures; /* TriagedFailures */
+    char *cut_short;     /* why not all was read, or NULL */
     GStrv notes;
 } Triage;
 SCHEMA_DECLARE(Triage, triage)

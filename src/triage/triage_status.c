@@ -16,7 +16,7 @@
 #define CHANCE_OF_STREAK 0.01
 
 /* Failures keep to one runner when luck would put them all there this rarely. */
-#define CHANCE_OF_PLACE 0.15
+#define CHANCE_OF_ONE_MACHINE 0.15
 
 /* Old logs always expire, so this many runs before the first that has are history enough. */
 #define ENOUGH_RUNS 20
@@ -57,8 +57,8 @@ const Schema triaged_failure_schema = {"standing", sizeof(TriagedFailure), triag
 typedef struct {
     guint seen[SEEN_COUNT];
     guint streak;
-    const PastRun *streak_start; /* This is its oldest failure. */
-    const PastRun *last_pass;    /* This is the newest run of the past. */
+    const PastRun *streak_start; /* its oldest failure */
+    const PastRun *last_pass;    /* the newest run of the past */
     guint past_runs, past_failures;
     guint past_spells; /* A spell is a row of failures with no pass between them. */
     guint past_breaks; /* spells that were long enough, or that a revert ended */
@@ -132,9 +132,7 @@ static HistoryCounts count_history(const FailureHistory *history)
     return counts;
 }
 
-static void conclude(TriagedFailure *triaged, TriageStatus status, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
-
+G_GNUC_PRINTF(3, 4)
 static void conclude(TriagedFailure *triaged, TriageStatus status, const char *format, ...)
 {
     va_list arguments;
@@ -291,29 +289,29 @@ static const char *gpu_of(const PastRun *past)
     return past->gpu;
 }
 
-static void note_place(const FailureHistory *history, const char *noun,
-                       const char *(*place_of)(const PastRun *), TriagedFailure *triaged)
+static void note_machine(const FailureHistory *history, const char *noun,
+                         const char *(*machine_of)(const PastRun *), TriagedFailure *triaged)
 {
-    const char *place = place_of(&history->own);
+    const char *machine = machine_of(&history->own);
     guint failures = 1;
     guint runs_there = 1;
     guint passes_elsewhere = 0;
     for (guint i = 0; i < history->count; i++) {
         const PastRun *past = &history->earlier[i];
-        bool is_there = text_equal(place_of(past), place);
+        bool is_there = text_equal(machine_of(past), machine);
         if (seen_is_failure(past->seen) && !is_there)
             return;
         failures += seen_is_failure(past->seen);
         if (is_there)
             runs_there += seen_is_failure(past->seen) || past->seen == SEEN_PASS;
-        else if (place_of(past))
+        else if (machine_of(past))
             passes_elsewhere += past->seen == SEEN_PASS;
     }
     double share = (double)runs_there / (runs_there + passes_elsewhere);
-    if (!place || failures < SHORTEST_STREAK || pow(share, failures) > CHANCE_OF_PLACE)
+    if (!machine || failures < SHORTEST_STREAK || pow(share, failures) > CHANCE_OF_ONE_MACHINE)
         return;
     strv_addf(&triaged->notes, "All %u failures were on the %s %s; %u runs on others passed",
-              failures, noun, place, passes_elsewhere);
+              failures, noun, machine, passes_elsewhere);
 }
 
 static void note_driver(const FailureHistory *history, const HistoryCounts *counts,
@@ -361,8 +359,8 @@ static void note_circumstances(const FailureHistory *history, const HistoryCount
     if (expired)
         strv_addf(&triaged->notes, "It may also be in %u red run%s whose logs have expired",
                   expired, text_plural(expired));
-    note_place(history, "runner", runner_of, triaged);
-    note_place(history, "GPU", gpu_of, triaged);
+    note_machine(history, "runner", runner_of, triaged);
+    note_machine(history, "GPU", gpu_of, triaged);
     note_driver(history, counts, triaged);
 }
 

@@ -15,7 +15,7 @@ typedef enum {
 } TriageStatus;
 extern const char *const triage_status_names[STATUS_COUNT];
 
-/* This is what one run says about one failure. */
+/* What one run says about one failure. */
 typedef enum {
     SEEN_NOTHING, /* The test did not run. */
     SEEN_PASS,
@@ -38,7 +38,7 @@ typedef struct {
 } PastRun;
 
 typedef struct {
-    PastRun own;                    /* The failed job. It is SEEN_BOTH if another attempt passed. */
+    PastRun own;                    /* the failed job; SEEN_BOTH if another attempt passed */
     bool on_branch;                 /* It tested the branch itself, and not a change to it. */
     const PastRun *earlier, *later; /* The newest is first in each. */
     guint count, later_count;
@@ -49,19 +49,19 @@ typedef struct {
 
 typedef struct {
     TriageStatus status;
-    gint64 seen, runs; /* These count earlier runs: with this failure, and with this test. */
-    gint64 unread;     /* This many more may have the failure, but cannot tell. */
+    gint64 seen, runs; /* earlier runs with this failure, and with this test */
+    gint64 unread;     /* more that may have the failure, but cannot tell */
     char *last_good, *first_bad;
     bool suspect; /* The change under test may have caused it. */
     char *reason;
     GStrv notes;
 
     /* triage_status_judge leaves the rest to its caller. */
-    char *test; /* This is NULL when the job failed outside any test. */
+    char *test; /* NULL when the job failed outside any test */
     char *job, *url;
     Failure failure;
-    GPtrArray *issues; /* This holds KnownIssues. */
-    char *bisect;      /* This shell command finds the commit between the two above. */
+    GPtrArray *issues; /* KnownIssues */
+    char *bisect;      /* a shell command that finds the commit between the two above */
 } TriagedFailure;
 SCHEMA_DECLARE(TriagedFailure, triaged_failure)
 
