@@ -257,7 +257,7 @@ static Bundle *write_draft(const BundleDraft *drafting, const Result *result, co
     spell_really(commands, toolchain->root, root);
     g_autofree char *compiler = path_join(root, toolchain->compiler + strlen(toolchain->root));
     g_autofree char *test_file =
-        path_join(checkout, bench->suite->standalone, lit_path_in_suite(test->test));
+        path_join(checkout, bench->suite->standalone, test_id(test->test).path);
 
     g_autoptr(Scrubber) scrubber = scrubber_new();
     scrubber_learn(scrubber, &result_schema, result);

@@ -95,37 +95,6 @@ void command_read_device(const char *line, Device *device)
         text_set(&device->adapter, *adapter == '1' ? "v2" : "v1");
 }
 
-/* OpenCL has several platforms. In a name, two underscores end one, but for those of (R) and (TM).
- */
-static char *opencl_platform_in(const char *test)
-{
-    g_autofree char *spelled = pattern_capture(
-        "/(?:UR_BACKEND_OPENCL__)?((?:_(?:R|TM)_|[A-Za-z0-9]|_(?!_|ID\\d))+)(?:__|_ID\\d|$)", test);
-    if (!spelled || text_after(spelled, "UR_BACKEND_") || pattern_match("^ID\\d", spelled, NULL))
-        return NULL;
-    return g_strdelimit(pattern_replace("_(R|TM)_", spelled, "($1)"), "_", ' ');
-}
-
-void command_read_device_from_name(const char *test, Device *device)
-{
-    static const char *const marks[][2] = {
-        {"Level_Zero_V2|adapter_level_zero_v2", "level_zero_v2"},
-        {"over_Level_Zero_", "level_zero_v1"},
-        {"UR_BACKEND_LEVEL_ZERO|adapter_level_zero", "level_zero"},
-        {"UR_BACKEND_OPENCL\\w*Graphics|/Intel_R__OpenCL_Graphics", "opencl:gpu"},
-        {"UR_BACKEND_OPENCL|/Intel_R__OpenCL|/Portable_Computing_|adapter_opencl", "opencl"},
-        {"UR_BACKEND_CUDA|/NVIDIA_CUDA|adapter_cuda", "cuda"},
-        {"UR_BACKEND_HIP|/AMD_HIP|adapter_hip", "hip"},
-        {"UR_BACKEND_NATIVE_CPU|/SYCL_NATIVE_CPU|adapter_native_cpu", "native_cpu:cpu"},
-    };
-    for (size_t i = 0; !device->backend && i < G_N_ELEMENTS(marks); i++)
-        if (pattern_match(marks[i][0], test, NULL))
-            selector_read(marks[i][1], device, NULL);
-    if (text_equal(device->backend, "opencl") && !device->platform &&
-        pattern_match("/(?:UR_BACKEND_OPENCL__|Intel_R__OpenCL|Portable_Computing_)", test, NULL))
-        device->platform = opencl_platform_in(test);
-}
-
 void command_read_lit_params(char *const *words, GStrv *params)
 {
     STRV_EACH (word, words) {

@@ -14,8 +14,5 @@ bool command_key_compiles(const char *key);
 
 void command_read_device(const char *line, Device *device);
 
-/* Unified Runtime puts the backend into the names of its tests. */
-void command_read_device_from_name(const char *test, Device *device);
-
 /* Adds each NAME=VALUE that lit's arguments give with --param. */
 void command_read_lit_params(char *const *words, GStrv *params);

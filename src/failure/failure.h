@@ -2,10 +2,7 @@
  * test left. A field that is NULL or zero is unknown. cirepro-recipe(5) describes each. */
 #pragma once
 
-#include "device/device.h"
-
-#include <glib.h>
-#include <stdbool.h>
+#include "failure/test_name.h"
 
 /* How a test's command ended. Files and reports spell it as a status, such as "exit 1" or
  * "SIGSEGV", and code decides on this struct. */

@@ -2,7 +2,6 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "failure/case_name.h"
 
 #define FRAMES_MARK " @ "
 #define FRAME_SEPARATOR " < "

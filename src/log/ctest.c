@@ -82,7 +82,7 @@ static void read_hang(const GtestReader *cases, Failure *failure)
 
 void ctest_diagnose(const Excerpt *output, Failure *failure)
 {
-    command_read_device_from_name(failure->test, &failure->device);
+    test_name_read_device(failure->test, &failure->device);
     EndingType ending = failure_ending(failure).type;
     if (ending == ENDING_NOT_RUN) {
         failure->kind = KIND_INFRASTRUCTURE;

@@ -2,8 +2,8 @@
 #include "log/scanner.h"
 
 #include "device/selector.h"
-#include "failure/case_name.h"
 #include "failure/command_key.h"
+#include "failure/test_name.h"
 
 #define MOST_TARGETS 64
 #define MOST_NAMES 1000
@@ -171,7 +171,7 @@ static bool is_targeted(char *const *targets, const LocalDevice *listed)
 static void add_device_of_name(GPtrArray *visible, const char *name)
 {
     g_autoptr(Device) named = device_new();
-    command_read_device_from_name(name, named);
+    test_name_read_device(name, named);
     ARRAY_EACH (Device, device, visible)
         if (text_equal(device->platform, named->platform))
             return;

@@ -7,11 +7,6 @@
 #define STARS "********************"
 #define MOST_NOTES 64
 
-static bool is_shard(const char *test)
-{
-    return pattern_match("/\\d+/\\d+$", test, NULL);
-}
-
 static void add_failures_of_block(Scanner *scanner)
 {
     LitState *lit = &scanner->lit;
@@ -24,7 +19,7 @@ static void add_failures_of_block(Scanner *scanner)
 
     /* The summary may name the shard, whose cases are known now. */
     const GPtrArray *failures = scanner->log->failures;
-    if (found->len && failures->len && is_shard(lit->test) &&
+    if (found->len && failures->len && test_id(lit->test).shards &&
         !g_hash_table_contains(scanner->by_name, lit->test))
         g_hash_table_insert(scanner->by_name, g_strdup(lit->test),
                             failures->pdata[failures->len - 1]);

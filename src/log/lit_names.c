@@ -203,7 +203,7 @@ bool lit_names_feed(Scanner *scanner, const Line *line)
 
 static bool is_only_a_name(const Failure *failure)
 {
-    return failure->test && failure->kind == KIND_UNKNOWN && strstr(failure->test, " :: ");
+    return failure->kind == KIND_UNKNOWN && test_id(failure->test).under_lit;
 }
 
 static bool is_fault_without_name(const Failure *failure)

@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#define SUITE_MARK " :: "
-
 static const Field run_order_fields[] = {
     {FIELD(RunOrder, workers, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(RunOrder, tests, FIELD_WORDS), .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS},
@@ -123,8 +121,5 @@ void order_end_step(OrderReader *reader, const GPtrArray *passes, GPtrArray *ord
 
 bool order_same_suite(const char *name, const char *other)
 {
-    const char *mark = strstr(name, SUITE_MARK);
-    if (!mark)
-        return !text_has(other, SUITE_MARK);
-    return text_common_start(name, other) >= (size_t)(mark - name) + strlen(SUITE_MARK);
+    return test_ids_share_suite(test_id(name), test_id(other));
 }

@@ -20,15 +20,21 @@ typedef struct {
     bool named_a_pass, was_filtered; /* These are of the present run of lit. */
 } TestsRunReader;
 
-/* A shard of a googletest binary stands for cases that it does not name. */
-static bool is_shard(const char *name)
+static char *without_progress(const char *text)
 {
-    return pattern_match(" :: .*/\\d+/\\d+(?: \\(|$)", name, NULL);
+    return pattern_replace(" \\(\\d+ of \\d+[^)]*\\)$", text, "");
+}
+
+/* A shard of a googletest binary stands for cases that it does not name. */
+static bool is_shard(const char *text)
+{
+    g_autofree char *name = without_progress(text);
+    return test_id(name).shards;
 }
 
 static void add_name(GString *list, const char *text)
 {
-    g_autofree char *name = pattern_replace(" \\(\\d+ of \\d+[^)]*\\)$", text, "");
+    g_autofree char *name = without_progress(text);
     if (list->len < LIMIT_CAPTURE_BYTES)
         g_string_append_printf(list, "%s\n", name);
 }
@@ -42,8 +48,8 @@ static void read_name(TestsRunReader *reader, const char *text)
         add_name(reader->failed_as_marked, text_after(text, "XFAIL: "));
     else if (text_after(text, "UNSUPPORTED: "))
         add_name(reader->skipped, text_after(text, "UNSUPPORTED: "));
-    else if (text_after(text, "PASS: ") && !is_shard(text))
-        reader->named_a_pass = true;
+    else if (text_after(text, "PASS: ") && !reader->named_a_pass)
+        reader->named_a_pass = !is_shard(text);
 }
 
 static void read_heading(TestsRunReader *reader, const char *text)
@@ -119,11 +125,9 @@ static bool lists(const char *names, const char *name)
 /* A suite that names its passes would have named this one. */
 static bool names_passes_of_suite(const TestsRun *roll, const char *test)
 {
-    g_autofree char *suite = pattern_capture("^(.+? :: )", test);
-    if (!suite)
-        return false;
+    g_autofree char *suite = test_id_sibling(test_id(test), "");
     g_autofree char *start = g_strconcat("\n", suite, NULL);
-    return text_has(roll->passed, start);
+    return *suite && text_has(roll->passed, start);
 }
 
 RanAnswer tests_run_find(const TestsRun *roll, const Failure *failure)

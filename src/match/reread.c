@@ -2,7 +2,6 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "failure/case_name.h"
 #include "failure/complaints.h"
 #include "failure/diagnose.h"
 #include "failure/signature.h"

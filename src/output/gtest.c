@@ -3,10 +3,10 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "failure/case_name.h"
 #include "failure/command_key.h"
 #include "failure/complaints.h"
 #include "failure/diagnose.h"
+#include "failure/test_name.h"
 
 #define TAG_LENGTH (sizeof "[ RUN      ]" - 1)
 #define CUT_BY_HAND "(?mi)^[[(<]? ?(?:\\.{3,}|\xE2\x80\xA6|snip|cut|trimmed|omitted).{0,40}$"
@@ -36,7 +36,7 @@ static Failure *add_failure(GtestReader *reader, const char *name, gint64 line)
 {
     Failure *failure = failure_create(RUNNER_GTEST, name, line);
     failure->test_case = g_strdup(name);
-    command_read_device_from_name(name, &failure->device);
+    test_name_read_device(name, &failure->device);
     g_ptr_array_add(reader->failures, failure);
     reader->died_silently = false;
     return failure;

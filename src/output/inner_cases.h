@@ -1,7 +1,7 @@
 /* The googletest or Catch2 cases inside one test, as when ctest runs a whole binary. */
 #pragma once
 
-#include "failure/case_name.h"
+#include "failure/test_name.h"
 #include "output/gtest.h"
 
 /* Adds its cases to a diagnosed failure, from the test's output and the reader that went through

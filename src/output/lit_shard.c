@@ -2,7 +2,6 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "failure/command_key.h"
 #include "failure/diagnose.h"
 #include "output/gtest.h"
 #include "output/passes.h"
@@ -15,24 +14,17 @@ bool lit_shard_is_in(const Excerpt *block)
     return strstr(text, "Script(shard):") || strstr(text, " --gtest_filter=");
 }
 
-/* lit names a case after its binary, with a slash for the dot. */
-static char *name_of_case(const Failure *shard, const char *test_case)
-{
-    g_autofree char *binary = pattern_capture("^(.*)/\\d+/\\d+$", shard->test);
-    if (!binary)
-        return g_strdup(text_or(shard->test, test_case));
-    g_autofree char *name = text_replace(test_case, ".", "/");
-    return g_strconcat(binary, "/", name, NULL);
-}
-
 static void add_case(const Failure *shard, Failure *failure, GPtrArray *failures)
 {
-    text_take(&failure->test, name_of_case(shard, failure->test_case));
+    TestId id = test_id(shard->test);
+    if (id.shards)
+        text_take(&failure->test, test_id_case_of_shard(id, failure->test_case));
+    else
+        text_set(&failure->test, text_or(shard->test, failure->test_case));
     text_set_if_unknown(&failure->program, shard->program);
-    Match match;
-    if (!shard->test_case && pattern_match("/\\d+/(\\d{1,6})$", shard->test, &match))
-        failure->shards = match_number(&match, 1);
-    command_read_device_from_name(failure->test_case, &failure->device);
+    if (!shard->test_case)
+        failure->shards = id.shards;
+    test_name_read_device(failure->test_case, &failure->device);
     if (shard->kind == KIND_TIMEOUT && !failure->signature)
         failure_set_timeout(failure, shard->timeout);
     g_ptr_array_add(failures, failure);

@@ -3,15 +3,11 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "failure/case_name.h"
-#include "failure/command_key.h"
-#include "output/lit_name.h"
 
 #define MOST_BYTES (2 * MIB)
 #define CHUNK_BYTES (64 * KIB)
 #define MOST_CONTROLS 3
 #define MOST_SEARCHES 32 /* Further failures of a step share the controls of the one before. */
-#define SUITE_MARK " :: "
 
 Passes *passes_new(void)
 {
@@ -54,24 +50,20 @@ static bool name_one_backend(const char *a, const char *b)
 {
     g_autoptr(Device) first = device_new();
     g_autoptr(Device) second = device_new();
-    command_read_device_from_name(a, first);
-    command_read_device_from_name(b, second);
+    test_name_read_device(a, first);
+    test_name_read_device(b, second);
     return text_equal(first->backend, second->backend) &&
            text_equal(first->adapter, second->adapter);
 }
 
-/* Both must be of one lit suite and one googletest binary, or else not be lit's at all. */
-static bool are_of_one_suite(const char *name, const char *other)
+/* A shard is no control, since it names no case. */
+static bool run_alike(TestId test, TestId control)
 {
-    const char *mark = strstr(name, SUITE_MARK);
-    if (!mark)
-        return !strstr(other, SUITE_MARK);
-    if (text_common_start(name, other) < (size_t)(mark - name) + strlen(SUITE_MARK))
-        return false;
-    g_autoptr(Failure) first = lit_failure_from_name(NULL, name, 0);
-    g_autoptr(Failure) second = lit_failure_from_name(NULL, other, 0);
-    bool is_shard = second->program && !second->test_case;
-    return text_equal(first->program, second->program) && !is_shard;
+    g_autofree char *program = test_id_program(test);
+    g_autofree char *its_program = test_id_program(control);
+    g_autofree char *its_case = test_id_case(control);
+    return test_ids_share_suite(test, control) && text_equal(program, its_program) &&
+           (its_case || !its_program);
 }
 
 /* On another device a case runs with all its parameters, so the failed one would run again. */
@@ -86,7 +78,7 @@ static bool can_control(const char *candidate, const char *name)
 {
     if (!pattern_match(SAFE_NAME, candidate, NULL) || run_together(candidate, name))
         return false;
-    return are_of_one_suite(name, candidate) && name_one_backend(name, candidate);
+    return run_alike(test_id(name), test_id(candidate)) && name_one_backend(name, candidate);
 }
 
 GStrv passes_closest(const GPtrArray *names, const char *name)

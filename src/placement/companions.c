@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "device/selector.h"
-#include "failure/case_name.h"
+#include "failure/test_name.h"
 #include "placement/pin.h"
 
 #define SELECTOR_VARIABLE "ONEAPI_DEVICE_SELECTOR"

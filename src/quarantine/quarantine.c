@@ -343,10 +343,10 @@ static bool patch_test(Patcher *patcher, const GArray *cell_tests, QuarantinedTe
         return refuse(error, "CI itself failed, and not the test");
     const Profile *profile = patcher->profile;
     const Suite *suite = profile_suite(profile, failure, NULL);
-    g_autofree char *name = pattern_capture("^.+? :: (.+)$", failure->test);
-    if (!name || !suite || suite->runner != RUNNER_LIT)
+    TestId id = test_id(failure->test);
+    if (!id.under_lit || !suite || suite->runner != RUNNER_LIT)
         return refuse(error, "only a lit test with a file of its own takes a directive");
-    entry->path = find_file(patcher->files, profile, suite, name, error);
+    entry->path = find_file(patcher->files, profile, suite, id.path, error);
     if (!entry->path)
         return false;
     FeatureSet set = FEATURES_OF_SYSTEM;

@@ -99,7 +99,7 @@ static guint mark_around(const RunOrder *order, const char *test, bool *kept)
         later = LIMIT_NEIGHBOURS;
     guint added = 0;
     for (guint i = place - MIN(place, LIMIT_NEIGHBOURS); i < count && i <= place + later; i++) {
-        if (kept[i] || !order_same_suite(test, order->tests[i]))
+        if (kept[i] || !test_ids_share_suite(test_id(test), test_id(order->tests[i])))
             continue;
         kept[i] = true;
         added++;

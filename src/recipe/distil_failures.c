@@ -18,7 +18,7 @@ typedef struct {
 
 static bool ran_under_lit(const Occurrence *seen)
 {
-    return seen->suite->runner == RUNNER_LIT || text_has(seen->failure->test, " :: ");
+    return seen->suite->runner == RUNNER_LIT || test_id(seen->failure->test).under_lit;
 }
 
 static bool variable_is_for_tests(const Occurrence *seen, const char *name)

@@ -80,9 +80,8 @@ static bool name_takes(const char *name, const char *test)
 {
     if (!test)
         return false;
-    const char *in_suite = text_or(strstr(test, " :: "), "");
-    if (is_glob(name) && (g_pattern_match_simple(name, test) ||
-                          g_pattern_match_simple(name, text_or(text_after(in_suite, " :: "), ""))))
+    if (is_glob(name) &&
+        (g_pattern_match_simple(name, test) || g_pattern_match_simple(name, test_id(test).path)))
         return true;
     return pattern_match(CASE_NAME, test, NULL) && filter_takes(name, test);
 }
@@ -161,8 +160,7 @@ GStrv selection_spell_out(char *const *names, const GPtrArray *failures, char *c
 
 static bool is_of_googletest(const Failure *failure)
 {
-    return failure->test_case || failure->runner == RUNNER_GTEST ||
-           pattern_match(" :: .*/\\d+/\\d+$", failure->test, NULL);
+    return failure->test_case || failure->runner == RUNNER_GTEST || test_id(failure->test).shards;
 }
 
 /* Returns the failure that a case is likeliest to share a binary with. */
@@ -201,14 +199,9 @@ static Failure *case_beside(const Failure *failure, const char *name)
 static Failure *test_beside(const Failure *failure, const char *name)
 {
     Failure *test = failure_new();
-    g_autofree char *lit_suite = pattern_capture("^(.+ :: )", failure->test);
-    if (text_has(name, " :: "))
-        test->test = g_strdup(name);
-    else
-        test->test = g_strconcat(text_or(lit_suite, ""), name, NULL);
-
-    g_autofree char *its_suite = pattern_capture("^(.+ :: )", test->test);
-    if (!failure->test || !text_equal(its_suite, lit_suite))
+    TestId beside = test_id(failure->test);
+    test->test = test_id(name).under_lit ? g_strdup(name) : test_id_sibling(beside, name);
+    if (!failure->test || !test_ids_share_suite(beside, test_id(test->test)))
         return test;
     test->runner = failure->runner;
     test->suite = g_strdup(failure->suite);
@@ -237,7 +230,7 @@ static Failure *other_test(const GPtrArray *failures, const char *name, char *co
         relative = closest_failure(failures, name);
 
     /* The log may name the shard that failed, and not its case. */
-    if (relative && !relative->test_case && !passed_in_ci && text_has(relative->test, " :: ")) {
+    if (relative && !relative->test_case && !passed_in_ci && test_id(relative->test).under_lit) {
         Failure *named = failure_copy(relative);
         named->test_case = g_strdup(name);
         return named;

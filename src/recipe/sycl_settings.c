@@ -70,7 +70,7 @@ void sycl_complete_recipe(Recipe *recipe)
 {
     const char *adapters = map_get(recipe->environment, "UR_ADAPTERS_FORCE_LOAD");
     if (adapters && !strchr(adapters, ','))
-        command_read_device_from_name(text_basename(adapters), &recipe->device);
+        test_name_read_device(text_basename(adapters), &recipe->device);
 
     /* The first run fills that cache, and only the second reads it. */
     if (text_equal(map_get(recipe->environment, "SYCL_CACHE_PERSISTENT"), "1"))

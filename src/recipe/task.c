@@ -40,7 +40,7 @@ static void add_obstacle(Task *task, const Failure *test, const char *reason)
 /* A recipe written by hand may give a build failure only its kind. */
 static void infer_build_runner(Failure *failure)
 {
-    bool is_test = failure->suite || text_has(failure->test, " :: ");
+    bool is_test = failure->suite || test_id(failure->test).under_lit;
     if (failure->runner != RUNNER_UNKNOWN || is_test || !failure_breaks_build(failure))
         return;
     if (failure->kind == KIND_CONFIGURE)
@@ -204,10 +204,7 @@ char *suite_test_path(const Suite *suite, const char *checkout, const Failure *t
     const char *directory = text_or(suite->standalone, suite->sources);
     if (!directory || suite->runner != RUNNER_LIT)
         return NULL;
-    const char *mark = strstr(test->test, " :: ");
-    if (!mark)
-        return path_join(checkout, directory, test->test);
-    return path_join(checkout, directory, mark + strlen(" :: "));
+    return path_join(checkout, directory, test_id(test->test).path);
 }
 
 gint64 recipe_seconds_of_whole_run(const Recipe *recipe, const Failure *test)

@@ -1,8 +1,8 @@
 #include "replay/control.h"
 
 #include "base/text.h"
-#include "failure/case_name.h"
 #include "failure/complaints.h"
+#include "failure/test_name.h"
 #include "output/lit_block.h"
 #include "output/lit_transcript.h"
 #include "output/passes.h"
@@ -49,9 +49,9 @@ Failure *control_beside(const Failure *test, const char *candidate)
     strv_replace(&control->controls, NULL);
     /* A test that is one case has another case as its control, and one that wraps a case has not.
      */
-    g_autoptr(Failure) as_lit_names_it = lit_failure_from_name(NULL, candidate, 0);
-    if (text_has(candidate, " :: "))
-        text_set(&control->test_case, as_lit_names_it->test_case);
+    TestId id = test_id(candidate);
+    if (id.under_lit)
+        text_take(&control->test_case, test_id_case(id));
     else if (test->test_case)
         text_set(&control->test_case, candidate);
     return control;

@@ -28,7 +28,7 @@ static const char *unreached_edit(const Task *task, const Sources *sources, cons
                                   const TestResult *test)
 {
     g_autoptr(Graph) graph = graph_read(tree->directory, NULL);
-    bool compiles_itself = text_has(test->test, " :: ");
+    bool compiles_itself = test_id(test->test).under_lit;
     const char *unreached = NULL;
     STRV_EACH (path, sources->changed_paths) {
         if (pattern_match(DOCUMENT, *path, NULL))

@@ -70,9 +70,9 @@ static CheckPlace place_of(const EditReview *review, const TestResult *test)
 
 static bool is_lit_file_of(const TestResult *test, const char *path)
 {
-    g_autofree char *ending = g_strconcat("/", lit_path_in_suite(text_or(test->test, "")), NULL);
-    return text_has(test->test, " :: ") &&
-           (g_str_has_suffix(path, ending) || text_equal(path, ending + 1));
+    TestId id = test_id(test->test);
+    g_autofree char *ending = g_strconcat("/", id.path, NULL);
+    return id.under_lit && (g_str_has_suffix(path, ending) || text_equal(path, id.path));
 }
 
 static bool is_another_test(const TestResult *test, const EditedFile *file)

@@ -3,7 +3,7 @@
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "failure/case_name.h"
+#include "failure/test_name.h"
 #include "placement/substitute.h"
 #include "runner/repeat.h"
 #include "toolchain/ninja.h"
@@ -93,7 +93,7 @@ static bool names_a_pass(const Log *log, const Failure *test)
 static bool ran_all_tests(const CommandRun *run, const Log *log)
 {
     ARRAY_EACH (Failure, failure, log->failures)
-        if (failure->runner == RUNNER_CTEST || text_has(failure->test, " :: "))
+        if (failure->runner == RUNNER_CTEST || test_id(failure->test).under_lit)
             return !run->output->timed_out;
     return run->output->status == 0;
 }

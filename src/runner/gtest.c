@@ -5,8 +5,8 @@
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "failure/case_name.h"
 #include "failure/diagnose.h"
+#include "failure/test_name.h"
 #include "output/inner_cases.h"
 #include "runner/gtest_binary.h"
 #include "runner/gtest_earlier.h"
@@ -24,11 +24,6 @@ static const char *case_of(const Failure *test)
 static bool is_whole_binary(const Failure *test)
 {
     return text_equal(test->test_case, "*");
-}
-
-static bool ran_under_lit(const Failure *test)
-{
-    return text_has(test->test, " :: ");
 }
 
 static gint64 time_limit_of(const Bench *bench, const Failure *test)
@@ -61,7 +56,7 @@ static char *filter_of(const Failure *test)
 {
     Match name;
     if (test->signature || !pattern_match("^([\\w*]+)\\.([\\w*]+)$", case_of(test), &name) ||
-        (test->in_ci == IN_CI_FAILED && !ran_under_lit(test)))
+        (test->in_ci == IN_CI_FAILED && !test_id(test->test).under_lit))
         return case_without_device(case_of(test));
     g_autofree char *suite = match_group(&name, 1);
     g_autofree char *own = match_group(&name, 2);
@@ -285,7 +280,7 @@ static bool record_after_earlier(const Failure *test, Observation *seen, void *d
 
 static void note_that_it_runs_alone(Notes *notes, const Failure *test)
 {
-    if (ran_under_lit(test))
+    if (test_id(test->test).under_lit)
         return;
     if (test->directory)
         notes_add(notes, "googletest cases run alone here");
@@ -313,7 +308,7 @@ static bool run_case(const Bench *bench, const Failure *test, const Repeats *rep
 {
     if (gtest_shard_hung(test))
         return run_hung_shard(bench, test, repeats, observer, error);
-    if (!test->test_case && ran_under_lit(test))
+    if (!test->test_case && test_id(test->test).under_lit)
         return skip(test, observer,
                     "CI's log names a shard, not its failing case; give the case with --test");
     g_autofree char *filter = filter_of(test);
@@ -408,7 +403,7 @@ static bool run_with_binary(const Bench *bench, const GPtrArray *tests, const Re
     g_autofree char *filter = filter_of(first);
     g_auto(GtestBinary) binary = gtest_binary_find(bench, first->program, filter);
     if (!binary.path || binary.doubt || gtest_shard_hung(first) || repeats_neighbours(repeats) ||
-        (!first->test_case && ran_under_lit(first)))
+        (!first->test_case && test_id(first->test).under_lit))
         return run_each_alone(bench, tests, repeats, observer, error);
     g_autofree char *directory = directory_of(bench->build->tree, first, binary.path);
     if (!exec_make_directory(bench->context->exec, directory, error))

@@ -3,7 +3,7 @@
 #include "base/pattern.h"
 #include "base/schema.h"
 #include "base/text.h"
-#include "failure/case_name.h"
+#include "failure/test_name.h"
 
 typedef struct {
     const char *wanted, *filter;

@@ -1,12 +1,9 @@
 #include "runner/gtest_shard.h"
 
 #include "base/interrupt.h"
-#include "base/pattern.h"
 #include "base/text.h"
 #include "output/gtest.h"
 #include "runner/scratch_files.h"
-
-#define SHARD_NAME "/(\\d{1,5})/([1-9]\\d{0,4})$"
 
 /* A sweep runs CI's shard and then each of the others, until one hangs. The cases are dealt out by
  * their number, so with other devices or at another commit the same case is in another shard. */
@@ -22,8 +19,7 @@ typedef struct {
 
 bool gtest_shard_hung(const Failure *test)
 {
-    return test->kind == KIND_TIMEOUT && !test->test_case &&
-           pattern_match(SHARD_NAME, test->test, NULL);
+    return test->kind == KIND_TIMEOUT && !test->test_case && test_id(test->test).shards;
 }
 
 static gint64 time_limit(const Sweep *sweep)
@@ -113,11 +109,10 @@ static Observation *sweep_once(Sweep *sweep, GError **error)
 bool gtest_shard_run(const Bench *bench, const Failure *test, const char *binary,
                      const Repeats *repeats, const Observer *observer, GError **error)
 {
-    Match name;
-    pattern_match(SHARD_NAME, test->test, &name);
+    TestId id = test_id(test->test);
     bool wanted = true;
     for (gint64 run = 0; run < repeats->runs && wanted; run++) {
-        Sweep sweep = {bench, test, binary, match_number(&name, 1), match_number(&name, 2)};
+        Sweep sweep = {bench, test, binary, id.shard, id.shards};
         Observation *seen = sweep_once(&sweep, error);
         if (!seen)
             return false;

@@ -2,7 +2,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "failure/case_name.h"
+#include "failure/test_name.h"
 #include "output/inner_cases.h"
 
 static void read_lit_tests(Observation *seen)

@@ -54,7 +54,7 @@ static void take_result(const LitResult *result, void *data)
     Invocation *invocation = data;
     ARRAY_EACH (Failure, test, invocation->tests) {
         if (!text_equal(result->name, test->test) &&
-            !text_equal(lit_path_in_suite(result->name), test->test))
+            !text_equal(test_id(result->name).path, test->test))
             continue;
         if (!invocation->commands)
             invocation->commands = lit_result_run_lines(result);
@@ -97,7 +97,7 @@ static Observation *observe_end(const Invocation *invocation, const Failure *tes
 
 static char *directory_of(const LitSuite *suite, const Failure *test)
 {
-    g_autofree char *path = path_join(suite->directory, lit_path_in_suite(test->test));
+    g_autofree char *path = path_join(suite->directory, test_id(test->test).path);
     return g_path_get_dirname(path);
 }
 
@@ -246,8 +246,8 @@ static bool prepare_neighbours(const Bench *bench, const LitSuite *suite, const 
 
 static char *suite_name_of(const Failure *test)
 {
-    const char *end = text_or(strstr(test->test, " :: "), test->test);
-    return g_strndup(test->test, (gsize)(end - test->test));
+    TestId id = test_id(test->test);
+    return id.under_lit ? test_id_suite(id) : g_strdup(id.name);
 }
 
 static bool run_suite(const Bench *bench, const char *name, const GPtrArray *all_tests,
@@ -302,7 +302,7 @@ static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
 static bool may_have(G_GNUC_UNUSED Executor *exec, const BuildTree *tree, const Failure *test)
 {
     /* A suite of googletest binaries names a test PROGRAM/./SUITE/CASE, which is no file. */
-    const char *file = text_basename(lit_path_in_suite(test->test));
+    const char *file = text_basename(test_id(test->test).path);
     if (!strchr(file, '.'))
         return true;
     g_auto(GStrv) written = directory_find(tree->sources, file);

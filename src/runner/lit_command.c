@@ -42,7 +42,7 @@ static GStrv lit_arguments(const Bench *bench, const LitSuite *suite, const GPtr
         return arguments;
     }
     ARRAY_EACH (Failure, test, tests) {
-        g_autofree char *path = path_join(suite->directory, lit_path_in_suite(test->test));
+        g_autofree char *path = path_join(suite->directory, test_id(test->test).path);
         strv_add_once(&arguments, path);
     }
     return arguments;

@@ -20,7 +20,7 @@ GPtrArray *lit_neighbours_as_tests(const Repeats *repeats)
 static void add_paths(char *const *names, GStrv *paths)
 {
     STRV_EACH (name, names)
-        strv_add(paths, lit_path_in_suite(*name));
+        strv_add(paths, test_id(*name).path);
 }
 
 bool lit_neighbours_prepare(Executor *exec, const Repeats *repeats, GStrv *options, GError **error)
@@ -51,7 +51,7 @@ typedef struct {
 static void review_result(const LitResult *result, void *data)
 {
     NeighbourReport *review = data;
-    const char *path = lit_path_in_suite(result->name);
+    const char *path = test_id(result->name).path;
     if (!strv_has(review->neighbours, path) || strv_has(WORDS("PASS", "XFAIL"), result->code))
         return;
     strv_addf(&review->idle, "%s is %s", path, result->code);

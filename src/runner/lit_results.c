@@ -6,14 +6,6 @@
 
 #include <stdio.h>
 
-const char *lit_path_in_suite(const char *name)
-{
-    const char *mark = strstr(name, " :: ");
-    if (!mark)
-        return name;
-    return mark + strlen(" :: ");
-}
-
 static Observation *observe_pass(const char *code, const char *text, const Excerpt *block)
 {
     Observation *seen = observation_new(OUTCOME_PASSED, text);

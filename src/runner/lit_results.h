@@ -19,6 +19,3 @@ Observation *lit_result_observe(const LitResult *result);
 
 /* Returns the text of each RUN line that was started. */
 GStrv lit_result_run_lines(const LitResult *result);
-
-/* Returns the path of a test within its suite: the part of its name after " :: ". */
-const char *lit_path_in_suite(const char *name);

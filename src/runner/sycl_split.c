@@ -48,7 +48,7 @@ static GStrv build_params(const Bench *bench, const LitSuite *suite)
 
 static char *outputs_of(const char *suite_directory, const Failure *test)
 {
-    g_autofree char *folder = g_path_get_dirname(lit_path_in_suite(test->test));
+    g_autofree char *folder = g_path_get_dirname(test_id(test->test).path);
     return path_join(suite_directory, folder, "Output");
 }
 
@@ -84,7 +84,7 @@ static bool names_cis_files(const char *path)
 static GStrv files_in_artifact(const char *artifact, const Failure *test)
 {
     g_autofree char *outputs = outputs_of(artifact, test);
-    g_autofree char *stem = g_strconcat(text_basename(lit_path_in_suite(test->test)), ".tmp", NULL);
+    g_autofree char *stem = g_strconcat(text_basename(test_id(test->test).path), ".tmp", NULL);
     g_auto(GStrv) names = directory_list(outputs);
     g_auto(GStrv) files = NULL;
     STRV_EACH (name, names) {
@@ -164,7 +164,7 @@ static void take_result(const LitResult *result, void *data)
 {
     const BuildOnlyPass *work = data;
     ARRAY_EACH (Failure, test, work->unbuilt)
-        if (text_equal(lit_path_in_suite(result->name), lit_path_in_suite(test->test)))
+        if (text_equal(test_id(result->name).path, test_id(test->test).path))
             settle_unbuilt(work, test, lit_result_observe(result));
 }
 
@@ -189,7 +189,7 @@ static bool build_here(BuildOnlyPass *work, GError **error)
     STRV_EACH (param, params)
         strv_extend(&argv, WORDS("--param", *param));
     ARRAY_EACH (Failure, test, work->unbuilt) {
-        g_autofree char *path = path_join(suite->directory, lit_path_in_suite(test->test));
+        g_autofree char *path = path_join(suite->directory, test_id(test->test).path);
         strv_add_once(&argv, path);
     }
     Step step = {.label = "build-tests",

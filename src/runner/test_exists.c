@@ -28,7 +28,7 @@ static char *longer_path(const Tree *tree, const char *directory, const char *en
 static bool require_file(const Tree *tree, const char *directory, const Failure *test,
                          GError **error)
 {
-    const char *inside = lit_path_in_suite(test->test);
+    const char *inside = test_id(test->test).path;
     g_autofree char *path = path_join(directory, inside);
     bool is_there = false;
     if (!repository_has_path(tree->repository, tree->id, path, &is_there, error))

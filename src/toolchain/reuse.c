@@ -208,7 +208,7 @@ static GStrv directories_of_tests(const BuildTree *tree, const Task *task)
             if (path)
                 add_directories_around(path, tree->sources, &directories);
             else if (batch->suite->runner == RUNNER_LIT)
-                g_hash_table_add(unplaced, pattern_replace(".*(?: :: |/)", test->test, ""));
+                g_hash_table_add(unplaced, g_path_get_basename(test_id(test->test).path));
         }
     }
     /* Where the profile does not say where a suite is, any file of the test's name may be it. */

@@ -49,11 +49,9 @@ static bool is_of_a_test(const Failure *failure)
 
 static bool has_failure_of_suite(const LogSummary *summary, const char *test)
 {
-    const char *end_of_suite = strstr(test, " :: ");
-    if (!end_of_suite)
-        return false;
+    TestId id = test_id(test);
     ARRAY_EACH (Failure, other, summary->failures)
-        if (other->test && strncmp(other->test, test, (size_t)(end_of_suite - test) + 2) == 0)
+        if (id.under_lit && test_ids_share_suite(id, test_id(other->test)))
             return true;
     return false;
 }

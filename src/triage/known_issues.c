@@ -18,7 +18,7 @@ static char *name_people_use(const Failure *failure)
 {
     if (failure->runner == RUNNER_GTEST && failure->test_case && *failure->test_case != '*')
         return pattern_replace("(\\.[^/]+)/.*", failure->test_case, "$1");
-    return pattern_replace("^.+? :: ", failure->test, "");
+    return g_strdup(test_id(failure->test).path);
 }
 
 static bool is_part_of_name(char character)

@@ -1,7 +1,7 @@
 /* Each rule of the comparison, both ways: a pair that must match, and a pair that must not. */
 #include "base/schema.h"
 #include "failing.h"
-#include "failure/case_name.h"
+#include "failure/test_name.h"
 #include "result/result.h"
 
 #define CERTAIN "reproduced signature"

@@ -1,9 +1,103 @@
-#include "failure/case_name.h"
+#include "failure/test_name.h"
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "device/selector.h"
 
+#define SUITE_MARK " :: "
 #define MOST_PARAMETER_CHARS 200
+
+TestId test_id(const char *name)
+{
+    name = text_or(name, "");
+    TestId id = {.name = name, .path = name};
+    /* The name of a suite may hold the mark too, as that of libomptarget does. */
+    const char *mark = g_strrstr(name, SUITE_MARK);
+    if (mark) {
+        id.under_lit = true;
+        id.suite_length = (size_t)(mark - name);
+        id.path = mark + strlen(SUITE_MARK);
+    }
+    Match match;
+    if (pattern_match("(?:" SUITE_MARK "|/)\\.?/([\\w-]+)(?:\\.exe)?/([\\w./]+)$", name, &match)) {
+        id.program = name + match.spans[1][0];
+        id.program_length = match.spans[1][1] - match.spans[1][0];
+        id.in_program = name + match.spans[2][0];
+    }
+    if (mark && pattern_match("/(\\d{1,5})/(\\d{1,5})$", id.path, &match)) {
+        id.shard = match_number(&match, 1);
+        id.shards = match_number(&match, 2);
+    }
+    return id;
+}
+
+bool test_ids_share_suite(TestId a, TestId b)
+{
+    return a.under_lit == b.under_lit && a.suite_length == b.suite_length &&
+           strncmp(a.name, b.name, a.suite_length) == 0;
+}
+
+char *test_id_suite(TestId id)
+{
+    return id.under_lit ? g_strndup(id.name, id.suite_length) : NULL;
+}
+
+char *test_id_program(TestId id)
+{
+    return g_strndup(id.program, id.program_length);
+}
+
+/* lit writes Suite/Case for Suite.Case, and `?` in a filter matches both. */
+char *test_id_case(TestId id)
+{
+    if (!id.program || pattern_match("^\\d+/\\d+$", id.in_program, NULL))
+        return NULL;
+    if (strchr(id.in_program, '.'))
+        return g_strdup(id.in_program);
+    return text_replace(id.in_program, "/", "?");
+}
+
+char *test_id_sibling(TestId id, const char *path)
+{
+    return g_strdup_printf("%.*s%s", (int)(id.path - id.name), id.name, path);
+}
+
+char *test_id_case_of_shard(TestId shard, const char *test_case)
+{
+    g_autofree char *binary = pattern_replace("\\d+/\\d+$", shard.name, "");
+    g_autofree char *spelling = text_replace(test_case, ".", "/");
+    return g_strconcat(binary, spelling, NULL);
+}
+
+/* Two underscores end the name of a platform, but for those of (R) and (TM). */
+static char *opencl_platform_in(const char *test)
+{
+    g_autofree char *spelled = pattern_capture(
+        "/(?:UR_BACKEND_OPENCL__)?((?:_(?:R|TM)_|[A-Za-z0-9]|_(?!_|ID\\d))+)(?:__|_ID\\d|$)", test);
+    if (!spelled || text_after(spelled, "UR_BACKEND_") || pattern_match("^ID\\d", spelled, NULL))
+        return NULL;
+    return g_strdelimit(pattern_replace("_(R|TM)_", spelled, "($1)"), "_", ' ');
+}
+
+void test_name_read_device(const char *name, Device *device)
+{
+    static const char *const marks[][2] = {
+        {"Level_Zero_V2|adapter_level_zero_v2", "level_zero_v2"},
+        {"over_Level_Zero_", "level_zero_v1"},
+        {"UR_BACKEND_LEVEL_ZERO|adapter_level_zero", "level_zero"},
+        {"UR_BACKEND_OPENCL\\w*Graphics|/Intel_R__OpenCL_Graphics", "opencl:gpu"},
+        {"UR_BACKEND_OPENCL|/Intel_R__OpenCL|/Portable_Computing_|adapter_opencl", "opencl"},
+        {"UR_BACKEND_CUDA|/NVIDIA_CUDA|adapter_cuda", "cuda"},
+        {"UR_BACKEND_HIP|/AMD_HIP|adapter_hip", "hip"},
+        {"UR_BACKEND_NATIVE_CPU|/SYCL_NATIVE_CPU|adapter_native_cpu", "native_cpu:cpu"},
+    };
+    for (size_t i = 0; !device->backend && i < G_N_ELEMENTS(marks); i++)
+        if (pattern_match(marks[i][0], name, NULL))
+            selector_read(marks[i][1], device, NULL);
+    if (text_equal(device->backend, "opencl") && !device->platform &&
+        pattern_match("/(?:UR_BACKEND_OPENCL__|Intel_R__OpenCL|Portable_Computing_)", name, NULL))
+        device->platform = opencl_platform_in(name);
+}
 
 char *case_parameter_words(const char *printed)
 {
