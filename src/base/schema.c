@@ -14,7 +14,10 @@ static void *member(const void *object, const Field *field)
 const Field *schema_next_field(const Schema *schema, const Field *field)
 {
     size_t row_size = MAX(schema->row_size, sizeof(Field));
-    return (const void *)((const char *)field + row_size);
+    do
+        field = field ? (const void *)((const char *)field + row_size) : schema->fields;
+    while (field->offset >= schema->size);
+    return field;
 }
 
 static void init(const Schema *schema, void *object)
@@ -87,6 +90,22 @@ void schema_assign(const Schema *schema, void *to, const void *from)
     g_autofree void *copy = schema_copy(schema, from);
     release(schema, to);
     memcpy(to, copy, schema->size);
+}
+
+void field_assign(const Field *field, void *to, const void *from)
+{
+    if (field->type == FIELD_TEXT)
+        text_set(to, from ? *(char *const *)from : NULL);
+    else if (field->type == FIELD_WORDS || field->type == FIELD_MAP)
+        strv_replace(to, from ? g_strdupv(*(const GStrv *)from) : NULL);
+    else if (field->type == FIELD_COUNT)
+        *(gint64 *)to = from ? *(const gint64 *)from : 0;
+    else if (field->type == FIELD_REAL)
+        *(double *)to = from ? *(const double *)from : 0;
+    else if (field->type == FIELD_ENUM)
+        *(unsigned *)to = from ? *(const unsigned *)from : 0;
+    else
+        *(bool *)to = from && *(const bool *)from;
 }
 
 json_t *json_text(const char *text)

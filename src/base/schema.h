@@ -46,10 +46,12 @@ struct Schema {
     size_t row_size;     /* set when each Field is the start of a wider row of another table */
 };
 
+/* The first field if `field` is NULL. A struct may share the table of a larger one that starts with
+ * it, so fields beyond its size are passed over. */
 const Field *schema_next_field(const Schema *schema, const Field *field);
 
 #define FIELDS_EACH(field, schema)                                                                 \
-    for (const Field *field = (schema)->fields; field->name;                                       \
+    for (const Field *field = schema_next_field(schema, NULL); field->name;                        \
          field = schema_next_field(schema, field))
 
 /* The field type that a member's C type allows. A map is stored as words are. */
@@ -105,6 +107,9 @@ void schema_free(const Schema *schema, void *object); /* takes NULL */
 
 /* Makes *to, a struct that is already set up, a copy of *from. */
 void schema_assign(const Schema *schema, void *to, const void *from);
+
+/* Does the same for one member that is no object or list of objects. NULL unsets it. */
+void field_assign(const Field *field, void *to, const void *from);
 
 /* A JSON string from any bytes, or null. */
 json_t *json_text(const char *text);

@@ -274,6 +274,17 @@ char *strv_join(const char *separator, char *const *list)
     return g_strjoinv(separator, (char **)list);
 }
 
+char *strv_in_words(char *const *list, const char *conjunction)
+{
+    GString *text = g_string_new(NULL);
+    STRV_EACH (word, list) {
+        if (word != list)
+            g_string_append(text, word[1] ? ", " : conjunction);
+        g_string_append(text, *word);
+    }
+    return g_string_free(text, FALSE);
+}
+
 const char *map_get(char *const *map, const char *name)
 {
     return g_environ_getenv((char **)map, name);

@@ -73,6 +73,7 @@ void strv_extend(GStrv *list, char *const *more);
 void strv_remove(GStrv list, const char *text);
 void strv_replace(GStrv *list, GStrv value); /* The list takes the value over. */
 char *strv_join(const char *separator, char *const *list);
+char *strv_in_words(char *const *list, const char *conjunction); /* "a, b and c" */
 
 /* A map is ordered, and kept as a list of NAME=VALUE so that it is an environment too. */
 const char *map_get(char *const *map, const char *name);

@@ -48,12 +48,10 @@ bool options_read_recipe(const CliCommand *command, Options *options, GError **e
     if (!options->recipe)
         return false;
 
-    bool taken[GROUP_COUNT] = {0};
-    for (FactorGroup group = 0; group < GROUP_COUNT; group++)
-        taken[group] = (command->takes & option_set_of_group[group]) != 0;
+    unsigned taken = command->takes;
     /* A budget would cut short the runs that make a step of a bisection good. */
     if (command->takes & TAKES_BISECT)
-        taken[GROUP_BUDGET] = false;
+        taken &= ~(unsigned)TAKES_BUDGET;
     if (!saved_restore(options->recipe, taken, &options->overrides, error)) {
         g_prefix_error(error, "%s: ", path);
         return false;

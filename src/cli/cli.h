@@ -4,38 +4,31 @@
 #include "base/files.h"
 #include "base/output.h"
 #include "base/text.h"
+#include "recipe/factor.h"
 #include "report/report.h"
 
-/* A command takes some of these sets of options. */
-typedef enum {
-    TAKES_LOG = 1 << 0,
-    TAKES_TEST = 1 << 1,
-    TAKES_SETUP = 1 << 2, /* where the source, toolchain and device come from */
-    TAKES_CHANGE = 1 << 3,
-    TAKES_REPEATS = 1 << 4,
-    TAKES_VERDICT = 1 << 5,
-    TAKES_PLAN = 1 << 6,
-    SAVES_RESULT = 1 << 7, /* Each of the SAVES sets is -o, for one kind of file. */
-    TAKES_REPORTS = 1 << 8,
-    TAKES_HOST = 1 << 9,
-    TAKES_MATRIX = 1 << 10,
-    TAKES_BISECT = 1 << 11,
-    TAKES_SHELL = 1 << 12,
-    TAKES_CACHE = 1 << 13,
+/* The sets of options that are not factors; factor.h has the rest. */
+enum {
+    TAKES_LOG = 1 << 12,
+    TAKES_JOB = 1 << 13,
     TAKES_PROFILE = 1 << 14,
-    TAKES_REV = 1 << 15,
-    TAKES_JOB = 1 << 16,
-    TAKES_BUDGET = 1 << 17,
-    TAKES_MARKDOWN = 1 << 18, /* a comment or a bug report for GitHub */
-    TAKES_TRIAGE = 1 << 19,
-    TAKES_QUARANTINE = 1 << 20,
-    TAKES_SOURCE = 1 << 21,
-    TAKES_RUNTIME = 1 << 22, /* the toolchain and the driver */
-    TAKES_RECIPE = 1 << 23,  /* Its argument is a recipe, which may hold options too. */
-    TAKES_BUNDLE = 1 << 24,
-    SAVES_MATRIX = 1 << 25,
-    SAVES_RECIPE = 1 << 26,
-} OptionSet;
+    TAKES_RECIPE = 1 << 15, /* Its argument is a recipe, which may hold options too. */
+    TAKES_TEST = 1 << 16,
+    TAKES_VERDICT = 1 << 17,
+    TAKES_PLAN = 1 << 18,
+    TAKES_MARKDOWN = 1 << 19, /* a comment or a bug report for GitHub */
+    TAKES_REPORTS = 1 << 20,
+    TAKES_HOST = 1 << 21,
+    TAKES_MATRIX = 1 << 22,
+    TAKES_SHELL = 1 << 23,
+    TAKES_CACHE = 1 << 24,
+    TAKES_TRIAGE = 1 << 25,
+    TAKES_QUARANTINE = 1 << 26,
+    TAKES_BUNDLE = 1 << 27,
+    SAVES_RESULT = 1 << 28, /* Each of the SAVES sets is -o, for one kind of file. */
+    SAVES_MATRIX = 1 << 29,
+    SAVES_RECIPE = 1 << 30,
+};
 
 typedef struct {
     GStrv arguments;

@@ -77,11 +77,9 @@ static GStrv inputs_of(const CliCommand *command, const Options *options)
 {
     GStrv inputs = g_strdupv(options->arguments);
     strv_extend(&inputs, WORDS(options->build_log));
-    SPECS_EACH (spec) {
-        if (!option_applies(spec, command) || spec->syntax.type != VALUE_FILE)
-            continue;
-        strv_extend(&inputs, WORDS(*(char **)option_member(spec, options)));
-    }
+    SPECS_EACH (spec)
+        if (option_applies(spec, command) && spec->form == FORM_FILE)
+            strv_extend(&inputs, WORDS(G_STRUCT_MEMBER(char *, options, spec->field.offset)));
     if (strv_has(inputs, "-"))
         strv_add(&inputs, "/dev/stdin");
     return inputs;
@@ -160,11 +158,11 @@ bool destinations_check(const CliCommand *command, Options *options, GError **er
     g_auto(GStrv) inputs = inputs_of(command, options);
     g_auto(GStrv) taken = NULL;
     SPECS_EACH (spec) {
-        char **path = option_member(spec, options);
+        char **path = G_STRUCT_MEMBER_P(options, spec->field.offset);
         if (!spec->writes || !option_applies(spec, command) || !*path)
             continue;
         if (!**path)
-            return fail(error, ERROR_USAGE, "--%s takes a path, not ''", spec->syntax.name);
+            return fail(error, ERROR_USAGE, "--%s takes a path, not ''", spec->name);
         /* The shell leaves the tilde of --output=~/x as it is. */
         if (g_str_has_prefix(*path, "~/"))
             text_take(path, path_join(g_get_home_dir(), *path + 2));

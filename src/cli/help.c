@@ -18,8 +18,7 @@ static const Section sections[] = {
     {"Source and toolchain", TAKES_SOURCE | TAKES_REV | TAKES_CHANGE,
      "toolchain from compiler option without jobs container"},
     {"Device and test", TAKES_TEST | TAKES_SETUP | TAKES_RUNTIME},
-    {"Repeats, noise and time", TAKES_REPEATS | TAKES_BUDGET,
-     "baseline after beside alone load cores heap"},
+    {"Repeats, noise and time", TAKES_REPEATS | TAKES_BUDGET | TAKES_CONDITIONS, "baseline"},
     {"Output", TAKES_MARKDOWN | TAKES_REPORTS | TAKES_PLAN | TAKES_VERDICT, "output json recipes"},
     {"Other options", 0, "yes no-sandbox"},
 };
@@ -27,7 +26,7 @@ static const Section sections[] = {
 static bool is_among(const char *names, const OptionSpec *spec)
 {
     g_auto(GStrv) list = g_strsplit(text_or(names, ""), " ", -1);
-    return strv_has(list, spec->syntax.name);
+    return strv_has(list, spec->name);
 }
 
 static const Section *section_of(const OptionSpec *spec)
@@ -44,7 +43,7 @@ static const Section *section_of(const OptionSpec *spec)
 }
 
 /* *heading goes before the option, and only before the first. */
-static void add_option(Table *table, const char **heading, const OptionSyntax *syntax)
+static void add_option(Table *table, const char **heading, const OptionSpec *spec)
 {
     if (*heading) {
         g_autofree char *line = g_strconcat(g_steal_pointer(heading), ":", NULL);
@@ -52,14 +51,13 @@ static void add_option(Table *table, const char **heading, const OptionSyntax *s
         table_row(table, STYLE_BOLD, WORDS(line));
     }
     g_autoptr(GString) usage = g_string_new("     ");
-    if (syntax->letter)
-        g_string_printf(usage, "  -%c,", syntax->letter);
-    g_string_append_printf(usage, " --%s", syntax->name);
-    if (syntax->implied)
-        g_string_append_printf(usage, " [%s]", syntax->value);
-    else if (syntax->value)
-        g_string_append_printf(usage, " %s", syntax->value);
-    table_row(table, STYLE_PLAIN, WORDS(usage->str, syntax->help));
+    if (spec->letter)
+        g_string_printf(usage, "  -%c,", spec->letter);
+    g_string_append_printf(usage, " --%s", spec->name);
+    g_autofree char *value = option_spec_value(spec);
+    if (value)
+        g_string_append_printf(usage, spec->implied ? " [%s]" : " %s", value);
+    table_row(table, STYLE_PLAIN, WORDS(usage->str, spec->help));
 }
 
 static void add_in_sections(Table *table, const CliCommand *command)
@@ -68,14 +66,14 @@ static void add_in_sections(Table *table, const CliCommand *command)
     g_auto(GStrv) usual = g_strsplit(command->usual, " ", -1);
     STRV_EACH (name, usual)
         SPECS_EACH (spec)
-            if (option_applies(spec, command) && text_equal(spec->syntax.name, *name))
-                add_option(table, &heading, &spec->syntax);
+            if (option_applies(spec, command) && text_equal(spec->name, *name))
+                add_option(table, &heading, spec);
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
         heading = sections[i].heading;
         SPECS_EACH (spec)
             if (option_applies(spec, command) && !is_among(command->usual, spec) &&
                 section_of(spec) == &sections[i])
-                add_option(table, &heading, &spec->syntax);
+                add_option(table, &heading, spec);
     }
 }
 
@@ -95,7 +93,7 @@ void help_print_command(const CliCommand *command)
     else
         SPECS_EACH (spec)
             if (option_applies(spec, command))
-                add_option(table, &heading, &spec->syntax);
+                add_option(table, &heading, spec);
     table_print(table, "");
     output(stdout, "\nExamples:\n%s", command->examples);
 }

@@ -1,137 +1,100 @@
 #include "cli/option_table.h"
 
-#define AT(member) offsetof(Options, member)
-#define ALWAYS ((OptionSet)0)
-#define OUTPUT(help)                                                                               \
-    AT(output),                                                                                    \
-    {                                                                                              \
-        "output", VALUE_TEXT, "FILE", help "; - is standard output", .letter = 'o'                 \
-    }
+#define ALWAYS 0
+#define OUTPUT(set, help, kind)                                                                    \
+    {FIELD(Options, output, FIELD_TEXT)}, set, "output", "FILE", help "; - is standard output",    \
+        .letter = 'o', .writes = kind
 
 static char *the_parent(void)
 {
     return g_strdup("");
 }
 
-/* The options that are not factors: they say what a command reads, or what it does with a result.
- */
+/* The options that are not factors say what a command reads, or what it does with a result. */
+/* clang-format off */
 static const OptionSpec own_specs[] = {
-    {TAKES_JOB, AT(job), {"job", VALUE_TEXT, "NAME", "The job to take, where several failed"}},
-    {TAKES_LOG,
-     AT(build_log),
-     {"build-log", VALUE_TEXT, "LOG", "The log of the job that built the toolchain"}},
-    {TAKES_PROFILE,
-     AT(profile),
-     {"profile", VALUE_TEXT, "NAME", "How the project is built (default: by repository)",
-      "^\\w[\\w.-]*$"}},
-    {TAKES_TEST, AT(tests), {"test", VALUE_LIST, "NAME", "Only this test; may be repeated"}},
-    {TAKES_VERDICT,
-     AT(baseline),
-     {"baseline", VALUE_TEXT, "REV", "Also run the parent commit, or REV", .implied = the_parent}},
-    {TAKES_VERDICT,
-     AT(expect),
-     {"expect", VALUE_TEXT, "VERDICT", "Exit 0 on this verdict, and 1 on another",
-      "^((not-)?reproduced|different-failure|inconclusive)$",
-      "reproduced, not-reproduced, different-failure or inconclusive"}},
-    {TAKES_PLAN,
-     AT(dry_run),
-     {"dry-run", VALUE_FLAG, NULL, "Print the plan; run nothing", .letter = 'n'}},
-    {TAKES_MATRIX,
-     AT(vary),
-     {"vary", VALUE_LIST, "FACTOR=A,B", "Try these values; may be repeated"}},
-    {TAKES_MATRIX,
-     AT(matrix_file),
-     {"matrix", VALUE_FILE, "FILE", "Read the matrix from a YAML file"}},
-    {TAKES_HOST,
-     AT(hosts),
-     {"host", VALUE_LIST, "HOST", "Run there, through ssh; may be repeated"}},
-    {TAKES_HOST,
-     AT(remote_cirepro),
-     {"remote-cirepro", VALUE_TEXT, "PATH", "Where cirepro is on other machines"}},
-    {TAKES_MATRIX, AT(slurm), {"slurm", VALUE_FLAG, NULL, "Submit the cells with sbatch"}},
-    {TAKES_MATRIX, AT(partition), {"partition", VALUE_TEXT, "NAME", "Slurm's partition"}},
-    {TAKES_MATRIX, AT(constraint), {"constraint", VALUE_TEXT, "FEATURES", "Slurm's node features"}},
-    {TAKES_MATRIX, AT(gres), {"gres", VALUE_TEXT, "LIST", "Slurm's generic resources"}},
-    {TAKES_MATRIX,
-     AT(max_jobs),
-     {"max-jobs", VALUE_COUNT, "N", "The most cells running or queued at once"}},
-    {TAKES_BISECT, AT(good), {"good", VALUE_TEXT, "REV", "A commit that passes"}},
-    {TAKES_BISECT,
-     AT(bad),
-     {"bad", VALUE_TEXT, "REV", "A commit that fails (default: the recipe's)"}},
-    {TAKES_BISECT,
-     AT(nightlies),
-     {"nightlies", VALUE_FLAG, NULL, "Narrow the range with nightly builds first"}},
-    {TAKES_BISECT,
-     AT(toolchains),
-     {"toolchains", VALUE_TEXT, "DIR,DIR", "Search these toolchains, oldest first",
-      "^[^,]+(,[^,]+)+$"}},
-    {TAKES_BISECT,
-     AT(confidence),
-     {"confidence", VALUE_NUMBER, "0.95", "How sure to be, when the failure is flaky",
-      "^0?\\.[5-9]\\d{0,5}$"}},
-    {TAKES_TRIAGE,
-     AT(branch),
-     {"branch", VALUE_TEXT, "NAME", "The branch whose runs are read (default: the base branch)",
-      REVISION_NAME}},
-    {TAKES_TRIAGE,
-     AT(history),
-     {"history", VALUE_COUNT, "N", "Read at most N earlier runs (default: 100)"}},
-    {TAKES_TRIAGE,
-     AT(recipes),
-     {"recipes", VALUE_TEXT, "DIR", "Also write a recipe there for each failed job"},
-     FILE_DIRECTORY},
-    {TAKES_QUARANTINE,
-     AT(tracker),
-     {"tracker", VALUE_TEXT, "ID", "The issue that tracks the failure: its URL, or its number"}},
-    {TAKES_BUNDLE,
-     AT(bundle_directory),
-     {"output", VALUE_TEXT, "DIR", "Write the bundle into this new directory", .letter = 'o'},
-     FILE_DIRECTORY},
-    {TAKES_BUNDLE,
-     AT(reduce),
-     {"reduce", VALUE_FLAG, NULL, "Shrink the test with C-Vise, within the budget (30m)"}},
-    {TAKES_BUNDLE,
-     AT(good_toolchain),
-     {"good-toolchain", VALUE_DIRECTORY, "DIR", "The reduced test must pass with this DPC++"}},
-    {TAKES_BUNDLE,
-     AT(good_device),
-     {"good-device", VALUE_TEXT, "BACKEND:TYPE", "The reduced test must pass on this device",
-      "^\\w+:[\\w*.]+\\z", "a selector such as opencl:cpu or level_zero:1"}},
-    {TAKES_SHELL, AT(gdb), {"gdb", VALUE_FLAG, NULL, "Start the failing command under gdb"}},
-    {TAKES_CACHE,
-     AT(older_than),
-     {"older-than", VALUE_NUMBER, "DAYS", "Prune what has been idle this long (default: 14)",
-      "^\\d{1,6}(\\.\\d+)?$"}},
-    {TAKES_CACHE, AT(all), {"all", VALUE_FLAG, NULL, "Prune all that is not in use"}},
-    {SAVES_RESULT, OUTPUT("Save the result here, as JSON"), FILE_RESULT},
-    {SAVES_MATRIX, OUTPUT("Save the results here, as JSON"), FILE_MATRIX},
-    {SAVES_RECIPE, OUTPUT("Save the recipe here"), FILE_RECIPE},
-    {TAKES_TRIAGE, OUTPUT("Save the findings here, as JSON"), FILE_TRIAGE},
-    {TAKES_BISECT, OUTPUT("Save the steps and the finding here, as JSON"), FILE_BISECTION},
-    {TAKES_QUARANTINE, OUTPUT("Save the patch here"), FILE_PATCH},
-    {TAKES_MARKDOWN,
-     AT(markdown),
-     {"markdown", VALUE_TEXT, "FILE", "Write a comment for GitHub"},
-     FILE_COMMENT},
-    {TAKES_MARKDOWN,
-     AT(issue),
-     {"issue", VALUE_TEXT, "FILE", "Write a bug report, ready to file"},
-     FILE_ISSUE},
-    {TAKES_REPORTS,
-     AT(html),
-     {"html", VALUE_TEXT, "FILE", "Write a page with a heat map"},
-     FILE_HTML},
-    {TAKES_REPORTS, AT(junit), {"junit", VALUE_TEXT, "FILE", "Write JUnit XML"}, FILE_JUNIT},
-    {ALWAYS, AT(json), {"json", VALUE_FLAG, NULL, "Print one JSON value"}},
-    {ALWAYS, AT(help), {"help", VALUE_FLAG, NULL, "Show this help", .letter = 'h'}},
+    {{FIELD(Options, job, FIELD_TEXT)}, TAKES_JOB, "job", "NAME",
+     "The job to take, where several failed"},
+    {{FIELD(Options, build_log, FIELD_TEXT)}, TAKES_LOG, "build-log", "LOG",
+     "The log of the job that built the toolchain"},
+    {{FIELD(Options, profile, FIELD_TEXT)}, TAKES_PROFILE, "profile", "NAME",
+     "How the project is built (default: by repository)", .pattern = "^\\w[\\w.-]*$"},
+    {{FIELD(Options, tests, FIELD_WORDS)}, TAKES_TEST, "test", "NAME",
+     "Only this test; may be repeated"},
+    {{FIELD(Options, baseline, FIELD_TEXT)}, TAKES_VERDICT, "baseline", "REV",
+     "Also run the parent commit, or REV", .implied = the_parent},
+    {{FIELD(Options, expect, FIELD_TEXT)}, TAKES_VERDICT, "expect", "VERDICT",
+     "Exit 0 on this verdict, and 1 on another",
+     .pattern = "^((not-)?reproduced|different-failure|inconclusive)$",
+     "reproduced, not-reproduced, different-failure or inconclusive"},
+    {{FIELD(Options, dry_run, FIELD_BOOL)}, TAKES_PLAN, "dry-run", NULL,
+     "Print the plan; run nothing", .letter = 'n'},
+    {{FIELD(Options, vary, FIELD_WORDS)}, TAKES_MATRIX, "vary", "FACTOR=A,B",
+     "Try these values; may be repeated"},
+    {{FIELD(Options, matrix_file, FIELD_TEXT)}, TAKES_MATRIX, "matrix", "FILE",
+     "Read the matrix from a YAML file", FORM_FILE},
+    {{FIELD(Options, hosts, FIELD_WORDS)}, TAKES_HOST, "host", "HOST",
+     "Run there, through ssh; may be repeated"},
+    {{FIELD(Options, remote_cirepro, FIELD_TEXT)}, TAKES_HOST, "remote-cirepro", "PATH",
+     "Where cirepro is on other machines"},
+    {{FIELD(Options, slurm, FIELD_BOOL)}, TAKES_MATRIX, "slurm", NULL,
+     "Submit the cells with sbatch"},
+    {{FIELD(Options, partition, FIELD_TEXT)}, TAKES_MATRIX, "partition", "NAME",
+     "Slurm's partition"},
+    {{FIELD(Options, constraint, FIELD_TEXT)}, TAKES_MATRIX, "constraint", "FEATURES",
+     "Slurm's node features"},
+    {{FIELD(Options, gres, FIELD_TEXT)}, TAKES_MATRIX, "gres", "LIST", "Slurm's generic resources"},
+    {{FIELD(Options, max_jobs, FIELD_COUNT)}, TAKES_MATRIX, "max-jobs", "N",
+     "The most cells running or queued at once"},
+    {{FIELD(Options, good, FIELD_TEXT)}, TAKES_BISECT, "good", "REV", "A commit that passes"},
+    {{FIELD(Options, bad, FIELD_TEXT)}, TAKES_BISECT, "bad", "REV",
+     "A commit that fails (default: the recipe's)"},
+    {{FIELD(Options, nightlies, FIELD_BOOL)}, TAKES_BISECT, "nightlies", NULL,
+     "Narrow the range with nightly builds first"},
+    {{FIELD(Options, toolchains, FIELD_TEXT)}, TAKES_BISECT, "toolchains", "DIR,DIR",
+     "Search these toolchains, oldest first", .pattern = "^[^,]+(,[^,]+)+$"},
+    {{FIELD(Options, confidence, FIELD_REAL)}, TAKES_BISECT, "confidence", "0.95",
+     "How sure to be, when the failure is flaky", .pattern = "^0?\\.[5-9]\\d{0,5}$"},
+    {{FIELD(Options, branch, FIELD_TEXT)}, TAKES_TRIAGE, "branch", "NAME",
+     "The branch whose runs are read (default: the base branch)", .pattern = REVISION_NAME},
+    {{FIELD(Options, history, FIELD_COUNT)}, TAKES_TRIAGE, "history", "N",
+     "Read at most N earlier runs (default: 100)"},
+    {{FIELD(Options, recipes, FIELD_TEXT)}, TAKES_TRIAGE, "recipes", "DIR",
+     "Also write a recipe there for each failed job", .writes = FILE_DIRECTORY},
+    {{FIELD(Options, tracker, FIELD_TEXT)}, TAKES_QUARANTINE, "tracker", "ID",
+     "The issue that tracks the failure: its URL, or its number"},
+    {{FIELD(Options, bundle_directory, FIELD_TEXT)}, TAKES_BUNDLE, "output", "DIR",
+     "Write the bundle into this new directory", .letter = 'o', .writes = FILE_DIRECTORY},
+    {{FIELD(Options, reduce, FIELD_BOOL)}, TAKES_BUNDLE, "reduce", NULL,
+     "Shrink the test with C-Vise, within the budget (30m)"},
+    {{FIELD(Options, good_toolchain, FIELD_TEXT)}, TAKES_BUNDLE, "good-toolchain", "DIR",
+     "The reduced test must pass with this DPC++", FORM_DIRECTORY},
+    {{FIELD(Options, good_device, FIELD_TEXT)}, TAKES_BUNDLE, "good-device", "BACKEND:TYPE",
+     "The reduced test must pass on this device",
+     .pattern = "^\\w+:[\\w*.]+\\z", "a selector such as opencl:cpu or level_zero:1"},
+    {{FIELD(Options, gdb, FIELD_BOOL)}, TAKES_SHELL, "gdb", NULL,
+     "Start the failing command under gdb"},
+    {{FIELD(Options, older_than, FIELD_REAL)}, TAKES_CACHE, "older-than", "DAYS",
+     "Prune what has been idle this long (default: 14)", .pattern = "^\\d{1,6}(\\.\\d+)?$"},
+    {{FIELD(Options, all, FIELD_BOOL)}, TAKES_CACHE, "all", NULL, "Prune all that is not in use"},
+    {OUTPUT(SAVES_RESULT, "Save the result here, as JSON", FILE_RESULT)},
+    {OUTPUT(SAVES_MATRIX, "Save the results here, as JSON", FILE_MATRIX)},
+    {OUTPUT(SAVES_RECIPE, "Save the recipe here", FILE_RECIPE)},
+    {OUTPUT(TAKES_TRIAGE, "Save the findings here, as JSON", FILE_TRIAGE)},
+    {OUTPUT(TAKES_BISECT, "Save the steps and the finding here, as JSON", FILE_BISECTION)},
+    {OUTPUT(TAKES_QUARANTINE, "Save the patch here", FILE_PATCH)},
+    {{FIELD(Options, markdown, FIELD_TEXT)}, TAKES_MARKDOWN, "markdown", "FILE",
+     "Write a comment for GitHub", .writes = FILE_COMMENT},
+    {{FIELD(Options, issue, FIELD_TEXT)}, TAKES_MARKDOWN, "issue", "FILE",
+     "Write a bug report, ready to file", .writes = FILE_ISSUE},
+    {{FIELD(Options, html, FIELD_TEXT)}, TAKES_REPORTS, "html", "FILE",
+     "Write a page with a heat map", .writes = FILE_HTML},
+    {{FIELD(Options, junit, FIELD_TEXT)}, TAKES_REPORTS, "junit", "FILE",
+     "Write JUnit XML", .writes = FILE_JUNIT},
+    {{FIELD(Options, json, FIELD_BOOL)}, ALWAYS, "json", NULL, "Print one JSON value"},
+    {{FIELD(Options, help, FIELD_BOOL)}, ALWAYS, "help", NULL, "Show this help", .letter = 'h'},
 };
-
-const OptionSet option_set_of_group[GROUP_COUNT] = {
-    [GROUP_SOURCE] = TAKES_SOURCE, [GROUP_SETUP] = TAKES_SETUP,     [GROUP_REV] = TAKES_REV,
-    [GROUP_CHANGE] = TAKES_CHANGE, [GROUP_REPEATS] = TAKES_REPEATS, [GROUP_BUDGET] = TAKES_BUDGET,
-    [GROUP_BISECT] = TAKES_BISECT, [GROUP_RUNTIME] = TAKES_RUNTIME,
-};
+/* clang-format on */
 
 const OptionSpec *option_specs(void)
 {
@@ -141,10 +104,9 @@ const OptionSpec *option_specs(void)
 
     all = g_array_new(TRUE, TRUE, sizeof(OptionSpec));
     FACTORS_EACH (factor) {
-        OptionSpec spec = {option_set_of_group[factor->group], AT(overrides) + factor->field.offset,
-                           factor->option};
-        if (factor->option.name)
-            g_array_append_val(all, spec);
+        OptionSpec spec = factor->option;
+        spec.field.offset += offsetof(Options, overrides);
+        g_array_append_val(all, spec);
     }
     g_array_append_vals(all, own_specs, G_N_ELEMENTS(own_specs));
     return (OptionSpec *)(void *)all->data;
@@ -153,9 +115,4 @@ const OptionSpec *option_specs(void)
 bool option_applies(const OptionSpec *spec, const CliCommand *command)
 {
     return (command->takes & spec->set) == spec->set;
-}
-
-void *option_member(const OptionSpec *spec, const Options *options)
-{
-    return (char *)options + spec->offset;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "recipe/factor.h"
 
 /* What an option writes, or what a file that it would replace holds. */
 typedef enum {
@@ -23,20 +22,9 @@ typedef enum {
     FILE_KIND_COUNT
 } FileKind;
 
-typedef struct {
-    OptionSet set;
-    size_t offset; /* of its value in Options */
-    OptionSyntax syntax;
-    FileKind writes; /* for an output, which destinations.c then checks */
-} OptionSpec;
-
-/* A command that takes one of these sets takes the options of that group of factors. */
-extern const OptionSet option_set_of_group[GROUP_COUNT];
-
 /* The list ends with a nameless one. */
 const OptionSpec *option_specs(void);
 
 bool option_applies(const OptionSpec *spec, const CliCommand *command);
-void *option_member(const OptionSpec *spec, const Options *options);
 
-#define SPECS_EACH(spec) for (const OptionSpec *spec = option_specs(); spec->syntax.name; spec++)
+#define SPECS_EACH(spec) for (const OptionSpec *spec = option_specs(); spec->name; spec++)

@@ -32,8 +32,7 @@ static void held_value_free(void *data)
 static const OptionSpec *spec_named(const CliCommand *command, const char *typed)
 {
     SPECS_EACH (spec) {
-        bool is_named = text_equal(spec->syntax.name, text_after(typed, "--")) ||
-                        typed[1] == spec->syntax.letter;
+        bool is_named = text_equal(spec->name, text_after(typed, "--")) || typed[1] == spec->letter;
         if (is_named && option_applies(spec, command))
             return spec;
     }
@@ -44,8 +43,8 @@ static gboolean store(const char *name, const char *value, void *data, GError **
 {
     Parser *parser = data;
     const OptionSpec *spec = spec_named(parser->command, name);
-    if (!spec->syntax.implied)
-        return option_value_read(&spec->syntax, value, option_member(spec, parser->options), error);
+    if (!spec->implied)
+        return option_spec_read(spec, value, parser->options, error);
     HeldValue held = {spec, g_strdup(value)};
     g_ptr_array_add(parser->held, g_memdup2(&held, sizeof held));
     return TRUE;
@@ -60,27 +59,27 @@ static bool store_held_values(const CliCommand *command, const Parser *parser, G
 {
     Options *options = parser->options;
     ARRAY_EACH (HeldValue, held, parser->held) {
-        const OptionSyntax *syntax = &held->spec->syntax;
+        const OptionSpec *spec = held->spec;
         if (strv_count(options->arguments) < command->fewest && may_be_argument(held->value))
             strv_take(&options->arguments, g_steal_pointer(&held->value));
         if (!held->value)
-            held->value = syntax->implied();
-        if (!option_value_read(syntax, held->value, option_member(held->spec, options), error))
+            held->value = spec->implied();
+        if (!option_spec_read(spec, held->value, options, error))
             return false;
     }
     return true;
 }
 
-static GOptionEntry entry_for(const OptionSyntax *syntax)
+static GOptionEntry entry_for(const OptionSpec *spec)
 {
-    GOptionEntry entry = {.long_name = syntax->name,
-                          .short_name = syntax->letter,
+    GOptionEntry entry = {.long_name = spec->name,
+                          .short_name = spec->letter,
                           .flags = G_OPTION_FLAG_FILENAME,
                           .arg = G_OPTION_ARG_CALLBACK,
                           .arg_data = G_GNUC_EXTENSION(void *) store};
-    if (syntax->type == VALUE_FLAG)
+    if (spec->field.type == FIELD_BOOL)
         entry.flags |= G_OPTION_FLAG_NO_ARG;
-    if (syntax->implied)
+    if (spec->implied)
         entry.flags |= G_OPTION_FLAG_OPTIONAL_ARG;
     return entry;
 }
@@ -90,7 +89,7 @@ static GOptionContext *context_for(const CliCommand *command, Parser *parser)
     GOptionContext *context = g_option_context_new(NULL);
     GOptionGroup *group = g_option_group_new("", "", "", parser, NULL);
     SPECS_EACH (spec) {
-        GOptionEntry entries[] = {entry_for(&spec->syntax), {0}};
+        GOptionEntry entries[] = {entry_for(spec), {0}};
         if (option_applies(spec, command))
             g_option_group_add_entries(group, entries);
     }
@@ -104,7 +103,7 @@ static bool explain_refusal(const CliCommand *command, const GError *refusal, GE
     g_auto(GStrv) names = NULL;
     SPECS_EACH (spec)
         if (option_applies(spec, command))
-            strv_add(&names, spec->syntax.name);
+            strv_add(&names, spec->name);
     g_autofree char *typed = pattern_capture("--([\\w-]+)", refusal->message);
     const char *meant = NULL;
     if (typed && refusal->code == G_OPTION_ERROR_UNKNOWN_OPTION)
@@ -183,7 +182,7 @@ bool options_parse(const CliCommand *command, char **argv, Options *options, GEr
 void options_clear(Options *options)
 {
     SPECS_EACH (spec)
-        option_value_clear(&spec->syntax, option_member(spec, options));
+        option_spec_clear(spec, options);
     schema_assign(&overrides_schema, &options->overrides, &(Overrides){0});
     g_strfreev(options->arguments);
     recipe_free(options->recipe);

@@ -39,10 +39,8 @@ static char *list_varied_names(void)
 {
     g_auto(GStrv) names = NULL;
     FACTORS_EACH (factor) {
-        if (factor->vary && takes_item(factor))
-            strv_addf(&names, "%sNAME", factor->name);
-        else if (factor->vary)
-            strv_add(&names, factor->name);
+        if (factor->vary || factor->varies)
+            strv_addf(&names, "%s%s", factor->name, takes_item(factor) ? "NAME" : "");
     }
     return strv_join(", ", names);
 }
@@ -50,6 +48,8 @@ static char *list_varied_names(void)
 bool factor_vary(const char *name, const char *value, Overrides *overrides, GError **error)
 {
     const Factor *factor = factor_named(name);
+    if (factor && factor->varies)
+        return option_spec_read(&factor->option, value, overrides, error);
     if (factor && factor->vary)
         return factor->vary(factor, text_after(name, factor->name), value, overrides, error);
 
@@ -60,32 +60,119 @@ bool factor_vary(const char *name, const char *value, Overrides *overrides, GErr
                 name, value, known);
 }
 
+void factor_add_setting(const Factor *factor, const char *text, GPtrArray *settings)
+{
+    g_autofree char *item = entry_name(text);
+    g_autofree char *name = g_strconcat(factor->name, item, NULL);
+    if (takes_item(factor))
+        settings_add(settings, name, entry_value(text), NULL);
+    else
+        settings_add(settings, factor->name, text, NULL);
+}
+
+/* 0 if a recipe has no twin of the factor's member. */
+static size_t offset_in_recipe(const Factor *factor)
+{
+    size_t offset = factor->option.field.offset;
+    return offset < sizeof(Conditions) ? offsetof(Recipe, conditions) + offset : factor->in_recipe;
+}
+
 void factors_apply(const Overrides *overrides, const Profile *profile, Recipe *recipe)
 {
-    FACTORS_EACH (factor)
+    FACTORS_EACH (factor) {
+        const Field *field = &factor->option.field;
         if (factor->apply)
             factor->apply(overrides, profile, recipe);
+        else if (offset_in_recipe(factor) && option_spec_is_set(&factor->option, overrides))
+            field_assign(field, (char *)recipe + offset_in_recipe(factor),
+                         (const char *)overrides + field->offset);
+    }
+}
+
+static void list_twin(const Factor *factor, const Recipe *recipe, GPtrArray *settings)
+{
+    OptionSpec twin = factor->option;
+    twin.field.offset = offset_in_recipe(factor);
+    g_auto(GStrv) values = option_spec_texts(&twin, recipe);
+    if (values && !text_equal(*values, factor->usual))
+        factor_add_setting(factor, *values, settings);
 }
 
 GPtrArray *factors_list(const Recipe *recipe)
 {
     GPtrArray *settings = g_ptr_array_new_with_free_func(setting_free);
-    FACTORS_EACH (factor)
+    FACTORS_EACH (factor) {
         if (factor->list)
             factor->list(factor, recipe, settings);
+        else if (factor->name && offset_in_recipe(factor))
+            list_twin(factor, recipe, settings);
+    }
     return settings;
+}
+
+static int by_turn(const void *a, const void *b)
+{
+    return factor_named((*(Setting *const *)a)->factor)->guesses.turn -
+           factor_named((*(Setting *const *)b)->factor)->guesses.turn;
+}
+
+GPtrArray *factors_guess(const Device *device)
+{
+    GPtrArray *settings = g_ptr_array_new_with_free_func(setting_free);
+    FACTORS_EACH (factor) {
+        g_auto(GStrv) values = g_strsplit(text_or(factor->guesses.values, ""), " ", -1);
+        STRV_EACH (value, values)
+            if (!factor->guesses.suit || factor->guesses.suit(*value, device))
+                factor_add_setting(factor, *value, settings);
+    }
+    g_ptr_array_sort(settings, by_turn);
+    return settings;
+}
+
+void factors_forget_conditions(Overrides *overrides)
+{
+    FACTORS_EACH (factor)
+        if (factor->option.set == TAKES_CONDITIONS || (factor->in_recipe && factor->guesses.values))
+            option_spec_clear(&factor->option, overrides);
 }
 
 GStrv factors_spell(const Overrides *overrides)
 {
+    const unsigned not_for_shell = TAKES_REPEATS | TAKES_BUDGET | TAKES_BISECT;
     GStrv words = NULL;
-    FACTORS_EACH (factor) {
-        /* `shell` takes none of these groups. */
-        if (factor->group == GROUP_NONE || factor->group >= GROUP_REPEATS)
-            continue;
-        if (factor->keeping == KEEP_NOTHING)
-            continue;
-        option_value_spell(&factor->option, (const char *)overrides + factor->field.offset, &words);
-    }
+    FACTORS_EACH (factor)
+        if (!(factor->option.set & not_for_shell) && factor->keeping != KEEP_NOTHING)
+            option_spec_spell(&factor->option, overrides, &words);
     return words;
+}
+
+void setting_undo(const Setting *setting, Overrides *overrides)
+{
+    const Factor *factor = factor_named(setting->factor);
+    if (factor->undo)
+        factor->undo(setting, overrides);
+    else
+        factor_vary(setting->factor, factor->usual, overrides, NULL);
+}
+
+bool setting_needs_rebuild(const Setting *setting)
+{
+    const Factor *factor = factor_named(setting->factor);
+    return factor && factor->rebuilds;
+}
+
+char *settings_in_words(const GPtrArray *settings)
+{
+    g_auto(GStrv) words = NULL;
+    ARRAY_EACH (Setting, setting, settings) {
+        const char *variable = text_after(setting->factor, "env.");
+        /* A compiler or an option is known by its value alone. */
+        if (setting_needs_rebuild(setting))
+            strv_add(&words, setting->value);
+        else if (variable)
+            strv_addf(&words, "%s=%s", variable, setting->value);
+        else
+            strv_addf(&words, "%s %s", setting->factor, setting->value);
+    }
+    return strv_in_words(words, " and ");
 }

@@ -1,91 +1,100 @@
 /* A factor is one thing about a replay that the user can change: the commit, the compiler, a
- * variable, the device. Each is one row of the table in factor_table.c. From that row come its
- * command-line option, its form in `--vary`, its part in `explain`, its row in the table of
+ * variable, the device. Each is one row of factor_table.c. From that row come its option, its form
+ * in `--vary`, its place in a recipe, its part in `explain` and `provoke`, its row among the
  * differences from CI, and its spelling in each command that cirepro prints. */
 #pragma once
 
-#include "recipe/option_value.h"
+#include "recipe/option_spec.h"
 #include "recipe/overrides.h"
 
-/* A command takes the options of some of these groups. */
-typedef enum {
-    GROUP_NONE,    /* Only studies set the factor. */
-    GROUP_SOURCE,  /* It names the user's clone. */
-    GROUP_SETUP,   /* It says how the tests are built, or where they run. */
-    GROUP_RUNTIME, /* It decides which devices there are, so `devices` takes it too. */
-    GROUP_REV,     /* It chooses the commit. */
-    GROUP_CHANGE,  /* It changes the commit's files. */
-    GROUP_REPEATS, /* It says how often a test runs. */
-    GROUP_BUDGET,
-    GROUP_BISECT,
-    GROUP_COUNT
-} FactorGroup;
+/* A command takes some of these sets of options, and cli.h adds more. */
+enum {
+    TAKES_SOURCE = 1 << 0,     /* the user's clone */
+    TAKES_SETUP = 1 << 1,      /* how the tests are built, and where they run */
+    TAKES_RUNTIME = 1 << 2,    /* what decides which devices there are */
+    TAKES_CONDITIONS = 1 << 3, /* neighbours and noise */
+    TAKES_REV = 1 << 4,
+    TAKES_CHANGE = 1 << 5, /* edits to the commit's files */
+    TAKES_REPEATS = 1 << 6,
+    TAKES_BUDGET = 1 << 7,
+    TAKES_BISECT = 1 << 8,
+};
 
-/* This says what a saved recipe keeps of a factor; saved.h explains how. */
+/* What a saved recipe keeps of a factor; saved.h explains how. */
 typedef enum {
-    KEEP_VALUE,   /* The recipe holds its value, unless that names a file or a program. */
+    KEEP_VALUE,   /* its value, unless that names a file or a program */
     KEEP_HERE,    /* Only this machine keeps it, and elsewhere its loss is a doubt. */
     KEEP_IF_HERE, /* Only this machine keeps it, and another can do without it. */
     KEEP_NOTHING, /* It has no bearing on the verdict, or is for each user to say. */
 } Keeping;
 
-typedef struct Factor Factor;
-
-/* A setting is a factor with a value, such as `compiler` and `gcc`, or `env.UR_L0_DEBUG` and `1`.
- */
+/* A factor with a value, such as `compiler` and `gcc`, or `env.UR_L0_DEBUG` and `1`. */
 typedef struct {
     char *factor;
     char *value;
-    char *reason; /* `explain` says here why it could not decide on the setting. */
+    char *reason; /* why a study set it aside */
 } Setting;
 SCHEMA_DECLARE(Setting, setting)
 
+typedef struct Factor Factor;
 struct Factor {
-    Field field; /* This is its member of Overrides. A nameless one ends the table. */
-    FactorGroup group;
-    OptionSyntax option; /* Its name is NULL if the factor has no option. */
+    OptionSpec option; /* of a member of Overrides; nameless if nobody types it */
+    const char *name;  /* in `--vary` and in results; one that ends in a dot takes a name after it */
+    size_t in_recipe;  /* the offset of its twin in Recipe, which a member of Conditions has anyway */
+    const char *usual; /* the value that undoes it */
+    bool varies;       /* `--vary` takes it as the option does. */
+    bool compared;     /* Its settings are rows among the differences. */
+    bool rebuilds;     /* Changing it needs a source build. */
+    Keeping keeping;
+    const char *rival; /* an option that displaces a kept value when it is typed */
 
-    /* This names it in `--vary` and in results. One that ends in a dot takes a name after it. */
-    const char *name;
+    /* What is tried when a failure hides: these words, in this turn, where they suit the device. */
+    struct {
+        int turn;
+        const char *values;
+        bool (*suit)(const char *value, const Device *device);
+    } guesses;
 
-    /* This sets a value from `--vary`, where `item` is the name after the dot. It is NULL if the
-     * factor cannot be varied. */
+    /* For what the members above cannot say. `item` is the name after the dot. */
     bool (*vary)(const Factor *factor, const char *item, const char *value, Overrides *overrides,
                  GError **error);
-
-    /* This writes it into a recipe. It is NULL if recipes have no field for it. */
     void (*apply)(const Overrides *overrides, const Profile *profile, Recipe *recipe);
-
-    /* This adds the Settings in which a recipe departs from the project's defaults. */
     void (*list)(const Factor *factor, const Recipe *recipe, GPtrArray *settings);
-
-    /* This undoes one of those, for `explain`. */
-    void (*reset)(const Setting *setting, Overrides *overrides);
-
-    Keeping keeping;
-    const char *rival; /* When this other option is typed, it displaces a value that was kept. */
-
-    bool compared; /* Its settings are rows of the table of differences. */
-    bool rebuilds; /* Changing it needs a source build. */
+    void (*undo)(const Setting *setting, Overrides *overrides);
 };
 
 extern const Factor factor_table[];
 
-#define FACTORS_EACH(factor) for (const Factor *factor = factor_table; factor->field.name; factor++)
+#define FACTORS_EACH(factor)                                                                       \
+    for (const Factor *factor = factor_table; factor->option.name; factor++)
 
-/* Finds the row for a name such as `device` or `env.UR_L0_DEBUG`, or returns NULL. */
+/* The row for a name such as `device` or `env.UR_L0_DEBUG`, or NULL. */
 const Factor *factor_named(const char *name);
 
 /* Sets one value of a factor, as `--vary` names it. */
 bool factor_vary(const char *name, const char *value, Overrides *overrides, GError **error);
 
+/* Adds a Setting of the factor. For one whose name ends in a dot, the text is NAME=VALUE. */
+void factor_add_setting(const Factor *factor, const char *text, GPtrArray *settings);
+
 /* Writes into a recipe the overrides that it has fields for. */
 void factors_apply(const Overrides *overrides, const Profile *profile, Recipe *recipe);
 
-/* Returns the Settings in which a recipe departs from the project's defaults. */
+/* The Settings in which a recipe departs from the project's defaults. */
 GPtrArray *factors_list(const Recipe *recipe);
 
-/* Returns the options that would give these overrides again, for a command that we print. */
+/* The Settings that may bring out a failure which hides on this device, likeliest first. */
+GPtrArray *factors_guess(const Device *device);
+
+/* Unsets the neighbours, the noise, and the other guesses that a recipe can hold. */
+void factors_forget_conditions(Overrides *overrides);
+
+/* The options that would give these overrides again, for a command that we print. */
 GStrv factors_spell(const Overrides *overrides);
 
+/* Makes the overrides take away one of the Settings of factors_list(). */
+void setting_undo(const Setting *setting, Overrides *overrides);
+bool setting_needs_rebuild(const Setting *setting);
+
 void settings_add(GPtrArray *settings, const char *factor, const char *value, const char *reason);
+char *settings_in_words(const GPtrArray *settings);

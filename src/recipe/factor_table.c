@@ -1,15 +1,17 @@
-/* This is the table of factors, after the small functions that its rows name. To add a factor, add
- * a member to Overrides and a row here, and read the member in the stage that it concerns. */
+/* The table of factors, after the small functions that its rows name. To add a factor, give it a
+ * member of Overrides or of Conditions and a row here, and read the member in the stage that it
+ * concerns. */
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "device/selector.h"
 #include "log/cmake_option.h"
 #include "recipe/factor.h"
-#include "recipe/factor_conditions.h"
 #include "recipe/policy.h"
 
 #define LIT_PREFIX "lit."
+#define ADAPTER_V1 "UR_LOADER_USE_LEVEL_ZERO_V2=0"
+#define ADAPTER_V2 "UR_LOADER_USE_LEVEL_ZERO_V2=1"
 
 const char *const origin_names[FROM_COUNT] = {
     [FROM_ARTIFACT] = "artifact",
@@ -25,24 +27,12 @@ const char *const rung_names[RUNG_COUNT] = {
     [RUNG_TARGET] = "target",
 };
 
-/* What several factors share. */
-
-static void *member_of(const Factor *factor, Overrides *overrides)
-{
-    return (char *)overrides + factor->field.offset;
-}
-
-static bool vary_as_typed(const Factor *factor, G_GNUC_UNUSED const char *item, const char *value,
-                          Overrides *overrides, GError **error)
-{
-    return option_value_read(&factor->option, value, member_of(factor, overrides), error);
-}
-
 /* The directory need not exist here, since the cell may run on another host. */
 static bool vary_directory(const Factor *factor, G_GNUC_UNUSED const char *item, const char *value,
                            Overrides *overrides, G_GNUC_UNUSED GError **error)
 {
-    text_take(member_of(factor, overrides), g_canonicalize_filename(value, NULL));
+    text_take(G_STRUCT_MEMBER_P(overrides, factor->option.field.offset),
+              g_canonicalize_filename(value, NULL));
     return true;
 }
 
@@ -53,28 +43,7 @@ static bool vary_toolchain(const Factor *factor, const char *item, const char *v
     return vary_directory(factor, item, value, overrides, error);
 }
 
-static void list_entries(const Factor *factor, char *const *map, GPtrArray *settings)
-{
-    STRV_EACH (entry, map) {
-        g_autofree char *item = entry_name(*entry);
-        g_autofree char *name = g_strconcat(factor->name, item, NULL);
-        settings_add(settings, name, entry_value(*entry), NULL);
-    }
-}
-
-static void list_count_above_one(const Factor *factor, gint64 count, GPtrArray *settings)
-{
-    g_autofree char *value = g_strdup_printf("%" G_GINT64_FORMAT, count);
-    if (count > 1)
-        settings_add(settings, factor->name, value, NULL);
-}
-
-/* The compiler and the configure options. */
-
-static void reset_compiler(G_GNUC_UNUSED const Setting *setting, Overrides *overrides)
-{
-    text_set(&overrides->compiler, "gcc");
-}
+/* Configure options. */
 
 /* "shared-libs" means --shared-libs, and "LLVM_X" means -DLLVM_X. */
 static char *spell_option_name(const char *item)
@@ -129,7 +98,7 @@ static void list_options(const Factor *factor, const Recipe *recipe, GPtrArray *
             settings_add(settings, factor->name, *word, NULL);
 }
 
-static void reset_option(const Setting *setting, Overrides *overrides)
+static void undo_option(const Setting *setting, Overrides *overrides)
 {
     strv_remove(overrides->options, setting->value);
     strv_add(&overrides->without, setting->value);
@@ -164,18 +133,19 @@ static void apply_variables(const Overrides *overrides, G_GNUC_UNUSED const Prof
 
 static void list_variables(const Factor *factor, const Recipe *recipe, GPtrArray *settings)
 {
-    g_auto(GStrv) all = g_strdupv(recipe->environment);
+    STRV_EACH (entry, recipe->environment)
+        factor_add_setting(factor, *entry, settings);
     STRV_EACH (entry, recipe->job_environment) {
         g_autofree char *name = entry_name(*entry);
-        if (!map_get(all, name))
-            strv_add(&all, *entry);
+        if (!map_get(recipe->environment, name))
+            factor_add_setting(factor, *entry, settings);
     }
-    list_entries(factor, all, settings);
 }
 
-static void reset_variable(const Setting *setting, Overrides *overrides)
+static bool picks_other_adapter(const char *entry, const Device *device)
 {
-    factor_vary(setting->factor, "unset", overrides, NULL);
+    return text_equal(device->backend, "level_zero") &&
+           !text_equal(device->adapter, text_equal(entry, ADAPTER_V2) ? "v2" : "v1");
 }
 
 static void apply_lit_params(const Overrides *overrides, G_GNUC_UNUSED const Profile *profile,
@@ -190,10 +160,11 @@ static void apply_lit_params(const Overrides *overrides, G_GNUC_UNUSED const Pro
 
 static void list_lit_params(const Factor *factor, const Recipe *recipe, GPtrArray *settings)
 {
-    list_entries(factor, recipe->lit, settings);
+    STRV_EACH (param, recipe->lit)
+        factor_add_setting(factor, *param, settings);
 }
 
-static void reset_lit_param(const Setting *setting, Overrides *overrides)
+static void undo_lit_param(const Setting *setting, Overrides *overrides)
 {
     strv_add(&overrides->unset, setting->factor);
 }
@@ -223,48 +194,11 @@ static void apply_checks(const Overrides *overrides, G_GNUC_UNUSED const Profile
         strv_add_once(&recipe->checks, *check);
 }
 
-static void apply_emulation(const Overrides *overrides, G_GNUC_UNUSED const Profile *profile,
-                            Recipe *recipe)
-{
-    if (overrides->emulate_devices)
-        recipe->emulate_devices = overrides->emulate_devices;
-}
-
-static void list_emulation(const Factor *factor, const Recipe *recipe, GPtrArray *settings)
-{
-    list_count_above_one(factor, recipe->emulate_devices, settings);
-}
-
-static void reset_emulation(G_GNUC_UNUSED const Setting *setting, Overrides *overrides)
-{
-    overrides->emulate_devices = 1;
-}
-
-static void apply_kernel_cache(const Overrides *overrides, G_GNUC_UNUSED const Profile *profile,
-                               Recipe *recipe)
-{
-    if (overrides->kernel_cache)
-        recipe->kernel_cache = overrides->kernel_cache;
-}
-
-static void list_kernel_cache(const Factor *factor, const Recipe *recipe, GPtrArray *settings)
-{
-    if (recipe->kernel_cache != CACHE_FRESH)
-        settings_add(settings, factor->name, kernel_cache_names[recipe->kernel_cache], NULL);
-}
-
-static void reset_kernel_cache(const Setting *setting, Overrides *overrides)
+static void undo_kernel_cache(const Setting *setting, Overrides *overrides)
 {
     overrides->kernel_cache = CACHE_COLD;
     if (text_equal(setting->value, kernel_cache_names[CACHE_COLD]))
         overrides->kernel_cache = CACHE_WARM;
-}
-
-static void apply_repeat(const Overrides *overrides, G_GNUC_UNUSED const Profile *profile,
-                         Recipe *recipe)
-{
-    if (overrides->repeat)
-        recipe->repeat = overrides->repeat;
 }
 
 static char *one_copy_for_each_core(void)
@@ -272,213 +206,238 @@ static char *one_copy_for_each_core(void)
     return g_strdup_printf("%u", CLAMP(g_get_num_processors(), 2, LIMIT_COPIES));
 }
 
-static void apply_stress(const Overrides *overrides, G_GNUC_UNUSED const Profile *profile,
-                         Recipe *recipe)
+static bool has_device(G_GNUC_UNUSED const char *value, const Device *device)
 {
-    if (overrides->stress)
-        recipe->stress = overrides->stress;
+    return device->backend != NULL;
 }
 
-static void list_stress(const Factor *factor, const Recipe *recipe, GPtrArray *settings)
+/* Neighbours and noise. */
+
+static void apply_alone(const Overrides *overrides, G_GNUC_UNUSED const Profile *profile,
+                        Recipe *recipe)
 {
-    list_count_above_one(factor, recipe->stress, settings);
+    if (!overrides->alone)
+        return;
+    strv_replace(&recipe->conditions.after, g_strdupv(overrides->conditions.after));
+    strv_replace(&recipe->conditions.beside, g_strdupv(overrides->conditions.beside));
 }
 
-static void reset_stress(G_GNUC_UNUSED const Setting *setting, Overrides *overrides)
+static void describe_tests(const char *relation, char *const *tests, GStrv *parts)
 {
-    overrides->stress = 1;
+    if (strv_count(tests) == 1)
+        strv_addf(parts, "%s %s", relation, tests[0]);
+    else if (strv_count(tests))
+        strv_addf(parts, "%s %u tests", relation, strv_count(tests));
 }
 
-#define MEMBER(member, type)                                                                       \
-    {                                                                                              \
-        FIELD(Overrides, member, type)                                                             \
-    }
+static void list_neighbours(const Factor *factor, const Recipe *recipe, GPtrArray *settings)
+{
+    g_auto(GStrv) parts = NULL;
+    describe_tests("after", recipe->conditions.after, &parts);
+    describe_tests("beside", recipe->conditions.beside, &parts);
+    g_autofree char *value = strv_join(", ", parts);
+    if (parts)
+        factor_add_setting(factor, value, settings);
+}
+
+static void undo_neighbours(G_GNUC_UNUSED const Setting *setting, Overrides *overrides)
+{
+    strv_replace(&overrides->conditions.after, NULL);
+    strv_replace(&overrides->conditions.beside, NULL);
+    overrides->alone = true;
+}
+
+static bool has_several_cores(G_GNUC_UNUSED const char *value, G_GNUC_UNUSED const Device *device)
+{
+    return g_get_num_processors() > 1;
+}
+
+#define CHOICES(...) FIELD_NAMES(((const char *const[]){__VA_ARGS__}))
+#define TEST_NAMES .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS
 
 /* The order is that of the help, and that in which `explain` tries factors of equal cost. */
 /* clang-format off */
 const Factor factor_table[] = {
-    {MEMBER(source, FIELD_TEXT), GROUP_SOURCE,
-     {"source", VALUE_DIRECTORY, "DIR", "A clone to read instead of downloading"},
+    {{{FIELD(Overrides, source, FIELD_TEXT)}, TAKES_SOURCE,
+      "source", "DIR", "A clone to read instead of downloading", FORM_DIRECTORY},
      .keeping = KEEP_IF_HERE},
 
-    {MEMBER(rev, FIELD_TEXT), GROUP_REV,
-     {"rev", VALUE_TEXT, "REV", "Use this commit instead of CI's"},
-     .name = "rev", .vary = vary_as_typed,
-     .rival = "working-tree"},
+    {{{FIELD(Overrides, rev, FIELD_TEXT)}, TAKES_REV,
+      "rev", "REV", "Use this commit instead of CI's"},
+     .name = "rev", .varies = true, .rival = "working-tree"},
 
-    {MEMBER(patch, FIELD_TEXT), GROUP_CHANGE,
-     {"patch", VALUE_FILE, "FILE", "Apply this patch first"}},
+    {{{FIELD(Overrides, patch, FIELD_TEXT)}, TAKES_CHANGE,
+      "patch", "FILE", "Apply this patch first", FORM_FILE}},
 
-    {MEMBER(working_tree, FIELD_BOOL), GROUP_CHANGE,
-     {"working-tree", VALUE_FLAG, NULL, "Test --source as it is, uncommitted changes included"},
+    {{{FIELD(Overrides, working_tree, FIELD_BOOL)}, TAKES_CHANGE,
+      "working-tree", NULL, "Test --source as it is, uncommitted changes included"},
      .keeping = KEEP_HERE, .rival = "rev"},
 
-    {MEMBER(toolchain, FIELD_TEXT), GROUP_RUNTIME,
-     {"toolchain", VALUE_DIRECTORY, "DIR", "A prebuilt DPC++ to use"},
-     .name = "toolchain", .vary = vary_toolchain,
-     .keeping = KEEP_IF_HERE, .rival = "from"},
+    {{{FIELD(Overrides, toolchain, FIELD_TEXT)}, TAKES_RUNTIME,
+      "toolchain", "DIR", "A prebuilt DPC++ to use", FORM_DIRECTORY},
+     .name = "toolchain", .vary = vary_toolchain, .keeping = KEEP_IF_HERE, .rival = "from"},
 
-    {{FIELD(Overrides, from, FIELD_ENUM), FIELD_NAMES(origin_names)}, GROUP_SETUP,
-     {"from", VALUE_CHOICE, "artifact|nightly|source|overlay", "Where the toolchain comes from"},
+    {{{FIELD(Overrides, from, FIELD_ENUM), FIELD_NAMES(origin_names)}, TAKES_SETUP,
+      "from", NULL, "Where the toolchain comes from"},
      .rival = "toolchain"},
 
-    {MEMBER(compiler, FIELD_TEXT), GROUP_SETUP,
-     {"compiler", VALUE_TEXT, "NAME", "Build with this host compiler"},
-     .name = "compiler", .vary = vary_as_typed, .reset = reset_compiler, .rebuilds = true},
+    {{{FIELD(Overrides, compiler, FIELD_TEXT)}, TAKES_SETUP,
+      "compiler", "NAME", "Build with this host compiler"},
+     .name = "compiler", .varies = true, .usual = "gcc", .rebuilds = true},
 
-    {MEMBER(options, FIELD_WORDS), GROUP_SETUP,
-     {"option", VALUE_LIST, "OPTION", "Add a configure option; may be repeated", "^-"},
+    {{{FIELD(Overrides, options, FIELD_WORDS)}, TAKES_SETUP,
+      "option", "OPTION", "Add a configure option; may be repeated", .pattern = "^-"},
      .name = "option.", .vary = vary_option, .apply = apply_options, .rebuilds = true,
      .rival = "without"},
 
-    {MEMBER(without, FIELD_WORDS), GROUP_SETUP,
-     {"without", VALUE_LIST, "OPTION", "Leave out a configure option; may be repeated", "^-"},
-     .name = "option", .list = list_options, .reset = reset_option, .rebuilds = true,
+    {{{FIELD(Overrides, without, FIELD_WORDS)}, TAKES_SETUP,
+      "without", "OPTION", "Leave out a configure option; may be repeated", .pattern = "^-"},
+     .name = "option", .list = list_options, .undo = undo_option, .rebuilds = true,
      .rival = "option"},
 
-    {MEMBER(environment, FIELD_MAP), GROUP_SETUP,
-     {"env", VALUE_LIST, "NAME=VALUE", "Set a variable for the tests; may be repeated", "^[A-Za-z_]\\w*="},
+    {{{FIELD(Overrides, environment, FIELD_MAP)}, TAKES_SETUP,
+      "env", "NAME=VALUE", "Set a variable for the tests; may be repeated",
+      .pattern = "^[A-Za-z_]\\w*="},
      .name = "env.", .vary = vary_variable, .apply = apply_variables, .list = list_variables,
-     .reset = reset_variable, .compared = true,
-     .rival = "unset"},
+     .usual = "unset", .compared = true, .rival = "unset",
+     .guesses = {5, ADAPTER_V1 " " ADAPTER_V2, picks_other_adapter}},
 
-    {MEMBER(unset, FIELD_WORDS), GROUP_SETUP,
-     {"unset", VALUE_LIST, "NAME", "Leave out a variable of CI's, or lit.NAME; may be repeated",
-      "^(?:[A-Za-z_]\\w*|lit\\.\\w[\\w-]*)$", "a variable's name, or lit.NAME"},
+    {{{FIELD(Overrides, unset, FIELD_WORDS)}, TAKES_SETUP,
+      "unset", "NAME", "Leave out a variable of CI's, or lit.NAME; may be repeated",
+      .pattern = "^(?:[A-Za-z_]\\w*|lit\\.\\w[\\w-]*)$", "a variable's name, or lit.NAME"},
      .name = LIT_PREFIX, .apply = apply_lit_params, .list = list_lit_params,
-     .reset = reset_lit_param, .compared = true,
-     .rival = "env"},
+     .undo = undo_lit_param, .compared = true, .rival = "env"},
 
-    {MEMBER(device, FIELD_TEXT), GROUP_SETUP,
-     {"device", VALUE_TEXT, "SELECTOR", "Run on this device (see `cirepro devices`)"},
+    {{{FIELD(Overrides, device, FIELD_TEXT)}, TAKES_SETUP,
+      "device", "SELECTOR", "Run on this device (see `cirepro devices`)"},
      .name = "device", .vary = vary_device},
 
-    {MEMBER(driver, FIELD_TEXT), GROUP_RUNTIME,
-     {"driver", VALUE_DIRECTORY, "DIR", "Use this unpacked driver"},
+    {{{FIELD(Overrides, driver, FIELD_TEXT)}, TAKES_RUNTIME,
+      "driver", "DIR", "Use this unpacked driver", FORM_DIRECTORY},
      .name = "driver", .vary = vary_driver},
 
-    {MEMBER(simulate, FIELD_TEXT), GROUP_SETUP,
-     {"simulate", VALUE_TEXT, "ARCH", "Have the driver simulate this GPU; kernels do not run",
-      "^[A-Za-z][\\w-]{1,40}\\z", "an architecture such as tgllp, dg2 or pvc"},
-     .name = "simulate", .vary = vary_as_typed},
+    {{{FIELD(Overrides, simulate, FIELD_TEXT)}, TAKES_SETUP,
+      "simulate", "ARCH", "Have the driver simulate this GPU; kernels do not run",
+      .pattern = "^[A-Za-z][\\w-]{1,40}\\z", "an architecture such as tgllp, dg2 or pvc"},
+     .name = "simulate", .varies = true},
 
-    {MEMBER(container, FIELD_BOOL), GROUP_SETUP,
-     {"container", VALUE_FLAG, NULL, "Run in CI's image, with podman or docker"}},
+    {{{FIELD(Overrides, container, FIELD_BOOL)}, TAKES_SETUP,
+      "container", NULL, "Run in CI's image, with podman or docker"}},
 
-    {MEMBER(exact, FIELD_BOOL), GROUP_SETUP,
-     {"exact", VALUE_FLAG, NULL, "Refuse a substitute device, compiler or toolchain"}},
+    {{{FIELD(Overrides, exact, FIELD_BOOL)}, TAKES_SETUP,
+      "exact", NULL, "Refuse a substitute device, compiler or toolchain"}},
 
-    {MEMBER(checks, FIELD_WORDS), GROUP_SETUP,
-     {"check", VALUE_LIST, "leaks|valgrind", "Run under a checker; may be repeated", "^(leaks|valgrind)$"},
+    {{{FIELD(Overrides, checks, FIELD_WORDS)}, TAKES_SETUP,
+      "check", "leaks|valgrind", "Run under a checker; may be repeated",
+      .pattern = "^(leaks|valgrind)$"},
      .apply = apply_checks},
 
-    {MEMBER(emulate_devices, FIELD_COUNT), GROUP_SETUP,
-     {"emulate-devices", VALUE_COUNT, "N", "Make the device appear N times"},
-     .name = "emulate-devices", .vary = vary_as_typed, .apply = apply_emulation,
-     .list = list_emulation, .reset = reset_emulation},
+    {{{FIELD(Overrides, emulate_devices, FIELD_COUNT)}, TAKES_SETUP,
+      "emulate-devices", "N", "Make the device appear N times"},
+     .name = "emulate-devices", .in_recipe = offsetof(Recipe, emulate_devices), .varies = true,
+     .usual = "1"},
 
-    {{FIELD(Overrides, kernel_cache, FIELD_ENUM), FIELD_NAMES(kernel_cache_names)}, GROUP_SETUP,
-     {"kernel-cache", VALUE_CHOICE, "cold|warm", "Turn kernel caches off, or fill them first"},
-     .name = "kernel-cache", .vary = vary_as_typed, .apply = apply_kernel_cache,
-     .list = list_kernel_cache, .reset = reset_kernel_cache, .compared = true},
+    {{{FIELD(Overrides, kernel_cache, FIELD_ENUM), FIELD_NAMES(kernel_cache_names)}, TAKES_SETUP,
+      "kernel-cache", NULL, "Turn kernel caches off, or fill them first"},
+     .name = "kernel-cache", .in_recipe = offsetof(Recipe, kernel_cache), .varies = true,
+     .undo = undo_kernel_cache, .compared = true, .guesses = {4, "cold warm", has_device}},
 
-    {{FIELD(Overrides, rung, FIELD_ENUM), FIELD_NAMES(rung_names)}, GROUP_SETUP,
-     {"rung", VALUE_CHOICE, "test|devices|binary|target", "Run this much of CI's command"},
-     .name = "rung", .vary = vary_as_typed},
+    {{{FIELD(Overrides, rung, FIELD_ENUM), FIELD_NAMES(rung_names)}, TAKES_SETUP,
+      "rung", NULL, "Run this much of CI's command"},
+     .name = "rung", .varies = true},
 
-    {MEMBER(after, FIELD_WORDS), GROUP_SETUP,
-     {"after", VALUE_LIST, "TEST", "Run this test before each run; may be repeated", SAFE_NAME,
-      SAFE_NAME_IN_WORDS},
+    {{{FIELD(Conditions, after, FIELD_WORDS), TEST_NAMES}, TAKES_CONDITIONS,
+      "after", "TEST", "Run this test before each run; may be repeated", TEST_NAMES},
      .rival = "alone"},
 
-    {MEMBER(beside, FIELD_WORDS), GROUP_SETUP,
-     {"beside", VALUE_LIST, "TEST", "Keep this test running meanwhile; may be repeated", SAFE_NAME,
-      SAFE_NAME_IN_WORDS},
+    {{{FIELD(Conditions, beside, FIELD_WORDS), TEST_NAMES}, TAKES_CONDITIONS,
+      "beside", "TEST", "Keep this test running meanwhile; may be repeated", TEST_NAMES},
      .rival = "alone"},
 
-    /* This row applies all of a recipe's conditions. */
-    {MEMBER(alone, FIELD_BOOL), GROUP_SETUP,
-     {"alone", VALUE_FLAG, NULL, "Leave out the recipe's neighbours"},
-     .name = "neighbours", .apply = conditions_apply, .list = conditions_list_neighbours,
-     .reset = conditions_reset_neighbours, .compared = true},
+    {{{FIELD(Overrides, alone, FIELD_BOOL)}, TAKES_CONDITIONS,
+      "alone", NULL, "Leave out the recipe's neighbours"},
+     .name = "neighbours", .apply = apply_alone, .list = list_neighbours, .undo = undo_neighbours,
+     .compared = true},
 
-    {{FIELD(Overrides, load, FIELD_ENUM), FIELD_NAMES(load_names)}, GROUP_SETUP,
-     {"load", VALUE_CHOICE, "cpu|memory|none", "Keep the machine busy while the tests run"},
-     .name = "load", .vary = vary_as_typed, .list = conditions_list_load,
-     .reset = conditions_reset_load, .compared = true},
+    {{{FIELD(Conditions, load, FIELD_ENUM),
+       CHOICES([LOAD_CPU] = "cpu", [LOAD_MEMORY] = "memory", [LOAD_NONE] = "none")},
+      TAKES_CONDITIONS, "load", NULL, "Keep the machine busy while the tests run"},
+     .name = "load", .varies = true, .usual = "none", .compared = true,
+     .guesses = {6, "cpu memory"}},
 
-    {{FIELD(Overrides, cores, FIELD_ENUM), FIELD_NAMES(cores_names)}, GROUP_SETUP,
-     {"cores", VALUE_CHOICE, "one|all", "Say how many cores the tests may use"},
-     .name = "cores", .vary = vary_as_typed, .list = conditions_list_cores,
-     .reset = conditions_reset_cores, .compared = true},
+    {{{FIELD(Conditions, cores, FIELD_ENUM), CHOICES([CORES_ONE] = "one", [CORES_ALL] = "all")},
+      TAKES_CONDITIONS, "cores", NULL, "Say how many cores the tests may use"},
+     .name = "cores", .varies = true, .usual = "all", .compared = true,
+     .guesses = {2, "one", has_several_cores}},
 
-    {{FIELD(Overrides, heap, FIELD_ENUM), FIELD_NAMES(heap_names)}, GROUP_SETUP,
-     {"heap", VALUE_CHOICE, "poisoned|normal", "Say whether freed memory is overwritten"},
-     .name = "heap", .vary = vary_as_typed, .list = conditions_list_heap,
-     .reset = conditions_reset_heap, .compared = true},
+    {{{FIELD(Conditions, heap, FIELD_ENUM),
+       CHOICES([HEAP_POISONED] = "poisoned", [HEAP_NORMAL] = "normal")},
+      TAKES_CONDITIONS, "heap", NULL, "Say whether freed memory is overwritten"},
+     .name = "heap", .varies = true, .usual = "normal", .compared = true,
+     .guesses = {1, "poisoned"}},
 
-    {MEMBER(timeout, FIELD_REAL), GROUP_SETUP,
-     {"timeout", VALUE_SECONDS, "TIME", "Stop a test after this long, such as 90s or 5m"}},
+    {{{FIELD(Overrides, timeout, FIELD_REAL)}, TAKES_SETUP,
+      "timeout", "TIME", "Stop a test after this long, such as 90s or 5m", FORM_TIME}},
 
-    {MEMBER(jobs, FIELD_COUNT), GROUP_SETUP,
-     {"jobs", VALUE_COUNT, "N", "Build jobs (default: by cores and memory)", .letter = 'j'},
+    {{{FIELD(Overrides, jobs, FIELD_COUNT)}, TAKES_SETUP,
+      "jobs", "N", "Build jobs (default: by cores and memory)", .letter = 'j'},
      .keeping = KEEP_NOTHING},
 
-    {MEMBER(yes, FIELD_BOOL), GROUP_SETUP,
-     {"yes", VALUE_FLAG, NULL, "Run unverified code without asking", .letter = 'y'},
+    {{{FIELD(Overrides, yes, FIELD_BOOL)}, TAKES_SETUP,
+      "yes", NULL, "Run unverified code without asking", .letter = 'y'},
      .keeping = KEEP_NOTHING},
 
-    {MEMBER(no_sandbox, FIELD_BOOL), GROUP_SETUP,
-     {"no-sandbox", VALUE_FLAG, NULL, "Run unverified code with all of your rights"},
+    {{{FIELD(Overrides, no_sandbox, FIELD_BOOL)}, TAKES_SETUP,
+      "no-sandbox", NULL, "Run unverified code with all of your rights"},
      .keeping = KEEP_NOTHING},
 
-    {MEMBER(repeat, FIELD_COUNT), GROUP_REPEATS,
-     {"repeat", VALUE_COUNT, "N", "Run each test N times"},
-     .apply = apply_repeat},
+    {{{FIELD(Overrides, repeat, FIELD_COUNT)}, TAKES_REPEATS,
+      "repeat", "N", "Run each test N times"},
+     .in_recipe = offsetof(Recipe, repeat)},
 
-    {MEMBER(until_fail, FIELD_BOOL), GROUP_REPEATS,
-     {"until-fail", VALUE_FLAG, NULL, "Repeat until it fails, or the budget (10m) is spent"}},
+    {{{FIELD(Overrides, until_fail, FIELD_BOOL)}, TAKES_REPEATS,
+      "until-fail", NULL, "Repeat until it fails, or the budget (10m) is spent"}},
 
-    {MEMBER(stress, FIELD_COUNT), GROUP_REPEATS,
-     {"stress", VALUE_COUNT, "N", "Run N copies at once (default: one per core)",
+    {{{FIELD(Overrides, stress, FIELD_COUNT)}, TAKES_REPEATS,
+      "stress", "N", "Run N copies at once (default: one per core)",
       .implied = one_copy_for_each_core},
-     .name = "stress", .vary = vary_as_typed, .apply = apply_stress, .list = list_stress,
-     .reset = reset_stress},
+     .name = "stress", .in_recipe = offsetof(Recipe, stress), .varies = true, .usual = "1",
+     .guesses = {3, "4"}},
 
-    {MEMBER(budget, FIELD_REAL), GROUP_BUDGET,
-     {"budget", VALUE_SECONDS, "TIME", "Start nothing new after this long"}},
+    {{{FIELD(Overrides, budget, FIELD_REAL)}, TAKES_BUDGET,
+      "budget", "TIME", "Start nothing new after this long", FORM_TIME}},
 
-    {MEMBER(keep_tests, FIELD_BOOL), GROUP_BISECT,
-     {"keep-tests", VALUE_FLAG, NULL, "Use the recipe's E2E tests at every commit"},
+    {{{FIELD(Overrides, keep_tests, FIELD_BOOL)}, TAKES_BISECT,
+      "keep-tests", NULL, "Use the recipe's E2E tests at every commit"},
      .keeping = KEEP_NOTHING},
 
-    {MEMBER(nightly, FIELD_TEXT)},
-    {MEMBER(own_build, FIELD_BOOL)},
-    {MEMBER(enough, FIELD_COUNT)},
-    {MEMBER(unverified, FIELD_WORDS)},
-    {MEMBER(list_earlier, FIELD_BOOL)},
-    {MEMBER(yes_typed, FIELD_BOOL)},
-    {MEMBER(toolchain_varied, FIELD_BOOL)},
-    {MEMBER(exploring, FIELD_BOOL)},
-    {MEMBER(survey, FIELD_BOOL)},
-    {MEMBER(visited, FIELD_BOOL)},
-    {MEMBER(debug_info, FIELD_BOOL)},
-    {MEMBER(compiled, FIELD_TEXT)},
-    {MEMBER(trial, FIELD_BOOL)},
-    {MEMBER(confined, FIELD_BOOL)},
-    {MEMBER(tree, FIELD_TEXT)},
-    {MEMBER(overlay_parts, FIELD_WORDS)},
-    {MEMBER(broken_controls, FIELD_WORDS)},
-    {MEMBER(least_runs, FIELD_COUNT)},
-    {MEMBER(least_runs_seconds, FIELD_REAL)},
-    {{0}},
+    {{{FIELD(Overrides, nightly, FIELD_TEXT)}}},
+    {{{FIELD(Overrides, own_build, FIELD_BOOL)}}},
+    {{{FIELD(Overrides, enough, FIELD_COUNT)}}},
+    {{{FIELD(Overrides, unverified, FIELD_WORDS)}}},
+    {{{FIELD(Overrides, list_earlier, FIELD_BOOL)}}},
+    {{{FIELD(Overrides, yes_typed, FIELD_BOOL)}}},
+    {{{FIELD(Overrides, toolchain_varied, FIELD_BOOL)}}},
+    {{{FIELD(Overrides, exploring, FIELD_BOOL)}}},
+    {{{FIELD(Overrides, survey, FIELD_BOOL)}}},
+    {{{FIELD(Overrides, visited, FIELD_BOOL)}}},
+    {{{FIELD(Overrides, debug_info, FIELD_BOOL)}}},
+    {{{FIELD(Overrides, compiled, FIELD_TEXT)}}},
+    {{{FIELD(Overrides, trial, FIELD_BOOL)}}},
+    {{{FIELD(Overrides, confined, FIELD_BOOL)}}},
+    {{{FIELD(Overrides, tree, FIELD_TEXT)}}},
+    {{{FIELD(Overrides, overlay_parts, FIELD_WORDS)}}},
+    {{{FIELD(Overrides, broken_controls, FIELD_WORDS)}}},
+    {{{FIELD(Overrides, least_runs, FIELD_COUNT)}}},
+    {{{FIELD(Overrides, least_runs_seconds, FIELD_REAL)}}},
+    {{{0}}},
 };
 /* clang-format on */
 
-/* Each row starts with a Field, so the table is the schema of Overrides too. */
+/* Each row starts with a Field, so the table is the schema of both structs too. */
 SCHEMA_DEFINE_FUNCTIONS(Overrides, overrides)
-const Schema overrides_schema = {.noun = "overrides",
-                                 .size = sizeof(Overrides),
-                                 .free = overrides_free,
-                                 .fields = &factor_table[0].field,
-                                 .row_size = sizeof(Factor)};
+const Schema overrides_schema = {"overrides", sizeof(Overrides), overrides_free,
+                                 &factor_table[0].option.field, .row_size = sizeof(Factor)};
+SCHEMA_DEFINE_FUNCTIONS(Conditions, conditions)
+const Schema conditions_schema = {"conditions", sizeof(Conditions), conditions_free,
+                                  &factor_table[0].option.field, .row_size = sizeof(Factor)};

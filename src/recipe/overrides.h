@@ -27,6 +27,9 @@ typedef enum {
 extern const char *const rung_names[RUNG_COUNT];
 
 typedef struct {
+    Conditions conditions; /* first, so that the two share one table */
+    bool alone;            /* The recipe's neighbours are left out. */
+
     char *source;
     char *rev;
     char *patch;
@@ -54,12 +57,6 @@ typedef struct {
     double timeout;
 
     Rung rung;
-    GStrv after; /* conditions.h explains these. */
-    GStrv beside;
-    bool alone;
-    Load load;
-    Cores cores;
-    Heap heap;
 
     gint64 repeat;
     bool until_fail;

@@ -87,6 +87,14 @@ static const Field recipe_fields[] = {
 };
 SCHEMA_DEFINE(Recipe, recipe, recipe_fields, 1);
 
+GStrv conditions_neighbours(const Conditions *conditions)
+{
+    GStrv names = NULL;
+    strv_extend(&names, conditions->after);
+    strv_extend(&names, conditions->beside);
+    return names;
+}
+
 static bool names_nothing(const Failure *failure)
 {
     return !failure->test && failure->kind == KIND_UNKNOWN && failure->runner == RUNNER_UNKNOWN &&

@@ -3,11 +3,28 @@
 
 #include "fetch/prebuilt.h"
 #include "job/job.h"
-#include "recipe/conditions.h"
 #include "recipe/profile.h"
 
 typedef enum { CACHE_FRESH, CACHE_COLD, CACHE_WARM } KernelCache;
 extern const char *const kernel_cache_names[3];
+
+/* The last value of each is the absence of the condition, typed so as to undo a recipe's. */
+typedef enum { LOAD_UNSET, LOAD_CPU, LOAD_MEMORY, LOAD_NONE } Load;
+typedef enum { CORES_UNSET, CORES_ONE, CORES_ALL } Cores;
+typedef enum { HEAP_UNSET, HEAP_POISONED, HEAP_NORMAL } Heap;
+
+/* The neighbours and the noise that a test runs with. Each member has a row in factor_table.c. */
+typedef struct {
+    GStrv after;  /* run before each run of the test, in this order */
+    GStrv beside; /* run again and again while it does */
+    Load load;
+    Cores cores;
+    Heap heap;
+} Conditions;
+SCHEMA_DECLARE(Conditions, conditions)
+
+/* The tests of both lists. */
+GStrv conditions_neighbours(const Conditions *conditions);
 
 typedef struct {
     char *profile;

@@ -7,24 +7,17 @@
 #include "device/selector.h"
 #include "recipe/policy.h"
 
-static const void *member_of(const Factor *factor, const Overrides *overrides)
-{
-    return (const char *)overrides + factor->field.offset;
-}
-
 static const Factor *factor_of_option(const char *name)
 {
     FACTORS_EACH (factor)
-        if (name && text_equal(factor->option.name, name))
+        if (text_equal(factor->option.name, name))
             return factor;
     return NULL;
 }
 
-static bool read_value(const Factor *factor, const char *value, Overrides *overrides,
-                       GError **error)
+static bool is_list(const Factor *factor)
 {
-    return option_value_read(&factor->option, value, (char *)overrides + factor->field.offset,
-                             error);
+    return factor->option.field.type == FIELD_WORDS || factor->option.field.type == FIELD_MAP;
 }
 
 /* Asks the policy about the value, as if CI's log had held it. What it lets through but does not
@@ -34,7 +27,7 @@ static bool policy_allows(const Recipe *recipe, const Factor *factor, const char
 {
     g_autoptr(Profile) profile = profile_load(recipe->profile, NULL);
     g_autoptr(Overrides) alone = overrides_new();
-    if (!profile || !read_value(factor, value, alone, NULL))
+    if (!profile || !option_spec_read(&factor->option, value, alone, NULL))
         return false;
     g_autoptr(Recipe) trial = recipe_new();
     trial->configure.tool = recipe->configure.tool;
@@ -48,28 +41,26 @@ static bool policy_allows(const Recipe *recipe, const Factor *factor, const char
 static bool is_portable(const Recipe *recipe, const Factor *factor, const char *value,
                         GStrv *unknown)
 {
-    ValueType type = factor->option.type;
-    if (factor->keeping != KEEP_VALUE || type == VALUE_FILE || type == VALUE_DIRECTORY)
+    if (factor->keeping != KEEP_VALUE || factor->option.form == FORM_FILE ||
+        factor->option.form == FORM_DIRECTORY)
         return false;
-    if (type == VALUE_TEXT)
+    if (factor->option.field.type == FIELD_TEXT)
         return !strchr(value, '/');
-    if (type == VALUE_LIST)
-        return policy_allows(recipe, factor, value, unknown);
-    return true;
+    return !is_list(factor) || policy_allows(recipe, factor, value, unknown);
 }
 
 static void add_words(const Recipe *recipe, const Factor *factor, const Overrides *overrides,
                       GStrv *words, GString *withheld)
 {
     const char *name = factor->option.name;
-    g_auto(GStrv) values = option_value_texts(&factor->option, member_of(factor, overrides));
+    g_auto(GStrv) values = option_spec_texts(&factor->option, overrides);
     STRV_EACH (value, values) {
         g_auto(GStrv) unknown = NULL;
         bool portable = is_portable(recipe, factor, *value, &unknown);
         if (!portable)
             g_string_append_printf(withheld, "%s=%s\n", name, *value);
         g_autofree char *word = g_strconcat("--", name, NULL);
-        if (portable && factor->option.type != VALUE_FLAG)
+        if (portable && factor->option.field.type != FIELD_BOOL)
             strv_addf(words, "%s=%s", word, *value);
         else
             strv_add_once(words, word);
@@ -81,7 +72,7 @@ char *saved_dump(const Recipe *recipe, const Overrides *overrides)
     g_autoptr(Recipe) saved = recipe_copy(recipe);
     g_autoptr(GString) withheld = g_string_new(NULL);
     FACTORS_EACH (factor)
-        if (factor->option.name && factor->keeping != KEEP_NOTHING)
+        if (factor->keeping != KEEP_NOTHING)
             add_words(recipe, factor, overrides, &saved->overrides, withheld);
     /* This keeps apart two recipes that differ only in what they withhold. */
     if (withheld->len)
@@ -120,40 +111,33 @@ Recipe *saved_fold(const Recipe *recipe, const Overrides *overrides, const Profi
 {
     g_autoptr(Overrides) portable = overrides_new();
     FACTORS_EACH (factor) {
-        if (!factor->option.name)
-            continue;
-        g_auto(GStrv) values = option_value_texts(&factor->option, member_of(factor, overrides));
+
+        g_auto(GStrv) values = option_spec_texts(&factor->option, overrides);
         g_auto(GStrv) unknown = NULL;
         STRV_EACH (value, values)
             if (is_portable(recipe, factor, *value, &unknown))
-                read_value(factor, *value, portable, NULL);
+                option_spec_read(&factor->option, *value, portable, NULL);
     }
     Recipe *folded = recipe_copy(recipe);
     factors_apply(portable, profile, folded);
     return folded;
 }
 
-/* A restoration gathers what a recipe kept into `kept`, before that is merged with what was typed.
- */
+/* What a recipe kept is gathered in `kept`, and then merged with what was typed. */
 typedef struct {
     Recipe *recipe;
     const Overrides *typed;
-    const bool *taken;
+    unsigned taken;
     Overrides *kept;
 } Restoration;
-
-static bool is_set(const Factor *factor, const Overrides *overrides)
-{
-    g_auto(GStrv) values = option_value_texts(&factor->option, member_of(factor, overrides));
-    return strv_count(values) > 0;
-}
 
 static void report_loss(const Restoration *restoration, const Factor *factor)
 {
     const Factor *rival = factor_of_option(factor->rival);
-    if (factor->keeping == KEEP_IF_HERE || !restoration->taken[factor->group])
+    if (factor->keeping == KEEP_IF_HERE || !(restoration->taken & factor->option.set))
         return;
-    if (is_set(factor, restoration->typed) || (rival && is_set(rival, restoration->typed)))
+    if (option_spec_is_set(&factor->option, restoration->typed) ||
+        (rival && option_spec_is_set(&rival->option, restoration->typed)))
         return;
     const char *name = factor->option.name;
     ui_note("the recipe was saved with a --%s that only its author's machine has; give it again, "
@@ -170,10 +154,10 @@ static bool read_word(const Restoration *restoration, const char *word, GError *
         return fail(error, ERROR_INPUT, "a recipe's `overrides` cannot hold %s", option);
 
     const char *value = entry_value(word);
-    bool has_value = strchr(word, '=') || factor->option.type == VALUE_FLAG;
+    bool has_value = strchr(word, '=') || factor->option.field.type == FIELD_BOOL;
     if (has_value &&
         is_portable(restoration->recipe, factor, value, &restoration->kept->unverified))
-        return read_value(factor, value, restoration->kept, error);
+        return option_spec_read(&factor->option, value, restoration->kept, error);
     report_loss(restoration, factor);
     return true;
 }
@@ -194,23 +178,22 @@ static bool displaces(const Factor *factor, const Overrides *typed, const char *
 {
     if (!factor)
         return false;
-    g_auto(GStrv) values = option_value_texts(&factor->option, member_of(factor, typed));
-    if (factor->option.type == VALUE_LIST)
+    g_auto(GStrv) values = option_spec_texts(&factor->option, typed);
+    if (is_list(factor))
         return has_item_named(values, value);
     return strv_count(values) > 0;
 }
 
 static void merge_factor(const Restoration *restoration, const Factor *factor, Overrides *merged)
 {
-    g_auto(GStrv) values =
-        option_value_texts(&factor->option, member_of(factor, restoration->kept));
+    g_auto(GStrv) values = option_spec_texts(&factor->option, restoration->kept);
     STRV_EACH (value, values) {
         if (displaces(factor, restoration->typed, *value) ||
             displaces(factor_of_option(factor->rival), restoration->typed, *value))
             continue;
         /* A file or directory may be gone since. */
-        if (!read_value(factor, *value, merged, NULL)) {
-            option_value_clear(&factor->option, (char *)merged + factor->field.offset);
+        if (!option_spec_read(&factor->option, *value, merged, NULL)) {
+            option_spec_clear(&factor->option, merged);
             report_loss(restoration, factor);
         }
     }
@@ -233,8 +216,7 @@ static bool read_words(const Restoration *restoration, char *const *words, GErro
     return true;
 }
 
-bool saved_restore(Recipe *recipe, const bool taken[GROUP_COUNT], Overrides *overrides,
-                   GError **error)
+bool saved_restore(Recipe *recipe, unsigned taken, Overrides *overrides, GError **error)
 {
     if (!recipe->overrides)
         return true;
@@ -250,7 +232,7 @@ bool saved_restore(Recipe *recipe, const bool taken[GROUP_COUNT], Overrides *ove
         return false;
 
     FACTORS_EACH (factor)
-        if (factor->option.name && factor->keeping != KEEP_NOTHING && taken[factor->group])
+        if (factor->keeping != KEEP_NOTHING && (taken & factor->option.set))
             merge_factor(&restoration, factor, overrides);
     strv_extend(&overrides->unverified, kept->unverified);
     return true;

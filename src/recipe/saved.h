@@ -21,7 +21,6 @@ bool saved_write(const Recipe *recipe, const Overrides *overrides, const char *p
 /* Returns the recipe as if CI had had the overrides, less those that name a file or a program. */
 Recipe *saved_fold(const Recipe *recipe, const Overrides *overrides, const Profile *profile);
 
-/* Moves a recipe's overrides in under those that the user typed. It takes only the factors of the
- * groups marked in `taken`. One that cannot be restored becomes a doubt of the recipe. */
-bool saved_restore(Recipe *recipe, const bool taken[GROUP_COUNT], Overrides *overrides,
-                   GError **error);
+/* Moves a recipe's overrides in under those that the user typed. It takes only the sets of options
+ * in `taken`. One that cannot be restored becomes a doubt of the recipe. */
+bool saved_restore(Recipe *recipe, unsigned taken, Overrides *overrides, GError **error);

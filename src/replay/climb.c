@@ -17,9 +17,9 @@ static const char *const rung_words[RUNG_COUNT] = {
 /* Whoever chooses a test's company has no use for CI's. */
 static bool chooses_company(const Recipe *recipe, const Overrides *overrides)
 {
-    return overrides->exploring || overrides->alone || overrides->after || overrides->beside ||
-           recipe->conditions.after || recipe->conditions.beside || overrides->stress > 1 ||
-           recipe->stress > 1;
+    return overrides->exploring || overrides->alone || overrides->conditions.after ||
+           overrides->conditions.beside || recipe->conditions.after || recipe->conditions.beside ||
+           overrides->stress > 1 || recipe->stress > 1;
 }
 
 /* Returns the lowest rung that has shown all of the failures which have shown. */

@@ -18,7 +18,7 @@ typedef struct {
     gint64 copies;      /* This many run at once. */
     gint64 enough;      /* It stops after this many failures, unless that is 0. */
     double deadline;    /* It starts no run after this time of clock_seconds(), unless that is 0. */
-    char *const *after; /* These are the neighbours, as in recipe/conditions.h. */
+    char *const *after; /* These are the neighbours, as in a recipe's Conditions. */
     char *const *beside;
 } Repeats;
 

@@ -3,8 +3,8 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/ui.h"
+#include "device/selector.h"
 #include "replay/control.h"
-#include "study/settings.h"
 
 /* A first look stops at the smaller number of failures, and a measurement at the larger. */
 #define GLIMPSE_FAILURES 3
@@ -209,9 +209,26 @@ bool condition_search_attempt(ConditionSearch *search, const ConditionTry *attem
     return confirm(search, attempt, error);
 }
 
+GStrv other_devices_than(const Result *result)
+{
+    const LocalDevice used = {.device = result->device};
+    GStrv others = NULL;
+    bool passed_own = false;
+    STRV_EACH (selector, result->devices) {
+        if (!passed_own && selector_accepts(*selector, &used))
+            passed_own = true;
+        else
+            strv_add(&others, *selector);
+    }
+    return others;
+}
+
 bool condition_search_in_noise(ConditionSearch *search, GError **error)
 {
-    g_autoptr(GPtrArray) settings = settings_provoking(search->alone);
+    g_autoptr(GPtrArray) settings = factors_guess(&search->alone->device);
+    g_auto(GStrv) others = other_devices_than(search->alone);
+    STRV_EACH (other, others)
+        settings_add(settings, "device", *other, NULL);
     ui_note("expected cost: %u more trial%s, none with a rebuild", settings->len,
             text_plural(settings->len));
     ARRAY_EACH (Setting, setting, settings) {

@@ -51,3 +51,6 @@ bool condition_search_has_time(const ConditionSearch *search);
 bool condition_search_beats_luck(const ConditionSearch *search, const Result *result);
 
 Tally result_tally(const Result *result);
+
+/* The selectors of the devices that a result did not use. */
+GStrv other_devices_than(const Result *result);

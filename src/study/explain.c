@@ -97,7 +97,7 @@ static bool eliminate(Explainer *explainer, const Setting *factor, GError **erro
     }
     ui_note("trying without %s %s", factor->factor, factor->value);
     g_autoptr(Overrides) trial = overrides_copy(explainer->current);
-    factor_named(factor->factor)->reset(factor, trial);
+    setting_undo(factor, trial);
     g_autoptr(Result) result =
         explainer_trial(explainer, trial, setting_needs_rebuild(factor), error);
     if (!result)
@@ -119,7 +119,7 @@ static bool eliminate(Explainer *explainer, const Setting *factor, GError **erro
 /* The device is needed if the test passes on another, and fails on none. */
 static bool eliminate_device(Explainer *explainer, GError **error)
 {
-    g_auto(GStrv) others = settings_other_devices(explainer->first);
+    g_auto(GStrv) others = other_devices_than(explainer->first);
     bool fails_elsewhere = false;
     bool passes_elsewhere = false;
     STRV_EACH (other, others) {
@@ -175,6 +175,22 @@ static bool eliminate_by_rebuilding(Explainer *explainer, const GPtrArray *facto
     return true;
 }
 
+/* How the recipe, as it ran, departs from the project's defaults. Only the result says which
+ * compiler was really used. */
+static GPtrArray *departing_settings(const Explainer *explainer)
+{
+    GPtrArray *settings = g_ptr_array_new_with_free_func(setting_free);
+    const char *compiler = text_or(result_local_value(explainer->first, ROW_COMPILER), "gcc");
+    g_autofree char *family = g_strndup(compiler, strcspn(compiler, " "));
+    if (!strv_has(WORDS("gcc", "cc"), family))
+        settings_add(settings, "compiler", family, NULL);
+
+    g_autoptr(Recipe) as_run = recipe_copy(explainer->recipe);
+    factors_apply(explainer->current, explainer->profile, as_run);
+    g_ptr_array_extend_and_steal(settings, factors_list(as_run));
+    return settings;
+}
+
 static void announce_cost(const Explainer *explainer, guint factors, guint rebuilds)
 {
     guint cheap = factors - rebuilds;
@@ -190,9 +206,7 @@ static void announce_cost(const Explainer *explainer, guint factors, guint rebui
 /* Fills in the explanation's lists, and leaves in `current` only what is needed. */
 static bool explainer_eliminate(Explainer *explainer, GError **error)
 {
-    g_autoptr(Recipe) as_run = recipe_copy(explainer->recipe);
-    factors_apply(explainer->current, explainer->profile, as_run);
-    g_autoptr(GPtrArray) factors = settings_departing(as_run, explainer->first);
+    g_autoptr(GPtrArray) factors = departing_settings(explainer);
     guint rebuilds = 0;
     ARRAY_EACH (Setting, factor, factors)
         if (setting_needs_rebuild(factor))

@@ -1,7 +1,8 @@
 /* `explain` finds which factors a failure needs, or what might bring it out. */
 #pragma once
 
-#include "study/settings.h"
+#include "recipe/factor.h"
+#include "result/result.h"
 
 /* An explanation says which of CI's departures from the defaults a failure needs. For a failure
  * that does not show, it says what was tried and what still differs. */

@@ -82,19 +82,6 @@ static const char *device_attribute(const CellGroups *evidence)
     return NULL;
 }
 
-static char *list_in_words(char *const *words, const char *conjunction)
-{
-    GString *text = g_string_new(NULL);
-    STRV_EACH (word, words) {
-        if (word != words && word[1])
-            g_string_append(text, ", ");
-        else if (word != words)
-            g_string_append(text, conjunction);
-        g_string_append(text, *word);
-    }
-    return g_string_free(text, FALSE);
-}
-
 /* Returns each attribute that alone separates the cells. `of_device` stands for all the device's.
  */
 static GStrv separating_attributes(const CellGroups *evidence, const char *of_device)
@@ -115,7 +102,7 @@ static void add_rivals(char *const *names, GString *text)
     g_auto(GStrv) rivals = NULL;
     STRV_EACH (name, names)
         strv_add(&rivals, strv_has(device_attributes, *name) ? "device" : *name);
-    g_autofree char *together = list_in_words(rivals, " and ");
+    g_autofree char *together = strv_in_words(rivals, " and ");
     g_string_append_printf(text, "; %s always change together here, so %s could be the cause",
                            together, strv_count(rivals) > 2 ? "any of them" : "either");
 }
@@ -132,10 +119,10 @@ static bool describe_single(const CellGroups *evidence, GString *text)
 
     g_auto(GStrv) values = values_of(evidence->failing, names[0]);
     if (text_equal(names[0], of_device)) {
-        g_autofree char *listed = list_in_words(values, " and ");
+        g_autofree char *listed = strv_in_words(values, " and ");
         g_string_printf(text, "Fails on every %s cell%s and on no other", listed, that_ran);
     } else {
-        g_autofree char *listed = list_in_words(values, " or ");
+        g_autofree char *listed = strv_in_words(values, " or ");
         g_string_printf(text, "Fails on every cell%s where %s is %s, and on no other", that_ran,
                         names[0], listed);
     }
@@ -212,7 +199,7 @@ static void add_causes(const GPtrArray *cells, GString *text)
     }
     if (strv_count(causes) > MOST_CAUSES)
         strv_add(&shown, "more");
-    g_autofree char *listed = list_in_words(shown, " and ");
+    g_autofree char *listed = strv_in_words(shown, " and ");
     g_string_append_printf(text, "; the cells fail for %u different causes: %s", strv_count(causes),
                            listed);
 }

@@ -133,18 +133,20 @@ static bool attempt_after(ConditionSearch *search, const Candidates *candidates,
                           GError **error)
 {
     g_autoptr(Overrides) conditions = overrides_copy(search->plain);
-    strv_replace(&conditions->after, slice_from_end(candidates->earlier, 0, most));
-    gint64 runs = MAX(search->runs / (gint64)MAX(strv_count(conditions->after), 1), AFTER_RUNS);
-    return attempt_with(search, conditions, "after", conditions->after, runs, error);
+    strv_replace(&conditions->conditions.after, slice_from_end(candidates->earlier, 0, most));
+    gint64 runs =
+        MAX(search->runs / (gint64)MAX(strv_count(conditions->conditions.after), 1), AFTER_RUNS);
+    return attempt_with(search, conditions, "after", conditions->conditions.after, runs, error);
 }
 
 static bool attempt_beside(ConditionSearch *search, const Candidates *candidates, guint skipped,
                            guint most, GError **error)
 {
     g_autoptr(Overrides) conditions = overrides_copy(search->plain);
-    strv_replace(&conditions->beside, slice_from_end(candidates->concurrent, skipped, most));
+    strv_replace(&conditions->conditions.beside,
+                 slice_from_end(candidates->concurrent, skipped, most));
     gint64 runs = MAX(search->runs / 3, BESIDE_RUNS);
-    return attempt_with(search, conditions, "beside", conditions->beside, runs, error);
+    return attempt_with(search, conditions, "beside", conditions->conditions.beside, runs, error);
 }
 
 /* Earlier tests come before concurrent ones, since a test that runs beside another again and again
@@ -168,9 +170,9 @@ static bool attempt_all(ConditionSearch *search, const Candidates *candidates, G
 /* Returns the list that the hunt chose, of some conditions that are like those it found. */
 static GStrv *neighbours_in(const ConditionSearch *search, Overrides *conditions)
 {
-    if (!strv_equal(search->found->after, search->plain->after))
-        return &conditions->after;
-    return &conditions->beside;
+    if (!strv_equal(search->found->conditions.after, search->plain->conditions.after))
+        return &conditions->conditions.after;
+    return &conditions->conditions.beside;
 }
 
 typedef struct {
@@ -192,7 +194,7 @@ static PartOutcome try_part(char *const *part, void *data)
     ui_note("trying with %u of them", strv_count(part));
     gint64 runs =
         rate_passes_needed(reduction->seen.failures, reduction->seen.runs, 1 - RATE_CONFIDENCE);
-    if (conditions->beside)
+    if (conditions->conditions.beside)
         runs = MAX(runs, BESIDE_RUNS);
     /* One failure proves little of a test that sometimes fails alone. */
     gint64 enough = 1;

@@ -6,7 +6,6 @@
 #include "base/ui.h"
 #include "recipe/saved.h"
 #include "study/neighbours.h"
-#include "study/settings.h"
 #include "study/trial.h"
 
 #define TRIAL_RUNS 30
@@ -59,14 +58,14 @@ static bool is_worth_hunting(const ConditionSearch *search)
 static void list_conditions(const ConditionSearch *search, Provocation *provocation)
 {
     const Overrides *found = search->found;
-    bool by_neighbours = !strv_equal(found->after, search->plain->after) ||
-                         !strv_equal(found->beside, search->plain->beside);
+    bool by_neighbours = !strv_equal(found->conditions.after, search->plain->conditions.after) ||
+                         !strv_equal(found->conditions.beside, search->plain->conditions.beside);
     if (!by_neighbours) {
         g_ptr_array_add(provocation->conditions, setting_copy(search->condition));
         return;
     }
-    strv_extend(&provocation->neighbours, found->after);
-    strv_extend(&provocation->neighbours, found->beside);
+    strv_extend(&provocation->neighbours, found->conditions.after);
+    strv_extend(&provocation->neighbours, found->conditions.beside);
     STRV_EACH (name, provocation->neighbours)
         settings_add(provocation->conditions, search->condition->factor, *name, NULL);
 }
@@ -137,19 +136,6 @@ static void conclude(const ConditionSearch *search, const char *unreduced, Provo
     provocation->runs_to_trust_fix = rate_passes_to_trust_fix(with.failures, with.runs);
 }
 
-static void forget_what_recipes_hold(Overrides *overrides)
-{
-    strv_replace(&overrides->after, NULL);
-    strv_replace(&overrides->beside, NULL);
-    overrides->alone = false;
-    overrides->load = LOAD_UNSET;
-    overrides->cores = CORES_UNSET;
-    overrides->heap = HEAP_UNSET;
-    overrides->kernel_cache = CACHE_FRESH;
-    overrides->stress = 0;
-    overrides->repeat = 0;
-}
-
 /* The recipe repeats as often as a fix needs, so that one replay of it is an answer either way. */
 static bool save(const ConditionSearch *search, const char *path, Provocation *provocation,
                  GError **error)
@@ -165,7 +151,8 @@ static bool save(const ConditionSearch *search, const char *path, Provocation *p
     }
     kept->repeat = provocation->runs_to_trust_fix;
     g_autoptr(Recipe) provoking = saved_fold(search->recipe, kept, profile);
-    forget_what_recipes_hold(kept);
+    factors_forget_conditions(kept);
+    kept->repeat = 0;
 
     g_autofree char *beside_result = path_join(last->directory, "provoked.yaml");
     provocation->recipe = g_strdup(text_or(path, beside_result));
