@@ -7,7 +7,6 @@
 #include "base/ui.h"
 #include "doctor/checkups.h"
 #include "exec/access.h"
-#include "exec/host.h"
 #include "fetch/github.h"
 #include "placement/visible_devices.h"
 #include "source/git.h"
@@ -205,7 +204,7 @@ void doctor_warn_before_build(const Task *task)
 static void check_sdk(GPtrArray *checkups, const Recipe *recipe, const char *option,
                       const char *backend)
 {
-    g_autoptr(Executor) host = host_executor_new(NULL);
+    g_autoptr(Executor) host = exec_new(NULL);
     const char *remedy = machine_sdk_remedy(backend);
     if (machine_has_sdk(host, backend))
         checkups_add(checkups, option, "its SDK is installed", true, HEALTH_OK, NULL);

@@ -5,8 +5,8 @@
 #include "base/pattern.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "exec/backend.h"
 #include "exec/environment.h"
+#include "exec/executor.h"
 
 #include <stdlib.h>
 #include <unistd.h>

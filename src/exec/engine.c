@@ -1,5 +1,6 @@
 #include "exec/engine.h"
 
+#include "base/files.h"
 #include "base/process.h"
 #include "base/text.h"
 

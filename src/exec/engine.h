@@ -1,7 +1,7 @@
 /* This module spells the options of `podman run` and `docker run`, which differ in small ways. */
 #pragma once
 
-#include "exec/exec.h"
+#include "base/sandbox.h"
 
 #include <sys/types.h>
 

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "device/simulatable.h"
 #include "device/simulation.h"
-#include "exec/host.h"
 #include "placement/driver.h"
 #include "placement/lister.h"
 
@@ -23,7 +22,7 @@ static Executor *open_executor(const Overrides *overrides, GError **error)
     g_autofree char *directory = cache_path("icd", digest);
     if ((overrides->toolchain || overrides->driver) && !directory_make(directory, error))
         return NULL;
-    return host_executor_new(directory);
+    return exec_new(directory);
 }
 
 static Inventory *ask_toolchain(Executor *exec, const Toolchain *toolchain,

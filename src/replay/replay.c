@@ -3,8 +3,6 @@
 #include "base/interrupt.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "exec/host.h"
-#include "exec/script.h"
 #include "recipe/saved.h"
 #include "replay/climb.h"
 #include "replay/proof.h"
@@ -75,7 +73,7 @@ Result *replay_and_visit(const Recipe *recipe, const Overrides *overrides, const
     if (!save_recipe(recipe, overrides, result, error))
         return NULL;
 
-    g_autoptr(Executor) host = host_executor_new(result->directory);
+    g_autoptr(Executor) host = exec_new(result->directory);
     if (!run_stages(task, host, visitor, result, error))
         return NULL;
     settle_doubts(recipe, overrides, result);
@@ -125,7 +123,7 @@ char *replay_plan(const Recipe *recipe, const Overrides *overrides, GError **err
     g_autoptr(Result) unused = result_start(recipe, task->ci->failures);
     g_autofree char *directory = g_canonicalize_filename(PLAN_DIRECTORY, NULL);
     g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(Executor) script = script_executor_new(directory, text);
+    g_autoptr(Executor) script = exec_new_dry(directory, text);
     if (!run_stages(task, script, NULL, unused, error))
         return NULL;
     return g_strdup(text->str);
@@ -141,7 +139,7 @@ bool replay_consent(const Recipe *recipe, const Overrides *overrides, GError **e
 
     /* Finding the sources runs no step, so the executor needs no directory for logs. */
     g_autoptr(Result) unused = result_new();
-    g_autoptr(Executor) host = host_executor_new(NULL);
+    g_autoptr(Executor) host = exec_new(NULL);
     g_autoptr(Notes) notes = notes_new(unused, false, exec_announce, host);
     Context context = {task, host, notes};
     g_autoptr(Sources) sources = sources_resolve(&context, error);

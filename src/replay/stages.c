@@ -134,10 +134,7 @@ static bool build_and_test(const Context *context, const Judge *judge, GError **
 
 static bool build_and_test_in_image(const Context *context, const Judge *judge, GError **error)
 {
-    g_autoptr(Image) image = image_obtain(context, error);
-    if (!image)
-        return false;
-    g_autoptr(Executor) container = container_executor_new(context->exec, image, error);
+    g_autoptr(Executor) container = container_executor_new(context, error);
     if (!container)
         return false;
     return build_and_test(&(Context){context->task, container, context->notes}, judge, error);

@@ -1,7 +1,6 @@
 #include "source/sources.h"
 
 #include "base/text.h"
-#include "exec/host.h"
 #include "source/edit.h"
 #include "source/history.h"
 #include "source/submodules.h"
@@ -333,7 +332,7 @@ Sources *sources_of(const Recipe *recipe, const Overrides *overrides, GError **e
     if (!task)
         return NULL;
     g_autoptr(Result) unused = result_new();
-    g_autoptr(Executor) host = host_executor_new(NULL);
+    g_autoptr(Executor) host = exec_new(NULL);
     g_autoptr(Notes) notes = notes_new(unused, false, exec_announce, host);
     return sources_resolve(&(Context){task, host, notes}, error);
 }
