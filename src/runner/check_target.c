@@ -211,26 +211,17 @@ static bool run_target(const TestRunner *runner, const Bench *bench, const GPtrA
                        WORDS(as_typed), error);
 }
 
-/* What this commit's build makes of the tests' check target. */
-typedef struct {
-    const Bench *bench;
-    const GPtrArray *tests;
-    bool runs_tests;
-} Inspection;
-
-static bool inspect_target(void *data, G_GNUC_UNUSED GError **error)
+/* Whether the tests' check target runs tests at this commit. One that does more is a doubt. */
+static bool inspect_target(const Bench *bench, const GPtrArray *tests)
 {
-    Inspection *inspection = data;
-    const Bench *bench = inspection->bench;
     const char *directory = bench->build->tree->directory;
-    const char *target = ((const Failure *)inspection->tests->pdata[0])->ci_run.target;
+    const char *target = ((const Failure *)tests->pdata[0])->ci_run.target;
     g_autoptr(Graph) graph = graph_read(directory, NULL);
     g_auto(GStrv) steps = graph ? targets_test_steps(graph, target, WORDS(target)) : NULL;
-    inspection->runs_tests = steps != NULL;
     if (!steps || bench_rung(bench) == RUNG_TARGET)
-        return true;
+        return steps != NULL;
     g_autoptr(GPtrArray) rules = rules_read(directory);
-    ARRAY_EACH (Failure, test, inspection->tests) {
+    ARRAY_EACH (Failure, test, tests) {
         bench_offer_rung(bench, test, RUNG_TARGET);
         if (does_more(rules, steps, test))
             notes_doubt(bench->context->notes, test,
@@ -249,14 +240,14 @@ static bool run_group(const TestRunner *runner, const Bench *bench, const GPtrAr
     bool is_asked_for = bench_rung(bench) == RUNG_TARGET;
 
     /* The profile says how a toolchain's suites run, and its graph takes long to read. */
-    Inspection inspection = {bench, tests, has_target};
+    bool runs_tests = has_target;
     if (has_target && (is_asked_for || !task_builds_toolchain(bench->context->task)))
-        exec_chore(bench->context->exec, &(Chore){inspect_target, &inspection}, NULL);
+        runs_tests = exec_is_dry(bench->context->exec) || inspect_target(bench, tests);
     else if (has_target)
         ARRAY_EACH (Failure, test, tests)
             bench_offer_rung(bench, test, RUNG_TARGET);
 
-    if (is_asked_for && inspection.runs_tests)
+    if (is_asked_for && runs_tests)
         return run_target(runner, bench, tests, repeats, observer, error);
     return runner->run(bench, tests, repeats, observer, error);
 }

@@ -83,9 +83,10 @@ static bool run_shard(Sweep *sweep, gint64 index, GError **error)
     return output && scratch_files_remove(scratch, error);
 }
 
-static bool run_other_shards(void *data, GError **error)
+static bool run_other_shards(Sweep *sweep, GError **error)
 {
-    Sweep *sweep = data;
+    if (exec_leaves_open(sweep->bench->context->exec, "the other shards run too, until one hangs"))
+        return true;
     for (gint64 index = 0; index < sweep->count && !sweep->seen; index++)
         if (index != sweep->first && !run_shard(sweep, index, error))
             return false;
@@ -94,10 +95,7 @@ static bool run_other_shards(void *data, GError **error)
 
 static Observation *sweep_once(Sweep *sweep, GError **error)
 {
-    Chore others = {run_other_shards, sweep, .open = "the other shards run too, until one hangs"};
-    if (!run_shard(sweep, sweep->first, error))
-        return NULL;
-    if (!exec_chore(sweep->bench->context->exec, &others, error))
+    if (!run_shard(sweep, sweep->first, error) || !run_other_shards(sweep, error))
         return NULL;
     if (sweep->seen)
         return g_steal_pointer(&sweep->seen);

@@ -4,13 +4,6 @@
 #include "runner/lit_results.h"
 #include "runner/runner.h"
 
-/* These are the arguments of the chores below. */
-typedef struct {
-    const Context *context;
-    const Sources *sources;
-    const BuildTree *tree;
-} Search;
-
 /* Returns the path of a file in the directory that ends in the given one, or NULL. */
 static char *longer_path(const Tree *tree, const char *directory, const char *end)
 {
@@ -42,15 +35,16 @@ static bool require_file(const Tree *tree, const char *directory, const Failure 
     return fail(error, ERROR_UNANSWERED, "not found: this commit has no %s", path);
 }
 
-static bool look_in_sources(void *data, GError **error)
+bool test_exists_in_sources(const Context *context, const Sources *sources, GError **error)
 {
-    const Search *search = data;
-    ARRAY_EACH (Batch, batch, search->context->task->batches) {
+    if (exec_is_dry(context->exec))
+        return true;
+    ARRAY_EACH (Batch, batch, context->task->batches) {
         const Suite *suite = batch->suite;
         const char *directory = text_or(suite->standalone, suite->sources);
         if (suite->runner != RUNNER_LIT || !directory)
             continue;
-        const Tree *tree = suite->standalone ? &search->sources->tests : &search->sources->source;
+        const Tree *tree = suite->standalone ? &sources->tests : &sources->source;
         ARRAY_EACH (Failure, test, batch->tests)
             if (test->in_ci == IN_CI_UNSEEN && !require_file(tree, directory, test, error))
                 return false;
@@ -58,16 +52,16 @@ static bool look_in_sources(void *data, GError **error)
     return true;
 }
 
-static bool look_in_tree(void *data, GError **error)
+bool test_exists_in_tree(const Context *context, const BuildTree *tree, GError **error)
 {
-    const Search *search = data;
-    ARRAY_EACH (Batch, batch, search->context->task->batches) {
+    if (exec_is_dry(context->exec))
+        return true;
+    ARRAY_EACH (Batch, batch, context->task->batches) {
         const TestRunner *runner = runner_of(batch->suite);
         if (batch->suite->standalone || !runner || !runner->may_have)
             continue;
         ARRAY_EACH (Failure, test, batch->tests) {
-            if (test->in_ci != IN_CI_UNSEEN ||
-                runner->may_have(search->context->exec, search->tree, test))
+            if (test->in_ci != IN_CI_UNSEEN || runner->may_have(context->exec, tree, test))
                 continue;
             return fail(error, ERROR_UNANSWERED,
                         "not found: neither CI's log nor this commit has the %s test '%s'",
@@ -75,16 +69,4 @@ static bool look_in_tree(void *data, GError **error)
         }
     }
     return true;
-}
-
-bool test_exists_in_sources(const Context *context, const Sources *sources, GError **error)
-{
-    Search search = {context, .sources = sources};
-    return exec_chore(context->exec, &(Chore){look_in_sources, &search}, error);
-}
-
-bool test_exists_in_tree(const Context *context, const BuildTree *tree, GError **error)
-{
-    Search search = {context, .tree = tree};
-    return exec_chore(context->exec, &(Chore){look_in_tree, &search}, error);
 }
