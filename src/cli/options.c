@@ -136,7 +136,7 @@ static void settle_until_fail(Overrides *overrides)
 {
     if (!overrides->until_fail)
         return;
-    overrides->enough = 1;
+    overrides->mode.enough = 1;
     if (overrides->repeat)
         return;
     overrides->repeat = LIMIT_REPEATS;
@@ -174,7 +174,7 @@ bool options_parse(const CliCommand *command, char **argv, Options *options, GEr
     if (!destinations_check(command, options, error))
         return false;
     options->overrides.no_sandbox |= access_is_switched_off();
-    options->overrides.yes_typed = options->overrides.yes;
+    options->overrides.mode.yes_typed = options->overrides.yes;
     settle_until_fail(&options->overrides);
     return true;
 }

@@ -209,8 +209,7 @@ int command_shell(const Options *options, GError **error)
         return FAILED;
     g_ptr_array_set_size(recipe->failures, 1);
     g_autoptr(Overrides) overrides = overrides_copy(&options->overrides);
-    overrides->visited = true;
-    overrides->debug_info = options->gdb;
+    overrides->mode.purpose = options->gdb ? PURPOSE_DEBUGGER : PURPOSE_SHELL;
 
     for (bool first = true;; first = false) {
         Visit visit = {.options = options};

@@ -32,7 +32,7 @@ static gint64 emulated_count(const Recipe *recipe)
 static bool is_asked_for(const Task *task, const Placement *placement)
 {
     const Overrides *overrides = task->overrides;
-    return overrides->device || overrides->survey || overrides->driver ||
+    return overrides->device || overrides->mode.survey || overrides->driver ||
            emulated_count(task->recipe) > 1 || simulation_switch(placement->variables);
 }
 
@@ -112,7 +112,7 @@ static bool choose_among_present(const Choice *choice, GError **error)
     g_autoptr(GPtrArray) candidates = candidates_among(devices, overrides);
     ARRAY_EACH (LocalDevice, local, candidates)
         strv_add_once(&placement->devices, local->selector);
-    if (overrides->survey)
+    if (overrides->mode.survey)
         return true;
 
     const LocalDevice *chosen =
@@ -279,7 +279,7 @@ bool device_choice_settle(const Context *context, const Build *build, const Batc
         return false;
     if (!choose(&choice, error))
         return false;
-    if (context->task->overrides->survey)
+    if (context->task->overrides->mode.survey)
         return true;
 
     const Device *device = &placement->device;

@@ -68,7 +68,7 @@ Placement *placement_choose(const Context *context, const Build *build, const Dr
 
     if (!device_choice_settle(context, build, batch, placement, error))
         return NULL;
-    if (context->task->overrides->survey)
+    if (context->task->overrides->mode.survey)
         return g_steal_pointer(&placement);
 
     strv_replace(

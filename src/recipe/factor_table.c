@@ -39,7 +39,7 @@ static bool vary_directory(const Factor *factor, G_GNUC_UNUSED const char *item,
 static bool vary_toolchain(const Factor *factor, const char *item, const char *value,
                            Overrides *overrides, GError **error)
 {
-    overrides->toolchain_varied = true;
+    overrides->mode.toolchain_varied = true;
     return vary_directory(factor, item, value, overrides, error);
 }
 
@@ -253,6 +253,12 @@ static bool has_several_cores(G_GNUC_UNUSED const char *value, G_GNUC_UNUSED con
 }
 
 #define CHOICES(...) FIELD_NAMES(((const char *const[]){__VA_ARGS__}))
+#define MODE(member)                                                                               \
+    {                                                                                              \
+        {                                                                                          \
+#member, FIELD_TYPE_OF((ReplayMode){0}.member), offsetof(Overrides, mode.member)       \
+        }                                                                                          \
+    }
 #define TEST_NAMES .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS
 
 /* The order is that of the help, and that in which `explain` tries factors of equal cost. */
@@ -411,25 +417,8 @@ const Factor factor_table[] = {
       "keep-tests", NULL, "Use the recipe's E2E tests at every commit"},
      .keeping = KEEP_NOTHING},
 
-    {{{FIELD(Overrides, nightly, FIELD_TEXT)}}},
-    {{{FIELD(Overrides, own_build, FIELD_BOOL)}}},
-    {{{FIELD(Overrides, enough, FIELD_COUNT)}}},
-    {{{FIELD(Overrides, unverified, FIELD_WORDS)}}},
-    {{{FIELD(Overrides, list_earlier, FIELD_BOOL)}}},
-    {{{FIELD(Overrides, yes_typed, FIELD_BOOL)}}},
-    {{{FIELD(Overrides, toolchain_varied, FIELD_BOOL)}}},
-    {{{FIELD(Overrides, exploring, FIELD_BOOL)}}},
-    {{{FIELD(Overrides, survey, FIELD_BOOL)}}},
-    {{{FIELD(Overrides, visited, FIELD_BOOL)}}},
-    {{{FIELD(Overrides, debug_info, FIELD_BOOL)}}},
-    {{{FIELD(Overrides, compiled, FIELD_TEXT)}}},
-    {{{FIELD(Overrides, trial, FIELD_BOOL)}}},
-    {{{FIELD(Overrides, confined, FIELD_BOOL)}}},
-    {{{FIELD(Overrides, tree, FIELD_TEXT)}}},
-    {{{FIELD(Overrides, overlay_parts, FIELD_WORDS)}}},
-    {{{FIELD(Overrides, broken_controls, FIELD_WORDS)}}},
-    {{{FIELD(Overrides, least_runs, FIELD_COUNT)}}},
-    {{{FIELD(Overrides, least_runs_seconds, FIELD_REAL)}}},
+    /* No factors: the part of the mode that a cell takes along. */
+    {MODE(enough)}, {MODE(survey)}, {MODE(toolchain_varied)}, {MODE(unverified)}, {MODE(yes_typed)},
     {{{0}}},
 };
 /* clang-format on */

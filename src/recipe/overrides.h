@@ -1,10 +1,10 @@
-/* Overrides are the ways in which one replay departs from its recipe. The user typed them, or a
- * study chose them, so they are trusted. Each member has a row in factor_table.c. */
+/* The ways in which one replay departs from its recipe. The user typed them, or a study chose them,
+ * so they are trusted. */
 #pragma once
 
 #include "recipe/recipe.h"
 
-/* Where the toolchain comes from. The order is that of the choices of --from. */
+/* Where the toolchain comes from. */
 typedef enum {
     FROM_ANY,
     FROM_ARTIFACT,
@@ -26,8 +26,41 @@ typedef enum {
 } Rung;
 extern const char *const rung_names[RUNG_COUNT];
 
+typedef enum {
+    PURPOSE_VERDICT,
+    PURPOSE_TRIAL,  /* The caller holds a failing side of its own, so a pass needs no proof. */
+    PURPOSE_SEARCH, /* a trial whose neighbours are guesses, so that some may be unable to run */
+    PURPOSE_SHELL,
+    PURPOSE_DEBUGGER, /* A lit test is compiled with -g. */
+} Purpose;
+
+/* What cirepro itself asks of a replay. Nobody can type it, and no recipe holds it. */
 typedef struct {
-    Conditions conditions; /* first, so that the two share one table */
+    /* These go with a cell to another process. */
+    bool survey;           /* Only the devices that could run the tests are listed. */
+    bool toolchain_varied; /* The toolchain is what a study compares, so no other may stand in. */
+    bool yes_typed;        /* A study's `yes` covers only the commits that it asked about. */
+    GStrv unverified;      /* overrides from a recipe that the profile does not know */
+    gint64 enough;         /* Repeats stop at this many failures, unless it is 0. */
+
+    /* These stay in this process, and are borrowed. */
+    Purpose purpose;
+    bool own_build;       /* The code under test is built here, even if a prebuilt copy would do. */
+    const char *nightly;  /* the tag of the one that was built from `rev` */
+    const char *compiled; /* a directory where a study's replays share their compiled tests */
+
+    /* So are these, by which the proof of a fix makes its two sides alike. */
+    const char *tree;             /* git's id of the tree to test, whatever the edits give now */
+    bool confined;                /* It runs in the sandbox even if it is trusted. */
+    char *const *overlay_parts;   /* An overlay rebuilds exactly these, whatever has changed. */
+    char *const *broken_controls; /* The change broke these, so they say nothing of the set-up. */
+    gint64 least_runs;
+    double least_runs_seconds; /* None of those starts after so long, unless it is 0. */
+} ReplayMode;
+
+/* Each member but the last is an option, with a row in factor_table.c. */
+typedef struct {
+    Conditions conditions; /* first, so that the two share that table */
     bool alone;            /* The recipe's neighbours are left out. */
 
     char *source;
@@ -38,18 +71,16 @@ typedef struct {
 
     char *toolchain;
     Origin from;
-    char *nightly;  /* This is the tag of the nightly that was built from rev. */
-    bool own_build; /* The code under test is built here, even if a prebuilt copy would do. */
     char *compiler;
-    GStrv options; /* These configure options are added, */
-    GStrv without; /* and those with these names are removed. */
+    GStrv options; /* configure options to add, */
+    GStrv without; /* and the names of those to remove */
     gint64 jobs;
 
     GStrv environment;
-    GStrv unset; /* These variables are removed; a lit parameter is named lit.NAME. */
+    GStrv unset; /* variables, and lit's parameters as lit.NAME */
     char *device;
     char *driver;
-    char *simulate; /* This is the architecture of a GPU for the driver to simulate, as typed. */
+    char *simulate; /* a GPU's architecture, as typed */
     bool container;
     GStrv checks;
     gint64 emulate_devices;
@@ -57,31 +88,26 @@ typedef struct {
     double timeout;
 
     Rung rung;
-
     gint64 repeat;
     bool until_fail;
     gint64 stress;
-    gint64 enough; /* Repeats stop at this many failures; at 0, they never stop early. */
     double budget;
 
     bool exact;
     bool no_sandbox;
     bool yes;
-    bool yes_typed; /* The user said so. A study's `yes` covers only the commits it asked about. */
-    bool toolchain_varied; /* The toolchain is what a study compares, so no other may stand in. */
-    bool exploring;        /* The neighbours are only guesses, so some may be unable to run. */
-    bool visited;          /* The user opens a shell where the test ran, and may change anything. */
-    bool debug_info;       /* A lit test is compiled with -g. */
-    char *compiled;   /* The replays of one study share their compiled tests in this directory. */
-    GStrv unverified; /* These came from a recipe, and the profile does not know them. */
-    bool trial;       /* A study holds its own failing side, so a pass needs no other proof. */
-    bool confined;    /* It runs in the sandbox even if it is trusted, as its counterpart did. */
-    char *tree;       /* git's id of the tree to test, in place of what the edits give now */
-    GStrv overlay_parts;       /* An overlay rebuilds exactly these, whatever has changed. */
-    GStrv broken_controls;     /* The change broke these, so they say nothing of the set-up. */
-    gint64 least_runs;         /* A proof needs this many runs, */
-    double least_runs_seconds; /* but starts none of them after so long, unless that is 0. */
-    bool list_earlier;         /* A googletest binary also lists the cases before the failed one. */
-    bool survey;               /* The replay only lists the devices that could run the tests. */
+
+    ReplayMode mode;
 } Overrides;
 SCHEMA_DECLARE(Overrides, overrides)
+
+static inline bool overrides_are_for_trial(const Overrides *overrides)
+{
+    return overrides->mode.purpose == PURPOSE_TRIAL || overrides->mode.purpose == PURPOSE_SEARCH;
+}
+
+/* Whether the user gets a shell or a debugger where the test ran, and so may change anything. */
+static inline bool overrides_are_for_visit(const Overrides *overrides)
+{
+    return overrides->mode.purpose == PURPOSE_SHELL || overrides->mode.purpose == PURPOSE_DEBUGGER;
+}

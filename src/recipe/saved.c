@@ -156,7 +156,7 @@ static bool read_word(const Restoration *restoration, const char *word, GError *
     const char *value = entry_value(word);
     bool has_value = strchr(word, '=') || factor->option.field.type == FIELD_BOOL;
     if (has_value &&
-        is_portable(restoration->recipe, factor, value, &restoration->kept->unverified))
+        is_portable(restoration->recipe, factor, value, &restoration->kept->mode.unverified))
         return option_spec_read(&factor->option, value, restoration->kept, error);
     report_loss(restoration, factor);
     return true;
@@ -234,6 +234,6 @@ bool saved_restore(Recipe *recipe, unsigned taken, Overrides *overrides, GError 
     FACTORS_EACH (factor)
         if (factor->keeping != KEEP_NOTHING && (taken & factor->option.set))
             merge_factor(&restoration, factor, overrides);
-    strv_extend(&overrides->unverified, kept->unverified);
+    strv_extend(&overrides->mode.unverified, kept->mode.unverified);
     return true;
 }

@@ -53,6 +53,10 @@ bool launch_serve(GError **error)
     g_autoptr(json_t) request = json_read_file("-", error);
     if (!request)
         return false;
+    /* Earlier releases sent these too, and never set them. */
+    STRV_EACH (key, WORDS("nightly", "own_build", "list_earlier", "exploring", "visited",
+                          "debug_info", "compiled"))
+        json_object_del(json_object_get(request, "overrides"), *key);
     /* The reading is strict, since a replay that ignored an override would give a wrong verdict. */
     g_autoptr(Cell) cell = schema_from_json(&cell_schema, request, true, NULL, error);
     if (!cell)
@@ -63,7 +67,7 @@ bool launch_serve(GError **error)
     Overrides *overrides = &cell->overrides;
     if (!overrides->no_sandbox && !overrides->container && access_choose_sandbox(&kind, NULL) &&
         kind == SANDBOX_NONE)
-        overrides->yes = overrides->yes_typed;
+        overrides->yes = overrides->mode.yes_typed;
     overrides->no_sandbox |= access_is_switched_off();
     interrupt_when_unread(STDOUT_FILENO);
     return serve(cell, error);
@@ -87,10 +91,12 @@ Process *launch_start(const Cell *cell, const char *stem, GError **error)
         return ssh_start_cell(cell, error);
 
     /* The cells on this machine share what they compile, for as long as the matrix lasts. */
-    g_autoptr(Cell) sharing = cell_copy(cell);
+    Cell sharing = *cell;
     g_autofree char *directory = g_path_get_dirname(stem);
-    text_take(&sharing->overrides.compiled, path_join(directory, "compiled"));
-    Process *process = process_start(&(Command){.function = serve_in_fork, .data = sharing}, error);
+    g_autofree char *compiled = path_join(directory, "compiled");
+    sharing.overrides.mode.compiled = compiled;
+    Process *process =
+        process_start(&(Command){.function = serve_in_fork, .data = &sharing}, error);
     if (process)
         process->data = (void *)cell;
     return process;

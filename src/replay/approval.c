@@ -81,9 +81,9 @@ bool approval_confine(const Context *context, const Sources *sources, Planner *p
     g_auto(GStrv) concerns = NULL;
     if (!consent_list_concerns(task, sources, takes_artifact, &concerns, error))
         return false;
-    STRV_EACH (word, overrides->unverified)
+    STRV_EACH (word, overrides->mode.unverified)
         strv_addf(&concerns, "the profile does not know %s", *word);
-    if (!concerns && !overrides->confined)
+    if (!concerns && !overrides->mode.confined)
         return true;
 
     SandboxKind kind = SANDBOX_NONE;

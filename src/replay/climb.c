@@ -17,9 +17,10 @@ static const char *const rung_words[RUNG_COUNT] = {
 /* Whoever chooses a test's company has no use for CI's. */
 static bool chooses_company(const Recipe *recipe, const Overrides *overrides)
 {
-    return overrides->exploring || overrides->alone || overrides->conditions.after ||
-           overrides->conditions.beside || recipe->conditions.after || recipe->conditions.beside ||
-           overrides->stress > 1 || recipe->stress > 1;
+    return overrides->mode.purpose == PURPOSE_SEARCH || overrides->alone ||
+           overrides->conditions.after || overrides->conditions.beside ||
+           recipe->conditions.after || recipe->conditions.beside || overrides->stress > 1 ||
+           recipe->stress > 1;
 }
 
 /* Returns the lowest rung that has shown all of the failures which have shown. */
@@ -162,7 +163,7 @@ static bool try_rung(Climb *climbing, Rung *rung, GError **error)
 Result *climb(const Recipe *recipe, const Overrides *overrides, ReplayFunction *attempt,
               GError **error)
 {
-    if (overrides->rung || overrides->survey)
+    if (overrides->rung || overrides->mode.survey)
         return attempt(recipe, overrides, error);
     Overrides first = *overrides;
     bool all_have_shown = false;
@@ -174,7 +175,8 @@ Result *climb(const Recipe *recipe, const Overrides *overrides, ReplayFunction *
         first.rung = RUNG_UNSET;
 
     g_auto(Climb) climbing = {recipe, overrides, attempt, attempt(recipe, &first, error)};
-    if (!climbing.best || climbing.best->changed || all_have_shown || overrides->exploring)
+    if (!climbing.best || climbing.best->changed || all_have_shown ||
+        overrides->mode.purpose == PURPOSE_SEARCH)
         return g_steal_pointer(&climbing.best);
     for (Rung rung = next_rung(climbing.best); rung && rung <= highest;)
         if (!try_rung(&climbing, &rung, error))

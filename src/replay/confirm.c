@@ -112,7 +112,7 @@ static const Control *run_control(const Confirmation *confirmation, const TestRu
 {
     const Control *control = controls_run(confirmation->controls, runs->test, error);
     if (!control || control->outcome != CONTROL_NONE ||
-        confirmation->bench->context->task->overrides->broken_controls)
+        confirmation->bench->context->task->overrides->mode.broken_controls)
         return control;
     /* A neighbour that fails as CI's test did may have failed in CI too, and so can only expose a
      * failure that is not CI's. */
@@ -145,7 +145,7 @@ static bool test_the_setup(const Confirmation *confirmation, const TestRuns *run
         volatile_output_learn_from_pass(noise, control->output);
     const Observation *first = runs->open->pdata[0];
     if (control->outcome == CONTROL_NONE && !first->failure->passed_cases &&
-        !confirmation->bench->context->task->overrides->broken_controls)
+        !confirmation->bench->context->task->overrides->mode.broken_controls)
         notes_add(
             confirmation->bench->context->notes,
             "no control has checked the set-up here; a recipe's `controls` can name tests that passed in CI");
@@ -292,8 +292,9 @@ static bool confirm_change_did_not_help(const Confirmation *confirmation, const 
                                         GError **error)
 {
     const Bench *bench = confirmation->bench;
-    if (!confirmation->provenance.sources->changed || bench->context->task->overrides->trial ||
-        !runs->certain_signature || runs->pass_output || bench->placement->device.simulated)
+    if (!confirmation->provenance.sources->changed ||
+        overrides_are_for_trial(bench->context->task->overrides) || !runs->certain_signature ||
+        runs->pass_output || bench->placement->device.simulated)
         return true;
     const Control *control = controls_run(confirmation->controls, runs->test, error);
     if (!control)

@@ -150,7 +150,7 @@ static const Control *run_candidate(Controls *controls, const Failure *test, con
         return controls->latest_answer;
 
     const Context *context = controls->bench->context;
-    if (strv_has(context->task->overrides->broken_controls, name)) {
+    if (strv_has(context->task->overrides->mode.broken_controls, name)) {
         notes_add(context->notes, "the change breaks %s too, which passes here without it", name);
         return &no_control;
     }

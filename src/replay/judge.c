@@ -139,7 +139,8 @@ static bool show_visitor(const Scene *scene, void *data, GError **error)
 
 static Repeats repeats_of(const Task *task)
 {
-    Repeats repeats = {.copies = MAX(task->recipe->stress, 1), .enough = task->overrides->enough};
+    Repeats repeats = {.copies = MAX(task->recipe->stress, 1),
+                       .enough = task->overrides->mode.enough};
     repeats.runs = MAX(task->recipe->repeat, repeats.copies);
     repeats.after = task->recipe->conditions.after;
     repeats.beside = task->recipe->conditions.beside;
@@ -147,9 +148,9 @@ static Repeats repeats_of(const Task *task)
         repeats.deadline = clock_seconds() + task->overrides->budget;
     gint64 typed = repeats.runs;
     const Overrides *overrides = task->overrides;
-    repeats.runs = MAX(typed, overrides->least_runs);
-    if (typed == repeats.copies && repeats.deadline <= 0 && overrides->least_runs_seconds > 0)
-        repeats.deadline = clock_seconds() + overrides->least_runs_seconds;
+    repeats.runs = MAX(typed, overrides->mode.least_runs);
+    if (typed == repeats.copies && repeats.deadline <= 0 && overrides->mode.least_runs_seconds > 0)
+        repeats.deadline = clock_seconds() + overrides->mode.least_runs_seconds;
     return repeats;
 }
 
@@ -189,7 +190,7 @@ bool judge_batch(const Judge *judge, const Bench *bench, const GPtrArray *tests,
     Result *result = judge->result;
     STRV_EACH (selector, placement->devices)
         strv_add_once(&result->devices, *selector);
-    if (judge->task->overrides->survey)
+    if (judge->task->overrides->mode.survey)
         return true;
     if (!result->device.backend)
         device_complete(&result->device, &placement->device);

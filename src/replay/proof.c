@@ -22,6 +22,7 @@ typedef struct {
     Result *before;    /* of the unchanged tree, if that had to run */
     Overrides *as_run; /* what gave `result` */
     Reproductions *known;
+    GStrv broken_controls;
 } Proving;
 
 static void proving_clear(Proving *proving)
@@ -29,6 +30,7 @@ static void proving_clear(Proving *proving)
     result_free(proving->result);
     result_free(proving->before);
     overrides_free(proving->as_run);
+    g_strfreev(proving->broken_controls);
     reproductions_free(proving->known);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Proving, proving_clear)
@@ -48,21 +50,21 @@ static gint64 passes_needed(const Failure *failure, const Reproduction *seen)
 /* Makes the overrides run a fix in the way that showed the failure, and often enough. */
 static void ask_for_passes(Overrides *overrides, const Failure *failure, const Reproduction *seen)
 {
-    bool is_first = !overrides->least_runs;
+    bool is_first = !overrides->mode.least_runs;
     if (seen->rung > RUNG_TEST)
         overrides->rung = MAX(overrides->rung, seen->rung);
-    overrides->least_runs = MAX(overrides->least_runs, passes_needed(failure, seen));
+    overrides->mode.least_runs = MAX(overrides->mode.least_runs, passes_needed(failure, seen));
     if (!is_steady(seen))
-        overrides->least_runs_seconds = 0;
+        overrides->mode.least_runs_seconds = 0;
     else if (is_first)
-        overrides->least_runs_seconds = STEADY_SECONDS;
+        overrides->mode.least_runs_seconds = STEADY_SECONDS;
 }
 
 static bool run_changed_tree(Proving *proving, GError **error)
 {
     Overrides *overrides = proving->as_run;
-    if (overrides->least_runs && !overrides->repeat && !proving->recipe->repeat)
-        overrides->enough = 1;
+    if (overrides->mode.least_runs && !overrides->repeat && !proving->recipe->repeat)
+        overrides->mode.enough = 1;
     Result *result = proving->attempt(proving->recipe, overrides, error);
     if (!result)
         return false;
@@ -70,7 +72,7 @@ static bool run_changed_tree(Proving *proving, GError **error)
     proving->result = result;
 
     /* The user may go on editing, and has given their word to this code already. */
-    text_set(&overrides->tree, result->tree);
+    overrides->mode.tree = result->tree;
     overrides->yes = true;
     return true;
 }
@@ -111,8 +113,8 @@ static Result *run_unchanged(const Proving *proving, const Recipe *recipe, gint6
 {
     g_autoptr(Overrides) unchanged =
         overrides_of_unchanged(recipe, proving->overrides, proving->result);
-    unchanged->least_runs = runs;
-    unchanged->least_runs_seconds = MEASURING_SECONDS;
+    unchanged->mode.least_runs = runs;
+    unchanged->mode.least_runs_seconds = MEASURING_SECONDS;
     g_autoptr(GError) trouble = NULL;
     Result *before = proving->attempt(recipe, unchanged, &trouble);
     if (error_is(trouble, ERROR_CONSENT) || error_is(trouble, ERROR_NOT_FOUND))
@@ -135,16 +137,16 @@ static bool measure_unchanged_tree(Proving *proving, GError **error)
 static bool complete_passes(Proving *proving, GError **error)
 {
     Overrides *overrides = proving->as_run;
-    gint64 asked = MAX(MAX(overrides->least_runs, overrides->repeat), 1);
-    bool was_hurried = overrides->least_runs_seconds > 0;
+    gint64 asked = MAX(MAX(overrides->mode.least_runs, overrides->repeat), 1);
+    bool was_hurried = overrides->mode.least_runs_seconds > 0;
     for (guint i = 0; i < proving->result->tests->len; i++) {
         const TestResult *test = proving->result->tests->pdata[i];
         const Reproduction *seen = failure_before(proving, i);
         if (seen && needs_proof(test) && test->runs + test->doubted_passes)
             ask_for_passes(overrides, &test->expected, seen);
     }
-    bool needs_longer = was_hurried && overrides->least_runs_seconds <= 0;
-    if (overrides->least_runs <= asked && !needs_longer &&
+    bool needs_longer = was_hurried && overrides->mode.least_runs_seconds <= 0;
+    if (overrides->mode.least_runs <= asked && !needs_longer &&
         overrides->rung <= MAX(proving->result->rung, RUNG_TEST))
         return true;
     ui_note("the change once more, as often as that failure calls for");
@@ -246,9 +248,10 @@ static bool try_controls_unchanged(Proving *proving, GError **error)
         return false;
     ARRAY_EACH (TestResult, control, before->tests)
         if (control->runs + control->doubted_passes && !control->other_failures)
-            strv_add(&proving->as_run->broken_controls, control->test);
-    if (!proving->as_run->broken_controls)
+            strv_add(&proving->broken_controls, control->test);
+    if (!proving->broken_controls)
         return true;
+    proving->as_run->mode.broken_controls = proving->broken_controls;
     g_autoptr(Result) first = result_copy(proving->result);
     if (!run_changed_tree(proving, error))
         return false;
@@ -270,7 +273,7 @@ static bool try_controls_unchanged(Proving *proving, GError **error)
 Result *proof_replay(const Recipe *recipe, const Overrides *overrides, ReplayFunction *attempt,
                      GError **error)
 {
-    if (overrides->survey || !(overrides->rev || overrides->patch || overrides->working_tree))
+    if (overrides->mode.survey || !(overrides->rev || overrides->patch || overrides->working_tree))
         return attempt(recipe, overrides, error);
 
     g_auto(Proving) proving = {recipe, overrides, attempt, .as_run = overrides_copy(overrides),

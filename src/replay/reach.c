@@ -47,7 +47,7 @@ static const char *unreached_edit(const Task *task, const Sources *sources, cons
 
 void reach_review(const Task *task, const Sources *sources, const Build *build, Result *result)
 {
-    if (!sources->source.edited || !build->tree || task->overrides->trial)
+    if (!sources->source.edited || !build->tree || overrides_are_for_trial(task->overrides))
         return;
     ARRAY_EACH (TestResult, test, result->tests) {
         if (test->verdict != VERDICT_REPRODUCED || failure_breaks_build(&test->expected))

@@ -52,7 +52,8 @@ static void settle_doubts(const Recipe *recipe, const Overrides *overrides, Resu
     ARRAY_EACH (TestResult, test, result->tests)
         test_result_weigh_doubts(test, NULL);
     /* What was seen of a tree that cirepro made up, or in a shell, is no fact about CI's. */
-    if (!(overrides->trial && overrides->tree) && !overrides->visited)
+    bool is_made_up = overrides->mode.purpose == PURPOSE_TRIAL && overrides->mode.tree;
+    if (!is_made_up && !overrides_are_for_visit(overrides))
         reproductions_remember(recipe, overrides, result);
     g_autoptr(Reproductions) known = reproductions_load(recipe, overrides);
     reproductions_lift_doubts(known, result);
@@ -111,7 +112,7 @@ Result *replay(const Recipe *recipe, const Overrides *overrides, GError **error)
 Result *replay_trial(const Recipe *recipe, const Overrides *overrides, GError **error)
 {
     Overrides trial = *overrides;
-    trial.trial = true;
+    trial.mode.purpose = MAX(trial.mode.purpose, PURPOSE_TRIAL);
     return replay_tree(recipe, &trial, error);
 }
 

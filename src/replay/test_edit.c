@@ -155,12 +155,13 @@ static Result *run_tree(const EditReview *review, char *tree, bool once, GError 
     if (!tree)
         return NULL;
     g_autoptr(Overrides) overrides = overrides_copy(review->overrides);
-    text_take(&overrides->tree, tree);
-    overrides->trial = true;
-    overrides->enough = 1;
+    g_autofree char *id = tree;
+    overrides->mode.tree = id;
+    overrides->mode.purpose = PURPOSE_TRIAL;
+    overrides->mode.enough = 1;
     if (once) {
         overrides->repeat = 1;
-        overrides->least_runs = 0;
+        overrides->mode.least_runs = 0;
     }
     return review->attempt(review->recipe, overrides, error);
 }

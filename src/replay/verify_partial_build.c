@@ -49,19 +49,19 @@ Overrides *overrides_of_unchanged(const Recipe *recipe, const Overrides *overrid
 {
     Overrides *unchanged = overrides_copy(overrides);
     text_set(&unchanged->patch, NULL);
-    text_set(&unchanged->tree, NULL);
+    unchanged->mode.tree = NULL;
     text_set(&unchanged->rev, recipe->source.commit ? NULL : changed->commit);
     unchanged->working_tree = false;
-    unchanged->enough = 0;
-    unchanged->confined = changed->sandbox != NULL;
+    unchanged->mode.enough = 0;
+    unchanged->mode.confined = changed->sandbox != NULL;
 
     /* Consent to another commit is none to CI's. */
-    unchanged->yes = overrides->yes_typed || !recipe->source.commit ||
+    unchanged->yes = overrides->mode.yes_typed || !recipe->source.commit ||
                      text_equal(changed->commit, recipe->source.commit);
 
     if (changed->overlay.parts) {
         unchanged->from = FROM_OVERLAY;
-        strv_replace(&unchanged->overlay_parts, g_strdupv(changed->overlay.parts));
+        unchanged->mode.overlay_parts = changed->overlay.parts;
     } else if (!changed->prebuilt && could_be_prebuilt(recipe, overrides)) {
         unchanged->from = FROM_SOURCE;
     }
@@ -83,7 +83,7 @@ static Overrides *control_for(const Recipe *recipe, const Overrides *overrides,
         strv_replace(&control->environment, NULL);
         strv_replace(&control->unset, NULL);
     }
-    control->enough = 1;
+    control->mode.enough = 1;
     return control;
 }
 
@@ -177,7 +177,7 @@ static char *describe_cost(const Overlay *overlay)
 
 static bool may_build_whole(const Overrides *overrides)
 {
-    if (overrides->from == FROM_OVERLAY || overrides->toolchain_varied)
+    if (overrides->from == FROM_OVERLAY || overrides->mode.toolchain_varied)
         return false;
     if (overrides->yes || !ui_can_ask())
         return true;
@@ -215,7 +215,7 @@ static bool all_reproduced(const Result *result)
 Result *verify_partial_build(const Recipe *recipe, const Overrides *overrides, Result *first,
                              ReplayFunction *attempt, GError **error)
 {
-    if (overrides->survey)
+    if (overrides->mode.survey)
         return first;
     if (first->overlay.other_compiler && !all_reproduced(first))
         return settle_other_compiler(recipe, overrides, first, attempt, error);

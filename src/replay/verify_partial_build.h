@@ -14,6 +14,6 @@ Result *verify_partial_build(const Recipe *recipe, const Overrides *overrides, R
                              ReplayFunction *attempt, GError **error);
 
 /* Returns overrides that test the tree without its change, by the kind of build that the change
- * had. */
+ * had. They borrow from its result. */
 Overrides *overrides_of_unchanged(const Recipe *recipe, const Overrides *overrides,
                                   const Result *changed);

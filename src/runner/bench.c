@@ -67,7 +67,7 @@ bool bench_visit(const Bench *bench, const Observer *observer, char *const *envi
 
 void bench_doubt_neighbours(const Bench *bench, const Failure *test)
 {
-    if (!bench->context->task->overrides->exploring)
+    if (bench->context->task->overrides->mode.purpose != PURPOSE_SEARCH)
         notes_doubt(bench->context->notes, test,
                     "one of its neighbours did not run here (--alone leaves them out)");
 }

@@ -169,7 +169,8 @@ static bool run_test(const Bench *bench, const Failure *test, const GPtrArray *l
     const Overrides *overrides = bench->context->task->overrides;
     Repeats repeats = *asked;
     g_auto(GStrv) beside = NULL;
-    if (overrides->exploring && !keep_to_schedule(listing, listed, &repeats, &beside, error))
+    if (overrides->mode.purpose == PURPOSE_SEARCH &&
+        !keep_to_schedule(listing, listed, &repeats, &beside, error))
         return false;
 
     g_auto(GStrv) names = ctest_listing_with_dependencies(listing, test->test);

@@ -24,7 +24,9 @@ static GStrv earlier_in_shard(char *const *cases, const char *filter, gint64 sha
 bool gtest_earlier_write(const Bench *bench, const Failure *test, const char *binary,
                          const char *filter, GError **error)
 {
-    if (!bench->context->task->overrides->list_earlier)
+    const Overrides *overrides = bench->context->task->overrides;
+    if (overrides->mode.purpose != PURPOSE_SEARCH || overrides->conditions.after ||
+        overrides->conditions.beside)
         return true;
     Executor *exec = bench->context->exec;
     Step step = {.argv = WORDS(binary, "--gtest_list_tests"),

@@ -110,7 +110,7 @@ bool lit_command_make(const Bench *bench, const LitSuite *suite, const GPtrArray
     g_autofree char *driver = exec_path(exec, "lit_driver.py");
     strv_extend(&command->argv, WORDS(driver, "--results", results));
     add_repeat_options(tests, repeats, &command->argv);
-    if (bench->context->task->overrides->exploring)
+    if (bench->context->task->overrides->mode.purpose == PURPOSE_SEARCH)
         strv_add(&command->argv, "--only-as-in-ci");
     strv_extend(&command->argv, extras);
     STRV_EACH (name, forwarded)

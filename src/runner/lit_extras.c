@@ -24,7 +24,7 @@ static bool share_compiled(const Bench *bench, GStrv *options, GError **error)
     g_autofree char *state =
         g_strjoin("\n", exec_identity(exec), build->tests_tree, build->state, NULL);
     g_autofree char *digest = text_digest(state);
-    g_autofree char *store = path_join(bench->context->task->overrides->compiled, digest);
+    g_autofree char *store = path_join(bench->context->task->overrides->mode.compiled, digest);
     if (!exec_make_directory(exec, store, error))
         return false;
     exec_share(exec, store, SHARE_WRITABLE);
@@ -37,13 +37,13 @@ static bool share_compiled(const Bench *bench, GStrv *options, GError **error)
 bool lit_extras_prepare(const Bench *bench, GStrv *options, GError **error)
 {
     const Overrides *overrides = bench->context->task->overrides;
-    if (overrides->debug_info)
+    if (overrides->mode.purpose == PURPOSE_DEBUGGER)
         strv_add(options, "--debug-info");
-    if (overrides->visited) {
+    if (overrides_are_for_visit(overrides)) {
         g_autofree char *path = exec_path(bench->context->exec, RUN_LINES_FILE);
         strv_addf(options, "--run-lines=%s", path);
     }
-    if (!overrides->compiled)
+    if (!overrides->mode.compiled)
         return true;
     return share_compiled(bench, options, error);
 }

@@ -66,7 +66,8 @@ static bool clean_up(const Repetition *repetition, GError **error)
 {
     const Context *context = repetition->bench->context;
     g_autofree char *temporary = exec_path(context->exec, TEMPORARY);
-    if (!context->task->overrides->visited && !exec_remove(context->exec, temporary, error))
+    if (!overrides_are_for_visit(context->task->overrides) &&
+        !exec_remove(context->exec, temporary, error))
         return false;
     return scratch_files_remove(repetition->scratch, error);
 }
@@ -76,7 +77,8 @@ static bool run_round(Repetition *repetition, guint copies, GError **error)
 {
     Executor *exec = repetition->bench->context->exec;
     g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    bool keeps_copies_apart = repetition->bench->context->task->overrides->exploring;
+    bool keeps_copies_apart =
+        repetition->bench->context->task->overrides->mode.purpose == PURPOSE_SEARCH;
     Step steps[LIMIT_COPIES];
     for (guint i = 0; i < copies; i++) {
         g_auto(GStrv) variables = g_strdupv(repetition->bench->placement->variables);
@@ -152,8 +154,8 @@ static bool refuse_copies_that_write(const Repetition *repetition, GError **erro
 static bool run_rounds(Repetition *repetition, const Repeats *repeats, GError **error)
 {
     const Context *context = repetition->bench->context;
-    if (repeats->copies > 1 && context->task->overrides->exploring && !exec_is_dry(context->exec) &&
-        !refuse_copies_that_write(repetition, error))
+    if (repeats->copies > 1 && context->task->overrides->mode.purpose == PURPOSE_SEARCH &&
+        !exec_is_dry(context->exec) && !refuse_copies_that_write(repetition, error))
         return false;
     do {
         guint copies = (guint)MIN(repeats->copies, repeats->runs - repetition->done);

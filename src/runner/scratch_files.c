@@ -96,7 +96,7 @@ static ScratchFiles *watch(const Bench *bench, char *const *roots, const char *l
         return NULL;
 
     /* A shell is opened where the files still are. */
-    if (!bench->context->task->overrides->visited)
+    if (!overrides_are_for_visit(bench->context->task->overrides))
         scratch->roots = g_strdupv((char **)roots);
     if (!exec_is_dry(exec))
         note_originals(scratch);

@@ -278,8 +278,8 @@ static bool look_up(void *data, GError **error)
     if (task->recipe->source.commit)
         text_set(&sources->ci_tree, reference);
     text_set(&sources->unchanged_tree, reference);
-    if (task->overrides->tree)
-        text_set(&sources->source.id, task->overrides->tree);
+    if (task->overrides->mode.tree)
+        text_set(&sources->source.id, task->overrides->mode.tree);
     if (!classify_change(lookup, reference, error))
         return false;
     compare_commit(lookup);

@@ -72,7 +72,7 @@ Workspace *workspace_open(const Context *context, const char *kind, const Tree *
     workspace->sources = path_join(workspace->directory, "src");
     workspace->tree = tree;
     /* After a shell, it may hold anything. */
-    if (contents && !context->task->overrides->visited)
+    if (contents && !overrides_are_for_visit(context->task->overrides))
         workspace->state = g_strconcat(tree->id, "\n", contents, NULL);
     workspace->alone = !workspace->state || !task_needs_only_toolchain(context->task);
     exec_share(exec, workspace->directory, SHARE_WRITABLE);

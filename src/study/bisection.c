@@ -63,7 +63,7 @@ static bool choose_candidate(const CandidateList *candidates, guint index, Overr
     if (candidates->kind == CANDIDATE_TOOLCHAINS)
         return factor_vary("toolchain", name, trial, error);
     trial->from = FROM_NIGHTLY;
-    text_set(&trial->nightly, name);
+    trial->mode.nightly = name;
     text_set(&trial->rev, candidates->commits[index]);
     return true;
 }
@@ -116,7 +116,7 @@ static bool consult(guint index, gint64 runs, gint64 enough, TrialRuns *answer, 
     if (!bisection_step_at(bisector->bisection, name)) {
         g_autoptr(Overrides) trial = overrides_copy(bisector->overrides);
         trial->repeat = runs;
-        trial->enough = enough;
+        trial->mode.enough = enough;
         trial->yes = true;
         trial->rung = MAX(trial->rung, bisector->bisection->rung);
         if (!choose_candidate(consultation->candidates, index, trial, error))

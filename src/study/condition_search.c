@@ -43,9 +43,9 @@ static Result *replay_within_budget(ConditionSearch *search, const Recipe *recip
 {
     g_autoptr(Overrides) trial = overrides_copy(conditions);
     trial->repeat = runs;
-    trial->enough = enough;
+    trial->mode.enough = enough;
     trial->until_fail = false;
-    trial->exploring = true;
+    trial->mode.purpose = PURPOSE_SEARCH;
     if (search->deadline > 0)
         trial->budget = MAX(search->deadline - clock_seconds(), 1);
     search->trials++;

@@ -50,7 +50,7 @@ static Result *explainer_trial(Explainer *explainer, Overrides *trial, bool rebu
 {
     if (explainer->deadline > 0)
         trial->budget = MAX(explainer->deadline - clock_seconds(), 1);
-    trial->own_build = rebuild;
+    trial->mode.own_build = rebuild;
     Result *result = replay_trial(explainer->recipe, trial, error);
     if (!result)
         return NULL;
@@ -217,7 +217,7 @@ static bool explainer_eliminate(Explainer *explainer, GError **error)
                                      (1 - RATE_CONFIDENCE) / (factors->len + 1));
     explainer->explanation->runs_per_trial = runs;
     explainer->current->repeat = runs;
-    explainer->current->enough = 1;
+    explainer->current->mode.enough = 1;
     announce_cost(explainer, factors->len, rebuilds);
 
     ARRAY_EACH (Setting, factor, factors)
@@ -403,7 +403,7 @@ Explanation *explain(const Recipe *recipe, const Overrides *overrides, const cha
 
     g_autoptr(Overrides) current = overrides_copy(overrides);
     current->yes = true;
-    current->enough = SEARCH_RATE_FAILURES;
+    current->mode.enough = SEARCH_RATE_FAILURES;
     if (!current->repeat)
         current->repeat = MAX(recipe->repeat, FIRST_RUNS);
     g_autoptr(SharedTests) shared = trial_share_tests(current, error);

@@ -137,7 +137,7 @@ static Result *recall(const Schedule *schedule, const Cell *cell)
 
 static void announce(const Cell *cell, const Result *result, const GError *trouble)
 {
-    if (cell->overrides.survey)
+    if (cell->overrides.mode.survey)
         return;
     g_autofree char *factors = strv_join(" ", cell->factors);
     if (trouble)
@@ -212,7 +212,7 @@ static GPtrArray *run_cells(Schedule *schedule, GPtrArray *cells, GError **error
         if (earlier)
             done++;
     }
-    if (done && !((Cell *)cells->pdata[0])->overrides.survey)
+    if (done && !((Cell *)cells->pdata[0])->overrides.mode.survey)
         ui_note("resuming: %u of %u cells were finished earlier", done, cells->len);
 
     g_autoptr(GPtrArray) running = g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
@@ -240,7 +240,7 @@ static GPtrArray *spread_over_devices(Schedule *schedule, GPtrArray *places, GEr
 {
     ui_note("getting the build ready, and listing devices");
     ARRAY_EACH (Cell, place, places)
-        place->overrides.survey = true;
+        place->overrides.mode.survey = true;
     g_autoptr(GPtrArray) surveys = run_cells(schedule, places, error);
     if (!surveys)
         return NULL;
@@ -248,7 +248,7 @@ static GPtrArray *spread_over_devices(Schedule *schedule, GPtrArray *places, GEr
     for (guint i = 0; i < places->len; i++) {
         Cell *place = places->pdata[i];
         char *const *devices = ((Result *)surveys->pdata[i])->devices;
-        place->overrides.survey = false;
+        place->overrides.mode.survey = false;
         if (!devices)
             g_ptr_array_add(cells, cell_copy(place)); /* Its own run will say why. */
         STRV_EACH (device, devices) {

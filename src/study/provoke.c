@@ -161,10 +161,9 @@ static bool save(const ConditionSearch *search, const char *path, Provocation *p
 
 static Result *run_alone(ConditionSearch *search, GError **error)
 {
-    g_autoptr(Overrides) listing = overrides_copy(search->plain);
-    listing->list_earlier = true;
+
     ui_note("first alone, up to %" G_GINT64_FORMAT " times", search->runs);
-    return condition_search_trial(search, listing, search->runs, STEADY_FAILURES, error);
+    return condition_search_trial(search, search->plain, search->runs, STEADY_FAILURES, error);
 }
 
 static bool investigate(ConditionSearch *search, const char *path, Provocation *provocation,

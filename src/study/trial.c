@@ -24,8 +24,8 @@ bool trial_control(const Recipe *recipe, const Overrides *overrides, Verdict pre
                    GError **error)
 {
     g_autoptr(Overrides) control = overrides_copy(overrides);
-    control->own_build = true;
-    control->enough = 1;
+    control->mode.own_build = true;
+    control->mode.enough = 1;
     ui_note("as a control, the same from source instead of prebuilt");
     g_autoptr(Result) result = replay_trial(recipe, control, error);
     if (result && result->verdict != prebuilt)
@@ -103,10 +103,10 @@ static Overrides *overrides_for_baseline(const Overrides *overrides, const Resul
     Overrides *earlier = overrides_copy(overrides);
     text_set(&earlier->patch, NULL);
     earlier->working_tree = false;
-    earlier->own_build = !result->prebuilt;
+    earlier->mode.own_build = !result->prebuilt;
     if (result->prebuilt)
         earlier->from = FROM_ANY;
-    earlier->enough = 0;
+    earlier->mode.enough = 0;
     earlier->budget = 0;
     earlier->rung = result->rung;
     earlier->repeat = MAX(result->runs, passes_needed(result));
@@ -143,7 +143,7 @@ static Result *measure_rate(const Recipe *held, const Overrides *overrides, cons
     again->yes = true;
     again->rung = result->rung;
     again->repeat = MAX(result->runs, RATE_RUNS);
-    again->enough = 0;
+    again->mode.enough = 0;
     again->budget = MAX(overrides->budget, RATE_SECONDS);
     ui_note("now the same again, to see how often it fails");
     g_autoptr(Result) measured = replay_trial(held, again, error);
@@ -222,12 +222,13 @@ struct SharedTests {
 SharedTests *trial_share_tests(Overrides *overrides, GError **error)
 {
     g_autofree char *name = g_uuid_string_random();
-    text_take(&overrides->compiled, cache_path("compiled", name));
-    Lock *in_use = lock_take(overrides->compiled, LOCK_SHARED, error);
+    g_autofree char *directory = cache_path("compiled", name);
+    Lock *in_use = lock_take(directory, LOCK_SHARED, error);
     if (!in_use)
         return NULL;
     SharedTests *shared = g_new(SharedTests, 1);
-    *shared = (SharedTests){g_strdup(overrides->compiled), in_use};
+    *shared = (SharedTests){g_steal_pointer(&directory), in_use};
+    overrides->mode.compiled = shared->directory;
     return shared;
 }
 

@@ -116,7 +116,8 @@ Build *build_provide(const Context *context, const Sources *sources, const Build
     g_autoptr(Build) build = g_new0(Build, 1);
     if (!origin_provide(context, sources, &build->toolchain, error))
         return NULL;
-    if (context->task->overrides->visited && !toolchain_take_alone(build->toolchain, error))
+    if (overrides_are_for_visit(context->task->overrides) &&
+        !toolchain_take_alone(build->toolchain, error))
         return NULL;
     bool is_ready = build->toolchain && task_builds_toolchain(context->task);
     build->prebuilt = is_ready && !build->toolchain->overlay;

@@ -28,7 +28,7 @@ static gint64 day_number(const char *date)
 /* Returns the tag of the one nightly that will do, or NULL if the nearest will. */
 static const char *wanted_tag(const Task *task)
 {
-    return text_or(task->overrides->nightly, task->recipe->nightly);
+    return text_or(task->overrides->mode.nightly, task->recipe->nightly);
 }
 
 /* A nightly is built in the early hours, so the next day's is the first to hold a day's commits. */

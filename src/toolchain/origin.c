@@ -39,7 +39,7 @@ static const char *why_not_prebuilt(const Task *task, const Sources *sources)
 {
     if (!task_needs_only_toolchain(task))
         return "this failure needs a build tree";
-    bool code_changed = sources->changed_non_test && !task->overrides->nightly;
+    bool code_changed = sources->changed_non_test && !task->overrides->mode.nightly;
     if (code_changed || origin_changes_options(task))
         return "it would not hold the change of source, options or compiler";
     return NULL;
@@ -47,7 +47,7 @@ static const char *why_not_prebuilt(const Task *task, const Sources *sources)
 
 bool origin_needs_build(const Task *task, const Sources *sources)
 {
-    return task->overrides->own_build || why_not_prebuilt(task, sources);
+    return task->overrides->mode.own_build || why_not_prebuilt(task, sources);
 }
 
 bool origin_must_stop_for(const GError *trouble)
@@ -91,7 +91,7 @@ static Toolchain *provide_changed(const Context *context, const Sources *sources
 {
     const Overrides *overrides = context->task->overrides;
     const char *obstacle = why_not_prebuilt(context->task, sources);
-    if (overrides->from != FROM_ANY && !overrides->own_build) {
+    if (overrides->from != FROM_ANY && !overrides->mode.own_build) {
         fail(error, ERROR_USAGE, "--from %s cannot serve: %s", origin_names[overrides->from],
              obstacle);
         return NULL;

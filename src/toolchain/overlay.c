@@ -46,7 +46,7 @@ static const char *why_task_needs_more(const Task *task)
         return "this failure needs a build tree";
     if (task->overrides->from == FROM_OVERLAY || !origin_changes_options(task))
         return NULL;
-    if (task->overrides->own_build && !task_blames_compiler(task))
+    if (task->overrides->mode.own_build && !task_blames_compiler(task))
         return NULL;
     return "the compiler would not be built with the changed options";
 }

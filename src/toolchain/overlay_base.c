@@ -160,7 +160,7 @@ static bool take_published(const Context *context, Search *search, GError **erro
 static bool needs_every_part(const Task *task, const OverlayBase *base)
 {
     const Overrides *overrides = task->overrides;
-    if (!base->has_cis_options || overrides->own_build || origin_changes_options(task))
+    if (!base->has_cis_options || overrides->mode.own_build || origin_changes_options(task))
         return true;
     if (!base->need->parts->len)
         return overrides->from == FROM_OVERLAY;
@@ -197,8 +197,9 @@ OverlayBase *overlay_base_choose(const Context *context, const Sources *sources,
         g_clear_pointer(&base->refusal, g_free);
     else
         text_set_if_unknown(&base->refusal, "there is no prebuilt toolchain to lay it over");
-    if (task->overrides->overlay_parts)
-        overlay_need_parts(base->need, &task->profile->overlay, task->overrides->overlay_parts);
+    if (task->overrides->mode.overlay_parts)
+        overlay_need_parts(base->need, &task->profile->overlay,
+                           task->overrides->mode.overlay_parts);
     else if (needs_every_part(task, base))
         overlay_need_parts(base->need, &task->profile->overlay, WORDS("*"));
     return g_steal_pointer(&base);

@@ -223,7 +223,7 @@ bool reuse_end_tests(const BuildTree *tree, const Task *task, GError **error)
 {
     g_autofree char *visits = visits_of(tree);
     g_autofree char *name = name_visit(task);
-    if (task->overrides->visited || mark_is(visits, name, SURVEYED))
+    if (overrides_are_for_visit(task->overrides) || mark_is(visits, name, SURVEYED))
         return true;
 
     /* Replays that share the tree may end together. */
