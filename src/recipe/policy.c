@@ -74,6 +74,8 @@ bool policy_refuses_variable(const char *entry)
     g_autofree char *name = entry_name(entry);
     if (!pattern_match(VARIABLE_NAME, name, NULL) || simulation_may_open_socket(entry))
         return true;
+    if (pattern_match("^TZ=[A-Za-z_]+(?:/[\\w+-]+)+\\z", entry, NULL))
+        return false;
     if (placeholders_are_all(entry_value(entry)))
         return pattern_may_match(machine_variable, name);
     g_autofree char *value = placeholders_remove(entry_value(entry));

@@ -173,6 +173,14 @@ static bool share_a_subject(char *const *old, char *const *new, bool is_directiv
     return !strv_count(old);
 }
 
+/* What is left of a check without its names, which a renaming does not change. */
+static char *shape_of(const char *text, Span span)
+{
+    g_autofree char *said = g_strndup(text + span.name_end, span.end - span.name_end);
+    g_autofree char *nameless = pattern_replace("\\b[A-Za-z_]\\w*", said, "x");
+    return pattern_replace("\\s+", nameless, "");
+}
+
 static char *with_failure_planted(const char *text, bool is_directive, Span span)
 {
     g_autofree char *name = g_strndup(text + span.start, span.name_end - span.start);
@@ -203,7 +211,11 @@ CheckFate failed_check_follow(const EditedFile *file, gint64 line, char **plante
     for (Span new = {0}; find_check(file->after, is_directive, now, new.end, &new);) {
         fate = CHECK_EMPTIED;
         g_auto(GStrv) new_subjects = subjects_of(file->after, is_directive, new);
-        if (!share_a_subject(subjects, new_subjects, is_directive))
+        g_autofree char *old_shape = shape_of(file->before, old);
+        g_autofree char *new_shape = shape_of(file->after, new);
+        bool is_renamed =
+            strv_count(new_subjects) == strv_count(subjects) && text_equal(old_shape, new_shape);
+        if (!is_renamed && !share_a_subject(subjects, new_subjects, is_directive))
             continue;
         /* A check without a condition, such as FAIL(), stands where no sound run comes. */
         if (strv_count(new_subjects))

@@ -51,9 +51,14 @@ static void settings_compare(const Context *context)
             notes_setting_differs(context->notes, name, theirs, ours);
     }
 
-    if (!task->ci->dropped)
+    /* A variable may be kept from the build, and still reach the tests. */
+    g_auto(GStrv) lost = NULL;
+    STRV_EACH (name, task->ci->dropped)
+        if (!map_get(task->ci->environment, *name))
+            strv_add(&lost, *name);
+    if (!lost)
         return;
-    g_autofree char *dropped = strv_join(" ", task->ci->dropped);
+    g_autofree char *dropped = strv_join(" ", lost);
     notes_compare(context->notes, ROW_DROPPED, dropped, "not replayed", true);
     exec_comment(context->exec, "dropped from what CI had: %s", dropped);
 }

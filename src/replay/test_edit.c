@@ -284,6 +284,8 @@ static bool judge_edit(EditReview *review, guint index, TestResult *test, const 
         test_result_withdraw(test, reason);
     } else if (test->verdict == VERDICT_NOT_REPRODUCED && cis &&
                cis->verdict == VERDICT_INCONCLUSIVE) {
+        /* The two edits belong together, as when a function is renamed. */
+        strv_replace(&test->proof.edited_tests, NULL);
         text_take(&test->reason,
                   g_strconcat("CI's version of the test gives no answer on the changed code: ",
                               cis->reason, NULL));

@@ -226,6 +226,15 @@ char *wording_next_step(const Result *result)
                                as_before);
     if (test && test->expected.kind == KIND_INFRASTRUCTURE)
         return g_strdup("run the job again in CI; there is nothing to build.");
+    if (test && test->proof.runs && !test->doubted_passes)
+        return g_strdup(
+            "make the test pass with its check in place, or disable it with `cirepro quarantine`.");
+    if (test && test->passed && result->changed)
+        return g_strdup_printf(
+            "first see it fail here without the change: try --repeat 100, `cirepro provoke %s`, or CI's kind of device.",
+            recipe);
+    if (test && test->doubted_passes)
+        return g_strdup("give what CI had, as the reason says, and replay again.");
     return g_strdup_printf("mend the reason above (`cirepro doctor` may help), then replay %s.",
                            recipe);
 }

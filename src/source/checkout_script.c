@@ -63,6 +63,25 @@ static void add_merge(GString *script, const char *target, const Source *ci)
     g_string_append_printf(script, " || %s\ntree=$(%s \"$(%s \"$tree\")\")", fetch, merge, commit);
 }
 
+static void add_merge_of_commit(GString *script, const char *target, const char *clone,
+                                const Source *ci)
+{
+    if (!clone) {
+        g_string_append_printf(script, "\n# OPEN: its merge into %s, which needs the history",
+                               ci->parents[0]);
+        return;
+    }
+    g_autofree char *locate =
+        git_in(clone, WORDS("rev-parse", "--path-format=absolute", "--git-path"));
+    g_autofree char *own = shell_quote(target);
+    g_string_append_printf(
+        script, "\n%s objects >%s/.git/objects/info/alternates\ntree=HEAD^{tree}", locate, own);
+    add_merge(script, target, ci);
+    add_git(script, target, WORDS("merge-base", "--is-ancestor", "HEAD", ci->parents[0]));
+    g_autofree char *read = git_in(target, WORDS("read-tree", "--reset", "-u"));
+    g_string_append_printf(script, " || %s \"$tree\"", read);
+}
+
 static void add_patch(GString *script, const char *target, const char *patch, char *const *mirrored)
 {
     const char *level = edit_patch_level(patch);
@@ -129,6 +148,9 @@ char *checkout_script(const Task *task, const Tree *tree, const char *target,
 
     if (tree->edited && overrides->working_tree)
         add_working_tree(script, target, overrides->source, &task->recipe->source);
+    else if (overrides->rev && text_equal(tree->revision, overrides->rev) &&
+             strv_count(task->recipe->source.parents) == 2)
+        add_merge_of_commit(script, target, overrides->source, &task->recipe->source);
     if (tree->edited && overrides->patch)
         add_patch(script, target, overrides->patch, task->profile->mirrored);
     add_submodules(script, target, tree);

@@ -190,20 +190,27 @@ char *history_merge(Repository *repository, const char *base, const char *head, 
                  "CI's merge commit is gone, and its parents cannot be merged again", error);
 }
 
-char *history_merge_edits(Repository *repository, char *const *parents, const char *head,
-                          const char *edited, GError **error)
+char *history_merge_into_base(Repository *repository, char *const *parents, const char *head,
+                              const char *edited, GError **error)
 {
     g_autoptr(Commit) base = obtain(repository, parents[0], 1, error);
-    if (!base)
+    if (!base || !deepen_to_merge_base(repository, base->id, head, parents, error))
         return NULL;
-    GitCall call = {.arguments =
-                        WORDS("-c", "user.name=cirepro", "-c", "user.email=cirepro@localhost",
-                              "commit-tree", "-p", head, "-m", "Working tree", edited)};
+    GitCall is_ancestor = {.arguments = WORDS("merge-base", "--is-ancestor", head, base->id)};
+    GitCall has_base = {.arguments = WORDS("merge-base", "--is-ancestor", base->id, head)};
+    g_autoptr(Commit) as_it_is = lookup(repository, head);
+    if ((!edited && repository_run(repository, &is_ancestor, NULL)) ||
+        repository_run(repository, &has_base, NULL))
+        return g_strdup(text_or(edited, as_it_is->tree));
+
+    GitCall call = {.arguments = WORDS("-c", "user.name=cirepro", "-c",
+                                       "user.email=cirepro@localhost", "commit-tree", "-p", head,
+                                       "-m", "Edits", text_or(edited, as_it_is->tree))};
     g_autofree char *commit = repository_git(repository, &call, error);
     if (!commit)
         return NULL;
     g_autofree char *what = g_strdup_printf(
-        "CI merged the pull request into %.12s, and the working tree does not merge into that; "
+        "CI merged the pull request into %.12s, and your change does not merge into that; "
         "merge it in your clone first",
         base->id);
     return merge(repository, base->id, commit, parents, what, error);

@@ -26,10 +26,11 @@ GPtrArray *history_line(Repository *repository, const Commit *good, const Commit
 /* Returns the tree that merging two commits gives. */
 char *history_merge(Repository *repository, const char *base, const char *head, GError **error);
 
-/* Returns the tree that merging an edited tree of `head` into a pull request's base gives.
- * `parents` are those of CI's merge. */
-char *history_merge_edits(Repository *repository, char *const *parents, const char *head,
-                          const char *edited, GError **error);
+/* Returns the tree that merging `head` into a pull request's base gives, with its `edited` tree
+ * unless that is NULL. `parents` are those of CI's merge. A commit of the base's own history stays
+ * as it is. */
+char *history_merge_into_base(Repository *repository, char *const *parents, const char *head,
+                              const char *edited, GError **error);
 
 bool history_is_earlier(Repository *repository, const Commit *commit, const char *other);
 

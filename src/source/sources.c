@@ -53,7 +53,8 @@ static char *find_tested_tree(Notes *notes, Repository *repository, const Source
         text_set(commit, found->id);
         return g_strdup(found->tree);
     }
-    if (!error_is(trouble, ERROR_NOT_FOUND) || strv_count(source->parents) != 2) {
+    bool is_gone = error_is(trouble, ERROR_NOT_FOUND) || error_is(trouble, ERROR_NETWORK);
+    if (!is_gone || strv_count(source->parents) != 2) {
         fail_with(error, &trouble);
         return NULL;
     }
@@ -103,15 +104,16 @@ static bool merge_as_ci_did(Lookup *lookup, GError **error)
     if (strv_count(ci->parents) != 2 || text_equal(sources->commit, ci->commit))
         return true;
     Tree *tree = &sources->source;
-    char *merged =
-        history_merge_edits(tree->repository, ci->parents, sources->commit, tree->id, error);
+    bool has_edits = lookup->context->task->overrides->working_tree;
+    char *merged = history_merge_into_base(tree->repository, ci->parents, sources->commit,
+                                           has_edits ? tree->id : NULL, error);
     if (!merged)
         return false;
     if (!text_equal(merged, tree->id)) {
         text_set(&sources->merged_into, ci->parents[0]);
-        notes_add(lookup->context->notes,
-                  "the working tree is merged into %.12s, as CI merged the pull request",
-                  ci->parents[0]);
+        notes_add(lookup->context->notes, "%s is merged into %.12s, as CI merged the pull request",
+                  has_edits ? "the working tree" : sources->source.revision, ci->parents[0]);
+        sources->earlier = false;
     }
     text_take(&tree->id, merged);
     return true;
@@ -125,9 +127,11 @@ static bool apply_edits(Lookup *lookup, GError **error)
         const Clone *clone = repository_clone(tree->repository);
         text_take(&tree->id,
                   working_tree_record(tree->repository, clone, lookup->context->notes, error));
-        if (!tree->id || !merge_as_ci_did(lookup, error))
+        if (!tree->id)
             return false;
     }
+    if (chosen_revision(overrides) && !merge_as_ci_did(lookup, error))
+        return false;
     if (overrides->patch)
         text_take(&tree->id, edit_with_patch(tree->repository, tree->id, overrides->patch,
                                              lookup->context->task->profile->mirrored,

@@ -209,6 +209,19 @@ def test_a_true_fix_may_rewrite_its_test(user, project):
     assert "t fixed: " in shown and "CI's version of the test passes on the changed code" in shown
 
 
+def test_a_fix_that_renames_what_its_test_calls_is_no_edit_of_the_test_alone(user, project):
+    mended = FILES | {"sum.c": SOUND}
+    names = "sum.c", "tests/t.c", "tests/other.c"
+    run = project(FILES, {name: mended[name].replace("sum(", "add(") for name in names})
+    assert "t fixed: " in user.run(*run, "--rev", "changed").out
+
+
+def test_a_time_zone_is_no_path(user, project):
+    code = library('return getenv("TZ") ? a - b : a + b;')
+    steps = CONFIGURE, BUILD, (CTEST, {"TZ": "Asia/Tokyo"})
+    user.run(*project(FILES | {"sum.c": code}, steps=steps), status=1)
+
+
 LIT = {
     "CMakeLists.txt": "project(p NONE)\n",
     "tool.sh": "exit 3\n",
@@ -291,6 +304,15 @@ def test_a_working_tree_is_merged_as_the_pull_request_was(user, project):
     subprocess.run(["sh", script], cwd=user.home, env=user.environment, capture_output=True)
     (limit,) = user.home.glob("cirepro-work/**/src/limit.h")
     assert limit.read_text() == "#define LIMIT 2\n"
+
+    git(clone, "commit", "--all", "--message", "Say that it is fixed")
+    committed = *replay[:-1], "--rev", "HEAD"
+    user.run(*committed, status=1)
+    user.write("plan.sh", user.run(*committed, "--dry-run").out)
+    limit.unlink()
+    subprocess.run(["sh", script], cwd=user.home, env=user.environment, capture_output=True)
+    assert limit.read_text() == "#define LIMIT 2\n"
+    assert user.json(*replay[:-1], "--rev", root)["tests"][0]["passed"]
 
     edit(user, {"sum.c": uses_limit.replace("> 2", "> 1")})
     assert "t fixed: " in user.run(*replay).out

@@ -22,6 +22,8 @@ TEST(the_check_is_followed_through_the_edit)
         {SUM, TEST_OF("assert(sum(1, 2) == 3);"), CHECK_KEPT, "assert(0), assert(sum(1, 2) == 3)"},
         {SUM, "// a\n" SUM, CHECK_KEPT, "assert(0), assert(sum(1, 2) == 4)"},
         {SUM, TEST_OF("int want = 3;\nassert(\nsum(1, 2) == want);"), CHECK_KEPT, "assert(0), "},
+        {SUM, TEST_OF("assert(add(1, 2) == 4);"), CHECK_KEPT, "assert(0), "},
+        {SUM, TEST_OF("assert(argc > 0);"), CHECK_EMPTIED},
         {SUM, TEST_OF(""), CHECK_REMOVED},
         {SUM, "int main() {\n}\n", CHECK_REMOVED},
         {SUM, TEST_OF("// assert(sum(1, 2) == 4);"), CHECK_REMOVED},
