@@ -31,7 +31,8 @@ int command_bisect(const Options *options, GError **error)
         return FAILED;
     BisectRequest request = {options->good, options->bad, toolchains, options->nightlies,
                              options->confidence};
-    g_autoptr(Bisection) bisection = bisect(recipe, &options->overrides, &request, error);
+    g_auto(Trials) trials = {replay_trial, options->overrides.budget};
+    g_autoptr(Bisection) bisection = bisect(&trials, recipe, &options->overrides, &request, error);
     if (!bisection)
         return FAILED;
     const Failure *failure = deliver_failure_of(recipe, bisection->held.test);

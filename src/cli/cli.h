@@ -5,6 +5,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "recipe/factor.h"
+#include "replay/replay.h"
 #include "report/report.h"
 
 /* The sets of options that are not factors; factor.h has the rest. */

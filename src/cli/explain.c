@@ -18,7 +18,8 @@ int command_explain(const Options *options, GError **error)
         return FAILED;
     bool to_stdout = deliver_is_stdout(options->output);
     const char *path = to_stdout ? NULL : options->output;
-    g_autoptr(Explanation) explanation = explain(recipe, &options->overrides, path, error);
+    g_auto(Trials) trials = {replay_trial, options->overrides.budget};
+    g_autoptr(Explanation) explanation = explain(&trials, recipe, &options->overrides, path, error);
     if (!explanation)
         return FAILED;
 

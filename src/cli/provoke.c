@@ -27,7 +27,8 @@ int command_provoke(const Options *options, GError **error)
     const char *path = options->output;
     if (to_stdout)
         path = NULL;
-    g_autoptr(Provocation) provocation = provoke(recipe, &options->overrides, path, error);
+    g_auto(Trials) trials = {replay_trial, options->overrides.budget};
+    g_autoptr(Provocation) provocation = provoke(&trials, recipe, &options->overrides, path, error);
     if (!provocation)
         return FAILED;
 

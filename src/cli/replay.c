@@ -1,7 +1,7 @@
 /* The command `replay` runs a recipe. `run` first makes one from a log. */
 #include "base/text.h"
 #include "cli/deliver.h"
-#include "study/trial.h"
+#include "study/baseline.h"
 
 static int show_plan(const Options *options, const Recipe *recipe, GError **error)
 {
@@ -15,24 +15,17 @@ static int show_plan(const Options *options, const Recipe *recipe, GError **erro
     return 0;
 }
 
-static bool add_baseline(const Options *options, const Recipe *recipe, Result *result,
-                         GError **error)
-{
-    if (!options->baseline)
-        return true;
-    /* Without a value, the option is empty and means the parent. */
-    const char *rev = NULL;
-    if (!text_equal(options->baseline, ""))
-        rev = options->baseline;
-    return trial_baseline(recipe, &options->overrides, rev, result, error);
-}
-
 static int replay_and_show(const Options *options, const Recipe *recipe, GError **error)
 {
     if (options->dry_run)
         return show_plan(options, recipe, error);
     g_autoptr(Result) result = replay(recipe, &options->overrides, error);
-    if (!result || !add_baseline(options, recipe, result, error))
+    if (!result)
+        return FAILED;
+    g_auto(Trials) trials = {replay_trial};
+    const char *rev = text_equal(options->baseline, "") ? NULL : options->baseline;
+    if (options->baseline &&
+        !baseline_add(&trials, recipe, &options->overrides, rev, result, error))
         return FAILED;
     return deliver_result(options, result, error);
 }

@@ -2,8 +2,8 @@
  * that builds or tests comes through here. */
 #pragma once
 
-#include "recipe/overrides.h"
 #include "replay/judge.h"
+#include "replay/trials.h"
 
 /* The result is also saved, as result.json in its directory. */
 Result *replay(const Recipe *recipe, const Overrides *overrides, GError **error);

@@ -3,11 +3,7 @@
  * so this module checks it, and builds the whole if it must. It is private to src/replay/. */
 #pragma once
 
-#include "recipe/overrides.h"
-#include "result/result.h"
-
-/* This is one pass through the stages, whatever shortcut it takes. */
-typedef Result *ReplayFunction(const Recipe *recipe, const Overrides *overrides, GError **error);
+#include "replay/trials.h"
 
 /* Takes over the first attempt's result, and returns the one that stands. */
 Result *verify_partial_build(const Recipe *recipe, const Overrides *overrides, Result *first,

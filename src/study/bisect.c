@@ -1,16 +1,154 @@
 #include "study/bisect.h"
 
-#include "base/files.h"
 #include "base/text.h"
 #include "base/ui.h"
 #include "fetch/prebuilt.h"
+#include "recipe/factor.h"
 #include "recipe/task.h"
+#include "replay/replay.h"
 #include "source/history.h"
-#include "study/bisection.h"
-#include "study/trial.h"
+#include "study/search.h"
 
-/* A nightly takes a download where a commit takes a build, so `bisect --nightlies` first searches
- * those. */
+const char *const bisect_mark_names[MARK_COUNT] = {
+    [MARK_SKIP] = "skip", [MARK_GOOD] = "good", [MARK_BAD] = "bad"};
+
+static const Field step_fields[] = {
+    {FIELD(BisectStep, candidate, FIELD_TEXT)},
+    {FIELD(BisectStep, mark, FIELD_ENUM), FIELD_NAMES(bisect_mark_names)},
+    {FIELD(BisectStep, runs, FIELD_COUNT)},
+    {FIELD(BisectStep, reproductions, FIELD_COUNT)},
+    {FIELD(BisectStep, reason, FIELD_TEXT)},
+    {FIELD(BisectStep, prebuilt, FIELD_BOOL)},
+    {0},
+};
+SCHEMA_DEFINE(BisectStep, bisect_step, step_fields, 0);
+
+static const Field bisection_fields[] = {
+    {FIELD(Bisection, first_bad, FIELD_TEXT)},
+    {FIELD(Bisection, subject, FIELD_TEXT)},
+    {FIELD(Bisection, last_good, FIELD_TEXT)},
+    {FIELD(Bisection, range, FIELD_WORDS)},
+    {FIELD(Bisection, reason, FIELD_TEXT)},
+    {FIELD(Bisection, confidence, FIELD_REAL)},
+    {FIELD(Bisection, runs_per_step, FIELD_COUNT), .zero_is_unknown = true},
+    {FIELD(Bisection, steps, FIELD_LIST), .schema = &bisect_step_schema},
+    {FIELD(Bisection, rung, FIELD_ENUM), FIELD_NAMES(rung_names)},
+    {FIELD(Bisection, reverted, FIELD_WORDS)},
+    {FIELD(Bisection, held, FIELD_OBJECT), .schema = &failure_schema},
+    {0},
+};
+SCHEMA_DEFINE(Bisection, bisection, bisection_fields, 1);
+
+/* What is searched, with the oldest first. */
+typedef struct {
+    const char *factor; /* "rev" or "toolchain" */
+    GStrv values;
+    GStrv nightlies; /* If set, each was built from the commit at its index, and stands for it. */
+} CandidateList;
+
+static void candidate_list_clear(CandidateList *candidates)
+{
+    g_strfreev(candidates->values);
+    g_strfreev(candidates->nightlies);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CandidateList, candidate_list_clear)
+
+/* It writes each step into its journal, and never takes a step twice. */
+typedef struct {
+    Trials *trials;
+    Recipe *recipe; /* narrowed to one failure once that has reproduced */
+    const Overrides *overrides;
+    const BisectRequest *request;
+    Bisection *bisection;
+    const char *journal_path;
+    const CandidateList *candidates;
+} Bisector;
+
+static const BisectStep *step_at(const Bisection *bisection, const char *candidate)
+{
+    ARRAY_EACH (BisectStep, step, bisection->steps)
+        if (text_equal(step->candidate, candidate))
+            return step;
+    return NULL;
+}
+
+static BisectStep *step_from_result(const char *candidate, const Result *result)
+{
+    BisectStep *step = bisect_step_new();
+    step->candidate = g_strdup(candidate);
+    step->prebuilt = result->prebuilt;
+    step->runs = result->runs;
+    step->reproductions = result->reproductions;
+    step->reason = g_strdup(result->reason);
+    if (result->verdict == VERDICT_REPRODUCED) {
+        step->mark = MARK_BAD;
+    } else if (result->verdict == VERDICT_NOT_REPRODUCED) {
+        step->mark = MARK_GOOD;
+    } else if (result->verdict == VERDICT_DIFFERENT) {
+        g_autofree char *other = failure_quote(&result_deciding_test(result)->observed);
+        text_take(&step->reason, g_strconcat("another failure: ", other, NULL));
+    }
+    return step;
+}
+
+static bool take_step(const Bisector *bisector, guint index, const char *name, Runs runs,
+                      GError **error)
+{
+    const CandidateList *candidates = bisector->candidates;
+    Bisection *bisection = bisector->bisection;
+    if (!trials_afford(bisector->trials, 0))
+        return fail(error, ERROR_UNANSWERED, "the budget ran out");
+    g_autoptr(Overrides) trial = overrides_copy(bisector->overrides);
+    trial->rung = MAX(trial->rung, bisection->rung);
+    if (!factor_vary(candidates->factor, candidates->values[index], trial, error))
+        return false;
+    if (candidates->nightlies) {
+        trial->from = FROM_NIGHTLY;
+        trial->mode.nightly = name;
+    }
+    ui_note("trying %s", name);
+    g_autoptr(Result) result = trials_run(bisector->trials, bisector->recipe, trial, runs, error);
+    if (!result)
+        return false;
+
+    if (result->verdict == VERDICT_REPRODUCED && !bisection->held.test) {
+        trial_hold_failure(bisector->recipe, result);
+        bisection->rung = MAX(result->rung, RUNG_TEST);
+        schema_assign(&failure_schema, &bisection->held, bisector->recipe->failures->pdata[0]);
+    }
+    BisectStep *step = step_from_result(name, result);
+    g_ptr_array_add(bisection->steps, step);
+    ui_note("%s: %s", name, bisect_mark_names[step->mark]);
+    return schema_save_json(&bisection_schema, bisection, bisector->journal_path, error);
+}
+
+static bool consult(guint index, gint64 runs, gint64 enough, TrialRuns *answer, void *data,
+                    GError **error)
+{
+    const Bisector *bisector = data;
+    const CandidateList *candidates = bisector->candidates;
+    const char *name = (candidates->nightlies ? candidates->nightlies : candidates->values)[index];
+    if (!step_at(bisector->bisection, name) &&
+        !take_step(bisector, index, name, (Runs){runs, enough, .uncut = true}, error))
+        return false;
+    const BisectStep *step = step_at(bisector->bisection, name);
+    *answer = (TrialRuns){step->runs, step->reproductions, step->mark == MARK_SKIP};
+    return true;
+}
+
+static bool search_among(Bisector *bisector, const CandidateList *candidates,
+                         BoundarySearch *search, GError **error)
+{
+    bisector->candidates = candidates;
+    *search = (BoundarySearch){.count = strv_count(candidates->values),
+                               .confidence = bisector->request->confidence,
+                               .most_runs = MAX(bisector->recipe->repeat, SEARCH_RATE_RUNS),
+                               .oracle = consult,
+                               .data = bisector};
+    if (bisector->overrides->repeat)
+        search->most_runs = bisector->overrides->repeat;
+    return search_run(search, error);
+}
 
 static GPtrArray *list_nightlies(const Recipe *recipe, const Commit *oldest, GError **error)
 {
@@ -29,55 +167,56 @@ static GPtrArray *list_nightlies(const Recipe *recipe, const Commit *oldest, GEr
 
 static CandidateList nightlies_on_line(const GPtrArray *nightlies, const GPtrArray *line)
 {
-    CandidateList candidates = {CANDIDATE_NIGHTLIES};
+    CandidateList candidates = {"rev"};
     ARRAY_EACH (Commit, commit, line) {
         ARRAY_EACH (Prebuilt, nightly, nightlies) {
             if (!text_equal(nightly->commit, commit->id))
                 continue;
-            strv_add(&candidates.names, nightly->name);
-            strv_add(&candidates.commits, nightly->commit);
+            strv_add(&candidates.nightlies, nightly->name);
+            strv_add(&candidates.values, nightly->commit);
             break;
         }
     }
     return candidates;
 }
 
-static guint place_on_line(const GPtrArray *line, const char *id)
+static guint index_on_line(const GPtrArray *line, const char *id)
 {
-    guint place = 0;
-    while (!text_equal(((const Commit *)line->pdata[place])->id, id))
-        place++;
-    return place;
+    guint index = 0;
+    while (!text_equal(((const Commit *)line->pdata[index])->id, id))
+        index++;
+    return index;
 }
 
-/* Nightlies are built with other options, so one that passes proves nothing unless another fails.
- */
-static void cut_line(GPtrArray *line, const CandidateList *candidates, const BoundarySearch *search)
+/* Nightlies are built with other options, so a pass proves nothing unless another one fails. */
+static void shorten_line(GPtrArray *line, const CandidateList *candidates,
+                         const BoundarySearch *search)
 {
     if (search_has_boundary(search)) {
-        guint bad = place_on_line(line, candidates->commits[search->first_bad]);
-        guint good = place_on_line(line, candidates->commits[search->last_good]);
+        guint bad = index_on_line(line, candidates->values[search->first_bad]);
+        guint good = index_on_line(line, candidates->values[search->last_good]);
         g_ptr_array_set_size(line, (int)bad + 1);
         g_ptr_array_remove_range(line, 0, good);
         return;
     }
-    guint oldest = place_on_line(line, candidates->commits[0]);
+    guint oldest = index_on_line(line, candidates->values[0]);
     if (search->end == SEARCH_GOOD_END_FAILS && oldest > 0)
         g_ptr_array_set_size(line, (int)oldest + 1);
 }
 
-/* Cuts a line of Commits down to what lies between a good nightly and a bad one. */
-static bool bisect_narrow_by_nightlies(const Bisector *bisector, GPtrArray *line, GError **error)
+/* A nightly takes a download where a commit takes a build, so they are searched first. The line of
+ * Commits shrinks to what lies between a good one and a bad one. */
+static bool narrow_by_nightlies(Bisector *bisector, GPtrArray *line, GError **error)
 {
     g_autoptr(GPtrArray) nightlies = list_nightlies(bisector->recipe, line->pdata[0], error);
     if (!nightlies)
         return false;
     g_auto(CandidateList) candidates = nightlies_on_line(nightlies, line);
-    if (strv_count(candidates.names) > 1) {
+    if (strv_count(candidates.values) > 1) {
         BoundarySearch search;
-        if (!bisector_search(bisector, &candidates, &search, error))
+        if (!search_among(bisector, &candidates, &search, error))
             return false;
-        cut_line(line, &candidates, &search);
+        shorten_line(line, &candidates, &search);
     }
     ui_note("after the nightlies, %u commit%s may be the first bad one", line->len - 1,
             text_plural(line->len - 1));
@@ -108,13 +247,13 @@ static void conclude(Bisection *bisection, char *const *names, const BoundarySea
         strv_add(&bisection->range, names[i]);
 }
 
-static bool search_toolchains(const Bisector *bisector, char *const *toolchains, GError **error)
+static bool search_toolchains(Bisector *bisector, GError **error)
 {
-    g_auto(CandidateList) candidates = {CANDIDATE_TOOLCHAINS, g_strdupv((char **)toolchains)};
+    const CandidateList candidates = {"toolchain", (GStrv)bisector->request->toolchains};
     BoundarySearch search;
-    if (!bisector_search(bisector, &candidates, &search, error))
+    if (!search_among(bisector, &candidates, &search, error))
         return false;
-    conclude(bisector->bisection, candidates.names, &search);
+    conclude(bisector->bisection, candidates.values, &search);
     return true;
 }
 
@@ -123,48 +262,43 @@ static bool search_toolchains(const Bisector *bisector, char *const *toolchains,
 static bool check_boundary(const Bisector *bisector, char *const *names,
                            const BoundarySearch *search, GError **error)
 {
-    const BisectStep *good = bisection_step_at(bisector->bisection, names[search->last_good]);
-    const BisectStep *bad = bisection_step_at(bisector->bisection, names[search->first_bad]);
+    const BisectStep *good = step_at(bisector->bisection, names[search->last_good]);
+    const BisectStep *bad = step_at(bisector->bisection, names[search->first_bad]);
     if (good->prebuilt == bad->prebuilt)
         return true;
 
-    g_autoptr(Overrides) trial = overrides_copy(bisector->overrides);
-    trial->repeat = search->runs_per_step;
-    trial->yes = true;
-    trial->rung = bisector->bisection->rung;
-    Verdict when_prebuilt = VERDICT_NOT_REPRODUCED;
-    text_set(&trial->rev, good->candidate);
-    if (bad->prebuilt) {
-        when_prebuilt = VERDICT_REPRODUCED;
-        text_set(&trial->rev, bad->candidate);
-    }
-    return trial_control(bisector->recipe, trial, when_prebuilt, &bisector->bisection->reason,
-                         error);
+    Overrides control = *bisector->overrides;
+    control.rung = bisector->bisection->rung;
+    control.rev = (bad->prebuilt ? bad : good)->candidate;
+    return trials_control(bisector->trials, bisector->recipe, &control, search->runs_per_step,
+                          bad->prebuilt ? VERDICT_REPRODUCED : VERDICT_NOT_REPRODUCED,
+                          &bisector->bisection->reason, error);
 }
 
 static CandidateList candidates_of(const GPtrArray *line)
 {
-    CandidateList candidates = {CANDIDATE_COMMITS};
+    CandidateList candidates = {"rev"};
     ARRAY_EACH (Commit, commit, line)
-        strv_add(&candidates.names, commit->id);
+        strv_add(&candidates.values, commit->id);
     return candidates;
 }
 
 /* If the culprit was reverted and the failure went away, something later brought it back. This sets
  * *restart to the index in `whole` of the last such revert, or to 0. */
-static bool find_passing_revert(const Bisector *bisector, const GPtrArray *whole,
-                                const char *culprit, gint64 runs, guint *restart, GError **error)
+static bool find_passing_revert(Bisector *bisector, const GPtrArray *whole, const char *culprit,
+                                gint64 runs, guint *restart, GError **error)
 {
     g_autofree char *name = recipe_repository(bisector->recipe);
     g_autoptr(Repository) repository = repository_open(name, bisector->overrides->source, error);
     if (!repository)
         return false;
     g_auto(CandidateList) all = candidates_of(whole);
+    bisector->candidates = &all;
     g_autoptr(GArray) reverts = history_reverts(repository, whole, culprit);
     for (guint i = reverts->len; i > 0 && !*restart; i--) {
         guint index = g_array_index(reverts, guint, i - 1);
         TrialRuns trial = {0};
-        if (!bisector_try(bisector, &all, index, runs, &trial, error))
+        if (!consult(index, runs, 1, &trial, bisector, error))
             return false;
         if (!trial.reproductions && !trial.skipped)
             *restart = index;
@@ -172,19 +306,18 @@ static bool find_passing_revert(const Bisector *bisector, const GPtrArray *whole
     return true;
 }
 
-static bool search_commits(const Bisector *bisector, const BisectRequest *request, GPtrArray *whole,
-                           GError **error)
+static bool search_commits(Bisector *bisector, GPtrArray *whole, GError **error)
 {
     g_autoptr(GPtrArray) line = g_ptr_array_new();
     g_ptr_array_extend(line, whole, NULL, NULL);
-    if (request->nightlies && !bisect_narrow_by_nightlies(bisector, line, error))
+    if (bisector->request->nightlies && !narrow_by_nightlies(bisector, line, error))
         return false;
 
     g_auto(CandidateList) candidates = candidates_of(line);
     BoundarySearch search;
-    if (!bisector_search(bisector, &candidates, &search, error))
+    if (!search_among(bisector, &candidates, &search, error))
         return false;
-    const char *culprit = candidates.names[search.first_bad];
+    const char *culprit = candidates.values[search.first_bad];
     guint restart = 0;
     if (search.end == SEARCH_FOUND &&
         !find_passing_revert(bisector, whole, culprit, search.runs_per_step, &restart, error))
@@ -193,21 +326,22 @@ static bool search_commits(const Bisector *bisector, const BisectRequest *reques
         ui_note("%.12s was reverted, and the test passed again; searching on", culprit);
         strv_add_once(&bisector->bisection->reverted, culprit);
         g_ptr_array_remove_range(whole, 0, restart);
-        return search_commits(bisector, request, whole, error);
+        return search_commits(bisector, whole, error);
     }
 
-    if (search_has_boundary(&search) && !check_boundary(bisector, candidates.names, &search, error))
+    if (search_has_boundary(&search) &&
+        !check_boundary(bisector, candidates.values, &search, error))
         return false;
     Bisection *bisection = bisector->bisection;
     if (bisection->reason)
         return true;
-    conclude(bisection, candidates.names, &search);
+    conclude(bisection, candidates.values, &search);
     if (bisection->first_bad)
         bisection->subject = g_strdup(((const Commit *)line->pdata[search.first_bad])->subject);
     return true;
 }
 
-/* Returns the Commits from the good one to the bad one. */
+/* The Commits from the good one to the bad one. */
 static GPtrArray *commits_between(const Recipe *recipe, const Overrides *overrides,
                                   const BisectRequest *request, GError **error)
 {
@@ -264,38 +398,32 @@ static Bisection *resume(const char *path, Recipe *recipe)
     return bisection;
 }
 
-static bool search_all(const Bisector *bisector, const BisectRequest *request, GPtrArray *line,
-                       GError **error)
-{
-    if (line)
-        return search_commits(bisector, request, line, error);
-    return search_toolchains(bisector, request->toolchains, error);
-}
-
-Bisection *bisect(const Recipe *recipe, const Overrides *overrides, const BisectRequest *request,
-                  GError **error)
+Bisection *bisect(Trials *trials, const Recipe *recipe, const Overrides *overrides,
+                  const BisectRequest *request, GError **error)
 {
     g_autoptr(GPtrArray) line = NULL;
-    g_autoptr(Overrides) at_bad_end = overrides_copy(overrides);
+    Overrides at_bad_end = *overrides;
     if (request->toolchains) {
-        text_set(&at_bad_end->toolchain, request->toolchains[0]);
+        at_bad_end.toolchain = request->toolchains[0];
     } else {
         line = commits_between(recipe, overrides, request, error);
         if (!line)
             return NULL;
-        text_set(&at_bad_end->rev, ((const Commit *)line->pdata[line->len - 1])->id);
+        at_bad_end.rev = ((const Commit *)line->pdata[line->len - 1])->id;
     }
     /* Consent to a commit covers its ancestors. */
-    if (!replay_consent(recipe, at_bad_end, error))
+    if (!replay_consent(recipe, &at_bad_end, error))
         return NULL;
 
     g_autoptr(Recipe) held = recipe_copy(recipe);
     /* Without a commit to measure changes from, a prebuilt toolchain would serve for every step. */
-    text_set_if_unknown(&held->source.commit, at_bad_end->rev);
-    g_autofree char *path = journal_path(recipe, at_bad_end, request, line);
+    text_set_if_unknown(&held->source.commit, at_bad_end.rev);
+    g_autofree char *path = journal_path(recipe, &at_bad_end, request, line);
     g_autoptr(Bisection) bisection = resume(path, held);
-    Bisector bisector = {held, overrides, request->confidence, bisection, path};
-    if (!search_all(&bisector, request, line, error)) {
+    Overrides consented = *overrides;
+    consented.yes = true;
+    Bisector bisector = {trials, held, &consented, request, bisection, path};
+    if (line ? !search_commits(&bisector, line, error) : !search_toolchains(&bisector, error)) {
         if (bisection->steps->len)
             ui_note("the steps so far are kept; the same command resumes");
         return NULL;

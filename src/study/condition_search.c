@@ -1,6 +1,5 @@
 #include "study/condition_search.h"
 
-#include "base/interrupt.h"
 #include "base/text.h"
 #include "base/ui.h"
 #include "device/selector.h"
@@ -32,30 +31,13 @@ Tally result_tally(const Result *result)
     return (Tally){.failures = result->reproductions, .runs = result->runs};
 }
 
-bool condition_search_has_time(const ConditionSearch *search)
+Result *condition_search_trial(const ConditionSearch *search, const Overrides *conditions,
+                               Runs runs, GError **error)
 {
-    return search->deadline <= 0 || clock_seconds() < search->deadline;
-}
-
-static Result *replay_within_budget(ConditionSearch *search, const Recipe *recipe,
-                                    const Overrides *conditions, gint64 runs, gint64 enough,
-                                    GError **error)
-{
-    g_autoptr(Overrides) trial = overrides_copy(conditions);
-    trial->repeat = runs;
-    trial->mode.enough = enough;
-    trial->until_fail = false;
-    trial->mode.purpose = PURPOSE_SEARCH;
-    if (search->deadline > 0)
-        trial->budget = MAX(search->deadline - clock_seconds(), 1);
-    search->trials++;
-    return replay_trial(recipe, trial, error);
-}
-
-Result *condition_search_trial(ConditionSearch *search, const Overrides *conditions, gint64 runs,
-                               gint64 enough, GError **error)
-{
-    return replay_within_budget(search, search->recipe, conditions, runs, enough, error);
+    Overrides trial = *conditions;
+    trial.until_fail = false;
+    trial.mode.purpose = PURPOSE_SEARCH;
+    return trials_run(search->trials, search->recipe, &trial, runs, error);
 }
 
 bool condition_search_beats_luck(const ConditionSearch *search, const Result *result)
@@ -78,27 +60,27 @@ static bool is_promising(const ConditionSearch *search, const Result *result)
 }
 
 /* The runs that suggested the conditions were picked for their luck, so these are fresh ones. */
-static Result *measure(ConditionSearch *search, const ConditionTry *attempt, GError **error)
+static Result *measure(ConditionSearch *search, const Guess *guess, GError **error)
 {
-    gint64 enough = MIN(attempt->runs, MEASURE_FAILURES);
-    gint64 runs = MAX(attempt->runs, MEASURE_FAILURES);
+    gint64 enough = MIN(guess->runs, MEASURE_FAILURES);
+    gint64 runs = MAX(guess->runs, MEASURE_FAILURES);
     g_autoptr(Result) first =
-        condition_search_trial(search, attempt->conditions, runs, enough, error);
-    if (!first || condition_search_beats_luck(search, first) || !condition_search_has_time(search))
+        condition_search_trial(search, guess->conditions, (Runs){runs, enough}, error);
+    if (!first || condition_search_beats_luck(search, first) || !trials_afford(search->trials, 0))
         return g_steal_pointer(&first);
 
     ui_note("that could be luck; measuring again, with and without");
     /* These are as long as the first, since a longer series warms caches and so is a condition. */
     for (int i = 0; i < CLOSER_LOOK; i++) {
         g_autoptr(Result) without =
-            condition_search_trial(search, search->plain, search->runs, 0, error);
+            condition_search_trial(search, search->plain, (Runs){search->runs}, error);
         if (!without)
             return NULL;
         search->without.failures += result_tally(without).failures;
         search->without.runs += without->runs;
     }
-    return condition_search_trial(search, attempt->conditions, CLOSER_LOOK * runs, MEASURE_FAILURES,
-                                  error);
+    return condition_search_trial(search, guess->conditions,
+                                  (Runs){CLOSER_LOOK * runs, MEASURE_FAILURES}, error);
 }
 
 static bool failed_at_all(const Result *result)
@@ -108,19 +90,20 @@ static bool failed_at_all(const Result *result)
 }
 
 /* Sets *broken to the name of a control that fails under the conditions, and only under them. */
-static bool run_controls(ConditionSearch *search, const ConditionTry *attempt, const Result *shown,
+static bool run_controls(ConditionSearch *search, const Guess *guess, const Result *shown,
                          const char **broken, GError **error)
 {
     const Failure *test = &result_deciding_test(shown)->expected;
     gint64 runs = MIN(rate_passes_needed(shown->reproductions, shown->runs, 1 - RATE_CONFIDENCE),
                       MOST_CONTROL_RUNS);
     g_autoptr(Recipe) recipe = recipe_copy(search->recipe);
+    const ConditionSearch of_control = {search->trials, recipe};
     STRV_EACH (name, test->controls) {
         g_ptr_array_set_size(recipe->failures, 0);
         g_ptr_array_add(recipe->failures, control_beside(test, *name));
         ui_note("as a control, %s under the same conditions", *name);
         g_autoptr(Result) with =
-            replay_within_budget(search, recipe, attempt->conditions, runs, 1, error);
+            condition_search_trial(&of_control, guess->conditions, (Runs){runs, 1}, error);
         if (!with)
             return false;
         if (with->verdict == VERDICT_NOT_REPRODUCED)
@@ -128,7 +111,7 @@ static bool run_controls(ConditionSearch *search, const ConditionTry *attempt, c
         if (!failed_at_all(with))
             continue;
         g_autoptr(Result) without =
-            replay_within_budget(search, recipe, search->plain, runs, 1, error);
+            condition_search_trial(&of_control, search->plain, (Runs){runs, 1}, error);
         if (!without)
             return false;
         if (!failed_at_all(without)) {
@@ -154,33 +137,31 @@ static char *why_not(const ConditionSearch *search, const Result *result)
     return g_strdup_printf("failed %s, against %s without it, which could be luck", with, without);
 }
 
-static bool dismiss(ConditionSearch *search, const ConditionTry *attempt, const Result *result)
+/* Takes the reason over. */
+static bool dismiss(const ConditionSearch *search, const Guess *guess, char *reason)
 {
-    g_autofree char *reason = why_not(search, result);
-    settings_add(search->tried, attempt->name.factor, attempt->name.value, reason);
+    settings_add(search->tried, guess->name.factor, guess->name.value, reason);
+    g_free(reason);
     return true;
 }
 
-static bool confirm(ConditionSearch *search, const ConditionTry *attempt, GError **error)
+static bool confirm(ConditionSearch *search, const Guess *guess, GError **error)
 {
     ui_note("it showed; measuring its rate");
-    g_autoptr(Result) measured = measure(search, attempt, error);
+    g_autoptr(Result) measured = measure(search, guess, error);
     if (!measured)
         return false;
     if (!condition_search_beats_luck(search, measured))
-        return dismiss(search, attempt, measured);
+        return dismiss(search, guess, why_not(search, measured));
 
     const char *broken = NULL;
-    if (attempt->controlled && !run_controls(search, attempt, measured, &broken, error))
+    if (guess->controlled && !run_controls(search, guess, measured, &broken, error))
         return false;
-    if (broken) {
-        g_autofree char *reason = g_strdup_printf("discarded, as it breaks %s too", broken);
-        settings_add(search->tried, attempt->name.factor, attempt->name.value, reason);
-        return true;
-    }
-    search->found = overrides_copy(attempt->conditions);
+    if (broken)
+        return dismiss(search, guess, g_strdup_printf("discarded, as it breaks %s too", broken));
+    search->found = overrides_copy(guess->conditions);
     search->shown = g_steal_pointer(&measured);
-    search->condition = setting_copy(&attempt->name);
+    search->condition = setting_copy(&guess->name);
     return true;
 }
 
@@ -190,23 +171,23 @@ static bool leave_untried(ConditionSearch *search, const Setting *name)
     return true;
 }
 
-bool condition_search_attempt(ConditionSearch *search, const ConditionTry *attempt, GError **error)
+bool condition_search_attempt(ConditionSearch *search, const Guess *guess, GError **error)
 {
-    const Setting *name = &attempt->name;
+    const Setting *name = &guess->name;
     if (search->found)
         return true;
-    if (!condition_search_has_time(search))
+    if (!trials_afford(search->trials, 0))
         return leave_untried(search, name);
     ui_note("trying with %s %s", name->factor, name->value);
-    g_autoptr(Result) glimpse =
-        condition_search_trial(search, attempt->conditions, attempt->runs, GLIMPSE_FAILURES, error);
+    g_autoptr(Result) glimpse = condition_search_trial(
+        search, guess->conditions, (Runs){guess->runs, GLIMPSE_FAILURES}, error);
     if (!glimpse)
         return false;
-    if (!glimpse->runs && !condition_search_has_time(search))
+    if (!glimpse->runs && !trials_afford(search->trials, 0))
         return leave_untried(search, name);
     if (!is_promising(search, glimpse))
-        return dismiss(search, attempt, glimpse);
-    return confirm(search, attempt, error);
+        return dismiss(search, guess, why_not(search, glimpse));
+    return confirm(search, guess, error);
 }
 
 GStrv other_devices_than(const Result *result)
@@ -235,8 +216,8 @@ bool condition_search_in_noise(ConditionSearch *search, GError **error)
         g_autoptr(Overrides) conditions = overrides_copy(search->plain);
         if (!factor_vary(setting->factor, setting->value, conditions, error))
             return false;
-        if (!condition_search_attempt(
-                search, &(ConditionTry){*setting, conditions, search->runs, true}, error))
+        if (!condition_search_attempt(search, &(Guess){*setting, conditions, search->runs, true},
+                                      error))
             return false;
     }
     return true;

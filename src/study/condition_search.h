@@ -1,24 +1,22 @@
-/* A hunt looks for conditions under which a failure shows. This module holds what every such search
- * shares: its trials, its budget, and the proof that a condition is the cause and not luck. */
+/* The search for conditions under which a failure shows, with the proof that one is the cause and
+ * not luck. `explain` and `provoke` share it. */
 #pragma once
 
 #include "recipe/factor.h"
-#include "replay/replay.h"
+#include "replay/trials.h"
 #include "result/rate.h"
 
 typedef struct {
+    Trials *trials;
     const Recipe *recipe;
     const Overrides *plain; /* Every trial adds its conditions to these. */
-    const Result *alone;    /* This is the result without any. */
-    double deadline;        /* It is a time of clock_seconds(), or 0 for none. */
-    gint64 runs;            /* A cheap trial has this many. */
-    GPtrArray *tried;       /* These Settings did not bring it out, */
-    GPtrArray *untried;     /* and there was no time for these. Both lists are borrowed. */
+    const Result *alone;    /* the result without any */
+    Tally without;          /* its runs, and any later ones */
+    gint64 runs;            /* of a cheap trial */
+    GPtrArray *tried;       /* takes the Settings that did not bring it out, */
+    GPtrArray *untried;     /* and those for which there was no time */
 
-    gint64 trials;
-    Tally without;
-
-    /* These are set once conditions have been found, and belong to the hunt. */
+    /* Owned, and set once conditions have been found. */
     Overrides *found;
     Result *shown;
     Setting *condition;
@@ -27,27 +25,23 @@ typedef struct {
 void condition_search_clear(ConditionSearch *search);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ConditionSearch, condition_search_clear)
 
-/* An attempt is one guess at the conditions. */
 typedef struct {
     Setting name;
     const Overrides *conditions;
     gint64 runs;
     bool controlled; /* It is discarded if it also breaks a test that passed in CI. */
-} ConditionTry;
+} Guess;
 
-/* Tries the guess, unless the hunt is over, and records what came of it. */
-bool condition_search_attempt(ConditionSearch *search, const ConditionTry *attempt, GError **error);
+/* Tries the guess, unless the search is over, and records what came of it. */
+bool condition_search_attempt(ConditionSearch *search, const Guess *guess, GError **error);
 
-/* Tries each kind of noise, and then the other devices. */
+/* Tries the factors' guesses, and then the other devices. */
 bool condition_search_in_noise(ConditionSearch *search, GError **error);
 
-/* Replays once more, and stops early at `enough` failures. */
-Result *condition_search_trial(ConditionSearch *search, const Overrides *conditions, gint64 runs,
-                               gint64 enough, GError **error);
+Result *condition_search_trial(const ConditionSearch *search, const Overrides *conditions,
+                               Runs runs, GError **error);
 
-bool condition_search_has_time(const ConditionSearch *search);
-
-/* Tells whether a result has the failure more often than luck would give without conditions. */
+/* Whether a result has the failure more often than luck would give without conditions. */
 bool condition_search_beats_luck(const ConditionSearch *search, const Result *result);
 
 Tally result_tally(const Result *result);

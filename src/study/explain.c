@@ -1,15 +1,13 @@
 #include "study/explain.h"
 
 #include "base/files.h"
-#include "base/interrupt.h"
 #include "base/text.h"
 #include "base/ui.h"
 #include "recipe/policy.h"
 #include "recipe/saved.h"
-#include "result/rate.h"
+#include "replay/replay.h"
 #include "study/condition_search.h"
 #include "study/search.h"
-#include "study/trial.h"
 
 static const Field explanation_fields[] = {
     {FIELD(Explanation, verdict, FIELD_ENUM), FIELD_NAMES(verdict_names)},
@@ -25,38 +23,35 @@ static const Field explanation_fields[] = {
 };
 SCHEMA_DEFINE(Explanation, explanation, explanation_fields, 1);
 
-/* Once a failure shows, this module takes CI's settings away one at a time, and sorts them into
- * those that the failure needs and those that it does not. */
+#define FIRST_RUNS 30
 
+/* Once a failure shows, CI's settings are taken away one at a time, and sorted into those that the
+ * failure needs and those that it does not. */
 typedef struct {
+    Trials *trials;
     Recipe *recipe;
     const Profile *profile;
     Overrides *current; /* The failure shows under these. What it does not need is taken out. */
-    Result *first;      /* This result showed it, or else is the first of all. */
+    Result *first;      /* the result that showed it, or else the first of all */
     Explanation *explanation;
     bool varied_overlay; /* Some option was varied for the runtime alone. */
-    double deadline;     /* It is a time of clock_seconds(), or 0 for none. */
-    double seconds[2];   /* The latest trial took this long, without a rebuild and with one. */
+    double seconds[2];   /* of the latest trial without a rebuild, and of that with one */
 } Explainer;
 
 static bool affordable(const Explainer *explainer, bool rebuild)
 {
-    return explainer->deadline <= 0 ||
-           clock_seconds() + explainer->seconds[rebuild] < explainer->deadline;
+    return trials_afford(explainer->trials, explainer->seconds[rebuild]);
 }
 
-/* Replays once, within what is left of the budget. */
 static Result *explainer_trial(Explainer *explainer, Overrides *trial, bool rebuild, GError **error)
 {
-    if (explainer->deadline > 0)
-        trial->budget = MAX(explainer->deadline - clock_seconds(), 1);
     trial->mode.own_build = rebuild;
-    Result *result = replay_trial(explainer->recipe, trial, error);
+    Runs runs = {explainer->explanation->runs_per_trial, 1};
+    Result *result = trials_run(explainer->trials, explainer->recipe, trial, runs, error);
     if (!result)
         return NULL;
     explainer->seconds[rebuild] = result->seconds;
-    if (rebuild && result->overlay.parts)
-        explainer->varied_overlay = true;
+    explainer->varied_overlay |= rebuild && result->overlay.parts;
     return result;
 }
 
@@ -86,8 +81,7 @@ static bool changed_the_compiler(const Explainer *explainer, const Setting *fact
     return now && !text_equal(now, result_local_value(explainer->first, ROW_COMPILER));
 }
 
-/* What is not needed stays off, so a factor that matters only with another is kept when that one
- * is. */
+/* What is not needed stays off, so a factor that matters only with another is kept with it. */
 static bool eliminate(Explainer *explainer, const Setting *factor, GError **error)
 {
     Explanation *explanation = explainer->explanation;
@@ -152,8 +146,7 @@ static bool eliminate_device(Explainer *explainer, GError **error)
 
 static bool eliminate_by_rebuilding(Explainer *explainer, const GPtrArray *factors, GError **error)
 {
-    /* The options of a compiler that fails matter for the compiler itself, so no overlay will do.
-     */
+    /* The options of a compiler that fails matter to the compiler, so no overlay will do. */
     Origin from = explainer->current->from;
     if (from != FROM_OVERLAY && tests_blame_compiler(explainer->recipe->failures))
         explainer->current->from = FROM_SOURCE;
@@ -161,7 +154,8 @@ static bool eliminate_by_rebuilding(Explainer *explainer, const GPtrArray *facto
     g_autofree char *doubt = NULL;
     if ((explainer->first->prebuilt || explainer->first->overlay.parts) &&
         affordable(explainer, true) &&
-        !trial_control(explainer->recipe, explainer->current, VERDICT_REPRODUCED, &doubt, error))
+        !trials_control(explainer->trials, explainer->recipe, explainer->current,
+                        explainer->explanation->runs_per_trial, VERDICT_REPRODUCED, &doubt, error))
         return false;
     ARRAY_EACH (Setting, factor, factors) {
         if (!setting_needs_rebuild(factor))
@@ -217,7 +211,7 @@ static bool explainer_eliminate(Explainer *explainer, GError **error)
                                      (1 - RATE_CONFIDENCE) / (factors->len + 1));
     explainer->explanation->runs_per_trial = runs;
     explainer->current->repeat = runs;
-    explainer->current->mode.enough = 1;
+
     announce_cost(explainer, factors->len, rebuilds);
 
     ARRAY_EACH (Setting, factor, factors)
@@ -230,18 +224,17 @@ static bool explainer_eliminate(Explainer *explainer, GError **error)
     return eliminate_by_rebuilding(explainer, factors, error);
 }
 
-#define FIRST_RUNS 30
-
 /* Tries what is cheap, until something brings the failure out. */
 static bool try_noise(Explainer *explainer, GError **error)
 {
     g_autofree char *runs = g_strdup_printf("%" G_GINT64_FORMAT, explainer->first->runs);
     if (explainer->first->runs)
         settings_add(explainer->explanation->tried, "repeat", runs, NULL);
-    g_auto(ConditionSearch) search = {.recipe = explainer->recipe,
+    g_auto(ConditionSearch) search = {.trials = explainer->trials,
+                                      .recipe = explainer->recipe,
                                       .plain = explainer->current,
                                       .alone = explainer->first,
-                                      .deadline = explainer->deadline,
+
                                       .runs = explainer->current->repeat,
                                       .tried = explainer->explanation->tried,
                                       .untried = explainer->explanation->undecided,
@@ -304,8 +297,7 @@ static char *summarise_absence(const Result *first)
     return g_strdup_printf("%s: %s.", openings[first->verdict], first->reason);
 }
 
-/* Returns the recipe with what `explain` settled written into it, as far as a recipe can hold that.
- */
+/* The recipe with what was settled written into it, as far as a recipe can hold that. */
 static Recipe *reduced_recipe(const Explainer *explainer)
 {
     const Overrides *current = explainer->current;
@@ -362,15 +354,15 @@ static bool noise_could_help(const Result *first)
     return first->verdict == VERDICT_NOT_REPRODUCED || first->device.backend;
 }
 
-static bool investigate(Explainer *explainer, const char *path, GError **error)
+static bool try_factors(Explainer *explainer, const char *path, GError **error)
 {
-    g_autoptr(Result) first = explainer_trial(explainer, explainer->current, false, error);
+    Runs runs = {explainer->current->repeat, SEARCH_RATE_FAILURES};
+    g_autoptr(Result) first =
+        trials_run(explainer->trials, explainer->recipe, explainer->current, runs, error);
     if (!first)
         return false;
     explainer->first = first;
-    /* The first replay may have had to build, which the next ones need not. */
-    explainer->seconds[true] = explainer->seconds[false];
-    explainer->seconds[false] = 0;
+    explainer->seconds[true] = first->seconds; /* It may have had to build. */
     if (noise_could_help(first) && !try_noise(explainer, error))
         return false;
 
@@ -390,32 +382,26 @@ static bool investigate(Explainer *explainer, const char *path, GError **error)
     return save_reduced(explainer, path, error);
 }
 
-Explanation *explain(const Recipe *recipe, const Overrides *overrides, const char *path,
-                     GError **error)
+Explanation *explain(Trials *trials, const Recipe *recipe, const Overrides *overrides,
+                     const char *path, GError **error)
 {
     g_autoptr(Profile) profile = profile_load(recipe->profile, error);
     if (!profile || !replay_consent(recipe, overrides, error))
         return NULL;
     g_autoptr(Recipe) held = recipe_copy(recipe);
     g_auto(GStrv) unknown = NULL;
-    if (!policy_apply(held, profile, &unknown, error))
+    if (!policy_apply(held, profile, &unknown, error) || !trials_share_tests(trials, error))
         return NULL;
 
     g_autoptr(Overrides) current = overrides_copy(overrides);
     current->yes = true;
-    current->mode.enough = SEARCH_RATE_FAILURES;
+
     if (!current->repeat)
         current->repeat = MAX(recipe->repeat, FIRST_RUNS);
-    g_autoptr(SharedTests) shared = trial_share_tests(current, error);
-    if (!shared)
-        return NULL;
 
     g_autoptr(Explanation) explanation = explanation_new();
-    Explainer explainer = {
-        .recipe = held, .profile = profile, .current = current, .explanation = explanation};
-    if (overrides->budget > 0)
-        explainer.deadline = clock_seconds() + overrides->budget;
-    if (!investigate(&explainer, path, error))
+    Explainer explainer = {trials, held, profile, current, .explanation = explanation};
+    if (!try_factors(&explainer, path, error))
         return NULL;
     return g_steal_pointer(&explanation);
 }

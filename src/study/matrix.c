@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "base/ui.h"
 #include "recipe/factor.h"
-#include "study/trial.h"
 
 /* Turns a matrix's axes into its cells. */
 

@@ -13,7 +13,7 @@
 #define BESIDE_RUNS 10
 #define MOST_REDUCTIONS 120
 
-/* These are the candidates, each list with the likeliest last. */
+/* Each list has the likeliest last. */
 typedef struct {
     GStrv earlier;
     GStrv concurrent;
@@ -44,13 +44,13 @@ static int by_name(const void *a, const void *b)
 /* Adds the two names that are this far from a test in a list. */
 static void add_at_distance(char *const *names, const char *test, guint distance, GStrv *found)
 {
-    guint place = 0;
-    while (!text_equal(names[place], test))
-        place++;
-    if (distance <= place)
-        strv_add_once(found, names[place - distance]);
-    if (place + distance < strv_count(names))
-        strv_add_once(found, names[place + distance]);
+    guint index = 0;
+    while (!text_equal(names[index], test))
+        index++;
+    if (distance <= index)
+        strv_add_once(found, names[index - distance]);
+    if (index + distance < strv_count(names))
+        strv_add_once(found, names[index + distance]);
 }
 
 /* A test may have overlapped any other, but most likely one that ended or started near it. The log
@@ -65,8 +65,7 @@ static GStrv nearest_last(char *const *tests, const char *test)
         add_at_distance(tests, test, distance, &nearest_first);
         add_at_distance(sorted, test, distance, &nearest_first);
     }
-    if (!nearest_first)
-        return NULL;
+
     GStrv reversed = NULL;
     for (guint i = strv_count(nearest_first); i > 0; i--)
         if (!text_equal(nearest_first[i - 1], test))
@@ -78,10 +77,10 @@ static Candidates candidates_in_order(const RunOrder *order, const char *test)
 {
     Candidates candidates = {0};
     g_auto(GStrv) tests = tests_of_same_suite(order, test);
-    if (!tests || !strv_has(tests, test))
+    if (!strv_has(tests, test))
         return candidates;
-    for (guint place = 0; !text_equal(tests[place], test); place++)
-        strv_add(&candidates.earlier, tests[place]);
+    for (guint index = 0; !text_equal(tests[index], test); index++)
+        strv_add(&candidates.earlier, tests[index]);
     if (order->workers < 2)
         return candidates;
 
@@ -107,8 +106,6 @@ static Candidates candidates_of(const ConditionSearch *search)
 /* Returns up to `most` names, ending where `skipped` of the list's last ones begin. */
 static GStrv slice_from_end(char *const *names, guint skipped, guint most)
 {
-    if (!names)
-        return NULL;
     guint end = strv_count(names) - MIN(skipped, strv_count(names));
     GStrv slice = NULL;
     for (guint i = end - MIN(end, most); i < end; i++)
@@ -116,8 +113,9 @@ static GStrv slice_from_end(char *const *names, guint skipped, guint most)
     return slice;
 }
 
-static bool attempt_with(ConditionSearch *search, const Overrides *conditions, const char *factor,
-                         char *const *names, gint64 runs, GError **error)
+/* Takes the names over, and tries them as the tests that run before the failed one, or beside it.
+ */
+static bool attempt(ConditionSearch *search, bool beside, GStrv names, GError **error)
 {
     if (!names)
         return true;
@@ -125,49 +123,35 @@ static bool attempt_with(ConditionSearch *search, const Overrides *conditions, c
     g_autofree char *value = g_strdup(names[count - 1]);
     if (count > 1)
         text_take(&value, g_strdup_printf("%s and %u more", value, count - 1));
-    ConditionTry attempt = {{(char *)factor, value}, conditions, runs};
-    return condition_search_attempt(search, &attempt, error);
-}
-
-static bool attempt_after(ConditionSearch *search, const Candidates *candidates, guint most,
-                          GError **error)
-{
-    g_autoptr(Overrides) conditions = overrides_copy(search->plain);
-    strv_replace(&conditions->conditions.after, slice_from_end(candidates->earlier, 0, most));
-    gint64 runs =
-        MAX(search->runs / (gint64)MAX(strv_count(conditions->conditions.after), 1), AFTER_RUNS);
-    return attempt_with(search, conditions, "after", conditions->conditions.after, runs, error);
-}
-
-static bool attempt_beside(ConditionSearch *search, const Candidates *candidates, guint skipped,
-                           guint most, GError **error)
-{
-    g_autoptr(Overrides) conditions = overrides_copy(search->plain);
-    strv_replace(&conditions->conditions.beside,
-                 slice_from_end(candidates->concurrent, skipped, most));
-    gint64 runs = MAX(search->runs / 3, BESIDE_RUNS);
-    return attempt_with(search, conditions, "beside", conditions->conditions.beside, runs, error);
+    g_autoptr(Overrides) with = overrides_copy(search->plain);
+    strv_replace(beside ? &with->conditions.beside : &with->conditions.after, names);
+    Guess guess = {{"after", value}, with, MAX(search->runs / count, AFTER_RUNS)};
+    if (beside)
+        guess = (Guess){{"beside", value}, with, MAX(search->runs / 3, BESIDE_RUNS)};
+    return condition_search_attempt(search, &guess, error);
 }
 
 /* Earlier tests come before concurrent ones, since a test that runs beside another again and again
  * also runs before it. */
 static bool attempt_all(ConditionSearch *search, const Candidates *candidates, GError **error)
 {
-    if (!attempt_after(search, candidates, NEAREST, error))
+    char *const *earlier = candidates->earlier;
+    char *const *concurrent = candidates->concurrent;
+    if (!attempt(search, false, slice_from_end(earlier, 0, NEAREST), error))
         return false;
-    guint earlier = strv_count(candidates->earlier);
-    if (earlier > NEAREST && !attempt_after(search, candidates, earlier, error))
+    if (strv_count(earlier) > NEAREST &&
+        !attempt(search, false, g_strdupv(candidates->earlier), error))
         return false;
-    if (!attempt_beside(search, candidates, 0, candidates->overlapping, error))
+    if (!attempt(search, true, slice_from_end(concurrent, 0, candidates->overlapping), error))
         return false;
-    guint concurrent = strv_count(candidates->concurrent);
-    for (guint skipped = candidates->overlapping; skipped < concurrent; skipped += GROUP)
-        if (!attempt_beside(search, candidates, skipped, GROUP, error))
+    for (guint skipped = candidates->overlapping; skipped < strv_count(concurrent);
+         skipped += GROUP)
+        if (!attempt(search, true, slice_from_end(concurrent, skipped, GROUP), error))
             return false;
     return true;
 }
 
-/* Returns the list that the hunt chose, of some conditions that are like those it found. */
+/* Returns the list that the search chose, of some conditions that are like those it found. */
 static GStrv *neighbours_in(const ConditionSearch *search, Overrides *conditions)
 {
     if (!strv_equal(search->found->conditions.after, search->plain->conditions.after))
@@ -177,23 +161,23 @@ static GStrv *neighbours_in(const ConditionSearch *search, Overrides *conditions
 
 typedef struct {
     ConditionSearch *search;
-    Tally seen; /* This sums the trials that showed the failure, and gives its rate. */
+    Tally seen; /* the sum of the trials that showed the failure */
     gint64 last_trial;
     GError **error;
-} Reduction;
+} Shrinking;
 
 static PartOutcome try_part(char *const *part, void *data)
 {
-    Reduction *reduction = data;
-    ConditionSearch *search = reduction->search;
-    if (!condition_search_has_time(search) || search->trials >= reduction->last_trial)
+    Shrinking *shrinking = data;
+    ConditionSearch *search = shrinking->search;
+    if (!trials_afford(search->trials, 0) || search->trials->count >= shrinking->last_trial)
         return PART_UNTRIED;
 
     g_autoptr(Overrides) conditions = overrides_copy(search->found);
     strv_replace(neighbours_in(search, conditions), g_strdupv((char **)part));
     ui_note("trying with %u of them", strv_count(part));
     gint64 runs =
-        rate_passes_needed(reduction->seen.failures, reduction->seen.runs, 1 - RATE_CONFIDENCE);
+        rate_passes_needed(shrinking->seen.failures, shrinking->seen.runs, 1 - RATE_CONFIDENCE);
     if (conditions->conditions.beside)
         runs = MAX(runs, BESIDE_RUNS);
     /* One failure proves little of a test that sometimes fails alone. */
@@ -201,27 +185,16 @@ static PartOutcome try_part(char *const *part, void *data)
     if (search->without.failures)
         enough = AFTER_RUNS;
     g_autoptr(Result) result =
-        condition_search_trial(search, conditions, runs * enough, enough, reduction->error);
+        condition_search_trial(search, conditions, (Runs){runs * enough, enough}, shrinking->error);
     if (!result)
         return PART_ERROR;
     Tally tally = result_tally(result);
     if (!tally.failures ||
         (search->without.failures && !condition_search_beats_luck(search, result)))
         return PART_HIDES;
-    reduction->seen.failures += tally.failures;
-    reduction->seen.runs += tally.runs;
+    shrinking->seen.failures += tally.failures;
+    shrinking->seen.runs += tally.runs;
     return PART_SHOWS;
-}
-
-/* If what the neighbours left outlives a trial, then every later trial fails, whatever it runs. */
-static bool check_for_lasting_state(ConditionSearch *search, bool *lasts, GError **error)
-{
-    ui_note("checking that it still passes alone");
-    g_autoptr(Result) again = condition_search_trial(search, search->plain, AFTER_RUNS, 0, error);
-    if (!again)
-        return false;
-    *lasts = condition_search_beats_luck(search, again);
-    return true;
 }
 
 /* The smaller set replaces the first only if its own rate is more than luck. */
@@ -232,7 +205,8 @@ static bool adopt(ConditionSearch *search, char *const *fewer, const char **unre
     strv_replace(neighbours_in(search, conditions), g_strdupv((char **)fewer));
     ui_note("measuring its rate with %u of them", strv_count(fewer));
     gint64 runs = MAX(MAX(search->runs, search->shown->runs), BESIDE_RUNS);
-    g_autoptr(Result) result = condition_search_trial(search, conditions, runs, BESIDE_RUNS, error);
+    g_autoptr(Result) result =
+        condition_search_trial(search, conditions, (Runs){runs, BESIDE_RUNS}, error);
     if (!result)
         return false;
     if (!condition_search_beats_luck(search, result)) {
@@ -246,19 +220,22 @@ static bool adopt(ConditionSearch *search, char *const *fewer, const char **unre
 
 static bool reduce(ConditionSearch *search, const char **unreduced, GError **error)
 {
-    bool lasts = false;
-    if (!check_for_lasting_state(search, &lasts, error))
+    /* If what they left outlives a trial, then every later trial fails, whatever it runs. */
+    ui_note("checking that it still passes alone");
+    g_autoptr(Result) again =
+        condition_search_trial(search, search->plain, (Runs){AFTER_RUNS}, error);
+    if (!again)
         return false;
-    if (lasts) {
+    if (condition_search_beats_luck(search, again)) {
         *unreduced =
             "it now fails alone too, so they left something outside the tests' directories";
         return true;
     }
 
     g_auto(GStrv) fewer = g_strdupv(*neighbours_in(search, search->found));
-    Reduction reduction = {search, result_tally(search->shown), search->trials + MOST_REDUCTIONS,
-                           error};
-    PartOutcome end = minimise(&fewer, try_part, &reduction);
+    Shrinking shrinking = {search, result_tally(search->shown),
+                           search->trials->count + MOST_REDUCTIONS, error};
+    PartOutcome end = minimise(&fewer, try_part, &shrinking);
     if (end == PART_ERROR)
         return false;
     if (end == PART_UNTRIED)
@@ -268,7 +245,7 @@ static bool reduce(ConditionSearch *search, const char **unreduced, GError **err
     return adopt(search, fewer, unreduced, error);
 }
 
-bool neighbours_hunt(ConditionSearch *search, const char **unreduced, GError **error)
+bool neighbours_search(ConditionSearch *search, const char **unreduced, GError **error)
 {
     if (search->found)
         return true;

@@ -1,12 +1,11 @@
 #include "study/provoke.h"
 
 #include "base/files.h"
-#include "base/interrupt.h"
 #include "base/text.h"
 #include "base/ui.h"
 #include "recipe/saved.h"
+#include "replay/replay.h"
 #include "study/neighbours.h"
-#include "study/trial.h"
 
 #define TRIAL_RUNS 30
 #define STEADY_FAILURES 10
@@ -47,8 +46,8 @@ static Recipe *narrow_to_first_test(const Recipe *recipe, GError **error)
     return narrowed;
 }
 
-/* Hunting is of no use if the failure shows in most runs already, or if the test cannot run. */
-static bool is_worth_hunting(const ConditionSearch *search)
+/* A search is of no use if the failure shows in most runs already, or if the test cannot run. */
+static bool is_worth_searching(const ConditionSearch *search)
 {
     if (!search->without.runs)
         return search->alone->device.backend != NULL;
@@ -101,13 +100,13 @@ static char *describe_no_find(const ConditionSearch *search)
     g_autofree char *alone = tally_in_words(search->without);
     if (!search->without.runs)
         return g_strdup_printf("It cannot run here: %s.", text_or(search->alone->reason, ""));
-    if (!is_worth_hunting(search))
+    if (!is_worth_searching(search))
         return g_strdup_printf("It needs no conditions: it shows in %s alone.", alone);
     if (search->without.failures)
         return g_strdup_printf("It shows in %s alone, and nothing tried made it likelier.", alone);
     if (search->alone->verdict == VERDICT_DIFFERENT)
         return g_strdup("Nothing was found: it fails in another way here, which may hide CI's.");
-    if (!condition_search_has_time(search))
+    if (!trials_afford(search->trials, 0))
         return g_strdup("Nothing was found before the budget ran out.");
     return g_strdup("Nothing was found: CI's failure showed under none of the conditions tried.");
 }
@@ -129,7 +128,6 @@ static void conclude(const ConditionSearch *search, const char *unreduced, Provo
     provocation->reproductions = with.failures;
     provocation->runs_without = search->without.runs;
     provocation->reproductions_without = search->without.failures;
-    provocation->trials = search->trials;
     if (!with.failures)
         return;
     provocation->verdict = VERDICT_REPRODUCED;
@@ -143,12 +141,8 @@ static bool save(const ConditionSearch *search, const char *path, Provocation *p
     g_autoptr(Profile) profile = profile_load(search->recipe->profile, error);
     if (!profile)
         return false;
-    g_autoptr(Overrides) kept = overrides_copy(search->plain);
-    const Result *last = search->alone;
-    if (search->found) {
-        schema_assign(&overrides_schema, kept, search->found);
-        last = search->shown;
-    }
+    g_autoptr(Overrides) kept = overrides_copy(search->found ? search->found : search->plain);
+    const Result *last = search->found ? search->shown : search->alone;
     kept->repeat = provocation->runs_to_trust_fix;
     g_autoptr(Recipe) provoking = saved_fold(search->recipe, kept, profile);
     factors_forget_conditions(kept);
@@ -159,27 +153,22 @@ static bool save(const ConditionSearch *search, const char *path, Provocation *p
     return saved_write(provoking, kept, provocation->recipe, error);
 }
 
-static Result *run_alone(ConditionSearch *search, GError **error)
+static bool try_conditions(ConditionSearch *search, const char *path, Provocation *provocation,
+                           GError **error)
 {
-
     ui_note("first alone, up to %" G_GINT64_FORMAT " times", search->runs);
-    return condition_search_trial(search, search->plain, search->runs, STEADY_FAILURES, error);
-}
-
-static bool investigate(ConditionSearch *search, const char *path, Provocation *provocation,
-                        GError **error)
-{
-    g_autoptr(Result) alone = run_alone(search, error);
+    Runs runs = {search->runs, STEADY_FAILURES};
+    g_autoptr(Result) alone = condition_search_trial(search, search->plain, runs, error);
     if (!alone)
         return false;
     search->alone = alone;
     search->without = result_tally(alone);
 
     const char *unreduced = NULL;
-    if (is_worth_hunting(search)) {
+    if (is_worth_searching(search)) {
         if (!condition_search_in_noise(search, error))
             return false;
-        if (search->without.runs && !neighbours_hunt(search, &unreduced, error))
+        if (search->without.runs && !neighbours_search(search, &unreduced, error))
             return false;
     }
     conclude(search, unreduced, provocation);
@@ -188,11 +177,12 @@ static bool investigate(ConditionSearch *search, const char *path, Provocation *
     return save(search, path, provocation, error);
 }
 
-Provocation *provoke(const Recipe *recipe, const Overrides *overrides, const char *path,
-                     GError **error)
+Provocation *provoke(Trials *trials, const Recipe *recipe, const Overrides *overrides,
+                     const char *path, GError **error)
 {
     g_autoptr(Recipe) narrowed = narrow_to_first_test(recipe, error);
-    if (!narrowed || !replay_consent(narrowed, overrides, error))
+    if (!narrowed || !replay_consent(narrowed, overrides, error) ||
+        !trials_share_tests(trials, error))
         return NULL;
     g_autoptr(Overrides) plain = overrides_copy(overrides);
     plain->yes = true;
@@ -201,23 +191,21 @@ Provocation *provoke(const Recipe *recipe, const Overrides *overrides, const cha
     /* A higher rung would bring all the neighbours, of which the few that matter are sought. */
     if (plain->rung > RUNG_DEVICES)
         plain->rung = RUNG_UNSET;
-    g_autoptr(SharedTests) shared = trial_share_tests(plain, error);
-    if (!shared)
-        return NULL;
 
     g_autoptr(Provocation) provocation = provocation_new();
     provocation->test = g_strdup(((const Failure *)narrowed->failures->pdata[0])->test);
-    g_auto(ConditionSearch) search = {.recipe = narrowed,
+    g_auto(ConditionSearch) search = {.trials = trials,
+                                      .recipe = narrowed,
                                       .plain = plain,
                                       .runs = MAX(recipe->repeat, TRIAL_RUNS),
                                       .tried = provocation->tried,
                                       .untried = provocation->untried};
     if (overrides->repeat)
         search.runs = overrides->repeat;
-    if (overrides->budget > 0)
-        search.deadline = clock_seconds() + overrides->budget;
+    gint64 earlier_trials = trials->count;
 
-    if (!investigate(&search, path, provocation, error))
+    if (!try_conditions(&search, path, provocation, error))
         return NULL;
+    provocation->trials = trials->count - earlier_trials;
     return g_steal_pointer(&provocation);
 }

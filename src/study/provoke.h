@@ -2,25 +2,24 @@
  * alone on a quiet machine. */
 #pragma once
 
-#include "recipe/overrides.h"
-#include "result/result.h"
+#include "replay/trials.h"
 
 typedef struct {
     Verdict verdict;
     Strength match;
     char *test;
-    char *finding; /* This says it all in a sentence or two. */
+    char *finding; /* all of it, in a sentence or two */
     GStrv neighbours;
-    GPtrArray *conditions; /* These are Settings, one of them for each neighbour. */
+    GPtrArray *conditions; /* Settings; one for each neighbour */
     gint64 runs, reproductions;
     gint64 runs_without, reproductions_without;
     gint64 runs_to_trust_fix;
-    gint64 trials; /* This counts the replays. */
+    gint64 trials;
     GPtrArray *tried, *untried;
-    char *recipe; /* This is the path of the recipe that holds the conditions. */
+    char *recipe; /* the path of the one that holds the conditions */
 } Provocation;
 SCHEMA_DECLARE(Provocation, provocation)
 
 /* Saves the recipe at `path`, or else beside the last result. */
-Provocation *provoke(const Recipe *recipe, const Overrides *overrides, const char *path,
-                     GError **error);
+Provocation *provoke(Trials *trials, const Recipe *recipe, const Overrides *overrides,
+                     const char *path, GError **error);

@@ -1,39 +1,11 @@
-#include "study/trial.h"
+#include "study/baseline.h"
 
-#include "base/files.h"
 #include "base/text.h"
 #include "base/ui.h"
-#include "replay/reproductions.h"
-
 #include "result/rate.h"
 
 #define RATE_RUNS 10
 #define RATE_SECONDS 60
-
-void trial_hold_failure(Recipe *recipe, const Result *reproduced)
-{
-    const TestResult *test = result_deciding_test(reproduced);
-    Failure *held = failure_copy(&test->expected);
-    if (test->match != MATCH_SIGNATURE)
-        failure_adopt_evidence(held, &test->observed);
-    g_ptr_array_set_size(recipe->failures, 0);
-    g_ptr_array_add(recipe->failures, held);
-}
-
-bool trial_control(const Recipe *recipe, const Overrides *overrides, Verdict prebuilt, char **doubt,
-                   GError **error)
-{
-    g_autoptr(Overrides) control = overrides_copy(overrides);
-    control->mode.own_build = true;
-    control->mode.enough = 1;
-    ui_note("as a control, the same from source instead of prebuilt");
-    g_autoptr(Result) result = replay_trial(recipe, control, error);
-    if (result && result->verdict != prebuilt)
-        *doubt = g_strdup_printf(
-            "the same code is %s on the prebuilt toolchain, but %s when built here, so other builds prove nothing",
-            verdict_names[prebuilt], verdict_names[result->verdict]);
-    return result;
-}
 
 /* A failure needs enough passes at the baseline to be more than luck. */
 static gint64 passes_needed(const Result *here)
@@ -42,6 +14,11 @@ static gint64 passes_needed(const Result *here)
     if (!here->reproductions || failure_breaks_build(&test->expected))
         return 1;
     return rate_passes_to_trust_fix(here->reproductions, here->runs);
+}
+
+static gint64 runs_for(const Result *here)
+{
+    return MAX(here->runs, passes_needed(here));
 }
 
 /* Returns the finding, and sets *reason where one is due. */
@@ -98,34 +75,28 @@ static char *commit_before(const Recipe *recipe, const Overrides *overrides, con
     return g_strconcat(result->commit, "^", NULL);
 }
 
-static Overrides *overrides_for_baseline(const Overrides *overrides, const Result *result)
+/* A commit that does not exist, such as the parent of the first, only gives no answer. */
+static Result *replay_baseline(Trials *trials, const Recipe *recipe, const Overrides *overrides,
+                               const char *rev, const Result *here, GError **error)
 {
-    Overrides *earlier = overrides_copy(overrides);
-    text_set(&earlier->patch, NULL);
-    earlier->working_tree = false;
-    earlier->mode.own_build = !result->prebuilt;
-    if (result->prebuilt)
-        earlier->from = FROM_ANY;
-    earlier->mode.enough = 0;
-    earlier->budget = 0;
-    earlier->rung = result->rung;
-    earlier->repeat = MAX(result->runs, passes_needed(result));
-    return earlier;
-}
+    Overrides earlier = *overrides;
+    earlier.rev = (char *)rev;
+    earlier.patch = NULL;
+    earlier.working_tree = false;
+    earlier.mode.own_build = !here->prebuilt;
+    if (here->prebuilt)
+        earlier.from = FROM_ANY;
+    earlier.budget = 0;
+    earlier.rung = here->rung;
 
-/* A commit that does not exist, such as the parent of the first, is only an inconclusive baseline.
- */
-static Result *replay_baseline(const Recipe *recipe, const Overrides *earlier, GError **error)
-{
-    ui_note("now the baseline, %s", earlier->rev);
+    ui_note("now the baseline, %s", rev);
     g_autoptr(GError) trouble = NULL;
-    Result *before = replay_trial(recipe, earlier, &trouble);
-    if (before)
-        return before;
+    Result *before = trials_run(trials, recipe, &earlier, (Runs){runs_for(here)}, &trouble);
     if (error_is(trouble, ERROR_NOT_FOUND))
         return result_unanswered(recipe, trouble->message);
-    fail_with(error, &trouble);
-    return NULL;
+    if (!before)
+        fail_with(error, &trouble);
+    return before;
 }
 
 /* An overlay has prebuilt parts too. */
@@ -136,23 +107,22 @@ static bool only_the_prebuilt_fails(const Result *here, const Result *before)
 }
 
 /* One failure says little of its rate, so the commit is run again before it is blamed. */
-static Result *measure_rate(const Recipe *held, const Overrides *overrides, const Result *result,
-                            GError **error)
+static Result *measure_rate(Trials *trials, const Recipe *held, const Overrides *overrides,
+                            const Result *result, GError **error)
 {
-    g_autoptr(Overrides) again = overrides_copy(overrides);
-    again->yes = true;
-    again->rung = result->rung;
-    again->repeat = MAX(result->runs, RATE_RUNS);
-    again->mode.enough = 0;
-    again->budget = MAX(overrides->budget, RATE_SECONDS);
+    Overrides again = *overrides;
+    again.yes = true;
+    again.rung = result->rung;
+    again.budget = MAX(overrides->budget, RATE_SECONDS);
     ui_note("now the same again, to see how often it fails");
-    g_autoptr(Result) measured = replay_trial(held, again, error);
+    Result *measured =
+        trials_run(trials, held, &again, (Runs){MAX(result->runs, RATE_RUNS)}, error);
     if (!measured)
         return NULL;
     measured->runs += result->runs;
     measured->reproductions += result->reproductions;
     measured->verdict = VERDICT_REPRODUCED;
-    return g_steal_pointer(&measured);
+    return measured;
 }
 
 static bool needs_measuring(const Recipe *recipe, const Result *result)
@@ -166,8 +136,8 @@ static bool needs_measuring(const Recipe *recipe, const Result *result)
            !failure_breaks_build(&result_deciding_test(result)->expected);
 }
 
-bool trial_baseline(const Recipe *recipe, const Overrides *overrides, const char *rev,
-                    Result *result, GError **error)
+bool baseline_add(Trials *trials, const Recipe *recipe, const Overrides *overrides, const char *rev,
+                  Result *result, GError **error)
 {
     /* Without a commit, nothing ran. */
     if (!result->commit)
@@ -180,62 +150,20 @@ bool trial_baseline(const Recipe *recipe, const Overrides *overrides, const char
     g_autoptr(Result) measured = NULL;
     const Result *here = result;
     if (needs_measuring(recipe, result))
-        here = measured = measure_rate(held, overrides, result, error);
+        here = measured = measure_rate(trials, held, overrides, result, error);
     if (!here)
         return false;
 
-    g_autoptr(Overrides) earlier = overrides_for_baseline(overrides, here);
     g_autofree char *parent = commit_before(recipe, overrides, result);
-    text_set(&earlier->rev, text_or(rev, parent));
-    g_autoptr(Result) before = replay_baseline(held, earlier, error);
+    g_autoptr(Result) before =
+        replay_baseline(trials, held, overrides, text_or(rev, parent), here, error);
     if (!before)
         return false;
 
     g_autofree char *doubt = NULL;
-    if (only_the_prebuilt_fails(result, before)) {
-        g_autoptr(Overrides) again = overrides_copy(overrides);
-        again->repeat = earlier->repeat;
-        if (!trial_control(held, again, result->verdict, &doubt, error))
-            return false;
-    }
+    if (only_the_prebuilt_fails(result, before) &&
+        !trials_control(trials, held, overrides, runs_for(here), result->verdict, &doubt, error))
+        return false;
     conclude(here, before, doubt, result);
     return result_save(result, error);
-}
-
-char *trial_state_of_tools(const Overrides *overrides, char *const *toolchains)
-{
-    g_auto(GStrv) directories = g_strdupv((char **)toolchains);
-    strv_extend(&directories, WORDS(overrides->toolchain));
-    strv_extend(&directories, WORDS(overrides->driver));
-    g_auto(GStrv) facts = NULL;
-    strv_take(&facts, machine_fingerprint(overrides));
-    STRV_EACH (directory, directories)
-        strv_addf(&facts, "%" G_GINT64_FORMAT, tree_modified(*directory));
-    return strv_join(" ", facts);
-}
-
-struct SharedTests {
-    char *directory;
-    Lock *in_use; /* This keeps `cache prune` away. */
-};
-
-SharedTests *trial_share_tests(Overrides *overrides, GError **error)
-{
-    g_autofree char *name = g_uuid_string_random();
-    g_autofree char *directory = cache_path("compiled", name);
-    Lock *in_use = lock_take(directory, LOCK_SHARED, error);
-    if (!in_use)
-        return NULL;
-    SharedTests *shared = g_new(SharedTests, 1);
-    *shared = (SharedTests){g_steal_pointer(&directory), in_use};
-    overrides->mode.compiled = shared->directory;
-    return shared;
-}
-
-void shared_tests_free(SharedTests *shared)
-{
-    tree_remove(shared->directory, NULL);
-    lock_free(shared->in_use);
-    g_free(shared->directory);
-    g_free(shared);
 }
