@@ -80,10 +80,24 @@ char *saved_dump(const Recipe *recipe, const Overrides *overrides)
     return recipe_dump(saved);
 }
 
+/* Files of earlier releases are named after the whole recipe, its comments included. So a comment
+ * that is reworded needs a row here, or a saved recipe loses its --patch and --toolchain. */
+static const struct {
+    const char *now, *released;
+} reworded_comments[] = {
+    {"# The log did not show all of CI's options.",
+     "# A pass of a source build is inconclusive until CI's options are given above."},
+    {"# A pass is inconclusive until CI's failure has shown here in spite of these.",
+     "# A pass is inconclusive until each of these is settled and removed."},
+};
+
 /* The whole checksum is used, so that nobody can make another recipe that finds the same file. */
 static char *path_for(const char *text)
 {
     g_autofree char *of_any_release = pattern_replace("(?m)^release: .*\\n", text, "");
+    for (size_t i = 0; i < G_N_ELEMENTS(reworded_comments); i++)
+        text_take(&of_any_release, text_replace(of_any_release, reworded_comments[i].now,
+                                                reworded_comments[i].released));
     g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, of_any_release, -1);
     return state_path("overrides", name);
 }
