@@ -1,0 +1,114 @@
+"""The files that earlier releases saved open whole, and their recipes still reproduce."""
+
+import json
+import re
+import shutil
+
+import pytest
+import yaml
+
+from blackbox.test_recipes import FORMATS, contains
+from harness import families
+from harness.history import git
+from harness.world import IRIS
+
+
+def saved(name):
+    return yaml.safe_load((FORMATS / name).read_text())
+
+
+def replay_whole(user, name, *options, status=1, **settings):
+    """Replays a saved recipe, and holds the recipe that the result shows to the file."""
+    result = user.json("replay", FORMATS / name, "--yes", *options, status=status, **settings)
+    restored = ("overrides", "overrides_key")
+    wanted = {key: value for key, value in saved(name).items() if key not in restored}
+    assert yaml.safe_load(result["recipe"]) == wanted | {"release": result["release"]}
+    return result
+
+
+def local(result, factor):
+    (value,) = (row["local"] for row in result["setup"] if row["factor"] == factor)
+    return value
+
+
+@pytest.fixture
+def upgrader(user, world):
+    """A user whose clone, CI job and state directory are as they were under the last release."""
+    git(user.home, "clone", "--quiet", world.clone, "llvm")
+    user.failed_job()
+    shutil.copytree(FORMATS / "state-2", user.results.parent)
+    for path in user.results.parent.glob("overrides/*"):
+        path.write_text(path.read_text().replace("/home/user", str(user.home)))
+    return user
+
+
+def test_a_recipe_with_most_fields_reproduces_under_its_profile_and_settings(upgrader, world, home):
+    for name, path in (("profile", "profiles/profile-2.yaml"), ("config", "config.yaml")):
+        upgrader.write(f".config/cirepro/{path}", (FORMATS / f"{name}-2.yaml").read_text())
+    result = replay_whole(upgrader, "recipe-2.yaml", env=world.level_zero(IRIS))
+    # Its last failure only holds the fields that the three real ones lack.
+    assert [test["match"] for test in result["tests"]] == ["signature"] * 3 + [None]
+    assert local(result, "toolchain") == "artifact sycl_linux_sprod_shared"
+    assert {f"{home}/llvm", "SYCL_X=1", "--timeout"} <= set(result["typed"])
+
+
+def test_a_split_jobs_recipe_still_runs_cis_own_binaries(user):
+    families.publish_precommit(user, "Split/device_flag.cpp")
+    result = replay_whole(user, "recipe-2-split.yaml")
+    assert result["match"] == "signature" and local(result, "test-binaries") == "artifact e2e_bin"
+
+
+def test_a_ctest_recipe_reproduces_and_so_does_its_comment(user, world):
+    source = ("--source", world.clone)
+    assert replay_whole(user, "recipe-2-ctest.yaml", *source)["match"] == "signature"
+    comment = FORMATS / "comment-2.md"
+    assert user.json("replay", comment, *source, "--yes", status=1)["match"] == "signature"
+
+
+def test_an_obstacle_is_still_the_reason(user):
+    name = "recipe-2-obstacle.yaml"
+    assert replay_whole(user, name, status=4)["reason"] == saved(name)["obstacle"]
+
+
+@pytest.mark.parametrize("name", ["result-2.json", "matrix-2.json"])
+def test_a_result_opens_whole(user, name):
+    content = json.loads((FORMATS / name).read_text())
+    assert contains(user.json("compare", FORMATS / name)["cells"], content.get("cells", [content]))
+
+
+def test_a_matrix_file_gives_the_cells_that_it_gave(user):
+    matrix = ("--matrix", FORMATS / "matrix-file-2.yaml", "--dry-run")
+    plans = user.run("matrix", FORMATS / "issue-2.md", *matrix).out
+    cells = [dict(re.findall(r"(\S+)=(\S+)", line)) for line in re.findall("# cell: .*", plans)]
+    before = json.loads((FORMATS / "matrix-2.json").read_text())["cells"]
+    assert cells == [cell["factors"] for cell in before]
+
+
+def test_a_matrix_file_asks_slurm_for_what_it_says(user, home):
+    user.write("bin/sinfo", "#!/bin/sh\n").chmod(0o755)
+    user.write("bin/sbatch", '#!/bin/sh\n{ echo "$@"; cat; } >>asked\nexit 1\n').chmod(0o755)
+    matrix = ("--matrix", FORMATS / "matrix-file-2-slurm.yaml", "--yes")
+    path = {"PATH": f"{home}/bin:/usr/bin"}
+    user.run("matrix", FORMATS / "recipe-2-ctest.yaml", *matrix, env=path, status=None)
+    asked = (home / "asked").read_text()
+    for words in ("--partition=gpu", "--constraint=dg2", "--gres=gpu:1", "/opt/cirepro/bin/"):
+        assert words in asked
+
+
+def test_a_recipe_finds_the_patch_that_it_was_saved_with(upgrader, home):
+    upgrader.write("llvm/sycl/ReleaseNotes.txt", "edited\n")
+    git(home / "llvm", "diff", f"--output={home}/change.patch")
+    result = replay_whole(upgrader, "recipe-2-patched.yaml")
+    assert f"{home}/change.patch" in result["typed"] and result["changed"]
+
+
+def test_a_bug_report_has_what_the_old_studies_found(upgrader):
+    command = ("replay", FORMATS / "issue-2.md", "--yes", "--issue", "-")
+    report = upgrader.run(*command, status=1).out
+    for finding in (
+        "1 of 4 earlier runs",
+        "Make the commit 'culprit'",
+        "Needs clang and --no-assertions",
+        "Fails on every cell where compiler is clang",
+    ):
+        assert finding in report and finding in (FORMATS / "issue-2.md").read_text()
