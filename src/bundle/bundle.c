@@ -163,7 +163,7 @@ static Bundle *write_contents(const FailedTest *failed, const BundleRequest *req
 
     bundle->directory = g_strdup(request->directory);
     bundle->test = g_strdup(failed->test->test);
-    bundle->signature = g_strdup(failed->test->observed.signature);
+    bundle->signature = g_strdup(failed->test->observed.fault.signature);
     bundle->files = files_of(directory);
     return g_steal_pointer(&bundle);
 }
@@ -197,25 +197,26 @@ static bool check_stands_alone(const Recipe *recipe, const Overrides *overrides,
             error, ERROR_UNANSWERED,
             "%s cannot stand alone: it needs the project's build tree. Only the lit tests "
             "of a suite that needs just a toolchain can be bundled; share the recipe instead",
-            text_or(failure->test, "this failure"));
-    if (failure->kind == KIND_UNEXPECTED_PASS)
+            text_or(failure->what.name, "this failure"));
+    if (failure->fault.kind == KIND_UNEXPECTED_PASS)
         return fail(error, ERROR_UNANSWERED,
-                    "%s cannot stand alone: only lit knows that it should fail", failure->test);
+                    "%s cannot stand alone: only lit knows that it should fail",
+                    failure->what.name);
     return true;
 }
 
 /* The commands are those of the first run, which may have passed and gone on to later ones. */
 static GStrv commands_up_to_failure(const Scene *scene, const TestResult *test, GError **error)
 {
-    const Failure *failure = &test->observed;
+    const Fault *fault = &test->observed.fault;
     g_auto(GStrv) commands = NULL;
     gint64 alike = 0;
     STRV_EACH (command, scene->commands) {
         strv_add(&commands, *command);
         g_autofree char *key = command_key(*command);
-        if (text_equal(key, failure->command))
+        if (text_equal(key, fault->command))
             alike++;
-        if (alike == MAX(failure->occurrence, 1))
+        if (alike == MAX(fault->occurrence, 1))
             return g_steal_pointer(&commands);
     }
     fail(error, ERROR_UNANSWERED, "%s cannot stand alone: lit does not show which command failed",
@@ -332,7 +333,7 @@ static Recipe *first_failure_of(const Recipe *recipe)
     const Failure *first = narrowed->failures->pdata[0];
     if (narrowed->failures->len > 1)
         ui_note("bundling the first failure, %s; --test chooses another",
-                text_or(first->test, "the job's"));
+                text_or(first->what.name, "the job's"));
     g_ptr_array_set_size(narrowed->failures, 1);
     return narrowed;
 }

@@ -108,24 +108,25 @@ Rehearsal *rehearsal_run(const FailedTest *failed, const char *bundle, const cha
     return g_steal_pointer(&rehearsal);
 }
 
-static bool reads_as(const Excerpt *output, Evidence evidence, const Failure *wanted)
+static bool reads_as(const Excerpt *output, OutputOrigin evidence, const Fault *wanted)
 {
     g_autoptr(Failure) found = failure_new();
-    found->status = g_strdup(wanted->status);
-    diagnose(output, 0, evidence, found);
-    return text_equal(found->signature, wanted->signature) ||
-           strv_has(found->also, wanted->signature);
+    found->fault.status = g_strdup(wanted->status);
+    diagnose(output, 0, evidence, &found->fault);
+    return text_equal(found->fault.signature, wanted->signature) ||
+           strv_has(found->fault.also, wanted->signature);
 }
 
 bool rehearsal_shows_failure(const Rehearsal *rehearsal, const FailedTest *failed)
 {
-    const Failure *wanted = &failed->test->observed;
+    const Fault *wanted = &failed->test->observed.fault;
     if (rehearsal->status != verdict_exit_status(VERDICT_REPRODUCED))
         return false;
     if (!wanted->signature)
         return true;
     g_autoptr(Excerpt) output = excerpt_from_text(rehearsal->output, strlen(rehearsal->output));
-    return reads_as(output, EVIDENCE_TEST, wanted) || reads_as(output, EVIDENCE_FILECHECK, wanted);
+    return reads_as(output, OUTPUT_OF_FAILURE, wanted) ||
+           reads_as(output, OUTPUT_OF_FILECHECK, wanted);
 }
 
 void rehearsal_free(Rehearsal *rehearsal)

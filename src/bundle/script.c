@@ -111,7 +111,7 @@ static char *selector_of(const FailedTest *failed)
             return selector;
     }
     const Device *device = &failed->result->device;
-    if (!device->backend || command_key_compiles(failed->test->observed.command))
+    if (!device->backend || command_key_compiles(failed->test->observed.fault.command))
         return g_strdup("");
     return g_strconcat(device->backend, ":", text_or(device->type, "*"), NULL);
 }
@@ -260,28 +260,28 @@ static GStrv mark_lines(const char *message, WordTest *keeps, char *const *signa
 
 /* The script cannot compute a signature. It looks for marks instead: a pattern for `grep -E` from
  * each telling line of the message, with those of its words that the signature keeps. */
-static GStrv marks_of(const Failure *failure)
+static GStrv marks_of(const Fault *fault)
 {
-    if (!failure->signature || !failure->message)
+    if (!fault->signature || !fault->message)
         return NULL;
-    g_auto(GStrv) words = words_of(failure->signature);
+    g_auto(GStrv) words = words_of(fault->signature);
     g_auto(GStrv) signature = NULL;
     STRV_EACH (word, words)
         strv_take(&signature, without_punctuation(*word));
 
     /* A leak's signature names types, and its message names the functions that free them. */
-    if (failure->kind == KIND_LEAK)
-        return mark_lines(failure->message, is_plain_word, signature);
-    return mark_lines(failure->message, is_in_signature, signature);
+    if (fault->kind == KIND_LEAK)
+        return mark_lines(fault->message, is_plain_word, signature);
+    return mark_lines(fault->message, is_in_signature, signature);
 }
 
 static void add_expectation(GString *out, const FailedTest *failed)
 {
     const Failure *failure = &failed->test->observed;
-    g_auto(GStrv) marks = marks_of(failure);
+    g_auto(GStrv) marks = marks_of(&failure->fault);
     /* bash gives the status of a pipeline's last failure, where lit gave that of the program. */
-    const char *ending = text_or(failure->status, "");
-    if (marks && text_has(failure->command, " | "))
+    const char *ending = text_or(failure->fault.status, "");
+    if (marks && text_has(failure->fault.command, " | "))
         ending = "";
     g_string_append(
         out, "\n# The failure is this ending of the last step, with each mark in its output.\n");
@@ -289,8 +289,8 @@ static void add_expectation(GString *out, const FailedTest *failed)
     add_list(out, "marks", marks);
 
     gint64 seconds = DEFAULT_SECONDS;
-    if (failure->timeout)
-        seconds = failure->timeout;
+    if (failure->what.timeout)
+        seconds = failure->what.timeout;
     gint64 runs = 1;
     if (failed->test->reproductions < failed->test->runs)
         runs = MAX(failed->result->runs_to_trust_fix, failed->test->runs);

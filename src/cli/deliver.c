@@ -101,7 +101,7 @@ bool deliver_is_of_ci_code(const Options *options)
 const Failure *deliver_failure_of(const Recipe *recipe, const char *test)
 {
     ARRAY_EACH (Failure, failure, recipe->failures)
-        if (text_equal(failure->test, test))
+        if (text_equal(failure->what.name, test))
             return failure;
     return recipe->failures->pdata[0];
 }

@@ -11,7 +11,7 @@
 
 static bool can_be_replayed(const TriagedFailure *triaged)
 {
-    bool shows_a_failure = triaged->test || triaged->failure.kind != KIND_UNKNOWN;
+    bool shows_a_failure = triaged->test || triaged->failure.fault.kind != KIND_UNKNOWN;
     return shows_a_failure && triaged->status != STATUS_INFRASTRUCTURE;
 }
 

@@ -41,7 +41,7 @@ bool complaint_is_finding(const char *words)
         words, NULL);
 }
 
-void complaints_read(const char *output, Failure *failure)
+void complaints_read(const char *output, Fault *fault)
 {
     g_auto(GStrv) lines = last_lines(output, COMPLAINT_LINES);
     STRV_EACH (line, lines) {
@@ -50,24 +50,24 @@ void complaints_read(const char *output, Failure *failure)
             continue;
         g_autofree char *signature = signature_make(KIND_CHECK, *line, false, NULL);
         g_autofree char *words = signature_words(signature);
-        if (!words || text_equal(signature, failure->signature))
+        if (!words || text_equal(signature, fault->signature))
             continue;
         if (complaint_is_vague(words))
-            strv_add_once(&failure->other_complaints, signature);
+            strv_add_once(&fault->other_complaints, signature);
         else
-            failure_add_complaint(failure, signature);
+            fault_add_complaint(fault, signature);
     }
 }
 
-void complaints_read_last_words(const char *output, Failure *failure)
+void complaints_read_last_words(const char *output, Fault *fault)
 {
     g_auto(GStrv) lines = last_lines(output, LAST_WORDS_LINES);
-    strv_replace(&failure->last_words, NULL);
+    strv_replace(&fault->last_words, NULL);
     STRV_EACH (line, lines) {
         g_autofree char *words = signature_words_of_line(*line);
         bool says_something = pattern_match("[a-z]{2}", words, NULL) && !complaint_is_vague(words);
         if (says_something && !pattern_match(runners_line, *line, NULL))
-            strv_add(&failure->last_words, words);
+            strv_add(&fault->last_words, words);
     }
 }
 
@@ -124,19 +124,19 @@ static void read_progress_line(const Line *line, void *data)
     strv_add(&progress->lines, words);
 }
 
-void complaints_read_progress(const Excerpt *output, bool has_report, Failure *failure)
+void complaints_read_progress(const Excerpt *output, bool has_report, Fault *fault)
 {
-    if (failure_breaks_build(failure) || failure->kind == KIND_INFRASTRUCTURE)
+    if (fault_breaks_build(fault) || fault->kind == KIND_INFRASTRUCTURE)
         return;
-    Progress progress = {has_report ? failure->line : G_MAXINT64};
+    Progress progress = {has_report ? fault->line : G_MAXINT64};
     excerpt_each(output, read_progress_line, &progress);
     g_auto(GStrv) lines = progress.lines;
     /* Longer output ends where a buffer was last full, which depends on the machine's names. */
     if (progress.bytes >= STDIO_BUFFER_BYTES)
         return;
     if (!strv_count(lines))
-        failure_mark(failure, TRAIT_QUIET);
-    strv_replace(&failure->progress, g_steal_pointer(&lines));
+        fault_mark(fault, TRAIT_QUIET);
+    strv_replace(&fault->progress, g_steal_pointer(&lines));
 }
 
 static bool is_skip_notice(const char *line)
@@ -175,11 +175,11 @@ static void add_notices(const char *output, const char *hint, bool (*is_notice)(
     }
 }
 
-void complaints_read_skips(const char *output, Failure *failure)
+void complaints_read_skips(const char *output, Fault *fault)
 {
-    strv_replace(&failure->skips, NULL);
-    add_notices(output, "skipp", is_skip_notice, &failure->skips);
-    add_notices(output, "support", tells_of_no_support, &failure->skips);
+    strv_replace(&fault->skips, NULL);
+    add_notices(output, "skipp", is_skip_notice, &fault->skips);
+    add_notices(output, "support", tells_of_no_support, &fault->skips);
 }
 
 GStrv complaints_skip_notices(const char *output)

@@ -6,19 +6,19 @@
 #include "failure/failure.h"
 
 /* Adds to the failure the complaints in the last lines of some output, but for its signature. */
-void complaints_read(const char *output, Failure *failure);
+void complaints_read(const char *output, Fault *fault);
 
 /* Sets the failure's last words from all that the test printed. */
-void complaints_read_last_words(const char *output, Failure *failure);
+void complaints_read_last_words(const char *output, Fault *fault);
 
 #define PROGRESS_LINES 8
 
 /* Sets the failure's progress from all that one test or case printed. It is called after
  * `diagnose`, with what that returned. */
-void complaints_read_progress(const Excerpt *output, bool has_report, Failure *failure);
+void complaints_read_progress(const Excerpt *output, bool has_report, Fault *fault);
 
 /* Sets the failure's skips: the notices that a pass may print too without casting doubt. */
-void complaints_read_skips(const char *output, Failure *failure);
+void complaints_read_skips(const char *output, Fault *fault);
 
 /* Returns the lines in which a test that passed says that it skipped something, as words of a
  * signature. To end with the words that something is not supported is to say so too. */

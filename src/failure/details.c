@@ -20,16 +20,16 @@ static void add_entry(GStrv *list, const char *words)
         strv_add_once(list, entry);
 }
 
-void details_add_trace(Failure *failure, const char *trace)
+void details_add_trace(Fault *fault, const char *trace)
 {
     g_autofree char *words = signature_words_of_label(trace);
-    add_entry(&failure->traces, words);
+    add_entry(&fault->traces, words);
 }
 
-void details_add_remark(Failure *failure, const char *remark)
+void details_add_remark(Fault *fault, const char *remark)
 {
     g_autofree char *words = signature_words_of_line(remark);
-    add_entry(&failure->remarks, words);
+    add_entry(&fault->remarks, words);
 }
 
 /* gcc says "long unsigned int" and "3" where clang says "unsigned long" and "3UL". */
@@ -49,7 +49,7 @@ static char *type_in_common_spelling(const char *type)
 }
 
 /* The list is gcc's "T = int; int N = 3" or clang's "T = int, N = 3". */
-static void read_template_arguments(const char *list, Failure *failure)
+static void read_template_arguments(const char *list, Fault *fault)
 {
     static const char argument[] = "\\b([A-Za-z_]\\w*) = (.+?)(?=; |, \\w+ = |$)";
     /* The compilers have no common name for a lambda, a pack or an enumerator. */
@@ -60,12 +60,12 @@ static void read_template_arguments(const char *list, Failure *failure)
         g_autofree char *printed = match_group(&match, 2);
         g_autofree char *value = type_in_common_spelling(printed);
         if (!pattern_match(unnameable, printed, NULL) && strlen(value) <= MOST_ENTRY_CHARS &&
-            strv_count(failure->template_arguments) < MOST_ENTRIES)
-            map_set(&failure->template_arguments, name, value);
+            strv_count(fault->template_arguments) < MOST_ENTRIES)
+            map_set(&fault->template_arguments, name, value);
     }
 }
 
-static void read_function(const char *whole, Failure *failure)
+static void read_function(const char *whole, Fault *fault)
 {
     g_autofree char *list = pattern_capture(" \\[(?:with )?([\\w: ]+ = .*)\\]$", whole);
     /* Of a lambda, gcc gives only "f<int>()::<lambda()>". */
@@ -73,60 +73,60 @@ static void read_function(const char *whole, Failure *failure)
         pattern_capture("\\w" TEMPLATE_BRACKETS "\\(.*\\)::<lambda", whole);
     if (of_lambda && !list)
         list = g_strdup_printf("arguments = %.*s", (int)strlen(of_lambda) - 2, of_lambda + 1);
-    read_template_arguments(text_or(list, ""), failure);
+    read_template_arguments(text_or(list, ""), fault);
 
     /* A lambda counts as the function that it is in. */
     g_autofree char *plain = pattern_replace(TEMPLATE_BRACKETS "|decltype ?\\(.*?\\)", whole, "");
-    text_take(&failure->function, pattern_capture("^(?|(\\w+)$|[^[]*?\\b(\\w+)\\()", plain));
+    text_take(&fault->function, pattern_capture("^(?|(\\w+)$|[^[]*?\\b(\\w+)\\()", plain));
 }
 
-static void read_assertion(const SymptomMatch *sighting, Failure *failure)
+static void read_assertion(const SymptomMatch *sighting, Fault *fault)
 {
     g_autofree char *function = pattern_capture(
         "^.*?\\.\\w+:\\d+: (.+?): (?:global id: .*|block: .*)?Assertion [`']", sighting->window);
     if (function)
-        read_function(function, failure);
-    if (!failure->frames)
-        failure->frames = signature_frames(sighting->line);
+        read_function(function, fault);
+    if (!fault->frames)
+        fault->frames = signature_frames(sighting->line);
 }
 
 /* gcc names an instantiation above its error. If there are several, any may come first. */
-static void read_instantiation(const char *output, const SymptomMatch *sighting, Failure *failure)
+static void read_instantiation(const char *output, const SymptomMatch *sighting, Fault *fault)
 {
     static const char heading[] = "In instantiation of ";
     const char *only = strstr(output, heading);
     if (!only || only > sighting->line || strstr(only + 1, heading))
         return;
     g_autofree char *list = pattern_capture("^.*? \\[with (.*)\\]\\W*:\\n", only);
-    read_template_arguments(text_or(list, ""), failure);
+    read_template_arguments(text_or(list, ""), fault);
 }
 
-static void read_exception(const char *output, const SymptomMatch *sighting, Failure *failure)
+static void read_exception(const char *output, const SymptomMatch *sighting, Fault *fault)
 {
     /* A signature has only the first line of a message, which may be no more than a heading. */
     g_autofree char *second_line = pattern_capture("(?m)^what\\(\\):.+:\\n+(.+)", sighting->window);
-    if (second_line && !failure_has(failure, TRAIT_FROM_RUNTIME))
-        details_add_remark(failure, second_line);
+    if (second_line && !fault_has(fault, TRAIT_FROM_RUNTIME))
+        details_add_remark(fault, second_line);
 
     g_autofree char *printed = pattern_capture(
         "(?m)(?|throwing an instance of '(.*)'|uncaught exception of type (.+?)(?:: |$))", output);
     if (printed)
-        text_take(&failure->exception_type, type_in_common_spelling(printed));
+        text_take(&fault->exception_type, type_in_common_spelling(printed));
 }
 
-static void read_filecheck_report(const SymptomMatch *sighting, Failure *failure)
+static void read_filecheck_report(const SymptomMatch *sighting, Fault *fault)
 {
-    text_take(&failure->mismatch,
+    text_take(&fault->mismatch,
               pattern_capture("^.*?: (" FILECHECK_COMPLAINT ")", sighting->window));
     /* A long line is a trace of some call, whose arguments follow the device. */
     g_autofree char *found =
         pattern_capture("^(?:.*\\n){3}.*: note: found here\\n(.{1,100})\\n", sighting->window);
     if (found)
-        details_add_remark(failure, found);
+        details_add_remark(fault, found);
 }
 
 /* googletest prints a check's values, then what the test streamed into it, and then its traces. */
-static void read_after_check(const char *text, Failure *failure)
+static void read_after_check(const char *text, Fault *fault)
 {
     static const char end[] = "^\\[[ =A-Z-]{10}\\]|: Failure$|\\): error: |: Skipped$";
     static const char values[] =
@@ -146,15 +146,15 @@ static void read_after_check(const char *text, Failure *failure)
         if (in_traces || pattern_match(values, line, NULL))
             continue;
         if (remark_is_next && !complaint_is_chatter(line))
-            details_add_remark(failure, line);
+            details_add_remark(fault, line);
         remark_is_next = false;
     }
     g_autofree char *stack = strv_join(" < ", traces);
-    details_add_trace(failure, stack);
+    details_add_trace(fault, stack);
 }
 
 /* A check in a loop or a helper may fail many times. */
-static void read_after_each_check(const SymptomMatch *first, Failure *failure)
+static void read_after_each_check(const SymptomMatch *first, Fault *fault)
 {
     g_auto(SymptomMatch) next = {0};
     const char *rest = first->line;
@@ -162,38 +162,38 @@ static void read_after_each_check(const SymptomMatch *first, Failure *failure)
          count++) {
         rest = text_next_line(next.line + (match_rest(&next.match) - next.window));
         g_autofree char *signature = symptom_match_signature(&next, NULL);
-        if (text_equal(signature, failure->signature))
-            read_after_check(rest, failure);
+        if (text_equal(signature, fault->signature))
+            read_after_check(rest, fault);
     }
 }
 
 /* A sanitizer's report has its place only in the stack. */
-static void read_place_of_top_frame(const char *report, Failure *failure)
+static void read_place_of_top_frame(const char *report, Fault *fault)
 {
-    if (failure->place || !failure->frames)
+    if (fault->place || !fault->frames)
         return;
-    const char *name = text_or(strrchr(failure->frames[0], ':'), failure->frames[0]);
+    const char *name = text_or(strrchr(fault->frames[0], ':'), fault->frames[0]);
     const char *mention = strstr(text_next_line(report), name);
     g_autofree char *frame = text_first_line(text_or(mention, ""));
-    failure->place = pattern_capture("[ (]([^\\s:(]+\\.\\w+:\\d+)(?::\\d+|\\))?(?: |$)", frame);
+    fault->place = pattern_capture("[ (]([^\\s:(]+\\.\\w+:\\d+)(?::\\d+|\\))?(?: |$)", frame);
 }
 
-void details_read(const char *output, const SymptomMatch *sighting, Failure *failure)
+void details_read(const char *output, const SymptomMatch *sighting, Fault *fault)
 {
-    failure_mark(failure, sighting->symptom->trait);
-    symptoms_mark(failure->kind == KIND_CRASH ? sighting->line : failure->message, failure);
-    if (failure->kind == KIND_ASSERTION)
-        read_assertion(sighting, failure);
-    if (failure->kind == KIND_COMPILE)
-        read_instantiation(output, sighting, failure);
-    if (failure->kind == KIND_EXCEPTION)
-        read_exception(output, sighting, failure);
-    if (failure->kind == KIND_SANITIZER)
-        read_place_of_top_frame(sighting->line, failure);
-    if (failure->basis == BASIS_FILECHECK)
-        read_filecheck_report(sighting, failure);
+    fault_mark(fault, sighting->symptom->trait);
+    symptoms_mark(fault->kind == KIND_CRASH ? sighting->line : fault->message, fault);
+    if (fault->kind == KIND_ASSERTION)
+        read_assertion(sighting, fault);
+    if (fault->kind == KIND_COMPILE)
+        read_instantiation(output, sighting, fault);
+    if (fault->kind == KIND_EXCEPTION)
+        read_exception(output, sighting, fault);
+    if (fault->kind == KIND_SANITIZER)
+        read_place_of_top_frame(sighting->line, fault);
+    if (fault->basis == BASIS_FILECHECK)
+        read_filecheck_report(sighting, fault);
     if (sighting->symptom->flags & SYMPTOM_TRACED)
-        read_after_each_check(sighting, failure);
+        read_after_each_check(sighting, fault);
 }
 
 /* Returns the last path in the text that is not a place in the source or a frame's library. */
@@ -229,18 +229,18 @@ static char *path_after_check(const SymptomMatch *sighting)
     return last_path_in(remark);
 }
 
-void details_read_missing_file(const char *output, const SymptomMatch *sighting, Failure *failure)
+void details_read_missing_file(const char *output, const SymptomMatch *sighting, Fault *fault)
 {
-    if (failure_breaks_build(failure))
+    if (fault_breaks_build(fault))
         return;
-    if (sighting && failure->basis != BASIS_FILECHECK)
-        text_take(&failure->missing_file, missing_file_in(sighting->window));
-    if (sighting && !failure->missing_file)
-        failure->missing_file = path_after_check(sighting);
+    if (sighting && fault->basis != BASIS_FILECHECK)
+        text_take(&fault->missing_file, missing_file_in(sighting->window));
+    if (sighting && !fault->missing_file)
+        fault->missing_file = path_after_check(sighting);
     g_autofree char *end = text_last_lines(output, LAST_LINES);
-    if (!failure->missing_file)
-        failure->missing_file = missing_file_in(end);
+    if (!fault->missing_file)
+        fault->missing_file = missing_file_in(end);
     /* A temporary file is the test's own. */
-    if (pattern_match("^(?:/var)?/tmp/[^/]+$", failure->missing_file, NULL))
-        text_set(&failure->missing_file, NULL);
+    if (pattern_match("^(?:/var)?/tmp/[^/]+$", fault->missing_file, NULL))
+        text_set(&fault->missing_file, NULL);
 }

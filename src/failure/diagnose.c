@@ -15,7 +15,7 @@
 /* What is searched, and which rows of the table may be found in it. */
 typedef struct {
     const char *text;
-    Evidence evidence;
+    OutputOrigin origin;
     bool died;
     unsigned excluded; /* A row with any of these flags is passed over. */
 } SymptomSearch;
@@ -24,11 +24,11 @@ static bool applies(const Symptom *symptom, const SymptomSearch *search)
 {
     if (symptom->flags & search->excluded)
         return false;
-    if (search->evidence == EVIDENCE_PASSED)
+    if (search->origin == OUTPUT_OF_PASS)
         return symptom->flags & SYMPTOM_SILENT;
-    if (search->evidence == EVIDENCE_FILECHECK)
+    if (search->origin == OUTPUT_OF_FILECHECK)
         return (symptom->flags & SYMPTOM_FILECHECK) || symptom->kind == KIND_INFRASTRUCTURE;
-    if (search->evidence == EVIDENCE_LOOSE)
+    if (search->origin == OUTPUT_OF_ANYTHING)
         return !(symptom->flags & SYMPTOM_WEAK);
     /* Of a program that died, what it or FileCheck complained of first is not the cause. */
     bool harmless = symptom->kind == KIND_CHECK || symptom->kind == KIND_UNEXPECTED_PASS ||
@@ -38,8 +38,8 @@ static bool applies(const Symptom *symptom, const SymptomSearch *search)
 
 static bool reader_accepts(const SymptomMatch *sighting, const char *text)
 {
-    g_autoptr(Failure) scratch = failure_new();
-    g_autofree char *detail = sighting->symptom->reader(text, sighting->line, scratch);
+    g_auto(Fault) scratch = {0};
+    g_autofree char *detail = sighting->symptom->reader(text, sighting->line, &scratch);
     return detail;
 }
 
@@ -66,14 +66,14 @@ static char *without_middle_of_first_line(const char *text)
                        NULL);
 }
 
-static void set_message(Failure *failure, const char *text)
+static void set_message(Fault *fault, const char *text)
 {
     g_autofree char *brief = g_strdup(text);
     /* Directories go first when space is short, because the end of a line says more. */
     if (strlen(text) > LIMIT_MESSAGE_CHARS)
         text_take(&brief, message_without_directories(text, ".../"));
     text_take(&brief, without_middle_of_first_line(brief));
-    text_take(&failure->message, text_shorten(g_strstrip(brief), LIMIT_MESSAGE_CHARS));
+    text_take(&fault->message, text_shorten(g_strstrip(brief), LIMIT_MESSAGE_CHARS));
 }
 
 /* googletest's catch-all row matches again the failures that its better rows have read. */
@@ -86,11 +86,11 @@ static bool is_already_read(const SymptomMatch *sighting)
     return text_has(matched, "Expected");
 }
 
-static void add_repeats(const SymptomSearch *search, Failure *failure)
+static void add_repeats(const SymptomSearch *search, Fault *fault)
 {
     g_auto(SymptomMatch) sighting = {0};
     for (const Symptom *symptom = symptoms; symptom->pattern; symptom++) {
-        if (symptom->kind != failure->kind || !(symptom->flags & SYMPTOM_REPEATS))
+        if (symptom->kind != fault->kind || !(symptom->flags & SYMPTOM_REPEATS))
             continue;
         const char *rest = search->text;
         for (int count = 0; count < MOST_ALSO && symptom_match_find(symptom, rest, &sighting);
@@ -98,45 +98,44 @@ static void add_repeats(const SymptomSearch *search, Failure *failure)
             rest = text_next_line(sighting.line);
             g_autofree char *signature = symptom_match_signature(&sighting, NULL);
             if (signature && !is_already_read(&sighting) &&
-                !text_equal(signature, failure->signature))
-                strv_add_once(&failure->also, signature);
+                !text_equal(signature, fault->signature))
+                strv_add_once(&fault->also, signature);
         }
     }
 }
 
-static void describe_match(const SymptomSearch *search, const SymptomMatch *sighting,
-                           Failure *failure)
+static void describe_match(const SymptomSearch *search, const SymptomMatch *sighting, Fault *fault)
 {
     const Symptom *symptom = sighting->symptom;
     if (symptom->flags & SYMPTOM_FRAMES)
-        strv_replace(&failure->frames, signature_frames(sighting->line));
-    text_take(&failure->signature, symptom_match_signature(sighting, failure->frames));
-    g_autofree char *message = symptom_match_message(sighting, failure->frames);
-    set_message(failure, message);
+        strv_replace(&fault->frames, signature_frames(sighting->line));
+    text_take(&fault->signature, symptom_match_signature(sighting, fault->frames));
+    g_autofree char *message = symptom_match_message(sighting, fault->frames);
+    set_message(fault, message);
     if (basis_is_firm(symptom_basis(symptom))) {
         g_autofree char *first = text_first_line(sighting->window);
-        text_take(&failure->place, pattern_capture("(?:^| )([^\\s:]+\\.\\w+:\\d+):", first));
+        text_take(&fault->place, pattern_capture("(?:^| )([^\\s:]+\\.\\w+:\\d+):", first));
     }
     if (symptom->flags & SYMPTOM_REPEATS)
-        add_repeats(search, failure);
+        add_repeats(search, fault);
 }
 
-static void describe(const SymptomSearch *search, const SymptomMatch *sighting, Failure *failure)
+static void describe(const SymptomSearch *search, const SymptomMatch *sighting, Fault *fault)
 {
     const Symptom *symptom = sighting->symptom;
-    failure->kind = symptom->kind;
-    failure->basis = symptom_basis(symptom);
+    fault->kind = symptom->kind;
+    fault->basis = symptom_basis(symptom);
     if (symptom->reader) {
-        g_autofree char *detail = symptom->reader(search->text, sighting->line, failure);
-        text_take(&failure->signature, signature_make(symptom->kind, detail, false, NULL));
+        g_autofree char *detail = symptom->reader(search->text, sighting->line, fault);
+        text_take(&fault->signature, signature_make(symptom->kind, detail, false, NULL));
     } else {
-        describe_match(search, sighting, failure);
+        describe_match(search, sighting, fault);
     }
-    if (!failure->signature)
-        failure->basis = BASIS_STATUS;
+    if (!fault->signature)
+        fault->basis = BASIS_STATUS;
     if (symptom->flags & SYMPTOM_OF_SETUP)
-        text_set(&failure->lack, failure->signature);
-    details_read(search->text, sighting, failure);
+        text_set(&fault->lack, fault->signature);
+    details_read(search->text, sighting, fault);
 }
 
 /* Whether the program itself reported this, and so was still at work. */
@@ -164,81 +163,80 @@ static bool find_later_fault(const SymptomSearch *search, SymptomMatch *later)
 }
 
 /* A closing assertion is the same whichever part of the test had failed before it. */
-static void read_complaints_before(const char *text, const char *line, Failure *failure)
+static void read_complaints_before(const char *text, const char *line, Fault *fault)
 {
     g_autofree char *before = g_strndup(text, (gsize)(line - text));
     const char *this_case = text_or(g_strrstr(before, "[ RUN      ]"), before);
-    complaints_read(this_case, failure);
+    complaints_read(this_case, fault);
 }
 
-static void read_own_words(const SymptomSearch *search, const SymptomMatch *sighting,
-                           Failure *failure)
+static void read_own_words(const SymptomSearch *search, const SymptomMatch *sighting, Fault *fault)
 {
-    complaints_read_skips(search->text, failure);
-    details_read_missing_file(search->text, sighting, failure);
-    if (failure_breaks_build(failure) || failure->kind == KIND_INFRASTRUCTURE ||
-        failure->basis == BASIS_FILECHECK || failure->basis == BASIS_CASES)
+    complaints_read_skips(search->text, fault);
+    details_read_missing_file(search->text, sighting, fault);
+    if (fault_breaks_build(fault) || fault->kind == KIND_INFRASTRUCTURE ||
+        fault->basis == BASIS_FILECHECK || fault->basis == BASIS_CASES)
         return;
-    if (sighting && failure->basis != BASIS_COMPLAINT) {
-        read_complaints_before(search->text, sighting->line, failure);
+    if (sighting && fault->basis != BASIS_COMPLAINT) {
+        read_complaints_before(search->text, sighting->line, fault);
         return;
     }
-    complaints_read(search->text, failure);
+    complaints_read(search->text, fault);
     /* A program that dies loses what it had buffered, so its last words say little. */
     if (!search->died)
-        complaints_read_last_words(search->text, failure);
+        complaints_read_last_words(search->text, fault);
 }
 
-static void describe_silence(const SymptomSearch *search, Failure *failure)
+static void describe_silence(const SymptomSearch *search, Fault *fault)
 {
-    if (!failure->status)
+    if (!fault->status)
         return;
-    failure->kind = KIND_CHECK;
+    fault->kind = KIND_CHECK;
     if (search->died)
-        failure->kind = KIND_CRASH;
-    failure->basis = BASIS_STATUS;
+        fault->kind = KIND_CRASH;
+    fault->basis = BASIS_STATUS;
     g_autofree char *last = text_last_lines(search->text, SILENCE_LINES);
     g_autofree char *message =
-        g_strdup_printf("%s\n%s", text_or(failure->message, failure->status), last);
-    set_message(failure, message);
-    read_own_words(search, NULL, failure);
+        g_strdup_printf("%s\n%s", text_or(fault->message, fault->status), last);
+    set_message(fault, message);
+    read_own_words(search, NULL, fault);
 }
 
-bool diagnose(const Excerpt *output, size_t offset, Evidence evidence, Failure *failure)
+bool diagnose(const Excerpt *output, size_t offset, OutputOrigin origin, Fault *fault)
 {
-    SymptomSearch search = {output->text->str + offset, evidence, failure_died(failure)};
-    bool test_failed = evidence == EVIDENCE_TEST || evidence == EVIDENCE_FILECHECK;
+    SymptomSearch search = {output->text->str + offset, origin, fault_died(fault)};
+    bool test_failed = origin == OUTPUT_OF_FAILURE || origin == OUTPUT_OF_FILECHECK;
     g_auto(SymptomMatch) best = {0};
     if (!find_best(&search, &best)) {
         if (test_failed)
-            describe_silence(&search, failure);
+            describe_silence(&search, fault);
         return false;
     }
 
-    const SymptomMatch *fault = &best;
+    const SymptomMatch *found = &best;
     g_auto(SymptomMatch) later = {0};
     if ((best.symptom->flags & SYMPTOM_SURVIVABLE) && find_later_fault(&search, &later)) {
-        text_take(&failure->lack, symptom_match_signature(&best, NULL));
-        fault = &later;
+        text_take(&fault->lack, symptom_match_signature(&best, NULL));
+        found = &later;
     }
-    describe(&search, fault, failure);
-    failure->line = excerpt_line_at(output, fault->line);
+    describe(&search, found, fault);
+    fault->line = excerpt_line_at(output, found->line);
     if (test_failed)
-        read_own_words(&search, fault, failure);
+        read_own_words(&search, found, fault);
     return true;
 }
 
 GPtrArray *diagnose_each(const char *message)
 {
     GPtrArray *readings = g_ptr_array_new_with_free_func(failure_free);
-    SymptomSearch search = {message, EVIDENCE_TEST};
+    SymptomSearch search = {message, OUTPUT_OF_FAILURE};
     g_auto(SymptomMatch) sighting = {0};
     for (const Symptom *symptom = symptoms; symptom->pattern; symptom++) {
         if (!symptom_match_find(symptom, message, &sighting) ||
             (symptom->reader && !reader_accepts(&sighting, message)))
             continue;
         Failure *reading = failure_new();
-        describe(&search, &sighting, reading);
+        describe(&search, &sighting, &reading->fault);
         g_ptr_array_add(readings, reading);
     }
     return readings;

@@ -5,15 +5,21 @@
 #include "failure/symptoms.h"
 
 typedef enum {
-    EVIDENCE_TEST,      /* It is the output of a test that failed, with the failure's ending. */
-    EVIDENCE_FILECHECK, /* Only FileCheck failed, so what it quotes may be intended. */
-    EVIDENCE_LOOSE,     /* It is anything that a log holds. */
-    EVIDENCE_PASSED,    /* It is the output of a test that passed under a checker. */
-} Evidence;
+    OUTPUT_OF_FAILURE,   /* a test that failed, with the fault's ending */
+    OUTPUT_OF_FILECHECK, /* one in which only FileCheck failed, so what it quotes may be intended */
+    OUTPUT_OF_ANYTHING,  /* whatever a log holds */
+    OUTPUT_OF_PASS,      /* a test that passed under a checker */
+} OutputOrigin;
+/* TRANSITION */
+#define Evidence OutputOrigin
+#define EVIDENCE_TEST OUTPUT_OF_FAILURE
+#define EVIDENCE_FILECHECK OUTPUT_OF_FILECHECK
+#define EVIDENCE_LOOSE OUTPUT_OF_ANYTHING
+#define EVIDENCE_PASSED OUTPUT_OF_PASS
 
 /* Fills in what the test printed, from the best symptom at or after the offset. Returns false when
  * there is none; a failed test then gets what its ending alone says. */
-bool diagnose(const Excerpt *output, size_t offset, Evidence evidence, Failure *failure);
+bool diagnose(const Excerpt *output, size_t offset, OutputOrigin origin, Fault *fault);
 
 /* Returns a Failure for each symptom in a message, with the best first. */
 GPtrArray *diagnose_each(const char *message);

@@ -106,9 +106,9 @@ const char *const kind_names[KIND_COUNT] = {
     [KIND_CONFIGURE] = "configure", [KIND_INFRASTRUCTURE] = "infrastructure",
 };
 
-const char *const runner_names[RUNNER_COUNT] = {
-    [RUNNER_LIT] = "lit",     [RUNNER_GTEST] = "gtest",         [RUNNER_CTEST] = "ctest",
-    [RUNNER_BUILD] = "build", [RUNNER_CONFIGURE] = "configure", [RUNNER_CATCH2] = "catch2",
+const char *const runner_names[PHASE_CONFIGURE + 1] = {
+    [RUNNER_LIT] = "lit",       [RUNNER_GTEST] = "gtest", [RUNNER_CTEST] = "ctest",
+    [RUNNER_CATCH2] = "catch2", [PHASE_BUILD] = "build",  [PHASE_CONFIGURE] = "configure",
 };
 
 const char *const basis_names[BASIS_COUNT] = {
@@ -160,160 +160,253 @@ static const Field ci_run_fields[] = {
 };
 static const Schema ci_run_schema = {"ci_run", sizeof(CiRun), NULL, ci_run_fields, 0};
 
+#define SAVED_AS(key, member, field_type)                                                          \
+    .name = (key), .type = (field_type),                                                           \
+    .offset =                                                                                      \
+        offsetof(Failure, member) + ZERO_IF(FIELD_FITS(((Failure *)NULL)->member, field_type))
+#define OF_TEST(member, field_type) SAVED_AS(#member, what.member, field_type)
+#define OF_FAULT(member, field_type) SAVED_AS(#member, fault.member, field_type)
+
 static const Field failure_fields[] = {
-    {FIELD(Failure, test, FIELD_TEXT), .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS},
-    {FIELD(Failure, runner, FIELD_ENUM), FIELD_NAMES(runner_names)},
-    {FIELD(Failure, suite, FIELD_TEXT)},
-    {FIELD(Failure, kind, FIELD_ENUM), FIELD_NAMES(kind_names)},
-    {FIELD(Failure, signature, FIELD_TEXT)},
-    {FIELD(Failure, basis, FIELD_ENUM), FIELD_NAMES(basis_names)},
-    {FIELD(Failure, complaint, FIELD_TEXT)},
-    {FIELD(Failure, other_complaints, FIELD_WORDS)},
-    {FIELD(Failure, last_words, FIELD_WORDS)},
-    {FIELD(Failure, status, FIELD_TEXT)},
-    {FIELD(Failure, ignored_status, FIELD_TEXT)},
-    {FIELD(Failure, criterion, FIELD_ENUM), FIELD_NAMES(criterion_names)},
-    {FIELD(Failure, progress, FIELD_WORDS)},
-    {FIELD(Failure, command, FIELD_TEXT)},
-    {FIELD(Failure, occurrence, FIELD_COUNT), .zero_is_unknown = true},
-    {FIELD(Failure, run_line, FIELD_COUNT), .zero_is_unknown = true},
-    {FIELD(Failure, passed_commands, FIELD_WORDS)},
-    {FIELD(Failure, program, FIELD_TEXT), .pattern = "^\\w[\\w.+-]*$",
+    {SAVED_AS("test", what.name, FIELD_TEXT), .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS},
+    {SAVED_AS("runner", what.runner_or_phase, FIELD_ENUM), FIELD_NAMES(runner_names)},
+    {OF_TEST(suite, FIELD_TEXT)},
+    {OF_FAULT(kind, FIELD_ENUM), FIELD_NAMES(kind_names)},
+    {OF_FAULT(signature, FIELD_TEXT)},
+    {OF_FAULT(basis, FIELD_ENUM), FIELD_NAMES(basis_names)},
+    {OF_FAULT(complaint, FIELD_TEXT)},
+    {OF_FAULT(other_complaints, FIELD_WORDS)},
+    {OF_FAULT(last_words, FIELD_WORDS)},
+    {OF_FAULT(status, FIELD_TEXT)},
+    {OF_FAULT(ignored_status, FIELD_TEXT)},
+    {OF_FAULT(criterion, FIELD_ENUM), FIELD_NAMES(criterion_names)},
+    {OF_FAULT(progress, FIELD_WORDS)},
+    {OF_FAULT(command, FIELD_TEXT)},
+    {OF_FAULT(occurrence, FIELD_COUNT), .zero_is_unknown = true},
+    {OF_FAULT(run_line, FIELD_COUNT), .zero_is_unknown = true},
+    {OF_FAULT(passed_commands, FIELD_WORDS)},
+    {OF_TEST(program, FIELD_TEXT), .pattern = "^\\w[\\w.+-]*$",
      .expected = "a file name without a directory"},
-    {FIELD(Failure, test_case, FIELD_TEXT), .pattern = "^[\\w./?*]+$",
+    {OF_TEST(test_case, FIELD_TEXT), .pattern = "^[\\w./?*]+$",
      .expected = "a googletest name, such as Suite.Case"},
-    {FIELD(Failure, parameter, FIELD_TEXT)},
-    {FIELD(Failure, shards, FIELD_COUNT), .zero_is_unknown = true},
-    {FIELD(Failure, arguments, FIELD_WORDS)},
-    {FIELD(Failure, directory, FIELD_TEXT), .pattern = PLACED_DIRECTORY,
+    {OF_TEST(parameter, FIELD_TEXT)},
+    {OF_TEST(shards, FIELD_COUNT), .zero_is_unknown = true},
+    {OF_TEST(arguments, FIELD_WORDS)},
+    {OF_TEST(directory, FIELD_TEXT), .pattern = PLACED_DIRECTORY,
      .expected = "{source} or {build}, or a directory below one"},
-    {FIELD(Failure, timeout, FIELD_COUNT), .zero_is_unknown = true},
-    {FIELD(Failure, doubt, FIELD_TEXT)},
-    {FIELD(Failure, place, FIELD_TEXT)},
-    {FIELD(Failure, message, FIELD_TEXT)},
-    {FIELD(Failure, traits, FIELD_WORDS)},
-    {FIELD(Failure, function, FIELD_TEXT)},
-    {FIELD(Failure, template_arguments, FIELD_MAP)},
-    {FIELD(Failure, exception_type, FIELD_TEXT)},
-    {FIELD(Failure, mismatch, FIELD_TEXT)},
-    {FIELD(Failure, traces, FIELD_WORDS)},
-    {FIELD(Failure, remarks, FIELD_WORDS)},
-    {FIELD(Failure, missing_file, FIELD_TEXT)},
-    {FIELD(Failure, build_error, FIELD_TEXT)},
-    {FIELD(Failure, input, FIELD_TEXT)},
-    {FIELD(Failure, line, FIELD_COUNT), .zero_is_unknown = true},
-    {FIELD(Failure, device, FIELD_OBJECT), .schema = &device_schema},
-    {FIELD(Failure, ci_run, FIELD_OBJECT), .schema = &ci_run_schema},
-    {FIELD(Failure, lack, FIELD_TEXT)},
-    {FIELD(Failure, skips, FIELD_WORDS)},
-    {FIELD(Failure, leaked, FIELD_WORDS)},
-    {FIELD(Failure, balanced, FIELD_WORDS)},
-    {FIELD(Failure, cases, FIELD_WORDS)},
-    {FIELD(Failure, passed_cases, FIELD_COUNT), .zero_is_unknown = true},
-    {FIELD(Failure, case_causes, FIELD_MAP)},
-    {FIELD(Failure, case_parameters, FIELD_MAP)},
-    {FIELD(Failure, in_ci, FIELD_ENUM), FIELD_NAMES(in_ci_names)},
-    {FIELD(Failure, controls, FIELD_WORDS), .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS},
-    {FIELD(Failure, also, FIELD_WORDS)},
-    {FIELD(Failure, former_signatures, FIELD_WORDS)},
-    {FIELD(Failure, frames, FIELD_WORDS)},
-    {FIELD(Failure, path, FIELD_TEXT)},
+    {OF_TEST(timeout, FIELD_COUNT), .zero_is_unknown = true},
+    {OF_TEST(doubt, FIELD_TEXT)},
+    {OF_FAULT(place, FIELD_TEXT)},
+    {OF_FAULT(message, FIELD_TEXT)},
+    {OF_FAULT(traits, FIELD_WORDS)},
+    {OF_FAULT(function, FIELD_TEXT)},
+    {OF_FAULT(template_arguments, FIELD_MAP)},
+    {OF_FAULT(exception_type, FIELD_TEXT)},
+    {OF_FAULT(mismatch, FIELD_TEXT)},
+    {OF_FAULT(traces, FIELD_WORDS)},
+    {OF_FAULT(remarks, FIELD_WORDS)},
+    {OF_FAULT(missing_file, FIELD_TEXT)},
+    {OF_FAULT(build_error, FIELD_TEXT)},
+    {OF_FAULT(input, FIELD_TEXT)},
+    {OF_FAULT(line, FIELD_COUNT), .zero_is_unknown = true},
+    {OF_TEST(device, FIELD_OBJECT), .schema = &device_schema},
+    {OF_TEST(ci_run, FIELD_OBJECT), .schema = &ci_run_schema},
+    {OF_FAULT(lack, FIELD_TEXT)},
+    {OF_FAULT(skips, FIELD_WORDS)},
+    {OF_FAULT(leaked, FIELD_WORDS)},
+    {OF_FAULT(balanced, FIELD_WORDS)},
+    {OF_FAULT(cases, FIELD_WORDS)},
+    {OF_FAULT(passed_cases, FIELD_COUNT), .zero_is_unknown = true},
+    {OF_FAULT(case_causes, FIELD_MAP)},
+    {OF_FAULT(case_parameters, FIELD_MAP)},
+    {OF_TEST(in_ci, FIELD_ENUM), FIELD_NAMES(in_ci_names)},
+    {OF_TEST(controls, FIELD_WORDS), .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS},
+    {OF_FAULT(also, FIELD_WORDS)},
+    {OF_FAULT(former_signatures, FIELD_WORDS)},
+    {OF_FAULT(frames, FIELD_WORDS)},
+    {OF_TEST(path, FIELD_TEXT)},
     {0},
 };
 SCHEMA_DEFINE(Failure, failure, failure_fields, 0);
 
-Failure *failure_create(Runner runner, const char *test, gint64 line)
+/* A part on its own is copied and freed by the table of the whole. */
+static void release(const Failure *parts)
 {
-    Failure *failure = failure_new();
-    failure->runner = runner;
+    failure_free(g_memdup2(parts, sizeof *parts));
+}
+
+Test *test_copy(const Test *test)
+{
+    g_autofree Failure *copy = failure_of_test(test);
+    return g_memdup2(&copy->what, sizeof(Test));
+}
+
+void test_free(void *test)
+{
     if (test)
-        failure->test = text_shorten(test, MOST_NAME_CHARS);
-    failure->line = line;
-    return failure;
+        release(&(Failure){.what = *(Test *)test});
+    g_free(test);
 }
 
-bool failure_has(const Failure *failure, Trait trait)
+Test *test_beside(const Test *test, const char *name)
 {
-    return strv_has(failure->traits, trait_names[trait]);
+    Test *beside = test_copy(test);
+    text_set(&beside->name, name);
+    strv_replace(&beside->controls, NULL);
+    beside->shards = 0;
+    beside->in_ci = IN_CI_FAILED;
+    /* Beside a test that is one case is another case, and beside one that wraps a case is not. */
+    if (test_id(name).under_lit)
+        text_take(&beside->test_case, test_id_case(test_id(name)));
+    else if (test->test_case)
+        text_set(&beside->test_case, name);
+    return beside;
 }
 
-void failure_mark(Failure *failure, Trait trait)
+Phase test_phase(const Test *test)
+{
+    return test->runner_or_phase < RUNNER_COUNT ? PHASE_TEST : test->runner_or_phase;
+}
+
+Runner test_runner(const Test *test)
+{
+    if (test_phase(test) != PHASE_TEST)
+        return RUNNER_UNKNOWN;
+    return test->suite_runner ? test->suite_runner : test->runner_or_phase;
+}
+
+void test_set_runner(Test *test, Runner runner)
+{
+    test->runner_or_phase = runner;
+}
+
+void test_set_phase(Test *test, Phase phase)
+{
+    test->runner_or_phase = phase;
+}
+
+bool test_answers_to(const Test *test, const char *name)
+{
+    if (!test->name || !g_str_has_suffix(test->name, name))
+        return text_equal(name, test->test_case);
+    size_t start = strlen(test->name) - strlen(name);
+    return start == 0 || strchr("/ ", test->name[start - 1]);
+}
+
+void fault_clear(Fault *fault)
+{
+    release(&(Failure){.fault = *fault});
+}
+
+bool fault_has(const Fault *fault, Trait trait)
+{
+    return strv_has(fault->traits, trait_names[trait]);
+}
+
+void fault_mark(Fault *fault, Trait trait)
 {
     if (trait != TRAIT_NONE)
-        strv_add_once(&failure->traits, trait_names[trait]);
+        strv_add_once(&fault->traits, trait_names[trait]);
 }
 
-TestEnding failure_ending(const Failure *failure)
+TestEnding fault_ending(const Fault *fault)
 {
-    return ending_from_status(failure->status);
+    return ending_from_status(fault->status);
 }
 
-void failure_set_ending(Failure *failure, TestEnding ending)
+void fault_set_ending(Fault *fault, TestEnding ending)
 {
-    text_take(&failure->status, ending_status(ending));
+    text_take(&fault->status, ending_status(ending));
 }
 
-bool failure_died(const Failure *failure)
+bool fault_died(const Fault *fault)
 {
-    return failure_ending(failure).type == ENDING_SIGNAL;
+    return fault_ending(fault).type == ENDING_SIGNAL;
 }
 
-bool failure_shows_progress(const Failure *failure)
+bool fault_shows_progress(const Fault *fault)
 {
-    return failure->progress || failure_has(failure, TRAIT_QUIET);
+    return fault->progress || fault_has(fault, TRAIT_QUIET);
 }
 
-void failure_set_timeout(Failure *failure, gint64 seconds)
+void fault_add_complaint(Fault *fault, const char *signature)
 {
-    failure->kind = KIND_TIMEOUT;
-    failure->timeout = seconds;
-    failure_set_ending(failure, (TestEnding){ENDING_TIMEOUT});
+    if (fault->complaint && strv_count(fault->other_complaints) < MOST_OTHER_COMPLAINTS)
+        strv_add_once(&fault->other_complaints, fault->complaint);
+    strv_remove(fault->other_complaints, signature);
+    text_set(&fault->complaint, signature);
 }
 
-void failure_add_complaint(Failure *failure, const char *signature)
+char *fault_file(const Fault *fault)
 {
-    if (failure->complaint && strv_count(failure->other_complaints) < MOST_OTHER_COMPLAINTS)
-        strv_add_once(&failure->other_complaints, failure->complaint);
-    strv_remove(failure->other_complaints, signature);
-    text_set(&failure->complaint, signature);
+    return pattern_capture("^(.+):\\d+$", fault->place);
 }
 
-char *failure_path_of_place(const Failure *failure)
-{
-    return pattern_capture("^(.+):\\d+$", failure->place);
-}
-
-gint64 failure_line_of_place(const Failure *failure)
+gint64 fault_line_in_file(const Fault *fault)
 {
     Match match;
-    if (!pattern_match(":(\\d{1,9})$", failure->place, &match))
+    if (!pattern_match(":(\\d{1,9})$", fault->place, &match))
         return 0;
     return match_number(&match, 1);
 }
 
+bool fault_breaks_build(const Fault *fault)
+{
+    return fault->kind == KIND_COMPILE || fault->kind == KIND_LINK || fault->kind == KIND_CONFIGURE;
+}
+
+/* A missing tool ends with the same status, but is a fault of the machine. */
+bool fault_lacks_binary(const Fault *fault)
+{
+    TestEnding ending = fault_ending(fault);
+    return fault->kind == KIND_CHECK && ending.type == ENDING_EXIT &&
+           ending.number == COMMAND_NOT_FOUND;
+}
+
+bool fault_names_file(const Fault *fault, const char *path)
+{
+    const char *name = text_basename(path);
+    if (text_equal(text_basename(text_or(fault->missing_file, "")), name) ||
+        text_has(fault->message, name) || text_has(fault->complaint, name))
+        return true;
+    STRV_EACH (line, fault->last_words)
+        if (text_has(*line, name))
+            return true;
+    return false;
+}
+
+Failure *failure_create(Runner runner, const char *name, gint64 line)
+{
+    Failure *failure = failure_new();
+    test_set_runner(&failure->what, runner);
+    if (name)
+        failure->what.name = text_shorten(name, MOST_NAME_CHARS);
+    failure->fault.line = line;
+    return failure;
+}
+
+Failure *failure_of_test(const Test *test)
+{
+    return failure_copy(&(Failure){.what = *test});
+}
+
+void failure_set_timeout(Failure *failure, gint64 seconds)
+{
+    failure->fault.kind = KIND_TIMEOUT;
+    failure->what.timeout = seconds;
+    fault_set_ending(&failure->fault, (TestEnding){ENDING_TIMEOUT});
+}
+
 void failure_adopt_evidence(Failure *failure, const Failure *other)
 {
-    /* This shallow copy borrows from both, and schema_assign copies before it frees. */
-    Failure merged = *other;
-    merged.test = failure->test;
-    merged.runner = failure->runner;
-    merged.suite = failure->suite;
-    merged.program = failure->program;
-    merged.test_case = failure->test_case;
-    merged.parameter = failure->parameter;
-    merged.arguments = failure->arguments;
-    merged.directory = failure->directory;
-    merged.device = failure->device;
-    merged.ci_run = failure->ci_run;
-    merged.path = failure->path;
-    merged.doubt = failure->doubt;
-    merged.controls = failure->controls;
-    merged.line = failure->line;
-    merged.step = failure->step;
-    merged.timeout = failure->timeout;
-    merged.place = NULL;
-    merged.run_line = 0;
-    merged.also = NULL;
+    /* The shallow copy borrows from both, and schema_assign copies before it frees. */
+    Failure merged = {.what = failure->what, .fault = other->fault};
+    merged.what.in_ci = other->what.in_ci;
+    merged.what.shards = other->what.shards;
+    merged.fault.line = failure->fault.line;
+    merged.fault.place = NULL;
+    merged.fault.run_line = 0;
+    merged.fault.also = NULL;
     schema_assign(&failure_schema, failure, &merged);
 }
 
@@ -322,71 +415,32 @@ char *failure_status(const char *exit_code)
     return ending_status(ending_from_code(exit_code));
 }
 
-bool failure_is_signal(const char *status)
-{
-    return ending_from_status(status).type == ENDING_SIGNAL;
-}
-
-bool failure_breaks_build(const Failure *failure)
-{
-    return failure->kind == KIND_COMPILE || failure->kind == KIND_LINK ||
-           failure->kind == KIND_CONFIGURE;
-}
-
-/* A missing tool ends with the same status, but is a fault of the machine. */
-bool failure_lacks_binary(const Failure *failure)
-{
-    TestEnding ending = failure_ending(failure);
-    return failure->kind == KIND_CHECK && ending.type == ENDING_EXIT &&
-           ending.number == COMMAND_NOT_FOUND;
-}
-
-bool failure_names_file(const Failure *failure, const char *path)
-{
-    const char *name = text_basename(path);
-    if (text_equal(text_basename(text_or(failure->missing_file, "")), name) ||
-        text_has(failure->message, name) || text_has(failure->complaint, name))
-        return true;
-    STRV_EACH (line, failure->last_words)
-        if (text_has(*line, name))
-            return true;
-    return false;
-}
-
-bool failure_answers_to(const Failure *failure, const char *name)
-{
-    if (!failure->test || !g_str_has_suffix(failure->test, name))
-        return text_equal(name, failure->test_case);
-    size_t start = strlen(failure->test) - strlen(name);
-    return start == 0 || strchr("/ ", failure->test[start - 1]);
-}
-
 char *failure_summary(const Failure *failure)
 {
-    const char *kind = kind_names[failure->kind];
-    if (failure->in_ci == IN_CI_PASSED && !kind)
+    const char *kind = kind_names[failure->fault.kind];
+    if (failure->what.in_ci == IN_CI_PASSED && !kind)
         return g_strdup("passed");
-    if (failure->in_ci == IN_CI_UNSEEN && !kind)
+    if (failure->what.in_ci == IN_CI_UNSEEN && !kind)
         return g_strdup("not in the log");
-    if (failure->signature)
-        return text_shorten(failure->signature, MOST_SUMMARY_CHARS);
-    if (failure->kind == KIND_TIMEOUT && failure->timeout)
-        return g_strdup_printf("timeout after %" G_GINT64_FORMAT " s", failure->timeout);
+    if (failure->fault.signature)
+        return text_shorten(failure->fault.signature, MOST_SUMMARY_CHARS);
+    if (failure->fault.kind == KIND_TIMEOUT && failure->what.timeout)
+        return g_strdup_printf("timeout after %" G_GINT64_FORMAT " s", failure->what.timeout);
     if (!kind)
         return g_strdup("failed, cause not shown");
-    if (failure->status && failure->kind != KIND_TIMEOUT)
-        return g_strdup_printf("%s: %s", kind, failure->status);
+    if (failure->fault.status && failure->fault.kind != KIND_TIMEOUT)
+        return g_strdup_printf("%s: %s", kind, failure->fault.status);
     return g_strdup(kind);
 }
 
 char *failure_quote(const Failure *failure)
 {
-    if (!failure->signature || !failure->message)
+    if (!failure->fault.signature || !failure->fault.message)
         return failure_summary(failure);
-    g_autofree char *brief = message_without_directories(failure->message, "");
+    g_autofree char *brief = message_without_directories(failure->fault.message, "");
     g_autofree char *line = pattern_replace("\\s+", brief, " ");
     g_autofree char *quote =
-        g_strjoin(": ", text_or(kind_names[failure->kind], "failure"), line, NULL);
+        g_strjoin(": ", text_or(kind_names[failure->fault.kind], "failure"), line, NULL);
     return text_shorten(quote, MOST_QUOTE_CHARS);
 }
 
@@ -403,7 +457,7 @@ GPtrArray *failures_group(const GPtrArray *failures)
     GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) by_cause = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     ARRAY_EACH (Failure, failure, failures) {
-        char *cause = g_strdup(failure->signature);
+        char *cause = g_strdup(failure->fault.signature);
         if (!cause)
             cause = failure_summary(failure);
         GPtrArray *group = g_hash_table_lookup(by_cause, cause);

@@ -1,5 +1,6 @@
-/* One failure, from CI's log or from a local run: which test it was, and the evidence that the
- * test left. A field that is NULL or zero is unknown. cirepro-recipe(5) describes each. */
+/* One failure, from CI's log or from a local run: a Test, which says what failed and how to run it,
+ * and a Fault, which is what it showed. A field that is NULL or zero is unknown. Files have the
+ * fields of both side by side, and cirepro-recipe(5) describes each. */
 #pragma once
 
 #include "failure/test_name.h"
@@ -58,12 +59,13 @@ typedef enum {
     RUNNER_LIT,
     RUNNER_GTEST,
     RUNNER_CTEST,
-    RUNNER_BUILD,
-    RUNNER_CONFIGURE,
     RUNNER_CATCH2,
     RUNNER_COUNT
 } Runner;
-extern const char *const runner_names[RUNNER_COUNT];
+
+/* What failed need not be a test. Files give the other phases in place of a runner. */
+typedef enum { PHASE_TEST, PHASE_BUILD = RUNNER_COUNT, PHASE_CONFIGURE } Phase;
+extern const char *const runner_names[PHASE_CONFIGURE + 1];
 
 /* What a signature was made from, which says how far it can be trusted. */
 typedef enum {
@@ -138,43 +140,46 @@ typedef struct {
     "timeout|tests-information)=[^-\\x00-\\x1f][^\\x00-\\x1f]*|schedule-random)$"
 
 typedef struct {
-    /* These say what failed, and how to run it. */
-    char *test; /* It may be a build target. */
-    Runner runner;
-    char *suite;     /* Recipes name the profile's suite. */
-    char *program;   /* This is the googletest binary, */
-    char *test_case; /* the case in it, */
-    char *parameter; /* what a number in that case's name stood for, */
-    gint64 shards;   /* into how many shards lit split that binary, */
-    GStrv arguments; /* its other arguments, */
-    char *directory; /* and where it was started. */
+    char *name;               /* or the build target's; test_id gives its parts */
+    unsigned runner_or_phase; /* as files have it; use test_runner and test_phase */
+    Runner suite_runner;      /* not saved */
+    char *suite;              /* the profile's, which recipes name */
+    char *program;            /* the googletest or Catch2 binary, */
+    char *test_case;          /* the case in it, */
+    char *parameter;          /* what a number in that case's name stood for, */
+    gint64 shards;            /* into how many shards lit split that binary, */
+    GStrv arguments;          /* its other arguments, */
+    char *directory;          /* and where it was started */
+    gint64 timeout;           /* the limit in seconds that stopped it */
     Device device;
     CiRun ci_run;
-    char *path;  /* A path from its commands tells suites of one name apart. */
-    char *doubt; /* This says why no pass of the test counts. */
+    char *path;  /* from its commands, to tell suites of one name apart */
+    char *doubt; /* why no pass of it counts */
     InCi in_ci;
-    GStrv controls; /* These tests or cases passed beside it, and the most similar is first. */
-    gint64 line;    /* The log shows the failure on this line, */
-    gint64 step;    /* in this one of its test steps, counted from 1. */
+    GStrv controls; /* tests or cases that passed beside it, the most similar first */
+    gint64 step;    /* which of the log's test steps ran it, from 1; not saved */
+} Test;
 
-    /* These say which command failed, and how it ended. */
-    char *command;         /* It is a key; see command_key. */
-    gint64 occurrence;     /* It says which of the RUN lines with that key, when not the first. */
-    gint64 run_line;       /* The RUN line has this number in the test's file. */
-    GStrv passed_commands; /* These are the keys of the RUN lines before it. */
-    char *status;          /* Use failure_ending and failure_set_ending. */
-    gint64 timeout;        /* It was killed after this many seconds. */
+typedef struct {
+    gint64 line; /* of the log */
+
+    /* Which command failed, and how it ended. */
+    char *command;         /* a command_key */
+    gint64 occurrence;     /* which of the RUN lines with that key, when not the first */
+    gint64 run_line;       /* the RUN line's number in the test's file */
+    GStrv passed_commands; /* the keys of the RUN lines before it */
+    char *status;          /* use fault_ending and fault_set_ending */
     char *ignored_status;  /* of the program whose output the RUN line went on to check */
     Criterion criterion;
     GStrv progress; /* the last things that it said before the fault, but for complaints */
 
-    /* These hold what it printed. */
+    /* What it printed. */
     Kind kind;
     Basis basis;
     char *signature;
-    GStrv also;              /* Further errors in the same output have these signatures. */
+    GStrv also;              /* the signatures of further errors in the same output */
     GStrv former_signatures; /* unused; saved files have it */
-    GStrv traits;            /* Use failure_has and failure_mark. */
+    GStrv traits;            /* use fault_has and fault_mark */
     char *message;
     char *function;           /* the bare name of the one that asserted, */
     GStrv template_arguments; /* and its NAME=VALUE, spelt alike for every compiler */
@@ -184,59 +189,161 @@ typedef struct {
     GStrv remarks;          /* what was said with the report, or the output that was forbidden */
     char *missing_file;     /* an absolute path that it could not open */
     char *build_error;      /* the message of the failure that left it without a binary */
-    char *input;            /* FileCheck was given only these few lines. */
-    char *place;            /* It is FILE:LINE. */
-    GStrv frames;           /* The innermost of these stack frames is first. */
-    char *complaint;        /* This is the last complaint but for the signature, */
-    GStrv other_complaints; /* and these are the rest. */
-    GStrv last_words;       /* They are kept where the signature is weak or missing. */
-    char *lack;             /* The test said that its machine lacked this. */
-    GStrv skips;            /* The test said that it skipped these parts. */
-    GStrv leaked, balanced; /* A table of leaks showed these types of handle. */
-    GStrv cases;            /* These googletest cases failed inside the test, */
-    gint64 passed_cases;    /* and this many passed. */
+    char *input;            /* all that FileCheck was given, if that was a few lines */
+    char *place;            /* FILE:LINE */
+    GStrv frames;           /* the innermost first */
+    char *complaint;        /* the last one but for the signature, */
+    GStrv other_complaints; /* and the rest */
+    GStrv last_words;       /* kept where the signature is weak or missing */
+    char *lack;             /* what the test said that its machine lacked */
+    GStrv skips;            /* the parts that it said it skipped */
+    GStrv leaked, balanced; /* types of handle in a table of leaks */
+    GStrv cases;            /* the googletest cases that failed inside the test, */
+    gint64 passed_cases;    /* and how many passed */
     GStrv case_causes;      /* CASE=SIGNATURE, or CASE=KIND */
     GStrv case_parameters;  /* CASE=VALUE, for a case that is known by its number */
+} Fault;
+
+/* TRANSITION: the flat names and the macros below go once every file names the part. */
+typedef struct {
+    union {
+        Test what;
+        struct {
+            char *test;
+            Runner runner;
+            Runner suite_runner;
+            char *suite;
+            char *program;
+            char *test_case;
+            char *parameter;
+            gint64 shards;
+            GStrv arguments;
+            char *directory;
+            gint64 timeout;
+            Device device;
+            CiRun ci_run;
+            char *path;
+            char *doubt;
+            InCi in_ci;
+            GStrv controls;
+            gint64 step;
+        };
+    };
+    union {
+        Fault fault;
+        struct {
+            gint64 line;
+            char *command;
+            gint64 occurrence;
+            gint64 run_line;
+            GStrv passed_commands;
+            char *status;
+            char *ignored_status;
+            Criterion criterion;
+            GStrv progress;
+            Kind kind;
+            Basis basis;
+            char *signature;
+            GStrv also;
+            GStrv former_signatures;
+            GStrv traits;
+            char *message;
+            char *function;
+            GStrv template_arguments;
+            char *exception_type;
+            char *mismatch;
+            GStrv traces;
+            GStrv remarks;
+            char *missing_file;
+            char *build_error;
+            char *input;
+            char *place;
+            GStrv frames;
+            char *complaint;
+            GStrv other_complaints;
+            GStrv last_words;
+            char *lack;
+            GStrv skips;
+            GStrv leaked, balanced;
+            GStrv cases;
+            gint64 passed_cases;
+            GStrv case_causes;
+            GStrv case_parameters;
+        };
+    };
 } Failure;
+#define failure_ending(f) fault_ending(&(f)->fault)
+#define failure_died(f) fault_died(&(f)->fault)
+#define failure_breaks_build(f) fault_breaks_build(&(f)->fault)
+#define failure_lacks_binary(f) fault_lacks_binary(&(f)->fault)
+#define failure_shows_progress(f) fault_shows_progress(&(f)->fault)
+#define failure_path_of_place(f) fault_file(&(f)->fault)
+#define failure_line_of_place(f) fault_line_in_file(&(f)->fault)
+#define failure_has(f, x) fault_has(&(f)->fault, x)
+#define failure_mark(f, x) fault_mark(&(f)->fault, x)
+#define failure_names_file(f, x) fault_names_file(&(f)->fault, x)
+#define failure_add_complaint(f, x) fault_add_complaint(&(f)->fault, x)
+#define failure_set_ending(f, ...) fault_set_ending(&(f)->fault, __VA_ARGS__)
+#define failure_answers_to(f, x) test_answers_to(&(f)->what, x)
+#define RUNNER_BUILD ((Runner)PHASE_BUILD)
+#define RUNNER_CONFIGURE ((Runner)PHASE_CONFIGURE)
 SCHEMA_DECLARE(Failure, failure)
 
-Failure *failure_create(Runner runner, const char *test, gint64 line);
+Test *test_copy(const Test *test);
+void test_free(void *test);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Test, test_free)
 
-bool failure_has(const Failure *failure, Trait trait);
-void failure_mark(Failure *failure, Trait trait);
+/* Returns a test or case that has another name, and is run in the same way. */
+Test *test_beside(const Test *test, const char *name);
 
-TestEnding failure_ending(const Failure *failure);
-void failure_set_ending(Failure *failure, TestEnding ending);
-bool failure_died(const Failure *failure); /* Whether a signal ended it. */
+/* A recipe may name the suite and leave the runner to it, so a task looks that up. */
+Runner test_runner(const Test *test);
+Phase test_phase(const Test *test);
+void test_set_runner(Test *test, Runner runner);
+void test_set_phase(Test *test, Phase phase);
+
+/* Whether name is its whole name, or the end of that from a slash or the suite on. */
+bool test_answers_to(const Test *test, const char *name);
+
+void fault_clear(Fault *fault);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fault, fault_clear)
+
+bool fault_has(const Fault *fault, Trait trait);
+void fault_mark(Fault *fault, Trait trait);
+
+TestEnding fault_ending(const Fault *fault);
+void fault_set_ending(Fault *fault, TestEnding ending);
+bool fault_died(const Fault *fault); /* of a signal */
+bool fault_breaks_build(const Fault *fault);
+bool fault_lacks_binary(const Fault *fault); /* the test's own, which another pass was to compile */
 
 /* Whether it is known what the test said on its way, which may be nothing. */
-bool failure_shows_progress(const Failure *failure);
+bool fault_shows_progress(const Fault *fault);
+
+/* Makes this signature its last complaint. */
+void fault_add_complaint(Fault *fault, const char *signature);
+
+/* The two parts of its place. The path is a new string. */
+char *fault_file(const Fault *fault);
+gint64 fault_line_in_file(const Fault *fault);
+
+/* Whether it told of a file with the same name as the one at this path. */
+bool fault_names_file(const Fault *fault, const char *path);
+
+Failure *failure_create(Runner runner, const char *name, gint64 line);
+
+/* Returns the entry of a recipe that runs a test, and expects nothing of it. */
+Failure *failure_of_test(const Test *test);
 
 /* Makes it a timeout, after a number of seconds that may be unknown. */
 void failure_set_timeout(Failure *failure, gint64 seconds);
 
-/* Makes this signature its last complaint. */
-void failure_add_complaint(Failure *failure, const char *signature);
-
-/* The two parts of its place. The path is a new string. */
-char *failure_path_of_place(const Failure *failure);
-gint64 failure_line_of_place(const Failure *failure);
-
-/* Gives a failure the evidence of another run of its test. Line numbers are left unknown, because
- * that run may have been of another commit. */
+/* Gives a failure the fault of another run of its test. Lines of the source are left unknown,
+ * because that run may have been of another commit. */
 void failure_adopt_evidence(Failure *failure, const Failure *other);
 
-/* Reads "-6", "134" or "0xc0000005" into the form of Failure.status. */
+/* Reads "-6", "134" or "0xc0000005" into the form of Fault.status. */
 char *failure_status(const char *exit_code);
-bool failure_is_signal(const char *status);
-bool failure_breaks_build(const Failure *failure);
-bool failure_lacks_binary(const Failure *failure); /* its own, which another pass was to compile */
-
-/* Whether it told of a file with the same name as the one at this path. */
-bool failure_names_file(const Failure *failure, const char *path);
-
-/* Whether name is its whole name, or the end of that from a slash or the suite on. */
-bool failure_answers_to(const Failure *failure, const char *name);
 
 /* Returns one line: the signature, or what else is known. */
 char *failure_summary(const Failure *failure);

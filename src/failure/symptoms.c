@@ -32,7 +32,7 @@ static int compare_texts(const void *a, const void *b)
 }
 
 /* This SymptomReader sets `leaked` and `balanced` from as much of the table as the output shows. */
-static char *leak_table_read(const char *output, const char *line, Failure *failure)
+static char *leak_table_read(const char *output, const char *line, Fault *fault)
 {
     g_auto(GStrv) leaking_types = NULL;
     g_autofree char *previous = NULL;
@@ -44,25 +44,25 @@ static char *leak_table_read(const char *output, const char *line, Failure *fail
         /* A type with two ways to destroy it has two rows, and only the last says whether it
          * leaked. So a type is taken as balanced when another follows it. */
         if (previous && !text_equal(previous, type))
-            strv_add_once(&failure->balanced, previous);
+            strv_add_once(&fault->balanced, previous);
         text_set(&previous, type);
         row_may_follow = text_after(match.subject + match.spans[0][0], "zeMemFree ");
         if (!match_has(&match, 2))
             continue;
         g_autofree char *leak = leak_of(type, &match);
-        strv_add_once(&failure->leaked, leak);
+        strv_add_once(&fault->leaked, leak);
         strv_add_once(&leaking_types, type);
     }
     /* The output may have been cut between zeMemFree and zeMemFreeExt. */
     if (previous && !row_may_follow)
-        strv_add_once(&failure->balanced, previous);
+        strv_add_once(&fault->balanced, previous);
     STRV_EACH (type, leaking_types)
-        strv_remove(failure->balanced, *type);
-    if (failure->leaked)
-        qsort(failure->leaked, strv_count(failure->leaked), sizeof(char *), compare_texts);
+        strv_remove(fault->balanced, *type);
+    if (fault->leaked)
+        qsort(fault->leaked, strv_count(fault->leaked), sizeof(char *), compare_texts);
     g_autofree char *first_row = text_first_line(line);
-    text_take(&failure->message, text_shorten(first_row, LIMIT_MESSAGE_CHARS));
-    return strv_join(", ", failure->leaked);
+    text_take(&fault->message, text_shorten(first_row, LIMIT_MESSAGE_CHARS));
+    return strv_join(", ", fault->leaked);
 }
 
 /* The log of a kernel compiler, which ran either ahead of time or just in time. The exit code or
@@ -105,14 +105,14 @@ static const char *reason_in(char *const *lines)
     return unusual;
 }
 
-static char *read_log(char *const *lines, const char *report, Failure *failure)
+static char *read_log(char *const *lines, const char *report, Fault *fault)
 {
     const char *reason = reason_in(lines);
     if (!reason)
         return NULL;
     g_autofree char *heading = text_first_line(report);
     g_autofree char *message = g_strjoin("\n", heading, reason, NULL);
-    text_take(&failure->message, text_shorten(message, LIMIT_MESSAGE_CHARS));
+    text_take(&fault->message, text_shorten(message, LIMIT_MESSAGE_CHARS));
 
     g_autofree char *log = strv_join("\n", lines);
     g_autofree char *symbol = pattern_capture(unresolved_symbol, log);
@@ -125,8 +125,7 @@ static char *read_log(char *const *lines, const char *report, Failure *failure)
 }
 
 /* The log follows the runtime's "The program was built for". */
-static char *kernel_log_read_jit(G_GNUC_UNUSED const char *output, const char *line,
-                                 Failure *failure)
+static char *kernel_log_read_jit(G_GNUC_UNUSED const char *output, const char *line, Fault *fault)
 {
     g_auto(GStrv) lines = NULL;
     const char *next = text_next_line(line);
@@ -137,21 +136,21 @@ static char *kernel_log_read_jit(G_GNUC_UNUSED const char *output, const char *l
         strv_add(&lines, text);
         next = text_next_line(next);
     }
-    g_autofree char *reason = read_log(lines, line, failure);
+    g_autofree char *reason = read_log(lines, line, fault);
     if (!reason)
         return NULL;
     return g_strconcat("The program was built ", reason, NULL);
 }
 
 /* The log comes before the compiler driver's "gen compiler command failed". */
-static char *kernel_log_read_aot(const char *output, const char *line, Failure *failure)
+static char *kernel_log_read_aot(const char *output, const char *line, Fault *fault)
 {
     g_autofree char *before = g_strndup(output, (gsize)(line - output));
     g_autofree char *log = text_last_lines(before, MOST_LOG_LINES);
     /* The host compiler's warnings quote source lines, and come first. */
     g_autofree char *own = pattern_replace("(?s)^.*\\d+ warnings? generated\\.", log, "");
     g_auto(GStrv) lines = g_strsplit(own, "\n", -1);
-    char *reason = read_log(lines, line, failure);
+    char *reason = read_log(lines, line, fault);
     if (reason)
         return reason;
 
@@ -159,7 +158,7 @@ static char *kernel_log_read_aot(const char *output, const char *line, Failure *
     g_autofree char *death = text_last_lines(log, 1);
     g_autofree char *report = text_first_line(line);
     g_autofree char *message = g_strjoin("\n", death, report, NULL);
-    text_take(&failure->message, text_shorten(g_strstrip(message), LIMIT_MESSAGE_CHARS));
+    text_take(&fault->message, text_shorten(g_strstrip(message), LIMIT_MESSAGE_CHARS));
     return g_strdup("");
 }
 
@@ -398,11 +397,11 @@ static const struct {
 };
 /* clang-format on */
 
-void symptoms_mark(const char *report, Failure *failure)
+void symptoms_mark(const char *report, Fault *fault)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
-        if (marks[i].kind == failure->kind && pattern_match(marks[i].pattern, report, NULL))
-            failure_mark(failure, marks[i].trait);
+        if (marks[i].kind == fault->kind && pattern_match(marks[i].pattern, report, NULL))
+            fault_mark(fault, marks[i].trait);
 }
 
 Basis symptom_basis(const Symptom *symptom)

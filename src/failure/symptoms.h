@@ -33,7 +33,7 @@ typedef enum {
 
 /* Reads a report that no one pattern can. It gets all the output and the line that matched, sets
  * the failure's message, and returns the detail of its signature; or NULL, to decline. */
-typedef char *SymptomReader(const char *output, const char *line, Failure *failure);
+typedef char *SymptomReader(const char *output, const char *line, Fault *fault);
 
 typedef struct {
     Kind kind;
@@ -50,7 +50,7 @@ extern const Symptom symptoms[];
 Basis symptom_basis(const Symptom *symptom);
 
 /* Gives a failure the traits that its report shows, beyond that of its row. */
-void symptoms_mark(const char *report, Failure *failure);
+void symptoms_mark(const char *report, Fault *fault);
 
 /* Whether text holds any row's hint. Nearly every line of a log ends here. */
 bool symptoms_hinted(const char *text, size_t length);

@@ -52,11 +52,11 @@ const Log *job_configure_log(const Job *job)
     return job->log;
 }
 
-const TestStep *job_step_of(const Job *job, const Failure *failure)
+const TestStep *job_step_of(const Job *job, const Test *test)
 {
-    if (!failure->step || failure->runner == RUNNER_BUILD || failure->runner == RUNNER_CONFIGURE)
+    if (!test->step || test_phase(test) != PHASE_TEST)
         return NULL;
-    return job->log->steps->pdata[failure->step - 1];
+    return job->log->steps->pdata[test->step - 1];
 }
 
 const TestStep *test_build_step(const Log *builder, const Log *log)
@@ -196,7 +196,7 @@ static void settle_failures(Job *job)
     const Failure *first = first_failure(job);
     if (!first)
         return;
-    const TestStep *step = job_step_of(job, first);
+    const TestStep *step = job_step_of(job, &first->what);
     if (!step)
         return;
     job->environment = g_strdupv(step->environment);
@@ -239,9 +239,10 @@ static void add_missing_of_build(const Job *job, Supplied supplied, GStrv *missi
 
 static void add_missing_of_failure(const Failure *failure, Supplied supplied, GStrv *missing)
 {
-    if (!failure->test && !failure_breaks_build(failure) && !supplied.test)
+    if (!failure->what.name && !fault_breaks_build(&failure->fault) && !supplied.test)
         strv_add(missing, "the failing test is not named in this log; give it with --test");
-    if (failure->runner == RUNNER_LIT && !failure->command && failure->kind == KIND_UNKNOWN)
+    if (test_runner(&failure->what) == RUNNER_LIT && !failure->fault.command &&
+        failure->fault.kind == KIND_UNKNOWN)
         strv_add(missing, "the test's output is not in this log, so only its name can be matched; "
                           "give the whole log");
 }
@@ -253,7 +254,7 @@ GStrv job_missing(const Job *job, Supplied supplied)
         strv_addf(&missing, "a step failed in a way that cirepro does not recognise: %s",
                   job->log->unexplained);
     const Failure *first = first_failure(job);
-    if (!first || first->kind == KIND_INFRASTRUCTURE)
+    if (!first || first->fault.kind == KIND_INFRASTRUCTURE)
         return missing;
     add_missing_of_build(job, supplied, &missing);
     add_missing_of_failure(first, supplied, &missing);
@@ -294,10 +295,10 @@ json_t *job_to_json(const Job *job)
         const Failure *first = group->pdata[0];
         json_t *tests = json_array();
         ARRAY_EACH (Failure, failure, group)
-            json_array_append_new(tests, json_text(failure->test));
-        json_array_append_new(groups, json_pack("{s:o, s:o, s:o}", "kind",
-                                                json_text(kind_names[first->kind]), "signature",
-                                                json_text(first->signature), "tests", tests));
+            json_array_append_new(tests, json_text(failure->what.name));
+        json_array_append_new(
+            groups, json_pack("{s:o, s:o, s:o}", "kind", json_text(kind_names[first->fault.kind]),
+                              "signature", json_text(first->fault.signature), "tests", tests));
     }
     json_object_set_new(json, "groups", groups);
     return json;
@@ -313,10 +314,12 @@ bool job_lacks_test_build(const Job *job)
 static void learn_build_error(Failure *failure, const Log *builder, const TestStep *step)
 {
     ARRAY_EACH (Failure, broken, builder->failures) {
-        bool of_step = broken->step && builder->steps->pdata[broken->step - 1] == step;
-        if (broken != failure && broken->message && text_equal(broken->test, failure->test) &&
-            (of_step || !failure->build_error))
-            text_take(&failure->build_error, message_without_directories(broken->message, ""));
+        bool of_step = broken->what.step && builder->steps->pdata[broken->what.step - 1] == step;
+        if (broken != failure && broken->fault.message &&
+            text_equal(broken->what.name, failure->what.name) &&
+            (of_step || !failure->fault.build_error))
+            text_take(&failure->fault.build_error,
+                      message_without_directories(broken->fault.message, ""));
     }
 }
 
@@ -327,7 +330,7 @@ void job_learn_test_build(Job *job, const Log *builder)
     if (!step)
         return;
     ARRAY_EACH (Failure, failure, job->failures)
-        if (failure_lacks_binary(failure))
+        if (fault_lacks_binary(&failure->fault))
             learn_build_error(failure, builder, step);
     strv_replace(&job->test_build.lit, g_strdupv(step->lit));
     strv_replace(&job->test_build.options, g_strdupv(step->options));

@@ -63,4 +63,4 @@ GStrv job_missing(const Job *job, Supplied supplied);
 
 /* The log that shows how the project was configured, or else the job's own. */
 const Log *job_configure_log(const Job *job);
-const TestStep *job_step_of(const Job *job, const Failure *failure);
+const TestStep *job_step_of(const Job *job, const Test *test);

@@ -231,7 +231,7 @@ static bool may_have_timed_out(const LinkedJobs *linked, const RunJob *job)
 {
     g_autoptr(GError) problem = NULL;
     g_autoptr(Failure) stop = run_job_find_stop(linked->link->repository, job, &problem);
-    return problem || (stop && stop->kind == KIND_TIMEOUT);
+    return problem || (stop && stop->fault.kind == KIND_TIMEOUT);
 }
 
 GPtrArray *linked_jobs_red(const LinkedJobs *linked, const char *name, GError **error)

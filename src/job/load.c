@@ -46,8 +46,8 @@ static char *describe_jobs(const GPtrArray *logs)
             const Failure *failure = log->failures->pdata[f];
             g_autofree char *summary = failure_summary(failure);
             g_string_append(text, "\n       ");
-            if (failure->test)
-                g_string_append_printf(text, "%s  ", failure->test);
+            if (failure->what.name)
+                g_string_append_printf(text, "%s  ", failure->what.name);
             g_string_append(text, summary);
         }
         if (log->failures->len > FAILURES_SHOWN)

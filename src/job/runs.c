@@ -227,13 +227,14 @@ static Failure *stop_in_annotation(const char *message)
     g_autofree char *line = g_strconcat("##[error]", first_line, "\n", NULL);
     g_autoptr(Log) log = log_parse(line, strlen(line));
     Failure *stop = log->failures->len ? log->failures->pdata[0] : NULL;
-    if (!stop || stop->test || (stop->kind != KIND_TIMEOUT && stop->kind != KIND_INFRASTRUCTURE))
+    if (!stop || stop->what.name ||
+        (stop->fault.kind != KIND_TIMEOUT && stop->fault.kind != KIND_INFRASTRUCTURE))
         return NULL;
     if (text_has(message, "while awaiting a runner")) {
-        stop->kind = KIND_INFRASTRUCTURE;
-        text_set(&stop->signature, NULL);
+        stop->fault.kind = KIND_INFRASTRUCTURE;
+        text_set(&stop->fault.signature, NULL);
     }
-    stop->line = 0;
+    stop->fault.line = 0;
     return failure_copy(stop);
 }
 
@@ -252,7 +253,7 @@ Failure *run_job_find_stop(const char *repository, const RunJob *job, GError **e
     ARRAY_EACH (json_t, annotation, annotations) {
         g_autoptr(Failure) stop =
             stop_in_annotation(text_or(json_text_at(annotation, "message"), ""));
-        if (stop && stop->kind == KIND_TIMEOUT)
+        if (stop && stop->fault.kind == KIND_TIMEOUT)
             return g_steal_pointer(&stop);
         if (!outage)
             outage = g_steal_pointer(&stop);
@@ -282,8 +283,8 @@ static void forget_stop(Log *log)
 {
     for (guint i = log->failures->len; i-- > 0;) {
         const Failure *failure = log->failures->pdata[i];
-        if (!failure->test &&
-            (failure->kind == KIND_INFRASTRUCTURE || failure->kind == KIND_TIMEOUT))
+        if (!failure->what.name &&
+            (failure->fault.kind == KIND_INFRASTRUCTURE || failure->fault.kind == KIND_TIMEOUT))
             g_ptr_array_remove_index(log->failures, i);
     }
 }
@@ -295,7 +296,7 @@ static void add_stop(const char *repository, const RunJob *job, Log **log, JobLo
     g_autoptr(GError) problem = NULL;
     g_autoptr(Failure) stop = run_job_find_stop(repository, job, &problem);
     source->stop_is_unknown = cancelled && problem;
-    bool is_news = stop && (stop->kind == KIND_TIMEOUT || !source->whole);
+    bool is_news = stop && (stop->fault.kind == KIND_TIMEOUT || !source->whole);
     if (!is_news && !source->stop_is_unknown)
         return;
     if (!*log)

@@ -17,7 +17,7 @@ static void append_part(GString *text, const json_t *object, const char *key)
 static bool tells_more_than_names(const Log *log)
 {
     ARRAY_EACH (Failure, failure, log->failures)
-        if (failure->kind != KIND_UNKNOWN)
+        if (failure->fault.kind != KIND_UNKNOWN)
             return true;
     return log->links != NULL;
 }
@@ -72,15 +72,18 @@ static Link *link_to_job(const char *url)
 
 static bool is_same_failure(const Failure *reported, const Failure *logged)
 {
-    if (reported->test && logged->test && failure_answers_to(logged, reported->test))
+    if (reported->what.name && logged->what.name &&
+        test_answers_to(&logged->what, reported->what.name))
         return true;
-    if (reported->test && logged->test && reported->runner == logged->runner)
+    if (reported->what.name && logged->what.name &&
+        test_runner(&reported->what) == test_runner(&logged->what) &&
+        test_phase(&reported->what) == test_phase(&logged->what))
         return false;
     /* A fragment may show a fault without its test, or a case without the test that holds it. */
-    if (reported->signature)
-        return text_equal(reported->signature, logged->signature) ||
-               strv_has(logged->also, reported->signature);
-    return !reported->test && reported->kind == logged->kind;
+    if (reported->fault.signature)
+        return text_equal(reported->fault.signature, logged->fault.signature) ||
+               strv_has(logged->fault.also, reported->fault.signature);
+    return !reported->what.name && reported->fault.kind == logged->fault.kind;
 }
 
 static bool shows_reported_failure(const Log *log, const Log *text)

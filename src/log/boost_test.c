@@ -16,7 +16,7 @@ bool boost_test_feed(Scanner *scanner, const Line *line)
     g_autoptr(Excerpt) output = excerpt_new();
     excerpt_add(output, line->text, line->number);
     Failure *failure = failure_create(RUNNER_UNKNOWN, test, line->number);
-    diagnose(output, 0, EVIDENCE_TEST, failure);
+    diagnose(output, 0, OUTPUT_OF_FAILURE, &failure->fault);
     scanner_add(scanner, failure);
     return true;
 }

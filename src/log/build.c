@@ -21,24 +21,24 @@ static const char network_complaint[] =
 static bool download_explain(Failure *failure, const char *output)
 {
     g_autofree char *name =
-        pattern_capture("-stamp/(?:\\w+/)?([^/]+)-(?:download|update)$", failure->test);
+        pattern_capture("-stamp/(?:\\w+/)?([^/]+)-(?:download|update)$", failure->what.name);
     if (!name)
         return false;
     g_autofree char *dependency = pattern_replace("-populate$", name, "");
     g_autofree char *said = pattern_capture(wrong_request, output);
-    failure->kind = KIND_CONFIGURE;
+    failure->fault.kind = KIND_CONFIGURE;
     if (!said) {
-        failure->kind = KIND_INFRASTRUCTURE;
+        failure->fault.kind = KIND_INFRASTRUCTURE;
         said = pattern_capture(network_complaint, output);
     }
     g_autofree char *what = g_strdup_printf("the download of %s failed", dependency);
-    text_take(&failure->signature, signature_make(failure->kind, what, false, NULL));
-    text_take(&failure->message, text_shorten(text_or(said, what), LIMIT_MESSAGE_CHARS));
+    text_take(&failure->fault.signature, signature_make(failure->fault.kind, what, false, NULL));
+    text_take(&failure->fault.message, text_shorten(text_or(said, what), LIMIT_MESSAGE_CHARS));
 
     /* FetchContent's step is in a build of its own, which only configuring runs. */
     if (!text_equal(name, dependency)) {
-        failure->runner = RUNNER_CONFIGURE;
-        text_set(&failure->test, NULL);
+        test_set_phase(&failure->what, PHASE_CONFIGURE);
+        text_set(&failure->what.name, NULL);
     }
     return true;
 }
@@ -69,13 +69,13 @@ static void note_failed_check(const Scanner *scanner, const char *target)
 }
 
 /* An error with no place in a source file does not say whether it compiled or linked. */
-static bool diagnose_target(const Excerpt *output, size_t offset, Evidence evidence,
-                            Failure *failure)
+static bool diagnose_target(const Excerpt *output, size_t offset, OutputOrigin evidence,
+                            Fault *fault)
 {
-    Kind guess = failure->kind;
-    bool explained = diagnose(output, offset, evidence, failure);
-    if ((failure->kind == KIND_COMPILE || failure->kind == KIND_CHECK) && !failure->place)
-        failure->kind = guess;
+    Kind guess = fault->kind;
+    bool explained = diagnose(output, offset, evidence, fault);
+    if ((fault->kind == KIND_COMPILE || fault->kind == KIND_CHECK) && !fault->place)
+        fault->kind = guess;
     return explained;
 }
 
@@ -83,7 +83,7 @@ static void add_ninja_failure(Scanner *scanner, Failure *failure)
 {
     const BuildState *build = &scanner->build;
     g_autoptr(Failure) owned = failure;
-    if (scanner_seen_before(scanner, failure->test, build->output))
+    if (scanner_seen_before(scanner, failure->what.name, build->output))
         return;
     /* A step that has the terminal to itself prints its errors before ninja names it. */
     g_autofree char *printed =
@@ -93,9 +93,9 @@ static void add_ninja_failure(Scanner *scanner, Failure *failure)
         return;
     }
     /* Other programs print "FAILED:" too, so without a sign of ninja a clear error is needed. */
-    if (build->saw_progress || is_object(failure->test))
-        diagnose_target(build->output, 0, EVIDENCE_TEST, failure);
-    else if (!diagnose_target(build->output, 0, EVIDENCE_LOOSE, failure))
+    if (build->saw_progress || is_object(failure->what.name))
+        diagnose_target(build->output, 0, OUTPUT_OF_FAILURE, &failure->fault);
+    else if (!diagnose_target(build->output, 0, OUTPUT_OF_ANYTHING, &failure->fault))
         return;
     scanner_add(scanner, g_steal_pointer(&owned));
 }
@@ -120,9 +120,10 @@ static bool read_ninja_failure(Scanner *scanner, const Line *line)
     note_failed_check(scanner, target);
     if (is_explained_elsewhere(target))
         return true;
-    Failure *failure = failure_create(RUNNER_BUILD, target, line->number);
-    failure->kind = KIND_COMPILE;
-    failure->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
+    Failure *failure = failure_create(RUNNER_UNKNOWN, target, line->number);
+    test_set_phase(&failure->what, PHASE_BUILD);
+    failure->fault.kind = KIND_COMPILE;
+    failure->fault.message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
     scanner->build.failed = failure;
     return true;
 }
@@ -136,9 +137,9 @@ static bool read_ninja_command(Scanner *scanner, const Line *line)
                   pattern_capture("-E env .*[/\\\\](\\w[\\w.+-]*?)(?:\\.exe)?\"?$", line->text));
         return build->check_program;
     }
-    if (!is_object(build->failed->test) &&
+    if (!is_object(build->failed->what.name) &&
         pattern_match("^: && |vs_link|\\.o .* -o | -o .*\\.o\\b", line->text, NULL))
-        build->failed->kind = KIND_LINK;
+        build->failed->fault.kind = KIND_LINK;
     /* Its flags are not symptoms. In a paste the command may be missing. */
     return !strstr(line->text, "error: ") && !strstr(line->text, "undefined ");
 }
@@ -185,20 +186,22 @@ static bool read_make_failure(Scanner *scanner, const Line *line)
     if (is_explained_elsewhere(target) || pattern_match("(?:^|/)(?:all|rule)$", target, NULL))
         return true;
 
-    g_autoptr(Failure) failure = failure_create(RUNNER_BUILD, target, line->number);
-    failure->kind = KIND_COMPILE;
-    failure->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
+    g_autoptr(Failure) failure = failure_create(RUNNER_UNKNOWN, target, line->number);
+    test_set_phase(&failure->what, PHASE_BUILD);
+    failure->fault.kind = KIND_COMPILE;
+    failure->fault.message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
     size_t start = start_of_errors(scanner, target);
     scanner->build.claimed = scanner->loose->text->len;
     if (download_explain(failure, scanner->loose->text->str + start)) {
         scanner_add(scanner, g_steal_pointer(&failure));
         return true;
     }
-    bool explained = diagnose(scanner->loose, start, EVIDENCE_LOOSE, failure);
+    bool explained = diagnose(scanner->loose, start, OUTPUT_OF_ANYTHING, &failure->fault);
     bool product = is_product(scanner, target, line->text);
     if (product && !explained)
-        diagnose_target(scanner->loose, start, EVIDENCE_TEST, failure);
-    if (product || (explained && (failure->kind == KIND_COMPILE || failure->kind == KIND_LINK)))
+        diagnose_target(scanner->loose, start, OUTPUT_OF_FAILURE, &failure->fault);
+    if (product ||
+        (explained && (failure->fault.kind == KIND_COMPILE || failure->fault.kind == KIND_LINK)))
         scanner_add(scanner, g_steal_pointer(&failure));
     return true;
 }

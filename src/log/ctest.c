@@ -36,10 +36,10 @@ static TestEnding ending_of(const char *outcome)
 static void read_case_at_fault(const GtestReader *cases, Failure *failure)
 {
     ARRAY_EACH (Failure, failed_case, cases->failures) {
-        if (!text_equal(failed_case->signature, failure->signature))
+        if (!text_equal(failed_case->fault.signature, failure->fault.signature))
             continue;
-        failure->command = case_without_device(failed_case->test_case);
-        device_complete(&failure->device, &failed_case->device);
+        failure->fault.command = case_without_device(failed_case->what.test_case);
+        device_complete(&failure->what.device, &failed_case->what.device);
         return;
     }
 }
@@ -54,9 +54,9 @@ static Criterion criterion_of(const char *outcome)
 }
 
 /* A log's own pattern is never run. Each of its alternatives that is plain text is looked for. */
-static void read_forbidden_lines(const char *output, Failure *failure)
+static void read_forbidden_lines(const char *output, Fault *fault)
 {
-    g_autofree char *regex = pattern_capture("Regex=\\[(.*)\\]", failure->message);
+    g_autofree char *regex = pattern_capture("Regex=\\[(.*)\\]", fault->message);
     g_auto(GStrv) alternatives = g_strsplit(text_or(regex, ""), "|", MOST_ALTERNATIVES);
     STRV_EACH (alternative, alternatives) {
         g_autofree char *plain =
@@ -65,50 +65,50 @@ static void read_forbidden_lines(const char *output, Failure *failure)
         if (!found)
             continue;
         g_autofree char *line = text_first_line(text_line_start(output, found));
-        details_add_remark(failure, line);
+        details_add_remark(fault, line);
     }
 }
 
 /* The case that was running stands for the command that hung. */
-static void read_hang(const GtestReader *cases, Failure *failure)
+static void read_hang(const GtestReader *cases, Fault *fault)
 {
-    failure->kind = KIND_TIMEOUT;
+    fault->kind = KIND_TIMEOUT;
     if (!cases->failures->len)
         return;
     const Failure *last = cases->failures->pdata[cases->failures->len - 1];
     if (cases->died_silently)
-        failure->command = case_without_device(last->test_case);
+        fault->command = case_without_device(last->what.test_case);
 }
 
 void ctest_diagnose(const Excerpt *output, Failure *failure)
 {
-    test_name_read_device(failure->test, &failure->device);
-    EndingType ending = failure_ending(failure).type;
+    test_name_read_device(failure->what.name, &failure->what.device);
+    EndingType ending = fault_ending(&failure->fault).type;
     if (ending == ENDING_NOT_RUN) {
-        failure->kind = KIND_INFRASTRUCTURE;
+        failure->fault.kind = KIND_INFRASTRUCTURE;
         return;
     }
     g_autoptr(GtestReader) cases = gtest_read(output, NULL);
     /* Where ctest shows the output, it prints a blank line even for a test that was silent. */
     bool shows_output = output->text->len > 0;
     if (ending == ENDING_TIMEOUT) {
-        read_hang(cases, failure);
+        read_hang(cases, &failure->fault);
         if (shows_output)
-            complaints_read_progress(output, false, failure);
+            complaints_read_progress(output, false, &failure->fault);
         return;
     }
-    if (failure->criterion == CRITERION_FORBIDDEN_OUTPUT)
-        read_forbidden_lines(output->text->str, failure);
+    if (failure->fault.criterion == CRITERION_FORBIDDEN_OUTPUT)
+        read_forbidden_lines(output->text->str, &failure->fault);
     /* A wrapper hides the signal, and compares what the dead program printed with a match file. */
     if (cases->died_silently && ending != ENDING_SIGNAL)
-        failure_set_ending(failure, (TestEnding){ENDING_SIGNAL});
-    bool has_report = diagnose(output, 0, EVIDENCE_TEST, failure);
+        fault_set_ending(&failure->fault, (TestEnding){ENDING_SIGNAL});
+    bool has_report = diagnose(output, 0, OUTPUT_OF_FAILURE, &failure->fault);
     if (shows_output)
-        complaints_read_progress(output, has_report, failure);
-    cases_read(output, cases, failure);
-    failure->command =
+        complaints_read_progress(output, has_report, &failure->fault);
+    cases_read(output, cases, &failure->fault);
+    failure->fault.command =
         pattern_capture("(?m)^FAIL: (.+ :: .+) \\(\\d+ of \\d+\\)$", output->text->str);
-    if (!failure->command)
+    if (!failure->fault.command)
         read_case_at_fault(cases, failure);
 }
 
@@ -123,7 +123,7 @@ static void end_failed_test(Scanner *scanner)
 {
     CtestState *ctest = &scanner->ctest;
     g_autoptr(Failure) failure = g_steal_pointer(&ctest->failed);
-    if (failure && !scanner_seen_before(scanner, failure->test, ctest->output)) {
+    if (failure && !scanner_seen_before(scanner, failure->what.name, ctest->output)) {
         ctest_diagnose(ctest->output, failure);
         scanner_add(scanner, g_steal_pointer(&failure));
     }
@@ -160,12 +160,12 @@ static void read_pass(Scanner *scanner, const Line *line, const char *name)
 static Failure *failure_of_result(const Line *line, const char *name, const char *outcome)
 {
     Failure *failure = failure_create(RUNNER_CTEST, name, line->number);
-    failure_set_ending(failure, ending_of(outcome));
-    failure->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS / 2);
+    fault_set_ending(&failure->fault, ending_of(outcome));
+    failure->fault.message = text_shorten(line->text, LIMIT_MESSAGE_CHARS / 2);
     Match match;
-    if (failure_ending(failure).type == ENDING_TIMEOUT &&
+    if (fault_ending(&failure->fault).type == ENDING_TIMEOUT &&
         pattern_match("(\\d+)\\.\\d+ sec", outcome, &match))
-        failure->timeout = match_number(&match, 1);
+        failure->what.timeout = match_number(&match, 1);
     return failure;
 }
 
@@ -193,8 +193,8 @@ static bool read_result(Scanner *scanner, const Line *line)
         return true;
 
     ctest->failed = failure_of_result(line, name, outcome);
-    if (failure_ending(ctest->failed).type == ENDING_EXIT)
-        ctest->failed->criterion = criterion_of(outcome);
+    if (fault_ending(&ctest->failed->fault).type == ENDING_EXIT)
+        ctest->failed->fault.criterion = criterion_of(outcome);
     if (output) {
         excerpt_free(ctest->output);
         ctest->output = g_steal_pointer(&output);
@@ -273,12 +273,12 @@ static bool ends_tests(const CtestState *ctest, const char *text)
 /* ctest ends each required pattern with a newline, in the middle of its result line. */
 static bool continues_result(Failure *failed, const char *text)
 {
-    if (!failed || failed->criterion != CRITERION_MISSING_OUTPUT ||
-        g_str_has_suffix(failed->message, " sec") ||
-        strlen(failed->message) >= LIMIT_MESSAGE_CHARS / 2)
+    if (!failed || failed->fault.criterion != CRITERION_MISSING_OUTPUT ||
+        g_str_has_suffix(failed->fault.message, " sec") ||
+        strlen(failed->fault.message) >= LIMIT_MESSAGE_CHARS / 2)
         return false;
-    g_autofree char *whole = g_strjoin(" ", failed->message, text, NULL);
-    text_take(&failed->message, text_shorten(whole, LIMIT_MESSAGE_CHARS / 2));
+    g_autofree char *whole = g_strjoin(" ", failed->fault.message, text, NULL);
+    text_take(&failed->fault.message, text_shorten(whole, LIMIT_MESSAGE_CHARS / 2));
     return true;
 }
 

@@ -149,13 +149,14 @@ static void complete(const Scanner *scanner, gint64 step, Device *device)
 /* A case that has a device in its name ran on that one, whatever else CI had. */
 static void complete_from_name(const Scanner *scanner, Failure *failure)
 {
-    const char *name = text_or(failure->test_case, failure->cases ? *failure->cases : NULL);
+    const char *name =
+        text_or(failure->what.test_case, failure->fault.cases ? *failure->fault.cases : NULL);
     ARRAY_EACH (LocalDevice, listed, scanner->sycl_ls->devices) {
-        if (!text_equal(listed->device.backend, failure->device.backend) ||
+        if (!text_equal(listed->device.backend, failure->what.device.backend) ||
             !device_is_named_in(&listed->device, name))
             continue;
-        text_set(&failure->device.platform, listed->device.platform);
-        device_complete(&failure->device, &listed->device);
+        text_set(&failure->what.device.platform, listed->device.platform);
+        device_complete(&failure->what.device, &listed->device);
         return;
     }
 }
@@ -183,8 +184,8 @@ static void add_device_of_name(GPtrArray *visible, const char *name)
 static void add_named_devices(const Log *log, gint64 step_number)
 {
     ARRAY_EACH (Failure, failure, log->failures)
-        if (failure->step == step_number && failure->test)
-            add_device_of_name(log->visible_devices, failure->test);
+        if (failure->what.step == step_number && failure->what.name)
+            add_device_of_name(log->visible_devices, failure->what.name);
     for (guint i = 0; log->visible_devices->len && i < MOST_NAMES && log->passed[i]; i++)
         add_device_of_name(log->visible_devices, log->passed[i]);
 }
@@ -193,10 +194,10 @@ static void add_named_devices(const Log *log, gint64 step_number)
 static void add_unnamed_devices(const Log *log, gint64 step_number)
 {
     ARRAY_EACH (Failure, failure, log->failures) {
-        gint64 place = case_place_of_device(failure->test_case);
-        while (failure->step == step_number && place && log->visible_devices->len <= place)
+        gint64 place = case_place_of_device(failure->what.test_case);
+        while (failure->what.step == step_number && place && log->visible_devices->len <= place)
             g_ptr_array_add(log->visible_devices,
-                            device_copy(&(Device){.backend = failure->device.backend}));
+                            device_copy(&(Device){.backend = failure->what.device.backend}));
     }
 }
 
@@ -225,17 +226,17 @@ void devices_resolve(Scanner *scanner)
 {
     Log *log = scanner->log;
     ARRAY_EACH (Failure, failure, log->failures) {
-        if (failure->runner == RUNNER_BUILD || failure->runner == RUNNER_CONFIGURE)
+        if (test_phase(&failure->what) != PHASE_TEST)
             continue;
         complete_from_name(scanner, failure);
-        complete(scanner, failure->step, &failure->device);
-        if (failure->runner == RUNNER_LIT && !log->targets)
-            log->targets = lit_devices_of(scanner, failure->step);
+        complete(scanner, failure->what.step, &failure->what.device);
+        if (test_runner(&failure->what) == RUNNER_LIT && !log->targets)
+            log->targets = lit_devices_of(scanner, failure->what.step);
         if (log->device.backend || log->device.type)
             continue;
-        device_complete(&log->device, &failure->device);
+        device_complete(&log->device, &failure->what.device);
         if (log->device.backend)
-            list_visible(scanner, failure->step);
+            list_visible(scanner, failure->what.step);
     }
     if (log->device.backend || log->device.type)
         return;

@@ -68,9 +68,9 @@ void guess_platform_end(Scanner *scanner)
     if (scanner->from_runner)
         return;
     ARRAY_EACH (Failure, failure, scanner->log->failures) {
-        bool may_be_mocked = failure->runner == RUNNER_GTEST;
-        if (!may_be_mocked && !failure_breaks_build(failure))
-            text_set_if_unknown(&failure->device.backend,
-                                first_that_fits(backend_errors, failure->message));
+        bool may_be_mocked = test_runner(&failure->what) == RUNNER_GTEST;
+        if (!may_be_mocked && !fault_breaks_build(&failure->fault))
+            text_set_if_unknown(&failure->what.device.backend,
+                                first_that_fits(backend_errors, failure->fault.message));
     }
 }

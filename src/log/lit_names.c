@@ -203,13 +203,13 @@ bool lit_names_feed(Scanner *scanner, const Line *line)
 
 static bool is_only_a_name(const Failure *failure)
 {
-    return failure->kind == KIND_UNKNOWN && test_id(failure->test).under_lit;
+    return failure->fault.kind == KIND_UNKNOWN && test_id(failure->what.name).under_lit;
 }
 
 static bool is_fault_without_name(const Failure *failure)
 {
-    return !failure->test && failure->kind != KIND_INFRASTRUCTURE &&
-           failure->kind != KIND_CONFIGURE;
+    return !failure->what.name && failure->fault.kind != KIND_INFRASTRUCTURE &&
+           failure->fault.kind != KIND_CONFIGURE;
 }
 
 /* In a paste that has nothing else, one name and one fault are taken to belong together. */
@@ -222,18 +222,18 @@ static void join_name_and_fault(GPtrArray *failures)
     Failure *fault = failures->pdata[1 - named_index];
     if (!is_only_a_name(named) || !is_fault_without_name(fault))
         return;
-    fault->runner = named->runner;
-    text_set(&fault->test, named->test);
-    text_set(&fault->program, named->program);
-    text_set(&fault->test_case, named->test_case);
-    device_complete(&fault->device, &named->device);
+    test_set_runner(&fault->what, test_runner(&named->what));
+    text_set(&fault->what.name, named->what.name);
+    text_set(&fault->what.program, named->what.program);
+    text_set(&fault->what.test_case, named->what.test_case);
+    device_complete(&fault->what.device, &named->what.device);
     g_ptr_array_remove_index(failures, named_index);
 }
 
 static bool has_named_failure(const Log *log)
 {
     ARRAY_EACH (Failure, failure, log->failures)
-        if (failure->test)
+        if (failure->what.name)
             return true;
     return false;
 }

@@ -23,8 +23,8 @@ static bool read_device(OpenclCtsState *cts, const char *text)
 
 static void add_failure(Scanner *scanner, Failure *failure)
 {
-    device_complete(&failure->device, scanner->opencl_cts.device);
-    text_set(&failure->device.backend, "opencl");
+    device_complete(&failure->what.device, scanner->opencl_cts.device);
+    text_set(&failure->what.device.backend, "opencl");
     scanner->testing = true;
     scanner_add(scanner, failure);
 }
@@ -41,7 +41,7 @@ void opencl_cts_end_output(Scanner *scanner)
     /* A test that never ended has failed only if its output shows a fault. */
     if (cts->test && cts->device->backend) {
         g_autoptr(Failure) failure = failure_create(RUNNER_UNKNOWN, cts->test, 0);
-        if (diagnose(cts->output, 0, EVIDENCE_LOOSE, failure))
+        if (diagnose(cts->output, 0, OUTPUT_OF_ANYTHING, &failure->fault))
             add_failure(scanner, g_steal_pointer(&failure));
     }
     end_test(cts);
@@ -59,10 +59,10 @@ static bool read_result(Scanner *scanner, const Line *line)
         return false;
     if (match_has(&match, 2)) {
         Failure *failure = failure_create(RUNNER_UNKNOWN, test, line->number);
-        failure->kind = KIND_CHECK;
-        failure->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
+        failure->fault.kind = KIND_CHECK;
+        failure->fault.message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
         if (is_running)
-            diagnose(cts->output, 0, EVIDENCE_TEST, failure);
+            diagnose(cts->output, 0, OUTPUT_OF_FAILURE, &failure->fault);
         add_failure(scanner, failure);
     }
     end_test(cts);

@@ -37,16 +37,16 @@ void order_reader_free(OrderReader *reader)
     g_free(reader);
 }
 
-void order_note_failure(OrderReader *reader, const Failure *failure, guint passes_before)
+void order_note_failure(OrderReader *reader, const Test *test, guint passes_before)
 {
-    if (!failure->test || failure->runner == RUNNER_BUILD)
+    if (!test->name || test_phase(test) == PHASE_BUILD)
         return;
-    size_t size = strlen(failure->test) + 1;
+    size_t size = strlen(test->name) + 1;
     Mark *mark = g_malloc(sizeof(Mark) + size);
     mark->passes_before = passes_before;
-    memcpy(mark->name, failure->test, size);
+    memcpy(mark->name, test->name, size);
     g_ptr_array_add(reader->marks, mark);
-    reader->step = failure->step;
+    reader->step = test->step;
 }
 
 void order_note_workers(OrderReader *reader, gint64 workers)

@@ -18,7 +18,7 @@ OrderReader *order_reader_new(void);
 void order_reader_free(OrderReader *reader);
 
 /* Notes that a failure was reported after this many of the log's passes. */
-void order_note_failure(OrderReader *reader, const Failure *failure, guint passes_before);
+void order_note_failure(OrderReader *reader, const Test *test, guint passes_before);
 
 /* Notes the same of a pass that a summary lists. */
 void order_note_listed_pass(OrderReader *reader, guint passes_before);

@@ -93,11 +93,11 @@ static Failure *failure_from(const Line *line, Kind kind, const Match *match)
     g_autofree char *device = match_group(match, 2);
     g_autofree char *message = pattern_replace("^.*?##\\[error\\]", line->text, "");
     Failure *failure = failure_create(RUNNER_UNKNOWN, NULL, line->number);
-    failure->kind = kind;
-    failure->signature = signature_make(kind, what, false, NULL);
-    failure->message = text_shorten(message, LIMIT_MESSAGE_CHARS);
+    failure->fault.kind = kind;
+    failure->fault.signature = signature_make(kind, what, false, NULL);
+    failure->fault.message = text_shorten(message, LIMIT_MESSAGE_CHARS);
     if (device)
-        selector_read(device, &failure->device, NULL);
+        selector_read(device, &failure->what.device, NULL);
     return failure;
 }
 
@@ -120,7 +120,7 @@ bool outage_feed(Scanner *scanner, const Line *line)
             continue;
         failure_free(outage->failure);
         outage->failure = failure_from(line, outages[row].kind, &match);
-        outage->failure->runner = outages[row].runner;
+        test_set_runner(&outage->failure->what, outages[row].runner);
         outage->row = row;
         break;
     }

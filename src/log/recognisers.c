@@ -6,7 +6,7 @@ static void collect_gtest_failures(Scanner *scanner)
     while (scanner->gtest->failures->len) {
         Failure *failure = g_ptr_array_steal_index(scanner->gtest->failures, 0);
         if (!scanner_is_bare(failure))
-            text_set(&failure->program, scanner->build.check_program);
+            text_set(&failure->what.program, scanner->build.check_program);
         scanner_add(scanner, failure);
     }
 }

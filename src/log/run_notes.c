@@ -42,10 +42,10 @@ bool run_notes_feed(Scanner *scanner, const Line *line)
 }
 
 /* Under ctest, googletest's seed can reach it again as a variable, and Catch2's cannot. */
-static void read_seed_under_ctest(const Scanner *scanner, Failure *failure)
+static void read_seed_under_ctest(const Scanner *scanner, Test *test)
 {
     const char *output = scanner->ctest.output->text->str;
-    failure->ci_run.seed = number_after(output, CATCH2_SEED);
+    test->ci_run.seed = number_after(output, CATCH2_SEED);
     gint64 shuffle = number_after(output, GTEST_SEED);
     TestStep *step = log_last_step(scanner->log);
     if (!shuffle || !step || map_get(step->environment, "GTEST_RANDOM_SEED"))
@@ -53,12 +53,12 @@ static void read_seed_under_ctest(const Scanner *scanner, Failure *failure)
     strv_addf(&step->environment, "GTEST_RANDOM_SEED=%" G_GINT64_FORMAT, shuffle);
 }
 
-void run_notes_complete(const Scanner *scanner, Failure *failure)
+void run_notes_complete(const Scanner *scanner, Test *test)
 {
-    if (failure->runner == RUNNER_CTEST)
-        read_seed_under_ctest(scanner, failure);
-    else if (failure->runner == RUNNER_GTEST || failure->runner == RUNNER_CATCH2)
-        failure->ci_run.seed = scanner->seed;
+    if (test_runner(test) == RUNNER_CTEST)
+        read_seed_under_ctest(scanner, test);
+    else if (test_runner(test) == RUNNER_GTEST || test_runner(test) == RUNNER_CATCH2)
+        test->ci_run.seed = scanner->seed;
 }
 
 /* `timeout` ends with 124 when it has stopped its command, and with it the case that was running.
@@ -70,6 +70,7 @@ void run_notes_end_step(const Scanner *scanner, const char *error_line)
     if (!step || !step->time_limit || !log->failures->len || !text_has(error_line, "code 124"))
         return;
     Failure *last = log->failures->pdata[log->failures->len - 1];
-    if (last->step == log->steps->len && last->kind == KIND_CRASH && !basis_is_firm(last->basis))
+    if (last->what.step == log->steps->len && last->fault.kind == KIND_CRASH &&
+        !basis_is_firm(last->fault.basis))
         failure_set_timeout(last, step->time_limit);
 }

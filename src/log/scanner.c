@@ -94,15 +94,18 @@ bool scanner_seen_before(Scanner *scanner, const char *test, const Excerpt *outp
 
 bool scanner_is_bare(const Failure *failure)
 {
-    return !failure->signature && !failure->command && failure->kind != KIND_CRASH &&
-           (!failure->status || failure->kind == KIND_TIMEOUT) && !failure->timeout;
+    return !failure->fault.signature && !failure->fault.command &&
+           failure->fault.kind != KIND_CRASH &&
+           (!failure->fault.status || failure->fault.kind == KIND_TIMEOUT) &&
+           !failure->what.timeout;
 }
 
 static char *identity_of(const Failure *failure)
 {
     g_autofree char *identity = g_strjoin(
-        "\n", text_or(failure->test, ""), text_or(failure->signature, text_or(failure->status, "")),
-        text_or(failure->device.backend, ""), text_or(failure->program, ""), NULL);
+        "\n", text_or(failure->what.name, ""),
+        text_or(failure->fault.signature, text_or(failure->fault.status, "")),
+        text_or(failure->what.device.backend, ""), text_or(failure->what.program, ""), NULL);
     return text_digest(identity);
 }
 
@@ -110,15 +113,15 @@ void scanner_add(Scanner *scanner, Failure *failure)
 {
     g_autoptr(Failure) owned = failure;
     Log *log = scanner->log;
-    const char *name = text_or(failure->test, "");
+    const char *name = text_or(failure->what.name, "");
     scanner->step_explained = true;
-    failure->step = log->steps->len;
-    run_notes_complete(scanner, failure);
+    failure->what.step = log->steps->len;
+    run_notes_complete(scanner, &failure->what);
     log->too_many_failures |= log->failures->len >= LIMIT_FAILURES;
 
     /* A summary names each failure again, and may be pasted before the details. */
     Failure *namesake = NULL;
-    if (failure->test)
+    if (failure->what.name)
         namesake = g_hash_table_lookup(scanner->by_name, name);
     if (log->too_many_failures || (namesake && scanner_is_bare(failure)))
         return;
@@ -128,7 +131,7 @@ void scanner_add(Scanner *scanner, Failure *failure)
         schema_assign(&failure_schema, namesake, failure);
         return;
     }
-    order_note_failure(scanner->order, failure, scanner->passes->names->len);
+    order_note_failure(scanner->order, &failure->what, scanner->passes->names->len);
     g_hash_table_insert(scanner->by_name, g_strdup(name), failure);
     g_ptr_array_add(log->failures, g_steal_pointer(&owned));
 }
@@ -146,9 +149,9 @@ void scanner_retract(Scanner *scanner, const char *test, gint64 since_line)
     g_hash_table_remove_all(scanner->seen_blocks);
     for (guint i = failures->len; i-- > 0;) {
         Failure *failure = failures->pdata[i];
-        if (!text_equal(failure->test, test))
+        if (!text_equal(failure->what.name, test))
             continue;
-        if (failure->line < since_line) {
+        if (failure->fault.line < since_line) {
             g_hash_table_insert(scanner->by_name, g_strdup(test), failure);
             continue;
         }

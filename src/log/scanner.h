@@ -153,7 +153,7 @@ void unreplayed_read_action(Scanner *scanner);
 
 /* These lines are never its own. */
 bool run_notes_feed(Scanner *scanner, const Line *line);
-void run_notes_complete(const Scanner *scanner, Failure *failure);
+void run_notes_complete(const Scanner *scanner, Test *test);
 void run_notes_end_step(const Scanner *scanner, const char *error_line);
 
 bool paste_feed(Scanner *scanner, const Line *line);

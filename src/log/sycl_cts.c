@@ -21,8 +21,8 @@ static void end_binary(Scanner *scanner, const char *exit_code, gint64 line)
     if (!pattern_match("\\btimeout (\\d{1,4})m ", scanner->step.script->str, &limit))
         return;
     ARRAY_EACH (Failure, failure, scanner->catch2->failures)
-        if (failure->kind == KIND_TIMEOUT)
-            failure->timeout = match_number(&limit, 1) * SECONDS_IN_MINUTE;
+        if (failure->fault.kind == KIND_TIMEOUT)
+            failure->what.timeout = match_number(&limit, 1) * SECONDS_IN_MINUTE;
 }
 
 static bool read_start(Scanner *scanner, const char *text)
@@ -39,7 +39,7 @@ static bool read_start(Scanner *scanner, const char *text)
 static bool has_failure_of(const Log *log, const char *program)
 {
     ARRAY_EACH (Failure, failure, log->failures)
-        if (text_equal(failure->program, program))
+        if (text_equal(failure->what.program, program))
             return true;
     return false;
 }

@@ -309,7 +309,7 @@ void test_commands_forget_guesses(Log *log)
 {
     gint64 in_use = 0;
     ARRAY_EACH (Failure, failure, log->failures)
-        in_use = MAX(in_use, failure->step);
+        in_use = MAX(in_use, failure->what.step);
     GPtrArray *steps = log->steps;
     while (steps->len > in_use && sureness_of(steps, steps->len - 1) != SURELY_TESTS)
         g_ptr_array_remove_index(steps, steps->len - 1);

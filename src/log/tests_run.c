@@ -132,16 +132,16 @@ static bool names_passes_of_suite(const TestsRun *roll, const char *test)
 
 RanAnswer tests_run_find(const TestsRun *roll, const Failure *failure)
 {
-    const char *test = failure->test;
-    const char *backend = failure->device.backend;
+    const char *test = failure->what.name;
+    const char *backend = failure->what.device.backend;
     if (backend && roll->backends && !strv_has(roll->backends, backend))
         return ROLL_ABSENT;
     if (lists(roll->passed, test))
         return ROLL_PASSED;
-    if (failure->runner == RUNNER_GTEST && lists(roll->passed, failure->test_case))
+    if (test_runner(&failure->what) == RUNNER_GTEST && lists(roll->passed, failure->what.test_case))
         return ROLL_PASSED;
     if (lists(roll->failed_as_marked, test))
-        return failure->kind == KIND_UNEXPECTED_PASS ? ROLL_PASSED : ROLL_ABSENT;
+        return failure->fault.kind == KIND_UNEXPECTED_PASS ? ROLL_PASSED : ROLL_ABSENT;
     if (!roll->hides_passes || lists(roll->skipped, test) || names_passes_of_suite(roll, test))
         return ROLL_ABSENT;
     return ROLL_UNNAMED;

@@ -46,26 +46,27 @@ void unclaimed_feed(Scanner *scanner, const Line *line)
 static void choose_runner(const Scanner *scanner, Failure *failure)
 {
     const BuildState *build = &scanner->build;
-    if (failure_breaks_build(failure)) {
+    if (fault_breaks_build(&failure->fault)) {
         /* CMake's own trial of the compiler is a part of configuring. */
         if (strstr(scanner->loose->text->str, "is not able to compile a simple"))
-            failure->kind = KIND_CONFIGURE;
-        failure->runner = RUNNER_BUILD;
-        if (failure->kind == KIND_CONFIGURE)
-            failure->runner = RUNNER_CONFIGURE;
-    } else if (build->check_program && build->ran_cases && failure->kind != KIND_INFRASTRUCTURE) {
+            failure->fault.kind = KIND_CONFIGURE;
+        test_set_phase(&failure->what, PHASE_BUILD);
+        if (failure->fault.kind == KIND_CONFIGURE)
+            test_set_phase(&failure->what, PHASE_CONFIGURE);
+    } else if (build->check_program && build->ran_cases &&
+               failure->fault.kind != KIND_INFRASTRUCTURE) {
         /* A googletest binary that failed outside its cases, as at exit, is run whole. */
-        failure->runner = RUNNER_GTEST;
-        failure->test = g_strdup(build->check_program);
-        failure->program = g_strdup(failure->test);
-        failure->test_case = g_strdup("*");
+        test_set_runner(&failure->what, RUNNER_GTEST);
+        failure->what.name = g_strdup(build->check_program);
+        failure->what.program = g_strdup(failure->what.name);
+        failure->what.test_case = g_strdup("*");
     }
 }
 
 bool unclaimed_add_failure(Scanner *scanner)
 {
     g_autoptr(Failure) failure = failure_new();
-    if (!diagnose(scanner->loose, 0, EVIDENCE_LOOSE, failure))
+    if (!diagnose(scanner->loose, 0, OUTPUT_OF_ANYTHING, &failure->fault))
         return false;
     choose_runner(scanner, failure);
     scanner_add(scanner, g_steal_pointer(&failure));

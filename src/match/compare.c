@@ -9,7 +9,7 @@
 
 #define TOP_FRAMES 3
 
-static bool signature_recurs(const Failure *ci, const Failure *here)
+static bool signature_recurs(const Fault *ci, const Fault *here)
 {
     if (!ci->signature)
         return false;
@@ -66,7 +66,7 @@ static void weigh_stacks(Weighing *weighing)
 }
 
 /* Returns a type of handle that one side leaked and the other shows as balanced. */
-static const char *contradicted_leak(const Failure *leaking, const Failure *other)
+static const char *contradicted_leak(const Fault *leaking, const Fault *other)
 {
     STRV_EACH (type, leaking->leaked)
         if (strv_has(other->balanced, *type))
@@ -77,8 +77,8 @@ static const char *contradicted_leak(const Failure *leaking, const Failure *othe
 /* FileCheck shows only a few rows of the table, so each side counts as far as it shows. */
 static void weigh_leaks(Weighing *weighing)
 {
-    const Failure *ci = weighing->ci->failure;
-    const Failure *here = weighing->here->failure;
+    const Fault *ci = &weighing->ci->failure->fault;
+    const Fault *here = &weighing->here->failure->fault;
     bool any_shared = false;
     STRV_EACH (type, ci->leaked)
         any_shared |= strv_has(here->leaked, *type);
@@ -100,14 +100,14 @@ static bool is_same_line(const Weighing *weighing)
         return false;
     if (weighing->circumstances->lines != LINES_UNKNOWN)
         return weighing->circumstances->lines == LINES_SAME;
-    return failure_line_of_place(ci->failure) == failure_line_of_place(here->failure);
+    return fault_line_in_file(&ci->failure->fault) == fault_line_in_file(&here->failure->fault);
 }
 
 /* SYCL 2020 made one class of all its exceptions. */
 static void weigh_exception_types(Weighing *weighing)
 {
-    const char *in_ci = weighing->ci->failure->exception_type;
-    const char *here = weighing->here->failure->exception_type;
+    const char *in_ci = weighing->ci->failure->fault.exception_type;
+    const char *here = weighing->here->failure->fault.exception_type;
     if (!in_ci || !here || (text_after(in_ci, "sycl::") && text_after(here, "sycl::")))
         return;
     if (!text_equal(in_ci, here))
@@ -117,19 +117,19 @@ static void weigh_exception_types(Weighing *weighing)
 /* Two tools may report one fault, each in its own words. */
 static void weigh_other_words(Weighing *weighing)
 {
-    const Failure *ci = weighing->ci->failure;
-    const Failure *here = weighing->here->failure;
+    const Fault *ci = &weighing->ci->failure->fault;
+    const Fault *here = &weighing->here->failure->fault;
     bool both_compile = ci->kind == KIND_COMPILE && here->kind == KIND_COMPILE;
     if (ci->leaked && here->leaked) {
         weigh_leaks(weighing);
     } else if (ci->kind == KIND_EXCEPTION && here->kind == KIND_EXCEPTION &&
-               failure_has(ci, TRAIT_TYPE_ONLY) != failure_has(here, TRAIT_TYPE_ONLY)) {
+               fault_has(ci, TRAIT_TYPE_ONLY) != fault_has(here, TRAIT_TYPE_ONLY)) {
         weighing->cause_agrees = true;
         weigh_exception_types(weighing);
         weighing_lower(weighing, LIKENESS_STATUS,
                        "only one of the two shows the exception's message");
-    } else if (ci->kind != here->kind && failure_has(ci, TRAIT_BAD_FREE) &&
-               failure_has(here, TRAIT_BAD_FREE)) {
+    } else if (ci->kind != here->kind && fault_has(ci, TRAIT_BAD_FREE) &&
+               fault_has(here, TRAIT_BAD_FREE)) {
         weighing->cause_agrees = true;
         weighing_lower(weighing, LIKENESS_STATUS,
                        "a checker caught the bad free before the C library could");
@@ -150,17 +150,17 @@ static void weigh_report(Weighing *weighing)
 {
     const Facts *ci = weighing->ci;
     const Facts *here = weighing->here;
-    bool same_kind = ci->failure->kind == here->failure->kind;
+    bool same_kind = ci->failure->fault.kind == here->failure->fault.kind;
     bool ci_has_report = ci->words || ci->frames;
     if (!ci_has_report) {
         /* CI's test failed with a complaint, and would have printed a report as well. */
         if (ci->basis == BASIS_COMPLAINT && ci->complaints && here->words)
             weighing_reject(weighing);
-    } else if (signature_recurs(ci->failure, here->failure)) {
+    } else if (signature_recurs(&ci->failure->fault, &here->failure->fault)) {
         weighing->cause_agrees = true;
     } else if (same_kind && have_same_words(weighing)) {
         weigh_stacks(weighing);
-    } else if (same_kind && ci->failure->kind == KIND_CRASH && !(ci->words && here->words)) {
+    } else if (same_kind && ci->failure->fault.kind == KIND_CRASH && !(ci->words && here->words)) {
         weigh_stacks(weighing);
         weighing->cause_agrees = false;
         weighing_lower(weighing, LIKENESS_STATUS, "it died the same way, but only once said why");
@@ -193,15 +193,15 @@ static bool causes_agree(const char *in_ci, const char *here, const VolatileOutp
     return signature_words_agree(first, second);
 }
 
-static bool is_first_report(const char *cause, const Failure *failure)
+static bool is_first_report(const char *cause, const Fault *fault)
 {
-    return text_equal(cause, text_or(failure->signature, kind_names[failure->kind]));
+    return text_equal(cause, text_or(fault->signature, kind_names[fault->kind]));
 }
 
 static SharedCases compare_shared_cases(const Weighing *weighing, const CaseOverlap *overlap)
 {
-    const Failure *ci = weighing->ci->failure;
-    const Failure *here = weighing->here->failure;
+    const Fault *ci = &weighing->ci->failure->fault;
+    const Fault *here = &weighing->here->failure->fault;
     SharedCases shared = {0};
     for (guint i = 0; i < strv_count(overlap->shared); i++) {
         const char *in_ci = cases_cause(ci, overlap->shared[i]);
@@ -222,7 +222,7 @@ static SharedCases compare_shared_cases(const Weighing *weighing, const CaseOver
 
 static void weigh_numbers_of_cases(Weighing *weighing, guint alike, guint others)
 {
-    guint in_ci = strv_count(weighing->ci->failure->cases);
+    guint in_ci = strv_count(weighing->ci->failure->fault.cases);
     if (others)
         weighing_lower(weighing, LIKENESS_STATUS,
                        "%u of the %u cases that failed in CI fail here, and %u other%s", alike,
@@ -235,8 +235,8 @@ static void weigh_numbers_of_cases(Weighing *weighing, guint alike, guint others
 /* Returns true when the cases settle the matter, so that the first reports need not be compared. */
 static bool weigh_cases(Weighing *weighing)
 {
-    const Failure *ci = weighing->ci->failure;
-    const Failure *here = weighing->here->failure;
+    const Fault *ci = &weighing->ci->failure->fault;
+    const Fault *here = &weighing->here->failure->fault;
     if (!ci->cases || !here->cases)
         return false;
     g_auto(CaseOverlap) overlap = cases_in_common(ci, here, weighing->circumstances->same_tree);
@@ -274,14 +274,14 @@ static bool report_outweighs_ending(const Weighing *weighing)
     if (ci->ending.type != weighing->here->ending.type)
         return true;
     if (ci->ending.type == ENDING_SIGNAL)
-        return ci->failure->kind != KIND_EXCEPTION;
-    return ci->failure->kind != KIND_CHECK;
+        return ci->failure->fault.kind != KIND_EXCEPTION;
+    return ci->failure->fault.kind != KIND_CHECK;
 }
 
 static void weigh_endings(Weighing *weighing)
 {
-    const Failure *ci = weighing->ci->failure;
-    const Failure *here = weighing->here->failure;
+    const Fault *ci = &weighing->ci->failure->fault;
+    const Fault *here = &weighing->here->failure->fault;
     if (ci->ignored_status && here->ignored_status &&
         !text_equal(ci->ignored_status, here->ignored_status))
         weighing_lower(weighing, LIKENESS_NONE,
@@ -298,7 +298,7 @@ static void weigh_endings(Weighing *weighing)
 }
 
 /* A log that was cut may show only part of a pipeline. */
-static bool commands_conflict(const Failure *a, const Failure *b)
+static bool commands_conflict(const Fault *a, const Fault *b)
 {
     if (!a->command || !b->command)
         return false;
@@ -306,17 +306,17 @@ static bool commands_conflict(const Failure *a, const Failure *b)
            !command_key_within(b->command, a->command);
 }
 
-static bool failed_command_passed_in(const Failure *failed, const Failure *other)
+static bool failed_command_passed_in(const Fault *failed, const Fault *other)
 {
     return command_key_count(failed->command, other->passed_commands) >= MAX(failed->occurrence, 1);
 }
 
 /* Under ctest, the command is the case at fault, and the cases have a rule of their own. */
-static bool command_is_a_case(const Failure *failure)
+static bool command_is_a_case(const Fault *fault)
 {
-    STRV_EACH (name, failure->cases) {
+    STRV_EACH (name, fault->cases) {
         g_autofree char *on_any_device = case_without_device(*name);
-        if (text_equal(on_any_device, failure->command))
+        if (text_equal(on_any_device, fault->command))
             return true;
     }
     return false;
@@ -324,8 +324,8 @@ static bool command_is_a_case(const Failure *failure)
 
 static void weigh_commands(Weighing *weighing)
 {
-    const Failure *ci = weighing->ci->failure;
-    const Failure *here = weighing->here->failure;
+    const Fault *ci = &weighing->ci->failure->fault;
+    const Fault *here = &weighing->here->failure->fault;
     if (command_is_a_case(ci) && command_is_a_case(here))
         return;
     bool both_numbered = ci->run_line && here->run_line;
@@ -358,7 +358,7 @@ static void weigh_places(Weighing *weighing)
     if (weighing->circumstances->lines == LINES_OTHER)
         weighing_lower(weighing, LIKENESS_NONE,
                        "the same check failed on another line of the same file");
-    if (ci->failure->kind != KIND_ASSERTION || text_equal(ci->file, here->file))
+    if (ci->failure->fault.kind != KIND_ASSERTION || text_equal(ci->file, here->file))
         return;
     if (weighing->circumstances->same_tree)
         weighing_lower(weighing, LIKENESS_NONE, "the same assertion failed in another file");
@@ -369,10 +369,10 @@ static void weigh_places(Weighing *weighing)
 /* Compilers differ in how much they print of a type that is itself made from a template. */
 static void weigh_template_arguments(Weighing *weighing)
 {
-    STRV_EACH (argument, weighing->ci->failure->template_arguments) {
+    STRV_EACH (argument, weighing->ci->failure->fault.template_arguments) {
         g_autofree char *name = entry_name(*argument);
         const char *in_ci = entry_value(*argument);
-        const char *here = map_get(weighing->here->failure->template_arguments, name);
+        const char *here = map_get(weighing->here->failure->fault.template_arguments, name);
         if (!here || text_equal(in_ci, here))
             continue;
         bool may_be_spelling =
@@ -384,8 +384,8 @@ static void weigh_template_arguments(Weighing *weighing)
 
 static void weigh_functions(Weighing *weighing)
 {
-    const Failure *ci = weighing->ci->failure;
-    const Failure *here = weighing->here->failure;
+    const Fault *ci = &weighing->ci->failure->fault;
+    const Fault *here = &weighing->here->failure->fault;
     /* At another commit, the function around the same line may have a new name. */
     bool same_line = weighing->circumstances->lines == LINES_SAME;
     if (ci->function && here->function && !text_equal(ci->function, here->function) && !same_line)
@@ -400,8 +400,8 @@ static void weigh_functions(Weighing *weighing)
 /* The two reports have the same words. */
 static void weigh_details(Weighing *weighing)
 {
-    const Failure *ci = weighing->ci->failure;
-    const Failure *here = weighing->here->failure;
+    const Fault *ci = &weighing->ci->failure->fault;
+    const Fault *here = &weighing->here->failure->fault;
     weigh_places(weighing);
     weigh_functions(weighing);
     weigh_exception_types(weighing);
@@ -413,8 +413,8 @@ static void weigh_details(Weighing *weighing)
 
 static void weigh_parameters(Weighing *weighing)
 {
-    const char *in_ci = weighing->ci->failure->parameter;
-    const char *here = weighing->here->failure->parameter;
+    const char *in_ci = weighing->ci->failure->what.parameter;
+    const char *here = weighing->here->failure->what.parameter;
     if (in_ci && here && !text_equal(in_ci, here) && !weighing->circumstances->same_tree)
         weighing_lower(weighing, LIKENESS_NONE, "its parameter is %s here, and was %s in CI", here,
                        in_ci);
@@ -423,9 +423,9 @@ static void weigh_parameters(Weighing *weighing)
 /* A test that could not read its data may go on to fail just as it does for a real fault. */
 static void weigh_missing_files(Weighing *weighing)
 {
-    const Failure *ci = weighing->ci->failure;
-    const char *path = weighing->here->failure->missing_file;
-    if (path && !ci->missing_file && !failure_names_file(ci, path) &&
+    const Fault *ci = &weighing->ci->failure->fault;
+    const char *path = weighing->here->failure->fault.missing_file;
+    if (path && !ci->missing_file && !fault_names_file(ci, path) &&
         !text_equal(path, weighing->circumstances->noise->missing_file))
         weighing_lower(weighing, LIKENESS_STATUS, "only here could it not open %.200s", path);
 }
@@ -438,8 +438,8 @@ static void weigh_criteria(Weighing *weighing)
         [CRITERION_MISSING_OUTPUT] = "output that misses PASS_REGULAR_EXPRESSION",
         [CRITERION_WILL_FAIL] = "succeeding under WILL_FAIL",
     };
-    Criterion in_ci = weighing->ci->failure->criterion;
-    Criterion here = weighing->here->failure->criterion;
+    Criterion in_ci = weighing->ci->failure->fault.criterion;
+    Criterion here = weighing->here->failure->fault.criterion;
     if (!in_ci || !here || (weighing->cause_agrees && basis_is_firm(weighing->ci->basis)))
         return;
     /* A log does not show WILL_FAIL, so CI's test had it as ours does, unless that was changed. */
@@ -458,7 +458,7 @@ static void weigh_without_cause(Weighing *weighing)
 {
     const Facts *ci = weighing->ci;
     const Facts *here = weighing->here;
-    if (ci->ending.type == ENDING_UNKNOWN && ci->failure->kind != here->failure->kind)
+    if (ci->ending.type == ENDING_UNKNOWN && ci->failure->fault.kind != here->failure->fault.kind)
         weighing_reject(weighing);
     if (ci->says_it_failed)
         weighing_lower(weighing, LIKENESS_STATUS, "it says only that it failed");
@@ -473,8 +473,8 @@ static void weigh_without_cause(Weighing *weighing)
 
 static void weigh_timeouts(Weighing *weighing)
 {
-    const Failure *ci = weighing->ci->failure;
-    const Failure *here = weighing->here->failure;
+    const Fault *ci = &weighing->ci->failure->fault;
+    const Fault *here = &weighing->here->failure->fault;
     if (here->kind != KIND_TIMEOUT)
         weighing_reject(weighing);
     else if (ci->kind != KIND_TIMEOUT)
@@ -507,9 +507,9 @@ static void weigh_facts(Weighing *weighing)
         weigh_without_cause(weighing);
 }
 
-static bool is_only_a_name(const Failure *failure)
+static bool is_only_a_name(const Fault *fault)
 {
-    return failure->kind == KIND_UNKNOWN && !failure->status && !failure->signature;
+    return fault->kind == KIND_UNKNOWN && !fault->status && !fault->signature;
 }
 
 static Resemblance weigh(const Failure *ci, const Failure *here, const Circumstances *circumstances)
@@ -522,11 +522,12 @@ static Resemblance weigh(const Failure *ci, const Failure *here, const Circumsta
     g_auto(Facts) here_facts = facts_of(here, known.noise);
     Weighing weighing = {&ci_facts, &here_facts, &known, .result = {LIKENESS_SIGNATURE}};
 
-    if (ci->kind == KIND_UNEXPECTED_PASS && here->kind == KIND_UNEXPECTED_PASS)
+    if (ci->fault.kind == KIND_UNEXPECTED_PASS && here->fault.kind == KIND_UNEXPECTED_PASS)
         return (Resemblance){LIKENESS_SIGNATURE, .certain = true};
-    if (is_only_a_name(ci) || (ci->kind == KIND_UNKNOWN && here->kind == KIND_TIMEOUT))
+    if (is_only_a_name(&ci->fault) ||
+        (ci->fault.kind == KIND_UNKNOWN && here->fault.kind == KIND_TIMEOUT))
         weighing_lower(&weighing, LIKENESS_NAME, "CI's log gave only the name");
-    else if (ci->kind == KIND_TIMEOUT || here->kind == KIND_TIMEOUT)
+    else if (ci->fault.kind == KIND_TIMEOUT || here->fault.kind == KIND_TIMEOUT)
         weigh_timeouts(&weighing);
     else
         weigh_facts(&weighing);
@@ -555,10 +556,11 @@ static Resemblance weigh_build_errors(const char *in_ci, const char *here,
 Resemblance failure_resemblance(const Failure *ci, const Failure *here,
                                 const Circumstances *circumstances)
 {
-    if (ci->build_error && here->build_error)
-        return weigh_build_errors(ci->build_error, here->build_error, circumstances);
+    if (ci->fault.build_error && here->fault.build_error)
+        return weigh_build_errors(ci->fault.build_error, here->fault.build_error, circumstances);
     Resemblance resemblance = weigh(ci, here, circumstances);
-    if (resemblance.likeness == LIKENESS_SIGNATURE && (ci->build_error || here->build_error))
+    if (resemblance.likeness == LIKENESS_SIGNATURE &&
+        (ci->fault.build_error || here->fault.build_error))
         return (Resemblance){
             LIKENESS_STATUS, false,
             g_strdup("its binary is missing on both sides, but only one shows why")};
@@ -574,7 +576,7 @@ static Likeness likeness_one_way(const Failure *a, const Failure *b)
 
 Likeness failures_likeness(const Failure *a, const Failure *b)
 {
-    if (is_only_a_name(a) || is_only_a_name(b))
+    if (is_only_a_name(&a->fault) || is_only_a_name(&b->fault))
         return LIKENESS_NAME;
     Likeness forwards = likeness_one_way(a, b);
     Likeness backwards = likeness_one_way(b, a);

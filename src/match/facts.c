@@ -5,11 +5,11 @@
 #include "failure/signature.h"
 
 /* A recipe that was typed may give a signature alone. */
-static Basis basis_of(const Failure *failure)
+static Basis basis_of(const Fault *fault)
 {
-    if (failure->basis != BASIS_UNKNOWN)
-        return failure->basis;
-    return failure->signature ? BASIS_REPORT : BASIS_STATUS;
+    if (fault->basis != BASIS_UNKNOWN)
+        return fault->basis;
+    return fault->signature ? BASIS_REPORT : BASIS_STATUS;
 }
 
 static void add_unless_noise(GStrv *list, const char *words, const VolatileOutput *noise)
@@ -32,36 +32,37 @@ static void add_complaint(Facts *facts, const char *signature, const VolatileOut
 
 static void read_signature(Facts *facts, const VolatileOutput *noise)
 {
-    const Failure *failure = facts->failure;
+    const Fault *fault = &facts->failure->fault;
     if (facts->basis == BASIS_COMPLAINT) {
-        add_complaint(facts, failure->signature, noise);
+        add_complaint(facts, fault->signature, noise);
         return;
     }
-    g_autofree char *words = signature_words(failure->signature);
+    g_autofree char *words = signature_words(fault->signature);
     if (words && *words)
         facts->words = volatile_output_filter(noise, words);
-    facts->frames = g_strdupv(failure->frames);
+    facts->frames = g_strdupv(fault->frames);
     if (!facts->frames)
-        facts->frames = signature_top_frames(failure->signature);
+        facts->frames = signature_top_frames(fault->signature);
 }
 
 Facts facts_of(const Failure *failure, const VolatileOutput *noise)
 {
-    Facts facts = {failure, failure_ending(failure), basis_of(failure)};
-    facts.is_brief = failure->basis == BASIS_UNKNOWN || failure_has(failure, TRAIT_BRIEF);
+    Facts facts = {failure, fault_ending(&failure->fault), basis_of(&failure->fault)};
+    facts.is_brief =
+        failure->fault.basis == BASIS_UNKNOWN || fault_has(&failure->fault, TRAIT_BRIEF);
     read_signature(&facts, noise);
-    STRV_EACH (complaint, failure->other_complaints)
+    STRV_EACH (complaint, failure->fault.other_complaints)
         add_complaint(&facts, *complaint, noise);
-    add_complaint(&facts, failure->complaint, noise);
-    STRV_EACH (line, failure->last_words)
+    add_complaint(&facts, failure->fault.complaint, noise);
+    STRV_EACH (line, failure->fault.last_words)
         add_unless_noise(&facts.last_words, *line, noise);
-    STRV_EACH (remark, failure->remarks)
+    STRV_EACH (remark, failure->fault.remarks)
         add_unless_noise(&facts.remarks, *remark, noise);
-    STRV_EACH (trace, failure->traces)
+    STRV_EACH (trace, failure->fault.traces)
         strv_take(&facts.traces, volatile_output_steady(noise, *trace));
-    STRV_EACH (line, failure->progress)
+    STRV_EACH (line, failure->fault.progress)
         strv_take(&facts.progress, volatile_output_steady(noise, *line));
-    g_autofree char *path = failure_path_of_place(failure);
+    g_autofree char *path = fault_file(&failure->fault);
     if (path)
         facts.file = g_strdup(text_basename(path));
     return facts;
@@ -89,24 +90,24 @@ static bool is_chatter(const char *signature, const VolatileOutput *noise)
 Failure *failure_without_noise(const Failure *failure, const VolatileOutput *noise)
 {
     Failure *clean = failure_copy(failure);
-    if (failure->basis != BASIS_COMPLAINT || !failure->signature ||
-        !is_chatter(failure->signature, noise))
+    if (failure->fault.basis != BASIS_COMPLAINT || !failure->fault.signature ||
+        !is_chatter(failure->fault.signature, noise))
         return clean;
 
-    g_auto(GStrv) complaints = g_steal_pointer(&clean->other_complaints);
-    if (clean->complaint)
-        strv_take(&complaints, g_steal_pointer(&clean->complaint));
-    text_set(&clean->signature, NULL);
+    g_auto(GStrv) complaints = g_steal_pointer(&clean->fault.other_complaints);
+    if (clean->fault.complaint)
+        strv_take(&complaints, g_steal_pointer(&clean->fault.complaint));
+    text_set(&clean->fault.signature, NULL);
     STRV_EACH (complaint, complaints) {
         if (is_chatter(*complaint, noise))
             continue;
-        if (clean->signature)
-            failure_add_complaint(clean, *complaint);
+        if (clean->fault.signature)
+            fault_add_complaint(&clean->fault, *complaint);
         else
-            text_set(&clean->signature, *complaint);
+            text_set(&clean->fault.signature, *complaint);
     }
-    if (!clean->signature)
-        clean->basis = BASIS_STATUS;
-    text_take(&clean->message, signature_words(clean->signature));
+    if (!clean->fault.signature)
+        clean->fault.basis = BASIS_STATUS;
+    text_take(&clean->fault.message, signature_words(clean->fault.signature));
     return clean;
 }

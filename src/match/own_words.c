@@ -176,7 +176,7 @@ static void forget_what_the_recipe_lacks(const Facts *ci, Complaints *complaints
     if (!ci->is_brief)
         return;
     bool kept_complaints = ci->basis == BASIS_COMPLAINT || ci->basis == BASIS_FILECHECK;
-    bool last_agrees = ci->failure->complaint && !complaints->only_ci;
+    bool last_agrees = ci->failure->fault.complaint && !complaints->only_ci;
     if (!kept_complaints || last_agrees)
         strv_replace(&complaints->only_here, NULL);
 }
@@ -308,7 +308,8 @@ void weigh_progress(Weighing *weighing)
 {
     const Facts *ci = weighing->ci;
     const Facts *here = weighing->here;
-    if (!failure_shows_progress(ci->failure) || !failure_shows_progress(here->failure) ||
+    if (!fault_shows_progress(&ci->failure->fault) ||
+        !fault_shows_progress(&here->failure->fault) ||
         weighing->circumstances->noise->progress_varies)
         return;
     bool by_stage = stages_conflict(weighing);

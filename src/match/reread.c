@@ -36,7 +36,7 @@ static GStrv tokens_of(const char *text)
 }
 
 /* A person may have edited the signature, and a message may have been cut to its limit. */
-static bool is_made_of_message(const Failure *saved)
+static bool is_made_of_message(const Fault *saved)
 {
     if (!saved->message || g_str_has_suffix(saved->message, "...") ||
         text_has(saved->message, ELISION))
@@ -51,45 +51,45 @@ static bool is_made_of_message(const Failure *saved)
     return kept != NULL;
 }
 
-static bool has_same_words(const Failure *a, const Failure *b)
+static bool has_same_words(const Fault *a, const Fault *b)
 {
     g_autofree char *first = signature_words(a->signature);
     g_autofree char *second = signature_words(b->signature);
     return a->kind == b->kind && text_equal(first, second);
 }
 
-static const Failure *choose_reading(const GPtrArray *readings, const Failure *saved)
+static const Failure *choose_reading(const GPtrArray *readings, const Fault *saved)
 {
     /* The rest of the output may have ruled out a better row, but not in favour of a weak one. */
     ARRAY_EACH (Failure, reading, readings)
-        if (has_same_words(reading, saved) && basis_is_firm(reading->basis))
+        if (has_same_words(&reading->fault, saved) && basis_is_firm(reading->fault.basis))
             return reading;
     if (!readings->len)
         return NULL;
     const Failure *best = readings->pdata[0];
-    if (has_same_words(best, saved))
+    if (has_same_words(&best->fault, saved))
         return best;
-    bool is_weaker = basis_is_firm(saved->basis) && !basis_is_firm(best->basis);
-    if (is_weaker || !best->signature || best->kind == KIND_INFRASTRUCTURE ||
+    bool is_weaker = basis_is_firm(saved->basis) && !basis_is_firm(best->fault.basis);
+    if (is_weaker || !best->fault.signature || best->fault.kind == KIND_INFRASTRUCTURE ||
         !is_made_of_message(saved))
         return NULL;
     return best;
 }
 
-static void take_signature(Failure *saved, const Failure *reading)
+static void take_signature(Failure *saved, const Fault *reading)
 {
-    if (!has_same_words(reading, saved)) {
+    if (!has_same_words(reading, &saved->fault)) {
         /* A target that failed to build has the kind of its command, whatever that printed. */
-        if (!failure_breaks_build(saved) || !saved->test || saved->suite)
-            saved->kind = reading->kind;
-        saved->basis = reading->basis;
-        text_set(&saved->signature, reading->signature);
+        if (!fault_breaks_build(&saved->fault) || !saved->what.name || saved->what.suite)
+            saved->fault.kind = reading->kind;
+        saved->fault.basis = reading->basis;
+        text_set(&saved->fault.signature, reading->signature);
     }
-    if (saved->basis == BASIS_UNKNOWN)
-        saved->basis = reading->basis;
+    if (saved->fault.basis == BASIS_UNKNOWN)
+        saved->fault.basis = reading->basis;
 }
 
-static void take_facts(Failure *saved, const Failure *reading)
+static void take_facts(Fault *saved, const Fault *reading)
 {
     STRV_EACH (trait, reading->traits)
         strv_add_once(&saved->traits, *trait);
@@ -110,7 +110,7 @@ static void renew_complaint(char **complaint)
 }
 
 /* These were saved without the lines that they came from, so the rules are run over them again. */
-static void renew_own_words(Failure *saved)
+static void renew_own_words(Fault *saved)
 {
     renew_complaint(&saved->complaint);
     for (char **complaint = saved->other_complaints; complaint && *complaint; complaint++)
@@ -125,19 +125,19 @@ static void renew_own_words(Failure *saved)
 
 void failure_reread(Failure *failure)
 {
-    renew_own_words(failure);
-    if (!failure->signature)
+    renew_own_words(&failure->fault);
+    if (!failure->fault.signature)
         return;
-    if (failure->basis == BASIS_UNKNOWN)
-        failure_mark(failure, TRAIT_BRIEF);
-    if (!failure->message || failure->kind == KIND_INFRASTRUCTURE)
+    if (failure->fault.basis == BASIS_UNKNOWN)
+        fault_mark(&failure->fault, TRAIT_BRIEF);
+    if (!failure->fault.message || failure->fault.kind == KIND_INFRASTRUCTURE)
         return;
-    g_autoptr(GPtrArray) readings = readings_of(failure->message);
-    const Failure *reading = choose_reading(readings, failure);
+    g_autoptr(GPtrArray) readings = readings_of(failure->fault.message);
+    const Failure *reading = choose_reading(readings, &failure->fault);
     if (!reading)
         return;
-    take_signature(failure, reading);
-    take_facts(failure, reading);
+    take_signature(failure, &reading->fault);
+    take_facts(&failure->fault, &reading->fault);
 }
 
 static GStrv lines_of(const char *message)
@@ -150,13 +150,13 @@ static GStrv lines_of(const char *message)
     return lines;
 }
 
-bool failure_message_is_within(const Failure *part, const Failure *whole)
+bool failure_message_is_within(const Fault *part, const Fault *whole)
 {
     if (!is_made_of_message(part))
         return false;
     g_autoptr(GPtrArray) readings = readings_of(part->message);
     const Failure *reading = choose_reading(readings, part);
-    g_auto(GStrv) wanted = lines_of(reading ? reading->message : part->message);
+    g_auto(GStrv) wanted = lines_of(reading ? reading->fault.message : part->message);
     g_auto(GStrv) printed = lines_of(whole->message);
     STRV_EACH (line, wanted)
         if (!strv_has(printed, *line))

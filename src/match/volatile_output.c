@@ -80,11 +80,11 @@ void volatile_output_learn_from_pass(VolatileOutput *noise, const char *output)
 
     /* A signature may be made of parts of lines, so it is learnt as such too. */
     g_autoptr(Failure) harmless = failure_new();
-    failure_set_ending(harmless, (TestEnding){ENDING_EXIT});
-    diagnose(printed, 0, EVIDENCE_TEST, harmless);
-    g_autofree char *words = signature_words(harmless->signature);
+    fault_set_ending(&harmless->fault, (TestEnding){ENDING_EXIT});
+    diagnose(printed, 0, OUTPUT_OF_FAILURE, &harmless->fault);
+    g_autofree char *words = signature_words(harmless->fault.signature);
     add_chatter(noise, words);
-    text_set_if_unknown(&noise->missing_file, harmless->missing_file);
+    text_set_if_unknown(&noise->missing_file, harmless->fault.missing_file);
 }
 
 /* Splits text into runs of letters and digits, and the runs between those. */
@@ -135,29 +135,29 @@ static char *template_of(const char *first, const char *second)
     return strv_join("", tokens);
 }
 
-static GStrv lines_of(const VolatileOutput *noise, const Failure *failure)
+static GStrv lines_of(const VolatileOutput *noise, const Fault *fault)
 {
     GStrv lines = NULL;
     /* Source text does not vary: two assertions in two runs are two faults. */
-    g_autofree char *words = signature_words(failure->signature);
-    if (words && !basis_quotes_source(failure->basis))
+    g_autofree char *words = signature_words(fault->signature);
+    if (words && !basis_quotes_source(fault->basis))
         strv_add(&lines, words);
-    STRV_EACH (complaint, failure->other_complaints)
+    STRV_EACH (complaint, fault->other_complaints)
         strv_take(&lines, signature_words(*complaint));
-    if (failure->complaint)
-        strv_take(&lines, signature_words(failure->complaint));
-    strv_extend(&lines, failure->last_words);
-    strv_extend(&lines, failure->traces);
-    strv_extend(&lines, failure->remarks);
+    if (fault->complaint)
+        strv_take(&lines, signature_words(fault->complaint));
+    strv_extend(&lines, fault->last_words);
+    strv_extend(&lines, fault->traces);
+    strv_extend(&lines, fault->remarks);
     for (char **line = lines; line && *line; line++)
         text_take(line, without_names(noise, *line));
     return lines;
 }
 
-void volatile_output_learn_from_rerun(VolatileOutput *noise, const Failure *first,
-                                      const Failure *second)
+void volatile_output_learn_from_rerun(VolatileOutput *noise, const Fault *first,
+                                      const Fault *second)
 {
-    noise->progress_varies |= failure_shows_progress(first) && failure_shows_progress(second) &&
+    noise->progress_varies |= fault_shows_progress(first) && fault_shows_progress(second) &&
                               !strv_equal(first->progress, second->progress);
     g_auto(GStrv) before = lines_of(noise, first);
     g_auto(GStrv) after = lines_of(noise, second);

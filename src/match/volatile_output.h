@@ -22,8 +22,8 @@ void volatile_output_learn_name(VolatileOutput *noise, const char *name);
 void volatile_output_learn_from_pass(VolatileOutput *noise, const char *output);
 
 /* The two failures are from one test, in one set-up. */
-void volatile_output_learn_from_rerun(VolatileOutput *noise, const Failure *first,
-                                      const Failure *second);
+void volatile_output_learn_from_rerun(VolatileOutput *noise, const Fault *first,
+                                      const Fault *second);
 
 /* These return some words of a signature in the form in which they are compared. The second
  * returns NULL when they are chatter. */

@@ -2,6 +2,9 @@
 
 #include "base/text.h"
 
+const char *const likeness_names[LIKENESS_COUNT] = {
+    [LIKENESS_NAME] = "name", [LIKENESS_STATUS] = "status", [LIKENESS_SIGNATURE] = "signature"};
+
 void weighing_lower(Weighing *weighing, Likeness likeness, const char *format, ...)
 {
     if (likeness >= weighing->result.likeness)

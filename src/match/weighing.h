@@ -12,7 +12,16 @@ typedef enum {
     LIKENESS_NAME,      /* One of the two shows little more than its test's name. */
     LIKENESS_STATUS,    /* They ended alike, but their causes could not be compared in full. */
     LIKENESS_SIGNATURE, /* They name the same cause. */
+    LIKENESS_COUNT
 } Likeness;
+extern const char *const likeness_names[LIKENESS_COUNT];
+/* TRANSITION */
+#define Strength Likeness
+#define strength_names likeness_names
+#define MATCH_NONE LIKENESS_NONE
+#define MATCH_NAME LIKENESS_NAME
+#define MATCH_STATUS LIKENESS_STATUS
+#define MATCH_SIGNATURE LIKENESS_SIGNATURE
 
 /* Whether the lines of two failures are the same line of the source, once edits are allowed for. */
 typedef enum { LINES_UNKNOWN, LINES_SAME, LINES_OTHER } LineMatch;

@@ -42,9 +42,9 @@ void catch2_reader_free(Catch2Reader *reader)
     g_free(reader);
 }
 
-bool catch2_is_whole_binary(const Failure *failure)
+bool catch2_is_whole_binary(const Test *test)
 {
-    return text_equal(failure->test_case, EVERY_CASE);
+    return text_equal(test->test_case, EVERY_CASE);
 }
 
 bool catch2_same_name(const char *a, const char *b)
@@ -57,49 +57,49 @@ bool catch2_same_name(const char *a, const char *b)
 }
 
 /* What the program said before it died, as assert() does, tells more than the signal. */
-static void describe_crash(const Excerpt *output, const char *signal_name, Failure *failure)
+static void describe_crash(const Excerpt *output, const char *signal_name, Fault *fault)
 {
-    failure->status = g_strdup(signal_name);
-    failure->kind = KIND_CRASH;
-    failure->basis = BASIS_STATUS;
-    diagnose(output, 0, EVIDENCE_LOOSE, failure);
+    fault->status = g_strdup(signal_name);
+    fault->kind = KIND_CRASH;
+    fault->basis = BASIS_STATUS;
+    diagnose(output, 0, OUTPUT_OF_ANYTHING, fault);
 }
 
 /* An error code says more than the words around it, which vary by backend. */
-static void describe_exception(const Excerpt *assertion, const char *words, Failure *failure)
+static void describe_exception(const Excerpt *assertion, const char *words, Fault *fault)
 {
     g_autoptr(Failure) known = failure_new();
-    diagnose(assertion, 0, EVIDENCE_LOOSE, known);
-    failure->basis = BASIS_REPORT;
-    if (known->kind == KIND_INFRASTRUCTURE || known->kind == KIND_EXCEPTION) {
-        failure->kind = known->kind;
-        failure->signature = g_strdup(known->signature);
+    diagnose(assertion, 0, OUTPUT_OF_ANYTHING, &known->fault);
+    fault->basis = BASIS_REPORT;
+    if (known->fault.kind == KIND_INFRASTRUCTURE || known->fault.kind == KIND_EXCEPTION) {
+        fault->kind = known->fault.kind;
+        fault->signature = g_strdup(known->fault.signature);
         return;
     }
     g_autofree char *code = pattern_capture("\\b((?:PI|CL|ZE_RESULT|UR_RESULT)_[A-Z_]{4,})", words);
-    failure->kind = KIND_EXCEPTION;
-    failure->signature = signature_make(KIND_EXCEPTION, text_or(code, words), false, NULL);
-    if (!failure->signature)
-        failure->basis = BASIS_STATUS;
+    fault->kind = KIND_EXCEPTION;
+    fault->signature = signature_make(KIND_EXCEPTION, text_or(code, words), false, NULL);
+    if (!fault->signature)
+        fault->basis = BASIS_STATUS;
 }
 
 /* The expression identifies a check. FAIL() has none, so its message stands in. */
-static void describe_check(const char *text, Failure *failure)
+static void describe_check(const char *text, Fault *fault)
 {
-    g_autofree char *file = pattern_capture("([\\w.+-]+):\\d+$", failure->place);
+    g_autofree char *file = pattern_capture("([\\w.+-]+):\\d+$", fault->place);
     g_autofree char *expression = pattern_capture("^.*\\n([A-Z_]+\\(.*)", text);
     g_autofree char *message = pattern_capture("(?s)with messages?:\\n(?:.*\\n)?([^\\n]+)", text);
     g_autofree char *detail =
         g_strjoin(" ", text_or(file, ""), text_or(expression, text_or(message, "")), NULL);
-    failure->kind = KIND_CHECK;
-    failure->basis = BASIS_REPORT;
+    fault->kind = KIND_CHECK;
+    fault->basis = BASIS_REPORT;
     if (expression)
-        failure->basis = BASIS_SOURCE;
-    failure->signature = signature_make(KIND_CHECK, detail, expression != NULL, NULL);
+        fault->basis = BASIS_SOURCE;
+    fault->signature = signature_make(KIND_CHECK, detail, expression != NULL, NULL);
 
     g_autofree char *remark = pattern_capture("(?s)\\nwith messages?:\\n(.*)", text);
     if (expression && remark)
-        details_add_remark(failure, remark);
+        details_add_remark(fault, remark);
 }
 
 /* `output` is what the binary had printed before the assertion. */
@@ -108,21 +108,21 @@ static Failure *describe_assertion(const Excerpt *assertion, const Excerpt *outp
 {
     const char *text = assertion->text->str;
     Failure *failure = failure_create(RUNNER_CATCH2, test, excerpt_line_at(assertion, text));
-    failure->message = g_strchomp(text_shorten(text, LIMIT_MESSAGE_CHARS));
+    failure->fault.message = g_strchomp(text_shorten(text, LIMIT_MESSAGE_CHARS));
 
     g_autofree char *signal_name = pattern_capture("fatal error condition:\\n(SIG[A-Z]+)", text);
     g_autofree char *thrown = pattern_capture("(?s)unexpected exception with \\w*:\\n(.*)", text);
     if (signal_name) {
-        describe_crash(output, signal_name, failure);
+        describe_crash(output, signal_name, &failure->fault);
     } else if (thrown) {
-        describe_exception(assertion, thrown, failure);
+        describe_exception(assertion, thrown, &failure->fault);
     } else {
         g_autofree char *place =
             pattern_replace("(?s)(?|:(\\d+)|\\((\\d+)\\)): FAILED:.*", text, ":$1");
-        failure->place = text_shorten(place, LIMIT_MESSAGE_CHARS);
-        describe_check(text, failure);
+        failure->fault.place = text_shorten(place, LIMIT_MESSAGE_CHARS);
+        describe_check(text, &failure->fault);
     }
-    symptoms_mark(text, failure);
+    symptoms_mark(text, &failure->fault);
     return failure;
 }
 
@@ -135,7 +135,7 @@ Failure *catch2_read_message(const char *message)
     return describe_assertion(assertion, nothing, NULL);
 }
 
-static void add_occurrence(Failure *first, const Failure *latest)
+static void add_occurrence(Fault *first, const Fault *latest)
 {
     STRV_EACH (trace, latest->traces)
         details_add_trace(first, *trace);
@@ -149,21 +149,21 @@ static void end_assertion(Catch2Reader *reader)
     if (!reader->assertion->text->len)
         return;
     g_autoptr(Failure) latest = describe_assertion(reader->assertion, reader->output, reader->test);
-    latest->program = g_strdup(reader->program);
-    details_add_trace(latest, reader->sections->str);
+    latest->what.program = g_strdup(reader->program);
+    details_add_trace(&latest->fault, reader->sections->str);
     Failure *first = reader->failure;
     excerpt_clear(reader->assertion);
     excerpt_clear(reader->output);
     reader->case_failed = true;
-    if (!first || failure_died(latest)) {
+    if (!first || fault_died(&latest->fault)) {
         failure_free(first);
         reader->failure = g_steal_pointer(&latest);
         return;
     }
-    if (text_equal(latest->signature, first->signature))
-        add_occurrence(first, latest);
-    else if (latest->signature && strv_count(first->also) < MOST_ALSO)
-        strv_add_once(&first->also, latest->signature);
+    if (text_equal(latest->fault.signature, first->fault.signature))
+        add_occurrence(&first->fault, &latest->fault);
+    else if (latest->fault.signature && strv_count(first->fault.also) < MOST_ALSO)
+        strv_add_once(&first->fault.also, latest->fault.signature);
 }
 
 static void end_case(Catch2Reader *reader)
@@ -202,14 +202,15 @@ void catch2_start(Catch2Reader *reader, const char *program)
 static Failure *describe_whole_binary(const Catch2Reader *reader, const char *status, gint64 line)
 {
     Failure *failure = failure_create(RUNNER_CATCH2, reader->program, line);
-    failure->program = g_strdup(reader->program);
-    failure->test_case = g_strdup(EVERY_CASE);
-    failure->status = g_strdup(status);
-    failure->message = g_strdup_printf("%s ended with %s", text_or(reader->program, "it"), status);
+    failure->what.program = g_strdup(reader->program);
+    failure->what.test_case = g_strdup(EVERY_CASE);
+    failure->fault.status = g_strdup(status);
+    failure->fault.message =
+        g_strdup_printf("%s ended with %s", text_or(reader->program, "it"), status);
     if (text_equal(status, "timeout"))
-        failure->kind = KIND_TIMEOUT;
+        failure->fault.kind = KIND_TIMEOUT;
     else
-        diagnose(reader->output, 0, EVIDENCE_TEST, failure);
+        diagnose(reader->output, 0, OUTPUT_OF_FAILURE, &failure->fault);
     return failure;
 }
 
@@ -218,7 +219,7 @@ void catch2_exited(Catch2Reader *reader, const char *status, gint64 line)
     end_assertion(reader);
     EndingType ending = ending_from_status(status).type;
     bool was_killed = ending == ENDING_SIGNAL || ending == ENDING_TIMEOUT;
-    bool case_crashed = reader->failure && failure_died(reader->failure);
+    bool case_crashed = reader->failure && fault_died(&reader->failure->fault);
     bool explained = case_crashed || (reader->case_failed && !was_killed);
     confirm_failures(reader);
     if (status && !explained)

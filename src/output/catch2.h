@@ -58,7 +58,7 @@ Failure *catch2_read_message(const char *message);
 bool catch2_summary_excuses(const char *text);
 
 /* Whether a failure is of a whole binary, and not of one case in it. */
-bool catch2_is_whole_binary(const Failure *failure);
+bool catch2_is_whole_binary(const Test *test);
 
 /* Whether two names are the same but for the spaces and hyphens that wrapping a line changes. */
 bool catch2_same_name(const char *a, const char *b);

@@ -35,8 +35,8 @@ void gtest_reader_free(GtestReader *reader)
 static Failure *add_failure(GtestReader *reader, const char *name, gint64 line)
 {
     Failure *failure = failure_create(RUNNER_GTEST, name, line);
-    failure->test_case = g_strdup(name);
-    test_name_read_device(name, &failure->device);
+    failure->what.test_case = g_strdup(name);
+    test_name_read_device(name, &failure->what.device);
     g_ptr_array_add(reader->failures, failure);
     reader->died_silently = false;
     return failure;
@@ -53,14 +53,14 @@ static void end_case(GtestReader *reader)
 static bool finish_shortened_case(GtestReader *reader, bool program_lived)
 {
     g_autoptr(Failure) fatal = failure_new();
-    failure_set_ending(fatal, (TestEnding){ENDING_SIGNAL});
-    if (diagnose(reader->output, 0, EVIDENCE_TEST, fatal))
+    fault_set_ending(&fatal->fault, (TestEnding){ENDING_SIGNAL});
+    if (diagnose(reader->output, 0, OUTPUT_OF_FAILURE, &fatal->fault))
         return false;
 
     g_autoptr(Failure) survived = failure_new();
-    if (diagnose(reader->output, 0, EVIDENCE_LOOSE, survived)) {
+    if (diagnose(reader->output, 0, OUTPUT_OF_ANYTHING, &survived->fault)) {
         Failure *failure = add_failure(reader, reader->running->str, reader->started_line);
-        diagnose(reader->output, 0, EVIDENCE_TEST, failure);
+        diagnose(reader->output, 0, OUTPUT_OF_FAILURE, &failure->fault);
     } else if (!program_lived) {
         return false;
     }
@@ -75,12 +75,12 @@ static void add_unfinished_case(GtestReader *reader, const char *status)
     TestEnding ending = ending_from_status(status);
     if (ending.type != ENDING_SIGNAL)
         ending = (TestEnding){ENDING_SIGNAL};
-    failure_set_ending(failure, ending);
-    failure->message = g_strdup_printf("[ RUN      ] %s", failure->test);
-    reader->died_silently = !diagnose(reader->output, 0, EVIDENCE_TEST, failure);
+    fault_set_ending(&failure->fault, ending);
+    failure->fault.message = g_strdup_printf("[ RUN      ] %s", failure->what.name);
+    reader->died_silently = !diagnose(reader->output, 0, OUTPUT_OF_FAILURE, &failure->fault);
     if (!reader->pasted)
-        complaints_read_progress(reader->output, !reader->died_silently, failure);
-    text_set(&failure->status, status);
+        complaints_read_progress(reader->output, !reader->died_silently, &failure->fault);
+    text_set(&failure->fault.status, status);
 }
 
 void gtest_finish(GtestReader *reader, const char *status)
@@ -100,18 +100,18 @@ void gtest_finish(GtestReader *reader, const char *status)
 static bool has_failure(const GtestReader *reader, const char *name)
 {
     ARRAY_EACH (Failure, failure, reader->failures)
-        if (text_equal(failure->test_case, name))
+        if (text_equal(failure->what.test_case, name))
             return true;
     return false;
 }
 
 /* A parameter without a name is known by its number, which another commit may give to another. */
-static void read_parameter(const Line *line, Failure *failure)
+static void read_parameter(const Line *line, Test *test)
 {
     g_autofree char *printed = pattern_capture(
         ", where (?:GetParam\\(\\)|TypeParam) = (.*?)(?: \\(\\d+ ms\\))?$", line->text);
-    if (printed && pattern_match("/\\d+(?:\\.|$)", failure->test_case, NULL))
-        failure->parameter = case_parameter_words(printed);
+    if (printed && pattern_match("/\\d+(?:\\.|$)", test->test_case, NULL))
+        test->parameter = case_parameter_words(printed);
 }
 
 /* Each failed case is named when it ends, and again in the summary. */
@@ -122,10 +122,11 @@ static void read_failed(GtestReader *reader, const Line *line)
     if (name && reader->failures->len <= LIMIT_FAILURES &&
         (reader->running->len || !has_failure(reader, name))) {
         Failure *failure = add_failure(reader, name, line->number);
-        failure->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
-        read_parameter(line, failure);
-        if (reader->output->text->len && !diagnose(reader->output, 0, EVIDENCE_TEST, failure))
-            failure->kind = KIND_CHECK;
+        failure->fault.message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
+        read_parameter(line, &failure->what);
+        if (reader->output->text->len &&
+            !diagnose(reader->output, 0, OUTPUT_OF_FAILURE, &failure->fault))
+            failure->fault.kind = KIND_CHECK;
     }
     end_case(reader);
 }
@@ -137,9 +138,9 @@ static void read_failed_suite(GtestReader *reader, const Line *line)
     if (reader->failures->len > LIMIT_FAILURES)
         return;
     Failure *failure = add_failure(reader, filter, line->number);
-    failure->kind = KIND_CHECK;
-    failure->message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
-    diagnose(reader->stray, 0, EVIDENCE_TEST, failure);
+    failure->fault.kind = KIND_CHECK;
+    failure->fault.message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
+    diagnose(reader->stray, 0, OUTPUT_OF_FAILURE, &failure->fault);
     excerpt_clear(reader->stray);
 }
 

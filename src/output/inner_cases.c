@@ -98,82 +98,83 @@ static char *key_of(const char *name)
     return text_replace(name, "=", " ");
 }
 
-const char *cases_cause(const Failure *failure, const char *name)
+const char *cases_cause(const Fault *fault, const char *name)
 {
     g_autofree char *key = key_of(name);
-    return map_get(failure->case_causes, key);
+    return map_get(fault->case_causes, key);
 }
 
-static void add_case(Failure *failure, const char *name, const Failure *failed)
+static void add_case(Fault *fault, const char *name, const Failure *failed)
 {
-    if (strv_has(failure->cases, name) || strv_count(failure->cases) >= MOST_CASES)
+    if (strv_has(fault->cases, name) || strv_count(fault->cases) >= MOST_CASES)
         return;
-    strv_add(&failure->cases, name);
-    if (!failed || strv_count(failure->cases) > MOST_DESCRIBED_CASES)
+    strv_add(&fault->cases, name);
+    if (!failed || strv_count(fault->cases) > MOST_DESCRIBED_CASES)
         return;
     g_autofree char *key = key_of(name);
-    if (failed->kind != KIND_UNKNOWN)
-        map_set(&failure->case_causes, key, text_or(failed->signature, kind_names[failed->kind]));
-    if (failed->parameter)
-        map_set(&failure->case_parameters, key, failed->parameter);
+    if (failed->fault.kind != KIND_UNKNOWN)
+        map_set(&fault->case_causes, key,
+                text_or(failed->fault.signature, kind_names[failed->fault.kind]));
+    if (failed->what.parameter)
+        map_set(&fault->case_parameters, key, failed->what.parameter);
 }
 
-static void read_googletest(const char *output, const GtestReader *reader, Failure *failure)
+static void read_googletest(const char *output, const GtestReader *reader, Fault *fault)
 {
     g_auto(GStrv) expected = expected_failure_globs(output);
     ARRAY_EACH (Failure, failed, reader->failures)
-        if (!strv_matches(expected, failed->test_case))
-            add_case(failure, failed->test_case, failed);
+        if (!strv_matches(expected, failed->what.test_case))
+            add_case(fault, failed->what.test_case, failed);
 
     g_autofree char *input = dump_of(output, "--- Input Lines -");
     g_auto(GStrv) listed = NULL;
     add_matches(&listed, "(?m)^(" CASE_NAME ")\\n", input);
     STRV_EACH (name, listed)
         if (!strv_matches(expected, *name))
-            add_case(failure, *name, NULL);
-    failure->passed_cases = cases_passed_in(output, reader);
+            add_case(fault, *name, NULL);
+    fault->passed_cases = cases_passed_in(output, reader);
 }
 
 /* The table of symptoms sees only the first line of what Catch2 reports. */
-static void take_report(Failure *failure, const Failure *failed)
+static void take_report(Fault *fault, const Fault *failed)
 {
-    strv_replace(&failure->also, g_strdupv(failed->also));
-    failure->kind = failed->kind;
-    failure->basis = failed->basis;
-    failure->line = failed->line;
-    text_set(&failure->signature, failed->signature);
-    text_set(&failure->message, failed->message);
-    text_set(&failure->place, failed->place);
-    strv_replace(&failure->traits, g_strdupv(failed->traits));
-    strv_replace(&failure->traces, g_strdupv(failed->traces));
-    strv_replace(&failure->remarks, g_strdupv(failed->remarks));
+    strv_replace(&fault->also, g_strdupv(failed->also));
+    fault->kind = failed->kind;
+    fault->basis = failed->basis;
+    fault->line = failed->line;
+    text_set(&fault->signature, failed->signature);
+    text_set(&fault->message, failed->message);
+    text_set(&fault->place, failed->place);
+    strv_replace(&fault->traits, g_strdupv(failed->traits));
+    strv_replace(&fault->traces, g_strdupv(failed->traces));
+    strv_replace(&fault->remarks, g_strdupv(failed->remarks));
 }
 
-static void read_catch2(const Excerpt *output, Failure *failure)
+static void read_catch2(const Excerpt *output, Fault *fault)
 {
     static const char passed[] =
         "(?m)^(?|test cases: +\\d+ \\| +(\\d{1,9}) passed|All tests passed .* in (\\d{1,9}) test case)";
     Match match;
     if (pattern_match(passed, output->text->str, &match))
-        failure->passed_cases += match_number(&match, 1);
+        fault->passed_cases += match_number(&match, 1);
     if (!strstr(output->text->str, ": FAILED:"))
         return;
     g_autoptr(Catch2Reader) reader = catch2_read(output);
     ARRAY_EACH (Failure, failed, reader->failures)
-        if (failed->test)
-            add_case(failure, failed->test, failed);
-    if (reader->failures->len && failure->kind == KIND_CHECK)
-        take_report(failure, reader->failures->pdata[0]);
+        if (failed->what.name)
+            add_case(fault, failed->what.name, failed);
+    if (reader->failures->len && fault->kind == KIND_CHECK)
+        take_report(fault, &((Failure *)reader->failures->pdata[0])->fault);
 }
 
-void cases_read(const Excerpt *output, const GtestReader *reader, Failure *failure)
+void cases_read(const Excerpt *output, const GtestReader *reader, Fault *fault)
 {
-    read_googletest(output->text->str, reader, failure);
-    read_catch2(output, failure);
+    read_googletest(output->text->str, reader, fault);
+    read_catch2(output, fault);
 }
 
 /* A case that dies never prints its parameter, and then only its report can show which it is. */
-static bool has_parameter_of(const Failure *ci, const char *in_ci, const Failure *here,
+static bool has_parameter_of(const Fault *ci, const char *in_ci, const Fault *here,
                              const char *name)
 {
     g_autofree char *first = case_without_number(in_ci);
@@ -189,7 +190,7 @@ static bool has_parameter_of(const Failure *ci, const char *in_ci, const Failure
 }
 
 /* Returns the name that a local case had in CI, or one that no case of CI's has. */
-static char *name_in_ci(const Failure *ci, const Failure *here, const char *name)
+static char *name_in_ci(const Fault *ci, const Fault *here, const char *name)
 {
     const char *parameter = map_get(here->case_parameters, name);
     if (strv_has(ci->cases, name) && (!parameter || has_parameter_of(ci, name, here, name)))
@@ -202,7 +203,7 @@ static char *name_in_ci(const Failure *ci, const Failure *here, const char *name
     return g_strdup_printf("%s (%s)", name, parameter);
 }
 
-CaseOverlap cases_in_common(const Failure *ci, const Failure *here, bool same_tree)
+CaseOverlap cases_in_common(const Fault *ci, const Fault *here, bool same_tree)
 {
     if (same_tree)
         return cases_overlap(ci->cases, here->cases);

@@ -6,13 +6,13 @@
 
 /* Adds its cases to a diagnosed failure, from the test's output and the reader that went through
  * it. Cases that the output lists as expected to fail are left out. */
-void cases_read(const Excerpt *output, const GtestReader *reader, Failure *failure);
+void cases_read(const Excerpt *output, const GtestReader *reader, Fault *fault);
 
 /* Returns the signature of one of a failure's cases, or its kind, or NULL. */
-const char *cases_cause(const Failure *failure, const char *name);
+const char *cases_cause(const Fault *fault, const char *name);
 
 /* Pairs the cases that failed. Another commit may give a parameter another number. */
-CaseOverlap cases_in_common(const Failure *ci, const Failure *here, bool same_tree);
+CaseOverlap cases_in_common(const Fault *ci, const Fault *here, bool same_tree);
 
 /* Returns the names of the cases that the output shows as skipped. */
 GStrv cases_skipped_in(const char *output);

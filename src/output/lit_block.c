@@ -135,113 +135,114 @@ static bool is_filechecked(const LitTranscript *transcript)
 }
 
 /* Where the program failed too, FileCheck's complaint is only a consequence. */
-static void diagnose_filechecked(const LitTranscript *transcript, Failure *failure)
+static void diagnose_filechecked(const LitTranscript *transcript, Fault *fault)
 {
     g_autoptr(Excerpt) own = filecheck_unquote(transcript->output);
-    if (failure_died(failure)) {
-        complaints_read_progress(own, diagnose(own, 0, EVIDENCE_TEST, failure), failure);
+    if (fault_died(fault)) {
+        complaints_read_progress(own, diagnose(own, 0, OUTPUT_OF_FAILURE, fault), fault);
         return;
     }
     const char *text = transcript->output->text->str;
     bool program_failed = transcript->program_code || strstr(text, "FileCheck error: ");
     if (transcript->program_code)
-        failure_mark(failure, TRAIT_PROGRAM_FAILED);
-    if (program_failed && diagnose(own, 0, EVIDENCE_LOOSE, failure))
+        fault_mark(fault, TRAIT_PROGRAM_FAILED);
+    if (program_failed && diagnose(own, 0, OUTPUT_OF_ANYTHING, fault))
         return;
-    diagnose(transcript->output, transcript->judged_from, EVIDENCE_FILECHECK, failure);
+    diagnose(transcript->output, transcript->judged_from, OUTPUT_OF_FILECHECK, fault);
     if (program_failed)
-        complaints_read(own->text->str, failure);
-    details_read_missing_file(own->text->str, NULL, failure);
-    if (failure->basis == BASIS_FILECHECK)
-        failure->input = filecheck_short_input(transcript->output);
+        complaints_read(own->text->str, fault);
+    details_read_missing_file(own->text->str, NULL, fault);
+    if (fault->basis == BASIS_FILECHECK)
+        fault->input = filecheck_short_input(transcript->output);
 }
 
 /* A program may be meant to abort. Its report is then no cause, though a paste may show only that.
  */
-static void read_ignored_program(const LitTranscript *transcript, Failure *failure)
+static void read_ignored_program(const LitTranscript *transcript, Fault *fault)
 {
     g_autoptr(Excerpt) own = filecheck_unquote(transcript->output);
     g_autoptr(Failure) wanted = failure_new();
-    if (diagnose(own, 0, EVIDENCE_LOOSE, wanted) && wanted->signature &&
-        !text_equal(wanted->signature, failure->signature))
-        strv_add_once(&failure->also, wanted->signature);
+    if (diagnose(own, 0, OUTPUT_OF_ANYTHING, &wanted->fault) && wanted->fault.signature &&
+        !text_equal(wanted->fault.signature, fault->signature))
+        strv_add_once(&fault->also, wanted->fault.signature);
 }
 
-static void diagnose_program(const LitTranscript *transcript, Failure *failure)
+static void diagnose_program(const LitTranscript *transcript, Fault *fault)
 {
-    bool has_report = diagnose(transcript->output, transcript->judged_from, EVIDENCE_TEST, failure);
+    bool has_report =
+        diagnose(transcript->output, transcript->judged_from, OUTPUT_OF_FAILURE, fault);
     if (transcript->programs == 1)
-        complaints_read_progress(transcript->output, has_report, failure);
+        complaints_read_progress(transcript->output, has_report, fault);
 }
 
-static void diagnose_output(const LitTranscript *transcript, Failure *failure)
+static void diagnose_output(const LitTranscript *transcript, Fault *fault)
 {
     const char *text = transcript->output->text->str;
     if (is_filechecked(transcript))
-        diagnose_filechecked(transcript, failure);
-    else if (failure->status || strstr(text, "Exception during script execution"))
-        diagnose_program(transcript, failure);
+        diagnose_filechecked(transcript, fault);
+    else if (fault->status || strstr(text, "Exception during script execution"))
+        diagnose_program(transcript, fault);
     else
-        diagnose(transcript->output, 0, EVIDENCE_LOOSE, failure);
-    if (failure->ignored_status)
-        read_ignored_program(transcript, failure);
-    if (failure->input)
-        text_take(&failure->message,
-                  g_strdup_printf("%s\nInput was: %s", failure->message, failure->input));
+        diagnose(transcript->output, 0, OUTPUT_OF_ANYTHING, fault);
+    if (fault->ignored_status)
+        read_ignored_program(transcript, fault);
+    if (fault->input)
+        text_take(&fault->message,
+                  g_strdup_printf("%s\nInput was: %s", fault->message, fault->input));
 }
 
 /* A RUN line may start a googletest binary, which passes too when it skips its cases. */
 static void read_wrapped_cases(const LitTranscript *transcript, Failure *failure)
 {
     g_autoptr(GtestReader) cases = gtest_read(transcript->output, NULL);
-    if (failure->runner != RUNNER_LIT || failure->kind == KIND_TIMEOUT)
+    if (test_runner(&failure->what) != RUNNER_LIT || failure->fault.kind == KIND_TIMEOUT)
         return;
-    if (!is_filechecked(transcript) && !failure->ignored_status)
-        cases_read(transcript->output, cases, failure);
+    if (!is_filechecked(transcript) && !failure->fault.ignored_status)
+        cases_read(transcript->output, cases, &failure->fault);
     if (!cases->failures->len)
         return;
     const Failure *first = cases->failures->pdata[0];
-    text_set(&failure->test_case, first->test_case);
-    if (!failure->device.backend)
-        device_complete(&failure->device, &first->device);
+    text_set(&failure->what.test_case, first->what.test_case);
+    if (!failure->what.device.backend)
+        device_complete(&failure->what.device, &first->what.device);
 }
 
 static void read_commands(const LitTranscript *transcript, const char *command, Failure *failure)
 {
-    failure->command = command_key(command);
+    failure->fault.command = command_key(command);
     const RunLine *last = lit_transcript_last_line(transcript);
     if (last)
-        failure->run_line = last->number;
+        failure->fault.run_line = last->number;
 
-    g_auto(GStrv) keys = command_keys(transcript, &failure->device);
+    g_auto(GStrv) keys = command_keys(transcript, &failure->what.device);
     guint passed = strv_count(keys);
-    if (passed && text_equal(keys[passed - 1], failure->command))
+    if (passed && text_equal(keys[passed - 1], failure->fault.command))
         passed--;
     for (guint i = 0; i < passed; i++) {
-        if (text_equal(keys[i], failure->command))
-            failure->occurrence = MAX(failure->occurrence, 1) + 1;
+        if (text_equal(keys[i], failure->fault.command))
+            failure->fault.occurrence = MAX(failure->fault.occurrence, 1) + 1;
         if (i < MOST_PASSED_COMMANDS)
-            strv_add(&failure->passed_commands, keys[i]);
+            strv_add(&failure->fault.passed_commands, keys[i]);
     }
 }
 
 /* One RUN line may chain several programs with `&&`, and ends at the first that fails. */
-static void read_place_in_chain(const LitTranscript *transcript, Failure *failure)
+static void read_place_in_chain(const LitTranscript *transcript, Fault *fault)
 {
     const RunLine *last = lit_transcript_last_line(transcript);
-    if (!last || !text_has(last->text, " && ") || !transcript->programs || failure->traces)
+    if (!last || !text_has(last->text, " && ") || !transcript->programs || fault->traces)
         return;
     g_autofree char *trace = g_strdup_printf("program %u of its RUN line", transcript->programs);
-    details_add_trace(failure, trace);
+    details_add_trace(fault, trace);
 }
 
 static void read_timeout(const LitTranscript *transcript, Failure *failure)
 {
     failure_set_timeout(failure, transcript->timeout);
     if (transcript->programs == 1 && !is_filechecked(transcript))
-        complaints_read_progress(transcript->output, false, failure);
+        complaints_read_progress(transcript->output, false, &failure->fault);
     if (transcript->timeout)
-        text_take(&failure->message,
+        text_take(&failure->fault.message,
                   g_strdup_printf("Timeout: Reached timeout of %" G_GINT64_FORMAT " seconds",
                                   transcript->timeout));
 }
@@ -258,44 +259,44 @@ static const char *code_of_earlier_death(const LitTranscript *transcript)
     return NULL;
 }
 
-static void read_ignored_ending(const LitTranscript *transcript, Failure *failure)
+static void read_ignored_ending(const LitTranscript *transcript, Fault *fault)
 {
     const char *code = text_or(transcript->ignored_code, code_of_earlier_death(transcript));
     if (code)
-        failure->ignored_status = failure_status(code);
+        fault->ignored_status = failure_status(code);
     else if (transcript->executed->len)
-        failure->ignored_status = g_strdup("exit 0");
+        fault->ignored_status = g_strdup("exit 0");
 }
 
-static void read_ending(const LitTranscript *transcript, Failure *failure)
+static void read_ending(const LitTranscript *transcript, Fault *fault)
 {
     const char *code = transcript->program_code;
     if (lit_transcript_ends_in_check(transcript))
-        read_ignored_ending(transcript, failure);
+        read_ignored_ending(transcript, fault);
     else
         code = text_or(code, code_of_earlier_death(transcript));
     code = text_or(code, transcript->exit_code);
     if (!code || text_equal(code, "0"))
         return;
-    failure_set_ending(failure, ending_from_code(code));
-    text_take(&failure->message,
+    fault_set_ending(fault, ending_from_code(code));
+    text_take(&fault->message,
               g_strdup_printf("error: command failed with exit status: %.20s", code));
 }
 
 /* An earlier RUN line may have skipped something too. */
-static void read_skips(const Excerpt *block, Failure *failure)
+static void read_skips(const Excerpt *block, Fault *fault)
 {
     if (!text_has_nocase(block->text->str, "skipp") && !text_has(block->text->str, "support"))
         return;
     g_autoptr(Excerpt) printed = lit_transcript_printed(block->text->str);
-    complaints_read_skips(printed->text->str, failure);
+    complaints_read_skips(printed->text->str, fault);
 }
 
 /* Every line of such a test passed, and its last need not be one that used the device. */
-static void read_device_of_pass(const LitTranscript *transcript, Failure *failure)
+static void read_device_of_pass(const LitTranscript *transcript, Test *test)
 {
-    for (guint i = transcript->ran->len; i > 0 && !failure->device.backend; i--)
-        command_read_device(((RunLine *)transcript->ran->pdata[i - 1])->text, &failure->device);
+    for (guint i = transcript->ran->len; i > 0 && !test->device.backend; i--)
+        command_read_device(((RunLine *)transcript->ran->pdata[i - 1])->text, &test->device);
 }
 
 static void read_shell_test(const Excerpt *block, const LitTranscript *transcript, Failure *failure)
@@ -304,23 +305,23 @@ static void read_shell_test(const Excerpt *block, const LitTranscript *transcrip
     const char *command = transcript->executed->str;
     if (last && *last->text)
         command = last->text;
-    command_read_device(command, &failure->device);
-    failure->path = pattern_capture(
+    command_read_device(command, &failure->what.device);
+    failure->what.path = pattern_capture(
         "([^\\s\"']*[/\\\\]Output[/\\\\][^\\s\"']*|[^\\s\"']*/(?:test|test-e2e)/[^\\s\"']*)",
         command);
-    if (failure->kind == KIND_UNEXPECTED_PASS) {
-        read_device_of_pass(transcript, failure);
+    if (failure->fault.kind == KIND_UNEXPECTED_PASS) {
+        read_device_of_pass(transcript, &failure->what);
         return;
     }
     read_commands(transcript, command, failure);
-    if (transcript->timeout || failure->kind == KIND_TIMEOUT) {
+    if (transcript->timeout || failure->fault.kind == KIND_TIMEOUT) {
         read_timeout(transcript, failure);
         return;
     }
-    read_ending(transcript, failure);
-    diagnose_output(transcript, failure);
-    read_place_in_chain(transcript, failure);
-    read_skips(block, failure);
+    read_ending(transcript, &failure->fault);
+    diagnose_output(transcript, &failure->fault);
+    read_place_in_chain(transcript, &failure->fault);
+    read_skips(block, &failure->fault);
     read_wrapped_cases(transcript, failure);
 }
 
@@ -333,8 +334,8 @@ void lit_block_read(const Excerpt *text, const char *code, const char *test, gin
         return;
 
     read_shell_test(text, &transcript, failure);
-    if (!failure->test)
-        failure->test = intel_llvm_test_of_path(failure->path);
-    if (code || failure->kind != KIND_UNKNOWN)
+    if (!failure->what.name)
+        failure->what.name = intel_llvm_test_of_path(failure->what.path);
+    if (code || failure->fault.kind != KIND_UNKNOWN)
         g_ptr_array_add(failures, g_steal_pointer(&failure));
 }

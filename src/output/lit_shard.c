@@ -16,17 +16,17 @@ bool lit_shard_is_in(const Excerpt *block)
 
 static void add_case(const Failure *shard, Failure *failure, GPtrArray *failures)
 {
-    TestId id = test_id(shard->test);
+    TestId id = test_id(shard->what.name);
     if (id.shards)
-        text_take(&failure->test, test_id_case_of_shard(id, failure->test_case));
+        text_take(&failure->what.name, test_id_case_of_shard(id, failure->what.test_case));
     else
-        text_set(&failure->test, text_or(shard->test, failure->test_case));
-    text_set_if_unknown(&failure->program, shard->program);
-    if (!shard->test_case)
-        failure->shards = id.shards;
-    test_name_read_device(failure->test_case, &failure->device);
-    if (shard->kind == KIND_TIMEOUT && !failure->signature)
-        failure_set_timeout(failure, shard->timeout);
+        text_set(&failure->what.name, text_or(shard->what.name, failure->what.test_case));
+    text_set_if_unknown(&failure->what.program, shard->what.program);
+    if (!shard->what.test_case)
+        failure->what.shards = id.shards;
+    test_name_read_device(failure->what.test_case, &failure->what.device);
+    if (shard->fault.kind == KIND_TIMEOUT && !failure->fault.signature)
+        failure_set_timeout(failure, shard->what.timeout);
     g_ptr_array_add(failures, failure);
 }
 
@@ -41,7 +41,8 @@ static void read_printed_cases(const Excerpt *block, const LitTranscript *transc
     g_autoptr(GtestReader) reader = gtest_read(transcript->output, status);
     while (reader->failures->len) {
         Failure *failure = g_ptr_array_steal_index(reader->failures, 0);
-        strv_replace(&failure->controls, passes_closest(reader->passed, failure->test_case));
+        strv_replace(&failure->what.controls,
+                     passes_closest(reader->passed, failure->what.test_case));
         add_case(shard, failure, failures);
     }
 }
@@ -57,10 +58,10 @@ static void read_reported_cases(const Excerpt *block, const Failure *shard, GPtr
         const char *end = text_or(strstr(report, "\nScript:\n"), strchr(report, '\0'));
         g_autoptr(Excerpt) output = excerpt_from_text(report, (size_t)(end - report));
         Failure *failure = failure_create(RUNNER_GTEST, NULL, 0);
-        failure->program = match_group(&match, 1);
-        failure->test_case = match_group(&match, 2);
-        diagnose(output, 0, EVIDENCE_TEST, failure);
-        failure->line = excerpt_line_at(block, report) + MAX(failure->line - 1, 0);
+        failure->what.program = match_group(&match, 1);
+        failure->what.test_case = match_group(&match, 2);
+        diagnose(output, 0, OUTPUT_OF_FAILURE, &failure->fault);
+        failure->fault.line = excerpt_line_at(block, report) + MAX(failure->fault.line - 1, 0);
         add_case(shard, failure, failures);
     }
 }
@@ -69,9 +70,9 @@ bool lit_shard_read(const Excerpt *block, const LitTranscript *transcript, Failu
                     GPtrArray *failures)
 {
     guint before = failures->len;
-    shard->timeout = transcript->timeout;
-    if (!shard->program)
-        shard->program = pattern_capture(
+    shard->what.timeout = transcript->timeout;
+    if (!shard->what.program)
+        shard->what.program = pattern_capture(
             "(?:GTEST_SHARD_INDEX=\\d+|Script:\\n--\\n).*?([\\w.+-]+?)(?:\\.exe)?(?: --gtest|\\n)",
             block->text->str);
     read_printed_cases(block, transcript, shard, failures);

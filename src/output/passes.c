@@ -108,8 +108,8 @@ static GPtrArray *sound_passes(const Passes *passes, const GPtrArray *failures)
 {
     g_autoptr(GHashTable) failed = g_hash_table_new(g_str_hash, g_str_equal);
     ARRAY_EACH (Failure, failure, failures)
-        if (failure->test)
-            g_hash_table_add(failed, failure->test);
+        if (failure->what.name)
+            g_hash_table_add(failed, failure->what.name);
     GPtrArray *names = g_ptr_array_new();
     for (guint i = passes->step_start; i < passes->names->len; i++)
         if (!g_hash_table_contains(failed, passes->names->pdata[i]))
@@ -117,10 +117,9 @@ static GPtrArray *sound_passes(const Passes *passes, const GPtrArray *failures)
     return names;
 }
 
-static bool needs_controls(const Failure *failure)
+static bool needs_controls(const Test *test)
 {
-    return failure->test && !failure->controls && failure->runner != RUNNER_BUILD &&
-           failure->runner != RUNNER_CONFIGURE;
+    return test->name && !test->controls && test_phase(test) == PHASE_TEST;
 }
 
 static void give_controls(const Passes *passes, const GPtrArray *failures)
@@ -129,13 +128,13 @@ static void give_controls(const Passes *passes, const GPtrArray *failures)
     int searches = 0;
     for (guint i = passes->failures_served; i < failures->len; i++) {
         Failure *failure = failures->pdata[i];
-        if (!needs_controls(failure))
+        if (!needs_controls(&failure->what))
             continue;
-        failure->controls = passes_closest(candidates, failure->test);
+        failure->what.controls = passes_closest(candidates, failure->what.name);
         if (++searches != MOST_SEARCHES)
             continue;
         g_ptr_array_set_size(candidates, 0);
-        STRV_EACH (control, failure->controls)
+        STRV_EACH (control, failure->what.controls)
             g_ptr_array_add(candidates, *control);
     }
 }

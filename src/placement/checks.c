@@ -60,7 +60,7 @@ bool checks_prepare(const Context *context, const Build *build, const Batch *bat
     if (!checks->valgrind)
         return true;
     ARRAY_EACH (Failure, test, batch->tests)
-        if (test->kind == KIND_LEAK)
+        if (test->fault.kind == KIND_LEAK)
             map_set(variables, "VALGRIND_OPTS", "--leak-check=full");
     return exec_is_dry(context->exec) || require_valgrind(context->exec, error);
 }
@@ -71,7 +71,7 @@ static bool leak_layer_ran(const Checks *checks, const char *output)
     return checks->has_leak_layer && !text_has(output, "2>&1") && !text_has(output, "|&");
 }
 
-static bool was_found_by_level_zero(const Failure *expected)
+static bool was_found_by_level_zero(const Fault *expected)
 {
     return expected->leaked != NULL;
 }
@@ -91,13 +91,13 @@ static void report_level_zero_check(bool with_layer, Notes *notes)
               checkers);
 }
 
-static void report_leak_check(const Checks *checks, const Failure *expected, const Device *device,
+static void report_leak_check(const Checks *checks, const Fault *expected, const Device *device,
                               Notes *notes, Observation *seen)
 {
     bool layer_ran = leak_layer_ran(checks, seen->output);
     if (text_has(seen->output, "Check balance of create/destroy calls"))
         report_level_zero_check(layer_ran, notes);
-    else if (layer_ran && failure_has(expected, TRAIT_LEAK_LAYER))
+    else if (layer_ran && fault_has(expected, TRAIT_LEAK_LAYER))
         notes_add(notes, ONLY_THE_LAYER);
     else if (layer_ran)
         doubt_pass(notes, seen, ONLY_THE_LAYER);
@@ -118,7 +118,7 @@ static void report_valgrind(Notes *notes, Observation *seen)
                    "the valgrind check did not take effect: its report never appeared");
 }
 
-void checks_read(const Checks *checks, const Failure *expected, const Device *device, Notes *notes,
+void checks_read(const Checks *checks, const Fault *expected, const Device *device, Notes *notes,
                  Observation *seen)
 {
     if (seen->outcome != OUTCOME_PASSED)
@@ -133,7 +133,7 @@ void checks_read(const Checks *checks, const Failure *expected, const Device *de
     g_autofree char *unquoted = pattern_replace("(?m)^# \\| ?", seen->output, "");
     g_autoptr(Excerpt) output = excerpt_from_text(unquoted, strlen(unquoted));
     g_autoptr(Failure) found = failure_new();
-    if (diagnose(output, 0, EVIDENCE_PASSED, found)) {
+    if (diagnose(output, 0, OUTPUT_OF_PASS, &found->fault)) {
         seen->outcome = OUTCOME_FAILED;
         seen->failure = g_steal_pointer(&found);
         return;

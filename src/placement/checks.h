@@ -16,5 +16,5 @@ bool checks_prepare(const Context *context, const Build *build, const Batch *bat
 
 /* Turns a pass into a failure if a checker found something, or doubts it if none ran that could
  * see the fault. */
-void checks_read(const Checks *checks, const Failure *expected, const Device *device, Notes *notes,
+void checks_read(const Checks *checks, const Fault *expected, const Device *device, Notes *notes,
                  Observation *seen);

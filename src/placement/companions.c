@@ -22,7 +22,7 @@ static GPtrArray *others_of_backend(const GPtrArray *devices, const char *backen
 static bool names_its_device(const Batch *batch)
 {
     ARRAY_EACH (Failure, test, batch->tests)
-        if (test->test_case && case_names_device(test->test_case))
+        if (test->what.test_case && case_names_device(test->what.test_case))
             return true;
     return false;
 }

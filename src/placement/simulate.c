@@ -184,7 +184,7 @@ static bool launch_empty_kernel(const Context *context, const Toolchain *toolcha
 static bool could_be_mistaken(const Batch *batch)
 {
     ARRAY_EACH (Failure, test, batch->tests)
-        if (test->kind == KIND_EXCEPTION && simulated_can_show(test))
+        if (test->fault.kind == KIND_EXCEPTION && simulated_can_show(test))
             return true;
     return false;
 }

@@ -141,7 +141,7 @@ static char *find_file(TestFiles *files, const Profile *profile, const Suite *su
     return g_strdup(found[0]);
 }
 
-static bool choose_features(TestFiles *files, const Suite *suite, const Failure *failure,
+static bool choose_features(TestFiles *files, const Suite *suite, const Fault *fault,
                             FeatureSet *set, GError **error)
 {
     *set = FEATURES_OF_SYSTEM;
@@ -153,7 +153,7 @@ static bool choose_features(TestFiles *files, const Suite *suite, const Failure 
         return false;
     if (!is_split)
         *set = FEATURES_OF_DEVICE;
-    else if (failure_breaks_build(failure))
+    else if (fault_breaks_build(fault))
         *set = FEATURES_OF_BUILD;
     else
         *set = FEATURES_OF_RUN;
@@ -195,7 +195,7 @@ static Device *device_in_ci(const CellTest *cell_test)
     const Device *of_job = &cell_test->cell->ci_device;
     if (!of_job->backend)
         of_job = &cell_test->recipe->device;
-    Device *device = device_copy(&cell_test->test->expected.device);
+    Device *device = device_copy(&cell_test->test->expected.what.device);
     bool other_backend = device->backend && !text_equal(device->backend, of_job->backend);
     bool other_type = device->type && !text_equal(device->type, of_job->type);
     if (!other_backend && !other_type)
@@ -256,7 +256,8 @@ static const char *why_unsteady(const CellTest *cell_test)
 {
     const TestResult *test = cell_test->test;
     bool fails_here = test->verdict == VERDICT_REPRODUCED;
-    if (test->expected.kind == KIND_TIMEOUT || (fails_here && test->observed.kind == KIND_TIMEOUT))
+    if (test->expected.fault.kind == KIND_TIMEOUT ||
+        (fails_here && test->observed.fault.kind == KIND_TIMEOUT))
         return "it hangs";
     if (fails_here && test->reproductions + test->other_failures < test->runs)
         return "it fails only now and then";
@@ -337,20 +338,20 @@ static bool patch_test(Patcher *patcher, const GArray *cell_tests, QuarantinedTe
 {
     const CellTest *first = &g_array_index(cell_tests, CellTest, 0);
     const Failure *failure = &first->test->expected;
-    if (failure->kind == KIND_UNEXPECTED_PASS)
+    if (failure->fault.kind == KIND_UNEXPECTED_PASS)
         return refuse(error, "it passed where it is marked to fail; narrow its XFAIL instead");
-    if (failure->kind == KIND_INFRASTRUCTURE)
+    if (failure->fault.kind == KIND_INFRASTRUCTURE)
         return refuse(error, "CI itself failed, and not the test");
     const Profile *profile = patcher->profile;
-    const Suite *suite = profile_suite(profile, failure, NULL);
-    TestId id = test_id(failure->test);
+    const Suite *suite = profile_suite(profile, &failure->what, NULL);
+    TestId id = test_id(failure->what.name);
     if (!id.under_lit || !suite || suite->runner != RUNNER_LIT)
         return refuse(error, "only a lit test with a file of its own takes a directive");
     entry->path = find_file(patcher->files, profile, suite, id.path, error);
     if (!entry->path)
         return false;
     FeatureSet set = FEATURES_OF_SYSTEM;
-    if (!choose_features(patcher->files, suite, failure, &set, error))
+    if (!choose_features(patcher->files, suite, &failure->fault, &set, error))
         return false;
     g_auto(GStrv) terms = find_terms(cell_tests, set, error);
     if (!terms)

@@ -74,10 +74,10 @@ static const RunOrder *order_of_recipe(const Recipe *recipe, const Job *job)
 {
     ARRAY_EACH (Failure, failure, job->failures) {
         const Failure *first = recipe->failures->pdata[0];
-        if (!first->test || !text_equal(failure->test, first->test))
+        if (!first->what.name || !text_equal(failure->what.name, first->what.name))
             continue;
         ARRAY_EACH (RunOrder, order, job->log->orders)
-            if (order->step == failure->step && strv_has(order->tests, failure->test))
+            if (order->step == failure->what.step && strv_has(order->tests, failure->what.name))
                 return order;
     }
     return NULL;
@@ -119,7 +119,7 @@ void distil_order(Recipe *recipe, const Job *job)
     guint total = 0;
     ARRAY_EACH (Failure, failure, recipe->failures)
         if (total < 2 * LIMIT_NEIGHBOURS)
-            total += mark_around(order, failure->test, kept);
+            total += mark_around(order, failure->what.name, kept);
     if (total < 2)
         return;
 

@@ -18,7 +18,7 @@ typedef struct {
 
 static bool ran_under_lit(const Occurrence *seen)
 {
-    return seen->suite->runner == RUNNER_LIT || test_id(seen->failure->test).under_lit;
+    return seen->suite->runner == RUNNER_LIT || test_id(seen->failure->what.name).under_lit;
 }
 
 static bool variable_is_for_tests(const Occurrence *seen, const char *name)
@@ -161,43 +161,44 @@ static void forget_unless(char **text, const char *pattern)
 }
 
 /* ninja names a generated file by its whole path, and takes it from the build tree's top. */
-static void shorten_target(Failure *failure, const Log *log)
+static void shorten_target(Test *test, const Log *log)
 {
-    if (failure->runner != RUNNER_BUILD || !failure->test || *failure->test != '/')
+    if (test_phase(test) != PHASE_BUILD || !test->name || *test->name != '/')
         return;
-    g_autofree char *placed = ci_trees_place(log_trees(log), failure->test);
-    text_set(&failure->test, text_after(placed, BUILD_PLACEHOLDER "/"));
+    g_autofree char *placed = ci_trees_place(log_trees(log), test->name);
+    text_set(&test->name, text_after(placed, BUILD_PLACEHOLDER "/"));
 }
 
 /* A recipe holds no path of CI's machine, and no name that could become an option. */
 static void make_portable(Failure *failure, const Log *log)
 {
-    shorten_target(failure, log);
-    forget_unless(&failure->test, SAFE_NAME);
-    forget_unless(&failure->program, "^\\w[\\w.+-]*$");
-    forget_unless(&failure->test_case, "^[\\w./?*]+$");
-    if (failure->place)
-        text_take(&failure->place, g_strdup(text_basename(failure->place)));
-    if (failure->message)
-        text_take(&failure->message, message_without_directories(failure->message, ""));
-    text_set(&failure->path, NULL);
-    strv_replace(&failure->also, NULL);
-    if (failure->missing_file)
-        text_take(&failure->missing_file, g_strdup(text_basename(failure->missing_file)));
+    shorten_target(&failure->what, log);
+    forget_unless(&failure->what.name, SAFE_NAME);
+    forget_unless(&failure->what.program, "^\\w[\\w.+-]*$");
+    forget_unless(&failure->what.test_case, "^[\\w./?*]+$");
+    if (failure->fault.place)
+        text_take(&failure->fault.place, g_strdup(text_basename(failure->fault.place)));
+    if (failure->fault.message)
+        text_take(&failure->fault.message, message_without_directories(failure->fault.message, ""));
+    text_set(&failure->what.path, NULL);
+    strv_replace(&failure->fault.also, NULL);
+    if (failure->fault.missing_file)
+        text_take(&failure->fault.missing_file,
+                  g_strdup(text_basename(failure->fault.missing_file)));
 }
 
-static void add_command(Failure *failure, const TestStep *step)
+static void add_command(Test *test, const TestStep *step)
 {
-    CiRun *run = &failure->ci_run;
+    CiRun *run = &test->ci_run;
     text_set(&run->target, text_or(step->failed_target, step->target));
     run->seconds = step->seconds;
-    if (failure->runner == RUNNER_CTEST)
+    if (test_runner(test) == RUNNER_CTEST)
         strv_replace(&run->ctest, g_strdupv(step->ctest));
-    if (!step->program || (failure->runner != RUNNER_GTEST && failure->runner != RUNNER_CATCH2))
+    if (!step->program || (test_runner(test) != RUNNER_GTEST && test_runner(test) != RUNNER_CATCH2))
         return;
     text_set(&run->filter, step->filter);
-    failure->arguments = g_strdupv(step->arguments);
-    failure->directory = g_strdup(step->directory);
+    test->arguments = g_strdupv(step->arguments);
+    test->directory = g_strdup(step->directory);
 }
 
 /* The rungs repeat a test as ctest and googletest were asked to, but not as a script did. */
@@ -206,16 +207,17 @@ static bool had_run_before(const Occurrence *seen)
     const TestStep *step = seen->step;
     if (map_get(step->ctest, "--repeat") || map_get(step->arguments, "--gtest_repeat"))
         return false;
-    return !ran_under_lit(seen) && strv_has(seen->job->log->passed, seen->failure->test);
+    return !ran_under_lit(seen) && strv_has(seen->job->log->passed, seen->failure->what.name);
 }
 
 static void add_doubts_of_test(Failure *failure, const Occurrence *seen)
 {
     if (had_run_before(seen))
-        text_set(&failure->doubt, "CI ran it more than once, and it passed there too");
-    if (failure->kind == KIND_UNEXPECTED_PASS &&
+        text_set(&failure->what.doubt, "CI ran it more than once, and it passed there too");
+    if (failure->fault.kind == KIND_UNEXPECTED_PASS &&
         pattern_match_any("^LIT_XFAIL=.|^LIT_OPTS=.*--xfail", seen->step->environment))
-        text_set(&failure->doubt, "CI told lit which tests should fail, which is not replayed");
+        text_set(&failure->what.doubt,
+                 "CI told lit which tests should fail, which is not replayed");
 }
 
 static Failure *add_failure(Recipe *recipe, const Occurrence *seen)
@@ -224,7 +226,7 @@ static Failure *add_failure(Recipe *recipe, const Occurrence *seen)
     const TestStep *step = seen->step;
     /* A standalone suite is started without its check target, and is never run whole unasked. */
     if (step && !(seen->suite && seen->suite->standalone && seen->suite->runner == RUNNER_LIT))
-        add_command(failure, step);
+        add_command(&failure->what, step);
     STRV_EACH (doubt, step ? step->doubts : NULL)
         strv_add_once(&recipe->doubts, *doubt);
     if (step && seen->suite)
@@ -232,12 +234,12 @@ static Failure *add_failure(Recipe *recipe, const Occurrence *seen)
     distil_preparation(recipe, seen->job->log, step);
     make_portable(failure, seen->job->log);
     if (seen->suite) {
-        text_set(&failure->suite, seen->suite->name);
-        failure->runner = RUNNER_UNKNOWN;
+        text_set(&failure->what.suite, seen->suite->name);
+        test_set_runner(&failure->what, RUNNER_UNKNOWN);
     }
-    if (!device_differs(&failure->device, &recipe->device) &&
-        text_equal(failure->device.adapter, recipe->device.adapter))
-        schema_assign(&device_schema, &failure->device, &(Device){0});
+    if (!device_differs(&failure->what.device, &recipe->device) &&
+        text_equal(failure->what.device.adapter, recipe->device.adapter))
+        schema_assign(&device_schema, &failure->what.device, &(Device){0});
     g_ptr_array_add(recipe->failures, failure);
     return failure;
 }
@@ -260,26 +262,26 @@ static void add_occurrence(Recipe *recipe, const Occurrence *seen, GHashTable *f
     if (!first || first == seen->step || ran_alike(seen, first))
         add_targets(recipe, seen);
     else
-        added->doubt = g_strdup("it failed in a later step, with other settings; give the log "
-                                "again with --test to take those");
+        added->what.doubt = g_strdup("it failed in a later step, with other settings; give the log "
+                                     "again with --test to take those");
 }
 
-static bool is_named(const Failure *failure, char *const *names)
+static bool is_named(const Test *test, char *const *names)
 {
     STRV_EACH (name, names)
-        if (failure_answers_to(failure, *name))
+        if (test_answers_to(test, *name))
             return true;
     return false;
 }
 
 /* A check target with a name of its own fails when its tests do, and is no failure besides. */
-static bool only_ran_failed_tests(const Job *job, const Failure *failure)
+static bool only_ran_failed_tests(const Job *job, const Test *test)
 {
-    if (failure->runner != RUNNER_BUILD || !failure->test)
+    if (test_phase(test) != PHASE_BUILD || !test->name)
         return false;
-    g_autofree char *name = pattern_replace("^.*CMakeFiles/|\\.util$", failure->test, "");
+    g_autofree char *name = pattern_replace("^.*CMakeFiles/|\\.util$", test->name, "");
     ARRAY_EACH (Failure, other, job->failures) {
-        const TestStep *step = job_step_of(job, other);
+        const TestStep *step = job_step_of(job, &other->what);
         if (step && text_equal(step->target, name))
             return true;
     }
@@ -292,8 +294,8 @@ static GPtrArray *choose_failures(const Job *job, char *const *names)
     GPtrArray *chosen = g_ptr_array_new();
     bool any_test_failed = false;
     ARRAY_EACH (Failure, failure, job->failures) {
-        any_test_failed |= failure->test && failure->kind != KIND_INFRASTRUCTURE;
-        if (is_named(failure, names))
+        any_test_failed |= failure->what.name && failure->fault.kind != KIND_INFRASTRUCTURE;
+        if (is_named(&failure->what, names))
             g_ptr_array_add(chosen, failure);
     }
     if (chosen->len)
@@ -301,8 +303,8 @@ static GPtrArray *choose_failures(const Job *job, char *const *names)
 
     /* ctest does not run a test whose fixture failed. */
     ARRAY_EACH (Failure, failure, job->failures) {
-        bool ran = failure->test && failure_ending(failure).type != ENDING_NOT_RUN;
-        if (!any_test_failed || (ran && !only_ran_failed_tests(job, failure)))
+        bool ran = failure->what.name && fault_ending(&failure->fault).type != ENDING_NOT_RUN;
+        if (!any_test_failed || (ran && !only_ran_failed_tests(job, &failure->what)))
             g_ptr_array_add(chosen, failure);
     }
     return chosen;
@@ -313,9 +315,10 @@ void distil_failures(Recipe *recipe, const Job *job, const Profile *profile, cha
     g_autoptr(GPtrArray) chosen = choose_failures(job, names);
     g_autoptr(GHashTable) first_steps = g_hash_table_new(NULL, NULL);
     ARRAY_EACH (Failure, failure, chosen) {
-        Occurrence seen = {job, profile, failure, job_step_of(job, failure), NULL};
-        if (failure->runner != RUNNER_UNKNOWN)
-            seen.suite = profile_suite(profile, failure, seen.step ? seen.step->target : NULL);
+        Occurrence seen = {job, profile, failure, job_step_of(job, &failure->what), NULL};
+        if (test_runner(&failure->what) != RUNNER_UNKNOWN)
+            seen.suite =
+                profile_suite(profile, &failure->what, seen.step ? seen.step->target : NULL);
         add_occurrence(recipe, &seen, first_steps);
     }
 }

@@ -55,19 +55,19 @@ static const Suite *suite_of_own_repository(const Profile *profile, const Job *j
         if (job->test_build.options)
             return suite;
         ARRAY_EACH (Failure, failure, job->failures)
-            if (failure->runner == suite->runner)
+            if (test_runner(&failure->what) == suite->runner)
                 return suite;
     }
     return NULL;
 }
 
 /* A paste may lack the name of the binary, which SYCL-CTS takes from the case's directory. */
-static char *program_from_place(const Job *job, const Failure *failure)
+static char *program_from_place(const Job *job, const Test *test)
 {
     ARRAY_EACH (Failure, seen, job->failures)
-        if (text_equal(seen->test, failure->test) &&
-            pattern_match("/tests/\\w+/[^/]+$", seen->place, NULL))
-            return pattern_replace(".*/tests/(\\w+)/[^/]+$", seen->place, "test_$1");
+        if (text_equal(seen->what.name, test->name) &&
+            pattern_match("/tests/\\w+/[^/]+$", seen->fault.place, NULL))
+            return pattern_replace(".*/tests/(\\w+)/[^/]+$", seen->fault.place, "test_$1");
     return NULL;
 }
 
@@ -77,15 +77,15 @@ static void distil_own_repository(Recipe *recipe, const Job *job, const Profile 
 {
     recipe->test_build.options = g_strdupv(job->test_build.options);
     ARRAY_EACH (Failure, failure, recipe->failures) {
-        bool of_build = failure->runner == RUNNER_BUILD || failure->runner == RUNNER_CONFIGURE;
-        const Suite *first_fit = profile_suite(profile, failure, NULL);
+        bool of_build = test_phase(&failure->what) != PHASE_TEST;
+        const Suite *first_fit = profile_suite(profile, &failure->what, NULL);
         if (!of_build && (!first_fit || first_fit->runner != suite->runner))
             continue;
-        if (!failure->program)
-            failure->program = program_from_place(job, failure);
-        text_set(&failure->suite, suite->name);
+        if (!failure->what.program)
+            failure->what.program = program_from_place(job, &failure->what);
+        text_set(&failure->what.suite, suite->name);
         if (of_build)
-            text_set_if_unknown(&failure->test, suite->name);
+            text_set_if_unknown(&failure->what.name, suite->name);
     }
     if (recipe->tests.commit)
         return;
@@ -98,8 +98,8 @@ static void distil_own_repository(Recipe *recipe, const Job *job, const Profile 
 static void doubt_catch2_arguments(Recipe *recipe, const Job *job)
 {
     ARRAY_EACH (Failure, failure, job->failures) {
-        const TestStep *step = job_step_of(job, failure);
-        if (failure->runner == RUNNER_CATCH2 && step && step->arguments)
+        const TestStep *step = job_step_of(job, &failure->what);
+        if (test_runner(&failure->what) == RUNNER_CATCH2 && step && step->arguments)
             strv_add_once(&recipe->doubts,
                           "CI gave its Catch2 binary arguments that are not replayed");
     }

@@ -144,15 +144,16 @@ Profile *profile_choose(const char *repository, Tool tool, GError **error)
     return profile_load("intel-llvm", error);
 }
 
-const Suite *profile_suite(const Profile *profile, const Failure *failure, const char *target)
+const Suite *profile_suite(const Profile *profile, const Test *test, const char *target)
 {
-    g_autofree char *path = failure->path ? g_strdelimit(g_strdup(failure->path), "\\", '/') : NULL;
+    g_autofree char *path = test->path ? g_strdelimit(g_strdup(test->path), "\\", '/') : NULL;
     ARRAY_EACH (Suite, suite, profile->suites) {
-        bool fits = (failure->runner == RUNNER_UNKNOWN || suite->runner == failure->runner) &&
-                    (!suite->tests || strv_matches(suite->tests, failure->test)) &&
+        bool fits = test_phase(test) == PHASE_TEST &&
+                    (test_runner(test) == RUNNER_UNKNOWN || suite->runner == test_runner(test)) &&
+                    (!suite->tests || strv_matches(suite->tests, test->name)) &&
                     (!suite->marks || strv_matches(suite->marks, path) ||
                      strv_matches(suite->marks, target));
-        if (failure->suite ? text_equal(failure->suite, suite->name) : fits)
+        if (test->suite ? text_equal(test->suite, suite->name) : fits)
             return suite;
     }
     return NULL;

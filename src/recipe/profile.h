@@ -74,7 +74,7 @@ Profile *profile_choose(const char *repository, Tool tool, GError **error);
 
 /* The failure's own suite, or the first that fits it and the check target (may be NULL) that ran
  * it. */
-const Suite *profile_suite(const Profile *profile, const Failure *failure, const char *target);
+const Suite *profile_suite(const Profile *profile, const Test *test, const char *target);
 
 /* The option that a word gives, allowing for argparse's unique prefixes and "-tDebug". */
 const Option *profile_option(const Profile *profile, const char *word);

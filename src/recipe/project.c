@@ -39,8 +39,8 @@ static bool bears_signs(const Profile *profile, const Job *job, const char *repo
         if (is_sign(profile, step->target))
             return true;
     ARRAY_EACH (Failure, failure, job->failures)
-        if (is_test_of(profile, repository, failure->test) || is_sign(profile, failure->path) ||
-            is_sign(profile, failure->message))
+        if (is_test_of(profile, repository, failure->what.name) ||
+            is_sign(profile, failure->what.path) || is_sign(profile, failure->fault.message))
             return true;
     return false;
 }

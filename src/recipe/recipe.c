@@ -97,8 +97,8 @@ GStrv conditions_neighbours(const Conditions *conditions)
 
 static bool names_nothing(const Failure *failure)
 {
-    return !failure->test && failure->kind == KIND_UNKNOWN && failure->runner == RUNNER_UNKNOWN &&
-           !failure->suite;
+    return !failure->what.name && failure->fault.kind == KIND_UNKNOWN &&
+           !failure->what.runner_or_phase && !failure->what.suite;
 }
 
 static bool check_failures(const Recipe *recipe, const char *name, GError **error)
@@ -176,7 +176,7 @@ char *recipe_identity(const Recipe *recipe)
     g_autoptr(GString) all = g_string_new(NULL);
     g_string_printf(all, "%s\n%s\n%s", build, environment, lit);
     ARRAY_EACH (Failure, failure, recipe->failures)
-        g_string_append_printf(all, "\n%s\n%s", text_or(failure->test, ""),
-                               text_or(failure->signature, ""));
+        g_string_append_printf(all, "\n%s\n%s", text_or(failure->what.name, ""),
+                               text_or(failure->fault.signature, ""));
     return text_digest(all->str);
 }

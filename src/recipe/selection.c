@@ -21,7 +21,7 @@ static bool is_end_of(const char *end, const char *test)
 static bool names_a_failure(const char *name, const GPtrArray *failures)
 {
     ARRAY_EACH (Failure, failure, failures)
-        if (failure_answers_to(failure, name))
+        if (test_answers_to(&failure->what, name))
             return true;
     return false;
 }
@@ -30,8 +30,8 @@ static GStrv tests_ending_in(const char *end, const GPtrArray *failures, char *c
 {
     GStrv tests = NULL;
     ARRAY_EACH (Failure, failure, failures)
-        if (is_end_of(end, failure->test))
-            strv_add_once(&tests, failure->test);
+        if (is_end_of(end, failure->what.name))
+            strv_add_once(&tests, failure->what.name);
     STRV_EACH (test, passed)
         if (is_end_of(end, *test) && strv_count(tests) <= MOST_NAMES_SHOWN)
             strv_add_once(&tests, *test);
@@ -91,11 +91,12 @@ static GStrv failures_taken_by(const char *name, const GPtrArray *failures)
 {
     GStrv tests = NULL;
     ARRAY_EACH (Failure, failure, failures) {
-        bool taken = name_takes(name, failure->test) || filter_takes(name, failure->test_case);
-        STRV_EACH (inner, failure->cases)
+        bool taken =
+            name_takes(name, failure->what.name) || filter_takes(name, failure->what.test_case);
+        STRV_EACH (inner, failure->fault.cases)
             taken |= filter_takes(name, *inner);
-        if (taken && failure->test)
-            strv_add_once(&tests, failure->test);
+        if (taken && failure->what.name)
+            strv_add_once(&tests, failure->what.name);
     }
     return tests;
 }
@@ -158,9 +159,9 @@ GStrv selection_spell_out(char *const *names, const GPtrArray *failures, char *c
     return g_steal_pointer(&whole);
 }
 
-static bool is_of_googletest(const Failure *failure)
+static bool is_of_googletest(const Test *test)
 {
-    return failure->test_case || failure->runner == RUNNER_GTEST || test_id(failure->test).shards;
+    return test->test_case || test_runner(test) == RUNNER_GTEST || test_id(test->name).shards;
 }
 
 /* Returns the failure that a case is likeliest to share a binary with. */
@@ -169,8 +170,8 @@ static const Failure *closest_failure(const GPtrArray *failures, const char *nam
     const Failure *closest = NULL;
     size_t most = 0;
     ARRAY_EACH (Failure, failure, failures) {
-        size_t shared = 1 + text_common_start(text_or(failure->test_case, ""), name);
-        if (is_of_googletest(failure) && shared > most) {
+        size_t shared = 1 + text_common_start(text_or(failure->what.test_case, ""), name);
+        if (is_of_googletest(&failure->what) && shared > most) {
             closest = failure;
             most = shared;
         }
@@ -183,32 +184,32 @@ static Failure *case_beside(const Failure *failure, const char *name)
 {
     Failure *test = failure_copy(failure);
     failure_adopt_evidence(test, &(Failure){0});
-    text_set(&test->test, name);
-    text_set(&test->test_case, name);
-    text_set(&test->parameter, NULL);
-    strv_replace(&test->controls, NULL);
-    test->line = 0;
-    test->timeout = 0;
+    text_set(&test->what.name, name);
+    text_set(&test->what.test_case, name);
+    text_set(&test->what.parameter, NULL);
+    strv_replace(&test->what.controls, NULL);
+    test->fault.line = 0;
+    test->what.timeout = 0;
     g_autofree char *its_suite = pattern_replace("\\..*", name, ".*");
-    if (is_glob(name) || !filter_takes(its_suite, failure->test_case))
-        text_set(&test->program, NULL);
+    if (is_glob(name) || !filter_takes(its_suite, failure->what.test_case))
+        text_set(&test->what.program, NULL);
     return test;
 }
 
 /* A name without a lit suite is taken to be of the same suite as the failure, and run like it. */
-static Failure *test_beside(const Failure *failure, const char *name)
+static Failure *test_of_same_suite(const Test *failure, const char *name)
 {
     Failure *test = failure_new();
-    TestId beside = test_id(failure->test);
-    test->test = test_id(name).under_lit ? g_strdup(name) : test_id_sibling(beside, name);
-    if (!failure->test || !test_ids_share_suite(beside, test_id(test->test)))
+    TestId beside = test_id(failure->name);
+    test->what.name = test_id(name).under_lit ? g_strdup(name) : test_id_sibling(beside, name);
+    if (!failure->name || !test_ids_share_suite(beside, test_id(test->what.name)))
         return test;
-    test->runner = failure->runner;
-    test->suite = g_strdup(failure->suite);
-    test->arguments = g_strdupv(failure->arguments);
-    test->directory = g_strdup(failure->directory);
-    test->ci_run.target = g_strdup(failure->ci_run.target);
-    test->ci_run.seconds = failure->ci_run.seconds;
+    test->what.runner_or_phase = failure->runner_or_phase;
+    test->what.suite = g_strdup(failure->suite);
+    test->what.arguments = g_strdupv(failure->arguments);
+    test->what.directory = g_strdup(failure->directory);
+    test->what.ci_run.target = g_strdup(failure->ci_run.target);
+    test->what.ci_run.seconds = failure->ci_run.seconds;
     return test;
 }
 
@@ -220,9 +221,10 @@ static Failure *other_test(const GPtrArray *failures, const char *name, char *co
 
     /* The name may be that of a failure whose name the log has lost. */
     bool passed_in_ci = strv_has(passed, name);
-    if (failures->len && !first->test && first->kind != KIND_INFRASTRUCTURE && !passed_in_ci) {
+    if (failures->len && !first->what.name && first->fault.kind != KIND_INFRASTRUCTURE &&
+        !passed_in_ci) {
         Failure *named = failure_copy(first);
-        named->test = g_strdup(name);
+        named->what.name = g_strdup(name);
         return named;
     }
     const Failure *relative = NULL;
@@ -230,13 +232,14 @@ static Failure *other_test(const GPtrArray *failures, const char *name, char *co
         relative = closest_failure(failures, name);
 
     /* The log may name the shard that failed, and not its case. */
-    if (relative && !relative->test_case && !passed_in_ci && test_id(relative->test).under_lit) {
+    if (relative && !relative->what.test_case && !passed_in_ci &&
+        test_id(relative->what.name).under_lit) {
         Failure *named = failure_copy(relative);
-        named->test_case = g_strdup(name);
+        named->what.test_case = g_strdup(name);
         return named;
     }
-    Failure *test = relative ? case_beside(relative, name) : test_beside(first, name);
-    test->in_ci = passed_in_ci ? IN_CI_PASSED : IN_CI_UNSEEN;
+    Failure *test = relative ? case_beside(relative, name) : test_of_same_suite(&first->what, name);
+    test->what.in_ci = passed_in_ci ? IN_CI_PASSED : IN_CI_UNSEEN;
     return test;
 }
 
@@ -244,7 +247,7 @@ bool selection_apply(Recipe *recipe, char *const *names, char *const *passed, GE
 {
     g_auto(GStrv) known_to_pass = g_strdupv((char **)passed);
     ARRAY_EACH (Failure, failure, recipe->failures)
-        STRV_EACH (control, failure->controls)
+        STRV_EACH (control, failure->what.controls)
             strv_add_once(&known_to_pass, *control);
     g_auto(GStrv) whole = selection_spell_out(names, recipe->failures, known_to_pass, error);
     if (!whole)
@@ -256,7 +259,7 @@ bool selection_apply(Recipe *recipe, char *const *names, char *const *passed, GE
         if (!names_a_failure(*name, all))
             g_ptr_array_add(recipe->failures, other_test(all, *name, known_to_pass));
         ARRAY_EACH (Failure, failure, all)
-            if (failure_answers_to(failure, *name))
+            if (test_answers_to(&failure->what, *name))
                 g_ptr_array_add(recipe->failures, failure_copy(failure));
     }
     return true;

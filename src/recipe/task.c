@@ -38,15 +38,15 @@ static void add_obstacle(Task *task, const Failure *test, const char *reason)
 }
 
 /* A recipe written by hand may give a build failure only its kind. */
-static void infer_build_runner(Failure *failure)
+static void infer_phase(Failure *failure)
 {
-    bool is_test = failure->suite || test_id(failure->test).under_lit;
-    if (failure->runner != RUNNER_UNKNOWN || is_test || !failure_breaks_build(failure))
+    bool is_test = failure->what.suite || test_id(failure->what.name).under_lit;
+    if (failure->what.runner_or_phase || is_test || !fault_breaks_build(&failure->fault))
         return;
-    if (failure->kind == KIND_CONFIGURE)
-        failure->runner = RUNNER_CONFIGURE;
+    if (failure->fault.kind == KIND_CONFIGURE)
+        test_set_phase(&failure->what, PHASE_CONFIGURE);
     else
-        failure->runner = RUNNER_BUILD;
+        test_set_phase(&failure->what, PHASE_BUILD);
 }
 
 static void sort_build_failure(Task *task, Failure *failure)
@@ -61,36 +61,36 @@ static void sort_build_failure(Task *task, Failure *failure)
 
 static void sort_test(Task *task, Failure *failure)
 {
-    if (!failure->test) {
+    if (!failure->what.name) {
         add_obstacle(task, failure, "CI's log does not name the failing test; give it with --test");
         return;
     }
-    const Suite *suite = profile_suite(task->profile, failure, NULL);
+    const Suite *suite = profile_suite(task->profile, &failure->what, NULL);
     if (!suite) {
         add_obstacle(task, failure, "no suite of the profile runs such a test");
         return;
     }
+    failure->what.suite_runner = suite->runner;
     const Device *wanted = &task->ci->device;
-    if (failure->device.backend)
-        wanted = &failure->device;
+    if (failure->what.device.backend)
+        wanted = &failure->what.device;
     g_ptr_array_add(batch_for(task, suite, wanted)->tests, failure);
 }
 
 /* A standalone suite has a build of its own, whose failures name the suite. */
-static bool is_of_project_build(const Failure *failure)
+static bool is_of_project_build(const Test *test)
 {
-    return !failure->suite &&
-           (failure->runner == RUNNER_BUILD || failure->runner == RUNNER_CONFIGURE);
+    return !test->suite && (test_phase(test) != PHASE_TEST);
 }
 
 static void sort_failure(Task *task, Failure *failure)
 {
-    infer_build_runner(failure);
-    if (failure->kind == KIND_INFRASTRUCTURE)
+    infer_phase(failure);
+    if (failure->fault.kind == KIND_INFRASTRUCTURE)
         add_obstacle(task, failure, "CI's failure was its own infrastructure");
     else if (task->ci->obstacle)
         add_obstacle(task, failure, task->ci->obstacle);
-    else if (is_of_project_build(failure))
+    else if (is_of_project_build(&failure->what))
         sort_build_failure(task, failure);
     else
         sort_test(task, failure);
@@ -170,7 +170,7 @@ GStrv task_test_names(const Task *task)
     GStrv names = NULL;
     ARRAY_EACH (Batch, batch, task->batches)
         ARRAY_EACH (Failure, test, batch->tests)
-            strv_add(&names, test->test);
+            strv_add(&names, test->what.name);
     return names;
 }
 
@@ -178,8 +178,8 @@ GStrv task_check_targets(const Task *task)
 {
     GStrv targets = NULL;
     ARRAY_EACH (Failure, test, task->ci->failures)
-        if (test->ci_run.target)
-            strv_add_once(&targets, test->ci_run.target);
+        if (test->what.ci_run.target)
+            strv_add_once(&targets, test->what.ci_run.target);
     return targets;
 }
 
@@ -194,20 +194,20 @@ bool task_blames_compiler(const Task *task)
 bool tests_blame_compiler(const GPtrArray *tests)
 {
     ARRAY_EACH (Failure, test, tests)
-        if (failure_breaks_build(test) || command_key_compiles(test->command))
+        if (fault_breaks_build(&test->fault) || command_key_compiles(test->fault.command))
             return true;
     return false;
 }
 
-char *suite_test_path(const Suite *suite, const char *checkout, const Failure *test)
+char *suite_test_path(const Suite *suite, const char *checkout, const Test *test)
 {
     const char *directory = text_or(suite->standalone, suite->sources);
     if (!directory || suite->runner != RUNNER_LIT)
         return NULL;
-    return path_join(checkout, directory, test_id(test->test).path);
+    return path_join(checkout, directory, test_id(test->name).path);
 }
 
-gint64 recipe_seconds_of_whole_run(const Recipe *recipe, const Failure *test)
+gint64 recipe_seconds_of_whole_run(const Recipe *recipe, const Test *test)
 {
     gint64 workers = CLAMP(recipe->order.workers, 1, LIMIT_JOBS);
     gint64 workers_here = MIN(workers, g_get_num_processors());

@@ -54,10 +54,10 @@ bool task_blames_compiler(const Task *task);
 bool tests_blame_compiler(const GPtrArray *tests);
 
 /* Returns where a lit test's file is in a checkout, or NULL if the profile does not say. */
-char *suite_test_path(const Suite *suite, const char *checkout, const Failure *test);
+char *suite_test_path(const Suite *suite, const char *checkout, const Test *test);
 
 /* Estimates how long this machine needs for all that CI ran with the test; 0 if that is unknown. */
-gint64 recipe_seconds_of_whole_run(const Recipe *recipe, const Failure *test);
+gint64 recipe_seconds_of_whole_run(const Recipe *recipe, const Test *test);
 
 /* Returns the recipe's repository, or else its profile's; NULL if neither names one. */
 char *recipe_repository(const Recipe *recipe);

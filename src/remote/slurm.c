@@ -45,7 +45,7 @@ static gint64 test_minutes(const Recipe *recipe, const Overrides *overrides)
         if (overrides->timeout > 0)
             one_round += overrides->timeout;
         else
-            one_round += MAX((double)failure->timeout, TEST_SECONDS);
+            one_round += MAX((double)failure->what.timeout, TEST_SECONDS);
     }
     double seconds = one_round * (double)MAX(overrides->repeat, 1);
     if (overrides->budget > 0)

@@ -103,7 +103,7 @@ bool approval_obtain(const Context *context, const Sources *sources, Planner *pl
 void approval_review(const Context *context, Result *result)
 {
     ARRAY_EACH (TestResult, test, result->tests) {
-        if (test->verdict == VERDICT_NOT_REPRODUCED || test->match == MATCH_SIGNATURE)
+        if (test->verdict == VERDICT_NOT_REPRODUCED || test->match == LIKENESS_SIGNATURE)
             continue;
         g_autofree char *said = g_strconcat(text_or(test->output, ""), "\n", test->reason, NULL);
         g_autofree char *refusal = access_find_refusal(context->exec, said);

@@ -58,7 +58,7 @@ static gint64 seconds_of_rung(const Recipe *recipe, const Result *result, Rung r
     ARRAY_EACH (TestResult, test, result->tests) {
         bool is_shard = rung == RUNG_BINARY && text_has(test->test, " :: ");
         if (rung > RUNG_DEVICES && !is_shard)
-            seconds = MAX(seconds, recipe_seconds_of_whole_run(recipe, &test->expected));
+            seconds = MAX(seconds, recipe_seconds_of_whole_run(recipe, &test->expected.what));
     }
     return seconds;
 }

@@ -70,8 +70,8 @@ static TestRuns *test_runs_of(Confirmation *confirmation, const Failure *test, T
 static LineMatch compare_lines(const Confirmation *confirmation, TestRuns *runs,
                                const Observation *seen)
 {
-    if (!text_equal(runs->place, seen->failure->place)) {
-        text_set(&runs->place, seen->failure->place);
+    if (!text_equal(runs->place, seen->failure->fault.place)) {
+        text_set(&runs->place, seen->failure->fault.place);
         runs->lines = failing_line_compare(&confirmation->provenance, runs->test, seen);
     }
     return runs->lines;
@@ -96,14 +96,14 @@ void confirmation_count(Confirmation *confirmation, const Failure *test, TestRes
     if (seen->outcome == OUTCOME_PASSED && judgement.verdict == VERDICT_NOT_REPRODUCED)
         text_set_if_unknown(&runs->pass_output, seen->output);
     if (seen->failure && judgement.certain && judgement.verdict == VERDICT_REPRODUCED)
-        text_set(&runs->certain_signature, seen->failure->signature);
+        text_set(&runs->certain_signature, seen->failure->fault.signature);
     if (judgement.certain || !seen->failure) {
         test_result_add(runs->settled, seen);
         observation_free(seen);
         return;
     }
     if (runs->open->len >= MOST_RUNS_STUDIED)
-        text_set(&seen->output, text_or(seen->failure->message, ""));
+        text_set(&seen->output, text_or(seen->failure->fault.message, ""));
     g_ptr_array_add(runs->open, seen);
 }
 
@@ -119,7 +119,8 @@ static const Control *run_control(const Confirmation *confirmation, const TestRu
     const Observation *first = runs->open->pdata[0];
     if (judge_without_reason(runs->test, first).verdict != VERDICT_DIFFERENT)
         return control;
-    return controls_run_neighbour(confirmation->controls, runs->test, first->failure, error);
+    return controls_run_neighbour(confirmation->controls, runs->test, &first->failure->fault,
+                                  error);
 }
 
 /* Sets *faulty to the control which shows that the set-up cannot be trusted, if one does. */
@@ -144,7 +145,7 @@ static bool test_the_setup(const Confirmation *confirmation, const TestRuns *run
     if (control->outcome == CONTROL_PASSED)
         volatile_output_learn_from_pass(noise, control->output);
     const Observation *first = runs->open->pdata[0];
-    if (control->outcome == CONTROL_NONE && !first->failure->passed_cases &&
+    if (control->outcome == CONTROL_NONE && !first->failure->fault.passed_cases &&
         !confirmation->bench->context->task->overrides->mode.broken_controls)
         notes_add(
             confirmation->bench->context->notes,
@@ -158,10 +159,10 @@ static bool rerun_may_help(const Failure *test, Observation *seen, const Volatil
 {
     seen->noise = noise;
     Judgement judgement = judge_without_reason(test, seen);
-    if (judgement.match == MATCH_SIGNATURE)
+    if (judgement.match == LIKENESS_SIGNATURE)
         return false;
     g_auto(VolatileOutput) if_they_varied = {0};
-    volatile_output_learn_from_rerun(&if_they_varied, test, seen->failure);
+    volatile_output_learn_from_rerun(&if_they_varied, &test->fault, &seen->failure->fault);
     return if_they_varied.templates ||
            (if_they_varied.progress_varies && judgement.verdict == VERDICT_DIFFERENT);
 }
@@ -172,7 +173,7 @@ static bool find_varying_words(const Confirmation *confirmation, const TestRuns 
     Observation *first = runs->open->pdata[0];
     for (guint i = 1; i < MIN(runs->open->len, MOST_RUNS_STUDIED); i++) {
         const Observation *repeat = runs->open->pdata[i];
-        volatile_output_learn_from_rerun(noise, first->failure, repeat->failure);
+        volatile_output_learn_from_rerun(noise, &first->failure->fault, &repeat->failure->fault);
     }
     if (runs->open->len > 1 || !rerun_may_help(runs->test, first, noise))
         return true;
@@ -184,7 +185,7 @@ static bool find_varying_words(const Confirmation *confirmation, const TestRuns 
     if (second->outcome == OUTCOME_PASSED)
         volatile_output_learn_from_pass(noise, second->output);
     else if (second->failure)
-        volatile_output_learn_from_rerun(noise, first->failure, second->failure);
+        volatile_output_learn_from_rerun(noise, &first->failure->fault, &second->failure->fault);
     return true;
 }
 
@@ -214,7 +215,7 @@ static void learn_names(const Confirmation *confirmation, const TestRuns *runs,
 {
     volatile_output_learn_device(noise, &confirmation->bench->placement->device);
     volatile_output_learn_device(noise, &confirmation->bench->context->task->ci->device);
-    volatile_output_learn_device(noise, &runs->test->device);
+    volatile_output_learn_device(noise, &runs->test->what.device);
     volatile_output_learn_name(noise, g_get_host_name());
 }
 
@@ -222,11 +223,12 @@ static void learn_names(const Confirmation *confirmation, const TestRuns *runs,
 static void look_for_missing_file(const Confirmation *confirmation, const Failure *test,
                                   Observation *seen)
 {
-    const char *path = seen->failure->missing_file;
-    if (!path || text_equal(path, seen->noise->missing_file) || failure_names_file(test, path))
+    const char *path = seen->failure->fault.missing_file;
+    if (!path || text_equal(path, seen->noise->missing_file) ||
+        fault_names_file(&test->fault, path))
         return;
     Judgement judgement = judge_without_reason(test, seen);
-    if (judgement.match == MATCH_SIGNATURE || (judgement.match && test->missing_file))
+    if (judgement.match == LIKENESS_SIGNATURE || (judgement.match && test->fault.missing_file))
         return;
     if (!seen->setup_fault && failing_line_lacks_foreign_file(&confirmation->provenance, path))
         seen->setup_fault = g_strdup_printf(
@@ -300,7 +302,7 @@ static bool confirm_change_did_not_help(const Confirmation *confirmation, const 
     if (!control)
         return false;
     if (control->outcome != CONTROL_FAILED ||
-        !text_equal(control->failure->signature, runs->certain_signature))
+        !text_equal(control->failure->fault.signature, runs->certain_signature))
         return true;
     g_autofree char *reason = g_strdup_printf(
         "it fails, but now so does %s, which passed in CI, and in the same way; this may not be CI's failure any more",

@@ -45,15 +45,15 @@ Failure *control_beside(const Failure *test, const char *candidate)
 {
     Failure *control = failure_copy(test);
     failure_adopt_evidence(control, &(Failure){0});
-    text_set(&control->test, candidate);
-    strv_replace(&control->controls, NULL);
+    text_set(&control->what.name, candidate);
+    strv_replace(&control->what.controls, NULL);
     /* A test that is one case has another case as its control, and one that wraps a case has not.
      */
     TestId id = test_id(candidate);
     if (id.under_lit)
-        text_take(&control->test_case, test_id_case(id));
-    else if (test->test_case)
-        text_set(&control->test_case, candidate);
+        text_take(&control->what.test_case, test_id_case(id));
+    else if (test->what.test_case)
+        text_set(&control->what.test_case, candidate);
     return control;
 }
 
@@ -91,12 +91,12 @@ static char *sign_of_idling(const Observation *seen)
     return g_strdup_printf("it said \"%.200s\"", notices[0]);
 }
 
-static ControlOutcome outcome_of_failure(const Failure *failure)
+static ControlOutcome outcome_of_failure(const Fault *fault)
 {
-    if (failure->kind == KIND_UNEXPECTED_PASS)
+    if (fault->kind == KIND_UNEXPECTED_PASS)
         return CONTROL_PASSED;
     /* Only what the failed tests need may have been built. */
-    if (failure_ending(failure).type == ENDING_NOT_RUN)
+    if (fault_ending(fault).type == ENDING_NOT_RUN)
         return CONTROL_NONE;
     return CONTROL_FAILED;
 }
@@ -104,10 +104,10 @@ static ControlOutcome outcome_of_failure(const Failure *failure)
 static char *cause_of(const Failure *failure)
 {
     g_autofree char *quote = failure_quote(failure);
-    if (failure->signature || !failure->last_words)
+    if (failure->fault.signature || !failure->fault.last_words)
         return g_steal_pointer(&quote);
     return g_strdup_printf("%s, after \"%.200s\"", quote,
-                           failure->last_words[strv_count(failure->last_words) - 1]);
+                           failure->fault.last_words[strv_count(failure->fault.last_words) - 1]);
 }
 
 static Control *control_from(const char *name, const char *in_ci, const Observation *seen)
@@ -117,7 +117,7 @@ static Control *control_from(const char *name, const char *in_ci, const Observat
     control->output = g_strdup(seen->output);
     g_autofree char *cause = NULL;
     if (seen->outcome == OUTCOME_FAILED) {
-        control->outcome = outcome_of_failure(seen->failure);
+        control->outcome = outcome_of_failure(&seen->failure->fault);
         control->failure = failure_copy(seen->failure);
         cause = cause_of(seen->failure);
     } else if (seen->outcome == OUTCOME_PASSED) {
@@ -170,7 +170,7 @@ static const Control *run_candidate(Controls *controls, const Failure *test, con
 const Control *controls_run(Controls *controls, const Failure *test, GError **error)
 {
     const Control *answer = &no_control;
-    STRV_EACH (name, test->controls) {
+    STRV_EACH (name, test->what.controls) {
         const Control *control = run_candidate(controls, test, *name, "passed in CI", error);
         if (!control)
             return NULL;
@@ -190,10 +190,10 @@ static GStrv expected_to_fail(const Recipe *recipe)
 {
     GStrv globs = NULL;
     ARRAY_EACH (Failure, failure, recipe->failures) {
-        if (failure->test)
-            strv_add(&globs, failure->test);
-        if (failure->test_case)
-            strv_take(&globs, case_without_device(failure->test_case));
+        if (failure->what.name)
+            strv_add(&globs, failure->what.name);
+        if (failure->what.test_case)
+            strv_take(&globs, case_without_device(failure->what.test_case));
     }
     return globs;
 }
@@ -206,12 +206,12 @@ static GStrv closest_neighbours(const Bench *bench, const Failure *test)
     STRV_EACH (name, beside)
         if (!strv_matches(failing, *name))
             g_ptr_array_add(others, *name);
-    if (bench->suite->runner == RUNNER_GTEST && test->test_case)
-        return passes_closest(others, test->test_case);
-    return passes_closest(others, test->test);
+    if (bench->suite->runner == RUNNER_GTEST && test->what.test_case)
+        return passes_closest(others, test->what.test_case);
+    return passes_closest(others, test->what.name);
 }
 
-const Control *controls_run_neighbour(Controls *controls, const Failure *test, const Failure *here,
+const Control *controls_run_neighbour(Controls *controls, const Failure *test, const Fault *here,
                                       GError **error)
 {
     if (g_hash_table_size(controls->by_name) >= MOST_RUNS)
@@ -225,7 +225,7 @@ const Control *controls_run_neighbour(Controls *controls, const Failure *test, c
         return control;
     if (control->outcome != CONTROL_FAILED || !here->signature)
         return &no_control;
-    if (!text_equal(control->failure->signature, here->signature))
+    if (!text_equal(control->failure->fault.signature, here->signature))
         return &no_control;
     return control;
 }

@@ -34,7 +34,7 @@ const Control *controls_run(Controls *controls, const Failure *test, GError **er
 /* A paste, or the log of a quiet runner, names no test that passed. The closest test that the
  * recipe does not expect to fail then stands in. Nothing is known of what it did in CI, so it
  * counts only if it passes, or fails exactly as the test did here. */
-const Control *controls_run_neighbour(Controls *controls, const Failure *test, const Failure *here,
+const Control *controls_run_neighbour(Controls *controls, const Failure *test, const Fault *here,
                                       GError **error);
 
 /* Returns a Failure that only names a candidate, and runs it in the way that the test is run. */

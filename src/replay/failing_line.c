@@ -27,14 +27,14 @@ static bool ends_statement(const char *line)
 
 static Statement statement_at(const FailureInFile *file)
 {
-    gint64 line = failure_line_of_place(file->failure);
+    gint64 line = fault_line_in_file(&file->failure->fault);
     g_auto(GStrv) lines = g_strsplit(file->text, "\n", -1);
     gint64 count = strv_count(lines);
     Statement statement = {line, line};
     if (line < 1 || line > count)
         return statement;
 
-    bool is_code = file->failure->basis != BASIS_FILECHECK;
+    bool is_code = file->failure->fault.basis != BASIS_FILECHECK;
     while (is_code && statement.first > MAX(line - MOST_STATEMENT_LINES, 1) &&
            !ends_statement(lines[statement.first - 2]))
         statement.first--;
@@ -72,9 +72,9 @@ static bool use_like_macros(const char *first, const char *second)
 
 /* CI may not have had the very commit that the recipe names, as when it merged a moving branch.
  * So its line counts only if the statement there could have printed the same. */
-static bool could_fail_alike(const Statement *in_ci, const Statement *here, const Failure *failure)
+static bool could_fail_alike(const Statement *in_ci, const Statement *here, const Fault *fault)
 {
-    g_autofree char *signature = signature_words(failure->signature);
+    g_autofree char *signature = signature_words(fault->signature);
     g_auto(GStrv) quoted = words_in(signature);
     g_auto(GStrv) words_in_ci = words_in(in_ci->text);
     g_auto(GStrv) words_here = words_in(here->text);
@@ -85,17 +85,17 @@ static bool could_fail_alike(const Statement *in_ci, const Statement *here, cons
         found_in_both += strv_has(words_here, *word) && strv_has(words_in_ci, *word);
     }
     /* A sanitizer quotes nothing of the source. */
-    if (failure->kind == KIND_SANITIZER)
+    if (fault->kind == KIND_SANITIZER)
         return true;
-    bool inside_macro = failure->kind == KIND_ASSERTION && found_here < strv_count(quoted);
+    bool inside_macro = fault->kind == KIND_ASSERTION && found_here < strv_count(quoted);
     if (inside_macro)
         return use_like_macros(in_ci->text, here->text);
     return found_here > 0 && found_in_both == found_here;
 }
 
-static bool output_reports_line(const char *output, const Failure *here, gint64 line)
+static bool output_reports_line(const char *output, const Fault *here, gint64 line)
 {
-    g_autofree char *path = failure_path_of_place(here);
+    g_autofree char *path = fault_file(here);
     g_autofree char *report = g_strdup_printf("%s:%" G_GINT64_FORMAT ":", path, line);
     /* These end the program, so any other mention of a line is a frame of a stack. */
     return here->kind != KIND_ASSERTION && here->kind != KIND_SANITIZER && text_has(output, report);
@@ -107,17 +107,17 @@ LineMatch same_line(FailureInFile ci, FailureInFile here, const char *output)
     g_auto(Statement) failed = statement_at(&here);
     if (!in_ci.text || !failed.text)
         return LINES_UNKNOWN;
-    LineRange now = line_map(ci.text, here.text, failure_line_of_place(ci.failure));
+    LineRange now = line_map(ci.text, here.text, fault_line_in_file(&ci.failure->fault));
     if (MAX(now.first, failed.first) <= MIN(now.last, failed.last))
         return LINES_SAME;
-    if (!now.edited && output_reports_line(output, here.failure, now.first))
+    if (!now.edited && output_reports_line(output, &here.failure->fault, now.first))
         return LINES_SAME;
 
     /* A line that is gone and a line that is new may be one line that moved. */
-    LineRange then = line_map(here.text, ci.text, failure_line_of_place(here.failure));
+    LineRange then = line_map(here.text, ci.text, fault_line_in_file(&here.failure->fault));
     if (now.edited && then.edited)
         return LINES_UNKNOWN;
-    if (!could_fail_alike(&in_ci, &failed, here.failure))
+    if (!could_fail_alike(&in_ci, &failed, &here.failure->fault))
         return LINES_UNKNOWN;
     return LINES_OTHER;
 }
@@ -179,10 +179,10 @@ static char *read_cis_version(const Sources *sources, const char *path, const ch
     return read_from_tree(&sources->source, sources->ci_tree, relative);
 }
 
-static bool only_lines_can_differ(const Failure *ci, const Failure *here)
+static bool only_lines_can_differ(const Fault *ci, const Fault *here)
 {
-    g_autofree char *in_ci = failure_path_of_place(ci);
-    g_autofree char *local = failure_path_of_place(here);
+    g_autofree char *in_ci = fault_file(ci);
+    g_autofree char *local = fault_file(here);
     if (!in_ci || !local || !text_equal(text_basename(in_ci), text_basename(local)))
         return false;
     /* Two compilers word one error differently. */
@@ -194,12 +194,12 @@ LineMatch failing_line_compare(const Provenance *provenance, const Failure *ci,
 {
     const Sources *sources = provenance->sources;
     const Failure *here = seen->failure;
-    if (!only_lines_can_differ(ci, here) || !sources->source.repository)
+    if (!only_lines_can_differ(&ci->fault, &here->fault) || !sources->source.repository)
         return LINES_UNKNOWN;
-    if (seen->same_tree && failure_line_of_place(ci) == failure_line_of_place(here))
+    if (seen->same_tree && fault_line_in_file(&ci->fault) == fault_line_in_file(&here->fault))
         return LINES_SAME;
 
-    g_autofree char *path = failure_path_of_place(here);
+    g_autofree char *path = fault_file(&here->fault);
     g_autofree char *ours = read_our_version(provenance, path);
     if (!ours)
         return LINES_UNKNOWN;
@@ -249,8 +249,8 @@ static bool declares_will_fail(const char *text, const char *test, bool by_varia
 bool failing_line_toggles_will_fail(const Provenance *provenance, const Failure *here)
 {
     const Sources *sources = provenance->sources;
-    bool has_it = here->criterion == CRITERION_WILL_FAIL;
-    if (!has_it && here->criterion != CRITERION_EXIT_CODE)
+    bool has_it = here->fault.criterion == CRITERION_WILL_FAIL;
+    if (!has_it && here->fault.criterion != CRITERION_EXIT_CODE)
         return false;
     bool before = false;
     bool after = false;
@@ -261,8 +261,8 @@ bool failing_line_toggles_will_fail(const Provenance *provenance, const Failure 
             continue;
         g_autofree char *theirs = read_from_tree(&sources->source, sources->ci_tree, *path);
         g_autofree char *ours = read_from_tree(&sources->source, sources->source.id, *path);
-        before |= declares_will_fail(theirs, here->test, has_it);
-        after |= declares_will_fail(ours, here->test, has_it);
+        before |= declares_will_fail(theirs, here->what.name, has_it);
+        after |= declares_will_fail(ours, here->what.name, has_it);
     }
     return before != after && after == has_it;
 }

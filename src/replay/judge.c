@@ -52,8 +52,8 @@ static void record_doubts_of_recipe(const Context *context, const Sources *sourc
 {
     const Task *task = context->task;
     ARRAY_EACH (Failure, test, task->ci->failures)
-        if (test->doubt)
-            notes_doubt(context->notes, test, "%s", test->doubt);
+        if (test->what.doubt)
+            notes_doubt(context->notes, test, "%s", test->what.doubt);
     g_auto(GStrv) doubts = g_strdupv(task->ci->doubts);
     if (options_are_a_guess(task, build))
         strv_add(&doubts, "the log does not show how CI configured its build (give the build job's "
@@ -101,12 +101,12 @@ void judge_build(const Judge *judge, const Context *context, const Build *build)
 }
 
 /* Adds what the earlier stages know to what the runner saw. */
-static void complete_observation(const Hearing *hearing, const Failure *test, Observation *seen)
+static void complete_observation(const Hearing *hearing, const Fault *fault, Observation *seen)
 {
     const Task *task = hearing->judge->task;
     const Bench *bench = hearing->bench;
     text_set_if_unknown(&seen->setup_fault, hearing->judge->sources->lack);
-    checks_read(&bench->placement->checks, test, &bench->placement->device, bench->context->notes,
+    checks_read(&bench->placement->checks, fault, &bench->placement->device, bench->context->notes,
                 seen);
     seen->other_compiler = has_other_compiler(bench->build);
     seen->own_time_limit = task->overrides->timeout > 0;
@@ -118,7 +118,7 @@ static bool count_run(const Failure *test, Observation *seen, void *data)
 {
     const Hearing *hearing = data;
     TestResult *result = result_of(hearing->judge, test);
-    complete_observation(hearing, test, seen);
+    complete_observation(hearing, &test->fault, seen);
     confirmation_count(hearing->confirmation, test, result, seen);
 
     /* A test that gave no answer the first time will give none the second. */

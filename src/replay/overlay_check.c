@@ -7,7 +7,8 @@
 static bool any_reads_the_loader(const Bench *bench, const GPtrArray *tests)
 {
     ARRAY_EACH (Failure, test, tests) {
-        g_autofree char *path = suite_test_path(bench->suite, bench->build->tests_directory, test);
+        g_autofree char *path =
+            suite_test_path(bench->suite, bench->build->tests_directory, &test->what);
         if (path && file_contains(path, LOADED_SWITCH))
             return true;
     }

@@ -50,7 +50,7 @@ void reach_review(const Task *task, const Sources *sources, const Build *build, 
     if (!sources->source.edited || !build->tree || overrides_are_for_trial(task->overrides))
         return;
     ARRAY_EACH (TestResult, test, result->tests) {
-        if (test->verdict != VERDICT_REPRODUCED || failure_breaks_build(&test->expected))
+        if (test->verdict != VERDICT_REPRODUCED || fault_breaks_build(&test->expected.fault))
             continue;
         const char *path = unreached_edit(task, sources, build->tree, test);
         if (!path)

@@ -116,12 +116,12 @@ void reproductions_free(Reproductions *known)
     g_free(known);
 }
 
-static char *identify(const Failure *failure)
+static char *identify(const Test *test)
 {
-    g_autofree char *arguments = strv_join(" ", failure->arguments);
-    g_autofree char *device = device_describe(&failure->device);
-    return g_strjoin("\n", text_or(failure->test, ""), text_or(failure->test_case, ""),
-                     text_or(failure->program, ""), arguments, text_or(device, ""), NULL);
+    g_autofree char *arguments = strv_join(" ", test->arguments);
+    g_autofree char *device = device_describe(&test->device);
+    return g_strjoin("\n", text_or(test->name, ""), text_or(test->test_case, ""),
+                     text_or(test->program, ""), arguments, text_or(device, ""), NULL);
 }
 
 /* An overlay's base counts only where its compiler may hide the failure. Otherwise each commit has
@@ -141,8 +141,8 @@ static char *kind_of_build(const Result *result)
 static Reproduction *conditions_of(const Result *result, const TestResult *test)
 {
     Reproduction *conditions = reproduction_new();
-    conditions->test = identify(&test->expected);
-    conditions->signature = g_strdup(test->expected.signature);
+    conditions->test = identify(&test->expected.what);
+    conditions->signature = g_strdup(test->expected.fault.signature);
     conditions->device = g_strdup(test->device);
     conditions->build = kind_of_build(result);
     conditions->rung = MAX(result->rung, RUNG_TEST);
@@ -175,7 +175,7 @@ static void add_runs(Sheet *sheet, const Result *result, const TestResult *test)
     if (!test->reproductions)
         return;
     text_set(&seen->overlay_base, result->overlay.base);
-    text_set(&seen->place, test->observed.place);
+    text_set(&seen->place, test->observed.fault.place);
     STRV_EACH (doubt, test->doubts)
         strv_add_once(&seen->doubts, *doubt);
 }
@@ -199,7 +199,7 @@ void reproductions_lift_doubts(const Reproductions *known, Result *result)
     ARRAY_EACH (TestResult, test, result->tests) {
         if (!test->doubted_passes)
             continue;
-        g_autofree char *name = identify(&test->expected);
+        g_autofree char *name = identify(&test->expected.what);
         ARRAY_EACH (Reproduction, seen, known->all->tests)
             if (text_equal(seen->test, name) && (!seen->untrusted || result->sandbox))
                 test_result_weigh_doubts(test, seen->doubts);
@@ -215,18 +215,18 @@ const Reproduction *reproductions_find(const Reproductions *known, const Result 
     return seen && seen->reproductions ? seen : NULL;
 }
 
-static bool shows_failure(const Reproduction *seen, const char *name, const Failure *failure)
+static bool shows_failure(const Reproduction *seen, const char *name, const Fault *fault)
 {
     return seen->reproductions && !seen->changed && text_equal(seen->test, name) &&
-           text_equal(seen->signature, failure->signature);
+           text_equal(seen->signature, fault->signature);
 }
 
 const Reproduction *reproductions_guess(const Reproductions *known, const Failure *failure)
 {
-    g_autofree char *name = identify(failure);
+    g_autofree char *name = identify(&failure->what);
     const Reproduction *rarest = NULL;
     ARRAY_EACH (Reproduction, seen, known->own->tests)
-        if (shows_failure(seen, name, failure) &&
+        if (shows_failure(seen, name, &failure->fault) &&
             (!rarest || seen->reproductions * rarest->runs <= rarest->reproductions * seen->runs))
             rarest = seen;
     return rarest;
@@ -234,19 +234,19 @@ const Reproduction *reproductions_guess(const Reproductions *known, const Failur
 
 Rung reproductions_rung(const Reproductions *known, const Failure *failure)
 {
-    g_autofree char *name = identify(failure);
+    g_autofree char *name = identify(&failure->what);
     Rung lowest = RUNG_UNSET;
     ARRAY_EACH (Reproduction, seen, known->all->tests)
-        if (shows_failure(seen, name, failure) && (!lowest || seen->rung < lowest))
+        if (shows_failure(seen, name, &failure->fault) && (!lowest || seen->rung < lowest))
             lowest = seen->rung;
     return lowest;
 }
 
 bool reproductions_on_base(const Reproductions *known, const Result *result, const TestResult *test)
 {
-    g_autofree char *name = identify(&test->expected);
+    g_autofree char *name = identify(&test->expected.what);
     ARRAY_EACH (Reproduction, seen, known->all->tests)
-        if (shows_failure(seen, name, &test->expected) &&
+        if (shows_failure(seen, name, &test->expected.fault) &&
             text_equal(seen->overlay_base, result->overlay.base))
             return true;
     return false;

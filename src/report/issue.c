@@ -52,14 +52,14 @@ typedef struct {
     GString *parts[PART_COUNT];
 } Draft;
 
-static const char *subject_of(const Failure *failure)
+static const char *subject_of(const Test *test)
 {
-    return text_or(failure->test, "The job");
+    return text_or(test->name, "The job");
 }
 
 static const Device *device_of(const Findings *findings)
 {
-    const Device *own = &findings->failure->device;
+    const Device *own = &findings->failure->what.device;
     if (own->backend && device_differs(own, &findings->recipe->device))
         return own;
     return &findings->recipe->device;
@@ -68,7 +68,7 @@ static const Device *device_of(const Findings *findings)
 static char *title_of(const Findings *findings)
 {
     const Device *device = device_of(findings);
-    g_autoptr(GString) title = g_string_new(subject_of(findings->failure));
+    g_autoptr(GString) title = g_string_new(subject_of(&findings->failure->what));
     g_string_append(title, " fails");
     if (device->backend)
         g_string_append_printf(title, " on %s", device->backend);
@@ -82,7 +82,7 @@ static char *title_of(const Findings *findings)
 static void write_headline(GString *out, const Findings *findings)
 {
     const Failure *failure = findings->failure;
-    g_autofree char *name = text_shorten(subject_of(failure), LONGEST_NAME);
+    g_autofree char *name = text_shorten(subject_of(&failure->what), LONGEST_NAME);
     g_autofree char *summary = failure_summary(failure);
     markdown_code(out, name);
     g_string_append(out, " fails in CI with ");
@@ -97,16 +97,16 @@ static void write_headline(GString *out, const Findings *findings)
 
 static void write_message(GString *out, const Findings *findings)
 {
-    if (findings->failure->message)
-        markdown_block(out, "text", findings->failure->message);
+    if (findings->failure->fault.message)
+        markdown_block(out, "text", findings->failure->fault.message);
     guint others = 0;
     ARRAY_EACH (Failure, other, findings->recipe->failures) {
-        if (!other->test || text_equal(other->test, findings->failure->test))
+        if (!other->what.name || text_equal(other->what.name, findings->failure->what.name))
             continue;
         if (++others > MOST_OTHER_TESTS)
             continue;
         g_string_append(out, others == 1 ? "These failed in the same job: " : ", ");
-        markdown_code(out, other->test);
+        markdown_code(out, other->what.name);
     }
     if (others > MOST_OTHER_TESTS)
         g_string_append_printf(out, ", and %u more", others - MOST_OTHER_TESTS);
@@ -119,8 +119,8 @@ static void write_command(GString *out, const Findings *findings)
     if (!findings->recipe->origin)
         return;
     g_auto(GStrv) words = g_strdupv(WORDS("cirepro", "run", findings->recipe->origin));
-    if (findings->failure->test)
-        strv_extend(&words, WORDS("--test", findings->failure->test));
+    if (findings->failure->what.name)
+        strv_extend(&words, WORDS("--test", findings->failure->what.name));
     g_autofree char *command = shell_join(words);
     g_string_append(out, "While GitHub keeps the job's log:\n\n");
     markdown_block(out, "sh", command);

@@ -9,11 +9,11 @@
 
 static void print_member(const Failure *failure)
 {
-    g_autofree char *device = device_describe(&failure->device);
-    output(stdout, "  %s", text_or(failure->test, "the job"));
+    g_autofree char *device = device_describe(&failure->what.device);
+    output(stdout, "  %s", text_or(failure->what.name, "the job"));
     if (device)
         output(stdout, " on %s", device);
-    output(stdout, "  (log line %" G_GINT64_FORMAT ")\n", failure->line);
+    output(stdout, "  (log line %" G_GINT64_FORMAT ")\n", failure->fault.line);
 }
 
 static void print_message(const char *message)
@@ -28,7 +28,7 @@ static void print_message(const char *message)
 static void print_group(const GPtrArray *group)
 {
     const Failure *first = group->pdata[0];
-    bool is_infrastructure = first->kind == KIND_INFRASTRUCTURE;
+    bool is_infrastructure = first->fault.kind == KIND_INFRASTRUCTURE;
     g_autofree char *summary = failure_summary(first);
     output_styled(stdout, is_infrastructure ? STYLE_YELLOW : STYLE_RED, summary);
     if (group->len > 1)
@@ -38,10 +38,10 @@ static void print_group(const GPtrArray *group)
         print_member(group->pdata[i]);
     if (group->len > NAMES_PER_GROUP)
         output(stdout, "  and %u more; --json lists them all\n", group->len - NAMES_PER_GROUP);
-    print_message(first->message);
-    if (first->build_error)
+    print_message(first->fault.message);
+    if (first->fault.build_error)
         output(stdout, "  The build job could not compile it:\n");
-    print_message(first->build_error);
+    print_message(first->fault.build_error);
     if (is_infrastructure)
         output(stdout, "  This is CI's own infrastructure: run the job again. "
                        "There is nothing to build.\n");

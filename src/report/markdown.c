@@ -165,7 +165,7 @@ void markdown_add_recipe(GString *out, const Findings *findings, char *const *ty
     const Recipe *recipe = findings->recipe;
     if (!recipe)
         return;
-    const char *test = findings->failure ? findings->failure->test : NULL;
+    const char *test = findings->failure ? findings->failure->what.name : NULL;
     gsize room = LIMIT_POST_BYTES - MIN(other_bytes, LIMIT_POST_BYTES / 3);
     g_autoptr(Recipe) kept = recipe_copy(recipe);
     GPtrArray *failures = kept->failures;
@@ -190,7 +190,7 @@ static void add_failure(GString *out, const TestResult *test)
     g_string_append(out, "In CI, ");
     markdown_code(out, wording_test_name(test));
     g_string_append(out, ":\n\n");
-    markdown_block(out, "text", text_or(test->expected.message, summary));
+    markdown_block(out, "text", text_or(test->expected.fault.message, summary));
     markdown_add_output(out, test);
 }
 

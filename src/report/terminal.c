@@ -62,13 +62,13 @@ static void print_test(const TestResult *test, bool in_full)
     if (!in_full)
         return;
     output(stdout, "  in CI   %s", expected);
-    if (test->expected.line)
-        output(stdout, "  (log line %" G_GINT64_FORMAT ")", test->expected.line);
+    if (test->expected.fault.line)
+        output(stdout, "  (log line %" G_GINT64_FORMAT ")", test->expected.fault.line);
     output(stdout, "\n");
-    print_input(test->expected.input);
+    print_input(test->expected.fault.input);
     if (test->verdict == VERDICT_REPRODUCED || test->verdict == VERDICT_DIFFERENT) {
         output(stdout, "  here    %s\n", observed);
-        print_input(test->observed.input);
+        print_input(test->observed.fault.input);
     }
     if (test->doubted_passes && strv_count(test->doubts) > 1)
         print_doubts(test->doubts);
@@ -268,16 +268,15 @@ void report_bisection(const Bisection *bisection)
         output(stdout, "  %s\n", bisection->reason);
     }
     g_autofree char *fault = failure_summary(&bisection->held);
-    if (bisection->held.test)
-        output(stdout, "  for        %s, %s\n", bisection->held.test, fault);
+    if (bisection->held.what.name)
+        output(stdout, "  for        %s, %s\n", bisection->held.what.name, fault);
     STRV_EACH (earlier, bisection->reverted)
         output(stdout, "  reverted   %s brought it too, and was undone\n", *earlier);
     STRV_EACH (suspect, bisection->range)
         output(stdout, "  may be     %s\n", *suspect);
     if (bisection->last_good)
         output(stdout, "  last good  %s\n", bisection->last_good);
-    if (bisection->last_good && bisection->held.runner != RUNNER_BUILD &&
-        bisection->held.runner != RUNNER_CONFIGURE)
+    if (bisection->last_good && test_phase(&bisection->held.what) == PHASE_TEST)
         output(stdout,
                "  Each good step passed %" G_GINT64_FORMAT
                " runs, for %g%% confidence in the whole.\n",

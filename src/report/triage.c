@@ -30,7 +30,7 @@ static const char *name_of(const TriagedFailure *triaged)
 /* Returns NULL for a job that shows no failure. */
 static char *summary_of(const TriagedFailure *triaged)
 {
-    if (!triaged->test && triaged->failure.kind == KIND_UNKNOWN)
+    if (!triaged->test && triaged->failure.fault.kind == KIND_UNKNOWN)
         return NULL;
     return failure_summary(&triaged->failure);
 }

@@ -7,9 +7,6 @@ const char *const verdict_names[VERDICT_COUNT] = {
     [VERDICT_DIFFERENT] = "different-failure",
 };
 
-const char *const strength_names[MATCH_COUNT] = {
-    [MATCH_NAME] = "name", [MATCH_STATUS] = "status", [MATCH_SIGNATURE] = "signature"};
-
 static const struct {
     int rank, exit_status;
 } verdicts[VERDICT_COUNT] = {

@@ -1,7 +1,7 @@
 /* A judgement is one of the four verdicts on one run of one test, with its strength and reason. */
 #pragma once
 
-#include <stdbool.h>
+#include "match/compare.h"
 
 typedef enum {
     VERDICT_INCONCLUSIVE,
@@ -12,12 +12,9 @@ typedef enum {
 } Verdict;
 extern const char *const verdict_names[VERDICT_COUNT];
 
-typedef enum { MATCH_NONE, MATCH_NAME, MATCH_STATUS, MATCH_SIGNATURE, MATCH_COUNT } Strength;
-extern const char *const strength_names[MATCH_COUNT];
-
 typedef struct {
     Verdict verdict;
-    Strength match;
+    Likeness match;
     char *reason; /* The caller owns it, and it may be NULL. */
     bool certain; /* No experiment could change this verdict. */
 } Judgement;

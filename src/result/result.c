@@ -26,7 +26,7 @@ static void add_rows(GPtrArray *rows, char *const *names, Verdict verdict)
 static void add_cases_that_did_not_fail(GPtrArray *rows, char *const *names,
                                         const Observation *seen)
 {
-    if (seen->failure && failure_died(seen->failure)) {
+    if (seen->failure && fault_died(&seen->failure->fault)) {
         add_rows(rows, names, VERDICT_INCONCLUSIVE);
         return;
     }
@@ -37,17 +37,16 @@ static void add_cases_that_did_not_fail(GPtrArray *rows, char *const *names,
 }
 
 /* Replaces the rows with those of one run, whose verdict as a whole is given. */
-static void case_rows_fill(GPtrArray *rows, const Failure *ci, const Observation *seen,
-                           Verdict whole)
+static void case_rows_fill(GPtrArray *rows, const Fault *ci, const Observation *seen, Verdict whole)
 {
     g_ptr_array_set_size(rows, 0);
     if (!ci->cases || whole == VERDICT_INCONCLUSIVE)
         return;
     const Failure *here = seen->failure ? seen->failure : &(Failure){0};
-    if (seen->failure && !here->cases)
+    if (seen->failure && !here->fault.cases)
         return;
 
-    g_auto(CaseOverlap) overlap = cases_in_common(ci, here, seen->same_tree);
+    g_auto(CaseOverlap) overlap = cases_in_common(ci, &here->fault, seen->same_tree);
     /* Where the test as a whole failed in another way, so may the cases that fail on both sides. */
     add_rows(rows, overlap.shared, whole);
     add_rows(rows, overlap.only_second, VERDICT_DIFFERENT);
@@ -84,7 +83,7 @@ static const Schema proof_schema = {"proof", sizeof(Proof), NULL, proof_fields, 
 static const Field test_result_fields[] = {
     {FIELD(TestResult, test, FIELD_TEXT)},
     {FIELD(TestResult, verdict, FIELD_ENUM), FIELD_NAMES(verdict_names), .required = true},
-    {FIELD(TestResult, match, FIELD_ENUM), FIELD_NAMES(strength_names)},
+    {FIELD(TestResult, match, FIELD_ENUM), FIELD_NAMES(likeness_names)},
     {FIELD(TestResult, reason, FIELD_TEXT)},
     {FIELD(TestResult, runs, FIELD_COUNT)},
     {FIELD(TestResult, reproductions, FIELD_COUNT)},
@@ -123,7 +122,7 @@ static const Schema baseline_schema = {"baseline", sizeof(Baseline), NULL, basel
 
 static const Field result_fields[] = {
     {FIELD(Result, verdict, FIELD_ENUM), FIELD_NAMES(verdict_names), .required = true},
-    {FIELD(Result, match, FIELD_ENUM), FIELD_NAMES(strength_names)},
+    {FIELD(Result, match, FIELD_ENUM), FIELD_NAMES(likeness_names)},
     {FIELD(Result, reason, FIELD_TEXT)},
     {FIELD(Result, runs, FIELD_COUNT)},
     {FIELD(Result, reproductions, FIELD_COUNT)},
@@ -175,7 +174,7 @@ Result *result_start(const Recipe *recipe, const GPtrArray *failures)
     device_complete(&result->ci_device, &recipe->device);
     ARRAY_EACH (Failure, failure, failures) {
         TestResult *test = test_result_new();
-        test->test = g_strdup(failure->test);
+        test->test = g_strdup(failure->what.name);
         schema_assign(&failure_schema, &test->expected, failure);
         g_ptr_array_add(result->tests, test);
     }
@@ -194,7 +193,7 @@ Result *result_unanswered(const Recipe *recipe, const char *reason)
     return result;
 }
 
-static bool decides(Verdict verdict, Strength match, const TestResult *so_far)
+static bool decides(Verdict verdict, Likeness match, const TestResult *so_far)
 {
     return verdict_outranks(verdict, so_far->verdict) ||
            (verdict == so_far->verdict && match > so_far->match);
@@ -207,9 +206,9 @@ static void keep_evidence(TestResult *test, const Observation *seen)
         observed = seen->failure;
     schema_assign(&failure_schema, &test->observed, observed);
     /* Of several errors, the one that matched is shown. */
-    if (strv_has(observed->also, test->expected.signature))
-        text_set(&test->observed.signature, test->expected.signature);
-    case_rows_fill(test->cases, &test->expected, seen, test->verdict);
+    if (strv_has(observed->fault.also, test->expected.fault.signature))
+        text_set(&test->observed.fault.signature, test->expected.fault.signature);
+    case_rows_fill(test->cases, &test->expected.fault, seen, test->verdict);
     g_autofree char *end = text_last_lines(seen->output, KEPT_OUTPUT_LINES);
     text_take(&test->output, text_shorten(end, KEPT_OUTPUT_CHARS));
 }
@@ -218,7 +217,7 @@ static void note_pass_or_skip(TestResult *test, const Observation *seen, Verdict
 {
     test->passed |= seen->outcome == OUTCOME_PASSED || verdict == VERDICT_NOT_REPRODUCED;
     if (!test->skip && verdict == VERDICT_INCONCLUSIVE)
-        test->skip = verdict_skip_reason(&test->expected, seen);
+        test->skip = verdict_skip_reason(&test->expected.fault, seen);
     if (test->other_command || verdict != VERDICT_NOT_REPRODUCED)
         return;
     test->other_command = verdict_other_command(&test->expected, seen);
@@ -246,7 +245,7 @@ void test_result_add(TestResult *test, const Observation *seen)
 void test_result_withdraw(TestResult *test, const char *reason)
 {
     test->verdict = VERDICT_INCONCLUSIVE;
-    test->match = MATCH_NONE;
+    test->match = LIKENESS_NONE;
     text_set(&test->reason, reason);
     test->runs = 0;
     test->reproductions = 0;

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     char *test;
     Verdict verdict;
-    Strength match;
+    Likeness match;
     char *reason;
     gint64 runs; /* those that passed or failed */
     gint64 reproductions, other_failures;
@@ -80,7 +80,7 @@ typedef struct {
 
 typedef struct {
     Verdict verdict;
-    Strength match;
+    Likeness match;
     char *reason;
     gint64 runs, reproductions; /* of the test that decided */
     double rate_low, rate_high;

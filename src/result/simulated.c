@@ -6,49 +6,53 @@
 
 bool simulated_can_show(const Failure *failure)
 {
-    if (failure->kind == KIND_EXCEPTION)
-        return failure_has(failure, TRAIT_FROM_RUNTIME) &&
-               !failure_has(failure, TRAIT_AFTER_KERNEL);
-    return failure->kind == KIND_LEAK || failure_breaks_build(failure) ||
-           failure_has(failure, TRAIT_KERNEL_COMPILER) || failure_has(failure, TRAIT_DEVICE_QUERY);
+    if (failure->fault.kind == KIND_EXCEPTION)
+        return fault_has(&failure->fault, TRAIT_FROM_RUNTIME) &&
+               !fault_has(&failure->fault, TRAIT_AFTER_KERNEL);
+    return failure->fault.kind == KIND_LEAK || fault_breaks_build(&failure->fault) ||
+           fault_has(&failure->fault, TRAIT_KERNEL_COMPILER) ||
+           fault_has(&failure->fault, TRAIT_DEVICE_QUERY);
 }
 
-static const char *noun_for(const Failure *failure)
+static const char *noun_for(const Fault *fault)
 {
-    if (failure_breaks_build(failure))
+    if (fault_breaks_build(fault))
         return "compile failure";
-    if (failure->kind == KIND_CHECK)
+    if (fault->kind == KIND_CHECK)
         return "failed check";
-    return kind_names[failure->kind];
+    return kind_names[fault->kind];
 }
 
-static bool is_true_match(const Failure *ci, const Observation *seen)
+static bool is_true_match(const Fault *ci, const Observation *seen)
 {
     const Failure *here = seen->failure;
     /* A program that finds its results wrong may return before it frees anything. */
-    if (here->kind == KIND_LEAK && failure_has(here, TRAIT_PROGRAM_FAILED))
+    if (here->fault.kind == KIND_LEAK && fault_has(&here->fault, TRAIT_PROGRAM_FAILED))
         return false;
-    return ci->signature && here->signature && ci->kind == here->kind && simulated_can_show(here);
+    return ci->signature && here->fault.signature && ci->kind == here->fault.kind &&
+           simulated_can_show(here);
 }
 
-static bool needed_no_kernel(const Failure *ci, const Observation *seen, Strength match)
+static bool needed_no_kernel(const Failure *ci, const Observation *seen, Likeness match)
 {
     /* A kernel compiler may die without a word. */
     if (seen->submissions == SUBMISSIONS_NONE)
-        return match == MATCH_SIGNATURE || (match == MATCH_STATUS && failure_died(seen->failure));
-    if (failure_has(ci, TRAIT_KERNEL_COMPILER) && failure_has(seen->failure, TRAIT_KERNEL_COMPILER))
+        return match == LIKENESS_SIGNATURE ||
+               (match == LIKENESS_STATUS && fault_died(&seen->failure->fault));
+    if (fault_has(&ci->fault, TRAIT_KERNEL_COMPILER) &&
+        fault_has(&seen->failure->fault, TRAIT_KERNEL_COMPILER))
         return true;
-    return simulated_can_show(ci) && is_true_match(ci, seen);
+    return simulated_can_show(ci) && is_true_match(&ci->fault, seen);
 }
 
-static char *explain_other_failure(const Failure *ci, const Failure *here)
+static char *explain_other_failure(const Fault *ci, const Failure *here)
 {
     g_autofree char *quote = failure_quote(here);
-    bool ended_early = failure_is_signal(here->status) || here->kind == KIND_TIMEOUT;
+    bool ended_early = fault_died(&here->fault) || here->fault.kind == KIND_TIMEOUT;
     if (ci->kind == KIND_LEAK && ended_early)
         return g_strdup_printf(NO_KERNEL_RUNS ", and the test ended before leaks are counted: %s",
                                quote);
-    if (failure_breaks_build(ci) && !failure_breaks_build(here))
+    if (fault_breaks_build(ci) && !fault_breaks_build(&here->fault))
         return g_strdup_printf("CI's compile failure no longer shows. The test failed later, which "
                                "proves nothing, since " NO_KERNEL_RUNS ": %s",
                                quote);
@@ -69,9 +73,9 @@ static char *explain(const Failure *ci, const Observation *seen, Verdict if_real
             "runtime's refusal or a failure before any kernel, and CI's failure is not known to be one");
     if (if_real == VERDICT_NOT_REPRODUCED)
         return g_strdup_printf("CI's %s no longer shows. The test passed, but " NO_KERNEL_RUNS,
-                               noun_for(ci));
+                               noun_for(&ci->fault));
     if (if_real == VERDICT_DIFFERENT && seen->failure)
-        return explain_other_failure(ci, seen->failure);
+        return explain_other_failure(&ci->fault, seen->failure);
     return g_strdup(NO_KERNEL_RUNS ", and nothing shows that the test failed for CI's cause");
 }
 

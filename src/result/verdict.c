@@ -15,16 +15,16 @@ G_GNUC_PRINTF(1, 2) static Judgement inconclusive(const char *format, ...)
     va_start(arguments, format);
     char *reason = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return (Judgement){VERDICT_INCONCLUSIVE, MATCH_NONE, reason, .certain = true};
+    return (Judgement){VERDICT_INCONCLUSIVE, LIKENESS_NONE, reason, .certain = true};
 }
 
-static bool command_passed(const Failure *ci, const Observation *seen)
+static bool command_passed(const Fault *ci, const Observation *seen)
 {
     return command_key_count(ci->command, seen->commands) >= MAX(ci->occurrence, 1);
 }
 
 /* Returns a line in which the test says that it skips work which it had not skipped in CI. */
-static char *new_skip_notice(const Failure *ci, const char *printed)
+static char *new_skip_notice(const Fault *ci, const char *printed)
 {
     /* In the output of many cases, the notice may be any case's. */
     if (strstr(printed, "[ RUN ") != g_strrstr(printed, "[ RUN "))
@@ -38,16 +38,16 @@ static char *new_skip_notice(const Failure *ci, const char *printed)
 }
 
 /* A test's status may be ignored or inverted, but no sound run fails an assertion. */
-static bool assertion_still_fails(const Failure *ci, const Excerpt *printed)
+static bool assertion_still_fails(const Fault *ci, const Excerpt *printed)
 {
     if (ci->kind != KIND_ASSERTION || !ci->signature)
         return false;
     g_autoptr(Failure) shown = failure_new();
-    diagnose(printed, 0, EVIDENCE_LOOSE, shown);
-    return text_equal(shown->signature, ci->signature);
+    diagnose(printed, 0, OUTPUT_OF_ANYTHING, &shown->fault);
+    return text_equal(shown->fault.signature, ci->signature);
 }
 
-static Judgement judge_output_of_pass(const Failure *ci, const char *output)
+static Judgement judge_output_of_pass(const Fault *ci, const char *output)
 {
     g_autoptr(Excerpt) printed = lit_transcript_printed(output);
     if (assertion_still_fails(ci, printed))
@@ -59,7 +59,7 @@ static Judgement judge_output_of_pass(const Failure *ci, const char *output)
     return (Judgement){VERDICT_NOT_REPRODUCED, .certain = true};
 }
 
-char *verdict_skip_reason(const Failure *ci, const Observation *seen)
+char *verdict_skip_reason(const Fault *ci, const Observation *seen)
 {
     if (seen->outcome != OUTCOME_PASSED || !seen->output)
         return g_strdup(seen->skip);
@@ -71,21 +71,22 @@ char *verdict_other_command(const Failure *ci, const Observation *seen)
 {
     if (seen->outcome != OUTCOME_PASSED)
         return NULL;
-    if (ci->command && seen->lists_commands && !command_passed(ci, seen))
-        return g_strconcat("the command that failed in CI did not run here: ", ci->command, NULL);
-    if (!seen->same_tree && ci->parameter && seen->parameter &&
-        !text_equal(ci->parameter, seen->parameter))
+    if (ci->fault.command && seen->lists_commands && !command_passed(&ci->fault, seen))
+        return g_strconcat("the command that failed in CI did not run here: ", ci->fault.command,
+                           NULL);
+    if (!seen->same_tree && ci->what.parameter && seen->parameter &&
+        !text_equal(ci->what.parameter, seen->parameter))
         return g_strdup_printf("its parameter is %s here, and was %s in CI", seen->parameter,
-                               ci->parameter);
+                               ci->what.parameter);
     return NULL;
 }
 
-static Judgement judge_pass(const Failure *ci, const Observation *seen)
+static Judgement judge_pass(const Fault *ci, const Observation *seen)
 {
     if (seen->doubt)
         return inconclusive("it passed, but %s", seen->doubt);
 
-    if (failure_breaks_build(ci) || !seen->output)
+    if (fault_breaks_build(ci) || !seen->output)
         return (Judgement){VERDICT_NOT_REPRODUCED, .certain = true};
     return judge_output_of_pass(ci, seen->output);
 }
@@ -93,33 +94,34 @@ static Judgement judge_pass(const Failure *ci, const Observation *seen)
 /* Whether something had to be built before the test could fail as in CI, and that broke. */
 static bool is_local_break(const Failure *ci, const Failure *here)
 {
-    bool of_build = here->runner == RUNNER_BUILD || here->runner == RUNNER_CONFIGURE;
-    if (here->runner == RUNNER_BUILD && ci->test && !text_equal(ci->test, here->test))
+    bool of_build = test_phase(&here->what) != PHASE_TEST;
+    if (test_phase(&here->what) == PHASE_BUILD && ci->what.name &&
+        !text_equal(ci->what.name, here->what.name))
         return true;
-    if (of_build && here->runner != ci->runner)
+    if (of_build && test_phase(&here->what) != test_phase(&ci->what))
         return true;
-    if (here->kind == KIND_CONFIGURE && ci->signature)
-        return !text_equal(ci->signature, here->signature);
-    if (of_build && ci->kind == KIND_UNKNOWN)
+    if (here->fault.kind == KIND_CONFIGURE && ci->fault.signature)
+        return !text_equal(ci->fault.signature, here->fault.signature);
+    if (of_build && ci->fault.kind == KIND_UNKNOWN)
         return false;
-    return failure_breaks_build(here) && !failure_breaks_build(ci);
+    return fault_breaks_build(&here->fault) && !fault_breaks_build(&ci->fault);
 }
 
 /* Returns why a run that ran out of time says nothing, or NULL. */
 static const char *timeout_excuse(const Failure *ci, const Observation *seen)
 {
     const Failure *here = seen->failure;
-    if (command_key_compiles(here->command) && !command_key_compiles(ci->command))
+    if (command_key_compiles(here->fault.command) && !command_key_compiles(ci->fault.command))
         return "the time limit ended while it was still being compiled";
-    if (!text_equal(here->command, ci->command) &&
-        command_key_count(here->command, ci->passed_commands))
+    if (!text_equal(here->fault.command, ci->fault.command) &&
+        command_key_count(here->fault.command, ci->fault.passed_commands))
         return "the time limit ended before it came to the command that failed in CI";
-    bool ci_may_have_hung = ci->kind == KIND_TIMEOUT || ci->kind == KIND_UNKNOWN;
+    bool ci_may_have_hung = ci->fault.kind == KIND_TIMEOUT || ci->fault.kind == KIND_UNKNOWN;
     if (!ci_may_have_hung && seen->own_time_limit)
         return "--timeout stopped it before it passed or failed";
     bool stopped_sooner = seen->own_time_limit;
-    if (ci->timeout)
-        stopped_sooner = here->timeout && here->timeout < ci->timeout;
+    if (ci->what.timeout)
+        stopped_sooner = here->what.timeout && here->what.timeout < ci->what.timeout;
     if (ci_may_have_hung && stopped_sooner)
         return "it was stopped sooner here than in CI, and might have finished";
     return NULL;
@@ -130,23 +132,23 @@ static char *obstacle(const Failure *ci, const Observation *seen)
 {
     const Failure *here = seen->failure;
     g_autofree char *quote = failure_quote(here);
-    TestEnding ending = failure_ending(here);
-    if (here->kind == KIND_INFRASTRUCTURE)
+    TestEnding ending = fault_ending(&here->fault);
+    if (here->fault.kind == KIND_INFRASTRUCTURE)
         return g_strconcat("this machine could not run it: ", quote, NULL);
     if (is_local_break(ci, here))
         return g_strconcat("the build broke here first: ", quote, NULL);
-    if (here->kind == KIND_TIMEOUT)
+    if (here->fault.kind == KIND_TIMEOUT)
         return g_strdup(timeout_excuse(ci, seen));
-    if (ending_is_imposed(ending) && ending.number != failure_ending(ci).number)
+    if (ending_is_imposed(ending) && ending.number != fault_ending(&ci->fault).number)
         return g_strdup_printf("it was killed from outside, by %s, as when memory runs out",
-                               here->status);
-    if (here->kind == KIND_UNEXPECTED_PASS && ci->kind != KIND_UNEXPECTED_PASS)
+                               here->fault.status);
+    if (here->fault.kind == KIND_UNEXPECTED_PASS && ci->fault.kind != KIND_UNEXPECTED_PASS)
         return g_strdup("it passed, but is marked to fail here (XPASS)");
 
     /* A program that skips its work fails FileCheck's first directive, as a faulty one may. */
-    if (ci->basis != BASIS_FILECHECK || !here->input)
+    if (ci->fault.basis != BASIS_FILECHECK || !here->fault.input)
         return NULL;
-    g_autofree char *notice = new_skip_notice(ci, here->input);
+    g_autofree char *notice = new_skip_notice(&ci->fault, here->fault.input);
     if (notice)
         return g_strdup_printf("it skipped its work here, and said only \"%.200s\"", notice);
     return NULL;
@@ -160,37 +162,38 @@ static bool names_a_case(const char *name)
 
 static bool failed_in_a_case(const Failure *failure)
 {
-    STRV_EACH (name, failure->cases)
+    STRV_EACH (name, failure->fault.cases)
         if (names_a_case(*name))
             return true;
-    if (failure->runner == RUNNER_CATCH2 && !failure->test_case)
+    if (test_runner(&failure->what) == RUNNER_CATCH2 && !failure->what.test_case)
         return true;
-    return names_a_case(failure->test_case);
+    return names_a_case(failure->what.test_case);
 }
 
 /* Catch2 names no case that a signal or a sanitizer ends. */
 static bool failed_before_its_cases(const Failure *ci, const Failure *here)
 {
-    bool may_hide_case = here->kind == KIND_TIMEOUT || here->kind == KIND_SANITIZER ||
-                         (here->runner == RUNNER_CATCH2 && failure_died(here));
-    bool other_command = ci->run_line && here->run_line && !text_equal(ci->command, here->command);
-    return failed_in_a_case(ci) && !failed_in_a_case(here) && !here->passed_cases &&
+    bool may_hide_case = here->fault.kind == KIND_TIMEOUT || here->fault.kind == KIND_SANITIZER ||
+                         (test_runner(&here->what) == RUNNER_CATCH2 && fault_died(&here->fault));
+    bool other_command = ci->fault.run_line && here->fault.run_line &&
+                         !text_equal(ci->fault.command, here->fault.command);
+    return failed_in_a_case(ci) && !failed_in_a_case(here) && !here->fault.passed_cases &&
            !may_hide_case && !other_command;
 }
 
-static bool cases_have_one_cause(const Failure *failure)
+static bool cases_have_one_cause(const Fault *fault)
 {
-    STRV_EACH (entry, failure->case_causes)
-        if (!text_equal(entry_value(*entry), entry_value(failure->case_causes[0])))
+    STRV_EACH (entry, fault->case_causes)
+        if (!text_equal(entry_value(*entry), entry_value(fault->case_causes[0])))
             return false;
     return true;
 }
 
 /* The cases that passed in CI are controls that have already run. A program that dies early leaves
  * none passed either, and a broken set-up fails all cases alike. */
-static bool lost_every_pass(const Failure *ci, const Failure *here)
+static bool lost_every_pass(const Fault *ci, const Fault *here)
 {
-    bool died = failure_died(here) || here->kind == KIND_ASSERTION || here->kind == KIND_CRASH ||
+    bool died = fault_died(here) || here->kind == KIND_ASSERTION || here->kind == KIND_CRASH ||
                 here->kind == KIND_SANITIZER || here->kind == KIND_TIMEOUT;
     return ci->passed_cases && !here->passed_cases && !died && cases_have_one_cause(here);
 }
@@ -202,13 +205,14 @@ static char *setup_fault(const Failure *ci, const Observation *seen)
     g_autofree char *quote = failure_quote(here);
     if (seen->setup_fault)
         return g_strdup(seen->setup_fault);
-    if (here->lack && !ci->lack)
-        return g_strconcat("this machine could not run it: ",
-                           text_equal(here->lack, here->signature) ? quote : here->lack, NULL);
-    if (lost_every_pass(ci, here))
+    if (here->fault.lack && !ci->fault.lack)
+        return g_strconcat(
+            "this machine could not run it: ",
+            text_equal(here->fault.lack, here->fault.signature) ? quote : here->fault.lack, NULL);
+    if (lost_every_pass(&ci->fault, &here->fault))
         return g_strdup_printf("%" G_GINT64_FORMAT
                                " of its cases passed in CI, and none passes here: %s",
-                               ci->passed_cases, quote);
+                               ci->fault.passed_cases, quote);
     if (failed_before_its_cases(ci, here))
         return g_strconcat("it failed here before any case had run: ", quote, NULL);
     return NULL;
@@ -216,12 +220,13 @@ static char *setup_fault(const Failure *ci, const Observation *seen)
 
 static Resemblance compare(const Failure *ci, const Observation *seen)
 {
-    if (ci->in_ci == IN_CI_PASSED)
+    if (ci->what.in_ci == IN_CI_PASSED)
         return (Resemblance){LIKENESS_NONE, false, g_strdup("it passed in CI, and fails here")};
     Circumstances circumstances = {seen->noise, seen->lines, seen->same_tree, seen->other_compiler,
                                    seen->will_fail_toggled};
     Resemblance resemblance = failure_resemblance(ci, seen->failure, &circumstances);
-    if (resemblance.likeness == LIKENESS_NONE || ci->cases || !command_passed(ci, seen))
+    if (resemblance.likeness == LIKENESS_NONE || ci->fault.cases ||
+        !command_passed(&ci->fault, seen))
         return resemblance;
     g_free(resemblance.reason);
     return (Resemblance){
@@ -231,9 +236,6 @@ static Resemblance compare(const Failure *ci, const Observation *seen)
 
 static Judgement judge_failure(const Failure *ci, const Observation *seen)
 {
-    static const Strength strengths[] = {[LIKENESS_NAME] = MATCH_NAME,
-                                         [LIKENESS_STATUS] = MATCH_STATUS,
-                                         [LIKENESS_SIGNATURE] = MATCH_SIGNATURE};
     g_autofree char *excuse = obstacle(ci, seen);
     if (excuse)
         return inconclusive("%s", excuse);
@@ -245,10 +247,10 @@ static Judgement judge_failure(const Failure *ci, const Observation *seen)
     if (excuse)
         return inconclusive("%s", excuse);
     if (resemblance.likeness == LIKENESS_NONE)
-        return (Judgement){VERDICT_DIFFERENT, MATCH_NONE, g_steal_pointer(&reason)};
-    Judgement judgement = {VERDICT_REPRODUCED, strengths[resemblance.likeness],
+        return (Judgement){VERDICT_DIFFERENT, LIKENESS_NONE, g_steal_pointer(&reason)};
+    Judgement judgement = {VERDICT_REPRODUCED, resemblance.likeness,
                            .certain = resemblance.certain};
-    if (ci->in_ci == IN_CI_UNSEEN && ci->kind == KIND_UNKNOWN)
+    if (ci->what.in_ci == IN_CI_UNSEEN && ci->fault.kind == KIND_UNKNOWN)
         judgement.reason = g_strdup("CI's log does not show this test, so any failure counts");
     else if (reason)
         judgement.reason = g_strconcat(UNCONFIRMED, reason, NULL);
@@ -258,7 +260,7 @@ static Judgement judge_failure(const Failure *ci, const Observation *seen)
 /* lit counts any failure of a marked test as the expected one, even that of a broken set-up. */
 static Judgement judge_expected_failure(const Failure *ci, const Observation *seen)
 {
-    if (ci->kind != KIND_UNEXPECTED_PASS)
+    if (ci->fault.kind != KIND_UNEXPECTED_PASS)
         return inconclusive("it is marked to fail here (XFAIL)");
     g_autofree char *excuse = NULL;
     if (seen->failure)
@@ -273,13 +275,13 @@ static Judgement judge_expected_failure(const Failure *ci, const Observation *se
 
 static Judgement judge_outcome(const Failure *expected, const Observation *seen)
 {
-    if (expected->kind == KIND_INFRASTRUCTURE) {
+    if (expected->fault.kind == KIND_INFRASTRUCTURE) {
         g_autofree char *quote = failure_quote(expected);
         return inconclusive("CI's failure was its own %s", quote);
     }
     switch (seen->outcome) {
     case OUTCOME_PASSED:
-        return judge_pass(expected, seen);
+        return judge_pass(&expected->fault, seen);
     case OUTCOME_FAILED:
         return judge_failure(expected, seen);
     case OUTCOME_EXPECTED_FAILURE:

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-gint64 bench_time_limit(const Bench *bench, const Failure *test)
+gint64 bench_time_limit(const Bench *bench, const Test *test)
 {
     double typed = bench->context->task->overrides->timeout;
     if (typed > 0)
@@ -13,7 +13,7 @@ gint64 bench_time_limit(const Bench *bench, const Failure *test)
     return test->timeout;
 }
 
-gint64 bench_whole_run_limit(const Bench *bench, const Failure *test)
+gint64 bench_whole_run_limit(const Bench *bench, const Test *test)
 {
     const gint64 slower_machine = 4;
     gint64 expected = recipe_seconds_of_whole_run(bench->context->task->ci, test);
@@ -27,7 +27,7 @@ Rung bench_rung(const Bench *bench)
 
 void bench_offer_rung(const Bench *bench, const Failure *test, Rung rung)
 {
-    if (rung > bench_rung(bench) && test->in_ci == IN_CI_FAILED)
+    if (rung > bench_rung(bench) && test->what.in_ci == IN_CI_FAILED)
         notes_offer_rung(bench->context->notes, test, rung);
 }
 

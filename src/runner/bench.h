@@ -73,10 +73,10 @@ typedef struct {
 } TestRunner;
 
 /* Returns the user's time limit, or CI's for a test that timed out there, or else 0. */
-gint64 bench_time_limit(const Bench *bench, const Failure *test);
+gint64 bench_time_limit(const Bench *bench, const Test *test);
 
 /* Returns a limit for a command that runs all the tests that CI ran with this one. */
-gint64 bench_whole_run_limit(const Bench *bench, const Failure *test);
+gint64 bench_whole_run_limit(const Bench *bench, const Test *test);
 
 Rung bench_rung(const Bench *bench);
 

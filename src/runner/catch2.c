@@ -16,7 +16,7 @@
 
 static void add_targets(const Failure *test, G_GNUC_UNUSED const BuildTree *tree, GStrv *targets)
 {
-    strv_add_once(targets, text_or(test->program, "all"));
+    strv_add_once(targets, text_or(test->what.program, "all"));
 }
 
 static void feed_line(const Line *line, void *reader)
@@ -25,26 +25,26 @@ static void feed_line(const Line *line, void *reader)
 }
 
 /* A binary that died after a failed check may have done so in CI too. */
-static const Failure *choose_failure(const Catch2Reader *reader, const Failure *test, bool alone)
+static const Failure *choose_failure(const Catch2Reader *reader, const Test *test, bool alone)
 {
     const Failure *chosen = NULL;
     ARRAY_EACH (Failure, failure, reader->failures) {
-        if (!alone && !catch2_same_name(failure->test, test->test))
+        if (!alone && !catch2_same_name(failure->what.name, test->name))
             continue;
-        if (!chosen || (catch2_is_whole_binary(failure) && catch2_is_whole_binary(test)))
+        if (!chosen || (catch2_is_whole_binary(&failure->what) && catch2_is_whole_binary(test)))
             chosen = failure;
     }
     return chosen;
 }
 
 /* With --durations, each case that ends is listed under its whole name. */
-static bool case_ended(const char *output, const Failure *test)
+static bool case_ended(const char *output, const Test *test)
 {
     Match match;
     for (const char *rest = output; pattern_match("(?m)^\\d+\\.\\d+ s: (.*)$", rest, &match);
          rest = match_rest(&match)) {
         g_autofree char *name = match_group(&match, 1);
-        if (catch2_is_whole_binary(test) || catch2_same_name(name, test->test))
+        if (catch2_is_whole_binary(test) || catch2_same_name(name, test->name))
             return true;
     }
     return false;
@@ -52,14 +52,14 @@ static bool case_ended(const char *output, const Failure *test)
 
 static Observation *observe_pass(const Failure *test, const char *output)
 {
-    if (!case_ended(output, test))
+    if (!case_ended(output, &test->what))
         return observation_not_run(output, "its binary ended before Catch2 reported the case");
     Observation *seen = observation_new(OUTCOME_PASSED, output);
-    if (!catch2_is_whole_binary(test) && text_has(output, ": SKIPPED:"))
+    if (!catch2_is_whole_binary(&test->what) && text_has(output, ": SKIPPED:"))
         seen->doubt = g_strdup("Catch2 skipped a part of it");
-    else if (!catch2_is_whole_binary(test) && catch2_summary_excuses(output))
+    else if (!catch2_is_whole_binary(&test->what) && catch2_summary_excuses(output))
         seen->doubt = g_strdup("its checks failed, but its tags allow that");
-    else if (text_has(output, "assertions: - none -") && test->kind == KIND_CHECK)
+    else if (text_has(output, "assertions: - none -") && test->fault.kind == KIND_CHECK)
         seen->doubt = g_strdup("it checked nothing");
     return seen;
 }
@@ -67,13 +67,14 @@ static Observation *observe_pass(const Failure *test, const char *output)
 /* Catch2 prints a case's name above whatever it has to say of it, a skip included. */
 static Observation *observe_among_others(const Failure *test, const StepOutput *output)
 {
-    g_autofree char *heading = g_strdup_printf("-\n%.*s", LONGEST_UNWRAPPED_NAME / 2, test->test);
-    if (case_ended(output->text, test) && !text_has(output->text, heading))
+    g_autofree char *heading =
+        g_strdup_printf("-\n%.*s", LONGEST_UNWRAPPED_NAME / 2, test->what.name);
+    if (case_ended(output->text, &test->what) && !text_has(output->text, heading))
         return observation_new(OUTCOME_PASSED, NULL);
     return observe_pass(test, output->text);
 }
 
-static bool runs_alone(const Bench *bench, const Failure *test)
+static bool runs_alone(const Bench *bench, const Test *test)
 {
     return bench_rung(bench) < RUNG_BINARY || catch2_is_whole_binary(test);
 }
@@ -81,12 +82,13 @@ static bool runs_alone(const Bench *bench, const Failure *test)
 static Observation *observe(const Failure *test, const CommandRun *run)
 {
     const StepOutput *output = run->output;
-    bool alone = runs_alone(run->bench, test);
+    bool alone = runs_alone(run->bench, &test->what);
     /* Among other cases, one that is allowed to fail cannot be told from one that is not. */
-    if (!catch2_is_whole_binary(test) && !catch2_summary_excuses(output->text))
+    if (!catch2_is_whole_binary(&test->what) && !catch2_summary_excuses(output->text))
         bench_offer_rung(run->bench, test, RUNG_BINARY);
-    if (output->timed_out && !case_ended(output->text, test) && test->kind == KIND_TIMEOUT)
-        return observation_timed_out(bench_time_limit(run->bench, test), output->text);
+    if (output->timed_out && !case_ended(output->text, &test->what) &&
+        test->fault.kind == KIND_TIMEOUT)
+        return observation_timed_out(bench_time_limit(run->bench, &test->what), output->text);
     if (output->timed_out)
         return observe_among_others(test, output);
     if (text_has(output->text, "No test cases matched"))
@@ -98,10 +100,10 @@ static Observation *observe(const Failure *test, const CommandRun *run)
 
     g_autofree char *status = ending_status(ending_of_process(output->status));
     g_autoptr(Catch2Reader) reader = catch2_reader_new();
-    catch2_start(reader, test->program);
+    catch2_start(reader, test->what.program);
     lines_each(output->text, strlen(output->text), feed_line, reader);
     catch2_exited(reader, status, 0);
-    const Failure *failure = choose_failure(reader, test, alone);
+    const Failure *failure = choose_failure(reader, &test->what, alone);
     if (!failure)
         return observe_among_others(test, output);
     return observation_failed(failure_copy(failure), output->text);
@@ -130,9 +132,9 @@ static GStrv list_cases(const Bench *bench, const char *binary, GError **error)
 
 /* Returns the word that selects the case. A log does not show whether a long name had a space
  * where it was wrapped, so the binary is asked. */
-static char *filter_of(const Bench *bench, const char *binary, const Failure *test, GError **error)
+static char *filter_of(const Bench *bench, const char *binary, const Test *test, GError **error)
 {
-    const char *name = test->test;
+    const char *name = test->name;
     g_auto(GStrv) listed = NULL;
     if (strlen(name) > LONGEST_UNWRAPPED_NAME && !exec_is_dry(bench->context->exec)) {
         listed = list_cases(bench, binary, error);
@@ -157,7 +159,7 @@ static bool is_flag(const char *word)
 }
 
 /* cirepro chooses the report and the seed. A case that runs alone is also chosen by cirepro. */
-static void add_arguments_of_ci(const Bench *bench, const Failure *test, bool alone, GStrv *argv)
+static void add_arguments_of_ci(const Bench *bench, const Test *test, bool alone, GStrv *argv)
 {
     g_auto(GStrv) arguments = bench_substitute(bench, test->arguments);
     STRV_EACH (word, arguments) {
@@ -177,10 +179,10 @@ static bool run_binary(const Bench *bench, const Failure *test, const char *bina
                        const Repeats *repeats, const Observer *observer, GError **error)
 {
     g_auto(GStrv) argv = g_strdupv(WORDS(binary, "--durations=yes"));
-    bool is_one_case = bench_rung(bench) < RUNG_BINARY && !catch2_is_whole_binary(test);
-    add_arguments_of_ci(bench, test, is_one_case, &argv);
+    bool is_one_case = bench_rung(bench) < RUNG_BINARY && !catch2_is_whole_binary(&test->what);
+    add_arguments_of_ci(bench, &test->what, is_one_case, &argv);
     if (is_one_case) {
-        char *filter = filter_of(bench, binary, test, error);
+        char *filter = filter_of(bench, binary, &test->what, error);
         if (!filter)
             return false;
         strv_take(&argv, filter);
@@ -188,16 +190,17 @@ static bool run_binary(const Bench *bench, const Failure *test, const char *bina
     g_autofree char *directory = g_path_get_dirname(binary);
     if (bench->suite->standalone)
         text_take(&directory, exec_path(bench->context->exec, "catch2"));
-    else if (test->directory)
-        text_take(&directory, build_tree_fill_placeholders(bench->build->tree, test->directory));
+    else if (test->what.directory)
+        text_take(&directory,
+                  build_tree_fill_placeholders(bench->build->tree, test->what.directory));
     if (!exec_make_directory(bench->context->exec, directory, error))
         return false;
 
     TestCommand command = {.argv = argv,
                            .directory = directory,
-                           .timeout = (double)bench_time_limit(bench, test),
+                           .timeout = (double)bench_time_limit(bench, &test->what),
                            .writes_no_report = true,
-                           .runs_others = !runs_alone(bench, test),
+                           .runs_others = !runs_alone(bench, &test->what),
                            .observe = observe};
     if (command.timeout <= 0)
         command.timeout = DEFAULT_TEST_SECONDS;
@@ -215,7 +218,7 @@ static bool run_all(const Bench *bench, const GPtrArray *tests, const Repeats *r
     ARRAY_EACH (Failure, test, tests) {
         g_autofree char *binary = NULL;
         Observation *instead = NULL;
-        if (!catch2_binaries_provide(&binaries, test, &binary, &instead, error))
+        if (!catch2_binaries_provide(&binaries, &test->what, &binary, &instead, error))
             return false;
         if (instead)
             observer->record(test, instead, observer->data);
@@ -242,12 +245,12 @@ static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
 
 static GStrv list_beside(const Bench *bench, const Failure *test)
 {
-    if (catch2_is_whole_binary(test))
+    if (catch2_is_whole_binary(&test->what))
         return NULL;
     g_auto(Catch2Binaries) binaries = {bench};
     g_autofree char *binary = NULL;
     g_autoptr(Observation) instead = NULL;
-    if (!catch2_binaries_provide(&binaries, test, &binary, &instead, NULL) || instead)
+    if (!catch2_binaries_provide(&binaries, &test->what, &binary, &instead, NULL) || instead)
         return NULL;
     return list_cases(bench, binary, NULL);
 }

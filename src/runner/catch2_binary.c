@@ -12,9 +12,9 @@ void catch2_binaries_clear(Catch2Binaries *binaries)
     g_free(binaries->directory);
 }
 
-static bool is_build_step(const Failure *test)
+static bool is_build_step(const Test *test)
 {
-    return test->runner == RUNNER_BUILD || test->runner == RUNNER_CONFIGURE;
+    return test_phase(test) != PHASE_TEST;
 }
 
 static char *find_below(const Executor *exec, const char *directory, const char *name)
@@ -29,7 +29,7 @@ static char *find_below(const Executor *exec, const char *directory, const char 
     return NULL;
 }
 
-static bool take_from_ci(Catch2Binaries *binaries, const Failure *test, char **path, GError **error)
+static bool take_from_ci(Catch2Binaries *binaries, const Test *test, char **path, GError **error)
 {
     const Context *context = binaries->bench->context;
     if (!binaries->asked_ci && !ci_binaries_fetch(binaries->bench, &binaries->from_ci, error))
@@ -58,7 +58,7 @@ static GStrv configure_options(const Bench *bench)
 }
 
 /* Returns the first step that failed, or else a pass. */
-static Observation *build_here(Catch2Binaries *binaries, const Failure *test, GError **error)
+static Observation *build_here(Catch2Binaries *binaries, const Test *test, GError **error)
 {
     const Bench *bench = binaries->bench;
     if (!binaries->directory) {
@@ -72,18 +72,18 @@ static Observation *build_here(Catch2Binaries *binaries, const Failure *test, GE
     if (!standalone_configure(bench, binaries->directory, options, &failed, error))
         return NULL;
     if (failed)
-        return build_observe_break(failed, RUNNER_CONFIGURE, NULL, error);
-    if (test->runner == RUNNER_CONFIGURE)
+        return build_observe_break(failed, PHASE_CONFIGURE, NULL, error);
+    if (test_phase(test) == PHASE_CONFIGURE)
         return observation_new(OUTCOME_PASSED, NULL);
     ci_binaries_note_rebuilt(bench->context);
     const char *target = test->program;
-    if (test->runner == RUNNER_BUILD)
-        target = test->test;
+    if (test_phase(test) == PHASE_BUILD)
+        target = test->name;
     return ninja_build_standalone(bench->context, binaries->directory, bench->build->environment,
                                   target, error);
 }
 
-static bool provide_standalone(Catch2Binaries *binaries, const Failure *test, char **path,
+static bool provide_standalone(Catch2Binaries *binaries, const Test *test, char **path,
                                Observation **instead, GError **error)
 {
     if (!is_build_step(test) && !take_from_ci(binaries, test, path, error))
@@ -100,7 +100,7 @@ static bool provide_standalone(Catch2Binaries *binaries, const Failure *test, ch
     return true;
 }
 
-bool catch2_binaries_provide(Catch2Binaries *binaries, const Failure *test, char **path,
+bool catch2_binaries_provide(Catch2Binaries *binaries, const Test *test, char **path,
                              Observation **instead, GError **error)
 {
     const Bench *bench = binaries->bench;

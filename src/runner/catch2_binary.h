@@ -19,5 +19,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Catch2Binaries, catch2_binaries_clear)
 
 /* Sets either *path, or *instead to what became of the test without its being run. That is always
  * so for a test that is itself a step of the suite's build. */
-bool catch2_binaries_provide(Catch2Binaries *binaries, const Failure *test, char **path,
+bool catch2_binaries_provide(Catch2Binaries *binaries, const Test *test, char **path,
                              Observation **instead, GError **error);

@@ -14,7 +14,7 @@
 
 /* Whether the command does what a replay of the test does too: it starts a runner, or a program
  * with nothing of the target's own. */
-static bool only_starts_tests(const ShellCommand *command, const Failure *test)
+static bool only_starts_tests(const ShellCommand *command, const Test *test)
 {
     char *const *words = command->words;
     if (pattern_match("^python[\\d.]*$", text_basename(*words), NULL) && words[1])
@@ -38,7 +38,7 @@ static bool is_idle(const ShellCommand *command)
            pattern_match("^(?:cd|:|true|echo\\w*|cmake_echo_color)$", *words, NULL);
 }
 
-static bool does_more(const GPtrArray *rules, char *const *steps, const Failure *test)
+static bool does_more(const GPtrArray *rules, char *const *steps, const Test *test)
 {
     ARRAY_EACH (Rule, rule, rules) {
         if (!rule->outputs || !strv_has(steps, *rule->outputs))
@@ -53,28 +53,28 @@ static bool does_more(const GPtrArray *rules, char *const *steps, const Failure 
     return false;
 }
 
-static bool is_same_test(const Failure *test, const char *name, const char *test_case)
+static bool is_same_test(const Test *test, const char *name, const char *test_case)
 {
     if (!test->test_case || !test_case)
-        return text_equal(test->test, name);
+        return text_equal(test->name, name);
     return case_counterpart(test->test_case, WORDS(test_case)) != NULL;
 }
 
 /* With several devices, a case has a namesake on each. */
-static bool is_on_other_device(const Bench *bench, const Failure *test, const char *test_case)
+static bool is_on_other_device(const Bench *bench, const Test *test, const char *test_case)
 {
     const Device *own = &bench->placement->device;
     return test_case && own->platform && test->device.platform &&
            !device_is_named_in(own, test_case);
 }
 
-static const Failure *find_failure(const CommandRun *run, const Log *log, const Failure *test)
+static const Failure *find_failure(const CommandRun *run, const Log *log, const Test *test)
 {
     ARRAY_EACH (Failure, failure, log->failures) {
-        bool same_program =
-            !failure->program || !test->program || text_equal(failure->program, test->program);
-        if (same_program && is_same_test(test, failure->test, failure->test_case) &&
-            !is_on_other_device(run->bench, test, failure->test_case))
+        bool same_program = !failure->what.program || !test->program ||
+                            text_equal(failure->what.program, test->program);
+        if (same_program && is_same_test(test, failure->what.name, failure->what.test_case) &&
+            !is_on_other_device(run->bench, test, failure->what.test_case))
             return failure;
     }
     return NULL;
@@ -83,17 +83,17 @@ static const Failure *find_failure(const CommandRun *run, const Log *log, const 
 static bool names_a_pass(const Log *log, const Failure *test)
 {
     /* A test that holds cases passes even if it skips them. */
-    if (test->cases)
+    if (test->fault.cases)
         return false;
-    return strv_has(log->passed, test->test) ||
-           (test->test_case && case_counterpart(test->test_case, log->passed));
+    return strv_has(log->passed, test->what.name) ||
+           (test->what.test_case && case_counterpart(test->what.test_case, log->passed));
 }
 
 /* lit and ctest go on after a failure, and a target stops at its first command that fails. */
 static bool ran_all_tests(const CommandRun *run, const Log *log)
 {
     ARRAY_EACH (Failure, failure, log->failures)
-        if (failure->runner == RUNNER_CTEST || test_id(failure->test).under_lit)
+        if (test_runner(&failure->what) == RUNNER_CTEST || test_id(failure->what.name).under_lit)
             return !run->output->timed_out;
     return run->output->status == 0;
 }
@@ -104,11 +104,11 @@ static Observation *observe(const Failure *test, const CommandRun *run)
     const StepOutput *output = run->output;
     g_autofree char *text = pattern_replace("(?m)^FAILED: .*\\n", output->text, "");
     g_autoptr(Log) log = log_parse(text, strlen(text));
-    const Failure *failure = find_failure(run, log, test);
+    const Failure *failure = find_failure(run, log, &test->what);
     bool was_cut_off =
         output->timed_out && failure && failure == log->failures->pdata[log->failures->len - 1];
-    if (was_cut_off && !failure->signature)
-        return observation_timed_out(bench_whole_run_limit(run->bench, test), text);
+    if (was_cut_off && !failure->fault.signature)
+        return observation_timed_out(bench_whole_run_limit(run->bench, &test->what), text);
     if (failure)
         return observation_failed(failure_copy(failure), text);
     if (names_a_pass(log, test))
@@ -116,8 +116,8 @@ static Observation *observe(const Failure *test, const CommandRun *run)
     if (ran_all_tests(run, log))
         return observation_not_found(text, "its check target does not name it");
     g_autofree char *complaint = step_complaint(output);
-    return observation_not_run(text, "CI's target %s stopped before it: %s", test->ci_run.target,
-                               complaint);
+    return observation_not_run(text, "CI's target %s stopped before it: %s",
+                               test->what.ci_run.target, complaint);
 }
 
 /* The runner is asked about a test that the target did not name. Only a pass means anything then,
@@ -184,12 +184,12 @@ static bool run_target(const TestRunner *runner, const Bench *bench, const GPtrA
     const Failure *first = tests->pdata[0];
     const BuildTree *tree = bench->build->tree;
     g_auto(GStrv) argv =
-        ninja_command(bench->context->task, tree, WORDS("-k0", first->ci_run.target));
+        ninja_command(bench->context->task, tree, WORDS("-k0", first->what.ci_run.target));
     g_auto(GStrv) variables = variables_of_target(bench);
     TestCommand command = {.argv = argv,
                            .directory = tree->directory,
                            .variables = variables,
-                           .timeout = (double)bench_whole_run_limit(bench, first),
+                           .timeout = (double)bench_whole_run_limit(bench, &first->what),
                            .writes_no_report = true,
                            .runs_others = true,
                            .observe = observe};
@@ -223,7 +223,7 @@ static bool inspect_target(const Bench *bench, const GPtrArray *tests)
     g_autoptr(GPtrArray) rules = rules_read(directory);
     ARRAY_EACH (Failure, test, tests) {
         bench_offer_rung(bench, test, RUNG_TARGET);
-        if (does_more(rules, steps, test))
+        if (does_more(rules, steps, &test->what))
             notes_doubt(bench->context->notes, test,
                         "CI's target %s has commands or variables of its own, which only --rung "
                         "target replays",
@@ -236,7 +236,7 @@ static bool run_group(const TestRunner *runner, const Bench *bench, const GPtrAr
                       const Repeats *repeats, const Observer *observer, GError **error)
 {
     const Failure *first = tests->pdata[0];
-    bool has_target = first->ci_run.target && bench->build->tree && !bench->suite->standalone;
+    bool has_target = first->what.ci_run.target && bench->build->tree && !bench->suite->standalone;
     bool is_asked_for = bench_rung(bench) == RUNG_TARGET;
 
     /* The profile says how a toolchain's suites run, and its graph takes long to read. */
@@ -254,7 +254,7 @@ static bool run_group(const TestRunner *runner, const Bench *bench, const GPtrAr
 
 static bool have_one_target(const Failure *a, const Failure *b)
 {
-    return text_equal(a->ci_run.target, b->ci_run.target);
+    return text_equal(a->what.ci_run.target, b->what.ci_run.target);
 }
 
 bool check_target_run(const TestRunner *runner, const Bench *bench, const GPtrArray *tests,

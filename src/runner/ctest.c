@@ -18,16 +18,16 @@
 /* Even `all` may leave a test's program out. */
 static void add_targets(const Failure *test, const BuildTree *tree, GStrv *targets)
 {
-    ctest_file_add_targets(tree->directory, WORDS(test->test), targets);
+    ctest_file_add_targets(tree->directory, WORDS(test->what.name), targets);
 }
 
 /* ctest's output does not say that a test failed by succeeding. */
 static Failure *with_criterion(const Failure *logged, const GPtrArray *listing)
 {
     Failure *failure = failure_copy(logged);
-    const CtestTest *listed = ctest_listing_find(listing, failure->test);
-    if (listed && listed->will_fail && failure->criterion == CRITERION_EXIT_CODE)
-        failure->criterion = CRITERION_WILL_FAIL;
+    const CtestTest *listed = ctest_listing_find(listing, failure->what.name);
+    if (listed && listed->will_fail && failure->fault.criterion == CRITERION_EXIT_CODE)
+        failure->fault.criterion = CRITERION_WILL_FAIL;
     return failure;
 }
 
@@ -37,23 +37,23 @@ static Observation *observe(const Failure *test, const CommandRun *run)
     if (output->timed_out)
         return observation_not_run(output->text, "the whole run of ctest took too long");
     g_autoptr(GString) text = g_string_new(NULL);
-    CtestStatus status = ctest_report_read(run->report_path, test->test, text);
+    CtestStatus status = ctest_report_read(run->report_path, test->what.name, text);
     if (status == CTEST_ABSENT)
         return observation_not_found(output->text, "ctest has no test of that name");
     if (status == CTEST_PASSED)
-        return inner_tests_read(test, observation_new(OUTCOME_PASSED, text->str));
+        return inner_tests_read(&test->fault, observation_new(OUTCOME_PASSED, text->str));
 
     if (!text->len)
         g_string_assign(text, output->text);
     g_autoptr(Log) log = log_parse(output->text, strlen(output->text));
     ARRAY_EACH (Failure, failure, log->failures)
-        if (text_equal(failure->test, test->test))
+        if (text_equal(failure->what.name, test->what.name))
             return inner_tests_read(
-                test, observation_failed(with_criterion(failure, run->data), text->str));
+                &test->fault, observation_failed(with_criterion(failure, run->data), text->str));
     return observation_skipped(output->text, "ctest", NULL);
 }
 
-static const char *configuration_of(const Bench *bench, const Failure *test)
+static const char *configuration_of(const Bench *bench, const Test *test)
 {
     char *const *options = bench->context->task->recipe->configure.args;
     const char *built = text_or(cmake_options_value(options, "CMAKE_BUILD_TYPE"), "");
@@ -61,7 +61,7 @@ static const char *configuration_of(const Bench *bench, const Failure *test)
 }
 
 /* An older ctest takes an option's value only as the next word. */
-static void add_options_of_ci(const Failure *test, const char *pattern, GStrv *argv)
+static void add_options_of_ci(const Test *test, const char *pattern, GStrv *argv)
 {
     g_autofree char *processors = g_strdup_printf("%u", MAX(g_get_num_processors(), 2));
     STRV_EACH (option, test->ci_run.ctest) {
@@ -74,7 +74,7 @@ static void add_options_of_ci(const Failure *test, const char *pattern, GStrv *a
 }
 
 /* A test that --test added may be one that CI left out. */
-static GPtrArray *list_tests_of_ci(const Bench *bench, const char *start, const Failure *test)
+static GPtrArray *list_tests_of_ci(const Bench *bench, const char *start, const Test *test)
 {
     g_auto(GStrv) options = g_strdupv(WORDS("-C", configuration_of(bench, test)));
     if (test->in_ci != IN_CI_UNSEEN)
@@ -82,7 +82,7 @@ static GPtrArray *list_tests_of_ci(const Bench *bench, const char *start, const 
     return ctest_listing_ask(bench, start, options);
 }
 
-static GStrv command_of(const Bench *bench, const Failure *test, char *const *choice)
+static GStrv command_of(const Bench *bench, const Test *test, char *const *choice)
 {
     gint64 limit = bench_time_limit(bench, test);
     if (!limit)
@@ -110,7 +110,7 @@ static GStrv neighbour_command(const char *name, const void *data)
     const Bench *bench = data;
     g_autofree char *selection = selection_of(WORDS(name));
     g_autofree char *start = ctest_file_directory(bench->build->tree->directory, name);
-    const char *configuration = configuration_of(bench, &(Failure){0});
+    const char *configuration = configuration_of(bench, &(Test){0});
     return g_strdupv(WORDS("ctest", "--test-dir", start, "-C", configuration, "-R", selection));
 }
 
@@ -130,7 +130,7 @@ static const char seeding_script[] =
 static bool give_seed(const Bench *bench, const Failure *test, const CtestTest *listed,
                       char **start, GStrv *variables, GError **error)
 {
-    if (!test->ci_run.seed || !listed)
+    if (!test->what.ci_run.seed || !listed)
         return true;
     const char *built = bench->build->tree->directory;
     bool is_given = strv_has(listed->command, "--rng-seed");
@@ -140,9 +140,9 @@ static bool give_seed(const Bench *bench, const Failure *test, const CtestTest *
             notes_doubt(bench->context->notes, test, "Catch2 had another random seed than in CI");
         return true;
     }
-    map_set(variables, "CIREPRO_SEEDED_TEST", test->test);
+    map_set(variables, "CIREPRO_SEEDED_TEST", test->what.name);
     map_set(variables, "CIREPRO_TESTS", *start);
-    strv_addf(variables, "CIREPRO_SEED=%" G_GINT64_FORMAT, test->ci_run.seed);
+    strv_addf(variables, "CIREPRO_SEED=%" G_GINT64_FORMAT, test->what.ci_run.seed);
     text_take(start, exec_path(bench->context->exec, "seeded"));
     g_autofree char *file = path_join(*start, "CTestTestfile.cmake");
     return exec_write_file(bench->context->exec, file, seeding_script, error);
@@ -165,7 +165,7 @@ static bool keep_to_schedule(const GPtrArray *listing, const CtestTest *listed, 
 static bool run_test(const Bench *bench, const Failure *test, const GPtrArray *listing,
                      const Repeats *asked, const Observer *observer, GError **error)
 {
-    const CtestTest *listed = ctest_listing_find(listing, test->test);
+    const CtestTest *listed = ctest_listing_find(listing, test->what.name);
     const Overrides *overrides = bench->context->task->overrides;
     Repeats repeats = *asked;
     g_auto(GStrv) beside = NULL;
@@ -173,17 +173,17 @@ static bool run_test(const Bench *bench, const Failure *test, const GPtrArray *l
         !keep_to_schedule(listing, listed, &repeats, &beside, error))
         return false;
 
-    g_auto(GStrv) names = ctest_listing_with_dependencies(listing, test->test);
-    if (strv_count(names) < listing->len || map_get(test->ci_run.ctest, "--repeat"))
+    g_auto(GStrv) names = ctest_listing_with_dependencies(listing, test->what.name);
+    if (strv_count(names) < listing->len || map_get(test->what.ci_run.ctest, "--repeat"))
         bench_offer_rung(bench, test, RUNG_TARGET);
-    g_autofree char *start = ctest_file_directory(bench->build->tree->directory, test->test);
+    g_autofree char *start = ctest_file_directory(bench->build->tree->directory, test->what.name);
     g_autofree char *directory = g_strdup(text_or(listed ? listed->directory : NULL, start));
     g_auto(GStrv) variables = NULL;
     if (!give_seed(bench, test, listed, &start, &variables, error))
         return false;
 
     g_autofree char *selection = selection_of(names);
-    g_auto(GStrv) argv = command_of(bench, test, WORDS("-R", selection));
+    g_auto(GStrv) argv = command_of(bench, &test->what, WORDS("-R", selection));
     TestCommand command = {.argv = argv,
                            .directory = start,
                            .writes_in = directory,
@@ -208,25 +208,26 @@ static bool run_all_of_ci(const Bench *bench, const GPtrArray *tests, const GPtr
 {
     const Failure *first = tests->pdata[0];
     const char *directory = bench->build->tree->directory;
-    g_autofree char *start = ctest_file_directory(directory, first->test);
+    g_autofree char *start = ctest_file_directory(directory, first->what.name);
     g_auto(GStrv) variables = NULL;
-    if (!give_seed(bench, first, ctest_listing_find(listing, first->test), &start, &variables,
+    if (!give_seed(bench, first, ctest_listing_find(listing, first->what.name), &start, &variables,
                    error))
         return false;
     g_auto(GStrv) options = NULL;
-    add_options_of_ci(first, CHOOSING_OPTION "|^--(?:parallel|repeat|schedule-random)", &options);
-    g_auto(GStrv) argv = command_of(bench, first, options);
+    add_options_of_ci(&first->what, CHOOSING_OPTION "|^--(?:parallel|repeat|schedule-random)",
+                      &options);
+    g_auto(GStrv) argv = command_of(bench, &first->what, options);
     TestCommand command = {.argv = argv,
                            .directory = start,
                            .writes_in = directory,
                            .variables = variables,
-                           .timeout = (double)bench_whole_run_limit(bench, first),
+                           .timeout = (double)bench_whole_run_limit(bench, &first->what),
                            .runs_others = true,
                            .observe = observe,
                            .observe_data = listing};
     if (!repeat_command_for_all(bench, tests, &command, repeats, observer, error))
         return false;
-    strv_replace(&argv, g_strdupv(WORDS("ctest", "-C", configuration_of(bench, first))));
+    strv_replace(&argv, g_strdupv(WORDS("ctest", "-C", configuration_of(bench, &first->what))));
     strv_extend(&argv, options);
     g_autofree char *as_typed = shell_join(argv);
     return bench_visit(bench, observer, bench->placement->environment, directory, WORDS(as_typed),
@@ -235,16 +236,17 @@ static bool run_all_of_ci(const Bench *bench, const GPtrArray *tests, const GPtr
 
 static bool ran_together(const Failure *a, const Failure *b)
 {
-    return strv_equal(a->ci_run.ctest, b->ci_run.ctest) && a->ci_run.seed == b->ci_run.seed &&
-           (a->in_ci == IN_CI_UNSEEN) == (b->in_ci == IN_CI_UNSEEN);
+    return strv_equal(a->what.ci_run.ctest, b->what.ci_run.ctest) &&
+           a->what.ci_run.seed == b->what.ci_run.seed &&
+           (a->what.in_ci == IN_CI_UNSEEN) == (b->what.in_ci == IN_CI_UNSEEN);
 }
 
 static bool run_group(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
                       const Observer *observer, GError **error)
 {
     const Failure *first = tests->pdata[0];
-    g_autofree char *start = ctest_file_directory(bench->build->tree->directory, first->test);
-    g_autoptr(GPtrArray) listing = list_tests_of_ci(bench, start, first);
+    g_autofree char *start = ctest_file_directory(bench->build->tree->directory, first->what.name);
+    g_autoptr(GPtrArray) listing = list_tests_of_ci(bench, start, &first->what);
     if (bench_rung(bench) == RUNG_TARGET)
         return run_all_of_ci(bench, tests, listing, repeats, observer, error);
     ARRAY_EACH (Failure, test, tests)
@@ -265,7 +267,7 @@ static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
 
 static bool may_have(G_GNUC_UNUSED Executor *exec, const BuildTree *tree, const Failure *test)
 {
-    return ctest_file_may_declare(tree->directory, test->test);
+    return ctest_file_may_declare(tree->directory, test->what.name);
 }
 
 const TestRunner ctest_runner = {RUNNER_CTEST, add_targets, run, .may_have = may_have};

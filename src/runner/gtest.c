@@ -16,17 +16,17 @@
 
 #define CASE_STARTS "\\[ RUN +\\] (\\S+)"
 
-static const char *case_of(const Failure *test)
+static const char *case_of(const Test *test)
 {
-    return text_or(test->test_case, test->test);
+    return text_or(test->test_case, test->name);
 }
 
-static bool is_whole_binary(const Failure *test)
+static bool is_whole_binary(const Test *test)
 {
     return text_equal(test->test_case, "*");
 }
 
-static gint64 time_limit_of(const Bench *bench, const Failure *test)
+static gint64 time_limit_of(const Bench *bench, const Test *test)
 {
     gint64 limit = bench_time_limit(bench, test);
     return limit ? limit : DEFAULT_TEST_SECONDS;
@@ -34,8 +34,8 @@ static gint64 time_limit_of(const Bench *bench, const Failure *test)
 
 static void add_targets(const Failure *test, G_GNUC_UNUSED const BuildTree *tree, GStrv *targets)
 {
-    if (test->program)
-        strv_add_once(targets, test->program);
+    if (test->what.program)
+        strv_add_once(targets, test->what.program);
 }
 
 static GStrv names_of_cases(const GtestReader *cases, const char *output)
@@ -43,7 +43,7 @@ static GStrv names_of_cases(const GtestReader *cases, const char *output)
     GStrv names = NULL;
     /* With several devices, a case has several counterparts, and the first is taken. */
     ARRAY_EACH (Failure, failure, cases->failures)
-        strv_add(&names, failure->test_case);
+        strv_add(&names, failure->what.test_case);
     ARRAY_EACH (char, name, cases->passed)
         strv_add(&names, name);
     g_auto(GStrv) skipped = cases_skipped_in(output);
@@ -55,9 +55,10 @@ static GStrv names_of_cases(const GtestReader *cases, const char *output)
 static char *filter_of(const Failure *test)
 {
     Match name;
-    if (test->signature || !pattern_match("^([\\w*]+)\\.([\\w*]+)$", case_of(test), &name) ||
-        (test->in_ci == IN_CI_FAILED && !test_id(test->test).under_lit))
-        return case_without_device(case_of(test));
+    if (test->fault.signature ||
+        !pattern_match("^([\\w*]+)\\.([\\w*]+)$", case_of(&test->what), &name) ||
+        (test->what.in_ci == IN_CI_FAILED && !test_id(test->what.name).under_lit))
+        return case_without_device(case_of(&test->what));
     g_autofree char *suite = match_group(&name, 1);
     g_autofree char *own = match_group(&name, 2);
     return g_strdup_printf("%s.%s:%s.%s/*:*/%s.%s/*:%s/*.%s:*/%s/*.%s", suite, own, suite, own,
@@ -74,7 +75,7 @@ static bool is_asked_for(const Failure *test, const char *test_case)
 
 /* With its device a wildcard, the filter runs the case on every device and with every parameter.
  * Returns the one that has CI's parameter, on the device that was chosen for it. */
-static char *counterpart_among(const Bench *bench, const Failure *test, char *const *ran)
+static char *counterpart_among(const Bench *bench, const Test *test, char *const *ran)
 {
     g_auto(GStrv) on_own_device = NULL;
     STRV_EACH (name, ran)
@@ -87,24 +88,24 @@ static char *counterpart_among(const Bench *bench, const Failure *test, char *co
 /* A fault may go with a device's place in the list, and the loaders here have their own order. */
 static bool failed_alike_in_same_place(const Failure *test, const Failure *failure)
 {
-    gint64 place = case_place_of_device(case_of(test));
-    return place && place == case_place_of_device(failure->test_case) && test->signature &&
-           text_equal(failure->signature, test->signature);
+    gint64 place = case_place_of_device(case_of(&test->what));
+    return place && place == case_place_of_device(failure->what.test_case) &&
+           test->fault.signature && text_equal(failure->fault.signature, test->fault.signature);
 }
 
 /* Where CI's name is itself a filter, a case that fails like CI's wins. */
 static const Failure *choose_failure(const GtestReader *cases, const Failure *test,
                                      const char *counterpart)
 {
-    bool any_will_do = !case_names_device(case_of(test));
+    bool any_will_do = !case_names_device(case_of(&test->what));
     const Failure *chosen = NULL;
     ARRAY_EACH (Failure, failure, cases->failures) {
-        if (!is_asked_for(test, failure->test_case))
+        if (!is_asked_for(test, failure->what.test_case))
             continue;
-        if (!any_will_do && !text_equal(failure->test_case, counterpart) &&
+        if (!any_will_do && !text_equal(failure->what.test_case, counterpart) &&
             !failed_alike_in_same_place(test, failure))
             continue;
-        if (!chosen || text_equal(failure->signature, test->signature))
+        if (!chosen || text_equal(failure->fault.signature, test->fault.signature))
             chosen = failure;
     }
     return chosen;
@@ -115,10 +116,10 @@ static Observation *observe_failure_outside(const StepOutput *output, const Exce
                                             const GtestReader *cases, const char *status)
 {
     g_autoptr(Failure) outside = failure_new();
-    outside->status = g_strdup(status);
-    outside->passed_cases = cases->passed->len;
-    diagnose(text, 0, EVIDENCE_TEST, outside);
-    if (cases->passed->len || outside->signature)
+    outside->fault.status = g_strdup(status);
+    outside->fault.passed_cases = cases->passed->len;
+    diagnose(text, 0, OUTPUT_OF_FAILURE, &outside->fault);
+    if (cases->passed->len || outside->fault.signature)
         return observation_failed(g_steal_pointer(&outside), output->text);
     g_autofree char *complaint = step_complaint(output);
     return observation_not_run(output->text,
@@ -126,7 +127,7 @@ static Observation *observe_failure_outside(const StepOutput *output, const Exce
                                output->status, complaint);
 }
 
-static Observation *observe_pass(const Failure *test, const StepOutput *output,
+static Observation *observe_pass(const Test *test, const StepOutput *output,
                                  const char *report_path)
 {
     Observation *seen = observation_new(OUTCOME_PASSED, output->text);
@@ -143,12 +144,13 @@ static bool has_passed(const Failure *test, const CommandRun *run, const GtestRe
         if (!file_exists(run->report_path) && (run->output->status || run->output->timed_out) &&
             text_equal(name, counterpart))
             return true;
-    if (counterpart && case_names_device(case_of(test)))
+    if (counterpart && case_names_device(case_of(&test->what)))
         return gtest_report_shows_pass(WORDS(run->report_path), counterpart);
     g_autofree char *filter = filter_of(test);
     g_auto(GStrv) globs = g_strsplit(filter, ":", -1);
     STRV_EACH (glob, globs)
-        if (gtest_report_shows_pass(WORDS(run->report_path), globs[1] ? *glob : case_of(test)))
+        if (gtest_report_shows_pass(WORDS(run->report_path),
+                                    globs[1] ? *glob : case_of(&test->what)))
             return true;
     return false;
 }
@@ -172,31 +174,31 @@ static Observation *observe(const Failure *test, const CommandRun *run)
     g_autoptr(GtestReader) cases = gtest_read(text, status);
 
     g_auto(GStrv) ran = names_of_cases(cases, output->text);
-    g_autofree char *counterpart = counterpart_among(run->bench, test, ran);
+    g_autofree char *counterpart = counterpart_among(run->bench, &test->what, ran);
     const Failure *failed = choose_failure(cases, test, counterpart);
     if (failed && output->timed_out && failed == cases->failures->pdata[cases->failures->len - 1])
-        return observation_timed_out(time_limit_of(run->bench, test), output->text);
+        return observation_timed_out(time_limit_of(run->bench, &test->what), output->text);
     if (failed)
         return observation_failed(failure_copy(failed), output->text);
     if (status && !cases->failures->len)
         return observe_failure_outside(output, text, cases, status);
     if (has_passed(test, run, cases, counterpart))
-        return observe_pass(test, output, run->report_path);
+        return observe_pass(&test->what, output, run->report_path);
     g_autofree char *why_skipped = pattern_capture(":\\d+: Skipped\\n([^[\\n].*)", output->text);
     if ((why_skipped || text_has(output->text, "[  SKIPPED ]")) &&
         may_be_skipped(test, output->text))
         return observation_skipped(output->text, "googletest", why_skipped);
     ARRAY_EACH (Failure, failure, cases->failures)
-        if (!is_asked_for(test, failure->test_case))
+        if (!is_asked_for(test, failure->what.test_case))
             return observation_not_run(output->text, "it did not run, and %s failed before it",
-                                       failure->test_case);
+                                       failure->what.test_case);
     if (cases->failures->len)
         return observation_not_run(
             output->text, "it ran only with other parameters, and failed with one of those");
     return observation_not_found(output->text, "the filter matched no googletest case");
 }
 
-static GStrv command_of(const Bench *bench, const Failure *test, const char *program,
+static GStrv command_of(const Bench *bench, const Test *test, const char *program,
                         const char *filter)
 {
     GStrv argv = g_strdupv(WORDS(program));
@@ -222,7 +224,7 @@ typedef struct {
 static GStrv neighbour_command(const char *name, const void *data)
 {
     const Sibling *sibling = data;
-    return command_of(sibling->bench, sibling->test, sibling->program, name);
+    return command_of(sibling->bench, &sibling->test->what, sibling->program, name);
 }
 
 /* Earlier cases run in the case's own process, where they can leave it some state. */
@@ -235,7 +237,7 @@ static char *filter_with_earlier(const char *filter, const Repeats *repeats)
     return strv_join(":", filters);
 }
 
-static char *directory_of(const BuildTree *tree, const Failure *test, const char *program)
+static char *directory_of(const BuildTree *tree, const Test *test, const char *program)
 {
     if (test->directory)
         return build_tree_fill_placeholders(tree, test->directory);
@@ -262,7 +264,7 @@ static void review_earlier_cases(const EarlierCases *cases, const Failure *test,
     if (seen->outcome == OUTCOME_PASSED && started <= strv_count(cases->earlier))
         bench_doubt_neighbours(cases->bench, test);
 
-    bool hung = seen->outcome == OUTCOME_FAILED && seen->failure->kind == KIND_TIMEOUT;
+    bool hung = seen->outcome == OUTCOME_FAILED && seen->failure->fault.kind == KIND_TIMEOUT;
     if (!hung || is_asked_for(test, last))
         return;
     seen->outcome = OUTCOME_NOT_RUN;
@@ -278,9 +280,9 @@ static bool record_after_earlier(const Failure *test, Observation *seen, void *d
     return cases->next->record(test, seen, cases->next->data);
 }
 
-static void note_that_it_runs_alone(Notes *notes, const Failure *test)
+static void note_that_it_runs_alone(Notes *notes, const Test *test)
 {
-    if (test_id(test->test).under_lit)
+    if (test_id(test->name).under_lit)
         return;
     if (test->directory)
         notes_add(notes, "googletest cases run alone here");
@@ -297,7 +299,7 @@ static bool skip(const Failure *test, const Observer *observer, const char *reas
 static bool run_hung_shard(const Bench *bench, const Failure *test, const Repeats *repeats,
                            const Observer *observer, GError **error)
 {
-    g_auto(GtestBinary) binary = gtest_binary_find(bench, test->program, "*");
+    g_auto(GtestBinary) binary = gtest_binary_find(bench, test->what.program, "*");
     if (!binary.path || binary.doubt)
         return skip(test, observer, "not found: this build lacks the shard's googletest binary");
     return gtest_shard_run(bench, test, binary.path, repeats, observer, error);
@@ -308,11 +310,11 @@ static bool run_case(const Bench *bench, const Failure *test, const Repeats *rep
 {
     if (gtest_shard_hung(test))
         return run_hung_shard(bench, test, repeats, observer, error);
-    if (!test->test_case && test_id(test->test).under_lit)
+    if (!test->what.test_case && test_id(test->what.name).under_lit)
         return skip(test, observer,
                     "CI's log names a shard, not its failing case; give the case with --test");
     g_autofree char *filter = filter_of(test);
-    g_auto(GtestBinary) binary = gtest_binary_find(bench, test->program, filter);
+    g_auto(GtestBinary) binary = gtest_binary_find(bench, test->what.program, filter);
     if (!binary.path) {
         observer->record(test,
                          observation_not_found(NULL, "no googletest binary of this build has it"),
@@ -323,25 +325,25 @@ static bool run_case(const Bench *bench, const Failure *test, const Repeats *rep
     if (binary.doubt)
         notes_doubt(bench->context->notes, test, "%s", binary.doubt);
     const BuildTree *tree = bench->build->tree;
-    g_autofree char *directory = directory_of(tree, test, binary.path);
+    g_autofree char *directory = directory_of(tree, &test->what, binary.path);
     if (!exec_make_directory(bench->context->exec, directory, error))
         return false;
     if (!repeats->after)
-        note_that_it_runs_alone(bench->context->notes, test);
-    if (!is_whole_binary(test))
+        note_that_it_runs_alone(bench->context->notes, &test->what);
+    if (!is_whole_binary(&test->what))
         bench_offer_rung(bench, test, RUNG_BINARY);
-    if (!gtest_earlier_write(bench, test, binary.path, filter, error))
+    if (!gtest_earlier_write(bench, &test->what, binary.path, filter, error))
         return false;
 
     g_autofree char *whole_filter = filter_with_earlier(filter, repeats);
     Repeats in_one_process = *repeats;
     in_one_process.after = NULL;
-    g_auto(GStrv) argv = command_of(bench, test, binary.path, whole_filter);
+    g_auto(GStrv) argv = command_of(bench, &test->what, binary.path, whole_filter);
     g_autofree char *as_typed = shell_join(argv);
     strv_add(&argv, "--gtest_output=json:");
     TestCommand command = {.argv = argv,
                            .directory = directory,
-                           .timeout = (double)time_limit_of(bench, test),
+                           .timeout = (double)time_limit_of(bench, &test->what),
                            .observe = observe,
                            .neighbour = neighbour_command,
                            .neighbour_data = &(Sibling){bench, test, binary.path},
@@ -363,7 +365,7 @@ static bool run_each_alone(const Bench *bench, const GPtrArray *tests, const Rep
     return true;
 }
 
-static GStrv list_cases(const Bench *bench, const Failure *test, const char *binary)
+static GStrv list_cases(const Bench *bench, const Test *test, const char *binary)
 {
     g_auto(GStrv) argv = command_of(bench, test, binary, "*");
     strv_add(&argv, "--gtest_list_tests");
@@ -378,7 +380,7 @@ static GStrv list_cases(const Bench *bench, const Failure *test, const char *bin
 
 /* Cases are dealt out to shards by their number, so a case's shard here may not be CI's. A change
  * that adds a case moves the others too, and is therefore tested with the whole binary. */
-static GStrv variables_of_shard(const Bench *bench, const Failure *test, const char *binary)
+static GStrv variables_of_shard(const Bench *bench, const Test *test, const char *binary)
 {
     const Overrides *overrides = bench->context->task->overrides;
     if (test->shards < 2 || overrides->rev || overrides->patch || overrides->working_tree)
@@ -401,24 +403,24 @@ static bool run_with_binary(const Bench *bench, const GPtrArray *tests, const Re
 {
     const Failure *first = tests->pdata[0];
     g_autofree char *filter = filter_of(first);
-    g_auto(GtestBinary) binary = gtest_binary_find(bench, first->program, filter);
+    g_auto(GtestBinary) binary = gtest_binary_find(bench, first->what.program, filter);
     if (!binary.path || binary.doubt || gtest_shard_hung(first) || repeats_neighbours(repeats) ||
-        (!first->test_case && test_id(first->test).under_lit))
+        (!first->what.test_case && test_id(first->what.name).under_lit))
         return run_each_alone(bench, tests, repeats, observer, error);
-    g_autofree char *directory = directory_of(bench->build->tree, first, binary.path);
+    g_autofree char *directory = directory_of(bench->build->tree, &first->what, binary.path);
     if (!exec_make_directory(bench->context->exec, directory, error))
         return false;
 
-    const char *chosen = first->in_ci == IN_CI_UNSEEN ? NULL : first->ci_run.filter;
+    const char *chosen = first->what.in_ci == IN_CI_UNSEEN ? NULL : first->what.ci_run.filter;
     chosen = text_or(chosen, map_get(bench->placement->variables, "GTEST_FILTER"));
-    g_auto(GStrv) argv = command_of(bench, first, binary.path, text_or(chosen, "*"));
-    g_auto(GStrv) variables = variables_of_shard(bench, first, binary.path);
+    g_auto(GStrv) argv = command_of(bench, &first->what, binary.path, text_or(chosen, "*"));
+    g_auto(GStrv) variables = variables_of_shard(bench, &first->what, binary.path);
     g_autofree char *as_typed = shell_join(argv);
     strv_add(&argv, "--gtest_output=json:");
     TestCommand command = {.argv = argv,
                            .directory = directory,
                            .variables = variables,
-                           .timeout = (double)time_limit_of(bench, first),
+                           .timeout = (double)time_limit_of(bench, &first->what),
                            .runs_others = true,
                            .observe = observe};
     if (!repeat_command_for_all(bench, tests, &command, repeats, observer, error))
@@ -429,9 +431,11 @@ static bool run_with_binary(const Bench *bench, const GPtrArray *tests, const Re
 
 static bool share_a_process(const Failure *a, const Failure *b)
 {
-    return a->program && text_equal(a->program, b->program) && a->shards < 2 && b->shards < 2 &&
-           strv_equal(a->arguments, b->arguments) && a->ci_run.seed == b->ci_run.seed &&
-           text_equal(a->ci_run.filter, b->ci_run.filter) && a->in_ci == b->in_ci;
+    return a->what.program && text_equal(a->what.program, b->what.program) && a->what.shards < 2 &&
+           b->what.shards < 2 && strv_equal(a->what.arguments, b->what.arguments) &&
+           a->what.ci_run.seed == b->what.ci_run.seed &&
+           text_equal(a->what.ci_run.filter, b->what.ci_run.filter) &&
+           a->what.in_ci == b->what.in_ci;
 }
 
 static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
@@ -449,7 +453,7 @@ static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
 /* Only the binary can list its cases, but the name of each is a word of some source file. */
 static bool may_have(Executor *exec, const BuildTree *tree, const Failure *test)
 {
-    g_autofree char *word = pattern_capture("\\w\\.(\\w+)(?:/|$)", case_of(test));
+    g_autofree char *word = pattern_capture("\\w\\.(\\w+)(?:/|$)", case_of(&test->what));
     if (!word)
         return true;
     Step step = {.label = "search",
@@ -460,11 +464,11 @@ static bool may_have(Executor *exec, const BuildTree *tree, const Failure *test)
 
 static GStrv list_beside(const Bench *bench, const Failure *test)
 {
-    g_autofree char *filter = case_without_device(case_of(test));
-    g_auto(GtestBinary) binary = gtest_binary_find(bench, test->program, filter);
+    g_autofree char *filter = case_without_device(case_of(&test->what));
+    g_auto(GtestBinary) binary = gtest_binary_find(bench, test->what.program, filter);
     if (!binary.path)
         return NULL;
-    return list_cases(bench, test, binary.path);
+    return list_cases(bench, &test->what, binary.path);
 }
 
 const TestRunner gtest_runner = {RUNNER_GTEST, add_targets, run, .may_have = may_have,

@@ -21,7 +21,7 @@ static GStrv earlier_in_shard(char *const *cases, const char *filter, gint64 sha
     return earlier;
 }
 
-bool gtest_earlier_write(const Bench *bench, const Failure *test, const char *binary,
+bool gtest_earlier_write(const Bench *bench, const Test *test, const char *binary,
                          const char *filter, GError **error)
 {
     const Overrides *overrides = bench->context->task->overrides;

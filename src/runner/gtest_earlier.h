@@ -6,7 +6,7 @@
 
 /* Keeps the list among the replay's files, if the replay was asked for it. `filter` selects the
  * failed case. */
-bool gtest_earlier_write(const Bench *bench, const Failure *test, const char *binary,
+bool gtest_earlier_write(const Bench *bench, const Test *test, const char *binary,
                          const char *filter, GError **error);
 
 /* Returns the list from the directory of a replay's result, or NULL if it has none. */

@@ -19,12 +19,13 @@ typedef struct {
 
 bool gtest_shard_hung(const Failure *test)
 {
-    return test->kind == KIND_TIMEOUT && !test->test_case && test_id(test->test).shards;
+    return test->fault.kind == KIND_TIMEOUT && !test->what.test_case &&
+           test_id(test->what.name).shards;
 }
 
 static gint64 time_limit(const Sweep *sweep)
 {
-    gint64 limit = bench_time_limit(sweep->bench, sweep->test);
+    gint64 limit = bench_time_limit(sweep->bench, &sweep->test->what);
     if (!limit)
         return DEFAULT_TEST_SECONDS;
     return limit;
@@ -36,10 +37,10 @@ static Observation *observe_hang(const Sweep *sweep, const GtestReader *cases, c
     if (!cases->failures->len)
         return observation_timed_out(time_limit(sweep), output);
     const Failure *hung = cases->failures->pdata[cases->failures->len - 1];
-    notes_add(sweep->bench->context->notes, "the case that hangs in %s is %s", sweep->test->test,
-              hung->test_case);
+    notes_add(sweep->bench->context->notes, "the case that hangs in %s is %s",
+              sweep->test->what.name, hung->what.test_case);
     Observation *seen = observation_timed_out(time_limit(sweep), output);
-    seen->failure->test_case = g_strdup(hung->test_case);
+    seen->failure->what.test_case = g_strdup(hung->what.test_case);
     return seen;
 }
 
@@ -107,7 +108,7 @@ static Observation *sweep_once(Sweep *sweep, GError **error)
 bool gtest_shard_run(const Bench *bench, const Failure *test, const char *binary,
                      const Repeats *repeats, const Observer *observer, GError **error)
 {
-    TestId id = test_id(test->test);
+    TestId id = test_id(test->what.name);
     bool wanted = true;
     for (gint64 run = 0; run < repeats->runs && wanted; run++) {
         Sweep sweep = {bench, test, binary, id.shard, id.shards};

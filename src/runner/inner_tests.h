@@ -6,4 +6,4 @@
 
 /* Adds to an observation which inner tests passed, and any doubt that they cast on a pass. Returns
  * the same observation. */
-Observation *inner_tests_read(const Failure *test, Observation *seen);
+Observation *inner_tests_read(const Fault *fault, Observation *seen);

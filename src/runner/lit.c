@@ -53,8 +53,8 @@ static void take_result(const LitResult *result, void *data)
 {
     Invocation *invocation = data;
     ARRAY_EACH (Failure, test, invocation->tests) {
-        if (!text_equal(result->name, test->test) &&
-            !text_equal(test_id(result->name).path, test->test))
+        if (!text_equal(result->name, test->what.name) &&
+            !text_equal(test_id(result->name).path, test->what.name))
             continue;
         if (!invocation->commands)
             invocation->commands = lit_result_run_lines(result);
@@ -95,9 +95,9 @@ static Observation *observe_end(const Invocation *invocation, const Failure *tes
     return observation_not_run(output->text, "lit stopped before it: %s", complaint);
 }
 
-static char *directory_of(const LitSuite *suite, const Failure *test)
+static char *directory_of(const LitSuite *suite, const Test *test)
 {
-    g_autofree char *path = path_join(suite->directory, test_id(test->test).path);
+    g_autofree char *path = path_join(suite->directory, test_id(test->name).path);
     return g_path_get_dirname(path);
 }
 
@@ -106,7 +106,7 @@ static bool remove_earlier_outputs(Executor *exec, const LitSuite *suite, const 
                                    GError **error)
 {
     ARRAY_EACH (Failure, test, tests) {
-        g_autofree char *directory = directory_of(suite, test);
+        g_autofree char *directory = directory_of(suite, &test->what);
         g_autofree char *outputs = path_join(directory, "Output");
         if (!exec_remove(exec, outputs, error))
             return false;
@@ -119,7 +119,7 @@ static void ask_for_case_reports(const GPtrArray *tests, const char *directory, 
 {
     g_autofree char *destination = g_strconcat("json:", directory, NULL);
     ARRAY_EACH (Failure, test, tests)
-        if (test->test_case)
+        if (test->what.test_case)
             map_set(variables, "GTEST_OUTPUT", destination);
 }
 
@@ -127,7 +127,7 @@ static void read_case_reports(const Invocation *invocation, const char *director
 {
     g_auto(GStrv) reports = directory_glob(directory, "*.json");
     ARRAY_EACH (Failure, test, invocation->tests)
-        if (test->test_case && !gtest_report_shows_pass(reports, test->test_case))
+        if (test->what.test_case && !gtest_report_shows_pass(reports, test->what.test_case))
             g_hash_table_add(invocation->unproven, test);
 }
 
@@ -202,7 +202,7 @@ static bool invoke_for_tests(Invocation *invocation, const Repeats *repeats, GEr
 {
     g_auto(GStrv) directories = NULL;
     ARRAY_EACH (Failure, test, invocation->tests) {
-        strv_take(&directories, directory_of(invocation->suite, test));
+        strv_take(&directories, directory_of(invocation->suite, &test->what));
         /* A run-only pass has binaries only for the tests that were asked for. */
         if (!text_equal(map_get(invocation->suite->params, "test-mode"), "run-only"))
             bench_offer_rung(invocation->bench, test, RUNG_TARGET);
@@ -244,9 +244,9 @@ static bool prepare_neighbours(const Bench *bench, const LitSuite *suite, const 
     return sycl_split_build(bench, suite, neighbours, &(Observer){observer_ignore}, &split, error);
 }
 
-static char *suite_name_of(const Failure *test)
+static char *suite_name_of(const Test *test)
 {
-    TestId id = test_id(test->test);
+    TestId id = test_id(test->name);
     return id.under_lit ? test_id_suite(id) : g_strdup(id.name);
 }
 
@@ -258,7 +258,7 @@ static bool run_suite(const Bench *bench, const char *name, const GPtrArray *all
         return false;
     g_autoptr(GPtrArray) tests = g_ptr_array_new();
     ARRAY_EACH (Failure, test, all_tests) {
-        g_autofree char *its_suite = suite_name_of(test);
+        g_autofree char *its_suite = suite_name_of(&test->what);
         if (text_equal(its_suite, name))
             g_ptr_array_add(tests, test);
     }
@@ -290,7 +290,7 @@ static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
 {
     g_auto(GStrv) names = NULL;
     ARRAY_EACH (Failure, test, tests) {
-        g_autofree char *name = suite_name_of(test);
+        g_autofree char *name = suite_name_of(&test->what);
         strv_add_once(&names, name);
     }
     STRV_EACH (name, names)
@@ -302,7 +302,7 @@ static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
 static bool may_have(G_GNUC_UNUSED Executor *exec, const BuildTree *tree, const Failure *test)
 {
     /* A suite of googletest binaries names a test PROGRAM/./SUITE/CASE, which is no file. */
-    const char *file = text_basename(test_id(test->test).path);
+    const char *file = text_basename(test_id(test->what.name).path);
     if (!strchr(file, '.'))
         return true;
     g_auto(GStrv) written = directory_find(tree->sources, file);
@@ -312,13 +312,13 @@ static bool may_have(G_GNUC_UNUSED Executor *exec, const BuildTree *tree, const 
 
 static GStrv list_beside(const Bench *bench, const Failure *test)
 {
-    g_autofree char *name = suite_name_of(test);
+    g_autofree char *name = suite_name_of(&test->what);
     g_autoptr(LitSuite) suite = lit_suite_open(bench, name, NULL);
     if (!suite)
         return NULL;
     g_auto(GStrv) argv = g_strdupv(WORDS("python3", suite->lit, "--show-tests"));
     lit_suite_add_params(suite, &argv);
-    strv_take(&argv, directory_of(suite, test));
+    strv_take(&argv, directory_of(suite, &test->what));
     Step step = {.argv = argv,
                  .environment = suite->environment,
                  .variables = bench->placement->variables,

@@ -26,7 +26,7 @@ static gint64 longest_limit(const Bench *bench, const GPtrArray *tests)
 {
     gint64 limit = 0;
     ARRAY_EACH (Failure, test, tests)
-        limit = MAX(limit, bench_time_limit(bench, test));
+        limit = MAX(limit, bench_time_limit(bench, &test->what));
     return limit;
 }
 
@@ -42,7 +42,7 @@ static GStrv lit_arguments(const Bench *bench, const LitSuite *suite, const GPtr
         return arguments;
     }
     ARRAY_EACH (Failure, test, tests) {
-        g_autofree char *path = path_join(suite->directory, test_id(test->test).path);
+        g_autofree char *path = path_join(suite->directory, test_id(test->what.name).path);
         strv_add_once(&arguments, path);
     }
     return arguments;

@@ -70,7 +70,7 @@ static void add_targets_of_tests(const Task *task, const Batch *batch, const Bui
     const TestRunner *runner = runner_of(batch->suite);
     bool names_programs = true;
     ARRAY_EACH (Failure, test, batch->tests)
-        names_programs &= test->program && batch->suite->runner != RUNNER_LIT;
+        names_programs &= test->what.program && batch->suite->runner != RUNNER_LIT;
     bool as_in_ci = task->recipe->targets;
     if (!as_in_ci && !names_programs)
         strv_add_once(targets, "all");

@@ -143,7 +143,7 @@ void sycl_devices_review(const Bench *bench, Observation *seen)
     const Task *task = bench->context->task;
     if (strv_count(task->recipe->devices) < 2 || seen->outcome != OUTCOME_FAILED)
         return;
-    const Device *failed_on = &seen->failure->device;
+    const Device *failed_on = &seen->failure->what.device;
     if (!failed_on->backend || same_kind(failed_on, &bench->placement->device))
         return;
     g_autofree char *other = device_describe(failed_on);

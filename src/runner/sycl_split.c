@@ -46,9 +46,9 @@ static GStrv build_params(const Bench *bench, const LitSuite *suite)
     return params;
 }
 
-static char *outputs_of(const char *suite_directory, const Failure *test)
+static char *outputs_of(const char *suite_directory, const Test *test)
 {
-    g_autofree char *folder = g_path_get_dirname(test_id(test->test).path);
+    g_autofree char *folder = g_path_get_dirname(test_id(test->name).path);
     return path_join(suite_directory, folder, "Output");
 }
 
@@ -81,10 +81,10 @@ static bool names_cis_files(const char *path)
 }
 
 /* Returns the test's temporary files in CI's artifact, or NULL if they cannot serve here. */
-static GStrv files_in_artifact(const char *artifact, const Failure *test)
+static GStrv files_in_artifact(const char *artifact, const Test *test)
 {
     g_autofree char *outputs = outputs_of(artifact, test);
-    g_autofree char *stem = g_strconcat(text_basename(test_id(test->test).path), ".tmp", NULL);
+    g_autofree char *stem = g_strconcat(text_basename(test_id(test->name).path), ".tmp", NULL);
     g_auto(GStrv) names = directory_list(outputs);
     g_auto(GStrv) files = NULL;
     STRV_EACH (name, names) {
@@ -99,7 +99,7 @@ static GStrv files_in_artifact(const char *artifact, const Failure *test)
 }
 
 /* They are copied, since a test may write over its own files. */
-static bool copy_files(const BuildOnlyPass *work, const Failure *test, char *const *files,
+static bool copy_files(const BuildOnlyPass *work, const Test *test, char *const *files,
                        GError **error)
 {
     Executor *exec = work->bench->context->exec;
@@ -119,7 +119,7 @@ static bool take_from_ci(BuildOnlyPass *work, const GPtrArray *tests, GError **e
     g_auto(Download) download = {0};
     bool any_fit = false;
     ARRAY_EACH (Failure, test, tests)
-        any_fit |= !failure_lacks_binary(test);
+        any_fit |= !fault_lacks_binary(&test->fault);
     if (any_fit &&
         sycl_targets_include_device(bench, bench->context->task->recipe->test_build.lit) &&
         !ci_binaries_fetch(bench, &download, error))
@@ -127,13 +127,13 @@ static bool take_from_ci(BuildOnlyPass *work, const GPtrArray *tests, GError **e
 
     ARRAY_EACH (Failure, test, tests) {
         g_auto(GStrv) files = NULL;
-        if (download.directory && !failure_lacks_binary(test))
-            files = files_in_artifact(download.directory, test);
+        if (download.directory && !fault_lacks_binary(&test->fault))
+            files = files_in_artifact(download.directory, &test->what);
         if (!files) {
             g_ptr_array_add(work->unbuilt, test);
             continue;
         }
-        if (!copy_files(work, test, files, error))
+        if (!copy_files(work, &test->what, files, error))
             return false;
         ci_binaries_note_used(bench->context);
     }
@@ -145,15 +145,16 @@ static bool take_from_ci(BuildOnlyPass *work, const GPtrArray *tests, GError **e
 static void settle_unbuilt(const BuildOnlyPass *work, Failure *test, Observation *seen)
 {
     g_autoptr(Observation) owned = seen;
-    if (seen->outcome != OUTCOME_FAILED || seen->failure->kind == KIND_UNEXPECTED_PASS)
+    if (seen->outcome != OUTCOME_FAILED || seen->failure->fault.kind == KIND_UNEXPECTED_PASS)
         return;
-    if (failure_lacks_binary(test) && seen->failure->kind != KIND_INFRASTRUCTURE &&
-        !seen->failure->lack) {
+    if (fault_lacks_binary(&test->fault) && seen->failure->fault.kind != KIND_INFRASTRUCTURE &&
+        !seen->failure->fault.lack) {
         g_autofree char *cause = failure_quote(seen->failure);
         notes_add(work->bench->context->notes, "%s has no binary, as its build-only pass fails: %s",
-                  test->test, cause);
-        g_hash_table_insert(work->split->build_errors, test,
-                            message_without_directories(text_or(seen->failure->message, ""), ""));
+                  test->what.name, cause);
+        g_hash_table_insert(
+            work->split->build_errors, test,
+            message_without_directories(text_or(seen->failure->fault.message, ""), ""));
         return;
     }
     g_ptr_array_remove(work->split->ready, test);
@@ -164,7 +165,7 @@ static void take_result(const LitResult *result, void *data)
 {
     const BuildOnlyPass *work = data;
     ARRAY_EACH (Failure, test, work->unbuilt)
-        if (text_equal(test_id(result->name).path, test_id(test->test).path))
+        if (text_equal(test_id(result->name).path, test_id(test->what.name).path))
             settle_unbuilt(work, test, lit_result_observe(result));
 }
 
@@ -175,7 +176,7 @@ static bool build_here(BuildOnlyPass *work, GError **error)
     g_auto(GStrv) params = build_params(work->bench, suite);
     bool for_all_targets = sycl_targets_adapt(work->bench, &params);
     ARRAY_EACH (Failure, test, work->unbuilt) {
-        if (!for_all_targets && failure_lacks_binary(test))
+        if (!for_all_targets && fault_lacks_binary(&test->fault))
             notes_doubt(context->notes, test, SYCL_TARGETS_LEFT_OUT);
         if (!context->task->recipe->test_build.lit)
             notes_doubt(context->notes, test,
@@ -189,7 +190,7 @@ static bool build_here(BuildOnlyPass *work, GError **error)
     STRV_EACH (param, params)
         strv_extend(&argv, WORDS("--param", *param));
     ARRAY_EACH (Failure, test, work->unbuilt) {
-        g_autofree char *path = path_join(suite->directory, test_id(test->test).path);
+        g_autofree char *path = path_join(suite->directory, test_id(test->what.name).path);
         strv_add_once(&argv, path);
     }
     Step step = {.label = "build-tests",
@@ -232,11 +233,12 @@ bool sycl_split_build(const Bench *bench, const LitSuite *suite, const GPtrArray
 
 void sycl_split_review(const Split *split, const Failure *test, Observation *seen)
 {
-    if (!split->run_only || seen->outcome != OUTCOME_FAILED || !failure_lacks_binary(seen->failure))
+    if (!split->run_only || seen->outcome != OUTCOME_FAILED ||
+        !fault_lacks_binary(&seen->failure->fault))
         return;
     const char *build_error = g_hash_table_lookup(split->build_errors, test);
-    text_set(&seen->failure->build_error, build_error);
-    if (failure_lacks_binary(test) && (build_error || !test->build_error))
+    text_set(&seen->failure->fault.build_error, build_error);
+    if (fault_lacks_binary(&test->fault) && (build_error || !test->fault.build_error))
         return;
     seen->outcome = OUTCOME_NOT_RUN;
     g_clear_pointer(&seen->failure, failure_free);

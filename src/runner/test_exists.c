@@ -18,10 +18,9 @@ static char *longer_path(const Tree *tree, const char *directory, const char *en
     return NULL;
 }
 
-static bool require_file(const Tree *tree, const char *directory, const Failure *test,
-                         GError **error)
+static bool require_file(const Tree *tree, const char *directory, const Test *test, GError **error)
 {
-    const char *inside = test_id(test->test).path;
+    const char *inside = test_id(test->name).path;
     g_autofree char *path = path_join(directory, inside);
     bool is_there = false;
     if (!repository_has_path(tree->repository, tree->id, path, &is_there, error))
@@ -46,7 +45,8 @@ bool test_exists_in_sources(const Context *context, const Sources *sources, GErr
             continue;
         const Tree *tree = suite->standalone ? &sources->tests : &sources->source;
         ARRAY_EACH (Failure, test, batch->tests)
-            if (test->in_ci == IN_CI_UNSEEN && !require_file(tree, directory, test, error))
+            if (test->what.in_ci == IN_CI_UNSEEN &&
+                !require_file(tree, directory, &test->what, error))
                 return false;
     }
     return true;
@@ -61,11 +61,11 @@ bool test_exists_in_tree(const Context *context, const BuildTree *tree, GError *
         if (batch->suite->standalone || !runner || !runner->may_have)
             continue;
         ARRAY_EACH (Failure, test, batch->tests) {
-            if (test->in_ci != IN_CI_UNSEEN || runner->may_have(context->exec, tree, test))
+            if (test->what.in_ci != IN_CI_UNSEEN || runner->may_have(context->exec, tree, test))
                 continue;
             return fail(error, ERROR_UNANSWERED,
                         "not found: neither CI's log nor this commit has the %s test '%s'",
-                        runner_names[runner->runner], test->test);
+                        runner_names[runner->runner], test->what.name);
         }
     }
     return true;

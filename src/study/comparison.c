@@ -14,8 +14,8 @@ const char *likeness_driver_name(const GPtrArray *cells, const char *version)
 /* What matched CI's signature has that for its cause, in whatever words it came here. */
 static char *cause_of(const TestResult *test)
 {
-    if (test->verdict == VERDICT_REPRODUCED && test->expected.signature)
-        return g_strdup(test->expected.signature);
+    if (test->verdict == VERDICT_REPRODUCED && test->expected.fault.signature)
+        return g_strdup(test->expected.fault.signature);
     return failure_summary(&test->observed);
 }
 

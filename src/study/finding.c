@@ -231,7 +231,7 @@ char *finding_of(const GPtrArray *cells)
         if (cell->verdict != VERDICT_REPRODUCED && cell->verdict != VERDICT_NOT_REPRODUCED)
             continue;
         flaky |= cell->reproductions && cell->reproductions < cell->runs;
-        unconfirmed |= cell->verdict == VERDICT_REPRODUCED && cell->match != MATCH_SIGNATURE;
+        unconfirmed |= cell->verdict == VERDICT_REPRODUCED && cell->match != LIKENESS_SIGNATURE;
         GStrv attributes = attributes_of(cell, cells);
         STRV_EACH (entry, attributes) {
             g_autofree char *name = entry_name(*entry);

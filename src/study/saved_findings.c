@@ -10,8 +10,8 @@
 /* The options are not part of the name, so a recipe that `explain` reduced has the same dossier. */
 static char *file_of(const char *job, const Failure *failure, const Schema *schema)
 {
-    g_autofree char *identity = g_strjoin("\n", text_or(job, ""), text_or(failure->test, ""),
-                                          text_or(failure->signature, ""), NULL);
+    g_autofree char *identity = g_strjoin("\n", text_or(job, ""), text_or(failure->what.name, ""),
+                                          text_or(failure->fault.signature, ""), NULL);
     g_autofree char *folder = text_digest(identity);
     g_autofree char *name = g_strconcat(schema->noun, ".json", NULL);
     return state_path("findings", folder, name);

@@ -106,7 +106,7 @@ static bool end(void *data, GError **error)
 static bool configure_failed_in_ci(const Task *task)
 {
     ARRAY_EACH (Failure, failure, task->build_failures)
-        if (failure->runner == RUNNER_CONFIGURE)
+        if (test_phase(&failure->what) == PHASE_CONFIGURE)
             return true;
     return false;
 }
@@ -168,7 +168,7 @@ static Observation *configure_anew(const Context *context, const ConfigureOption
     if (!exec_chore(context->exec, &(Chore){end, configuration}, error))
         return NULL;
     if (!configuration->succeeded)
-        return build_observe_break(output, RUNNER_CONFIGURE, NULL, error);
+        return build_observe_break(output, PHASE_CONFIGURE, NULL, error);
     return observation_new(OUTCOME_PASSED, NULL);
 }
 

@@ -56,7 +56,7 @@ static char *contents_of(const Task *task)
         if (task->overrides->from == FROM_SOURCE)
             strv_add_once(&parts, "all of each suite's targets");
         ARRAY_EACH (Failure, test, batch->tests)
-            strv_extend(&parts, WORDS(test->test, text_or(test->program, "")));
+            strv_extend(&parts, WORDS(test->what.name, text_or(test->what.program, "")));
         g_auto(GStrv) neighbours = conditions_neighbours(&task->recipe->conditions);
         if (batch->suite->runner != RUNNER_GTEST)
             strv_extend(&parts, neighbours);
@@ -124,13 +124,11 @@ static bool begin_use(void *data, GError **error)
 }
 
 /* The tree is configured by now, so a failure of that step in CI has passed here. */
-static Observation *replay_build_failure(const SourceWork *work, const Failure *failure,
-                                         GError **error)
+static Observation *replay_build_failure(const SourceWork *work, const Test *test, GError **error)
 {
-    if (failure->runner == RUNNER_CONFIGURE)
+    if (test_phase(test) == PHASE_CONFIGURE)
         return observation_new(OUTCOME_PASSED, NULL);
-    return ninja_build_failed_target(work->context, work->tree, text_or(failure->test, "all"),
-                                     error);
+    return ninja_build_failed_target(work->context, work->tree, text_or(test->name, "all"), error);
 }
 
 static Observation *build_for_tests(const SourceWork *work, GError **error)
@@ -152,7 +150,7 @@ static Observation *configure_and_build(const SourceWork *work, GPtrArray *obser
         return g_steal_pointer(&configured);
 
     ARRAY_EACH (Failure, failure, work->context->task->build_failures) {
-        Observation *seen = replay_build_failure(work, failure, error);
+        Observation *seen = replay_build_failure(work, &failure->what, error);
         if (!seen)
             return NULL;
         g_ptr_array_add(observed, seen);

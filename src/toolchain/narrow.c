@@ -80,7 +80,7 @@ static bool may_narrow(const Task *task)
 
 /* Returns NULL if it cannot be told what the test needs. */
 static GStrv targets_of_test(const Narrowing *narrowing, const Graph *graph, const Suite *suite,
-                             const Failure *test)
+                             const Test *test)
 {
     if (suite->runner == RUNNER_GTEST) {
         if (!test->program || !graph_has(graph, test->program))
@@ -105,7 +105,7 @@ static GStrv targets_of_tests(const Narrowing *narrowing, const Graph *graph)
     g_auto(GStrv) all = NULL;
     ARRAY_EACH (Batch, batch, narrowing->context->task->batches) {
         ARRAY_EACH (Failure, test, batch->tests) {
-            g_auto(GStrv) targets = targets_of_test(narrowing, graph, batch->suite, test);
+            g_auto(GStrv) targets = targets_of_test(narrowing, graph, batch->suite, &test->what);
             if (!targets)
                 return NULL;
             STRV_EACH (target, targets)

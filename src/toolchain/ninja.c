@@ -46,7 +46,7 @@ static Observation *run_ninja(const Context *context, const Step *step, const ch
     if (!output)
         return NULL;
     if (output->status != 0)
-        return build_observe_break(output, RUNNER_BUILD, sought, error);
+        return build_observe_break(output, PHASE_BUILD, sought, error);
     return observation_new(OUTCOME_PASSED, output->text);
 }
 
@@ -123,8 +123,8 @@ Observation *ninja_build_failed_target(const Context *context, const BuildTree *
     if (!selected)
         return NULL;
     Observation *seen = ninja_build(context, tree, local, local[0], error);
-    if (seen && seen->failure && text_equal(seen->failure->test, local[0]))
-        text_set(&seen->failure->test, target);
+    if (seen && seen->failure && text_equal(seen->failure->what.name, local[0]))
+        text_set(&seen->failure->what.name, target);
     return seen;
 }
 

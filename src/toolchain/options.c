@@ -23,7 +23,7 @@ static bool failure_is_on(const Task *task, const char *backend)
     }
     g_autofree char *folder = g_strconcat("/", backend, "/", NULL);
     ARRAY_EACH (Failure, failure, task->build_failures)
-        if (text_has(failure->test, folder))
+        if (text_has(failure->what.name, folder))
             return true;
     return false;
 }

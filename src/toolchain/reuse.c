@@ -204,11 +204,11 @@ static GStrv directories_of_tests(const BuildTree *tree, const Task *task)
     g_autoptr(GHashTable) unplaced = path_set_new(NULL);
     ARRAY_EACH (Batch, batch, task->batches) {
         ARRAY_EACH (Failure, test, batch->tests) {
-            g_autofree char *path = suite_test_path(batch->suite, tree->sources, test);
+            g_autofree char *path = suite_test_path(batch->suite, tree->sources, &test->what);
             if (path)
                 add_directories_around(path, tree->sources, &directories);
             else if (batch->suite->runner == RUNNER_LIT)
-                g_hash_table_add(unplaced, g_path_get_basename(test_id(test->test).path));
+                g_hash_table_add(unplaced, g_path_get_basename(test_id(test->what.name).path));
         }
     }
     /* Where the profile does not say where a suite is, any file of the test's name may be it. */

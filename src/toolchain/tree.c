@@ -33,14 +33,14 @@ bool build_tree_has_target(const BuildTree *tree, const char *target)
 static const Failure *choose_failure(const Log *log, const char *target)
 {
     ARRAY_EACH (Failure, failure, log->failures)
-        if (target && text_equal(failure->test, target))
+        if (target && text_equal(failure->what.name, target))
             return failure;
     if (!log->failures->len)
         return NULL;
     return log->failures->pdata[0];
 }
 
-Observation *build_observe_break(const StepOutput *output, Runner runner, const char *target,
+Observation *build_observe_break(const StepOutput *output, Phase phase, const char *target,
                                  GError **error)
 {
     if (text_has(output->text, "No space left on device")) {
@@ -55,6 +55,6 @@ Observation *build_observe_break(const StepOutput *output, Runner runner, const 
         return observation_not_run(output->text, "the build broke here first: %s", complaint);
     }
     Failure *failure = failure_copy(chosen);
-    failure->runner = runner;
+    test_set_phase(&failure->what, phase);
     return observation_failed(failure, output->text);
 }

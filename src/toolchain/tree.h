@@ -28,5 +28,5 @@ bool build_tree_has_target(const BuildTree *tree, const char *target);
 
 /* Reads the output of a step that failed. It takes the failure of the given target if there is
  * one, or else the first. NULL, with an error, means that the machine cannot go on. */
-Observation *build_observe_break(const StepOutput *output, Runner runner, const char *target,
+Observation *build_observe_break(const StepOutput *output, Phase phase, const char *target,
                                  GError **error);

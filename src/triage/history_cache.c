@@ -223,7 +223,7 @@ LogSummary *log_summary_from_log(const Log *log)
 bool log_summary_shows_outage(const LogSummary *summary)
 {
     ARRAY_EACH (Failure, failure, summary->failures)
-        if (!failure->test && failure->kind == KIND_INFRASTRUCTURE)
+        if (!failure->what.name && failure->fault.kind == KIND_INFRASTRUCTURE)
             return true;
     return false;
 }

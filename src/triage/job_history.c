@@ -33,25 +33,25 @@ static Seen compare(const Failure *failure, const Failure *other)
 }
 
 /* A broken header stops whichever target is compiled first. */
-static bool is_of_same_test(const Failure *failure, const Failure *other)
+static bool is_of_same_test(const Test *test, const Failure *other)
 {
-    if (other->kind == KIND_INFRASTRUCTURE)
+    if (other->fault.kind == KIND_INFRASTRUCTURE)
         return false;
-    if (failure->runner == RUNNER_BUILD && other->runner == RUNNER_BUILD)
+    if (test_phase(test) == PHASE_BUILD && test_phase(&other->what) == PHASE_BUILD)
         return true;
-    return text_equal(failure->test, other->test);
+    return text_equal(test->name, other->what.name);
 }
 
-static bool is_of_a_test(const Failure *failure)
+static bool is_of_a_test(const Test *test)
 {
-    return failure->test && failure->runner != RUNNER_BUILD && failure->runner != RUNNER_CONFIGURE;
+    return test->name && test_phase(test) == PHASE_TEST;
 }
 
 static bool has_failure_of_suite(const LogSummary *summary, const char *test)
 {
     TestId id = test_id(test);
     ARRAY_EACH (Failure, other, summary->failures)
-        if (id.under_lit && test_ids_share_suite(id, test_id(other->test)))
+        if (id.under_lit && test_ids_share_suite(id, test_id(other->what.name)))
             return true;
     return false;
 }
@@ -59,13 +59,13 @@ static bool has_failure_of_suite(const LogSummary *summary, const char *test)
 static bool test_passed(SoughtFailure *sought, const RunJob *job, const LogSummary *summary)
 {
     const Failure *failure = sought->failure;
-    if (!is_of_a_test(failure))
+    if (!is_of_a_test(&failure->what))
         return job->conclusion == CONCLUSION_GREEN;
     RanAnswer answer = tests_run_find(&summary->roll, failure);
     if (answer != ROLL_UNNAMED)
         return answer == ROLL_PASSED;
     /* A red job may have stopped before it came to the test's suite. */
-    if (job->conclusion != CONCLUSION_GREEN && !has_failure_of_suite(summary, failure->test))
+    if (job->conclusion != CONCLUSION_GREEN && !has_failure_of_suite(summary, failure->what.name))
         return false;
     sought->presumed = true;
     return true;
@@ -88,7 +88,7 @@ static bool may_hide_failure(const SoughtFailure *sought, const RunJob *job,
                              const LogSummary *summary)
 {
     if (summary->stop_is_unknown)
-        return !sought->failure->test && sought->failure->kind == KIND_TIMEOUT;
+        return !sought->failure->what.name && sought->failure->fault.kind == KIND_TIMEOUT;
     return summary->state != LOG_READ && job->conclusion == CONCLUSION_RED &&
            !log_summary_shows_outage(summary);
 }
@@ -102,10 +102,10 @@ static Seen seen_in_log(SoughtFailure *sought, const RunJob *job, const LogSumma
         return is_green ? SEEN_NOTHING : SEEN_EXPIRED;
     Seen seen = SEEN_NOTHING;
     ARRAY_EACH (Failure, other, summary->failures)
-        if (is_of_same_test(sought->failure, other))
+        if (is_of_same_test(&sought->failure->what, other))
             seen = stronger(seen, compare(sought->failure, other));
     if (seen != SEEN_SAME && may_hide_failure(sought, job, summary)) {
-        bool is_named_as_passed = seen == SEEN_NOTHING && is_of_a_test(sought->failure) &&
+        bool is_named_as_passed = seen == SEEN_NOTHING && is_of_a_test(&sought->failure->what) &&
                                   tests_run_find(&summary->roll, sought->failure) == ROLL_PASSED;
         return is_named_as_passed ? SEEN_PASS : SEEN_UNREADABLE;
     }
@@ -121,7 +121,7 @@ static PastRun read_job(SoughtFailure *sought, const WorkflowRun *run, const Run
     if (!summary)
         return past;
     /* A job with several backends names the driver of only one. */
-    const char *backend = sought->failure->device.backend;
+    const char *backend = sought->failure->what.device.backend;
     if (!backend || text_equal(summary->device.backend, backend)) {
         past.gpu = summary->device.name;
         past.driver = summary->device.driver;

@@ -14,11 +14,11 @@ static const Field known_issue_fields[] = {
 SCHEMA_DEFINE(KnownIssue, known_issue, known_issue_fields, 0);
 
 /* People leave out the suite, and the device in the name of a googletest case. */
-static char *name_people_use(const Failure *failure)
+static char *name_people_use(const Test *test)
 {
-    if (failure->runner == RUNNER_GTEST && failure->test_case && *failure->test_case != '*')
-        return pattern_replace("(\\.[^/]+)/.*", failure->test_case, "$1");
-    return g_strdup(test_id(failure->test).path);
+    if (test_runner(test) == RUNNER_GTEST && test->test_case && *test->test_case != '*')
+        return pattern_replace("(\\.[^/]+)/.*", test->test_case, "$1");
+    return g_strdup(test_id(test->name).path);
 }
 
 static bool is_part_of_name(char character)
@@ -42,12 +42,13 @@ static bool shows_failure(const char *text, const Failure *failure)
 {
     g_autoptr(Log) log = log_parse(text, strlen(text));
     ARRAY_EACH (Failure, shown, log->failures) {
-        bool may_be_that_test = !shown->test || text_equal(shown->test, failure->test);
+        bool may_be_that_test =
+            !shown->what.name || text_equal(shown->what.name, failure->what.name);
         if (may_be_that_test && failures_are_alike(failure, shown))
             return true;
     }
     /* A report that cirepro wrote gives the signature itself. */
-    return failure->signature && text_has(text, failure->signature);
+    return failure->fault.signature && text_has(text, failure->fault.signature);
 }
 
 static int compare_issues(const void *a, const void *b)
@@ -63,7 +64,7 @@ static int compare_issues(const void *a, const void *b)
 
 GPtrArray *known_issues_find(const char *repository, const Failure *failure, GError **error)
 {
-    g_autofree char *name = name_people_use(failure);
+    g_autofree char *name = name_people_use(&failure->what);
     g_autoptr(json_t) answers = github_search_issues(repository, name, error);
     if (!answers)
         return NULL;

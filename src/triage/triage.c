@@ -57,8 +57,8 @@ static TriagedFailure *without_history(TriageStatus status, const char *reason)
 static PastRun own_run(const FailedJob *job, const Failure *failure)
 {
     const Device *device = &job->summary->device;
-    if (failure->device.backend && !text_equal(failure->device.backend, device->backend))
-        device = &failure->device;
+    if (failure->what.device.backend && !text_equal(failure->what.device.backend, device->backend))
+        device = &failure->what.device;
     JobInRun red = job->red;
     PastRun own = {SEEN_SAME, red.run, red.job->runner, device->name, device->driver};
     if (red.run->attempt > 1 &&
@@ -216,7 +216,7 @@ static const char *describe_outage(const FailedJob *job)
 
 static TriagedFailure *judge_failure(const FailedJob *job, const Failure *failure)
 {
-    if (failure->kind == KIND_INFRASTRUCTURE)
+    if (failure->fault.kind == KIND_INFRASTRUCTURE)
         return without_history(STATUS_INFRASTRUCTURE, describe_outage(job));
     if (!job->cache)
         return without_history(STATUS_UNKNOWN,
@@ -253,10 +253,10 @@ static TriagedFailure *judge_what_is_hidden(const FailedJob *job)
     return without_history(STATUS_UNKNOWN, reason);
 }
 
-static bool is_wanted(const Failure *failure, char *const *tests)
+static bool is_wanted(const Test *test, char *const *tests)
 {
     STRV_EACH (name, tests)
-        if (failure_answers_to(failure, *name))
+        if (test_answers_to(test, *name))
             return true;
     return !tests;
 }
@@ -270,10 +270,10 @@ static void add_job(Triage *triage, const FailedJob *job)
     if (!job->summary)
         return;
     ARRAY_EACH (Failure, failure, job->summary->failures) {
-        if (!is_wanted(failure, job->request->tests) || interrupt_pending())
+        if (!is_wanted(&failure->what, job->request->tests) || interrupt_pending())
             continue;
         TriagedFailure *triaged = judge_failure(job, failure);
-        triaged->test = g_strdup(failure->test);
+        triaged->test = g_strdup(failure->what.name);
         schema_assign(&failure_schema, &triaged->failure, failure);
         add_failure(triage, job, triaged);
     }

@@ -7,7 +7,9 @@
 #include <stdint.h>
 
 #include <cmocka.h>
-#undef fail /* the product has its own */
+/* The product has its own of these. */
+#undef fail
+#undef test_free
 
 #include "base/text.h"
 

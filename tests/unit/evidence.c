@@ -153,7 +153,7 @@ TEST(a_slow_compiler_is_no_hang)
 
     g_autoptr(Failure) preparing = hang_in("build-it");
     assert_verdict("CI never ran that", running, FAILED(preparing), DIFFERENT);
-    strv_add(&running->passed_commands, "build-it");
+    strv_add(&running->fault.passed_commands, "build-it");
     assert_verdict("CI got past that", running, FAILED(preparing), "inconclusive: *time limit*");
 }
 
@@ -295,7 +295,7 @@ TEST(real_output_of_level_zero_has_these_signatures)
     };
     EACH_CASE (row, rows) {
         g_autoptr(Failure) failure = sample_failure((*row)[0], 1);
-        assert_text(failure->signature, (*row)[1]);
+        assert_text(failure->fault.signature, (*row)[1]);
     }
 }
 
@@ -365,7 +365,7 @@ TEST(an_unexpected_pass_has_the_backend_of_its_own_block)
     g_autofree char *check = lit_command(3, "FileCheck /s/t.cpp --input-file /b/t.txt", "", 0);
     g_autofree char *body = g_strconcat("Exit Code: 0\n", run, check, NULL);
     g_autoptr(Failure) failure = lit_failure("XPASS", body);
-    assert_text(failure->device.backend, "cuda");
+    assert_text(failure->what.device.backend, "cuda");
 }
 
 TEST(a_line_or_two_of_filechecks_input_is_shown)
@@ -384,9 +384,9 @@ TEST(a_line_or_two_of_filechecks_input_is_shown)
             (*row)[0]);
         g_autofree char *body = lit_command(2, "FileCheck /s/t.cpp", report, 1);
         g_autoptr(Failure) failure = lit_failure("FAIL", body);
-        assert_text(failure->signature, "check: CHECK sum = 42");
-        assert_text(failure->input, (*row)[1]);
-        assert_int_equal(text_has(failure->message, "Input was"), (*row)[1] != NULL);
+        assert_text(failure->fault.signature, "check: CHECK sum = 42");
+        assert_text(failure->fault.input, (*row)[1]);
+        assert_int_equal(text_has(failure->fault.message, "Input was"), (*row)[1] != NULL);
     }
 }
 
@@ -409,7 +409,7 @@ TEST(controls_are_the_closest_passes_of_the_same_set_up)
     };
     EACH_CASE (row, rows) {
         g_autoptr(Failure) failure = only_failure_in((*row)[0]);
-        g_autofree char *controls = strv_join(", ", failure->controls);
+        g_autofree char *controls = strv_join(", ", failure->what.controls);
         assert_text(controls, (*row)[1]);
     }
 }

@@ -61,7 +61,7 @@ static inline char *verdict_in_words(const Failure *ci, const Observation *seen)
     Judgement judgement = verdict_judge(ci, seen);
     g_autofree char *reason = judgement.reason;
     g_autofree char *verdict =
-        g_strjoin(" ", verdict_names[judgement.verdict], strength_names[judgement.match], NULL);
+        g_strjoin(" ", verdict_names[judgement.verdict], likeness_names[judgement.match], NULL);
     return g_strjoin(": ", verdict, reason, NULL);
 }
 
@@ -76,8 +76,8 @@ static inline void assert_verdict(const char *what, const Failure *ci, const Obs
     const Failure *here = &(Failure){0};
     if (seen->failure)
         here = seen->failure;
-    print_error("%s\nin CI: %s\nhere: %s\n", what, text_or(ci->signature, ""),
-                text_or(here->signature, ""));
+    print_error("%s\nin CI: %s\nhere: %s\n", what, text_or(ci->fault.signature, ""),
+                text_or(here->fault.signature, ""));
     assert_string_equal(verdict, glob);
 }
 

@@ -16,7 +16,7 @@ static Failure *fault(const char *run, const char *test)
     g_autofree char *text = sample(name);
     g_autoptr(Log) log = log_parse(text, strlen(text));
     ARRAY_EACH (Failure, failure, log->failures)
-        if (text_equal(failure->test, test))
+        if (text_equal(failure->what.name, test))
             return failure_copy(failure);
     g_error("%s does not fail in %s", test, name);
 }
@@ -25,8 +25,8 @@ static Failure *fault(const char *run, const char *test)
 static Failure *saved_fault(const char *run, const char *test)
 {
     Failure *failure = fault(run, test);
-    text_take(&failure->message, message_without_directories(failure->message, ""));
-    strv_replace(&failure->also, NULL);
+    text_take(&failure->fault.message, message_without_directories(failure->fault.message, ""));
+    strv_replace(&failure->fault.also, NULL);
     failure_reread(failure);
     return failure;
 }
@@ -117,9 +117,9 @@ TEST(progress_that_varies_here_is_no_fact)
     g_autoptr(Failure) second = fault("2", "crash");
     g_auto(VolatileOutput) noise = {0};
     Observation seen = {OUTCOME_FAILED, first, .noise = &noise};
-    volatile_output_learn_from_rerun(&noise, first, first);
+    volatile_output_learn_from_rerun(&noise, &first->fault, &first->fault);
     assert_verdict("steady", ci, &seen, DIFFERENT);
-    volatile_output_learn_from_rerun(&noise, first, second);
+    volatile_output_learn_from_rerun(&noise, &first->fault, &second->fault);
     assert_verdict("varying", ci, &seen, WEAKER);
 }
 
@@ -128,7 +128,7 @@ TEST(a_trace_that_varies_here_is_no_fact)
     g_autoptr(Failure) ci = saved_fault("2", "Trace.Sizes");
     g_autoptr(Failure) first = fault("1", "Trace.Sizes");
     g_auto(VolatileOutput) noise = {0};
-    volatile_output_learn_from_rerun(&noise, first, ci);
+    volatile_output_learn_from_rerun(&noise, &first->fault, &ci->fault);
     assert_verdict("varying", ci, &(Observation){OUTCOME_FAILED, first, .noise = &noise}, CERTAIN);
 }
 
@@ -143,8 +143,8 @@ TEST(only_the_check_that_ends_a_run_line_is_the_fault)
         assert_row(row);
     g_autoptr(Failure) wanted = fault("0", "S :: wanted.t");
     g_autoptr(Failure) unwanted = fault("0", "S :: unwanted.t");
-    assert_text(wanted->signature, "check: CHECK third");
-    assert_text(unwanted->signature, "assertion: ok");
+    assert_text(wanted->fault.signature, "check: CHECK third");
+    assert_text(unwanted->fault.signature, "assertion: ok");
 }
 
 TEST(ctest_fails_a_test_for_one_of_several_causes)
@@ -199,7 +199,7 @@ TEST(an_exceptions_type_stands_for_a_message_that_was_cut_off)
     g_autoptr(Failure) whole = fault("0", "thrown");
     g_autoptr(Failure) other = fault("1", "thrown");
     const Failure *type_only = log->failures->pdata[3];
-    assert_text(type_only->signature, "exception: std::out_of_range");
+    assert_text(type_only->fault.signature, "exception: std::out_of_range");
     assert_verdict("cut in CI", type_only, FAILED(whole), WEAKER);
     assert_verdict("cut here", whole, FAILED((Failure *)type_only), WEAKER);
     assert_verdict("another type", type_only, FAILED(other), DIFFERENT);
@@ -210,8 +210,8 @@ TEST(the_end_of_a_line_of_any_length_is_read)
     g_autofree char *dots = g_strnfill(200000, '.');
     g_autofree char *line = g_strconcat(dots, "t.cpp:9: int main(): Assertion `ok' failed.", NULL);
     g_autoptr(Failure) failure = program_failure(line, -6);
-    assert_text(failure->signature, "assertion: ok");
-    assert_true(g_str_has_suffix(failure->message, "Assertion `ok' failed."));
+    assert_text(failure->fault.signature, "assertion: ok");
+    assert_true(g_str_has_suffix(failure->fault.message, "Assertion `ok' failed."));
 }
 
 TEST(any_devices_name_stands_for_another)

@@ -13,7 +13,7 @@ static void expect(char *const *rows, const char *sentence)
     STRV_EACH (row, rows) {
         Result *cell = result_new();
         cell->verdict = verdicts[(guchar) * *row];
-        cell->match = MATCH_SIGNATURE;
+        cell->match = LIKENESS_SIGNATURE;
         cell->factors = g_strsplit(*row + 2, " ", -1);
         g_ptr_array_add(cells, cell);
     }

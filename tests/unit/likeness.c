@@ -10,8 +10,8 @@ static Result *add_cell(GPtrArray *cells, const char *factor, const char *signat
     test->verdict = VERDICT_NOT_REPRODUCED;
     if (signature) {
         test->verdict = VERDICT_REPRODUCED;
-        test->match = MATCH_NAME;
-        test->observed.signature = g_strdup(signature);
+        test->match = LIKENESS_NAME;
+        test->observed.fault.signature = g_strdup(signature);
     }
     g_ptr_array_add(cell->tests, test);
     result_conclude(cell);

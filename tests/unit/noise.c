@@ -120,7 +120,7 @@ static Replay replay_on(const Machine *machine, size_t fault, GRand *random)
     g_autofree char *control = run_on(machine, "Test passed", random);
     volatile_output_learn_from_pass(&replay.noise, control);
     g_autoptr(Failure) again = fail_on(machine, fault, random);
-    volatile_output_learn_from_rerun(&replay.noise, replay.failure, again);
+    volatile_output_learn_from_rerun(&replay.noise, &replay.failure->fault, &again->fault);
     return replay;
 }
 
@@ -133,7 +133,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Replay, replay_clear)
 
 static void assert_replay(const Failure *ci, const Replay *replay, const char *glob)
 {
-    assert_verdict(ci->message, ci,
+    assert_verdict(ci->fault.message, ci,
                    &(Observation){OUTCOME_FAILED, replay->failure, .noise = &replay->noise}, glob);
 }
 
@@ -187,7 +187,7 @@ TEST(a_test_with_two_faults_teaches_no_noise)
         g_autoptr(Failure) first = program_failure((*pair)[0], 1);
         g_autoptr(Failure) second = program_failure((*pair)[1], 1);
         g_auto(VolatileOutput) noise = {0};
-        volatile_output_learn_from_rerun(&noise, first, second);
+        volatile_output_learn_from_rerun(&noise, &first->fault, &second->fault);
         assert_null(noise.templates);
     }
 }

@@ -8,8 +8,8 @@ static char *failures_in(const char *text)
     g_autoptr(Log) log = log_parse(text, strlen(text));
     g_auto(GStrv) failures = NULL;
     ARRAY_EACH (Failure, failure, log->failures)
-        strv_addf(&failures, "%s=%s", text_or(failure->test, "?"),
-                  text_or(kind_names[failure->kind], "?"));
+        strv_addf(&failures, "%s=%s", text_or(failure->what.name, "?"),
+                  text_or(kind_names[failure->fault.kind], "?"));
     return strv_join("; ", failures);
 }
 
@@ -27,9 +27,9 @@ static char *facts_in(const char *text)
     g_autoptr(Log) log = log_parse(text, strlen(text));
     g_auto(GStrv) facts = NULL;
     ARRAY_EACH (Failure, failure, log->failures)
-        strv_addf(&facts, "%s|%s|%s|%s|%s", text_or(failure->test, ""),
-                  text_or(failure->signature, ""), text_or(failure->status, ""),
-                  text_or(failure->command, ""), text_or(failure->device.backend, ""));
+        strv_addf(&facts, "%s|%s|%s|%s|%s", text_or(failure->what.name, ""),
+                  text_or(failure->fault.signature, ""), text_or(failure->fault.status, ""),
+                  text_or(failure->fault.command, ""), text_or(failure->what.device.backend, ""));
     assert_non_null(facts);
     return strv_join("\n", facts);
 }

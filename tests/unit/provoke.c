@@ -6,11 +6,11 @@
 typedef struct {
     char *const *needed;
     int trials;
-} Fault;
+} Cause;
 
 static PartOutcome try_part(char *const *part, void *data)
 {
-    Fault *fault = data;
+    Cause *fault = data;
     fault->trials++;
     STRV_EACH (name, fault->needed)
         if (!strv_has(part, *name))
@@ -24,7 +24,7 @@ static int trials_to_find(char *const *needed)
     g_auto(GStrv) items = NULL;
     for (int i = 0; i < 200; i++)
         strv_addf(&items, "%d", i);
-    Fault fault = {needed, 0};
+    Cause fault = {needed, 0};
     assert_int_equal(minimise(&items, try_part, &fault), PART_HIDES);
     assert_true(strv_equal(items, needed));
     return fault.trials;

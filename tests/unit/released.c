@@ -19,11 +19,11 @@ static Log *read_sample(const json_t *entry)
     return log;
 }
 
-static Strength best_match(const Failure *saved, const Log *log)
+static Likeness best_match(const Failure *saved, const Log *log)
 {
-    Strength best = MATCH_NONE;
+    Likeness best = LIKENESS_NONE;
     ARRAY_EACH (Failure, failure, log->failures) {
-        if (saved->test && !text_equal(saved->test, failure->test))
+        if (saved->what.name && !text_equal(saved->what.name, failure->what.name))
             continue;
         Judgement judgement = verdict_judge(saved, FAILED(failure));
         best = MAX(best, judgement.match);
@@ -47,14 +47,14 @@ static void assert_all_match(const char *path)
             g_autoptr(Failure) saved = schema_from_json(&failure_schema, item, true, NULL, NULL);
             failure_reread(saved);
             /* A recipe names a suite in place of its runner, which the replay then fills in. */
-            if (log->failures->len && saved->suite)
-                saved->runner = ((Failure *)log->failures->pdata[0])->runner;
-            Strength wanted = MATCH_NAME;
-            if (saved->signature)
-                wanted = MATCH_SIGNATURE;
-            if (saved->kind != KIND_INFRASTRUCTURE && best_match(saved, log) < wanted)
+            if (log->failures->len && saved->what.suite)
+                saved->what.suite_runner = test_runner(&((Failure *)log->failures->pdata[0])->what);
+            Likeness wanted = LIKENESS_NAME;
+            if (saved->fault.signature)
+                wanted = LIKENESS_SIGNATURE;
+            if (saved->fault.kind != KIND_INFRASTRUCTURE && best_match(saved, log) < wanted)
                 g_string_append_printf(lost, "%s: %s\n", text_or(json_text_at(entry, "log"), ""),
-                                       text_or(saved->signature, saved->message));
+                                       text_or(saved->fault.signature, saved->fault.message));
         }
     }
     assert_text(lost->str, "");
@@ -86,10 +86,10 @@ TEST(a_signature_is_made_anew_only_from_its_own_message)
     };
     EACH_CASE (row, rows) {
         g_autoptr(Failure) saved = failure_new();
-        saved->signature = g_strdup(row->signature);
-        saved->message = g_strdup(row->message);
+        saved->fault.signature = g_strdup(row->signature);
+        saved->fault.message = g_strdup(row->message);
         failure_reread(saved);
-        assert_text(saved->signature, row->loaded);
+        assert_text(saved->fault.signature, row->loaded);
     }
 }
 
