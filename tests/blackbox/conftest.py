@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from harness import dpcpp
-from harness.history import git
+from harness.history import edit, git
 from harness.projects import run_in_ci
 from harness.thrift import new_home
 from harness.user import User
@@ -51,3 +51,13 @@ def user_of_dpcpp(world, home):
     someone.github.head = git(someone.github.clone, "rev-parse", "real")
     yield someone
     someone.github.stop()
+
+
+@pytest.fixture
+def kit(world, home):
+    """CI's toolchain, with a compiler that adds a line to `compiles` each time that it compiles."""
+    shutil.copytree(world.build() / "toolchain", home / "kit", symlinks=True)
+    counting = f'echo "$*" >>{home}/compiles\nexec "$root'
+    edit(home / "kit", "bin/clang++", 'exec "$root', counting)
+    edit(home / "kit", "bin/clang++", " -w ", " -w $MINIATURE_OPTION ")
+    return "--toolchain", home / "kit"

@@ -1,4 +1,4 @@
-"""bundle, with the miniature's toolchain. test_level_zero.py bundles a real SYCL failure."""
+"""bundle, with the miniature's toolchain. test_real_level_zero.py bundles a real SYCL failure."""
 
 import shutil
 import subprocess

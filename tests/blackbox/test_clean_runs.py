@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.projects import CONFIGURE, CTEST, HEAD, LIT_CONFIG, RUN_LIT
+from harness.projects import CONFIGURE, CTEST, HEAD, LIT_CONFIG, RUN_LIT, SCRIPT
 
 NESTED = {
     "CMakeLists.txt": HEAD + "add_subdirectory(sub)\n",
@@ -10,6 +10,8 @@ NESTED = {
     "add_test(NAME t COMMAND sh ${CMAKE_SOURCE_DIR}/t.sh)\n",
     "sub/data": "fresh\n",
 }
+TEST = {"t.sh": '. "${0%/*}/code.sh"\n'}
+ONCE = "echo x >> {0}; test $(wc -l < {0}) = 1"
 
 
 @pytest.mark.parametrize(
@@ -44,3 +46,17 @@ def test_a_control_and_a_confirming_run_start_clean(user, project, runner):
     tests = {"ctest": CTEST, "lit": f"{RUN_LIT} -j1 src/suite"}
     job = project(files, steps=(CONFIGURE, tests[runner]))
     assert user.json(*job, "--rung", "test", status=1)["match"] == "signature"
+
+
+@pytest.mark.parametrize("name", ["%t.log", "here.log"])
+def test_lits_repeats_do_not_see_each_others_files(user, project, name):
+    files = {"CMakeLists.txt": HEAD, "lit.cfg.py": LIT_CONFIG, "a.t": "RUN: false\n"}
+    mended = {"a.t": f"RUN: false || sh -c '{ONCE.format(name)}'\n"}
+    command = project(files, mended, (CONFIGURE, f"{RUN_LIT} src"))
+    assert user.json(*command, "--rev", "changed", "--repeat", "3", status=0)["runs"] == 3
+
+
+def test_ctests_repeats_do_not_see_each_others_files(user, project):
+    files = TEST | {"CMakeLists.txt": SCRIPT, "code.sh": "exit 1"}
+    command = project(files, {"code.sh": ONCE.format("log")})
+    assert user.json(*command, "--rev", "changed", "--repeat", "3", status=0)["runs"] == 3

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.projects import SCRIPT
 from harness.user import differences
 from harness.world import IRIS, UHD
 
@@ -73,3 +74,28 @@ def test_the_adapter_is_cis_in_either_era(user, world, rev):
     )
     assert result["device"]["adapter"] == "v2"
     assert ("UR_LOADER_USE_LEVEL_ZERO_V2=1" in result["tests"][0]["output"]) == (rev == "broken")
+
+
+def test_like_gpus_all_stay_visible(user, world, project):
+    files = {"CMakeLists.txt": SCRIPT, "t.sh": 'test -n "$ZE_AFFINITY_MASK"'}
+    command = *project(files), "--device", "level_zero:gpu"
+    user.run(*command, env=world.level_zero("9A49", "9A49"), status=1)
+    user.run(*command, env=world.level_zero("9A49", "4680"), status=0)
+
+
+def test_devices_lists_what_a_toolchain_sees(user, world):
+    toolchain = world.build() / "toolchain"
+    listing = user.json("devices", "--toolchain", toolchain, env=world.level_zero("9A49"))
+    assert [device["selector"] for device in listing["devices"]] == ["level_zero:gpu", "opencl:cpu"]
+    # The loader does not know the platform's name, so this came from sycl-ls.
+    assert listing["devices"][0]["platform"] == "Intel(R) Level-Zero"
+
+
+def test_a_driver_reaches_the_tests_and_not_cmake(user, project):
+    lists = SCRIPT + 'message(STATUS "CMake has [$ENV{LD_LIBRARY_PATH}]")\n'
+    command = project({"CMakeLists.txt": lists, "t.sh": "echo has [$LD_LIBRARY_PATH]; exit 1"})
+    user.write("driver/pocl.icd", "libpocl.so.2\n")
+    user.write("driver/lib/libunused.so", "")
+    result = user.json(*command, "--driver", "driver", status=None)
+    assert f"{user.home}/driver/lib" in result["tests"][0]["output"]
+    assert "CMake has []" in next(Path(result["directory"]).glob("*-configure.log")).read_text()

@@ -28,9 +28,19 @@ def test_a_cache_that_cannot_be_written_is_a_problem(user):
     assert cache["status"] == "problem" and "XDG_CACHE_HOME" in cache["remedy"]
 
 
-def test_devices_lists_what_a_toolchain_sees(user, world):
-    toolchain = world.build() / "toolchain"
-    listing = user.json("devices", "--toolchain", toolchain, env=world.level_zero("9A49"))
-    assert [device["selector"] for device in listing["devices"]] == ["level_zero:gpu", "opencl:cpu"]
-    # The loader does not know the platform's name, so this came from sycl-ls.
-    assert listing["devices"][0]["platform"] == "Intel(R) Level-Zero"
+def test_doctor_names_what_mends_each_thing(user, home):
+    recipe = user.recipe("range.cpp")
+    checks = {check["name"]: check for check in user.json("doctor", recipe)["checks"]}
+    assert (
+        checks["opencl"]["status"] == checks["token"]["status"] == "ok"
+        and checks["--hip"]["status"] == "warning"
+    )
+    (home / "bin").mkdir()
+    for program in ("git", "cmake", "python3"):
+        (home / "bin" / program).symlink_to(f"/usr/bin/{program}")
+    bare = {"PATH": f"{home}/bin", "GITHUB_TOKEN": None}
+    out = user.run("doctor", env=bare, status=4).out
+    assert all(
+        remedy in out for remedy in ("apt install ninja-build", "apt install g++", "gh auth login")
+    )
+    assert "apt install ninja-build" in user.json("replay", recipe, env=bare, status=4)["reason"]

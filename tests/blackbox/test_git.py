@@ -12,7 +12,7 @@ from harness.user import differences, step_logs
 RANGE = "range.cpp"
 FAILS = "echo error: the answer is wrong\nexit 1\n"
 FILES = {"CMakeLists.txt": SCRIPT, "t.sh": '. "${0%/*}/code.sh"\n', "code.sh": FAILS}
-FILES |= { "docs/notes.txt": "one\ntwo\n"}
+FILES |= {"docs/notes.txt": "one\ntwo\n"}
 
 
 def snapshot(directory):
@@ -129,7 +129,9 @@ def test_the_working_tree_is_what_git_diff_means(user, project, home):
         assert (sources / "code.sh").read_bytes() == b"exit 0\n"
         assert (sources / "docs/new.txt").read_bytes() == b"new\n"
         assert (sources / "far/away.txt").exists() and not (sources / "gone.txt").exists()
-        assert not os.access(sources / "code.sh", os.X_OK) and os.access(sources / "run.sh", os.X_OK)
+        assert not os.access(sources / "code.sh", os.X_OK) and os.access(
+            sources / "run.sh", os.X_OK
+        )
     assert snapshot(clone) == before
 
 
@@ -143,3 +145,14 @@ def test_edits_that_git_does_not_look_at_are_named(user, project, home):
     named = [note.split()[3] for note in result["notes"] if "is not tested" in note]
     assert named == ["code.sh", "docs/notes.txt"]
     assert differences(result)["commit"]["local"].endswith("working tree")
+
+
+def test_only_merging_a_pull_request_again_asks_for_git_2_38(user, world, home):
+    old = '#!/bin/sh\n[ "$1" = --version ] && exec echo git version 2.34\nexec /usr/bin/git "$@"\n'
+    user.write("bin/git", old).chmod(0o755)
+    user.environment["PATH"] = f"{home}/bin:/usr/bin"
+    recipe = user.recipe("range.cpp")
+    assert "2.38" not in user.run("replay", recipe, status=1).err
+    gone = {"commit": "1" * 40, "parents": [world.sha("moved"), world.sha("fixed")]}
+    user.edit(recipe, lambda r: r["source"].update(gone))
+    assert "needs git 2.38" in user.json("replay", recipe, "--yes", status=4)["reason"]

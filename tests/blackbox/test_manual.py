@@ -1,9 +1,11 @@
-"""The manual renders as it was meant, its pages find each other, and its examples are real."""
+"""The manual agrees with the program, renders as it was meant, and its pages find each other."""
 
 import re
 
 import pytest
 
+from blackbox.test_help import commands
+from blackbox.test_packaging import sh
 from harness.world import ROOT
 
 PAGES = sorted((ROOT / "man").iterdir())
@@ -70,3 +72,46 @@ def test_each_command_that_is_shown_takes_its_options(user):
     for command, options in shown.items():
         listed = user.run(command, "--help").out.split("Examples:")[0]
         assert options <= set(re.findall(r"(?m)(?:^  +|, )(--?[a-z][\w-]*)", listed)), command
+
+
+def manual(name):
+    return re.sub(".\b", "", sh(f"mandoc -T ascii -O width=999 man/{name}", ROOT))
+
+
+def test_help_and_the_manual_have_the_same_commands_and_options(user):
+    page = manual("cirepro.1")
+    assert re.findall(
+        r"(?m)^     (\w+)", page.split("COMMANDS")[1].split("OPTIONS")[0]
+    ) == commands(user)
+    in_help = set()
+    for command in commands(user):
+        options, examples = user.run(command, "--help").out.split("Examples:")
+        own = set(re.findall(r"(?m)^  (?:-\w,|   ) (--[\w-]+)", options))
+        assert (
+            f"cirepro {command}" in examples
+            and set(re.findall(r"--[\w-]+", examples.split("|")[-1])) <= own
+        )
+        in_help |= own
+    assert in_help == set(
+        re.findall(
+            r"(?m)^     (?:-\w, )?(--[\w-]+)", page.split("\nOPTIONS")[1].split("\nVERDICTS")[0]
+        )
+    )
+
+
+@pytest.mark.parametrize(
+    "page, source",
+    [
+        ("cirepro-recipe.5", "recipe/recipe.c"),
+        ("cirepro-recipe.5", "failure/failure.c"),
+        ("cirepro-profile.5", "recipe/profile.c"),
+        ("cirepro-studies.7", "study/matrix.c"),
+    ],
+)
+def test_the_manual_has_every_field(page, source):
+    fields = set(re.findall(r"FIELD\(\w+, (\w+),", (ROOT / "src" / source).read_text())) - {
+        "short_name"
+    }
+    # Most fields are also everyday words, so only a name that is marked up as a field counts.
+    marked = re.findall(r"(?m)^\.(?:It )?Sy (.*)", (ROOT / "man" / page).read_text())
+    assert fields and not fields - set(re.findall(r"\w+", " ".join(marked)))

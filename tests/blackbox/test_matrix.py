@@ -5,6 +5,7 @@ import shutil
 import signal
 from pathlib import Path
 
+from harness.projects import SCRIPT
 from harness.user import step_logs, wait_until
 from harness.world import IRIS, ROOT, UHD
 
@@ -187,3 +188,12 @@ def test_results_made_apart_are_compared(user, world):
     )
     out = user.run("compare", "mine.json", "other.json").out
     assert "different recipes" in out and "different commits" in out
+
+
+def test_cells_that_share_a_tree_do_not_share_a_scratch_file(user, world, project):
+    script = "echo FAIL: odd >scratch; sleep 2; ! grep FAIL scratch; s=$?; rm -f scratch; exit $s"
+    command = project({"CMakeLists.txt": SCRIPT, "t.sh": script})
+    user.run("recipe", "job.log", "-o", "recipe.yaml")
+    drivers = world.opencl("pocl", "oclgrind")
+    matrix = user.json("matrix", "recipe.yaml", *command[2:], env=drivers, status=None)
+    assert [cell["verdict"] for cell in matrix["cells"]] == ["reproduced"] * 2

@@ -1,47 +1,14 @@
-"""Installing, the manual, and the shape of the source."""
+"""Installing, the package, and what the make targets install."""
 
-import collections
-import graphlib
 import json
 import os
-import re
 import shutil
 import subprocess
 
-import pytest
-
 from harness.history import git
-from harness.user import PROGRAM
 from harness.world import ROOT
 
 NOBODY = 65534
-LAYERS = [
-    "cli",
-    "bundle",
-    "quarantine",
-    "report",
-    "study",
-    "remote",
-    "replay",
-    "doctor",
-    "runner",
-    "placement",
-    "toolchain",
-    "source",
-    "exec",
-    "result",
-    "recipe",
-    "triage",
-    "job",
-    "fetch",
-    "log",
-    "match",
-    "output",
-    "failure",
-    "lines",
-    "device",
-    "base",
-]
 
 
 def sh(script, directory):
@@ -124,88 +91,35 @@ def test_install_from_a_clone_and_from_the_package(user, home):
         assert json.loads(done.stdout).get("verdict") == "reproduced", done.stderr + done.stdout
 
 
-def commands(user):
-    return re.findall(
-        r"(?m)^  (\w+)", user.run("--help").out.split("Commands:")[1].split("LOG is")[0]
-    )
-
-
-def manual(name):
-    return re.sub(".\b", "", sh(f"mandoc -T ascii -O width=999 man/{name}", ROOT))
-
-
-def test_help_and_the_manual_have_the_same_commands_and_options(user):
-    page = manual("cirepro.1")
-    assert re.findall(
-        r"(?m)^     (\w+)", page.split("COMMANDS")[1].split("OPTIONS")[0]
-    ) == commands(user)
-    in_help = set()
-    for command in commands(user):
-        options, examples = user.run(command, "--help").out.split("Examples:")
-        own = set(re.findall(r"(?m)^  (?:-\w,|   ) (--[\w-]+)", options))
-        assert (
-            f"cirepro {command}" in examples
-            and set(re.findall(r"--[\w-]+", examples.split("|")[-1])) <= own
-        )
-        in_help |= own
-    assert in_help == set(
-        re.findall(
-            r"(?m)^     (?:-\w, )?(--[\w-]+)", page.split("\nOPTIONS")[1].split("\nVERDICTS")[0]
-        )
-    )
-
-
-@pytest.mark.parametrize(
-    "page, source",
-    [
-        ("cirepro-recipe.5", "recipe/recipe.c"),
-        ("cirepro-recipe.5", "failure/failure.c"),
-        ("cirepro-profile.5", "recipe/profile.c"),
-        ("cirepro-studies.7", "study/matrix.c"),
-    ],
-)
-def test_the_manual_has_every_field(page, source):
-    fields = set(re.findall(r"FIELD\(\w+, (\w+),", (ROOT / "src" / source).read_text())) - {
-        "short_name"
+def installed_by(user, target, absent=""):
+    """What a make target asks of a made-up apt, which offers every package but the absent ones."""
+    programs = {
+        "id": "echo 1000",
+        "sudo": 'case $* in *xargs*apt-get*) xargs echo installs ;; esac',
+        "dpkg-query": ":",
+        "apt-cache": f'case " {absent} " in *" $2 "*) ;; *) echo Candidate: 1 ;; esac',
     }
-    # Most fields are also everyday words, so only a name that is marked up as a field counts.
-    marked = re.findall(r"(?m)^\.(?:It )?Sy (.*)", (ROOT / "man" / page).read_text())
-    assert fields and not fields - set(re.findall(r"\w+", " ".join(marked)))
-
-
-@pytest.mark.parametrize(
-    "typed, offered",
-    [
-        ("cirepro bi", "bisect"),
-        ("cirepro replay --wor", "--working-tree"),
-        ("cirepro run --from ni", "nightly"),
-    ],
-)
-def test_completions(typed, offered):
-    words = typed.replace("cirepro", PROGRAM).split()
-    bash = (
-        f'. configs/packaging/cirepro.bash; COMP_WORDS=({" ".join(words)}); '
-        f'COMP_CWORD={len(words) - 1}; _cirepro; echo "${{COMPREPLY[@]}}"'
+    for name, text in programs.items():
+        user.write(f"bin/{name}", f"#!/bin/sh\n{text}\n").chmod(0o755)
+    done = subprocess.run(
+        ["make", "-s", "MAKE=:", "PYTHON=:", target],
+        env={"PATH": f"{user.home}/bin:/usr/bin"},
+        cwd=ROOT,
+        text=True,
+        capture_output=True,
     )
-    assert subprocess.check_output(["bash", "-c", bash], cwd=ROOT, text=True).split() == [offered]
-    zsh = (
-        f'compadd() {{ print -l -- "$@" }}; _files() {{}}; words=({" ".join(words)}); '
-        f"CURRENT={len(words)}; PREFIX={words[-1]}; . configs/packaging/cirepro.zsh"
-    )
-    assert offered in subprocess.check_output(["zsh", "-f", "-c", zsh], cwd=ROOT, text=True).split()
+    return set(done.stdout.partition("installs")[2].split()) or done.stderr
 
 
-def test_folders_include_only_downward():
-    assert sorted(LAYERS) == sorted(path.name for path in (ROOT / "src").iterdir() if path.is_dir())
-    for path in (ROOT / "src").rglob("*.[ch]"):
-        included = set(re.findall(r'#include "(\w+)/', path.read_text()))
-        assert included <= set(LAYERS[LAYERS.index(path.parent.name) :]), path
+def test_each_target_installs_only_what_it_needs(user):
+    servers = {"openssh-server", "slurmd", "munge", "podman", "chromium"}
+    demo, test = installed_by(user, "demo"), installed_by(user, "test")
+    assert "pocl-opencl-icd" in demo and "gdb" in test - demo and not servers & test
+    assert servers | test < installed_by(user, "deps")
 
 
-def test_no_module_includes_itself_through_others():
-    """A module is a header with the source file of the same name."""
-    includes = collections.defaultdict(set)
-    for path in (ROOT / "src").rglob("*.[ch]"):
-        module = f"{path.parent.name}/{path.stem}"
-        includes[module] |= set(re.findall(r'#include "(\w+/\w+)\.h"', path.read_text())) - {module}
-    assert len(list(graphlib.TopologicalSorter(includes).static_order())) >= len(includes) > 100
+def test_a_package_that_the_system_lacks_has_a_fallback_or_is_named(user):
+    absent = "oclgrind libllvm14 libclang-cpp14 llvm-19-tools chromium libze-dev"
+    chosen = installed_by(user, "deps", absent)
+    assert {"llvm-18-tools", "level-zero-dev"} < chosen and not chosen & set(absent.split())
+    assert "offers no cmake" in installed_by(user, "demo", "cmake")

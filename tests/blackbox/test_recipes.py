@@ -1,13 +1,9 @@
-"""Planted faults, from their logs and from their recipes in recipes/; and saved formats."""
-
-from pathlib import Path
+"""Planted faults, from their logs and from their recipes in recipes/."""
 
 import pytest
-import yaml
 
 from harness.world import ROOT
 
-FORMATS = Path(__file__).parent.parent / "formats"
 EMULATED = ("--param", "extra_environment=NEOReadDebugKeys=1,CreateMultipleRootDevices=2")
 
 
@@ -66,44 +62,6 @@ def test_an_example_needs_its_condition(user, world, name, remedy):
     user.run(
         "replay", ROOT / f"recipes/{name}.yaml", "--source", world.clone, "--yes", *remedy, status=0
     )
-
-
-def contains(whole, part):
-    if isinstance(part, dict):
-        return all(key in whole and contains(whole[key], value) for key, value in part.items())
-    if isinstance(part, list):
-        return len(whole) == len(part) and all(map(contains, whole, part))
-    return whole == part
-
-
-def test_a_version_1_recipe_and_profile_open_whole(user, world):
-    user.write(".config/cirepro/profiles/profile-1.yaml", (FORMATS / "profile-1.yaml").read_text())
-    user.write(".config/cirepro/config.yaml", (FORMATS / "config-1.yaml").read_text())
-    result = user.json(
-        "replay",
-        FORMATS / "recipe-1.yaml",
-        "--rev",
-        "broken",
-        "--toolchain",
-        world.build() / "toolchain",
-        "--yes",
-        status=None,
-    )
-    assert yaml.safe_load(result["recipe"]) == yaml.safe_load(
-        (FORMATS / "recipe-1.yaml").read_text()
-    )
-    assert result["verdict"] == "reproduced"
-    assert (
-        user.json("replay", FORMATS / "recipe-1.yaml", "--rev", "moved", status=5)["error"]["code"]
-        == "consent"
-    )
-
-
-@pytest.mark.parametrize("name", ["result-1.json", "matrix-1.json"])
-def test_a_version_1_result_opens_whole(user, name):
-    saved = yaml.safe_load((FORMATS / name).read_text())
-    cells = saved.get("cells", [saved])
-    assert contains(user.json("compare", FORMATS / name)["cells"], cells)
 
 
 def test_a_recipe_round_trips_however_it_was_saved(user):

@@ -1,16 +1,20 @@
 """The files that earlier releases saved open whole, and their recipes still reproduce."""
 
+import hashlib
 import json
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 import yaml
 
-from blackbox.test_recipes import FORMATS, contains
 from harness import families
 from harness.history import git
+from harness.projects import SCRIPT
 from harness.world import IRIS
+
+FORMATS = Path(__file__).parent.parent / "formats"
 
 
 def saved(name):
@@ -112,3 +116,50 @@ def test_a_bug_report_has_what_the_old_studies_found(upgrader):
         "Fails on every cell where compiler is clang",
     ):
         assert finding in report and finding in (FORMATS / "issue-2.md").read_text()
+
+
+def contains(whole, part):
+    if isinstance(part, dict):
+        return all(key in whole and contains(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(contains, whole, part))
+    return whole == part
+
+
+def test_a_version_1_recipe_and_profile_open_whole(user, world):
+    user.write(".config/cirepro/profiles/profile-1.yaml", (FORMATS / "profile-1.yaml").read_text())
+    user.write(".config/cirepro/config.yaml", (FORMATS / "config-1.yaml").read_text())
+    result = user.json(
+        "replay",
+        FORMATS / "recipe-1.yaml",
+        "--rev",
+        "broken",
+        "--toolchain",
+        world.build() / "toolchain",
+        "--yes",
+        status=None,
+    )
+    assert yaml.safe_load(result["recipe"]) == yaml.safe_load(
+        (FORMATS / "recipe-1.yaml").read_text()
+    )
+    assert result["verdict"] == "reproduced"
+    assert (
+        user.json("replay", FORMATS / "recipe-1.yaml", "--rev", "moved", status=5)["error"]["code"]
+        == "consent"
+    )
+
+
+@pytest.mark.parametrize("name", ["result-1.json", "matrix-1.json"])
+def test_a_version_1_result_opens_whole(user, name):
+    saved = yaml.safe_load((FORMATS / name).read_text())
+    cells = saved.get("cells", [saved])
+    assert contains(user.json("compare", FORMATS / name)["cells"], cells)
+
+
+def test_a_recipe_of_an_earlier_release_finds_the_options_that_it_was_saved_with(user, project):
+    command = project({"CMakeLists.txt": SCRIPT, "t.sh": "false"})
+    result = user.json(*command, status=1)
+    earlier = re.sub(r"(?m)^release: .*\n", "", result["recipe_as_run"])
+    name = hashlib.sha256(earlier.encode()).hexdigest()
+    assert (user.results.parent / "overrides" / name).exists()
+    user.run("replay", user.write("earlier.yaml", earlier), "--yes", status=1)

@@ -1,13 +1,15 @@
-"""Flaky failures, baselines and checkers."""
+"""Flaky failures: repeats, copies of a test or of a device, and baselines."""
 
 import json
 from pathlib import Path
 
 import pytest
 
+from harness.projects import CONFIGURE, LIT_CONFIG, RUN_LIT, SCRIPT
 from harness.user import step_logs
 
 FLAKY = {"test": "flaky", "tries": 60}
+TEST = {"t.sh": '. "${0%/*}/code.sh"\n'}
 
 
 def outputs(result):
@@ -114,31 +116,6 @@ def test_was_it_my_commit(user, job, options, finding):
     )
 
 
-def test_the_leak_check_names_the_handle_or_says_it_did_not_work(user):
-    recipe = user.recipe("range.cpp")
-    user.run("replay", recipe, "--test", "Leaks/unchecked.cpp", status=0)
-    result = user.json(
-        "replay", recipe, "--test", "Leaks/unchecked.cpp", "--check", "leaks", status=1
-    )
-    assert result["tests"][0]["observed"]["signature"] == "leak: Sampler"
-    result = user.json(
-        "replay", recipe, "--test", "Basic/overrun.cpp", "--check", "leaks", status=4
-    )
-    assert "did not take effect" in result["reason"]
-
-
-def test_valgrind_finds_what_a_passing_test_hides(user):
-    recipe = user.recipe(**FLAKY)
-    result = user.json(
-        "replay", recipe, "--test", "Basic/overrun.cpp", "--check", "valgrind", status=1
-    )
-    assert "Invalid write" in result["tests"][0]["observed"]["signature"]
-    assert (
-        "the valgrind check took effect"
-        in user.json("replay", recipe, "--check", "valgrind", "--env", "SYCL_LOSE_RACE=0")["notes"]
-    )
-
-
 def test_emulation_is_confirmed(user, world):
     result = user.json(
         "replay",
@@ -151,3 +128,20 @@ def test_emulation_is_confirmed(user, world):
         status=4,
     )
     assert "did not take effect: 1 appeared" in result["reason"]
+
+
+def test_copies_that_hide_each_others_failure_are_no_pass(user, project):
+    script = "echo $$ >>scratch; sleep 1; test $(wc -l <scratch) != 1 || { echo FAIL: x; exit 1; }"
+    result = user.json(*project({"CMakeLists.txt": SCRIPT, "t.sh": script}), "--stress=2", status=1)
+    assert (result["reproductions"], result["runs"]) == (1, 3)
+
+
+@pytest.mark.parametrize("steps", [(CONFIGURE, f"{RUN_LIT} src"), None])
+def test_stress_overlaps_all_its_copies(user, project, steps):
+    """Each copy passes only once it has seen all three alive."""
+    meet = "cd ${0%/*}; mktemp met.XXX; until test $(ls met.* | wc -l) -ge 3; do sleep 0.05; done"
+    files = TEST | {"CMakeLists.txt": SCRIPT, "code.sh": "exit 1"}
+    files |= {"lit.cfg.py": LIT_CONFIG, "a.t": "RUN: sh %S/t.sh\n"}
+    command = project(files, {"code.sh": meet}, *filter(None, [steps]))
+    result = user.json(*command, "--rev", "changed", "--stress", "3", "--timeout", "60", status=0)
+    assert result["runs"] == 3

@@ -1,4 +1,4 @@
-"""--simulate, on the stand-in driver. test_level_zero.py has the real one."""
+"""--simulate, on the stand-in driver. test_real_level_zero.py has the real one."""
 
 import pytest
 

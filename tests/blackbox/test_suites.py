@@ -1,7 +1,13 @@
 """Failures outside the E2E suite: in-tree suites, builds, and plain CMake projects."""
 
+import re
+import sys
+from pathlib import Path
+
 import pytest
 
+from harness.history import LIT
+from harness.projects import CONFIGURE, HEAD, LIT_CONFIG, RUN_LIT
 from harness.user import differences, step_logs
 
 CTEST = "cd build\nctest --output-on-failure"
@@ -104,3 +110,57 @@ def test_a_users_own_profile(user, world):
     )
     log = world.plain("-DUR_PAD_POOLS=ON", CTEST + " -R pool")
     assert "did not run here" in user.json("run", log, "--profile", "mine", status=4)["reason"]
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "'Unix Makefiles'"])
+@pytest.mark.parametrize("repository, kind", [("absent", "infrastructure"), ("clone", "configure")])
+def test_a_failed_download_is_no_compilers_fault(user, project, generator, repository, kind):
+    lists = HEAD + (
+        "include(FetchContent)\n"
+        f"FetchContent_Declare(dep GIT_REPOSITORY {user.home}/{repository} GIT_TAG mistyped)\n"
+        "FetchContent_MakeAvailable(dep)\n"
+    )
+    project({"CMakeLists.txt": lists}, steps=(f"{CONFIGURE} -G {generator}",))
+    (failure,) = user.json("inspect", "job.log")["failures"]
+    assert failure["signature"] == f"{kind}: the download of dep failed"
+
+
+def test_a_lit_behind_a_version_managers_shim_is_found(user, project):
+    files = {"CMakeLists.txt": HEAD, "test/lit.cfg.py": LIT_CONFIG, "test/a.t": "RUN: false\n"}
+    command = project(files, steps=(CONFIGURE, f"{RUN_LIT} src/test"))
+    version = user.home / ".pyenv/versions/3"
+    user.write(version / "pyvenv.cfg", "home = /usr/bin\n")
+    user.write(version / "bin/lit", "from lit.main import main\nprint('shimmed')\nmain()\n")
+    (version / "bin/python3").symlink_to("/usr/bin/python3")
+    packages = version / ("lib/python%d.%d/site-packages" % sys.version_info[:2])
+    user.write(packages / "lit.pth", str(LIT))
+    for name in ("lit", "python3"):
+        shim = user.write(f".pyenv/shims/{name}", f'#!/bin/sh\nexec {version}/bin/{name} "$@"\n')
+        shim.chmod(0o755)
+    path = f"{user.home}/.pyenv/shims:/usr/bin:/bin"
+    result = user.json(*command, env={"PATH": path}, status=1)
+    assert "shimmed" in step_logs(result, "test")[0]
+
+
+def test_a_suite_that_cannot_load_is_quoted(user, project):
+    files = {"CMakeLists.txt": HEAD, "lit.cfg.py": LIT_CONFIG, "a.t": "RUN: false\n"}
+    broken = {"lit.cfg.py": "lit_config.fatal('no urinfo on PATH')"}
+    command = project(files, broken, (CONFIGURE, f"{RUN_LIT} src"))
+    reason = user.json(*command, "--rev", "changed", status=4)["reason"]
+    assert "no urinfo on PATH" in reason
+    assert Path(re.search(r"\(see (\S+)\)", reason)[1]).exists()
+
+
+def test_one_suites_libraries_do_not_reach_the_next(user, project):
+    lists = HEAD + "".join(
+        f"add_test(NAME {name} COMMAND sh ${{CMAKE_SOURCE_DIR}}/t.sh)\n" for name in "ab"
+    )
+    user.write(
+        ".config/cirepro/profiles/two.yaml",
+        "version: 1\nsuites:\n- {name: a, runner: ctest, tests: [a], libraries: [of-a]}\n"
+        "- {name: b, runner: ctest, libraries: [of-b]}\n",
+    )
+    command = project({"CMakeLists.txt": lists, "t.sh": "echo has $LD_LIBRARY_PATH; exit 1"})
+    first, second = user.json(*command, "--profile", "two", status=1)["tests"]
+    assert "of-a" in first["output"] and "of-b" in second["output"]
+    assert "of-a" not in second["output"]

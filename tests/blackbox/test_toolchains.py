@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 from harness.github import tarball
+from harness.projects import CONFIGURE, CTEST, SCRIPT
 from harness.user import differences, step_logs
 
 RANGE = "range.cpp"
@@ -138,3 +139,38 @@ def test_a_missing_sdk_that_the_failure_needs(user):
         lambda r: r.update(device={"backend": "hip", "type": "gpu"}),
     )
     assert "SDK" in user.json("replay", recipe, status=4)["reason"]
+
+
+def test_a_toolchain_that_only_compiles_kernels_shadows_nothing(user, world, project):
+    files = {
+        "CMakeLists.txt": SCRIPT + "file(WRITE ${CMAKE_BINARY_DIR}/given ${UR_DPCXX})\n",
+        "t.sh": (
+            'echo "FAIL: with $(basename $(cat given)) and '
+            '[$LD_LIBRARY_PATH]" | sed s,/[^:]*build/lib,,; exit 1'
+        ),
+    }
+    command = project(files, steps=(f"{CONFIGURE} -DUR_DPCXX=./dpcpp/bin/clang++", CTEST))
+    assert "--toolchain" in user.json(*command, status=4)["reason"]
+    user.run(*command, "--toolchain", world.build() / "toolchain", status=1)
+
+
+def test_the_nightly_that_ci_downloaded_is_no_substitute(user, world, project):
+    for date in ("2025-01-05", "2025-03-11"):
+        user.github.add_nightly(date, world.sha("fixed"), tarball(world.build() / "toolchain"))
+    download = "false && wget /releases/download/nightly-2025-01-05/sycl_linux.tar.gz; true"
+    steps = (download, f"{CONFIGURE} -DUR_DPCXX=./dpcpp/bin/clang++", CTEST)
+    result = user.json(*project({"CMakeLists.txt": SCRIPT, "t.sh": "false"}, steps=steps), status=1)
+    (toolchain,) = (row for row in result["setup"] if row["factor"] == "toolchain")
+    assert toolchain["local"] == "nightly-2025-01-05" and "toolchain" not in differences(result)
+
+
+def test_a_long_build_shows_steps_and_time_left(user, project):
+    steps = "".join(
+        f"add_custom_command(OUTPUT {n} DEPENDS {n - 1 if n else ''} COMMAND sleep 0.7)\n"
+        for n in range(4)
+    )
+    lists = SCRIPT + steps + "add_custom_target(slow ALL DEPENDS 3)\n"
+    shown = user.in_terminal(
+        *project({"CMakeLists.txt": lists, "t.sh": "false"}), env={"TERM": "xterm"}
+    )
+    assert " of 4 steps" in shown and " left" in shown

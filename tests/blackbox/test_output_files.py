@@ -1,13 +1,17 @@
-"""No file that the user names as an output costs them another file."""
+"""The files that the user names as outputs, none of which costs them another file."""
 
+import json
 import os
 import shutil
 from pathlib import Path
 
 import pytest
 
+from blackbox.results import cell, save
+
 FORMATS = Path(__file__).parent.parent / "formats"
 PATCH = "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n"
+GEN12, FAILS, PASSES = "level_zero gpu intel_gpu_tgllp", (3, 3), (0, 3)
 
 
 @pytest.fixture
@@ -85,3 +89,9 @@ def test_a_file_that_standard_output_adds_to_is_kept(user, files):
     with open(user.home / "notes", "a") as notes:
         user.run("compare", "result.json", "--junit", "/dev/stdout", stdout=notes)
     assert (user.home / "notes").read_text().startswith("mine\n<?xml")
+
+
+@pytest.mark.parametrize("options", [(), ("--json",)])
+def test_a_dash_is_standard_output(user, options):
+    out = user.run("compare", save(user, cell(GEN12, FAILS)), "-o", "-", *options).out
+    assert len(json.loads(out)["cells"]) == 1 and not (user.home / "-").exists()

@@ -1,4 +1,4 @@
-"""shell, doctor, cache and --container."""
+"""--container."""
 
 import os
 import subprocess
@@ -9,74 +9,6 @@ import pytest
 from harness.projects import BUILD, CONFIGURE, SCRIPT
 from harness.user import differences, step_logs, wait_until
 from harness.world import IRIS
-
-
-def test_the_shell_has_the_tests_environment(user):
-    recipe = user.recipe("range.cpp")
-    command = user.run("shell", recipe, input="").out.strip()
-    done = user.run(
-        "shell",
-        recipe,
-        "--env",
-        "SYCL_MARK=here",
-        input=f"echo mark=$SYCL_MARK token=$GITHUB_TOKEN\n{command}\n",
-    )
-    assert "mark=here token=\n" in done.out and "range_of(8).last == 8' failed" in done.err
-
-
-def test_gdb_starts_the_failing_command(user, world):
-    assert (
-        "SIGABRT" in user.run("shell", user.recipe("range.cpp"), "--gdb", input="run\nquit\n").out
-    )
-    user.run(
-        "recipe",
-        world.plain("-DUR_PAD_POOLS=ON", "cd build\nctest --output-on-failure -R pool"),
-        "-o",
-        "ctest.yaml",
-    )
-    assert (
-        "[  FAILED  ] Pool.KeepsSize"
-        in user.run("shell", "ctest.yaml", "--gdb", input="run\nquit\n").out
-    )
-
-
-def test_doctor_names_what_mends_each_thing(user, home):
-    recipe = user.recipe("range.cpp")
-    checks = {check["name"]: check for check in user.json("doctor", recipe)["checks"]}
-    assert (
-        checks["opencl"]["status"] == checks["token"]["status"] == "ok"
-        and checks["--hip"]["status"] == "warning"
-    )
-    (home / "bin").mkdir()
-    for program in ("git", "cmake", "python3"):
-        (home / "bin" / program).symlink_to(f"/usr/bin/{program}")
-    bare = {"PATH": f"{home}/bin", "GITHUB_TOKEN": None}
-    out = user.run("doctor", env=bare, status=4).out
-    assert all(
-        remedy in out for remedy in ("apt install ninja-build", "apt install g++", "gh auth login")
-    )
-    assert "apt install ninja-build" in user.json("replay", recipe, env=bare, status=4)["reason"]
-
-
-def test_the_cache_is_pruned_but_not_under_a_run(user):
-    recipe = user.recipe("range.cpp")
-    shell = user.start("shell", recipe, stdin=subprocess.PIPE)
-    assert "range.cpp" in shell.stdout.readline()
-    entries = user.json("cache")["entries"]
-    assert {entry["kind"] for entry in entries if entry["in_use"]} == {
-        "tests",
-        "toolchains",
-        "repositories",
-    }
-    assert [entry["kind"] for entry in user.json("cache", "prune", "--all")["removed"]] == ["logs"]
-    user.finish(shell, 0)
-    assert user.json("cache", "prune")["removed"] == []
-    assert (
-        "freed" in user.run("cache", "prune", "--all").out
-        and user.json("cache", "list")["entries"] == []
-    )
-    user.run("replay", recipe, status=1)
-
 
 CONTAINERS_CONF = """
 [containers]

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from harness.history import git
-from harness.projects import CONFIGURE, HEAD, LIT_CONFIG, RUN_LIT, SCRIPT
+from harness.projects import HEAD, SCRIPT
 
 # It passes as committed only with MENDED in its environment, or -DMENDED=ON.
 LISTS = HEAD + "add_test(NAME t COMMAND sh ${CMAKE_SOURCE_DIR}/t.sh ${MENDED})\n"
@@ -131,65 +131,3 @@ def test_a_baseline_beside_a_file_of_its_name(user, failing):
     result = user.json(*failing, "--baseline", "changed", status=1)
     assert result["baseline"]["commit"] == git(user.home / "clone", "rev-parse", "changed")
     user.run("run", "--baseline", *failing[1:], status=1)
-
-
-ONCE = "echo x >> {0}; test $(wc -l < {0}) = 1"
-
-
-@pytest.mark.parametrize("name", ["%t.log", "here.log"])
-def test_lits_repeats_do_not_see_each_others_files(user, project, name):
-    files = {"CMakeLists.txt": HEAD, "lit.cfg.py": LIT_CONFIG, "a.t": "RUN: false\n"}
-    mended = {"a.t": f"RUN: false || sh -c '{ONCE.format(name)}'\n"}
-    command = project(files, mended, (CONFIGURE, f"{RUN_LIT} src"))
-    assert user.json(*command, "--rev", "changed", "--repeat", "3", status=0)["runs"] == 3
-
-
-def test_ctests_repeats_do_not_see_each_others_files(user, project):
-    files = TEST | {"CMakeLists.txt": SCRIPT, "code.sh": "exit 1"}
-    command = project(files, {"code.sh": ONCE.format("log")})
-    assert user.json(*command, "--rev", "changed", "--repeat", "3", status=0)["runs"] == 3
-
-
-@pytest.mark.parametrize("steps", [(CONFIGURE, f"{RUN_LIT} src"), None])
-def test_stress_overlaps_all_its_copies(user, project, steps):
-    """Each copy passes only once it has seen all three alive."""
-    meet = "cd ${0%/*}; mktemp met.XXX; until test $(ls met.* | wc -l) -ge 3; do sleep 0.05; done"
-    files = TEST | {"CMakeLists.txt": SCRIPT, "code.sh": "exit 1"}
-    files |= {"lit.cfg.py": LIT_CONFIG, "a.t": "RUN: sh %S/t.sh\n"}
-    command = project(files, {"code.sh": meet}, *filter(None, [steps]))
-    result = user.json(*command, "--rev", "changed", "--stress", "3", "--timeout", "60", status=0)
-    assert result["runs"] == 3
-
-
-def test_a_suite_that_cannot_load_is_quoted(user, project):
-    files = {"CMakeLists.txt": HEAD, "lit.cfg.py": LIT_CONFIG, "a.t": "RUN: false\n"}
-    broken = {"lit.cfg.py": "lit_config.fatal('no urinfo on PATH')"}
-    command = project(files, broken, (CONFIGURE, f"{RUN_LIT} src"))
-    reason = user.json(*command, "--rev", "changed", status=4)["reason"]
-    assert "no urinfo on PATH" in reason
-    assert Path(re.search(r"\(see (\S+)\)", reason)[1]).exists()
-
-
-def test_a_driver_reaches_the_tests_and_not_cmake(user, project):
-    lists = SCRIPT + 'message(STATUS "CMake has [$ENV{LD_LIBRARY_PATH}]")\n'
-    command = project({"CMakeLists.txt": lists, "t.sh": "echo has [$LD_LIBRARY_PATH]; exit 1"})
-    user.write("driver/pocl.icd", "libpocl.so.2\n")
-    user.write("driver/lib/libunused.so", "")
-    result = user.json(*command, "--driver", "driver", status=None)
-    assert f"{user.home}/driver/lib" in result["tests"][0]["output"]
-    assert "CMake has []" in next(Path(result["directory"]).glob("*-configure.log")).read_text()
-
-
-def test_one_suites_libraries_do_not_reach_the_next(user, project):
-    lists = HEAD + "".join(
-        f"add_test(NAME {name} COMMAND sh ${{CMAKE_SOURCE_DIR}}/t.sh)\n" for name in "ab"
-    )
-    user.write(
-        ".config/cirepro/profiles/two.yaml",
-        "version: 1\nsuites:\n- {name: a, runner: ctest, tests: [a], libraries: [of-a]}\n"
-        "- {name: b, runner: ctest, libraries: [of-b]}\n",
-    )
-    command = project({"CMakeLists.txt": lists, "t.sh": "echo has $LD_LIBRARY_PATH; exit 1"})
-    first, second = user.json(*command, "--profile", "two", status=1)["tests"]
-    assert "of-a" in first["output"] and "of-b" in second["output"]
-    assert "of-a" not in second["output"]

@@ -7,7 +7,7 @@ import pytest
 
 from harness import families
 from harness.history import CATCH2_HEADER, CATCH2_LIBRARIES
-from harness.projects import BUILD, CONFIGURE, CTEST, SCRIPT
+from harness.projects import BUILD, CONFIGURE, CTEST, HEAD, LIT_CONFIG, RUN_LIT, SCRIPT
 from harness.user import differences, step_logs
 
 FLAG, MISSING = "Split/device_flag.cpp", "Split/missing_binary.cpp"
@@ -297,3 +297,23 @@ def test_a_job_that_cannot_be_replayed_is_inconclusive_at_once(user, project, ac
     command[1].write_text(command[1].read_text().replace(f"##[group]Run {CONFIGURE}", step))
     result = user.json(*command, status=4)
     assert word in result["reason"] and not list(Path(result["directory"]).glob("*.log"))
+
+
+def test_binaries_of_an_earlier_release_cannot_be_cleared(user, project):
+    files = {"CMakeLists.txt": SCRIPT, "t.sh": "false"}
+    command = project(files, {"t.sh": "true"}, inputs={"binaries_artifact": "in-container"})
+    assert "earlier release" in user.json(*command, "--rev", "changed", status=4)["reason"]
+
+
+def test_a_build_target_whose_sdk_is_missing_is_left_out(user, project):
+    config = LIT_CONFIG + 'config.environment["TARGETS"] = lit_config.params["sycl_build_targets"]'
+    files = {
+        "CMakeLists.txt": HEAD,
+        "lit.cfg.py": config,
+        "a.t": "RUN: printenv TARGETS | grep amd\nRUN: false\n",
+    }
+    step = f"{RUN_LIT} --param test-mode=build-only --param 'sycl_build_targets=spir;amd' src"
+    command = project(files, {"a.t": "RUN: true\n"}, (CONFIGURE, step))
+    result = user.json(*command, status=3)
+    assert differences(result)["lit.sycl_build_targets"]["local"] == "spir"
+    assert "SDK" in user.json(*command, "--rev", "changed", status=4)["reason"]
