@@ -407,15 +407,6 @@ bool exec_lock(Executor *exec, const char *name, LockMode mode, Lock **lock, GEr
     return *lock != NULL;
 }
 
-bool exec_chore(Executor *exec, const Chore *chore, GError **error)
-{
-    if (chore->script)
-        exec_script(exec, "%s", chore->script);
-    if (chore->open)
-        exec_leaves_open(exec, "%s", chore->open);
-    return exec_is_dry(exec) || chore->perform(chore->data, error);
-}
-
 void exec_share(Executor *exec, const char *directory, Sharing sharing)
 {
     sandbox_allow(exec->sandbox, directory, sharing);

@@ -85,14 +85,6 @@ bool exec_make_directory(Executor *exec, const char *path, GError **error);
 bool exec_write_own_file(Executor *exec, const char *path, const char *text, GError **error);
 bool exec_remove(Executor *exec, const char *path, GError **error);
 bool exec_lock(Executor *exec, const char *name, LockMode mode, Lock **lock, GError **error);
-
-typedef struct {
-    bool (*perform)(void *data, GError **error);
-    void *data;
-    const char *script, *open;
-} Chore;
-bool exec_chore(Executor *exec, const Chore *chore, GError **error);
-
 /* Lets later steps reach a directory of this machine, from a sandbox or a container. It replaces
  * what was said of the same directory before. */
 void exec_share(Executor *exec, const char *directory, Sharing sharing);

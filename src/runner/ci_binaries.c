@@ -26,26 +26,12 @@ static bool would_build_the_same(const Bench *bench)
     return text_equal(digest, task->recipe->binaries.built_from) && runs_cis_toolchain(bench);
 }
 
-static bool install(const Recipe *recipe, Download *download, GError **error)
-{
-    const char *repository = recipe->source.repository;
-    const Artifact *artifact = &recipe->binaries;
-    g_autofree char *directory = prebuilt_artifact_directory(repository, artifact);
-    if (!download_prepare(download, directory, error))
-        return false;
-    if (file_exists(directory))
-        return true;
-    g_autoptr(Prebuilt) found = prebuilt_find_artifact(repository, artifact, error);
-    if (!found)
-        return false;
-    return download_install(download, found, error);
-}
-
 /* Compiling a few tests is quick, so only an interruption is a reason to stop. */
 bool ci_binaries_fetch(const Bench *bench, Download *download, GError **error)
 {
     const Context *context = bench->context;
-    const char *name = context->task->recipe->binaries.name;
+    const Recipe *recipe = context->task->recipe;
+    const char *name = recipe->binaries.name;
     if (!name)
         return true;
     if (exec_leaves_open(context->exec,
@@ -55,7 +41,7 @@ bool ci_binaries_fetch(const Bench *bench, Download *download, GError **error)
     if (!would_build_the_same(bench))
         return true;
     g_autoptr(GError) trouble = NULL;
-    if (install(context->task->recipe, download, &trouble))
+    if (download_artifact(download, recipe->source.repository, &recipe->binaries, &trouble))
         return true;
     if (error_is(trouble, ERROR_INTERRUPTED))
         return fail_with(error, &trouble);

@@ -89,9 +89,8 @@ static bool remove_beside(const Workspace *workspace, const char *inside, GError
     return true;
 }
 
-static bool check_out(void *data, GError **error)
+static bool check_out(const Workspace *workspace, GError **error)
 {
-    const Workspace *workspace = data;
     const char *marked = workspace->directory;
     bool same_tree = mark_is(marked, TREE_MARK, workspace->tree->id);
     if (!same_tree && !mark_remove(marked, TREE_MARK, error))
@@ -109,10 +108,10 @@ static bool check_out(void *data, GError **error)
 
 bool checkout_tree(const Context *context, const Workspace *workspace, GError **error)
 {
-    g_autofree char *script =
-        checkout_script(context->task, workspace->tree, workspace->sources, workspace->directories);
-    return exec_chore(context->exec, &(Chore){check_out, (void *)workspace, .script = script},
-                      error);
+    if (!exec_is_dry(context->exec))
+        return check_out(workspace, error);
+    checkout_script(context, workspace);
+    return true;
 }
 
 /* Runs git on the part of the checkout in which a directory of the tree lies. */
@@ -140,7 +139,7 @@ bool checkout_is_pristine(const Workspace *workspace, char *const *directories)
 
 bool checkout_restore(const Workspace *workspace, char *const *directories, GError **error)
 {
-    if (!check_out((void *)workspace, error))
+    if (!check_out(workspace, error))
         return false;
     STRV_EACH (directory, directories) {
         g_auto(GStrv) printed = run_on(workspace, *directory, WORDS("clean", "-ffdxq"), error);

@@ -6,13 +6,6 @@
 #include "source/submodules.h"
 #include "source/working_tree.h"
 
-/* A lookup replaces the names in the sources with what the repository says of them. */
-typedef struct {
-    const Context *context;
-    Sources *sources;
-    char *ci_commit;
-} Lookup;
-
 static void tree_clear(Tree *tree)
 {
     g_clear_pointer(&tree->repository, repository_free);
@@ -65,22 +58,20 @@ static char *find_tested_tree(Notes *notes, Repository *repository, const Source
     return history_merge(repository, base, head, error);
 }
 
-static bool find_commit(Lookup *lookup, GError **error)
+static bool find_commit(const Context *context, Sources *sources, char **ci_commit, GError **error)
 {
-    const Task *task = lookup->context->task;
+    const Task *task = context->task;
     const Source *ci = &task->recipe->source;
-    Sources *sources = lookup->sources;
     Repository *repository = sources->source.repository;
     const char *revision = chosen_revision(task->overrides);
 
     g_autoptr(GError) trouble = NULL;
     if (ci->commit)
-        sources->ci_tree =
-            find_tested_tree(lookup->context->notes, repository, ci, &lookup->ci_commit, &trouble);
+        sources->ci_tree = find_tested_tree(context->notes, repository, ci, ci_commit, &trouble);
     if (!revision && trouble)
         return fail_with(error, &trouble);
     if (!revision) {
-        text_set(&sources->commit, lookup->ci_commit);
+        text_set(&sources->commit, *ci_commit);
         text_set(&sources->source.id, sources->ci_tree);
         return true;
     }
@@ -92,26 +83,25 @@ static bool find_commit(Lookup *lookup, GError **error)
     text_set(&sources->commit, chosen->id);
     text_set(&sources->source.id, chosen->tree);
     if (sources->ci_tree && !sources->source.edited)
-        sources->earlier = history_is_earlier(repository, chosen, lookup->ci_commit);
+        sources->earlier = history_is_earlier(repository, chosen, *ci_commit);
     return true;
 }
 
 /* CI tested a pull request's merge into its base branch, which the author's clone need not have. */
-static bool merge_as_ci_did(Lookup *lookup, GError **error)
+static bool merge_as_ci_did(const Context *context, Sources *sources, GError **error)
 {
-    const Source *ci = &lookup->context->task->recipe->source;
-    Sources *sources = lookup->sources;
+    const Source *ci = &context->task->recipe->source;
     if (strv_count(ci->parents) != 2 || text_equal(sources->commit, ci->commit))
         return true;
     Tree *tree = &sources->source;
-    bool has_edits = lookup->context->task->overrides->working_tree;
+    bool has_edits = context->task->overrides->working_tree;
     char *merged = history_merge_into_base(tree->repository, ci->parents, sources->commit,
                                            has_edits ? tree->id : NULL, error);
     if (!merged)
         return false;
     if (!text_equal(merged, tree->id)) {
         text_set(&sources->merged_into, ci->parents[0]);
-        notes_add(lookup->context->notes, "%s is merged into %.12s, as CI merged the pull request",
+        notes_add(context->notes, "%s is merged into %.12s, as CI merged the pull request",
                   has_edits ? "the working tree" : sources->source.revision, ci->parents[0]);
         sources->earlier = false;
     }
@@ -119,38 +109,38 @@ static bool merge_as_ci_did(Lookup *lookup, GError **error)
     return true;
 }
 
-static bool apply_edits(Lookup *lookup, GError **error)
+static bool apply_edits(const Context *context, Sources *sources, GError **error)
 {
-    const Overrides *overrides = lookup->context->task->overrides;
-    Tree *tree = &lookup->sources->source;
+    const Overrides *overrides = context->task->overrides;
+    Tree *tree = &sources->source;
     if (overrides->working_tree) {
         const Clone *clone = repository_clone(tree->repository);
-        text_take(&tree->id,
-                  working_tree_record(tree->repository, clone, lookup->context->notes, error));
+        text_take(&tree->id, working_tree_record(tree->repository, clone, context->notes, error));
         if (!tree->id)
             return false;
     }
-    if (chosen_revision(overrides) && !merge_as_ci_did(lookup, error))
+    if (chosen_revision(overrides) && !merge_as_ci_did(context, sources, error))
         return false;
     if (overrides->patch)
-        text_take(&tree->id, edit_with_patch(tree->repository, tree->id, overrides->patch,
-                                             lookup->context->task->profile->mirrored,
-                                             lookup->sources->commit, error));
+        text_take(&tree->id,
+                  edit_with_patch(tree->repository, tree->id, overrides->patch,
+                                  context->task->profile->mirrored, sources->commit, error));
     return tree->id != NULL;
 }
 
 /* Fills in the submodules of the source, and of the reference tree that it is compared with. */
-static bool add_submodules(Lookup *lookup, char **reference, GError **error)
+static bool add_submodules(const Context *context, Sources *sources, char **reference,
+                           GError **error)
 {
-    Tree *tree = &lookup->sources->source;
-    Notes *notes = lookup->context->notes;
+    Tree *tree = &sources->source;
+    Notes *notes = context->notes;
     SubmoduleState state = SUBMODULES_AS_RECORDED;
-    if (lookup->context->task->overrides->working_tree)
+    if (context->task->overrides->working_tree)
         state = SUBMODULES_AS_CHECKED_OUT;
     bool is_the_reference = state == SUBMODULES_AS_RECORDED && text_equal(*reference, tree->id);
 
-    text_take(&tree->id, submodules_fill_in(tree->repository, tree->id, state, notes,
-                                            &lookup->sources->lack, error));
+    text_take(&tree->id,
+              submodules_fill_in(tree->repository, tree->id, state, notes, &sources->lack, error));
     if (!tree->id)
         return false;
     g_autofree char *ignored = NULL;
@@ -163,9 +153,9 @@ static bool add_submodules(Lookup *lookup, char **reference, GError **error)
 }
 
 /* Compares the source with a reference tree, which is NULL if CI's could not be found. */
-static bool classify_change(Lookup *lookup, const char *reference, GError **error)
+static bool classify_change(const Context *context, Sources *sources, const char *reference,
+                            GError **error)
 {
-    Sources *sources = lookup->sources;
     sources->changed = !text_equal(reference, sources->source.id);
     sources->changed_non_test = !reference;
     if (!sources->changed || !reference)
@@ -177,24 +167,22 @@ static bool classify_change(Lookup *lookup, const char *reference, GError **erro
     if (!sources->changed_paths)
         return false;
     STRV_EACH (path, sources->changed_paths)
-        if (!strv_matches(lookup->context->task->profile->test_paths, *path))
+        if (!strv_matches(context->task->profile->test_paths, *path))
             sources->changed_non_test = true;
     return true;
 }
 
-static void compare_commit(const Lookup *lookup)
+static void compare_commit(const Context *context, const Sources *sources, const char *ci_commit)
 {
-    const Task *task = lookup->context->task;
-    const Sources *sources = lookup->sources;
+    const Task *task = context->task;
     g_autoptr(GString) local = g_string_new(sources->commit);
     if (task->overrides->working_tree)
         g_string_append(local, " + working tree");
     if (task->overrides->patch)
         g_string_append(local, " + patch");
-    bool other_commit = lookup->ci_commit && !text_equal(lookup->ci_commit, sources->commit);
-    notes_compare(lookup->context->notes, ROW_COMMIT,
-                  text_or(lookup->ci_commit, task->recipe->source.commit), local->str,
-                  sources->changed || other_commit);
+    bool other_commit = ci_commit && !text_equal(ci_commit, sources->commit);
+    notes_compare(context->notes, ROW_COMMIT, text_or(ci_commit, task->recipe->source.commit),
+                  local->str, sources->changed || other_commit);
 }
 
 /* CI may have taken its tests from another commit. A change to the tests alone is meant to be run,
@@ -220,23 +208,23 @@ static void name_tests(const Task *task, Sources *sources)
     }
 }
 
-static char *find_tests_elsewhere(const Lookup *lookup, char **commit, GError **error)
+static char *find_tests_elsewhere(const Context *context, Sources *sources, char **commit,
+                                  GError **error)
 {
-    Notes *notes = lookup->context->notes;
-    Repository *repository = lookup->sources->tests.repository;
-    const Source *in_ci = &lookup->context->task->recipe->tests;
+    Notes *notes = context->notes;
+    Repository *repository = sources->tests.repository;
+    const Source *in_ci = &context->task->recipe->tests;
     g_autofree char *tree = find_tested_tree(notes, repository, in_ci, commit, error);
     if (!tree)
         return NULL;
-    return submodules_fill_in(repository, tree, SUBMODULES_AS_RECORDED, notes,
-                              &lookup->sources->lack, error);
+    return submodules_fill_in(repository, tree, SUBMODULES_AS_RECORDED, notes, &sources->lack,
+                              error);
 }
 
-static bool find_tests(Lookup *lookup, GError **error)
+static bool find_tests(const Context *context, Sources *sources, GError **error)
 {
-    const Task *task = lookup->context->task;
+    const Task *task = context->task;
     const Source *in_ci = &task->recipe->tests;
-    Sources *sources = lookup->sources;
     Tree *tests = &sources->tests;
     if (text_equal(tests->name, sources->source.name))
         tests->repository = repository_share(sources->source.repository);
@@ -249,45 +237,45 @@ static bool find_tests(Lookup *lookup, GError **error)
     bool from_elsewhere = tests_come_from_elsewhere(task, sources);
     g_autofree char *commit = g_strdup(sources->commit);
     if (from_elsewhere)
-        text_take(&tests->id, find_tests_elsewhere(lookup, &commit, error));
+        text_take(&tests->id, find_tests_elsewhere(context, sources, &commit, error));
     else if (task->overrides->keep_tests && sources->ci_tree)
         text_set(&tests->id, sources->ci_tree);
     if (!tests->id)
         return false;
     if (in_ci->commit)
-        notes_compare(lookup->context->notes, ROW_TESTS, in_ci->commit, commit, !from_elsewhere);
+        notes_compare(context->notes, ROW_TESTS, in_ci->commit, commit, !from_elsewhere);
     return true;
 }
 
-static bool look_up(void *data, GError **error)
+/* Replaces the names in the sources with what the repository says of them. */
+static bool look_up(const Context *context, Sources *sources, GError **error)
 {
-    Lookup *lookup = data;
-    const Task *task = lookup->context->task;
-    Sources *sources = lookup->sources;
+    const Task *task = context->task;
     sources->source.repository =
         repository_open(sources->source.name, task->overrides->source, error);
     if (!sources->source.repository)
         return false;
-    if (!find_commit(lookup, error))
+    g_autofree char *ci_commit = NULL;
+    if (!find_commit(context, sources, &ci_commit, error))
         return false;
 
     /* A recipe without a commit has only the chosen one to measure the user's edits from. */
     g_autofree char *reference = g_strdup(sources->ci_tree);
     if (!task->recipe->source.commit)
         text_set(&reference, sources->source.id);
-    if (!apply_edits(lookup, error))
+    if (!apply_edits(context, sources, error))
         return false;
-    if (!add_submodules(lookup, &reference, error))
+    if (!add_submodules(context, sources, &reference, error))
         return false;
     if (task->recipe->source.commit)
         text_set(&sources->ci_tree, reference);
     text_set(&sources->unchanged_tree, reference);
     if (task->overrides->mode.tree)
         text_set(&sources->source.id, task->overrides->mode.tree);
-    if (!classify_change(lookup, reference, error))
+    if (!classify_change(context, sources, reference, error))
         return false;
-    compare_commit(lookup);
-    return find_tests(lookup, error);
+    compare_commit(context, sources, ci_commit);
+    return find_tests(context, sources, error);
 }
 
 /* Returns what the names alone say. A script goes by that, and takes any change for the worst. */
@@ -320,10 +308,7 @@ Sources *sources_resolve(const Context *context, GError **error)
         return NULL;
     }
 
-    Lookup lookup = {context, sources};
-    bool found = exec_chore(context->exec, &(Chore){look_up, &lookup}, error);
-    g_free(lookup.ci_commit);
-    if (!found)
+    if (!exec_is_dry(context->exec) && !look_up(context, sources, error))
         return NULL;
     if (sources->lack)
         notes_add(context->notes, "%s", sources->lack);

@@ -38,9 +38,8 @@ static bool try_sharing(const Workspace *workspace)
     return false;
 }
 
-static bool acquire(void *data, GError **error)
+static bool acquire(Workspace *workspace, GError **error)
 {
-    Workspace *workspace = data;
     workspace->lock = lock_open(workspace->directory, error);
     if (!workspace->lock)
         return false;
@@ -76,7 +75,7 @@ Workspace *workspace_open(const Context *context, const char *kind, const Tree *
         workspace->state = g_strconcat(tree->id, "\n", contents, NULL);
     workspace->alone = !workspace->state || !task_needs_only_toolchain(context->task);
     exec_share(exec, workspace->directory, SHARE_WRITABLE);
-    if (!exec_chore(exec, &(Chore){acquire, workspace}, error))
+    if (!exec_is_dry(exec) && !acquire(workspace, error))
         return NULL;
     return g_steal_pointer(&workspace);
 }
@@ -91,17 +90,11 @@ void workspace_free(Workspace *workspace)
     g_free(workspace);
 }
 
-static bool publish(void *data, GError **error)
+bool workspace_publish(const Workspace *workspace, GError **error)
 {
-    const Workspace *workspace = data;
+    if (!workspace->state || !workspace->lock)
+        return true;
     if (!mark_write(workspace->directory, STATE_MARK, workspace->state, error))
         return false;
     return workspace->alone || lock_wait(workspace->lock, LOCK_SHARED, error);
-}
-
-bool workspace_publish(Executor *exec, const Workspace *workspace, GError **error)
-{
-    if (!workspace->state)
-        return true;
-    return exec_chore(exec, &(Chore){publish, (void *)workspace}, error);
 }

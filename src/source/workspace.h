@@ -17,7 +17,7 @@ typedef struct {
     const Tree *tree;  /* what belongs there; borrowed */
     GStrv directories; /* the parts of the tree that are checked out; NULL for all of it */
     char *state;       /* what it must hold; NULL if that cannot be said */
-    Lock *lock;        /* held until the workspace is freed */
+    Lock *lock;        /* held until the workspace is freed; NULL in a dry run */
     bool alone;        /* The tests or the user work in it, so no other replay may come in. */
     bool shared;       /* Another replay has it in that state, so nothing in it may be rebuilt. */
     bool was_ready;    /* The last replay left it in that state, but for what its tests wrote. */
@@ -31,4 +31,4 @@ void workspace_free(Workspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)
 
 /* Declares it complete, and lets in the replays that may share it. */
-bool workspace_publish(Executor *exec, const Workspace *workspace, GError **error);
+bool workspace_publish(const Workspace *workspace, GError **error);

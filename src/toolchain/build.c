@@ -5,7 +5,7 @@
 #include "source/checkout.h"
 #include "source/snapshot.h"
 #include "toolchain/narrow.h"
-#include "toolchain/origin.h"
+#include "toolchain/overlay.h"
 
 void build_free(Build *build)
 {
@@ -24,6 +24,86 @@ const Observation *build_break(const Build *build)
     if (!build->from_source)
         return NULL;
     return build->from_source->broken;
+}
+
+static Toolchain *open_given(const Context *context, GError **error)
+{
+    const Task *task = context->task;
+    notes_compare(context->notes, ROW_TOOLCHAIN, text_or(task->ci->nightly, "its own build"),
+                  task->overrides->toolchain, true);
+    return toolchain_open(context->exec, task->overrides->toolchain, error);
+}
+
+/* A nightly must be asked for, since with CI's runtime laid over it, it is closer to CI. */
+static Toolchain *provide_unchanged(const Context *context, const Sources *sources, GError **error)
+{
+    const Overrides *overrides = context->task->overrides;
+    if (overrides->toolchain)
+        return open_given(context, error);
+    if (overrides->from == FROM_NIGHTLY)
+        return nightly_obtain(context, sources, error);
+    if (overrides->from != FROM_ARTIFACT && !context->task->recipe->artifact.name)
+        return overlay_try(context, sources, error);
+
+    g_autoptr(GError) trouble = NULL;
+    Toolchain *toolchain = artifact_obtain(context, sources, &trouble);
+    if (toolchain)
+        return toolchain;
+    if (origin_must_stop_for(trouble)) {
+        fail_with(error, &trouble);
+        return NULL;
+    }
+    if (overrides->from == FROM_ARTIFACT) {
+        fail(error, ERROR_UNANSWERED, "%s; try --from nightly or --from source", trouble->message);
+        return NULL;
+    }
+    notes_add(context->notes, "%s", trouble->message);
+    return overlay_try(context, sources, error);
+}
+
+/* No toolchain holds the code under test as it is, but one may with some parts rebuilt. */
+static Toolchain *provide_changed(const Context *context, const Sources *sources, GError **error)
+{
+    const Overrides *overrides = context->task->overrides;
+    const char *obstacle = origin_obstacle(context->task, sources);
+    if (overrides->from != FROM_ANY && !overrides->mode.own_build) {
+        fail(error, ERROR_USAGE, "--from %s cannot serve: %s", origin_names[overrides->from],
+             obstacle);
+        return NULL;
+    }
+    Toolchain *toolchain = overlay_try(context, sources, error);
+    if (!toolchain && !*error && overrides->toolchain && obstacle)
+        notes_add(context->notes, "building from source, not using --toolchain: %s", obstacle);
+    return toolchain;
+}
+
+/* The toolchain is the code under test, so a source build is the way when none is ready. */
+static Toolchain *provide_product(const Context *context, const Sources *sources, GError **error)
+{
+    const Overrides *overrides = context->task->overrides;
+    if (overrides->from == FROM_SOURCE)
+        return NULL;
+    if (overrides->from == FROM_OVERLAY)
+        return overlay_obtain(context, sources, error);
+    if (origin_needs_build(context->task, sources))
+        return provide_changed(context, sources, error);
+    return provide_unchanged(context, sources, error);
+}
+
+/* The toolchain only builds the project, or its kernels. */
+static Toolchain *provide_tool(const Context *context, const Sources *sources, GError **error)
+{
+    const Overrides *overrides = context->task->overrides;
+    if (overrides->from == FROM_OVERLAY) {
+        fail(error, ERROR_USAGE, "--from overlay cannot serve: this job builds no toolchain");
+        return NULL;
+    }
+    if (overrides->toolchain)
+        return open_given(context, error);
+    bool ci_had_nightly = context->task->recipe->nightly && overrides->from != FROM_SOURCE;
+    if (ci_had_nightly || overrides->from == FROM_NIGHTLY)
+        return nightly_obtain(context, sources, error);
+    return NULL;
 }
 
 /* Takes the build directory as the toolchain, where that is what the project makes. */
@@ -78,11 +158,6 @@ static bool tests_fill_a_repository(const Task *task)
     return false;
 }
 
-static bool save_earlier_edits(void *workspace, GError **error)
-{
-    return checkout_save_edits(workspace, error);
-}
-
 static bool check_out_tests(const Context *context, const Sources *sources, Build *build,
                             GError **error)
 {
@@ -104,18 +179,24 @@ static bool check_out_tests(const Context *context, const Sources *sources, Buil
     workspace->directories = g_steal_pointer(&directories);
     if (workspace->shared)
         return true;
-    if (!exec_chore(context->exec, &(Chore){save_earlier_edits, workspace}, error) ||
-        !checkout_tree(context, workspace, error))
+    if (!exec_is_dry(context->exec) && !checkout_save_edits(workspace, error))
         return false;
-    return workspace_publish(context->exec, workspace, error);
+    return checkout_tree(context, workspace, error) && workspace_publish(workspace, error);
 }
 
 Build *build_provide(const Context *context, const Sources *sources, const BuildNeeds *needs,
                      GError **error)
 {
     g_autoptr(Build) build = g_new0(Build, 1);
-    if (!origin_provide(context, sources, &build->toolchain, error))
+    g_autoptr(GError) trouble = NULL;
+    if (task_builds_toolchain(context->task))
+        build->toolchain = provide_product(context, sources, &trouble);
+    else
+        build->toolchain = provide_tool(context, sources, &trouble);
+    if (trouble) {
+        fail_with(error, &trouble);
         return NULL;
+    }
     if (overrides_are_for_visit(context->task->overrides) &&
         !toolchain_take_alone(build->toolchain, error))
         return NULL;
@@ -164,8 +245,7 @@ static bool restore_tests(const Task *task, const Workspace *workspace, Lock *tu
 bool build_begin_tests(const Context *context, const Build *build, Lock **turn, GError **error)
 {
     const Workspace *workspace = workspace_of_tests(build);
-    /* A script holds no workspace. */
-    if (!workspace->lock)
+    if (exec_is_dry(context->exec))
         return true;
     if (!toolchain_check_unchanged(build->toolchain, error))
         return false;

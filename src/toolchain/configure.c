@@ -46,61 +46,9 @@ static GStrv unknown_options_in(const char *output, char *const *command)
 /* This mark lists the options that the script refused when the tree was configured. */
 #define REFUSED_MARK "refused-options"
 
-typedef struct {
-    const BuildTree *tree;
-    char *state; /* The tree's mark holds this once it is configured. */
-    bool may_skip;
-    bool up_to_date;
-    bool succeeded;
-    GStrv refused;
-    Reconfiguration *reconfiguration;
-} Configuration;
-
-static void configuration_clear(Configuration *configuration)
+static GStrv recall_refused(const BuildTree *tree)
 {
-    g_free(configuration->state);
-    g_strfreev(configuration->refused);
-    g_clear_pointer(&configuration->reconfiguration, reconfiguration_free);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Configuration, configuration_clear)
-
-static bool recall_refused(void *data, G_GNUC_UNUSED GError **error)
-{
-    Configuration *configuration = data;
-    g_autofree char *path = path_join(configuration->tree->workspace->directory, REFUSED_MARK);
-    g_autofree char *names = file_read(path, MIB, NULL, NULL);
-    configuration->refused = g_strsplit(text_or(names, ""), "\n", -1);
-    return true;
-}
-
-static bool begin(void *data, GError **error)
-{
-    Configuration *configuration = data;
-    const BuildTree *tree = configuration->tree;
-    configuration->up_to_date =
-        configuration->may_skip && mark_is(tree->directory, CONFIGURED_MARK, configuration->state);
-    if (configuration->up_to_date)
-        return recall_refused(configuration, error);
-    if (!mark_remove(tree->directory, CONFIGURED_MARK, error))
-        return false;
-    if (!undeclared_expire_outputs(tree->directory, tree->sources, error))
-        return false;
-    configuration->reconfiguration = reconfiguration_begin(tree->directory, error);
-    return configuration->reconfiguration != NULL;
-}
-
-static bool end(void *data, GError **error)
-{
-    const Configuration *configuration = data;
-    if (!reconfiguration_end(configuration->reconfiguration, error))
-        return false;
-    if (!configuration->succeeded)
-        return true;
-    const BuildTree *tree = configuration->tree;
-    g_autofree char *refused = strv_join("\n", configuration->refused);
-    if (!mark_write(tree->workspace->directory, REFUSED_MARK, refused, error))
-        return false;
-    return mark_write(tree->directory, CONFIGURED_MARK, configuration->state, error);
+    return path_list_read_in_order(tree->workspace->directory, "/" REFUSED_MARK);
 }
 
 static bool configure_failed_in_ci(const Task *task)
@@ -129,22 +77,22 @@ static StepOutput *run_command(const Context *context, const BuildTree *tree, ch
 
 /* A script refuses an option at once, so it is cheap to try again without that one. Where CI failed
  * to configure, the refusal may be the very failure. */
-static StepOutput *run_until_accepted(const Context *context, const ConfigureOptions *options,
-                                      Configuration *configuration, GError **error)
+static StepOutput *run_until_accepted(const Context *context, const BuildTree *tree,
+                                      const ConfigureOptions *options, GStrv *refused,
+                                      GError **error)
 {
-    const BuildTree *tree = configuration->tree;
     bool may_retry = options->script && !configure_failed_in_ci(context->task);
     while (true) {
-        g_auto(GStrv) command = options_command(context, tree, options, configuration->refused);
+        g_auto(GStrv) command = options_command(context, tree, options, *refused);
         g_autoptr(StepOutput) output = run_command(context, tree, command, error);
         if (!output || output->status == 0 || !may_retry)
             return g_steal_pointer(&output);
 
-        guint refused_before = strv_count(configuration->refused);
+        guint refused_before = strv_count(*refused);
         g_auto(GStrv) unknown = unknown_options_in(output->text, command);
         STRV_EACH (name, unknown)
-            strv_add_once(&configuration->refused, *name);
-        if (strv_count(configuration->refused) == refused_before)
+            strv_add_once(refused, *name);
+        if (strv_count(*refused) == refused_before)
             return g_steal_pointer(&output);
     }
 }
@@ -156,42 +104,51 @@ static void remove_dead_outputs(Executor *exec, const BuildTree *tree)
     g_free(exec_query(exec, &step));
 }
 
-static Observation *configure_anew(const Context *context, const ConfigureOptions *options,
-                                   Configuration *configuration, GError **error)
+static Observation *configure_anew(const Context *context, const BuildTree *tree,
+                                   const ConfigureOptions *options, const char *state,
+                                   GStrv *refused, GError **error)
 {
-    g_autoptr(StepOutput) output = run_until_accepted(context, options, configuration, error);
+    if (exec_is_dry(context->exec)) {
+        step_output_free(run_until_accepted(context, tree, options, refused, NULL));
+        return observation_new(OUTCOME_PASSED, NULL);
+    }
+    if (!mark_remove(tree->directory, CONFIGURED_MARK, error) ||
+        !undeclared_expire_outputs(tree->directory, tree->sources, error))
+        return NULL;
+    g_autoptr(Reconfiguration) before = reconfiguration_begin(tree->directory, error);
+    if (!before)
+        return NULL;
+    g_autoptr(StepOutput) output = run_until_accepted(context, tree, options, refused, error);
     if (!output)
         return NULL;
-    configuration->succeeded = output->status == 0;
-    if (configuration->succeeded)
-        remove_dead_outputs(context->exec, configuration->tree);
-    if (!exec_chore(context->exec, &(Chore){end, configuration}, error))
+    if (output->status == 0)
+        remove_dead_outputs(context->exec, tree);
+    if (!reconfiguration_end(before, error))
         return NULL;
-    if (!configuration->succeeded)
+    if (output->status != 0)
         return build_observe_break(output, PHASE_CONFIGURE, NULL, error);
+    if (!path_list_write(tree->workspace->directory, "/" REFUSED_MARK, *refused, error) ||
+        !mark_write(tree->directory, CONFIGURED_MARK, state, error))
+        return NULL;
     return observation_new(OUTCOME_PASSED, NULL);
 }
 
-Observation *configure_tree(const Context *context, const BuildTree *tree, const Tree *source,
-                            GError **error)
+Observation *configure_tree(const Context *context, const BuildTree *tree, GError **error)
 {
     g_autoptr(ConfigureOptions) options = options_adapt(context, tree, error);
     if (!options)
         return NULL;
     g_auto(GStrv) command = options_command(context, tree, options, NULL);
     g_autofree char *words = strv_join("\n", command);
-    g_auto(Configuration) configuration = {.tree = tree,
-                                           .state = g_strconcat(source->id, "\n", words, NULL),
-                                           .may_skip = !configure_failed_in_ci(context->task)};
-    if (!exec_chore(context->exec, &(Chore){begin, &configuration}, error))
-        return NULL;
+    g_autofree char *state = g_strconcat(tree->workspace->tree->id, "\n", words, NULL);
+    bool up_to_date = !exec_is_dry(context->exec) && !configure_failed_in_ci(context->task) &&
+                      mark_is(tree->directory, CONFIGURED_MARK, state);
 
-    Observation *outcome = NULL;
-    if (configuration.up_to_date)
-        outcome = observation_new(OUTCOME_PASSED, NULL);
-    else
-        outcome = configure_anew(context, options, &configuration, error);
-    options_note_differences(context, tree, options, configuration.refused);
+    g_auto(GStrv) refused = up_to_date ? recall_refused(tree) : NULL;
+    Observation *outcome = up_to_date
+                               ? observation_new(OUTCOME_PASSED, NULL)
+                               : configure_anew(context, tree, options, state, &refused, error);
+    options_note_differences(context, tree, options, refused);
     return outcome;
 }
 
@@ -200,9 +157,7 @@ bool configure_note_differences(const Context *context, const BuildTree *tree, G
     g_autoptr(ConfigureOptions) options = options_adapt(context, tree, error);
     if (!options)
         return false;
-    g_auto(Configuration) configuration = {.tree = tree};
-    if (!exec_chore(context->exec, &(Chore){recall_refused, &configuration}, error))
-        return false;
-    options_note_differences(context, tree, options, configuration.refused);
+    g_auto(GStrv) refused = recall_refused(tree);
+    options_note_differences(context, tree, options, refused);
     return true;
 }

@@ -6,8 +6,7 @@
 
 /* Returns what the step showed, and notes how the options differ from CI's. It has passed, too, if
  * the tree was configured like this already. */
-Observation *configure_tree(const Context *context, const BuildTree *tree, const Tree *source,
-                            GError **error);
+Observation *configure_tree(const Context *context, const BuildTree *tree, GError **error);
 
 /* Notes the same for a tree that is built already, and so is not configured again. */
 bool configure_note_differences(const Context *context, const BuildTree *tree, GError **error);

@@ -31,7 +31,7 @@ static bool remove_spoilt(const Download *download, GError **error)
     return lock_wait(download->in_use, LOCK_SHARED, error);
 }
 
-bool download_prepare(Download *download, const char *directory, GError **error)
+static bool prepare(Download *download, const char *directory, GError **error)
 {
     text_set(&download->directory, directory);
     download->in_use = lock_take(directory, LOCK_SHARED, error);
@@ -45,12 +45,30 @@ bool download_prepare(Download *download, const char *directory, GError **error)
     return is_whole || remove_spoilt(download, error);
 }
 
-bool download_install(const Download *download, const Prebuilt *prebuilt, GError **error)
+static bool install(const Download *download, const Prebuilt *prebuilt, GError **error)
 {
     const char *directory = download->directory;
     bool is_whole = true;
     return prebuilt_install(prebuilt, directory, error) &&
            toolchain_mend(directory, &is_whole, error);
+}
+
+bool download_artifact(Download *download, const char *repository, const Artifact *artifact,
+                       GError **error)
+{
+    g_autofree char *directory = prebuilt_artifact_directory(repository, artifact);
+    if (!prepare(download, directory, error))
+        return false;
+    if (file_exists(directory))
+        return true;
+    g_autoptr(Prebuilt) found = prebuilt_find_artifact(repository, artifact, error);
+    return found && install(download, found, error);
+}
+
+bool download_nightly(Download *download, const Prebuilt *nightly, GError **error)
+{
+    g_autofree char *directory = prebuilt_nightly_directory(nightly);
+    return prepare(download, directory, error) && install(download, nightly, error);
 }
 
 Toolchain *download_open(Executor *exec, Download *download, GError **error)

@@ -10,16 +10,6 @@
 
 #define UNBUILT_LIST ".unbuilt-tools"
 
-/* These are the arguments of the chores below. */
-typedef struct {
-    const Context *context;
-    const BuildTree *tree;
-    const Tree *source;
-    const BuildNeeds *needs;
-    SourceBuild *build;
-    bool is_current; /* The tree is checked out and built as the task needs it. */
-} SourceWork;
-
 void source_build_free(SourceBuild *build)
 {
     g_clear_pointer(&build->tree, build_tree_free);
@@ -76,12 +66,9 @@ static BuildTree *open_tree(const Context *context, const Tree *source, const To
 
 /* ninja looks at the sources that the sweep left out. It rewrites its file of dependencies only
  * when it has compiled something, and then one of them must have been edited. */
-static bool find_if_current(void *data, GError **error)
+static bool find_if_current(const Context *context, const BuildTree *tree, bool *is_current,
+                            GError **error)
 {
-    SourceWork *work = data;
-    const BuildTree *tree = work->tree;
-    if (!file_exists(tree->directory))
-        work->needs->warn(work->context->task);
     if (!reuse_sweep(tree))
         return true;
 
@@ -89,86 +76,64 @@ static bool find_if_current(void *data, GError **error)
     g_autofree char *dependencies = path_join(tree->directory, ".ninja_deps");
     gint64 before = tree_modified(dependencies);
     if (targets) {
-        g_autoptr(Observation) seen = ninja_build(work->context, tree, targets, NULL, error);
+        g_autoptr(Observation) seen = ninja_build(context, tree, targets, NULL, error);
         if (!seen || seen->outcome != OUTCOME_PASSED)
             return seen != NULL;
     }
-    work->is_current = tree_modified(dependencies) == before;
-    if (!work->is_current)
-        return true;
-    return leftovers_renew_mark(tree->directory, error);
-}
-
-static bool record_contents(void *data, GError **error)
-{
-    const SourceWork *work = data;
-    const BuildTree *tree = work->tree;
-    if (!path_list_write(tree->directory, UNBUILT_LIST, work->build->unbuilt, error))
-        return false;
-    if (!leftovers_mark(tree->directory, error))
-        return false;
-    return leftovers_mark(tree->sources, error);
-}
-
-/* The tree may have been built by another replay, so what was built is read from its records. */
-static bool begin_use(void *data, GError **error)
-{
-    const SourceWork *work = data;
-    const Task *task = work->context->task;
-    SourceBuild *build = work->build;
-    strv_replace(&build->unbuilt, path_list_read_in_order(work->tree->directory, UNBUILT_LIST));
-    g_auto(GStrv) targets = ninja_last_targets(work->tree);
-    if (targets)
-        build->command = ninja_command(task, work->tree, targets);
-    return reuse_begin_tests(work->tree, task, error);
+    *is_current = tree_modified(dependencies) == before;
+    return !*is_current || leftovers_renew_mark(tree->directory, error);
 }
 
 /* The tree is configured by now, so a failure of that step in CI has passed here. */
-static Observation *replay_build_failure(const SourceWork *work, const Test *test, GError **error)
+static Observation *replay_build_failure(const Context *context, const BuildTree *tree,
+                                         const Test *test, GError **error)
 {
     if (test_phase(test) == PHASE_CONFIGURE)
         return observation_new(OUTCOME_PASSED, NULL);
-    return ninja_build_failed_target(work->context, work->tree, text_or(test->name, "all"), error);
-}
-
-static Observation *build_for_tests(const SourceWork *work, GError **error)
-{
-    if (!work->needs->check(work->context, work->tree, error))
-        return NULL;
-    g_auto(GStrv) targets = work->needs->targets(work->context->task, work->tree);
-    if (!targets)
-        return observation_new(OUTCOME_PASSED, NULL);
-    return narrow_build(work->context, work->tree, targets, &work->build->unbuilt, error);
+    return ninja_build_failed_target(context, tree, text_or(test->name, "all"), error);
 }
 
 /* Returns the first step that failed, or else a pass. */
-static Observation *configure_and_build(const SourceWork *work, GPtrArray *observed, GError **error)
+static Observation *configure_and_build(const Context *context, const BuildNeeds *needs,
+                                        SourceBuild *build, GError **error)
 {
-    g_autoptr(Observation) configured =
-        configure_tree(work->context, work->tree, work->source, error);
+    const BuildTree *tree = build->tree;
+    g_autoptr(Observation) configured = configure_tree(context, tree, error);
     if (!configured || configured->outcome != OUTCOME_PASSED)
         return g_steal_pointer(&configured);
 
-    ARRAY_EACH (Failure, failure, work->context->task->build_failures) {
-        Observation *seen = replay_build_failure(work, &failure->what, error);
+    ARRAY_EACH (Failure, failure, context->task->build_failures) {
+        Observation *seen = replay_build_failure(context, tree, &failure->what, error);
         if (!seen)
             return NULL;
-        g_ptr_array_add(observed, seen);
+        g_ptr_array_add(build->observed, seen);
     }
-    return build_for_tests(work, error);
+    if (!needs->check(context, tree, error))
+        return NULL;
+    g_auto(GStrv) targets = needs->targets(context->task, tree);
+    if (!targets)
+        return observation_new(OUTCOME_PASSED, NULL);
+    return narrow_build(context, tree, targets, &build->unbuilt, error);
 }
 
-static bool bring_up_to_date(SourceWork *work, GError **error)
+static bool bring_up_to_date(const Context *context, const BuildNeeds *needs, SourceBuild *build,
+                             GError **error)
 {
-    SourceBuild *build = work->build;
-    g_autoptr(Observation) outcome = configure_and_build(work, build->observed, error);
+    const BuildTree *tree = build->tree;
+    if (!exec_is_dry(context->exec) && !file_exists(tree->directory))
+        needs->warn(context->task);
+    if (!prepare_check_out(context, tree, error))
+        return false;
+    g_autoptr(Observation) outcome = configure_and_build(context, needs, build, error);
     if (!outcome)
         return false;
     if (outcome->outcome != OUTCOME_PASSED) {
         build->broken = g_steal_pointer(&outcome);
         strv_replace(&build->unbuilt, NULL);
     }
-    return exec_chore(work->context->exec, &(Chore){record_contents, work}, error);
+    return exec_is_dry(context->exec) ||
+           (path_list_write(tree->directory, UNBUILT_LIST, build->unbuilt, error) &&
+            leftovers_mark(tree->directory, error) && leftovers_mark(tree->sources, error));
 }
 
 SourceBuild *build_from_source(const Context *context, const Sources *sources,
@@ -179,34 +144,30 @@ SourceBuild *build_from_source(const Context *context, const Sources *sources,
     build->tree = open_tree(context, &sources->source, tool, error);
     if (!build->tree)
         return NULL;
-    const Workspace *workspace = build->tree->workspace;
-    SourceWork work = {context, build->tree, &sources->source, needs, build, workspace->shared};
-    if (!work.is_current && !exec_chore(context->exec, &(Chore){find_if_current, &work}, error))
+    const BuildTree *tree = build->tree;
+    bool is_current = tree->workspace->shared;
+    if (!is_current && !find_if_current(context, tree, &is_current, error))
         return NULL;
-    if (!work.is_current && !prepare_check_out(context, work.tree, error))
+    if (is_current && !configure_note_differences(context, tree, error))
         return NULL;
-
-    if (work.is_current && !configure_note_differences(context, work.tree, error))
+    if (!is_current && !bring_up_to_date(context, needs, build, error))
         return NULL;
-    if (!work.is_current && !bring_up_to_date(&work, error))
-        return NULL;
-    if (build->broken)
+    if (build->broken || exec_is_dry(context->exec))
         return g_steal_pointer(&build);
 
-    if (!exec_chore(context->exec, &(Chore){begin_use, &work}, error))
+    /* Another replay may have built the tree, so what was built is read from its records. */
+    strv_replace(&build->unbuilt, path_list_read_in_order(tree->directory, UNBUILT_LIST));
+    g_auto(GStrv) targets = ninja_last_targets(tree);
+    if (targets)
+        build->command = ninja_command(context->task, tree, targets);
+    if (!reuse_begin_tests(tree, context->task, error))
         return NULL;
-    if (!workspace->shared && !workspace_publish(context->exec, workspace, error))
+    if (!tree->workspace->shared && !workspace_publish(tree->workspace, error))
         return NULL;
     return g_steal_pointer(&build);
 }
 
-static bool end_use(void *data, GError **error)
-{
-    const SourceWork *work = data;
-    return reuse_end_tests(work->tree, work->context->task, error);
-}
-
 bool source_build_after_tests(const Context *context, const SourceBuild *build, GError **error)
 {
-    return exec_chore(context->exec, &(Chore){end_use, &(SourceWork){context, build->tree}}, error);
+    return exec_is_dry(context->exec) || reuse_end_tests(build->tree, context->task, error);
 }

@@ -61,13 +61,6 @@ static GStrv tools_of_whole(const Graph *graph, char *const *whole)
     return tools;
 }
 
-typedef struct {
-    const Context *context;
-    const BuildTree *tree;
-    GStrv *unbuilt;
-    Observation *seen; /* This stays NULL if nothing less than the whole will do. */
-} Narrowing;
-
 static bool may_narrow(const Task *task)
 {
     if (!task_builds_toolchain(task) || task->overrides->from == FROM_SOURCE)
@@ -79,8 +72,8 @@ static bool may_narrow(const Task *task)
 }
 
 /* Returns NULL if it cannot be told what the test needs. */
-static GStrv targets_of_test(const Narrowing *narrowing, const Graph *graph, const Suite *suite,
-                             const Test *test)
+static GStrv targets_of_test(const Task *task, const BuildTree *tree, const Graph *graph,
+                             const Suite *suite, const Test *test)
 {
     if (suite->runner == RUNNER_GTEST) {
         if (!test->program || !graph_has(graph, test->program))
@@ -88,24 +81,23 @@ static GStrv targets_of_test(const Narrowing *narrowing, const Graph *graph, con
         return g_strdupv(WORDS(test->program));
     }
     /* Its neighbours may run any of the suite's tools. */
-    const Conditions *conditions = &narrowing->context->task->recipe->conditions;
+    const Conditions *conditions = &task->recipe->conditions;
     if (conditions->after || conditions->beside)
         return NULL;
-    g_autofree char *path = suite_test_path(suite, narrowing->tree->sources, test);
+    g_autofree char *path = suite_test_path(suite, tree->sources, test);
     g_autofree char *text = file_read(path, LIMIT_CAPTURE_BYTES, NULL, NULL);
     if (!text)
         return NULL;
     g_auto(GStrv) words = tools_run_words(text);
-    return tools_for_words(graph, suite->targets, narrowing->context->task->profile->run_words,
-                           words);
+    return tools_for_words(graph, suite->targets, task->profile->run_words, words);
 }
 
-static GStrv targets_of_tests(const Narrowing *narrowing, const Graph *graph)
+static GStrv targets_of_tests(const Task *task, const BuildTree *tree, const Graph *graph)
 {
     g_auto(GStrv) all = NULL;
-    ARRAY_EACH (Batch, batch, narrowing->context->task->batches) {
+    ARRAY_EACH (Batch, batch, task->batches) {
         ARRAY_EACH (Failure, test, batch->tests) {
-            g_auto(GStrv) targets = targets_of_test(narrowing, graph, batch->suite, &test->what);
+            g_auto(GStrv) targets = targets_of_test(task, tree, graph, batch->suite, &test->what);
             if (!targets)
                 return NULL;
             STRV_EACH (target, targets)
@@ -126,19 +118,19 @@ static GStrv whole_of_lit_suites(const Task *task)
 
 /* A test may start a tool that it does not name, and the suite's tools are there once that has
  * happened. They are brought up to date too, so that it need not happen again. */
-static void sort_other_tools(const Narrowing *narrowing, const Graph *whole, const Graph *cut,
-                             GStrv *targets)
+static void sort_other_tools(const Task *task, const BuildTree *tree, const Graph *whole,
+                             const Graph *cut, GStrv *targets, GStrv *unbuilt)
 {
-    g_auto(GStrv) suite_targets = whole_of_lit_suites(narrowing->context->task);
+    g_auto(GStrv) suite_targets = whole_of_lit_suites(task);
     g_auto(GStrv) tools = tools_of_whole(whole, suite_targets);
     g_auto(GStrv) needed = tools_of_whole(cut, *targets);
     STRV_EACH (tool, tools) {
         if (strv_has(needed, *tool))
             continue;
-        if (file_exists_in(narrowing->tree->directory, *tool))
+        if (file_exists_in(tree->directory, *tool))
             strv_add(targets, *tool);
         else
-            strv_add(narrowing->unbuilt, text_basename(*tool));
+            strv_add(unbuilt, text_basename(*tool));
     }
 }
 
@@ -162,35 +154,24 @@ static bool write_stand_ins(const BuildTree *tree, char *const *unbuilt, GError 
     return true;
 }
 
-static bool build_less(void *data, GError **error)
-{
-    Narrowing *narrowing = data;
-    const char *directory = narrowing->tree->directory;
-    g_autoptr(Graph) whole = graph_read(directory, error);
-    if (!whole)
-        return false;
-    g_auto(GStrv) targets = targets_of_tests(narrowing, whole);
-    if (!targets)
-        return true;
-    const OverlayTable *table = &narrowing->context->task->profile->overlay;
-    g_autoptr(Graph) cut = graph_without_waits(whole, table->only_waited_for);
-    sort_other_tools(narrowing, whole, cut, &targets);
-    if (!write_stand_ins(narrowing->tree, *narrowing->unbuilt, error))
-        return false;
-    if (!targets_remove_others(cut, directory, targets, error))
-        return false;
-    narrowing->seen = ninja_build_pruned(narrowing->context, narrowing->tree, cut, targets, error);
-    return narrowing->seen != NULL;
-}
-
 Observation *narrow_build(const Context *context, const BuildTree *tree, char *const *whole,
                           GStrv *unbuilt, GError **error)
 {
-    Narrowing narrowing = {context, tree, unbuilt};
-    Chore chore = {build_less, &narrowing, .open = "only what the tests run is built at first"};
-    if (may_narrow(context->task) && !exec_chore(context->exec, &chore, error))
+    const Task *task = context->task;
+    if (!may_narrow(task) ||
+        exec_leaves_open(context->exec, "only what the tests run is built at first"))
+        return ninja_build_those_present(context, tree, whole, error);
+    g_autoptr(Graph) graph = graph_read(tree->directory, error);
+    if (!graph)
         return NULL;
-    if (narrowing.seen)
-        return narrowing.seen;
-    return ninja_build_those_present(context, tree, whole, error);
+    g_auto(GStrv) targets = targets_of_tests(task, tree, graph);
+    if (!targets)
+        return ninja_build_those_present(context, tree, whole, error);
+
+    g_autoptr(Graph) cut = graph_without_waits(graph, task->profile->overlay.only_waited_for);
+    sort_other_tools(task, tree, graph, cut, &targets, unbuilt);
+    if (!write_stand_ins(tree, *unbuilt, error) ||
+        !targets_remove_others(cut, tree->directory, targets, error))
+        return NULL;
+    return ninja_build_pruned(context, tree, cut, targets, error);
 }

@@ -83,65 +83,29 @@ GStrv ninja_last_targets(const BuildTree *tree)
     return path_list_read_in_order(tree->directory, LAST_TARGETS);
 }
 
-/* This holds the arguments and the result of the chores below. */
-typedef struct {
-    const BuildTree *tree;
-    char *const *wanted;
-    char *const *required;
-    GStrv chosen;
-    char *const *checks;
-} Selection;
-
-static bool select_present(void *data, GError **error)
-{
-    Selection *selection = data;
-    const char *directory = selection->tree->directory;
-    g_autoptr(Graph) graph = graph_read(directory, error);
-    if (!graph)
-        return false;
-    strv_replace(&selection->chosen,
-                 targets_resolve(graph, selection->wanted, selection->required, selection->checks));
-    return targets_remove_others(graph, directory, selection->chosen, error);
-}
-
-static bool select_local_name(void *data, GError **error)
-{
-    Selection *selection = data;
-    g_autoptr(Graph) graph = graph_read(selection->tree->directory, error);
-    if (!graph)
-        return false;
-    text_take(&selection->chosen[0], targets_local_name(graph, selection->wanted[0]));
-    return true;
-}
-
 Observation *ninja_build_failed_target(const Context *context, const BuildTree *tree,
                                        const char *target, GError **error)
 {
-    Selection selection = {tree, WORDS(target), .chosen = g_strdupv(WORDS(target))};
-    bool selected = exec_chore(context->exec, &(Chore){select_local_name, &selection}, error);
-    g_auto(GStrv) local = selection.chosen;
-    if (!selected)
+    if (exec_is_dry(context->exec))
+        return ninja_build(context, tree, WORDS(target), target, error);
+    g_autoptr(Graph) graph = graph_read(tree->directory, error);
+    if (!graph)
         return NULL;
-    Observation *seen = ninja_build(context, tree, local, local[0], error);
-    if (seen && seen->failure && text_equal(seen->failure->what.name, local[0]))
+    g_autofree char *local = targets_local_name(graph, target);
+    Observation *seen = ninja_build(context, tree, WORDS(local), local, error);
+    if (seen && seen->failure && text_equal(seen->failure->what.name, local))
         text_set(&seen->failure->what.name, target);
     return seen;
 }
 
 /* A script cannot know which targets exist, so it tries each and lets it fail. */
-static char *script_for_optional(const Context *context, const BuildTree *tree,
-                                 char *const *targets)
+static void script_optional_target(const Context *context, const BuildTree *tree,
+                                   const char *target)
 {
-    g_auto(GStrv) lines = NULL;
-    STRV_EACH (target, targets) {
-        g_auto(GStrv) argv = ninja_command(context->task, tree, WORDS(*target));
-        Step step = build_step(argv, WORDS(*target));
-        g_autofree char *line = exec_spell(context->exec, &step);
-        strv_addf(&lines, "%s || true", line);
-    }
-    if (!lines)
-        return NULL;
-    return strv_join("\n", lines);
+    g_auto(GStrv) argv = ninja_command(context->task, tree, WORDS(target));
+    Step step = build_step(argv, WORDS(target));
+    g_autofree char *line = exec_spell(context->exec, &step);
+    exec_script(context->exec, "%s || true", line);
 }
 
 /* What CI built may be loaded by a test, so at a commit where it has another name, all is built. */
@@ -159,16 +123,18 @@ Observation *ninja_build_those_present(const Context *context, const BuildTree *
 {
     g_auto(GStrv) checks = task_check_targets(context->task);
     g_auto(GStrv) required = required_targets(context->task, targets, checks);
-    g_auto(GStrv) optional = g_strdupv((char **)targets);
-    STRV_EACH (target, required)
-        strv_remove(optional, *target);
-    g_autofree char *script = script_for_optional(context, tree, optional);
+    if (exec_is_dry(context->exec)) {
+        STRV_EACH (target, targets)
+            if (!strv_has(required, *target))
+                script_optional_target(context, tree, *target);
+        return ninja_build(context, tree, required, NULL, error);
+    }
 
-    Selection selection = {tree, targets, required, g_strdupv(required), checks};
-    bool selected =
-        exec_chore(context->exec, &(Chore){select_present, &selection, .script = script}, error);
-    g_auto(GStrv) present = selection.chosen;
-    if (!selected)
+    g_autoptr(Graph) graph = graph_read(tree->directory, error);
+    if (!graph)
+        return NULL;
+    g_auto(GStrv) present = targets_resolve(graph, targets, required, checks);
+    if (!targets_remove_others(graph, tree->directory, present, error))
         return NULL;
     if (!present)
         return observation_new(OUTCOME_PASSED, NULL);

@@ -1,6 +1,5 @@
-/* This origin is an overlay: the runtime, its headers or its adapters, built from the tree under
- * test and laid over a copy of a prebuilt toolchain. No compiler is built. A finished overlay is an
- * entry of the cache that never changes, so replays share it as they do a download. */
+#include "toolchain/overlay.h"
+
 #include "base/text.h"
 #include "source/snapshot.h"
 #include "toolchain/configure.h"
@@ -94,9 +93,10 @@ static char *name_entry(const OverlayWork *work, const HostCompiler *compiler)
     return text_digest(text);
 }
 
-static bool read_record(void *data, GError **error)
+static bool read_record(OverlayWork *work, GError **error)
 {
-    OverlayWork *work = data;
+    if (exec_is_dry(work->context.exec))
+        return true;
     g_autofree char *path = path_join(work->entry, RECORD_FILE);
     g_autofree char *root = path_join(work->entry, TOOLCHAIN);
     g_autoptr(Result) earlier = schema_load_json(&result_schema, path, NULL);
@@ -113,17 +113,8 @@ static bool read_record(void *data, GError **error)
     return true;
 }
 
-/* The shared lock keeps the entry from being pruned. */
-static bool look_in_cache(void *data, GError **error)
+static bool write_record(const OverlayWork *work, GError **error)
 {
-    OverlayWork *work = data;
-    work->lock = lock_take(work->entry, LOCK_SHARED, error);
-    return work->lock && read_record(work, error);
-}
-
-static bool write_record(void *data, GError **error)
-{
-    const OverlayWork *work = data;
     if (work->refusal)
         return tree_remove(work->entry, error);
     g_autofree char *root = path_join(work->entry, TOOLCHAIN);
@@ -134,10 +125,9 @@ static bool write_record(void *data, GError **error)
 
 static bool configure(const OverlayWork *work, const BuildTree *tree, GError **error)
 {
-    const Tree *source = &work->sources->source;
     if (!prepare_check_out(&work->context, tree, error))
         return false;
-    g_autoptr(Observation) seen = configure_tree(&work->context, tree, source, error);
+    g_autoptr(Observation) seen = configure_tree(&work->context, tree, error);
     if (!seen)
         return false;
     return build_require_pass(seen, error);
@@ -150,7 +140,7 @@ static bool make_entry(OverlayWork *work, const HostCompiler *compiler, const ch
     g_autoptr(BuildTree) tree =
         prepare_open(&work->context, &work->sources->source, compiler, NULL, NULL, error);
     /* Whoever held the build tree before us may have made this very overlay. */
-    if (!tree || !exec_chore(exec, &(Chore){read_record, work}, error))
+    if (!tree || !read_record(work, error))
         return false;
     if (work->is_whole)
         return true;
@@ -163,7 +153,7 @@ static bool make_entry(OverlayWork *work, const HostCompiler *compiler, const ch
     bool made = overlay_parts_make(&work->context, tree, work->base, root, &work->record->overlay,
                                    &work->refusal, error);
     exec_share(exec, work->entry, SHARE_READ_ONLY);
-    return made && exec_chore(exec, &(Chore){write_record, work}, error);
+    return made && (exec_is_dry(exec) || write_record(work, error));
 }
 
 static Toolchain *open_entry(OverlayWork *work, GError **error)
@@ -174,7 +164,8 @@ static Toolchain *open_entry(OverlayWork *work, GError **error)
         return NULL;
     g_autofree char *name = name_entry(work, compiler);
     work->entry = exec_cache_path(exec, "overlays", name);
-    if (!exec_chore(exec, &(Chore){look_in_cache, work}, error))
+    /* The lock keeps the entry from being pruned. */
+    if (!exec_lock(exec, work->entry, LOCK_SHARED, &work->lock, error) || !read_record(work, error))
         return NULL;
 
     g_autofree char *root = path_join(work->entry, TOOLCHAIN);
@@ -249,7 +240,7 @@ static Toolchain *provide(const Context *context, const Sources *sources, char *
     return g_steal_pointer(&base->toolchain);
 }
 
-static Toolchain *obtain(const Context *context, const Sources *sources, GError **error)
+Toolchain *overlay_obtain(const Context *context, const Sources *sources, GError **error)
 {
     const char *obstacle = why_task_needs_more(context->task);
     if (obstacle) {
@@ -263,33 +254,17 @@ static Toolchain *obtain(const Context *context, const Sources *sources, GError 
     return toolchain;
 }
 
-typedef struct {
-    const Context *context;
-    const Sources *sources;
-    Toolchain *toolchain;
-} Offer;
-
-static bool make_offer(void *data, GError **error)
-{
-    Offer *offer = data;
-    g_autofree char *refusal = NULL;
-    offer->toolchain = provide(offer->context, offer->sources, &refusal, error);
-    if (refusal)
-        notes_add(offer->context->notes, "building from source, since no overlay can serve: %s",
-                  refusal);
-    return offer->toolchain || refusal;
-}
-
 /* A plan cannot know what changed, so it shows the whole build. */
-static Toolchain *volunteer(const Context *context, const Sources *sources, GError **error)
+Toolchain *overlay_try(const Context *context, const Sources *sources, GError **error)
 {
     if (why_task_needs_more(context->task))
         return NULL;
-    Offer offer = {context, sources};
-    Chore chore = {make_offer, &offer,
-                   .open = "an overlay may stand for the build below; --from overlay shows it"};
-    exec_chore(context->exec, &chore, error);
-    return offer.toolchain;
+    if (exec_leaves_open(context->exec,
+                         "an overlay may stand for the build below; --from overlay shows it"))
+        return NULL;
+    g_autofree char *refusal = NULL;
+    Toolchain *toolchain = provide(context, sources, &refusal, error);
+    if (refusal)
+        notes_add(context->notes, "building from source, since no overlay can serve: %s", refusal);
+    return toolchain;
 }
-
-const ToolchainOrigin overlay_origin = {FROM_OVERLAY, obtain, volunteer};

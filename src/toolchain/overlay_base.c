@@ -3,16 +3,6 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "source/history.h"
-#include "toolchain/artifact.h"
-#include "toolchain/nightly.h"
-
-/* These are the arguments of the chores below. */
-typedef struct {
-    const Task *task;
-    const Sources *sources;
-    OverlayBase *base;
-    Prebuilt *nightly;
-} Search;
 
 void overlay_base_free(OverlayBase *base)
 {
@@ -33,52 +23,50 @@ static OverlayNeed *need_of(const Task *task, char *const *changed)
 
 /* Measures the change from the base's own commit. Where that commit cannot be had, or has another
  * compiler, the change from CI's tree stays in its place. */
-static bool measure_from_base(void *data, G_GNUC_UNUSED GError **error)
+static void measure_from_base(const Task *task, const Tree *source, OverlayBase *base)
 {
-    const Search *search = data;
-    OverlayBase *base = search->base;
-    const Tree *source = &search->sources->source;
     if (!base->commit)
-        return true;
+        return;
     g_autoptr(Commit) commit = history_resolve(source->repository, base->commit, NULL);
     if (!commit)
-        return true;
+        return;
     GitCall call = {.arguments = WORDS("-c", "core.quotePath=false", "diff-tree", "-r",
                                        "--name-only", commit->tree, source->id)};
     g_autofree char *listed = repository_git(source->repository, &call, NULL);
     if (!listed)
-        return true;
+        return;
     strv_replace(&base->changed, g_strsplit(listed, "\n", -1));
 
-    g_autoptr(OverlayNeed) need = need_of(search->task, base->changed);
+    g_autoptr(OverlayNeed) need = need_of(task, base->changed);
     /* Even a compiler of the same sources fails differently when it is built differently. */
-    if (need->obstacle || task_blames_compiler(search->task))
-        return true;
+    if (need->obstacle || task_blames_compiler(task))
+        return;
     base->other_compiler = false;
     overlay_need_free(base->need);
     base->need = g_steal_pointer(&need);
-    return true;
 }
 
 /* Upstream's compiler names its commit in its banner. */
-static bool take_given(const Context *context, Search *search, GError **error)
+static bool take_given(const Context *context, const Sources *sources, OverlayBase *base,
+                       GError **error)
 {
-    OverlayBase *base = search->base;
     base->toolchain = toolchain_open(context->exec, context->task->overrides->toolchain, error);
     if (!base->toolchain)
         return false;
     base->name = g_strdup(context->task->overrides->toolchain);
     base->commit = pattern_capture("\\b([0-9a-f]{40})\\b", base->toolchain->banner);
-    return exec_chore(context->exec, &(Chore){measure_from_base, search}, error);
+    if (!exec_is_dry(context->exec))
+        measure_from_base(context->task, &sources->source, base);
+    return true;
 }
 
 /* It leaves the base without a toolchain if the artifact is gone, or cannot start here. */
-static bool take_artifact(const Context *context, const Search *search, GError **error)
+static bool take_artifact(const Context *context, const Sources *sources, OverlayBase *base,
+                          GError **error)
 {
     const Recipe *ci = context->task->ci;
-    OverlayBase *base = search->base;
     g_autoptr(GError) trouble = NULL;
-    base->toolchain = artifact_open(context, search->sources, &trouble);
+    base->toolchain = artifact_open(context, sources, &trouble);
     if (!base->toolchain && origin_must_stop_for(trouble))
         return fail_with(error, &trouble);
     if (!base->toolchain) {
@@ -103,26 +91,24 @@ static char *date_of_source(const Sources *sources)
 
 /* A tree with CI's compiler takes the nightly of CI's day, so that all such trees share one base.
  * Any other can only hope for the nightly of its own day. */
-static bool find_nightly(void *data, GError **error)
+static Prebuilt *find_nightly(const Task *task, const Sources *sources, OverlayBase *base)
 {
-    Search *search = data;
-    g_autofree char *date = NULL;
-    if (search->base->need->obstacle)
-        date = date_of_source(search->sources);
-    search->nightly = nightly_find(search->task, search->sources, date, NULL);
-    if (!search->nightly)
-        return true;
-    search->base->name = g_strdup(search->nightly->name);
-    search->base->commit = g_strdup(search->nightly->commit);
-    return measure_from_base(search, error);
+    g_autofree char *date = base->need->obstacle ? date_of_source(sources) : NULL;
+    Prebuilt *nightly = nightly_find(task, sources, date, NULL);
+    if (!nightly)
+        return NULL;
+    base->name = g_strdup(nightly->name);
+    base->commit = g_strdup(nightly->commit);
+    measure_from_base(task, &sources->source, base);
+    return nightly;
 }
 
-static bool take_nightly(const Context *context, Search *search, GError **error)
+static bool take_nightly(const Context *context, const Sources *sources, OverlayBase *base,
+                         GError **error)
 {
-    OverlayBase *base = search->base;
-    if (!exec_chore(context->exec, &(Chore){find_nightly, search}, error))
-        return false;
-    g_autoptr(Prebuilt) nightly = g_steal_pointer(&search->nightly);
+    if (exec_is_dry(context->exec))
+        return true;
+    g_autoptr(Prebuilt) nightly = find_nightly(context->task, sources, base);
     if (!nightly || base->need->obstacle)
         return true;
     if (context->task->overrides->exact) {
@@ -140,19 +126,19 @@ static bool take_nightly(const Context *context, Search *search, GError **error)
     return true;
 }
 
-static bool take_published(const Context *context, Search *search, GError **error)
+static bool take_published(const Context *context, const Sources *sources, OverlayBase *base,
+                           GError **error)
 {
     const Task *task = context->task;
-    const OverlayBase *base = search->base;
     /* Where the artifact could have served as it is, it has been tried already. */
     bool artifact_untried =
-        task->overrides->from == FROM_OVERLAY || origin_needs_build(task, search->sources);
+        task->overrides->from == FROM_OVERLAY || origin_needs_build(task, sources);
     if (artifact_untried && task->recipe->artifact.name && !base->need->obstacle &&
-        !take_artifact(context, search, error))
+        !take_artifact(context, sources, base, error))
         return false;
-    if (base->toolchain || !task->profile->nightly_asset || !search->sources->source.name)
+    if (base->toolchain || !task->profile->nightly_asset || !sources->source.name)
         return true;
-    return take_nightly(context, search, error);
+    return take_nightly(context, sources, base, error);
 }
 
 /* Results of several commits or options are compared, and that is fair only if the same parts were
@@ -167,14 +153,6 @@ static bool needs_every_part(const Task *task, const OverlayBase *base)
     return overrides->rev != NULL;
 }
 
-static bool require_cis_tree(void *data, G_GNUC_UNUSED GError **error)
-{
-    const Search *search = data;
-    if (search->sources->changed_non_test && !search->sources->changed_paths)
-        text_set(&search->base->need->obstacle, "CI's own tree cannot be had to compare with");
-    return true;
-}
-
 OverlayBase *overlay_base_choose(const Context *context, const Sources *sources, GError **error)
 {
     const Task *task = context->task;
@@ -183,12 +161,11 @@ OverlayBase *overlay_base_choose(const Context *context, const Sources *sources,
     base->need = need_of(task, base->changed);
     base->other_compiler = true;
 
-    Search search = {task, sources, base};
-    if (!exec_chore(context->exec, &(Chore){require_cis_tree, &search}, error))
+    if (!exec_is_dry(context->exec) && sources->changed_non_test && !sources->changed_paths)
+        text_set(&base->need->obstacle, "CI's own tree cannot be had to compare with");
+    if (task->overrides->toolchain && !take_given(context, sources, base, error))
         return NULL;
-    if (task->overrides->toolchain && !take_given(context, &search, error))
-        return NULL;
-    if (!task->overrides->toolchain && !take_published(context, &search, error))
+    if (!task->overrides->toolchain && !take_published(context, sources, base, error))
         return NULL;
 
     if (base->need->obstacle)

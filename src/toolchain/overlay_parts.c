@@ -36,8 +36,8 @@ static char *any_of(char *const *globs)
     return strv_join("|", patterns);
 }
 
-static char *overlay_script(const Context *context, const BuildTree *tree, const OverlayBase *base,
-                            const char *directory)
+static void write_script(const Context *context, const BuildTree *tree, const OverlayBase *base,
+                         const char *directory)
 {
     g_auto(GStrv) targets = NULL;
     g_auto(GStrv) components = NULL;
@@ -56,7 +56,8 @@ static char *overlay_script(const Context *context, const BuildTree *tree, const
                                          base->toolchain->root, cut, target_pattern, PRUNED_FILE));
     strv_extend(&argv, components);
     g_autofree char *line = exec_spell(context->exec, &(Step){.argv = argv});
-    return g_strconcat("\n# overlay\n", line, NULL);
+    exec_script(context->exec, "\n# overlay\n%s", line);
+    exec_leaves_open(context->exec, "whether those parts hold the whole change");
 }
 
 typedef struct {
@@ -66,28 +67,28 @@ typedef struct {
     const char *directory;
     Overlay *overlay;
     char **refusal;
-} Making;
+} Assembly;
 
 /* Returns the parts that this checkout has targets for. */
-static GPtrArray *choose_parts(const Making *making, const Graph *graph)
+static GPtrArray *choose_parts(const Assembly *assembly, const Graph *graph)
 {
     GPtrArray *present = g_ptr_array_new();
-    ARRAY_EACH (OverlayPart, part, making->base->need->parts) {
+    ARRAY_EACH (OverlayPart, part, assembly->base->need->parts) {
         g_auto(GStrv) targets = graph_targets(graph, part->targets);
         if (!targets)
             continue;
         g_ptr_array_add(present, part);
-        strv_add(&making->overlay->parts, part->name);
+        strv_add(&assembly->overlay->parts, part->name);
         STRV_EACH (target, targets)
-            strv_add_once(&making->overlay->targets, *target);
+            strv_add_once(&assembly->overlay->targets, *target);
     }
     return present;
 }
 
-static char *why_parts_fall_short(const Making *making, const Graph *whole, const Graph *cut)
+static char *why_parts_fall_short(const Assembly *assembly, const Graph *whole, const Graph *cut)
 {
-    const Profile *profile = making->context->task->profile;
-    char *const *targets = making->overlay->targets;
+    const Profile *profile = assembly->context->task->profile;
+    char *const *targets = assembly->overlay->targets;
     const char *compiler = profile->overlay.compiler_target;
     if (!targets)
         return g_strdup("this commit has none of the overlay's targets");
@@ -95,8 +96,8 @@ static char *why_parts_fall_short(const Making *making, const Graph *whole, cons
         return g_strdup("its targets need the compiler built");
 
     g_auto(GStrv) changed = NULL;
-    STRV_EACH (path, making->base->need->paths)
-        strv_take(&changed, path_join(making->tree->sources, *path));
+    STRV_EACH (path, assembly->base->need->paths)
+        strv_take(&changed, path_join(assembly->tree->sources, *path));
     g_auto(GStrv) rebuilt = graph_outputs(cut, targets);
     const char *input = NULL;
     const char *output =
@@ -106,21 +107,21 @@ static char *why_parts_fall_short(const Making *making, const Graph *whole, cons
     return g_strdup_printf("%s also goes into %s", text_basename(input), output);
 }
 
-static bool build_parts(const Making *making, const Graph *cut, GError **error)
+static bool build_parts(const Assembly *assembly, const Graph *cut, GError **error)
 {
-    Overlay *overlay = making->overlay;
+    Overlay *overlay = assembly->overlay;
     g_autofree char *parts = strv_join(", ", overlay->parts);
-    notes_add(making->context->notes,
+    notes_add(assembly->context->notes,
               "an overlay rebuilds %s on %s: at most %" G_GINT64_FORMAT
               " of the whole build's %" G_GINT64_FORMAT " steps",
-              parts, making->base->name, overlay->steps, overlay->whole_steps);
+              parts, assembly->base->name, overlay->steps, overlay->whole_steps);
     g_autoptr(Observation) seen =
-        ninja_build_pruned(making->context, making->tree, cut, overlay->targets, error);
+        ninja_build_pruned(assembly->context, assembly->tree, cut, overlay->targets, error);
     if (!seen || !build_require_pass(seen, error))
         return false;
 
     overlay->whole_seconds =
-        ninja_estimate_seconds(making->context->task, making->tree, overlay->whole_steps);
+        ninja_estimate_seconds(assembly->context->task, assembly->tree, overlay->whole_steps);
     return true;
 }
 
@@ -144,35 +145,35 @@ static guint count_files(const char *directory)
     return strv_count(files);
 }
 
-static bool holds_a_change(const Making *making, const OverlayPart *part)
+static bool holds_a_change(const Assembly *assembly, const OverlayPart *part)
 {
-    STRV_EACH (path, making->base->need->paths)
+    STRV_EACH (path, assembly->base->need->paths)
         if (strv_matches(part->paths, *path))
             return true;
     return false;
 }
 
 /* In some eras a part has no install rule, which matters only if the change is in that part. */
-static bool install_part(const Making *making, const OverlayPart *part, const Graph *graph,
+static bool install_part(const Assembly *assembly, const OverlayPart *part, const Graph *graph,
                          GError **error)
 {
-    guint files_before = count_files(making->directory);
+    guint files_before = count_files(assembly->directory);
     g_auto(GStrv) components = components_of(part, graph);
     STRV_EACH (component, components) {
         Step step = {.label = "install",
-                     .argv = WORDS("cmake", "--install", making->tree->directory, "--prefix",
-                                   making->directory, "--component", *component)};
-        g_autoptr(StepOutput) output = exec_run(making->context->exec, &step, error);
+                     .argv = WORDS("cmake", "--install", assembly->tree->directory, "--prefix",
+                                   assembly->directory, "--component", *component)};
+        g_autoptr(StepOutput) output = exec_run(assembly->context->exec, &step, error);
         if (!output)
             return false;
         if (output->status != 0) {
             g_autofree char *complaint = step_complaint(output);
-            *making->refusal = g_strdup_printf("%s does not install: %s", *component, complaint);
+            *assembly->refusal = g_strdup_printf("%s does not install: %s", *component, complaint);
             return true;
         }
     }
-    if (count_files(making->directory) == files_before && holds_a_change(making, part))
-        *making->refusal = g_strdup_printf("its part '%s' installs nothing", part->name);
+    if (count_files(assembly->directory) == files_before && holds_a_change(assembly, part))
+        *assembly->refusal = g_strdup_printf("its part '%s' installs nothing", part->name);
     return true;
 }
 
@@ -190,16 +191,16 @@ static GStrv shared_libraries_in(const char *directory)
 
 /* Installing deletes nothing, so a header that the tree no longer has would stay. Eras differ in
  * how deep below include/ they put it. */
-static GStrv files_left_out(const Making *making, const GPtrArray *parts)
+static GStrv files_left_out(const Assembly *assembly, const GPtrArray *parts)
 {
     GStrv globs = NULL;
     ARRAY_EACH (OverlayPart, part, parts)
         strv_extend(&globs, part->replaces);
-    STRV_EACH (path, making->base->changed) {
+    STRV_EACH (path, assembly->base->changed) {
         g_autofree char *header = pattern_capture("/include/(.+)", *path);
-        if (!header || file_exists_in(making->tree->sources, *path))
+        if (!header || file_exists_in(assembly->tree->sources, *path))
             continue;
-        if (!overlay_table_covers(&making->context->task->profile->overlay, *path))
+        if (!overlay_table_covers(&assembly->context->task->profile->overlay, *path))
             continue;
         strv_addf(&globs, "include/%s", header);
         strv_addf(&globs, "include/*/%s", header);
@@ -207,55 +208,51 @@ static GStrv files_left_out(const Making *making, const GPtrArray *parts)
     return globs;
 }
 
-static bool assemble(const Making *making, const GPtrArray *parts, const Graph *graph,
+static bool assemble(const Assembly *assembly, const GPtrArray *parts, const Graph *graph,
                      GError **error)
 {
-    if (!tree_remove(making->directory, error))
+    if (!tree_remove(assembly->directory, error))
         return false;
     ARRAY_EACH (OverlayPart, part, parts) {
-        if (!install_part(making, part, graph, error))
+        if (!install_part(assembly, part, graph, error))
             return false;
-        if (*making->refusal)
+        if (*assembly->refusal)
             return true;
     }
 
-    const char *base = making->base->toolchain->root;
-    g_autofree char *misfit = overlay_find_other_version(making->directory, base);
+    const char *base = assembly->base->toolchain->root;
+    g_autofree char *misfit = overlay_find_other_version(assembly->directory, base);
     if (misfit) {
-        *making->refusal =
-            g_strdup_printf("%s has another major version of %s", making->base->name, misfit);
+        *assembly->refusal =
+            g_strdup_printf("%s has another major version of %s", assembly->base->name, misfit);
         return true;
     }
-    making->overlay->libraries = shared_libraries_in(making->directory);
-    g_auto(GStrv) left_out = files_left_out(making, parts);
-    return overlay_link_base(making->directory, base, left_out, error);
-}
-
-static bool make(void *data, GError **error)
-{
-    const Making *making = data;
-    const Profile *profile = making->context->task->profile;
-    g_autoptr(Graph) whole = graph_read(making->tree->directory, error);
-    if (!whole)
-        return false;
-    g_autoptr(Graph) cut = graph_without_waits(whole, profile->overlay.only_waited_for);
-    g_autoptr(GPtrArray) parts = choose_parts(making, whole);
-    *making->refusal = why_parts_fall_short(making, whole, cut);
-    if (*making->refusal)
-        return true;
-
-    making->overlay->steps = graph_count_steps(cut, making->overlay->targets);
-    making->overlay->whole_steps = graph_count_steps(whole, profile->toolchain_targets);
-    if (!build_parts(making, cut, error))
-        return false;
-    return assemble(making, parts, whole, error);
+    assembly->overlay->libraries = shared_libraries_in(assembly->directory);
+    g_auto(GStrv) left_out = files_left_out(assembly, parts);
+    return overlay_link_base(assembly->directory, base, left_out, error);
 }
 
 bool overlay_parts_make(const Context *context, const BuildTree *tree, const OverlayBase *base,
                         const char *directory, Overlay *overlay, char **refusal, GError **error)
 {
-    Making making = {context, tree, base, directory, overlay, refusal};
-    g_autofree char *script = overlay_script(context, tree, base, directory);
-    Chore chore = {make, &making, script, "whether those parts hold the whole change"};
-    return exec_chore(context->exec, &chore, error);
+    if (exec_is_dry(context->exec)) {
+        write_script(context, tree, base, directory);
+        return true;
+    }
+    const Assembly *assembly = &(Assembly){context, tree, base, directory, overlay, refusal};
+    const Profile *profile = context->task->profile;
+    g_autoptr(Graph) whole = graph_read(tree->directory, error);
+    if (!whole)
+        return false;
+    g_autoptr(Graph) cut = graph_without_waits(whole, profile->overlay.only_waited_for);
+    g_autoptr(GPtrArray) parts = choose_parts(assembly, whole);
+    *refusal = why_parts_fall_short(assembly, whole, cut);
+    if (*refusal)
+        return true;
+
+    overlay->steps = graph_count_steps(cut, overlay->targets);
+    overlay->whole_steps = graph_count_steps(whole, profile->toolchain_targets);
+    if (!build_parts(assembly, cut, error))
+        return false;
+    return assemble(assembly, parts, whole, error);
 }

@@ -40,9 +40,8 @@ BuildTree *prepare_open(const Context *context, const Tree *source, const HostCo
 }
 
 /* Takes out what earlier tests wrote, and the build's copies of files that this commit lacks. */
-static bool tidy(void *data, GError **error)
+static bool tidy(const BuildTree *tree, GError **error)
 {
-    const BuildTree *tree = data;
     if (!checkout_save_edits(tree->workspace, error) || !reuse_forget(tree, error))
         return false;
     if (!path_list_write(tree->directory, LAST_TARGETS, NULL, error))
@@ -57,7 +56,7 @@ static bool tidy(void *data, GError **error)
 
 bool prepare_check_out(const Context *context, const BuildTree *tree, GError **error)
 {
-    if (!exec_chore(context->exec, &(Chore){tidy, (void *)tree}, error))
+    if (!exec_is_dry(context->exec) && !tidy(tree, error))
         return false;
     return checkout_tree(context, tree->workspace, error);
 }
