@@ -47,10 +47,9 @@ static bool needs_device(const Task *task, const Batch *batch, const Placement *
 
 static bool links_a_loader(const Build *build)
 {
-    if (!build->tree)
-        return false;
-    g_autofree char *rules = path_join(build->tree->directory, "build.ninja");
-    return file_contains(rules, "OpenCL") || file_contains(rules, "ze_loader");
+    const Graph *graph = build->tree ? build_tree_graph(build->tree, NULL) : NULL;
+    return graph &&
+           (text_has(graph_text(graph), "OpenCL") || text_has(graph_text(graph), "ze_loader"));
 }
 
 static void note_that_none_is_chosen(const Context *context, const Build *build, const Batch *batch)

@@ -27,7 +27,7 @@ static bool build_reads(const BuildTree *tree, const Graph *graph, const char *p
 static const char *unreached_edit(const Task *task, const Sources *sources, const BuildTree *tree,
                                   const TestResult *test)
 {
-    g_autoptr(Graph) graph = graph_read(tree->directory, NULL);
+    const Graph *graph = build_tree_graph(tree, NULL);
     bool compiles_itself = test_id(test->test).under_lit;
     const char *unreached = NULL;
     STRV_EACH (path, sources->changed_paths) {

@@ -7,7 +7,6 @@
 #include "placement/substitute.h"
 #include "runner/repeat.h"
 #include "toolchain/ninja.h"
-#include "toolchain/rules.h"
 #include "toolchain/targets.h"
 
 #define TEST_RUNNER "^(?:ctest|(?:llvm-)?lit(?:\\.py)?)$"
@@ -38,13 +37,11 @@ static bool is_idle(const ShellCommand *command)
            pattern_match("^(?:cd|:|true|echo\\w*|cmake_echo_color)$", *words, NULL);
 }
 
-static bool does_more(const GPtrArray *rules, char *const *steps, const Test *test)
+static bool does_more(char *const *scripts, const Test *test)
 {
-    ARRAY_EACH (Rule, rule, rules) {
-        if (!rule->outputs || !strv_has(steps, *rule->outputs))
-            continue;
-        g_autoptr(GPtrArray) commands = shell_parse(rule->command);
-        if (pattern_match("\\bexport ", rule->command, NULL))
+    STRV_EACH (script, scripts) {
+        g_autoptr(GPtrArray) commands = shell_parse(*script);
+        if (pattern_match("\\bexport ", *script, NULL))
             return true;
         ARRAY_EACH (ShellCommand, command, commands)
             if (!is_idle(command) && !only_starts_tests(command, test))
@@ -214,16 +211,15 @@ static bool run_target(const TestRunner *runner, const Bench *bench, const GPtrA
 /* Whether the tests' check target runs tests at this commit. One that does more is a doubt. */
 static bool inspect_target(const Bench *bench, const GPtrArray *tests)
 {
-    const char *directory = bench->build->tree->directory;
     const char *target = ((const Failure *)tests->pdata[0])->ci_run.target;
-    g_autoptr(Graph) graph = graph_read(directory, NULL);
+    const Graph *graph = build_tree_graph(bench->build->tree, NULL);
     g_auto(GStrv) steps = graph ? targets_test_steps(graph, target, WORDS(target)) : NULL;
     if (!steps || bench_rung(bench) == RUNG_TARGET)
         return steps != NULL;
-    g_autoptr(GPtrArray) rules = rules_read(directory);
+    g_auto(GStrv) scripts = graph_commands(graph, steps);
     ARRAY_EACH (Failure, test, tests) {
         bench_offer_rung(bench, test, RUNG_TARGET);
-        if (does_more(rules, steps, &test->what))
+        if (does_more(scripts, &test->what))
             notes_doubt(bench->context->notes, test,
                         "CI's target %s has commands or variables of its own, which only --rung "
                         "target replays",

@@ -17,7 +17,8 @@ static bool is_gtest_binary(const BuildTree *tree, const char *path)
     /* Where googletest is a shared library, the binary only names its symbols. */
     if (!file_contains(path, "GTEST_") && !file_contains(path, "_ZN7testing"))
         return false;
-    return build_tree_has_target(tree, name);
+    const Graph *graph = build_tree_graph(tree, NULL);
+    return graph && graph_has(graph, name);
 }
 
 static char *find_by_name(const BuildTree *tree, const char *name)

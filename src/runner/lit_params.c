@@ -3,27 +3,26 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "failure/command_key.h"
-#include "toolchain/rules.h"
 #include "toolchain/targets.h"
 
-static void add_params_of_rule(const Rule *rule, GStrv *params)
+static void add_params_of_script(const char *script, GStrv *params)
 {
-    g_autoptr(GPtrArray) commands = shell_parse(rule->command);
+    g_autoptr(GPtrArray) commands = shell_parse(script);
     ARRAY_EACH (ShellCommand, command, commands)
         command_read_lit_params(command->words, params);
 }
 
 /* A build may have several check targets for a suite. The one that covers most has the longest
  * value. */
-static void add_longest_values(const GPtrArray *rules, char *const *names, GStrv *params)
+static void add_longest_values(const Graph *graph, char *const *names, GStrv *params)
 {
-    ARRAY_EACH (Rule, rule, rules) {
+    ARRAY_EACH (Edge, edge, graph_edges(graph)) {
         STRV_EACH (name, names) {
-            if (!text_has(rule->command, *name))
+            if (!text_has(edge->command, *name))
                 continue;
-            g_auto(GStrv) of_rule = NULL;
-            add_params_of_rule(rule, &of_rule);
-            const char *value = text_or(map_get(of_rule, *name), "");
+            g_auto(GStrv) own = NULL;
+            add_params_of_script(edge->command, &own);
+            const char *value = text_or(map_get(own, *name), "");
             if (strlen(value) > strlen(text_or(map_get(*params, *name), "")))
                 map_set(params, *name, value);
         }
@@ -31,12 +30,11 @@ static void add_longest_values(const GPtrArray *rules, char *const *names, GStrv
 }
 
 /* The last check target is the narrowest: the one that failed in CI, where the log names it. */
-static GStrv steps_of_last_check(const BuildTree *tree, const Task *task)
+static GStrv steps_of_last_check(const Graph *graph, const Task *task)
 {
     char *const *targets = task->recipe->targets;
     g_auto(GStrv) checks = task_check_targets(task);
-    g_autoptr(Graph) graph = graph_read(tree->directory, NULL);
-    for (guint i = strv_count(targets); graph && i > 0; i--) {
+    for (guint i = strv_count(targets); i > 0; i--) {
         GStrv steps = targets_test_steps(graph, targets[i - 1], checks);
         if (steps)
             return steps;
@@ -44,18 +42,15 @@ static GStrv steps_of_last_check(const BuildTree *tree, const Task *task)
     return NULL;
 }
 
-static void add_params_of_steps(const GPtrArray *rules, char *const *steps, GStrv *params,
-                                Notes *notes)
+static void add_params_of_steps(char *const *scripts, GStrv *params, Notes *notes)
 {
     g_auto(GStrv) first = NULL;
-    ARRAY_EACH (Rule, rule, rules) {
-        if (!rule->outputs || !strv_has(steps, *rule->outputs))
-            continue;
-        g_auto(GStrv) of_rule = NULL;
-        add_params_of_rule(rule, &of_rule);
+    STRV_EACH (script, scripts) {
+        g_auto(GStrv) own = NULL;
+        add_params_of_script(*script, &own);
         if (!first)
-            first = g_steal_pointer(&of_rule);
-        else if (of_rule && !strv_equal(first, of_rule))
+            first = g_steal_pointer(&own);
+        else if (own && !strv_equal(first, own))
             notes_doubt(notes, NULL,
                         "CI's check target runs lit in several ways, and only the first is "
                         "replayed");
@@ -72,12 +67,15 @@ static void add_params_of_build(const Bench *bench, GStrv *params)
     bool by_target = targets && !suite->targets && !suite->standalone;
     if (!tree || !(by_target || suite->build_params))
         return;
-    g_autoptr(GPtrArray) rules = rules_read(tree->directory);
-    add_longest_values(rules, suite->build_params, params);
+    const Graph *graph = build_tree_graph(tree, NULL);
+    if (!graph)
+        return;
+    add_longest_values(graph, suite->build_params, params);
     if (!by_target)
         return;
-    g_auto(GStrv) steps = steps_of_last_check(tree, bench->context->task);
-    add_params_of_steps(rules, steps, params, bench->context->notes);
+    g_auto(GStrv) steps = steps_of_last_check(graph, bench->context->task);
+    g_auto(GStrv) scripts = graph_commands(graph, steps);
+    add_params_of_steps(scripts, params, bench->context->notes);
 }
 
 GStrv lit_params_of(const Bench *bench)

@@ -56,7 +56,7 @@ static void add_all_once(GStrv *list, char *const *more)
 /* CI's targets are unknown, so whatever a test may load at run time is built with it. */
 static void add_libraries(const BuildTree *tree, GStrv *targets)
 {
-    g_autoptr(Graph) graph = graph_read(tree->directory, NULL);
+    const Graph *graph = build_tree_graph(tree, NULL);
     if (!graph)
         return;
     g_auto(GStrv) libraries = targets_libraries(graph);

@@ -2,23 +2,17 @@
 
 #include "base/files.h"
 #include "base/limits.h"
+#include "base/pattern.h"
 #include "base/text.h"
 
 /* A target's objects wait for this phony target of each target that it depends on. */
 #define OBJECT_ORDER_PREFIX "cmake_object_order_depends_target_"
 
-/* One statement: build OUTPUTS: RULE INPUTS || WAITS. The graph owns the names. */
-typedef struct {
-    GPtrArray *outputs, *inputs, *waits;
-    bool is_phony;
-    const char *waits_start, *line_end; /* These point into the graph's text. */
-} Edge;
-
 struct Graph {
     char *text;
     GStringChunk *names;
     GPtrArray *edges;
-    GHashTable *makers; /* It maps each output to its Edge. */
+    GHashTable *makers; /* from each output to its Edge */
 };
 
 static void edge_free(void *data)
@@ -27,6 +21,7 @@ static void edge_free(void *data)
     g_ptr_array_unref(edge->outputs);
     g_ptr_array_unref(edge->inputs);
     g_ptr_array_unref(edge->waits);
+    g_free(edge->command);
     g_free(edge);
 }
 
@@ -86,6 +81,19 @@ static void read_edge(Graph *graph, const char *cursor)
     edge->line_end = cursor;
 }
 
+static void read_variable(Edge *edge, const char *line)
+{
+    edge->has_depfile |= text_after(line, "depfile = ") != NULL;
+    STRV_EACH (start, WORDS("COMMAND = ", "PRE_LINK = ", "POST_BUILD = ")) {
+        const char *value = text_after(line, *start);
+        g_autofree char *escaped = value ? g_strndup(value, strcspn(value, "\n")) : NULL;
+        if (!escaped || text_equal(escaped, ":"))
+            continue;
+        g_autofree char *command = pattern_replace("\\$([ :$])", escaped, "$1");
+        text_take(&edge->command, strv_join("\n", WORDS(command, edge->command)));
+    }
+}
+
 Graph *graph_parse(char *text)
 {
     Graph *graph = g_new(Graph, 1);
@@ -97,6 +105,8 @@ Graph *graph_parse(char *text)
         const char *statement = text_after(line, "build ");
         if (statement)
             read_edge(graph, statement);
+        else if (text_after(line, "  ") && graph->edges->len)
+            read_variable(graph->edges->pdata[graph->edges->len - 1], line + 2);
         line = strchrnul(line, '\n');
     }
     return graph;
@@ -114,6 +124,20 @@ Graph *graph_read(const char *build_directory, GError **error)
 const char *graph_text(const Graph *graph)
 {
     return graph->text;
+}
+
+const GPtrArray *graph_edges(const Graph *graph)
+{
+    return graph->edges;
+}
+
+GStrv graph_commands(const Graph *graph, char *const *outputs)
+{
+    GStrv commands = NULL;
+    ARRAY_EACH (Edge, edge, graph->edges)
+        if (edge->command && edge->outputs->len && strv_has(outputs, edge->outputs->pdata[0]))
+            strv_add(&commands, edge->command);
+    return commands;
 }
 
 bool graph_has(const Graph *graph, const char *target)

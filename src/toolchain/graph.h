@@ -1,17 +1,29 @@
-/* The steps of a build.ninja as CMake writes it, for building less than a target asks for.
- * CMake makes many targets wait for others that they neither read nor link, and ninja builds all
- * that a target waits for. A copy of the file without those ordering edges builds the same outputs
- * with the same commands. */
+/* The one reader of a build.ninja as CMake writes it. ninja's own tools cannot serve: none tells a
+ * project's commands from the compiler's, or writes a graph back. */
 #pragma once
 
 #include "base/error.h"
 
 typedef struct Graph Graph;
 
+/* One statement: build OUTPUTS: RULE INPUTS || WAITS. The graph owns it all. */
+typedef struct {
+    GPtrArray *outputs, *inputs, *waits;
+    bool is_phony;
+    char *command;    /* the project's own: a custom command, or what surrounds a link; else NULL */
+    bool has_depfile; /* so ninja knows all that it reads */
+    const char *waits_start, *line_end; /* in the graph's text */
+} Edge;
+
 Graph *graph_read(const char *build_directory, GError **error);
 Graph *graph_parse(char *text); /* It owns the text. */
 void graph_free(Graph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Graph, graph_free)
+
+const GPtrArray *graph_edges(const Graph *graph);
+
+/* The project's own commands for these outputs, in the file's order. */
+GStrv graph_commands(const Graph *graph, char *const *outputs);
 
 bool graph_has(const Graph *graph, const char *target);
 bool graph_is_phony(const Graph *graph, const char *target);
@@ -22,8 +34,9 @@ GStrv graph_needs(const Graph *graph, const char *target);
 /* The CMake targets that match the globs, in the order of the globs. */
 GStrv graph_targets(const Graph *graph, char *const *globs);
 
-/* Returns a graph in which nothing merely waits for these CMake targets. What links or reads one
- * still builds it. */
+/* A graph in which nothing merely waits for these CMake targets; what links or reads one still
+ * builds it. CMake makes many targets wait for others that they do not use, and ninja would build
+ * those too. The outputs and their commands stay the same. */
 Graph *graph_without_waits(const Graph *graph, char *const *targets);
 const char *graph_text(const Graph *graph);
 

@@ -161,7 +161,7 @@ Observation *narrow_build(const Context *context, const BuildTree *tree, char *c
     if (!may_narrow(task) ||
         exec_leaves_open(context->exec, "only what the tests run is built at first"))
         return ninja_build_those_present(context, tree, whole, error);
-    g_autoptr(Graph) graph = graph_read(tree->directory, error);
+    const Graph *graph = build_tree_graph(tree, error);
     if (!graph)
         return NULL;
     g_auto(GStrv) targets = targets_of_tests(task, tree, graph);

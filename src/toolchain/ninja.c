@@ -88,7 +88,7 @@ Observation *ninja_build_failed_target(const Context *context, const BuildTree *
 {
     if (exec_is_dry(context->exec))
         return ninja_build(context, tree, WORDS(target), target, error);
-    g_autoptr(Graph) graph = graph_read(tree->directory, error);
+    const Graph *graph = build_tree_graph(tree, error);
     if (!graph)
         return NULL;
     g_autofree char *local = targets_local_name(graph, target);
@@ -130,7 +130,7 @@ Observation *ninja_build_those_present(const Context *context, const BuildTree *
         return ninja_build(context, tree, required, NULL, error);
     }
 
-    g_autoptr(Graph) graph = graph_read(tree->directory, error);
+    const Graph *graph = build_tree_graph(tree, error);
     if (!graph)
         return NULL;
     g_auto(GStrv) present = targets_resolve(graph, targets, required, checks);

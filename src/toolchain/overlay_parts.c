@@ -241,7 +241,7 @@ bool overlay_parts_make(const Context *context, const BuildTree *tree, const Ove
     }
     const Assembly *assembly = &(Assembly){context, tree, base, directory, overlay, refusal};
     const Profile *profile = context->task->profile;
-    g_autoptr(Graph) whole = graph_read(tree->directory, error);
+    const Graph *whole = build_tree_graph(tree, error);
     if (!whole)
         return false;
     g_autoptr(Graph) cut = graph_without_waits(whole, profile->overlay.only_waited_for);

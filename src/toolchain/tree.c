@@ -8,6 +8,7 @@ void build_tree_free(BuildTree *tree)
     host_compiler_free(tree->compiler);
     g_free(tree->directory);
     g_free(tree->tool_root);
+    g_clear_pointer(&tree->graph, graph_free);
     g_free(tree);
 }
 
@@ -22,12 +23,11 @@ char *build_tree_fill_placeholders(const BuildTree *tree, const char *word)
     return placeholders_fill(build_tree_roots(tree), word);
 }
 
-bool build_tree_has_target(const BuildTree *tree, const char *target)
+const Graph *build_tree_graph(const BuildTree *tree, GError **error)
 {
-    g_autofree char *path = path_join(tree->directory, "build.ninja");
-    g_autofree char *alone = g_strconcat("\nbuild ", target, ":", NULL);
-    g_autofree char *with_others = g_strconcat("\nbuild ", target, " ", NULL);
-    return file_contains(path, alone) || file_contains(path, with_others);
+    if (!tree->graph)
+        ((BuildTree *)tree)->graph = graph_read(tree->directory, error);
+    return tree->graph;
 }
 
 static const Failure *choose_failure(const Log *log, const char *target)

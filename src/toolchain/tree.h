@@ -6,6 +6,7 @@
 #include "result/verdict.h"
 #include "source/workspace.h"
 #include "toolchain/compiler.h"
+#include "toolchain/graph.h"
 
 typedef struct {
     Workspace *workspace;
@@ -13,6 +14,7 @@ typedef struct {
     char *directory;     /* CMake and ninja work here. */
     HostCompiler *compiler;
     char *tool_root; /* The project is built with the toolchain here, if with any. */
+    Graph *graph;    /* NULL until it is asked for */
 } BuildTree;
 
 void build_tree_free(BuildTree *tree);
@@ -23,8 +25,8 @@ TreeRoots build_tree_roots(const BuildTree *tree);
 /* Returns the word with {source}, {build} and {toolchain} replaced by those directories. */
 char *build_tree_fill_placeholders(const BuildTree *tree, const char *word);
 
-/* Tells whether ninja knows the target there. It is for use in a chore. */
-bool build_tree_has_target(const BuildTree *tree, const char *target);
+/* Lends the graph of a tree that is configured. A toolchain's takes long to read, so it is kept. */
+const Graph *build_tree_graph(const BuildTree *tree, GError **error);
 
 /* Reads the output of a step that failed. It takes the failure of the given target if there is
  * one, or else the first. NULL, with an error, means that the machine cannot go on. */

@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "toolchain/rules.h"
+#include "toolchain/graph.h"
 
 /* A directory's own time shows that a file left it. */
 static gint64 last_change(const char *path, GHashTable *known)
@@ -17,10 +17,10 @@ static gint64 last_change(const char *path, GHashTable *known)
     return *latest;
 }
 
-static gint64 last_change_of_inputs(const Rule *rule, const char *sources, GHashTable *known)
+static gint64 last_change_of_inputs(const char *command, const char *sources, GHashTable *known)
 {
     gint64 latest = 0;
-    for (const char *at = rule->command; (at = strstr(at, sources));) {
+    for (const char *at = command; (at = strstr(at, sources));) {
         at += strlen(sources);
         g_autofree char *inside = g_strndup(at, strcspn(at, " \"'\\;:,\n"));
         g_autofree char *path = g_strconcat(sources, inside, NULL);
@@ -35,18 +35,20 @@ static gint64 last_change_of_inputs(const Rule *rule, const char *sources, GHash
 bool undeclared_expire_outputs(const char *build, const char *sources, GError **error)
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autoptr(GPtrArray) rules = rules_read(build);
-    ARRAY_EACH (Rule, rule, rules) {
-        if (rule->has_depfile)
+    g_autoptr(Graph) graph = graph_read(build, NULL);
+    if (!graph)
+        return true;
+    ARRAY_EACH (Edge, edge, graph_edges(graph)) {
+        if (!edge->command || edge->has_depfile)
             continue;
-        STRV_EACH (output, rule->outputs) {
-            g_autofree char *path = g_canonicalize_filename(*output, build);
+        ARRAY_EACH (char, output, edge->outputs) {
+            g_autofree char *path = g_canonicalize_filename(output, build);
             if (!text_after(path, build) || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
                 continue;
-            if (last_change_of_inputs(rule, sources, known) <= last_change(path, known))
+            if (last_change_of_inputs(edge->command, sources, known) <= last_change(path, known))
                 continue;
             /* ExternalProject cannot patch its download twice, so the whole build must go. */
-            if (g_str_has_suffix(path, "-patch") && !strstr(rule->command, "echo_append"))
+            if (g_str_has_suffix(path, "-patch") && !strstr(edge->command, "echo_append"))
                 return tree_remove(build, error);
             if (!tree_remove(path, error))
                 return false;
