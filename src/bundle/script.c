@@ -113,7 +113,7 @@ static char *selector_of(const FailedTest *failed)
     const Device *device = &failed->result->device;
     if (!device->backend || command_key_compiles(failed->test->observed.fault.command))
         return g_strdup("");
-    return g_strconcat(device->backend, ":", text_or(device->type, "*"), NULL);
+    return device_kind(device);
 }
 
 static void add_list(GString *out, const char *name, char *const *items)

@@ -3,16 +3,67 @@
 #include "base/pattern.h"
 #include "base/text.h"
 
+const char *const backend_names[BACKEND_COUNT] = {[BACKEND_LEVEL_ZERO] = "level_zero",
+                                                  [BACKEND_OPENCL] = "opencl",
+                                                  [BACKEND_CUDA] = "cuda",
+                                                  [BACKEND_HIP] = "hip",
+                                                  [BACKEND_NATIVE_CPU] = "native_cpu"};
+const char *const device_type_names[DEVICE_TYPE_COUNT] = {NULL, "cpu", "gpu", "fpga"};
+const char *const adapter_names[ADAPTER_COUNT] = {NULL, "v1", "v2"};
+
+const BackendTraits backends[BACKEND_COUNT] = {
+    [BACKEND_LEVEL_ZERO] =
+        {.only_gpus = true,
+         .old_name = "ext_oneapi_level_zero",
+         .platform_mark = "Level-Zero",
+         .errors = "\\blevel_zero backend failed|\\bZE_RESULT_ERROR_|Level-Zero API failed",
+         .mask = MASK_VARIABLE,
+         .loader_remedy = "apt install libze1 libze-intel-gpu1",
+         .adapter_option = "-DUR_BUILD_ADAPTER_L0=ON",
+         .target = "spir"},
+    [BACKEND_OPENCL] =
+        {.errors = "\\bopencl backend failed|OpenCL API failed",
+         .mask = MASK_VARIABLE,
+         .loader_remedy = "apt install ocl-icd-libopencl1, and intel-opencl-icd or pocl-opencl-icd",
+         .adapter_option = "-DUR_BUILD_ADAPTER_OPENCL=ON",
+         .target = "spir"},
+    [BACKEND_CUDA] = {.only_gpus = true,
+                      .old_name = "ext_oneapi_cuda",
+                      .platform_mark = "CUDA BACKEND",
+                      .errors = "\\bcuda backend failed|\\b(?:UR|PI) CUDA ERROR|\\bCUDA_ERROR_",
+                      .mask = "CUDA_VISIBLE_DEVICES",
+                      .adapter_option = "-DUR_BUILD_ADAPTER_CUDA=ON",
+                      .target = "nvidia",
+                      .sdk = {"nvptx64", "nvcc", "/usr/local/cuda/include/cuda.h",
+                              "apt install nvidia-cuda-toolkit"}},
+    [BACKEND_HIP] =
+        {.only_gpus = true,
+         .old_name = "ext_oneapi_hip",
+         .platform_mark = "HIP BACKEND",
+         .errors =
+             "\\bhip backend failed|\\b(?:UR|PI) HIP ERROR|\\bhipError[A-Z]|\\bHSA_STATUS_ERROR",
+         .mask = "HIP_VISIBLE_DEVICES",
+         .adapter_option = "-DUR_BUILD_ADAPTER_HIP=ON",
+         .target = "amd",
+         .sdk = {"amdgcn", "hipcc", "/opt/rocm/include/hip", "install ROCm"}},
+    [BACKEND_NATIVE_CPU] = {.platform_mark = "NATIVE_CPU",
+                            .errors = "\\bnative_cpu backend failed",
+                            .mask = MASK_VARIABLE,
+                            .adapter_option = "-DUR_BUILD_ADAPTER_NATIVE_CPU=ON",
+                            .target = "native_cpu"},
+};
+
 static const Field device_fields[] = {
-    {FIELD(Device, backend, FIELD_TEXT), .pattern = "^(level_zero|opencl|cuda|hip|native_cpu)$",
-     .expected = "level_zero, opencl, cuda, hip or native_cpu"},
-    {FIELD(Device, type, FIELD_TEXT), .pattern = "^(cpu|gpu|fpga)$",
+    {FIELD(Device, backend, FIELD_ENUM), FIELD_NAMES(backend_names),
+     .pattern = "^(level_zero|opencl|cuda|hip|native_cpu)$", .expected = BACKENDS_IN_WORDS},
+    {FIELD(Device, type, FIELD_ENUM), FIELD_NAMES(device_type_names), .pattern = "^(cpu|gpu|fpga)$",
      .expected = "cpu, gpu or fpga"},
     {FIELD(Device, name, FIELD_TEXT)},
     {FIELD(Device, platform, FIELD_TEXT)},
     {FIELD(Device, driver, FIELD_TEXT)},
     {FIELD(Device, architecture, FIELD_TEXT)},
-    {FIELD(Device, adapter, FIELD_TEXT), .pattern = "^v[12]$", .expected = "v1 or v2"},
+    {FIELD(Device, adapter, FIELD_ENUM), FIELD_NAMES(adapter_names), .pattern = "^v[12]$",
+     .expected = "v1 or v2"},
     {FIELD(Device, simulated, FIELD_BOOL)},
     {0},
 };
@@ -61,34 +112,55 @@ static const struct {
     {"intel_gpu_lnl_m", "", "6420 64A0 64B0"},
 };
 
-LocalDevice *local_devices_add(GPtrArray *devices, const char *backend)
+LocalDevice *local_devices_add(GPtrArray *devices, Backend backend)
 {
     LocalDevice *added = local_device_new();
-    added->device.backend = g_strdup(backend);
+    added->device.backend = backend;
     ARRAY_EACH (LocalDevice, earlier, devices)
-        added->index += text_equal(earlier->device.backend, backend);
+        added->index += earlier->device.backend == backend;
     g_ptr_array_add(devices, added);
     return added;
 }
 
-const char *device_backend_name(const char *spelling)
+Backend backend_named(const char *spelling)
 {
     g_autofree char *lower = g_strdelimit(g_ascii_strdown(spelling, -1), "-", '_');
     const char *bare = text_or(text_after(lower, "ext_oneapi_"), lower);
-    STRV_EACH (backend, WORDS("level_zero", "opencl", "cuda", "hip", "native_cpu"))
-        if (text_equal(bare, *backend))
-            return *backend;
-    return NULL;
+    BACKENDS_EACH (backend)
+        if (text_equal(bare, backend_names[backend]))
+            return backend;
+    return BACKEND_UNKNOWN;
 }
 
-const char *device_type_name(const char *spelling)
+DeviceType device_type_named(const char *spelling)
 {
-    STRV_EACH (type, WORDS("cpu", "gpu", "fpga"))
-        if (g_ascii_strcasecmp(spelling, *type) == 0)
-            return *type;
-    if (g_ascii_strcasecmp(spelling, "acc") == 0)
-        return "fpga";
-    return NULL;
+    for (DeviceType type = DEVICE_CPU; type < DEVICE_TYPE_COUNT; type++)
+        if (g_ascii_strcasecmp(spelling, device_type_names[type]) == 0)
+            return type;
+    return g_ascii_strcasecmp(spelling, "acc") == 0 ? DEVICE_FPGA : DEVICE_UNKNOWN;
+}
+
+Adapter adapter_chosen_by(const char *value)
+{
+    if (!value)
+        return ADAPTER_UNKNOWN;
+    return text_equal(value, "0") ? ADAPTER_V1 : ADAPTER_V2;
+}
+
+bool backend_needs_urinfo(Backend backend)
+{
+    return backend && !backends[backend].loader_remedy;
+}
+
+char *device_kind(const Device *device)
+{
+    return g_strconcat(text_or(backend_names[device->backend], "*"), ":",
+                       text_or(device_type_names[device->type], "*"), NULL);
+}
+
+bool device_same_kind(const Device *a, const Device *b)
+{
+    return a->backend == b->backend && a->type == b->type;
 }
 
 const char *device_architecture_of_id(gint64 pci_id)
@@ -129,13 +201,16 @@ GStrv device_architectures(void)
 
 void device_complete(Device *device, const Device *more)
 {
-    text_set_if_unknown(&device->backend, more->backend);
-    text_set_if_unknown(&device->type, more->type);
+    if (!device->backend)
+        device->backend = more->backend;
+    if (!device->type)
+        device->type = more->type;
+    if (!device->adapter)
+        device->adapter = more->adapter;
     text_set_if_unknown(&device->name, more->name);
     text_set_if_unknown(&device->platform, more->platform);
     text_set_if_unknown(&device->driver, more->driver);
     text_set_if_unknown(&device->architecture, more->architecture);
-    text_set_if_unknown(&device->adapter, more->adapter);
     device->simulated |= more->simulated;
 }
 
@@ -143,9 +218,9 @@ char *device_describe(const Device *device)
 {
     if (!device->backend && !device->type && !device->name)
         return NULL;
-    GString *text = g_string_new(text_or(device->backend, "*"));
+    GString *text = g_string_new(text_or(backend_names[device->backend], "*"));
     if (device->type)
-        g_string_append_printf(text, ":%s", device->type);
+        g_string_append_printf(text, ":%s", device_type_names[device->type]);
     if (device->name) {
         g_autofree char *plain = pattern_replace("^Intel\\(R\\) |\\((?:R|TM)\\)", device->name, "");
         g_string_append_printf(text, " %s", plain);
@@ -238,10 +313,11 @@ bool device_differs(const Device *wanted, const Device *other)
     /* A matching name does not vouch for the architecture, but a probe may not know the latter. */
     bool architecture_counts = other->architecture || !wanted->name;
     /* Without its name, an OpenCL device is told from the others by its platform. */
-    bool platform_counts = !wanted->name && text_equal(wanted->backend, "opencl");
+    bool platform_counts = !wanted->name && wanted->backend == BACKEND_OPENCL;
     if (platform_counts && contradicts(wanted->platform, other->platform))
         return true;
-    return contradicts(wanted->backend, other->backend) || contradicts(wanted->type, other->type) ||
+    return (wanted->backend && wanted->backend != other->backend) ||
+           (wanted->type && wanted->type != other->type) ||
            contradicts(wanted->name, other->name) ||
            (architecture_counts && contradicts(wanted->architecture, other->architecture));
 }

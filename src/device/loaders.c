@@ -24,13 +24,13 @@ static void *open_loader(const char *name, GError **error)
 }
 
 /* Oclgrind claims every type, and runs on the CPU. */
-static const char *opencl_type_name(cl_device_type type)
+static DeviceType opencl_type(cl_device_type type)
 {
     if (type & CL_DEVICE_TYPE_CPU)
-        return "cpu";
+        return DEVICE_CPU;
     if (type & CL_DEVICE_TYPE_GPU)
-        return "gpu";
-    return "fpga";
+        return DEVICE_GPU;
+    return DEVICE_FPGA;
 }
 
 static void describe_opencl(void *loader, cl_platform_id platform, cl_device_id id, Device *device)
@@ -47,7 +47,7 @@ static void describe_opencl(void *loader, cl_platform_id platform, cl_device_id 
 
     cl_device_type type = 0;
     clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
-    device->type = g_strdup(opencl_type_name(type));
+    device->type = opencl_type(type);
 
     cl_uint vendor = 0;
     cl_uint pci_id = 0;
@@ -75,7 +75,7 @@ bool loaders_list_opencl(GPtrArray *devices, GError **error)
             continue;
         for (cl_uint d = 0; d < MIN(count, MOST); d++)
             describe_opencl(loader, platforms[p], ids[d],
-                            &local_devices_add(devices, "opencl")->device);
+                            &local_devices_add(devices, BACKEND_OPENCL)->device);
     }
     return true;
 }
@@ -110,11 +110,11 @@ static void list_level_zero_driver(void *loader, ze_driver_handle_t driver, GPtr
         if (zeDeviceGetProperties(handles[d], &properties) != ZE_RESULT_SUCCESS ||
             properties.type != ZE_DEVICE_TYPE_GPU)
             continue;
-        LocalDevice *local = local_devices_add(devices, "level_zero");
+        LocalDevice *local = local_devices_add(devices, BACKEND_LEVEL_ZERO);
         local->cannot_launch = allows_no_work_group(loader, handles[d]);
         Device *device = &local->device;
         uint32_t version = about.driverVersion;
-        device->type = g_strdup("gpu");
+        device->type = DEVICE_GPU;
         device->name = g_strndup(properties.name, sizeof properties.name);
         device->driver =
             g_strdup_printf("%u.%u.%u", version >> 24, (version >> 16) & 0xFF, version & 0xFFFF);

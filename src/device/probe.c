@@ -14,7 +14,7 @@
 #define SYSTEM_ICD_DIRECTORY "/etc/OpenCL/vendors"
 
 static const Field trouble_fields[] = {
-    {FIELD(Trouble, backend, FIELD_TEXT)},
+    {FIELD(Trouble, backend, FIELD_ENUM), FIELD_NAMES(backend_names)},
     {FIELD(Trouble, no_loader, FIELD_BOOL)},
     {FIELD(Trouble, text, FIELD_TEXT)},
     {0},
@@ -30,7 +30,7 @@ SCHEMA_DEFINE(Inventory, inventory, inventory_fields, 0);
 
 /* This is one question to a loader. Everything in it is borrowed. */
 typedef struct {
-    const char *backend;
+    Backend backend;
     const char *driver_name;
     char *const *environment;
     const Sandbox *sandbox;
@@ -53,14 +53,7 @@ static void add_trouble(Inventory *inventory, const Trouble *trouble)
     g_ptr_array_add(inventory->troubles, trouble_copy(trouble));
 }
 
-static bool ask_loader(const char *backend, GPtrArray *devices, GError **error)
-{
-    if (text_equal(backend, "opencl"))
-        return loaders_list_opencl(devices, error);
-    return loaders_list_level_zero(devices, error);
-}
-
-void probe_serve(const char *backend)
+void probe_serve(const char *name)
 {
     /* Drivers print to standard output too. */
     int answer = dup(STDOUT_FILENO);
@@ -68,9 +61,12 @@ void probe_serve(const char *backend)
 
     Inventory *found = inventory_new();
     GError *error = NULL;
-    if (!ask_loader(backend, found->devices, &error)) {
-        char *text = g_strdup_printf("no %s loader: %s", backend, error->message);
-        add_trouble(found, &(Trouble){.backend = (char *)backend, .no_loader = true, .text = text});
+    Backend backend = backend_named(name);
+    bool listed = backend == BACKEND_OPENCL ? loaders_list_opencl(found->devices, &error)
+                                            : loaders_list_level_zero(found->devices, &error);
+    if (!listed) {
+        char *text = g_strdup_printf("no %s loader: %s", name, error->message);
+        add_trouble(found, &(Trouble){.backend = backend, .no_loader = true, .text = text});
     }
     const char *text = schema_dump_json(&inventory_schema, found);
     bool written = file_write_all(answer, text, strlen(text));
@@ -88,7 +84,7 @@ static Inventory *ask_child(const Probe *probe, GError **error)
     if (!simulation_refuse_sockets(environment, error))
         return NULL;
     /* Intel's driver would obey a settings file in the user's directory, which no test sees. */
-    Command command = {.argv = WORDS(self, "probe", probe->backend),
+    Command command = {.argv = WORDS(self, "probe", backend_names[probe->backend]),
                        .environment = environment,
                        .directory = "/",
                        .sandbox = probe->sandbox,
@@ -107,7 +103,7 @@ static Inventory *ask_child(const Probe *probe, GError **error)
     g_autofree char *text =
         g_strdup_printf("the %s driver %s while listing its devices", probe->driver_name, fate);
     found = inventory_new();
-    add_trouble(found, &(Trouble){.backend = (char *)probe->backend, .text = text});
+    add_trouble(found, &(Trouble){.backend = probe->backend, .text = text});
     return found;
 }
 
@@ -134,15 +130,15 @@ static void add_answer(Inventory *all, const Probe *probe, const Inventory *foun
         return;
 
     /* A mask of the user's own stays, since another would count different devices. */
-    bool may_mask = found->devices->len > 1 && !map_get(probe->environment, "ZE_AFFINITY_MASK");
+    bool may_mask = found->devices->len > 1 && !map_get(probe->environment, MASK_VARIABLE);
     ARRAY_EACH (LocalDevice, local, found->devices) {
         LocalDevice *added = local_devices_add(all->devices, probe->backend);
         device_complete(&added->device, &local->device);
         added->cannot_launch = local->cannot_launch;
         added->pin = g_strdupv((char **)probe->pin);
-        bool obeys_mask = text_equal(probe->backend, "level_zero") || local->device.architecture;
+        bool obeys_mask = probe->backend == BACKEND_LEVEL_ZERO || local->device.architecture;
         if (may_mask && obeys_mask)
-            strv_addf(&added->pin, "ZE_AFFINITY_MASK=%" G_GINT64_FORMAT, local->index);
+            strv_addf(&added->pin, MASK_VARIABLE "=%" G_GINT64_FORMAT, local->index);
     }
 }
 
@@ -162,7 +158,8 @@ static bool add_each_level_zero_driver(Inventory *all, char *const *libraries,
     STRV_EACH (library, libraries) {
         g_autofree char *pin = g_strconcat(LEVEL_ZERO_DRIVERS "=", *library, NULL);
         g_autofree char *name = g_strconcat("Level Zero ", text_basename(*library), NULL);
-        if (!add_driver(all, &(Probe){"level_zero", name, environment, sandbox, WORDS(pin)}, error))
+        if (!add_driver(all, &(Probe){BACKEND_LEVEL_ZERO, name, environment, sandbox, WORDS(pin)},
+                        error))
             return false;
     }
     return true;
@@ -192,7 +189,7 @@ static bool add_level_zero(Inventory *all, char *const *environment, const Sandb
     if (strv_count(named) > 1)
         return add_each_level_zero_driver(all, named, environment, sandbox, error);
 
-    const Probe whole = {"level_zero", "Level Zero", environment, sandbox, NULL};
+    const Probe whole = {BACKEND_LEVEL_ZERO, "Level Zero", environment, sandbox, NULL};
     g_autoptr(Inventory) found = ask_child(&whole, error);
     if (!found)
         return false;
@@ -209,7 +206,7 @@ static bool add_level_zero(Inventory *all, char *const *environment, const Sandb
  * directory, an ICD file or a library. */
 static GStrv opencl_drivers(char *const *environment)
 {
-    const char *vendors = text_or(map_get(environment, "OCL_ICD_VENDORS"), SYSTEM_ICD_DIRECTORY);
+    const char *vendors = text_or(map_get(environment, ICD_VARIABLE), SYSTEM_ICD_DIRECTORY);
     GStrv libraries = g_strsplit(text_or(map_get(environment, "OCL_ICD_FILENAMES"), ""), ":", -1);
     g_auto(GStrv) files = directory_glob(vendors, "*.icd");
     bool is_icd_file = g_str_has_suffix(vendors, ".icd");
@@ -241,27 +238,21 @@ static bool add_opencl_driver(Inventory *all, const char *library, char *const *
         return false;
 
     g_auto(GStrv) pin = NULL;
-    strv_addf(&pin, "OCL_ICD_VENDORS=%s/", directory);
+    strv_addf(&pin, ICD_VARIABLE "=%s/", directory);
     if (map_get(environment, "OCL_ICD_FILENAMES"))
         strv_add(&pin, "OCL_ICD_FILENAMES=");
-    return add_driver(all, &(Probe){"opencl", text_basename(library), environment, sandbox, pin},
-                      error);
+    return add_driver(
+        all, &(Probe){BACKEND_OPENCL, text_basename(library), environment, sandbox, pin}, error);
 }
 
-Inventory *probe_level_zero(char *const *environment, const Sandbox *sandbox, GError **error)
+Inventory *probe_devices(Backend backend, char *const *environment, const Sandbox *sandbox,
+                         GError **error)
 {
     g_autoptr(Inventory) all = inventory_new();
     if (!add_level_zero(all, environment, sandbox, error))
         return NULL;
-    return g_steal_pointer(&all);
-}
-
-Inventory *probe_devices(char *const *environment, const Sandbox *sandbox, GError **error)
-{
-    g_autoptr(Inventory) all = probe_level_zero(environment, sandbox, error);
-    if (!all)
-        return NULL;
-    g_auto(GStrv) libraries = opencl_drivers(environment);
+    g_auto(GStrv) libraries =
+        !backend || backend == BACKEND_OPENCL ? opencl_drivers(environment) : NULL;
     STRV_EACH (library, libraries)
         if (!add_opencl_driver(all, *library, environment, sandbox, error))
             return NULL;

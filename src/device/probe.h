@@ -5,12 +5,9 @@
 #include "base/sandbox.h"
 #include "device/device.h"
 
-/* This variable lists, with commas, the only drivers that the Level Zero loader may use. */
-#define LEVEL_ZERO_DRIVERS "ZE_ENABLE_ALT_DRIVERS"
-
 /* This is why some devices may be missing from a list. */
 typedef struct {
-    char *backend;
+    Backend backend;
     bool no_loader; /* Otherwise a driver crashed or hung. */
     char *text;
 } Trouble;
@@ -22,10 +19,11 @@ typedef struct {
 } Inventory;
 SCHEMA_DECLARE(Inventory, inventory)
 
-/* Lists what a program with this environment would see. Both fail, before any driver is loaded,
+/* Lists what a program with this environment would see. OpenCL's drivers are slow to load, so
+ * they are asked only for BACKEND_OPENCL or BACKEND_UNKNOWN. Fails, before any driver is loaded,
  * if the environment would make one open a socket. */
-Inventory *probe_devices(char *const *environment, const Sandbox *sandbox, GError **error);
-Inventory *probe_level_zero(char *const *environment, const Sandbox *sandbox, GError **error);
+Inventory *probe_devices(Backend backend, char *const *environment, const Sandbox *sandbox,
+                         GError **error);
 
 /* Returns the libraries that LEVEL_ZERO_DRIVERS lists. */
 GStrv probe_named_level_zero_drivers(char *const *environment);

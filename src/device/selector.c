@@ -6,23 +6,20 @@
 /* Reads level_zero_v2 and the like, which only lit knows. */
 static bool read_backend(const char *word, Device *device)
 {
-    g_autofree char *adapter = pattern_capture("(?i)^level_zero_(v[12])$", word);
-    if (adapter) {
-        text_set(&device->backend, "level_zero");
-        text_take(&device->adapter, g_ascii_strdown(adapter, -1));
-        return true;
-    }
-    const char *backend = device_backend_name(word);
-    if (!backend)
-        return false;
-    text_set(&device->backend, backend);
-    return true;
+    Match match;
+    bool has_adapter = pattern_match("(?i)^level_zero_v(?:1|(2))$", word, &match);
+    Backend backend = has_adapter ? BACKEND_LEVEL_ZERO : backend_named(word);
+    if (has_adapter)
+        device->adapter = match_has(&match, 1) ? ADAPTER_V2 : ADAPTER_V1;
+    if (backend)
+        device->backend = backend;
+    return backend;
 }
 
 static bool read_detail(const char *word, Device *device, gint64 *index)
 {
-    if (device_type_name(word))
-        text_set(&device->type, device_type_name(word));
+    if (device_type_named(word))
+        device->type = device_type_named(word);
     else if (text_after(word, "arch-"))
         text_take(&device->architecture, device_architecture_name(text_after(word, "arch-")));
     else if (pattern_match("^\\d{1,4}(\\.[\\d*]+)*$", word, NULL))
@@ -41,8 +38,8 @@ void selector_read(const char *text, Device *device, gint64 *index)
     STRV_EACH (word, words)
         if (!read_backend(*word, device))
             read_detail(*word, device, &number);
-    if (strv_has(WORDS("level_zero", "cuda", "hip"), device->backend))
-        text_set_if_unknown(&device->type, "gpu");
+    if (!device->type && backends[device->backend].only_gpus)
+        device->type = DEVICE_GPU;
     if (index)
         *index = number;
 }
@@ -52,9 +49,7 @@ bool selector_check(const char *text, GError **error)
     g_autoptr(Device) device = device_new();
     g_autofree char *backend = pattern_capture("^([\\w-]+):", text);
     if (backend && !read_backend(backend, device))
-        return fail(error, ERROR_USAGE,
-                    "unknown backend in '%s'; use level_zero, opencl, cuda, hip or native_cpu",
-                    text);
+        return fail(error, ERROR_USAGE, "unknown backend in '%s'; use " BACKENDS_IN_WORDS, text);
     if (!pattern_match("^[^!;][^;]*(?<!:)$", text, NULL))
         return fail(error, ERROR_USAGE,
                     "'%s' does not name one device; `cirepro devices` lists selectors", text);
@@ -88,8 +83,8 @@ bool selector_accepts(const char *text, const LocalDevice *local)
 static int closeness(const Device *wanted, const Device *device)
 {
     const bool agreements[] = {
-        text_equal(wanted->backend, device->backend),
-        text_equal(wanted->type, device->type),
+        wanted->backend == device->backend,
+        wanted->type == device->type,
         wanted->architecture && text_equal(wanted->architecture, device->architecture),
         text_equal(wanted->name, device->name),
         text_equal(wanted->platform, device->platform),
@@ -125,15 +120,16 @@ void selector_label(GPtrArray *devices)
 {
     ARRAY_EACH (LocalDevice, local, devices) {
         const Device *device = &local->device;
+        const char *backend = backend_names[device->backend];
+        const char *type = text_or(device_type_names[device->type], "*");
         g_autofree char *word =
             pattern_capture("^(?:Intel\\(R\\) )?([A-Za-z]\\w{2,})", device->name);
         g_autofree char *architecture = g_strconcat(
             "arch-", device_architecture_short(text_or(device->architecture, "?")), NULL);
-        text_take(&local->selector,
-                  g_strdup_printf("%s:%" G_GINT64_FORMAT, device->backend, local->index));
+        text_take(&local->selector, g_strdup_printf("%s:%" G_GINT64_FORMAT, backend, local->index));
         /* Numbers come last: sycl-ls and the ICD loader count differently. */
-        STRV_EACH (detail, WORDS(text_or(device->type, "*"), architecture, text_or(word, "*"))) {
-            g_autofree char *selector = g_strconcat(device->backend, ":", *detail, NULL);
+        STRV_EACH (detail, WORDS(type, architecture, text_or(word, "*"))) {
+            g_autofree char *selector = g_strconcat(backend, ":", *detail, NULL);
             if (names_only(devices, selector, local)) {
                 text_set(&local->selector, selector);
                 break;

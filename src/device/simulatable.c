@@ -11,7 +11,7 @@ static bool simulates(const char *architecture, SimulationMode mode, char *const
     g_auto(GStrv) variables = simulation_variables(architecture, mode);
     g_auto(GStrv) simulating = g_strdupv((char **)environment);
     map_merge(&simulating, variables);
-    g_autoptr(Inventory) inventory = probe_level_zero(simulating, sandbox, NULL);
+    g_autoptr(Inventory) inventory = probe_devices(BACKEND_LEVEL_ZERO, simulating, sandbox, NULL);
     if (!inventory)
         return false;
     ARRAY_EACH (LocalDevice, local, inventory->devices)

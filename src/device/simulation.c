@@ -74,10 +74,10 @@ GStrv simulation_settings(char *const *environment)
 
 bool simulation_applies_to(const Device *device)
 {
-    if (text_equal(device->backend, "level_zero"))
+    if (device->backend == BACKEND_LEVEL_ZERO)
         return true;
     bool is_intels = text_has(device->platform, "Intel") || text_has(device->name, "Intel");
-    return text_equal(device->backend, "opencl") && text_equal(device->type, "gpu") && is_intels;
+    return device->backend == BACKEND_OPENCL && device->type == DEVICE_GPU && is_intels;
 }
 
 void simulation_mark(GPtrArray *devices, char *const *environment)

@@ -74,42 +74,38 @@ static bool read_device_line(SyclLs *reader, const char *line)
         return false;
     g_autofree char *backend = match_group(&match, 1);
     g_autofree char *type = match_group(&match, 2);
-    if (!device_backend_name(backend))
+    if (!backend_named(backend))
         return text_equal(backend, "host");
 
     if (!reader->after_device_line)
         start_listing(reader);
     g_autoptr(Device) seen = device_new();
-    seen->backend = g_strdup(device_backend_name(backend));
-    seen->type = g_strdup(device_type_name(type));
+    seen->backend = backend_named(backend);
+    seen->type = device_type_named(type);
     read_description(match_rest(&match), seen);
     list_device(reader, seen);
     return true;
 }
 
-static const char *backend_of_platform(const char *platform)
+static Backend backend_of_platform(const char *platform)
 {
-    static const char *const marks[][2] = {{"Level-Zero", "level_zero"},
-                                           {"CUDA BACKEND", "cuda"},
-                                           {"HIP BACKEND", "hip"},
-                                           {"NATIVE_CPU", "native_cpu"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
-        if (text_has(platform, marks[i][0]))
-            return marks[i][1];
-    return "opencl";
+    BACKENDS_EACH (backend)
+        if (backends[backend].platform_mark && text_has(platform, backends[backend].platform_mark))
+            return backend;
+    return BACKEND_OPENCL;
 }
 
 /* Verbose blocks come in the order of the one-line list, which old versions leave out. */
 static void start_block(SyclLs *reader, const char *type)
 {
     reader->current = NULL;
-    if (!device_type_name(type))
+    if (!device_type_named(type))
         return;
     if (reader->described < reader->listing->len) {
         reader->current = &((LocalDevice *)reader->listing->pdata[reader->described])->device;
     } else {
-        Device seen = {.backend = (char *)backend_of_platform(reader->platform),
-                       .type = (char *)device_type_name(type),
+        Device seen = {.backend = backend_of_platform(reader->platform),
+                       .type = device_type_named(type),
                        .platform = reader->platform};
         reader->current = list_device(reader, &seen);
     }
@@ -128,7 +124,7 @@ static void read_property(SyclLs *reader, const char *key, const char *value)
         text_set(&device->name, value);
     } else if (text_equal(key, "Driver")) {
         text_set(&device->driver, value);
-    } else if (text_equal(key, "DeviceID") && text_equal(device->type, "gpu")) {
+    } else if (text_equal(key, "DeviceID") && device->type == DEVICE_GPU) {
         text_set_if_unknown(&device->architecture,
                             device_architecture_of_id(g_ascii_strtoll(value, NULL, 10)));
     } else if (text_equal(key, "Architecture") && !text_equal(value, "unknown")) {

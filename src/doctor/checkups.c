@@ -31,39 +31,30 @@ void checkups_add(GPtrArray *checkups, const char *name, const char *detail, boo
     g_ptr_array_add(checkups, checkup);
 }
 
-static const char *remedy_for(const char *backend)
-{
-    if (text_equal(backend, "level_zero"))
-        return "apt install libze1 libze-intel-gpu1";
-    if (text_equal(backend, "opencl"))
-        return "apt install ocl-icd-libopencl1, and intel-opencl-icd or pocl-opencl-icd";
-    return NULL;
-}
-
-static const char *why_no_device(const Inventory *inventory, const char *backend)
+static const char *why_no_device(const Inventory *inventory, Backend backend)
 {
     ARRAY_EACH (Trouble, trouble, inventory->troubles)
-        if (trouble->no_loader && text_equal(trouble->backend, backend))
+        if (trouble->no_loader && trouble->backend == backend)
             return trouble->text;
     return "no device";
 }
 
-void doctor_check_backend(GPtrArray *checkups, const Inventory *inventory, const char *backend)
+void doctor_check_backend(GPtrArray *checkups, const Inventory *inventory, Backend backend)
 {
-    const char *remedy = remedy_for(backend);
+    const char *remedy = backends[backend].loader_remedy;
     if (!remedy)
         return;
     g_auto(GStrv) names = NULL;
     ARRAY_EACH (LocalDevice, local, inventory->devices)
-        if (text_equal(local->device.backend, backend))
+        if (local->device.backend == backend)
             strv_add(&names, text_or(local->device.name, "?"));
     g_autofree char *detail = strv_join(", ", names);
     if (!names)
         text_set(&detail, why_no_device(inventory, backend));
-    checkups_add(checkups, backend, detail, names != NULL, HEALTH_WARNING, remedy);
+    checkups_add(checkups, backend_names[backend], detail, names != NULL, HEALTH_WARNING, remedy);
 
     ARRAY_EACH (Trouble, trouble, inventory->troubles)
-        if (!trouble->no_loader && text_equal(trouble->backend, backend))
+        if (!trouble->no_loader && trouble->backend == backend)
             checkups_add(checkups, "driver", trouble->text, false, HEALTH_WARNING,
                          "reinstall or remove that driver");
 }

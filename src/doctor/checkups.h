@@ -20,8 +20,8 @@ SCHEMA_DECLARE(Checkup, checkup)
 void checkups_add(GPtrArray *checkups, const char *name, const char *detail, bool well,
                   Health otherwise, const char *remedy);
 
-/* Checks that a backend has a device and no broken driver. It knows level_zero and opencl. */
-void doctor_check_backend(GPtrArray *checkups, const Inventory *inventory, const char *backend);
+/* Checks that a backend which has a loader has a device, and no broken driver. */
+void doctor_check_backend(GPtrArray *checkups, const Inventory *inventory, Backend backend);
 
 /* Checks that the user may open each GPU. */
 void doctor_check_gpu_nodes(GPtrArray *checkups);

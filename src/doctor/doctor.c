@@ -162,14 +162,6 @@ static void check_profile(GPtrArray *checkups, const Profile *profile)
     check_memory(checkups, profile);
 }
 
-/* Each OpenCL driver takes a while to load, so they are asked only if one is wanted. */
-static Inventory *probe_for(const char *backend, char *const *environment)
-{
-    if (text_equal(backend, "opencl"))
-        return probe_devices(environment, NULL, NULL);
-    return probe_level_zero(environment, NULL, NULL);
-}
-
 static void check_first_wanted_device(GPtrArray *checkups, const Task *task)
 {
     /* An unpacked or simulating driver is examined when the tests are placed. */
@@ -182,10 +174,10 @@ static void check_first_wanted_device(GPtrArray *checkups, const Task *task)
     g_auto(GStrv) environment = g_get_environ();
     if (task->overrides->toolchain)
         toolchain_add_to_paths(&(Toolchain){.root = task->overrides->toolchain}, &environment);
-    g_autoptr(Inventory) inventory = probe_for(first->wanted->backend, environment);
+    g_autoptr(Inventory) inventory = probe_devices(first->wanted->backend, environment, NULL, NULL);
     if (inventory)
         doctor_check_backend(checkups, inventory, first->wanted->backend);
-    if (text_equal(first->wanted->type, "gpu"))
+    if (first->wanted->type == DEVICE_GPU)
         doctor_check_gpu_nodes(checkups);
 }
 
@@ -202,13 +194,13 @@ void doctor_warn_before_build(const Task *task)
 }
 
 static void check_sdk(GPtrArray *checkups, const Recipe *recipe, const char *option,
-                      const char *backend)
+                      Backend backend)
 {
     g_autoptr(Executor) host = exec_new(NULL);
-    const char *remedy = machine_sdk_remedy(backend);
+    const char *remedy = backends[backend].sdk.remedy;
     if (machine_has_sdk(host, backend))
         checkups_add(checkups, option, "its SDK is installed", true, HEALTH_OK, NULL);
-    else if (text_equal(recipe->device.backend, backend))
+    else if (recipe->device.backend == backend)
         checkups_add(checkups, option, "no SDK for the failing device", false, HEALTH_PROBLEM,
                      remedy);
     else
@@ -310,8 +302,8 @@ static bool check_devices(GPtrArray *checkups, const Overrides *overrides, GErro
                      "mend that, so that the devices can be listed");
         return true;
     }
-    doctor_check_backend(checkups, visible->inventory, "level_zero");
-    doctor_check_backend(checkups, visible->inventory, "opencl");
+    BACKENDS_EACH (backend)
+        doctor_check_backend(checkups, visible->inventory, backend);
     doctor_check_gpu_nodes(checkups);
     doctor_check_simulation(checkups, visible->simulates);
     return true;

@@ -91,8 +91,8 @@ void command_read_device(const char *line, Device *device)
     g_autofree char *adapter = pattern_capture(".*\\bUR_LOADER_USE_LEVEL_ZERO_V2=([01])", line);
     if (selector)
         selector_read(selector, device, NULL);
-    if (adapter && text_equal(device->backend, "level_zero"))
-        text_set(&device->adapter, *adapter == '1' ? "v2" : "v1");
+    if (adapter && device->backend == BACKEND_LEVEL_ZERO)
+        device->adapter = adapter_chosen_by(adapter);
 }
 
 void command_read_lit_params(char *const *words, GStrv *params)

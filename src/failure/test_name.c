@@ -94,7 +94,7 @@ void test_name_read_device(const char *name, Device *device)
     for (size_t i = 0; !device->backend && i < G_N_ELEMENTS(marks); i++)
         if (pattern_match(marks[i][0], name, NULL))
             selector_read(marks[i][1], device, NULL);
-    if (text_equal(device->backend, "opencl") && !device->platform &&
+    if (device->backend == BACKEND_OPENCL && !device->platform &&
         pattern_match("/(?:UR_BACKEND_OPENCL__|Intel_R__OpenCL|Portable_Computing_)", name, NULL))
         device->platform = opencl_platform_in(name);
 }

@@ -29,8 +29,8 @@ static GStrv targets_of(const Scanner *scanner, gint64 step_number)
     const TestStep *step = step_of(scanner, step_number);
     if (!step)
         return split_targets(scanner->targeted);
-    const char *given = text_or(map_get(step->lit, "sycl_devices"),
-                                map_get(step->environment, "ONEAPI_DEVICE_SELECTOR"));
+    const char *given =
+        text_or(map_get(step->lit, "sycl_devices"), map_get(step->environment, SELECTOR_VARIABLE));
     if (given && !text_equal(given, "all"))
         return split_targets(given);
     GStrv adapters = intel_llvm_adapters_tested(scanner->log, step);
@@ -57,8 +57,7 @@ static GStrv lit_devices_of(const Scanner *scanner, gint64 step_number)
     if (!text_equal(given, "all"))
         return devices;
     ARRAY_EACH (LocalDevice, listed, scanner->sycl_ls->devices) {
-        g_autofree char *target =
-            g_strconcat(listed->device.backend, ":", listed->device.type, NULL);
+        g_autofree char *target = device_kind(&listed->device);
         if (listed->device.type)
             strv_add_once(&devices, target);
     }
@@ -67,13 +66,11 @@ static GStrv lit_devices_of(const Scanner *scanner, gint64 step_number)
 
 /* With no variable in the command, the loader chose, and only version 2 says so in its name.
  * Runtimes from before Unified Runtime have no adapters to choose from. */
-static const char *adapter_of_platform(const char *platform)
+static Adapter adapter_of_platform(const char *platform)
 {
     if (text_has(platform, "Level-Zero V2"))
-        return "v2";
-    if (text_has(platform, "Unified Runtime over Level-Zero"))
-        return "v1";
-    return NULL;
+        return ADAPTER_V2;
+    return text_has(platform, "Unified Runtime over Level-Zero") ? ADAPTER_V1 : ADAPTER_UNKNOWN;
 }
 
 /* Takes what the targets that fit the device agree on; a list of several names none of them. */
@@ -83,15 +80,15 @@ static void complete_from_targets(char *const *targets, Device *device)
     STRV_EACH (target, targets) {
         g_autoptr(Device) one = device_new();
         selector_read(*target, one, NULL);
-        if ((device->backend && !text_equal(device->backend, one->backend)) ||
-            (device->type && one->type && !text_equal(device->type, one->type)))
+        if ((device->backend && device->backend != one->backend) ||
+            (device->type && one->type && device->type != one->type))
             continue;
         if (!agreed)
             agreed = device_copy(one);
         if (device_differs(agreed, one))
             return;
-        if (!text_equal(agreed->adapter, one->adapter))
-            text_set(&agreed->adapter, NULL);
+        if (agreed->adapter != one->adapter)
+            agreed->adapter = ADAPTER_UNKNOWN;
     }
     if (agreed)
         device_complete(device, agreed);
@@ -99,7 +96,7 @@ static void complete_from_targets(char *const *targets, Device *device)
 
 static void complete_from_listing(const Scanner *scanner, Device *device)
 {
-    g_autofree char *selector = g_strconcat(text_or(device->backend, "*"), ":", device->type, NULL);
+    g_autofree char *selector = device_kind(device);
     const char *noted = map_get(scanner->architectures, selector);
     if (!device->architecture && noted && !strchr(noted, ','))
         device->architecture = device_architecture_name(noted);
@@ -119,29 +116,26 @@ static void complete_from_listing(const Scanner *scanner, Device *device)
     if (!found)
         return;
     device_complete(device, found);
-    text_set_if_unknown(&device->adapter, adapter_of_platform(found->platform));
+    if (!device->adapter)
+        device->adapter = adapter_of_platform(found->platform);
 }
 
 /* The listing was made without the tests' variables, so one of those outranks it. */
-static const char *adapter_of_variables(const TestStep *step)
+static Adapter adapter_of_variables(const TestStep *step)
 {
     if (!step)
-        return NULL;
+        return ADAPTER_UNKNOWN;
     g_autofree char *choice = pattern_capture("(?:^|,)\\w+_USE_LEVEL_ZERO_V2=([01])(?:,|$)",
                                               map_get(step->lit, "extra_environment"));
-    if (!choice)
-        return NULL;
-    if (*choice == '1')
-        return "v2";
-    return "v1";
+    return adapter_chosen_by(choice);
 }
 
 static void complete(const Scanner *scanner, gint64 step, Device *device)
 {
     g_auto(GStrv) targets = targets_of(scanner, step);
     complete_from_targets(targets, device);
-    if (text_equal(device->backend, "level_zero"))
-        text_set_if_unknown(&device->adapter, adapter_of_variables(step_of(scanner, step)));
+    if (device->backend == BACKEND_LEVEL_ZERO && !device->adapter)
+        device->adapter = adapter_of_variables(step_of(scanner, step));
     if (device->backend || device->type)
         complete_from_listing(scanner, device);
 }
@@ -152,7 +146,7 @@ static void complete_from_name(const Scanner *scanner, Failure *failure)
     const char *name =
         text_or(failure->what.test_case, failure->fault.cases ? *failure->fault.cases : NULL);
     ARRAY_EACH (LocalDevice, listed, scanner->sycl_ls->devices) {
-        if (!text_equal(listed->device.backend, failure->what.device.backend) ||
+        if (listed->device.backend != failure->what.device.backend ||
             !device_is_named_in(&listed->device, name))
             continue;
         text_set(&failure->what.device.platform, listed->device.platform);

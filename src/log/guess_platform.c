@@ -29,16 +29,6 @@ static const Clue os_habits[] = {
     {0},
 };
 
-/* Each of these is how one backend, and no other, words an error. */
-static const Clue backend_errors[] = {
-    {"level_zero", "\\blevel_zero backend failed|\\bZE_RESULT_ERROR_|Level-Zero API failed"},
-    {"opencl", "\\bopencl backend failed|OpenCL API failed"},
-    {"cuda", "\\bcuda backend failed|\\b(?:UR|PI) CUDA ERROR|\\bCUDA_ERROR_"},
-    {"hip", "\\bhip backend failed|\\b(?:UR|PI) HIP ERROR|\\bhipError[A-Z]|\\bHSA_STATUS_ERROR"},
-    {"native_cpu", "\\bnative_cpu backend failed"},
-    {0},
-};
-
 static const char *first_that_fits(const Clue *clues, const char *text)
 {
     for (const Clue *clue = clues; clue->value; clue++)
@@ -70,7 +60,9 @@ void guess_platform_end(Scanner *scanner)
     ARRAY_EACH (Failure, failure, scanner->log->failures) {
         bool may_be_mocked = test_runner(&failure->what) == RUNNER_GTEST;
         if (!may_be_mocked && !fault_breaks_build(&failure->fault))
-            text_set_if_unknown(&failure->what.device.backend,
-                                first_that_fits(backend_errors, failure->fault.message));
+            BACKENDS_EACH (backend)
+                if (!failure->what.device.backend &&
+                    pattern_match(backends[backend].errors, failure->fault.message, NULL))
+                    failure->what.device.backend = backend;
     }
 }

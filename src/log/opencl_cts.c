@@ -11,20 +11,20 @@ static bool read_device(OpenclCtsState *cts, const char *text)
     Match match;
     if (pattern_match("^Requesting (\\w+) device based on ", text, &match)) {
         g_autofree char *type = g_ascii_strdown(text + match.spans[1][0], 3);
-        text_set(&cts->device->type, device_type_name(type));
+        cts->device->type = device_type_named(type);
     } else if (pattern_match("^Compute Device Name = (.+?), Compute Device Vendor", text, &match)) {
         text_take(&cts->device->name, match_group(&match, 1));
     } else {
         return false;
     }
-    text_set(&cts->device->backend, "opencl");
+    cts->device->backend = BACKEND_OPENCL;
     return true;
 }
 
 static void add_failure(Scanner *scanner, Failure *failure)
 {
     device_complete(&failure->what.device, scanner->opencl_cts.device);
-    text_set(&failure->what.device.backend, "opencl");
+    failure->what.device.backend = BACKEND_OPENCL;
     scanner->testing = true;
     scanner_add(scanner, failure);
 }

@@ -102,10 +102,11 @@ bool scanner_is_bare(const Failure *failure)
 
 static char *identity_of(const Failure *failure)
 {
-    g_autofree char *identity = g_strjoin(
-        "\n", text_or(failure->what.name, ""),
-        text_or(failure->fault.signature, text_or(failure->fault.status, "")),
-        text_or(failure->what.device.backend, ""), text_or(failure->what.program, ""), NULL);
+    g_autofree char *identity =
+        g_strjoin("\n", text_or(failure->what.name, ""),
+                  text_or(failure->fault.signature, text_or(failure->fault.status, "")),
+                  text_or(backend_names[failure->what.device.backend], ""),
+                  text_or(failure->what.program, ""), NULL);
     return text_digest(identity);
 }
 

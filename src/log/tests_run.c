@@ -70,7 +70,7 @@ static void add_backends(TestsRun *roll, const char *selectors)
         g_autoptr(Device) device = device_new();
         selector_read(*selector, device, NULL);
         if (device->backend)
-            strv_add_once(&roll->backends, device->backend);
+            strv_add_once(&roll->backends, backend_names[device->backend]);
     }
 }
 
@@ -133,7 +133,7 @@ static bool names_passes_of_suite(const TestsRun *roll, const char *test)
 RanAnswer tests_run_find(const TestsRun *roll, const Failure *failure)
 {
     const char *test = failure->what.name;
-    const char *backend = failure->what.device.backend;
+    const char *backend = backend_names[failure->what.device.backend];
     if (backend && roll->backends && !strv_has(roll->backends, backend))
         return ROLL_ABSENT;
     if (lists(roll->passed, test))

@@ -91,8 +91,7 @@ static bool is_for_another_device(const RunLine *line, const Device *device)
     command_read_device(line->text, its);
     if (!its->backend || !device->backend)
         return false;
-    return !text_equal(its->backend, device->backend) || !text_equal(its->type, device->type) ||
-           !text_equal(its->adapter, device->adapter);
+    return !device_same_kind(its, device) || its->adapter != device->adapter;
 }
 
 /* Returns the keys of the RUN lines that ran, but for those of other devices than this one, which

@@ -52,8 +52,7 @@ static bool name_one_backend(const char *a, const char *b)
     g_autoptr(Device) second = device_new();
     test_name_read_device(a, first);
     test_name_read_device(b, second);
-    return text_equal(first->backend, second->backend) &&
-           text_equal(first->adapter, second->adapter);
+    return first->backend == second->backend && first->adapter == second->adapter;
 }
 
 /* A shard is no control, since it names no case. */

@@ -101,7 +101,7 @@ static void report_leak_check(const Checks *checks, const Fault *expected, const
         notes_add(notes, ONLY_THE_LAYER);
     else if (layer_ran)
         doubt_pass(notes, seen, ONLY_THE_LAYER);
-    else if (text_equal(device->backend, "level_zero"))
+    else if (device->backend == BACKEND_LEVEL_ZERO)
         doubt_pass(notes, seen, "the leaks check did not take effect: its report never appeared");
     else
         doubt_pass(notes, seen,
@@ -123,7 +123,7 @@ void checks_read(const Checks *checks, const Fault *expected, const Device *devi
 {
     if (seen->outcome != OUTCOME_PASSED)
         return;
-    bool other_backend = device->backend && !text_equal(device->backend, "level_zero");
+    bool other_backend = device->backend && device->backend != BACKEND_LEVEL_ZERO;
     if (other_backend && was_found_by_level_zero(expected))
         text_set(&seen->doubt,
                  "Level Zero's checker found CI's leak, and sees nothing on this device");

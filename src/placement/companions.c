@@ -5,16 +5,12 @@
 #include "failure/test_name.h"
 #include "placement/pin.h"
 
-#define SELECTOR_VARIABLE "ONEAPI_DEVICE_SELECTOR"
-#define ICD_VARIABLE "OCL_ICD_VENDORS"
-
-static GPtrArray *others_of_backend(const GPtrArray *devices, const char *backend,
+static GPtrArray *others_of_backend(const GPtrArray *devices, Backend backend,
                                     const GPtrArray *taken)
 {
     GPtrArray *others = g_ptr_array_new();
     ARRAY_EACH (LocalDevice, local, devices)
-        if (text_equal(local->device.backend, backend) &&
-            !g_ptr_array_find((GPtrArray *)taken, local, NULL))
+        if (local->device.backend == backend && !g_ptr_array_find((GPtrArray *)taken, local, NULL))
             g_ptr_array_add(others, local);
     return others;
 }
@@ -56,8 +52,7 @@ static void select_kinds(const GPtrArray *set, GStrv *variables)
 {
     g_auto(GStrv) kinds = NULL;
     ARRAY_EACH (LocalDevice, local, set) {
-        g_autofree char *kind =
-            g_strconcat(local->device.backend, ":", text_or(local->device.type, "*"), NULL);
+        g_autofree char *kind = device_kind(&local->device);
         strv_add_once(&kinds, kind);
     }
     g_autofree char *selector = strv_join(";", kinds);
@@ -70,7 +65,7 @@ static void select_kinds(const GPtrArray *set, GStrv *variables)
 static bool pin_opencl_drivers(Executor *exec, const GPtrArray *devices, const GPtrArray *set,
                                GStrv *variables, GError **error)
 {
-    g_autoptr(GPtrArray) strangers = others_of_backend(devices, "opencl", set);
+    g_autoptr(GPtrArray) strangers = others_of_backend(devices, BACKEND_OPENCL, set);
     if (!strangers->len)
         return true;
     g_autofree char *directory = exec_report_path(exec, 0, "icd/");
@@ -110,12 +105,12 @@ static void compare_with_ci(const Context *context, const GPtrArray *shown, cons
     guint of_backend_in_ci = 0;
     guint of_backend_here = 0;
     ARRAY_EACH (Device, device, in_ci)
-        of_backend_in_ci += text_equal(device->backend, own->backend);
+        of_backend_in_ci += device->backend == own->backend;
     ARRAY_EACH (LocalDevice, local, shown)
-        of_backend_here += text_equal(local->device.backend, own->backend);
+        of_backend_here += local->device.backend == own->backend;
     if (of_backend_here < of_backend_in_ci && !context->task->overrides->device)
         notes_doubt(context->notes, NULL, "it saw only %u of the %u %s devices that it saw in CI",
-                    of_backend_here, of_backend_in_ci, own->backend);
+                    of_backend_here, of_backend_in_ci, backend_names[own->backend]);
 }
 
 /* A pin leaves like devices visible, so the lister is asked what remains. */
@@ -131,9 +126,7 @@ static bool keep_those_visible(const Lister *lister, GPtrArray *set, char *const
     guint room = pin_count_peers(visible, own);
     for (guint i = 0; i < set->len;) {
         const Device *device = &((const LocalDevice *)set->pdata[i])->device;
-        bool is_peer =
-            text_equal(device->backend, own->backend) && text_equal(device->type, own->type);
-        if (i > 0 && (!is_peer || i >= room))
+        if (i > 0 && (!device_same_kind(device, own) || i >= room))
             g_ptr_array_remove_index(set, i);
         else
             i++;

@@ -9,7 +9,6 @@
 #include "placement/pin.h"
 #include "placement/simulate.h"
 
-#define ADAPTER_VARIABLE "UR_LOADER_USE_LEVEL_ZERO_V2"
 #define EMULATION_VARIABLE "CreateMultipleRootDevices"
 
 typedef struct {
@@ -134,9 +133,10 @@ static bool choose(Choice *choice, GError **error)
         wanted = &any_gpu;
     Device *device = &choice->placement->device;
     selector_read(choice->context->task->overrides->device, device, NULL);
-    text_set_if_unknown(&device->backend, text_or(wanted->backend, "level_zero"));
-    text_set_if_unknown(&device->type, text_or(wanted->type, "gpu"));
-    g_autofree char *selector = g_strconcat(device->backend, ":", device->type, NULL);
+    device_complete(device, &(Device){.backend = wanted->backend, .type = wanted->type});
+    device_complete(device, &(Device){.backend = BACKEND_LEVEL_ZERO, .type = DEVICE_GPU});
+    g_autofree char *selector = device_kind(device);
+
     if (!exec_leaves_open(choice->context->exec,
                           "the device is the closest local one to %s, and the others are hidden",
                           selector) &&
@@ -145,18 +145,8 @@ static bool choose(Choice *choice, GError **error)
 
     /* A script has listed no devices, so it has only the assumed one's selector. */
     if (choice->batch->suite->devices == DEVICES_NATIVE && !choice->placement->devices)
-        map_set(&choice->placement->variables, "ONEAPI_DEVICE_SELECTOR", selector);
+        map_set(&choice->placement->variables, SELECTOR_VARIABLE, selector);
     return true;
-}
-
-static const char *adapter_in_variables(char *const *variables)
-{
-    const char *value = map_get(variables, ADAPTER_VARIABLE);
-    if (!value)
-        return NULL;
-    if (text_equal(value, "0"))
-        return "v1";
-    return "v2";
 }
 
 /* The user's selector decides, then the tests' own variable, then what CI had. */
@@ -165,13 +155,14 @@ static void choose_level_zero_adapter(const Choice *choice)
     Placement *placement = choice->placement;
     g_autoptr(Device) typed = device_new();
     selector_read(choice->context->task->overrides->device, typed, NULL);
-    const char *adapter = text_or(typed->adapter, adapter_in_variables(placement->variables));
-    adapter = text_or(adapter, choice->batch->wanted->adapter);
-    text_set(&placement->device.adapter, adapter);
-    if (text_equal(adapter, "v2"))
-        map_set(&placement->variables, ADAPTER_VARIABLE, "1");
-    else if (adapter)
-        map_set(&placement->variables, ADAPTER_VARIABLE, "0");
+    Adapter adapter = typed->adapter;
+    if (!adapter)
+        adapter = adapter_chosen_by(map_get(placement->variables, ADAPTER_VARIABLE));
+    if (!adapter)
+        adapter = choice->batch->wanted->adapter;
+    placement->device.adapter = adapter;
+    if (adapter)
+        map_set(&placement->variables, ADAPTER_VARIABLE, adapter == ADAPTER_V2 ? "1" : "0");
 }
 
 static bool compare_with_ci(const Choice *choice, GError **error)
@@ -187,8 +178,8 @@ static bool compare_with_ci(const Choice *choice, GError **error)
     notes_compare(notes, ROW_DRIVER, ci->driver, local->driver,
                   ci->driver && !device_same_driver(ci->driver, local->driver));
     if (local->adapter)
-        notes_compare(notes, ROW_ADAPTER, ci->adapter, local->adapter,
-                      ci->adapter && !text_equal(ci->adapter, local->adapter));
+        notes_compare(notes, ROW_ADAPTER, adapter_names[ci->adapter], adapter_names[local->adapter],
+                      ci->adapter && ci->adapter != local->adapter);
     if (differs && (!overrides->device || overrides->exact))
         return notes_substitute(notes, ROW_DEVICE, text_or(theirs, "an unknown one"), ours, error);
     ui_note_once("device: %s", ours);
@@ -242,7 +233,7 @@ static bool emulate_if_asked(Choice *choice, GError **error)
 /* The lock goes by the device's name, since one GPU has the same name under both backends. */
 static bool hold_device(Executor *exec, Placement *placement, GError **error)
 {
-    const char *mask = text_or(map_get(placement->variables, "ZE_AFFINITY_MASK"), "0");
+    const char *mask = text_or(map_get(placement->variables, MASK_VARIABLE), "0");
     g_autofree char *name = g_strdup_printf(
         "device %s %s on %s", text_or(placement->device.name, "?"), mask, g_get_host_name());
     return exec_lock(exec, name, LOCK_EXCLUSIVE, &placement->device_lock, error);
@@ -259,7 +250,7 @@ static char *find_lister(const Context *context, const Build *build, const Batch
     if (context->task->overrides->device && !typed->backend)
         return NULL;
     return lister_find_urinfo(context->exec, build,
-                              text_or(typed->backend, batch->wanted->backend));
+                              typed->backend ? typed->backend : batch->wanted->backend);
 }
 
 bool device_choice_settle(const Context *context, const Build *build, const Batch *batch,
@@ -282,7 +273,7 @@ bool device_choice_settle(const Context *context, const Build *build, const Batc
         return true;
 
     const Device *device = &placement->device;
-    if (text_equal(device->backend, "level_zero"))
+    if (device->backend == BACKEND_LEVEL_ZERO)
         choose_level_zero_adapter(&choice);
     if (!exec_is_dry(context->exec) && !compare_with_ci(&choice, error))
         return false;

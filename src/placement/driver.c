@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "device/device.h"
 #include "exec/environment.h"
 
 static const Field driver_fields[] = {
@@ -75,8 +76,8 @@ Driver *driver_find(Executor *exec, const char *directory, GError **error)
 
     /* A backend that it lacks is hidden too: the system's driver must not answer in its name. */
     Driver *driver = driver_new();
-    map_set(&driver->variables, "OCL_ICD_VENDORS", vendors);
-    map_set(&driver->variables, "ZE_ENABLE_ALT_DRIVERS", text_or(level_zero, "/dev/null"));
+    map_set(&driver->variables, ICD_VARIABLE, vendors);
+    map_set(&driver->variables, LEVEL_ZERO_DRIVERS, text_or(level_zero, "/dev/null"));
     driver->library_directories = directories_holding(directory, "*.so*");
     driver->program_directories = directories_holding(directory, "ocloc");
     return driver;

@@ -20,9 +20,9 @@ char *lister_find_sycl_ls(Executor *exec, const Build *build, const Suite *suite
     return NULL;
 }
 
-char *lister_find_urinfo(Executor *exec, const Build *build, const char *backend)
+char *lister_find_urinfo(Executor *exec, const Build *build, Backend backend)
 {
-    if (!build->tree || !strv_has(WORDS("cuda", "hip", "native_cpu"), backend))
+    if (!build->tree || !backend_needs_urinfo(backend))
         return NULL;
     g_autofree char *program = path_join(build->tree->directory, "bin", "urinfo");
     if (!exec_finds(exec, program))
@@ -33,7 +33,7 @@ char *lister_find_urinfo(Executor *exec, const Build *build, const char *backend
 static GPtrArray *ask_loaders(const Lister *lister, char *const *environment, GError **error)
 {
     g_autoptr(Inventory) inventory =
-        probe_devices(environment, exec_sandbox(lister->context->exec), error);
+        probe_devices(BACKEND_UNKNOWN, environment, exec_sandbox(lister->context->exec), error);
     if (!inventory)
         return NULL;
     ARRAY_EACH (Trouble, trouble, inventory->troubles)
@@ -81,7 +81,7 @@ static void add_devices_of_driver(GPtrArray *all, const GPtrArray *listed, const
 {
     bool is_first = !all->len;
     ARRAY_EACH (LocalDevice, local, listed) {
-        bool is_level_zero = text_equal(local->device.backend, "level_zero");
+        bool is_level_zero = local->device.backend == BACKEND_LEVEL_ZERO;
         if (!is_level_zero && !is_first)
             continue;
         LocalDevice *added = local_devices_add(all, local->device.backend);

@@ -16,7 +16,7 @@ char *lister_find_sycl_ls(Executor *exec, const Build *build, const Suite *suite
 
 /* Returns a Unified Runtime build's urinfo, which lists devices as sycl-ls does, if the backend is
  * one that no loader lists. Otherwise it returns NULL. */
-char *lister_find_urinfo(Executor *exec, const Build *build, const char *backend);
+char *lister_find_urinfo(Executor *exec, const Build *build, Backend backend);
 
 /* Returns the LocalDevices that are visible with these variables. It is for use in a chore. */
 GPtrArray *lister_list(const Lister *lister, char *const *variables, GError **error);

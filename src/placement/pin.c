@@ -6,16 +6,11 @@
 
 #define MOST_MASKS 16
 
-static bool is_peer(const Device *device, const Device *other)
-{
-    return text_equal(other->backend, device->backend) && text_equal(other->type, device->type);
-}
-
 guint pin_count_peers(const GPtrArray *devices, const Device *device)
 {
     guint count = 0;
     ARRAY_EACH (LocalDevice, local, devices)
-        if (is_peer(device, &local->device))
+        if (device_same_kind(device, &local->device))
             count++;
     return count;
 }
@@ -28,7 +23,7 @@ static bool is_alike(const Device *device, const Device *other)
 static bool has_unlike_peer(const GPtrArray *devices, const Device *device)
 {
     ARRAY_EACH (LocalDevice, local, devices)
-        if (is_peer(device, &local->device) && !is_alike(device, &local->device))
+        if (device_same_kind(device, &local->device) && !is_alike(device, &local->device))
             return true;
     return false;
 }
@@ -51,40 +46,28 @@ static bool is_pinned(const Lister *lister, const GPtrArray *visible, const Devi
 static void add_driver_pins(const Lister *lister, const Device *device, char *const *variables,
                             GPtrArray *pins)
 {
-    if (lister->context->task->overrides->container)
+    if (lister->context->task->overrides->container || backend_needs_urinfo(device->backend))
         return;
     g_auto(GStrv) environment = g_strdupv((char **)lister->environment);
     map_merge(&environment, variables);
-    g_autoptr(Inventory) native = NULL;
-    if (text_equal(device->backend, "opencl"))
-        native = probe_devices(environment, exec_sandbox(lister->context->exec), NULL);
-    else if (text_equal(device->backend, "level_zero"))
-        native = probe_level_zero(environment, exec_sandbox(lister->context->exec), NULL);
+    g_autoptr(Inventory) native =
+        probe_devices(device->backend, environment, exec_sandbox(lister->context->exec), NULL);
     if (!native)
         return;
     ARRAY_EACH (LocalDevice, local, native->devices) {
         bool names_driver =
-            map_get(local->pin, "OCL_ICD_VENDORS") || map_get(local->pin, LEVEL_ZERO_DRIVERS);
-        if (names_driver && text_equal(local->device.backend, device->backend) &&
+            map_get(local->pin, ICD_VARIABLE) || map_get(local->pin, LEVEL_ZERO_DRIVERS);
+        if (names_driver && local->device.backend == device->backend &&
             text_equal(local->device.name, device->name))
             g_ptr_array_add(pins, g_strdupv(local->pin));
     }
-}
-
-static const char *mask_variable(const Device *device)
-{
-    if (text_equal(device->backend, "cuda"))
-        return "CUDA_VISIBLE_DEVICES";
-    if (text_equal(device->backend, "hip"))
-        return "HIP_VISIBLE_DEVICES";
-    return "ZE_AFFINITY_MASK";
 }
 
 /* A mask that is set already, as by Slurm, limits the numbers that we may use. */
 static void add_mask_pins(const Lister *lister, const LocalDevice *chosen, guint device_count,
                           GPtrArray *pins)
 {
-    const char *variable = mask_variable(&chosen->device);
+    const char *variable = backends[chosen->device.backend].mask;
     g_auto(GStrv) masks = g_strsplit(text_or(map_get(lister->environment, variable), ""), ",", -1);
     if (!strv_count(masks))
         for (guint i = 0; i < MIN(device_count, MOST_MASKS); i++)
@@ -121,16 +104,16 @@ static bool pin_for_sycl(const Lister *lister, const GPtrArray *devices, const L
             return true;
         }
     }
+    g_autofree char *kind = device_kind(&chosen->device);
     return fail(error, ERROR_UNANSWERED,
-                "sycl-ls shows that %s cannot be told apart from the other %s:%s devices",
-                chosen->selector, chosen->device.backend, chosen->device.type);
+                "sycl-ls shows that %s cannot be told apart from the other %s devices",
+                chosen->selector, kind);
 }
 
 static const LocalDevice *first_of_same_driver(const GPtrArray *devices, const LocalDevice *chosen)
 {
     ARRAY_EACH (LocalDevice, local, devices)
-        if (text_equal(local->device.backend, chosen->device.backend) &&
-            strv_equal(local->pin, chosen->pin))
+        if (local->device.backend == chosen->device.backend && strv_equal(local->pin, chosen->pin))
             return local;
     return chosen;
 }
@@ -149,7 +132,7 @@ static void add_pocl_pin(const GPtrArray *devices, const LocalDevice *chosen, GS
 static bool has_rival(const GPtrArray *devices, const LocalDevice *chosen)
 {
     ARRAY_EACH (LocalDevice, local, devices)
-        if (local != chosen && text_equal(local->device.backend, chosen->device.backend))
+        if (local != chosen && local->device.backend == chosen->device.backend)
             return true;
     return false;
 }
@@ -157,7 +140,7 @@ static bool has_rival(const GPtrArray *devices, const LocalDevice *chosen)
 static bool comes_first(const GPtrArray *visible, const Device *device)
 {
     ARRAY_EACH (LocalDevice, local, visible)
-        if (text_equal(local->device.backend, device->backend))
+        if (local->device.backend == device->backend)
             return is_alike(device, &local->device);
     return false;
 }
@@ -168,7 +151,7 @@ static bool pin_natively(const Lister *lister, const GPtrArray *devices, const L
 {
     const Device *device = &chosen->device;
     bool is_only_driver = !map_get(chosen->pin, LEVEL_ZERO_DRIVERS);
-    if (text_equal(device->backend, "level_zero") && is_only_driver &&
+    if (device->backend == BACKEND_LEVEL_ZERO && is_only_driver &&
         is_pinned(lister, devices, device))
         return true;
     map_merge(variables, chosen->pin);

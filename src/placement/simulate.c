@@ -127,8 +127,8 @@ static StepOutput *run_launch_step(Executor *exec, const Placement *placement, c
                                    char *const *argv, GError **error)
 {
     g_auto(GStrv) variables = g_strdupv(placement->variables);
-    g_autofree char *selector = g_strconcat(placement->device.backend, ":gpu", NULL);
-    map_set(&variables, "ONEAPI_DEVICE_SELECTOR", selector);
+    g_autofree char *selector = device_kind(&placement->device);
+    map_set(&variables, SELECTOR_VARIABLE, selector);
     g_autofree char *directory = exec_path(exec, ".");
     Step step = {.label = "empty-kernel",
                  .doing = doing,
@@ -145,7 +145,7 @@ static bool refuse_for_failed_launch(const Placement *placement, const StepOutpu
 {
     g_autofree char *complaint = step_complaint(output);
     const char *advice = "";
-    if (text_equal(placement->device.adapter, "v2"))
+    if (placement->device.adapter == ADAPTER_V2)
         advice = "; an older driver needs --device level_zero_v1:gpu";
     return fail(error, ERROR_UNANSWERED, "even an empty kernel fails on this simulated GPU: %s%s",
                 complaint, advice);

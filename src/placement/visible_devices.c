@@ -42,7 +42,7 @@ static Inventory *ask_toolchain(Executor *exec, const Toolchain *toolchain,
 static bool level_zero_is_troubled(const Inventory *inventory)
 {
     ARRAY_EACH (Trouble, trouble, inventory->troubles)
-        if (text_equal(trouble->backend, "level_zero"))
+        if (trouble->backend == BACKEND_LEVEL_ZERO)
             return true;
     return false;
 }
@@ -69,7 +69,7 @@ VisibleDevices *visible_devices_list(const Overrides *overrides, GError **error)
     if (toolchain)
         visible->inventory = ask_toolchain(exec, toolchain, environment, error);
     else
-        visible->inventory = probe_devices(environment, NULL, error);
+        visible->inventory = probe_devices(BACKEND_UNKNOWN, environment, NULL, error);
     if (!visible->inventory)
         return NULL;
     if (!level_zero_is_troubled(visible->inventory))

@@ -5,11 +5,6 @@
 
 #define V2_ADAPTER "level_zero_v2_adapter"
 
-static const char *const targets[][2] = {
-    {"level_zero", "target-spir"}, {"opencl", "target-spir"},           {"cuda", "target-nvidia"},
-    {"hip", "target-amd"},         {"native_cpu", "target-native_cpu"},
-};
-
 /* Each row has a parameter, the feature that it turns on, and the values that leave it off. */
 static const char *const modes[][3] = {
     {"test-preview-mode", "preview-mode", "^(?:False)?$"},
@@ -31,11 +26,11 @@ static void add_system(LitSetting *setting, FeatureSet set, const char *os)
 
 static void add_adapter(LitSetting *setting, const Device *device)
 {
-    if (!text_equal(device->backend, "level_zero"))
+    if (device->backend != BACKEND_LEVEL_ZERO)
         return;
     if (!device->adapter)
         strv_add(&setting->possible, V2_ADAPTER);
-    else if (text_equal(device->adapter, "v2"))
+    else if (device->adapter == ADAPTER_V2)
         strv_add(&setting->features, V2_ADAPTER);
     else
         strv_add(&setting->lacking, V2_ADAPTER);
@@ -44,11 +39,10 @@ static void add_adapter(LitSetting *setting, const Device *device)
 /* A result may come from a stranger, so only known spellings become part of a patch. */
 static void add_device(LitSetting *setting, const Device *device)
 {
-    const char *backend = device_backend_name(text_or(device->backend, ""));
-    const char *type = device_type_name(text_or(device->type, ""));
+    const char *backend = backend_names[device->backend];
+    const char *type =
+        device->type == DEVICE_FPGA ? "accelerator" : device_type_names[device->type];
     bool has_architecture = pattern_match("^(?!unknown\\z)\\w+\\z", device->architecture, NULL);
-    if (text_equal(type, "fpga"))
-        type = "accelerator";
     if (backend)
         strv_add(&setting->features, backend);
     if (type && has_architecture && text_has(device->architecture, "_gpu_"))
@@ -58,13 +52,6 @@ static void add_device(LitSetting *setting, const Device *device)
     if (has_architecture)
         strv_addf(&setting->features, "arch-%s", device->architecture);
     add_adapter(setting, device);
-}
-
-static void add_target(LitSetting *setting, const Device *device)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
-        if (text_equal(device->backend, targets[i][0]))
-            strv_add(&setting->features, targets[i][1]);
 }
 
 static void add_modes(LitSetting *setting, char *const *parameters)
@@ -84,10 +71,10 @@ LitSetting *intel_llvm_features(FeatureSet set, const char *os, const Device *de
     add_system(setting, set, os);
     if (set == FEATURES_OF_SYSTEM)
         return setting;
-    if (set == FEATURES_OF_BUILD)
-        add_target(setting, device);
-    else
+    if (set != FEATURES_OF_BUILD)
         add_device(setting, device);
+    else if (device->backend)
+        strv_addf(&setting->features, "target-%s", backends[device->backend].target);
     /* With no feature of a device, the term would hold in the job that only compiles, too. */
     if (set == FEATURES_OF_RUN)
         strv_add(device->backend ? &setting->implied : &setting->features, "run-mode");

@@ -196,8 +196,8 @@ static Device *device_in_ci(const CellTest *cell_test)
     if (!of_job->backend)
         of_job = &cell_test->recipe->device;
     Device *device = device_copy(&cell_test->test->expected.what.device);
-    bool other_backend = device->backend && !text_equal(device->backend, of_job->backend);
-    bool other_type = device->type && !text_equal(device->type, of_job->type);
+    bool other_backend = device->backend && device->backend != of_job->backend;
+    bool other_type = device->type && device->type != of_job->type;
     if (!other_backend && !other_type)
         device_complete(device, of_job);
     return device;

@@ -23,7 +23,7 @@ static DeviceSetting setting_at(char *const *settings, char *const *word)
     /* A number picks among the devices that are left visible, and a type names none of them. */
     if (pattern_match("^\\d*$", setting.value, NULL))
         setting.fact = FACT_NONE;
-    else if (setting.fact == FACT_NAME && device_type_name(setting.value))
+    else if (setting.fact == FACT_NAME && device_type_named(setting.value))
         setting.fact = FACT_TYPE;
     return setting;
 }
@@ -32,7 +32,7 @@ static DeviceSetting setting_at(char *const *settings, char *const *word)
 static const char *platform_in(const char *value)
 {
     g_autofree char *backend = pattern_capture("^(\\w+):", value);
-    if (backend && device_backend_name(backend))
+    if (backend && backend_named(backend))
         return value + strlen(backend) + 1;
     return value;
 }
@@ -45,20 +45,19 @@ void device_settings_read(char *const *settings, Device *ci)
             text_set_if_unknown(&ci->platform, platform_in(setting.value));
         else if (setting.fact == FACT_NAME)
             text_set_if_unknown(&ci->name, setting.value);
-        else if (setting.fact == FACT_BACKEND)
-            text_set_if_unknown(&ci->backend, device_backend_name(setting.value));
+        else if (setting.fact == FACT_BACKEND && !ci->backend)
+            ci->backend = backend_named(setting.value);
     }
 }
 
 static char *local_platform(const char *value, const Device *ci, const Device *local)
 {
     /* Only OpenCL has several platforms. Another backend's goes by what its adapter calls it. */
-    bool is_the_same =
-        text_equal(ci->backend, local->backend) && !text_equal(ci->backend, "opencl");
+    bool is_the_same = ci->backend == local->backend && ci->backend != BACKEND_OPENCL;
     if (is_the_same || !local->platform)
         return NULL;
     if (platform_in(value) != value)
-        return g_strconcat(local->backend, ":", local->platform, NULL);
+        return g_strconcat(backend_names[local->backend], ":", local->platform, NULL);
     return g_strdup(local->platform);
 }
 
@@ -67,9 +66,9 @@ static char *local_type(const char *value, const Device *local)
 {
     g_auto(GStrv) types = g_strsplit(value, ",", -1);
     STRV_EACH (type, types)
-        if (text_equal(device_type_name(*type), local->type))
+        if (device_type_named(*type) == local->type)
             return NULL;
-    return g_strdup(local->type);
+    return g_strdup(device_type_names[local->type]);
 }
 
 /* NULL leaves the value as it is. */
@@ -81,13 +80,13 @@ static char *local_value(DeviceSetting setting, const Device *ci, const Device *
     case FACT_NAME:
         return g_strdup(local->name);
     case FACT_BACKEND:
-        if (text_equal(device_backend_name(setting.value), local->backend))
+        if (backend_named(setting.value) == local->backend)
             return NULL;
-        return g_strdup(local->backend);
+        return g_strdup(backend_names[local->backend]);
     case FACT_TYPE:
         return local_type(setting.value, local);
     case FACT_SELECTOR:
-        return g_strconcat(local->backend, ":", text_or(local->type, "*"), NULL);
+        return device_kind(local);
     case FACT_NONE:
         break;
     }

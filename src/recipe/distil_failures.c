@@ -238,7 +238,7 @@ static Failure *add_failure(Recipe *recipe, const Occurrence *seen)
         test_set_runner(&failure->what, RUNNER_UNKNOWN);
     }
     if (!device_differs(&failure->what.device, &recipe->device) &&
-        text_equal(failure->what.device.adapter, recipe->device.adapter))
+        failure->what.device.adapter == recipe->device.adapter)
         schema_assign(&device_schema, &failure->what.device, &(Device){0});
     g_ptr_array_add(recipe->failures, failure);
     return failure;

@@ -10,8 +10,6 @@
 #include "recipe/policy.h"
 
 #define LIT_PREFIX "lit."
-#define ADAPTER_V1 "UR_LOADER_USE_LEVEL_ZERO_V2=0"
-#define ADAPTER_V2 "UR_LOADER_USE_LEVEL_ZERO_V2=1"
 
 const char *const origin_names[FROM_COUNT] = {
     [FROM_ARTIFACT] = "artifact",
@@ -144,8 +142,8 @@ static void list_variables(const Factor *factor, const Recipe *recipe, GPtrArray
 
 static bool picks_other_adapter(const char *entry, const Device *device)
 {
-    return text_equal(device->backend, "level_zero") &&
-           !text_equal(device->adapter, text_equal(entry, ADAPTER_V2) ? "v2" : "v1");
+    return device->backend == BACKEND_LEVEL_ZERO &&
+           device->adapter != adapter_chosen_by(entry_value(entry));
 }
 
 static void apply_lit_params(const Overrides *overrides, G_GNUC_UNUSED const Profile *profile,
@@ -208,7 +206,7 @@ static char *one_copy_for_each_core(void)
 
 static bool has_device(G_GNUC_UNUSED const char *value, const Device *device)
 {
-    return device->backend != NULL;
+    return device->backend != BACKEND_UNKNOWN;
 }
 
 /* Neighbours and noise. */
@@ -306,7 +304,7 @@ const Factor factor_table[] = {
       .pattern = "^[A-Za-z_]\\w*="},
      .name = "env.", .vary = vary_variable, .apply = apply_variables, .list = list_variables,
      .usual = "unset", .compared = true, .rival = "unset",
-     .guesses = {5, ADAPTER_V1 " " ADAPTER_V2, picks_other_adapter}},
+     .guesses = {5, ADAPTER_VARIABLE "=0 " ADAPTER_VARIABLE "=1", picks_other_adapter}},
 
     {{{FIELD(Overrides, unset, FIELD_WORDS)}, TAKES_SETUP,
       "unset", "NAME", "Leave out a variable of CI's, or lit.NAME; may be repeated",

@@ -12,16 +12,6 @@ static const char *const obstacles[FAMILY_COUNT] = {
     [FAMILY_PUBLICATION] = "this job publishes a release or an image, which needs CI's credentials",
 };
 
-static const struct {
-    const char *backend;
-    const char *option;
-} adapters[] = {
-    {"level_zero", "-DUR_BUILD_ADAPTER_L0=ON"},
-    {"opencl", "-DUR_BUILD_ADAPTER_OPENCL=ON"},
-    {"cuda", "-DUR_BUILD_ADAPTER_CUDA=ON"},
-    {"hip", "-DUR_BUILD_ADAPTER_HIP=ON"},
-    {"native_cpu", "-DUR_BUILD_ADAPTER_NATIVE_CPU=ON"},
-};
 #define LEVEL_ZERO_V2_OPTION "-DUR_BUILD_ADAPTER_L0_V2=ON"
 
 static const char *obstacle_of(const Log *log)
@@ -146,13 +136,10 @@ static bool chooses_adapters(const Recipe *recipe)
 static const char *adapter_option(const Recipe *recipe, const Device *device)
 {
     bool built_v2 = cmake_options_include(recipe->configure.args, LEVEL_ZERO_V2_OPTION);
-    bool takes_v2 = text_equal(device->adapter, "v2") || (built_v2 && !device->adapter);
-    if (text_equal(device->backend, "level_zero") && takes_v2)
+    bool takes_v2 = device->adapter == ADAPTER_V2 || (built_v2 && !device->adapter);
+    if (device->backend == BACKEND_LEVEL_ZERO && takes_v2)
         return LEVEL_ZERO_V2_OPTION;
-    for (size_t i = 0; i < G_N_ELEMENTS(adapters); i++)
-        if (text_equal(device->backend, adapters[i].backend))
-            return adapters[i].option;
-    return NULL;
+    return backends[device->backend].adapter_option;
 }
 
 void families_build_for_device(Recipe *recipe, const char *typed)
@@ -164,8 +151,7 @@ void families_build_for_device(Recipe *recipe, const char *typed)
     const char *option = adapter_option(recipe, device);
     if (option && !cmake_options_include(recipe->configure.args, option))
         strv_add(&recipe->configure.args, option);
-    const char *backend = text_or(device->backend, recipe->device.backend);
-    if (strv_has(WORDS("cuda", "hip", "native_cpu"), backend))
+    if (backend_needs_urinfo(device->backend ? device->backend : recipe->device.backend))
         strv_add_once(&recipe->targets, "urinfo");
 }
 

@@ -12,7 +12,8 @@ static const Field option_fields[] = {
     {.name = "short", .type = FIELD_TEXT, .offset = offsetof(Option, short_name)},
     {FIELD(Option, value, FIELD_BOOL)},
     {FIELD(Option, ignored, FIELD_BOOL)},
-    {FIELD(Option, sdk, FIELD_TEXT), .pattern = "^(cuda|hip)$", .expected = "cuda or hip"},
+    {FIELD(Option, sdk, FIELD_ENUM), FIELD_NAMES(backend_names), .pattern = "^(cuda|hip)$",
+     .expected = "cuda or hip"},
     {FIELD(Option, renamed, FIELD_TEXT)},
     {0},
 };

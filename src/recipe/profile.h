@@ -9,7 +9,7 @@ typedef struct {
     char *name, *short_name;
     bool value;
     bool ignored; /* a CI path or CI's bookkeeping */
-    char *sdk;    /* the backend whose SDK it needs */
+    Backend sdk;  /* the backend whose SDK it needs */
     char *renamed;
 } Option;
 SCHEMA_DECLARE(Option, option)

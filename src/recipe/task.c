@@ -21,7 +21,7 @@ static Batch *batch_for(Task *task, const Suite *suite, const Device *wanted)
     ARRAY_EACH (Batch, batch, task->batches) {
         bool same_device = !device_differs(batch->wanted, wanted) &&
                            !device_differs(wanted, batch->wanted) &&
-                           text_equal(batch->wanted->adapter, wanted->adapter);
+                           batch->wanted->adapter == wanted->adapter;
         if (batch->suite == suite && same_device)
             return batch;
     }

@@ -71,7 +71,7 @@ static char *title_of(const Findings *findings)
     g_autoptr(GString) title = g_string_new(subject_of(&findings->failure->what));
     g_string_append(title, " fails");
     if (device->backend)
-        g_string_append_printf(title, " on %s", device->backend);
+        g_string_append_printf(title, " on %s", backend_names[device->backend]);
     if (device->backend && device->architecture)
         g_string_append_printf(title, " (%s)", device_architecture_short(device->architecture));
     g_autofree char *summary = failure_summary(findings->failure);

@@ -91,7 +91,7 @@ static void print_setup(const Job *job)
         {"binaries", job->binaries},
         {"device", device},
         {"driver", job->device.driver},
-        {"adapter", job->device.adapter},
+        {"adapter", adapter_names[job->device.adapter]},
         {"variables", environment},
         {"lit", lit},
     };

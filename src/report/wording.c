@@ -126,7 +126,7 @@ char *wording_baseline(const Result *result)
 static bool had_fitting_gpu(const Result *result, const Device *ci)
 {
     const Device *here = &result->device;
-    return text_equal(here->type, "gpu") && text_equal(here->backend, ci->backend) &&
+    return here->type == DEVICE_GPU && here->backend == ci->backend &&
            text_equal(here->architecture, ci->architecture);
 }
 
@@ -170,7 +170,7 @@ static const char *hardware_of(const Device *device)
 {
     if (device->architecture)
         return device_architecture_short(device->architecture);
-    return text_or(device->name, device->backend);
+    return text_or(device->name, backend_names[device->backend]);
 }
 
 static bool result_had_neighbours(const Result *result)

@@ -8,7 +8,6 @@
 #include "runner/catch2_binary.h"
 #include "runner/repeat.h"
 
-#define SELECTOR_VARIABLE "ONEAPI_DEVICE_SELECTOR"
 #define LONGEST_UNWRAPPED_NAME 79
 #define CHOOSING_OPTION "^(?:-[cf]|--(?:section|input-file|shard-\\w+))(?:=|$)"
 #define REPORTING_OPTION                                                                           \
@@ -234,9 +233,9 @@ static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
 {
     const Device *device = &bench->placement->device;
     g_auto(GStrv) variables = g_strdupv(bench->placement->variables);
+    g_autofree char *kind = device_kind(device);
     if (device->backend && !map_get(variables, SELECTOR_VARIABLE))
-        strv_addf(&variables, SELECTOR_VARIABLE "=%s:%s", device->backend,
-                  text_or(device->type, "*"));
+        map_set(&variables, SELECTOR_VARIABLE, kind);
     Placement selected = *bench->placement;
     selected.variables = variables;
     return run_all(&(Bench){bench->context, bench->build, bench->suite, &selected}, tests, repeats,

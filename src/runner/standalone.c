@@ -10,10 +10,10 @@ char *standalone_directory(const Bench *bench)
 {
     const Placement *placement = bench->placement;
     g_autofree char *device = device_describe(&placement->device);
-    g_autofree char *identity = g_strjoin(
-        "\n", bench->suite->standalone, bench->build->toolchain->compiler, text_or(device, ""),
-        text_or(map_get(placement->variables, "ZE_AFFINITY_MASK"), ""),
-        exec_identity(bench->context->exec), g_get_host_name(), NULL);
+    g_autofree char *identity =
+        g_strjoin("\n", bench->suite->standalone, bench->build->toolchain->compiler,
+                  text_or(device, ""), text_or(map_get(placement->variables, MASK_VARIABLE), ""),
+                  exec_identity(bench->context->exec), g_get_host_name(), NULL);
     g_autofree char *digest = text_digest(identity);
     g_autofree char *workspace = g_path_get_dirname(bench->build->tests_directory);
     return g_strdup_printf("%s/" STANDALONE_PREFIX "%s", workspace, digest);

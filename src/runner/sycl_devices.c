@@ -14,8 +14,7 @@ static GPtrArray *list_devices(const Bench *bench, GError **error)
 
 static bool same_kind(const Device *entry, const Device *device)
 {
-    return text_equal(entry->backend, device->backend) &&
-           (!entry->type || text_equal(entry->type, device->type));
+    return entry->backend == device->backend && (!entry->type || entry->type == device->type);
 }
 
 /* lit refuses an entry whose devices have several architectures. */
@@ -42,12 +41,12 @@ static GPtrArray *read_list(char *const *selectors)
     STRV_EACH (selector, selectors) {
         Device *entry = device_new();
         selector_read(*selector, entry, NULL);
-        names_v2 |= text_equal(entry->adapter, "v2");
+        names_v2 |= entry->adapter == ADAPTER_V2;
         g_ptr_array_add(entries, entry);
     }
     ARRAY_EACH (Device, entry, entries)
-        if (names_v2 && text_equal(entry->backend, "level_zero"))
-            text_set_if_unknown(&entry->adapter, "v1");
+        if (names_v2 && entry->backend == BACKEND_LEVEL_ZERO && !entry->adapter)
+            entry->adapter = ADAPTER_V1;
     return entries;
 }
 
@@ -55,8 +54,7 @@ static GPtrArray *read_list(char *const *selectors)
 static const Device *entry_of(const GPtrArray *entries, const Device *device)
 {
     ARRAY_EACH (Device, entry, entries) {
-        bool other_adapter =
-            entry->adapter && device->adapter && !text_equal(entry->adapter, device->adapter);
+        bool other_adapter = entry->adapter && device->adapter && entry->adapter != device->adapter;
         if (same_kind(entry, device) && !other_adapter)
             return entry;
     }
@@ -93,7 +91,7 @@ static void add_those_present(const Bench *bench, const GPtrArray *present,
     g_auto(GStrv) missing = NULL;
     if (!own_entry) {
         g_ptr_array_add(chosen, device_copy(own));
-        strv_addf(&kept, "%s:%s", own->backend, text_or(own->type, "*"));
+        strv_take(&kept, device_kind(own));
     }
     for (guint i = 0; i < entries->len; i++) {
         const Device *entry = entries->pdata[i];

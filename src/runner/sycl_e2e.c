@@ -34,22 +34,22 @@ static char *read_lit_config(const Bench *bench)
 
 static char *spell_backend(const Device *device, const char *config)
 {
-    g_autofree char *with_adapter = g_strconcat("level_zero_", device->adapter, NULL);
+    g_autofree char *with_adapter =
+        g_strconcat("level_zero_", adapter_names[device->adapter], NULL);
     if (device->adapter && text_has(config, with_adapter))
         return g_steal_pointer(&with_adapter);
     bool has_old_names = pattern_match("ext_oneapi_level_zero['\"]\\s*:", config, NULL);
-    if (has_old_names && strv_has(WORDS("level_zero", "cuda", "hip"), device->backend))
-        return g_strconcat("ext_oneapi_", device->backend, NULL);
-    return g_strdup(device->backend);
+    const char *old_name = has_old_names ? backends[device->backend].old_name : NULL;
+    return g_strdup(text_or(old_name, backend_names[device->backend]));
 }
 
 static const char *spell_type(const Device *device, const char *config)
 {
     bool has_old_names =
         pattern_match("['\"]acc['\"]", config, NULL) && !text_has(config, "\"fpga\"");
-    if (has_old_names && text_equal(device->type, "fpga"))
+    if (has_old_names && device->type == DEVICE_FPGA)
         return "acc";
-    return device->type;
+    return device_type_names[device->type];
 }
 
 static void add_family_params(const Device *device, const char *config, GStrv *params)
@@ -101,7 +101,7 @@ static bool add_device_params(const Bench *bench, LitSuite *suite, GError **erro
 /* The suite refuses a CUDA device unless it finds the SDK, which it seeks only in /usr/local. */
 static void point_at_cuda(const Bench *bench, LitSuite *suite)
 {
-    if (!text_equal(bench->placement->device.backend, "cuda") ||
+    if (bench->placement->device.backend != BACKEND_CUDA ||
         map_get(suite->environment, "CUDA_PATH"))
         return;
     g_autofree char *compiler = exec_find_program(bench->context->exec, "nvcc");
@@ -126,7 +126,7 @@ bool sycl_e2e_adapt_params(const Bench *bench, LitSuite *suite, GError **error)
 static bool lit_chooses_adapter(const Bench *bench, const LitSuite *suite)
 {
     g_autofree char *entry =
-        g_strconcat("level_zero_", bench->placement->device.adapter, ":", NULL);
+        g_strconcat("level_zero_", adapter_names[bench->placement->device.adapter], ":", NULL);
     return bench->placement->device.adapter &&
            text_has(map_get(suite->params, "sycl_devices"), entry);
 }
@@ -142,7 +142,7 @@ static bool add_environment_param(const Bench *bench, LitSuite *suite, GError **
             strv_add(&variables, *entry);
     map_merge(&variables, bench->placement->variables);
     if (lit_chooses_adapter(bench, suite))
-        map_unset(&variables, "UR_LOADER_USE_LEVEL_ZERO_V2");
+        map_unset(&variables, ADAPTER_VARIABLE);
 
     STRV_EACH (entry, variables)
         if (strchr(*entry, ','))

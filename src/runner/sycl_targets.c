@@ -5,23 +5,6 @@
 #include "toolchain/machine.h"
 
 #define PARAM "sycl_build_targets"
-#define NATIVE_CPU "native_cpu"
-
-static const struct {
-    const char *target;
-    const char *backend;
-    const char *architecture; /* The compiler lists this under --print-targets. */
-} vendors[] = {{"nvidia", "cuda", "nvptx64"}, {"amd", "hip", "amdgcn"}};
-
-static const char *target_of(const Device *device)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(vendors); i++)
-        if (text_equal(device->backend, vendors[i].backend))
-            return vendors[i].target;
-    if (text_equal(device->backend, NATIVE_CPU))
-        return NATIVE_CPU;
-    return "spir";
-}
 
 static bool means_all(const char *given)
 {
@@ -31,11 +14,11 @@ static bool means_all(const char *given)
 bool sycl_targets_include_device(const Bench *bench, char *const *params)
 {
     const char *given = map_get(params, PARAM);
-    const char *wanted = target_of(&bench->placement->device);
+    Backend backend = bench->placement->device.backend;
     if (means_all(given))
-        return !text_equal(wanted, NATIVE_CPU);
+        return backend != BACKEND_NATIVE_CPU;
     g_auto(GStrv) targets = g_strsplit(given, ";", -1);
-    return strv_has(targets, wanted);
+    return strv_has(targets, text_or(backends[backend].target, "spir"));
 }
 
 /* By default the suite takes every vendor that the compiler can generate code for. */
@@ -49,9 +32,10 @@ static GStrv spell_out(const Bench *bench, const char *given)
     Step step = {.argv = WORDS(bench->build->toolchain->compiler, "--print-targets"),
                  .environment = bench->build->environment};
     g_autofree char *listed = exec_query(bench->context->exec, &step);
-    for (size_t i = 0; i < G_N_ELEMENTS(vendors); i++)
-        if (text_has(listed, vendors[i].architecture))
-            strv_add(&targets, vendors[i].target);
+    BACKENDS_EACH (backend)
+        if (backends[backend].sdk.llvm_target &&
+            text_has(listed, backends[backend].sdk.llvm_target))
+            strv_add(&targets, backends[backend].target);
     return targets;
 }
 
@@ -62,14 +46,14 @@ bool sycl_targets_adapt(const Bench *bench, GStrv *params)
     g_auto(GStrv) targets = spell_out(bench, map_get(*params, PARAM));
     g_autofree char *in_ci = strv_join(";", targets);
     guint count_in_ci = strv_count(targets);
-    for (size_t i = 0; i < G_N_ELEMENTS(vendors); i++) {
-        bool may_go = strv_has(targets, vendors[i].target) && strv_count(targets) > 1;
-        if (may_go && !machine_has_sdk(bench->context->exec, vendors[i].backend))
-            strv_remove(targets, vendors[i].target);
+    BACKENDS_EACH (backend) {
+        bool may_go = strv_has(targets, backends[backend].target) && strv_count(targets) > 1;
+        if (may_go && !machine_has_sdk(bench->context->exec, backend))
+            strv_remove(targets, backends[backend].target);
     }
     bool any_left_out = strv_count(targets) < count_in_ci;
     if (bench->placement->device.backend)
-        strv_add_once(&targets, target_of(&bench->placement->device));
+        strv_add_once(&targets, backends[bench->placement->device.backend].target);
 
     g_autofree char *here = strv_join(";", targets);
     map_set(params, PARAM, here);

@@ -26,8 +26,8 @@ static GStrv attributes_of(const Result *cell, const GPtrArray *cells)
         architecture = device_architecture_short(device->architecture);
     const char *const found[][2] = {
         {"architecture", architecture},
-        {"backend", device->backend},
-        {"type", device->type},
+        {"backend", backend_names[device->backend]},
+        {"type", device_type_names[device->type]},
         {"device", described},
         {"driver", likeness_driver_name(cells, device->driver)},
         {"host", cell->host},

@@ -50,7 +50,7 @@ static Recipe *narrow_to_first_test(const Recipe *recipe, GError **error)
 static bool is_worth_searching(const ConditionSearch *search)
 {
     if (!search->without.runs)
-        return search->alone->device.backend != NULL;
+        return search->alone->device.backend != BACKEND_UNKNOWN;
     return 2 * search->without.failures < search->without.runs;
 }
 

@@ -9,8 +9,5 @@ gint64 machine_memory_mb(void);
 /* Returns one build job for each core that has the profile's share of memory. */
 gint64 machine_build_jobs(const Profile *profile);
 
-/* Tells whether the place where the steps run has the SDK for a backend, cuda or hip. */
-bool machine_has_sdk(Executor *exec, const char *backend);
-
-/* Returns how to get that SDK. */
-const char *machine_sdk_remedy(const char *backend);
+/* Tells whether the place where the steps run has the SDK that a backend needs, if any. */
+bool machine_has_sdk(Executor *exec, Backend backend);

@@ -14,14 +14,14 @@ void configure_options_free(ConfigureOptions *options)
     g_free(options);
 }
 
-static bool failure_is_on(const Task *task, const char *backend)
+static bool failure_is_on(const Task *task, Backend backend)
 {
     ARRAY_EACH (Batch, batch, task->batches) {
         bool on_cis_device = batch->suite->devices != DEVICES_NONE && !task->overrides->device;
-        if (on_cis_device && text_equal(batch->wanted->backend, backend))
+        if (on_cis_device && batch->wanted->backend == backend)
             return true;
     }
-    g_autofree char *folder = g_strconcat("/", backend, "/", NULL);
+    g_autofree char *folder = g_strconcat("/", backend_names[backend], "/", NULL);
     ARRAY_EACH (Failure, failure, task->build_failures)
         if (text_has(failure->what.name, folder))
             return true;
@@ -41,8 +41,8 @@ static bool drop_for_missing_sdk(const Context *context, const Option *option, c
     if (context->task->batches->len)
         advice = "; --device tries another backend";
     return fail(error, ERROR_UNANSWERED,
-                "the failure is on %s, and the SDK that %s needs is not installed%s", option->sdk,
-                name, advice);
+                "the failure is on %s, and the SDK that %s needs is not installed%s",
+                backend_names[option->sdk], name, advice);
 }
 
 static bool refuse_without_toolchain(const Profile *profile, const char *name, GError **error)

@@ -121,8 +121,8 @@ static PastRun read_job(SoughtFailure *sought, const WorkflowRun *run, const Run
     if (!summary)
         return past;
     /* A job with several backends names the driver of only one. */
-    const char *backend = sought->failure->what.device.backend;
-    if (!backend || text_equal(summary->device.backend, backend)) {
+    Backend backend = sought->failure->what.device.backend;
+    if (!backend || summary->device.backend == backend) {
         past.gpu = summary->device.name;
         past.driver = summary->device.driver;
     }

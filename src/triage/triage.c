@@ -57,7 +57,7 @@ static TriagedFailure *without_history(TriageStatus status, const char *reason)
 static PastRun own_run(const FailedJob *job, const Failure *failure)
 {
     const Device *device = &job->summary->device;
-    if (failure->what.device.backend && !text_equal(failure->what.device.backend, device->backend))
+    if (failure->what.device.backend && failure->what.device.backend != device->backend)
         device = &failure->what.device;
     JobInRun red = job->red;
     PastRun own = {SEEN_SAME, red.run, red.job->runner, device->name, device->driver};

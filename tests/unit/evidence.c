@@ -365,7 +365,7 @@ TEST(an_unexpected_pass_has_the_backend_of_its_own_block)
     g_autofree char *check = lit_command(3, "FileCheck /s/t.cpp --input-file /b/t.txt", "", 0);
     g_autofree char *body = g_strconcat("Exit Code: 0\n", run, check, NULL);
     g_autoptr(Failure) failure = lit_failure("XPASS", body);
-    assert_text(failure->what.device.backend, "cuda");
+    assert_text(backend_names[failure->what.device.backend], "cuda");
 }
 
 TEST(a_line_or_two_of_filechecks_input_is_shown)

@@ -77,13 +77,15 @@ TEST(the_closest_device_goes_by_backend_then_type)
 {
     g_autoptr(GPtrArray) devices = sycl_ls_parse(
         "[opencl:cpu][opencl:0] P, Core 3.0 [1]\n[opencl:gpu][opencl:1] P, Iris 3.0 [2]\n[level_zero:gpu][level_zero:0] L, Arc 1.3 [3]\n");
-    assert_text(selector_choose(devices,
-                                &(Device){.backend = "level_zero", .type = "gpu", .name = "Iris"},
-                                NULL)
+    assert_text(selector_choose(
+                    devices,
+                    &(Device){.backend = BACKEND_LEVEL_ZERO, .type = DEVICE_GPU, .name = "Iris"},
+                    NULL)
                     ->device.name,
                 "Arc");
     assert_text(
-        selector_choose(devices, &(Device){.backend = "cuda", .type = "gpu"}, NULL)->device.name,
+        selector_choose(devices, &(Device){.backend = BACKEND_CUDA, .type = DEVICE_GPU}, NULL)
+            ->device.name,
         "Iris");
     assert_null(selector_choose(devices, &(Device){0}, "hip:*"));
 }

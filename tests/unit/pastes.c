@@ -29,7 +29,8 @@ static char *facts_in(const char *text)
     ARRAY_EACH (Failure, failure, log->failures)
         strv_addf(&facts, "%s|%s|%s|%s|%s", text_or(failure->what.name, ""),
                   text_or(failure->fault.signature, ""), text_or(failure->fault.status, ""),
-                  text_or(failure->fault.command, ""), text_or(failure->what.device.backend, ""));
+                  text_or(failure->fault.command, ""),
+                  text_or(backend_names[failure->what.device.backend], ""));
     assert_non_null(facts);
     return strv_join("\n", facts);
 }
@@ -307,7 +308,7 @@ TEST(the_system_and_the_backend_are_inferred)
     EACH_CASE (row, cases) {
         g_autoptr(Log) log = log_parse((*row)[0], strlen((*row)[0]));
         assert_text(log->os, (*row)[1]);
-        assert_text(log->device.backend, (*row)[2]);
+        assert_text(backend_names[log->device.backend], (*row)[2]);
     }
 }
 
