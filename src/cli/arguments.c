@@ -1,6 +1,6 @@
 /* Reads what a command was given: a log, or a recipe with the options that it holds. */
 #include "base/ui.h"
-#include "cli/option_table.h"
+#include "cli/cli.h"
 #include "fetch/github.h"
 #include "fetch/link.h"
 #include "job/load.h"
@@ -58,15 +58,7 @@ bool options_read_recipe(const CliCommand *command, Options *options, GError **e
     }
     if (options->overrides.working_tree && !options->overrides.source)
         return fail(error, ERROR_USAGE, "--working-tree needs your clone; give it with --source");
-    return true;
-}
-
-Recipe *cli_load_recipe(const Options *options, GError **error)
-{
-    g_autoptr(Recipe) recipe = recipe_copy(options->recipe);
-    if (options->tests && !selection_apply(recipe, options->tests, NULL, error))
-        return NULL;
-    return g_steal_pointer(&recipe);
+    return !options->tests || selection_apply(options->recipe, options->tests, NULL, error);
 }
 
 Job *cli_load_job(const Options *options, GError **error)

@@ -26,9 +26,7 @@ int command_bisect(const Options *options, GError **error)
         toolchains = g_strsplit(options->toolchains, ",", -1);
     if (!check_request(options, toolchains, error))
         return FAILED;
-    g_autoptr(Recipe) recipe = cli_load_recipe(options, error);
-    if (!recipe)
-        return FAILED;
+    const Recipe *recipe = options->recipe;
     BisectRequest request = {options->good, options->bad, toolchains, options->nightlies,
                              options->confidence};
     g_auto(Trials) trials = {replay_trial, options->overrides.budget};

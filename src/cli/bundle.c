@@ -38,9 +38,7 @@ int command_bundle(const Options *options, GError **error)
 {
     if (!check_options(options, error))
         return FAILED;
-    g_autoptr(Recipe) recipe = cli_load_recipe(options, error);
-    if (!recipe)
-        return FAILED;
+    const Recipe *recipe = options->recipe;
     BundleRequest request = {.directory = options->bundle_directory,
                              .reduce = options->reduce,
                              .reduction = {.budget = options->overrides.budget,

@@ -33,7 +33,7 @@ enum {
 
 typedef struct {
     GStrv arguments;
-    Recipe *recipe; /* the argument of a command that takes one */
+    Recipe *recipe; /* the argument of a command that takes one, narrowed by --test */
     Overrides overrides;
     bool json, dry_run;
     char *job, *build_log, *profile;
@@ -75,6 +75,31 @@ typedef struct {
 
 extern const CliCommand cli_commands[]; /* ends with a nameless one */
 
+/* What an option writes, or what a file that it would replace holds. */
+typedef enum {
+    FILE_NONE,
+    FILE_RESULT,
+    FILE_MATRIX,
+    FILE_TRIAGE,
+    FILE_BISECTION,
+    FILE_JOB,
+    FILE_HTML,
+    FILE_JUNIT,
+    FILE_PATCH,
+    FILE_ISSUE,
+    FILE_COMMENT,
+    FILE_RECIPE,
+    FILE_OTHER, /* a profile, a matrix file, or anything else with a `version` */
+    FILE_DIRECTORY,
+    FILE_KIND_COUNT
+} FileKind;
+
+/* Every option: one for each factor, and the commands' own. It ends with a nameless one. */
+const OptionSpec *option_specs(void);
+#define SPECS_EACH(spec) for (const OptionSpec *spec = option_specs(); spec->name; spec++)
+
+bool option_applies(const OptionSpec *spec, const CliCommand *command);
+
 /* argv starts with the command's name. */
 bool options_parse(const CliCommand *command, char **argv, Options *options, GError **error);
 
@@ -111,7 +136,6 @@ int command_cache(const Options *options, GError **error);
 int command_cell(const Options *options, GError **error);
 int command_probe(const Options *options, GError **error);
 
-/* The first argument, as a job, as a recipe narrowed by --test, or as the recipe of its job. */
+/* The first argument, as a job or as the recipe of that job. */
 Job *cli_load_job(const Options *options, GError **error);
-Recipe *cli_load_recipe(const Options *options, GError **error);
 Recipe *cli_distil(const Options *options, GError **error);

@@ -1,12 +1,18 @@
 #include "cli/deliver.h"
 
+#include "base/limits.h"
 #include "base/ui.h"
 #include "base/yaml.h"
 #include "recipe/saved.h"
 
-bool deliver_is_stdout(const char *path)
+static bool is_stdout(const char *path)
 {
     return text_equal(path, "-");
+}
+
+const char *deliver_file(const Options *options)
+{
+    return is_stdout(options->output) ? NULL : options->output;
 }
 
 bool deliver_wants_report(const Options *options)
@@ -14,7 +20,7 @@ bool deliver_wants_report(const Options *options)
     const char *const paths[] = {options->output, options->markdown, options->issue, options->html,
                                  options->junit};
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
-        if (deliver_is_stdout(paths[i]))
+        if (is_stdout(paths[i]))
             return false;
     return !options->json;
 }
@@ -23,7 +29,7 @@ bool deliver_text(const char *path, const char *text, GError **error)
 {
     if (!path)
         return true;
-    if (!deliver_is_stdout(path))
+    if (!is_stdout(path))
         return file_write(path, text, error);
     output(stdout, "%s", text);
     return true;
@@ -31,18 +37,59 @@ bool deliver_text(const char *path, const char *text, GError **error)
 
 bool deliver_json(const Options *options, const Schema *schema, const void *object, GError **error)
 {
-    bool to_stdout = deliver_is_stdout(options->output);
-    if (options->output && !to_stdout && !schema_save_json(schema, object, options->output, error))
+    if (deliver_file(options) && !schema_save_json(schema, object, options->output, error))
         return false;
-    if (options->json || to_stdout)
+    if (options->json || is_stdout(options->output))
         output_json(schema_to_json(schema, object));
     return true;
 }
 
-static bool write_issue(const Options *options, const Findings *findings, GError **error)
+bool deliver_found_recipe(const Options *options, const Schema *schema, const void *object,
+                          const char *finding, const char *path, GError **error)
 {
+    if (options->json)
+        output_json(schema_to_json(schema, object));
+    if (options->json || !is_stdout(options->output))
+        return true;
+    ui_note("%s", finding);
+    g_autofree char *text = path ? file_read(path, LIMIT_YAML_BYTES, NULL, error) : NULL;
+    if (text)
+        output_yaml(text);
+    return text || !path;
+}
+
+int deliver_plan(const Options *options, char *plan)
+{
+    g_autofree char *text = plan;
+    if (!text)
+        return FAILED;
+    if (options->json)
+        output_json(json_pack("{s:o}", "plan", json_text(text)));
+    else
+        output(stdout, "%s", text);
+    return 0;
+}
+
+bool deliver_issue(const Options *options, const Findings *found, GError **error)
+{
+    if (!found->recipe || !found->failure) {
+        ui_note("there is no failure to report, so %s is not written", options->issue);
+        return true;
+    }
+    const Recipe *recipe = found->recipe;
+    const Failure *failure = found->failure;
+    g_autoptr(TriagedFailure) triaged = saved_finding(recipe, failure, &triaged_failure_schema);
+    g_autoptr(Comparison) matrix = saved_finding(recipe, failure, &comparison_schema);
+    g_autoptr(Explanation) explanation = saved_finding(recipe, failure, &explanation_schema);
+    g_autoptr(Bisection) bisection = saved_finding(recipe, failure, &bisection_schema);
+    Findings all = *found;
+    all.triaged = all.triaged ? all.triaged : triaged;
+    all.matrix = all.matrix ? all.matrix : matrix;
+    all.explanation = all.explanation ? all.explanation : explanation;
+    all.bisection = all.bisection ? all.bisection : bisection;
+
     g_autofree char *link = NULL;
-    g_autofree char *text = report_issue(findings, &link);
+    g_autofree char *text = report_issue(&all, &link);
     if (!deliver_text(options->issue, text, error))
         return false;
     if (!link)
@@ -54,29 +101,11 @@ static bool write_issue(const Options *options, const Findings *findings, GError
     return true;
 }
 
-bool deliver_issue(const Options *options, const Findings *found, GError **error)
-{
-    if (!found->recipe || !found->failure) {
-        ui_note("there is no failure to report, so %s is not written", options->issue);
-        return true;
-    }
-    g_autoptr(SavedFindings) earlier = saved_findings_open(found->recipe, found->failure);
-    Findings all = *found;
-    all.triaged = all.triaged ? all.triaged : earlier->triaged;
-    all.matrix = all.matrix ? all.matrix : earlier->matrix;
-    all.explanation = all.explanation ? all.explanation : earlier->explanation;
-    all.bisection = all.bisection ? all.bisection : earlier->bisection;
-    return write_issue(options, &all, error);
-}
-
 static bool deliver_posts(const Options *options, const Findings *found, GError **error)
 {
-    if (options->markdown) {
-        g_autofree char *comment = report_comment(found);
-        if (!deliver_text(options->markdown, comment, error))
-            return false;
-    }
-    return !options->issue || deliver_issue(options, found, error);
+    g_autofree char *comment = options->markdown ? report_comment(found) : NULL;
+    return deliver_text(options->markdown, comment, error) &&
+           (!options->issue || deliver_issue(options, found, error));
 }
 
 bool deliver_study(const Options *options, Findings found, GError **error)
@@ -106,15 +135,6 @@ const Failure *deliver_failure_of(const Recipe *recipe, const char *test)
     return recipe->failures->pdata[0];
 }
 
-static bool write_report(const char *path, char *(*render)(const Comparison *),
-                         const Comparison *comparison, GError **error)
-{
-    if (!path)
-        return true;
-    g_autofree char *text = render(comparison);
-    return deliver_text(path, text, error);
-}
-
 static bool write_posts(const Options *options, const Comparison *comparison, GError **error)
 {
     const Result *cell = report_deciding_cell(comparison);
@@ -135,9 +155,9 @@ static bool write_posts(const Options *options, const Comparison *comparison, GE
 
 static bool write_reports(const Options *options, const Comparison *comparison, GError **error)
 {
-    if (!write_report(options->html, report_html, comparison, error))
-        return false;
-    if (!write_report(options->junit, report_junit, comparison, error))
+    g_autofree char *html = options->html ? report_html(comparison) : NULL;
+    g_autofree char *junit = options->junit ? report_junit(comparison) : NULL;
+    if (!deliver_text(options->html, html, error) || !deliver_text(options->junit, junit, error))
         return false;
     return (!options->markdown && !options->issue) || write_posts(options, comparison, error);
 }
@@ -149,9 +169,8 @@ int deliver_result(const Options *options, const Result *result, GError **error)
     comparison_conclude(alone);
     if (deliver_wants_report(options))
         report_result(result);
-    if (!write_reports(options, alone, error))
-        return FAILED;
-    if (!deliver_json(options, &result_schema, result, error))
+    if (!write_reports(options, alone, error) ||
+        !deliver_json(options, &result_schema, result, error))
         return FAILED;
     if (options->expect)
         return !text_equal(options->expect, verdict_names[result->verdict]);
@@ -162,9 +181,8 @@ int deliver_comparison(const Options *options, const Comparison *comparison, GEr
 {
     if (deliver_wants_report(options))
         report_comparison(comparison);
-    if (!write_reports(options, comparison, error))
-        return FAILED;
-    if (!deliver_json(options, &comparison_schema, comparison, error))
+    if (!write_reports(options, comparison, error) ||
+        !deliver_json(options, &comparison_schema, comparison, error))
         return FAILED;
     return comparison_answers(comparison) ? 0 : STATUS_UNANSWERED;
 }

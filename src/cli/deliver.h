@@ -5,9 +5,10 @@
 #include "cli/cli.h"
 #include "study/saved_findings.h"
 
-bool deliver_is_stdout(const char *path);
+/* The file that -o names; NULL if there is none, or if it is standard output. */
+const char *deliver_file(const Options *options);
 
-/* Says whether standard output is free for the usual report. */
+/* Whether standard output is free for the usual report. */
 bool deliver_wants_report(const Options *options);
 
 /* Writes a text to a path, and does nothing if the path is NULL. */
@@ -15,6 +16,14 @@ bool deliver_text(const char *path, const char *text, GError **error);
 
 /* Obeys -o and --json, for a command whose output is a JSON file. */
 bool deliver_json(const Options *options, const Schema *schema, const void *object, GError **error);
+
+/* The same for a study whose output is the recipe that it saved at `path`, which may be NULL. Under
+ * `-o -`, that is printed, and the finding becomes a note. */
+bool deliver_found_recipe(const Options *options, const Schema *schema, const void *object,
+                          const char *finding, const char *path, GError **error);
+
+/* Takes over the text of --dry-run, and returns the exit status. NULL is a failure. */
+int deliver_plan(const Options *options, char *plan);
 
 /* Writes the bug report of --issue, with what earlier commands found too, and prints its link. */
 bool deliver_issue(const Options *options, const Findings *found, GError **error);
@@ -26,8 +35,8 @@ int deliver_comparison(const Options *options, const Comparison *comparison, GEr
 /* Obeys --markdown and --issue for a study, whose recipe gains the typed options. */
 bool deliver_study(const Options *options, Findings found, GError **error);
 
-/* Says whether what was found holds for the code that CI tested, and so belongs in a dossier. */
+/* Whether what was found holds for the code that CI tested, and so is worth saving. */
 bool deliver_is_of_ci_code(const Options *options);
 
-/* Returns the recipe's failure of that test, or else its first. */
+/* The recipe's failure of that test, or else its first. */
 const Failure *deliver_failure_of(const Recipe *recipe, const char *test);

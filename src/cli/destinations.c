@@ -2,7 +2,7 @@
  * output, a read-only file, or one of our files of another kind. */
 #include "base/limits.h"
 #include "base/pattern.h"
-#include "cli/option_table.h"
+#include "cli/cli.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -86,11 +86,11 @@ static GStrv inputs_of(const CliCommand *command, const Options *options)
 }
 
 /* A file is replaced by rename, so its directory must be writable too. */
-static bool check_place(const char *path, const char *place, FileKind kind, GError **error)
+static bool check_directory(const char *path, const char *real_path, FileKind kind, GError **error)
 {
-    g_autofree char *directory = g_strdup(place);
+    g_autofree char *directory = g_strdup(real_path);
     if (kind != FILE_DIRECTORY)
-        text_take(&directory, g_path_get_dirname(place));
+        text_take(&directory, g_path_get_dirname(real_path));
     while (!file_exists(directory))
         text_take(&directory, g_path_get_dirname(directory));
     if (!g_file_test(directory, G_FILE_TEST_IS_DIR))
@@ -120,13 +120,7 @@ static bool check_replacement(const char *path, const struct stat *status, FileK
     return true;
 }
 
-static bool is_inside(const char *path, const char *directory)
-{
-    const char *rest = text_after(path, directory);
-    return rest && *rest == '/';
-}
-
-/* `taken` holds the places of the outputs so far, and gains this one's. */
+/* `taken` holds the real paths of the outputs so far, and gains this one's. */
 static bool check_destination(const char *path, FileKind kind, char *const *inputs, GStrv *taken,
                               GError **error)
 {
@@ -143,14 +137,14 @@ static bool check_destination(const char *path, FileKind kind, char *const *inpu
     if (exists && !is_directory && !check_replacement(path, &status, kind, inputs, error))
         return false;
 
-    g_autofree char *place = resolve(path, MOST_LINKS);
+    g_autofree char *real_path = resolve(path, MOST_LINKS);
     STRV_EACH (other, *taken)
-        if (text_equal(place, *other) || is_inside(place, *other) ||
-            (kind != FILE_DIRECTORY && is_inside(*other, place)))
+        if (path_is_within(real_path, *other) ||
+            (kind != FILE_DIRECTORY && path_is_within(*other, real_path)))
             return fail(error, ERROR_USAGE, "two outputs go to '%s'; give each its own file", path);
     if (kind != FILE_DIRECTORY)
-        strv_add(taken, place);
-    return check_place(path, place, kind, error);
+        strv_add(taken, real_path);
+    return check_directory(path, real_path, kind, error);
 }
 
 bool destinations_check(const CliCommand *command, Options *options, GError **error)

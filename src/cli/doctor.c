@@ -29,13 +29,7 @@ static bool is_ready(const GPtrArray *checkups)
 
 int command_doctor(const Options *options, GError **error)
 {
-    g_autoptr(Recipe) recipe = NULL;
-    if (strv_count(options->arguments)) {
-        recipe = cli_load_recipe(options, error);
-        if (!recipe)
-            return FAILED;
-    }
-    g_autoptr(GPtrArray) checkups = doctor_examine(recipe, &options->overrides, error);
+    g_autoptr(GPtrArray) checkups = doctor_examine(options->recipe, &options->overrides, error);
     if (!checkups)
         return FAILED;
     if (options->json)
@@ -43,7 +37,5 @@ int command_doctor(const Options *options, GError **error)
                               schema_list_to_json(&checkup_schema, checkups)));
     else
         print_checkups(checkups);
-    if (!is_ready(checkups))
-        return STATUS_UNANSWERED;
-    return 0;
+    return is_ready(checkups) ? 0 : STATUS_UNANSWERED;
 }

@@ -1,25 +1,13 @@
 /* The command `explain` finds which factors a failure needs. Its output is the reduced recipe. */
-#include "base/ui.h"
 #include "cli/deliver.h"
-
-static void print_reduced(const Explanation *explanation, const Recipe *reduced)
-{
-    ui_note("%s", explanation->finding);
-    if (!reduced)
-        return;
-    g_autofree char *text = recipe_dump(reduced);
-    output_yaml(text);
-}
 
 int command_explain(const Options *options, GError **error)
 {
-    g_autoptr(Recipe) recipe = cli_load_recipe(options, error);
-    if (!recipe)
-        return FAILED;
-    bool to_stdout = deliver_is_stdout(options->output);
-    const char *path = to_stdout ? NULL : options->output;
+    const Recipe *recipe = options->recipe;
+
     g_auto(Trials) trials = {replay_trial, options->overrides.budget};
-    g_autoptr(Explanation) explanation = explain(&trials, recipe, &options->overrides, path, error);
+    g_autoptr(Explanation) explanation =
+        explain(&trials, recipe, &options->overrides, deliver_file(options), error);
     if (!explanation)
         return FAILED;
 
@@ -38,9 +26,8 @@ int command_explain(const Options *options, GError **error)
     if (!deliver_study(options, (Findings){recipe, .failure = failure, .explanation = explanation},
                        error))
         return FAILED;
-    if (options->json)
-        output_json(schema_to_json(&explanation_schema, explanation));
-    else if (to_stdout)
-        print_reduced(explanation, reduced);
+    if (!deliver_found_recipe(options, &explanation_schema, explanation, explanation->finding,
+                              explanation->recipe, error))
+        return FAILED;
     return explanation->verdict == VERDICT_REPRODUCED ? 0 : STATUS_UNANSWERED;
 }

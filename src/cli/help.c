@@ -1,5 +1,5 @@
 /* Prints the help of the program, and that of each command. */
-#include "cli/option_table.h"
+#include "cli/cli.h"
 #include "report/table.h"
 
 typedef struct {

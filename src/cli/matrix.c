@@ -6,17 +6,12 @@
 #include "base/yaml.h"
 #include "cli/deliver.h"
 
-static Matrix *read_matrix_file(const char *path, GError **error)
-{
-    if (!path)
-        return matrix_new();
-    return yaml_load(&matrix_schema, path, error);
-}
-
 /* The options add to the file, or replace what it says. */
 static Matrix *matrix_from(const Options *options, GError **error)
 {
-    g_autoptr(Matrix) matrix = read_matrix_file(options->matrix_file, error);
+    g_autoptr(Matrix) matrix = options->matrix_file
+                                   ? yaml_load(&matrix_schema, options->matrix_file, error)
+                                   : matrix_new();
     if (!matrix)
         return NULL;
     STRV_EACH (axis, options->vary)
@@ -54,11 +49,7 @@ static int show_plans(const Options *options, const Matrix *matrix, const Recipe
             return FAILED;
         g_string_append_printf(all, "# cell: %s\n%s\n", *factors ? factors : "each device", plan);
     }
-    if (options->json)
-        output_json(json_pack("{s:o}", "plan", json_text(all->str)));
-    else
-        output(stdout, "%s", all->str);
-    return 0;
+    return deliver_plan(options, g_strdup(all->str));
 }
 
 /* A matrix can take hours, so it is kept even when the user asked for no file. */
@@ -75,18 +66,14 @@ static bool save_among_results(const Comparison *comparison, GError **error)
 
 int command_matrix(const Options *options, GError **error)
 {
-    g_autoptr(Recipe) recipe = cli_load_recipe(options, error);
-    if (!recipe)
-        return FAILED;
+    const Recipe *recipe = options->recipe;
     g_autoptr(Matrix) matrix = matrix_from(options, error);
     if (!matrix)
         return FAILED;
     if (options->dry_run)
         return show_plans(options, matrix, recipe, error);
     g_autoptr(Comparison) comparison = matrix_run(matrix, recipe, &options->overrides, error);
-    if (!comparison)
-        return FAILED;
-    if (!save_among_results(comparison, error))
+    if (!comparison || !save_among_results(comparison, error))
         return FAILED;
     if (deliver_is_of_ci_code(options))
         saved_findings_keep_matrix(recipe, comparison);
@@ -103,7 +90,5 @@ int command_compare(const Options *options, GError **error)
 
 int command_cell(G_GNUC_UNUSED const Options *options, GError **error)
 {
-    if (!launch_serve(error))
-        return FAILED;
-    return 0;
+    return launch_serve(error) ? 0 : FAILED;
 }

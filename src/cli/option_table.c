@@ -1,4 +1,5 @@
-#include "cli/option_table.h"
+/* The table of options. */
+#include "cli/cli.h"
 
 #define ALWAYS 0
 #define OUTPUT(set, help, kind)                                                                    \

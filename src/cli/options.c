@@ -1,7 +1,7 @@
 /* GOption splits the command line. Here the values are stored, and checked together. */
 #include "base/limits.h"
 #include "base/pattern.h"
-#include "cli/option_table.h"
+#include "cli/cli.h"
 #include "device/selector.h"
 #include "exec/access.h"
 

@@ -25,7 +25,7 @@ static bool tell_outcomes(const Quarantine *quarantine)
 
 static bool deliver_patch(const Options *options, const Quarantine *quarantine, GError **error)
 {
-    bool to_file = options->output && !deliver_is_stdout(options->output);
+    bool to_file = deliver_file(options);
     if (to_file && *quarantine->patch && !file_write(options->output, quarantine->patch, error))
         return false;
     if (options->json)

@@ -18,7 +18,7 @@ int command_inspect(const Options *options, GError **error)
 
 static bool deliver_recipe(const Options *options, const Recipe *recipe, GError **error)
 {
-    bool to_file = options->output && !deliver_is_stdout(options->output);
+    bool to_file = deliver_file(options);
     if (to_file && !recipe_save(recipe, options->output, error))
         return false;
     if (options->json) {
@@ -51,7 +51,5 @@ int command_recipe(const Options *options, GError **error)
     }
     if (rev)
         text_set(&recipe->source.commit, rev);
-    if (!deliver_recipe(options, recipe, error))
-        return FAILED;
-    return 0;
+    return deliver_recipe(options, recipe, error) ? 0 : FAILED;
 }

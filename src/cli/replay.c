@@ -3,22 +3,10 @@
 #include "cli/deliver.h"
 #include "study/baseline.h"
 
-static int show_plan(const Options *options, const Recipe *recipe, GError **error)
-{
-    g_autofree char *plan = replay_plan(recipe, &options->overrides, error);
-    if (!plan)
-        return FAILED;
-    if (options->json)
-        output_json(json_pack("{s:o}", "plan", json_text(plan)));
-    else
-        output(stdout, "%s", plan);
-    return 0;
-}
-
 static int replay_and_show(const Options *options, const Recipe *recipe, GError **error)
 {
     if (options->dry_run)
-        return show_plan(options, recipe, error);
+        return deliver_plan(options, replay_plan(recipe, &options->overrides, error));
     g_autoptr(Result) result = replay(recipe, &options->overrides, error);
     if (!result)
         return FAILED;
@@ -32,10 +20,7 @@ static int replay_and_show(const Options *options, const Recipe *recipe, GError 
 
 int command_replay(const Options *options, GError **error)
 {
-    g_autoptr(Recipe) recipe = cli_load_recipe(options, error);
-    if (!recipe)
-        return FAILED;
-    return replay_and_show(options, recipe, error);
+    return replay_and_show(options, options->recipe, error);
 }
 
 int command_run(const Options *options, GError **error)

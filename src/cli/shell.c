@@ -204,9 +204,7 @@ static bool wants_to_retry(const Result *result)
 
 int command_shell(const Options *options, GError **error)
 {
-    g_autoptr(Recipe) recipe = cli_load_recipe(options, error);
-    if (!recipe)
-        return FAILED;
+    g_autoptr(Recipe) recipe = recipe_copy(options->recipe);
     g_ptr_array_set_size(recipe->failures, 1);
     g_autoptr(Overrides) overrides = overrides_copy(&options->overrides);
     overrides->mode.purpose = options->gdb ? PURPOSE_DEBUGGER : PURPOSE_SHELL;

@@ -115,10 +115,8 @@ static const TriagedFailure *failure_to_report(const Triage *triage)
 static bool write_issue(const Options *options, const Triage *triage, GError **error)
 {
     const TriagedFailure *triaged = failure_to_report(triage);
-    if (!triaged) {
-        ui_note("there is no failure to report, so %s is not written", options->issue);
-        return true;
-    }
+    if (!triaged)
+        return deliver_issue(options, &(Findings){0}, error);
     g_autoptr(Recipe) recipe = recipe_of(options, triaged, error);
     if (!recipe)
         return false;

@@ -246,9 +246,9 @@ static GStrv find_terms(const GArray *cell_tests, FeatureSet set, GError **error
 
 static bool was_flaky_in_ci(const CellTest *cell_test)
 {
-    g_autoptr(SavedFindings) saved =
-        saved_findings_open(cell_test->recipe, &cell_test->test->expected);
-    return saved->triaged && saved->triaged->status == STATUS_FLAKY;
+    g_autoptr(TriagedFailure) triaged =
+        saved_finding(cell_test->recipe, &cell_test->test->expected, &triaged_failure_schema);
+    return triaged && triaged->status == STATUS_FLAKY;
 }
 
 /* lit fails a test that is expected to fail when it passes, and also when it hangs. */

@@ -32,12 +32,12 @@ static bool serve(const Cell *cell, GError **error)
     if (!recipe)
         return refuse_request(error);
 
-    g_autoptr(Overrides) overrides = overrides_copy(&cell->overrides);
-    /* Another machine may not have the clone. It only saves a download, unless it is what is
-     * tested. */
-    if (overrides->source && !overrides->working_tree && !file_exists(overrides->source))
-        text_set(&overrides->source, NULL);
-    g_autoptr(Result) result = replay(recipe, overrides, error);
+    Overrides overrides = cell->overrides;
+    /* Another machine may lack the clone, which only saves a download unless it is what is tested.
+     */
+    if (overrides.source && !overrides.working_tree && !file_exists(overrides.source))
+        overrides.source = NULL;
+    g_autoptr(Result) result = replay(recipe, &overrides, error);
     if (!result) {
         /* Whoever interrupted us knows better why: Slurm, for one, names the limit in its log. */
         if (!interrupt_pending())
@@ -61,8 +61,7 @@ bool launch_serve(GError **error)
     g_autoptr(Cell) cell = schema_from_json(&cell_schema, request, true, NULL, error);
     if (!cell)
         return refuse_request(error);
-    /* The user may have consented to a sandbox, which this machine lacks. Only --yes covers that.
-     */
+    /* The user may have consented to a sandbox that this machine lacks. Only --yes covers that. */
     SandboxKind kind = SANDBOX_NONE;
     Overrides *overrides = &cell->overrides;
     if (!overrides->no_sandbox && !overrides->container && access_choose_sandbox(&kind, NULL) &&
@@ -133,35 +132,20 @@ static bool check_answer(const CellHost *place, const json_t *answer, GError **e
     return fail(error, ERROR_SYSTEM, "on %s: %s", machine, message);
 }
 
-static void explain_silence(const Cell *cell, const char *stem, const Process *ended,
-                            GError **error)
-{
-    if (cell->place.slurm) {
-        slurm_explain(stem, ended, error);
-        return;
-    }
-    if (cell->place.host) {
-        ssh_explain(&cell->place, ended, error);
-        return;
-    }
-    g_autofree char *last = text_last_lines(ended->errors->str, 3);
-    if (*last)
-        fail(error, ERROR_SYSTEM, "%s", last);
-    else
-        fail(error, ERROR_SYSTEM, "its process was killed");
-}
-
 Result *launch_collect(const Cell *cell, const char *stem, const Process *ended, GError **error)
 {
     g_autofree char *from_node = NULL;
     if (cell->place.slurm)
         from_node = slurm_read_answer(stem);
     g_autoptr(json_t) answer = find_answer(text_or(from_node, ended->out->str), "verdict");
-    if (!answer) {
-        explain_silence(cell, stem, ended, error);
-        return NULL;
-    }
-    if (!check_answer(&cell->place, answer, error))
+    g_autofree char *last = text_last_lines(ended->errors->str, 3);
+    if (!answer && cell->place.slurm)
+        slurm_explain(stem, ended, error);
+    else if (!answer && cell->place.host)
+        ssh_explain(&cell->place, ended, error);
+    else if (!answer)
+        fail(error, ERROR_SYSTEM, "%s", *last ? last : "its process was killed");
+    if (!answer || !check_answer(&cell->place, answer, error))
         return NULL;
     const char *sender = text_or(cell->place.host, "the cell's answer");
     return schema_read_json(&result_schema, answer, sender, error);
@@ -173,11 +157,9 @@ json_t *launch_list_devices(const CellHost *place, GError **error)
     if (!ssh)
         return NULL;
     g_autoptr(json_t) answer = find_answer(ssh->out->str, "devices");
-    if (!answer) {
+    if (!answer)
         ssh_explain(place, ssh, error);
-        return NULL;
-    }
-    if (!check_answer(place, answer, error))
+    if (!answer || !check_answer(place, answer, error))
         return NULL;
     return g_steal_pointer(&answer);
 }

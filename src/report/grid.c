@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "report/wording.h"
-#include "study/by_test.h"
 
 /* Past this many tests, one is shown only if its verdicts are unlike those of every one before. */
 #define TESTS_IN_FULL 20
@@ -107,7 +106,7 @@ Grid *grid_new(const Comparison *comparison)
 {
     Grid *grid = g_new0(Grid, 1);
     grid->rows = g_ptr_array_new_with_free_func(row_free);
-    g_autoptr(GPtrArray) views = by_test(comparison);
+    g_autoptr(GPtrArray) views = comparison_by_test(comparison);
     g_auto(GStrv) factors = comparison_factors(comparison);
     Layout layout = {grid, comparison, factors};
     grid->names_tests = views->len > 1;

@@ -5,7 +5,6 @@
 #include "report/report.h"
 #include "report/scrubber.h"
 #include "report/wording.h"
-#include "study/by_test.h"
 
 static const unsigned char style[] = {
 #include "report/page.css.inc"
@@ -224,7 +223,7 @@ char *report_html(const Comparison *found)
 {
     g_autoptr(Scrubber) scrubber = scrubber_new();
     g_autoptr(Comparison) comparison = scrubber_copy(scrubber, &comparison_schema, found);
-    g_autoptr(GPtrArray) views = by_test(comparison);
+    g_autoptr(GPtrArray) views = comparison_by_test(comparison);
     g_autofree char *title = title_of(views);
     bool alone = comparison->cells->len == 1;
     GString *out =

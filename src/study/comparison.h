@@ -3,15 +3,6 @@
 
 #include "result/result.h"
 
-/* Tells what in a matrix's cells is one thing under two names, and what only looks
- * alike. The lists here hold Results. */
-/* Returns the first cell's name for this driver, which OpenCL and Level Zero number differently. */
-const char *likeness_driver_name(const GPtrArray *cells, const char *version);
-
-/* Returns the causes for which the cells fail, if their verdicts alone would hide that there are
- * several. Otherwise it returns NULL. */
-GStrv likeness_hidden_causes(const GPtrArray *cells);
-
 typedef struct {
     char *finding;
     GStrv warnings;
@@ -37,5 +28,19 @@ bool comparison_answers(const Comparison *comparison);
 /* Returns what CI had for a factor, or NULL. */
 const char *comparison_ci_value(const Comparison *comparison, const char *factor);
 
-/* Returns one sentence that claims no more than the cells show. */
+/* What a comparison says of one test, where another's failure in the same cell cannot hide it. */
+typedef struct {
+    const TestResult *test; /* of the first cell that has it; may be NULL */
+    Comparison *comparison; /* Each cell has only this test, or none, and has no recipe text. */
+    GArray *numbers;        /* guints: each cell's number in the whole, from 1 */
+} TestView;
+
+/* A TestView for each test, in order of first appearance, and always at least one. They borrow from
+ * the comparison. */
+GPtrArray *comparison_by_test(const Comparison *comparison);
+
+/* The first Result's name for this driver, which OpenCL and Level Zero number differently. */
+const char *cells_driver_name(const GPtrArray *cells, const char *version);
+
+/* One sentence that claims no more than the cells show. */
 char *finding_of(const GPtrArray *cells);

@@ -7,7 +7,7 @@
 #include "base/ui.h"
 #include "recipe/factor.h"
 
-/* Turns a matrix's axes into its cells. */
+#define DEFAULT_REMOTE_JOBS 8
 
 static const Field axis_fields[] = {
     {FIELD(Axis, factor, FIELD_TEXT), .required = true},
@@ -111,13 +111,11 @@ GPtrArray *matrix_cells(const Matrix *matrix, const Recipe *recipe, const Overri
     return g_steal_pointer(&cells);
 }
 
-#define DEFAULT_REMOTE_JOBS 8
-
 typedef struct {
     const Recipe *recipe;
-    char *directory; /* It holds the results of finished cells. */
+    char *directory; /* holds the results of finished cells */
     guint max_jobs;
-    guint lost; /* This many cells ended without a result. */
+    guint lost; /* cells that ended without a result */
 } Schedule;
 
 static char *stem_of(const Schedule *schedule, const Cell *cell)
@@ -165,39 +163,21 @@ static Result *finish(Schedule *schedule, const Cell *cell, const Process *ended
     return g_steal_pointer(&result);
 }
 
-/* A queue holds the cells of one run. Each waits for its device and its build by itself. */
-typedef struct {
-    GPtrArray *cells;
-    GPtrArray *results; /* Each is NULL until the cell at its index has ended. */
-    GPtrArray *running;
-    guint next;
-} Queue;
-
-static bool start_more(const Schedule *schedule, Queue *queue, GError **error)
+/* Starts the cells from *next on that have no result yet, as far as there is room. Each then waits
+ * for its device and its build by itself. */
+static bool start_more(const Schedule *schedule, const GPtrArray *cells, const GPtrArray *results,
+                       guint *next, GPtrArray *running, GError **error)
 {
-    while (queue->next < queue->cells->len && queue->running->len < schedule->max_jobs) {
-        guint index = queue->next++;
-        if (queue->results->pdata[index])
+    for (; *next < cells->len && running->len < schedule->max_jobs; ++*next) {
+        if (results->pdata[*next])
             continue;
-        g_autofree char *stem = stem_of(schedule, queue->cells->pdata[index]);
-        Process *process = launch_start(queue->cells->pdata[index], stem, error);
+        g_autofree char *stem = stem_of(schedule, cells->pdata[*next]);
+        Process *process = launch_start(cells->pdata[*next], stem, error);
         if (!process)
             return false;
-        g_ptr_array_add(queue->running, process);
+        g_ptr_array_add(running, process);
     }
     return true;
-}
-
-static bool collect_one(Schedule *schedule, const Queue *queue, GError **error)
-{
-    g_autoptr(Process) ended = process_wait_any(queue->running, error);
-    ui_progress_end();
-    if (!ended)
-        return false;
-    guint index = 0;
-    g_ptr_array_find(queue->cells, ended->data, &index);
-    queue->results->pdata[index] = finish(schedule, ended->data, ended, error);
-    return queue->results->pdata[index] != NULL;
 }
 
 /* Returns the Results, in the cells' order. */
@@ -215,18 +195,23 @@ static GPtrArray *run_cells(Schedule *schedule, GPtrArray *cells, GError **error
         ui_note("resuming: %u of %u cells were finished earlier", done, cells->len);
 
     g_autoptr(GPtrArray) running = g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
-    Queue queue = {cells, results, running};
-    for (; done < cells->len; done++) {
-        if (!start_more(schedule, &queue, error))
+    for (guint next = 0; done < cells->len; done++) {
+        if (!start_more(schedule, cells, results, &next, running, error))
             return NULL;
         ui_progress("cells", done, cells->len);
-        if (!collect_one(schedule, &queue, error))
+        g_autoptr(Process) ended = process_wait_any(running, error);
+        ui_progress_end();
+        guint index = 0;
+        if (!ended || !g_ptr_array_find(cells, ended->data, &index))
+            return NULL;
+        results->pdata[index] = finish(schedule, ended->data, ended, error);
+        if (!results->pdata[index])
             return NULL;
     }
     return g_steal_pointer(&results);
 }
 
-static bool varies_only_places(const Matrix *matrix)
+static bool varies_only_hosts(const Matrix *matrix)
 {
     ARRAY_EACH (Axis, axis, matrix->vary)
         if (!text_equal(axis->factor, "host") && !text_after(axis->factor, "slurm."))
@@ -234,30 +219,31 @@ static bool varies_only_places(const Matrix *matrix)
     return true;
 }
 
-/* Only the place itself can list its devices: SYCL's come from the toolchain there. */
-static GPtrArray *spread_over_devices(Schedule *schedule, GPtrArray *places, GError **error)
+/* Only the host itself can list its devices: SYCL's come from the toolchain there. */
+static GPtrArray *run_on_every_device(Schedule *schedule, GPtrArray *planned, GError **error)
 {
     ui_note("getting the build ready, and listing devices");
-    ARRAY_EACH (Cell, place, places)
-        place->overrides.mode.survey = true;
-    g_autoptr(GPtrArray) surveys = run_cells(schedule, places, error);
+    ARRAY_EACH (Cell, cell, planned)
+        cell->overrides.mode.survey = true;
+    g_autoptr(GPtrArray) surveys = run_cells(schedule, planned, error);
     if (!surveys)
         return NULL;
-    GPtrArray *cells = g_ptr_array_new_with_free_func(cell_free);
-    for (guint i = 0; i < places->len; i++) {
-        Cell *place = places->pdata[i];
+    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(cell_free);
+    for (guint i = 0; i < planned->len; i++) {
+        Cell *cell = planned->pdata[i];
         char *const *devices = ((Result *)surveys->pdata[i])->devices;
-        place->overrides.mode.survey = false;
+        cell->overrides.mode.survey = false;
         if (!devices)
-            g_ptr_array_add(cells, cell_copy(place)); /* Its own run will say why. */
+            g_ptr_array_add(cells, cell_copy(cell)); /* Its own run will say why. */
         STRV_EACH (device, devices) {
-            Cell *cell = cell_copy(place);
-            text_set(&cell->overrides.device, *device);
-            map_set(&cell->factors, "device", *device);
-            g_ptr_array_add(cells, cell);
+            Cell *on_device = cell_copy(cell);
+            text_set(&on_device->overrides.device, *device);
+            map_set(&on_device->factors, "device", *device);
+            g_ptr_array_add(cells, on_device);
         }
     }
-    return cells;
+    schedule->lost = 0;
+    return run_cells(schedule, cells, error);
 }
 
 /* Nobody can be asked from inside a cell, so each revision is consented to now. */
@@ -316,15 +302,6 @@ static guint most_jobs(const Matrix *matrix, const GPtrArray *cells)
     return MAX(g_get_num_processors(), 2);
 }
 
-static GPtrArray *run_on_every_device(Schedule *schedule, GPtrArray *places, GError **error)
-{
-    g_autoptr(GPtrArray) cells = spread_over_devices(schedule, places, error);
-    if (!cells)
-        return NULL;
-    schedule->lost = 0;
-    return run_cells(schedule, cells, error);
-}
-
 Comparison *matrix_run(const Matrix *matrix, const Recipe *recipe, const Overrides *overrides,
                        GError **error)
 {
@@ -338,7 +315,7 @@ Comparison *matrix_run(const Matrix *matrix, const Recipe *recipe, const Overrid
 
     Schedule schedule = {recipe, directory, most_jobs(matrix, planned)};
     GPtrArray *results = NULL;
-    if (varies_only_places(matrix) && !overrides->device)
+    if (varies_only_hosts(matrix) && !overrides->device)
         results = run_on_every_device(&schedule, planned, error);
     else
         results = run_cells(&schedule, planned, error);

@@ -2,12 +2,12 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "study/by_test.h"
 
-/* A bug report is about one failure, so those far down a long list need no dossier. */
+/* A bug report is about one failure, so those far down a long list need nothing saved. */
 #define MOST_FAILURES 20
 
-/* The options are not part of the name, so a recipe that `explain` reduced has the same dossier. */
+/* The options are not part of the name, so a recipe that `explain` reduced has the same findings.
+ */
 static char *file_of(const char *job, const Failure *failure, const Schema *schema)
 {
     g_autofree char *identity = g_strjoin("\n", text_or(job, ""), text_or(failure->what.name, ""),
@@ -28,31 +28,10 @@ static void keep(const char *job, const Failure *failure, const Schema *schema, 
     schema_save_json(schema, finding, file, NULL);
 }
 
-static void *recall(const SavedFindings *saved, const Schema *schema)
+void *saved_finding(const Recipe *recipe, const Failure *failure, const Schema *schema)
 {
-    g_autofree char *file = file_of(job_of(saved->recipe), saved->failure, schema);
+    g_autofree char *file = file_of(job_of(recipe), failure, schema);
     return schema_load_json(schema, file, NULL);
-}
-
-SavedFindings *saved_findings_open(const Recipe *recipe, const Failure *failure)
-{
-    SavedFindings *saved = g_new0(SavedFindings, 1);
-    saved->recipe = recipe;
-    saved->failure = failure;
-    saved->triaged = recall(saved, &triaged_failure_schema);
-    saved->matrix = recall(saved, &comparison_schema);
-    saved->explanation = recall(saved, &explanation_schema);
-    saved->bisection = recall(saved, &bisection_schema);
-    return saved;
-}
-
-void saved_findings_free(SavedFindings *saved)
-{
-    triaged_failure_free(saved->triaged);
-    comparison_free(saved->matrix);
-    explanation_free(saved->explanation);
-    bisection_free(saved->bisection);
-    g_free(saved);
 }
 
 void saved_findings_keep_triage(const TriagedFailure *triaged)
@@ -63,7 +42,7 @@ void saved_findings_keep_triage(const TriagedFailure *triaged)
 
 void saved_findings_keep_matrix(const Recipe *recipe, const Comparison *matrix)
 {
-    g_autoptr(GPtrArray) views = by_test(matrix);
+    g_autoptr(GPtrArray) views = comparison_by_test(matrix);
     for (guint i = 0; i < MIN(views->len, MOST_FAILURES); i++) {
         const TestView *view = views->pdata[i];
         if (view->test && comparison_answers(view->comparison))

@@ -1,5 +1,5 @@
-/* A dossier holds all that this user has found out about one failure. Each study leaves its finding
- * in the state directory, so that a later bug report can tell them together. */
+/* What this user has found out about each failure. A study leaves its finding in the state
+ * directory, so that a later bug report can tell them together. */
 #pragma once
 
 #include "study/bisect.h"
@@ -7,19 +7,8 @@
 #include "study/explain.h"
 #include "triage/triage_status.h"
 
-/* It owns the findings, and each is NULL until its command has found something. */
-typedef struct {
-    const Recipe *recipe;
-    const Failure *failure;
-    TriagedFailure *triaged;
-    Comparison *matrix;
-    Explanation *explanation;
-    Bisection *bisection;
-} SavedFindings;
-
-SavedFindings *saved_findings_open(const Recipe *recipe, const Failure *failure);
-void saved_findings_free(SavedFindings *saved);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SavedFindings, saved_findings_free)
+/* The failure's saved finding of this schema's type, or NULL. */
+void *saved_finding(const Recipe *recipe, const Failure *failure, const Schema *schema);
 
 /* Each of these replaces the earlier finding of its kind. A failure to write is ignored, because
  * the command has shown its finding anyway. */
