@@ -80,31 +80,31 @@ static void read_function(const char *whole, Fault *fault)
     text_take(&fault->function, pattern_capture("^(?|(\\w+)$|[^[]*?\\b(\\w+)\\()", plain));
 }
 
-static void read_assertion(const SymptomMatch *sighting, Fault *fault)
+static void read_assertion(const SymptomMatch *found, Fault *fault)
 {
     g_autofree char *function = pattern_capture(
-        "^.*?\\.\\w+:\\d+: (.+?): (?:global id: .*|block: .*)?Assertion [`']", sighting->window);
+        "^.*?\\.\\w+:\\d+: (.+?): (?:global id: .*|block: .*)?Assertion [`']", found->window);
     if (function)
         read_function(function, fault);
     if (!fault->frames)
-        fault->frames = signature_frames(sighting->line);
+        fault->frames = signature_frames(found->line);
 }
 
 /* gcc names an instantiation above its error. If there are several, any may come first. */
-static void read_instantiation(const char *output, const SymptomMatch *sighting, Fault *fault)
+static void read_instantiation(const char *output, const SymptomMatch *found, Fault *fault)
 {
     static const char heading[] = "In instantiation of ";
     const char *only = strstr(output, heading);
-    if (!only || only > sighting->line || strstr(only + 1, heading))
+    if (!only || only > found->line || strstr(only + 1, heading))
         return;
     g_autofree char *list = pattern_capture("^.*? \\[with (.*)\\]\\W*:\\n", only);
     read_template_arguments(text_or(list, ""), fault);
 }
 
-static void read_exception(const char *output, const SymptomMatch *sighting, Fault *fault)
+static void read_exception(const char *output, const SymptomMatch *found, Fault *fault)
 {
     /* A signature has only the first line of a message, which may be no more than a heading. */
-    g_autofree char *second_line = pattern_capture("(?m)^what\\(\\):.+:\\n+(.+)", sighting->window);
+    g_autofree char *second_line = pattern_capture("(?m)^what\\(\\):.+:\\n+(.+)", found->window);
     if (second_line && !fault_has(fault, TRAIT_FROM_RUNTIME))
         details_add_remark(fault, second_line);
 
@@ -114,15 +114,14 @@ static void read_exception(const char *output, const SymptomMatch *sighting, Fau
         text_take(&fault->exception_type, type_in_common_spelling(printed));
 }
 
-static void read_filecheck_report(const SymptomMatch *sighting, Fault *fault)
+static void read_filecheck_report(const SymptomMatch *found, Fault *fault)
 {
-    text_take(&fault->mismatch,
-              pattern_capture("^.*?: (" FILECHECK_COMPLAINT ")", sighting->window));
+    text_take(&fault->mismatch, pattern_capture("^.*?: (" FILECHECK_COMPLAINT ")", found->window));
     /* A long line is a trace of some call, whose arguments follow the device. */
-    g_autofree char *found =
-        pattern_capture("^(?:.*\\n){3}.*: note: found here\\n(.{1,100})\\n", sighting->window);
-    if (found)
-        details_add_remark(fault, found);
+    g_autofree char *quoted =
+        pattern_capture("^(?:.*\\n){3}.*: note: found here\\n(.{1,100})\\n", found->window);
+    if (quoted)
+        details_add_remark(fault, quoted);
 }
 
 /* googletest prints a check's values, then what the test streamed into it, and then its traces. */
@@ -178,22 +177,22 @@ static void read_place_of_top_frame(const char *report, Fault *fault)
     fault->place = pattern_capture("[ (]([^\\s:(]+\\.\\w+:\\d+)(?::\\d+|\\))?(?: |$)", frame);
 }
 
-void details_read(const char *output, const SymptomMatch *sighting, Fault *fault)
+void details_read(const char *output, const SymptomMatch *found, Fault *fault)
 {
-    fault_mark(fault, sighting->symptom->trait);
-    symptoms_mark(fault->kind == KIND_CRASH ? sighting->line : fault->message, fault);
+    fault_mark(fault, found->symptom->trait);
+    symptoms_mark(fault->kind == KIND_CRASH ? found->line : fault->message, fault);
     if (fault->kind == KIND_ASSERTION)
-        read_assertion(sighting, fault);
+        read_assertion(found, fault);
     if (fault->kind == KIND_COMPILE)
-        read_instantiation(output, sighting, fault);
+        read_instantiation(output, found, fault);
     if (fault->kind == KIND_EXCEPTION)
-        read_exception(output, sighting, fault);
+        read_exception(output, found, fault);
     if (fault->kind == KIND_SANITIZER)
-        read_place_of_top_frame(sighting->line, fault);
+        read_place_of_top_frame(found->line, fault);
     if (fault->basis == BASIS_FILECHECK)
-        read_filecheck_report(sighting, fault);
-    if (sighting->symptom->flags & SYMPTOM_TRACED)
-        read_after_each_check(sighting, fault);
+        read_filecheck_report(found, fault);
+    if (found->symptom->flags & SYMPTOM_TRACED)
+        read_after_each_check(found, fault);
 }
 
 /* Returns the last path in the text that is not a place in the source or a frame's library. */
@@ -221,22 +220,22 @@ static char *missing_file_in(const char *text)
 }
 
 /* A check of a file may say nothing but its path. */
-static char *path_after_check(const SymptomMatch *sighting)
+static char *path_after_check(const SymptomMatch *found)
 {
-    g_autofree char *remark = text_first_line(text_next_line(match_rest(&sighting->match)));
-    if (!(sighting->symptom->flags & SYMPTOM_TRACED) || !pattern_match("^\"?/\\S+$", remark, NULL))
+    g_autofree char *remark = text_first_line(text_next_line(match_rest(&found->match)));
+    if (!(found->symptom->flags & SYMPTOM_TRACED) || !pattern_match("^\"?/\\S+$", remark, NULL))
         return NULL;
     return last_path_in(remark);
 }
 
-void details_read_missing_file(const char *output, const SymptomMatch *sighting, Fault *fault)
+void details_read_missing_file(const char *output, const SymptomMatch *found, Fault *fault)
 {
     if (fault_breaks_build(fault))
         return;
-    if (sighting && fault->basis != BASIS_FILECHECK)
-        text_take(&fault->missing_file, missing_file_in(sighting->window));
-    if (sighting && !fault->missing_file)
-        fault->missing_file = path_after_check(sighting);
+    if (found && fault->basis != BASIS_FILECHECK)
+        text_take(&fault->missing_file, missing_file_in(found->window));
+    if (found && !fault->missing_file)
+        fault->missing_file = path_after_check(found);
     g_autofree char *end = text_last_lines(output, LAST_LINES);
     if (!fault->missing_file)
         fault->missing_file = missing_file_in(end);

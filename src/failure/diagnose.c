@@ -5,7 +5,7 @@
 #include "failure/complaints.h"
 #include "failure/details.h"
 #include "failure/signature.h"
-#include "failure/symptom_match.h"
+#include "failure/symptoms.h"
 
 #define MOST_ALSO 32
 #define SILENCE_LINES 3
@@ -36,19 +36,19 @@ static bool applies(const Symptom *symptom, const SymptomSearch *search)
     return !(harmless && search->died);
 }
 
-static bool reader_accepts(const SymptomMatch *sighting, const char *text)
+static bool reader_accepts(const SymptomMatch *found, const char *text)
 {
     g_auto(Fault) scratch = {0};
-    g_autofree char *detail = sighting->symptom->reader(text, sighting->line, &scratch);
+    g_autofree char *detail = found->symptom->reader(text, found->line, &scratch);
     return detail;
 }
 
-static bool find_best(const SymptomSearch *search, SymptomMatch *sighting)
+static bool find_best(const SymptomSearch *search, SymptomMatch *found)
 {
     for (const Symptom *symptom = symptoms; symptom->pattern; symptom++) {
-        if (!applies(symptom, search) || !symptom_match_find(symptom, search->text, sighting))
+        if (!applies(symptom, search) || !symptom_match_find(symptom, search->text, found))
             continue;
-        if (!symptom->reader || reader_accepts(sighting, search->text))
+        if (!symptom->reader || reader_accepts(found, search->text))
             return true;
     }
     return false;
@@ -77,65 +77,64 @@ static void set_message(Fault *fault, const char *text)
 }
 
 /* googletest's catch-all row matches again the failures that its better rows have read. */
-static bool is_already_read(const SymptomMatch *sighting)
+static bool is_already_read(const SymptomMatch *found)
 {
-    const Symptom *symptom = sighting->symptom;
+    const Symptom *symptom = found->symptom;
     if (symptom->kind != KIND_CHECK || (symptom->flags & SYMPTOM_VERBATIM))
         return false;
-    g_autofree char *matched = match_group(&sighting->match, 0);
+    g_autofree char *matched = match_group(&found->match, 0);
     return text_has(matched, "Expected");
 }
 
 static void add_repeats(const SymptomSearch *search, Fault *fault)
 {
-    g_auto(SymptomMatch) sighting = {0};
+    g_auto(SymptomMatch) found = {0};
     for (const Symptom *symptom = symptoms; symptom->pattern; symptom++) {
         if (symptom->kind != fault->kind || !(symptom->flags & SYMPTOM_REPEATS))
             continue;
         const char *rest = search->text;
-        for (int count = 0; count < MOST_ALSO && symptom_match_find(symptom, rest, &sighting);
+        for (int count = 0; count < MOST_ALSO && symptom_match_find(symptom, rest, &found);
              count++) {
-            rest = text_next_line(sighting.line);
-            g_autofree char *signature = symptom_match_signature(&sighting, NULL);
-            if (signature && !is_already_read(&sighting) &&
-                !text_equal(signature, fault->signature))
+            rest = text_next_line(found.line);
+            g_autofree char *signature = symptom_match_signature(&found, NULL);
+            if (signature && !is_already_read(&found) && !text_equal(signature, fault->signature))
                 strv_add_once(&fault->also, signature);
         }
     }
 }
 
-static void describe_match(const SymptomSearch *search, const SymptomMatch *sighting, Fault *fault)
+static void describe_match(const SymptomSearch *search, const SymptomMatch *found, Fault *fault)
 {
-    const Symptom *symptom = sighting->symptom;
+    const Symptom *symptom = found->symptom;
     if (symptom->flags & SYMPTOM_FRAMES)
-        strv_replace(&fault->frames, signature_frames(sighting->line));
-    text_take(&fault->signature, symptom_match_signature(sighting, fault->frames));
-    g_autofree char *message = symptom_match_message(sighting, fault->frames);
+        strv_replace(&fault->frames, signature_frames(found->line));
+    text_take(&fault->signature, symptom_match_signature(found, fault->frames));
+    g_autofree char *message = symptom_match_message(found, fault->frames);
     set_message(fault, message);
     if (basis_is_firm(symptom_basis(symptom))) {
-        g_autofree char *first = text_first_line(sighting->window);
+        g_autofree char *first = text_first_line(found->window);
         text_take(&fault->place, pattern_capture("(?:^| )([^\\s:]+\\.\\w+:\\d+):", first));
     }
     if (symptom->flags & SYMPTOM_REPEATS)
         add_repeats(search, fault);
 }
 
-static void describe(const SymptomSearch *search, const SymptomMatch *sighting, Fault *fault)
+static void describe(const SymptomSearch *search, const SymptomMatch *found, Fault *fault)
 {
-    const Symptom *symptom = sighting->symptom;
+    const Symptom *symptom = found->symptom;
     fault->kind = symptom->kind;
     fault->basis = symptom_basis(symptom);
     if (symptom->reader) {
-        g_autofree char *detail = symptom->reader(search->text, sighting->line, fault);
+        g_autofree char *detail = symptom->reader(search->text, found->line, fault);
         text_take(&fault->signature, signature_make(symptom->kind, detail, false, NULL));
     } else {
-        describe_match(search, sighting, fault);
+        describe_match(search, found, fault);
     }
     if (!fault->signature)
         fault->basis = BASIS_STATUS;
     if (symptom->flags & SYMPTOM_OF_SETUP)
         text_set(&fault->lack, fault->signature);
-    details_read(search->text, sighting, fault);
+    details_read(search->text, found, fault);
 }
 
 /* Whether the program itself reported this, and so was still at work. */
@@ -170,15 +169,15 @@ static void read_complaints_before(const char *text, const char *line, Fault *fa
     complaints_read(this_case, fault);
 }
 
-static void read_own_words(const SymptomSearch *search, const SymptomMatch *sighting, Fault *fault)
+static void read_own_words(const SymptomSearch *search, const SymptomMatch *found, Fault *fault)
 {
     complaints_read_skips(search->text, fault);
-    details_read_missing_file(search->text, sighting, fault);
+    details_read_missing_file(search->text, found, fault);
     if (fault_breaks_build(fault) || fault->kind == KIND_INFRASTRUCTURE ||
         fault->basis == BASIS_FILECHECK || fault->basis == BASIS_CASES)
         return;
-    if (sighting && fault->basis != BASIS_COMPLAINT) {
-        read_complaints_before(search->text, sighting->line, fault);
+    if (found && fault->basis != BASIS_COMPLAINT) {
+        read_complaints_before(search->text, found->line, fault);
         return;
     }
     complaints_read(search->text, fault);
@@ -230,13 +229,13 @@ GPtrArray *diagnose_each(const char *message)
 {
     GPtrArray *readings = g_ptr_array_new_with_free_func(failure_free);
     SymptomSearch search = {message, OUTPUT_OF_FAILURE};
-    g_auto(SymptomMatch) sighting = {0};
+    g_auto(SymptomMatch) found = {0};
     for (const Symptom *symptom = symptoms; symptom->pattern; symptom++) {
-        if (!symptom_match_find(symptom, message, &sighting) ||
-            (symptom->reader && !reader_accepts(&sighting, message)))
+        if (!symptom_match_find(symptom, message, &found) ||
+            (symptom->reader && !reader_accepts(&found, message)))
             continue;
         Failure *reading = failure_new();
-        describe(&search, &sighting, &reading->fault);
+        describe(&search, &found, &reading->fault);
         g_ptr_array_add(readings, reading);
     }
     return readings;

@@ -112,7 +112,7 @@ gint64 excerpt_line_at(const Excerpt *excerpt, const char *position)
     return g_array_index(excerpt->numbers, gint64, index);
 }
 
-/* This takes eight bytes at a step, because it runs over every block of a log. g_str_hash is too
+/* Takes eight bytes at a step, because it runs over every block of a log. g_str_hash is too
  * slow and too narrow for that. */
 guint64 excerpt_hash(const Excerpt *excerpt)
 {

@@ -4,7 +4,7 @@
 
 #include "lines/lines.h"
 
-/* This stands for the middle of a line that was too long. */
+/* Stands for the middle of a line that was too long. */
 #define ELISION " [...] "
 
 typedef struct {

@@ -228,25 +228,7 @@ static const Field failure_fields[] = {
     {0},
 };
 SCHEMA_DEFINE(Failure, failure, failure_fields, 0);
-
-/* A part on its own is copied and freed by the table of the whole. */
-static void release(const Failure *parts)
-{
-    failure_free(g_memdup2(parts, sizeof *parts));
-}
-
-Test *test_copy(const Test *test)
-{
-    g_autofree Failure *copy = failure_of_test(test);
-    return g_memdup2(&copy->what, sizeof(Test));
-}
-
-void test_free(void *test)
-{
-    if (test)
-        release(&(Failure){.what = *(Test *)test});
-    g_free(test);
-}
+SCHEMA_DEFINE(Test, test, failure_fields, 0); /* A Failure starts with its Test. */
 
 Test *test_beside(const Test *test, const char *name)
 {
@@ -295,7 +277,7 @@ bool test_answers_to(const Test *test, const char *name)
 
 void fault_clear(Fault *fault)
 {
-    release(&(Failure){.fault = *fault});
+    failure_free(g_memdup2(&(Failure){.fault = *fault}, sizeof(Failure)));
 }
 
 bool fault_has(const Fault *fault, Trait trait)

@@ -9,10 +9,10 @@
  * "SIGSEGV", and code decides on this struct. */
 typedef enum {
     ENDING_UNKNOWN,
-    ENDING_EXIT,    /* It returned a code other than 0. */
-    ENDING_SIGNAL,  /* It died of a signal, or of a Windows exception. */
-    ENDING_TIMEOUT, /* A time limit stopped it. */
-    ENDING_NOT_RUN, /* Its runner never started it. */
+    ENDING_EXIT,    /* with a code other than 0 */
+    ENDING_SIGNAL,  /* or a Windows exception */
+    ENDING_TIMEOUT, /* stopped by a time limit */
+    ENDING_NOT_RUN, /* never started by its runner */
 } EndingType;
 
 typedef struct {
@@ -26,7 +26,7 @@ TestEnding ending_from_code(const char *code);
 /* Reads how a process of ours ended: its exit code, or minus its signal. */
 TestEnding ending_of_process(int status);
 
-/* These two convert from and to a status. NULL stands for an unknown ending. */
+/* Convert from and to a status. NULL stands for an unknown ending. */
 TestEnding ending_from_status(const char *status);
 char *ending_status(TestEnding ending);
 
@@ -119,7 +119,7 @@ typedef enum { IN_CI_FAILED, IN_CI_PASSED, IN_CI_UNSEEN } InCi;
 #define SAFE_NAME "^(?![-/@])(?!.*(?:^|[/ ])\\.\\.(?:/|$))(?!.* :: [-/])[^\\x00-\\x1f]+$"
 #define SAFE_NAME_IN_WORDS "a name that starts with neither '-' nor '/', and holds no '..'"
 
-/* These stand for local directories in options and arguments. */
+/* Stand-ins for local directories in options and arguments. */
 #define SOURCE_PLACEHOLDER "{source}"
 #define BUILD_PLACEHOLDER "{build}"
 #define TOOLCHAIN_PLACEHOLDER "{toolchain}"
@@ -288,10 +288,7 @@ typedef struct {
 #define RUNNER_BUILD ((Runner)PHASE_BUILD)
 #define RUNNER_CONFIGURE ((Runner)PHASE_CONFIGURE)
 SCHEMA_DECLARE(Failure, failure)
-
-Test *test_copy(const Test *test);
-void test_free(void *test);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Test, test_free)
+SCHEMA_DECLARE(Test, test)
 
 /* Returns a test or case that has another name, and is run in the same way. */
 Test *test_beside(const Test *test, const char *name);

@@ -7,7 +7,7 @@
 /* Returns NULL when there are neither words nor frames. Source text keeps its numbers. */
 char *signature_make(Kind kind, const char *detail, bool is_source, char *const *frames);
 
-/* These take a signature apart. They return NULL for NULL, and for a part that it lacks. */
+/* The parts of a signature; NULL for NULL, and for a part that it lacks. */
 char *signature_words(const char *signature);
 GStrv signature_top_frames(const char *signature);
 

@@ -7,11 +7,14 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "failure/failure.h"
+#include "failure/signature.h"
+
+#include <string.h>
 
 /* Level Zero's balance of create and destroy calls. A leak is the set of leaked handle types,
  * since one leaked queue keeps its context, and so many leaks start with the same row. */
 
-#define MOST_ROWS 512
+#define MOST_LEAK_ROWS 512
 
 /* The groups are the handle's type, and the sign of a leak if there is one. */
 static const char row[] =
@@ -31,14 +34,14 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* This SymptomReader sets `leaked` and `balanced` from as much of the table as the output shows. */
+/* Sets `leaked` and `balanced` from as much of the table as the output shows. */
 static char *leak_table_read(const char *output, const char *line, Fault *fault)
 {
     g_auto(GStrv) leaking_types = NULL;
     g_autofree char *previous = NULL;
     bool row_may_follow = false;
     Match match;
-    for (int rows = 0; rows < MOST_ROWS && pattern_match(row, output, &match); rows++) {
+    for (int rows = 0; rows < MOST_LEAK_ROWS && pattern_match(row, output, &match); rows++) {
         output = match_rest(&match);
         g_autofree char *type = match_group(&match, 1);
         /* A type with two ways to destroy it has two rows, and only the last says whether it
@@ -78,7 +81,7 @@ static const char unresolved_symbol[] =
 
 static const char error_line[] = "(?i:\\berror) *: *(.+)";
 
-/* These lines are there whatever the fault. */
+/* Lines that are there whatever the fault. */
 static const char routine_line[] =
     "^$|(?i:\\b(?:warning|note|remark)\\b *:)|backend compiler failed build|^Build failed with error|"
     "^Command was: |^llvm-foreach: *$|^Build program log|^Build succeeded|^Compilation (?:from IR|started|done)|"
@@ -417,4 +420,155 @@ Basis symptom_basis(const Symptom *symptom)
     if (symptom->flags & SYMPTOM_WEAK)
         return BASIS_OUTPUT;
     return BASIS_REPORT;
+}
+
+/* Looks for all the symptoms' hints at once. Each hint enters a table by the four bytes
+ * at its offsets 0, 1 and 2, so looking at every third position of a line finds them all. */
+
+#define STRIDE 3
+#define TABLE_BITS 15
+#define MOST_ENTRIES 512
+
+typedef struct {
+    const char *hint;
+    size_t length, offset;
+    guint16 next; /* in the same slot, or 0 */
+} HintEntry;
+
+static guint16 slots[1 << TABLE_BITS];
+static HintEntry entries[MOST_ENTRIES];
+static guint16 entry_count;
+
+static guint32 slot_of(const char *text)
+{
+    guint32 bytes = 0;
+    memcpy(&bytes, text, sizeof bytes);
+    return (bytes * 2654435761U) >> (32 - TABLE_BITS);
+}
+
+static void add_hint(const char *hint)
+{
+    for (guint16 i = 1; i <= entry_count; i++)
+        if (strcmp(entries[i].hint, hint) == 0)
+            return;
+    g_assert(strlen(hint) >= STRIDE - 1 + sizeof(guint32) && entry_count + STRIDE < MOST_ENTRIES);
+    for (size_t offset = 0; offset < STRIDE; offset++) {
+        guint16 *slot = &slots[slot_of(hint + offset)];
+        entries[++entry_count] = (HintEntry){hint, strlen(hint), offset, *slot};
+        *slot = entry_count;
+    }
+}
+
+static bool is_at(const HintEntry *entry, const char *text, size_t length, size_t at)
+{
+    if (at < entry->offset || at - entry->offset + entry->length > length)
+        return false;
+    /* Common words lead here often, and the last byte spares most of them the call. */
+    const char *start = text + at - entry->offset;
+    size_t last = entry->length - 1;
+    return start[last] == entry->hint[last] && memcmp(start, entry->hint, last) == 0;
+}
+
+bool symptoms_hinted(const char *text, size_t length)
+{
+    if (!entry_count)
+        for (const Symptom *symptom = symptoms; symptom->pattern; symptom++)
+            if (!(symptom->flags & SYMPTOM_WEAK))
+                add_hint(symptom->hint);
+
+    for (size_t at = 0; at + sizeof(guint32) <= length; at += STRIDE) {
+        for (guint16 i = slots[slot_of(text + at)]; i; i = entries[i].next)
+            if (is_at(&entries[i], text, length, at))
+                return true;
+    }
+    return false;
+}
+
+#define WINDOW_LINES 8
+#define LONG_WINDOW_LINES 48
+#define MOST_TRIES 4096 /* for one row in one output */
+#define FRAMES_SHOWN 3
+
+void symptom_match_clear(SymptomMatch *found)
+{
+    g_clear_pointer(&found->window, g_free);
+}
+
+/* `^` and `$` must work on each line of a window. */
+static const char *multiline(const Symptom *symptom)
+{
+    static const char *patterns[G_N_ELEMENTS(symptoms)];
+    const char **pattern = &patterns[symptom - symptoms];
+    if (!*pattern)
+        *pattern = g_strconcat("(?m)", symptom->pattern, NULL);
+    return *pattern;
+}
+
+static int window_lines(const Symptom *symptom)
+{
+    /* A row without a hint is tried on every line. */
+    if (!*symptom->hint)
+        return 1;
+    if (symptom->flags & SYMPTOM_LONG)
+        return LONG_WINDOW_LINES;
+    return WINDOW_LINES;
+}
+
+static bool matches_at(const char *line, SymptomMatch *found)
+{
+    const char *end = line;
+    for (int i = 0; i < window_lines(found->symptom); i++)
+        end = text_next_line(end);
+    found->line = line;
+    text_take(&found->window, g_strndup(line, (gsize)(end - line)));
+    if (!pattern_match(multiline(found->symptom), found->window, &found->match))
+        return false;
+    size_t first_line_length = (size_t)(text_next_line(line) - line);
+    return found->match.spans[0][0] < first_line_length;
+}
+
+bool symptom_match_find(const Symptom *symptom, const char *text, SymptomMatch *found)
+{
+    found->symptom = symptom;
+    for (int tries = 0; *text && tries < MOST_TRIES; tries++) {
+        const char *hint = strstr(text, symptom->hint);
+        if (!hint)
+            return false;
+        if (matches_at(text_line_start(text, hint), found))
+            return true;
+        text = text_next_line(hint);
+    }
+    return false;
+}
+
+char *symptom_match_signature(const SymptomMatch *found, char *const *frames)
+{
+    const Symptom *symptom = found->symptom;
+    g_auto(GStrv) groups = NULL;
+    for (int group = 1; group < MATCH_GROUPS; group++)
+        if (match_has(&found->match, group))
+            strv_take(&groups, match_group(&found->match, group));
+    g_autofree char *detail = strv_join(" ", groups);
+    return signature_make(symptom->kind, detail, symptom->flags & SYMPTOM_VERBATIM, frames);
+}
+
+char *symptom_match_message(const SymptomMatch *found, char *const *frames)
+{
+    const char *end = strchrnul(match_rest(&found->match), '\n');
+    GString *message = g_string_new_len(found->window, end - found->window);
+    if (frames && !match_has(&found->match, 1))
+        g_string_assign(message, "Stack dump:");
+
+    const char *line = found->line;
+    for (guint i = 0; frames && frames[i] && i < FRAMES_SHOWN; i++) {
+        const char *unqualified = text_or(strrchr(frames[i], ':'), frames[i]);
+        const char *mention = strstr(text_next_line(line), unqualified);
+        if (!mention)
+            break;
+        line = text_line_start(line, mention);
+        g_autofree char *frame = text_first_line(line);
+        if (!strstr(message->str, frame))
+            g_string_append_printf(message, "\n%s", frame);
+    }
+    return g_string_free(message, FALSE);
 }

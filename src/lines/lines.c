@@ -192,7 +192,7 @@ static void take_line(Lines *lines, char *text, char *end)
     clean_and_deliver(lines, &line, text, end);
 }
 
-/* This does what take_line does, for the lines that make up nearly all of a large log: they have
+/* Does what take_line does, for the lines that make up nearly all of a large log: they have
  * GitHub's stamp, and nothing to clean out. */
 static inline void take_plain_line(Lines *lines, char *text, char *end)
 {

@@ -1,4 +1,4 @@
-/* This module turns bytes into clean lines, whatever service, terminal or web page they passed
+/* Turns bytes into clean lines, whatever service, terminal or web page they passed
  * through. */
 #pragma once
 
@@ -7,12 +7,12 @@
 
 /* A handler borrows the line for the length of its call. */
 typedef struct {
-    const char *text; /* This has no time stamp, no colours and no space around it. */
+    const char *text; /* without time stamp, colours or space around it */
     size_t length;
     size_t indent;
     gint64 number;
-    const char *job;   /* This is the job that `gh run view --log` named, or NULL. */
-    const char *stamp; /* This starts with YYYY-MM-DD, or is NULL. */
+    const char *job;   /* as `gh run view --log` named it, or NULL */
+    const char *stamp; /* starts with YYYY-MM-DD, or is NULL */
 } Line;
 
 typedef void LineHandler(const Line *line, void *data);
@@ -20,10 +20,10 @@ typedef void LineHandler(const Line *line, void *data);
 typedef struct {
     LineHandler *handler;
     void *data;
-    GString *partial; /* This holds a line that spans chunks. */
+    GString *partial; /* a line that spans chunks */
     gint64 count;
     bool after_stamp;
-    char job[256]; /* This is the latest job that a line named. */
+    char job[256]; /* the latest that a line named */
 } Lines;
 
 void lines_init(Lines *lines, LineHandler *handler, void *data);

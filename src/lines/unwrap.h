@@ -1,4 +1,4 @@
-/* This module turns a whole log or paste into the lines that its tools printed. It holds back the
+/* Turns a whole log or paste into the lines that its tools printed. It holds back the
  * start of the text, learns from that what the lines are wrapped in, and then takes it off. */
 #pragma once
 

@@ -77,8 +77,8 @@ static const char *contradicted_leak(const Fault *leaking, const Fault *other)
 /* FileCheck shows only a few rows of the table, so each side counts as far as it shows. */
 static void weigh_leaks(Weighing *weighing)
 {
-    const Fault *ci = &weighing->ci->failure->fault;
-    const Fault *here = &weighing->here->failure->fault;
+    const Fault *ci = weighing->ci->fault;
+    const Fault *here = weighing->here->fault;
     bool any_shared = false;
     STRV_EACH (type, ci->leaked)
         any_shared |= strv_has(here->leaked, *type);
@@ -100,14 +100,14 @@ static bool is_same_line(const Weighing *weighing)
         return false;
     if (weighing->circumstances->lines != LINES_UNKNOWN)
         return weighing->circumstances->lines == LINES_SAME;
-    return fault_line_in_file(&ci->failure->fault) == fault_line_in_file(&here->failure->fault);
+    return fault_line_in_file(ci->fault) == fault_line_in_file(here->fault);
 }
 
 /* SYCL 2020 made one class of all its exceptions. */
 static void weigh_exception_types(Weighing *weighing)
 {
-    const char *in_ci = weighing->ci->failure->fault.exception_type;
-    const char *here = weighing->here->failure->fault.exception_type;
+    const char *in_ci = weighing->ci->fault->exception_type;
+    const char *here = weighing->here->fault->exception_type;
     if (!in_ci || !here || (text_after(in_ci, "sycl::") && text_after(here, "sycl::")))
         return;
     if (!text_equal(in_ci, here))
@@ -117,8 +117,8 @@ static void weigh_exception_types(Weighing *weighing)
 /* Two tools may report one fault, each in its own words. */
 static void weigh_other_words(Weighing *weighing)
 {
-    const Fault *ci = &weighing->ci->failure->fault;
-    const Fault *here = &weighing->here->failure->fault;
+    const Fault *ci = weighing->ci->fault;
+    const Fault *here = weighing->here->fault;
     bool both_compile = ci->kind == KIND_COMPILE && here->kind == KIND_COMPILE;
     if (ci->leaked && here->leaked) {
         weigh_leaks(weighing);
@@ -136,7 +136,7 @@ static void weigh_other_words(Weighing *weighing)
     } else if (both_compile && weighing->circumstances->other_compiler && is_same_line(weighing)) {
         weighing->cause_agrees = true;
         weighing_lower(weighing, LIKENESS_NAME, "another compiler rejects the same line");
-    } else if (failure_message_is_within(ci, here)) {
+    } else if (fault_message_is_within(ci, here)) {
         weighing->cause_agrees = true;
         if (!weighing->ci->is_brief && ci->kind == here->kind)
             weighing_lower(weighing, LIKENESS_STATUS, "CI showed only a part of this report");
@@ -150,17 +150,17 @@ static void weigh_report(Weighing *weighing)
 {
     const Facts *ci = weighing->ci;
     const Facts *here = weighing->here;
-    bool same_kind = ci->failure->fault.kind == here->failure->fault.kind;
+    bool same_kind = ci->fault->kind == here->fault->kind;
     bool ci_has_report = ci->words || ci->frames;
     if (!ci_has_report) {
         /* CI's test failed with a complaint, and would have printed a report as well. */
         if (ci->basis == BASIS_COMPLAINT && ci->complaints && here->words)
             weighing_reject(weighing);
-    } else if (signature_recurs(&ci->failure->fault, &here->failure->fault)) {
+    } else if (signature_recurs(ci->fault, here->fault)) {
         weighing->cause_agrees = true;
     } else if (same_kind && have_same_words(weighing)) {
         weigh_stacks(weighing);
-    } else if (same_kind && ci->failure->fault.kind == KIND_CRASH && !(ci->words && here->words)) {
+    } else if (same_kind && ci->fault->kind == KIND_CRASH && !(ci->words && here->words)) {
         weigh_stacks(weighing);
         weighing->cause_agrees = false;
         weighing_lower(weighing, LIKENESS_STATUS, "it died the same way, but only once said why");
@@ -182,14 +182,14 @@ static bool have_same_kind(const char *cause, const char *other)
 }
 
 /* Only the kinds and words of two cases are known, and what one of them lacks is no conflict. */
-static bool causes_agree(const char *in_ci, const char *here, const VolatileOutput *noise)
+static bool causes_agree(const char *in_ci, const char *here, const VolatileOutput *volatiles)
 {
     g_autofree char *first = signature_words(in_ci);
     g_autofree char *second = signature_words(here);
     if (!have_same_kind(in_ci, here) || !first || !second)
         return have_same_kind(in_ci, here);
-    text_take(&first, volatile_output_steady(noise, first));
-    text_take(&second, volatile_output_steady(noise, second));
+    text_take(&first, volatile_output_steady(volatiles, first));
+    text_take(&second, volatile_output_steady(volatiles, second));
     return signature_words_agree(first, second);
 }
 
@@ -200,14 +200,14 @@ static bool is_first_report(const char *cause, const Fault *fault)
 
 static SharedCases compare_shared_cases(const Weighing *weighing, const CaseOverlap *overlap)
 {
-    const Fault *ci = &weighing->ci->failure->fault;
-    const Fault *here = &weighing->here->failure->fault;
+    const Fault *ci = weighing->ci->fault;
+    const Fault *here = weighing->here->fault;
     SharedCases shared = {0};
     for (guint i = 0; i < strv_count(overlap->shared); i++) {
         const char *in_ci = cases_cause(ci, overlap->shared[i]);
         const char *local = cases_cause(here, overlap->partners[i]);
         bool known = in_ci && local;
-        bool alike = !known || causes_agree(in_ci, local, weighing->circumstances->noise);
+        bool alike = !known || causes_agree(in_ci, local, weighing->circumstances->volatiles);
         shared.alike += alike;
         shared.unlike += !alike;
         bool pair = text_equal(overlap->shared[i], ci->cases[0]);
@@ -222,7 +222,7 @@ static SharedCases compare_shared_cases(const Weighing *weighing, const CaseOver
 
 static void weigh_numbers_of_cases(Weighing *weighing, guint alike, guint others)
 {
-    guint in_ci = strv_count(weighing->ci->failure->fault.cases);
+    guint in_ci = strv_count(weighing->ci->fault->cases);
     if (others)
         weighing_lower(weighing, LIKENESS_STATUS,
                        "%u of the %u cases that failed in CI fail here, and %u other%s", alike,
@@ -235,8 +235,8 @@ static void weigh_numbers_of_cases(Weighing *weighing, guint alike, guint others
 /* Returns true when the cases settle the matter, so that the first reports need not be compared. */
 static bool weigh_cases(Weighing *weighing)
 {
-    const Fault *ci = &weighing->ci->failure->fault;
-    const Fault *here = &weighing->here->failure->fault;
+    const Fault *ci = weighing->ci->fault;
+    const Fault *here = weighing->here->fault;
     if (!ci->cases || !here->cases)
         return false;
     g_auto(CaseOverlap) overlap = cases_in_common(ci, here, weighing->circumstances->same_tree);
@@ -274,14 +274,14 @@ static bool report_outweighs_ending(const Weighing *weighing)
     if (ci->ending.type != weighing->here->ending.type)
         return true;
     if (ci->ending.type == ENDING_SIGNAL)
-        return ci->failure->fault.kind != KIND_EXCEPTION;
-    return ci->failure->fault.kind != KIND_CHECK;
+        return ci->fault->kind != KIND_EXCEPTION;
+    return ci->fault->kind != KIND_CHECK;
 }
 
 static void weigh_endings(Weighing *weighing)
 {
-    const Fault *ci = &weighing->ci->failure->fault;
-    const Fault *here = &weighing->here->failure->fault;
+    const Fault *ci = weighing->ci->fault;
+    const Fault *here = weighing->here->fault;
     if (ci->ignored_status && here->ignored_status &&
         !text_equal(ci->ignored_status, here->ignored_status))
         weighing_lower(weighing, LIKENESS_NONE,
@@ -324,8 +324,8 @@ static bool command_is_a_case(const Fault *fault)
 
 static void weigh_commands(Weighing *weighing)
 {
-    const Fault *ci = &weighing->ci->failure->fault;
-    const Fault *here = &weighing->here->failure->fault;
+    const Fault *ci = weighing->ci->fault;
+    const Fault *here = weighing->here->fault;
     if (command_is_a_case(ci) && command_is_a_case(here))
         return;
     bool both_numbered = ci->run_line && here->run_line;
@@ -358,7 +358,7 @@ static void weigh_places(Weighing *weighing)
     if (weighing->circumstances->lines == LINES_OTHER)
         weighing_lower(weighing, LIKENESS_NONE,
                        "the same check failed on another line of the same file");
-    if (ci->failure->fault.kind != KIND_ASSERTION || text_equal(ci->file, here->file))
+    if (ci->fault->kind != KIND_ASSERTION || text_equal(ci->file, here->file))
         return;
     if (weighing->circumstances->same_tree)
         weighing_lower(weighing, LIKENESS_NONE, "the same assertion failed in another file");
@@ -369,10 +369,10 @@ static void weigh_places(Weighing *weighing)
 /* Compilers differ in how much they print of a type that is itself made from a template. */
 static void weigh_template_arguments(Weighing *weighing)
 {
-    STRV_EACH (argument, weighing->ci->failure->fault.template_arguments) {
+    STRV_EACH (argument, weighing->ci->fault->template_arguments) {
         g_autofree char *name = entry_name(*argument);
         const char *in_ci = entry_value(*argument);
-        const char *here = map_get(weighing->here->failure->fault.template_arguments, name);
+        const char *here = map_get(weighing->here->fault->template_arguments, name);
         if (!here || text_equal(in_ci, here))
             continue;
         bool may_be_spelling =
@@ -384,8 +384,8 @@ static void weigh_template_arguments(Weighing *weighing)
 
 static void weigh_functions(Weighing *weighing)
 {
-    const Fault *ci = &weighing->ci->failure->fault;
-    const Fault *here = &weighing->here->failure->fault;
+    const Fault *ci = weighing->ci->fault;
+    const Fault *here = weighing->here->fault;
     /* At another commit, the function around the same line may have a new name. */
     bool same_line = weighing->circumstances->lines == LINES_SAME;
     if (ci->function && here->function && !text_equal(ci->function, here->function) && !same_line)
@@ -400,8 +400,8 @@ static void weigh_functions(Weighing *weighing)
 /* The two reports have the same words. */
 static void weigh_details(Weighing *weighing)
 {
-    const Fault *ci = &weighing->ci->failure->fault;
-    const Fault *here = &weighing->here->failure->fault;
+    const Fault *ci = weighing->ci->fault;
+    const Fault *here = weighing->here->fault;
     weigh_places(weighing);
     weigh_functions(weighing);
     weigh_exception_types(weighing);
@@ -411,10 +411,8 @@ static void weigh_details(Weighing *weighing)
         weighing_lower(weighing, LIKENESS_NONE, "the same directive failed, but in another way");
 }
 
-static void weigh_parameters(Weighing *weighing)
+static void weigh_parameters(Weighing *weighing, const char *in_ci, const char *here)
 {
-    const char *in_ci = weighing->ci->failure->what.parameter;
-    const char *here = weighing->here->failure->what.parameter;
     if (in_ci && here && !text_equal(in_ci, here) && !weighing->circumstances->same_tree)
         weighing_lower(weighing, LIKENESS_NONE, "its parameter is %s here, and was %s in CI", here,
                        in_ci);
@@ -423,10 +421,10 @@ static void weigh_parameters(Weighing *weighing)
 /* A test that could not read its data may go on to fail just as it does for a real fault. */
 static void weigh_missing_files(Weighing *weighing)
 {
-    const Fault *ci = &weighing->ci->failure->fault;
-    const char *path = weighing->here->failure->fault.missing_file;
+    const Fault *ci = weighing->ci->fault;
+    const char *path = weighing->here->fault->missing_file;
     if (path && !ci->missing_file && !fault_names_file(ci, path) &&
-        !text_equal(path, weighing->circumstances->noise->missing_file))
+        !text_equal(path, weighing->circumstances->volatiles->missing_file))
         weighing_lower(weighing, LIKENESS_STATUS, "only here could it not open %.200s", path);
 }
 
@@ -438,8 +436,8 @@ static void weigh_criteria(Weighing *weighing)
         [CRITERION_MISSING_OUTPUT] = "output that misses PASS_REGULAR_EXPRESSION",
         [CRITERION_WILL_FAIL] = "succeeding under WILL_FAIL",
     };
-    Criterion in_ci = weighing->ci->failure->fault.criterion;
-    Criterion here = weighing->here->failure->fault.criterion;
+    Criterion in_ci = weighing->ci->fault->criterion;
+    Criterion here = weighing->here->fault->criterion;
     if (!in_ci || !here || (weighing->cause_agrees && basis_is_firm(weighing->ci->basis)))
         return;
     /* A log does not show WILL_FAIL, so CI's test had it as ours does, unless that was changed. */
@@ -458,7 +456,7 @@ static void weigh_without_cause(Weighing *weighing)
 {
     const Facts *ci = weighing->ci;
     const Facts *here = weighing->here;
-    if (ci->ending.type == ENDING_UNKNOWN && ci->failure->fault.kind != here->failure->fault.kind)
+    if (ci->ending.type == ENDING_UNKNOWN && ci->fault->kind != here->fault->kind)
         weighing_reject(weighing);
     if (ci->says_it_failed)
         weighing_lower(weighing, LIKENESS_STATUS, "it says only that it failed");
@@ -473,8 +471,8 @@ static void weigh_without_cause(Weighing *weighing)
 
 static void weigh_timeouts(Weighing *weighing)
 {
-    const Fault *ci = &weighing->ci->failure->fault;
-    const Fault *here = &weighing->here->failure->fault;
+    const Fault *ci = weighing->ci->fault;
+    const Fault *here = weighing->here->fault;
     if (here->kind != KIND_TIMEOUT)
         weighing_reject(weighing);
     else if (ci->kind != KIND_TIMEOUT)
@@ -486,7 +484,7 @@ static void weigh_timeouts(Weighing *weighing)
     weigh_progress(weighing);
 }
 
-static void weigh_facts(Weighing *weighing)
+static void weigh_facts(Weighing *weighing, const Test *ci, const Test *here)
 {
     bool reports_count = !weigh_cases(weighing);
     if (reports_count) {
@@ -496,7 +494,7 @@ static void weigh_facts(Weighing *weighing)
         if (have_same_words(weighing))
             weigh_details(weighing);
     }
-    weigh_parameters(weighing);
+    weigh_parameters(weighing, ci->parameter, here->parameter);
     weigh_criteria(weighing);
     if (reports_count)
         weigh_progress(weighing);
@@ -516,10 +514,10 @@ static Resemblance weigh(const Failure *ci, const Failure *here, const Circumsta
 {
     static const VolatileOutput none;
     Circumstances known = *circumstances;
-    if (!known.noise)
-        known.noise = &none;
-    g_auto(Facts) ci_facts = facts_of(ci, known.noise);
-    g_auto(Facts) here_facts = facts_of(here, known.noise);
+    if (!known.volatiles)
+        known.volatiles = &none;
+    g_auto(Facts) ci_facts = facts_of(&ci->fault, known.volatiles);
+    g_auto(Facts) here_facts = facts_of(&here->fault, known.volatiles);
     Weighing weighing = {&ci_facts, &here_facts, &known, .result = {LIKENESS_SIGNATURE}};
 
     if (ci->fault.kind == KIND_UNEXPECTED_PASS && here->fault.kind == KIND_UNEXPECTED_PASS)
@@ -530,7 +528,7 @@ static Resemblance weigh(const Failure *ci, const Failure *here, const Circumsta
     else if (ci->fault.kind == KIND_TIMEOUT || here->fault.kind == KIND_TIMEOUT)
         weigh_timeouts(&weighing);
     else
-        weigh_facts(&weighing);
+        weigh_facts(&weighing, &ci->what, &here->what);
     weighing.result.certain =
         weighing.result.likeness == LIKENESS_SIGNATURE && basis_is_firm(ci_facts.basis);
     return weighing.result;

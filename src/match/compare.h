@@ -4,8 +4,8 @@
 
 #include "match/weighing.h"
 
-/* These are for two failures from logs. They ignore the tests' names, and the order does not
- * matter. Two are alike at LIKENESS_STATUS and above. */
+/* For two failures from logs, in either order and whatever their tests' names. Two are alike at
+ * LIKENESS_STATUS and above. */
 Likeness failures_likeness(const Failure *a, const Failure *b);
 bool failures_are_alike(const Failure *a, const Failure *b);
 

@@ -150,7 +150,7 @@ static GStrv lines_of(const char *message)
     return lines;
 }
 
-bool failure_message_is_within(const Fault *part, const Fault *whole)
+bool fault_message_is_within(const Fault *part, const Fault *whole)
 {
     if (!is_made_of_message(part))
         return false;

@@ -12,4 +12,4 @@ void failure_reread(Failure *failure);
 
 /* Whether all that one failure's signature rests on is in another's message, as when the first is
  * from a paste that was cut, or from a recipe that kept less of the report. */
-bool failure_message_is_within(const Fault *part, const Fault *whole);
+bool fault_message_is_within(const Fault *part, const Fault *whole);

@@ -11,30 +11,30 @@
 #define SHORTEST_NAME 3
 #define WILDCARD "\x01" /* Signatures hold no control characters. */
 
-void volatile_output_clear(VolatileOutput *noise)
+void volatile_output_clear(VolatileOutput *volatiles)
 {
-    g_clear_pointer(&noise->chatter, g_hash_table_unref);
-    g_clear_pointer(&noise->templates, g_strfreev);
-    g_clear_pointer(&noise->names, g_strfreev);
-    g_clear_pointer(&noise->missing_file, g_free);
+    g_clear_pointer(&volatiles->chatter, g_hash_table_unref);
+    g_clear_pointer(&volatiles->templates, g_strfreev);
+    g_clear_pointer(&volatiles->names, g_strfreev);
+    g_clear_pointer(&volatiles->missing_file, g_free);
 }
 
 /* The name is kept as a signature would have left it. */
-void volatile_output_learn_name(VolatileOutput *noise, const char *name)
+void volatile_output_learn_name(VolatileOutput *volatiles, const char *name)
 {
     g_autofree char *in_output = signature_words_of_line(text_or(name, ""));
     g_autofree char *in_label = signature_words_of_label(text_or(name, ""));
     STRV_EACH (form, WORDS(in_output, in_label))
         if (strlen(*form) >= SHORTEST_NAME && !text_equal(*form, "DEVICE"))
-            strv_add_once(&noise->names, *form);
+            strv_add_once(&volatiles->names, *form);
 }
 
-void volatile_output_learn_device(VolatileOutput *noise, const Device *device)
+void volatile_output_learn_device(VolatileOutput *volatiles, const Device *device)
 {
-    volatile_output_learn_name(noise, device->name);
-    volatile_output_learn_name(noise, device->platform);
+    volatile_output_learn_name(volatiles, device->name);
+    volatile_output_learn_name(volatiles, device->platform);
     if (device->architecture)
-        volatile_output_learn_name(noise, device_architecture_short(device->architecture));
+        volatile_output_learn_name(volatiles, device_architecture_short(device->architecture));
 }
 
 static bool is_in_word(char c)
@@ -42,10 +42,10 @@ static bool is_in_word(char c)
     return g_ascii_isalnum(c) || c == '_';
 }
 
-static char *without_names(const VolatileOutput *noise, const char *words)
+static char *without_names(const VolatileOutput *volatiles, const char *words)
 {
     GString *text = g_string_new(words);
-    STRV_EACH (name, noise->names) {
+    STRV_EACH (name, volatiles->names) {
         for (const char *at = strstr(text->str, *name); at;) {
             gssize start = at - text->str;
             size_t length = strlen(*name);
@@ -59,32 +59,32 @@ static char *without_names(const VolatileOutput *noise, const char *words)
     return g_string_free(text, FALSE);
 }
 
-static void add_chatter(VolatileOutput *noise, const char *words)
+static void add_chatter(VolatileOutput *volatiles, const char *words)
 {
-    if (words && g_hash_table_size(noise->chatter) < MOST_CHATTER_LINES)
-        g_hash_table_add(noise->chatter, without_names(noise, words));
+    if (words && g_hash_table_size(volatiles->chatter) < MOST_CHATTER_LINES)
+        g_hash_table_add(volatiles->chatter, without_names(volatiles, words));
 }
 
-static void add_chatter_line(const Line *line, void *noise)
+static void add_chatter_line(const Line *line, void *volatiles)
 {
     g_autofree char *words = signature_words_of_line(line->text);
-    add_chatter(noise, words);
+    add_chatter(volatiles, words);
 }
 
-void volatile_output_learn_from_pass(VolatileOutput *noise, const char *output)
+void volatile_output_learn_from_pass(VolatileOutput *volatiles, const char *output)
 {
-    if (!noise->chatter)
-        noise->chatter = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (!volatiles->chatter)
+        volatiles->chatter = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(Excerpt) printed = lit_transcript_printed(output);
-    excerpt_each(printed, add_chatter_line, noise);
+    excerpt_each(printed, add_chatter_line, volatiles);
 
     /* A signature may be made of parts of lines, so it is learnt as such too. */
     g_autoptr(Failure) harmless = failure_new();
     fault_set_ending(&harmless->fault, (TestEnding){ENDING_EXIT});
     diagnose(printed, 0, OUTPUT_OF_FAILURE, &harmless->fault);
     g_autofree char *words = signature_words(harmless->fault.signature);
-    add_chatter(noise, words);
-    text_set_if_unknown(&noise->missing_file, harmless->fault.missing_file);
+    add_chatter(volatiles, words);
+    text_set_if_unknown(&volatiles->missing_file, harmless->fault.missing_file);
 }
 
 /* Splits text into runs of letters and digits, and the runs between those. */
@@ -135,7 +135,7 @@ static char *template_of(const char *first, const char *second)
     return strv_join("", tokens);
 }
 
-static GStrv lines_of(const VolatileOutput *noise, const Fault *fault)
+static GStrv lines_of(const VolatileOutput *volatiles, const Fault *fault)
 {
     GStrv lines = NULL;
     /* Source text does not vary: two assertions in two runs are two faults. */
@@ -150,26 +150,26 @@ static GStrv lines_of(const VolatileOutput *noise, const Fault *fault)
     strv_extend(&lines, fault->traces);
     strv_extend(&lines, fault->remarks);
     for (char **line = lines; line && *line; line++)
-        text_take(line, without_names(noise, *line));
+        text_take(line, without_names(volatiles, *line));
     return lines;
 }
 
-void volatile_output_learn_from_rerun(VolatileOutput *noise, const Fault *first,
+void volatile_output_learn_from_rerun(VolatileOutput *volatiles, const Fault *first,
                                       const Fault *second)
 {
-    noise->progress_varies |= fault_shows_progress(first) && fault_shows_progress(second) &&
-                              !strv_equal(first->progress, second->progress);
-    g_auto(GStrv) before = lines_of(noise, first);
-    g_auto(GStrv) after = lines_of(noise, second);
+    volatiles->progress_varies |= fault_shows_progress(first) && fault_shows_progress(second) &&
+                                  !strv_equal(first->progress, second->progress);
+    g_auto(GStrv) before = lines_of(volatiles, first);
+    g_auto(GStrv) after = lines_of(volatiles, second);
     STRV_EACH (old, before) {
         if (strv_has(after, *old))
             continue;
         STRV_EACH (new, after) {
-            if (strv_has(before, *new) || strv_count(noise->templates) >= MOST_TEMPLATES)
+            if (strv_has(before, *new) || strv_count(volatiles->templates) >= MOST_TEMPLATES)
                 continue;
             g_autofree char *template = template_of(*old, *new);
             if (template)
-                strv_add_once(&noise->templates, template);
+                strv_add_once(&volatiles->templates, template);
         }
     }
 }
@@ -194,28 +194,57 @@ static gboolean chatter_fits(gpointer chatter, G_GNUC_UNUSED gpointer value, gpo
     return fits(template, chatter);
 }
 
-static char *template_that_fits(const VolatileOutput *noise, const char *words)
+static char *template_that_fits(const VolatileOutput *volatiles, const char *words)
 {
-    STRV_EACH (template, noise->templates)
+    STRV_EACH (template, volatiles->templates)
         if (fits(*template, words))
             return *template;
     return NULL;
 }
 
-char *volatile_output_steady(const VolatileOutput *noise, const char *words)
+char *volatile_output_steady(const VolatileOutput *volatiles, const char *words)
 {
-    g_autofree char *nameless = without_names(noise, words);
-    return text_replace(text_or(template_that_fits(noise, nameless), nameless), WILDCARD, "*");
+    g_autofree char *nameless = without_names(volatiles, words);
+    return text_replace(text_or(template_that_fits(volatiles, nameless), nameless), WILDCARD, "*");
 }
 
-char *volatile_output_filter(const VolatileOutput *noise, const char *words)
+char *volatile_output_filter(const VolatileOutput *volatiles, const char *words)
 {
-    if (!noise->chatter)
-        return volatile_output_steady(noise, words);
-    g_autofree char *nameless = without_names(noise, words);
-    char *template = template_that_fits(noise, nameless);
-    if (g_hash_table_contains(noise->chatter, nameless) ||
-        (template && g_hash_table_find(noise->chatter, chatter_fits, template)))
+    if (!volatiles->chatter)
+        return volatile_output_steady(volatiles, words);
+    g_autofree char *nameless = without_names(volatiles, words);
+    char *template = template_that_fits(volatiles, nameless);
+    if (g_hash_table_contains(volatiles->chatter, nameless) ||
+        (template && g_hash_table_find(volatiles->chatter, chatter_fits, template)))
         return NULL;
-    return volatile_output_steady(noise, words);
+    return volatile_output_steady(volatiles, words);
+}
+
+static bool is_chatter(const VolatileOutput *volatiles, const char *signature)
+{
+    g_autofree char *words = signature_words(signature);
+    g_autofree char *filtered = volatile_output_filter(volatiles, text_or(words, ""));
+    return !filtered;
+}
+
+void volatile_output_drop_chatter(const VolatileOutput *volatiles, Fault *fault)
+{
+    if (fault->basis != BASIS_COMPLAINT || !fault->signature ||
+        !is_chatter(volatiles, fault->signature))
+        return;
+    g_auto(GStrv) complaints = g_steal_pointer(&fault->other_complaints);
+    if (fault->complaint)
+        strv_take(&complaints, g_steal_pointer(&fault->complaint));
+    text_set(&fault->signature, NULL);
+    STRV_EACH (complaint, complaints) {
+        if (is_chatter(volatiles, *complaint))
+            continue;
+        if (fault->signature)
+            fault_add_complaint(fault, *complaint);
+        else
+            text_set(&fault->signature, *complaint);
+    }
+    if (!fault->signature)
+        fault->basis = BASIS_STATUS;
+    text_take(&fault->message, signature_words(fault->signature));
 }

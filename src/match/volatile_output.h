@@ -5,27 +5,30 @@
 #include "failure/failure.h"
 
 typedef struct {
-    GHashTable *chatter; /* These lines came from passing runs. It is NULL before the first. */
-    GStrv templates;     /* These lines have a wildcard for each word that varies. */
+    GHashTable *chatter; /* lines of passing runs; NULL before the first */
+    GStrv templates;     /* lines with a wildcard for each word that varies */
     GStrv names;
     char *missing_file;   /* A passing run could not open this one either. */
     bool progress_varies; /* Two runs got differently far. */
 } VolatileOutput;
 
-void volatile_output_clear(VolatileOutput *noise);
+void volatile_output_clear(VolatileOutput *volatiles);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(VolatileOutput, volatile_output_clear)
 
 /* Names are learnt before anything else. */
-void volatile_output_learn_device(VolatileOutput *noise, const Device *device);
-void volatile_output_learn_name(VolatileOutput *noise, const char *name);
+void volatile_output_learn_device(VolatileOutput *volatiles, const Device *device);
+void volatile_output_learn_name(VolatileOutput *volatiles, const char *name);
 
-void volatile_output_learn_from_pass(VolatileOutput *noise, const char *output);
+void volatile_output_learn_from_pass(VolatileOutput *volatiles, const char *output);
 
 /* The two failures are from one test, in one set-up. */
-void volatile_output_learn_from_rerun(VolatileOutput *noise, const Fault *first,
+void volatile_output_learn_from_rerun(VolatileOutput *volatiles, const Fault *first,
                                       const Fault *second);
 
-/* These return some words of a signature in the form in which they are compared. The second
+/* Return some words of a signature in the form in which they are compared. The second
  * returns NULL when they are chatter. */
-char *volatile_output_steady(const VolatileOutput *noise, const char *words);
-char *volatile_output_filter(const VolatileOutput *noise, const char *words);
+char *volatile_output_steady(const VolatileOutput *volatiles, const char *words);
+char *volatile_output_filter(const VolatileOutput *volatiles, const char *words);
+
+/* Where a signature is chatter, puts the first complaint that is not in its place. */
+void volatile_output_drop_chatter(const VolatileOutput *volatiles, Fault *fault);

@@ -1,12 +1,9 @@
-/* The state of one comparison of two failures. It is private to comparison.c and own_words.c, whose
- * rules each look at one fact. A comparison starts as a full match, and rules can only lower it. */
+/* One comparison of two faults. It starts as a full match, and each rule looks at one fact and can
+ * only lower it. The rules for reports are in compare.c, and those for a test's own words here. */
 #pragma once
 
-#include "match/facts.h"
 #include "match/volatile_output.h"
 
-/* These are what a comparison of two failures takes and gives. comparison.h makes the comparison.
- */
 typedef enum {
     LIKENESS_NONE,      /* Some fact conflicts. */
     LIKENESS_NAME,      /* One of the two shows little more than its test's name. */
@@ -28,18 +25,36 @@ typedef enum { LINES_UNKNOWN, LINES_SAME, LINES_OTHER } LineMatch;
 
 /* What a replay knows of its run, beyond the failure. Zero stands for unknown. */
 typedef struct {
-    const VolatileOutput *noise;
+    const VolatileOutput *volatiles;
     LineMatch lines;
-    bool same_tree;      /* It ran exactly the commit that CI tested. */
-    bool other_compiler; /* Its compiler was not CI's. */
+    bool same_tree;      /* exactly the commit that CI tested */
+    bool other_compiler; /* not CI's */
     bool will_fail_toggled;
 } Circumstances;
 
 typedef struct {
     Likeness likeness;
     bool certain; /* They match in something that only the fault could have printed. */
-    char *reason; /* The caller owns it. It says why they match less than fully, or is NULL. */
+    char *reason; /* why they match less than fully, or NULL; the caller's */
 } Resemblance;
+
+/* One side of a comparison, with its volatile output taken out. */
+typedef struct {
+    const Fault *fault; /* borrowed, for the facts that need no preparing */
+    TestEnding ending;
+    Basis basis;
+    char *words;         /* that name the fault; a mere complaint is among `complaints` instead */
+    GStrv frames;        /* the innermost first */
+    GStrv complaints;    /* in the order printed */
+    bool says_it_failed; /* in a complaint that says nothing more, which is not listed */
+    GStrv last_words, progress, traces, remarks;
+    bool is_brief; /* from a recipe that may have left out some of the test's own words */
+    char *file;    /* without its directory */
+} Facts;
+
+Facts facts_of(const Fault *fault, const VolatileOutput *volatiles);
+void facts_clear(Facts *facts);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Facts, facts_clear)
 
 typedef struct {
     const Facts *ci, *here;
@@ -55,7 +70,7 @@ void weighing_lower(Weighing *weighing, Likeness likeness, const char *format, .
 /* Makes the two differ in a way that their signatures show, so that no reason is needed. */
 void weighing_reject(Weighing *weighing);
 
-/* These compare what the test said in its own words: its complaints and last words, the traces and
+/* Compare what the test said in its own words: its complaints and last words, the traces and
  * remarks of one report, and how far it got. */
 void weigh_own_words(Weighing *weighing);
 void weigh_labels(Weighing *weighing);

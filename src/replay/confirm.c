@@ -1,10 +1,8 @@
 #include "replay/confirm.h"
 
 #include "base/text.h"
-#include "match/facts.h"
 #include "replay/control.h"
 #include "replay/submissions.h"
-#include "result/simulated.h"
 
 /* Of a test's many repeats, only the first few keep their output and are learnt from. */
 #define MOST_RUNS_STUDIED 16
@@ -125,11 +123,11 @@ static const Control *run_control(const Confirmation *confirmation, const TestRu
 
 /* Sets *faulty to the control which shows that the set-up cannot be trusted, if one does. */
 static bool test_the_setup(const Confirmation *confirmation, const TestRuns *runs,
-                           VolatileOutput *noise, const Control **faulty, GError **error)
+                           VolatileOutput *volatiles, const Control **faulty, GError **error)
 {
     /* A test that fails only now and then is its own control. */
     if (runs->pass_output) {
-        volatile_output_learn_from_pass(noise, runs->pass_output);
+        volatile_output_learn_from_pass(volatiles, runs->pass_output);
         return true;
     }
     /* Kernels do not run on a simulated GPU, so sound tests fail there too. A run that matched
@@ -143,7 +141,7 @@ static bool test_the_setup(const Confirmation *confirmation, const TestRuns *run
     if (control->fault)
         *faulty = control;
     if (control->outcome == CONTROL_PASSED)
-        volatile_output_learn_from_pass(noise, control->output);
+        volatile_output_learn_from_pass(volatiles, control->output);
     const Observation *first = runs->open->pdata[0];
     if (control->outcome == CONTROL_NONE && !first->failure->fault.passed_cases &&
         !confirmation->bench->context->task->overrides->mode.broken_controls)
@@ -155,9 +153,9 @@ static bool test_the_setup(const Confirmation *confirmation, const TestRuns *run
 
 /* A second run is worth its time only if the test printed one of CI's lines but for a few words, or
  * stopped elsewhere. */
-static bool rerun_may_help(const Failure *test, Observation *seen, const VolatileOutput *noise)
+static bool rerun_may_help(const Failure *test, Observation *seen, const VolatileOutput *volatiles)
 {
-    seen->noise = noise;
+    seen->volatiles = volatiles;
     Judgement judgement = judge_without_reason(test, seen);
     if (judgement.match == LIKENESS_SIGNATURE)
         return false;
@@ -168,14 +166,15 @@ static bool rerun_may_help(const Failure *test, Observation *seen, const Volatil
 }
 
 static bool find_varying_words(const Confirmation *confirmation, const TestRuns *runs,
-                               VolatileOutput *noise, GError **error)
+                               VolatileOutput *volatiles, GError **error)
 {
     Observation *first = runs->open->pdata[0];
     for (guint i = 1; i < MIN(runs->open->len, MOST_RUNS_STUDIED); i++) {
         const Observation *repeat = runs->open->pdata[i];
-        volatile_output_learn_from_rerun(noise, &first->failure->fault, &repeat->failure->fault);
+        volatile_output_learn_from_rerun(volatiles, &first->failure->fault,
+                                         &repeat->failure->fault);
     }
-    if (runs->open->len > 1 || !rerun_may_help(runs->test, first, noise))
+    if (runs->open->len > 1 || !rerun_may_help(runs->test, first, volatiles))
         return true;
 
     exec_announce("once more, to see which of its words vary", confirmation->bench->context->exec);
@@ -183,40 +182,35 @@ static bool find_varying_words(const Confirmation *confirmation, const TestRuns 
     if (!second)
         return false;
     if (second->outcome == OUTCOME_PASSED)
-        volatile_output_learn_from_pass(noise, second->output);
+        volatile_output_learn_from_pass(volatiles, second->output);
     else if (second->failure)
-        volatile_output_learn_from_rerun(noise, &first->failure->fault, &second->failure->fault);
+        volatile_output_learn_from_rerun(volatiles, &first->failure->fault,
+                                         &second->failure->fault);
     return true;
 }
 
-static void show_without_noise(Failure *failure, const VolatileOutput *noise)
-{
-    g_autoptr(Failure) clean = failure_without_noise(failure, noise);
-    schema_assign(&failure_schema, failure, clean);
-}
-
-static void judge_again(const TestRuns *runs, const VolatileOutput *noise, const char *fault)
+static void judge_again(const TestRuns *runs, const VolatileOutput *volatiles, const char *fault)
 {
     /* Runners add doubts as they go. */
     strv_replace(&runs->settled->doubts, g_strdupv(runs->result->doubts));
     runs->settled->next_rung = runs->result->next_rung;
     schema_assign(&test_result_schema, runs->result, runs->settled);
     ARRAY_EACH (Observation, seen, runs->open) {
-        seen->noise = noise;
+        seen->volatiles = volatiles;
         text_set_if_unknown(&seen->setup_fault, fault);
         test_result_add(runs->result, seen);
     }
-    show_without_noise(&runs->result->expected, noise);
-    show_without_noise(&runs->result->observed, noise);
+    volatile_output_drop_chatter(volatiles, &runs->result->expected.fault);
+    volatile_output_drop_chatter(volatiles, &runs->result->observed.fault);
 }
 
 static void learn_names(const Confirmation *confirmation, const TestRuns *runs,
-                        VolatileOutput *noise)
+                        VolatileOutput *volatiles)
 {
-    volatile_output_learn_device(noise, &confirmation->bench->placement->device);
-    volatile_output_learn_device(noise, &confirmation->bench->context->task->ci->device);
-    volatile_output_learn_device(noise, &runs->test->what.device);
-    volatile_output_learn_name(noise, g_get_host_name());
+    volatile_output_learn_device(volatiles, &confirmation->bench->placement->device);
+    volatile_output_learn_device(volatiles, &confirmation->bench->context->task->ci->device);
+    volatile_output_learn_device(volatiles, &runs->test->what.device);
+    volatile_output_learn_name(volatiles, g_get_host_name());
 }
 
 /* A file that CI's machine had is no fault of the code's. */
@@ -224,7 +218,7 @@ static void look_for_missing_file(const Confirmation *confirmation, const Failur
                                   Observation *seen)
 {
     const char *path = seen->failure->fault.missing_file;
-    if (!path || text_equal(path, seen->noise->missing_file) ||
+    if (!path || text_equal(path, seen->volatiles->missing_file) ||
         fault_names_file(&test->fault, path))
         return;
     Judgement judgement = judge_without_reason(test, seen);
@@ -237,12 +231,12 @@ static void look_for_missing_file(const Confirmation *confirmation, const Failur
 }
 
 static void look_at_files(const Confirmation *confirmation, const TestRuns *runs,
-                          const VolatileOutput *noise)
+                          const VolatileOutput *volatiles)
 {
     const Observation *first = runs->open->pdata[0];
     bool toggled = failing_line_toggles_will_fail(&confirmation->provenance, first->failure);
     ARRAY_EACH (Observation, seen, runs->open) {
-        seen->noise = noise;
+        seen->volatiles = volatiles;
         seen->will_fail_toggled = toggled;
         look_for_missing_file(confirmation, runs->test, seen);
     }
@@ -269,20 +263,20 @@ static bool watch_submissions(const Confirmation *confirmation, const TestRuns *
 
 static bool settle(const Confirmation *confirmation, const TestRuns *runs, GError **error)
 {
-    g_auto(VolatileOutput) noise = {0};
+    g_auto(VolatileOutput) volatiles = {0};
     const Control *faulty = NULL;
-    learn_names(confirmation, runs, &noise);
-    if (!test_the_setup(confirmation, runs, &noise, &faulty, error))
+    learn_names(confirmation, runs, &volatiles);
+    if (!test_the_setup(confirmation, runs, &volatiles, &faulty, error))
         return false;
-    if (!faulty && !find_varying_words(confirmation, runs, &noise, error))
+    if (!faulty && !find_varying_words(confirmation, runs, &volatiles, error))
         return false;
-    look_at_files(confirmation, runs, &noise);
+    look_at_files(confirmation, runs, &volatiles);
     if (!watch_submissions(confirmation, runs, error))
         return false;
-    if (noise.templates)
+    if (volatiles.templates)
         notes_add(confirmation->bench->context->notes,
                   "words that change between two runs here were not compared");
-    judge_again(runs, &noise, faulty ? faulty->fault : NULL);
+    judge_again(runs, &volatiles, faulty ? faulty->fault : NULL);
     if (faulty && runs->result->verdict == VERDICT_INCONCLUSIVE)
         text_set(&runs->result->failed_control, faulty->name);
     return true;

@@ -7,7 +7,7 @@
 
 typedef struct Notes Notes;
 
-/* This passes a remark to the user at once. */
+/* Passes a remark to the user at once. */
 typedef void Announcer(const char *text, void *data);
 
 /* The result must outlive the notes. With `exact`, every substitute is refused. */

@@ -8,16 +8,16 @@ typedef enum { OUTCOME_NOT_RUN, OUTCOME_PASSED, OUTCOME_FAILED, OUTCOME_EXPECTED
 /* Whether a test gave a simulated GPU any kernel or copy to run. */
 typedef enum { SUBMISSIONS_UNKNOWN, SUBMISSIONS_NONE, SUBMISSIONS_SOME } Submissions;
 
-/* It owns its fields, but for `noise`. */
+/* Owns its fields, but for `volatiles`. */
 typedef struct {
     Outcome outcome;
     Failure *failure;    /* A failed run has one, and an expected failure may. */
     char *doubt;         /* Why it did not run, or why this very pass proves nothing. */
     char *skip;          /* the reason that the test gave for not running */
-    GStrv commands;      /* These are the keys of the commands or inner tests that passed, */
-    bool lists_commands; /* if the runner shows them. */
-    bool absent;         /* It did not run because this commit has no such test. */
-    bool idle;           /* It passed, but none of the tests inside it did. */
+    GStrv commands;      /* the keys of the commands or inner tests that passed, */
+    bool lists_commands; /* if the runner shows them */
+    bool absent;         /* not run, because this commit has no such test */
+    bool idle;           /* passed, though none of the tests inside it did */
     char *parameter;     /* A googletest case that passed had this one. */
     char *output;
 
@@ -26,17 +26,17 @@ typedef struct {
     bool same_tree;      /* The code was exactly the commit that CI tested. */
     bool own_time_limit; /* The limit was the user's, not the suite's or CI's. */
     bool simulated;      /* The GPU was simulated, and ran no kernel. */
-    LineMatch lines;     /* This compares the line of its failure with CI's. */
+    LineMatch lines;     /* the line of its failure against CI's */
 
     /* Experiments add these, where the match is not certain. */
-    const VolatileOutput *noise;
+    const VolatileOutput *volatiles;
     char *setup_fault;      /* A control failed or a file is missing, and this says how. */
     bool will_fail_toggled; /* The change gave the test ctest's WILL_FAIL, or took it away. */
     Submissions submissions;
 } Observation;
 
 Observation *observation_new(Outcome outcome, const char *output);
-Observation *observation_failed(Failure *failure, const char *output); /* It owns the failure. */
+Observation *observation_failed(Failure *failure, const char *output); /* takes the failure */
 Observation *observation_not_run(const char *output, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* `runner` skipped it, for a reason that may be NULL. */
 Observation *observation_skipped(const char *output, const char *runner, const char *why);

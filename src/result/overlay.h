@@ -6,15 +6,15 @@
 
 typedef struct {
     GStrv parts, targets;
-    GStrv libraries; /* These shared libraries were rebuilt, */
-    GStrv loaded;    /* and the tests were seen to load these of them. */
+    GStrv libraries; /* the shared ones that were rebuilt, */
+    GStrv loaded;    /* and those that the tests were seen to load */
 
-    char *base; /* This names the prebuilt toolchain. */
+    char *base; /* the prebuilt toolchain */
     char *base_commit;
     bool other_compiler; /* The base's compiler may be of other sources than the tree's. */
-    GStrv differs;       /* These sentences say how a whole build would have been different. */
+    GStrv differs;       /* sentences on how a whole build would have been different */
 
     gint64 steps, whole_steps; /* Both count ninja's steps from nothing. */
-    double whole_seconds;      /* This is estimated from the overlay's own steps. */
+    double whole_seconds;      /* estimated from the overlay's own steps */
 } Overlay;
 SCHEMA_DECLARE(Overlay, overlay)

@@ -1,4 +1,4 @@
-/* This module works out what a count of failures in independent runs says of their rate. */
+/* What a count of failures in independent runs says of their rate. */
 #pragma once
 
 #include <glib.h>

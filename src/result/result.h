@@ -39,12 +39,12 @@ typedef struct {
     char *other_command;  /* the one of its doubts which says that CI's command has changed */
     char *failed_control; /* the control whose failure made it inconclusive */
     Proof proof;
-    GPtrArray *cases; /* These CaseRows are of the run that decided. */
+    GPtrArray *cases; /* CaseRows of the run that decided */
     char *output;     /* the end of the run that decided */
 } TestResult;
 SCHEMA_DECLARE(TestResult, test_result)
 
-/* These are the fixed rows of the table of CI against here. A difference in an earlier one is a
+/* The fixed rows of the table of CI against here. A difference in an earlier one is a
  * likelier reason for a test to pass here. */
 typedef enum {
     ROW_COMMIT,
@@ -65,7 +65,7 @@ typedef enum {
 } Row;
 extern const char *const row_names[ROW_COUNT];
 
-/* This is one row of that table, fixed or named for a setting. A NULL value is unknown. */
+/* One row of that table, fixed or named for a setting. A NULL value is unknown. */
 typedef struct {
     char *factor, *ci, *local;
 } Difference;
@@ -102,7 +102,7 @@ typedef struct {
     bool changed;             /* That is not the tree that CI tested, */
     bool earlier;             /* but one of an earlier commit. */
     char *recipe, *recipe_id; /* its text, and recipe_identity */
-    char *recipe_as_run;      /* This text also holds the overrides; see recipe/saved.h. */
+    char *recipe_as_run;      /* with the overrides too; see recipe/saved.h. */
     char *host, *date;
     char *sandbox;   /* of unverified code: bubblewrap, landlock, container or none */
     char *directory; /* with each step's output */

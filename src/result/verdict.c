@@ -5,7 +5,32 @@
 #include "failure/complaints.h"
 #include "failure/diagnose.h"
 #include "output/lit_transcript.h"
-#include "result/simulated.h"
+
+const char *const verdict_names[VERDICT_COUNT] = {
+    [VERDICT_INCONCLUSIVE] = "inconclusive",
+    [VERDICT_NOT_REPRODUCED] = "not-reproduced",
+    [VERDICT_REPRODUCED] = "reproduced",
+    [VERDICT_DIFFERENT] = "different-failure",
+};
+
+static const struct {
+    int rank, exit_status;
+} verdicts[VERDICT_COUNT] = {
+    [VERDICT_NOT_REPRODUCED] = {0, 0},
+    [VERDICT_INCONCLUSIVE] = {1, 4},
+    [VERDICT_DIFFERENT] = {2, 3},
+    [VERDICT_REPRODUCED] = {3, 1},
+};
+
+bool verdict_outranks(Verdict a, Verdict b)
+{
+    return verdicts[a].rank > verdicts[b].rank;
+}
+
+int verdict_exit_status(Verdict verdict)
+{
+    return verdicts[verdict].exit_status;
+}
 
 #define UNCONFIRMED "fails here too, cause unconfirmed: "
 
@@ -222,8 +247,8 @@ static Resemblance compare(const Failure *ci, const Observation *seen)
 {
     if (ci->what.in_ci == IN_CI_PASSED)
         return (Resemblance){LIKENESS_NONE, false, g_strdup("it passed in CI, and fails here")};
-    Circumstances circumstances = {seen->noise, seen->lines, seen->same_tree, seen->other_compiler,
-                                   seen->will_fail_toggled};
+    Circumstances circumstances = {seen->volatiles, seen->lines, seen->same_tree,
+                                   seen->other_compiler, seen->will_fail_toggled};
     Resemblance resemblance = failure_resemblance(ci, seen->failure, &circumstances);
     if (resemblance.likeness == LIKENESS_NONE || ci->fault.cases ||
         !command_passed(&ci->fault, seen))
@@ -289,6 +314,98 @@ static Judgement judge_outcome(const Failure *expected, const Observation *seen)
     default:
         return inconclusive("%s", text_or(seen->doubt, "it did not run"));
     }
+}
+
+/* A simulated GPU runs no kernel, so a correct test that checks its results fails there, and a
+ * broken kernel does no harm. The rules below say what still counts. */
+#define NO_KERNEL_RUNS "the GPU is simulated and runs no kernel"
+
+bool simulated_can_show(const Failure *failure)
+{
+    if (failure->fault.kind == KIND_EXCEPTION)
+        return fault_has(&failure->fault, TRAIT_FROM_RUNTIME) &&
+               !fault_has(&failure->fault, TRAIT_AFTER_KERNEL);
+    return failure->fault.kind == KIND_LEAK || fault_breaks_build(&failure->fault) ||
+           fault_has(&failure->fault, TRAIT_KERNEL_COMPILER) ||
+           fault_has(&failure->fault, TRAIT_DEVICE_QUERY);
+}
+
+static const char *noun_for(const Fault *fault)
+{
+    if (fault_breaks_build(fault))
+        return "compile failure";
+    if (fault->kind == KIND_CHECK)
+        return "failed check";
+    return kind_names[fault->kind];
+}
+
+static bool is_true_match(const Fault *ci, const Observation *seen)
+{
+    const Failure *here = seen->failure;
+    /* A program that finds its results wrong may return before it frees anything. */
+    if (here->fault.kind == KIND_LEAK && fault_has(&here->fault, TRAIT_PROGRAM_FAILED))
+        return false;
+    return ci->signature && here->fault.signature && ci->kind == here->fault.kind &&
+           simulated_can_show(here);
+}
+
+static bool needed_no_kernel(const Failure *ci, const Observation *seen, Likeness match)
+{
+    /* A kernel compiler may die without a word. */
+    if (seen->submissions == SUBMISSIONS_NONE)
+        return match == LIKENESS_SIGNATURE ||
+               (match == LIKENESS_STATUS && fault_died(&seen->failure->fault));
+    if (fault_has(&ci->fault, TRAIT_KERNEL_COMPILER) &&
+        fault_has(&seen->failure->fault, TRAIT_KERNEL_COMPILER))
+        return true;
+    return simulated_can_show(ci) && is_true_match(&ci->fault, seen);
+}
+
+static char *explain_other_failure(const Fault *ci, const Failure *here)
+{
+    g_autofree char *quote = failure_quote(here);
+    bool ended_early = fault_died(&here->fault) || here->fault.kind == KIND_TIMEOUT;
+    if (ci->kind == KIND_LEAK && ended_early)
+        return g_strdup_printf(NO_KERNEL_RUNS ", and the test ended before leaks are counted: %s",
+                               quote);
+    if (fault_breaks_build(ci) && !fault_breaks_build(&here->fault))
+        return g_strdup_printf("CI's compile failure no longer shows. The test failed later, which "
+                               "proves nothing, since " NO_KERNEL_RUNS ": %s",
+                               quote);
+    return g_strdup_printf("CI's %s no longer shows, unless another failure came first. That one "
+                           "proves nothing, since " NO_KERNEL_RUNS ": %s",
+                           noun_for(ci), quote);
+}
+
+static char *explain_simulated(const Failure *ci, const Observation *seen, Verdict if_real)
+{
+    if (seen->submissions == SUBMISSIONS_SOME)
+        return g_strdup(NO_KERNEL_RUNS
+                        ", and the test gave it work, so a sound test may fail in this way too");
+    if (!simulated_can_show(ci))
+        return g_strdup(
+            NO_KERNEL_RUNS
+            ", so it can show only a compile failure, a leak, the "
+            "runtime's refusal or a failure before any kernel, and CI's failure is not known to be one");
+    if (if_real == VERDICT_NOT_REPRODUCED)
+        return g_strdup_printf("CI's %s no longer shows. The test passed, but " NO_KERNEL_RUNS,
+                               noun_for(&ci->fault));
+    if (if_real == VERDICT_DIFFERENT && seen->failure)
+        return explain_other_failure(&ci->fault, seen->failure);
+    return g_strdup(NO_KERNEL_RUNS ", and nothing shows that the test failed for CI's cause");
+}
+
+/* Takes the judgement that a real GPU would get. */
+static Judgement simulated_restrict(const Failure *expected, const Observation *seen,
+                                    Judgement if_real)
+{
+    if (if_real.verdict == VERDICT_INCONCLUSIVE)
+        return if_real;
+    if (if_real.verdict == VERDICT_REPRODUCED && needed_no_kernel(expected, seen, if_real.match))
+        return if_real;
+    g_free(if_real.reason);
+    return (Judgement){.verdict = VERDICT_INCONCLUSIVE,
+                       .reason = explain_simulated(expected, seen, if_real.verdict)};
 }
 
 Judgement verdict_judge(const Failure *expected, const Observation *seen)

@@ -115,11 +115,11 @@ TEST(progress_that_varies_here_is_no_fact)
     g_autoptr(Failure) ci = saved_fault("0", "crash");
     g_autoptr(Failure) first = fault("1", "crash");
     g_autoptr(Failure) second = fault("2", "crash");
-    g_auto(VolatileOutput) noise = {0};
-    Observation seen = {OUTCOME_FAILED, first, .noise = &noise};
-    volatile_output_learn_from_rerun(&noise, &first->fault, &first->fault);
+    g_auto(VolatileOutput) volatiles = {0};
+    Observation seen = {OUTCOME_FAILED, first, .volatiles = &volatiles};
+    volatile_output_learn_from_rerun(&volatiles, &first->fault, &first->fault);
     assert_verdict("steady", ci, &seen, DIFFERENT);
-    volatile_output_learn_from_rerun(&noise, &first->fault, &second->fault);
+    volatile_output_learn_from_rerun(&volatiles, &first->fault, &second->fault);
     assert_verdict("varying", ci, &seen, WEAKER);
 }
 
@@ -127,9 +127,10 @@ TEST(a_trace_that_varies_here_is_no_fact)
 {
     g_autoptr(Failure) ci = saved_fault("2", "Trace.Sizes");
     g_autoptr(Failure) first = fault("1", "Trace.Sizes");
-    g_auto(VolatileOutput) noise = {0};
-    volatile_output_learn_from_rerun(&noise, &first->fault, &ci->fault);
-    assert_verdict("varying", ci, &(Observation){OUTCOME_FAILED, first, .noise = &noise}, CERTAIN);
+    g_auto(VolatileOutput) volatiles = {0};
+    volatile_output_learn_from_rerun(&volatiles, &first->fault, &ci->fault);
+    assert_verdict("varying", ci, &(Observation){OUTCOME_FAILED, first, .volatiles = &volatiles},
+                   CERTAIN);
 }
 
 TEST(only_the_check_that_ends_a_run_line_is_the_fault)
@@ -231,9 +232,10 @@ TEST(any_devices_name_stands_for_another)
         g_autofree char *here = g_strconcat("FAILED: the sum on ", (*row)[1], NULL);
         g_autoptr(Failure) ci = program_failure(in_ci, 1);
         g_autoptr(Failure) local = program_failure(here, 1);
-        g_auto(VolatileOutput) noise = {0};
-        volatile_output_learn_name(&noise, (*row)[2]);
-        assert_verdict(here, ci, &(Observation){OUTCOME_FAILED, local, .noise = &noise}, (*row)[3]);
+        g_auto(VolatileOutput) volatiles = {0};
+        volatile_output_learn_name(&volatiles, (*row)[2]);
+        assert_verdict(here, ci, &(Observation){OUTCOME_FAILED, local, .volatiles = &volatiles},
+                       (*row)[3]);
     }
 }
 

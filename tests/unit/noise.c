@@ -1,12 +1,12 @@
 /* A seeded property of the whole judgement: one fault under any two noises matches, and two faults
- * under one noise never do. Each side goes through the real recogniser, and the local side gets
+ * under one volatiles never do. Each side goes through the real recogniser, and the local side gets
  * the two experiments, a passing control and a second run. */
 #include "failing.h"
 #include "match/volatile_output.h"
 
 #define ROUNDS 12
 
-/* A word after a dollar sign is noise. */
+/* A word after a dollar sign is volatile. */
 static const struct {
     const char *output;
     int code;
@@ -58,7 +58,8 @@ static const char *const chatter[][2] = {
     {"No device of requested type 'fpga' available, going on\n", ""},
 };
 
-/* These stay the same on one machine, where the rest of the noise changes with each run. */
+/* These stay the same on one machine, where the rest of the volatile output changes with each run.
+ */
 typedef struct {
     const char *const *chatter;
     const char *directory, *device, *day;
@@ -111,30 +112,31 @@ static Failure *fail_on(const Machine *machine, size_t fault, GRand *random)
 
 typedef struct {
     Failure *failure;
-    VolatileOutput noise;
+    VolatileOutput volatiles;
 } Replay;
 
 static Replay replay_on(const Machine *machine, size_t fault, GRand *random)
 {
     Replay replay = {fail_on(machine, fault, random)};
     g_autofree char *control = run_on(machine, "Test passed", random);
-    volatile_output_learn_from_pass(&replay.noise, control);
+    volatile_output_learn_from_pass(&replay.volatiles, control);
     g_autoptr(Failure) again = fail_on(machine, fault, random);
-    volatile_output_learn_from_rerun(&replay.noise, &replay.failure->fault, &again->fault);
+    volatile_output_learn_from_rerun(&replay.volatiles, &replay.failure->fault, &again->fault);
     return replay;
 }
 
 static void replay_clear(Replay *replay)
 {
     failure_free(replay->failure);
-    volatile_output_clear(&replay->noise);
+    volatile_output_clear(&replay->volatiles);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Replay, replay_clear)
 
 static void assert_replay(const Failure *ci, const Replay *replay, const char *glob)
 {
     assert_verdict(ci->fault.message, ci,
-                   &(Observation){OUTCOME_FAILED, replay->failure, .noise = &replay->noise}, glob);
+                   &(Observation){OUTCOME_FAILED, replay->failure, .volatiles = &replay->volatiles},
+                   glob);
 }
 
 /* Only a report of the program's own shows that it went on after it missed a device. */
@@ -186,9 +188,9 @@ TEST(a_test_with_two_faults_teaches_no_noise)
     EACH_CASE (pair, pairs) {
         g_autoptr(Failure) first = program_failure((*pair)[0], 1);
         g_autoptr(Failure) second = program_failure((*pair)[1], 1);
-        g_auto(VolatileOutput) noise = {0};
-        volatile_output_learn_from_rerun(&noise, &first->fault, &second->fault);
-        assert_null(noise.templates);
+        g_auto(VolatileOutput) volatiles = {0};
+        volatile_output_learn_from_rerun(&volatiles, &first->fault, &second->fault);
+        assert_null(volatiles.templates);
     }
 }
 
