@@ -1,4 +1,4 @@
-"""Verdicts on a failure that need more than its output. tests/unit/faults.c has the rest."""
+"""Verdicts on a failure that need more than its output. tests/unit/lookalikes.c has the rest."""
 
 import pytest
 

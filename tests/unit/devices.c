@@ -1,6 +1,9 @@
+/* Devices as people and tools spell them: drivers, architectures, selectors and simulation. */
 #include "check.h"
 
+#include "device/selector.h"
 #include "device/simulation.h"
+#include "device/sycl_ls.h"
 
 TEST(one_driver_has_several_numbers)
 {
@@ -68,9 +71,45 @@ TEST(a_simulation_is_known_however_it_was_switched_on)
     assert_null(simulation_switch(WORDS("SetCommandStreamReceiver=3", "EnableNullHardware=0")));
 }
 
+TEST(selectors_of_every_era_are_read)
+{
+    const char *const cases[][2] = {
+        {"level_zero:gpu", "level_zero:gpu"},
+        {"ext_oneapi_level_zero:gpu,host", "level_zero:gpu"},
+        {"opencl:acc", "opencl:fpga"},
+        {"level_zero_v2:arch-intel_gpu_bmg_g21", "level_zero:gpu (bmg_g21)"},
+        {"OpenCL:CPU;level_zero:*", "opencl:cpu"},
+    };
+    EACH_CASE (row, cases) {
+        g_autoptr(Device) device = device_new();
+        selector_read((*row)[0], device, NULL);
+        g_autofree char *described = device_describe(device);
+        assert_text(described, (*row)[1]);
+    }
+}
+
+TEST(the_closest_device_goes_by_backend_then_type)
+{
+    g_autoptr(GPtrArray) devices = sycl_ls_parse(
+        "[opencl:cpu][opencl:0] P, Core 3.0 [1]\n[opencl:gpu][opencl:1] P, Iris 3.0 [2]\n[level_zero:gpu][level_zero:0] L, Arc 1.3 [3]\n");
+    assert_text(selector_choose(
+                    devices,
+                    &(Device){.backend = BACKEND_LEVEL_ZERO, .type = DEVICE_GPU, .name = "Iris"},
+                    NULL)
+                    ->device.name,
+                "Arc");
+    assert_text(
+        selector_choose(devices, &(Device){.backend = BACKEND_CUDA, .type = DEVICE_GPU}, NULL)
+            ->device.name,
+        "Iris");
+    assert_null(selector_choose(devices, &(Device){0}, "hip:*"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(selectors_of_every_era_are_read),
+        cmocka_unit_test(the_closest_device_goes_by_backend_then_type),
         cmocka_unit_test(one_driver_has_several_numbers),
         cmocka_unit_test(architectures_are_read_as_people_spell_them),
         cmocka_unit_test(every_spelling_of_a_socket_mode_is_refused),

@@ -1,5 +1,6 @@
-/* Properties of signatures, over seeded random noise. */
+/* A signature, and the key of a command, keep what names the fault and drop what varies. */
 #include "check.h"
+#include "failure/command_key.h"
 #include "log/log.h"
 
 /* In these, DIR, ADDR, PID, TIME and LINE are noise. Each is another fault. */
@@ -91,9 +92,20 @@ TEST(a_signature_survives_noise_and_tells_faults_apart)
     }
 }
 
+TEST(a_command_has_one_key_on_every_machine)
+{
+    g_autofree char *in_ci = command_key(
+        "env UR_LOADER_USE_LEVEL_ZERO_V2=1 ONEAPI_DEVICE_SELECTOR=level_zero:gpu /__w/Output/t.tmp.out 1 | /tc/bin/FileCheck /__w/t.cpp");
+    g_autofree char *here = command_key(
+        "env ONEAPI_DEVICE_SELECTOR=opencl:cpu valgrind /b/Output/t.tmp.out 1 | FileCheck /s/t.cpp");
+    assert_text(in_ci, "t.tmp.out 1 | FileCheck t.cpp");
+    assert_text(here, in_ci);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_command_has_one_key_on_every_machine),
         cmocka_unit_test(a_signature_survives_noise_and_tells_faults_apart)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
