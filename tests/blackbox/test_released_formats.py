@@ -163,3 +163,42 @@ def test_a_recipe_of_an_earlier_release_finds_the_options_that_it_was_saved_with
     name = hashlib.sha256(earlier.encode()).hexdigest()
     assert (user.results.parent / "overrides" / name).exists()
     user.run("replay", user.write("earlier.yaml", earlier), "--yes", status=1)
+
+
+def unset(value, names):
+    return dict.fromkeys(names.split(), value)
+
+
+FIRST_OVERRIDES = (
+    unset(None, "source rev patch toolchain from nightly compiler device driver kernel_cache")
+    | unset(False, "working_tree keep_tests own_build container exact yes survey")
+    | unset([], "options without unset checks")
+    | unset(0, "emulate_devices repeat stress enough budget timeout jobs")
+    | {"environment": {}}
+)
+SECOND_OVERRIDES = (
+    FIRST_OVERRIDES
+    | unset(None, "simulate load cores heap compiled")
+    | unset(False, "alone until_fail list_earlier yes_typed toolchain_varied")
+    | unset(False, "exploring visited debug_info")
+    | unset([], "after beside unverified")
+)
+
+
+@pytest.mark.parametrize("overrides", [FIRST_OVERRIDES, SECOND_OVERRIDES], ids=["first", "second"])
+def test_a_cell_that_an_earlier_release_sends_is_run(user, project, overrides):
+    first = user.json(*project({"CMakeLists.txt": SCRIPT, "t.sh": "false"}), status=1)
+    asked = {"source": str(user.home / "clone"), "repeat": 5, "enough": 2, "yes": True}
+    request = {
+        "version": 1,
+        "recipe": first["recipe"],
+        "overrides": overrides | asked,
+        "place": unset(None, "host partition constraint gres program") | {"slurm": False},
+        "factors": {},
+    }
+    result = json.loads(user.run("cell", input=json.dumps(request)).out)
+    assert (result["verdict"], result["runs"]) == ("reproduced", 2)
+
+    request["overrides"]["unheard_of"] = True
+    refusal = json.loads(user.run("cell", input=json.dumps(request), status=2).out)
+    assert refusal["error"]["code"] == "incompatible"
