@@ -437,6 +437,11 @@ char *exec_path(const Executor *exec, const char *name)
     return path_join(exec->work, name);
 }
 
+char *exec_result_path(const Executor *exec, const char *name)
+{
+    return path_join(exec->directory, name);
+}
+
 char *exec_report_path(const Executor *exec, guint ahead, const char *name)
 {
     return g_strdup_printf("%s/%02u-%s", exec->work, exec->steps + 1 + ahead, name);

@@ -106,7 +106,11 @@ const char *exec_identity(const Executor *exec);
 /* The path of a file among this replay's own, which steps can reach. */
 char *exec_path(const Executor *exec, const char *name);
 
-/* Such a path for a report that a coming step writes; `ahead` is 0 for the next step. */
+/* One in the result's directory, for a later reader of the result. Steps may not reach it. */
+char *exec_result_path(const Executor *exec, const char *name);
+
+/* A path that steps can reach, for a report that a coming step writes; `ahead` is 0 for the next
+ * step. */
 char *exec_report_path(const Executor *exec, guint ahead, const char *name);
 
 /* The directory for an entry of the cache, such as a build. Untrusted code has entries of its own.

@@ -38,7 +38,7 @@ bool gtest_earlier_write(const Bench *bench, const Test *test, const char *binar
     if (!earlier)
         return true;
     g_autofree char *text = strv_join("\n", earlier);
-    g_autofree char *path = exec_path(exec, LIST_FILE);
+    g_autofree char *path = exec_result_path(exec, LIST_FILE);
     return exec_write_own_file(exec, path, text, error);
 }
 
