@@ -1,6 +1,7 @@
 #include "failure/failure.h"
 
 #include "base/pattern.h"
+#include "base/placeholders.h"
 #include "base/text.h"
 
 #include <signal.h>

@@ -119,12 +119,6 @@ typedef enum { IN_CI_FAILED, IN_CI_PASSED, IN_CI_UNSEEN } InCi;
 #define SAFE_NAME "^(?![-/@])(?!.*(?:^|[/ ])\\.\\.(?:/|$))(?!.* :: [-/])[^\\x00-\\x1f]+$"
 #define SAFE_NAME_IN_WORDS "a name that starts with neither '-' nor '/', and holds no '..'"
 
-/* Stand-ins for local directories in options and arguments. */
-#define SOURCE_PLACEHOLDER "{source}"
-#define BUILD_PLACEHOLDER "{build}"
-#define TOOLCHAIN_PLACEHOLDER "{toolchain}"
-#define PLACED_DIRECTORY "^\\{(?:source|build)\\}(?:/\\w[\\w.+-]*)*$"
-
 /* The run of many tests that a failure was part of in CI. */
 typedef struct {
     char *target;   /* the check target that started it, */

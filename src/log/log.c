@@ -103,7 +103,7 @@ TestStep *log_last_step(const Log *log)
     return log->steps->pdata[log->steps->len - 1];
 }
 
-CiTrees log_trees(const Log *log)
+TreeRoots log_trees(const Log *log)
 {
-    return (CiTrees){.source = log->checkout_directory, .build = log->build_directory};
+    return (TreeRoots){.source = log->checkout_directory, .build = log->build_directory};
 }

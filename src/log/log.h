@@ -1,10 +1,10 @@
 /* The facts in one CI log. Unknown stays NULL. Reading does no I/O and takes bounded memory. */
 #pragma once
 
+#include "base/placeholders.h"
 #include "failure/failure.h"
 #include "lines/lines.h"
 #include "log/order.h"
-#include "log/trees.h"
 
 /* These end up in URLs and in git's arguments. */
 #define REPOSITORY_NAME "^\\w[\\w.-]*/(?!\\.\\.?$)[\\w.-]+$"
@@ -120,7 +120,7 @@ typedef struct {
 } Log;
 SCHEMA_DECLARE(Log, log)
 
-CiTrees log_trees(const Log *log);       /* borrows from the log */
+TreeRoots log_trees(const Log *log);     /* borrows from the log */
 TestStep *log_last_step(const Log *log); /* NULL when it has none */
 
 /* Whether the name says that building the target runs tests, as check-all does. It may have a

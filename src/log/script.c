@@ -25,7 +25,7 @@ const char *script_workspace(const Scanner *scanner)
 char *script_placed_path(const ScriptContext *context, const char *word)
 {
     g_autofree char *path = g_canonicalize_filename(word, context->directory);
-    return ci_trees_place(log_trees(context->scanner->log), path);
+    return placeholders_insert(log_trees(context->scanner->log), path);
 }
 
 char *script_path_in_checkout(const ScriptContext *context, const char *word)

@@ -17,7 +17,7 @@ static bool is_for_programs(const char *entry)
 
 static char *with_placeholders(const ScriptContext *context, const char *text)
 {
-    return ci_trees_place(log_trees(context->scanner->log), text);
+    return placeholders_insert(log_trees(context->scanner->log), text);
 }
 
 /* Places the paths in a word whose value, which is its end, may be a relative one. CI's build

@@ -1,9 +1,9 @@
 #include "placement/substitute.h"
 
+#include "base/placeholders.h"
 #include "base/text.h"
 #include "exec/environment.h"
 #include "recipe/device_settings.h"
-#include "recipe/placeholders.h"
 
 /* A prebuilt toolchain is laid out like the build tree that it came from. */
 static TreeRoots places_of(const Build *build)

@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "base/pattern.h"
+#include "base/placeholders.h"
 #include "base/text.h"
 #include "log/cmake_option.h"
 #include "recipe/families.h"
@@ -25,34 +26,34 @@ static void add_doubts(GStrv *doubts, const char *verb, char *const *paths)
 }
 
 /* A recipe holds no path of CI's machine. */
-static char *portable_name(CiTrees trees, const char *path)
+static char *portable_name(TreeRoots trees, const char *path)
 {
-    g_autofree char *placed = ci_trees_place(trees, path);
+    g_autofree char *placed = placeholders_insert(trees, path);
     if (*placed == '{')
         return g_steal_pointer(&placed);
     return g_strdup(text_basename(path));
 }
 
 /* Outside the trees, a test is likely to read only its own directory, and the user's. */
-static bool test_may_read(CiTrees trees, const char *path, const char *started_in)
+static bool test_may_read(TreeRoots trees, const char *path, const char *started_in)
 {
-    g_autofree char *placed = ci_trees_place(trees, path);
+    g_autofree char *placed = placeholders_insert(trees, path);
     g_autofree char *directory = g_path_get_dirname(path);
     return *placed == '{' || text_equal(directory, started_in) || text_equal(path, started_in) ||
            pattern_match("^/tmp/|/~/|^/\\.\\w", path, NULL);
 }
 
 /* Where the checkout is the whole workspace, its top also takes CI's tools and their archives. */
-static bool lands_among_tests(CiTrees trees, const char *path)
+static bool lands_among_tests(TreeRoots trees, const char *path)
 {
-    g_autofree char *placed = ci_trees_place(trees, path);
+    g_autofree char *placed = placeholders_insert(trees, path);
     return pattern_match("^\\{build\\}|^\\{source\\}/[^/.][^/]*/.", placed, NULL);
 }
 
 void distil_preparation(Recipe *recipe, const Log *log, const TestStep *step)
 {
     const Preparation *before = step ? &step->before : &log->prepared;
-    CiTrees trees = log_trees(log);
+    TreeRoots trees = log_trees(log);
     g_auto(GStrv) changed = NULL;
     g_auto(GStrv) started = NULL;
     STRV_EACH (path, before->written)
@@ -155,9 +156,9 @@ static bool is_set_by_cirepro(const char *word)
 }
 
 /* Where CI built in its sources, what an option names is a source: nothing is built yet. */
-static CiTrees trees_at_configure(const Log *log)
+static TreeRoots trees_at_configure(const Log *log)
 {
-    CiTrees trees = log_trees(log);
+    TreeRoots trees = log_trees(log);
     if (text_equal(trees.source, trees.build))
         trees.build = NULL;
     return trees;
@@ -167,7 +168,7 @@ static char *place_option(const Log *log, const char *toolchain, const char *opt
 {
     const char *in_toolchain = toolchain ? text_after(entry_value(option), toolchain) : NULL;
     if (!in_toolchain)
-        return ci_trees_place(trees_at_configure(log), option);
+        return placeholders_insert(trees_at_configure(log), option);
     g_autofree char *name = option_name(option);
     return g_strconcat(name, "=" TOOLCHAIN_PLACEHOLDER, in_toolchain, NULL);
 }
@@ -189,7 +190,7 @@ static void distil_variables(Configure *configure, const Log *log)
 {
     STRV_EACH (entry, log->configure.environment) {
         g_autofree char *name = entry_name(*entry);
-        g_autofree char *placed = ci_trees_place(trees_at_configure(log), *entry);
+        g_autofree char *placed = placeholders_insert(trees_at_configure(log), *entry);
         if (!pattern_match("^[A-Z]\\w*$", name, NULL) || policy_is_bookkeeping(name) ||
             cmake_options_value(configure->args, name))
             continue;

@@ -1,9 +1,9 @@
 /* From CI's failures, and the steps that they happened in, to what a replay runs and expects. */
 #include "base/pattern.h"
+#include "base/placeholders.h"
 #include "base/text.h"
 #include "recipe/device_settings.h"
 #include "recipe/distil.h"
-#include "recipe/placeholders.h"
 #include "recipe/policy.h"
 #include "recipe/sycl_settings.h"
 
@@ -58,7 +58,8 @@ static GStrv variables_of(const Occurrence *seen)
     GStrv variables = NULL;
     STRV_EACH (entry, seen->step->environment) {
         g_autofree char *name = entry_name(*entry);
-        g_autofree char *placed = ci_trees_place(log_trees(seen->job->log), entry_value(*entry));
+        g_autofree char *placed =
+            placeholders_insert(log_trees(seen->job->log), entry_value(*entry));
         const char *value = text_or(map_get(seen->step->assigned, name), placed);
         if (!placeholders_make_search_path(name) && variable_is_for_tests(seen, name))
             map_set(&variables, name, value);
@@ -84,7 +85,7 @@ static GStrv params_of(const Occurrence *seen)
 {
     GStrv params = NULL;
     STRV_EACH (param, seen->step->lit) {
-        g_autofree char *placed = ci_trees_place(log_trees(seen->job->log), *param);
+        g_autofree char *placed = placeholders_insert(log_trees(seen->job->log), *param);
         if (sycl_param_is_replayed(seen->suite, seen->step->lit, *param))
             map_merge(&params, WORDS(placed));
     }
@@ -165,7 +166,7 @@ static void shorten_target(Test *test, const Log *log)
 {
     if (test_phase(test) != PHASE_BUILD || !test->name || *test->name != '/')
         return;
-    g_autofree char *placed = ci_trees_place(log_trees(log), test->name);
+    g_autofree char *placed = placeholders_insert(log_trees(log), test->name);
     text_set(&test->name, text_after(placed, BUILD_PLACEHOLDER "/"));
 }
 

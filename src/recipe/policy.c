@@ -3,9 +3,9 @@
 #include "recipe/policy.h"
 
 #include "base/pattern.h"
+#include "base/placeholders.h"
 #include "base/text.h"
 #include "device/simulation.h"
-#include "recipe/placeholders.h"
 #include "recipe/sycl_settings.h"
 
 #define SECRET_NAME "PROXY|TOKEN|SECRET|PASSWORD|CREDENTIAL|_KEY$"

@@ -1,9 +1,9 @@
 #include "replay/approval.h"
 
+#include "base/placeholders.h"
 #include "base/text.h"
 #include "base/ui.h"
 #include "exec/access.h"
-#include "recipe/placeholders.h"
 #include "source/consent.h"
 #include "source/git.h"
 #include "toolchain/origin.h"

@@ -1,5 +1,6 @@
 #include "runner/catch2_binary.h"
 
+#include "base/placeholders.h"
 #include "base/text.h"
 #include "runner/ci_binaries.h"
 #include "runner/standalone.h"

@@ -1,5 +1,6 @@
 #include "toolchain/from_source.h"
 
+#include "base/placeholders.h"
 #include "base/text.h"
 #include "toolchain/configure.h"
 #include "toolchain/leftovers.h"

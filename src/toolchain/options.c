@@ -1,5 +1,6 @@
 #include "toolchain/options.h"
 
+#include "base/placeholders.h"
 #include "base/text.h"
 #include "log/cmake_option.h"
 #include "recipe/policy.h"

@@ -2,7 +2,7 @@
  * with. The parts of a source build share this description of it. */
 #pragma once
 
-#include "recipe/placeholders.h"
+#include "base/placeholders.h"
 #include "result/verdict.h"
 #include "source/workspace.h"
 #include "toolchain/compiler.h"

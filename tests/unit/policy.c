@@ -1,12 +1,12 @@
 /* What of a stranger's settings is kept, and how CI's paths become ours. */
 #include "recipe/policy.h"
 #include "base/pattern.h"
+#include "base/placeholders.h"
 #include "check.h"
-#include "recipe/placeholders.h"
 
 TEST(paths_inside_cis_trees_are_placed)
 {
-    const CiTrees trees = {.source = "/ci/my job", .build = "/ci/my job/build"};
+    const TreeRoots trees = {.source = "/ci/my job", .build = "/ci/my job/build"};
     const char *const cases[][2] = {
         {"/ci/my job/build/lib/liba.so", "{build}/lib/liba.so"},
         {"-DLIT=/ci/my job/./build/../tools/lit.py", "-DLIT={source}/tools/lit.py"},
@@ -18,7 +18,7 @@ TEST(paths_inside_cis_trees_are_placed)
         {"/mirror/ci/my job/a", "/mirror/ci/my job/a"},
     };
     EACH_CASE (row, cases) {
-        g_autofree char *placed = ci_trees_place(trees, (*row)[0]);
+        g_autofree char *placed = placeholders_insert(trees, (*row)[0]);
         assert_text(placed, (*row)[1]);
     }
 }

@@ -1,13 +1,22 @@
-/* Values that name places inside the trees of a replay, as in {build}/lib/libadapter.so. */
+/* Paths inside the trees of CI or of a replay, written so that they mean the same on any machine,
+ * as in {build}/lib/libadapter.so. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 
-/* The local directories that the placeholders stand for. One that a replay lacks is NULL. */
+#define SOURCE_PLACEHOLDER "{source}"
+#define BUILD_PLACEHOLDER "{build}"
+#define TOOLCHAIN_PLACEHOLDER "{toolchain}"
+#define PLACED_DIRECTORY "^\\{(?:source|build)\\}(?:/\\w[\\w.+-]*)*$"
+
+/* The absolute directories that they stand for on one machine. Any may be NULL. */
 typedef struct {
     const char *source, *build, *toolchain;
 } TreeRoots;
+
+/* A copy in which each path inside the source or build tree starts with its placeholder. */
+char *placeholders_insert(TreeRoots trees, const char *text);
 
 bool placeholders_in(const char *text);
 
@@ -19,7 +28,7 @@ bool placeholders_are_all(const char *value);
 char *placeholders_remove(const char *text);
 
 /* A copy with the local directories in it. One that this replay lacks stays a placeholder. */
-char *placeholders_fill(TreeRoots places, const char *text);
+char *placeholders_fill(TreeRoots trees, const char *text);
 
 /* Whether the variable is a list of directories to search, such as PATH. CI's directories go
  * before this machine's own in it, and do not replace them. */
