@@ -16,7 +16,7 @@ static void read_action(Scanner *scanner)
     if (name && text_after(step->title, "actions/upload-artifact") &&
         strv_count(log->uploads) < MOST_ENTRIES)
         strv_add_once(&log->uploads, name);
-    if (name && text_after(step->title, "actions/download-artifact") && !scanner->testing)
+    if (name && text_after(step->title, "actions/download-artifact") && !scanner->reading->testing)
         text_set_if_unknown(&log->toolchain_used, name);
 }
 
@@ -50,6 +50,7 @@ void actions_end_header(Scanner *scanner)
         read_action(scanner);
     else if (!intel_llvm_read_script(scanner))
         script_read_step(scanner);
+    scanner_follow_steps(scanner);
 }
 
 static void start_header(Scanner *scanner, const Line *line, HeaderPart part, const char *title)
@@ -60,12 +61,13 @@ static void start_header(Scanner *scanner, const Line *line, HeaderPart part, co
     step->indent = line->indent;
     step->line = line->number;
     step->lists_devices = false;
+    scanner->reading->time_limit = 0;
     text_set(&step->title, title);
     text_set(&step->shell, NULL);
     g_string_truncate(step->script, 0);
     strv_replace(&step->with, NULL);
     strv_replace(&step->environment, NULL);
-    scanner->from_runner |= step->grouped;
+    scanner->reading->pasted &= !step->grouped;
 }
 
 static void read_entry(GStrv *map, const char *text)
@@ -77,12 +79,12 @@ static void read_entry(GStrv *map, const char *text)
     }
 }
 
-bool actions_feed_header(Scanner *scanner, const Line *line)
+static bool feed_header(void *state, const Line *line)
 {
+    Scanner *scanner = state;
     JobStep *step = &scanner->step;
     const char *text = line->text;
-    if (step->part == HEADER_NONE)
-        return false;
+
     if (text_after(text, "##[") || text_after(text, "```") ||
         (!step->grouped && *text && line->indent <= step->indent)) {
         actions_end_header(scanner);
@@ -133,11 +135,12 @@ static bool read_preamble(Scanner *scanner, const Line *line)
     return true;
 }
 
-bool actions_feed(Scanner *scanner, const Line *line)
+static bool feed(void *state, const Line *line)
 {
+    Scanner *scanner = state;
     const char *text = line->text;
     const char *title = text_after(text, "##[group]Run ");
-    if (!title && !scanner->from_runner && !scanner->testing)
+    if (!title && scanner->reading->pasted && !scanner->reading->testing)
         title = text_after(text, "Run ");
     if (title) {
         /* In a paste, a line that starts with "Run" may be anything: it ends no step. */
@@ -158,8 +161,19 @@ bool actions_feed(Scanner *scanner, const Line *line)
         return true;
     }
     if (text_after(text, "##[endgroup]") || text_after(text, "```")) {
-        scanner_end_output(scanner);
+        reading_end(scanner->reading, END_OF_OUTPUT);
         return true;
     }
-    return !scanner->testing && read_preamble(scanner, line);
+    return !scanner->reading->testing && read_preamble(scanner, line);
 }
+
+static ReaderMode mode(const void *state)
+{
+    return ((const Scanner *)state)->step.part != HEADER_NONE ? READER_IS_OPEN : READER_WAITS;
+}
+
+const Reader actions_reader = {
+    .first_bytes = "#`CDEFPU",
+    .feed = {[FEED_BLOCK] = feed_header, [FEED_LINE] = feed},
+    .mode = mode,
+};

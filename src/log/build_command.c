@@ -1,7 +1,7 @@
 /* Commands that build: which targets `cmake --build`, ninja and make were asked for. */
-#include "log/script.h"
-
 #include "log/cmake_option.h"
+#include "log/script.h"
+#include "output/build.h"
 
 #define MOST_TARGETS 256
 
@@ -166,6 +166,7 @@ void build_command_record(const ScriptContext *context, const ShellCommand *comm
     if (!is_the_configured_tree(context, build->directory))
         return;
     record_targets(log, command, build);
-    if (!build->test_target && !context->scanner->testing && log->configure.tool != TOOL_UNKNOWN)
+    if (!build->test_target && !context->scanner->reading->testing &&
+        log->configure.tool != TOOL_UNKNOWN)
         record_variables(context, log);
 }

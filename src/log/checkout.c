@@ -1,6 +1,13 @@
-/* This file reads what actions/checkout and Jenkins print of the commit. A job has several
+/* What actions/checkout and Jenkins print of the commit. A job has several
  * checkouts, and only some are of the code. */
 #include "log/scanner.h"
+
+typedef struct {
+    Scanner *scanner;
+    Source source;
+    char *directory;
+    bool expects_commit;
+} CheckoutReader;
 
 static bool is_only_scripts(const Scanner *scanner)
 {
@@ -8,10 +15,10 @@ static bool is_only_scripts(const Scanner *scanner)
                          NULL);
 }
 
-static void finish_checkout(Scanner *scanner, const char *commit, gint64 line)
+static void finish_checkout(CheckoutReader *checkout, const char *commit, gint64 line)
 {
+    Scanner *scanner = checkout->scanner;
     Log *log = scanner->log;
-    Checkout *checkout = &scanner->checkout;
     Source found = checkout->source;
     found.commit = (char *)commit;
     if (!log->workflow.commit ||
@@ -34,12 +41,13 @@ static char *workspace_above(const char *directory)
 
 /* The action's `path` leads from the workspace to the directory, and may be spelled ./src/ or `.`.
  */
-static void read_directory(Scanner *scanner, const char *quoted)
+static void read_directory(CheckoutReader *checkout, const char *quoted)
 {
+    Scanner *scanner = checkout->scanner;
     char *directory = g_strndup(quoted, strcspn(quoted, "'"));
     if (*directory == '/')
         text_take(&directory, g_canonicalize_filename(directory, NULL));
-    text_take(&scanner->checkout.directory, directory);
+    text_take(&checkout->directory, directory);
     const char *path = text_or(map_get(scanner->step.with, "path"), ".");
     if (g_path_is_absolute(path)) {
         text_take(&scanner->workspace, workspace_above(directory));
@@ -53,7 +61,7 @@ static void read_directory(Scanner *scanner, const char *quoted)
         text_take(&scanner->workspace, g_strndup(directory, strlen(directory) - strlen(ending)));
 }
 
-static void read_repository(Checkout *checkout, const char *name)
+static void read_repository(CheckoutReader *checkout, const char *name)
 {
     text_set(&checkout->source.repository, NULL);
     if (pattern_match(REPOSITORY_NAME, name, NULL))
@@ -61,7 +69,7 @@ static void read_repository(Checkout *checkout, const char *name)
     strv_replace(&checkout->source.parents, NULL);
 }
 
-static bool read_merge(Checkout *checkout, const char *text)
+static bool read_merge(CheckoutReader *checkout, const char *text)
 {
     Match match;
     if (!pattern_match(" Merge ([0-9a-f]{40}) into ([0-9a-f]{40})$", text, &match))
@@ -72,24 +80,25 @@ static bool read_merge(Checkout *checkout, const char *text)
     return true;
 }
 
-static bool read_commit(Scanner *scanner, const char *pattern, const Line *line)
+static bool read_commit(CheckoutReader *checkout, const char *pattern, const Line *line)
 {
     g_autofree char *commit = pattern_capture(pattern, line->text);
     if (!commit)
         return false;
-    finish_checkout(scanner, commit, line->number);
+    finish_checkout(checkout, commit, line->number);
     return true;
 }
 
-bool checkout_feed(Scanner *scanner, const Line *line)
+static bool feed(void *state, const Line *line)
 {
-    Checkout *checkout = &scanner->checkout;
+    CheckoutReader *checkout = state;
+    Scanner *scanner = checkout->scanner;
     const char *text = line->text;
     if (!scanner_trusts(scanner, scanner->log->source.commit))
         return false;
     if (checkout->expects_commit) {
         checkout->expects_commit = false;
-        return read_commit(scanner, "^'?([0-9a-f]{40})'?$", line);
+        return read_commit(checkout, "^'?([0-9a-f]{40})'?$", line);
     }
     const char *repository = text_after(text, "Syncing repository: ");
     if (repository) {
@@ -98,18 +107,45 @@ bool checkout_feed(Scanner *scanner, const Line *line)
     }
     const char *directory = text_after(text, "Working directory is '");
     if (directory) {
-        read_directory(scanner, directory);
+        read_directory(checkout, directory);
         return true;
     }
     /* The web page shows a command without its tag. */
     if (text_after(text, "[command]") ||
-        (!scanner->from_runner && text_after(text, "/usr/bin/git "))) {
+        (scanner->reading->pasted && text_after(text, "/usr/bin/git "))) {
         checkout->expects_commit = strstr(text, " log -1 --format=");
         return true;
     }
     if (text_after(text, "HEAD is now at "))
         return read_merge(checkout, text);
     if (text_after(text, "Checking out Revision "))
-        return read_commit(scanner, "^Checking out Revision ([0-9a-f]{40})", line);
+        return read_commit(checkout, "^Checking out Revision ([0-9a-f]{40})", line);
     return false;
 }
+
+static ReaderMode mode(const void *state)
+{
+    return ((const CheckoutReader *)state)->expects_commit ? READER_IS_OPEN : READER_WAITS;
+}
+
+static void *start(void *scanner)
+{
+    return g_memdup2(&(CheckoutReader){scanner}, sizeof(CheckoutReader));
+}
+
+static void free_reader(void *state)
+{
+    CheckoutReader *checkout = state;
+    g_free(checkout->source.repository);
+    g_strfreev(checkout->source.parents);
+    g_free(checkout->directory);
+    g_free(checkout);
+}
+
+const Reader checkout_reader = {
+    .first_bytes = "[CHSW",
+    .start = start,
+    .free = free_reader,
+    .feed = {[FEED_LINE] = feed},
+    .mode = mode,
+};

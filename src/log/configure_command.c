@@ -120,7 +120,7 @@ static bool read_second_run(Scanner *scanner, const CmakeLine *line)
     Log *log = scanner->log;
     if (log->configure.tool != TOOL_CMAKE)
         return false;
-    if (text_equal(line->source, log->build_directory) && !scanner->testing) {
+    if (text_equal(line->source, log->build_directory) && !scanner->reading->testing) {
         strv_extend(&log->configure.args, line->args);
         return true;
     }
@@ -156,14 +156,16 @@ void configure_command_read_cmake(const ScriptContext *context, const ShellComma
         log->configure.directory = g_strdup(inside + 1);
 }
 
-bool configure_command_feed(Scanner *scanner, const Line *line)
+/* CMake's line about the compiler, and configure.py's about its options. */
+static bool feed(void *state, const Line *line)
 {
+    Scanner *scanner = state;
     Compiler *compiler = &scanner->log->compiler;
     Match match;
     if (!text_after(line->text, "-- The C") ||
         !pattern_match("^-- The C(XX)? compiler identification is (\\w+) ?([\\d.]+)?", line->text,
                        &match))
-        return false;
+        return configure_py_feed(scanner, line);
     if (!scanner->compiler_is_next || !scanner_trusts(scanner, compiler->id))
         return true;
     text_take(&compiler->id, match_group(&match, 2));
@@ -172,3 +174,5 @@ bool configure_command_feed(Scanner *scanner, const Line *line)
     scanner_note_line(scanner, "compiler", line->number);
     return true;
 }
+
+const Reader configure_reader = {.first_bytes = "-a", .feed = {[FEED_LINE] = feed}};

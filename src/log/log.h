@@ -4,7 +4,7 @@
 #include "base/placeholders.h"
 #include "failure/failure.h"
 #include "lines/lines.h"
-#include "log/order.h"
+#include "output/passes.h"
 
 /* These end up in URLs and in git's arguments. */
 #define REPOSITORY_NAME "^\\w[\\w.-]*/(?!\\.\\.?$)[\\w.-]+$"
@@ -54,21 +54,21 @@ typedef enum { SURELY_TESTS, PERHAPS_TESTS, HARDLY_TESTS } Sureness;
 typedef struct {
     char *target;        /* the check target that it built, */
     char *failed_target; /* and the first one under that which failed */
-    GStrv ctest;         /* CiRun explains these three. */
+    GStrv ctest;         /* this and the next two: see CiRun */
     char *filter;
     gint64 seconds;
     gint64 time_limit; /* of the whole command */
     Preparation before;
     GStrv built; /* Log.built, when it ran */
     GStrv environment;
-    GStrv assigned; /* those of its variables that a script set, with paths placed */
+    GStrv assigned; /* those of its variables that a script set, with placeholders */
     GStrv unknown;  /* variables that its script exported, whose values the log does not show */
     GStrv lit;      /* lit's parameters */
     char *program, *directory; /* of a test binary that it ran itself */
     GStrv arguments;
     char *started_in; /* the whole path of its script's directory, for such a binary */
-    GStrv options;    /* These are CMake's, where the step configured a suite of its own. */
-    char *upload;     /* This is the first artifact that the job uploaded after it. */
+    GStrv options;    /* CMake's, where the step configured a suite of its own */
+    char *upload;     /* the first artifact that the job uploaded after it */
     GStrv doubts;     /* see Recipe */
     Sureness sureness;
 } TestStep;
@@ -106,15 +106,15 @@ typedef struct {
     char *toolchain_used; /* names of artifacts */
     char *binaries_used;
     GStrv uploads;
-    GStrv targets; /* These are the devices that lit ran the first failure's step on, in order. */
-    Device device; /* of the first failing command, or else the one targeted */
+    GStrv targets;              /* the devices that lit ran the first failure's step on, in order */
+    Device device;              /* of the first failing command, or else the one targeted */
     GPtrArray *visible_devices; /* the Devices that the first failure's step saw */
     GPtrArray *steps;           /* TestSteps */
-    GPtrArray *orders;          /* Each step in which a test failed has a RunOrder. */
+    GPtrArray *orders;          /* a RunOrder for each step in which a test failed */
     GPtrArray *failures;
     char *unexplained; /* the end of a step that failed for no reason that we recognise */
     GStrv lines;       /* FACT=LINE */
-    GStrv passed;      /* The log shows these tests or cases passing. A very long list is cut. */
+    GStrv passed;      /* tests or cases; a very long list is shortened */
     GStrv links;       /* The addresses of jobs that a pasted text holds. */
     bool too_many_failures;
 } Log;
@@ -122,10 +122,6 @@ SCHEMA_DECLARE(Log, log)
 
 TreeRoots log_trees(const Log *log);     /* borrows from the log */
 TestStep *log_last_step(const Log *log); /* NULL when it has none */
-
-/* Whether the name says that building the target runs tests, as check-all does. It may have a
- * directory. */
-bool target_runs_tests(const char *target);
 
 typedef struct Scanner Scanner;
 

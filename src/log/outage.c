@@ -1,10 +1,10 @@
-/* This file reads the failures of CI itself, which end a whole job and name no test. */
+/* The failures of CI itself, which end a whole job and name no test. */
 #include "log/scanner.h"
 
 #include "base/limits.h"
 #include "device/selector.h"
 #include "failure/signature.h"
-#include "log/sycl_outages.h"
+#include "output/intel_llvm.h"
 
 typedef enum {
     OUTAGE_CERTAIN,
@@ -17,7 +17,7 @@ typedef enum {
 static const struct {
     Kind kind;
     const char *pattern;
-    OutageRank standing;
+    OutageRank rank;
     Runner runner;
 } outages[] = {
     {KIND_INFRASTRUCTURE, "(lost communication with the server)"},
@@ -55,6 +55,13 @@ static const struct {
      OUTAGE_IN_SET_UP},
 };
 
+struct OutageReader {
+    Scanner *scanner;
+    enum { JOB_UNKNOWN, JOB_IN_SET_UP, JOB_IN_STEPS } stage;
+    Failure *failure;
+    size_t row; /* of the table, that gave the failure */
+};
+
 static bool starts_set_up(const char *text)
 {
     return text_after(text, "Current runner version: ") ||
@@ -64,27 +71,26 @@ static bool starts_set_up(const char *text)
 }
 
 /* The runner shows its own hooks as steps whose script is one quoted path. */
-static void follow_set_up(Scanner *scanner, const char *text)
+static void follow_set_up(OutageReader *outage, const char *text)
 {
-    OutageState *outage = &scanner->outage;
     const char *step = text_or(text_after(text, "##[group]Run "), text_after(text, "Run "));
     bool is_hook = pattern_match("^'(?:/|[A-Z]:)[^']*'$", step, NULL);
     if (is_hook || starts_set_up(text))
-        outage->phase = PHASE_SET_UP;
+        outage->stage = JOB_IN_SET_UP;
     else if (step || text_has(text, "failed to run script step"))
-        outage->phase = PHASE_STEPS;
+        outage->stage = JOB_IN_STEPS;
 }
 
-static bool may_be_outage(const Scanner *scanner, const char *text)
+static bool may_be_outage(const Reading *reading, const char *text)
 {
     /* A tool that marks up a log may put its own tag first. */
     bool tagged_error = text[0] == '#' && text[1] != ' ' && strstr(text, "##[error]");
     if (tagged_error || text_after(text, "lit") || text_after(text, "llvm-lit"))
         return true;
-    if (scanner->gtest->running->len || scanner->ctest.failed)
+    if (reading->in_test)
         return false;
     /* The web page and its annotations have no markup. */
-    return text_after(text, "The ") || (!scanner->from_runner && text_after(text, "Error: "));
+    return text_after(text, "The ") || (reading->pasted && text_after(text, "Error: "));
 }
 
 static Failure *failure_from(const Line *line, Kind kind, const Match *match)
@@ -101,19 +107,19 @@ static Failure *failure_from(const Line *line, Kind kind, const Match *match)
     return failure;
 }
 
-bool outage_feed(Scanner *scanner, const Line *line)
+static bool feed(void *state, const Line *line)
 {
-    OutageState *outage = &scanner->outage;
-    if (outage->phase != PHASE_STEPS)
-        follow_set_up(scanner, line->text);
-    if (!may_be_outage(scanner, line->text))
+    OutageReader *outage = state;
+    if (outage->stage != JOB_IN_STEPS)
+        follow_set_up(outage, line->text);
+    if (!may_be_outage(outage->scanner->reading, line->text))
         return false;
 
     size_t rows = G_N_ELEMENTS(outages);
     if (outage->failure)
         rows = outage->row;
     for (size_t row = 0; row < rows; row++) {
-        if (outages[row].standing == OUTAGE_IN_SET_UP && outage->phase != PHASE_SET_UP)
+        if (outages[row].rank == OUTAGE_IN_SET_UP && outage->stage != JOB_IN_SET_UP)
             continue;
         Match match;
         if (!pattern_match(outages[row].pattern, line->text, &match))
@@ -124,27 +130,46 @@ bool outage_feed(Scanner *scanner, const Line *line)
         outage->row = row;
         break;
     }
-    /* The line may end a step too, so the other recognisers must see it. */
+    /* The line may end a step too, so the other readers must see it. */
     return false;
 }
 
-bool outage_explains_job(const Scanner *scanner)
+bool outage_explains_job(const OutageReader *outage)
 {
-    const OutageState *outage = &scanner->outage;
-    return outage->failure && outages[outage->row].standing <= OUTAGE_CANCELLED;
+    return outage->failure && outages[outage->row].rank <= OUTAGE_CANCELLED;
 }
 
-void outage_end_log(Scanner *scanner)
+static void end_text(void *state)
 {
-    OutageState *outage = &scanner->outage;
+    OutageReader *outage = state;
     g_autoptr(Failure) failure = g_steal_pointer(&outage->failure);
     if (!failure)
         return;
-    OutageRank standing = outages[outage->row].standing;
-    if (standing != OUTAGE_CERTAIN && scanner->log->failures->len)
+    OutageRank rank = outages[outage->row].rank;
+    if (rank != OUTAGE_CERTAIN && outage->scanner->log->failures->len)
         return;
     /* A step of the project's own failed for a reason that is unknown, and may not be CI's. */
-    if (standing == OUTAGE_POSSIBLE && scanner->log->unexplained && outage->phase == PHASE_STEPS)
+    if (rank == OUTAGE_POSSIBLE && outage->scanner->log->unexplained &&
+        outage->stage == JOB_IN_STEPS)
         return;
-    scanner_add(scanner, g_steal_pointer(&failure));
+    reading_add(outage->scanner->reading, g_steal_pointer(&failure));
 }
+
+static ReaderMode mode(const void *state)
+{
+    return ((const OutageReader *)state)->stage != JOB_IN_STEPS ? READER_IS_OPEN : READER_WAITS;
+}
+
+static void *start(void *scanner)
+{
+    return g_memdup2(&(OutageReader){scanner}, sizeof(OutageReader));
+}
+
+const Reader outage_reader = {
+    .first_bytes = "#lT",
+    .start = start,
+    .free = g_free,
+    .feed = {[FEED_LINE] = feed},
+    .mode = mode,
+    .end = {[END_OF_TEXT] = end_text},
+};

@@ -1,77 +1,100 @@
-/* This file owns the state of reading one log, and collects the failures that the recognisers find.
- */
+/* Reads a log with the readers of a CI job's own lines around those of the tools. */
 #include "log/scanner.h"
 
 #include "base/limits.h"
 #include "lines/unwrap.h"
 
+#define MOST_SECONDS 1000000
+#define MOST_OS_LINES 4000
+#define PATH_START "(?:^|[\\s'\"=\\]])/"
+
+typedef struct {
+    const char *os;
+    const char *pattern;
+} OsSign;
+
+/* A whole path settles the matter. */
+static const OsSign os_paths[] = {
+    {"windows", "\\b[A-Za-z]:(?:\\\\|/(?!/))[\\w ]+[\\\\/]"},
+    {"macos", PATH_START "(?:Users|Applications|Library/Developer|opt/homebrew)/"},
+    {"linux", PATH_START "(?:__w|home|srv|mnt|root|build\\w*|work\\w*)/"},
+    {0},
+};
+
+/* macOS has these directories too, so they mean Linux only if no other path follows. */
+#define UNIX_PATH PATH_START "(?:usr|opt|tmp|var|nix)/"
+
+/* A cross-compiler's tests print these too, so they count only in a text without such a path. */
+static const OsSign os_habits[] = {
+    {"windows",
+     "\\b(?:error|warning) (?:C|LNK|MSB|D)\\d{4}\\b|\\w\\\\[\\w.-]{2,}\\\\[\\w.-]+\\.[a-z]{1,3}\\b|"
+     "\\w\\.(?:exe|dll|c(?:pp)?\\.obj)\\b|(?i:exit (?:code|status):? (?:0xc0000|32212))|"
+     "SEH exception"},
+    {0},
+};
+
+static const char *first_that_fits(const OsSign *signs, const char *text)
+{
+    for (const OsSign *sign = signs; sign->os; sign++)
+        if (pattern_match(sign->pattern, text, NULL))
+            return sign->os;
+    return NULL;
+}
+
+static void guess_os(Scanner *scanner, const Line *line)
+{
+    if (scanner->os_tries++ >= MOST_OS_LINES)
+        return;
+    const char *settled = first_that_fits(os_paths, line->text);
+    bool is_unix = text_equal(scanner->likely_os, "linux");
+    if (settled && !(is_unix && text_equal(settled, "windows")))
+        text_set(&scanner->log->os, settled);
+    else if (pattern_match(UNIX_PATH, line->text, NULL))
+        scanner->likely_os = "linux";
+    else if (!scanner->likely_os)
+        scanner->likely_os = first_that_fits(os_habits, line->text);
+}
+
+extern const Reader actions_reader, checkout_reader, configure_reader, device_reader, outage_reader,
+    paste_reader;
+
 Scanner *scanner_new(void)
 {
-    recognisers_prepare();
     Scanner *scanner = g_new0(Scanner, 1);
-    scanner->log = log_new();
+    Reading *reading = scanner->reading = reading_new();
+    Log *log = scanner->log = log_new();
+    g_ptr_array_unref(log->failures);
+    log->failures = g_ptr_array_ref(reading->failures);
     scanner->compiler_is_next = true;
     scanner->step.script = g_string_new(NULL);
-    scanner->pasted = g_string_new(NULL);
-    scanner->sycl_ls = sycl_ls_new();
-    scanner->lit.block = excerpt_new();
-    scanner->names.marked = excerpt_new();
-    scanner->names.bare = excerpt_new();
-    scanner->names.mentioned = excerpt_new();
-    scanner->opencl_cts.device = device_new();
-    scanner->opencl_cts.output = excerpt_new();
-    scanner->ctest.output = excerpt_new();
-    scanner->ctest.verbose = g_hash_table_new_full(NULL, NULL, NULL, excerpt_free);
-    scanner->build.output = excerpt_new();
-    scanner->gtest = gtest_reader_new();
-    scanner->passes = passes_new();
-    scanner->order = order_reader_new();
-    scanner->catch2 = catch2_reader_new();
-    scanner->loose = excerpt_new();
-    scanner->seen_blocks = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    scanner->seen_failures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    scanner->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    scanner->outage = reading_add_reader(reading, &outage_reader, scanner);
+    reading_add_reader(reading, &actions_reader, scanner);
+    reading_add_tools(reading);
+    scanner->devices = reading_add_reader(reading, &device_reader, scanner);
+    reading_add_reader(reading, &checkout_reader, scanner);
+    reading_add_reader(reading, &configure_reader, scanner);
+    scanner->paste = reading_add_reader(reading, &paste_reader, scanner);
     return scanner;
 }
 
 static void scanner_free(Scanner *scanner)
 {
-    char *texts[] = {
-        scanner->step.title,         scanner->step.shell, scanner->checkout.source.repository,
-        scanner->checkout.directory, scanner->workspace,  scanner->configured_source,
-        scanner->targeted,           scanner->lit.code,   scanner->lit.test,
-        scanner->build.check_program};
-    GStrv lists[] = {
-        scanner->step.with,        scanner->step.environment, scanner->checkout.source.parents,
-        scanner->pasted_variables, scanner->suite_params,     scanner->architectures};
-    Excerpt *excerpts[] = {scanner->lit.block,         scanner->names.marked,
-                           scanner->names.bare,        scanner->names.mentioned,
-                           scanner->opencl_cts.output, scanner->ctest.output,
-                           scanner->build.output,      scanner->loose};
-    GHashTable *tables[] = {scanner->ctest.verbose, scanner->seen_blocks, scanner->seen_failures,
-                            scanner->by_name};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        g_strfreev(lists[i]);
-    for (size_t i = 0; i < G_N_ELEMENTS(excerpts); i++)
-        excerpt_free(excerpts[i]);
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
-        g_hash_table_unref(tables[i]);
+    reading_free(scanner->reading);
+    g_free(scanner->step.title);
+    g_free(scanner->step.shell);
     g_string_free(scanner->step.script, TRUE);
-    g_string_free(scanner->pasted, TRUE);
-    sycl_ls_free(scanner->sycl_ls);
-    gtest_reader_free(scanner->gtest);
-    passes_free(scanner->passes);
-    order_reader_free(scanner->order);
-    catch2_reader_free(scanner->catch2);
-    device_free(scanner->opencl_cts.device);
+    g_strfreev(scanner->step.with);
+    g_strfreev(scanner->step.environment);
+    g_free(scanner->workspace);
+    g_free(scanner->configured_source);
+    g_strfreev(scanner->suite_params);
     g_free(scanner);
 }
 
 bool scanner_trusts(const Scanner *scanner, bool already_known)
 {
-    return !scanner->testing || (!scanner->from_runner && !already_known);
+    return !scanner->reading->testing || (scanner->reading->pasted && !already_known);
 }
 
 void scanner_note_line(Scanner *scanner, const char *fact, gint64 line)
@@ -80,136 +103,82 @@ void scanner_note_line(Scanner *scanner, const char *fact, gint64 line)
     map_set(&scanner->log->lines, fact, number);
 }
 
-bool scanner_seen_before(Scanner *scanner, const char *test, const Excerpt *output)
+void scanner_feed(const Line *line, void *data)
 {
-    guint64 hash = excerpt_hash(output) + g_str_hash(text_or(test, ""));
-    if (g_hash_table_contains(scanner->seen_blocks, &hash) || scanner->log->too_many_failures) {
-        scanner->step_explained = true;
-        return true;
-    }
-    if (g_hash_table_size(scanner->seen_blocks) < 4 * LIMIT_FAILURES)
-        g_hash_table_add(scanner->seen_blocks, g_memdup2(&hash, sizeof hash));
-    return false;
-}
-
-bool scanner_is_bare(const Failure *failure)
-{
-    return !failure->fault.signature && !failure->fault.command &&
-           failure->fault.kind != KIND_CRASH &&
-           (!failure->fault.status || failure->fault.kind == KIND_TIMEOUT) &&
-           !failure->what.timeout;
-}
-
-static char *identity_of(const Failure *failure)
-{
-    g_autofree char *identity =
-        g_strjoin("\n", text_or(failure->what.name, ""),
-                  text_or(failure->fault.signature, text_or(failure->fault.status, "")),
-                  text_or(backend_names[failure->what.device.backend], ""),
-                  text_or(failure->what.program, ""), NULL);
-    return text_digest(identity);
-}
-
-void scanner_add(Scanner *scanner, Failure *failure)
-{
-    g_autoptr(Failure) owned = failure;
+    Scanner *scanner = data;
     Log *log = scanner->log;
-    const char *name = text_or(failure->what.name, "");
-    scanner->step_explained = true;
-    failure->what.step = log->steps->len;
-    run_notes_complete(scanner, &failure->what);
-    log->too_many_failures |= log->failures->len >= LIMIT_FAILURES;
-
-    /* A summary names each failure again, and may be pasted before the details. */
-    Failure *namesake = NULL;
-    if (failure->what.name)
-        namesake = g_hash_table_lookup(scanner->by_name, name);
-    if (log->too_many_failures || (namesake && scanner_is_bare(failure)))
-        return;
-    if (!g_hash_table_add(scanner->seen_failures, identity_of(failure)))
-        return;
-    if (namesake && scanner_is_bare(namesake)) {
-        schema_assign(&failure_schema, namesake, failure);
-        return;
-    }
-    order_note_failure(scanner->order, &failure->what, scanner->passes->names->len);
-    g_hash_table_insert(scanner->by_name, g_strdup(name), failure);
-    g_ptr_array_add(log->failures, g_steal_pointer(&owned));
+    if (!log->date && line->stamp && pattern_match("^\\d{4}-\\d\\d-\\d\\d", line->stamp, NULL))
+        log->date = g_strndup(line->stamp, strlen("YYYY-MM-DD"));
+    if (!log->os)
+        guess_os(scanner, line);
+    reading_feed(line, scanner->reading);
 }
 
-static gboolean has_value(G_GNUC_UNUSED gpointer key, gpointer value, gpointer wanted)
+void scanner_follow_steps(Scanner *scanner)
 {
-    return value == wanted;
-}
-
-void scanner_retract(Scanner *scanner, const char *test, gint64 since_line)
-{
-    GPtrArray *failures = scanner->log->failures;
-    if (!g_hash_table_remove(scanner->by_name, test))
-        return;
-    g_hash_table_remove_all(scanner->seen_blocks);
-    for (guint i = failures->len; i-- > 0;) {
-        Failure *failure = failures->pdata[i];
-        if (!text_equal(failure->what.name, test))
-            continue;
-        if (failure->fault.line < since_line) {
-            g_hash_table_insert(scanner->by_name, g_strdup(test), failure);
-            continue;
+    Reading *reading = scanner->reading;
+    const GPtrArray *steps = scanner->log->steps;
+    if (reading->step && reading->step <= steps->len) {
+        TestStep *step = steps->pdata[reading->step - 1];
+        step->seconds = MIN(step->seconds + reading->seconds, MOST_SECONDS);
+        text_set_if_unknown(&step->failed_target, reading->failed_target);
+        STRV_EACH (entry, reading->seed_variables) {
+            g_autofree char *name = entry_name(*entry);
+            if (!map_get(step->environment, name))
+                strv_add(&step->environment, *entry);
         }
-        g_autofree char *identity = identity_of(failure);
-        g_hash_table_remove(scanner->seen_failures, identity);
-        g_hash_table_foreach_remove(scanner->by_name, has_value, failure);
-        g_ptr_array_remove_index(failures, i);
     }
+    reading->step = steps->len;
+    reading->seconds = 0;
+    text_set(&reading->failed_target, NULL);
+    strv_replace(&reading->seed_variables, NULL);
 }
 
-static void explain_failed_step(Scanner *scanner, const char *error_line)
+/* `timeout` ends with 124 when it has stopped its command, and with it the case that was running.
+ */
+static void read_time_limit(const Log *log, const char *error_line)
 {
-    if (scanner->step_explained || outage_explains_job(scanner))
+    const TestStep *step = log_last_step(log);
+    if (!step || !step->time_limit || !log->failures->len || !text_has(error_line, "code 124"))
         return;
-    if (unclaimed_add_failure(scanner))
-        return;
-    g_autofree char *said =
-        g_strdup_printf("%s; the step's last line was: %s", error_line, scanner->last_line);
-    text_take(&scanner->log->unexplained, text_shorten(said, LIMIT_MESSAGE_CHARS));
+    Failure *last = log->failures->pdata[log->failures->len - 1];
+    if (last->what.step == log->steps->len && last->fault.kind == KIND_CRASH &&
+        !basis_is_firm(last->fault.basis))
+        failure_set_timeout(last, step->time_limit);
 }
 
 void scanner_end_step(Scanner *scanner, const char *error_line)
 {
-    scanner_end_output(scanner);
-    if (error_line)
-        explain_failed_step(scanner, error_line);
-    run_notes_end_step(scanner, error_line);
-    passes_end_step(scanner->passes, scanner->log->failures);
-    order_end_step(scanner->order, scanner->passes->names, scanner->log->orders);
-    excerpt_clear(scanner->loose);
-    scanner->unclaimed_context = 0;
-    scanner->seed = 0;
-    scanner->build.claimed = 0;
-    scanner->build.ran_cases = false;
-    scanner->build.configure_failed = false;
-    scanner->step_explained = false;
+    Reading *reading = scanner->reading;
+    reading_end(reading, END_OF_OUTPUT);
+    if (error_line && !reading->step_explained && !outage_explains_job(scanner->outage) &&
+        !reading_blame_unclaimed(reading)) {
+        g_autofree char *said =
+            g_strdup_printf("%s; the step's last line was: %s", error_line, reading->last_line);
+        text_take(&scanner->log->unexplained, text_shorten(said, LIMIT_MESSAGE_CHARS));
+    }
+    read_time_limit(scanner->log, error_line);
+    reading_end(reading, END_OF_STEP);
     test_commands_forget_guesses(scanner->log);
-    g_clear_pointer(&scanner->build.check_program, g_free);
+    scanner_follow_steps(scanner);
 }
 
 Log *scanner_finish(Scanner *scanner)
 {
     Log *log = scanner->log;
+    Reading *reading = scanner->reading;
     actions_end_header(scanner);
-    paste_end(scanner, 0);
-    scanner_end_output(scanner);
-    if (!log->failures->len && !scanner->job_ended && !outage_explains_job(scanner))
-        unclaimed_add_failure(scanner);
-    lit_names_end(scanner);
-    passes_end_step(scanner->passes, log->failures);
-    order_end_step(scanner->order, scanner->passes->names, log->orders);
-    log->passed = passes_all(scanner->passes);
-    outage_end_log(scanner);
+    paste_end(scanner->paste, 0);
+    reading_finish(reading, !scanner->job_ended && !outage_explains_job(scanner->outage));
+    scanner_follow_steps(scanner);
+    log->passed = g_steal_pointer(&reading->passed);
+    g_ptr_array_unref(log->orders);
+    log->orders = g_ptr_array_ref(reading->passes->orders);
+    log->too_many_failures = reading->too_many_failures;
     if (log->failures->len)
         g_clear_pointer(&log->unexplained, g_free);
-    guess_platform_end(scanner);
-    devices_resolve(scanner);
+    text_set_if_unknown(&log->os, scanner->likely_os);
+    devices_resolve(scanner->devices);
     scanner_free(scanner);
     return log;
 }

@@ -9,7 +9,7 @@
 typedef struct {
     Scanner *scanner;
     GStrv *variables;
-    GStrv inherited;
+    char *const *inherited;
     GStrv assumed; /* names of the variables that every shell has, but that the log did not show */
     GStrv doubts;
     char *directory, *previous_directory;
@@ -22,7 +22,7 @@ const char *script_workspace(const Scanner *scanner)
     return text_or(scanner->workspace, UNKNOWN_WORKSPACE);
 }
 
-char *script_placed_path(const ScriptContext *context, const char *word)
+char *script_portable_path(const ScriptContext *context, const char *word)
 {
     g_autofree char *path = g_canonicalize_filename(word, context->directory);
     return placeholders_insert(log_trees(context->scanner->log), path);
@@ -30,8 +30,8 @@ char *script_placed_path(const ScriptContext *context, const char *word)
 
 char *script_path_in_checkout(const ScriptContext *context, const char *word)
 {
-    g_autofree char *placed = script_placed_path(context, word);
-    return g_strdup(text_after(placed, SOURCE_PLACEHOLDER));
+    g_autofree char *portable = script_portable_path(context, word);
+    return g_strdup(text_after(portable, SOURCE_PLACEHOLDER));
 }
 
 /* A step gives a variable to the later steps by writing NAME=VALUE into the file $GITHUB_ENV. */
@@ -93,7 +93,7 @@ static void read_command(const ScriptContext *context, const ShellCommand *comma
         configure_command_read_cmake(context, command);
     else if (strv_has(WORDS("echo", "printf"), program))
         read_export(scanner->log, command);
-    else if (scanner->testing)
+    else if (scanner->reading->testing)
         return;
     else if (text_equal(program, "git") && strv_has(words, "merge") &&
              strv_has(words, "--no-commit"))
@@ -241,15 +241,15 @@ static void follow_command(ShellCommand *command, void *data)
         read_command(&context, command);
 }
 
-void script_read(Scanner *scanner, const char *script, GStrv *variables, gint64 line)
+void script_read(Scanner *scanner, const char *script, GStrv *variables, char *const *inherited,
+                 gint64 line)
 {
     Shell shell = {.scanner = scanner,
                    .variables = variables,
+                   .inherited = inherited,
                    .directory = g_canonicalize_filename(script_workspace(scanner), "/"),
                    .line = line};
-    /* What a person exported earlier in a paste was meant for the tests too. */
-    if (variables != &scanner->pasted_variables)
-        shell.inherited = g_strdupv(*variables);
+
     STRV_EACH (name, WORDS("GITHUB_WORKSPACE", "PWD")) {
         if (map_get(*variables, *name))
             continue;
@@ -262,7 +262,7 @@ void script_read(Scanner *scanner, const char *script, GStrv *variables, gint64 
     test_commands_end(scanner, first_step);
 
     forget_assumed(&shell, variables);
-    g_strfreev(shell.inherited);
+
     g_strfreev(shell.assumed);
     g_strfreev(shell.doubts);
     g_free(shell.directory);
@@ -276,10 +276,6 @@ void script_read_step(Scanner *scanner)
     g_autofree char *translated = NULL;
     if (pattern_match("(?i)\\bcmd(?:\\.exe)?\\b", step->shell, NULL))
         translated = shell_from_cmd(script, step->environment);
-    script_read(scanner, text_or(translated, script), &step->environment, step->line);
-}
-
-bool script_feed(Scanner *scanner, const Line *line)
-{
-    return configure_command_feed(scanner, line) || configure_py_feed(scanner, line);
+    g_auto(GStrv) inherited = g_strdupv(step->environment);
+    script_read(scanner, text_or(translated, script), &step->environment, inherited, step->line);
 }

@@ -4,6 +4,8 @@
 #include "base/shell.h"
 #include "log/scanner.h"
 
+#define MOST_TEST_STEPS 256
+
 typedef struct {
     Scanner *scanner;
     GStrv variables;        /* as the command sees them */
@@ -19,7 +21,7 @@ typedef struct {
 const char *script_workspace(const Scanner *scanner);
 
 /* The word's whole path, with placeholders for CI's checkout and build directory. */
-char *script_placed_path(const ScriptContext *context, const char *word);
+char *script_portable_path(const ScriptContext *context, const char *word);
 
 /* The rest of the word's path below the checkout, from its slash. NULL when it is elsewhere. */
 char *script_path_in_checkout(const ScriptContext *context, const char *word);
@@ -31,7 +33,7 @@ typedef struct {
     GStrv targets;
     GStrv variables;   /* NAME=VALUE words for make */
     char *test_target; /* the last target whose name says that it runs tests */
-    bool own_makefile; /* It is make, with a Makefile that CMake did not write. */
+    bool own_makefile; /* make, with a Makefile that CMake did not write */
 } BuildCommand;
 
 void build_command_clear(BuildCommand *build);
@@ -58,9 +60,6 @@ void unreplayed_read_settings(const ScriptContext *context, const ShellCommand *
 void configure_command_record(const ScriptContext *context, Tool tool, const ShellCommand *command,
                               char *const *args, const char *build_directory);
 void configure_command_read_cmake(const ScriptContext *context, const ShellCommand *command);
-
-/* Reads CMake's line about the compiler. */
-bool configure_command_feed(Scanner *scanner, const Line *line);
 
 void configure_py_read(const ScriptContext *context, const ShellCommand *command,
                        char *const *args);

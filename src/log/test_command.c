@@ -3,8 +3,6 @@
 
 #include "failure/command_key.h"
 
-#define MOST_TEST_STEPS 256
-
 /* cirepro chooses the report itself, and the filter and the seed are kept apart. */
 #define OWN_GTEST_OPTION                                                                           \
     "^--gtest_(?:filter|output|color|brief|print_time|also_run|shuffle|random_seed|fail_fast)"
@@ -20,26 +18,26 @@ static char *with_placeholders(const ScriptContext *context, const char *text)
     return placeholders_insert(log_trees(context->scanner->log), text);
 }
 
-/* Places the paths in a word whose value, which is its end, may be a relative one. CI's build
+/* Puts placeholders in a word whose value, which is its end, may be a relative one. CI's build
  * directory is often inside its checkout, and ours never is. */
-static char *placed_value(const ScriptContext *context, const char *word, const char *value)
+static char *portable_value(const ScriptContext *context, const char *word, const char *value)
 {
-    g_autofree char *path = script_placed_path(context, value);
+    g_autofree char *path = script_portable_path(context, value);
     bool is_one_path = strchr(value, '/') && !strpbrk(value, ":;,=");
     if (!is_one_path || !text_after(path, BUILD_PLACEHOLDER))
         return with_placeholders(context, word);
     return g_strdup_printf("%.*s%s", (int)(value - word), word, path);
 }
 
-static char *placed_argument(const ScriptContext *context, const char *word)
+static char *portable_argument(const ScriptContext *context, const char *word)
 {
-    return placed_value(context, word, *word == '-' ? entry_value(word) : word);
+    return portable_value(context, word, *word == '-' ? entry_value(word) : word);
 }
 
 static void assign(const ScriptContext *context, TestStep *step, const char *entry)
 {
-    g_autofree char *placed = placed_value(context, entry, entry_value(entry));
-    map_merge(&step->assigned, WORDS(placed));
+    g_autofree char *portable = portable_value(context, entry, entry_value(entry));
+    map_merge(&step->assigned, WORDS(portable));
 }
 
 /* Whether a script set the variable: this one, or an earlier one that exported it. */
@@ -139,7 +137,7 @@ static bool read_binary(const ScriptContext *as_logged, const ShellCommand *comm
     ScriptContext located = *as_logged;
     located.directory = likely_directory(as_logged, *command->words);
     const ScriptContext *context = &located;
-    g_autofree char *binary = script_placed_path(context, *command->words);
+    g_autofree char *binary = script_portable_path(context, *command->words);
     bool built = text_after(binary, BUILD_PLACEHOLDER);
     bool guessed = !looks_like_test(command->words);
     if (guessed && !(built && pattern_match("/[^/.]+$", *command->words, NULL)))
@@ -153,7 +151,7 @@ static bool read_binary(const ScriptContext *as_logged, const ShellCommand *comm
         if (pattern_match(GTEST_FILTER, filter, NULL))
             text_set(&step->filter, filter);
         if (!pattern_match(OWN_GTEST_OPTION, *word, NULL))
-            strv_take(&step->arguments, placed_argument(context, *word));
+            strv_take(&step->arguments, portable_argument(context, *word));
     }
 
     if (command->unresolved && step->arguments)
@@ -182,7 +180,8 @@ void test_command_read_build(const ScriptContext *context, const ShellCommand *c
                              const BuildCommand *build)
 {
     const char *target = text_or(build->test_target, target_that_may_test(build));
-    if (!build->test_target && (!context->scanner->from_runner || !(target || build->own_makefile)))
+    if (!build->test_target &&
+        (context->scanner->reading->pasted || !(target || build->own_makefile)))
         return;
     TestStep *step = step_start(context, command);
     if (!build->test_target)
@@ -246,7 +245,7 @@ bool test_command_read(const ScriptContext *context, const ShellCommand *command
     }
     if (read_binary(context, command))
         return looks_like_test(command->words);
-    if (!context->scanner->from_runner || is_utility(program))
+    if (context->scanner->reading->pasted || is_utility(program))
         return false;
     if (may_run_tests(command->words, program))
         read_unknown_program(context, command, program, PERHAPS_TESTS);
@@ -273,7 +272,7 @@ static Sureness sureness_of(const GPtrArray *steps, guint index)
 static void keep_surest(const Scanner *scanner, guint first)
 {
     GPtrArray *steps = scanner->log->steps;
-    Sureness best = first && !scanner->testing ? PERHAPS_TESTS : HARDLY_TESTS;
+    Sureness best = first && !scanner->reading->testing ? PERHAPS_TESTS : HARDLY_TESTS;
     for (guint i = first; i < steps->len; i++)
         best = MIN(best, sureness_of(steps, i));
     for (guint i = steps->len; i-- > first;)
@@ -290,13 +289,13 @@ void test_commands_end(Scanner *scanner, guint first)
     TestStep *last = steps->pdata[steps->len - 1];
     bool alike = true;
     bool one_program = true;
-    text_set(&scanner->build.check_program, last->program);
+    text_set(&scanner->reading->program, last->program);
     for (guint i = first; i < steps->len; i++) {
         const TestStep *step = steps->pdata[i];
         alike &= run_alike(step, last);
         one_program &= text_equal(step->program, last->program);
-        if (step->program && !text_equal(step->program, scanner->build.check_program))
-            text_set(&scanner->build.check_program, NULL);
+        if (step->program && !text_equal(step->program, scanner->reading->program))
+            text_set(&scanner->reading->program, NULL);
     }
     if (!alike)
         strv_add(&last->doubts,

@@ -99,18 +99,18 @@ static void read_writes(const ScriptContext *context, char *const *words)
 static void read_fetches(const ScriptContext *context, char *const *words)
 {
     const char *program = text_basename(*words);
-    const char *place = NULL;
+    const char *destination = NULL;
     if (text_equal(program, "tar") &&
         pattern_match_any("^(?:-?[a-zA-Z]*x[a-zA-Z]*|--extract)$", words))
-        place = value_of(words, WORDS("-C", "--directory"), ".");
+        destination = value_of(words, WORDS("-C", "--directory"), ".");
     else if (text_equal(program, "unzip"))
-        place = value_of(words, WORDS("-d"), ".");
+        destination = value_of(words, WORDS("-d"), ".");
     else if (text_equal(program, "wget"))
-        place = value_of(words, WORDS("-O", "-qO", "-P", "--output-document"), ".");
+        destination = value_of(words, WORDS("-O", "-qO", "-P", "--output-document"), ".");
     else if (text_equal(program, "curl"))
-        place = value_of(words, WORDS("-o", "-Lo", "--output"), NULL);
-    if (place)
-        add_path(&context->scanner->log->prepared.fetched, place, context->directory);
+        destination = value_of(words, WORDS("-o", "-Lo", "--output"), NULL);
+    if (destination)
+        add_path(&context->scanner->log->prepared.fetched, destination, context->directory);
 }
 
 static void read_start(const ScriptContext *context, char *const *words)
@@ -173,7 +173,7 @@ void unreplayed_read_changes(const ScriptContext *context, const ShellCommand *c
         return;
     words = past_cmake(words);
     STRV_EACH (file, command->outputs)
-        if (!g_ascii_isdigit(**file)) /* It is the 1 of "2>&1". */
+        if (!g_ascii_isdigit(**file)) /* the 1 of "2>&1" */
             note_write(context, *file);
     read_writes(context, words);
     read_fetches(context, words);

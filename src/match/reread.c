@@ -5,16 +5,16 @@
 #include "failure/complaints.h"
 #include "failure/diagnose.h"
 #include "failure/signature.h"
-#include "output/catch2.h"
+#include "output/reading.h"
 
 /* The best is first. */
 static GPtrArray *readings_of(const char *message)
 {
     g_autofree char *lines = g_strconcat(message, "\n", NULL);
     GPtrArray *readings = diagnose_each(lines);
-    Failure *by_catch2 = catch2_read_message(message);
-    if (by_catch2)
-        g_ptr_array_insert(readings, 0, by_catch2);
+    Failure *by_tool = tools_read_message(message);
+    if (by_tool)
+        g_ptr_array_insert(readings, 0, by_tool);
     return readings;
 }
 

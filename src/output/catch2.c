@@ -6,6 +6,9 @@
 #include "failure/details.h"
 #include "failure/diagnose.h"
 #include "failure/signature.h"
+#include "output/inner_cases.h"
+#include "output/intel_llvm.h"
+#include "output/reading.h"
 
 #define CONSOLE_WIDTH 79
 #define SHORTEST_RULE 40
@@ -14,11 +17,42 @@
 #define MOST_ASSERTION_LINES 40
 #define MOST_ALSO 32
 #define EVERY_CASE "*"
+#define SEED_MARK "Randomness seeded to: "
+#define TIMEOUT_EXIT_CODE "124" /* of timeout(1) */
 #define FAILED_AT "\\.\\w+(?::\\d+|\\(\\d+\\)): FAILED:"
 
-Catch2Reader *catch2_reader_new(void)
+/* Where the reader is in the heading that Catch2 prints above a case's failed assertions. */
+typedef enum {
+    CATCH2_OUTSIDE,
+    CATCH2_NAME,
+    CATCH2_SECTIONS,
+    CATCH2_LOCATION,
+} Catch2Heading;
+
+typedef struct {
+    Reading *reading;    /* NULL when the text is one test's */
+    GPtrArray *failures; /* cases whose binary has ended */
+    GPtrArray *pending;  /* cases that have ended, and that the summary may yet excuse */
+    char *program;       /* the binary that is running, if the text has named it */
+    bool running;
+    bool case_failed; /* in the running binary */
+    gint64 seed;
+    Excerpt *output; /* since the latest assertion */
+
+    Catch2Heading heading;
+    size_t heading_indent, heading_lines;
+    GString *name, *sections;
+    size_t name_line_width;
+
+    char *test;       /* the case that the latest heading named, */
+    Failure *failure; /* and its failed assertions so far */
+    Excerpt *assertion;
+} Catch2Reader;
+
+static void *start(void *reading)
 {
     Catch2Reader *reader = g_new0(Catch2Reader, 1);
+    reader->reading = reading;
     reader->failures = g_ptr_array_new_with_free_func(failure_free);
     reader->pending = g_ptr_array_new_with_free_func(failure_free);
     reader->output = excerpt_new();
@@ -28,8 +62,9 @@ Catch2Reader *catch2_reader_new(void)
     return reader;
 }
 
-void catch2_reader_free(Catch2Reader *reader)
+static void free_reader(void *state)
 {
+    Catch2Reader *reader = state;
     g_ptr_array_unref(reader->failures);
     g_ptr_array_unref(reader->pending);
     g_free(reader->program);
@@ -126,7 +161,7 @@ static Failure *describe_assertion(const Excerpt *assertion, const Excerpt *outp
     return failure;
 }
 
-Failure *catch2_read_message(const char *message)
+static Failure *read_message(const char *message)
 {
     if (!pattern_match("^.*" FAILED_AT "\\n", message, NULL))
         return NULL;
@@ -182,7 +217,7 @@ static void confirm_failures(Catch2Reader *reader)
         g_ptr_array_add(reader->failures, g_ptr_array_steal_index(reader->pending, 0));
 }
 
-void catch2_finish(Catch2Reader *reader)
+static void finish(Catch2Reader *reader)
 {
     confirm_failures(reader);
     excerpt_clear(reader->output);
@@ -192,9 +227,9 @@ void catch2_finish(Catch2Reader *reader)
     reader->case_failed = false;
 }
 
-void catch2_start(Catch2Reader *reader, const char *program)
+static void start_binary(Catch2Reader *reader, const char *program)
 {
-    catch2_finish(reader);
+    finish(reader);
     reader->program = g_strdup(program);
     reader->running = true;
 }
@@ -214,7 +249,9 @@ static Failure *describe_whole_binary(const Catch2Reader *reader, const char *st
     return failure;
 }
 
-void catch2_exited(Catch2Reader *reader, const char *status, gint64 line)
+/* Catch2 may be built to leave signals alone, and then names no case that crashes or hangs. A
+ * status that no case explains therefore becomes a failure of the whole binary. */
+static void end_binary(Catch2Reader *reader, const char *status, gint64 line)
 {
     end_assertion(reader);
     EndingType ending = ending_from_status(status).type;
@@ -224,7 +261,7 @@ void catch2_exited(Catch2Reader *reader, const char *status, gint64 line)
     confirm_failures(reader);
     if (status && !explained)
         g_ptr_array_add(reader->failures, describe_whole_binary(reader, status, line));
-    catch2_finish(reader);
+    finish(reader);
 }
 
 static bool is_rule(const Line *line, const char *character)
@@ -360,12 +397,12 @@ static bool read_summary(Catch2Reader *reader, const Line *line)
     return true;
 }
 
-bool catch2_feed(Catch2Reader *reader, const Line *line)
+static bool read_line(Catch2Reader *reader, const Line *line)
 {
     if (read_assertion(reader, line) || read_heading(reader, line) || read_summary(reader, line))
         return true;
     read_banner(reader, line);
-    if (text_after(line->text, "Randomness seeded to: ")) {
+    if (text_after(line->text, SEED_MARK)) {
         reader->running = true;
         excerpt_clear(reader->output);
     }
@@ -376,14 +413,135 @@ bool catch2_feed(Catch2Reader *reader, const Line *line)
 
 static void feed_line(const Line *line, void *reader)
 {
-    catch2_feed(reader, line);
+    read_line(reader, line);
 }
 
-Catch2Reader *catch2_read(const Excerpt *output)
+GPtrArray *catch2_read(const char *output, const char *program, const char *status)
 {
-    Catch2Reader *reader = catch2_reader_new();
-    catch2_start(reader, NULL);
-    excerpt_each(output, feed_line, reader);
-    catch2_finish(reader);
-    return reader;
+    Catch2Reader *reader = start(NULL);
+    start_binary(reader, program);
+    lines_each(output, strlen(output), feed_line, reader);
+    end_binary(reader, status, 0);
+    GPtrArray *failures = g_ptr_array_ref(reader->failures);
+    free_reader(reader);
+    return failures;
 }
+
+/* The table of symptoms sees only the first line of what Catch2 reports. */
+static void take_report(Fault *fault, const Fault *failed)
+{
+    strv_replace(&fault->also, g_strdupv(failed->also));
+    fault->kind = failed->kind;
+    fault->basis = failed->basis;
+    fault->line = failed->line;
+    text_set(&fault->signature, failed->signature);
+    text_set(&fault->message, failed->message);
+    text_set(&fault->place, failed->place);
+    strv_replace(&fault->traits, g_strdupv(failed->traits));
+    strv_replace(&fault->traces, g_strdupv(failed->traces));
+    strv_replace(&fault->remarks, g_strdupv(failed->remarks));
+}
+
+static void read_cases(const Excerpt *output, Fault *fault)
+{
+    static const char passed[] =
+        "(?m)^(?|test cases: +\\d+ \\| +(\\d{1,9}) passed|All tests passed .* in (\\d{1,9}) test case)";
+    Match match;
+    if (pattern_match(passed, output->text->str, &match))
+        fault->passed_cases += match_number(&match, 1);
+    if (!strstr(output->text->str, ": FAILED:"))
+        return;
+    Catch2Reader *reader = start(NULL);
+    start_binary(reader, NULL);
+    excerpt_each(output, feed_line, reader);
+    finish(reader);
+    ARRAY_EACH (Failure, failed, reader->failures)
+        if (failed->what.name)
+            cases_add(fault, failed->what.name, failed);
+    if (reader->failures->len && fault->kind == KIND_CHECK)
+        take_report(fault, &((Failure *)reader->failures->pdata[0])->fault);
+    free_reader(reader);
+}
+
+static bool has_failure_of(const Reading *reading, const char *program)
+{
+    ARRAY_EACH (Failure, failure, reading->failures)
+        if (text_equal(failure->what.program, program))
+            return true;
+    return false;
+}
+
+/* A script's closing list repeats the binaries that failed, but is all that some people paste. */
+static bool read_script_line(Catch2Reader *reader, const Line *line)
+{
+    g_autofree char *program = NULL;
+    g_autofree char *code = NULL;
+    if (!intel_llvm_read_binary(line->text, &program, &code) || (!program && !reader->program))
+        return false;
+    if (program && code && has_failure_of(reader->reading, program))
+        return true;
+    if (program)
+        start_binary(reader, program);
+    if (!code)
+        return true;
+    g_autofree char *status =
+        text_equal(code, TIMEOUT_EXIT_CODE) ? g_strdup("timeout") : failure_status(code);
+    end_binary(reader, text_equal(code, "0") ? NULL : status, line->number);
+    ARRAY_EACH (Failure, failure, reader->failures)
+        if (failure->fault.kind == KIND_TIMEOUT)
+            failure->what.timeout = reader->reading->time_limit;
+    return true;
+}
+
+static void hand_over(Catch2Reader *reader)
+{
+    while (reader->failures->len) {
+        Failure *failure = g_ptr_array_steal_index(reader->failures, 0);
+        failure->what.ci_run.seed = reader->seed;
+        reading_add(reader->reading, failure);
+    }
+}
+
+static bool feed(void *state, const Line *line)
+{
+    Catch2Reader *reader = state;
+    if (text_after(line->text, SEED_MARK))
+        reader->seed = seed_after(SEED_MARK, line->text);
+    if (!read_script_line(reader, line) && !read_line(reader, line))
+        return false;
+    reader->reading->testing = true;
+    hand_over(reader);
+    return true;
+}
+
+static void end_output(void *reader)
+{
+    finish(reader);
+    hand_over(reader);
+}
+
+static void end_step(void *state)
+{
+    ((Catch2Reader *)state)->seed = 0;
+}
+
+static ReaderMode mode(const void *state)
+{
+    const Catch2Reader *reader = state;
+    bool open = reader->running || reader->test || reader->heading != CATCH2_OUTSIDE ||
+                reader->assertion->text->len;
+    return open ? READER_IS_OPEN : READER_WAITS;
+}
+
+const Reader catch2_reader = {
+    .first_bytes = "#-Rbel",
+    .last_bytes = ":.",
+    .start = start,
+    .free = free_reader,
+    .feed = {[FEED_LINE] = feed},
+    .mode = mode,
+    .end = {[END_OF_OUTPUT] = end_output, [END_OF_STEP] = end_step},
+    .read_cases = read_cases,
+    .read_message = read_message,
+    .seed_mark = SEED_MARK,
+};

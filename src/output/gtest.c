@@ -7,38 +7,29 @@
 #include "failure/complaints.h"
 #include "failure/diagnose.h"
 #include "failure/test_name.h"
+#include "output/reading.h"
 
 #define TAG_LENGTH (sizeof "[ RUN      ]" - 1)
-#define CUT_BY_HAND "(?mi)^[[(<]? ?(?:\\.{3,}|\xE2\x80\xA6|snip|cut|trimmed|omitted).{0,40}$"
+#define SEED_MARK "Note: Randomizing tests' orders with a seed of "
+#define SHORTENED_BY_HAND "(?mi)^[[(<]? ?(?:\\.{3,}|\xE2\x80\xA6|snip|cut|trimmed|omitted).{0,40}$"
 
-GtestReader *gtest_reader_new(void)
-{
-    GtestReader *reader = g_new0(GtestReader, 1);
-    reader->failures = g_ptr_array_new_with_free_func(failure_free);
-    reader->passed = g_ptr_array_new_with_free_func(g_free);
-    reader->running = g_string_new(NULL);
-    reader->output = excerpt_new();
-    reader->stray = excerpt_new();
-    return reader;
-}
-
-void gtest_reader_free(GtestReader *reader)
-{
-    g_ptr_array_unref(reader->failures);
-    g_ptr_array_unref(reader->passed);
-    g_string_free(reader->running, TRUE);
-    excerpt_free(reader->output);
-    excerpt_free(reader->stray);
-    g_free(reader);
-}
+typedef struct {
+    Reading *reading; /* NULL when the text is one binary's */
+    GtestCases *cases;
+    GString *running; /* the case that has started; empty between cases */
+    gint64 started_line, seed;
+    Excerpt *output;
+    Excerpt *stray; /* the latest failure outside any case */
+    bool pasted;    /* A person may have left out lines, such as the one that ends a case. */
+} GtestReader;
 
 static Failure *add_failure(GtestReader *reader, const char *name, gint64 line)
 {
     Failure *failure = failure_create(RUNNER_GTEST, name, line);
     failure->what.test_case = g_strdup(name);
     test_name_read_device(name, &failure->what.device);
-    g_ptr_array_add(reader->failures, failure);
-    reader->died_silently = false;
+    g_ptr_array_add(reader->cases->failures, failure);
+    reader->cases->died_silently = false;
     return failure;
 }
 
@@ -77,17 +68,18 @@ static void add_unfinished_case(GtestReader *reader, const char *status)
         ending = (TestEnding){ENDING_SIGNAL};
     fault_set_ending(&failure->fault, ending);
     failure->fault.message = g_strdup_printf("[ RUN      ] %s", failure->what.name);
-    reader->died_silently = !diagnose(reader->output, 0, OUTPUT_OF_FAILURE, &failure->fault);
+    reader->cases->died_silently = !diagnose(reader->output, 0, OUTPUT_OF_FAILURE, &failure->fault);
     if (!reader->pasted)
-        complaints_read_progress(reader->output, !reader->died_silently, &failure->fault);
+        complaints_read_progress(reader->output, !reader->cases->died_silently, &failure->fault);
     text_set(&failure->fault.status, status);
 }
 
-void gtest_finish(GtestReader *reader, const char *status)
+/* A case that is still running has crashed. */
+static void finish(GtestReader *reader, const char *status)
 {
     if (reader->pasted && reader->running->len && finish_shortened_case(reader, false))
         return;
-    if (reader->running->len && reader->failures->len <= LIMIT_FAILURES) {
+    if (reader->running->len && reader->cases->failures->len <= LIMIT_FAILURES) {
         add_unfinished_case(reader, status);
     } else if (reader->output->text->len) {
         Excerpt *older = reader->stray;
@@ -99,7 +91,7 @@ void gtest_finish(GtestReader *reader, const char *status)
 
 static bool has_failure(const GtestReader *reader, const char *name)
 {
-    ARRAY_EACH (Failure, failure, reader->failures)
+    ARRAY_EACH (Failure, failure, reader->cases->failures)
         if (text_equal(failure->what.test_case, name))
             return true;
     return false;
@@ -119,7 +111,7 @@ static void read_failed(GtestReader *reader, const Line *line)
 {
     /* A project's own listener may add tags, such as the platform, before the name. */
     g_autofree char *name = pattern_capture("^(?:\\[[^]]+\\] *)+([\\w/]+\\.[\\w/]+)", line->text);
-    if (name && reader->failures->len <= LIMIT_FAILURES &&
+    if (name && reader->cases->failures->len <= LIMIT_FAILURES &&
         (reader->running->len || !has_failure(reader, name))) {
         Failure *failure = add_failure(reader, name, line->number);
         failure->fault.message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
@@ -135,7 +127,7 @@ static void read_failed(GtestReader *reader, const Line *line)
 static void read_failed_suite(GtestReader *reader, const Line *line)
 {
     g_autofree char *filter = pattern_replace("^.*\\] ([\\w/]+): .*", line->text, "$1.*");
-    if (reader->failures->len > LIMIT_FAILURES)
+    if (reader->cases->failures->len > LIMIT_FAILURES)
         return;
     Failure *failure = add_failure(reader, filter, line->number);
     failure->fault.kind = KIND_CHECK;
@@ -150,7 +142,7 @@ static bool ends_another_case(const GtestReader *reader, const char *text)
     if (pattern_match("^\\[ +(?:OK|FAILED|SKIPPED) +\\]", text, NULL))
         return !strstr(text, reader->running->str);
     if (text_after(text, "[ RUN "))
-        return pattern_match(CUT_BY_HAND, reader->output->text->str, NULL);
+        return pattern_match(SHORTENED_BY_HAND, reader->output->text->str, NULL);
     return pattern_match("^\\[  PASSED|ms total\\)$", text, NULL);
 }
 
@@ -162,13 +154,13 @@ static bool read_tag(GtestReader *reader, const Line *line)
     if (reader->pasted && reader->running->len && ends_another_case(reader, text))
         finish_shortened_case(reader, true);
     if (text_after(text, "[ RUN      ] ")) {
-        gtest_finish(reader, NULL);
+        finish(reader, NULL);
         g_string_append_len(reader->running, text + TAG_LENGTH + 1,
                             (gssize)strcspn(text + TAG_LENGTH + 1, " "));
         reader->started_line = line->number;
     } else if (text_after(text, "[       OK ]")) {
         if (reader->running->len)
-            g_ptr_array_add(reader->passed, g_strdup(reader->running->str));
+            g_ptr_array_add(reader->cases->passed, g_strdup(reader->running->str));
         end_case(reader);
     } else if (text_after(text, "[  SKIPPED ]")) {
         end_case(reader);
@@ -178,7 +170,7 @@ static bool read_tag(GtestReader *reader, const Line *line)
         read_failed(reader, line);
     } else if (text_after(text, "[==========]") || text_after(text, "[----------]") ||
                text_after(text, "[  PASSED  ]")) {
-        gtest_finish(reader, NULL);
+        finish(reader, NULL);
     } else {
         return false;
     }
@@ -192,7 +184,8 @@ static bool starts_failure(const Line *line)
     return line->length > length && text_equal(line->text + line->length - length, ": Failure");
 }
 
-bool gtest_feed(GtestReader *reader, const Line *line)
+/* True when the line was googletest's, or the output of a running case. */
+static bool read_line(GtestReader *reader, const Line *line)
 {
     if (read_tag(reader, line))
         return true;
@@ -213,13 +206,105 @@ bool gtest_feed(GtestReader *reader, const Line *line)
 
 static void feed_line(const Line *line, void *reader)
 {
-    gtest_feed(reader, line);
+    read_line(reader, line);
 }
 
-GtestReader *gtest_read(const Excerpt *output, const char *status)
+static void *start(void *reading)
 {
-    GtestReader *reader = gtest_reader_new();
-    excerpt_each(output, feed_line, reader);
-    gtest_finish(reader, status);
-    return reader;
+    GtestCases cases = {g_ptr_array_new_with_free_func(failure_free),
+                        g_ptr_array_new_with_free_func(g_free)};
+    GtestReader reader = {reading, g_memdup2(&cases, sizeof cases), g_string_new(NULL),
+                          .output = excerpt_new(), .stray = excerpt_new()};
+    return g_memdup2(&reader, sizeof reader);
 }
+
+void gtest_cases_free(GtestCases *cases)
+{
+    g_ptr_array_unref(cases->failures);
+    g_ptr_array_unref(cases->passed);
+    g_free(cases);
+}
+
+static void free_reader(void *state)
+{
+    GtestReader *reader = state;
+    g_clear_pointer(&reader->cases, gtest_cases_free);
+    g_string_free(reader->running, TRUE);
+    excerpt_free(reader->output);
+    excerpt_free(reader->stray);
+    g_free(reader);
+}
+
+GtestCases *gtest_read(const Excerpt *output, const char *status)
+{
+    GtestReader *reader = start(NULL);
+    excerpt_each(output, feed_line, reader);
+    finish(reader, status);
+    GtestCases *cases = g_steal_pointer(&reader->cases);
+    free_reader(reader);
+    return cases;
+}
+
+static void hand_over(GtestReader *reader)
+{
+    Reading *reading = reader->reading;
+    ARRAY_EACH (char, name, reader->cases->passed)
+        passes_add(reading->passes, name, strlen(name));
+    g_ptr_array_set_size(reader->cases->passed, 0);
+    while (reader->cases->failures->len) {
+        Failure *failure = g_ptr_array_steal_index(reader->cases->failures, 0);
+        if (!failure_is_bare(failure))
+            text_set(&failure->what.program, reading->program);
+        failure->what.ci_run.seed = reader->seed;
+        reading_add(reading, failure);
+    }
+}
+
+static bool feed(void *state, const Line *line)
+{
+    GtestReader *reader = state;
+    Reading *reading = reader->reading;
+    Match time;
+    if (text_after(line->text, SEED_MARK))
+        reader->seed = seed_after(SEED_MARK, line->text);
+    else if (text_after(line->text, "[==========]") &&
+             pattern_match("\\((\\d{1,9}) ms total\\)$", line->text, &time))
+        reading->seconds += match_number(&time, 1) / 1000 + 1;
+    reader->pasted = reading->pasted;
+    bool taken = read_line(reader, line);
+    reading->testing |= taken;
+    reading->ran_cases |= taken;
+    hand_over(reader);
+    return taken;
+}
+
+static void end_output(void *reader)
+{
+    finish(reader, NULL);
+    hand_over(reader);
+}
+
+static void end_step(void *state)
+{
+    ((GtestReader *)state)->seed = 0;
+}
+
+static ReaderMode mode(const void *state)
+{
+    const GtestReader *reader = state;
+    if (reader->running->len)
+        return READER_IN_TEST;
+    return reader->output->text->len ? READER_IS_OPEN : READER_WAITS;
+}
+
+const Reader gtest_reader = {
+    .first_bytes = "[N",
+    .last_bytes = "e",
+    .start = start,
+    .free = free_reader,
+    .feed = {[FEED_LINE] = feed},
+    .mode = mode,
+    .end = {[END_OF_OUTPUT] = end_output, [END_OF_STEP] = end_step},
+    .seed_mark = SEED_MARK,
+    .seed_variable = "GTEST_RANDOM_SEED",
+};

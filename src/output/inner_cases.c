@@ -2,7 +2,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "output/catch2.h"
+#include "output/reading.h"
 
 #define MOST_CASES 1000
 #define MOST_DESCRIBED_CASES 64
@@ -52,7 +52,7 @@ bool cases_never_started_in(const char *output)
     return pattern_match("(?m)Global test environment set-up|:\\d+: Skipped$", output, NULL);
 }
 
-gint64 cases_passed_in(const char *output, const GtestReader *reader)
+gint64 cases_passed_in(const char *output, const GtestCases *cases)
 {
     if (cases_never_started_in(output))
         return 0;
@@ -63,7 +63,7 @@ gint64 cases_passed_in(const char *output, const GtestReader *reader)
         output = match_rest(&match);
     }
     /* A binary that died prints no total. */
-    return MAX(total, (gint64)reader->passed->len);
+    return MAX(total, (gint64)cases->passed->len);
 }
 
 GStrv cases_skipped_in(const char *output)
@@ -92,7 +92,7 @@ GStrv cases_listed_in(const char *listing)
     return g_strv_builder_end(names);
 }
 
-/* A map's key ends at its first "=", which the name of a Catch2 case may hold. */
+/* A map's key ends at its first "=", which the name of a case may hold. */
 static char *key_of(const char *name)
 {
     return text_replace(name, "=", " ");
@@ -104,7 +104,7 @@ const char *cases_cause(const Fault *fault, const char *name)
     return map_get(fault->case_causes, key);
 }
 
-static void add_case(Fault *fault, const char *name, const Failure *failed)
+void cases_add(Fault *fault, const char *name, const Failure *failed)
 {
     if (strv_has(fault->cases, name) || strv_count(fault->cases) >= MOST_CASES)
         return;
@@ -119,58 +119,22 @@ static void add_case(Fault *fault, const char *name, const Failure *failed)
         map_set(&fault->case_parameters, key, failed->what.parameter);
 }
 
-static void read_googletest(const char *output, const GtestReader *reader, Fault *fault)
+void cases_read(const Excerpt *text, const GtestCases *cases, Fault *fault)
 {
+    const char *output = text->text->str;
     g_auto(GStrv) expected = expected_failure_globs(output);
-    ARRAY_EACH (Failure, failed, reader->failures)
+    ARRAY_EACH (Failure, failed, cases->failures)
         if (!strv_matches(expected, failed->what.test_case))
-            add_case(fault, failed->what.test_case, failed);
+            cases_add(fault, failed->what.test_case, failed);
 
     g_autofree char *input = dump_of(output, "--- Input Lines -");
     g_auto(GStrv) listed = NULL;
     add_matches(&listed, "(?m)^(" CASE_NAME ")\\n", input);
     STRV_EACH (name, listed)
         if (!strv_matches(expected, *name))
-            add_case(fault, *name, NULL);
-    fault->passed_cases = cases_passed_in(output, reader);
-}
-
-/* The table of symptoms sees only the first line of what Catch2 reports. */
-static void take_report(Fault *fault, const Fault *failed)
-{
-    strv_replace(&fault->also, g_strdupv(failed->also));
-    fault->kind = failed->kind;
-    fault->basis = failed->basis;
-    fault->line = failed->line;
-    text_set(&fault->signature, failed->signature);
-    text_set(&fault->message, failed->message);
-    text_set(&fault->place, failed->place);
-    strv_replace(&fault->traits, g_strdupv(failed->traits));
-    strv_replace(&fault->traces, g_strdupv(failed->traces));
-    strv_replace(&fault->remarks, g_strdupv(failed->remarks));
-}
-
-static void read_catch2(const Excerpt *output, Fault *fault)
-{
-    static const char passed[] =
-        "(?m)^(?|test cases: +\\d+ \\| +(\\d{1,9}) passed|All tests passed .* in (\\d{1,9}) test case)";
-    Match match;
-    if (pattern_match(passed, output->text->str, &match))
-        fault->passed_cases += match_number(&match, 1);
-    if (!strstr(output->text->str, ": FAILED:"))
-        return;
-    g_autoptr(Catch2Reader) reader = catch2_read(output);
-    ARRAY_EACH (Failure, failed, reader->failures)
-        if (failed->what.name)
-            add_case(fault, failed->what.name, failed);
-    if (reader->failures->len && fault->kind == KIND_CHECK)
-        take_report(fault, &((Failure *)reader->failures->pdata[0])->fault);
-}
-
-void cases_read(const Excerpt *output, const GtestReader *reader, Fault *fault)
-{
-    read_googletest(output->text->str, reader, fault);
-    read_catch2(output, fault);
+            cases_add(fault, *name, NULL);
+    fault->passed_cases = cases_passed_in(output, cases);
+    tools_read_cases(text, fault);
 }
 
 /* A case that dies never prints its parameter, and then only its report can show which it is. */

@@ -7,13 +7,110 @@
 #include "failure/details.h"
 #include "failure/diagnose.h"
 #include "failure/excerpt.h"
+#include "failure/failure.h"
 #include "failure/symptoms.h"
 #include "output/gtest.h"
 #include "output/inner_cases.h"
-#include "output/intel_llvm_paths.h"
-#include "output/lit_shard.h"
+#include "output/intel_llvm.h"
+#include "output/lit_transcript.h"
+#include "output/passes.h"
 
 #include <signal.h>
+
+Failure *lit_failure_from_name(const char *code, const char *test, gint64 line)
+{
+    Failure *failure = failure_create(RUNNER_LIT, test, line);
+    failure->fault.message =
+        g_strdup_printf("%s: %.500s", text_or(code, "FAIL"), text_or(failure->what.name, ""));
+    if (text_equal(code, "XPASS"))
+        failure->fault.kind = KIND_UNEXPECTED_PASS;
+    if (text_equal(code, "TIMEOUT"))
+        failure_set_timeout(failure, 0);
+    TestId id = test_id(test);
+    if (id.program)
+        test_set_runner(&failure->what, RUNNER_GTEST);
+    failure->what.program = test_id_program(id);
+    failure->what.test_case = test_id_case(id);
+    test_name_read_device(test, &failure->what.device);
+    return failure;
+}
+
+static bool is_of_shard(const Excerpt *block)
+{
+    const char *text = block->text->str;
+    if (strstr(text, "RUN: at line"))
+        return false;
+    return strstr(text, "Script(shard):") || strstr(text, " --gtest_filter=");
+}
+
+static void add_case(const Failure *shard, Failure *failure, GPtrArray *failures)
+{
+    TestId id = test_id(shard->what.name);
+    if (id.shards)
+        text_take(&failure->what.name, test_id_case_of_shard(id, failure->what.test_case));
+    else
+        text_set(&failure->what.name, text_or(shard->what.name, failure->what.test_case));
+    text_set_if_unknown(&failure->what.program, shard->what.program);
+    if (!shard->what.test_case)
+        failure->what.shards = id.shards;
+    test_name_read_device(failure->what.test_case, &failure->what.device);
+    if (shard->fault.kind == KIND_TIMEOUT && !failure->fault.signature)
+        failure_set_timeout(failure, shard->what.timeout);
+    g_ptr_array_add(failures, failure);
+}
+
+/* A shard that died is shown with all that its binary printed. */
+static void read_printed_cases(const Excerpt *block, const LitTranscript *transcript,
+                               const Failure *shard, GPtrArray *failures)
+{
+    g_autofree char *code = pattern_capture("\\nexit: (-?\\d+)\\n", block->text->str);
+    g_autofree char *status = NULL;
+    if (code)
+        status = failure_status(code);
+    g_autoptr(GtestCases) reader = gtest_read(transcript->output, status);
+    while (reader->failures->len) {
+        Failure *failure = g_ptr_array_steal_index(reader->failures, 0);
+        strv_replace(&failure->what.controls,
+                     passes_closest(reader->passed, failure->what.test_case));
+        add_case(shard, failure, failures);
+    }
+}
+
+/* A shard that ended reports each failed case under its own "Script:". */
+static void read_reported_cases(const Excerpt *block, const Failure *shard, GPtrArray *failures)
+{
+    static const char script[] = "([\\w.+-]+?)(?:\\.exe)? --gtest_filter=([\\w./]+)\\n";
+    const char *report = block->text->str;
+    Match match;
+    while (pattern_match(script, report, &match)) {
+        report = match_rest(&match);
+        const char *end = text_or(strstr(report, "\nScript:\n"), strchr(report, '\0'));
+        g_autoptr(Excerpt) output = excerpt_from_text(report, (size_t)(end - report));
+        Failure *failure = failure_create(RUNNER_GTEST, NULL, 0);
+        failure->what.program = match_group(&match, 1);
+        failure->what.test_case = match_group(&match, 2);
+        diagnose(output, 0, OUTPUT_OF_FAILURE, &failure->fault);
+        failure->fault.line = excerpt_line_at(block, report) + MAX(failure->fault.line - 1, 0);
+        add_case(shard, failure, failures);
+    }
+}
+
+/* Adds a failure for each case that the block shows failing, and returns whether there was one.
+ * `shard` is the failure of the block as a whole, and gets the name of its program. */
+static bool read_shard(const Excerpt *block, const LitTranscript *transcript, Failure *shard,
+                       GPtrArray *failures)
+{
+    guint before = failures->len;
+    shard->what.timeout = transcript->timeout;
+    if (!shard->what.program)
+        shard->what.program = pattern_capture(
+            "(?:GTEST_SHARD_INDEX=\\d+|Script:\\n--\\n).*?([\\w.+-]+?)(?:\\.exe)?(?: --gtest|\\n)",
+            block->text->str);
+    read_printed_cases(block, transcript, shard, failures);
+    if (failures->len == before)
+        read_reported_cases(block, shard, failures);
+    return failures->len > before;
+}
 
 /* FileCheck's report, which hides a program's output and quotes the test's source. */
 
@@ -22,14 +119,14 @@
 
 typedef struct {
     Excerpt *kept;
-    enum { OUTSIDE, IN_REPORT, IN_DUMP } place;
+    enum { OUTSIDE, IN_REPORT, IN_DUMP } part;
 } Unquoting;
 
 static void read_dump_line(Unquoting *state, const Line *line)
 {
     Match match;
     if (text_equal(line->text, ">>>>>>"))
-        state->place = OUTSIDE;
+        state->part = OUTSIDE;
     else if (pattern_match("^\\d+: *", line->text, &match))
         excerpt_add(state->kept, match_rest(&match), line->number);
 }
@@ -37,7 +134,7 @@ static void read_dump_line(Unquoting *state, const Line *line)
 static void read_outside_line(Unquoting *state, const Line *line)
 {
     if (pattern_match("error: [\\w-]+: " FILECHECK_COMPLAINT, line->text, NULL))
-        state->place = IN_REPORT;
+        state->part = IN_REPORT;
     else if (!text_after(line->text, "FileCheck "))
         excerpt_add(state->kept, line->text, line->number);
 }
@@ -46,10 +143,10 @@ static void read_line(const Line *line, void *data)
 {
     Unquoting *state = data;
     if (text_equal(line->text, "<<<<<<"))
-        state->place = IN_DUMP;
-    else if (state->place == IN_DUMP)
+        state->part = IN_DUMP;
+    else if (state->part == IN_DUMP)
         read_dump_line(state, line);
-    else if (state->place == OUTSIDE)
+    else if (state->part == OUTSIDE)
         read_outside_line(state, line);
 }
 
@@ -193,7 +290,7 @@ static void diagnose_output(const LitTranscript *transcript, Fault *fault)
 /* A RUN line may start a googletest binary, which passes too when it skips its cases. */
 static void read_wrapped_cases(const LitTranscript *transcript, Failure *failure)
 {
-    g_autoptr(GtestReader) cases = gtest_read(transcript->output, NULL);
+    g_autoptr(GtestCases) cases = gtest_read(transcript->output, NULL);
     if (test_runner(&failure->what) != RUNNER_LIT || failure->fault.kind == KIND_TIMEOUT)
         return;
     if (!is_filechecked(transcript) && !failure->fault.ignored_status)
@@ -226,7 +323,7 @@ static void read_commands(const LitTranscript *transcript, const char *command, 
 }
 
 /* One RUN line may chain several programs with `&&`, and ends at the first that fails. */
-static void read_place_in_chain(const LitTranscript *transcript, Fault *fault)
+static void read_position_in_chain(const LitTranscript *transcript, Fault *fault)
 {
     const RunLine *last = lit_transcript_last_line(transcript);
     if (!last || !text_has(last->text, " && ") || !transcript->programs || fault->traces)
@@ -319,7 +416,7 @@ static void read_shell_test(const Excerpt *block, const LitTranscript *transcrip
     }
     read_ending(transcript, &failure->fault);
     diagnose_output(transcript, &failure->fault);
-    read_place_in_chain(transcript, &failure->fault);
+    read_position_in_chain(transcript, &failure->fault);
     read_skips(block, &failure->fault);
     read_wrapped_cases(transcript, failure);
 }
@@ -329,7 +426,7 @@ void lit_block_read(const Excerpt *text, const char *code, const char *test, gin
 {
     g_auto(LitTranscript) transcript = lit_transcript_read(text);
     g_autoptr(Failure) failure = lit_failure_from_name(code, test, line);
-    if (lit_shard_is_in(text) && lit_shard_read(text, &transcript, failure, failures))
+    if (is_of_shard(text) && read_shard(text, &transcript, failure, failures))
         return;
 
     read_shell_test(text, &transcript, failure);

@@ -2,7 +2,10 @@
 #pragma once
 
 #include "failure/excerpt.h"
-#include "output/lit_name.h"
+#include "failure/failure.h"
+
+/* Returns a failure of which only lit's code and name are known. */
+Failure *lit_failure_from_name(const char *code, const char *test, gint64 line);
 
 /* Adds the failures of a block: one, or one per case of a googletest shard. `code` is lit's FAIL,
  * TIMEOUT, XPASS or UNRESOLVED. It and `test` are NULL for a block that lost its header. */

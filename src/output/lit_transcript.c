@@ -13,9 +13,9 @@ typedef struct {
     bool keeps_all_output;
     Format format;     /* The first marker fixes it, so a test cannot print another format's. */
     GPtrArray *script; /* Old formats list every RunLine first. */
-    gint64 number;     /* The latest marker gave this line number. */
+    gint64 number;     /* of the line that the latest marker gave */
     bool in_script, in_stderr, in_filecheck, expects_run_line;
-    size_t shared_bytes; /* This much of the output belongs to no RUN line in particular. */
+    size_t shared_bytes; /* of output that belongs to no RUN line in particular */
     guint shared_lines;
 } TranscriptReader;
 

@@ -6,20 +6,20 @@
 #include "failure/excerpt.h"
 
 typedef struct {
-    char *text;    /* It is empty when the log has cut it off. */
-    gint64 number; /* This is its line in the test's file, or 0. */
+    char *text;    /* empty when the log has cut it off */
+    gint64 number; /* its line in the test's file, or 0 */
 } RunLine;
 
 typedef struct {
-    GPtrArray *ran;     /* These RunLines started. */
-    GString *executed;  /* The last one started these programs. */
+    GPtrArray *ran;     /* the RunLines that started */
+    GString *executed;  /* the programs that the last one started, */
     guint programs;     /* their number */
-    Excerpt *output;    /* The last one printed this. */
-    char *exit_code;    /* The test ended with this. */
-    char *program_code; /* A program other than FileCheck failed with this in the last RUN line. */
-    char *ignored_code; /* One failed with this, and that line went on to check what it printed. */
-    size_t judged_from; /* The output of that check starts at this offset. */
-    gint64 timeout;     /* lit stopped the test after this many seconds. */
+    Excerpt *output;    /* and what they printed */
+    char *exit_code;    /* of the test */
+    char *program_code; /* of a program other than FileCheck that failed in the last RUN line */
+    char *ignored_code; /* of one that failed before that line checked what it printed */
+    size_t judged_from; /* the offset of that check's output */
+    gint64 timeout;     /* the seconds after which lit stopped the test */
 } LitTranscript;
 
 LitTranscript lit_transcript_read(const Excerpt *block);

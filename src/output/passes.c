@@ -9,11 +9,20 @@
 #define MOST_CONTROLS 3
 #define MOST_SEARCHES 32 /* Further failures of a step share the controls of the one before. */
 
+static const Field run_order_fields[] = {
+    {FIELD(RunOrder, workers, FIELD_COUNT), .zero_is_unknown = true},
+    {FIELD(RunOrder, tests, FIELD_WORDS), .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS},
+    {0},
+};
+SCHEMA_DEFINE(RunOrder, run_order, run_order_fields, 0);
+
 Passes *passes_new(void)
 {
     Passes *passes = g_new0(Passes, 1);
     passes->text = g_string_chunk_new(CHUNK_BYTES);
     passes->names = g_ptr_array_new();
+    passes->orders = g_ptr_array_new_with_free_func(run_order_free);
+    passes->ran = g_ptr_array_new();
     return passes;
 }
 
@@ -21,6 +30,8 @@ void passes_free(Passes *passes)
 {
     g_string_chunk_free(passes->text);
     g_ptr_array_unref(passes->names);
+    g_ptr_array_unref(passes->orders);
+    g_ptr_array_unref(passes->ran);
     g_free(passes);
 }
 
@@ -29,7 +40,26 @@ void passes_add(Passes *passes, const char *name, size_t length)
     if (!length || passes->bytes + length > MOST_BYTES)
         return;
     passes->bytes += length + sizeof(char *);
-    g_ptr_array_add(passes->names, g_string_chunk_insert_len(passes->text, name, (gssize)length));
+    char *kept = g_string_chunk_insert_len(passes->text, name, (gssize)length);
+    g_ptr_array_add(passes->names, kept);
+    g_ptr_array_add(passes->ran, kept);
+}
+
+/* `lit --succinct` prints its failures as they happen, and its passes only in a sorted list at the
+ * end. In a fresh tree it also starts its tests in that sorted order. */
+void passes_add_listed(Passes *passes, const char *name, size_t length)
+{
+    passes->only_listed |= passes->names->len == passes->first_pass;
+    passes_add(passes, name, length);
+}
+
+void passes_note_failure(Passes *passes, const Test *test)
+{
+    if (!test->name || test_phase(test) == PHASE_BUILD)
+        return;
+    g_ptr_array_add(passes->ran, g_string_chunk_insert_const(passes->text, test->name));
+    passes->has_failure = true;
+    passes->step = test->step;
 }
 
 GStrv passes_all(const Passes *passes)
@@ -80,14 +110,16 @@ static bool can_control(const char *candidate, const char *name)
     return run_alike(test_id(name), test_id(candidate)) && name_one_backend(name, candidate);
 }
 
-GStrv passes_closest(const GPtrArray *names, const char *name)
+/* A test that also failed, as on another device or in a repeat, is no control. */
+static GStrv closest_of(char *const *names, guint count, GHashTable *failed, const char *name)
 {
     const char *best[MOST_CONTROLS + 1] = {NULL};
     size_t scores[MOST_CONTROLS] = {0};
-    ARRAY_EACH (char, candidate, names) {
+    for (guint i = 0; i < count; i++) {
+        const char *candidate = names[i];
         size_t score = closeness(name, candidate);
         if (score <= scores[MOST_CONTROLS - 1] || strv_has((char **)best, candidate) ||
-            !can_control(candidate, name))
+            (failed && g_hash_table_contains(failed, candidate)) || !can_control(candidate, name))
             continue;
         size_t rank = MOST_CONTROLS - 1;
         for (; rank > 0 && scores[rank - 1] < score; rank--) {
@@ -102,46 +134,60 @@ GStrv passes_closest(const GPtrArray *names, const char *name)
     return closest;
 }
 
-/* A test that also failed, as on another device or in a repeat, is no control. */
-static GPtrArray *sound_passes(const Passes *passes, const GPtrArray *failures)
+GStrv passes_closest(const GPtrArray *names, const char *name)
+{
+    return closest_of((char **)names->pdata, names->len, NULL, name);
+}
+
+static void give_controls(const Passes *passes, const GPtrArray *failures)
 {
     g_autoptr(GHashTable) failed = g_hash_table_new(g_str_hash, g_str_equal);
     ARRAY_EACH (Failure, failure, failures)
         if (failure->what.name)
             g_hash_table_add(failed, failure->what.name);
-    GPtrArray *names = g_ptr_array_new();
-    for (guint i = passes->step_start; i < passes->names->len; i++)
-        if (!g_hash_table_contains(failed, passes->names->pdata[i]))
-            g_ptr_array_add(names, passes->names->pdata[i]);
-    return names;
-}
-
-static bool needs_controls(const Test *test)
-{
-    return test->name && !test->controls && test_phase(test) == PHASE_TEST;
-}
-
-static void give_controls(const Passes *passes, const GPtrArray *failures)
-{
-    g_autoptr(GPtrArray) candidates = sound_passes(passes, failures);
+    char *const *candidates = (char **)passes->names->pdata + passes->first_pass;
+    guint count = passes->names->len - passes->first_pass;
     int searches = 0;
-    for (guint i = passes->failures_served; i < failures->len; i++) {
-        Failure *failure = failures->pdata[i];
-        if (!needs_controls(&failure->what))
+    for (guint i = passes->first_failure; i < failures->len; i++) {
+        Test *test = &((Failure *)failures->pdata[i])->what;
+        if (!test->name || test->controls || test_phase(test) != PHASE_TEST)
             continue;
-        failure->what.controls = passes_closest(candidates, failure->what.name);
-        if (++searches != MOST_SEARCHES)
-            continue;
-        g_ptr_array_set_size(candidates, 0);
-        STRV_EACH (control, failure->what.controls)
-            g_ptr_array_add(candidates, *control);
+        test->controls = closest_of(candidates, count, failed, test->name);
+        if (++searches == MOST_SEARCHES) {
+            candidates = test->controls;
+            count = strv_count(candidates);
+        }
     }
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static void record_order(Passes *passes)
+{
+    if (passes->only_listed)
+        g_ptr_array_sort(passes->ran, by_name);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GStrvBuilder) tests = g_strv_builder_new();
+    ARRAY_EACH (char, name, passes->ran)
+        if (g_hash_table_add(seen, name))
+            g_strv_builder_add(tests, name);
+    RunOrder *order = run_order_new();
+    *order = (RunOrder){passes->workers, g_strv_builder_end(tests), passes->step};
+    g_ptr_array_add(passes->orders, order);
 }
 
 void passes_end_step(Passes *passes, const GPtrArray *failures)
 {
-    if (passes->failures_served < failures->len && passes->step_start < passes->names->len)
+    if (passes->first_failure < failures->len && passes->first_pass < passes->names->len)
         give_controls(passes, failures);
-    passes->step_start = passes->names->len;
-    passes->failures_served = failures->len;
+    if (passes->has_failure)
+        record_order(passes);
+    g_ptr_array_set_size(passes->ran, 0);
+    passes->first_pass = passes->names->len;
+    passes->first_failure = failures->len;
+    passes->workers = 0;
+    passes->has_failure = passes->only_listed = false;
 }

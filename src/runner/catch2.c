@@ -18,16 +18,11 @@ static void add_targets(const Failure *test, G_GNUC_UNUSED const BuildTree *tree
     strv_add_once(targets, text_or(test->what.program, "all"));
 }
 
-static void feed_line(const Line *line, void *reader)
-{
-    catch2_feed(reader, line);
-}
-
 /* A binary that died after a failed check may have done so in CI too. */
-static const Failure *choose_failure(const Catch2Reader *reader, const Test *test, bool alone)
+static const Failure *choose_failure(const GPtrArray *failures, const Test *test, bool alone)
 {
     const Failure *chosen = NULL;
-    ARRAY_EACH (Failure, failure, reader->failures) {
+    ARRAY_EACH (Failure, failure, failures) {
         if (!alone && !catch2_same_name(failure->what.name, test->name))
             continue;
         if (!chosen || (catch2_is_whole_binary(&failure->what) && catch2_is_whole_binary(test)))
@@ -98,11 +93,8 @@ static Observation *observe(const Failure *test, const CommandRun *run)
         return alone ? observe_pass(test, output->text) : observe_among_others(test, output);
 
     g_autofree char *status = ending_status(ending_of_process(output->status));
-    g_autoptr(Catch2Reader) reader = catch2_reader_new();
-    catch2_start(reader, test->what.program);
-    lines_each(output->text, strlen(output->text), feed_line, reader);
-    catch2_exited(reader, status, 0);
-    const Failure *failure = choose_failure(reader, &test->what, alone);
+    g_autoptr(GPtrArray) failures = catch2_read(output->text, test->program, status);
+    const Failure *failure = choose_failure(failures, &test->what, alone);
     if (!failure)
         return observe_among_others(test, output);
     return observation_failed(failure_copy(failure), output->text);

@@ -4,6 +4,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "failure/test_name.h"
+#include "output/reading.h"
 #include "placement/substitute.h"
 #include "runner/repeat.h"
 #include "toolchain/ninja.h"
@@ -65,9 +66,9 @@ static bool is_on_other_device(const Bench *bench, const Test *test, const char 
            !device_is_named_in(own, test_case);
 }
 
-static const Failure *find_failure(const CommandRun *run, const Log *log, const Test *test)
+static const Failure *find_failure(const CommandRun *run, const Reading *reading, const Test *test)
 {
-    ARRAY_EACH (Failure, failure, log->failures) {
+    ARRAY_EACH (Failure, failure, reading->failures) {
         bool same_program = !failure->what.program || !test->program ||
                             text_equal(failure->what.program, test->program);
         if (same_program && is_same_test(test, failure->what.name, failure->what.test_case) &&
@@ -77,19 +78,19 @@ static const Failure *find_failure(const CommandRun *run, const Log *log, const 
     return NULL;
 }
 
-static bool names_a_pass(const Log *log, const Failure *test)
+static bool names_a_pass(const Reading *reading, const Failure *test)
 {
     /* A test that holds cases passes even if it skips them. */
     if (test->fault.cases)
         return false;
-    return strv_has(log->passed, test->what.name) ||
-           (test->what.test_case && case_counterpart(test->what.test_case, log->passed));
+    return strv_has(reading->passed, test->what.name) ||
+           (test->what.test_case && case_counterpart(test->what.test_case, reading->passed));
 }
 
 /* lit and ctest go on after a failure, and a target stops at its first command that fails. */
-static bool ran_all_tests(const CommandRun *run, const Log *log)
+static bool ran_all_tests(const CommandRun *run, const Reading *reading)
 {
-    ARRAY_EACH (Failure, failure, log->failures)
+    ARRAY_EACH (Failure, failure, reading->failures)
         if (test_runner(&failure->what) == RUNNER_CTEST || test_id(failure->what.name).under_lit)
             return !run->output->timed_out;
     return run->output->status == 0;
@@ -100,17 +101,17 @@ static Observation *observe(const Failure *test, const CommandRun *run)
 {
     const StepOutput *output = run->output;
     g_autofree char *text = pattern_replace("(?m)^FAILED: .*\\n", output->text, "");
-    g_autoptr(Log) log = log_parse(text, strlen(text));
-    const Failure *failure = find_failure(run, log, &test->what);
-    bool was_cut_off =
-        output->timed_out && failure && failure == log->failures->pdata[log->failures->len - 1];
+    g_autoptr(Reading) reading = reading_of_output(text);
+    const Failure *failure = find_failure(run, reading, &test->what);
+    bool was_cut_off = output->timed_out && failure &&
+                       failure == reading->failures->pdata[reading->failures->len - 1];
     if (was_cut_off && !failure->fault.signature)
         return observation_timed_out(bench_whole_run_limit(run->bench, &test->what), text);
     if (failure)
         return observation_failed(failure_copy(failure), text);
-    if (names_a_pass(log, test))
+    if (names_a_pass(reading, test))
         return observation_new(OUTCOME_PASSED, NULL);
-    if (ran_all_tests(run, log))
+    if (ran_all_tests(run, reading))
         return observation_not_found(text, "its check target does not name it");
     g_autofree char *complaint = step_complaint(output);
     return observation_not_run(text, "CI's target %s stopped before it: %s",

@@ -4,6 +4,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "log/cmake_option.h"
+#include "output/reading.h"
 #include "runner/ctest_file.h"
 #include "runner/ctest_listing.h"
 #include "runner/ctest_report.h"
@@ -45,8 +46,8 @@ static Observation *observe(const Failure *test, const CommandRun *run)
 
     if (!text->len)
         g_string_assign(text, output->text);
-    g_autoptr(Log) log = log_parse(output->text, strlen(output->text));
-    ARRAY_EACH (Failure, failure, log->failures)
+    g_autoptr(Reading) reading = reading_of_output(output->text);
+    ARRAY_EACH (Failure, failure, reading->failures)
         if (text_equal(failure->what.name, test->what.name))
             return inner_tests_read(
                 &test->fault, observation_failed(with_criterion(failure, run->data), text->str));

@@ -38,7 +38,7 @@ static void add_targets(const Failure *test, G_GNUC_UNUSED const BuildTree *tree
         strv_add_once(targets, test->what.program);
 }
 
-static GStrv names_of_cases(const GtestReader *cases, const char *output)
+static GStrv names_of_cases(const GtestCases *cases, const char *output)
 {
     GStrv names = NULL;
     /* With several devices, a case has several counterparts, and the first is taken. */
@@ -94,7 +94,7 @@ static bool failed_alike_in_same_place(const Failure *test, const Failure *failu
 }
 
 /* Where CI's name is itself a filter, a case that fails like CI's wins. */
-static const Failure *choose_failure(const GtestReader *cases, const Failure *test,
+static const Failure *choose_failure(const GtestCases *cases, const Failure *test,
                                      const char *counterpart)
 {
     bool any_will_do = !case_names_device(case_of(&test->what));
@@ -113,7 +113,7 @@ static const Failure *choose_failure(const GtestReader *cases, const Failure *te
 
 /* The binary failed, but in none of its cases. */
 static Observation *observe_failure_outside(const StepOutput *output, const Excerpt *text,
-                                            const GtestReader *cases, const char *status)
+                                            const GtestCases *cases, const char *status)
 {
     g_autoptr(Failure) outside = failure_new();
     outside->fault.status = g_strdup(status);
@@ -137,7 +137,7 @@ static Observation *observe_pass(const Test *test, const StepOutput *output,
 }
 
 /* A binary that died later wrote no report, and then its output has to do. */
-static bool has_passed(const Failure *test, const CommandRun *run, const GtestReader *cases,
+static bool has_passed(const Failure *test, const CommandRun *run, const GtestCases *cases,
                        const char *counterpart)
 {
     ARRAY_EACH (char, name, cases->passed)
@@ -171,7 +171,7 @@ static Observation *observe(const Failure *test, const CommandRun *run)
     if (output->status != 0)
         status = ending_status(ending_of_process(output->status));
     g_autoptr(Excerpt) text = excerpt_from_text(output->text, strlen(output->text));
-    g_autoptr(GtestReader) cases = gtest_read(text, status);
+    g_autoptr(GtestCases) cases = gtest_read(text, status);
 
     g_auto(GStrv) ran = names_of_cases(cases, output->text);
     g_autofree char *counterpart = counterpart_among(run->bench, &test->what, ran);

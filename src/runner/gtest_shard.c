@@ -32,7 +32,7 @@ static gint64 time_limit(const Sweep *sweep)
 }
 
 /* The case that was still running is the last of those that did not pass. */
-static Observation *observe_hang(const Sweep *sweep, const GtestReader *cases, const char *output)
+static Observation *observe_hang(const Sweep *sweep, const GtestCases *cases, const char *output)
 {
     if (!cases->failures->len)
         return observation_timed_out(time_limit(sweep), output);
@@ -47,7 +47,7 @@ static Observation *observe_hang(const Sweep *sweep, const GtestReader *cases, c
 static void read_shard(Sweep *sweep, const StepOutput *output)
 {
     g_autoptr(Excerpt) text = excerpt_from_text(output->text, strlen(output->text));
-    g_autoptr(GtestReader) cases = gtest_read(text, NULL);
+    g_autoptr(GtestCases) cases = gtest_read(text, NULL);
     sweep->passed += cases->passed->len;
     if (output->timed_out) {
         sweep->seen = observe_hang(sweep, cases, output->text);

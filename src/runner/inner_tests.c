@@ -18,7 +18,7 @@ static void read_lit_tests(Observation *seen)
     seen->idle = seen->lists_commands && !seen->commands;
 }
 
-static bool program_died(const GtestReader *cases, const char *output)
+static bool program_died(const GtestCases *cases, const char *output)
 {
     if (text_has(output, "Got error code -"))
         return true;
@@ -45,7 +45,7 @@ static char *doubt_about_cases(const Fault *fault, const Observation *seen, gint
     return NULL;
 }
 
-static void read_cases(const Fault *fault, const GtestReader *cases, Observation *seen)
+static void read_cases(const Fault *fault, const GtestCases *cases, Observation *seen)
 {
     ARRAY_EACH (char, name, cases->passed)
         strv_take(&seen->commands, case_without_device(name));
@@ -58,7 +58,7 @@ static void read_cases(const Fault *fault, const GtestReader *cases, Observation
 Observation *inner_tests_read(const Fault *fault, Observation *seen)
 {
     g_autoptr(Excerpt) output = excerpt_from_text(seen->output, strlen(seen->output));
-    g_autoptr(GtestReader) cases = gtest_read(output, NULL);
+    g_autoptr(GtestCases) cases = gtest_read(output, NULL);
     read_lit_tests(seen);
     if (text_has(seen->output, "[==========]"))
         read_cases(fault, cases, seen);

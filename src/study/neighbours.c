@@ -31,7 +31,7 @@ static GStrv tests_of_same_suite(const RunOrder *order, const char *test)
 {
     GStrv tests = NULL;
     STRV_EACH (name, order->tests)
-        if (order_same_suite(test, *name))
+        if (test_ids_share_suite(test_id(test), test_id(*name)))
             strv_add(&tests, *name);
     return tests;
 }

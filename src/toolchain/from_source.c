@@ -1,6 +1,5 @@
 #include "toolchain/from_source.h"
 
-#include "base/placeholders.h"
 #include "base/text.h"
 #include "toolchain/configure.h"
 #include "toolchain/leftovers.h"

@@ -1,6 +1,7 @@
 #include "toolchain/ninja.h"
 
 #include "base/text.h"
+#include "output/build.h"
 #include "toolchain/machine.h"
 #include "toolchain/path_list.h"
 #include "toolchain/targets.h"

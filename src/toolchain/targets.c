@@ -3,7 +3,8 @@
 #include "base/files.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "log/log.h"
+#include "failure/failure.h"
+#include "output/build.h"
 
 static bool runs_tests(const char *name, char *const *checks)
 {

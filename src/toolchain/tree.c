@@ -1,6 +1,7 @@
 #include "toolchain/tree.h"
 
 #include "base/text.h"
+#include "output/reading.h"
 
 void build_tree_free(BuildTree *tree)
 {
@@ -30,14 +31,14 @@ const Graph *build_tree_graph(const BuildTree *tree, GError **error)
     return tree->graph;
 }
 
-static const Failure *choose_failure(const Log *log, const char *target)
+static const Failure *choose_failure(const Reading *reading, const char *target)
 {
-    ARRAY_EACH (Failure, failure, log->failures)
+    ARRAY_EACH (Failure, failure, reading->failures)
         if (target && text_equal(failure->what.name, target))
             return failure;
-    if (!log->failures->len)
+    if (!reading->failures->len)
         return NULL;
-    return log->failures->pdata[0];
+    return reading->failures->pdata[0];
 }
 
 Observation *build_observe_break(const StepOutput *output, Phase phase, const char *target,
@@ -48,8 +49,8 @@ Observation *build_observe_break(const StepOutput *output, Phase phase, const ch
              "the disk is full; `cirepro cache prune --all` frees some. See %s", output->log_path);
         return NULL;
     }
-    g_autoptr(Log) log = log_parse(output->text, strlen(output->text));
-    const Failure *chosen = choose_failure(log, target);
+    g_autoptr(Reading) reading = reading_of_output(output->text);
+    const Failure *chosen = choose_failure(reading, target);
     if (!chosen) {
         g_autofree char *complaint = step_complaint(output);
         return observation_not_run(output->text, "the build broke here first: %s", complaint);

@@ -7,7 +7,7 @@
 
 #include "job/runs.h"
 #include "log/log.h"
-#include "log/tests_run.h"
+#include "triage/tests_run.h"
 
 typedef enum {
     LOG_READ,

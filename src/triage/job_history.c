@@ -183,8 +183,8 @@ PastRun job_history_read_run(HistoryCache *cache, const WorkflowRun *run, const 
 typedef struct {
     SoughtFailure *sought;
     const GPtrArray *runs;
-    PastRun *past;  /* There is one for each run. */
-    GArray *greens; /* These are the indices of the runs in which the job only passed. */
+    PastRun *past;  /* one for each run */
+    GArray *greens; /* the indices of the runs in which the job only passed */
     guint logs_left;
 } Survey;
 

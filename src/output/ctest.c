@@ -1,18 +1,29 @@
-/* This file reads ctest's result lines. A test's output follows its line under --output-on-failure,
- * and comes before it under -V. */
-#include "log/ctest.h"
-
+/* ctest's result lines. A test's output follows its line under --output-on-failure, and comes
+ * before it under -V. */
 #include "base/limits.h"
+#include "base/pattern.h"
+#include "base/text.h"
 #include "failure/command_key.h"
 #include "failure/complaints.h"
 #include "failure/details.h"
-#include "log/scanner.h"
+#include "failure/diagnose.h"
 #include "output/inner_cases.h"
+#include "output/reading.h"
 
 #include <signal.h>
 
 #define MOST_ALTERNATIVES 16
 #define MOST_RUNNING 16 /* The verbose output of this many tests is held at full size. */
+
+typedef struct {
+    Reading *reading;
+    Failure *failed; /* whose output follows */
+    Excerpt *output;
+    GHashTable *verbose; /* under -V, the Excerpt of each test's number */
+    gint64 first_line;   /* of this run of ctest */
+    gint64 running;      /* tests that have started and not ended */
+    bool started, in_summary;
+} CtestReader;
 
 static TestEnding ending_of(const char *outcome)
 {
@@ -33,7 +44,7 @@ static TestEnding ending_of(const char *outcome)
     return (TestEnding){ENDING_EXIT};
 }
 
-static void read_case_at_fault(const GtestReader *cases, Failure *failure)
+static void read_case_at_fault(const GtestCases *cases, Failure *failure)
 {
     ARRAY_EACH (Failure, failed_case, cases->failures) {
         if (!text_equal(failed_case->fault.signature, failure->fault.signature))
@@ -70,7 +81,7 @@ static void read_forbidden_lines(const char *output, Fault *fault)
 }
 
 /* The case that was running stands for the command that hung. */
-static void read_hang(const GtestReader *cases, Fault *fault)
+static void read_hang(const GtestCases *cases, Fault *fault)
 {
     fault->kind = KIND_TIMEOUT;
     if (!cases->failures->len)
@@ -80,7 +91,9 @@ static void read_hang(const GtestReader *cases, Fault *fault)
         fault->command = case_without_device(last->what.test_case);
 }
 
-void ctest_diagnose(const Excerpt *output, Failure *failure)
+/* Completes a failure whose ending is set. Its command becomes the googletest case or lit test at
+ * fault. */
+static void diagnose_test(const Excerpt *output, Failure *failure)
 {
     test_name_read_device(failure->what.name, &failure->what.device);
     EndingType ending = fault_ending(&failure->fault).type;
@@ -88,7 +101,7 @@ void ctest_diagnose(const Excerpt *output, Failure *failure)
         failure->fault.kind = KIND_INFRASTRUCTURE;
         return;
     }
-    g_autoptr(GtestReader) cases = gtest_read(output, NULL);
+    g_autoptr(GtestCases) cases = gtest_read(output, NULL);
     /* Where ctest shows the output, it prints a blank line even for a test that was silent. */
     bool shows_output = output->text->len > 0;
     if (ending == ENDING_TIMEOUT) {
@@ -112,49 +125,46 @@ void ctest_diagnose(const Excerpt *output, Failure *failure)
         read_case_at_fault(cases, failure);
 }
 
-static void add_verbose_cases(G_GNUC_UNUSED gpointer number, gpointer output, gpointer scanner)
+static void add_test(CtestReader *ctest, Failure *failure)
 {
-    g_autoptr(GtestReader) cases = gtest_read(output, NULL);
-    while (cases->failures->len)
-        scanner_add(scanner, g_ptr_array_steal_index(cases->failures, 0));
+    diagnose_test(ctest->output, failure);
+    tools_read_seeds(ctest->reading, ctest->output->text->str, &failure->what);
+    reading_add(ctest->reading, failure);
 }
 
-static void end_failed_test(Scanner *scanner)
+static void add_verbose_cases(G_GNUC_UNUSED gpointer number, gpointer output, gpointer reading)
 {
-    CtestState *ctest = &scanner->ctest;
+    g_autoptr(GtestCases) cases = gtest_read(output, NULL);
+    while (cases->failures->len)
+        reading_add(reading, g_ptr_array_steal_index(cases->failures, 0));
+}
+
+static void end_failed_test(CtestReader *ctest)
+{
     g_autoptr(Failure) failure = g_steal_pointer(&ctest->failed);
-    if (failure && !scanner_seen_before(scanner, failure->what.name, ctest->output)) {
-        ctest_diagnose(ctest->output, failure);
-        scanner_add(scanner, g_steal_pointer(&failure));
-    }
+    if (failure && !reading_repeats(ctest->reading, failure->what.name, ctest->output))
+        add_test(ctest, g_steal_pointer(&failure));
     excerpt_clear(ctest->output);
 }
 
-void ctest_end_output(Scanner *scanner)
+static void end_output(void *state)
 {
-    end_failed_test(scanner);
+    CtestReader *ctest = state;
+    end_failed_test(ctest);
     /* Without its result line, a test's failed cases are all that is known. */
-    g_hash_table_foreach(scanner->ctest.verbose, add_verbose_cases, scanner);
-    g_hash_table_remove_all(scanner->ctest.verbose);
-    scanner->ctest.in_summary = false;
+    g_hash_table_foreach(ctest->verbose, add_verbose_cases, ctest->reading);
+    g_hash_table_remove_all(ctest->verbose);
+    ctest->in_summary = false;
 }
 
-/* Returns what the test with this number printed under -V, or NULL. */
-static Excerpt *take_verbose_output(CtestState *ctest, gint64 number)
-{
-    gpointer output = NULL;
-    g_hash_table_steal_extended(ctest->verbose, GINT_TO_POINTER(number), NULL, &output);
-    return output;
-}
-
-static void read_pass(Scanner *scanner, const Line *line, const char *name)
+static void read_pass(CtestReader *ctest, const Line *line, const char *name)
 {
     /* Under --repeat until-pass, a retry's line has no count. A test that needed one is no control.
      */
     if (g_ascii_isdigit(*line->text))
-        passes_add(scanner->passes, name, strlen(name));
+        passes_add(ctest->reading->passes, name, strlen(name));
     else
-        scanner_retract(scanner, name, scanner->ctest.first_line);
+        reading_retract(ctest->reading, name, ctest->first_line);
 }
 
 static Failure *failure_of_result(const Line *line, const char *name, const char *outcome)
@@ -169,24 +179,25 @@ static Failure *failure_of_result(const Line *line, const char *name, const char
     return failure;
 }
 
-static bool read_result(Scanner *scanner, const Line *line)
+static bool read_result(CtestReader *ctest, const Line *line)
 {
     static const char result[] =
         "^(?:\\d+/\\d+ +)?Test +#(\\d+): (.+?) \\.+ *(?=Passed|\\*\\*\\*|\\w.*\\*\\*\\*)";
-    CtestState *ctest = &scanner->ctest;
     Match match;
     if (!strstr(line->text, "Test ") || !pattern_match(result, line->text, &match))
         return false;
-    end_failed_test(scanner);
-    scanner->testing = true;
-    order_note_end(scanner->order);
+    end_failed_test(ctest);
+    ctest->reading->testing = true;
+    ctest->running -= ctest->running > 0;
 
     /* What failed inside a test that passed was expected to, so its output is dropped. */
-    g_autoptr(Excerpt) output = take_verbose_output(ctest, match_number(&match, 1));
+    g_autoptr(Excerpt) output = NULL;
+    g_hash_table_steal_extended(ctest->verbose, GINT_TO_POINTER(match_number(&match, 1)), NULL,
+                                (gpointer *)&output);
     g_autofree char *name = match_group(&match, 2);
     const char *outcome = match_rest(&match);
     if (text_after(outcome, "Passed")) {
-        read_pass(scanner, line, name);
+        read_pass(ctest, line, name);
         return true;
     }
     if (strstr(outcome, "Skipped") || strstr(outcome, "Disabled"))
@@ -202,30 +213,26 @@ static bool read_result(Scanner *scanner, const Line *line)
     return true;
 }
 
-static bool read_summary(Scanner *scanner, const Line *line)
+static bool read_summary(CtestReader *ctest, const Line *line)
 {
     Match match;
     /* People paste the rows of the summary without its heading. */
     bool pasted_row =
-        !scanner->from_runner && !scanner->ctest.failed && strstr(line->text, " - ") &&
+        ctest->reading->pasted && !ctest->failed && strstr(line->text, " - ") &&
         pattern_match("\\((?:Failed|SEGFAULT|Timeout|ILLEGAL|\\w+ aborted)\\)", line->text, NULL);
-    if ((!scanner->ctest.in_summary && !pasted_row) ||
+    if ((!ctest->in_summary && !pasted_row) ||
         !pattern_match("^\\d+ - (.+) \\(([^()]+)\\)", line->text, &match))
         return false;
     g_autofree char *name = match_group(&match, 1);
     g_autofree char *outcome = match_group(&match, 2);
-    scanner->step_explained = true;
-    if (g_hash_table_contains(scanner->by_name, name))
-        return true;
-    Failure *failure = failure_of_result(line, name, outcome);
-    ctest_diagnose(scanner->ctest.output, failure);
-    scanner_add(scanner, failure);
+    ctest->reading->step_explained = true;
+    if (!reading_names(ctest->reading, name))
+        add_test(ctest, failure_of_result(line, name, outcome));
     return true;
 }
 
-static bool read_verbose(Scanner *scanner, const Line *line)
+static bool read_verbose(CtestReader *ctest, const Line *line)
 {
-    CtestState *ctest = &scanner->ctest;
     char *rest = NULL;
     gpointer number = GINT_TO_POINTER(strtol(line->text, &rest, 10));
     if (rest[0] != ':' || (rest[1] && rest[1] != ' '))
@@ -234,7 +241,7 @@ static bool read_verbose(Scanner *scanner, const Line *line)
     if (!output && ctest->failed)
         return false;
     /* A paste may begin in the middle of a test. Until ctest shows itself, such a line is kept for
-     * a result line that may follow, and the other recognisers see it too. */
+     * a result line that may follow, and the other readers see it too. */
     ctest->started |= text_after(rest, ": [") != NULL;
     if (!ctest->started && !output && g_hash_table_size(ctest->verbose) >= MOST_RUNNING)
         return false;
@@ -242,19 +249,10 @@ static bool read_verbose(Scanner *scanner, const Line *line)
         output = excerpt_new();
         g_hash_table_insert(ctest->verbose, number, output);
     }
-    scanner->testing |= ctest->started;
+    ctest->reading->testing |= ctest->started;
     if (g_hash_table_size(ctest->verbose) <= MOST_RUNNING || output->text->len < LIMIT_LINE_BYTES)
         excerpt_add(output, rest + 1 + strspn(rest + 1, " \t"), line->number);
     return ctest->started;
-}
-
-static bool read_numbered_line(Scanner *scanner, const Line *line)
-{
-    if (read_result(scanner, line))
-        return true;
-    if (read_verbose(scanner, line))
-        return true;
-    return read_summary(scanner, line);
 }
 
 static bool starts_test(const char *text)
@@ -262,7 +260,7 @@ static bool starts_test(const char *text)
     return text_after(text, "Start ") && pattern_match("^Start +\\d+: ", text, NULL);
 }
 
-static bool ends_tests(const CtestState *ctest, const char *text)
+static bool ends_tests(const CtestReader *ctest, const char *text)
 {
     if (text_after(text, "The following tests "))
         return true;
@@ -283,23 +281,28 @@ static bool continues_result(Failure *failed, const char *text)
 }
 
 /* Under -V, ctest announces each test with a line that could otherwise be a test's own. */
-static bool announces_test(const CtestState *ctest, const char *text)
+static bool announces_test(const CtestReader *ctest, const char *text)
 {
     return ctest->failed && text_after(text, "test ") && pattern_match("^test \\d+$", text, NULL) &&
            strstr(ctest->output->text->str, "Test timeout computed to be");
 }
 
-bool ctest_feed(Scanner *scanner, const Line *line)
+static bool feed(void *state, const Line *line)
 {
-    CtestState *ctest = &scanner->ctest;
+    CtestReader *ctest = state;
     const char *text = line->text;
-    if (g_ascii_isdigit(*text) && read_numbered_line(scanner, line))
+    if (g_ascii_isdigit(*text) &&
+        (read_result(ctest, line) || read_verbose(ctest, line) || read_summary(ctest, line)))
         return true;
-    if (text_after(text, "Test ") && read_result(scanner, line))
+    if (text_after(text, "Test ") && read_result(ctest, line))
         return true;
+    Match time;
+    if (text_after(text, "Total Test time") &&
+        pattern_match("\\(real\\) = +(\\d{1,9})", text, &time))
+        ctest->reading->seconds += match_number(&time, 1) + 1;
 
     if (announces_test(ctest, text)) {
-        end_failed_test(scanner);
+        end_failed_test(ctest);
         return true;
     }
 
@@ -307,18 +310,19 @@ bool ctest_feed(Scanner *scanner, const Line *line)
     if (starts_ctest)
         ctest->first_line = line->number;
     if (starts_ctest || starts_test(text)) {
-        end_failed_test(scanner);
-        if (!starts_ctest)
-            order_note_start(scanner->order);
+        end_failed_test(ctest);
+        ctest->running += !starts_ctest;
+        Passes *passes = ctest->reading->passes;
+        passes->workers = MAX(passes->workers, ctest->running);
         ctest->started = true;
-        scanner->testing = true;
+        ctest->reading->testing = true;
         return true;
     }
     if (ends_tests(ctest, text)) {
         /* One blank line is the summary's own. */
         if (text_equal(ctest->output->text->str, "\n"))
             excerpt_clear(ctest->output);
-        ctest_end_output(scanner);
+        end_output(ctest);
         ctest->in_summary = strstr(text, "FAILED");
         ctest->started = false;
         return true;
@@ -327,3 +331,37 @@ bool ctest_feed(Scanner *scanner, const Line *line)
         excerpt_add(ctest->output, text, line->number);
     return ctest->failed;
 }
+
+static void end_step(void *state)
+{
+    ((CtestReader *)state)->running = 0;
+}
+
+static ReaderMode mode(const void *state)
+{
+    return ((const CtestReader *)state)->failed ? READER_IN_TEST : READER_WAITS;
+}
+
+static void *start(void *reading)
+{
+    CtestReader ctest = {reading, .output = excerpt_new(),
+                         .verbose = g_hash_table_new_full(NULL, NULL, NULL, excerpt_free)};
+    return g_memdup2(&ctest, sizeof ctest);
+}
+
+static void free_reader(void *state)
+{
+    CtestReader *ctest = state;
+    excerpt_free(ctest->output);
+    g_hash_table_unref(ctest->verbose);
+    g_free(ctest);
+}
+
+const Reader ctest_reader = {
+    .first_bytes = "0123456789ST",
+    .start = start,
+    .free = free_reader,
+    .feed = {[FEED_LINE] = feed},
+    .mode = mode,
+    .end = {[END_OF_OUTPUT] = end_output, [END_OF_STEP] = end_step},
+};

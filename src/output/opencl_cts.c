@@ -1,12 +1,21 @@
-/* This file reads what the harness of Khronos's OpenCL conformance suite prints. It describes its
+/* What the harness of Khronos's OpenCL conformance suite prints. It describes its
  * device, and then prints "NAME..." before each test and "NAME FAILED" after one that failed. */
-#include "log/scanner.h"
-
 #include "base/limits.h"
+#include "base/pattern.h"
+#include "base/text.h"
+#include "failure/diagnose.h"
+#include "output/reading.h"
 
 #define MOST_LINES_WITHOUT_BANNER 200
 
-static bool read_device(OpenclCtsState *cts, const char *text)
+typedef struct {
+    Reading *reading;
+    Device *device; /* with a backend once the harness has shown itself */
+    char *test;     /* that is running */
+    Excerpt *output;
+} OpenclCtsReader;
+
+static bool read_device(OpenclCtsReader *cts, const char *text)
 {
     Match match;
     if (pattern_match("^Requesting (\\w+) device based on ", text, &match)) {
@@ -21,35 +30,34 @@ static bool read_device(OpenclCtsState *cts, const char *text)
     return true;
 }
 
-static void add_failure(Scanner *scanner, Failure *failure)
+static void add_failure(OpenclCtsReader *cts, Failure *failure)
 {
-    device_complete(&failure->what.device, scanner->opencl_cts.device);
+    device_complete(&failure->what.device, cts->device);
     failure->what.device.backend = BACKEND_OPENCL;
-    scanner->testing = true;
-    scanner_add(scanner, failure);
+    cts->reading->testing = true;
+    reading_add(cts->reading, failure);
 }
 
-static void end_test(OpenclCtsState *cts)
+static void end_test(OpenclCtsReader *cts)
 {
     g_clear_pointer(&cts->test, g_free);
     excerpt_clear(cts->output);
 }
 
-void opencl_cts_end_output(Scanner *scanner)
+static void end_output(void *state)
 {
-    OpenclCtsState *cts = &scanner->opencl_cts;
+    OpenclCtsReader *cts = state;
     /* A test that never ended has failed only if its output shows a fault. */
     if (cts->test && cts->device->backend) {
         g_autoptr(Failure) failure = failure_create(RUNNER_UNKNOWN, cts->test, 0);
         if (diagnose(cts->output, 0, OUTPUT_OF_ANYTHING, &failure->fault))
-            add_failure(scanner, g_steal_pointer(&failure));
+            add_failure(cts, g_steal_pointer(&failure));
     }
     end_test(cts);
 }
 
-static bool read_result(Scanner *scanner, const Line *line)
+static bool read_result(OpenclCtsReader *cts, const Line *line)
 {
-    OpenclCtsState *cts = &scanner->opencl_cts;
     Match match;
     if (!pattern_match("^(\\w+) (?:(FAILED)|passed|test not supported)$", line->text, &match))
         return false;
@@ -63,15 +71,15 @@ static bool read_result(Scanner *scanner, const Line *line)
         failure->fault.message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
         if (is_running)
             diagnose(cts->output, 0, OUTPUT_OF_FAILURE, &failure->fault);
-        add_failure(scanner, failure);
+        add_failure(cts, failure);
     }
     end_test(cts);
     return true;
 }
 
-bool opencl_cts_feed(Scanner *scanner, const Line *line)
+static bool feed(void *state, const Line *line)
 {
-    OpenclCtsState *cts = &scanner->opencl_cts;
+    OpenclCtsReader *cts = state;
     const char *text = line->text;
     if (line->length == 0)
         return false;
@@ -86,7 +94,7 @@ bool opencl_cts_feed(Scanner *scanner, const Line *line)
     }
     if (!cts->test && !cts->device->backend)
         return false;
-    if (read_result(scanner, line))
+    if (read_result(cts, line))
         return true;
     if (cts->test)
         excerpt_add(cts->output, text, line->number);
@@ -95,3 +103,32 @@ bool opencl_cts_feed(Scanner *scanner, const Line *line)
         end_test(cts);
     return false;
 }
+
+static ReaderMode mode(const void *state)
+{
+    return ((const OpenclCtsReader *)state)->test ? READER_IS_OPEN : READER_WAITS;
+}
+
+static void *start(void *reading)
+{
+    OpenclCtsReader cts = {reading, device_new(), .output = excerpt_new()};
+    return g_memdup2(&cts, sizeof cts);
+}
+
+static void free_reader(void *state)
+{
+    OpenclCtsReader *cts = state;
+    device_free(cts->device);
+    excerpt_free(cts->output);
+    g_free(cts);
+}
+
+const Reader opencl_cts_reader = {
+    .first_bytes = "CR",
+    .last_bytes = ".D",
+    .start = start,
+    .free = free_reader,
+    .feed = {[FEED_LINE] = feed},
+    .mode = mode,
+    .end = {[END_OF_OUTPUT] = end_output},
+};

@@ -1,4 +1,4 @@
-#include "log/tests_run.h"
+#include "triage/tests_run.h"
 
 #include "base/limits.h"
 #include "base/pattern.h"

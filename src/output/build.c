@@ -1,10 +1,21 @@
-/* This file reads the targets that ninja or make failed to build. */
+#include "output/build.h"
+
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "failure/diagnose.h"
 #include "failure/failure.h"
 #include "failure/signature.h"
-#include "log/scanner.h"
+#include "output/reading.h"
+
+typedef struct {
+    Reading *reading;
+    Failure *failed; /* ninja's target, whose command and output follow */
+    Excerpt *output;
+    bool expects_command;
+    bool saw_percentage; /* as CMake's makefiles print */
+    size_t claimed;      /* the length of the unclaimed lines that make's targets have explained */
+} BuildReader;
 
 /* CMake downloads a dependency in a step of a build, even while it configures. When that step
  * fails, nothing was being compiled. */
@@ -60,12 +71,12 @@ static bool is_explained_elsewhere(const char *target)
 }
 
 /* One check target may stand for several, each of which runs the tests in its own way. */
-static void note_failed_check(const Scanner *scanner, const char *target)
+static void note_failed_check(const BuildReader *build, const char *target)
 {
-    TestStep *step = log_last_step(scanner->log);
+
     g_autofree char *name = pattern_replace("^.*/|\\.util$", target, "");
-    if (step && target_runs_tests(name) && !text_equal(name, "test"))
-        text_set_if_unknown(&step->failed_target, name);
+    if (target_runs_tests(name) && !text_equal(name, "test"))
+        text_set_if_unknown(&build->reading->failed_target, name);
 }
 
 /* An error with no place in a source file does not say whether it compiled or linked. */
@@ -79,63 +90,56 @@ static bool diagnose_target(const Excerpt *output, size_t offset, OutputOrigin e
     return explained;
 }
 
-static void add_ninja_failure(Scanner *scanner, Failure *failure)
+static bool explain_ninja_failure(const BuildReader *build, Failure *failure)
 {
-    const BuildState *build = &scanner->build;
-    g_autoptr(Failure) owned = failure;
-    if (scanner_seen_before(scanner, failure->what.name, build->output))
-        return;
     /* A step that has the terminal to itself prints its errors before ninja names it. */
     g_autofree char *printed =
-        g_strconcat(scanner->loose->text->str, build->output->text->str, NULL);
-    if (download_explain(failure, printed)) {
-        scanner_add(scanner, g_steal_pointer(&owned));
-        return;
-    }
+        g_strconcat(build->reading->unclaimed->text->str, build->output->text->str, NULL);
+    if (download_explain(failure, printed))
+        return true;
     /* Other programs print "FAILED:" too, so without a sign of ninja a clear error is needed. */
-    if (build->saw_progress || is_object(failure->what.name))
-        diagnose_target(build->output, 0, OUTPUT_OF_FAILURE, &failure->fault);
-    else if (!diagnose_target(build->output, 0, OUTPUT_OF_ANYTHING, &failure->fault))
-        return;
-    scanner_add(scanner, g_steal_pointer(&owned));
+    bool is_ninja = build->reading->under_ninja || is_object(failure->what.name);
+    return diagnose_target(build->output, 0, is_ninja ? OUTPUT_OF_FAILURE : OUTPUT_OF_ANYTHING,
+                           &failure->fault) ||
+           is_ninja;
 }
 
-void build_end_output(Scanner *scanner)
+static void end_output(void *state)
 {
-    BuildState *build = &scanner->build;
-    if (!build->failed)
-        return;
-    add_ninja_failure(scanner, g_steal_pointer(&build->failed));
+    BuildReader *build = state;
+    g_autoptr(Failure) failure = g_steal_pointer(&build->failed);
+    if (failure && !reading_repeats(build->reading, failure->what.name, build->output) &&
+        explain_ninja_failure(build, failure))
+        reading_add(build->reading, g_steal_pointer(&failure));
     excerpt_clear(build->output);
 }
 
-static bool read_ninja_failure(Scanner *scanner, const Line *line)
+static bool read_ninja_failure(BuildReader *build, const Line *line)
 {
     g_autofree char *target = pattern_capture("^FAILED: (?:\\[code=-?\\d+\\] )?(\\S+)", line->text);
     if (!target)
         return false;
-    scanner_end_output(scanner);
-    scanner->build.expects_command = true;
-    scanner->build.saw_progress |= text_has(line->text, "[code=");
-    note_failed_check(scanner, target);
+    reading_end(build->reading, END_OF_OUTPUT);
+    build->expects_command = true;
+    build->reading->under_ninja |= text_has(line->text, "[code=");
+    note_failed_check(build, target);
     if (is_explained_elsewhere(target))
         return true;
     Failure *failure = failure_create(RUNNER_UNKNOWN, target, line->number);
     test_set_phase(&failure->what, PHASE_BUILD);
     failure->fault.kind = KIND_COMPILE;
     failure->fault.message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
-    scanner->build.failed = failure;
+    build->failed = failure;
     return true;
 }
 
-static bool read_ninja_command(Scanner *scanner, const Line *line)
+static bool read_ninja_command(BuildReader *build, const Line *line)
 {
-    BuildState *build = &scanner->build;
     build->expects_command = false;
     if (!build->failed) {
-        text_take(&build->check_program,
+        text_take(&build->reading->program,
                   pattern_capture("-E env .*[/\\\\](\\w[\\w.+-]*?)(?:\\.exe)?\"?$", line->text));
-        return build->check_program;
+        return build->reading->program;
     }
     if (!is_object(build->failed->what.name) &&
         pattern_match("^: && |vs_link|\\.o .* -o | -o .*\\.o\\b", line->text, NULL))
@@ -146,34 +150,30 @@ static bool read_ninja_command(Scanner *scanner, const Line *line)
 
 /* make prints a target's errors first, mixed with those of other jobs. They start at the first
  * mention of its source file, or else after those that earlier targets took. */
-static size_t start_of_errors(const Scanner *scanner, const char *target)
+static size_t start_of_errors(const BuildReader *build, const char *target)
 {
-    const GString *loose = scanner->loose->text;
-    size_t unclaimed = MIN(scanner->build.claimed, loose->len);
+    const GString *text = build->reading->unclaimed->text;
+    size_t unclaimed = MIN(build->claimed, text->len);
     g_autofree char *source = pattern_capture("([^/]+)\\.o(?:bj)?$", target);
     if (!source)
         return unclaimed;
     g_autofree char *mention = g_strconcat(source, ":", NULL);
-    const char *start = strstr(loose->str, mention);
-    if (!start)
-        return unclaimed;
-    while (start > loose->str && start[-1] != '\n')
-        start--;
-    return (size_t)(start - loose->str);
+    const char *found = strstr(text->str, mention);
+    return found ? (size_t)(text_line_start(text->str, found) - text->str) : unclaimed;
 }
 
 /* Any other target may be a name for running something, such as tests. */
-static bool is_product(const Scanner *scanner, const char *target, const char *line)
+static bool is_product(const BuildReader *build, const char *target, const char *line)
 {
     if (is_object(target))
         return true;
-    if (scanner->testing)
+    if (build->reading->testing)
         return false;
     return strstr(line, "/build.make:") || pattern_match("\\.[A-Za-z]\\w*$", target, NULL) ||
-           (scanner->build.saw_percentage && strchr(target, '/'));
+           (build->saw_percentage && strchr(target, '/'));
 }
 
-static bool read_make_failure(Scanner *scanner, const Line *line)
+static bool read_make_failure(BuildReader *build, const Line *line)
 {
     g_autofree char *target = pattern_capture(
         "^(?:g|mingw32-)?make(?:\\.exe)?(?:\\[\\d+\\])?: \\*\\*\\* \\[(?:.*:\\d+: )?(\\S+)\\] "
@@ -181,8 +181,8 @@ static bool read_make_failure(Scanner *scanner, const Line *line)
         line->text);
     if (!target)
         return false;
-    scanner_end_output(scanner);
-    note_failed_check(scanner, target);
+    reading_end(build->reading, END_OF_OUTPUT);
+    note_failed_check(build, target);
     if (is_explained_elsewhere(target) || pattern_match("(?:^|/)(?:all|rule)$", target, NULL))
         return true;
 
@@ -190,19 +190,20 @@ static bool read_make_failure(Scanner *scanner, const Line *line)
     test_set_phase(&failure->what, PHASE_BUILD);
     failure->fault.kind = KIND_COMPILE;
     failure->fault.message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
-    size_t start = start_of_errors(scanner, target);
-    scanner->build.claimed = scanner->loose->text->len;
-    if (download_explain(failure, scanner->loose->text->str + start)) {
-        scanner_add(scanner, g_steal_pointer(&failure));
+    size_t offset = start_of_errors(build, target);
+    build->claimed = build->reading->unclaimed->text->len;
+    if (download_explain(failure, build->reading->unclaimed->text->str + offset)) {
+        reading_add(build->reading, g_steal_pointer(&failure));
         return true;
     }
-    bool explained = diagnose(scanner->loose, start, OUTPUT_OF_ANYTHING, &failure->fault);
-    bool product = is_product(scanner, target, line->text);
+    bool explained =
+        diagnose(build->reading->unclaimed, offset, OUTPUT_OF_ANYTHING, &failure->fault);
+    bool product = is_product(build, target, line->text);
     if (product && !explained)
-        diagnose_target(scanner->loose, start, OUTPUT_OF_FAILURE, &failure->fault);
+        diagnose_target(build->reading->unclaimed, offset, OUTPUT_OF_FAILURE, &failure->fault);
     if (product ||
         (explained && (failure->fault.kind == KIND_COMPILE || failure->fault.kind == KIND_LINK)))
-        scanner_add(scanner, g_steal_pointer(&failure));
+        reading_add(build->reading, g_steal_pointer(&failure));
     return true;
 }
 
@@ -216,42 +217,33 @@ static bool is_progress(const char *text)
     return *text == '/';
 }
 
-static void read_progress(Scanner *scanner)
-{
-    BuildState *build = &scanner->build;
-    if (build->failed || scanner->gtest->running->len)
-        scanner_end_output(scanner);
-    build->saw_progress = true;
-    build->expects_command = false;
-}
-
 /* What is tried after CMake has given up fails for that reason alone. */
-static void follow_configure(BuildState *build, const char *text)
+static void follow_configure(BuildReader *build, const char *text)
 {
     if (text_after(text, "-- Configuring incomplete"))
-        build->configure_failed = true;
+        build->reading->configure_failed = true;
     else if (text_after(text, "-- Configuring done") || text_after(text, "-- The C"))
-        build->configure_failed = false;
+        build->reading->configure_failed = false;
 }
 
-bool build_feed(Scanner *scanner, const Line *line)
+static bool feed(void *state, const Line *line)
 {
-    BuildState *build = &scanner->build;
+    BuildReader *build = state;
     const char *text = line->text;
-    if (is_progress(text)) {
-        read_progress(scanner);
-        return true;
-    }
-    if (text_after(text, "ninja: build stopped")) {
-        build->saw_progress = true;
-        read_progress(scanner);
+    bool is_stop = text_after(text, "ninja: build stopped");
+    if (is_stop || is_progress(text)) {
+        build->reading->under_ninja |= is_stop;
+        if (build->failed || build->reading->in_test)
+            reading_end(build->reading, END_OF_OUTPUT);
+        build->reading->under_ninja = true;
+        build->expects_command = false;
         return true;
     }
     /* A googletest case may print such a line, but then it names no path. */
-    bool of_a_case = scanner->gtest->running->len && !strchr(text, '/');
+    bool of_a_case = build->reading->in_test && !strchr(text, '/');
     if (text_after(text, "FAILED: ") && !of_a_case)
-        return read_ninja_failure(scanner, line);
-    if (build->expects_command && read_ninja_command(scanner, line))
+        return read_ninja_failure(build, line);
+    if (build->expects_command && read_ninja_command(build, line))
         return true;
     if (build->failed) {
         excerpt_add(build->output, text, line->number);
@@ -261,6 +253,37 @@ bool build_feed(Scanner *scanner, const Line *line)
     if (text[0] == '[' && line->length > 5 && text[4] == '%')
         build->saw_percentage = true;
     if (text_after(text, "make") || text_after(text, "gmake") || text_after(text, "mingw32-make"))
-        return read_make_failure(scanner, line);
+        return read_make_failure(build, line);
     return false;
 }
+
+static void end_step(void *state)
+{
+    ((BuildReader *)state)->claimed = 0;
+}
+
+static ReaderMode mode(const void *state)
+{
+    const BuildReader *build = state;
+    return build->failed || build->expects_command ? READER_IS_OPEN : READER_WAITS;
+}
+
+static void *start(void *reading)
+{
+    return g_memdup2(&(BuildReader){reading, .output = excerpt_new()}, sizeof(BuildReader));
+}
+
+static void free_reader(void *state)
+{
+    excerpt_free(((BuildReader *)state)->output);
+    g_free(state);
+}
+
+const Reader build_reader = {
+    .first_bytes = "[-Fgmn",
+    .start = start,
+    .free = free_reader,
+    .feed = {[FEED_LINE] = feed},
+    .mode = mode,
+    .end = {[END_OF_OUTPUT] = end_output, [END_OF_STEP] = end_step},
+};

@@ -1,0 +1,491 @@
+/* lit's stream: its result lines and the blocks of output between them, and the names of its tests
+ * wherever they stand alone: in its closing lists, and in the lists and sentences that people make
+ * of those. */
+#include "base/pattern.h"
+#include "base/text.h"
+#include "output/lit_block.h"
+#include "output/reading.h"
+
+#define STARS "********************"
+
+#define MOST_NAMES_IN_LINE 256
+#define LONGEST_LINE_OF_NAMES 8192
+
+/* A bullet, a number, a check box, a table's cell, emphasis and a code span. */
+#define ITEM_MARKS "(?:(?:[-*+]|\\xE2\\x80\\xA2|\\d+[.)]|\\[[ xX]\\]) +|[`*|[\"'] *|<\\w+>)"
+
+/* In a sentence, a suite's name is one word, or several that all start with a capital. */
+#define SUITE_IN_SENTENCE                                                                          \
+    "(?<![\\w.+-])(?!(?:The|Tests?|Fail\\w*|Also|And|Only) )(?:(?:[A-Z][a-z]+ ){0,4}[A-Z][a-z]+|[A-Z][\\w.+-]*)"
+
+/* A path ends at a space, unless only a file's name goes on from there to the end of the line. */
+#define PATH_WORD "[^\\s`|\\]<]*"
+#define PATH_AFTER_SUITE                                                                           \
+    "(?: :: [\\w.+-]+(?= :: )){0,3} :: "                                                           \
+    "(?:[\\w/-]+(?: [\\w/-]+)+\\.[a-z]+$|(?=" PATH_WORD "[./]\\w)" PATH_WORD                       \
+    "[^\\s`|\\]<.,;:!?*)'\"])"
+
+typedef struct {
+    Reading *reading;
+    char *code, *test; /* of the latest result line */
+    gint64 line;
+    bool in_block, muted, command_failed;
+    gint64 passed_line; /* Reading.lines_with_text at the latest pass */
+    Excerpt *block;
+
+    const char *listed_code; /* set inside one of lit's lists of failures */
+    bool lists_passes;
+    bool lists_others; /* The list at hand is of tests that did not fail. */
+    bool saw_summary;
+    /* Names under no heading may be items with markup, bare lines, or parts of a sentence. */
+    Excerpt *marked, *bare, *mentioned;
+} LitReader;
+
+static void add_failures_of_block(LitReader *lit)
+{
+    if (lit->muted || reading_repeats(lit->reading, lit->test, lit->block))
+        return;
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    lit_block_read(lit->block, lit->code, lit->test, lit->line, found);
+    ARRAY_EACH (Failure, failure, found)
+        reading_add(lit->reading, failure);
+
+    /* The summary may name the shard, whose cases are known now. */
+    if (found->len && test_id(lit->test).shards)
+        reading_add_name(lit->reading, lit->test);
+}
+
+static void end_block(void *state)
+{
+    LitReader *lit = state;
+    if (lit->in_block)
+        add_failures_of_block(lit);
+    else if (lit->code)
+        reading_add(lit->reading, lit_failure_from_name(lit->code, lit->test, lit->line));
+    lit->in_block = false;
+    g_clear_pointer(&lit->code, g_free);
+    g_clear_pointer(&lit->test, g_free);
+    excerpt_clear(lit->block);
+}
+
+static const struct {
+    const char *heading;
+    const char *code;
+} failure_lists[] = {
+    {"Failed", "FAIL"},
+    {"Failing", "FAIL"},
+    {"Timed Out", "TIMEOUT"},
+    {"Unresolved", "UNRESOLVED"},
+    {"Unexpectedly Passed", "XPASS"},
+    {"Unexpected Passing", "XPASS"},
+};
+
+/* Returns every name in a line, without the markup and remarks around it. */
+static GStrv names_in(const char *text)
+{
+    GStrv names = NULL;
+    Match match;
+    while (strv_count(names) < MOST_NAMES_IN_LINE &&
+           pattern_match("(" SUITE_IN_SENTENCE PATH_AFTER_SUITE ")", text, &match)) {
+        strv_take(&names, match_group(&match, 1));
+        text = match_rest(&match);
+    }
+    return names;
+}
+
+/* Where a name is expected, its suite may be any words that are not clearly a remark. */
+static GStrv names_in_item(const char *text)
+{
+    Match match;
+    if (!pattern_match("^" ITEM_MARKS
+                       "*+(?![^:]{0,80} [A-Z]{2}\\S* :: )([^:`*]{1,80}?" PATH_AFTER_SUITE ")",
+                       text, &match))
+        return names_in(text);
+    GStrv names = NULL;
+    strv_take(&names, match_group(&match, 1));
+    g_auto(GStrv) more = names_in(match_rest(&match));
+    strv_extend(&names, more);
+    return names;
+}
+
+static char *name_without_remark(const char *text)
+{
+    g_auto(GStrv) names = names_in_item(text);
+    if (!names)
+        return g_strdup(text);
+    return g_strdup(names[0]);
+}
+
+static void add_failure(LitReader *lit, const char *code, const char *name, gint64 line)
+{
+    if (!reading_names(lit->reading, name))
+        reading_add(lit->reading, lit_failure_from_name(code, name, line));
+    lit->reading->step_explained = true;
+}
+
+static void read_listed_failures(LitReader *lit, const char *text, gint64 line)
+{
+    g_auto(GStrv) names = NULL;
+    if (lit->reading->pasted && !reading_names(lit->reading, text))
+        names = names_in_item(text);
+    if (!names)
+        strv_add(&names, text);
+    STRV_EACH (name, names)
+        add_failure(lit, lit->listed_code, *name, line);
+}
+
+/* Returns the result code of the tests that a heading lists, or NULL when they did not fail. */
+static const char *code_of_heading(const char *words)
+{
+    if (g_str_has_suffix(words, "Expectedly Failed"))
+        return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(failure_lists); i++)
+        if (g_str_has_suffix(words, failure_lists[i].heading))
+            return failure_lists[i].code;
+    return NULL;
+}
+
+static bool read_heading(LitReader *lit, const Line *line)
+{
+    Match match;
+    if (!pattern_match("^(.*?) Tests \\(\\d+\\):?", line->text, &match))
+        return false;
+    g_autofree char *words = match_group(&match, 1);
+    lit->saw_summary = true;
+    lit->listed_code = code_of_heading(words);
+    lit->lists_others = !lit->listed_code;
+    lit->lists_passes = text_equal(words, "Passed");
+    if (!lit->listed_code)
+        return false;
+    end_block(lit);
+    /* A rendered page may have run the whole list into one line. */
+    const char *rest = match_rest(&match);
+    if (strstr(rest, " :: "))
+        read_listed_failures(lit, rest + strspn(rest, " "), line->number);
+    return true;
+}
+
+static bool speaks_of_failure(const char *words)
+{
+    return pattern_match("(?i)\\b(?:fail|flak|crash|hang|hung|time[sd]? ?out|broke|red\\b|regress|"
+                         "segfault|abort|error|assert|unexpected|not pass|n't pass|no longer pass)",
+                         words, NULL);
+}
+
+static bool speaks_only_of_success(const char *words)
+{
+    return pattern_match(
+               "(?i)\\b(?:pass(?:es|ed|ing)?|works?|fine|green|fixed|unsupported|skipped)\\b",
+               words, NULL) &&
+           !speaks_of_failure(words);
+}
+
+/* Returns the list that a line's names belong in, or NULL when nothing says that they failed. */
+static Excerpt *list_for(LitReader *lit, const char *text)
+{
+    g_autofree char *words = pattern_replace(" :: \\S+", text, "");
+    bool is_item = pattern_match("^" ITEM_MARKS "*+" SUITE_IN_SENTENCE " :: ", text, NULL);
+    if (speaks_only_of_success(words) || (is_item && lit->lists_others))
+        return NULL;
+    if (is_item && pattern_match("^" ITEM_MARKS, text, NULL))
+        return lit->marked;
+    if (is_item)
+        return lit->bare;
+    if (speaks_of_failure(words))
+        return lit->mentioned;
+    return NULL;
+}
+
+static void note_names_without_heading(LitReader *lit, const Line *line)
+{
+    Excerpt *list = list_for(lit, line->text);
+    if (!list)
+        return;
+    g_auto(GStrv) found = names_in(line->text);
+    STRV_EACH (name, found)
+        excerpt_add(list, *name, line->number);
+}
+
+static bool read_names(LitReader *lit, const Line *line)
+{
+    const char *text = line->text;
+    if (line->length > LONGEST_LINE_OF_NAMES)
+        return false;
+    if (text_after(text, "Testing Time: ")) {
+        Match time;
+        lit->saw_summary = true;
+        if (pattern_match("^Testing Time: +(\\d{1,9})", text, &time))
+            lit->reading->seconds += match_number(&time, 1) + 1;
+    }
+    /* In a machine's log, the last byte rules out nearly every line. */
+    bool ends_in_colon = text[line->length - 1] == ':';
+    if (!lit->reading->pasted && !lit->listed_code && !lit->lists_passes && !ends_in_colon)
+        return false;
+    if (strstr(text, " Tests (") && read_heading(lit, line))
+        return true;
+
+    if (!strstr(text, " :: ")) {
+        /* A list goes on after a remark in brackets, or the dots that stand for rows left out. */
+        if (lit->reading->pasted &&
+            pattern_match("^(?:\\.{3}|\\xE2\\x80\\xA6|[(<[].*[])>])$", text, NULL))
+            return false;
+        lit->listed_code = NULL;
+        if (!strstr(text, " Tests (")) {
+            lit->lists_others = ends_in_colon && speaks_only_of_success(text);
+            lit->lists_passes = false;
+        }
+        return false;
+    }
+    if (lit->listed_code) {
+        read_listed_failures(lit, text, line->number);
+        return true;
+    }
+    if (lit->lists_passes) {
+        passes_add_listed(lit->reading->passes, text, line->length);
+        return true;
+    }
+    if (lit->reading->pasted)
+        note_names_without_heading(lit, line);
+    return false;
+}
+
+static bool is_only_a_name(const Failure *failure)
+{
+    return failure->fault.kind == KIND_UNKNOWN && test_id(failure->what.name).under_lit;
+}
+
+static bool is_fault_without_name(const Failure *failure)
+{
+    return !failure->what.name && failure->fault.kind != KIND_INFRASTRUCTURE &&
+           failure->fault.kind != KIND_CONFIGURE;
+}
+
+/* In a paste that has nothing else, one name and one fault are taken to belong together. */
+static void join_name_and_fault(GPtrArray *failures)
+{
+    if (failures->len != 2)
+        return;
+    guint named_index = is_only_a_name(failures->pdata[1]);
+    const Failure *named = failures->pdata[named_index];
+    Failure *fault = failures->pdata[1 - named_index];
+    if (!is_only_a_name(named) || !is_fault_without_name(fault))
+        return;
+    test_set_runner(&fault->what, test_runner(&named->what));
+    text_set(&fault->what.name, named->what.name);
+    text_set(&fault->what.program, named->what.program);
+    text_set(&fault->what.test_case, named->what.test_case);
+    device_complete(&fault->what.device, &named->what.device);
+    g_ptr_array_remove_index(failures, named_index);
+}
+
+static bool has_named_failure(const GPtrArray *failures)
+{
+    ARRAY_EACH (Failure, failure, failures)
+        if (failure->what.name)
+            return true;
+    return false;
+}
+
+static void copy_line(const Line *line, void *names)
+{
+    excerpt_add(names, line->text, line->number);
+}
+
+static void add_name(const Line *line, void *lit)
+{
+    add_failure(lit, NULL, line->text, line->number);
+}
+
+static void end_text(void *state)
+{
+    LitReader *lit = state;
+    g_autoptr(Excerpt) failed = excerpt_new();
+    excerpt_each(lit->marked, copy_line, failed);
+    /* Beside lit's own summary, bare names are the end of a list whose heading was cut off. */
+    if (!lit->saw_summary)
+        excerpt_each(lit->bare, copy_line, failed);
+    if (!lit->saw_summary && !failed->text->len && !has_named_failure(lit->reading->failures))
+        excerpt_each(lit->mentioned, copy_line, failed);
+    excerpt_each(failed, add_name, lit);
+    if (lit->reading->pasted)
+        join_name_and_fault(lit->reading->failures);
+}
+
+static bool is_passing_result(const char *text)
+{
+    return text_after(text, "PASS: ") || text_after(text, "UNSUPPORTED: ") ||
+           text_after(text, "XFAIL: ") || text_after(text, "SKIPPED: ") ||
+           text_after(text, "FLAKYPASS: ");
+}
+
+static bool is_failing_result(const char *text, Match *match)
+{
+    return strchr("FTUX", *text) &&
+           pattern_match(
+               "^(FAIL|TIMEOUT|XPASS|UNRESOLVED): (.+ :: .+?)( \\(\\d+ of \\d+[^)]*\\).*)?$", text,
+               match);
+}
+
+static bool is_header(const char *text, Match *match)
+{
+    return *text == '*' && pattern_match("^\\*+ TEST '(.+)' FAILED \\*+$", text, match);
+}
+
+/* A block that was cut off ends at whatever clearly comes after it. */
+static bool follows_block(const char *text)
+{
+    if (is_passing_result(text))
+        return pattern_match(" :: .* of \\d+\\)$", text, NULL);
+    return text_after(text, "```") || text_after(text, "##[error]") ||
+           text_after(text, "Failed Tests (") || is_failing_result(text, NULL) ||
+           is_header(text, NULL);
+}
+
+static bool feed_block(void *state, const Line *line)
+{
+    LitReader *lit = state;
+    const char *text = line->text;
+    if (!lit->in_block)
+        return false;
+    if (follows_block(text)) {
+        end_block(lit);
+        return false;
+    }
+    /* Without headers, only lit's closing dashes part one pasted block from the next. */
+    lit->command_failed |= text_has(text, "error: command failed");
+    bool ends_headless_block = !lit->code && lit->command_failed && text_equal(text, "--");
+    if (text_equal(text, STARS) || ends_headless_block)
+        end_block(lit);
+    else
+        excerpt_add(lit->block, text, line->number);
+    return true;
+}
+
+static void start_block(LitReader *lit, const Line *line)
+{
+    lit->in_block = lit->reading->testing = true;
+    lit->muted = lit->command_failed = false;
+    if (!lit->code)
+        lit->line = line->number;
+}
+
+static bool starts_headless_block(const char *text)
+{
+    return text_after(text, "# RUN: at line") || text_after(text, "# executed command: ") ||
+           text_after(text, "# .---command") || text_after(text, "# | ") ||
+           text_after(text, "Exit Code: ") || text_after(text, "Command Output (std") ||
+           text_equal(text, "Script:") || text_equal(text, "Script(shard):") ||
+           text_after(text, "$ \":\" \"RUN") || text_after(text, "$ \"env\" ") ||
+           text_after(text, ": 'RUN: at line");
+}
+
+/* Some other result or run has begun, so no list of names is open. */
+static void note_progress(LitReader *lit)
+{
+    lit->listed_code = NULL;
+    lit->reading->testing = true;
+}
+
+static void note_pass(LitReader *lit, const Line *line)
+{
+    const char *name = text_after(line->text, "PASS: ");
+    if (!name)
+        return;
+    /* The line ends with a count, as in "(3 of 20)". */
+    const char *count = memrchr(name, '(', line->length - strlen("PASS: "));
+    if (count && count > name)
+        passes_add(lit->reading->passes, name, (size_t)(count - 1 - name));
+}
+
+static void note_workers(Passes *passes, const char *text)
+{
+    Match match;
+    if (pattern_match("^-- Testing: .*, (\\d{1,6}) (?:workers|threads)", text, &match))
+        passes->workers = MAX(passes->workers, match_number(&match, 1));
+}
+
+static void read_failing_result(LitReader *lit, const Line *line, const Match *match)
+{
+    end_block(lit);
+    note_progress(lit);
+    lit->code = match_group(match, 1);
+    lit->test = match_group(match, 2);
+    lit->line = line->number;
+    /* lit's own count shows where the name ends. Without it, a person's remark may follow. */
+    if (!match_has(match, 3) && lit->reading->pasted)
+        text_take(&lit->test, name_without_remark(lit->test));
+}
+
+static void read_header(LitReader *lit, const Line *line, const Match *match)
+{
+    g_autofree char *test = match_group(match, 1);
+    if (!text_equal(test, lit->test))
+        end_block(lit);
+    start_block(lit, line);
+    text_set(&lit->test, test);
+    text_set_if_unknown(&lit->code, "FAIL");
+}
+
+static bool feed(void *state, const Line *line)
+{
+    LitReader *lit = state;
+    const char *text = line->text;
+    Match match;
+    if (!line->length)
+        return false;
+    if (is_passing_result(text) || text_after(text, "-- Testing: ")) {
+        if (lit->code)
+            end_block(lit);
+        note_progress(lit);
+        note_pass(lit, line);
+        if (*text == '-')
+            note_workers(lit->reading->passes, text);
+        else
+            lit->passed_line = lit->reading->lines_with_text;
+    } else if (is_failing_result(text, &match)) {
+        read_failing_result(lit, line, &match);
+    } else if (is_header(text, &match)) {
+        read_header(lit, line, &match);
+    } else if (starts_headless_block(text)) {
+        start_block(lit, line);
+        /* `lit -a` shows the output of passes and expected failures too. */
+        lit->muted = lit->passed_line && lit->passed_line + 1 == lit->reading->lines_with_text;
+        excerpt_add(lit->block, text, line->number);
+    } else {
+        return read_names(lit, line);
+    }
+    return true;
+}
+
+static ReaderMode mode(const void *state)
+{
+    const LitReader *lit = state;
+    return lit->in_block || lit->listed_code || lit->lists_passes ? READER_IS_OPEN : READER_WAITS;
+}
+
+static void *start(void *reading)
+{
+    LitReader lit = {reading, .block = excerpt_new(), .marked = excerpt_new(),
+                     .bare = excerpt_new(), .mentioned = excerpt_new()};
+    return g_memdup2(&lit, sizeof lit);
+}
+
+static void free_reader(void *state)
+{
+    LitReader *lit = state;
+    excerpt_free(lit->block);
+    excerpt_free(lit->marked);
+    excerpt_free(lit->bare);
+    excerpt_free(lit->mentioned);
+    g_free(lit);
+}
+
+const Reader lit_reader = {
+    .first_bytes = "#$*-:CEFPSTUX",
+    .last_bytes = ":",
+    .start = start,
+    .free = free_reader,
+    .feed = {[FEED_BLOCK] = feed_block, [FEED_LINE] = feed},
+    .mode = mode,
+    .end = {[END_OF_OUTPUT] = end_block, [END_OF_TEXT] = end_text},
+};
