@@ -33,7 +33,7 @@ int command_bisect(const Options *options, GError **error)
     g_autoptr(Bisection) bisection = bisect(&trials, recipe, &options->overrides, &request, error);
     if (!bisection)
         return FAILED;
-    const Failure *failure = deliver_failure_of(recipe, bisection->held.test);
+    const Failure *failure = deliver_failure_of(recipe, bisection->held.what.name);
     saved_findings_keep_bisection(recipe, failure, bisection);
 
     if (deliver_wants_report(options))

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "device/simulatable.h"
 #include "device/simulation.h"
-#include "result/simulated.h"
+#include "result/verdict.h"
 
 #define LAUNCH_SECONDS 300
 
@@ -184,7 +184,7 @@ static bool launch_empty_kernel(const Context *context, const Toolchain *toolcha
 static bool could_be_mistaken(const Batch *batch)
 {
     ARRAY_EACH (Failure, test, batch->tests)
-        if (test->fault.kind == KIND_EXCEPTION && simulated_can_show(test))
+        if (test->fault.kind == KIND_EXCEPTION && simulated_can_show(&test->fault))
             return true;
     return false;
 }

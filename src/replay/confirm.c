@@ -253,7 +253,7 @@ static bool watch_submissions(const Confirmation *confirmation, const TestRuns *
         judge_without_reason(runs->test, &if_none).verdict != VERDICT_REPRODUCED)
         return true;
     Submissions submissions = SUBMISSIONS_UNKNOWN;
-    if (!simulated_can_show(first->failure) &&
+    if (!simulated_can_show(&first->failure->fault) &&
         !submissions_watch(confirmation->bench, runs->test, first->failure, &submissions, error))
         return false;
     ARRAY_EACH (Observation, seen, runs->open)

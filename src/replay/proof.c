@@ -40,20 +40,20 @@ static bool is_steady(const Reproduction *seen)
     return seen->reproductions == seen->runs;
 }
 
-static gint64 passes_needed(const Failure *failure, const Reproduction *seen)
+static gint64 passes_needed(const Fault *fault, const Reproduction *seen)
 {
-    if (failure_breaks_build(failure) && is_steady(seen))
+    if (fault_breaks_build(fault) && is_steady(seen))
         return 1;
     return rate_passes_to_trust_fix(seen->reproductions, seen->runs);
 }
 
 /* Makes the overrides run a fix in the way that showed the failure, and often enough. */
-static void ask_for_passes(Overrides *overrides, const Failure *failure, const Reproduction *seen)
+static void ask_for_passes(Overrides *overrides, const Fault *fault, const Reproduction *seen)
 {
     bool is_first = !overrides->mode.least_runs;
     if (seen->rung > RUNG_TEST)
         overrides->rung = MAX(overrides->rung, seen->rung);
-    overrides->mode.least_runs = MAX(overrides->mode.least_runs, passes_needed(failure, seen));
+    overrides->mode.least_runs = MAX(overrides->mode.least_runs, passes_needed(fault, seen));
     if (!is_steady(seen))
         overrides->mode.least_runs_seconds = 0;
     else if (is_first)
@@ -81,7 +81,7 @@ static bool run_changed_tree(Proving *proving, GError **error)
 static bool needs_proof(const TestResult *test)
 {
     bool failed = test->reproductions || test->other_failures;
-    return (test->passed || test->skip) && !failed && test->expected.in_ci != IN_CI_PASSED;
+    return (test->passed || test->skip) && !failed && test->expected.what.in_ci != IN_CI_PASSED;
 }
 
 static const TestResult *test_before(const Proving *proving, guint index)
@@ -143,7 +143,7 @@ static bool complete_passes(Proving *proving, GError **error)
         const TestResult *test = proving->result->tests->pdata[i];
         const Reproduction *seen = failure_before(proving, i);
         if (seen && needs_proof(test) && test->runs + test->doubted_passes)
-            ask_for_passes(overrides, &test->expected, seen);
+            ask_for_passes(overrides, &test->expected.fault, seen);
     }
     bool needs_longer = was_hurried && overrides->mode.least_runs_seconds <= 0;
     if (overrides->mode.least_runs <= asked && !needs_longer &&
@@ -173,7 +173,7 @@ static char *why_unproved(const TestResult *test, const TestResult *before)
 static void weigh_passes(TestResult *test, const Reproduction *seen)
 {
     gint64 passes = test->runs + test->doubted_passes;
-    gint64 needed = passes_needed(&test->expected, seen);
+    gint64 needed = passes_needed(&test->expected.fault, seen);
     if (passes && passes < needed && !is_steady(seen)) {
         g_autofree char *before = tally_in_words((Tally){seen->reproductions, seen->runs});
         strv_addf(&test->doubts,
@@ -190,7 +190,7 @@ static void hold_against_failure(const Proving *proving, guint index)
     const Reproduction *seen = failure_before(proving, index);
     /* A test that the user named may be new, and then it never failed anywhere. */
     const TestResult *before = proving->before ? test_before(proving, index) : NULL;
-    if (test->expected.in_ci == IN_CI_UNSEEN && before && !before->runs && !before->passed)
+    if (test->expected.what.in_ci == IN_CI_UNSEEN && before && !before->runs && !before->passed)
         return;
     if (!seen) {
         if (before)
@@ -203,7 +203,7 @@ static void hold_against_failure(const Proving *proving, guint index)
     test->proof.earlier = proving->result->earlier;
     test->proof.runs = seen->runs;
     test->proof.reproductions = seen->reproductions;
-    text_set(&test->proof.place, text_or(seen->place, test->expected.place));
+    text_set(&test->proof.place, text_or(seen->place, test->expected.fault.place));
     if (test->skip)
         text_take(&test->reason, g_strconcat("failed before, now skips: ", test->skip, NULL));
     else
@@ -236,7 +236,7 @@ static bool try_controls_unchanged(Proving *proving, GError **error)
             continue;
         strv_add(&names, test->failed_control);
         Failure *control = control_beside(&test->expected, test->failed_control);
-        control->in_ci = IN_CI_PASSED;
+        control->what.in_ci = IN_CI_PASSED;
         g_ptr_array_add(controls->failures, control);
     }
     if (!names)
@@ -283,9 +283,9 @@ Result *proof_replay(const Recipe *recipe, const Overrides *overrides, ReplayFun
     ARRAY_EACH (Failure, failure, recipe->failures) {
         const Reproduction *seen = reproductions_guess(proving.known, failure);
         if (seen && (!overrides->rung || seen->rung == overrides->rung))
-            ask_for_passes(proving.as_run, failure, seen);
-        else if (failure->in_ci != IN_CI_PASSED)
-            ask_for_passes(proving.as_run, failure, &likeliest);
+            ask_for_passes(proving.as_run, &failure->fault, seen);
+        else if (failure->what.in_ci != IN_CI_PASSED)
+            ask_for_passes(proving.as_run, &failure->fault, &likeliest);
     }
     if (!run_changed_tree(&proving, error))
         return NULL;

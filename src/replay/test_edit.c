@@ -60,12 +60,12 @@ typedef struct {
 
 static CheckPlace place_of(const EditReview *review, const TestResult *test)
 {
-    const Failure at = {.place = test->proof.place};
-    g_autofree char *printed = failure_path_of_place(&at);
+    const Fault at = {.place = test->proof.place};
+    g_autofree char *printed = fault_file(&at);
     const Tree unchanged = {.repository = review->sources->source.repository,
                             .id = review->sources->unchanged_tree};
     const char *path = printed ? failing_line_path_in_tree(&unchanged, printed) : NULL;
-    return (CheckPlace){g_strdup(path), failure_line_of_place(&at)};
+    return (CheckPlace){g_strdup(path), fault_line_in_file(&at)};
 }
 
 static bool is_lit_file_of(const TestResult *test, const char *path)
@@ -77,10 +77,10 @@ static bool is_lit_file_of(const TestResult *test, const char *path)
 
 static bool is_another_test(const TestResult *test, const EditedFile *file)
 {
-    const Failure *failure = &test->expected;
+    const Test *expected = &test->expected.what;
     if (text_has(file->before, "RUN:"))
         return !is_lit_file_of(test, file->path);
-    g_autofree char *name = pattern_capture("\\w\\.(\\w+)(?:/|$)", failure->test_case);
+    g_autofree char *name = pattern_capture("\\w\\.(\\w+)(?:/|$)", expected->test_case);
     return name && pattern_match(DEFINES_CASES, file->before, NULL) &&
            !text_has(file->before, name);
 }
@@ -191,7 +191,8 @@ static char *why_text_checks_less(const EditReview *review, const TestResult *te
                                   const char *confirmed)
 {
     /* A checker watches the whole program, so it goes on counting whatever is deleted. */
-    bool is_watched = test->expected.kind == KIND_LEAK || test->expected.kind == KIND_SANITIZER;
+    bool is_watched =
+        test->expected.fault.kind == KIND_LEAK || test->expected.fault.kind == KIND_SANITIZER;
     STRV_EACH (path, test->proof.edited_tests) {
         const EditedFile *file = read_file(review, *path);
         if (text_equal(*path, confirmed))
@@ -215,7 +216,8 @@ static bool examine_check(EditReview *review, guint index, TestResult *test, cha
             *why = g_strdup_printf("%s now has `%s`", *path, silencer);
     }
     /* What did not compile, or was marked to fail, had no check that failed. */
-    if (failure_breaks_build(&test->expected) || test->expected.kind == KIND_UNEXPECTED_PASS)
+    if (fault_breaks_build(&test->expected.fault) ||
+        test->expected.fault.kind == KIND_UNEXPECTED_PASS)
         return true;
 
     CheckPlace place = place_of(review, test);
@@ -295,8 +297,7 @@ static bool judge_edit(EditReview *review, guint index, TestResult *test, const 
 
 static bool is_proved_test(const TestResult *test)
 {
-    Runner runner = test->expected.runner;
-    return test->proof.runs && runner != RUNNER_BUILD && runner != RUNNER_CONFIGURE;
+    return test->proof.runs && test_phase(&test->expected.what) == PHASE_TEST;
 }
 
 /* A new source file stays, since a build file that is not restored may name it. */

@@ -64,7 +64,7 @@ void trial_hold_failure(Recipe *recipe, const Result *reproduced)
 {
     const TestResult *test = result_deciding_test(reproduced);
     Failure *held = failure_copy(&test->expected);
-    if (test->match != MATCH_SIGNATURE)
+    if (test->match != LIKENESS_SIGNATURE)
         failure_adopt_evidence(held, &test->observed);
     g_ptr_array_set_size(recipe->failures, 0);
     g_ptr_array_add(recipe->failures, held);

@@ -4,7 +4,7 @@
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "result/simulated.h"
+#include "result/verdict.h"
 
 static const struct {
     const char *label;
@@ -30,7 +30,7 @@ const char *wording_test_name(const TestResult *test)
 {
     if (test->test)
         return test->test;
-    if (test->expected.runner == RUNNER_CONFIGURE)
+    if (test_phase(&test->expected.what) == PHASE_CONFIGURE)
         return "configure";
     return "the job";
 }
@@ -64,19 +64,19 @@ char *wording_outcome(const TestResult *test)
     gint64 runs = test->runs;
     switch (test->verdict) {
     case VERDICT_REPRODUCED:
-        if (test->match == MATCH_SIGNATURE)
+        if (test->match == LIKENESS_SIGNATURE)
             return count_in_words("failed", test->reproductions, runs, " as in CI");
-        if (test->expected.in_ci != IN_CI_FAILED)
+        if (test->expected.what.in_ci != IN_CI_FAILED)
             return count_in_words("failed", test->reproductions, runs, " here");
         return count_in_words("failed", test->reproductions, runs, " here too, cause unconfirmed");
     case VERDICT_DIFFERENT:
-        if (test->expected.in_ci == IN_CI_PASSED)
+        if (test->expected.what.in_ci == IN_CI_PASSED)
             return count_in_words("failed", test->other_failures, runs, " here, and passed in CI");
         return count_in_words("failed", test->other_failures, runs, ", but not as in CI");
     case VERDICT_NOT_REPRODUCED:
         if (test->proof.runs)
             return proof_in_words(test);
-        if (test->expected.kind == KIND_UNEXPECTED_PASS)
+        if (test->expected.fault.kind == KIND_UNEXPECTED_PASS)
             return count_in_words("met its expectation", runs, runs, "");
         return count_in_words("passed", runs, runs, "");
     default:
@@ -107,10 +107,11 @@ char *wording_baseline(const Result *result)
 {
     const Baseline *baseline = &result->baseline;
     const TestResult *test = result_deciding_test(result);
-    bool headline_says_it = test && test->proof.runs && text_equal(baseline->finding, "fixed-here");
+    bool headline_says_it = test && test->proof.runs && baseline->finding == BASELINE_FIXED_HERE;
     if (!baseline->finding || headline_says_it)
         return NULL;
-    g_autofree char *finding = g_strdelimit(g_strdup(baseline->finding), "-", ' ');
+    g_autofree char *finding =
+        g_strdelimit(g_strdup(baseline_finding_names[baseline->finding]), "-", ' ');
     GString *text = g_string_new(NULL);
     g_string_printf(text, "Baseline: %s", finding);
     if (baseline->runs)
@@ -132,8 +133,8 @@ static bool had_fitting_gpu(const Result *result, const Device *ci)
 
 static const Device *device_in_ci(const Result *result, const TestResult *test)
 {
-    if (test->expected.device.architecture)
-        return &test->expected.device;
+    if (test->expected.what.device.architecture)
+        return &test->expected.what.device;
     return &result->ci_device;
 }
 
@@ -142,7 +143,8 @@ static char *offer_simulation(const Result *result, const char *as_before)
     ARRAY_EACH (TestResult, test, result->tests) {
         const Device *ci = device_in_ci(result, test);
         const char *architecture = text_after(text_or(ci->architecture, ""), "intel_gpu_");
-        if (!architecture || had_fitting_gpu(result, ci) || !simulated_can_show(&test->expected))
+        if (!architecture || had_fitting_gpu(result, ci) ||
+            !simulated_can_show(&test->expected.fault))
             continue;
         return g_strdup_printf("no GPU here is like CI's, but Intel's driver can show this kind of "
                                "failure without one: `cirepro replay %s --simulate %s`.",
@@ -182,7 +184,7 @@ static char *step_after_pass(const Result *result, const char *recipe, const cha
 {
     const char *hardware = hardware_of(&result->ci_device);
     const TestResult *test = result_deciding_test(result);
-    if (test && test->expected.in_ci == IN_CI_PASSED)
+    if (test && test->expected.what.in_ci == IN_CI_PASSED)
         return g_strdup(
             "nothing, for it passed in CI too; leave out --test to replay what failed there.");
     if (test && test->proof.edited_tests)
@@ -195,7 +197,7 @@ static char *step_after_pass(const Result *result, const char *recipe, const cha
     if (result_differs(result, ROW_DEVICE) && hardware)
         return g_strdup_printf("replay %s on a %s device, then `cirepro compare` the two results.",
                                recipe, hardware);
-    if (!test || !test->test || test->expected.runner == RUNNER_BUILD ||
+    if (!test || !test->test || test_phase(&test->expected.what) == PHASE_BUILD ||
         result_had_neighbours(result))
         return g_strdup_printf("`cirepro explain %s` ranks what still differs from CI.", as_before);
     return g_strdup_printf("the test ran alone here; `cirepro provoke %s` tries it with CI's other "
@@ -219,12 +221,12 @@ char *wording_next_step(const Result *result)
             "debug it with `cirepro shell %s`; `explain` and `bisect` find the cause.", as_before);
     if (result->verdict == VERDICT_NOT_REPRODUCED)
         return step_after_pass(result, recipe, as_before);
-    if (result->verdict == VERDICT_DIFFERENT && test && test->expected.in_ci == IN_CI_PASSED)
+    if (result->verdict == VERDICT_DIFFERENT && test && test->expected.what.in_ci == IN_CI_PASSED)
         return g_strdup_printf("look at it with `cirepro shell %s`.", as_before);
     if (result->verdict == VERDICT_DIFFERENT)
         return g_strdup_printf("this failure may hide CI's; look at it with `cirepro shell %s`.",
                                as_before);
-    if (test && test->expected.kind == KIND_INFRASTRUCTURE)
+    if (test && test->expected.fault.kind == KIND_INFRASTRUCTURE)
         return g_strdup("run the job again in CI; there is nothing to build.");
     if (test && test->proof.runs && !test->doubted_passes)
         return g_strdup(

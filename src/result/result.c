@@ -5,6 +5,22 @@
 #include "output/inner_cases.h"
 #include "result/rate.h"
 
+static const Field overlay_fields[] = {
+    {FIELD(Overlay, parts, FIELD_WORDS)},
+    {FIELD(Overlay, targets, FIELD_WORDS)},
+    {FIELD(Overlay, libraries, FIELD_WORDS)},
+    {FIELD(Overlay, loaded, FIELD_WORDS)},
+    {FIELD(Overlay, base, FIELD_TEXT)},
+    {FIELD(Overlay, base_commit, FIELD_TEXT)},
+    {FIELD(Overlay, other_compiler, FIELD_BOOL)},
+    {FIELD(Overlay, differs, FIELD_WORDS)},
+    {FIELD(Overlay, steps, FIELD_COUNT), .zero_is_unknown = true},
+    {FIELD(Overlay, whole_steps, FIELD_COUNT), .zero_is_unknown = true},
+    {FIELD(Overlay, whole_seconds, FIELD_REAL)},
+    {0},
+};
+SCHEMA_DEFINE(Overlay, overlay, overlay_fields, 0);
+
 static const Field case_row_fields[] = {
     {FIELD(CaseRow, name, FIELD_TEXT), .required = true},
     {FIELD(CaseRow, verdict, FIELD_ENUM), FIELD_NAMES(verdict_names), .required = true},
@@ -113,10 +129,19 @@ static const Field difference_fields[] = {
 };
 SCHEMA_DEFINE(Difference, difference, difference_fields, 0);
 
+const char *const baseline_finding_names[BASELINE_COUNT] = {
+    [BASELINE_INCONCLUSIVE] = "inconclusive",       [BASELINE_INTRODUCED_HERE] = "introduced-here",
+    [BASELINE_ALREADY_FAILING] = "already-failing", [BASELINE_FLAKY_ON_BOTH] = "flaky-on-both",
+    [BASELINE_FIXED_HERE] = "fixed-here",
+};
+
 static const Field baseline_fields[] = {
-    {FIELD(Baseline, commit, FIELD_TEXT)},         {FIELD(Baseline, finding, FIELD_TEXT)},
-    {FIELD(Baseline, reason, FIELD_TEXT)},         {FIELD(Baseline, runs, FIELD_COUNT)},
-    {FIELD(Baseline, reproductions, FIELD_COUNT)}, {0},
+    {FIELD(Baseline, commit, FIELD_TEXT)},
+    {FIELD(Baseline, finding, FIELD_ENUM), FIELD_NAMES(baseline_finding_names)},
+    {FIELD(Baseline, reason, FIELD_TEXT)},
+    {FIELD(Baseline, runs, FIELD_COUNT)},
+    {FIELD(Baseline, reproductions, FIELD_COUNT)},
+    {0},
 };
 static const Schema baseline_schema = {"baseline", sizeof(Baseline), NULL, baseline_fields, 0};
 

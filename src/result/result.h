@@ -3,8 +3,24 @@
 #pragma once
 
 #include "recipe/overrides.h"
-#include "result/overlay.h"
 #include "result/verdict.h"
+
+/* What a result says of an overlay: the parts of a toolchain that were rebuilt, and laid over a
+ * copy of a prebuilt one. A replay that used none has no parts. */
+typedef struct {
+    GStrv parts, targets;
+    GStrv libraries; /* the shared ones that were rebuilt, */
+    GStrv loaded;    /* and those that the tests were seen to load */
+
+    char *base; /* the prebuilt toolchain */
+    char *base_commit;
+    bool other_compiler; /* The base's compiler may be of other sources than the tree's. */
+    GStrv differs;       /* sentences on how a whole build would have been different */
+
+    gint64 steps, whole_steps; /* Both count ninja's steps from nothing. */
+    double whole_seconds;      /* estimated from the overlay's own steps */
+} Overlay;
+SCHEMA_DECLARE(Overlay, overlay)
 
 /* One test may hold many googletest cases, as when ctest runs a binary against a match file. Each
  * case that failed in CI or here then gets a verdict of its own. */
@@ -71,9 +87,20 @@ typedef struct {
 } Difference;
 SCHEMA_DECLARE(Difference, difference)
 
+typedef enum {
+    BASELINE_NONE,
+    BASELINE_INCONCLUSIVE,
+    BASELINE_INTRODUCED_HERE,
+    BASELINE_ALREADY_FAILING,
+    BASELINE_FLAKY_ON_BOTH,
+    BASELINE_FIXED_HERE,
+    BASELINE_COUNT
+} BaselineFinding;
+extern const char *const baseline_finding_names[BASELINE_COUNT];
+
 typedef struct {
     char *commit;
-    char *finding; /* introduced-here, already-failing, flaky-on-both, fixed-here or inconclusive */
+    BaselineFinding finding;
     char *reason;
     gint64 runs, reproductions;
 } Baseline;

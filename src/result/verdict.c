@@ -320,14 +320,12 @@ static Judgement judge_outcome(const Failure *expected, const Observation *seen)
  * broken kernel does no harm. The rules below say what still counts. */
 #define NO_KERNEL_RUNS "the GPU is simulated and runs no kernel"
 
-bool simulated_can_show(const Failure *failure)
+bool simulated_can_show(const Fault *fault)
 {
-    if (failure->fault.kind == KIND_EXCEPTION)
-        return fault_has(&failure->fault, TRAIT_FROM_RUNTIME) &&
-               !fault_has(&failure->fault, TRAIT_AFTER_KERNEL);
-    return failure->fault.kind == KIND_LEAK || fault_breaks_build(&failure->fault) ||
-           fault_has(&failure->fault, TRAIT_KERNEL_COMPILER) ||
-           fault_has(&failure->fault, TRAIT_DEVICE_QUERY);
+    if (fault->kind == KIND_EXCEPTION)
+        return fault_has(fault, TRAIT_FROM_RUNTIME) && !fault_has(fault, TRAIT_AFTER_KERNEL);
+    return fault->kind == KIND_LEAK || fault_breaks_build(fault) ||
+           fault_has(fault, TRAIT_KERNEL_COMPILER) || fault_has(fault, TRAIT_DEVICE_QUERY);
 }
 
 static const char *noun_for(const Fault *fault)
@@ -341,24 +339,23 @@ static const char *noun_for(const Fault *fault)
 
 static bool is_true_match(const Fault *ci, const Observation *seen)
 {
-    const Failure *here = seen->failure;
+    const Fault *here = &seen->failure->fault;
     /* A program that finds its results wrong may return before it frees anything. */
-    if (here->fault.kind == KIND_LEAK && fault_has(&here->fault, TRAIT_PROGRAM_FAILED))
+    if (here->kind == KIND_LEAK && fault_has(here, TRAIT_PROGRAM_FAILED))
         return false;
-    return ci->signature && here->fault.signature && ci->kind == here->fault.kind &&
-           simulated_can_show(here);
+    return ci->signature && here->signature && ci->kind == here->kind && simulated_can_show(here);
 }
 
-static bool needed_no_kernel(const Failure *ci, const Observation *seen, Likeness match)
+static bool needed_no_kernel(const Fault *ci, const Observation *seen, Likeness match)
 {
     /* A kernel compiler may die without a word. */
     if (seen->submissions == SUBMISSIONS_NONE)
         return match == LIKENESS_SIGNATURE ||
                (match == LIKENESS_STATUS && fault_died(&seen->failure->fault));
-    if (fault_has(&ci->fault, TRAIT_KERNEL_COMPILER) &&
+    if (fault_has(ci, TRAIT_KERNEL_COMPILER) &&
         fault_has(&seen->failure->fault, TRAIT_KERNEL_COMPILER))
         return true;
-    return simulated_can_show(ci) && is_true_match(&ci->fault, seen);
+    return simulated_can_show(ci) && is_true_match(ci, seen);
 }
 
 static char *explain_other_failure(const Fault *ci, const Failure *here)
@@ -377,7 +374,7 @@ static char *explain_other_failure(const Fault *ci, const Failure *here)
                            noun_for(ci), quote);
 }
 
-static char *explain_simulated(const Failure *ci, const Observation *seen, Verdict if_real)
+static char *explain_simulated(const Fault *ci, const Observation *seen, Verdict if_real)
 {
     if (seen->submissions == SUBMISSIONS_SOME)
         return g_strdup(NO_KERNEL_RUNS
@@ -389,14 +386,14 @@ static char *explain_simulated(const Failure *ci, const Observation *seen, Verdi
             "runtime's refusal or a failure before any kernel, and CI's failure is not known to be one");
     if (if_real == VERDICT_NOT_REPRODUCED)
         return g_strdup_printf("CI's %s no longer shows. The test passed, but " NO_KERNEL_RUNS,
-                               noun_for(&ci->fault));
+                               noun_for(ci));
     if (if_real == VERDICT_DIFFERENT && seen->failure)
-        return explain_other_failure(&ci->fault, seen->failure);
+        return explain_other_failure(ci, seen->failure);
     return g_strdup(NO_KERNEL_RUNS ", and nothing shows that the test failed for CI's cause");
 }
 
 /* Takes the judgement that a real GPU would get. */
-static Judgement simulated_restrict(const Failure *expected, const Observation *seen,
+static Judgement simulated_restrict(const Fault *expected, const Observation *seen,
                                     Judgement if_real)
 {
     if (if_real.verdict == VERDICT_INCONCLUSIVE)
@@ -412,6 +409,6 @@ Judgement verdict_judge(const Failure *expected, const Observation *seen)
 {
     Judgement judgement = judge_outcome(expected, seen);
     if (seen->simulated)
-        return simulated_restrict(expected, seen, judgement);
+        return simulated_restrict(&expected->fault, seen, judgement);
     return judgement;
 }

@@ -32,4 +32,4 @@ char *verdict_other_command(const Failure *ci, const Observation *seen);
 
 /* Whether a failure needs no kernel to run: a compile failure, a leak, an exception with which the
  * runtime refuses something, a failed query of the device, or a kernel compiler's crash. */
-bool simulated_can_show(const Failure *failure);
+bool simulated_can_show(const Fault *fault);

@@ -11,7 +11,7 @@
 static gint64 passes_needed(const Result *here)
 {
     const TestResult *test = result_deciding_test(here);
-    if (!here->reproductions || failure_breaks_build(&test->expected))
+    if (!here->reproductions || fault_breaks_build(&test->expected.fault))
         return 1;
     return rate_passes_to_trust_fix(here->reproductions, here->runs);
 }
@@ -22,24 +22,25 @@ static gint64 runs_for(const Result *here)
 }
 
 /* Returns the finding, and sets *reason where one is due. */
-static const char *finding_between(const Result *here, const Result *before, const char **reason)
+static BaselineFinding finding_between(const Result *here, const Result *before,
+                                       const char **reason)
 {
     bool flaky_on_both = here->reproductions < here->runs && before->reproductions < before->runs;
     if (before->verdict == VERDICT_REPRODUCED && here->verdict == VERDICT_NOT_REPRODUCED)
-        return "fixed-here";
+        return BASELINE_FIXED_HERE;
     if (before->verdict == VERDICT_REPRODUCED && here->verdict != VERDICT_REPRODUCED) {
         *reason = "the failure shows there, but nothing is known of it here";
-        return "inconclusive";
+        return BASELINE_INCONCLUSIVE;
     }
     if (before->verdict == VERDICT_REPRODUCED && flaky_on_both)
-        return "flaky-on-both";
+        return BASELINE_FLAKY_ON_BOTH;
     if (before->verdict == VERDICT_REPRODUCED)
-        return "already-failing";
+        return BASELINE_ALREADY_FAILING;
     if (before->verdict == VERDICT_NOT_REPRODUCED && here->verdict == VERDICT_REPRODUCED) {
         if (before->runs >= passes_needed(here))
-            return "introduced-here";
+            return BASELINE_INTRODUCED_HERE;
         *reason = "it passed there, but too few times to rule out luck";
-        return "inconclusive";
+        return BASELINE_INCONCLUSIVE;
     }
 
     if (before->verdict == VERDICT_DIFFERENT)
@@ -48,17 +49,17 @@ static const char *finding_between(const Result *here, const Result *before, con
         *reason = before->reason;
     else
         *reason = "the failure shows on neither commit";
-    return "inconclusive";
+    return BASELINE_INCONCLUSIVE;
 }
 
 static void conclude(const Result *here, const Result *before, const char *doubt, Result *result)
 {
-    const char *finding = "inconclusive";
+    BaselineFinding finding = BASELINE_INCONCLUSIVE;
     const char *reason = doubt;
     if (!doubt)
         finding = finding_between(here, before, &reason);
     result->baseline = (Baseline){.commit = g_strdup(before->commit),
-                                  .finding = g_strdup(finding),
+                                  .finding = finding,
                                   .reason = g_strdup(reason),
                                   .runs = before->runs,
                                   .reproductions = before->reproductions};
@@ -133,7 +134,7 @@ static bool needs_measuring(const Recipe *recipe, const Result *result)
     if (!recipe->source.commit)
         return true;
     return result->runs < RATE_RUNS &&
-           !failure_breaks_build(&result_deciding_test(result)->expected);
+           !fault_breaks_build(&result_deciding_test(result)->expected.fault);
 }
 
 bool baseline_add(Trials *trials, const Recipe *recipe, const Overrides *overrides, const char *rev,

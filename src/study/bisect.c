@@ -111,7 +111,7 @@ static bool take_step(const Bisector *bisector, guint index, const char *name, R
     if (!result)
         return false;
 
-    if (result->verdict == VERDICT_REPRODUCED && !bisection->held.test) {
+    if (result->verdict == VERDICT_REPRODUCED && !bisection->held.what.name) {
         trial_hold_failure(bisector->recipe, result);
         bisection->rung = MAX(result->rung, RUNG_TEST);
         schema_assign(&failure_schema, &bisection->held, bisector->recipe->failures->pdata[0]);
@@ -391,7 +391,7 @@ static Bisection *resume(const char *path, Recipe *recipe)
         return bisection_new();
     if (bisection->steps->len)
         ui_note("resuming after %u recorded steps", bisection->steps->len);
-    if (bisection->held.test) {
+    if (bisection->held.what.name) {
         g_ptr_array_set_size(recipe->failures, 0);
         g_ptr_array_add(recipe->failures, failure_copy(&bisection->held));
     }

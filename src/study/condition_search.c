@@ -98,7 +98,7 @@ static bool run_controls(ConditionSearch *search, const Guess *guess, const Resu
                       MOST_CONTROL_RUNS);
     g_autoptr(Recipe) recipe = recipe_copy(search->recipe);
     const ConditionSearch of_control = {search->trials, recipe};
-    STRV_EACH (name, test->controls) {
+    STRV_EACH (name, test->what.controls) {
         g_ptr_array_set_size(recipe->failures, 0);
         g_ptr_array_add(recipe->failures, control_beside(test, *name));
         ui_note("as a control, %s under the same conditions", *name);

@@ -58,7 +58,7 @@ static Result *explainer_trial(Explainer *explainer, Overrides *trial, bool rebu
 static bool passed_enough(const Explainer *explainer, const Result *result)
 {
     const Failure *failure = explainer->recipe->failures->pdata[0];
-    bool of_build = failure->runner == RUNNER_BUILD || failure->runner == RUNNER_CONFIGURE;
+    bool of_build = test_phase(&failure->what) != PHASE_TEST;
     return result->verdict == VERDICT_NOT_REPRODUCED &&
            (of_build || result->runs >= explainer->explanation->runs_per_trial);
 }
@@ -311,7 +311,7 @@ static Recipe *reduced_recipe(const Explainer *explainer)
     if (current->device) {
         Failure *failure = reduced->failures->pdata[0];
         schema_assign(&device_schema, &reduced->device, &first->device);
-        schema_assign(&device_schema, &failure->device, &(Device){0});
+        schema_assign(&device_schema, &failure->what.device, &(Device){0});
     }
     if (current->rev)
         text_set(&reduced->source.commit, first->commit);

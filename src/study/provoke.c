@@ -12,7 +12,7 @@
 
 static const Field provocation_fields[] = {
     {FIELD(Provocation, verdict, FIELD_ENUM), FIELD_NAMES(verdict_names)},
-    {FIELD(Provocation, match, FIELD_ENUM), FIELD_NAMES(strength_names)},
+    {FIELD(Provocation, match, FIELD_ENUM), FIELD_NAMES(likeness_names)},
     {FIELD(Provocation, test, FIELD_TEXT)},
     {FIELD(Provocation, finding, FIELD_TEXT)},
     {FIELD(Provocation, neighbours, FIELD_WORDS)},
@@ -34,13 +34,13 @@ SCHEMA_DEFINE(Provocation, provocation, provocation_fields, 1);
 static Recipe *narrow_to_first_test(const Recipe *recipe, GError **error)
 {
     const Failure *first = recipe->failures->pdata[0];
-    if (!first->test || first->runner == RUNNER_BUILD || first->runner == RUNNER_CONFIGURE) {
+    if (!first->what.name || test_phase(&first->what) != PHASE_TEST) {
         fail(error, ERROR_USAGE, "provoke needs a failed test, and this recipe's failure is none");
         return NULL;
     }
     if (recipe->failures->len > 1)
         ui_note("the recipe has %u failures; taking %s (--test chooses another)",
-                recipe->failures->len, first->test);
+                recipe->failures->len, first->what.name);
     Recipe *narrowed = recipe_copy(recipe);
     g_ptr_array_set_size(narrowed->failures, 1);
     return narrowed;
@@ -90,7 +90,7 @@ static char *describe_find(const ConditionSearch *search, const Provocation *pro
     g_string_printf(text, "It shows %s: in %s, against %s without.", conditions, with, without);
     if (unreduced)
         g_string_append_printf(text, " Fewer neighbours may do: %s.", unreduced);
-    if (provocation->match != MATCH_SIGNATURE)
+    if (provocation->match != LIKENESS_SIGNATURE)
         g_string_append(text, " CI's log has no signature, so the cause is unconfirmed.");
     return g_string_free(text, FALSE);
 }

@@ -6,7 +6,7 @@
 
 typedef struct {
     Verdict verdict;
-    Strength match;
+    Likeness match;
     char *test;
     char *finding; /* all of it, in a sentence or two */
     GStrv neighbours;

@@ -3,7 +3,7 @@
  * parts hold the whole change. */
 #pragma once
 
-#include "result/overlay.h"
+#include "result/result.h"
 #include "toolchain/overlay_base.h"
 #include "toolchain/tree.h"
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "exec/context.h"
-#include "result/overlay.h"
+#include "result/result.h"
 
 typedef struct {
     char *root;

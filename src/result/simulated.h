@@ -1,2 +1,0 @@
-/* TRANSITION */
-#include "result/verdict.h"
