@@ -266,19 +266,6 @@ static bool copy_entries(Unpacking *unpacking, GError **error)
     return true;
 }
 
-static bool unpack_here(const char *path, GError **error)
-{
-    g_autoptr(Packed) packed = packed_open(path, PACKED_FILES);
-    if (!packed)
-        return fail_errno(error, "cannot read '%s'", path);
-    g_autoptr(Archive) writer = archive_write_disk_new();
-    archive_write_disk_set_options(writer, ARCHIVE_EXTRACT_SECURE_SYMLINKS |
-                                               ARCHIVE_EXTRACT_SECURE_NODOTDOT |
-                                               ARCHIVE_EXTRACT_SECURE_NOABSOLUTEPATHS);
-    Unpacking unpacking = {.packed = packed, .writer = writer, .packed_size = tree_size(path)};
-    return copy_entries(&unpacking, error);
-}
-
 /* libarchive's guards work on relative paths, so it must stand in the directory. */
 static bool unpack_in(const char *path, const char *directory, GError **error)
 {
@@ -287,7 +274,14 @@ static bool unpack_in(const char *path, const char *directory, GError **error)
         return false;
     if (chdir(directory) != 0)
         return fail_errno(error, "cannot enter '%s'", directory);
-    return unpack_here(absolute, error);
+    g_autoptr(Packed) packed = packed_open(absolute, PACKED_FILES);
+    if (!packed)
+        return fail_errno(error, "cannot read '%s'", absolute);
+    g_autoptr(Archive) writer = archive_write_disk_new();
+    archive_write_disk_set_options(writer, ARCHIVE_EXTRACT_SECURE_SYMLINKS |
+                                               ARCHIVE_EXTRACT_SECURE_NODOTDOT |
+                                               ARCHIVE_EXTRACT_SECURE_NOABSOLUTEPATHS);
+    return copy_entries(&(Unpacking){packed, writer, tree_size(absolute)}, error);
 }
 
 bool packed_extract(const char *path, const char *directory, GError **error)

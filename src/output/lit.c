@@ -286,11 +286,6 @@ static bool has_named_failure(const GPtrArray *failures)
     return false;
 }
 
-static void copy_line(const Line *line, void *names)
-{
-    excerpt_add(names, line->text, line->number);
-}
-
 static void add_name(const Line *line, void *lit)
 {
     add_failure(lit, NULL, line->text, line->number);
@@ -299,14 +294,12 @@ static void add_name(const Line *line, void *lit)
 static void end_text(void *state)
 {
     LitReader *lit = state;
-    g_autoptr(Excerpt) failed = excerpt_new();
-    excerpt_each(lit->marked, copy_line, failed);
+    excerpt_each(lit->marked, add_name, lit);
     /* Beside lit's own summary, bare names are the end of a list whose heading was cut off. */
     if (!lit->saw_summary)
-        excerpt_each(lit->bare, copy_line, failed);
-    if (!lit->saw_summary && !failed->text->len && !has_named_failure(lit->reading->failures))
-        excerpt_each(lit->mentioned, copy_line, failed);
-    excerpt_each(failed, add_name, lit);
+        excerpt_each(lit->bare, add_name, lit);
+    if (!lit->saw_summary && !has_named_failure(lit->reading->failures))
+        excerpt_each(lit->mentioned, add_name, lit);
     if (lit->reading->pasted)
         join_name_and_fault(lit->reading->failures);
 }
@@ -379,13 +372,6 @@ static bool starts_headless_block(const char *text)
            text_after(text, ": 'RUN: at line");
 }
 
-/* Some other result or run has begun, so no list of names is open. */
-static void note_progress(LitReader *lit)
-{
-    lit->listed_code = NULL;
-    lit->reading->testing = true;
-}
-
 static void note_pass(LitReader *lit, const Line *line)
 {
     const char *name = text_after(line->text, "PASS: ");
@@ -407,7 +393,8 @@ static void note_workers(Passes *passes, const char *text)
 static void read_failing_result(LitReader *lit, const Line *line, const Match *match)
 {
     end_block(lit);
-    note_progress(lit);
+    lit->listed_code = NULL;
+    lit->reading->testing = true;
     lit->code = match_group(match, 1);
     lit->test = match_group(match, 2);
     lit->line = line->number;
@@ -436,7 +423,8 @@ static bool feed(void *state, const Line *line)
     if (is_passing_result(text) || text_after(text, "-- Testing: ")) {
         if (lit->code)
             end_block(lit);
-        note_progress(lit);
+        lit->listed_code = NULL;
+        lit->reading->testing = true;
         note_pass(lit, line);
         if (*text == '-')
             note_workers(lit->reading->passes, text);

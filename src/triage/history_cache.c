@@ -20,7 +20,10 @@ static const Field log_summary_fields[] = {
     {FIELD(LogSummary, failures, FIELD_LIST), .schema = &failure_schema},
     {FIELD(LogSummary, unexplained, FIELD_TEXT)},
     {FIELD(LogSummary, device, FIELD_OBJECT), .schema = &device_schema},
-    {FIELD(LogSummary, roll, FIELD_OBJECT), .schema = &tests_run_schema},
+    {.name = "roll",
+     .type = FIELD_OBJECT,
+     .offset = offsetof(LogSummary, ran),
+     .schema = &tests_run_schema},
     {0},
 };
 SCHEMA_DEFINE(LogSummary, log_summary, log_summary_fields, 1);
@@ -240,11 +243,9 @@ static LogSummary *read_summary(const char *repository, const RunJob *job, GErro
     if (!source.whole)
         summary->state = file ? LOG_CUT_SHORT : LOG_ABSENT;
     g_autoptr(GMappedFile) text = file ? g_mapped_file_new(file, FALSE, NULL) : NULL;
-    if (text) {
-        g_autoptr(TestsRun) roll = tests_run_read(g_mapped_file_get_contents(text),
-                                                  g_mapped_file_get_length(text), log->passed);
-        schema_assign(&tests_run_schema, &summary->roll, roll);
-    }
+    if (text)
+        tests_run_read(g_mapped_file_get_contents(text), g_mapped_file_get_length(text),
+                       log->passed, &summary->ran);
     return summary;
 }
 

@@ -23,7 +23,7 @@ typedef struct {
     GPtrArray *failures;
     char *unexplained;
     Device device;
-    TestsRun roll;
+    TestsRun ran;
 } LogSummary;
 SCHEMA_DECLARE(LogSummary, log_summary)
 

@@ -61,9 +61,9 @@ static bool test_passed(SoughtFailure *sought, const RunJob *job, const LogSumma
     const Failure *failure = sought->failure;
     if (!is_of_a_test(&failure->what))
         return job->conclusion == CONCLUSION_GREEN;
-    RanAnswer answer = tests_run_find(&summary->roll, failure);
-    if (answer != ROLL_UNNAMED)
-        return answer == ROLL_PASSED;
+    RanAnswer answer = tests_run_find(&summary->ran, failure);
+    if (answer != RAN_PERHAPS)
+        return answer == RAN_AND_PASSED;
     /* A red job may have stopped before it came to the test's suite. */
     if (job->conclusion != CONCLUSION_GREEN && !has_failure_of_suite(summary, failure->what.name))
         return false;
@@ -106,7 +106,7 @@ static Seen seen_in_log(SoughtFailure *sought, const RunJob *job, const LogSumma
             seen = stronger(seen, compare(sought->failure, other));
     if (seen != SEEN_SAME && may_hide_failure(sought, job, summary)) {
         bool is_named_as_passed = seen == SEEN_NOTHING && is_of_a_test(&sought->failure->what) &&
-                                  tests_run_find(&summary->roll, sought->failure) == ROLL_PASSED;
+                                  tests_run_find(&summary->ran, sought->failure) == RAN_AND_PASSED;
         return is_named_as_passed ? SEEN_PASS : SEEN_UNREADABLE;
     }
     if (seen == SEEN_NOTHING && test_passed(sought, job, summary))

@@ -11,13 +11,13 @@ static const Field tests_run_fields[] = {
     {FIELD(TestsRun, skipped, FIELD_TEXT)},   {FIELD(TestsRun, hides_passes, FIELD_BOOL)},
     {FIELD(TestsRun, backends, FIELD_WORDS)}, {0},
 };
-SCHEMA_DEFINE(TestsRun, tests_run, tests_run_fields, 0);
+const Schema tests_run_schema = {"tests_run", sizeof(TestsRun), NULL, tests_run_fields, 0};
 
 typedef struct {
-    TestsRun *roll;
+    TestsRun *ran;
     GString *failed_as_marked, *skipped;
-    GString *under_heading;          /* The names that follow go to this list, if it is set. */
-    bool named_a_pass, was_filtered; /* These are of the present run of lit. */
+    GString *under_heading;          /* the list for the names that follow, or NULL */
+    bool named_a_pass, was_filtered; /* in the present run of lit */
 } TestsRunReader;
 
 static char *without_progress(const char *text)
@@ -63,14 +63,14 @@ static void read_heading(TestsRunReader *reader, const char *text)
         reader->named_a_pass = true;
 }
 
-static void add_backends(TestsRun *roll, const char *selectors)
+static void add_backends(TestsRun *ran, const char *selectors)
 {
     g_auto(GStrv) each = g_strsplit_set(selectors, ",; ", -1);
     STRV_EACH (selector, each) {
         g_autoptr(Device) device = device_new();
         selector_read(*selector, device, NULL);
         if (device->backend)
-            strv_add_once(&roll->backends, backend_names[device->backend]);
+            strv_add_once(&ran->backends, backend_names[device->backend]);
     }
 }
 
@@ -78,7 +78,7 @@ static void read_lit_remark(TestsRunReader *reader, const char *text)
 {
     const char *targets = strstr(text, "note: Targeted devices: ");
     if (targets)
-        add_backends(reader->roll, text_after(targets, "note: Targeted devices: "));
+        add_backends(reader->ran, text_after(targets, "note: Targeted devices: "));
     if (text_after(text, "-- Testing: ")) {
         reader->named_a_pass = false;
         reader->was_filtered = pattern_match("^-- Testing: \\d+ of ", text, NULL);
@@ -87,7 +87,7 @@ static void read_lit_remark(TestsRunReader *reader, const char *text)
     if (reader->named_a_pass || reader->was_filtered)
         return;
     if (pattern_match("^(?:Passed|Expected Passes) *: +[1-9]", text, NULL))
-        reader->roll->hides_passes = true;
+        reader->ran->hides_passes = true;
 }
 
 static void read_line(const Line *line, void *reader)
@@ -100,18 +100,17 @@ static void read_line(const Line *line, void *reader)
     read_lit_remark(reader, line->text);
 }
 
-TestsRun *tests_run_read(const char *text, size_t length, char *const *passed)
+void tests_run_read(const char *text, size_t length, char *const *passed, TestsRun *ran)
 {
-    TestsRunReader reader = {tests_run_new(), g_string_new("\n"), g_string_new("\n")};
+    TestsRunReader reader = {ran, g_string_new("\n"), g_string_new("\n")};
     lines_each(text, length, read_line, &reader);
-    reader.roll->failed_as_marked = g_string_free(reader.failed_as_marked, FALSE);
-    reader.roll->skipped = g_string_free(reader.skipped, FALSE);
+    ran->failed_as_marked = g_string_free(reader.failed_as_marked, FALSE);
+    ran->skipped = g_string_free(reader.skipped, FALSE);
     GString *passes = g_string_new("\n");
     STRV_EACH (name, passed)
         if (!is_shard(*name))
             add_name(passes, *name);
-    reader.roll->passed = g_string_free(passes, FALSE);
-    return reader.roll;
+    ran->passed = g_string_free(passes, FALSE);
 }
 
 static bool lists(const char *names, const char *name)
@@ -123,26 +122,26 @@ static bool lists(const char *names, const char *name)
 }
 
 /* A suite that names its passes would have named this one. */
-static bool names_passes_of_suite(const TestsRun *roll, const char *test)
+static bool names_passes_of_suite(const TestsRun *ran, const char *test)
 {
     g_autofree char *suite = test_id_sibling(test_id(test), "");
     g_autofree char *start = g_strconcat("\n", suite, NULL);
-    return *suite && text_has(roll->passed, start);
+    return *suite && text_has(ran->passed, start);
 }
 
-RanAnswer tests_run_find(const TestsRun *roll, const Failure *failure)
+RanAnswer tests_run_find(const TestsRun *ran, const Failure *failure)
 {
     const char *test = failure->what.name;
     const char *backend = backend_names[failure->what.device.backend];
-    if (backend && roll->backends && !strv_has(roll->backends, backend))
-        return ROLL_ABSENT;
-    if (lists(roll->passed, test))
-        return ROLL_PASSED;
-    if (test_runner(&failure->what) == RUNNER_GTEST && lists(roll->passed, failure->what.test_case))
-        return ROLL_PASSED;
-    if (lists(roll->failed_as_marked, test))
-        return failure->fault.kind == KIND_UNEXPECTED_PASS ? ROLL_PASSED : ROLL_ABSENT;
-    if (!roll->hides_passes || lists(roll->skipped, test) || names_passes_of_suite(roll, test))
-        return ROLL_ABSENT;
-    return ROLL_UNNAMED;
+    if (backend && ran->backends && !strv_has(ran->backends, backend))
+        return RAN_NOT_SHOWN;
+    if (lists(ran->passed, test))
+        return RAN_AND_PASSED;
+    if (test_runner(&failure->what) == RUNNER_GTEST && lists(ran->passed, failure->what.test_case))
+        return RAN_AND_PASSED;
+    if (lists(ran->failed_as_marked, test))
+        return failure->fault.kind == KIND_UNEXPECTED_PASS ? RAN_AND_PASSED : RAN_NOT_SHOWN;
+    if (!ran->hides_passes || lists(ran->skipped, test) || names_passes_of_suite(ran, test))
+        return RAN_NOT_SHOWN;
+    return RAN_PERHAPS;
 }
