@@ -4,6 +4,18 @@
 #include "failure/excerpt.h"
 #include "failure/symptoms.h"
 
+/* The facts that stand in or beside a report, and that its signature leaves out. They tell apart
+ * two faults that end in the same words. */
+/* Completes a failure that has the kind, signature and message of this match in the output. */
+void details_read(const char *output, const SymptomMatch *found, Fault *fault);
+
+/* Looks in the report and at the end of the output. The match may be NULL. */
+void details_read_missing_file(const char *output, const SymptomMatch *found, Fault *fault);
+
+/* Add one entry, in the form in which it is compared. */
+void details_add_trace(Fault *fault, const char *trace);
+void details_add_remark(Fault *fault, const char *remark);
+
 typedef enum {
     OUTPUT_OF_FAILURE,   /* a test that failed, with the fault's ending */
     OUTPUT_OF_FILECHECK, /* one in which only FileCheck failed, so what it quotes may be intended */

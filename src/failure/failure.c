@@ -47,23 +47,6 @@ TestEnding ending_of_process(int status)
     return (TestEnding){ENDING_EXIT, status};
 }
 
-TestEnding ending_from_status(const char *status)
-{
-    if (!status)
-        return (TestEnding){ENDING_UNKNOWN};
-    for (EndingType type = ENDING_EXIT; type <= ENDING_NOT_RUN; type++)
-        if (text_equal(status, plain_statuses[type]))
-            return (TestEnding){type};
-    const char *code = text_after(status, "exit ");
-    if (code)
-        return ending_from_code(code);
-    const char *name = text_after(status, "SIG");
-    for (int number = 1; name && number < CLASSIC_SIGNALS; number++)
-        if (text_equal(name, sigabbrev_np(number)))
-            return (TestEnding){ENDING_SIGNAL, number};
-    return (TestEnding){ENDING_UNKNOWN};
-}
-
 char *ending_status(TestEnding ending)
 {
     if (!ending.number)
@@ -294,7 +277,20 @@ void fault_mark(Fault *fault, Trait trait)
 
 TestEnding fault_ending(const Fault *fault)
 {
-    return ending_from_status(fault->status);
+    const char *status = fault->status;
+    if (!status)
+        return NO_ENDING;
+    for (EndingType type = ENDING_EXIT; type <= ENDING_NOT_RUN; type++)
+        if (text_equal(status, plain_statuses[type]))
+            return (TestEnding){type};
+    const char *code = text_after(status, "exit ");
+    if (code)
+        return ending_from_code(code);
+    const char *name = text_after(status, "SIG");
+    for (int number = 1; name && number < CLASSIC_SIGNALS; number++)
+        if (text_equal(name, sigabbrev_np(number)))
+            return (TestEnding){ENDING_SIGNAL, number};
+    return NO_ENDING;
 }
 
 void fault_set_ending(Fault *fault, TestEnding ending)
@@ -368,9 +364,10 @@ Failure *failure_create(Runner runner, const char *name, gint64 line)
     return failure;
 }
 
-Failure *failure_of_test(const Test *test)
+Failure *failure_beside(const Test *test, const char *name)
 {
-    return failure_copy(&(Failure){.what = *test});
+    g_autofree Test *beside = test_beside(test, name);
+    return g_memdup2(&(Failure){.what = *beside}, sizeof(Failure));
 }
 
 void failure_set_timeout(Failure *failure, gint64 seconds)
@@ -391,11 +388,6 @@ void failure_adopt_evidence(Failure *failure, const Failure *other)
     merged.fault.run_line = 0;
     merged.fault.also = NULL;
     schema_assign(&failure_schema, failure, &merged);
-}
-
-char *failure_status(const char *exit_code)
-{
-    return ending_status(ending_from_code(exit_code));
 }
 
 char *failure_summary(const Failure *failure)

@@ -19,6 +19,7 @@ typedef struct {
     EndingType type;
     gint64 number; /* The code or signal, or 0 when the log does not show which. */
 } TestEnding;
+#define NO_ENDING ((TestEnding){ENDING_UNKNOWN})
 
 /* Reads an exit code as Python, a shell or Windows prints it: "-6", "134" or "0xc0000005". */
 TestEnding ending_from_code(const char *code);
@@ -26,8 +27,7 @@ TestEnding ending_from_code(const char *code);
 /* Reads how a process of ours ended: its exit code, or minus its signal. */
 TestEnding ending_of_process(int status);
 
-/* Convert from and to a status. NULL stands for an unknown ending. */
-TestEnding ending_from_status(const char *status);
+/* Returns NULL for an unknown ending. */
 char *ending_status(TestEnding ending);
 
 /* Whether both are known, and cannot be the same. */
@@ -323,8 +323,8 @@ bool fault_names_file(const Fault *fault, const char *path);
 
 Failure *failure_create(Runner runner, const char *name, gint64 line);
 
-/* Returns the entry of a recipe that runs a test, and expects nothing of it. */
-Failure *failure_of_test(const Test *test);
+/* Returns test_beside as the entry of a recipe, which expects no fault of it. */
+Failure *failure_beside(const Test *test, const char *name);
 
 /* Makes it a timeout, after a number of seconds that may be unknown. */
 void failure_set_timeout(Failure *failure, gint64 seconds);
@@ -332,9 +332,6 @@ void failure_set_timeout(Failure *failure, gint64 seconds);
 /* Gives a failure the fault of another run of its test. Lines of the source are left unknown,
  * because that run may have been of another commit. */
 void failure_adopt_evidence(Failure *failure, const Failure *other);
-
-/* Reads "-6", "134" or "0xc0000005" into the form of Fault.status. */
-char *failure_status(const char *exit_code);
 
 /* Returns one line: the signature, or what else is known. */
 char *failure_summary(const Failure *failure);

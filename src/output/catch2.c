@@ -3,7 +3,6 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "failure/details.h"
 #include "failure/diagnose.h"
 #include "failure/signature.h"
 #include "output/inner_cases.h"
@@ -234,33 +233,32 @@ static void start_binary(Catch2Reader *reader, const char *program)
     reader->running = true;
 }
 
-static Failure *describe_whole_binary(const Catch2Reader *reader, const char *status, gint64 line)
+static Failure *describe_whole_binary(const Catch2Reader *reader, TestEnding ending, gint64 line)
 {
     Failure *failure = failure_create(RUNNER_CATCH2, reader->program, line);
     failure->what.program = g_strdup(reader->program);
     failure->what.test_case = g_strdup(EVERY_CASE);
-    failure->fault.status = g_strdup(status);
+    fault_set_ending(&failure->fault, ending);
     failure->fault.message =
-        g_strdup_printf("%s ended with %s", text_or(reader->program, "it"), status);
-    if (text_equal(status, "timeout"))
+        g_strdup_printf("%s ended with %s", text_or(reader->program, "it"), failure->fault.status);
+    if (ending.type == ENDING_TIMEOUT)
         failure->fault.kind = KIND_TIMEOUT;
     else
         diagnose(reader->output, 0, OUTPUT_OF_FAILURE, &failure->fault);
     return failure;
 }
 
-/* Catch2 may be built to leave signals alone, and then names no case that crashes or hangs. A
- * status that no case explains therefore becomes a failure of the whole binary. */
-static void end_binary(Catch2Reader *reader, const char *status, gint64 line)
+/* Catch2 may be built to leave signals alone, and then names no case that crashes or hangs. An
+ * ending that no case explains therefore becomes a failure of the whole binary. */
+static void end_binary(Catch2Reader *reader, TestEnding ending, gint64 line)
 {
     end_assertion(reader);
-    EndingType ending = ending_from_status(status).type;
-    bool was_killed = ending == ENDING_SIGNAL || ending == ENDING_TIMEOUT;
+    bool was_killed = ending.type == ENDING_SIGNAL || ending.type == ENDING_TIMEOUT;
     bool case_crashed = reader->failure && fault_died(&reader->failure->fault);
     bool explained = case_crashed || (reader->case_failed && !was_killed);
     confirm_failures(reader);
-    if (status && !explained)
-        g_ptr_array_add(reader->failures, describe_whole_binary(reader, status, line));
+    if (ending.type != ENDING_UNKNOWN && !explained)
+        g_ptr_array_add(reader->failures, describe_whole_binary(reader, ending, line));
     finish(reader);
 }
 
@@ -416,12 +414,12 @@ static void feed_line(const Line *line, void *reader)
     read_line(reader, line);
 }
 
-GPtrArray *catch2_read(const char *output, const char *program, const char *status)
+GPtrArray *catch2_read(const char *output, const char *program, TestEnding ending)
 {
     Catch2Reader *reader = start(NULL);
     start_binary(reader, program);
     lines_each(output, strlen(output), feed_line, reader);
-    end_binary(reader, status, 0);
+    end_binary(reader, ending, 0);
     GPtrArray *failures = g_ptr_array_ref(reader->failures);
     free_reader(reader);
     return failures;
@@ -484,9 +482,9 @@ static bool read_script_line(Catch2Reader *reader, const Line *line)
         start_binary(reader, program);
     if (!code)
         return true;
-    g_autofree char *status =
-        text_equal(code, TIMEOUT_EXIT_CODE) ? g_strdup("timeout") : failure_status(code);
-    end_binary(reader, text_equal(code, "0") ? NULL : status, line->number);
+    TestEnding ending =
+        text_equal(code, TIMEOUT_EXIT_CODE) ? (TestEnding){ENDING_TIMEOUT} : ending_from_code(code);
+    end_binary(reader, text_equal(code, "0") ? NO_ENDING : ending, line->number);
     ARRAY_EACH (Failure, failure, reader->failures)
         if (failure->fault.kind == KIND_TIMEOUT)
             failure->what.timeout = reader->reading->time_limit;

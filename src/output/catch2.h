@@ -3,9 +3,9 @@
 
 #include "failure/failure.h"
 
-/* Returns the Failures in all that a binary printed. Its name may be NULL, and so is its status for
- * success. */
-GPtrArray *catch2_read(const char *output, const char *program, const char *status);
+/* Returns the Failures in all that a binary printed. Its name may be NULL, and success is
+ * NO_ENDING. */
+GPtrArray *catch2_read(const char *output, const char *program, TestEnding ending);
 
 /* Whether a text has a summary in which cases failed, but only those that are allowed to. */
 bool catch2_summary_excuses(const char *text);

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "failure/command_key.h"
 #include "failure/complaints.h"
-#include "failure/details.h"
 #include "failure/diagnose.h"
 #include "output/inner_cases.h"
 #include "output/reading.h"
@@ -101,7 +100,7 @@ static void diagnose_test(const Excerpt *output, Failure *failure)
         failure->fault.kind = KIND_INFRASTRUCTURE;
         return;
     }
-    g_autoptr(GtestCases) cases = gtest_read(output, NULL);
+    g_autoptr(GtestCases) cases = gtest_read(output, NO_ENDING);
     /* Where ctest shows the output, it prints a blank line even for a test that was silent. */
     bool shows_output = output->text->len > 0;
     if (ending == ENDING_TIMEOUT) {
@@ -134,7 +133,7 @@ static void add_test(CtestReader *ctest, Failure *failure)
 
 static void add_verbose_cases(G_GNUC_UNUSED gpointer number, gpointer output, gpointer reading)
 {
-    g_autoptr(GtestCases) cases = gtest_read(output, NULL);
+    g_autoptr(GtestCases) cases = gtest_read(output, NO_ENDING);
     while (cases->failures->len)
         reading_add(reading, g_ptr_array_steal_index(cases->failures, 0));
 }

@@ -60,27 +60,25 @@ static bool finish_shortened_case(GtestReader *reader, bool program_lived)
 }
 
 /* The case never ended, so it died, whatever it had complained of until then. */
-static void add_unfinished_case(GtestReader *reader, const char *status)
+static void add_unfinished_case(GtestReader *reader, TestEnding ending)
 {
     Failure *failure = add_failure(reader, reader->running->str, reader->started_line);
-    TestEnding ending = ending_from_status(status);
-    if (ending.type != ENDING_SIGNAL)
-        ending = (TestEnding){ENDING_SIGNAL};
-    fault_set_ending(&failure->fault, ending);
+    fault_set_ending(&failure->fault,
+                     ending.type == ENDING_SIGNAL ? ending : (TestEnding){ENDING_SIGNAL});
     failure->fault.message = g_strdup_printf("[ RUN      ] %s", failure->what.name);
     reader->cases->died_silently = !diagnose(reader->output, 0, OUTPUT_OF_FAILURE, &failure->fault);
     if (!reader->pasted)
         complaints_read_progress(reader->output, !reader->cases->died_silently, &failure->fault);
-    text_set(&failure->fault.status, status);
+    fault_set_ending(&failure->fault, ending);
 }
 
 /* A case that is still running has crashed. */
-static void finish(GtestReader *reader, const char *status)
+static void finish(GtestReader *reader, TestEnding ending)
 {
     if (reader->pasted && reader->running->len && finish_shortened_case(reader, false))
         return;
     if (reader->running->len && reader->cases->failures->len <= LIMIT_FAILURES) {
-        add_unfinished_case(reader, status);
+        add_unfinished_case(reader, ending);
     } else if (reader->output->text->len) {
         Excerpt *older = reader->stray;
         reader->stray = reader->output;
@@ -154,7 +152,7 @@ static bool read_tag(GtestReader *reader, const Line *line)
     if (reader->pasted && reader->running->len && ends_another_case(reader, text))
         finish_shortened_case(reader, true);
     if (text_after(text, "[ RUN      ] ")) {
-        finish(reader, NULL);
+        finish(reader, NO_ENDING);
         g_string_append_len(reader->running, text + TAG_LENGTH + 1,
                             (gssize)strcspn(text + TAG_LENGTH + 1, " "));
         reader->started_line = line->number;
@@ -170,7 +168,7 @@ static bool read_tag(GtestReader *reader, const Line *line)
         read_failed(reader, line);
     } else if (text_after(text, "[==========]") || text_after(text, "[----------]") ||
                text_after(text, "[  PASSED  ]")) {
-        finish(reader, NULL);
+        finish(reader, NO_ENDING);
     } else {
         return false;
     }
@@ -235,11 +233,11 @@ static void free_reader(void *state)
     g_free(reader);
 }
 
-GtestCases *gtest_read(const Excerpt *output, const char *status)
+GtestCases *gtest_read(const Excerpt *output, TestEnding ending)
 {
     GtestReader *reader = start(NULL);
     excerpt_each(output, feed_line, reader);
-    finish(reader, status);
+    finish(reader, ending);
     GtestCases *cases = g_steal_pointer(&reader->cases);
     free_reader(reader);
     return cases;
@@ -280,7 +278,7 @@ static bool feed(void *state, const Line *line)
 
 static void end_output(void *reader)
 {
-    finish(reader, NULL);
+    finish(reader, NO_ENDING);
     hand_over(reader);
 }
 

@@ -10,7 +10,7 @@ typedef struct {
     bool died_silently;  /* The last failed case never ended, and nothing said why. */
 } GtestCases;
 
-/* A case that is still running has crashed, with a status that may be unknown (NULL). */
-GtestCases *gtest_read(const Excerpt *output, const char *status);
+/* A case that is still running has crashed, with an ending that may be unknown. */
+GtestCases *gtest_read(const Excerpt *output, TestEnding ending);
 void gtest_cases_free(GtestCases *cases);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GtestCases, gtest_cases_free)

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "failure/command_key.h"
 #include "failure/complaints.h"
-#include "failure/details.h"
 #include "failure/diagnose.h"
 #include "failure/excerpt.h"
 #include "failure/failure.h"
@@ -64,10 +63,8 @@ static void read_printed_cases(const Excerpt *block, const LitTranscript *transc
                                const Failure *shard, GPtrArray *failures)
 {
     g_autofree char *code = pattern_capture("\\nexit: (-?\\d+)\\n", block->text->str);
-    g_autofree char *status = NULL;
-    if (code)
-        status = failure_status(code);
-    g_autoptr(GtestCases) reader = gtest_read(transcript->output, status);
+    g_autoptr(GtestCases) reader =
+        gtest_read(transcript->output, code ? ending_from_code(code) : NO_ENDING);
     while (reader->failures->len) {
         Failure *failure = g_ptr_array_steal_index(reader->failures, 0);
         strv_replace(&failure->what.controls,
@@ -290,7 +287,7 @@ static void diagnose_output(const LitTranscript *transcript, Fault *fault)
 /* A RUN line may start a googletest binary, which passes too when it skips its cases. */
 static void read_wrapped_cases(const LitTranscript *transcript, Failure *failure)
 {
-    g_autoptr(GtestCases) cases = gtest_read(transcript->output, NULL);
+    g_autoptr(GtestCases) cases = gtest_read(transcript->output, NO_ENDING);
     if (test_runner(&failure->what) != RUNNER_LIT || failure->fault.kind == KIND_TIMEOUT)
         return;
     if (!is_filechecked(transcript) && !failure->fault.ignored_status)
@@ -359,7 +356,7 @@ static void read_ignored_ending(const LitTranscript *transcript, Fault *fault)
 {
     const char *code = text_or(transcript->ignored_code, code_of_earlier_death(transcript));
     if (code)
-        fault->ignored_status = failure_status(code);
+        fault->ignored_status = ending_status(ending_from_code(code));
     else if (transcript->executed->len)
         fault->ignored_status = g_strdup("exit 0");
 }

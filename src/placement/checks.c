@@ -59,8 +59,8 @@ bool checks_prepare(const Context *context, const Build *build, const Batch *bat
         prepare_leak_check(build, checks, variables);
     if (!checks->valgrind)
         return true;
-    ARRAY_EACH (Failure, test, batch->tests)
-        if (test->fault.kind == KIND_LEAK)
+    ARRAY_EACH (Test, test, batch->tests)
+        if (task_expected(context->task, test)->kind == KIND_LEAK)
             map_set(variables, "VALGRIND_OPTS", "--leak-check=full");
     return exec_is_dry(context->exec) || require_valgrind(context->exec, error);
 }

@@ -17,8 +17,8 @@ static GPtrArray *others_of_backend(const GPtrArray *devices, Backend backend,
 
 static bool names_its_device(const Batch *batch)
 {
-    ARRAY_EACH (Failure, test, batch->tests)
-        if (test->what.test_case && case_names_device(test->what.test_case))
+    ARRAY_EACH (Test, test, batch->tests)
+        if (test->test_case && case_names_device(test->test_case))
             return true;
     return false;
 }
@@ -153,7 +153,7 @@ bool companions_pin(const Lister *lister, const Batch *batch, const GPtrArray *d
     }
     select_kinds(set, variables);
     compare_with_ci(context, set, &chosen->device);
-    ARRAY_EACH (Failure, test, batch->tests)
+    ARRAY_EACH (Test, test, batch->tests)
         if (set->len < whole && !context->task->overrides->device)
             notes_offer_rung(context->notes, test, RUNG_DEVICES);
     return true;

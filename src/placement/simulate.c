@@ -181,18 +181,21 @@ static bool launch_empty_kernel(const Context *context, const Toolchain *toolcha
 
 /* Under some adapters and architectures a driver's simulation makes every program throw, with an
  * error code that CI's failure may have too. */
-static bool could_be_mistaken(const Batch *batch)
+static bool could_be_mistaken(const Task *task, const Batch *batch)
 {
-    ARRAY_EACH (Failure, test, batch->tests)
-        if (test->fault.kind == KIND_EXCEPTION && simulated_can_show(&test->fault))
+    ARRAY_EACH (Test, test, batch->tests) {
+        const Fault *expected = task_expected(task, test);
+        if (expected->kind == KIND_EXCEPTION && simulated_can_show(expected))
             return true;
+    }
     return false;
 }
 
 bool simulate_confirm_launch(const Context *context, const Build *build, const Batch *batch,
                              const Placement *placement, GError **error)
 {
-    if (!placement->device.simulated || !build->toolchain_on_path || !could_be_mistaken(batch))
+    if (!placement->device.simulated || !build->toolchain_on_path ||
+        !could_be_mistaken(context->task, batch))
         return true;
     return exec_is_dry(context->exec) ||
            launch_empty_kernel(context, build->toolchain, placement, error);

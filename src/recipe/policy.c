@@ -321,17 +321,17 @@ const char *policy_refused_argument(char *const *arguments)
     return NULL;
 }
 
-static void screen_arguments(Recipe *recipe, Failure *failure, GStrv *unknown)
+static void screen_arguments(Recipe *recipe, Test *test, GStrv *unknown)
 {
-    const char *refused = policy_refused_argument(failure->arguments);
+    const char *refused = policy_refused_argument(test->arguments);
     if (refused) {
         g_autofree char *name = option_name(*refused == '-' ? refused : text_basename(refused));
         g_autofree char *doubt =
             g_strdup_printf("CI gave its binary an argument that is not replayed (%s)", name);
         strv_add_once(&recipe->doubts, doubt);
-        strv_replace(&failure->arguments, NULL);
+        strv_replace(&test->arguments, NULL);
     }
-    STRV_EACH (word, failure->arguments)
+    STRV_EACH (word, test->arguments)
         strv_add_once(unknown, *word);
 }
 
@@ -344,6 +344,6 @@ bool policy_apply(Recipe *recipe, const Profile *profile, GStrv *unknown, GError
     screen_variables(recipe, &recipe->environment, profile, unknown);
     screen_variables(recipe, &recipe->job_environment, profile, unknown);
     ARRAY_EACH (Failure, failure, recipe->failures)
-        screen_arguments(recipe, failure, unknown);
+        screen_arguments(recipe, &failure->what, unknown);
     return true;
 }

@@ -180,20 +180,17 @@ static const Failure *closest_failure(const GPtrArray *failures, const char *nam
 }
 
 /* Only a case of the same googletest suite is sure to be in the same binary. */
-static Failure *case_beside(const Failure *failure, const char *name)
+static Failure *case_beside(const Test *relative, const char *name)
 {
-    Failure *test = failure_copy(failure);
-    failure_adopt_evidence(test, &(Failure){0});
-    text_set(&test->what.name, name);
-    text_set(&test->what.test_case, name);
-    text_set(&test->what.parameter, NULL);
-    strv_replace(&test->what.controls, NULL);
-    test->fault.line = 0;
-    test->what.timeout = 0;
+    Failure *failure = failure_beside(relative, name);
+    Test *test = &failure->what;
+    text_set(&test->test_case, name);
+    text_set(&test->parameter, NULL);
+    test->timeout = 0;
     g_autofree char *its_suite = pattern_replace("\\..*", name, ".*");
-    if (is_glob(name) || !filter_takes(its_suite, failure->what.test_case))
-        text_set(&test->what.program, NULL);
-    return test;
+    if (is_glob(name) || !filter_takes(its_suite, relative->test_case))
+        text_set(&test->program, NULL);
+    return failure;
 }
 
 /* A name without a lit suite is taken to be of the same suite as the failure, and run like it. */
@@ -238,7 +235,8 @@ static Failure *other_test(const GPtrArray *failures, const char *name, char *co
         named->what.test_case = g_strdup(name);
         return named;
     }
-    Failure *test = relative ? case_beside(relative, name) : test_of_same_suite(&first->what, name);
+    Failure *test =
+        relative ? case_beside(&relative->what, name) : test_of_same_suite(&first->what, name);
     test->what.in_ci = passed_in_ci ? IN_CI_PASSED : IN_CI_UNSEEN;
     return test;
 }

@@ -61,20 +61,21 @@ static void sort_build_failure(Task *task, Failure *failure)
 
 static void sort_test(Task *task, Failure *failure)
 {
-    if (!failure->what.name) {
+    Test *test = &failure->what;
+    if (!test->name) {
         add_obstacle(task, failure, "CI's log does not name the failing test; give it with --test");
         return;
     }
-    const Suite *suite = profile_suite(task->profile, &failure->what, NULL);
+    const Suite *suite = profile_suite(task->profile, test, NULL);
     if (!suite) {
         add_obstacle(task, failure, "no suite of the profile runs such a test");
         return;
     }
-    failure->what.suite_runner = suite->runner;
+    test->suite_runner = suite->runner;
     const Device *wanted = &task->ci->device;
-    if (failure->what.device.backend)
-        wanted = &failure->what.device;
-    g_ptr_array_add(batch_for(task, suite, wanted)->tests, failure);
+    if (test->device.backend)
+        wanted = &test->device;
+    g_ptr_array_add(batch_for(task, suite, wanted)->tests, test);
 }
 
 /* A standalone suite has a build of its own, whose failures name the suite. */
@@ -85,6 +86,7 @@ static bool is_of_project_build(const Test *test)
 
 static void sort_failure(Task *task, Failure *failure)
 {
+    g_ptr_array_add(task->tests, &failure->what);
     infer_phase(failure);
     if (failure->fault.kind == KIND_INFRASTRUCTURE)
         add_obstacle(task, failure, "CI's failure was its own infrastructure");
@@ -110,6 +112,7 @@ Task *task_new(const Recipe *recipe, const Overrides *overrides, GError **error)
 {
     g_autoptr(Task) task = g_new0(Task, 1);
     task->overrides = overrides;
+    task->tests = g_ptr_array_new();
     task->batches = g_ptr_array_new_with_free_func(batch_free);
     task->build_failures = g_ptr_array_new();
     task->obstacles = g_ptr_array_new_with_free_func(g_free);
@@ -137,6 +140,7 @@ Task *task_new(const Recipe *recipe, const Overrides *overrides, GError **error)
 
 void task_free(Task *task)
 {
+    g_ptr_array_unref(task->tests);
     g_ptr_array_unref(task->batches);
     g_ptr_array_unref(task->build_failures);
     g_ptr_array_unref(task->obstacles);
@@ -145,6 +149,19 @@ void task_free(Task *task)
     recipe_free(task->recipe);
     g_strfreev(task->unknown);
     g_free(task);
+}
+
+const Failure *task_failure_of(const Task *task, const Test *test)
+{
+    guint index = 0;
+    return g_ptr_array_find(task->tests, test, &index) ? task->ci->failures->pdata[index] : NULL;
+}
+
+const Fault *task_expected(const Task *task, const Test *test)
+{
+    static const Fault none;
+    const Failure *failure = task_failure_of(task, test);
+    return failure ? &failure->fault : &none;
 }
 
 bool task_has_work(const Task *task)
@@ -169,8 +186,8 @@ GStrv task_test_names(const Task *task)
 {
     GStrv names = NULL;
     ARRAY_EACH (Batch, batch, task->batches)
-        ARRAY_EACH (Failure, test, batch->tests)
-            strv_add(&names, test->what.name);
+        ARRAY_EACH (Test, test, batch->tests)
+            strv_add(&names, test->name);
     return names;
 }
 
@@ -186,15 +203,28 @@ GStrv task_check_targets(const Task *task)
 bool task_blames_compiler(const Task *task)
 {
     ARRAY_EACH (Batch, batch, task->batches)
-        if (tests_blame_compiler(batch->tests))
+        if (tests_blame_compiler(task, batch->tests))
             return true;
     return false;
 }
 
-bool tests_blame_compiler(const GPtrArray *tests)
+static bool blames_compiler(const Fault *fault)
 {
-    ARRAY_EACH (Failure, test, tests)
-        if (fault_breaks_build(&test->fault) || command_key_compiles(test->fault.command))
+    return fault_breaks_build(fault) || command_key_compiles(fault->command);
+}
+
+bool tests_blame_compiler(const Task *task, const GPtrArray *tests)
+{
+    ARRAY_EACH (Test, test, tests)
+        if (blames_compiler(task_expected(task, test)))
+            return true;
+    return false;
+}
+
+bool failures_blame_compiler(const GPtrArray *failures)
+{
+    ARRAY_EACH (Failure, failure, failures)
+        if (blames_compiler(&failure->fault))
             return true;
     return false;
 }

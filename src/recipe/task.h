@@ -9,7 +9,7 @@
 typedef struct {
     const Suite *suite;
     const Device *wanted;
-    GPtrArray *tests; /* These Failures are borrowed from the task's `ci`. */
+    GPtrArray *tests; /* Tests, borrowed from the failures of the task's `ci` */
 } Batch;
 
 /* An obstacle is why one failure cannot be replayed at all. */
@@ -25,6 +25,8 @@ typedef struct {
     Recipe *recipe; /* This is the same with the overrides applied. */
     GStrv unknown;  /* The profile does not know these options, so they need the user's consent. */
 
+    GPtrArray *tests; /* the Test of each failure of `ci`, borrowed */
+
     /* Each failure of `ci` is in one of these. */
     GPtrArray *batches;
     GPtrArray *build_failures; /* These are Failures of the configure step or of build targets. */
@@ -34,6 +36,10 @@ typedef struct {
 Task *task_new(const Recipe *recipe, const Overrides *overrides, GError **error);
 void task_free(Task *task);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Task, task_free)
+
+/* A test that is not the task's own, such as a control, has no failure, and an empty fault. */
+const Failure *task_failure_of(const Task *task, const Test *test);
+const Fault *task_expected(const Task *task, const Test *test);
 
 bool task_has_work(const Task *task);
 
@@ -51,7 +57,8 @@ GStrv task_check_targets(const Task *task);
 
 /* These tell whether CI's failure, of any of the tests, was in compiling it. */
 bool task_blames_compiler(const Task *task);
-bool tests_blame_compiler(const GPtrArray *tests);
+bool tests_blame_compiler(const Task *task, const GPtrArray *tests);
+bool failures_blame_compiler(const GPtrArray *failures);
 
 /* Returns where a lit test's file is in a checkout, or NULL if the profile does not say. */
 char *suite_test_path(const Suite *suite, const char *checkout, const Test *test);

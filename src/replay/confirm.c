@@ -108,7 +108,7 @@ void confirmation_count(Confirmation *confirmation, const Failure *test, TestRes
 static const Control *run_control(const Confirmation *confirmation, const TestRuns *runs,
                                   GError **error)
 {
-    const Control *control = controls_run(confirmation->controls, runs->test, error);
+    const Control *control = controls_run(confirmation->controls, &runs->test->what, error);
     if (!control || control->outcome != CONTROL_NONE ||
         confirmation->bench->context->task->overrides->mode.broken_controls)
         return control;
@@ -117,7 +117,7 @@ static const Control *run_control(const Confirmation *confirmation, const TestRu
     const Observation *first = runs->open->pdata[0];
     if (judge_without_reason(runs->test, first).verdict != VERDICT_DIFFERENT)
         return control;
-    return controls_run_neighbour(confirmation->controls, runs->test, &first->failure->fault,
+    return controls_run_neighbour(confirmation->controls, &runs->test->what, &first->failure->fault,
                                   error);
 }
 
@@ -178,7 +178,7 @@ static bool find_varying_words(const Confirmation *confirmation, const TestRuns 
         return true;
 
     exec_announce("once more, to see which of its words vary", confirmation->bench->context->exec);
-    g_autoptr(Observation) second = control_observe(confirmation->bench, runs->test, error);
+    g_autoptr(Observation) second = control_observe(confirmation->bench, &runs->test->what, error);
     if (!second)
         return false;
     if (second->outcome == OUTCOME_PASSED)
@@ -254,7 +254,8 @@ static bool watch_submissions(const Confirmation *confirmation, const TestRuns *
         return true;
     Submissions submissions = SUBMISSIONS_UNKNOWN;
     if (!simulated_can_show(&first->failure->fault) &&
-        !submissions_watch(confirmation->bench, runs->test, first->failure, &submissions, error))
+        !submissions_watch(confirmation->bench, &runs->test->what, first->failure, &submissions,
+                           error))
         return false;
     ARRAY_EACH (Observation, seen, runs->open)
         seen->submissions = submissions;
@@ -292,7 +293,7 @@ static bool confirm_change_did_not_help(const Confirmation *confirmation, const 
         overrides_are_for_trial(bench->context->task->overrides) || !runs->certain_signature ||
         runs->pass_output || bench->placement->device.simulated)
         return true;
-    const Control *control = controls_run(confirmation->controls, runs->test, error);
+    const Control *control = controls_run(confirmation->controls, &runs->test->what, error);
     if (!control)
         return false;
     if (control->outcome != CONTROL_FAILED ||

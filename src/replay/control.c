@@ -41,23 +41,7 @@ void controls_free(Controls *controls)
     g_free(controls);
 }
 
-Failure *control_beside(const Failure *test, const char *candidate)
-{
-    Failure *control = failure_copy(test);
-    failure_adopt_evidence(control, &(Failure){0});
-    text_set(&control->what.name, candidate);
-    strv_replace(&control->what.controls, NULL);
-    /* A test that is one case has another case as its control, and one that wraps a case has not.
-     */
-    TestId id = test_id(candidate);
-    if (id.under_lit)
-        text_take(&control->what.test_case, test_id_case(id));
-    else if (test->what.test_case)
-        text_set(&control->what.test_case, candidate);
-    return control;
-}
-
-static bool keep_first(G_GNUC_UNUSED const Failure *test, Observation *seen, void *data)
+static bool keep_first(G_GNUC_UNUSED const Test *test, Observation *seen, void *data)
 {
     Observation **first = data;
     if (*first)
@@ -67,10 +51,10 @@ static bool keep_first(G_GNUC_UNUSED const Failure *test, Observation *seen, voi
     return false;
 }
 
-Observation *control_observe(const Bench *bench, const Failure *test, GError **error)
+Observation *control_observe(const Bench *bench, const Test *test, GError **error)
 {
     g_autoptr(GPtrArray) tests = g_ptr_array_new();
-    g_ptr_array_add(tests, (Failure *)test);
+    g_ptr_array_add(tests, (Test *)test);
     g_autoptr(Observation) seen = NULL;
     if (!runner_run(bench, tests, RUN_ONCE, &(Observer){keep_first, .data = &seen}, error))
         return NULL;
@@ -140,7 +124,7 @@ static Control *control_from(const char *name, const char *in_ci, const Observat
 }
 
 /* `in_ci` says in words what is known of the candidate there. */
-static const Control *run_candidate(Controls *controls, const Failure *test, const char *name,
+static const Control *run_candidate(Controls *controls, const Test *test, const char *name,
                                     const char *in_ci, GError **error)
 {
     Control *control = g_hash_table_lookup(controls->by_name, name);
@@ -156,7 +140,7 @@ static const Control *run_candidate(Controls *controls, const Failure *test, con
     }
     g_autofree char *news = g_strdup_printf("as a control, %s, which %s", name, in_ci);
     exec_announce(news, context->exec);
-    g_autoptr(Failure) candidate = control_beside(test, name);
+    g_autoptr(Test) candidate = test_beside(test, name);
     g_autoptr(Observation) seen = control_observe(controls->bench, candidate, error);
     if (!seen)
         return NULL;
@@ -167,10 +151,10 @@ static const Control *run_candidate(Controls *controls, const Failure *test, con
     return control;
 }
 
-const Control *controls_run(Controls *controls, const Failure *test, GError **error)
+const Control *controls_run(Controls *controls, const Test *test, GError **error)
 {
     const Control *answer = &no_control;
-    STRV_EACH (name, test->what.controls) {
+    STRV_EACH (name, test->controls) {
         const Control *control = run_candidate(controls, test, *name, "passed in CI", error);
         if (!control)
             return NULL;
@@ -198,7 +182,7 @@ static GStrv expected_to_fail(const Recipe *recipe)
     return globs;
 }
 
-static GStrv closest_neighbours(const Bench *bench, const Failure *test)
+static GStrv closest_neighbours(const Bench *bench, const Test *test)
 {
     g_auto(GStrv) beside = runner_list_beside(bench, test);
     g_auto(GStrv) failing = expected_to_fail(bench->context->task->ci);
@@ -206,12 +190,12 @@ static GStrv closest_neighbours(const Bench *bench, const Failure *test)
     STRV_EACH (name, beside)
         if (!strv_matches(failing, *name))
             g_ptr_array_add(others, *name);
-    if (bench->suite->runner == RUNNER_GTEST && test->what.test_case)
-        return passes_closest(others, test->what.test_case);
-    return passes_closest(others, test->what.name);
+    if (bench->suite->runner == RUNNER_GTEST && test->test_case)
+        return passes_closest(others, test->test_case);
+    return passes_closest(others, test->name);
 }
 
-const Control *controls_run_neighbour(Controls *controls, const Failure *test, const Fault *here,
+const Control *controls_run_neighbour(Controls *controls, const Test *test, const Fault *here,
                                       GError **error)
 {
     if (g_hash_table_size(controls->by_name) >= MOST_RUNS)

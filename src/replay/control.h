@@ -29,16 +29,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Controls, controls_free)
 
 /* Runs the test's candidates in turn until one passes or fails. The answer belongs to `controls`,
  * and is NULL only on an error. */
-const Control *controls_run(Controls *controls, const Failure *test, GError **error);
+const Control *controls_run(Controls *controls, const Test *test, GError **error);
 
 /* A paste, or the log of a quiet runner, names no test that passed. The closest test that the
  * recipe does not expect to fail then stands in. Nothing is known of what it did in CI, so it
  * counts only if it passes, or fails exactly as the test did here. */
-const Control *controls_run_neighbour(Controls *controls, const Failure *test, const Fault *here,
+const Control *controls_run_neighbour(Controls *controls, const Test *test, const Fault *here,
                                       GError **error);
 
-/* Returns a Failure that only names a candidate, and runs it in the way that the test is run. */
-Failure *control_beside(const Failure *test, const char *candidate);
-
 /* Runs one test once, uncounted, and returns what its runner saw. */
-Observation *control_observe(const Bench *bench, const Failure *test, GError **error);
+Observation *control_observe(const Bench *bench, const Test *test, GError **error);

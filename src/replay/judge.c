@@ -14,14 +14,14 @@ typedef struct {
     gint64 enough;
 } Hearing;
 
-static TestResult *result_of(const Judge *judge, const Failure *test)
+static TestResult *result_of(const Judge *judge, const Test *test)
 {
     guint index = 0;
-    g_ptr_array_find(judge->task->ci->failures, test, &index);
+    g_ptr_array_find(judge->task->tests, test, &index);
     return judge->result->tests->pdata[index];
 }
 
-static void settle(const Judge *judge, const Failure *test, const Observation *seen)
+static void settle(const Judge *judge, const Test *test, const Observation *seen)
 {
     TestResult *result = result_of(judge, test);
     if (!result->output)
@@ -31,13 +31,14 @@ static void settle(const Judge *judge, const Failure *test, const Observation *s
 void judge_obstacle(const Judge *judge, const Obstacle *obstacle)
 {
     g_autoptr(Observation) seen = observation_not_run(NULL, "%s", obstacle->reason);
-    settle(judge, obstacle->test, seen);
+    settle(judge, &obstacle->test->what, seen);
 }
 
 void judge_unanswered(const Judge *judge, const GPtrArray *tests, const char *reason)
 {
-    ARRAY_EACH (Failure, test, tests)
-        judge_obstacle(judge, &(Obstacle){test, reason});
+    g_autoptr(Observation) seen = observation_not_run(NULL, "%s", reason);
+    ARRAY_EACH (Test, test, tests)
+        settle(judge, test, seen);
 }
 
 /* CI's own toolchain has CI's options, whatever they were. Whoever gives some takes them for CI's.
@@ -53,7 +54,7 @@ static void record_doubts_of_recipe(const Context *context, const Sources *sourc
     const Task *task = context->task;
     ARRAY_EACH (Failure, test, task->ci->failures)
         if (test->what.doubt)
-            notes_doubt(context->notes, test, "%s", test->what.doubt);
+            notes_doubt(context->notes, &test->what, "%s", test->what.doubt);
     g_auto(GStrv) doubts = g_strdupv(task->ci->doubts);
     if (options_are_a_guess(task, build))
         strv_add(&doubts, "the log does not show how CI configured its build (give the build job's "
@@ -92,12 +93,12 @@ void judge_build(const Judge *judge, const Context *context, const Build *build)
         seen.same_tree = is_cis_tree(judge);
         if (seen.failure)
             seen.lines = failing_line_compare(&(Provenance){judge->sources, build}, failure, &seen);
-        settle(judge, failure, &seen);
+        settle(judge, &failure->what, &seen);
     }
     if (!build_break(build))
         return;
     ARRAY_EACH (Failure, failure, judge->task->ci->failures)
-        settle(judge, failure, build_break(build));
+        settle(judge, &failure->what, build_break(build));
 }
 
 /* Adds what the earlier stages know to what the runner saw. */
@@ -114,12 +115,13 @@ static void complete_observation(const Hearing *hearing, const Fault *fault, Obs
     seen->simulated = bench->placement->device.simulated;
 }
 
-static bool count_run(const Failure *test, Observation *seen, void *data)
+static bool count_run(const Test *test, Observation *seen, void *data)
 {
     const Hearing *hearing = data;
     TestResult *result = result_of(hearing->judge, test);
-    complete_observation(hearing, &test->fault, seen);
-    confirmation_count(hearing->confirmation, test, result, seen);
+    const Failure *failure = task_failure_of(hearing->judge->task, test);
+    complete_observation(hearing, &failure->fault, seen);
+    confirmation_count(hearing->confirmation, failure, result, seen);
 
     /* A test that gave no answer the first time will give none the second. */
     if (!result->runs)
@@ -196,7 +198,7 @@ bool judge_batch(const Judge *judge, const Bench *bench, const GPtrArray *tests,
         device_complete(&result->device, &placement->device);
 
     g_autofree char *device = device_describe(&placement->device);
-    ARRAY_EACH (Failure, test, tests)
+    ARRAY_EACH (Test, test, tests)
         if (device)
             text_take(&result_of(judge, test)->device,
                       g_strjoin(", driver ", device, placement->device.driver, NULL));

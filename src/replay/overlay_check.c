@@ -6,9 +6,8 @@
 /* A test that reads the loader's report itself would miss it if that went to our files. */
 static bool any_reads_the_loader(const Bench *bench, const GPtrArray *tests)
 {
-    ARRAY_EACH (Failure, test, tests) {
-        g_autofree char *path =
-            suite_test_path(bench->suite, bench->build->tests_directory, &test->what);
+    ARRAY_EACH (Test, test, tests) {
+        g_autofree char *path = suite_test_path(bench->suite, bench->build->tests_directory, test);
         if (path && file_contains(path, LOADED_SWITCH))
             return true;
     }

@@ -235,7 +235,7 @@ static bool try_controls_unchanged(Proving *proving, GError **error)
         if (!test->failed_control || strv_has(names, test->failed_control))
             continue;
         strv_add(&names, test->failed_control);
-        Failure *control = control_beside(&test->expected, test->failed_control);
+        Failure *control = failure_beside(&test->expected.what, test->failed_control);
         control->what.in_ci = IN_CI_PASSED;
         g_ptr_array_add(controls->failures, control);
     }

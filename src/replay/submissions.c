@@ -49,7 +49,7 @@ static GStrv without_simulation(char *const *variables)
     return kept;
 }
 
-static Observation *observe_into(const Bench *bench, const Failure *test, const char *path,
+static Observation *observe_into(const Bench *bench, const Test *test, const char *path,
                                  GError **error)
 {
     Placement placement = *bench->placement;
@@ -67,7 +67,7 @@ static Observation *observe_into(const Bench *bench, const Failure *test, const 
     return seen;
 }
 
-bool submissions_watch(const Bench *bench, const Failure *test, const Failure *here,
+bool submissions_watch(const Bench *bench, const Test *test, const Failure *here,
                        Submissions *submissions, GError **error)
 {
     Executor *exec = bench->context->exec;

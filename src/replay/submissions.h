@@ -6,5 +6,5 @@
 
 /* Runs the test once more. The answer is unknown unless it fails like `here` again, under a driver
  * that opens the file. */
-bool submissions_watch(const Bench *bench, const Failure *test, const Failure *here,
+bool submissions_watch(const Bench *bench, const Test *test, const Failure *here,
                        Submissions *submissions, GError **error);

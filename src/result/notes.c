@@ -35,7 +35,7 @@ void notes_focus(Notes *notes, const GPtrArray *all, const GPtrArray *current)
 }
 
 /* A control has no result of its own. */
-static TestResult *result_of(const Notes *notes, const Failure *test)
+static TestResult *result_of(const Notes *notes, const Test *test)
 {
     guint index = 0;
     if (!notes->all || !g_ptr_array_find((GPtrArray *)notes->all, test, &index))
@@ -43,14 +43,14 @@ static TestResult *result_of(const Notes *notes, const Failure *test)
     return notes->result->tests->pdata[index];
 }
 
-static void add_doubt(const Notes *notes, const Failure *test, const char *text)
+static void add_doubt(const Notes *notes, const Test *test, const char *text)
 {
     TestResult *result = result_of(notes, test);
     if (result)
         strv_add_once(&result->doubts, text);
 }
 
-void notes_doubt(Notes *notes, const Failure *test, const char *format, ...)
+void notes_doubt(Notes *notes, const Test *test, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -62,11 +62,11 @@ void notes_doubt(Notes *notes, const Failure *test, const char *format, ...)
         add_doubt(notes, test, text);
         return;
     }
-    ARRAY_EACH (Failure, each, notes->current)
+    ARRAY_EACH (Test, each, notes->current)
         add_doubt(notes, each, text);
 }
 
-void notes_offer_rung(Notes *notes, const Failure *test, Rung rung)
+void notes_offer_rung(Notes *notes, const Test *test, Rung rung)
 {
     TestResult *result = result_of(notes, test);
     if (result && (!result->next_rung || rung < result->next_rung))

@@ -17,17 +17,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Notes, g_free)
 /* Tells the user now, and again in the result. A repeated remark is dropped. */
 void notes_add(Notes *notes, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* `all` are the Failures for which the result has its tests, in order, and `current` those of them
+/* `all` are the Tests for which the result has its tests, in order, and `current` those of them
  * that the stages are working on. Both are borrowed. */
 void notes_focus(Notes *notes, const GPtrArray *all, const GPtrArray *current);
 
 /* Records a way in which the run of a test, or for NULL of all current ones, may not be CI's. The
  * text follows "it passed, but". A pass counts only once a reproduction has had the same doubt, so
  * the text must not change between replays. A control's doubts are dropped. */
-void notes_doubt(Notes *notes, const Failure *test, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void notes_doubt(Notes *notes, const Test *test, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Records that the test would run more as in CI on that rung. */
-void notes_offer_rung(Notes *notes, const Failure *test, Rung rung);
+void notes_offer_rung(Notes *notes, const Test *test, Rung rung);
 
 /* Sets a row of the table. A second call for the same row joins the values. */
 void notes_compare(Notes *notes, Row row, const char *ci, const char *local, bool differs);

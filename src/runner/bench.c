@@ -20,21 +20,26 @@ gint64 bench_whole_run_limit(const Bench *bench, const Test *test)
     return MAX(bench_time_limit(bench, test), DEFAULT_TEST_SECONDS) + slower_machine * expected;
 }
 
+const Fault *bench_expected(const Bench *bench, const Test *test)
+{
+    return task_expected(bench->context->task, test);
+}
+
 Rung bench_rung(const Bench *bench)
 {
     return MAX(bench->context->task->overrides->rung, RUNG_TEST);
 }
 
-void bench_offer_rung(const Bench *bench, const Failure *test, Rung rung)
+void bench_offer_rung(const Bench *bench, const Test *test, Rung rung)
 {
-    if (rung > bench_rung(bench) && test->what.in_ci == IN_CI_FAILED)
+    if (rung > bench_rung(bench) && test->in_ci == IN_CI_FAILED)
         notes_offer_rung(bench->context->notes, test, rung);
 }
 
-GPtrArray *tests_group(const GPtrArray *tests, bool (*alike)(const Failure *a, const Failure *b))
+GPtrArray *tests_group(const GPtrArray *tests, bool (*alike)(const Test *a, const Test *b))
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    ARRAY_EACH (Failure, test, tests) {
+    ARRAY_EACH (Test, test, tests) {
         guint index = 0;
         while (index < groups->len && !alike(((GPtrArray *)groups->pdata[index])->pdata[0], test))
             index++;
@@ -65,7 +70,7 @@ bool bench_visit(const Bench *bench, const Observer *observer, char *const *envi
     return observer->visit(&scene, observer->data, error);
 }
 
-void bench_doubt_neighbours(const Bench *bench, const Failure *test)
+void bench_doubt_neighbours(const Bench *bench, const Test *test)
 {
     if (bench->context->task->overrides->mode.purpose != PURPOSE_SEARCH)
         notes_doubt(bench->context->notes, test,
@@ -79,7 +84,7 @@ GStrv bench_launch(const Bench *bench, char *const *argv)
     return launched;
 }
 
-bool observer_ignore(G_GNUC_UNUSED const Failure *test, Observation *seen, G_GNUC_UNUSED void *data)
+bool observer_ignore(G_GNUC_UNUSED const Test *test, Observation *seen, G_GNUC_UNUSED void *data)
 {
     observation_free(seen);
     return false;

@@ -41,7 +41,7 @@ typedef struct {
 /* An observer takes each run's Observation as it is made, since there may be very many. */
 typedef struct {
     /* This owns `seen`, and returns whether more runs of that test are of any use. */
-    bool (*record)(const Failure *test, Observation *seen, void *data);
+    bool (*record)(const Test *test, Observation *seen, void *data);
 
     /* If this is set, it is called while what the test left is still there. */
     bool (*visit)(const Scene *scene, void *data, GError **error);
@@ -50,15 +50,14 @@ typedef struct {
 } Observer;
 
 /* This is the `record` of an observer of runs that do not count. */
-bool observer_ignore(const Failure *test, Observation *seen, void *data);
+bool observer_ignore(const Test *test, Observation *seen, void *data);
 
-/* The tests are Failures: CI's, or any that only name a test. */
 typedef struct {
     Runner runner;
 
     /* This adds the targets that a test needs built, in a tree that is configured. It is NULL if
      * the profile and the recipe alone say that. */
-    void (*add_targets)(const Failure *test, const BuildTree *tree, GStrv *targets);
+    void (*add_targets)(const Test *test, const BuildTree *tree, GStrv *targets);
 
     /* This runs the tests, and gives the observer at least one Observation of each. */
     bool (*run)(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
@@ -66,10 +65,10 @@ typedef struct {
 
     /* This returns false if a tree that is configured, but not built, shows that there is no such
      * test. It may be NULL. */
-    bool (*may_have)(Executor *exec, const BuildTree *tree, const Failure *test);
+    bool (*may_have)(Executor *exec, const BuildTree *tree, const Test *test);
 
     /* This names the tests of the same directory or binary. It is NULL if the runner cannot. */
-    GStrv (*list_beside)(const Bench *bench, const Failure *test);
+    GStrv (*list_beside)(const Bench *bench, const Test *test);
 } TestRunner;
 
 /* Returns the user's time limit, or CI's for a test that timed out there, or else 0. */
@@ -79,12 +78,13 @@ gint64 bench_time_limit(const Bench *bench, const Test *test);
 gint64 bench_whole_run_limit(const Bench *bench, const Test *test);
 
 Rung bench_rung(const Bench *bench);
+const Fault *bench_expected(const Bench *bench, const Test *test); /* as task_expected */
 
 /* Records that the test would run more as in CI on a higher rung than the bench's. */
-void bench_offer_rung(const Bench *bench, const Failure *test, Rung rung);
+void bench_offer_rung(const Bench *bench, const Test *test, Rung rung);
 
 /* Returns arrays that borrow the tests, each with those that are alike, in order. */
-GPtrArray *tests_group(const GPtrArray *tests, bool (*alike)(const Failure *a, const Failure *b));
+GPtrArray *tests_group(const GPtrArray *tests, bool (*alike)(const Test *a, const Test *b));
 
 /* Returns a recipe's arguments, variables or parameters with the bench's directories and device. */
 GStrv bench_substitute(const Bench *bench, char *const *settings);
@@ -95,7 +95,7 @@ bool bench_visit(const Bench *bench, const Observer *observer, char *const *envi
                  const char *directory, char *const *commands, GError **error);
 
 /* Records that a neighbour of the test, or for NULL of the batch, could not run. */
-void bench_doubt_neighbours(const Bench *bench, const Failure *test);
+void bench_doubt_neighbours(const Bench *bench, const Test *test);
 
 /* Returns the command as it must be started, under the placement's launcher. */
 GStrv bench_launch(const Bench *bench, char *const *argv);

@@ -13,9 +13,9 @@
 #define REPORTING_OPTION                                                                           \
     "^(?:-[rodDvs]|--(?:reporter|out|(?:min-)?durations?|verbosity|success|colour-mode|use-colour))(?:=|$)"
 
-static void add_targets(const Failure *test, G_GNUC_UNUSED const BuildTree *tree, GStrv *targets)
+static void add_targets(const Test *test, G_GNUC_UNUSED const BuildTree *tree, GStrv *targets)
 {
-    strv_add_once(targets, text_or(test->what.program, "all"));
+    strv_add_once(targets, text_or(test->program, "all"));
 }
 
 /* A binary that died after a failed check may have done so in CI too. */
@@ -44,28 +44,29 @@ static bool case_ended(const char *output, const Test *test)
     return false;
 }
 
-static Observation *observe_pass(const Failure *test, const char *output)
+static Observation *observe_pass(const Bench *bench, const Test *test, const char *output)
 {
-    if (!case_ended(output, &test->what))
+    if (!case_ended(output, test))
         return observation_not_run(output, "its binary ended before Catch2 reported the case");
     Observation *seen = observation_new(OUTCOME_PASSED, output);
-    if (!catch2_is_whole_binary(&test->what) && text_has(output, ": SKIPPED:"))
+    if (!catch2_is_whole_binary(test) && text_has(output, ": SKIPPED:"))
         seen->doubt = g_strdup("Catch2 skipped a part of it");
-    else if (!catch2_is_whole_binary(&test->what) && catch2_summary_excuses(output))
+    else if (!catch2_is_whole_binary(test) && catch2_summary_excuses(output))
         seen->doubt = g_strdup("its checks failed, but its tags allow that");
-    else if (text_has(output, "assertions: - none -") && test->fault.kind == KIND_CHECK)
+    else if (text_has(output, "assertions: - none -") &&
+             bench_expected(bench, test)->kind == KIND_CHECK)
         seen->doubt = g_strdup("it checked nothing");
     return seen;
 }
 
 /* Catch2 prints a case's name above whatever it has to say of it, a skip included. */
-static Observation *observe_among_others(const Failure *test, const StepOutput *output)
+static Observation *observe_among_others(const Bench *bench, const Test *test,
+                                         const StepOutput *output)
 {
-    g_autofree char *heading =
-        g_strdup_printf("-\n%.*s", LONGEST_UNWRAPPED_NAME / 2, test->what.name);
-    if (case_ended(output->text, &test->what) && !text_has(output->text, heading))
+    g_autofree char *heading = g_strdup_printf("-\n%.*s", LONGEST_UNWRAPPED_NAME / 2, test->name);
+    if (case_ended(output->text, test) && !text_has(output->text, heading))
         return observation_new(OUTCOME_PASSED, NULL);
-    return observe_pass(test, output->text);
+    return observe_pass(bench, test, output->text);
 }
 
 static bool runs_alone(const Bench *bench, const Test *test)
@@ -73,30 +74,31 @@ static bool runs_alone(const Bench *bench, const Test *test)
     return bench_rung(bench) < RUNG_BINARY || catch2_is_whole_binary(test);
 }
 
-static Observation *observe(const Failure *test, const CommandRun *run)
+static Observation *observe(const Test *test, const CommandRun *run)
 {
     const StepOutput *output = run->output;
-    bool alone = runs_alone(run->bench, &test->what);
+    bool alone = runs_alone(run->bench, test);
     /* Among other cases, one that is allowed to fail cannot be told from one that is not. */
-    if (!catch2_is_whole_binary(&test->what) && !catch2_summary_excuses(output->text))
+    if (!catch2_is_whole_binary(test) && !catch2_summary_excuses(output->text))
         bench_offer_rung(run->bench, test, RUNG_BINARY);
-    if (output->timed_out && !case_ended(output->text, &test->what) &&
-        test->fault.kind == KIND_TIMEOUT)
-        return observation_timed_out(bench_time_limit(run->bench, &test->what), output->text);
+    if (output->timed_out && !case_ended(output->text, test) &&
+        bench_expected(run->bench, test)->kind == KIND_TIMEOUT)
+        return observation_timed_out(bench_time_limit(run->bench, test), output->text);
     if (output->timed_out)
-        return observe_among_others(test, output);
+        return observe_among_others(run->bench, test, output);
     if (text_has(output->text, "No test cases matched"))
         return observation_not_found(output->text, "its binary has no such case");
     if (pattern_match("(?m)^test cases: +(\\d+) \\| +\\1 skipped", output->text, NULL))
         return observation_skipped(output->text, "Catch2", NULL);
     if (output->status == 0)
-        return alone ? observe_pass(test, output->text) : observe_among_others(test, output);
+        return alone ? observe_pass(run->bench, test, output->text)
+                     : observe_among_others(run->bench, test, output);
 
-    g_autofree char *status = ending_status(ending_of_process(output->status));
-    g_autoptr(GPtrArray) failures = catch2_read(output->text, test->program, status);
-    const Failure *failure = choose_failure(failures, &test->what, alone);
+    g_autoptr(GPtrArray) failures =
+        catch2_read(output->text, test->program, ending_of_process(output->status));
+    const Failure *failure = choose_failure(failures, test, alone);
     if (!failure)
-        return observe_among_others(test, output);
+        return observe_among_others(run->bench, test, output);
     return observation_failed(failure_copy(failure), output->text);
 }
 
@@ -166,14 +168,14 @@ static void add_arguments_of_ci(const Bench *bench, const Test *test, bool alone
         strv_addf(argv, "--rng-seed=%" G_GINT64_FORMAT, test->ci_run.seed);
 }
 
-static bool run_binary(const Bench *bench, const Failure *test, const char *binary,
+static bool run_binary(const Bench *bench, const Test *test, const char *binary,
                        const Repeats *repeats, const Observer *observer, GError **error)
 {
     g_auto(GStrv) argv = g_strdupv(WORDS(binary, "--durations=yes"));
-    bool is_one_case = bench_rung(bench) < RUNG_BINARY && !catch2_is_whole_binary(&test->what);
-    add_arguments_of_ci(bench, &test->what, is_one_case, &argv);
+    bool is_one_case = bench_rung(bench) < RUNG_BINARY && !catch2_is_whole_binary(test);
+    add_arguments_of_ci(bench, test, is_one_case, &argv);
     if (is_one_case) {
-        char *filter = filter_of(bench, binary, &test->what, error);
+        char *filter = filter_of(bench, binary, test, error);
         if (!filter)
             return false;
         strv_take(&argv, filter);
@@ -181,17 +183,16 @@ static bool run_binary(const Bench *bench, const Failure *test, const char *bina
     g_autofree char *directory = g_path_get_dirname(binary);
     if (bench->suite->standalone)
         text_take(&directory, exec_path(bench->context->exec, "catch2"));
-    else if (test->what.directory)
-        text_take(&directory,
-                  build_tree_fill_placeholders(bench->build->tree, test->what.directory));
+    else if (test->directory)
+        text_take(&directory, build_tree_fill_placeholders(bench->build->tree, test->directory));
     if (!exec_make_directory(bench->context->exec, directory, error))
         return false;
 
     TestCommand command = {.argv = argv,
                            .directory = directory,
-                           .timeout = (double)bench_time_limit(bench, &test->what),
+                           .timeout = (double)bench_time_limit(bench, test),
                            .writes_no_report = true,
-                           .runs_others = !runs_alone(bench, &test->what),
+                           .runs_others = !runs_alone(bench, test),
                            .observe = observe};
     if (command.timeout <= 0)
         command.timeout = DEFAULT_TEST_SECONDS;
@@ -206,10 +207,10 @@ static bool run_all(const Bench *bench, const GPtrArray *tests, const Repeats *r
                     const Observer *observer, GError **error)
 {
     g_auto(Catch2Binaries) binaries = {bench};
-    ARRAY_EACH (Failure, test, tests) {
+    ARRAY_EACH (Test, test, tests) {
         g_autofree char *binary = NULL;
         Observation *instead = NULL;
-        if (!catch2_binaries_provide(&binaries, &test->what, &binary, &instead, error))
+        if (!catch2_binaries_provide(&binaries, test, &binary, &instead, error))
             return false;
         if (instead)
             observer->record(test, instead, observer->data);
@@ -234,14 +235,14 @@ static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
                    observer, error);
 }
 
-static GStrv list_beside(const Bench *bench, const Failure *test)
+static GStrv list_beside(const Bench *bench, const Test *test)
 {
-    if (catch2_is_whole_binary(&test->what))
+    if (catch2_is_whole_binary(test))
         return NULL;
     g_auto(Catch2Binaries) binaries = {bench};
     g_autofree char *binary = NULL;
     g_autoptr(Observation) instead = NULL;
-    if (!catch2_binaries_provide(&binaries, &test->what, &binary, &instead, NULL) || instead)
+    if (!catch2_binaries_provide(&binaries, test, &binary, &instead, NULL) || instead)
         return NULL;
     return list_cases(bench, binary, NULL);
 }

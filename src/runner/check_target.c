@@ -78,13 +78,13 @@ static const Failure *find_failure(const CommandRun *run, const Reading *reading
     return NULL;
 }
 
-static bool names_a_pass(const Reading *reading, const Failure *test)
+static bool names_a_pass(const Bench *bench, const Reading *reading, const Test *test)
 {
     /* A test that holds cases passes even if it skips them. */
-    if (test->fault.cases)
+    if (bench_expected(bench, test)->cases)
         return false;
-    return strv_has(reading->passed, test->what.name) ||
-           (test->what.test_case && case_counterpart(test->what.test_case, reading->passed));
+    return strv_has(reading->passed, test->name) ||
+           (test->test_case && case_counterpart(test->test_case, reading->passed));
 }
 
 /* lit and ctest go on after a failure, and a target stops at its first command that fails. */
@@ -97,35 +97,35 @@ static bool ran_all_tests(const CommandRun *run, const Reading *reading)
 }
 
 /* A test is taken as absent when the target ran to its end without naming it. */
-static Observation *observe(const Failure *test, const CommandRun *run)
+static Observation *observe(const Test *test, const CommandRun *run)
 {
     const StepOutput *output = run->output;
     g_autofree char *text = pattern_replace("(?m)^FAILED: .*\\n", output->text, "");
     g_autoptr(Reading) reading = reading_of_output(text);
-    const Failure *failure = find_failure(run, reading, &test->what);
+    const Failure *failure = find_failure(run, reading, test);
     bool was_cut_off = output->timed_out && failure &&
                        failure == reading->failures->pdata[reading->failures->len - 1];
     if (was_cut_off && !failure->fault.signature)
-        return observation_timed_out(bench_whole_run_limit(run->bench, &test->what), text);
+        return observation_timed_out(bench_whole_run_limit(run->bench, test), text);
     if (failure)
         return observation_failed(failure_copy(failure), text);
-    if (names_a_pass(reading, test))
+    if (names_a_pass(run->bench, reading, test))
         return observation_new(OUTCOME_PASSED, NULL);
     if (ran_all_tests(run, reading))
         return observation_not_found(text, "its check target does not name it");
     g_autofree char *complaint = step_complaint(output);
-    return observation_not_run(text, "CI's target %s stopped before it: %s",
-                               test->what.ci_run.target, complaint);
+    return observation_not_run(text, "CI's target %s stopped before it: %s", test->ci_run.target,
+                               complaint);
 }
 
 /* The runner is asked about a test that the target did not name. Only a pass means anything then,
  * and it stands for all the target's runs. */
 typedef struct {
     const Observer *next;
-    GHashTable *silent_runs; /* a count for each Failure */
+    GHashTable *silent_runs; /* a count for each test */
 } Silence;
 
-static bool hold_back_silent(const Failure *test, Observation *seen, void *data)
+static bool hold_back_silent(const Test *test, Observation *seen, void *data)
 {
     const Silence *silence = data;
     if (!seen->absent)
@@ -136,7 +136,7 @@ static bool hold_back_silent(const Failure *test, Observation *seen, void *data)
     return true;
 }
 
-static bool confirm_silent(const Failure *test, Observation *seen, void *data)
+static bool confirm_silent(const Test *test, Observation *seen, void *data)
 {
     const Silence *silence = data;
     const Observer *next = silence->next;
@@ -179,15 +179,15 @@ static GStrv variables_of_target(const Bench *bench)
 static bool run_target(const TestRunner *runner, const Bench *bench, const GPtrArray *tests,
                        const Repeats *repeats, const Observer *observer, GError **error)
 {
-    const Failure *first = tests->pdata[0];
+    const Test *first = tests->pdata[0];
     const BuildTree *tree = bench->build->tree;
     g_auto(GStrv) argv =
-        ninja_command(bench->context->task, tree, WORDS("-k0", first->what.ci_run.target));
+        ninja_command(bench->context->task, tree, WORDS("-k0", first->ci_run.target));
     g_auto(GStrv) variables = variables_of_target(bench);
     TestCommand command = {.argv = argv,
                            .directory = tree->directory,
                            .variables = variables,
-                           .timeout = (double)bench_whole_run_limit(bench, &first->what),
+                           .timeout = (double)bench_whole_run_limit(bench, first),
                            .writes_no_report = true,
                            .runs_others = true,
                            .observe = observe};
@@ -198,7 +198,7 @@ static bool run_target(const TestRunner *runner, const Bench *bench, const GPtrA
         return false;
 
     g_autoptr(GPtrArray) silent = g_ptr_array_new();
-    ARRAY_EACH (Failure, test, tests)
+    ARRAY_EACH (Test, test, tests)
         if (g_hash_table_contains(silent_runs, test))
             g_ptr_array_add(silent, test);
     if (silent->len &&
@@ -212,15 +212,15 @@ static bool run_target(const TestRunner *runner, const Bench *bench, const GPtrA
 /* Whether the tests' check target runs tests at this commit. One that does more is a doubt. */
 static bool inspect_target(const Bench *bench, const GPtrArray *tests)
 {
-    const char *target = ((const Failure *)tests->pdata[0])->ci_run.target;
+    const char *target = ((const Test *)tests->pdata[0])->ci_run.target;
     const Graph *graph = build_tree_graph(bench->build->tree, NULL);
     g_auto(GStrv) steps = graph ? targets_test_steps(graph, target, WORDS(target)) : NULL;
     if (!steps || bench_rung(bench) == RUNG_TARGET)
         return steps != NULL;
     g_auto(GStrv) scripts = graph_commands(graph, steps);
-    ARRAY_EACH (Failure, test, tests) {
+    ARRAY_EACH (Test, test, tests) {
         bench_offer_rung(bench, test, RUNG_TARGET);
-        if (does_more(scripts, &test->what))
+        if (does_more(scripts, test))
             notes_doubt(bench->context->notes, test,
                         "CI's target %s has commands or variables of its own, which only --rung "
                         "target replays",
@@ -232,8 +232,8 @@ static bool inspect_target(const Bench *bench, const GPtrArray *tests)
 static bool run_group(const TestRunner *runner, const Bench *bench, const GPtrArray *tests,
                       const Repeats *repeats, const Observer *observer, GError **error)
 {
-    const Failure *first = tests->pdata[0];
-    bool has_target = first->what.ci_run.target && bench->build->tree && !bench->suite->standalone;
+    const Test *first = tests->pdata[0];
+    bool has_target = first->ci_run.target && bench->build->tree && !bench->suite->standalone;
     bool is_asked_for = bench_rung(bench) == RUNG_TARGET;
 
     /* The profile says how a toolchain's suites run, and its graph takes long to read. */
@@ -241,7 +241,7 @@ static bool run_group(const TestRunner *runner, const Bench *bench, const GPtrAr
     if (has_target && (is_asked_for || !task_builds_toolchain(bench->context->task)))
         runs_tests = exec_is_dry(bench->context->exec) || inspect_target(bench, tests);
     else if (has_target)
-        ARRAY_EACH (Failure, test, tests)
+        ARRAY_EACH (Test, test, tests)
             bench_offer_rung(bench, test, RUNG_TARGET);
 
     if (is_asked_for && runs_tests)
@@ -249,9 +249,9 @@ static bool run_group(const TestRunner *runner, const Bench *bench, const GPtrAr
     return runner->run(bench, tests, repeats, observer, error);
 }
 
-static bool have_one_target(const Failure *a, const Failure *b)
+static bool have_one_target(const Test *a, const Test *b)
 {
-    return text_equal(a->what.ci_run.target, b->what.ci_run.target);
+    return text_equal(a->ci_run.target, b->ci_run.target);
 }
 
 bool check_target_run(const TestRunner *runner, const Bench *bench, const GPtrArray *tests,

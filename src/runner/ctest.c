@@ -17,9 +17,9 @@
 #define CHOOSING_OPTION "^--(?:tests-|exclude-|label-)"
 
 /* Even `all` may leave a test's program out. */
-static void add_targets(const Failure *test, const BuildTree *tree, GStrv *targets)
+static void add_targets(const Test *test, const BuildTree *tree, GStrv *targets)
 {
-    ctest_file_add_targets(tree->directory, WORDS(test->what.name), targets);
+    ctest_file_add_targets(tree->directory, WORDS(test->name), targets);
 }
 
 /* ctest's output does not say that a test failed by succeeding. */
@@ -32,25 +32,27 @@ static Failure *with_criterion(const Failure *logged, const GPtrArray *listing)
     return failure;
 }
 
-static Observation *observe(const Failure *test, const CommandRun *run)
+static Observation *observe(const Test *test, const CommandRun *run)
 {
     const StepOutput *output = run->output;
     if (output->timed_out)
         return observation_not_run(output->text, "the whole run of ctest took too long");
     g_autoptr(GString) text = g_string_new(NULL);
-    CtestStatus status = ctest_report_read(run->report_path, test->what.name, text);
+    CtestStatus status = ctest_report_read(run->report_path, test->name, text);
     if (status == CTEST_ABSENT)
         return observation_not_found(output->text, "ctest has no test of that name");
     if (status == CTEST_PASSED)
-        return inner_tests_read(&test->fault, observation_new(OUTCOME_PASSED, text->str));
+        return inner_tests_read(bench_expected(run->bench, test),
+                                observation_new(OUTCOME_PASSED, text->str));
 
     if (!text->len)
         g_string_assign(text, output->text);
     g_autoptr(Reading) reading = reading_of_output(output->text);
     ARRAY_EACH (Failure, failure, reading->failures)
-        if (text_equal(failure->what.name, test->what.name))
+        if (text_equal(failure->what.name, test->name))
             return inner_tests_read(
-                &test->fault, observation_failed(with_criterion(failure, run->data), text->str));
+                bench_expected(run->bench, test),
+                observation_failed(with_criterion(failure, run->data), text->str));
     return observation_skipped(output->text, "ctest", NULL);
 }
 
@@ -128,10 +130,10 @@ static const char seeding_script[] =
     "subdirs(\"$ENV{CIREPRO_TESTS}\")\n";
 
 /* Changes *start, if CI's seed can be given. */
-static bool give_seed(const Bench *bench, const Failure *test, const CtestTest *listed,
-                      char **start, GStrv *variables, GError **error)
+static bool give_seed(const Bench *bench, const Test *test, const CtestTest *listed, char **start,
+                      GStrv *variables, GError **error)
 {
-    if (!test->what.ci_run.seed || !listed)
+    if (!test->ci_run.seed || !listed)
         return true;
     const char *built = bench->build->tree->directory;
     bool is_given = strv_has(listed->command, "--rng-seed");
@@ -141,9 +143,9 @@ static bool give_seed(const Bench *bench, const Failure *test, const CtestTest *
             notes_doubt(bench->context->notes, test, "Catch2 had another random seed than in CI");
         return true;
     }
-    map_set(variables, "CIREPRO_SEEDED_TEST", test->what.name);
+    map_set(variables, "CIREPRO_SEEDED_TEST", test->name);
     map_set(variables, "CIREPRO_TESTS", *start);
-    strv_addf(variables, "CIREPRO_SEED=%" G_GINT64_FORMAT, test->what.ci_run.seed);
+    strv_addf(variables, "CIREPRO_SEED=%" G_GINT64_FORMAT, test->ci_run.seed);
     text_take(start, exec_path(bench->context->exec, "seeded"));
     g_autofree char *file = path_join(*start, "CTestTestfile.cmake");
     return exec_write_file(bench->context->exec, file, seeding_script, error);
@@ -163,10 +165,10 @@ static bool keep_to_schedule(const GPtrArray *listing, const CtestTest *listed, 
     return true;
 }
 
-static bool run_test(const Bench *bench, const Failure *test, const GPtrArray *listing,
+static bool run_test(const Bench *bench, const Test *test, const GPtrArray *listing,
                      const Repeats *asked, const Observer *observer, GError **error)
 {
-    const CtestTest *listed = ctest_listing_find(listing, test->what.name);
+    const CtestTest *listed = ctest_listing_find(listing, test->name);
     const Overrides *overrides = bench->context->task->overrides;
     Repeats repeats = *asked;
     g_auto(GStrv) beside = NULL;
@@ -174,17 +176,17 @@ static bool run_test(const Bench *bench, const Failure *test, const GPtrArray *l
         !keep_to_schedule(listing, listed, &repeats, &beside, error))
         return false;
 
-    g_auto(GStrv) names = ctest_listing_with_dependencies(listing, test->what.name);
-    if (strv_count(names) < listing->len || map_get(test->what.ci_run.ctest, "--repeat"))
+    g_auto(GStrv) names = ctest_listing_with_dependencies(listing, test->name);
+    if (strv_count(names) < listing->len || map_get(test->ci_run.ctest, "--repeat"))
         bench_offer_rung(bench, test, RUNG_TARGET);
-    g_autofree char *start = ctest_file_directory(bench->build->tree->directory, test->what.name);
+    g_autofree char *start = ctest_file_directory(bench->build->tree->directory, test->name);
     g_autofree char *directory = g_strdup(text_or(listed ? listed->directory : NULL, start));
     g_auto(GStrv) variables = NULL;
     if (!give_seed(bench, test, listed, &start, &variables, error))
         return false;
 
     g_autofree char *selection = selection_of(names);
-    g_auto(GStrv) argv = command_of(bench, &test->what, WORDS("-R", selection));
+    g_auto(GStrv) argv = command_of(bench, test, WORDS("-R", selection));
     TestCommand command = {.argv = argv,
                            .directory = start,
                            .writes_in = directory,
@@ -207,50 +209,48 @@ static bool run_test(const Bench *bench, const Failure *test, const GPtrArray *l
 static bool run_all_of_ci(const Bench *bench, const GPtrArray *tests, const GPtrArray *listing,
                           const Repeats *repeats, const Observer *observer, GError **error)
 {
-    const Failure *first = tests->pdata[0];
+    const Test *first = tests->pdata[0];
     const char *directory = bench->build->tree->directory;
-    g_autofree char *start = ctest_file_directory(directory, first->what.name);
+    g_autofree char *start = ctest_file_directory(directory, first->name);
     g_auto(GStrv) variables = NULL;
-    if (!give_seed(bench, first, ctest_listing_find(listing, first->what.name), &start, &variables,
+    if (!give_seed(bench, first, ctest_listing_find(listing, first->name), &start, &variables,
                    error))
         return false;
     g_auto(GStrv) options = NULL;
-    add_options_of_ci(&first->what, CHOOSING_OPTION "|^--(?:parallel|repeat|schedule-random)",
-                      &options);
-    g_auto(GStrv) argv = command_of(bench, &first->what, options);
+    add_options_of_ci(first, CHOOSING_OPTION "|^--(?:parallel|repeat|schedule-random)", &options);
+    g_auto(GStrv) argv = command_of(bench, first, options);
     TestCommand command = {.argv = argv,
                            .directory = start,
                            .writes_in = directory,
                            .variables = variables,
-                           .timeout = (double)bench_whole_run_limit(bench, &first->what),
+                           .timeout = (double)bench_whole_run_limit(bench, first),
                            .runs_others = true,
                            .observe = observe,
                            .observe_data = listing};
     if (!repeat_command_for_all(bench, tests, &command, repeats, observer, error))
         return false;
-    strv_replace(&argv, g_strdupv(WORDS("ctest", "-C", configuration_of(bench, &first->what))));
+    strv_replace(&argv, g_strdupv(WORDS("ctest", "-C", configuration_of(bench, first))));
     strv_extend(&argv, options);
     g_autofree char *as_typed = shell_join(argv);
     return bench_visit(bench, observer, bench->placement->environment, directory, WORDS(as_typed),
                        error);
 }
 
-static bool ran_together(const Failure *a, const Failure *b)
+static bool ran_together(const Test *a, const Test *b)
 {
-    return strv_equal(a->what.ci_run.ctest, b->what.ci_run.ctest) &&
-           a->what.ci_run.seed == b->what.ci_run.seed &&
-           (a->what.in_ci == IN_CI_UNSEEN) == (b->what.in_ci == IN_CI_UNSEEN);
+    return strv_equal(a->ci_run.ctest, b->ci_run.ctest) && a->ci_run.seed == b->ci_run.seed &&
+           (a->in_ci == IN_CI_UNSEEN) == (b->in_ci == IN_CI_UNSEEN);
 }
 
 static bool run_group(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
                       const Observer *observer, GError **error)
 {
-    const Failure *first = tests->pdata[0];
-    g_autofree char *start = ctest_file_directory(bench->build->tree->directory, first->what.name);
-    g_autoptr(GPtrArray) listing = list_tests_of_ci(bench, start, &first->what);
+    const Test *first = tests->pdata[0];
+    g_autofree char *start = ctest_file_directory(bench->build->tree->directory, first->name);
+    g_autoptr(GPtrArray) listing = list_tests_of_ci(bench, start, first);
     if (bench_rung(bench) == RUNG_TARGET)
         return run_all_of_ci(bench, tests, listing, repeats, observer, error);
-    ARRAY_EACH (Failure, test, tests)
+    ARRAY_EACH (Test, test, tests)
         if (!run_test(bench, test, listing, repeats, observer, error))
             return false;
     return true;
@@ -266,9 +266,9 @@ static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
     return true;
 }
 
-static bool may_have(G_GNUC_UNUSED Executor *exec, const BuildTree *tree, const Failure *test)
+static bool may_have(G_GNUC_UNUSED Executor *exec, const BuildTree *tree, const Test *test)
 {
-    return ctest_file_may_declare(tree->directory, test->what.name);
+    return ctest_file_may_declare(tree->directory, test->name);
 }
 
 const TestRunner ctest_runner = {RUNNER_CTEST, add_targets, run, .may_have = may_have};

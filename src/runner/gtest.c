@@ -32,10 +32,10 @@ static gint64 time_limit_of(const Bench *bench, const Test *test)
     return limit ? limit : DEFAULT_TEST_SECONDS;
 }
 
-static void add_targets(const Failure *test, G_GNUC_UNUSED const BuildTree *tree, GStrv *targets)
+static void add_targets(const Test *test, G_GNUC_UNUSED const BuildTree *tree, GStrv *targets)
 {
-    if (test->what.program)
-        strv_add_once(targets, test->what.program);
+    if (test->program)
+        strv_add_once(targets, test->program);
 }
 
 static GStrv names_of_cases(const GtestCases *cases, const char *output)
@@ -52,13 +52,13 @@ static GStrv names_of_cases(const GtestCases *cases, const char *output)
 }
 
 /* A name that the user gave may leave out the instantiation, the type and the parameter. */
-static char *filter_of(const Failure *test)
+static char *filter_of(const Bench *bench, const Test *test)
 {
     Match name;
-    if (test->fault.signature ||
-        !pattern_match("^([\\w*]+)\\.([\\w*]+)$", case_of(&test->what), &name) ||
-        (test->what.in_ci == IN_CI_FAILED && !test_id(test->what.name).under_lit))
-        return case_without_device(case_of(&test->what));
+    if (bench_expected(bench, test)->signature ||
+        !pattern_match("^([\\w*]+)\\.([\\w*]+)$", case_of(test), &name) ||
+        (test->in_ci == IN_CI_FAILED && !test_id(test->name).under_lit))
+        return case_without_device(case_of(test));
     g_autofree char *suite = match_group(&name, 1);
     g_autofree char *own = match_group(&name, 2);
     return g_strdup_printf("%s.%s:%s.%s/*:*/%s.%s/*:%s/*.%s:*/%s/*.%s", suite, own, suite, own,
@@ -66,9 +66,9 @@ static char *filter_of(const Failure *test)
 }
 
 /* Any other case that ran is a neighbour. */
-static bool is_asked_for(const Failure *test, const char *test_case)
+static bool is_asked_for(const Bench *bench, const Test *test, const char *test_case)
 {
-    g_autofree char *filter = filter_of(test);
+    g_autofree char *filter = filter_of(bench, test);
     g_auto(GStrv) globs = g_strsplit(filter, ":", -1);
     return !test_case || strv_matches(globs, test_case);
 }
@@ -86,26 +86,27 @@ static char *counterpart_among(const Bench *bench, const Test *test, char *const
 }
 
 /* A fault may go with a device's place in the list, and the loaders here have their own order. */
-static bool failed_alike_in_same_place(const Failure *test, const Failure *failure)
+static bool in_same_position(const Test *test, const Test *other)
 {
-    gint64 place = case_place_of_device(case_of(&test->what));
-    return place && place == case_place_of_device(failure->what.test_case) &&
-           test->fault.signature && text_equal(failure->fault.signature, test->fault.signature);
+    gint64 position = case_place_of_device(case_of(test));
+    return position && position == case_place_of_device(other->test_case);
 }
 
 /* Where CI's name is itself a filter, a case that fails like CI's wins. */
-static const Failure *choose_failure(const GtestCases *cases, const Failure *test,
+static const Failure *choose_failure(const Bench *bench, const GtestCases *cases, const Test *test,
                                      const char *counterpart)
 {
-    bool any_will_do = !case_names_device(case_of(&test->what));
+    bool any_will_do = !case_names_device(case_of(test));
+    const char *signature = bench_expected(bench, test)->signature;
     const Failure *chosen = NULL;
     ARRAY_EACH (Failure, failure, cases->failures) {
-        if (!is_asked_for(test, failure->what.test_case))
+        if (!is_asked_for(bench, test, failure->what.test_case))
             continue;
+        bool is_alike = text_equal(failure->fault.signature, signature);
         if (!any_will_do && !text_equal(failure->what.test_case, counterpart) &&
-            !failed_alike_in_same_place(test, failure))
+            !(signature && is_alike && in_same_position(test, &failure->what)))
             continue;
-        if (!chosen || text_equal(failure->fault.signature, test->fault.signature))
+        if (!chosen || is_alike)
             chosen = failure;
     }
     return chosen;
@@ -113,10 +114,10 @@ static const Failure *choose_failure(const GtestCases *cases, const Failure *tes
 
 /* The binary failed, but in none of its cases. */
 static Observation *observe_failure_outside(const StepOutput *output, const Excerpt *text,
-                                            const GtestCases *cases, const char *status)
+                                            const GtestCases *cases)
 {
     g_autoptr(Failure) outside = failure_new();
-    outside->fault.status = g_strdup(status);
+    fault_set_ending(&outside->fault, ending_of_process(output->status));
     outside->fault.passed_cases = cases->passed->len;
     diagnose(text, 0, OUTPUT_OF_FAILURE, &outside->fault);
     if (cases->passed->len || outside->fault.signature)
@@ -137,59 +138,56 @@ static Observation *observe_pass(const Test *test, const StepOutput *output,
 }
 
 /* A binary that died later wrote no report, and then its output has to do. */
-static bool has_passed(const Failure *test, const CommandRun *run, const GtestCases *cases,
+static bool has_passed(const Test *test, const CommandRun *run, const GtestCases *cases,
                        const char *counterpart)
 {
     ARRAY_EACH (char, name, cases->passed)
         if (!file_exists(run->report_path) && (run->output->status || run->output->timed_out) &&
             text_equal(name, counterpart))
             return true;
-    if (counterpart && case_names_device(case_of(&test->what)))
+    if (counterpart && case_names_device(case_of(test)))
         return gtest_report_shows_pass(WORDS(run->report_path), counterpart);
-    g_autofree char *filter = filter_of(test);
+    g_autofree char *filter = filter_of(run->bench, test);
     g_auto(GStrv) globs = g_strsplit(filter, ":", -1);
     STRV_EACH (glob, globs)
-        if (gtest_report_shows_pass(WORDS(run->report_path),
-                                    globs[1] ? *glob : case_of(&test->what)))
+        if (gtest_report_shows_pass(WORDS(run->report_path), globs[1] ? *glob : case_of(test)))
             return true;
     return false;
 }
 
-static bool may_be_skipped(const Failure *test, const char *output)
+static bool may_be_skipped(const Bench *bench, const Test *test, const char *output)
 {
     g_auto(GStrv) skipped = cases_skipped_in(output);
     STRV_EACH (name, skipped)
-        if (is_asked_for(test, *name))
+        if (is_asked_for(bench, test, *name))
             return true;
     return !skipped;
 }
 
-static Observation *observe(const Failure *test, const CommandRun *run)
+static Observation *observe(const Test *test, const CommandRun *run)
 {
     const StepOutput *output = run->output;
-    g_autofree char *status = NULL;
-    if (output->status != 0)
-        status = ending_status(ending_of_process(output->status));
+    TestEnding ending = output->status ? ending_of_process(output->status) : NO_ENDING;
     g_autoptr(Excerpt) text = excerpt_from_text(output->text, strlen(output->text));
-    g_autoptr(GtestCases) cases = gtest_read(text, status);
+    g_autoptr(GtestCases) cases = gtest_read(text, ending);
 
     g_auto(GStrv) ran = names_of_cases(cases, output->text);
-    g_autofree char *counterpart = counterpart_among(run->bench, &test->what, ran);
-    const Failure *failed = choose_failure(cases, test, counterpart);
+    g_autofree char *counterpart = counterpart_among(run->bench, test, ran);
+    const Failure *failed = choose_failure(run->bench, cases, test, counterpart);
     if (failed && output->timed_out && failed == cases->failures->pdata[cases->failures->len - 1])
-        return observation_timed_out(time_limit_of(run->bench, &test->what), output->text);
+        return observation_timed_out(time_limit_of(run->bench, test), output->text);
     if (failed)
         return observation_failed(failure_copy(failed), output->text);
-    if (status && !cases->failures->len)
-        return observe_failure_outside(output, text, cases, status);
+    if (output->status && !cases->failures->len)
+        return observe_failure_outside(output, text, cases);
     if (has_passed(test, run, cases, counterpart))
-        return observe_pass(&test->what, output, run->report_path);
+        return observe_pass(test, output, run->report_path);
     g_autofree char *why_skipped = pattern_capture(":\\d+: Skipped\\n([^[\\n].*)", output->text);
     if ((why_skipped || text_has(output->text, "[  SKIPPED ]")) &&
-        may_be_skipped(test, output->text))
+        may_be_skipped(run->bench, test, output->text))
         return observation_skipped(output->text, "googletest", why_skipped);
     ARRAY_EACH (Failure, failure, cases->failures)
-        if (!is_asked_for(test, failure->what.test_case))
+        if (!is_asked_for(run->bench, test, failure->what.test_case))
             return observation_not_run(output->text, "it did not run, and %s failed before it",
                                        failure->what.test_case);
     if (cases->failures->len)
@@ -217,14 +215,14 @@ static GStrv command_of(const Bench *bench, const Test *test, const char *progra
 /* This is what the command of a neighbour is made from. */
 typedef struct {
     const Bench *bench;
-    const Failure *test;
+    const Test *test;
     const char *program;
 } Sibling;
 
 static GStrv neighbour_command(const char *name, const void *data)
 {
     const Sibling *sibling = data;
-    return command_of(sibling->bench, &sibling->test->what, sibling->program, name);
+    return command_of(sibling->bench, sibling->test, sibling->program, name);
 }
 
 /* Earlier cases run in the case's own process, where they can leave it some state. */
@@ -251,7 +249,7 @@ typedef struct {
     char *const *earlier; /* These cases were to run before it, in its process. */
 } EarlierCases;
 
-static void review_earlier_cases(const EarlierCases *cases, const Failure *test, Observation *seen)
+static void review_earlier_cases(const EarlierCases *cases, const Test *test, Observation *seen)
 {
     guint started = 0;
     g_autofree char *last = NULL;
@@ -265,14 +263,14 @@ static void review_earlier_cases(const EarlierCases *cases, const Failure *test,
         bench_doubt_neighbours(cases->bench, test);
 
     bool hung = seen->outcome == OUTCOME_FAILED && seen->failure->fault.kind == KIND_TIMEOUT;
-    if (!hung || is_asked_for(test, last))
+    if (!hung || is_asked_for(cases->bench, test, last))
         return;
     seen->outcome = OUTCOME_NOT_RUN;
     g_clear_pointer(&seen->failure, failure_free);
     text_take(&seen->doubt, g_strdup_printf("its neighbour %s hung", last));
 }
 
-static bool record_after_earlier(const Failure *test, Observation *seen, void *data)
+static bool record_after_earlier(const Test *test, Observation *seen, void *data)
 {
     const EarlierCases *cases = data;
     if (cases->earlier)
@@ -290,31 +288,31 @@ static void note_that_it_runs_alone(Notes *notes, const Test *test)
         notes_add(notes, "googletest cases run alone here, in their binary's directory");
 }
 
-static bool skip(const Failure *test, const Observer *observer, const char *reason)
+static bool skip(const Test *test, const Observer *observer, const char *reason)
 {
     observer->record(test, observation_not_run(NULL, "%s", reason), observer->data);
     return true;
 }
 
-static bool run_hung_shard(const Bench *bench, const Failure *test, const Repeats *repeats,
+static bool run_hung_shard(const Bench *bench, const Test *test, const Repeats *repeats,
                            const Observer *observer, GError **error)
 {
-    g_auto(GtestBinary) binary = gtest_binary_find(bench, test->what.program, "*");
+    g_auto(GtestBinary) binary = gtest_binary_find(bench, test->program, "*");
     if (!binary.path || binary.doubt)
         return skip(test, observer, "not found: this build lacks the shard's googletest binary");
     return gtest_shard_run(bench, test, binary.path, repeats, observer, error);
 }
 
-static bool run_case(const Bench *bench, const Failure *test, const Repeats *repeats,
+static bool run_case(const Bench *bench, const Test *test, const Repeats *repeats,
                      const Observer *observer, GError **error)
 {
-    if (gtest_shard_hung(test))
+    if (gtest_shard_hung(bench, test))
         return run_hung_shard(bench, test, repeats, observer, error);
-    if (!test->what.test_case && test_id(test->what.name).under_lit)
+    if (!test->test_case && test_id(test->name).under_lit)
         return skip(test, observer,
                     "CI's log names a shard, not its failing case; give the case with --test");
-    g_autofree char *filter = filter_of(test);
-    g_auto(GtestBinary) binary = gtest_binary_find(bench, test->what.program, filter);
+    g_autofree char *filter = filter_of(bench, test);
+    g_auto(GtestBinary) binary = gtest_binary_find(bench, test->program, filter);
     if (!binary.path) {
         observer->record(test,
                          observation_not_found(NULL, "no googletest binary of this build has it"),
@@ -325,25 +323,25 @@ static bool run_case(const Bench *bench, const Failure *test, const Repeats *rep
     if (binary.doubt)
         notes_doubt(bench->context->notes, test, "%s", binary.doubt);
     const BuildTree *tree = bench->build->tree;
-    g_autofree char *directory = directory_of(tree, &test->what, binary.path);
+    g_autofree char *directory = directory_of(tree, test, binary.path);
     if (!exec_make_directory(bench->context->exec, directory, error))
         return false;
     if (!repeats->after)
-        note_that_it_runs_alone(bench->context->notes, &test->what);
-    if (!is_whole_binary(&test->what))
+        note_that_it_runs_alone(bench->context->notes, test);
+    if (!is_whole_binary(test))
         bench_offer_rung(bench, test, RUNG_BINARY);
-    if (!gtest_earlier_write(bench, &test->what, binary.path, filter, error))
+    if (!gtest_earlier_write(bench, test, binary.path, filter, error))
         return false;
 
     g_autofree char *whole_filter = filter_with_earlier(filter, repeats);
     Repeats in_one_process = *repeats;
     in_one_process.after = NULL;
-    g_auto(GStrv) argv = command_of(bench, &test->what, binary.path, whole_filter);
+    g_auto(GStrv) argv = command_of(bench, test, binary.path, whole_filter);
     g_autofree char *as_typed = shell_join(argv);
     strv_add(&argv, "--gtest_output=json:");
     TestCommand command = {.argv = argv,
                            .directory = directory,
-                           .timeout = (double)time_limit_of(bench, &test->what),
+                           .timeout = (double)time_limit_of(bench, test),
                            .observe = observe,
                            .neighbour = neighbour_command,
                            .neighbour_data = &(Sibling){bench, test, binary.path},
@@ -359,7 +357,7 @@ static bool run_case(const Bench *bench, const Failure *test, const Repeats *rep
 static bool run_each_alone(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
                            const Observer *observer, GError **error)
 {
-    ARRAY_EACH (Failure, test, tests)
+    ARRAY_EACH (Test, test, tests)
         if (!run_case(bench, test, repeats, observer, error))
             return false;
     return true;
@@ -401,26 +399,26 @@ static GStrv variables_of_shard(const Bench *bench, const Test *test, const char
 static bool run_with_binary(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
                             const Observer *observer, GError **error)
 {
-    const Failure *first = tests->pdata[0];
-    g_autofree char *filter = filter_of(first);
-    g_auto(GtestBinary) binary = gtest_binary_find(bench, first->what.program, filter);
-    if (!binary.path || binary.doubt || gtest_shard_hung(first) || repeats_neighbours(repeats) ||
-        (!first->what.test_case && test_id(first->what.name).under_lit))
+    const Test *first = tests->pdata[0];
+    g_autofree char *filter = filter_of(bench, first);
+    g_auto(GtestBinary) binary = gtest_binary_find(bench, first->program, filter);
+    if (!binary.path || binary.doubt || gtest_shard_hung(bench, first) ||
+        repeats_neighbours(repeats) || (!first->test_case && test_id(first->name).under_lit))
         return run_each_alone(bench, tests, repeats, observer, error);
-    g_autofree char *directory = directory_of(bench->build->tree, &first->what, binary.path);
+    g_autofree char *directory = directory_of(bench->build->tree, first, binary.path);
     if (!exec_make_directory(bench->context->exec, directory, error))
         return false;
 
-    const char *chosen = first->what.in_ci == IN_CI_UNSEEN ? NULL : first->what.ci_run.filter;
+    const char *chosen = first->in_ci == IN_CI_UNSEEN ? NULL : first->ci_run.filter;
     chosen = text_or(chosen, map_get(bench->placement->variables, "GTEST_FILTER"));
-    g_auto(GStrv) argv = command_of(bench, &first->what, binary.path, text_or(chosen, "*"));
-    g_auto(GStrv) variables = variables_of_shard(bench, &first->what, binary.path);
+    g_auto(GStrv) argv = command_of(bench, first, binary.path, text_or(chosen, "*"));
+    g_auto(GStrv) variables = variables_of_shard(bench, first, binary.path);
     g_autofree char *as_typed = shell_join(argv);
     strv_add(&argv, "--gtest_output=json:");
     TestCommand command = {.argv = argv,
                            .directory = directory,
                            .variables = variables,
-                           .timeout = (double)time_limit_of(bench, &first->what),
+                           .timeout = (double)time_limit_of(bench, first),
                            .runs_others = true,
                            .observe = observe};
     if (!repeat_command_for_all(bench, tests, &command, repeats, observer, error))
@@ -429,13 +427,11 @@ static bool run_with_binary(const Bench *bench, const GPtrArray *tests, const Re
                        error);
 }
 
-static bool share_a_process(const Failure *a, const Failure *b)
+static bool share_a_process(const Test *a, const Test *b)
 {
-    return a->what.program && text_equal(a->what.program, b->what.program) && a->what.shards < 2 &&
-           b->what.shards < 2 && strv_equal(a->what.arguments, b->what.arguments) &&
-           a->what.ci_run.seed == b->what.ci_run.seed &&
-           text_equal(a->what.ci_run.filter, b->what.ci_run.filter) &&
-           a->what.in_ci == b->what.in_ci;
+    return a->program && text_equal(a->program, b->program) && a->shards < 2 && b->shards < 2 &&
+           strv_equal(a->arguments, b->arguments) && a->ci_run.seed == b->ci_run.seed &&
+           text_equal(a->ci_run.filter, b->ci_run.filter) && a->in_ci == b->in_ci;
 }
 
 static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
@@ -451,9 +447,9 @@ static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
 }
 
 /* Only the binary can list its cases, but the name of each is a word of some source file. */
-static bool may_have(Executor *exec, const BuildTree *tree, const Failure *test)
+static bool may_have(Executor *exec, const BuildTree *tree, const Test *test)
 {
-    g_autofree char *word = pattern_capture("\\w\\.(\\w+)(?:/|$)", case_of(&test->what));
+    g_autofree char *word = pattern_capture("\\w\\.(\\w+)(?:/|$)", case_of(test));
     if (!word)
         return true;
     Step step = {.label = "search",
@@ -462,13 +458,13 @@ static bool may_have(Executor *exec, const BuildTree *tree, const Failure *test)
     return !search || search->status != 1;
 }
 
-static GStrv list_beside(const Bench *bench, const Failure *test)
+static GStrv list_beside(const Bench *bench, const Test *test)
 {
-    g_autofree char *filter = case_without_device(case_of(&test->what));
-    g_auto(GtestBinary) binary = gtest_binary_find(bench, test->what.program, filter);
+    g_autofree char *filter = case_without_device(case_of(test));
+    g_auto(GtestBinary) binary = gtest_binary_find(bench, test->program, filter);
     if (!binary.path)
         return NULL;
-    return list_cases(bench, &test->what, binary.path);
+    return list_cases(bench, test, binary.path);
 }
 
 const TestRunner gtest_runner = {RUNNER_GTEST, add_targets, run, .may_have = may_have,

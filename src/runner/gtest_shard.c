@@ -9,7 +9,7 @@
  * their number, so with other devices or at another commit the same case is in another shard. */
 typedef struct {
     const Bench *bench;
-    const Failure *test;
+    const Test *test;
     const char *binary;
     gint64 first;
     gint64 count;
@@ -17,15 +17,15 @@ typedef struct {
     guint passed;
 } Sweep;
 
-bool gtest_shard_hung(const Failure *test)
+bool gtest_shard_hung(const Bench *bench, const Test *test)
 {
-    return test->fault.kind == KIND_TIMEOUT && !test->what.test_case &&
-           test_id(test->what.name).shards;
+    return bench_expected(bench, test)->kind == KIND_TIMEOUT && !test->test_case &&
+           test_id(test->name).shards;
 }
 
 static gint64 time_limit(const Sweep *sweep)
 {
-    gint64 limit = bench_time_limit(sweep->bench, &sweep->test->what);
+    gint64 limit = bench_time_limit(sweep->bench, sweep->test);
     if (!limit)
         return DEFAULT_TEST_SECONDS;
     return limit;
@@ -37,8 +37,8 @@ static Observation *observe_hang(const Sweep *sweep, const GtestCases *cases, co
     if (!cases->failures->len)
         return observation_timed_out(time_limit(sweep), output);
     const Failure *hung = cases->failures->pdata[cases->failures->len - 1];
-    notes_add(sweep->bench->context->notes, "the case that hangs in %s is %s",
-              sweep->test->what.name, hung->what.test_case);
+    notes_add(sweep->bench->context->notes, "the case that hangs in %s is %s", sweep->test->name,
+              hung->what.test_case);
     Observation *seen = observation_timed_out(time_limit(sweep), output);
     seen->failure->what.test_case = g_strdup(hung->what.test_case);
     return seen;
@@ -47,7 +47,7 @@ static Observation *observe_hang(const Sweep *sweep, const GtestCases *cases, co
 static void read_shard(Sweep *sweep, const StepOutput *output)
 {
     g_autoptr(Excerpt) text = excerpt_from_text(output->text, strlen(output->text));
-    g_autoptr(GtestCases) cases = gtest_read(text, NULL);
+    g_autoptr(GtestCases) cases = gtest_read(text, NO_ENDING);
     sweep->passed += cases->passed->len;
     if (output->timed_out) {
         sweep->seen = observe_hang(sweep, cases, output->text);
@@ -105,10 +105,10 @@ static Observation *sweep_once(Sweep *sweep, GError **error)
     return observation_new(OUTCOME_PASSED, NULL);
 }
 
-bool gtest_shard_run(const Bench *bench, const Failure *test, const char *binary,
+bool gtest_shard_run(const Bench *bench, const Test *test, const char *binary,
                      const Repeats *repeats, const Observer *observer, GError **error)
 {
-    TestId id = test_id(test->what.name);
+    TestId id = test_id(test->name);
     bool wanted = true;
     for (gint64 run = 0; run < repeats->runs && wanted; run++) {
         Sweep sweep = {bench, test, binary, id.shard, id.shards};

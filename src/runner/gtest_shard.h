@@ -5,7 +5,7 @@
 #include "runner/bench.h"
 
 /* Tells whether the test is a shard that hung. */
-bool gtest_shard_hung(const Failure *test);
+bool gtest_shard_hung(const Bench *bench, const Test *test);
 
-bool gtest_shard_run(const Bench *bench, const Failure *test, const char *binary,
+bool gtest_shard_run(const Bench *bench, const Test *test, const char *binary,
                      const Repeats *repeats, const Observer *observer, GError **error);

@@ -58,7 +58,7 @@ static void read_cases(const Fault *fault, const GtestCases *cases, Observation 
 Observation *inner_tests_read(const Fault *fault, Observation *seen)
 {
     g_autoptr(Excerpt) output = excerpt_from_text(seen->output, strlen(seen->output));
-    g_autoptr(GtestCases) cases = gtest_read(output, NULL);
+    g_autoptr(GtestCases) cases = gtest_read(output, NO_ENDING);
     read_lit_tests(seen);
     if (text_has(seen->output, "[==========]"))
         read_cases(fault, cases, seen);

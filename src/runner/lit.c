@@ -38,9 +38,9 @@ static void invocation_clear(Invocation *invocation)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Invocation, invocation_clear)
 
-static void record(const Invocation *invocation, const Failure *test, Observation *seen)
+static void record(const Invocation *invocation, const Test *test, Observation *seen)
 {
-    sycl_split_review(invocation->split, test, seen);
+    sycl_split_review(invocation->split, test, bench_expected(invocation->bench, test), seen);
     sycl_devices_review(invocation->bench, seen);
     if (seen->outcome == OUTCOME_PASSED && g_hash_table_contains(invocation->unproven, test))
         text_set_if_unknown(&seen->doubt,
@@ -52,9 +52,9 @@ static void record(const Invocation *invocation, const Failure *test, Observatio
 static void take_result(const LitResult *result, void *data)
 {
     Invocation *invocation = data;
-    ARRAY_EACH (Failure, test, invocation->tests) {
-        if (!text_equal(result->name, test->what.name) &&
-            !text_equal(test_id(result->name).path, test->what.name))
+    ARRAY_EACH (Test, test, invocation->tests) {
+        if (!text_equal(result->name, test->name) &&
+            !text_equal(test_id(result->name).path, test->name))
             continue;
         if (!invocation->commands)
             invocation->commands = lit_result_run_lines(result);
@@ -76,7 +76,7 @@ static bool lit_found_no_test(const StepOutput *output)
 }
 
 /* Returns what lit's own end says of a test, or NULL if the results have said it all. */
-static Observation *observe_end(const Invocation *invocation, const Failure *test,
+static Observation *observe_end(const Invocation *invocation, const Test *test,
                                 const StepOutput *output, gint64 limit)
 {
     if (output->timed_out && invocation->accompanied)
@@ -105,8 +105,8 @@ static char *directory_of(const LitSuite *suite, const Test *test)
 static bool remove_earlier_outputs(Executor *exec, const LitSuite *suite, const GPtrArray *tests,
                                    GError **error)
 {
-    ARRAY_EACH (Failure, test, tests) {
-        g_autofree char *directory = directory_of(suite, &test->what);
+    ARRAY_EACH (Test, test, tests) {
+        g_autofree char *directory = directory_of(suite, test);
         g_autofree char *outputs = path_join(directory, "Output");
         if (!exec_remove(exec, outputs, error))
             return false;
@@ -118,16 +118,16 @@ static bool remove_earlier_outputs(Executor *exec, const LitSuite *suite, const 
 static void ask_for_case_reports(const GPtrArray *tests, const char *directory, GStrv *variables)
 {
     g_autofree char *destination = g_strconcat("json:", directory, NULL);
-    ARRAY_EACH (Failure, test, tests)
-        if (test->what.test_case)
+    ARRAY_EACH (Test, test, tests)
+        if (test->test_case)
             map_set(variables, "GTEST_OUTPUT", destination);
 }
 
 static void read_case_reports(const Invocation *invocation, const char *directory)
 {
     g_auto(GStrv) reports = directory_glob(directory, "*.json");
-    ARRAY_EACH (Failure, test, invocation->tests)
-        if (test->what.test_case && !gtest_report_shows_pass(reports, test->what.test_case))
+    ARRAY_EACH (Test, test, invocation->tests)
+        if (test->test_case && !gtest_report_shows_pass(reports, test->test_case))
             g_hash_table_add(invocation->unproven, test);
 }
 
@@ -190,7 +190,7 @@ static bool invoke(Invocation *invocation, const Repeats *repeats, GError **erro
     if (!lit_neighbours_review(bench->context->notes, repeats, results))
         bench_doubt_neighbours(bench, NULL);
     lit_results_read(results, take_result, invocation);
-    ARRAY_EACH (Failure, test, invocation->tests) {
+    ARRAY_EACH (Test, test, invocation->tests) {
         Observation *seen = observe_end(invocation, test, output, command.limit);
         if (seen)
             record(invocation, test, seen);
@@ -201,8 +201,8 @@ static bool invoke(Invocation *invocation, const Repeats *repeats, GError **erro
 static bool invoke_for_tests(Invocation *invocation, const Repeats *repeats, GError **error)
 {
     g_auto(GStrv) directories = NULL;
-    ARRAY_EACH (Failure, test, invocation->tests) {
-        strv_take(&directories, directory_of(invocation->suite, &test->what));
+    ARRAY_EACH (Test, test, invocation->tests) {
+        strv_take(&directories, directory_of(invocation->suite, test));
         /* A run-only pass has binaries only for the tests that were asked for. */
         if (!text_equal(map_get(invocation->suite->params, "test-mode"), "run-only"))
             bench_offer_rung(invocation->bench, test, RUNG_TARGET);
@@ -257,8 +257,8 @@ static bool run_suite(const Bench *bench, const char *name, const GPtrArray *all
     if (!suite)
         return false;
     g_autoptr(GPtrArray) tests = g_ptr_array_new();
-    ARRAY_EACH (Failure, test, all_tests) {
-        g_autofree char *its_suite = suite_name_of(&test->what);
+    ARRAY_EACH (Test, test, all_tests) {
+        g_autofree char *its_suite = suite_name_of(test);
         if (text_equal(its_suite, name))
             g_ptr_array_add(tests, test);
     }
@@ -289,8 +289,8 @@ static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
                 const Observer *observer, GError **error)
 {
     g_auto(GStrv) names = NULL;
-    ARRAY_EACH (Failure, test, tests) {
-        g_autofree char *name = suite_name_of(&test->what);
+    ARRAY_EACH (Test, test, tests) {
+        g_autofree char *name = suite_name_of(test);
         strv_add_once(&names, name);
     }
     STRV_EACH (name, names)
@@ -299,10 +299,10 @@ static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
     return true;
 }
 
-static bool may_have(G_GNUC_UNUSED Executor *exec, const BuildTree *tree, const Failure *test)
+static bool may_have(G_GNUC_UNUSED Executor *exec, const BuildTree *tree, const Test *test)
 {
     /* A suite of googletest binaries names a test PROGRAM/./SUITE/CASE, which is no file. */
-    const char *file = text_basename(test_id(test->what.name).path);
+    const char *file = text_basename(test_id(test->name).path);
     if (!strchr(file, '.'))
         return true;
     g_auto(GStrv) written = directory_find(tree->sources, file);
@@ -310,15 +310,15 @@ static bool may_have(G_GNUC_UNUSED Executor *exec, const BuildTree *tree, const 
     return strv_count(written) || strv_count(generated);
 }
 
-static GStrv list_beside(const Bench *bench, const Failure *test)
+static GStrv list_beside(const Bench *bench, const Test *test)
 {
-    g_autofree char *name = suite_name_of(&test->what);
+    g_autofree char *name = suite_name_of(test);
     g_autoptr(LitSuite) suite = lit_suite_open(bench, name, NULL);
     if (!suite)
         return NULL;
     g_auto(GStrv) argv = g_strdupv(WORDS("python3", suite->lit, "--show-tests"));
     lit_suite_add_params(suite, &argv);
-    strv_take(&argv, directory_of(suite, &test->what));
+    strv_take(&argv, directory_of(suite, test));
     Step step = {.argv = argv,
                  .environment = suite->environment,
                  .variables = bench->placement->variables,

@@ -25,8 +25,8 @@ void lit_command_clear(LitCommand *command)
 static gint64 longest_limit(const Bench *bench, const GPtrArray *tests)
 {
     gint64 limit = 0;
-    ARRAY_EACH (Failure, test, tests)
-        limit = MAX(limit, bench_time_limit(bench, &test->what));
+    ARRAY_EACH (Test, test, tests)
+        limit = MAX(limit, bench_time_limit(bench, test));
     return limit;
 }
 
@@ -41,21 +41,22 @@ static GStrv lit_arguments(const Bench *bench, const LitSuite *suite, const GPtr
         strv_add(&arguments, suite->directory);
         return arguments;
     }
-    ARRAY_EACH (Failure, test, tests) {
-        g_autofree char *path = path_join(suite->directory, test_id(test->what.name).path);
+    ARRAY_EACH (Test, test, tests) {
+        g_autofree char *path = path_join(suite->directory, test_id(test->name).path);
         strv_add_once(&arguments, path);
     }
     return arguments;
 }
 
-static void add_repeat_options(const GPtrArray *tests, const Repeats *repeats, GStrv *argv)
+static void add_repeat_options(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
+                               GStrv *argv)
 {
     strv_addf(argv, "--runs=%" G_GINT64_FORMAT, repeats->runs);
     strv_addf(argv, "--copies=%" G_GINT64_FORMAT, repeats->copies);
     strv_addf(argv, "--enough=%" G_GINT64_FORMAT, repeats->enough);
     if (repeats->deadline > 0)
         strv_addf(argv, "--seconds=%.0f", MAX(repeats->deadline - clock_seconds(), 1));
-    if (!tests_blame_compiler(tests))
+    if (!tests_blame_compiler(bench->context->task, tests))
         strv_add(argv, "--compile-once");
 }
 
@@ -109,7 +110,7 @@ bool lit_command_make(const Bench *bench, const LitSuite *suite, const GPtrArray
 
     g_autofree char *driver = exec_path(exec, "lit_driver.py");
     strv_extend(&command->argv, WORDS(driver, "--results", results));
-    add_repeat_options(tests, repeats, &command->argv);
+    add_repeat_options(bench, tests, repeats, &command->argv);
     if (bench->context->task->overrides->mode.purpose == PURPOSE_SEARCH)
         strv_add(&command->argv, "--only-as-in-ci");
     strv_extend(&command->argv, extras);

@@ -9,11 +9,11 @@ static const unsigned char module_text[] = {
 
 GPtrArray *lit_neighbours_as_tests(const Repeats *repeats)
 {
-    GPtrArray *tests = g_ptr_array_new_with_free_func(failure_free);
+    GPtrArray *tests = g_ptr_array_new_with_free_func(test_free);
     STRV_EACH (name, repeats->after)
-        g_ptr_array_add(tests, failure_create(RUNNER_LIT, *name, 0));
+        g_ptr_array_add(tests, test_copy(&(Test){.name = *name}));
     STRV_EACH (name, repeats->beside)
-        g_ptr_array_add(tests, failure_create(RUNNER_LIT, *name, 0));
+        g_ptr_array_add(tests, test_copy(&(Test){.name = *name}));
     return tests;
 }
 

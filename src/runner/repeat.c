@@ -33,7 +33,7 @@ static GStrv command_line(const Repetition *repetition, const char *report_path)
 }
 
 /* Returns whether the observer has use for more runs of the test. */
-static bool record(Repetition *repetition, const Failure *test, const CommandRun *run)
+static bool record(Repetition *repetition, const Test *test, const CommandRun *run)
 {
     const TestCommand *command = repetition->command;
     Observation *seen = NULL;
@@ -111,7 +111,7 @@ static bool run_round(Repetition *repetition, guint copies, GError **error)
     for (guint i = 0; i < copies; i++) {
         CommandRun run = {repetition->bench, outputs->pdata[i], reports[i],
                           repetition->command->observe_data};
-        ARRAY_EACH (Failure, test, tests)
+        ARRAY_EACH (Test, test, tests)
             if (!record(repetition, test, &run))
                 g_ptr_array_remove(repetition->wanted, test);
     }
@@ -195,10 +195,10 @@ bool repeat_command_for_all(const Bench *bench, const GPtrArray *tests, const Te
     return run_rounds(&repetition, repeats, error);
 }
 
-bool repeat_command(const Bench *bench, const Failure *test, const TestCommand *command,
+bool repeat_command(const Bench *bench, const Test *test, const TestCommand *command,
                     const Repeats *repeats, const Observer *observer, GError **error)
 {
     g_autoptr(GPtrArray) tests = g_ptr_array_new();
-    g_ptr_array_add(tests, (Failure *)test);
+    g_ptr_array_add(tests, (Test *)test);
     return repeat_command_for_all(bench, tests, command, repeats, observer, error);
 }

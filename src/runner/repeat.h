@@ -20,7 +20,7 @@ typedef struct {
     double timeout;
     bool writes_no_report; /* Its output is its report, so no path is added. */
     bool runs_others;      /* Another test may be what hangs, so `observe` is told of that too. */
-    Observation *(*observe)(const Failure *test, const CommandRun *run);
+    Observation *(*observe)(const Test *test, const CommandRun *run);
     const void *observe_data;
     NeighbourCommand *neighbour; /* It is NULL if the runner cannot run neighbours. */
     const void *neighbour_data;
@@ -28,9 +28,9 @@ typedef struct {
 } TestCommand;
 
 /* Every run starts from the files that the first one found. */
-bool repeat_command(const Bench *bench, const Failure *test, const TestCommand *command,
+bool repeat_command(const Bench *bench, const Test *test, const TestCommand *command,
                     const Repeats *repeats, const Observer *observer, GError **error);
 
-/* The same for a command that runs all of these Failures at once. */
+/* The same for a command that runs all of these tests at once. */
 bool repeat_command_for_all(const Bench *bench, const GPtrArray *tests, const TestCommand *command,
                             const Repeats *repeats, const Observer *observer, GError **error);

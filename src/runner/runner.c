@@ -39,7 +39,7 @@ bool runner_run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
                 bench->suite->name, listed);
 }
 
-GStrv runner_list_beside(const Bench *bench, const Failure *test)
+GStrv runner_list_beside(const Bench *bench, const Test *test)
 {
     const TestRunner *runner = runner_of(bench->suite);
     if (!runner || !runner->list_beside)
@@ -69,18 +69,18 @@ static void add_targets_of_tests(const Task *task, const Batch *batch, const Bui
 {
     const TestRunner *runner = runner_of(batch->suite);
     bool names_programs = true;
-    ARRAY_EACH (Failure, test, batch->tests)
-        names_programs &= test->what.program && batch->suite->runner != RUNNER_LIT;
+    ARRAY_EACH (Test, test, batch->tests)
+        names_programs &= test->program && batch->suite->runner != RUNNER_LIT;
     bool as_in_ci = task->recipe->targets;
     if (!as_in_ci && !names_programs)
         strv_add_once(targets, "all");
-    ARRAY_EACH (Failure, test, batch->tests)
+    ARRAY_EACH (Test, test, batch->tests)
         if (runner && runner->add_targets)
             runner->add_targets(test, tree, targets);
     if (runner && runner->add_targets && batch->suite->runner == RUNNER_CTEST) {
         g_auto(GStrv) neighbours = conditions_neighbours(&task->recipe->conditions);
         STRV_EACH (name, neighbours)
-            runner->add_targets(&(Failure){.test = *name}, tree, targets);
+            runner->add_targets(&(Test){.name = *name}, tree, targets);
     }
     bool self_contained = batch->suite->self_contained && task_builds_toolchain(task);
     if (!as_in_ci && names_programs && !self_contained)

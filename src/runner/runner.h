@@ -12,7 +12,7 @@ bool runner_run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
                 const Observer *observer, GError **error);
 
 /* Returns the names of the tests that stand beside this one at this commit, if any are known. */
-GStrv runner_list_beside(const Bench *bench, const Failure *test);
+GStrv runner_list_beside(const Bench *bench, const Test *test);
 
 /* Returns the targets that all of a task's tests need built. */
 GStrv runner_targets(const Task *task, const BuildTree *tree);

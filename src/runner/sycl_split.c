@@ -118,22 +118,22 @@ static bool take_from_ci(BuildOnlyPass *work, const GPtrArray *tests, GError **e
     const Bench *bench = work->bench;
     g_auto(Download) download = {0};
     bool any_fit = false;
-    ARRAY_EACH (Failure, test, tests)
-        any_fit |= !fault_lacks_binary(&test->fault);
+    ARRAY_EACH (Test, test, tests)
+        any_fit |= !fault_lacks_binary(bench_expected(bench, test));
     if (any_fit &&
         sycl_targets_include_device(bench, bench->context->task->recipe->test_build.lit) &&
         !ci_binaries_fetch(bench, &download, error))
         return false;
 
-    ARRAY_EACH (Failure, test, tests) {
+    ARRAY_EACH (Test, test, tests) {
         g_auto(GStrv) files = NULL;
-        if (download.directory && !fault_lacks_binary(&test->fault))
-            files = files_in_artifact(download.directory, &test->what);
+        if (download.directory && !fault_lacks_binary(bench_expected(bench, test)))
+            files = files_in_artifact(download.directory, test);
         if (!files) {
             g_ptr_array_add(work->unbuilt, test);
             continue;
         }
-        if (!copy_files(work, &test->what, files, error))
+        if (!copy_files(work, test, files, error))
             return false;
         ci_binaries_note_used(bench->context);
     }
@@ -142,16 +142,16 @@ static bool take_from_ci(BuildOnlyPass *work, const GPtrArray *tests, GError **e
 
 /* CI goes on to run a test that did not compile. That is replayed only if it is the very failure:
  * otherwise the compiler's error says more than the missing binary would. */
-static void settle_unbuilt(const BuildOnlyPass *work, Failure *test, Observation *seen)
+static void settle_unbuilt(const BuildOnlyPass *work, Test *test, Observation *seen)
 {
     g_autoptr(Observation) owned = seen;
     if (seen->outcome != OUTCOME_FAILED || seen->failure->fault.kind == KIND_UNEXPECTED_PASS)
         return;
-    if (fault_lacks_binary(&test->fault) && seen->failure->fault.kind != KIND_INFRASTRUCTURE &&
-        !seen->failure->fault.lack) {
+    if (fault_lacks_binary(bench_expected(work->bench, test)) &&
+        seen->failure->fault.kind != KIND_INFRASTRUCTURE && !seen->failure->fault.lack) {
         g_autofree char *cause = failure_quote(seen->failure);
         notes_add(work->bench->context->notes, "%s has no binary, as its build-only pass fails: %s",
-                  test->what.name, cause);
+                  test->name, cause);
         g_hash_table_insert(
             work->split->build_errors, test,
             message_without_directories(text_or(seen->failure->fault.message, ""), ""));
@@ -164,8 +164,8 @@ static void settle_unbuilt(const BuildOnlyPass *work, Failure *test, Observation
 static void take_result(const LitResult *result, void *data)
 {
     const BuildOnlyPass *work = data;
-    ARRAY_EACH (Failure, test, work->unbuilt)
-        if (text_equal(test_id(result->name).path, test_id(test->what.name).path))
+    ARRAY_EACH (Test, test, work->unbuilt)
+        if (text_equal(test_id(result->name).path, test_id(test->name).path))
             settle_unbuilt(work, test, lit_result_observe(result));
 }
 
@@ -175,8 +175,8 @@ static bool build_here(BuildOnlyPass *work, GError **error)
     const LitSuite *suite = work->suite;
     g_auto(GStrv) params = build_params(work->bench, suite);
     bool for_all_targets = sycl_targets_adapt(work->bench, &params);
-    ARRAY_EACH (Failure, test, work->unbuilt) {
-        if (!for_all_targets && fault_lacks_binary(&test->fault))
+    ARRAY_EACH (Test, test, work->unbuilt) {
+        if (!for_all_targets && fault_lacks_binary(bench_expected(work->bench, test)))
             notes_doubt(context->notes, test, SYCL_TARGETS_LEFT_OUT);
         if (!context->task->recipe->test_build.lit)
             notes_doubt(context->notes, test,
@@ -189,8 +189,8 @@ static bool build_here(BuildOnlyPass *work, GError **error)
     g_auto(GStrv) argv = g_strdupv(WORDS("python3", suite->lit, "-v", "-o", results));
     STRV_EACH (param, params)
         strv_extend(&argv, WORDS("--param", *param));
-    ARRAY_EACH (Failure, test, work->unbuilt) {
-        g_autofree char *path = path_join(suite->directory, test_id(test->what.name).path);
+    ARRAY_EACH (Test, test, work->unbuilt) {
+        g_autofree char *path = path_join(suite->directory, test_id(test->name).path);
         strv_add_once(&argv, path);
     }
     Step step = {.label = "build-tests",
@@ -231,14 +231,15 @@ bool sycl_split_build(const Bench *bench, const LitSuite *suite, const GPtrArray
     return build_here(&work, error);
 }
 
-void sycl_split_review(const Split *split, const Failure *test, Observation *seen)
+void sycl_split_review(const Split *split, const Test *test, const Fault *expected,
+                       Observation *seen)
 {
     if (!split->run_only || seen->outcome != OUTCOME_FAILED ||
         !fault_lacks_binary(&seen->failure->fault))
         return;
     const char *build_error = g_hash_table_lookup(split->build_errors, test);
     text_set(&seen->failure->fault.build_error, build_error);
-    if (fault_lacks_binary(&test->fault) && (build_error || !test->fault.build_error))
+    if (fault_lacks_binary(expected) && (build_error || !expected->build_error))
         return;
     seen->outcome = OUTCOME_NOT_RUN;
     g_clear_pointer(&seen->failure, failure_free);

@@ -7,7 +7,7 @@
 
 /* A split is what the first half has settled about each test. */
 typedef struct {
-    GPtrArray *ready;         /* These borrowed Failures go on to the run-only pass. */
+    GPtrArray *ready;         /* These borrowed tests go on to the run-only pass. */
     GHashTable *build_errors; /* a message for each of those that did not compile */
     bool run_only;
 } Split;
@@ -21,4 +21,5 @@ bool sycl_split_build(const Bench *bench, const LitSuite *suite, const GPtrArray
                       const Observer *observer, Split *split, GError **error);
 
 /* Amends what the run-only pass showed of a test by what the first half knows. */
-void sycl_split_review(const Split *split, const Failure *test, Observation *seen);
+void sycl_split_review(const Split *split, const Test *test, const Fault *expected,
+                       Observation *seen);

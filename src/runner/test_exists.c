@@ -44,9 +44,8 @@ bool test_exists_in_sources(const Context *context, const Sources *sources, GErr
         if (suite->runner != RUNNER_LIT || !directory)
             continue;
         const Tree *tree = suite->standalone ? &sources->tests : &sources->source;
-        ARRAY_EACH (Failure, test, batch->tests)
-            if (test->what.in_ci == IN_CI_UNSEEN &&
-                !require_file(tree, directory, &test->what, error))
+        ARRAY_EACH (Test, test, batch->tests)
+            if (test->in_ci == IN_CI_UNSEEN && !require_file(tree, directory, test, error))
                 return false;
     }
     return true;
@@ -60,12 +59,12 @@ bool test_exists_in_tree(const Context *context, const BuildTree *tree, GError *
         const TestRunner *runner = runner_of(batch->suite);
         if (batch->suite->standalone || !runner || !runner->may_have)
             continue;
-        ARRAY_EACH (Failure, test, batch->tests) {
-            if (test->what.in_ci != IN_CI_UNSEEN || runner->may_have(context->exec, tree, test))
+        ARRAY_EACH (Test, test, batch->tests) {
+            if (test->in_ci != IN_CI_UNSEEN || runner->may_have(context->exec, tree, test))
                 continue;
             return fail(error, ERROR_UNANSWERED,
                         "not found: neither CI's log nor this commit has the %s test '%s'",
-                        runner_names[runner->runner], test->what.name);
+                        runner_names[runner->runner], test->name);
         }
     }
     return true;

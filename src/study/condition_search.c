@@ -100,7 +100,7 @@ static bool run_controls(ConditionSearch *search, const Guess *guess, const Resu
     const ConditionSearch of_control = {search->trials, recipe};
     STRV_EACH (name, test->what.controls) {
         g_ptr_array_set_size(recipe->failures, 0);
-        g_ptr_array_add(recipe->failures, control_beside(test, *name));
+        g_ptr_array_add(recipe->failures, failure_beside(&test->what, *name));
         ui_note("as a control, %s under the same conditions", *name);
         g_autoptr(Result) with =
             condition_search_trial(&of_control, guess->conditions, (Runs){runs, 1}, error);

@@ -148,7 +148,7 @@ static bool eliminate_by_rebuilding(Explainer *explainer, const GPtrArray *facto
 {
     /* The options of a compiler that fails matter to the compiler, so no overlay will do. */
     Origin from = explainer->current->from;
-    if (from != FROM_OVERLAY && tests_blame_compiler(explainer->recipe->failures))
+    if (from != FROM_OVERLAY && failures_blame_compiler(explainer->recipe->failures))
         explainer->current->from = FROM_SOURCE;
 
     g_autofree char *doubt = NULL;

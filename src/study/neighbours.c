@@ -94,9 +94,9 @@ static Candidates candidates_of(const ConditionSearch *search)
     const Failure *test = search->recipe->failures->pdata[0];
     Candidates candidates = {.earlier = gtest_earlier_read(search->alone->directory)};
     /* The names in lit's order are those of shards, not of the cases in them. */
-    if (test->test_case && candidates.earlier && text_has(test->test, " :: "))
+    if (test->what.test_case && candidates.earlier && text_has(test->what.name, " :: "))
         return candidates;
-    Candidates in_log = candidates_in_order(&search->recipe->order, test->test);
+    Candidates in_log = candidates_in_order(&search->recipe->order, test->what.name);
     if (!in_log.earlier)
         in_log.earlier = g_steal_pointer(&candidates.earlier);
     candidates_clear(&candidates);

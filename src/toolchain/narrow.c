@@ -96,8 +96,8 @@ static GStrv targets_of_tests(const Task *task, const BuildTree *tree, const Gra
 {
     g_auto(GStrv) all = NULL;
     ARRAY_EACH (Batch, batch, task->batches) {
-        ARRAY_EACH (Failure, test, batch->tests) {
-            g_auto(GStrv) targets = targets_of_test(task, tree, graph, batch->suite, &test->what);
+        ARRAY_EACH (Test, test, batch->tests) {
+            g_auto(GStrv) targets = targets_of_test(task, tree, graph, batch->suite, test);
             if (!targets)
                 return NULL;
             STRV_EACH (target, targets)

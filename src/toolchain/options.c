@@ -152,7 +152,7 @@ static void compare_options(const Context *context, char *const *options)
 static bool failure_is_in_building(const Task *task)
 {
     ARRAY_EACH (Batch, batch, task->batches)
-        if (batch->suite->runner == RUNNER_CTEST && tests_blame_compiler(batch->tests))
+        if (batch->suite->runner == RUNNER_CTEST && tests_blame_compiler(task, batch->tests))
             return true;
     return task->build_failures->len;
 }
