@@ -153,9 +153,9 @@ def bench_real_sycl(user, world):
 
 
 def bench_large_tree(user, _):
-    large, small = medians(*warm_replays(user), rounds=15)
-    detail = f"{large:.2f} s, {small:.2f} s"
-    report("warm replay, 150,000 files / a small tree", large / small, detail, most=1.2)
+    large, small, find = medians(*warm_replays(user), rounds=15)
+    detail = f"{large:.2f} s less {small:.2f} s, {find:.2f} s"
+    report("150,000 more files in a warm replay / find", (large - small) / find, detail, most=2.5)
 
 
 def bench_matrix(user, world):

@@ -21,7 +21,7 @@ def commit_many_files(clone):
 
 
 def warm_replays(user):
-    """Two actions: a warm replay of a test that does nothing, in a large and in a small tree."""
+    """Three actions: a warm replay in a large tree and in a small one, and `find` in the first."""
     command = run_in_ci(user, {"CMakeLists.txt": SCRIPT, "t.sh": "exit 1"})
     commit_many_files(user.home / "clone")
 
@@ -35,7 +35,8 @@ def warm_replays(user):
 
     replay(large)
     replay(small)
-    return lambda: replay(large), lambda: replay(small)
+    find = ["find", user.home / f"cache-{large}/cirepro/builds", "-cnewer", user.home / "job.log"]
+    return lambda: replay(large), lambda: replay(small), lambda: subprocess.run(find, check=True)
 
 
 def matrix_and_replay(user, world):

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/ui.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
@@ -258,54 +259,67 @@ GStrv directory_glob(const char *directory, const char *glob)
     return paths;
 }
 
-/* A walk follows no link. */
-typedef FTS Walk;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Walk, fts_close)
-
-static Walk *walk_open(const char *root)
-{
-    Walk *walk = fts_open(WORDS(root), FTS_PHYSICAL | FTS_NOCHDIR, NULL);
-    if (!walk)
-        g_error("out of memory");
-    return walk;
-}
-
-GStrv directory_find(const char *root, const char *name)
-{
-    g_autoptr(Walk) walk = walk_open(root);
-    g_autoptr(GStrvBuilder) found = g_strv_builder_new();
-    for (FTSENT *entry = NULL; (entry = fts_read(walk));)
-        if (entry->fts_info == FTS_F && g_pattern_match_simple(name, entry->fts_name))
-            g_strv_builder_add(found, entry->fts_path);
-    g_auto(GStrv) paths = g_strv_builder_end(found);
-    if (!*paths)
-        return NULL;
-    return sorted(g_steal_pointer(&paths));
-}
-
 static gint64 nanoseconds(struct timespec time)
 {
     return time.tv_sec * 1000000000LL + time.tv_nsec;
 }
 
+/* Each name is looked up in its open directory, which is much quicker than by its whole path. */
+static void list_from(int parent, const char *name, GString *path, GPtrArray *entries)
+{
+    struct stat status;
+    if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return;
+    size_t length = path->len;
+    TreeEntry *entry = g_malloc(sizeof *entry + length + 1);
+    entry->modified = nanoseconds(status.st_mtim);
+    entry->touched = MAX(entry->modified, nanoseconds(status.st_ctim));
+    entry->size = status.st_size;
+    entry->mode = status.st_mode;
+    entry->is_directory = S_ISDIR(status.st_mode);
+    memcpy(entry->path, path->str, length + 1);
+    g_ptr_array_add(entries, entry);
+
+    int fd = entry->is_directory ? openat(parent, name, O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC) : -1;
+    DIR *directory = fd < 0 ? NULL : fdopendir(fd);
+    if (!directory)
+        return;
+    const char *slash = path->str[length - 1] == '/' ? "" : "/";
+    for (const struct dirent *child = NULL; (child = readdir(directory));) {
+        if (text_equal(child->d_name, ".") || text_equal(child->d_name, ".."))
+            continue;
+        g_string_append(g_string_append(g_string_truncate(path, length), slash), child->d_name);
+        list_from(fd, child->d_name, path, entries);
+    }
+    closedir(directory);
+}
+
 GPtrArray *tree_list(const char *root)
 {
     GPtrArray *entries = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(Walk) walk = walk_open(root);
-    for (FTSENT *found = NULL; (found = fts_read(walk));) {
-        if (found->fts_info == FTS_DP || found->fts_info == FTS_NS)
-            continue;
-        const struct stat *status = found->fts_statp;
-        TreeEntry *entry = g_malloc(sizeof *entry + found->fts_pathlen + 1);
-        entry->modified = nanoseconds(status->st_mtim);
-        entry->touched = MAX(entry->modified, nanoseconds(status->st_ctim));
-        entry->size = status->st_size;
-        entry->mode = status->st_mode;
-        entry->is_directory = S_ISDIR(status->st_mode);
-        memcpy(entry->path, found->fts_path, found->fts_pathlen + 1U);
-        g_ptr_array_add(entries, entry);
-    }
+    g_autoptr(GString) path = g_string_new(root);
+    list_from(AT_FDCWD, root, path, entries);
     return entries;
+}
+
+GStrv directory_find(const char *root, const char *name)
+{
+    g_autoptr(GPtrArray) entries = tree_list(root);
+    g_autoptr(GStrvBuilder) found = g_strv_builder_new();
+    ARRAY_EACH (TreeEntry, entry, entries)
+        if (S_ISREG(entry->mode) && g_pattern_match_simple(name, text_basename(entry->path)))
+            g_strv_builder_add(found, entry->path);
+    g_auto(GStrv) paths = g_strv_builder_end(found);
+    return *paths ? sorted(g_steal_pointer(&paths)) : NULL;
+}
+
+gint64 tree_size(const char *path)
+{
+    gint64 bytes = 0;
+    g_autoptr(GPtrArray) entries = tree_list(path);
+    ARRAY_EACH (TreeEntry, entry, entries)
+        bytes += S_ISREG(entry->mode) ? entry->size : 0;
+    return bytes;
 }
 
 gint64 tree_modified(const char *path)
@@ -317,12 +331,16 @@ gint64 tree_modified(const char *path)
     return latest;
 }
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FTS, fts_close)
+
 bool tree_remove(const char *path, GError **error)
 {
     g_autofree char *parent = g_path_get_dirname(path);
     if (!path_check_links(parent, error))
         return false;
-    g_autoptr(Walk) walk = walk_open(path);
+    g_autoptr(FTS) walk = fts_open(WORDS(path), FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    if (!walk)
+        return fail_errno(error, "cannot remove '%s'", path);
     for (FTSENT *entry = NULL; (entry = fts_read(walk));) {
         if (entry->fts_info == FTS_D)
             chmod(entry->fts_path, 0700); /* Archives and tests leave read-only directories. */
@@ -330,16 +348,6 @@ bool tree_remove(const char *path, GError **error)
             return fail_errno(error, "cannot remove '%s'", entry->fts_path);
     }
     return true;
-}
-
-gint64 tree_size(const char *path)
-{
-    g_autoptr(Walk) walk = walk_open(path);
-    gint64 bytes = 0;
-    for (FTSENT *entry = NULL; (entry = fts_read(walk));)
-        if (entry->fts_info == FTS_F)
-            bytes += entry->fts_statp->st_size;
-    return bytes;
 }
 
 struct Lock {

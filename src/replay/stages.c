@@ -132,9 +132,7 @@ static bool build_and_test(const Context *context, const Judge *judge, GError **
             return false;
     }
     reach_review(context->task, judge->sources, build, judge->result);
-    if (!build->from_source)
-        return true;
-    return source_build_after_tests(context, build->from_source, error);
+    return true;
 }
 
 static bool build_and_test_in_image(const Context *context, const Judge *judge, GError **error)

@@ -205,18 +205,28 @@ bool checkout_save_edits(const Workspace *workspace, GError **error)
     return snapshot_forget(root, error);
 }
 
+static GStrv paths_from_index(const Workspace *workspace, char *const *arguments)
+{
+    g_autofree char *index = index_of(workspace, WHOLE_TREE);
+    if (!file_exists(index))
+        return NULL;
+    GitCall call = {arguments, index, workspace->sources};
+    GStrv paths = repository_list(workspace->tree->repository, &call, NULL);
+    for (char **path = paths; path && *path; path++)
+        text_take(path, path_join(workspace->sources, *path));
+    return paths;
+}
+
+GStrv checkout_files(const Workspace *workspace)
+{
+    return paths_from_index(workspace, WORDS("ls-files", "-z"));
+}
+
 GStrv checkout_leaving_files(const Workspace *workspace)
 {
-    const Tree *tree = workspace->tree;
-    g_autofree char *index = index_of(workspace, WHOLE_TREE);
-    if (!file_exists(index) || mark_is(workspace->directory, TREE_MARK, tree->id))
+    const char *tree = workspace->tree->id;
+    if (mark_is(workspace->directory, TREE_MARK, tree))
         return NULL;
-    GitCall added = {
-        WORDS("diff-index", "--cached", "--name-only", "-z", "--diff-filter=A", tree->id), index,
-        workspace->sources};
-    g_auto(GStrv) names = repository_list(tree->repository, &added, NULL);
-    GStrv files = NULL;
-    STRV_EACH (name, names)
-        strv_take(&files, path_join(workspace->sources, *name));
-    return files;
+    return paths_from_index(
+        workspace, WORDS("diff-index", "--cached", "--name-only", "-z", "--diff-filter=A", tree));
 }

@@ -9,9 +9,11 @@
 
 bool checkout_tree(const Context *context, const Workspace *workspace, GError **error);
 
-/* The rest are for use in a chore. */
+/* The rest are not for a dry run. */
 
-/* Returns the files of a whole checkout that the workspace's tree lacks. */
+/* The paths of a whole checkout's files, and of those among them that the workspace's tree lacks.
+ */
+GStrv checkout_files(const Workspace *workspace);
 GStrv checkout_leaving_files(const Workspace *workspace);
 
 /* These tell whether some directories hold just the tree's files, and make it so. */

@@ -6,7 +6,6 @@
 #include "toolchain/narrow.h"
 #include "toolchain/ninja.h"
 #include "toolchain/prepare.h"
-#include "toolchain/reuse.h"
 
 #define UNBUILT_LIST ".unbuilt-tools"
 
@@ -64,12 +63,12 @@ static BuildTree *open_tree(const Context *context, const Tree *source, const To
     return prepare_open(context, source, compiler, tool, contents, error);
 }
 
-/* ninja looks at the sources that the sweep left out. It rewrites its file of dependencies only
- * when it has compiled something, and then one of them must have been edited. */
+/* ninja looks at what lies outside the tree, such as the system's headers. It rewrites its file of
+ * dependencies only when it has compiled something. */
 static bool find_if_current(const Context *context, const BuildTree *tree, bool *is_current,
                             GError **error)
 {
-    if (!reuse_sweep(tree))
+    if (!tree->workspace->was_ready || !leftovers_sweep(tree))
         return true;
 
     g_auto(GStrv) targets = ninja_last_targets(tree);
@@ -81,7 +80,7 @@ static bool find_if_current(const Context *context, const BuildTree *tree, bool 
             return seen != NULL;
     }
     *is_current = tree_modified(dependencies) == before;
-    return !*is_current || leftovers_renew_mark(tree->directory, error);
+    return !*is_current || leftovers_renew_mark(tree, error);
 }
 
 /* The tree is configured by now, so a failure of that step in CI has passed here. */
@@ -125,15 +124,15 @@ static bool bring_up_to_date(const Context *context, const BuildNeeds *needs, So
     if (!prepare_check_out(context, tree, error))
         return false;
     g_autoptr(Observation) outcome = configure_and_build(context, needs, build, error);
-    if (!outcome)
+    /* A build that was interrupted is marked too, or later strays would pass for its own files. */
+    bool is_dry = exec_is_dry(context->exec);
+    if ((!is_dry && !leftovers_mark(tree, outcome ? error : NULL)) || !outcome)
         return false;
     if (outcome->outcome != OUTCOME_PASSED) {
         build->broken = g_steal_pointer(&outcome);
         strv_replace(&build->unbuilt, NULL);
     }
-    return exec_is_dry(context->exec) ||
-           (path_list_write(tree->directory, UNBUILT_LIST, build->unbuilt, error) &&
-            leftovers_mark(tree->directory, error) && leftovers_mark(tree->sources, error));
+    return is_dry || path_list_write(tree->directory, UNBUILT_LIST, build->unbuilt, error);
 }
 
 SourceBuild *build_from_source(const Context *context, const Sources *sources,
@@ -160,14 +159,7 @@ SourceBuild *build_from_source(const Context *context, const Sources *sources,
     g_auto(GStrv) targets = ninja_last_targets(tree);
     if (targets)
         build->command = ninja_command(context->task, tree, targets);
-    if (!reuse_begin_tests(tree, context->task, error))
-        return NULL;
     if (!tree->workspace->shared && !workspace_publish(tree->workspace, error))
         return NULL;
     return g_steal_pointer(&build);
-}
-
-bool source_build_after_tests(const Context *context, const SourceBuild *build, GError **error)
-{
-    return exec_is_dry(context->exec) || reuse_end_tests(build->tree, context->task, error);
 }

@@ -31,8 +31,5 @@ typedef struct {
 SourceBuild *build_from_source(const Context *context, const Sources *sources,
                                const Toolchain *tool, const BuildNeeds *needs, GError **error);
 
-/* Learns what the tests wrote in the tree, so that the next replay need not look everywhere. */
-bool source_build_after_tests(const Context *context, const SourceBuild *build, GError **error);
-
 void source_build_free(SourceBuild *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceBuild, source_build_free)

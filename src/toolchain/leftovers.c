@@ -4,10 +4,15 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/ui.h"
-#include "toolchain/path_list.h"
+#include "source/checkout.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
+
+#define BUILT_LIST ".built-files"
+
+/* Every run rewrites these, and they decide nothing. */
+#define TOOL_LOG "^/Testing/Temporary/|/\\.(?:lit_test_times|ninja_)"
 
 struct Reconfiguration {
     char *build;
@@ -100,7 +105,7 @@ void reconfiguration_free(Reconfiguration *state)
     g_free(state);
 }
 
-bool leftovers_mark(const char *root, GError **error)
+static bool mark(const char *root, GError **error)
 {
     g_autoptr(GPtrArray) entries = tree_list(root);
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
@@ -110,18 +115,19 @@ bool leftovers_mark(const char *root, GError **error)
     return path_list_write(root, BUILT_LIST, (char **)paths->pdata, error);
 }
 
-bool leftovers_renew_mark(const char *root, GError **error)
+bool leftovers_mark(const BuildTree *tree, GError **error)
 {
-    g_autofree char *list = g_strconcat(root, BUILT_LIST, NULL);
-    if (utimensat(AT_FDCWD, list, NULL, 0) != 0)
-        return fail_errno(error, "cannot touch '%s'", list);
-    return true;
+    return mark(tree->directory, error) && mark(tree->sources, error);
 }
 
-gint64 leftovers_marked_at(const char *root)
+bool leftovers_renew_mark(const BuildTree *tree, GError **error)
 {
-    g_autofree char *list = g_strconcat(root, BUILT_LIST, NULL);
-    return tree_modified(list);
+    STRV_EACH (root, WORDS(tree->directory, tree->sources)) {
+        g_autofree char *list = g_strconcat(*root, BUILT_LIST, NULL);
+        if (utimensat(AT_FDCWD, list, NULL, 0) != 0)
+            return fail_errno(error, "cannot touch '%s'", list);
+    }
+    return true;
 }
 
 bool leftovers_is_runners_record(const char *inside)
@@ -131,75 +137,79 @@ bool leftovers_is_runners_record(const char *inside)
         NULL);
 }
 
-/* Removes what is new since the mark. It gives what came before the mark, but was rewritten or
- * removed after it. */
-static bool sweep(const char *root, GStrv *harmed, GError **error)
+/* Removes what is new since the mark, and returns what was rewritten or removed after it. A
+ * directory that went is not among those, unless it was empty. */
+static GStrv sweep(const char *root, GError **error)
 {
-    gint64 marked = leftovers_marked_at(root);
-    if (!marked)
-        return true;
+    g_autofree char *list = g_strconcat(root, BUILT_LIST, NULL);
+    gint64 marked = tree_modified(list);
     g_autoptr(GHashTable) suspects = path_list_read(root, BUILT_LIST);
-    g_autoptr(GPtrArray) entries = tree_list(root);
+    g_autoptr(GPtrArray) entries = marked ? tree_list(root) : g_ptr_array_new();
     ARRAY_EACH (TreeEntry, entry, entries) {
-        if (!g_hash_table_contains(suspects, entry->path) && !tree_remove(entry->path, error))
-            return false;
-        if (entry->is_directory || entry->touched <= marked)
-            g_hash_table_remove(suspects, entry->path);
+        bool is_marked = g_hash_table_remove(suspects, entry->path);
+        if (!is_marked && !tree_remove(entry->path, error))
+            return NULL;
+        if (is_marked && !entry->is_directory && entry->touched > marked)
+            g_hash_table_add(suspects, g_strdup(entry->path));
     }
+
     g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(suspects, NULL);
-    *harmed = g_strdupv(paths);
+    g_autoptr(GHashTable) parents = path_set_new(NULL);
+    STRV_EACH (path, paths)
+        g_hash_table_add(parents, g_path_get_dirname(*path));
+    g_autoptr(GStrvBuilder) harmed = g_strv_builder_new();
+    STRV_EACH (path, paths)
+        if (!g_hash_table_contains(parents, *path) &&
+            !pattern_match(TOOL_LOG, *path + strlen(root), NULL))
+            g_strv_builder_add(harmed, *path);
+    return g_strv_builder_end(harmed);
+}
+
+bool leftovers_sweep(const BuildTree *tree)
+{
+    STRV_EACH (root, WORDS(tree->sources, tree->directory)) {
+        g_auto(GStrv) harmed = sweep(*root, NULL);
+        if (!harmed || *harmed || !path_list_exists(*root, BUILT_LIST))
+            return false;
+    }
     return true;
 }
 
-/* The checkout that follows restores the sources that were harmed. */
-bool leftovers_remove_from_sources(const char *sources, GError **error)
+/* The checkout restores git's files. Any other is removed, so that ninja or CMake makes it again.
+ */
+static bool have_made_again(const BuildTree *tree, const char *root, char *const *harmed,
+                            GError **error)
 {
-    g_auto(GStrv) harmed = NULL;
-    if (!sweep(sources, &harmed, error))
-        return false;
-    return path_list_write(sources, BUILT_LIST, NULL, error);
-}
-
-static GHashTable *ninja_outputs(const char *build)
-{
-    GHashTable *outputs = path_set_new(NULL);
-    g_auto(GStrv) records = path_list_read_in_order(build, "/.ninja_log");
-    STRV_EACH (record, records) {
-        g_autofree char *output = pattern_capture("^(?:\\d+\\t){3}(.*)\\t", *record);
-        if (output)
-            g_hash_table_add(outputs, g_canonicalize_filename(output, build));
-    }
-    return outputs;
-}
-
-/* A harmed file is removed, so that ninja or CMake makes it again. */
-static bool have_made_again(const char *build, char *const *harmed, GError **error)
-{
-    g_autoptr(GHashTable) outputs = ninja_outputs(build);
+    const char *build = tree->directory;
+    g_autoptr(Graph) graph = graph_read(build, NULL);
+    g_autoptr(GHashTable) tracked = path_set_new(checkout_files(tree->workspace));
     g_autoptr(GHashTable) configured = path_list_read(build, CONFIGURED_LIST);
-    g_autofree char *configured_mark = path_join(build, CONFIGURED_MARK);
     STRV_EACH (path, harmed) {
-        if (leftovers_is_runners_record(*path + strlen(build)))
+        if (g_hash_table_contains(tracked, *path))
             continue;
-        bool by_ninja = g_hash_table_contains(outputs, *path);
-        if (!by_ninja && !tree_remove(configured_mark, error))
+        const char *inside = *path + strlen(root);
+        const char *output = root == build && *inside ? inside + 1 : *path;
+        bool by_ninja = graph && graph_has(graph, output) && !graph_is_phony(graph, output);
+        if (!tree_remove(*path, error))
             return false;
-        if (!by_ninja && !g_hash_table_contains(configured, *path)) {
+        if (g_hash_table_contains(configured, *path)) {
+            if (!mark_remove(build, CONFIGURED_MARK, error))
+                return false;
+        } else if (!by_ninja && !leftovers_is_runners_record(inside) && file_exists(build)) {
             ui_note("building afresh: a test changed %s, and no known rule makes it", *path);
             return tree_remove(build, error);
         }
-        if (!tree_remove(*path, error))
-            return false;
     }
     return true;
 }
 
-bool leftovers_remove_from_build(const char *build, GError **error)
+bool leftovers_remove(const BuildTree *tree, GError **error)
 {
-    g_auto(GStrv) harmed = NULL;
-    if (!sweep(build, &harmed, error))
-        return false;
-    if (strv_count(harmed) && !have_made_again(build, harmed, error))
-        return false;
-    return path_list_write(build, BUILT_LIST, NULL, error);
+    STRV_EACH (root, WORDS(tree->directory, tree->sources)) {
+        g_auto(GStrv) harmed = sweep(*root, error);
+        if (!harmed || (*harmed && !have_made_again(tree, *root, harmed, error)) ||
+            !path_list_write(*root, BUILT_LIST, NULL, error))
+            return false;
+    }
+    return true;
 }

@@ -3,8 +3,8 @@
  */
 #pragma once
 
-#include "base/error.h"
 #include "toolchain/path_list.h"
+#include "toolchain/tree.h"
 
 /* When a build tree is configured again, what CMake wrote for another commit must go, but what
  * comes out the same must cause no rebuild. */
@@ -21,18 +21,19 @@ bool reconfiguration_end(const Reconfiguration *state, GError **error);
 void reconfiguration_free(Reconfiguration *state);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reconfiguration, reconfiguration_free)
 
-#define BUILT_LIST ".built-files" /* This path list is the mark, and its time is the mark's. */
-
-bool leftovers_mark(const char *root, GError **error);
+/* Lists what a build left in the checkout and the build directory. The list's time is the mark's.
+ */
+bool leftovers_mark(const BuildTree *tree, GError **error);
 
 /* Moves the mark's time to now, after a build that made no new file. */
-bool leftovers_renew_mark(const char *root, GError **error);
+bool leftovers_renew_mark(const BuildTree *tree, GError **error);
 
-/* Returns the mark's time in nanoseconds, or 0 if there is no mark. */
-gint64 leftovers_marked_at(const char *root);
+/* Removes what is new since the mark, and tells whether the tree is then as it was marked. Only a
+ * look at every file can tell: an edit in place changes no directory's time. */
+bool leftovers_sweep(const BuildTree *tree);
 
-/* Tells whether a path within a tree is one that ninja or a test runner keeps for itself. */
+/* Does that too before a checkout, and has what was changed made again. The mark is then gone. */
+bool leftovers_remove(const BuildTree *tree, GError **error);
+
+/* Whether a path within a tree is one that ninja or a test runner keeps for itself. */
 bool leftovers_is_runners_record(const char *inside);
-
-bool leftovers_remove_from_sources(const char *sources, GError **error);
-bool leftovers_remove_from_build(const char *build, GError **error);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "source/snapshot.h"
 #include "toolchain/configure.h"
+#include "toolchain/leftovers.h"
 #include "toolchain/ninja_prune.h"
 #include "toolchain/overlay_parts.h"
 #include "toolchain/prepare.h"
@@ -125,26 +126,13 @@ static bool write_record(const OverlayWork *work, GError **error)
 
 static bool configure(const OverlayWork *work, const BuildTree *tree, GError **error)
 {
-    if (!prepare_check_out(&work->context, tree, error))
-        return false;
     g_autoptr(Observation) seen = configure_tree(&work->context, tree, error);
-    if (!seen)
-        return false;
-    return build_require_pass(seen, error);
+    return seen && build_require_pass(seen, error);
 }
 
-static bool make_entry(OverlayWork *work, const HostCompiler *compiler, const char *root,
-                       GError **error)
+static bool fill_entry(OverlayWork *work, const BuildTree *tree, const char *root, GError **error)
 {
     Executor *exec = work->context.exec;
-    g_autoptr(BuildTree) tree =
-        prepare_open(&work->context, &work->sources->source, compiler, NULL, NULL, error);
-    /* Whoever held the build tree before us may have made this very overlay. */
-    if (!tree || !read_record(work, error))
-        return false;
-    if (work->is_whole)
-        return true;
-
     /* An entry's files are hard links to the base's, so no step may write where any of them are. */
     if (!configure(work, tree, error) || !exec_remove(exec, work->entry, error) ||
         !exec_make_directory(exec, work->entry, error))
@@ -153,7 +141,26 @@ static bool make_entry(OverlayWork *work, const HostCompiler *compiler, const ch
     bool made = overlay_parts_make(&work->context, tree, work->base, root, &work->record->overlay,
                                    &work->refusal, error);
     exec_share(exec, work->entry, SHARE_READ_ONLY);
-    return made && (exec_is_dry(exec) || write_record(work, error));
+    return made;
+}
+
+static bool make_entry(OverlayWork *work, const HostCompiler *compiler, const char *root,
+                       GError **error)
+{
+    g_autoptr(BuildTree) tree =
+        prepare_open(&work->context, &work->sources->source, compiler, NULL, NULL, error);
+    /* Whoever held the build tree before us may have made this very overlay. */
+    if (!tree || !read_record(work, error))
+        return false;
+    if (work->is_whole)
+        return true;
+
+    if (!prepare_check_out(&work->context, tree, error))
+        return false;
+    bool made = fill_entry(work, tree, root, error);
+    if (exec_is_dry(work->context.exec))
+        return made;
+    return leftovers_mark(tree, made ? error : NULL) && made && write_record(work, error);
 }
 
 static Toolchain *open_entry(OverlayWork *work, GError **error)

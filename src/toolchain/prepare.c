@@ -5,7 +5,6 @@
 #include "toolchain/leftovers.h"
 #include "toolchain/ninja.h"
 #include "toolchain/options.h"
-#include "toolchain/reuse.h"
 #include "toolchain/undeclared.h"
 
 char *prepare_identity(const Context *context, const HostCompiler *compiler, const Toolchain *tool)
@@ -42,13 +41,11 @@ BuildTree *prepare_open(const Context *context, const Tree *source, const HostCo
 /* Takes out what earlier tests wrote, and the build's copies of files that this commit lacks. */
 static bool tidy(const BuildTree *tree, GError **error)
 {
-    if (!checkout_save_edits(tree->workspace, error) || !reuse_forget(tree, error))
+    if (!checkout_save_edits(tree->workspace, error))
         return false;
     if (!path_list_write(tree->directory, LAST_TARGETS, NULL, error))
         return false;
-    if (!leftovers_remove_from_sources(tree->sources, error))
-        return false;
-    if (!leftovers_remove_from_build(tree->directory, error))
+    if (!leftovers_remove(tree, error))
         return false;
     g_auto(GStrv) leaving = checkout_leaving_files(tree->workspace);
     return undeclared_remove_copies(tree->directory, leaving, error);

@@ -59,7 +59,7 @@ bool undeclared_expire_outputs(const char *build, const char *sources, GError **
 
 bool undeclared_remove_copies(const char *build, char *const *files, GError **error)
 {
-    if (!files)
+    if (!strv_count(files))
         return true;
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) contents = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

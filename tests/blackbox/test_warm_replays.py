@@ -1,4 +1,6 @@
-"""Studies compile a test once, and a warm replay walks no large tree."""
+"""Studies compile a test once, and a warm replay sees any change in a large tree."""
+
+import pytest
 
 from harness.projects import SCRIPT
 
@@ -27,25 +29,57 @@ def test_explain_compiles_once(user, kit):
     assert not list(user.cache.glob("compiled/*"))
 
 
-# No directory of these is small enough to be watched for its own sake.
 LARGE = {f"large/{number}": "" for number in range(600)} | {"large/deep/data": "bad"}
 
 
-def test_a_warm_replay_looks_only_where_tests_write(user, project):
-    script = "cd $(dirname $0)/large/deep; test -f seen || { touch seen; exit 1; }"
-    command = project(LARGE | {"CMakeLists.txt": SCRIPT, "t.sh": script, "large/far/a": ""})
-    user.run(*command, status=1)
-    (sources,) = user.cache.glob("builds/*/src")
-    (sources / "large/far/unseen").touch()
-    for _ in range(2):
-        user.run(*command, status=1)
-    assert (sources / "large/far/unseen").exists()
+WRITES_FAR_AWAY = """foreach(top ${CMAKE_SOURCE_DIR} ${CMAKE_BINARY_DIR})
+  foreach(number RANGE 600)
+    file(WRITE ${top}/large/made-${number} "")
+  endforeach()
+  file(WRITE ${top}/large/far/made.h bad)
+  file(WRITE ${top}/large/far/__pycache__/made.pyc bad)
+endforeach()
+"""
 
-    # After a shell, anything may have changed.
-    user.run("recipe", "job.log", "-o", "recipe.yaml")
-    user.run("shell", "recipe.yaml", *command[2:], input="")
+
+@pytest.mark.parametrize(
+    "edited",
+    [
+        "src/large/far/lit.local.cfg",
+        "src/large/far/Output/tracked.h",
+        "src/large/far/made.h",
+        "src/large/far/__pycache__/made.pyc",
+        "build/large/far/stray.h",
+        "build/large/far/made.h",
+        "build/large/far/__pycache__/made.pyc",
+    ],
+)
+def test_an_edit_far_from_the_test_decides_nothing(user, project, edited):
+    script = """for far in large/far $(dirname $0)/large/far; do
+  grep -rq good $far && exit 0; test -f $far/made.h || exit 0
+done; exit 1"""
+    files = {"CMakeLists.txt": SCRIPT + WRITES_FAR_AWAY, "t.sh": script}
+    command = project(files | {"large/far/Output/tracked.h": "bad"})
     user.run(*command, status=1)
-    assert not (sources / "large/far/unseen").exists()
+    (workspace,) = user.cache.glob("builds/*")
+    (workspace / edited).write_text("good")
+    user.run(*command, status=1)
+
+
+def test_a_warm_replay_builds_nothing_again(user, project):
+    lists = SCRIPT + "add_custom_target(always ALL COMMAND touch ${CMAKE_SOURCE_DIR}/stamp stamp)\n"
+    command = project({"CMakeLists.txt": lists, "t.sh": "touch stray; exit 1"})
+    said = [user.run(*command, status=1).err for _ in range(3)]
+    assert ["configuring" in text for text in said] == [True, False, False]
+
+
+def test_a_stray_file_in_a_build_that_was_cut_short_is_removed(user, project):
+    script = "test -f $(dirname $0)/stray"
+    command = project({"CMakeLists.txt": SCRIPT, "t.sh": script})
+    user.run(*command, "--test", "absent", status=None)
+    (sources,) = user.cache.glob("builds/*/src")
+    (sources / "stray").touch()
+    user.run(*command, status=1)
 
 
 def test_what_a_test_changes_deep_in_a_large_tree_is_undone(user, project):
