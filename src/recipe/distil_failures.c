@@ -195,7 +195,7 @@ static void add_command(Test *test, const TestStep *step)
     run->seconds = step->seconds;
     if (test_runner(test) == RUNNER_CTEST)
         strv_replace(&run->ctest, g_strdupv(step->ctest));
-    if (!step->program || (test_runner(test) != RUNNER_GTEST && test_runner(test) != RUNNER_CATCH2))
+    if (!step->program || !runner_traits[test_runner(test)].is_binary)
         return;
     text_set(&run->filter, step->filter);
     test->arguments = g_strdupv(step->arguments);

@@ -85,13 +85,16 @@ static void distil_own_repository(Recipe *recipe, const Job *job, const Profile 
               suite->repository);
 }
 
-static void doubt_catch2_arguments(Recipe *recipe, const Job *job)
+static void doubt_arguments(Recipe *recipe, const Job *job)
 {
     ARRAY_EACH (Failure, failure, job->failures) {
         const TestStep *step = job_step_of(job, &failure->what);
-        if (test_runner(&failure->what) == RUNNER_CATCH2 && step && step->arguments)
-            strv_add_once(&recipe->doubts,
-                          "CI gave its Catch2 binary arguments that are not replayed");
+        const RunnerTraits *runner = &runner_traits[test_runner(&failure->what)];
+        if (!runner->doubts_arguments || !step || !step->arguments)
+            continue;
+        g_autofree char *doubt =
+            g_strdup_printf("CI gave its %s binary arguments that are not replayed", runner->title);
+        strv_add_once(&recipe->doubts, doubt);
     }
 }
 
@@ -105,7 +108,7 @@ void families_distil(Recipe *recipe, const Job *job, const Profile *profile)
     const Suite *suite = suite_of_own_repository(profile, job);
     if (suite)
         distil_own_repository(recipe, job, profile, suite);
-    doubt_catch2_arguments(recipe, job);
+    doubt_arguments(recipe, job);
 
     /* Shell syntax stays, for the user to see and edit; every run screens the recipe again. */
     g_auto(GStrv) unknown = NULL;

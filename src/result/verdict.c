@@ -190,16 +190,16 @@ static bool failed_in_a_case(const Failure *failure)
     STRV_EACH (name, failure->fault.cases)
         if (names_a_case(*name))
             return true;
-    if (test_runner(&failure->what) == RUNNER_CATCH2 && !failure->what.test_case)
+    if (runner_traits[test_runner(&failure->what)].named_by_case && !failure->what.test_case)
         return true;
     return names_a_case(failure->what.test_case);
 }
 
-/* Catch2 names no case that a signal or a sanitizer ends. */
 static bool failed_before_its_cases(const Failure *ci, const Failure *here)
 {
-    bool may_hide_case = here->fault.kind == KIND_TIMEOUT || here->fault.kind == KIND_SANITIZER ||
-                         (test_runner(&here->what) == RUNNER_CATCH2 && fault_died(&here->fault));
+    bool may_hide_case =
+        here->fault.kind == KIND_TIMEOUT || here->fault.kind == KIND_SANITIZER ||
+        (runner_traits[test_runner(&here->what)].hides_dying_case && fault_died(&here->fault));
     bool other_command = ci->fault.run_line && here->fault.run_line &&
                          !text_equal(ci->fault.command, here->fault.command);
     return failed_in_a_case(ci) && !failed_in_a_case(here) && !here->fault.passed_cases &&
