@@ -51,6 +51,7 @@ static gint64 passes_needed(const Fault *fault, const Reproduction *seen)
 static void ask_for_passes(Overrides *overrides, const Fault *fault, const Reproduction *seen)
 {
     bool is_first = !overrides->mode.least_runs;
+    overrides->mode.confined |= seen->needs_sandbox;
     if (seen->rung > RUNG_TEST)
         overrides->rung = MAX(overrides->rung, seen->rung);
     overrides->mode.least_runs = MAX(overrides->mode.least_runs, passes_needed(fault, seen));
@@ -146,7 +147,8 @@ static bool complete_passes(Proving *proving, GError **error)
             ask_for_passes(overrides, &test->expected.fault, seen);
     }
     bool needs_longer = was_hurried && overrides->mode.least_runs_seconds <= 0;
-    if (overrides->mode.least_runs <= asked && !needs_longer &&
+    bool needs_sandbox = overrides->mode.confined && !proving->result->sandbox;
+    if (overrides->mode.least_runs <= asked && !needs_longer && !needs_sandbox &&
         overrides->rung <= MAX(proving->result->rung, RUNG_TEST))
         return true;
     ui_note("the change once more, as often as that failure calls for");

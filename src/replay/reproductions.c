@@ -17,6 +17,7 @@ static const Field reproduction_fields[] = {
     {FIELD(Reproduction, overlay_base, FIELD_TEXT)},
     {FIELD(Reproduction, changed, FIELD_BOOL)},
     {FIELD(Reproduction, untrusted, FIELD_BOOL)},
+    {FIELD(Reproduction, needs_sandbox, FIELD_BOOL)},
     {FIELD(Reproduction, runs, FIELD_COUNT)},
     {FIELD(Reproduction, reproductions, FIELD_COUNT)},
     {FIELD(Reproduction, place, FIELD_TEXT)},
@@ -160,7 +161,8 @@ static Reproduction *find_alike(const Sheet *sheet, const Reproduction *wanted)
     return NULL;
 }
 
-static void add_runs(Sheet *sheet, const Result *result, const TestResult *test)
+static void add_runs(Sheet *sheet, const Overrides *overrides, const Result *result,
+                     const TestResult *test)
 {
     g_autoptr(Reproduction) conditions = conditions_of(result, test);
     conditions->changed = result->changed;
@@ -170,6 +172,7 @@ static void add_runs(Sheet *sheet, const Result *result, const TestResult *test)
         seen = g_steal_pointer(&conditions);
         g_ptr_array_add(sheet->tests, seen);
     }
+    seen->needs_sandbox |= result->sandbox && !overrides->mode.confined;
     seen->runs += test->runs + test->doubted_passes;
     seen->reproductions += test->reproductions;
     if (!test->reproductions)
@@ -188,7 +191,7 @@ void reproductions_remember(const Recipe *recipe, const Overrides *overrides, co
     g_autoptr(Sheet) sheet = sheet_load(directory, name);
     ARRAY_EACH (TestResult, test, result->tests)
         if (test->reproductions || (!result->changed && test->runs + test->doubted_passes))
-            add_runs(sheet, result, test);
+            add_runs(sheet, overrides, result, test);
     g_autofree char *path = path_join(directory, name);
     if (turn && sheet->tests->len)
         schema_save_json(&sheet_schema, sheet, path, NULL);

@@ -11,8 +11,9 @@ typedef struct {
     char *device, *build; /* where it ran, and on what kind of build */
     Rung rung;
     char *overlay_base;
-    bool changed;   /* It was not CI's tree, so it only settles doubts. */
-    bool untrusted; /* Nor was it verified, so it settles none for verified code. */
+    bool changed;       /* It was not CI's tree, so it only settles doubts. */
+    bool untrusted;     /* Nor was it verified, so it settles none for verified code. */
+    bool needs_sandbox; /* CI's own code runs only there, so a change must too. */
     gint64 runs, reproductions;
     char *place;  /* of the failure here */
     GStrv doubts; /* in spite of which it failed */

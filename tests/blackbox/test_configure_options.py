@@ -76,7 +76,7 @@ def test_a_pass_without_some_of_cis_options(user, project, options):
     settings = 'set(CMAKE_C_FLAGS -DFAST CACHE STRING "")'
     files = {"CMakeLists.txt": PROGRAM, "t.c": FAST, "ci.cmake": settings}
     command = project(files, steps=(f"{CONFIGURE} {options}", BUILD, CTEST))
-    assert "`doubts`" in user.json(*command, status=4)["reason"]
+    assert options[:2] in user.json(*command, status=4)["reason"]
 
 
 def test_a_build_that_passes_without_cis_settings(user, project):

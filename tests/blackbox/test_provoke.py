@@ -127,7 +127,7 @@ def test_state_that_outlives_a_trial_is_not_pinned_on_one_neighbour(user, projec
     scripts = {"a": f"touch {held}", "b": ":", "victim": VICTIM.replace("held", str(held))}
     job = project(ctest_project(scripts))
     held.unlink()
-    found = user.json("provoke", *recipe_of(user, job), *QUICK, status=0)
+    found = user.json("provoke", *recipe_of(user, job), *QUICK, "--no-sandbox", status=0)
     assert found["neighbours"] == ["a", "b"] and "now fails alone too" in found["finding"]
 
 

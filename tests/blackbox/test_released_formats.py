@@ -139,9 +139,8 @@ def test_a_version_1_recipe_and_profile_open_whole(user, world):
         "--yes",
         status=None,
     )
-    assert yaml.safe_load(result["recipe"]) == yaml.safe_load(
-        (FORMATS / "recipe-1.yaml").read_text()
-    )
+    again = yaml.safe_load(result["recipe"])
+    assert again.pop("release") and again == yaml.safe_load((FORMATS / "recipe-1.yaml").read_text())
     assert result["verdict"] == "reproduced"
     assert (
         user.json("replay", FORMATS / "recipe-1.yaml", "--rev", "moved", status=5)["error"]["code"]

@@ -94,9 +94,9 @@ def test_a_recipe_cannot_give_its_own_consent(user, failing):
 
 
 def test_the_reduced_recipe_keeps_a_patch(user, project):
-    project({"CMakeLists.txt": SCRIPT, "t.sh": TEST}, {"t.sh": "true\n"})
+    project({"CMakeLists.txt": SCRIPT, "t.sh": CODE}, {"t.sh": "true\n"})
     user.run("recipe", "job.log", "--rev", "changed", "-o", "recipe.yaml")
-    user.write("break.patch", "--- a/t.sh\n+++ b/t.sh\n@@ -1 +1 @@\n-true\n+" + TEST)
+    user.write("break.patch", "--- a/t.sh\n+++ b/t.sh\n@@ -1 +1 @@\n-true\n+" + CODE)
     options = ("--source", "clone", "--patch", "break.patch", "--repeat", "3", "--yes")
     user.run("explain", "recipe.yaml", *options, "-o", "reduced.yaml")
     assert "--patch" in yaml.safe_load((user.home / "reduced.yaml").read_text())["overrides"]

@@ -103,7 +103,8 @@ def test_builds_are_reused_and_never_stale(user):
     user.run("replay", recipe, status=1)
     again = user.json("replay", recipe, status=1)
     assert "Building" not in step_logs(again, "build")[0] and not step_logs(again, "configure")
-    nearby = step_logs(user.json("replay", recipe, "--rev", "fixed", "--yes", status=0), "build")[0]
+    # Code that needs consent has build trees of its own, so this is a trusted commit.
+    nearby = step_logs(user.json("replay", recipe, "--rev", "mended", status=0), "build")[0]
     assert "range.cpp" in nearby and "queue.cpp" not in nearby and "RangeTests" not in nearby
     user.run("replay", recipe, "--rev", "build-break", "--yes", status=4)
     user.run("replay", recipe, status=1)
