@@ -1,6 +1,7 @@
 #include "base/output.h"
 
 #include "base/pattern.h"
+#include "base/schema.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -88,6 +89,12 @@ static int write_json_piece(const char *bytes, size_t length, G_GNUC_UNUSED void
     if (strchr(piece, '#'))
         text_take(&piece, output_escape_quoted(piece));
     return fputs(piece, stdout) == EOF ? -1 : 0;
+}
+
+void output_json_error(const char *code, const GError *error)
+{
+    output_json(
+        json_pack("{s:{s:s, s:o}}", "error", "code", code, "message", json_text(error->message)));
 }
 
 void output_json(json_t *value)

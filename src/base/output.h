@@ -22,6 +22,7 @@ void output_styled(FILE *stream, Style style, const char *text);
 
 /* Writes the value to standard output, and consumes it. */
 void output_json(json_t *value);
+void output_json_error(const char *code, const GError *error);
 
 /* Returns JSON, or what yaml_dump made, with the same meaning but no workflow command. */
 char *output_escape_quoted(const char *text);

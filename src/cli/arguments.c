@@ -4,7 +4,7 @@
 #include "fetch/github.h"
 #include "fetch/link.h"
 #include "job/load.h"
-#include "recipe/project.h"
+#include "recipe/distil.h"
 #include "recipe/saved.h"
 #include "recipe/selection.h"
 
@@ -72,7 +72,7 @@ static char *profile_meant(const Options *options, const Job *job)
     bool log_tells = job->repository || job->configure.tool != TOOL_UNKNOWN;
     if (options->profile || log_tells || !options->overrides.source)
         return g_strdup(options->profile);
-    return project_of_clone(options->overrides.source);
+    return profile_name_of_clone(options->overrides.source);
 }
 
 Recipe *cli_distil(const Options *options, GError **error)

@@ -1,4 +1,4 @@
-/* The command `bisect` finds the first commit or toolchain with a failure. */
+/* `bisect` finds the first commit or toolchain with a failure. */
 #include "cli/deliver.h"
 
 static bool check_request(const Options *options, char *const *toolchains, GError **error)

@@ -1,4 +1,4 @@
-/* The command `cache` lists or prunes what cirepro keeps to save time. */
+/* `cache` lists or prunes what cirepro keeps to save time. */
 #include "source/cache.h"
 
 #include "cli/cli.h"

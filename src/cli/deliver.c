@@ -112,8 +112,8 @@ bool deliver_study(const Options *options, Findings found, GError **error)
 {
     if (!options->markdown && !options->issue)
         return true;
-    g_autofree char *text = saved_dump(found.recipe, &options->overrides);
-    if (!saved_remember(text, &options->overrides, error))
+    g_autofree char *text = saved_dump(found.recipe, &options->overrides, error);
+    if (!text)
         return false;
     g_autoptr(Recipe) as_run = recipe_parse(text, strlen(text), "the recipe", error);
     found.recipe = as_run;

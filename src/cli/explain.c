@@ -1,4 +1,4 @@
-/* The command `explain` finds which factors a failure needs. Its output is the reduced recipe. */
+/* `explain` finds which factors a failure needs. Its output is the reduced recipe. */
 #include "cli/deliver.h"
 
 int command_explain(const Options *options, GError **error)

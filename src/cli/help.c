@@ -4,7 +4,7 @@
 
 typedef struct {
     const char *heading;
-    unsigned sets;     /* It holds the options of these sets, */
+    unsigned sets;     /* the options of these sets, */
     const char *names; /* and these, whatever their set. */
 } Section;
 

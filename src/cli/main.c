@@ -67,11 +67,9 @@ static int report_error(GError **error, bool as_json)
         g_clear_error(error);
         interrupt_check(error);
     }
-    const char *message = (*error)->message;
-    output(stderr, "cirepro: %s\n", message);
+    output(stderr, "cirepro: %s\n", (*error)->message);
     if (as_json)
-        output_json(json_pack("{s:{s:s, s:o}}", "error", "code", error_name(*error), "message",
-                              json_text(message)));
+        output_json_error(error_name(*error), *error);
     return error_exit_status(*error);
 }
 

@@ -1,4 +1,4 @@
-/* The command `matrix` replays a recipe in many cells. Each cell runs as the hidden command `cell`.
+/* `matrix` replays a recipe in many cells. Each cell runs as the hidden command `cell`.
  * `compare` shows results that were made anywhere in the same way. */
 #include "study/matrix.h"
 

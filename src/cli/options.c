@@ -11,7 +11,7 @@
  * a value is held back until all the words have been seen. */
 typedef struct {
     const OptionSpec *spec;
-    char *value;
+    const char *value; /* interned */
 } HeldValue;
 
 typedef struct {
@@ -19,13 +19,6 @@ typedef struct {
     Options *options;
     GPtrArray *held;
 } Parser;
-
-static void held_value_free(void *data)
-{
-    HeldValue *held = data;
-    g_free(held->value);
-    g_free(held);
-}
 
 /* GOption gives the name as it was typed, with its dashes. Two commands may each have their own
  * option of one name. */
@@ -45,7 +38,7 @@ static gboolean store(const char *name, const char *value, void *data, GError **
     const OptionSpec *spec = spec_named(parser->command, name);
     if (!spec->implied)
         return option_spec_read(spec, value, parser->options, error);
-    HeldValue held = {spec, g_strdup(value)};
+    HeldValue held = {spec, g_intern_string(value)};
     g_ptr_array_add(parser->held, g_memdup2(&held, sizeof held));
     return TRUE;
 }
@@ -60,11 +53,12 @@ static bool store_held_values(const CliCommand *command, const Parser *parser, G
     Options *options = parser->options;
     ARRAY_EACH (HeldValue, held, parser->held) {
         const OptionSpec *spec = held->spec;
-        if (strv_count(options->arguments) < command->fewest && may_be_argument(held->value))
-            strv_take(&options->arguments, g_steal_pointer(&held->value));
-        if (!held->value)
-            held->value = spec->implied();
-        if (!option_spec_read(spec, held->value, options, error))
+        bool is_argument =
+            strv_count(options->arguments) < command->fewest && may_be_argument(held->value);
+        if (is_argument)
+            strv_add(&options->arguments, held->value);
+        g_autofree char *implied = is_argument || !held->value ? spec->implied() : NULL;
+        if (!option_spec_read(spec, text_or(implied, held->value), options, error))
             return false;
     }
     return true;
@@ -151,7 +145,7 @@ bool options_parse(const CliCommand *command, char **argv, Options *options, GEr
     STRV_EACH (word, argv)
         strv_take(&words, pattern_replace("^-j(\\d+)$", *word, "--jobs=$1"));
 
-    g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func(held_value_free);
+    g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func(g_free);
     Parser parser = {command, options, held};
     g_autoptr(GOptionContext) context = context_for(command, &parser);
     g_autoptr(GError) refusal = NULL;
@@ -167,11 +161,8 @@ bool options_parse(const CliCommand *command, char **argv, Options *options, GEr
         return false;
     if (options->help)
         return true;
-    if (!reconcile(command, options, error))
-        return false;
-    if (!options_read_recipe(command, options, error))
-        return false;
-    if (!destinations_check(command, options, error))
+    if (!reconcile(command, options, error) || !options_read_recipe(command, options, error) ||
+        !destinations_check(command, options, error))
         return false;
     options->overrides.no_sandbox |= access_is_switched_off();
     options->overrides.mode.yes_typed = options->overrides.yes;

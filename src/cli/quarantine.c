@@ -1,4 +1,4 @@
-/* The command `quarantine` prints a patch that disables tests where they fail. */
+/* `quarantine` prints a patch that disables tests where they fail. */
 #include "quarantine/quarantine.h"
 
 #include "base/ui.h"

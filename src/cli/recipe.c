@@ -18,17 +18,16 @@ int command_inspect(const Options *options, GError **error)
 
 static bool deliver_recipe(const Options *options, const Recipe *recipe, GError **error)
 {
-    bool to_file = deliver_file(options);
-    if (to_file && !recipe_save(recipe, options->output, error))
+    const char *file = deliver_file(options);
+    g_autofree char *text = recipe_dump(recipe);
+    if (file && !file_write(file, text, error))
         return false;
-    if (options->json) {
+    if (options->json)
         output_json(schema_to_json(&recipe_schema, recipe));
-    } else if (to_file) {
-        ui_note("wrote %s; run it with `cirepro replay`", options->output);
-    } else {
-        g_autofree char *text = recipe_dump(recipe);
+    else if (file)
+        ui_note("wrote %s; run it with `cirepro replay`", file);
+    else
         output_yaml(text);
-    }
     return true;
 }
 

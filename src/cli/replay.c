@@ -1,4 +1,4 @@
-/* The command `replay` runs a recipe. `run` first makes one from a log. */
+/* `replay` runs a recipe. `run` first makes one from a log. */
 #include "base/text.h"
 #include "cli/deliver.h"
 #include "study/baseline.h"

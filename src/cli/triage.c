@@ -1,9 +1,10 @@
-/* The command `triage` says whether each failure is new, old or flaky. */
+/* `triage` says whether each failure is new, old or flaky. */
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/ui.h"
 #include "cli/deliver.h"
 #include "job/load.h"
+#include "recipe/distil.h"
 
 #define DEFAULT_HISTORY 100
 #define MOST_HISTORY 1000 /* GitHub lists no more runs of one branch. */
@@ -34,7 +35,7 @@ static char *recipe_stem(const char *directory, const TriagedFailure *triaged, g
     return path_join(directory, tidy);
 }
 
-/* This file holds the checksum of what was last written to the path. */
+/* The file that holds the checksum of what was last written to the path. */
 static char *record_of(const char *path)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);

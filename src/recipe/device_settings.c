@@ -2,7 +2,38 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "recipe/sycl_settings.h"
+
+typedef enum {
+    FACT_NONE,
+    FACT_PLATFORM,
+    FACT_NAME,
+    FACT_BACKEND,
+    FACT_TYPE,
+    FACT_SELECTOR,
+} DeviceFact;
+
+static const struct {
+    const char *name;
+    DeviceFact fact;
+} device_facts[] = {
+    /* Unified Runtime's conformance tests take these. */
+    {"--platform", FACT_PLATFORM},
+    {"--device", FACT_NAME},
+    {"UR_CTS_ADAPTER_PLATFORM", FACT_PLATFORM},
+    {"selector", FACT_SELECTOR},
+    /* The end-to-end suites take these. */
+    {"sycl_be", FACT_BACKEND},
+    {"target_devices", FACT_TYPE},
+    {"sycl_devices", FACT_SELECTOR},
+};
+
+static DeviceFact fact_named(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(device_facts); i++)
+        if (text_equal(device_facts[i].name, name))
+            return device_facts[i].fact;
+    return FACT_NONE;
+}
 
 /* One word of a list of settings, seen as a fact about a device. */
 typedef struct {
@@ -14,10 +45,10 @@ static DeviceSetting setting_at(char *const *settings, char *const *word)
 {
     DeviceSetting setting = {FACT_NONE, *word};
     if (word > settings && !strchr(word[-1], '='))
-        setting.fact = sycl_device_fact(word[-1]);
+        setting.fact = fact_named(word[-1]);
     if (setting.fact == FACT_NONE) {
         g_autofree char *name = entry_name(*word);
-        setting = (DeviceSetting){sycl_device_fact(name), entry_value(*word)};
+        setting = (DeviceSetting){fact_named(name), entry_value(*word)};
     }
 
     /* A number picks among the devices that are left visible, and a type names none of them. */

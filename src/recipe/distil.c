@@ -1,4 +1,3 @@
-/* From what CI did to what another machine should do. */
 #include "recipe/distil.h"
 
 #include "base/limits.h"
@@ -8,67 +7,8 @@
 #include "log/cmake_option.h"
 #include "recipe/families.h"
 #include "recipe/policy.h"
-#include "recipe/project.h"
 #include "recipe/selection.h"
 #include "recipe/sycl_settings.h"
-
-/* What CI's scripts did to its trees before a failure becomes doubts, since no replay does it. */
-
-#define MOST_OF_A_KIND 4
-
-static void add_doubts(GStrv *doubts, const char *verb, char *const *paths)
-{
-    for (guint i = 0; paths && paths[i] && i < MOST_OF_A_KIND; i++) {
-        g_autofree char *doubt =
-            g_strdup_printf("CI %s %s beforehand, which is not replayed", verb, paths[i]);
-        strv_add_once(doubts, doubt);
-    }
-}
-
-/* A recipe holds no path of CI's machine. */
-static char *portable_name(TreeRoots trees, const char *path)
-{
-    g_autofree char *placed = placeholders_insert(trees, path);
-    if (*placed == '{')
-        return g_steal_pointer(&placed);
-    return g_strdup(text_basename(path));
-}
-
-/* Outside the trees, a test is likely to read only its own directory, and the user's. */
-static bool test_may_read(TreeRoots trees, const char *path, const char *started_in)
-{
-    g_autofree char *placed = placeholders_insert(trees, path);
-    g_autofree char *directory = g_path_get_dirname(path);
-    return *placed == '{' || text_equal(directory, started_in) || text_equal(path, started_in) ||
-           pattern_match("^/tmp/|/~/|^/\\.\\w", path, NULL);
-}
-
-/* Where the checkout is the whole workspace, its top also takes CI's tools and their archives. */
-static bool lands_among_tests(TreeRoots trees, const char *path)
-{
-    g_autofree char *placed = placeholders_insert(trees, path);
-    return pattern_match("^\\{build\\}|^\\{source\\}/[^/.][^/]*/.", placed, NULL);
-}
-
-void distil_preparation(Recipe *recipe, const Log *log, const TestStep *step)
-{
-    const Preparation *before = step ? &step->before : &log->prepared;
-    TreeRoots trees = log_trees(log);
-    g_auto(GStrv) changed = NULL;
-    g_auto(GStrv) started = NULL;
-    STRV_EACH (path, before->written)
-        if (test_may_read(trees, *path, step ? step->started_in : NULL))
-            strv_take(&changed, portable_name(trees, *path));
-    STRV_EACH (path, before->fetched)
-        if (lands_among_tests(trees, *path))
-            strv_take(&changed, portable_name(trees, *path));
-    STRV_EACH (path, before->started)
-        strv_take(&started, portable_name(trees, *path));
-    add_doubts(&recipe->doubts, "changed", changed);
-    add_doubts(&recipe->doubts, "ran", started);
-}
-
-/* Keeps, of CI's order of tests, the part around a recipe's failures. */
 
 /* A recipe has one set of settings, so it has the order of one step. */
 static const RunOrder *order_of_recipe(const Recipe *recipe, const Job *job)
@@ -88,10 +28,10 @@ static const RunOrder *order_of_recipe(const Recipe *recipe, const Job *job)
 static guint mark_around(const RunOrder *order, const char *test, bool *kept)
 {
     guint count = strv_count(order->tests);
-    guint place = 0;
-    while (place < count && !text_equal(order->tests[place], test))
-        place++;
-    if (place == count)
+    guint index = 0;
+    while (index < count && !text_equal(order->tests[index], test))
+        index++;
+    if (index == count)
         return 0;
 
     /* A slow test that overlapped this one may have ended long after it. */
@@ -99,7 +39,7 @@ static guint mark_around(const RunOrder *order, const char *test, bool *kept)
     if (order->workers > 1)
         later = LIMIT_NEIGHBOURS;
     guint added = 0;
-    for (guint i = place - MIN(place, LIMIT_NEIGHBOURS); i < count && i <= place + later; i++) {
+    for (guint i = index - MIN(index, LIMIT_NEIGHBOURS); i < count && i <= index + later; i++) {
         if (kept[i] || !test_ids_share_suite(test_id(test), test_id(order->tests[i])))
             continue;
         kept[i] = true;
@@ -108,7 +48,8 @@ static guint mark_around(const RunOrder *order, const char *test, bool *kept)
     return added;
 }
 
-void distil_order(Recipe *recipe, const Job *job)
+/* Keeps, of CI's order of tests, the part around the recipe's failures. */
+static void distil_order(Recipe *recipe, const Job *job)
 {
     if (!recipe->failures->len)
         return;
@@ -129,8 +70,6 @@ void distil_order(Recipe *recipe, const Job *job)
         if (kept[i] && pattern_match(SAFE_NAME, order->tests[i], NULL))
             strv_add(&recipe->order.tests, order->tests[i]);
 }
-
-/* From how CI configured its build to how another machine should. */
 
 /* The toolchain's directory on CI's machine, when some option names its compiler. */
 static char *toolchain_root(char *const *options)
@@ -199,7 +138,7 @@ static void distil_variables(Configure *configure, const Log *log)
     }
 }
 
-void distil_configure(Recipe *recipe, const Job *job, const Profile *profile)
+static void distil_configure(Recipe *recipe, const Job *job, const Profile *profile)
 {
     const Log *log = job_configure_log(job);
     Configure *configure = &recipe->configure;
@@ -283,7 +222,7 @@ static void screen(Recipe *recipe, const Profile *profile)
         schema_assign(&recipe_schema, recipe, screened);
 }
 
-/* This comes last, because an artifact's digest is of the recipe's final options. */
+/* Last, because an artifact's digest is of the recipe's final options. */
 static void distil_prebuilt(Recipe *recipe, const Job *job, const Profile *profile)
 {
     if (profile->nightly_asset && job->log->configure.tool == TOOL_CMAKE)
@@ -293,20 +232,14 @@ static void distil_prebuilt(Recipe *recipe, const Job *job, const Profile *profi
                                       recipe_build_digest(recipe), job->attempt};
 }
 
-static Profile *profile_for(const Recipe *recipe, const Job *job, const char *name,
-                            char *const *tests, GError **error)
-{
-    if (name)
-        return profile_load(name, error);
-    return project_profile(job, recipe->source.repository, tests, error);
-}
-
 Recipe *recipe_from_job(const Job *job, const char *profile_name, char *const *tests,
                         GError **error)
 {
     g_autoptr(Recipe) recipe = recipe_new();
     distil_origin(recipe, job);
-    g_autoptr(Profile) profile = profile_for(recipe, job, profile_name, tests, error);
+    g_autoptr(Profile) profile =
+        profile_name ? profile_load(profile_name, error)
+                     : profile_for_job(job, recipe->source.repository, tests, error);
     if (!profile)
         return NULL;
     recipe->profile = g_strdup(profile->name);

@@ -1,14 +1,11 @@
-/* The parts of recipe_from_job. Private to src/recipe/. */
+/* From what CI did to what another machine should do. */
 #pragma once
 
 #include "recipe/recipe.h"
 
-/* Sets the options, the variables that CMake sees, and the compiler. */
-void distil_configure(Recipe *recipe, const Job *job, const Profile *profile);
+/* profile_name may be NULL, and so may tests, the names given with --test. */
+Recipe *recipe_from_job(const Job *job, const char *profile_name, char *const *tests,
+                        GError **error);
 
-/* Adds the failures that have one of the names, or else all, with the settings that they ran in. */
+/* Its part that adds the failures which have one of the names, or else all, with their settings. */
 void distil_failures(Recipe *recipe, const Job *job, const Profile *profile, char *const *names);
-/* The step may be NULL, as for a failure of the build. */
-void distil_preparation(Recipe *recipe, const Log *log, const TestStep *step);
-
-void distil_order(Recipe *recipe, const Job *job);

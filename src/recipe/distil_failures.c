@@ -188,6 +188,61 @@ static void make_portable(Failure *failure, const Log *log)
                   g_strdup(text_basename(failure->fault.missing_file)));
 }
 
+#define MOST_OF_A_KIND 4
+
+static void add_doubts_of_paths(GStrv *doubts, const char *verb, char *const *paths)
+{
+    for (guint i = 0; paths && paths[i] && i < MOST_OF_A_KIND; i++) {
+        g_autofree char *doubt =
+            g_strdup_printf("CI %s %s beforehand, which is not replayed", verb, paths[i]);
+        strv_add_once(doubts, doubt);
+    }
+}
+
+/* A recipe holds no path of CI's machine. */
+static char *portable_name(TreeRoots trees, const char *path)
+{
+    g_autofree char *placed = placeholders_insert(trees, path);
+    if (*placed == '{')
+        return g_steal_pointer(&placed);
+    return g_strdup(text_basename(path));
+}
+
+/* Outside the trees, a test is likely to read only its own directory, and the user's. */
+static bool test_may_read(TreeRoots trees, const char *path, const char *started_in)
+{
+    g_autofree char *placed = placeholders_insert(trees, path);
+    g_autofree char *directory = g_path_get_dirname(path);
+    return *placed == '{' || text_equal(directory, started_in) || text_equal(path, started_in) ||
+           pattern_match("^/tmp/|/~/|^/\\.\\w", path, NULL);
+}
+
+/* Where the checkout is the whole workspace, its top also takes CI's tools and their archives. */
+static bool lands_among_tests(TreeRoots trees, const char *path)
+{
+    g_autofree char *placed = placeholders_insert(trees, path);
+    return pattern_match("^\\{build\\}|^\\{source\\}/[^/.][^/]*/.", placed, NULL);
+}
+
+/* What CI's scripts did to its trees before a failure becomes doubts, since no replay does it. */
+static void doubt_preparation(Recipe *recipe, const Log *log, const TestStep *step)
+{
+    const Preparation *before = step ? &step->before : &log->prepared;
+    TreeRoots trees = log_trees(log);
+    g_auto(GStrv) changed = NULL;
+    g_auto(GStrv) started = NULL;
+    STRV_EACH (path, before->written)
+        if (test_may_read(trees, *path, step ? step->started_in : NULL))
+            strv_take(&changed, portable_name(trees, *path));
+    STRV_EACH (path, before->fetched)
+        if (lands_among_tests(trees, *path))
+            strv_take(&changed, portable_name(trees, *path));
+    STRV_EACH (path, before->started)
+        strv_take(&started, portable_name(trees, *path));
+    add_doubts_of_paths(&recipe->doubts, "changed", changed);
+    add_doubts_of_paths(&recipe->doubts, "ran", started);
+}
+
 static void add_command(Test *test, const TestStep *step)
 {
     CiRun *run = &test->ci_run;
@@ -232,7 +287,7 @@ static Failure *add_failure(Recipe *recipe, const Occurrence *seen)
         strv_add_once(&recipe->doubts, *doubt);
     if (step && seen->suite)
         add_doubts_of_test(failure, seen);
-    distil_preparation(recipe, seen->job->log, step);
+    doubt_preparation(recipe, seen->job->log, step);
     make_portable(failure, seen->job->log);
     if (seen->suite) {
         text_set(&failure->what.suite, seen->suite->name);

@@ -1,10 +1,9 @@
-/* What a recipe keeps of a job's family: how its tests were built, and on which devices they ran.
- */
+/* What a recipe keeps of a job's family: how its tests were built, and on which devices. */
 #pragma once
 
 #include "recipe/recipe.h"
 
-/* These are the values of the E2E suite's lit parameter that splits building from running. */
+/* The values of the E2E suite's lit parameter that splits building from running. */
 #define TEST_MODE "test-mode"
 #define BUILD_ONLY "build-only"
 #define RUN_ONLY "run-only"
@@ -12,7 +11,7 @@
 /* Completes a recipe that already has the job's failures and settings. */
 void families_distil(Recipe *recipe, const Job *job, const Profile *profile);
 
-/* This changes when anything does that decides how the test binaries are built, toolchain aside. */
+/* Changes when anything does that decides how the test binaries are built, toolchain aside. */
 char *families_binaries_digest(const Recipe *recipe);
 
 /* A Unified Runtime job builds only its own adapter. This adds the one for the device that the

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "failure/failure.h"
+#include "log/cmake_option.h"
 
 #define INSIDE .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS
 
@@ -99,23 +100,14 @@ void overlay_need_free(OverlayNeed *need)
     g_free(need);
 }
 
-/* CMake takes a definition with or without a type, as in -DNAME:BOOL=ON. */
-static bool is_defined(char *const *options, const char *definition)
-{
-    g_autofree char *name = entry_name(definition);
-    STRV_EACH (option, options) {
-        const char *rest = text_after(*option, name);
-        if (rest && (*rest == '=' || *rest == ':'))
-            return true;
-    }
-    return false;
-}
-
 GPtrArray *overlay_savings(const OverlayTable *table, char *const *options, char *const *tests)
 {
     GPtrArray *savings = g_ptr_array_new();
-    ARRAY_EACH (OverlaySaving, saving, table->savings)
-        if (!is_defined(options, saving->option) && !first_match(saving->not_for_tests, tests))
+    ARRAY_EACH (OverlaySaving, saving, table->savings) {
+        g_auto(CmakeOption) option = cmake_option_parse(saving->option);
+        if (!cmake_options_value(options, option.name) &&
+            !first_match(saving->not_for_tests, tests))
             g_ptr_array_add(savings, saving);
+    }
     return savings;
 }

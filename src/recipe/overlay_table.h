@@ -7,9 +7,9 @@
 typedef struct {
     char *name;
     GStrv paths;               /* A change to one of these sources needs this part rebuilt. */
-    GStrv targets, components; /* These are built and installed where the checkout has them. */
+    GStrv targets, components; /* built and installed where the checkout has them */
     GStrv replaces;            /* The copy of the base leaves these files out. */
-    GStrv not_for_tests;       /* These tests meet the change inside the compiler too. */
+    GStrv not_for_tests;       /* tests that meet the change inside the compiler too */
 } OverlayPart;
 SCHEMA_DECLARE(OverlayPart, overlay_part)
 
@@ -23,19 +23,19 @@ SCHEMA_DECLARE(OverlaySaving, overlay_saving)
 typedef struct {
     GPtrArray *parts, *savings;
     GStrv unbuilt_paths;  /* No build reads these. */
-    GStrv compiler_paths; /* These lie within a part's paths, but go into the compiler too. */
+    GStrv compiler_paths; /* within a part's paths, but going into the compiler too */
     char *compiler_target;
     GStrv only_waited_for; /* Other targets wait for these, without needing them. */
 } OverlayTable;
 extern const Schema overlay_table_schema;
 
-/* Tells whether the path is among those of some part. */
+/* Whether the path is among those of some part. */
 bool overlay_table_covers(const OverlayTable *table, const char *path);
 
 /* What a list of changed paths asks of a build. */
 typedef struct {
-    GPtrArray *parts; /* It borrows the table's OverlayParts. */
-    GStrv paths;      /* These are the changed paths that belong to the parts. */
+    GPtrArray *parts; /* OverlayParts, borrowed from the table */
+    GStrv paths;      /* the changed paths that belong to the parts */
     char *obstacle;   /* When set, it says why only a whole build holds the change. */
 } OverlayNeed;
 
@@ -48,5 +48,5 @@ void overlay_need_parts(OverlayNeed *need, const OverlayTable *table, char *cons
 void overlay_need_free(OverlayNeed *need);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OverlayNeed, overlay_need_free)
 
-/* Returns the borrowed OverlaySavings that suit the tests and that no option speaks against. */
+/* The borrowed OverlaySavings that suit the tests and that no option speaks against. */
 GPtrArray *overlay_savings(const OverlayTable *table, char *const *options, char *const *tests);

@@ -309,7 +309,8 @@ static bool screen_params(Recipe *recipe, const Profile *profile, GStrv *unknown
     return true;
 }
 
-const char *policy_refused_argument(char *const *arguments)
+/* The first that names a path outside the build, or NULL. One refusal drops them all. */
+static const char *refused_argument(char *const *arguments)
 {
     STRV_EACH (word, arguments) {
         g_autofree char *rest = pattern_replace("\\{(?:source|build)\\}(?=/|$)", *word, "inside");
@@ -323,7 +324,7 @@ const char *policy_refused_argument(char *const *arguments)
 
 static void screen_arguments(Recipe *recipe, Test *test, GStrv *unknown)
 {
-    const char *refused = policy_refused_argument(test->arguments);
+    const char *refused = refused_argument(test->arguments);
     if (refused) {
         g_autofree char *name = option_name(*refused == '-' ? refused : text_basename(refused));
         g_autofree char *doubt =

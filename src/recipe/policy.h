@@ -6,12 +6,9 @@
 /* Spells each option as one word: --flag, --name=VALUE, -DNAME=VALUE or -GNAME. */
 GStrv policy_spell_options(const Profile *profile, Tool tool, char *const *args);
 
-/* Moves whatever names a program, library or place outside the replay's own trees into
+/* Moves whatever names a program, library or path outside the replay's own trees into
  * recipe->dropped, and refuses shell syntax. *unknown gets what is left that needs consent. */
 bool policy_apply(Recipe *recipe, const Profile *profile, GStrv *unknown, GError **error);
-
-/* The first that names a place outside the build, or NULL. One refusal drops them all. */
-const char *policy_refused_argument(char *const *arguments);
 
 /* Whether a variable is of CI's own machinery, and so not worth a mention. */
 bool policy_is_bookkeeping(const char *name);

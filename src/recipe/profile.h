@@ -2,7 +2,7 @@
  * cirepro-profile(5) describes each field. */
 #pragma once
 
-#include "log/log.h"
+#include "job/job.h"
 #include "recipe/overlay_table.h"
 
 typedef struct {
@@ -63,14 +63,16 @@ SCHEMA_DECLARE(Profile, profile)
 /* The user's profile of that name, or else the shipped one. */
 Profile *profile_load(const char *name, GError **error);
 
-/* Returns every Profile, with the user's first. */
-GPtrArray *profile_load_all(GError **error);
-
-/* Tells whether the profile lists the repository, which may be NULL. */
-bool profile_is_for(const Profile *profile, const char *repository);
-
 /* The profile that lists the repository; failing that, the one for the configure tool. */
 Profile *profile_choose(const char *repository, Tool tool, GError **error);
+
+/* A whole log names its repository. A paste seldom does, and is judged by the names and paths in
+ * it, and by the `tests` that the user gave. */
+Profile *profile_for_job(const Job *job, const char *repository, char *const *tests,
+                         GError **error);
+
+/* The name of the profile whose configure script a clone holds, or NULL. */
+char *profile_name_of_clone(const char *directory);
 
 /* The failure's own suite, or the first that fits it and the check target (may be NULL) that ran
  * it. */

@@ -150,12 +150,6 @@ char *recipe_dump(const Recipe *recipe)
         NULL);
 }
 
-bool recipe_save(const Recipe *recipe, const char *path, GError **error)
-{
-    g_autofree char *text = recipe_dump(recipe);
-    return file_write(path, text, error);
-}
-
 /* Saved recipes hold this digest, so what goes into it must never change. */
 char *recipe_build_digest(const Recipe *recipe)
 {

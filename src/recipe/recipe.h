@@ -63,14 +63,9 @@ SCHEMA_DECLARE(Recipe, recipe)
 Recipe *recipe_parse(const char *text, gsize length, const char *name, GError **error);
 Recipe *recipe_load(const char *path, GError **error);
 char *recipe_dump(const Recipe *recipe);
-bool recipe_save(const Recipe *recipe, const char *path, GError **error);
 
 /* Changes when the options or the compiler do. */
 char *recipe_build_digest(const Recipe *recipe);
 
 /* Equal for recipes that expect the same failures of the same setup. */
 char *recipe_identity(const Recipe *recipe);
-
-/* profile_name may be NULL, and so may tests, the names given with --test. */
-Recipe *recipe_from_job(const Job *job, const char *profile_name, char *const *tests,
-                        GError **error);

@@ -37,7 +37,7 @@ static bool policy_allows(const Recipe *recipe, const Factor *factor, const char
     return !trial->dropped;
 }
 
-/* Tells whether a recipe may hold this value, which is so if it names no file or program. */
+/* Whether a recipe may hold this value, which is so if it names no file or program. */
 static bool is_portable(const Recipe *recipe, const Factor *factor, const char *value,
                         GStrv *unknown)
 {
@@ -67,19 +67,6 @@ static void add_words(const Recipe *recipe, const Factor *factor, const Override
     }
 }
 
-char *saved_dump(const Recipe *recipe, const Overrides *overrides)
-{
-    g_autoptr(Recipe) saved = recipe_copy(recipe);
-    g_autoptr(GString) withheld = g_string_new(NULL);
-    FACTORS_EACH (factor)
-        if (factor->keeping != KEEP_NOTHING)
-            add_words(recipe, factor, overrides, &saved->overrides, withheld);
-    /* This keeps apart two recipes that differ only in what they withhold. */
-    if (withheld->len)
-        text_take(&saved->overrides_key, text_digest(withheld->str));
-    return recipe_dump(saved);
-}
-
 /* Files of earlier releases are named after the whole recipe, its comments included. So a comment
  * that is reworded needs a row here, or a saved recipe loses its --patch and --toolchain. */
 static const struct {
@@ -102,23 +89,30 @@ static char *path_for(const char *text)
     return state_path("overrides", name);
 }
 
-bool saved_remember(const char *text, const Overrides *overrides, GError **error)
+char *saved_dump(const Recipe *recipe, const Overrides *overrides, GError **error)
 {
-    g_autoptr(Overrides) none = overrides_new();
-    g_autofree char *empty = schema_dump_json(&overrides_schema, none);
+    g_autoptr(Recipe) saved = recipe_copy(recipe);
+    g_autoptr(GString) withheld = g_string_new(NULL);
+    FACTORS_EACH (factor)
+        if (factor->keeping != KEEP_NOTHING)
+            add_words(recipe, factor, overrides, &saved->overrides, withheld);
+    /* The key keeps apart two recipes that differ only in what they withhold. */
+    if (withheld->len)
+        text_take(&saved->overrides_key, text_digest(withheld->str));
+    g_autofree char *text = recipe_dump(saved);
+
+    g_autofree char *empty = schema_dump_json(&overrides_schema, &(Overrides){0});
     g_autofree char *json = schema_dump_json(&overrides_schema, overrides);
-    if (text_equal(json, empty))
-        return true;
     g_autofree char *path = path_for(text);
-    return file_write(path, json, error);
+    if (!text_equal(json, empty) && !file_write(path, json, error))
+        return NULL;
+    return g_steal_pointer(&text);
 }
 
 bool saved_write(const Recipe *recipe, const Overrides *overrides, const char *path, GError **error)
 {
-    g_autofree char *text = saved_dump(recipe, overrides);
-    if (!saved_remember(text, overrides, error))
-        return false;
-    return file_write(path, text, error);
+    g_autofree char *text = saved_dump(recipe, overrides, error);
+    return text && file_write(path, text, error);
 }
 
 Recipe *saved_fold(const Recipe *recipe, const Overrides *overrides, const Profile *profile)
@@ -187,7 +181,7 @@ static bool has_item_named(char *const *items, const char *item)
     return false;
 }
 
-/* Tells whether what was typed for a factor takes the place of a value that was kept. */
+/* Whether what was typed for a factor takes the place of a value that was kept. */
 static bool displaces(const Factor *factor, const Overrides *typed, const char *value)
 {
     if (!factor)
@@ -213,28 +207,21 @@ static void merge_factor(const Restoration *restoration, const Factor *factor, O
     }
 }
 
-static Overrides *recall(const Recipe *recipe)
-{
-    g_autofree char *text = recipe_dump(recipe);
-    g_autofree char *path = path_for(text);
-    return schema_load_json(&overrides_schema, path, NULL);
-}
-
 static bool read_words(const Restoration *restoration, char *const *words, GError **error)
 {
     STRV_EACH (word, words)
         if (!read_word(restoration, *word, error))
             return false;
-    if (restoration->kept->device)
-        return selector_check(restoration->kept->device, error);
-    return true;
+    return !restoration->kept->device || selector_check(restoration->kept->device, error);
 }
 
 bool saved_restore(Recipe *recipe, unsigned taken, Overrides *overrides, GError **error)
 {
     if (!recipe->overrides)
         return true;
-    g_autoptr(Overrides) kept = recall(recipe);
+    g_autofree char *text = recipe_dump(recipe);
+    g_autofree char *path = path_for(text);
+    g_autoptr(Overrides) kept = schema_load_json(&overrides_schema, path, NULL);
     g_auto(GStrv) words = g_steal_pointer(&recipe->overrides);
     text_set(&recipe->overrides_key, NULL);
     g_autoptr(Overrides) typed = overrides_copy(overrides);

@@ -8,17 +8,14 @@
 
 #include "recipe/factor.h"
 
-/* Returns the text of the recipe with these overrides kept. */
-char *saved_dump(const Recipe *recipe, const Overrides *overrides);
+/* The text of the recipe with these overrides kept. Their values are filed under that text. */
+char *saved_dump(const Recipe *recipe, const Overrides *overrides, GError **error);
 
-/* Files the overrides' values under that text. */
-bool saved_remember(const char *text, const Overrides *overrides, GError **error);
-
-/* Does both, and writes the text into a file. */
+/* The same, written into a file. */
 bool saved_write(const Recipe *recipe, const Overrides *overrides, const char *path,
                  GError **error);
 
-/* Returns the recipe as if CI had had the overrides, less those that name a file or a program. */
+/* The recipe as if CI had had the overrides, less those that name a file or a program. */
 Recipe *saved_fold(const Recipe *recipe, const Overrides *overrides, const Profile *profile);
 
 /* Moves a recipe's overrides in under those that the user typed. It takes only the sets of options

@@ -164,7 +164,7 @@ static bool is_of_googletest(const Test *test)
     return test->test_case || test_runner(test) == RUNNER_GTEST || test_id(test->name).shards;
 }
 
-/* Returns the failure that a case is likeliest to share a binary with. */
+/* The failure that a case is likeliest to share a binary with. */
 static const Failure *closest_failure(const GPtrArray *failures, const char *name)
 {
     const Failure *closest = NULL;

@@ -1,9 +1,9 @@
-/* This module settles which tests the names given with --test mean. */
+/* Settles which tests the names given with --test mean. */
 #pragma once
 
 #include "recipe/recipe.h"
 
-/* Returns the names, each written out if it is the end of the name of a test that CI ran. `passed`
+/* The names, each written out if it is the end of the name of a test that CI ran. `passed`
  * lists those that passed there. An end that fits several of them is an error. A glob or a
  * googletest filter stands for all the failures that it takes, or else for the passes. */
 GStrv selection_spell_out(char *const *names, const GPtrArray *failures, char *const *passed,

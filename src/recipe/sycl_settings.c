@@ -8,29 +8,6 @@ static const char hardware_param[] =
     "^(?:sycl_devices|sycl_be|target_devices|selector|print_features|gpu-\\S+|igc-dev|amd_arch|"
     "hip_platform|matrix\\S*|gpu_aot_target_opts|dpcpp_compiler|fallback-to-build\\S+)$";
 
-static const struct {
-    const char *name;
-    DeviceFact fact;
-} device_facts[] = {
-    /* Unified Runtime's conformance tests take these. */
-    {"--platform", FACT_PLATFORM},
-    {"--device", FACT_NAME},
-    {"UR_CTS_ADAPTER_PLATFORM", FACT_PLATFORM},
-    {"selector", FACT_SELECTOR},
-    /* The end-to-end suites take these. */
-    {"sycl_be", FACT_BACKEND},
-    {"target_devices", FACT_TYPE},
-    {"sycl_devices", FACT_SELECTOR},
-};
-
-DeviceFact sycl_device_fact(const char *name)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(device_facts); i++)
-        if (text_equal(device_facts[i].name, name))
-            return device_facts[i].fact;
-    return FACT_NONE;
-}
-
 bool sycl_variable_picks_device(const char *name)
 {
     return pattern_match(

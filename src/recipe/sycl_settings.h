@@ -6,18 +6,6 @@
 /* Whether the variable only picks among CI's devices. A replay pins its own. */
 bool sycl_variable_picks_device(const char *name);
 
-typedef enum {
-    FACT_NONE,
-    FACT_PLATFORM,
-    FACT_NAME,
-    FACT_BACKEND,
-    FACT_TYPE,
-    FACT_SELECTOR,
-} DeviceFact;
-
-/* What a test's option, variable or lit parameter of this name says about the device to use. */
-DeviceFact sycl_device_fact(const char *name);
-
 /* Whether a recipe keeps this one of the parameters that CI's step gave to lit. */
 bool sycl_param_is_replayed(const Suite *suite, char *const *params, const char *param);
 

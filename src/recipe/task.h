@@ -5,31 +5,31 @@
 
 #include "recipe/overrides.h"
 
-/* A batch is the tests that one runner takes together, on one device. */
+/* The tests that one runner takes together, on one device. */
 typedef struct {
     const Suite *suite;
     const Device *wanted;
     GPtrArray *tests; /* Tests, borrowed from the failures of the task's `ci` */
 } Batch;
 
-/* An obstacle is why one failure cannot be replayed at all. */
+/* Why one failure cannot be replayed at all. */
 typedef struct {
     const Failure *test;
-    const char *reason; /* It is borrowed from the program, the profile or `ci`. */
+    const char *reason; /* borrowed from the program, the profile or `ci` */
 } Obstacle;
 
 typedef struct {
-    const Overrides *overrides; /* They are borrowed. */
+    const Overrides *overrides; /* borrowed */
     Profile *profile;
-    Recipe *ci;     /* This is the recipe as it was given, less what the policy drops. */
-    Recipe *recipe; /* This is the same with the overrides applied. */
+    Recipe *ci;     /* the recipe as it was given, less what the policy drops */
+    Recipe *recipe; /* the same with the overrides applied */
     GStrv unknown;  /* The profile does not know these options, so they need the user's consent. */
 
     GPtrArray *tests; /* the Test of each failure of `ci`, borrowed */
 
     /* Each failure of `ci` is in one of these. */
     GPtrArray *batches;
-    GPtrArray *build_failures; /* These are Failures of the configure step or of build targets. */
+    GPtrArray *build_failures; /* Failures of the configure step or of build targets */
     GPtrArray *obstacles;
 } Task;
 
@@ -43,19 +43,19 @@ const Fault *task_expected(const Task *task, const Test *test);
 
 bool task_has_work(const Task *task);
 
-/* Tells whether the project that is built is itself the toolchain, as intel/llvm is, and not
+/* Whether the project that is built is itself the toolchain, as intel/llvm is, and not
  * something that a toolchain builds. */
 bool task_builds_toolchain(const Task *task);
 
-/* Tells whether a toolchain is all that the tests need, so that no build tree is. */
+/* Whether a toolchain is all that the tests need, so that no build tree is. */
 bool task_needs_only_toolchain(const Task *task);
 
 GStrv task_test_names(const Task *task);
 
-/* Returns the targets through which CI ran the tests. */
+/* The targets through which CI ran the tests. */
 GStrv task_check_targets(const Task *task);
 
-/* These tell whether CI's failure, of any of the tests, was in compiling it. */
+/* Whether CI's failure, of any of the tests, was in compiling it. */
 bool task_blames_compiler(const Task *task);
 bool tests_blame_compiler(const Task *task, const GPtrArray *tests);
 bool failures_blame_compiler(const GPtrArray *failures);
@@ -66,5 +66,5 @@ char *suite_test_path(const Suite *suite, const char *checkout, const Test *test
 /* Estimates how long this machine needs for all that CI ran with the test; 0 if that is unknown. */
 gint64 recipe_seconds_of_whole_run(const Recipe *recipe, const Test *test);
 
-/* Returns the recipe's repository, or else its profile's; NULL if neither names one. */
+/* The recipe's repository, or else its profile's; NULL if neither names one. */
 char *recipe_repository(const Recipe *recipe);

@@ -19,7 +19,7 @@ SCHEMA_DEFINE(CellHost, cell_host, cell_host_fields, 0);
 static const Field cell_fields[] = {
     {FIELD(Cell, recipe, FIELD_TEXT), .required = true},
     {FIELD(Cell, overrides, FIELD_OBJECT), .schema = &overrides_schema},
-    {FIELD(Cell, place, FIELD_OBJECT), .schema = &cell_host_schema},
+    {"place", FIELD_OBJECT, offsetof(Cell, machine), .schema = &cell_host_schema},
     {FIELD(Cell, factors, FIELD_MAP)},
     {0},
 };
@@ -30,9 +30,9 @@ Recipe *cell_recipe(const Cell *cell, GError **error)
     return yaml_parse(&recipe_schema, cell->recipe, strlen(cell->recipe), "the recipe", error);
 }
 
-char *cell_program_text(const CellHost *place, const char *usual)
+char *cell_program_text(const CellHost *machine, const char *usual)
 {
-    const char *program = text_or(place->program, usual);
+    const char *program = text_or(machine->program, usual);
     /* Only the shell there knows the home directory, so a leading ~/ or ~user/ stays unquoted. */
     g_autofree char *home = pattern_capture("^(~[\\w.-]*/).", program);
     if (!home)

@@ -8,19 +8,19 @@ typedef struct {
     char *host;
     bool slurm;
     char *partition, *constraint, *gres;
-    char *program; /* This is cirepro's path there, or NULL for the usual one. */
+    char *program; /* cirepro's path there, or NULL for the usual one */
 } CellHost;
 SCHEMA_DECLARE(CellHost, cell_host)
 
 typedef struct {
     char *recipe; /* The recipe travels as YAML. */
     Overrides overrides;
-    CellHost place;
+    CellHost machine;
     GStrv factors;
 } Cell;
 SCHEMA_DECLARE(Cell, cell)
 
 Recipe *cell_recipe(const Cell *cell, GError **error);
 
-/* Returns the shell text that starts cirepro at the place, where `usual` is its default path. */
-char *cell_program_text(const CellHost *place, const char *usual);
+/* The shell text that starts cirepro on the machine, where `usual` is its default path. */
+char *cell_program_text(const CellHost *machine, const char *usual);

@@ -14,15 +14,9 @@
 /* The far side answers with this code when it cannot read the request. */
 #define INCOMPATIBLE "incompatible"
 
-static void print_error(const char *code, const GError *error)
-{
-    output_json(
-        json_pack("{s:{s:s, s:o}}", "error", "code", code, "message", json_text(error->message)));
-}
-
 static bool refuse_request(GError **error)
 {
-    print_error(INCOMPATIBLE, *error);
+    output_json_error(INCOMPATIBLE, *error);
     return false;
 }
 
@@ -41,7 +35,7 @@ static bool serve(const Cell *cell, GError **error)
     if (!result) {
         /* Whoever interrupted us knows better why: Slurm, for one, names the limit in its log. */
         if (!interrupt_pending())
-            print_error(error_name(*error), *error);
+            output_json_error(error_name(*error), *error);
         return false;
     }
     output_json(schema_to_json(&result_schema, result));
@@ -84,9 +78,9 @@ static int serve_in_fork(void *cell)
 
 Process *launch_start(const Cell *cell, const char *stem, GError **error)
 {
-    if (cell->place.slurm)
+    if (cell->machine.slurm)
         return slurm_submit(cell, stem, error);
-    if (cell->place.host)
+    if (cell->machine.host)
         return ssh_start_cell(cell, error);
 
     /* The cells on this machine share what they compile, for as long as the matrix lasts. */
@@ -115,51 +109,51 @@ static json_t *find_answer(const char *text, const char *key)
 }
 
 /* Turns an answer that is an error into our own. */
-static bool check_answer(const CellHost *place, const json_t *answer, GError **error)
+static bool check_answer(const CellHost *machine, const json_t *answer, GError **error)
 {
     const json_t *trouble = json_object_get(answer, "error");
     if (!trouble)
         return true;
     const char *message = text_or(json_text_at(trouble, "message"), "it gave no reason");
-    if (!place->host && !place->slurm)
+    if (!machine->host && !machine->slurm)
         return fail(error, ERROR_SYSTEM, "%s", message);
 
-    const char *machine = text_or(place->host, "Slurm's node");
+    const char *name = text_or(machine->host, "Slurm's node");
     if (text_equal(json_text_at(trouble, "code"), INCOMPATIBLE))
         return fail(error, ERROR_SYSTEM,
                     "the cirepro on %s is incompatible; install version %s there. It said: %s",
-                    machine, VERSION, message);
-    return fail(error, ERROR_SYSTEM, "on %s: %s", machine, message);
+                    name, VERSION, message);
+    return fail(error, ERROR_SYSTEM, "on %s: %s", name, message);
 }
 
 Result *launch_collect(const Cell *cell, const char *stem, const Process *ended, GError **error)
 {
     g_autofree char *from_node = NULL;
-    if (cell->place.slurm)
+    if (cell->machine.slurm)
         from_node = slurm_read_answer(stem);
     g_autoptr(json_t) answer = find_answer(text_or(from_node, ended->out->str), "verdict");
     g_autofree char *last = text_last_lines(ended->errors->str, 3);
-    if (!answer && cell->place.slurm)
+    if (!answer && cell->machine.slurm)
         slurm_explain(stem, ended, error);
-    else if (!answer && cell->place.host)
-        ssh_explain(&cell->place, ended, error);
+    else if (!answer && cell->machine.host)
+        ssh_explain(&cell->machine, ended, error);
     else if (!answer)
         fail(error, ERROR_SYSTEM, "%s", *last ? last : "its process was killed");
-    if (!answer || !check_answer(&cell->place, answer, error))
+    if (!answer || !check_answer(&cell->machine, answer, error))
         return NULL;
-    const char *sender = text_or(cell->place.host, "the cell's answer");
+    const char *sender = text_or(cell->machine.host, "the cell's answer");
     return schema_read_json(&result_schema, answer, sender, error);
 }
 
-json_t *launch_list_devices(const CellHost *place, GError **error)
+json_t *launch_list_devices(const CellHost *machine, GError **error)
 {
-    g_autoptr(Process) ssh = ssh_run(place, WORDS("devices", "--json"), error);
+    g_autoptr(Process) ssh = ssh_run(machine, WORDS("devices", "--json"), error);
     if (!ssh)
         return NULL;
     g_autoptr(json_t) answer = find_answer(ssh->out->str, "devices");
     if (!answer)
-        ssh_explain(place, ssh, error);
-    if (!answer || !check_answer(place, answer, error))
+        ssh_explain(machine, ssh, error);
+    if (!answer || !check_answer(machine, answer, error))
         return NULL;
     return g_steal_pointer(&answer);
 }

@@ -9,11 +9,11 @@
  * start with `stem`. */
 Process *launch_start(const Cell *cell, const char *stem, GError **error);
 
-/* Returns the result of an ended process. Without one, the error says what became of it. */
+/* The result of an ended process. Without one, the error says what became of it. */
 Result *launch_collect(const Cell *cell, const char *stem, const Process *ended, GError **error);
 
-/* This is the far side. It reads a Cell from standard input, and prints a Result or an error. */
+/* The far side. It reads a Cell from standard input, and prints a Result or an error. */
 bool launch_serve(GError **error);
 
-/* Returns what `cirepro devices --json` prints on a host. */
-json_t *launch_list_devices(const CellHost *place, GError **error);
+/* What `cirepro devices --json` prints on a host. */
+json_t *launch_list_devices(const CellHost *machine, GError **error);

@@ -10,12 +10,11 @@
 
 #include <math.h>
 
-/* Works out what a cell asks Slurm for. A cluster's defaults are often one core and an hour, in
- * which no build of a compiler ends. */
-
+/* What a cell asks for. A cluster's defaults are often one core and an hour, in which no build of a
+ * compiler ends. */
 typedef struct {
     gint64 cores;
-    gint64 memory_mb; /* This is 0 where the cluster does not account for memory. */
+    gint64 memory_mb; /* 0 where the cluster does not account for memory */
     gint64 minutes;
 } SlurmResources;
 
@@ -37,7 +36,7 @@ static bool may_build(const Overrides *overrides, const Profile *profile)
     return overrides->from != FROM_ARTIFACT && overrides->from != FROM_NIGHTLY;
 }
 
-/* This is the longest that the tests can take, which is when each run meets its time limit. */
+/* The longest that the tests can take, which is when each run meets its time limit. */
 static gint64 test_minutes(const Recipe *recipe, const Overrides *overrides)
 {
     double one_round = 0;
@@ -63,11 +62,11 @@ static gint64 parse_minutes(const char *limit)
     return MAX(hours * 60 + match_number(&match, 3), 1);
 }
 
-/* This takes the smallest node of the partition, so that the job fits whichever a constraint picks.
+/* The smallest node of the partition, so that the job fits whichever a constraint picks.
  * If sinfo fails nothing is limited, and sbatch will say what is wrong. */
-static SlurmResources partition_limits(const CellHost *place)
+static SlurmResources partition_limits(const CellHost *machine)
 {
-    const char *partition = text_or(place->partition, g_getenv("SBATCH_PARTITION"));
+    const char *partition = text_or(machine->partition, g_getenv("SBATCH_PARTITION"));
     g_auto(GStrv) argv = g_strdupv(WORDS("sinfo", "--noheader", "--exact", "--format=%c %m %l %P"));
     if (partition)
         strv_addf(&argv, "--partition=%s", partition);
@@ -107,7 +106,7 @@ static bool slurm_resources_for(const Cell *cell, SlurmResources *resources, GEr
         work = 0;
 
     /* A node whose memory was never configured has 1 MB. Others keep some for the system. */
-    SlurmResources limits = partition_limits(&cell->place);
+    SlurmResources limits = partition_limits(&cell->machine);
     bool counts_memory = limits.memory_mb > 1;
     gint64 most_mb = limits.memory_mb * 9 / 10;
     gint64 mb_for_each_core = MAX(profile->job_memory_mb, LEAST_MB_FOR_EACH_CORE);
@@ -148,14 +147,14 @@ static void add_file(GStrv *argv, const char *option, const char *stem, const ch
     strv_addf(argv, "%s=%s%s", option, pattern, suffix);
 }
 
-static void add_place(GStrv *argv, const CellHost *place)
+static void add_node_options(GStrv *argv, const CellHost *machine)
 {
-    if (place->partition)
-        strv_addf(argv, "--partition=%s", place->partition);
-    if (place->constraint)
-        strv_addf(argv, "--constraint=%s", place->constraint);
-    if (place->gres)
-        strv_addf(argv, "--gres=%s", place->gres);
+    if (machine->partition)
+        strv_addf(argv, "--partition=%s", machine->partition);
+    if (machine->constraint)
+        strv_addf(argv, "--constraint=%s", machine->constraint);
+    if (machine->gres)
+        strv_addf(argv, "--gres=%s", machine->gres);
 }
 
 static bool user_has_set(char *const *variables)
@@ -208,11 +207,11 @@ Process *slurm_submit(const Cell *cell, const char *stem, GError **error)
     add_file(&argv, "--input", stem, REQUEST);
     add_file(&argv, "--output", stem, ANSWER);
     add_file(&argv, "--error", stem, LOG);
-    add_place(&argv, &cell->place);
+    add_node_options(&argv, &cell->machine);
     add_resources(&argv, &resources);
 
     g_autofree char *self = program_path();
-    g_autofree char *program = cell_program_text(&cell->place, self);
+    g_autofree char *program = cell_program_text(&cell->machine, self);
     g_autofree char *script = g_strdup_printf("#!/bin/sh\nexec %s cell\n", program);
     Command sbatch = {.argv = argv,
                       .input = script,

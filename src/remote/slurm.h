@@ -8,7 +8,7 @@
 /* The process ends when the job does, and stopping it cancels the job. Its data is the cell. */
 Process *slurm_submit(const Cell *cell, const char *stem, GError **error);
 
-/* Returns what the job printed, or NULL if it never started. */
+/* What the job printed, or NULL if it never started. */
 char *slurm_read_answer(const char *stem);
 
 /* Sets the error to why an ended job left no answer. */

@@ -14,18 +14,18 @@ static const char *const settings[] = {
     "RemoteCommand=none", "PermitLocalCommand=no",  "ClearAllForwardings=yes",
 };
 
-static GStrv ssh_command(const CellHost *place, char *const *arguments, GError **error)
+static GStrv ssh_command(const CellHost *machine, char *const *arguments, GError **error)
 {
-    if (!pattern_match("^\\w[\\w.@:%/\\[\\]-]*$", place->host, NULL)) {
-        fail(error, ERROR_USAGE, "'%s' is not a host; give it as you would to ssh", place->host);
+    if (!pattern_match("^\\w[\\w.@:%/\\[\\]-]*$", machine->host, NULL)) {
+        fail(error, ERROR_USAGE, "'%s' is not a host; give it as you would to ssh", machine->host);
         return NULL;
     }
     GStrv argv = g_strdupv(WORDS("ssh", "-T"));
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
         strv_extend(&argv, WORDS("-o", settings[i]));
-    strv_extend(&argv, WORDS("--", place->host));
+    strv_extend(&argv, WORDS("--", machine->host));
 
-    g_autofree char *program = cell_program_text(place, "cirepro");
+    g_autofree char *program = cell_program_text(machine, "cirepro");
     g_autofree char *quoted = shell_join(arguments);
     strv_addf(&argv, "%s %s", program, quoted);
     return argv;
@@ -33,7 +33,7 @@ static GStrv ssh_command(const CellHost *place, char *const *arguments, GError *
 
 Process *ssh_start_cell(const Cell *cell, GError **error)
 {
-    g_auto(GStrv) argv = ssh_command(&cell->place, WORDS("cell"), error);
+    g_auto(GStrv) argv = ssh_command(&cell->machine, WORDS("cell"), error);
     if (!argv)
         return NULL;
     g_autofree char *request = schema_dump_json(&cell_schema, cell);
@@ -42,17 +42,17 @@ Process *ssh_start_cell(const Cell *cell, GError **error)
     return process_start(&ssh, error);
 }
 
-Process *ssh_run(const CellHost *place, char *const *arguments, GError **error)
+Process *ssh_run(const CellHost *machine, char *const *arguments, GError **error)
 {
-    g_auto(GStrv) argv = ssh_command(place, arguments, error);
+    g_auto(GStrv) argv = ssh_command(machine, arguments, error);
     if (!argv)
         return NULL;
     return process_run(&(Command){.argv = argv, .spare_daemons = true}, error);
 }
 
-void ssh_explain(const CellHost *place, const Process *ended, GError **error)
+void ssh_explain(const CellHost *machine, const Process *ended, GError **error)
 {
-    const char *host = place->host;
+    const char *host = machine->host;
     g_autofree char *ssh = process_find_program("ssh", NULL);
     g_autofree char *last = text_last_lines(ended->errors->str, 1);
     g_autofree char *said = text_last_lines(ended->errors->str, MOST_LINES_QUOTED);

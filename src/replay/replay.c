@@ -40,8 +40,8 @@ static bool save_recipe(const Recipe *recipe, const Overrides *overrides, Result
     g_autoptr(Overrides) kept = overrides_copy(overrides);
     if (kept->rev && result->commit)
         text_set(&kept->rev, result->commit);
-    text_take(&result->recipe_as_run, saved_dump(recipe, kept));
-    if (!saved_remember(result->recipe_as_run, kept, error))
+    text_take(&result->recipe_as_run, saved_dump(recipe, kept, error));
+    if (!result->recipe_as_run)
         return false;
     g_autofree char *path = path_join(result->directory, "recipe.yaml");
     return file_write(path, result->recipe_as_run, error);

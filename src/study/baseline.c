@@ -21,7 +21,7 @@ static gint64 runs_for(const Result *here)
     return MAX(here->runs, passes_needed(here));
 }
 
-/* Returns the finding, and sets *reason where one is due. */
+/* The finding, and sets *reason where one is due. */
 static BaselineFinding finding_between(const Result *here, const Result *before,
                                        const char **reason)
 {

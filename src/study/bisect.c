@@ -383,7 +383,7 @@ static char *journal_path(const Recipe *recipe, const Overrides *at_bad_end,
     return state_path("bisections", digest);
 }
 
-/* Returns what an interrupted search recorded, and holds the recipe to the same failure. */
+/* What an interrupted search recorded, and holds the recipe to the same failure. */
 static Bisection *resume(const char *path, Recipe *recipe)
 {
     Bisection *bisection = schema_load_json(&bisection_schema, path, NULL);

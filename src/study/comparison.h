@@ -6,7 +6,7 @@
 typedef struct {
     char *finding;
     GStrv warnings;
-    GPtrArray *cells; /* These are Results. */
+    GPtrArray *cells; /* Results */
 } Comparison;
 SCHEMA_DECLARE(Comparison, comparison)
 
@@ -19,13 +19,13 @@ void comparison_conclude(Comparison *comparison);
 /* Counts the passes whose doubts a cell that reproduced had too. */
 void comparison_lift_doubts(Comparison *comparison);
 
-/* Returns the names of the cells' factors, in order of first appearance. */
+/* The names of the cells' factors, in order of first appearance. */
 GStrv comparison_factors(const Comparison *comparison);
 
-/* Tells whether any cell ran. */
+/* Whether any cell ran. */
 bool comparison_answers(const Comparison *comparison);
 
-/* Returns what CI had for a factor, or NULL. */
+/* What CI had for a factor, or NULL. */
 const char *comparison_ci_value(const Comparison *comparison, const char *factor);
 
 /* What a comparison says of one test, where another's failure in the same cell cannot hide it. */

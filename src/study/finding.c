@@ -128,7 +128,7 @@ static bool describe_single(const CellGroups *groups, GString *text)
     return true;
 }
 
-/* Returns the value that every failing cell has for an attribute, or NULL. */
+/* The value that every failing cell has for an attribute, or NULL. */
 static const char *shared_value(const CellGroups *groups, const char *name)
 {
     g_auto(GStrv) values = values_of(groups->failing, name);

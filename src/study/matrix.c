@@ -47,26 +47,26 @@ bool matrix_add_axis(Matrix *matrix, const char *text, GError **error)
 
 static bool set_factor(Cell *cell, const char *factor, const char *value, GError **error)
 {
-    CellHost *place = &cell->place;
+    CellHost *machine = &cell->machine;
     if (map_get(cell->factors, factor))
         return fail(error, ERROR_USAGE, "%s is varied twice; give all its values at once", factor);
     if (!*value && !text_after(factor, "env."))
         return fail(error, ERROR_USAGE, "one of the values of %s is empty", factor);
     map_set(&cell->factors, factor, value);
     if (text_equal(factor, "host"))
-        text_set(&place->host, text_equal(value, "local") ? NULL : value);
+        text_set(&machine->host, text_equal(value, "local") ? NULL : value);
     else if (text_equal(factor, "slurm.partition"))
-        text_set(&place->partition, value);
+        text_set(&machine->partition, value);
     else if (text_equal(factor, "slurm.constraint"))
-        text_set(&place->constraint, value);
+        text_set(&machine->constraint, value);
     else if (text_equal(factor, "slurm.gres"))
-        text_set(&place->gres, value);
+        text_set(&machine->gres, value);
     else
         return factor_vary(factor, value, &cell->overrides, error);
-    place->slurm |= text_after(factor, "slurm.") != NULL;
-    if (place->host && place->slurm)
+    machine->slurm |= text_after(factor, "slurm.") != NULL;
+    if (machine->host && machine->slurm)
         return fail(error, ERROR_USAGE, "a cell cannot go both to a host and to Slurm");
-    if (place->host && (cell->overrides.patch || cell->overrides.working_tree))
+    if (machine->host && (cell->overrides.patch || cell->overrides.working_tree))
         return fail(
             error, ERROR_USAGE,
             "another host has neither your patch nor your working tree; push a commit and give it with --rev");
@@ -99,8 +99,8 @@ GPtrArray *matrix_cells(const Matrix *matrix, const Recipe *recipe, const Overri
     bool slurm = matrix->slurm || matrix->partition || matrix->constraint || matrix->gres;
     Cell base = {.recipe = text,
                  .overrides = *overrides,
-                 .place = {NULL, slurm, matrix->partition, matrix->constraint, matrix->gres,
-                           matrix->remote_cirepro}};
+                 .machine = {NULL, slurm, matrix->partition, matrix->constraint, matrix->gres,
+                             matrix->remote_cirepro}};
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(cell_free);
     g_ptr_array_add(cells, cell_copy(&base));
     if (matrix->hosts && !cross(&cells, "host", matrix->hosts, error))
@@ -150,7 +150,7 @@ static Result *finish(Schedule *schedule, const Cell *cell, const Process *ended
     g_autoptr(Result) result = launch_collect(cell, stem, ended, &trouble);
     if (!result) {
         result = result_unanswered(schedule->recipe, trouble->message);
-        text_set(&result->host, cell->place.host);
+        text_set(&result->host, cell->machine.host);
         schedule->lost++;
     }
     strv_replace(&result->factors, g_strdupv(cell->factors));
@@ -180,7 +180,7 @@ static bool start_more(const Schedule *schedule, const GPtrArray *cells, const G
     return true;
 }
 
-/* Returns the Results, in the cells' order. */
+/* The Results, in the cells' order. */
 static GPtrArray *run_cells(Schedule *schedule, GPtrArray *cells, GError **error)
 {
     g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(result_free);
@@ -260,14 +260,14 @@ static bool consent(const Recipe *recipe, const GPtrArray *cells, GError **error
     return true;
 }
 
-/* Returns what a cell's options mean today. A branch moves, and a toolchain is rebuilt where it is.
+/* What a cell's options mean today. A branch moves, and a toolchain is rebuilt where it is.
  * What only another machine can see may have changed, so it never means the same twice. */
 static char *meaning_of(const Recipe *recipe, const Cell *cell)
 {
     const Overrides *overrides = &cell->overrides;
     bool has_directories = overrides->toolchain || overrides->driver || overrides->source;
     bool names_code = overrides->rev || overrides->patch || overrides->working_tree;
-    if ((cell->place.host &&
+    if ((cell->machine.host &&
          (overrides->toolchain || overrides->driver || (names_code && has_directories))) ||
         overrides->from == FROM_NIGHTLY)
         return g_uuid_string_random();
@@ -296,7 +296,7 @@ static guint most_jobs(const Matrix *matrix, const GPtrArray *cells)
 {
     if (matrix->max_jobs)
         return (guint)MIN(matrix->max_jobs, LIMIT_CELLS);
-    const CellHost *last = &((Cell *)cells->pdata[cells->len - 1])->place;
+    const CellHost *last = &((Cell *)cells->pdata[cells->len - 1])->machine;
     if (last->host || last->slurm)
         return DEFAULT_REMOTE_JOBS;
     return MAX(g_get_num_processors(), 2);

@@ -10,9 +10,9 @@ typedef struct {
 } Axis;
 SCHEMA_DECLARE(Axis, axis)
 
-/* This is also the form of a matrix file. */
+/* Also the form of a matrix file. */
 typedef struct {
-    GPtrArray *vary; /* If these Axes vary only places, then every device is tried. */
+    GPtrArray *vary; /* Axes. If they vary only hosts, every device is tried. */
     GStrv hosts;
     bool slurm;
     char *partition, *constraint, *gres;
@@ -24,7 +24,7 @@ SCHEMA_DECLARE(Matrix, matrix)
 /* Adds FACTOR=A,B. `\,` is a comma within a value. */
 bool matrix_add_axis(Matrix *matrix, const char *text, GError **error);
 
-/* Returns every Cell, but for devices that are still to be discovered. */
+/* Every Cell, but for devices that are still to be discovered. */
 GPtrArray *matrix_cells(const Matrix *matrix, const Recipe *recipe, const Overrides *overrides,
                         GError **error);
 

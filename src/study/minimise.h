@@ -1,4 +1,4 @@
-/* This module shrinks a list to a part that still shows a failure, by Zeller's delta debugging. It
+/* Shrinks a list to a part that still shows a failure, by Zeller's delta debugging. It
  * drops items only on having seen the failure without them, so a flaky failure can leave the list
  * too long, but never wrong. It does no I/O. */
 #pragma once

@@ -151,7 +151,7 @@ static bool attempt_all(ConditionSearch *search, const Candidates *candidates, G
     return true;
 }
 
-/* Returns the list that the search chose, of some conditions that are like those it found. */
+/* The list that the search chose, of some conditions that are like those it found. */
 static GStrv *neighbours_in(const ConditionSearch *search, Overrides *conditions)
 {
     if (!strv_equal(search->found->conditions.after, search->plain->conditions.after))

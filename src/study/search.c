@@ -2,7 +2,7 @@
 
 #include "result/rate.h"
 
-/* Returns the untried candidate nearest to the middle, or 0 when there is none. */
+/* The untried candidate nearest to the middle, or 0 when there is none. */
 static guint next_candidate(const BoundarySearch *search, const bool *skipped)
 {
     guint middle = search->last_good + (search->first_bad - search->last_good) / 2;

@@ -1,4 +1,4 @@
-/* A search finds the first bad one of an ordered list, when the fault may be flaky and some cannot
+/* Finds the first bad one of an ordered list, when the fault may be flaky and some cannot
  * be judged. It knows nothing of commits, and does no I/O. */
 #pragma once
 
@@ -26,21 +26,21 @@ typedef struct {
     /* The caller sets these. */
     guint count; /* The first candidate is thought to be good, and the last bad. */
     double confidence;
-    gint64 most_runs; /* This many may be spent on measuring the rate at the bad end. */
+    gint64 most_runs; /* for measuring the rate at the bad end */
     Oracle *oracle;
     void *data;
 
     /* The search sets these. */
     SearchEnd end;
     guint last_good, first_bad; /* All the candidates between them were skipped. */
-    TrialRuns rate;             /* This was measured at the bad end. */
+    TrialRuns rate;             /* measured at the bad end */
     gint64 runs_per_step;
 } BoundarySearch;
 
-#define SEARCH_RATE_FAILURES 10 /* This many reproductions measure a rate well enough. */
+#define SEARCH_RATE_FAILURES 10 /* enough to measure a rate */
 #define SEARCH_RATE_RUNS 100
 
 bool search_run(BoundarySearch *search, GError **error);
 
-/* Tells whether `last_good` and `first_bad` were both seen to be so. */
+/* Whether `last_good` and `first_bad` were both seen to be so. */
 bool search_has_boundary(const BoundarySearch *search);

@@ -1,6 +1,7 @@
 /* Any log gives a job, and any job a recipe that opens. */
 #include "base/yaml.h"
 #include "fuzz.h"
+#include "recipe/distil.h"
 #include "recipe/recipe.h"
 
 static void fuzz(const char *text, size_t length)
