@@ -75,13 +75,16 @@ typedef struct {
     gint64 report_line;
     size_t bytes;
     bool ended;
+    bool named_a_path; /* Such a line is not compared, and may yet have been progress. */
     GStrv lines;
 } Progress;
+
+#define A_PATH "(?:^|\\W)/\\w+/"
 
 static bool shows_progress(const char *line, const char *words)
 {
     static const char of_machine[] =
-        "(?i)\\b(?:device|platform|driver|version)s?\\b|[a-z] v?\\d+\\.\\d|(?:^|\\W)/\\w+/";
+        "(?i)\\b(?:device|platform|driver|version)s?\\b|[a-z] v?\\d+\\.\\d|" A_PATH;
     static const char of_runner[] = "^(?:Running main\\(\\) from|Filters: |Randomness seeded)";
     if (signature_words_number_a_stage(words) && !pattern_match(PLAIN_COMPLAINT, line, NULL))
         return true;
@@ -114,6 +117,7 @@ static void read_progress_line(const Line *line, void *data)
     progress->bytes += line->length + 1;
     g_autofree char *whole = signature_words_of_line(line->text);
     g_autofree char *words = text_shorten(whole, MOST_PROGRESS_CHARS);
+    progress->named_a_path |= !progress->ended && pattern_match(A_PATH, line->text, NULL);
     if (progress->ended || !shows_progress(line->text, words))
         return;
     strv_remove(progress->lines, words);
@@ -134,7 +138,7 @@ void complaints_read_progress(const Excerpt *output, bool has_report, Fault *fau
     /* Longer output ends where a buffer was last full, which depends on the machine's names. */
     if (progress.bytes >= STDIO_BUFFER_BYTES)
         return;
-    if (!strv_count(lines))
+    if (!strv_count(lines) && !progress.named_a_path)
         fault_mark(fault, TRAIT_QUIET);
     strv_replace(&fault->progress, g_steal_pointer(&lines));
 }

@@ -22,12 +22,6 @@ typedef enum {
     OUTPUT_OF_ANYTHING,  /* whatever a log holds */
     OUTPUT_OF_PASS,      /* a test that passed under a checker */
 } OutputOrigin;
-/* TRANSITION */
-#define Evidence OutputOrigin
-#define EVIDENCE_TEST OUTPUT_OF_FAILURE
-#define EVIDENCE_FILECHECK OUTPUT_OF_FILECHECK
-#define EVIDENCE_LOOSE OUTPUT_OF_ANYTHING
-#define EVIDENCE_PASSED OUTPUT_OF_PASS
 
 /* Fills in what the test printed, from the best symptom at or after the offset. Returns false when
  * there is none; a failed test then gets what its ending alone says. */

@@ -208,89 +208,10 @@ typedef struct {
     GStrv case_parameters;  /* CASE=VALUE, for a case that is known by its number */
 } Fault;
 
-/* TRANSITION: the flat names and the macros below go once every file names the part. */
 typedef struct {
-    union {
-        Test what;
-        struct {
-            char *test;
-            Runner runner;
-            Runner suite_runner;
-            char *suite;
-            char *program;
-            char *test_case;
-            char *parameter;
-            gint64 shards;
-            GStrv arguments;
-            char *directory;
-            gint64 timeout;
-            Device device;
-            CiRun ci_run;
-            char *path;
-            char *doubt;
-            InCi in_ci;
-            GStrv controls;
-            gint64 step;
-        };
-    };
-    union {
-        Fault fault;
-        struct {
-            gint64 line;
-            char *command;
-            gint64 occurrence;
-            gint64 run_line;
-            GStrv passed_commands;
-            char *status;
-            char *ignored_status;
-            Criterion criterion;
-            GStrv progress;
-            Kind kind;
-            Basis basis;
-            char *signature;
-            GStrv also;
-            GStrv former_signatures;
-            GStrv traits;
-            char *message;
-            char *function;
-            GStrv template_arguments;
-            char *exception_type;
-            char *mismatch;
-            GStrv traces;
-            GStrv remarks;
-            char *missing_file;
-            char *build_error;
-            char *input;
-            char *place;
-            GStrv frames;
-            char *complaint;
-            GStrv other_complaints;
-            GStrv last_words;
-            char *lack;
-            GStrv skips;
-            GStrv leaked, balanced;
-            GStrv cases;
-            gint64 passed_cases;
-            GStrv case_causes;
-            GStrv case_parameters;
-        };
-    };
+    Test what;
+    Fault fault;
 } Failure;
-#define failure_ending(f) fault_ending(&(f)->fault)
-#define failure_died(f) fault_died(&(f)->fault)
-#define failure_breaks_build(f) fault_breaks_build(&(f)->fault)
-#define failure_lacks_binary(f) fault_lacks_binary(&(f)->fault)
-#define failure_shows_progress(f) fault_shows_progress(&(f)->fault)
-#define failure_path_of_place(f) fault_file(&(f)->fault)
-#define failure_line_of_place(f) fault_line_in_file(&(f)->fault)
-#define failure_has(f, x) fault_has(&(f)->fault, x)
-#define failure_mark(f, x) fault_mark(&(f)->fault, x)
-#define failure_names_file(f, x) fault_names_file(&(f)->fault, x)
-#define failure_add_complaint(f, x) fault_add_complaint(&(f)->fault, x)
-#define failure_set_ending(f, ...) fault_set_ending(&(f)->fault, __VA_ARGS__)
-#define failure_answers_to(f, x) test_answers_to(&(f)->what, x)
-#define RUNNER_BUILD ((Runner)PHASE_BUILD)
-#define RUNNER_CONFIGURE ((Runner)PHASE_CONFIGURE)
 SCHEMA_DECLARE(Failure, failure)
 SCHEMA_DECLARE(Test, test)
 

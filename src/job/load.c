@@ -281,7 +281,7 @@ static GPtrArray *read_logs(const char *given, const Link *link, GError **error)
         return input_read_logs(given, "standard input", error);
     if (!link)
         return input_read_logs(given, given, error);
-    g_autoptr(Lock) in_use = github_hold_cache("logs");
+    G_GNUC_UNUSED g_autoptr(Lock) in_use = github_hold_cache("logs");
     g_autofree char *file = plain_log(link->url, error);
     if (!file)
         return NULL;

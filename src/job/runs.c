@@ -264,7 +264,7 @@ Failure *run_job_find_stop(const char *repository, const RunJob *job, GError **e
 static Log *read_log_file(const char *repository, const RunJob *job, JobLogFile *source,
                           GError **error)
 {
-    g_autoptr(Lock) in_use = github_hold_cache("logs");
+    G_GNUC_UNUSED g_autoptr(Lock) in_use = github_hold_cache("logs");
     g_autofree char *file = github_job_log(repository, job->id, error);
     if (!file)
         return NULL;

@@ -551,9 +551,30 @@ static Resemblance weigh_build_errors(const char *in_ci, const char *here,
     return resemblance;
 }
 
+/* A report names its file, so CI's is read as if the file had had its new name. */
+static Resemblance weigh_renamed(const Failure *ci, const Failure *here,
+                                 const Circumstances *circumstances)
+{
+    g_autofree char *before = fault_file(&ci->fault);
+    g_autofree char *now = fault_file(&here->fault);
+    g_autoptr(Failure) renamed = failure_copy(ci);
+    Fault *fault = &renamed->fault;
+    char **texts[] = {&fault->signature, &fault->message, &fault->place};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        if (*texts[i])
+            text_take(texts[i], text_replace(*texts[i], text_basename(before), text_basename(now)));
+    for (char **cause = fault->case_causes; cause && *cause; cause++)
+        text_take(cause, text_replace(*cause, text_basename(before), text_basename(now)));
+    Circumstances alike = *circumstances;
+    alike.lines = LINES_UNKNOWN;
+    return weigh(renamed, here, &alike);
+}
+
 Resemblance failure_resemblance(const Failure *ci, const Failure *here,
                                 const Circumstances *circumstances)
 {
+    if (circumstances->lines == LINES_RENAMED)
+        return weigh_renamed(ci, here, circumstances);
     if (ci->fault.build_error && here->fault.build_error)
         return weigh_build_errors(ci->fault.build_error, here->fault.build_error, circumstances);
     Resemblance resemblance = weigh(ci, here, circumstances);

@@ -55,7 +55,9 @@ static bool has_same_words(const Fault *a, const Fault *b)
 {
     g_autofree char *first = signature_words(a->signature);
     g_autofree char *second = signature_words(b->signature);
-    return a->kind == b->kind && text_equal(first, second);
+    /* The reader of a tool's output may have corrected the kind, but left the signature. */
+    return (a->kind == b->kind && text_equal(first, second)) ||
+           (first && text_equal(a->signature, b->signature));
 }
 
 static const Failure *choose_reading(const GPtrArray *readings, const Fault *saved)

@@ -12,16 +12,14 @@ typedef enum {
     LIKENESS_COUNT
 } Likeness;
 extern const char *const likeness_names[LIKENESS_COUNT];
-/* TRANSITION */
-#define Strength Likeness
-#define strength_names likeness_names
-#define MATCH_NONE LIKENESS_NONE
-#define MATCH_NAME LIKENESS_NAME
-#define MATCH_STATUS LIKENESS_STATUS
-#define MATCH_SIGNATURE LIKENESS_SIGNATURE
 
 /* Whether the lines of two failures are the same line of the source, once edits are allowed for. */
-typedef enum { LINES_UNKNOWN, LINES_SAME, LINES_OTHER } LineMatch;
+typedef enum {
+    LINES_UNKNOWN,
+    LINES_SAME,
+    LINES_OTHER,
+    LINES_RENAMED, /* not known to be other lines, in a file that has a new name */
+} LineMatch;
 
 /* What a replay knows of its run, beyond the failure. Zero stands for unknown. */
 typedef struct {

@@ -115,6 +115,10 @@ static void diagnose_test(const Excerpt *output, Failure *failure)
     if (cases->died_silently && ending != ENDING_SIGNAL)
         fault_set_ending(&failure->fault, (TestEnding){ENDING_SIGNAL});
     bool has_report = diagnose(output, 0, OUTPUT_OF_FAILURE, &failure->fault);
+    /* A script under `cmake -P` fails its checks in the words of a failed configuration. */
+    if (failure->fault.kind == KIND_CONFIGURE &&
+        !text_has(output->text->str, "Configuring incomplete"))
+        failure->fault.kind = KIND_CHECK;
     if (shows_output)
         complaints_read_progress(output, has_report, &failure->fault);
     cases_read(output, cases, &failure->fault);

@@ -344,7 +344,7 @@ const Factor factor_table[] = {
     {{{FIELD(Overrides, kernel_cache, FIELD_ENUM), FIELD_NAMES(kernel_cache_names)}, TAKES_SETUP,
       "kernel-cache", NULL, "Turn kernel caches off, or fill them first"},
      .name = "kernel-cache", .in_recipe = offsetof(Recipe, kernel_cache), .varies = true,
-     .undo = undo_kernel_cache, .compared = true, .guesses = {4, "cold warm", has_device}},
+     .undo = undo_kernel_cache, .compared = true, .guesses = {3, "cold warm", has_device}},
 
     {{{FIELD(Overrides, rung, FIELD_ENUM), FIELD_NAMES(rung_names)}, TAKES_SETUP,
       "rung", NULL, "Run this much of CI's command"},
@@ -406,7 +406,7 @@ const Factor factor_table[] = {
       "stress", "N", "Run N copies at once (default: one per core)",
       .implied = one_copy_for_each_core},
      .name = "stress", .in_recipe = offsetof(Recipe, stress), .varies = true, .usual = "1",
-     .guesses = {3, "4"}},
+     .guesses = {4, "4"}},
 
     {{{FIELD(Overrides, budget, FIELD_REAL)}, TAKES_BUDGET,
       "budget", "TIME", "Start nothing new after this long", FORM_TIME}},

@@ -107,8 +107,15 @@ Profile *profile_load(const char *name, GError **error)
     if (files)
         return load_file(files[0], error);
     g_autofree char *own = config_path("profiles");
-    fail(error, ERROR_INPUT, "there is no profile '%s'; use intel-llvm or cmake, or add %s/%s.yaml",
-         name, own, name);
+    g_autofree char *shipped = shipped_path("profiles");
+    if (file_exists(shipped))
+        fail(error, ERROR_INPUT,
+             "there is no profile '%s'; use intel-llvm or cmake, or add %s/%s.yaml", name, own,
+             name);
+    else
+        fail(error, ERROR_INPUT,
+             "the profiles are not in %s, nor beside the program; install it with `make install`",
+             shipped);
     return NULL;
 }
 

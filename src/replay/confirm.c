@@ -7,7 +7,6 @@
 /* Of a test's many repeats, only the first few keep their output and are learnt from. */
 #define MOST_RUNS_STUDIED 16
 
-/* A dossier holds what is known of one test. */
 typedef struct {
     const Failure *test;
     TestResult *result;

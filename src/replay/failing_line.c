@@ -179,6 +179,34 @@ static char *read_cis_version(const Sources *sources, const char *path, const ch
     return read_from_tree(&sources->source, sources->ci_tree, relative);
 }
 
+/* Returns the file that a fault names, if one of the two trees has it and the other does not. */
+static char *read_if_only_in(const Sources *sources, const char *id, const char *other,
+                             const Fault *fault)
+{
+    g_autofree char *printed = fault_file(fault);
+    Tree tree = {.repository = sources->source.repository, .id = (char *)id};
+    const char *path = printed ? failing_line_path_in_tree(&tree, printed) : NULL;
+    g_autofree char *in_other = path ? read_from_tree(&tree, other, path) : NULL;
+    return path && !in_other ? read_from_tree(&tree, id, path) : NULL;
+}
+
+/* A file that is gone and a file that is new are taken for one, and the lines then decide. */
+static LineMatch compare_renamed(const Sources *sources, const Failure *ci, const Observation *seen)
+{
+    const Failure *here = seen->failure;
+    if (seen->same_tree || !sources->ci_tree)
+        return LINES_UNKNOWN;
+    g_autofree char *theirs =
+        read_if_only_in(sources, sources->ci_tree, sources->source.id, &ci->fault);
+    g_autofree char *ours =
+        read_if_only_in(sources, sources->source.id, sources->ci_tree, &here->fault);
+    if (!theirs || !ours)
+        return LINES_UNKNOWN;
+    LineMatch lines =
+        same_line((FailureInFile){ci, theirs}, (FailureInFile){here, ours}, seen->output);
+    return lines == LINES_OTHER ? LINES_UNKNOWN : LINES_RENAMED;
+}
+
 static bool only_lines_can_differ(const Fault *ci, const Fault *here)
 {
     g_autofree char *in_ci = fault_file(ci);
@@ -194,8 +222,10 @@ LineMatch failing_line_compare(const Provenance *provenance, const Failure *ci,
 {
     const Sources *sources = provenance->sources;
     const Failure *here = seen->failure;
-    if (!only_lines_can_differ(&ci->fault, &here->fault) || !sources->source.repository)
+    if (!sources->source.repository)
         return LINES_UNKNOWN;
+    if (!only_lines_can_differ(&ci->fault, &here->fault))
+        return compare_renamed(sources, ci, seen);
     if (seen->same_tree && fault_line_in_file(&ci->fault) == fault_line_in_file(&here->fault))
         return LINES_SAME;
 

@@ -7,10 +7,6 @@
 #include "replay/test_edit.h"
 #include "result/rate.h"
 
-/* The unchanged tree runs this often to measure its rate, unless it is slow. */
-#define MEASURING_RUNS 10
-#define MEASURING_SECONDS 60
-
 /* A failure that has shown in every run may still be a flake, but only so long is spent on that. */
 #define STEADY_SECONDS 60
 
@@ -115,7 +111,7 @@ static Result *run_unchanged(const Proving *proving, const Recipe *recipe, gint6
     g_autoptr(Overrides) unchanged =
         overrides_of_unchanged(recipe, proving->overrides, proving->result);
     unchanged->mode.least_runs = runs;
-    unchanged->mode.least_runs_seconds = MEASURING_SECONDS;
+    unchanged->mode.least_runs_seconds = RATE_MEASURING_SECONDS;
     g_autoptr(GError) trouble = NULL;
     Result *before = proving->attempt(recipe, unchanged, &trouble);
     if (error_is(trouble, ERROR_CONSENT) || error_is(trouble, ERROR_NOT_FOUND))
@@ -128,7 +124,7 @@ static Result *run_unchanged(const Proving *proving, const Recipe *recipe, gint6
 static bool measure_unchanged_tree(Proving *proving, GError **error)
 {
     ui_note("now the unchanged tree, to see that it fails here");
-    proving->before = run_unchanged(proving, proving->recipe, MEASURING_RUNS, error);
+    proving->before = run_unchanged(proving, proving->recipe, RATE_MEASURING_RUNS, error);
     reproductions_free(proving->known);
     proving->known = reproductions_load(proving->recipe, proving->overrides);
     return proving->before != NULL;
@@ -281,7 +277,8 @@ Result *proof_replay(const Recipe *recipe, const Overrides *overrides, ReplayFun
     g_auto(Proving) proving = {recipe, overrides, attempt, .as_run = overrides_copy(overrides),
                                .known = reproductions_load(recipe, overrides)};
     /* Guessing right saves running the change a second time. */
-    const Reproduction likeliest = {.runs = MEASURING_RUNS, .reproductions = MEASURING_RUNS};
+    const Reproduction likeliest = {.runs = RATE_MEASURING_RUNS,
+                                    .reproductions = RATE_MEASURING_RUNS};
     ARRAY_EACH (Failure, failure, recipe->failures) {
         const Reproduction *seen = reproductions_guess(proving.known, failure);
         if (seen && (!overrides->rung || seen->rung == overrides->rung))

@@ -177,7 +177,7 @@ bool stages_run(const Context *context, Planner *plan, const Visitor *visitor, R
     const Judge judge = {.task = task, .result = result};
     ARRAY_EACH (Obstacle, obstacle, task->obstacles) {
         exec_comment(context->exec, "nothing to run for %s: %s",
-                     text_or(obstacle->test->test, "the job"), obstacle->reason);
+                     text_or(obstacle->test->what.name, "the job"), obstacle->reason);
         judge_obstacle(&judge, obstacle);
     }
     if (!task_has_work(task))

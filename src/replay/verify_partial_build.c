@@ -7,6 +7,7 @@
 #include "recipe/factor.h"
 #include "recipe/task.h"
 #include "replay/reproductions.h"
+#include "result/rate.h"
 
 /* A tool that is missing can fail a check just as the fault did, but it leaves its name. */
 static const char *tool_that_was_missed(const Result *result, const char *output)
@@ -83,7 +84,14 @@ static Overrides *control_for(const Recipe *recipe, const Overrides *overrides,
         strv_replace(&control->environment, NULL);
         strv_replace(&control->unset, NULL);
     }
-    control->mode.enough = 1;
+    /* A proof will want this failure's rate, and one failure would be remembered as all there is.
+     */
+    if (overrides->mode.least_runs) {
+        control->mode.least_runs = RATE_MEASURING_RUNS;
+        control->mode.least_runs_seconds = RATE_MEASURING_SECONDS;
+    } else {
+        control->mode.enough = 1;
+    }
     return control;
 }
 

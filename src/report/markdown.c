@@ -174,7 +174,7 @@ void markdown_add_recipe(GString *out, const Findings *findings, char *const *ty
     while (text->len > room && failures->len > 1) {
         guint count = (guint)MAX(failures->len * room / text->len, 1);
         for (guint i = count; i < failures->len; i++)
-            if (test && text_equal(((const Failure *)failures->pdata[i])->test, test))
+            if (test && text_equal(((const Failure *)failures->pdata[i])->what.name, test))
                 g_ptr_array_insert(failures, 0, g_ptr_array_steal_index(failures, i));
         g_ptr_array_set_size(failures, (gint)count);
         write_recipe(text, kept, recipe->failures->len - count, typed);

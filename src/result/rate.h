@@ -5,6 +5,10 @@
 
 #define RATE_CONFIDENCE 0.95
 
+/* The unchanged tree runs this often to measure its rate, unless that takes longer than this. */
+#define RATE_MEASURING_RUNS 10
+#define RATE_MEASURING_SECONDS 60
+
 typedef struct {
     double low, high;
 } Interval;

@@ -202,8 +202,10 @@ static bool failed_before_its_cases(const Failure *ci, const Failure *here)
         (runner_traits[test_runner(&here->what)].hides_dying_case && fault_died(&here->fault));
     bool other_command = ci->fault.run_line && here->fault.run_line &&
                          !text_equal(ci->fault.command, here->fault.command);
+    bool same_report =
+        basis_is_firm(here->fault.basis) && text_equal(ci->fault.signature, here->fault.signature);
     return failed_in_a_case(ci) && !failed_in_a_case(here) && !here->fault.passed_cases &&
-           !may_hide_case && !other_command;
+           !may_hide_case && !other_command && !same_report;
 }
 
 static bool cases_have_one_cause(const Fault *fault)

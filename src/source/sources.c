@@ -35,6 +35,11 @@ static const char *chosen_revision(const Overrides *overrides)
     return overrides->rev;
 }
 
+static bool is_out_of_reach(const GError *trouble)
+{
+    return error_is(trouble, ERROR_NOT_FOUND) || error_is(trouble, ERROR_NETWORK);
+}
+
 /* Returns the tree that CI tested, and sets *commit. A pull request's merge commit may be gone,
  * and is then made again from its parents. */
 static char *find_tested_tree(Notes *notes, Repository *repository, const Source *source,
@@ -46,8 +51,7 @@ static char *find_tested_tree(Notes *notes, Repository *repository, const Source
         text_set(commit, found->id);
         return g_strdup(found->tree);
     }
-    bool is_gone = error_is(trouble, ERROR_NOT_FOUND) || error_is(trouble, ERROR_NETWORK);
-    if (!is_gone || strv_count(source->parents) != 2) {
+    if (!is_out_of_reach(trouble) || strv_count(source->parents) != 2) {
         fail_with(error, &trouble);
         return NULL;
     }
@@ -95,10 +99,17 @@ static bool merge_as_ci_did(const Context *context, Sources *sources, GError **e
         return true;
     Tree *tree = &sources->source;
     bool has_edits = context->task->overrides->working_tree;
+    g_autoptr(GError) trouble = NULL;
     char *merged = history_merge_into_base(tree->repository, ci->parents, sources->commit,
-                                           has_edits ? tree->id : NULL, error);
+                                           has_edits ? tree->id : NULL, &trouble);
+    if (is_out_of_reach(trouble)) {
+        notes_doubt(context->notes, NULL,
+                    "CI merged the pull request into %.12s, which is not to be had",
+                    ci->parents[0]);
+        return true;
+    }
     if (!merged)
-        return false;
+        return fail_with(error, &trouble);
     if (!text_equal(merged, tree->id)) {
         text_set(&sources->merged_into, ci->parents[0]);
         notes_add(context->notes, "%s is merged into %.12s, as CI merged the pull request",

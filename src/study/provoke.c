@@ -193,7 +193,7 @@ Provocation *provoke(Trials *trials, const Recipe *recipe, const Overrides *over
         plain->rung = RUNG_UNSET;
 
     g_autoptr(Provocation) provocation = provocation_new();
-    provocation->test = g_strdup(((const Failure *)narrowed->failures->pdata[0])->test);
+    provocation->test = g_strdup(((const Failure *)narrowed->failures->pdata[0])->what.name);
     g_auto(ConditionSearch) search = {.trials = trials,
                                       .recipe = narrowed,
                                       .plain = plain,

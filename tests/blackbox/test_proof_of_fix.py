@@ -341,3 +341,36 @@ def test_explain_claims_nothing_that_it_did_not_try(user, project):
     user.run("recipe", run[1], "-o", "r.yaml")
     finding = user.json("explain", "r.yaml", *run[2:], status=None)["finding"]
     assert finding.startswith("It reproduces, but no factor could be tried")
+
+
+GOOGLETEST = HEAD.replace("p C", "p CXX") + (
+    "file(GLOB sources *.cpp)\nadd_executable(t ${sources})\n"
+    "target_link_libraries(t gtest gtest_main)\nadd_test(NAME t COMMAND t)\n"
+)
+
+
+@pytest.mark.parametrize("check, status", [("1 + 1, 3", 1), ("2 + 2, 5", 3)])
+def test_a_failure_follows_its_file_to_a_new_name(user, project, check, status):
+    case = "#include <gtest/gtest.h>\nTEST(Sum, Small) {\n  EXPECT_EQ(%s);\n}\n"
+    run = project(
+        {"CMakeLists.txt": GOOGLETEST, "old.cpp": case % "1 + 1, 3"},
+        {"old.cpp": None, "new.cpp": case % check},
+    )
+    user.run(*run, "--rev", "changed", status=status)
+
+
+def test_a_cmake_script_that_fails_is_a_failed_check(user, project):
+    lists = HEAD + "add_test(NAME t COMMAND cmake -P ${CMAKE_SOURCE_DIR}/golden.cmake)\n"
+    script = (
+        "file(READ ${CMAKE_CURRENT_LIST_DIR}/made text)\n"
+        'if(NOT text)\n  message(FATAL_ERROR "nothing was made")\nendif()\n'
+        'if(NOT text STREQUAL right)\n  message(FATAL_ERROR "the output differs")\nendif()\n'
+    )
+    run = project({"CMakeLists.txt": lists, "golden.cmake": script, "made": "wrong"})
+    user.run(*run, status=1)
+    edit(user, {"made": "right"})
+    assert user.json(*run, "--working-tree")["runs"] > 1
+    edit(user, {"made": ""})
+    user.run(*run, "--working-tree", status=3)
+    edit(user, {"made": "wrong", "golden.cmake": script.replace('FATAL_ERROR "the', 'STATUS "the')})
+    user.run(*run, "--working-tree", status=4)

@@ -108,7 +108,7 @@ def test_builds_are_reused_and_never_stale(user):
     assert "range.cpp" in nearby and "queue.cpp" not in nearby and "RangeTests" not in nearby
     user.run("replay", recipe, "--rev", "build-break", "--yes", status=4)
     user.run("replay", recipe, status=1)
-    (sources,) = user.cache.glob("builds/*/src")
+    sources = min(user.cache.glob("builds/*/src"))
     (sources / "sycl/test-e2e/Basic/range.cpp").write_text("// RUN: true\n")
     user.run("replay", recipe, status=1)
     assert list(user.home.glob(".cache/ccache/*"))

@@ -74,7 +74,7 @@ static char *signature_with_noise(const char *fault, GRand *random)
         g_string_replace(text, noise[i][0], noise[i][1], 0);
     g_autoptr(Log) log = log_parse(text->str, text->len);
     assert_int_equal(log->failures->len, 1);
-    return g_strdup(((Failure *)log->failures->pdata[0])->signature);
+    return g_strdup(((Failure *)log->failures->pdata[0])->fault.signature);
 }
 
 TEST(a_signature_survives_noise_and_tells_faults_apart)
