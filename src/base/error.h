@@ -1,4 +1,4 @@
-/* This module names the errors that callers act on. Each has a JSON code and an exit status. */
+/* Names the errors that callers act on. Each has a JSON code and an exit status. */
 #pragma once
 
 #include <glib.h>

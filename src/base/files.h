@@ -1,4 +1,4 @@
-/* This module handles files, directories and locks. Every string that it returns is the caller's.
+/* Handles files, directories and locks. Every string that it returns is the caller's.
  */
 #pragma once
 
@@ -36,7 +36,7 @@ int file_open(const char *path);
 /* Reads a file, or standard input for "-"; length may be NULL. */
 char *file_read(const char *path, gint64 limit, gsize *length, GError **error);
 bool file_contains(const char *path, const char *text); /* The file may be binary. */
-char *file_checksum(const char *path);                  /* This is NULL for an unreadable file. */
+char *file_checksum(const char *path);                  /* NULL for an unreadable file */
 
 /* Replaces the file whole or not at all, making its directory first. */
 bool file_write(const char *path, const char *text, GError **error);
@@ -69,7 +69,7 @@ typedef struct {
 /* Returns a TreeEntry for the root, and one for everything below it. */
 GPtrArray *tree_list(const char *root);
 
-/* This is an advisory lock between cirepro processes. The kernel drops it when its holder dies. */
+/* An advisory lock between cirepro processes. The kernel drops it when its holder dies. */
 typedef struct Lock Lock;
 typedef enum { LOCK_SHARED, LOCK_EXCLUSIVE } LockMode;
 

@@ -1,4 +1,4 @@
-/* This module lets a command be interrupted cleanly. Ctrl-C, SIGTERM and SIGHUP only set a flag,
+/* Lets a command be interrupted cleanly. Ctrl-C, SIGTERM and SIGHUP only set a flag,
  * and every wait looks at that flag and unwinds. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* This header holds every ceiling on input and output. cirepro(1) states them under LIMITS. */
+/* Holds every ceiling on input and output. cirepro(1) states them under LIMITS. */
 #pragma once
 
 #define KIB 1024LL

@@ -1,4 +1,4 @@
-/* This module matches PCRE2 patterns against bytes. A pattern must be a string constant, because it
+/* Matches PCRE2 patterns against bytes. A pattern must be a string constant, because it
  * is compiled once and then found again by its address. */
 #pragma once
 
@@ -8,7 +8,7 @@
 #define MATCH_GROUPS 10
 
 typedef struct {
-    const char *subject; /* This is borrowed. */
+    const char *subject; /* borrowed */
     size_t spans[MATCH_GROUPS][2];
 } Match;
 
@@ -16,7 +16,7 @@ typedef struct {
 bool pattern_match(const char *pattern, const char *text, Match *match);
 bool pattern_match_any(const char *pattern, char *const *texts);
 
-/* This is for a pattern that refuses a text. It is true also when the search hit a limit before it
+/* For a pattern that refuses a text. It is true also when the search hit a limit before it
  * had an answer. */
 bool pattern_may_match(const char *pattern, const char *text);
 

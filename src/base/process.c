@@ -21,7 +21,7 @@
 enum { PIPE_OUT, PIPE_ERRORS, PIPE_REPORT, PIPE_COUNT };
 
 typedef struct Plumbing {
-    pid_t guardian; /* This is 0 once it has been reaped. */
+    pid_t guardian; /* 0 once it has been reaped */
     int pipes[PIPE_COUNT];
     int log;
     char *log_path;

@@ -1,4 +1,4 @@
-/* This is the one module that starts programs. No shell is involved, and no child sees a GitHub
+/* The one module that starts programs. No shell is involved, and no child sees a GitHub
  * token. */
 #pragma once
 
@@ -6,12 +6,12 @@
 #include "base/error.h"
 
 typedef struct {
-    int status; /* This is the exit code, or minus the signal. */
+    int status; /* the exit code, or minus the signal */
     bool timed_out;
     bool overflowed; /* Either output passed LIMIT_CAPTURE_BYTES, and lost its start. */
     double seconds;
     GString *out, *errors;
-    void *data; /* This is the command's. */
+    void *data; /* the command's */
     struct Plumbing *plumbing;
 } Process;
 

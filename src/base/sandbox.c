@@ -131,7 +131,7 @@ GStrv bubblewrap_wrapper(const Sandbox *sandbox)
                                  "/dev", "--proc", "/proc", "--chdir", "/"));
     if (sandbox->offline)
         strv_add(&argv, "--unshare-net");
-    g_auto(GStrv) present = NULL; /* These are as outside, with their links. */
+    g_auto(GStrv) present = NULL; /* as outside, with their links */
     for (guint i = 0; i < mounts->len; i++) {
         const Mount *mount = &g_array_index(mounts, Mount, i);
         bool is_link = text_equal(mount->option, "--symlink");

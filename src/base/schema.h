@@ -65,7 +65,7 @@ const Field *schema_next_field(const Schema *schema, const Field *field);
     (FIELD_TYPE_OF(member) == (field_type) ||                                                      \
      (FIELD_TYPE_OF(member) == FIELD_WORDS && (field_type) == FIELD_MAP))
 
-/* This is zero where the condition holds, and an error (an array of size -1) where it does not. */
+/* Zero where the condition holds, and an error (an array of size -1) where it does not. */
 #define ZERO_IF(condition) (sizeof(char[2 * (condition)-1]) - 1)
 
 /* Starts a row. It does not compile if the member is not of the type that the row says. */
@@ -114,7 +114,7 @@ void field_assign(const Field *field, void *to, const void *from);
 /* A JSON string from any bytes, or null. */
 json_t *json_text(const char *text);
 const char *json_text_at(const json_t *object, const char *key);
-gint64 json_number_at(const json_t *object, const char *key); /* This is 0 when it is absent. */
+gint64 json_number_at(const json_t *object, const char *key); /* 0 when it is absent */
 
 json_t *schema_to_json(const Schema *schema, const void *object);
 json_t *schema_list_to_json(const Schema *schema, const GPtrArray *objects);

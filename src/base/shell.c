@@ -15,7 +15,7 @@ typedef struct {
     ShellCommand command;
     guint word_count;
     GString *word;
-    bool in_word; /* This is set for "" too, which is a word. */
+    bool in_word; /* set for "" too, which is a word */
     bool redirected;
     bool writes;    /* The redirection is of the output. */
     bool exporting; /* The command began with `export` or `declare -x`. */

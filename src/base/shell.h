@@ -1,4 +1,4 @@
-/* This module reads shell scripts without running them, and writes commands that a shell reads
+/* Reads shell scripts without running them, and writes commands that a shell reads
  * back. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* This module handles strings and lists of strings. Throughout, a NULL GStrv is an empty one. */
+/* Handles strings and lists of strings. Throughout, a NULL GStrv is an empty one. */
 #pragma once
 
 #include <glib.h>

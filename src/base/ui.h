@@ -1,4 +1,4 @@
-/* This module lets the lower layers talk to the user. cli installs the callbacks, and without them
+/* Lets the lower layers talk to the user. cli installs the callbacks, and without them
  * nothing is said. */
 #pragma once
 

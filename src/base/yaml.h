@@ -1,4 +1,4 @@
-/* This module reads and writes the YAML files that people edit. It is strict, and its errors name
+/* Reads and writes the YAML files that people edit. It is strict, and its errors name
  * the file, the line and the column. */
 #pragma once
 

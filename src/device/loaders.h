@@ -1,4 +1,4 @@
-/* This module talks to the OpenCL and Level Zero loaders. Drivers crash and hang, so it runs only
+/* Talks to the OpenCL and Level Zero loaders. Drivers crash and hang, so it runs only
  * in the child that probe.c starts. */
 #pragma once
 

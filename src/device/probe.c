@@ -28,7 +28,7 @@ static const Field inventory_fields[] = {
 };
 SCHEMA_DEFINE(Inventory, inventory, inventory_fields, 0);
 
-/* This is one question to a loader. Everything in it is borrowed. */
+/* One question to a loader. Everything in it is borrowed. */
 typedef struct {
     Backend backend;
     const char *driver_name;
@@ -194,7 +194,7 @@ static bool add_level_zero(Inventory *all, char *const *environment, const Sandb
     if (!found)
         return false;
     if (has_several_drivers(found)) {
-        /* These are the GPU drivers that the loader looks for of its own accord. */
+        /* The GPU drivers that the loader looks for of its own accord. */
         char **usual = WORDS("libze_intel_gpu.so.1", "libze_intel_gpu_legacy1.so.1");
         return add_each_level_zero_driver(all, usual, environment, sandbox, error);
     }

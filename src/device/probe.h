@@ -1,11 +1,11 @@
-/* This module finds this machine's devices through the real loaders. Each driver is asked in a
+/* Finds this machine's devices through the real loaders. Each driver is asked in a
  * child process of its own, so one that crashes or hangs does not hide the others. */
 #pragma once
 
 #include "base/sandbox.h"
 #include "device/device.h"
 
-/* This is why some devices may be missing from a list. */
+/* Why some devices may be missing from a list. */
 typedef struct {
     Backend backend;
     bool no_loader; /* Otherwise a driver crashed or hung. */
@@ -28,7 +28,7 @@ Inventory *probe_devices(Backend backend, char *const *environment, const Sandbo
 /* Returns the libraries that LEVEL_ZERO_DRIVERS lists. */
 GStrv probe_named_level_zero_drivers(char *const *environment);
 
-/* This is the child's side: `cirepro probe BACKEND` prints an Inventory. */
+/* The child's side: `cirepro probe BACKEND` prints an Inventory. */
 _Noreturn void probe_serve(const char *backend);
 
 /* Returns the seconds that a driver may take to list its devices: CIREPRO_PROBE_TIMEOUT, or 30. */

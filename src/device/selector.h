@@ -1,4 +1,4 @@
-/* This module reads device selectors, and chooses among local devices. Its lists hold
+/* Reads device selectors, and chooses among local devices. Its lists hold
  * LocalDevices. */
 #pragma once
 

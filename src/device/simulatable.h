@@ -1,4 +1,4 @@
-/* This module finds out, by trying each, which GPUs the driver here can simulate. */
+/* Finds out, by trying each, which GPUs the driver here can simulate. */
 #pragma once
 
 #include "base/sandbox.h"

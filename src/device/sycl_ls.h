@@ -1,4 +1,4 @@
-/* This is the one parser of sycl-ls, plain or --verbose, from 2021 on. It does no I/O. */
+/* The one parser of sycl-ls, plain or --verbose, from 2021 on. It does no I/O. */
 #pragma once
 
 #include "device/device.h"

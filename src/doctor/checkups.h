@@ -1,4 +1,4 @@
-/* These are the doctor's checks of loaders, drivers and GPUs. Each appends Checkups. */
+/* The doctor's checks of loaders, drivers and GPUs. Each appends Checkups. */
 #pragma once
 
 #include "base/schema.h"

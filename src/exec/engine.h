@@ -1,4 +1,4 @@
-/* This module spells the options of `podman run` and `docker run`, which differ in small ways. */
+/* Spells the options of `podman run` and `docker run`, which differ in small ways. */
 #pragma once
 
 #include "base/sandbox.h"

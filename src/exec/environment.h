@@ -1,4 +1,4 @@
-/* This module makes the environments that steps run in. */
+/* Makes the environments that steps run in. */
 #pragma once
 
 #include <glib.h>

@@ -145,7 +145,7 @@ static const char *prefixes_skip(char *const *prefixes, const char *text)
     return farthest;
 }
 
-/* Words alone are prose, and quotes are a script's. The rest is markup that a recogniser reads. */
+/* Words alone are prose, and quotes are a script's. The rest is markup that a reader knows. */
 static bool could_be_prefix(const char *sample)
 {
     return !pattern_match("^[A-Za-z ]*$|['\"`]|^(?:[-+*]+|//.*|#|#\\d+|##\\[.*|Error:.*)$", sample,

@@ -1,4 +1,4 @@
-/* This module serves --check. A checker exposes what a passing test hides, so a pass counts only
+/* Serves --check. A checker exposes what a passing test hides, so a pass counts only
  * if its checker showed that it ran. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* This module is the part of a placement that concerns the device: whether the tests need one,
+/* The part of a placement that concerns the device: whether the tests need one,
  * which is the closest to CI's, and how it differs from that. It is private to src/place/. */
 #pragma once
 

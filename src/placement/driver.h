@@ -1,4 +1,4 @@
-/* This stage serves --driver. It finds the libraries of an unpacked driver, which the tests are
+/* Serves --driver. It finds the libraries of an unpacked driver, which the tests are
  * then given through the loaders' own variables. The build never sees them. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* This module sets up what intel/llvm's images leave to their entry point, which cirepro bypasses
+/* Sets up what intel/llvm's images leave to their entry point, which cirepro bypasses
  * as GitHub Actions does. */
 #pragma once
 

@@ -7,7 +7,7 @@
 /* Everything in it is borrowed. */
 typedef struct {
     const Context *context;
-    const char *sycl_ls; /* This is that program's path, or NULL to ask the loaders. */
+    const char *sycl_ls; /* that program's path, or NULL to ask the loaders */
     char *const *environment;
 } Lister;
 
@@ -18,5 +18,5 @@ char *lister_find_sycl_ls(Executor *exec, const Build *build, const Suite *suite
  * one that no loader lists. Otherwise it returns NULL. */
 char *lister_find_urinfo(Executor *exec, const Build *build, Backend backend);
 
-/* Returns the LocalDevices that are visible with these variables. It is for use in a chore. */
+/* Returns the LocalDevices that are visible with these variables. Not for a dry run. */
 GPtrArray *lister_list(const Lister *lister, char *const *variables, GError **error);

@@ -1,5 +1,5 @@
 /* Pinning hides every device but the chosen one from the tests, so that they cannot take another.
- * The lists here hold LocalDevices. It is for use in a chore. */
+ * The lists here hold LocalDevices. Not for a dry run. */
 #pragma once
 
 #include "placement/lister.h"

@@ -1,4 +1,4 @@
-/* This stage settles where a batch's tests run and what they see there. It chooses the device,
+/* Settles where a batch's tests run and what they see there. It chooses the device,
  * hides the others, and holds the device for as long as the placement lives. */
 #pragma once
 

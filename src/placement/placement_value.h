@@ -7,7 +7,7 @@
 
 typedef struct {
     Device device; /* It has no backend if the tests need no device, or pick their own. */
-    GStrv devices; /* These are the selectors of all the devices that could have run the tests. */
+    GStrv devices; /* the selectors of all the devices that could have run the tests */
 
     GStrv environment; /* The runner starts in this. */
     GStrv variables;   /* These must reach the tests themselves, whatever the runner hides. */

@@ -1,4 +1,4 @@
-/* This module serves --simulate, and sees to a simulation that the user's own variables ask for.
+/* Serves --simulate, and sees to a simulation that the user's own variables ask for.
  * device/simulation.h says what a simulated GPU is. */
 #pragma once
 

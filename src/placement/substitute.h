@@ -1,4 +1,4 @@
-/* This module fits a recipe's settings to one replay. It puts the local directories in the place of
+/* Fits a recipe's settings to one replay. It puts the local directories in the place of
  * {source} and {build}, and the chosen device in the place of CI's. */
 #pragma once
 

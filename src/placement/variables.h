@@ -1,4 +1,4 @@
-/* This module gives a batch's tests the variables that do not depend on which device they get. */
+/* Gives a batch's tests the variables that do not depend on which device they get. */
 #pragma once
 
 #include "toolchain/build.h"

@@ -1,5 +1,5 @@
-/* An outlook is what tests would see of this machine under --toolchain and --driver. `devices` and
- * `doctor` take one without a replay. */
+/* What tests would see of this machine under --toolchain and --driver. `devices` and
+ * `doctor` ask this without a replay. */
 #pragma once
 
 #include "device/probe.h"

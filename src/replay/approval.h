@@ -1,4 +1,4 @@
-/* This stage settles whether the replay runs anything that cannot be verified. If it does, the user
+/* Settles whether the replay runs anything that cannot be verified. If it does, the user
  * is shown the plan and asked for their word, and the later steps run in a sandbox. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* An inquiry settles by experiment what comparing two failures leaves open. It counts the runs of
+/* Settles by experiment what comparing two failures leaves open. It counts the runs of
  * one batch, and keeps those whose verdict is not certain. When the batch has run, it runs a
  * control for each such test, and the test once more if some of its words may vary. Then it judges
  * those runs again. A certain verdict costs no further run. */

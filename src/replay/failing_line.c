@@ -8,7 +8,7 @@
 
 #define MOST_STATEMENT_LINES 12
 
-/* These are the lines of one statement. Compilers differ in which of them they report. */
+/* The lines of one statement. Compilers differ in which of them they report. */
 typedef struct {
     gint64 first, last;
     char *text;

@@ -9,7 +9,7 @@
  * decides that from the file's text, in CI's version and in the one that ran here. */
 typedef struct {
     const Failure *failure; /* Its place gives the line. */
-    const char *text;       /* This is the whole file, in the version that it ran. */
+    const char *text;       /* the whole file, in the version that it ran */
 } FailureInFile;
 
 /* `output` is all that the local run printed, since several of its checks may have failed. */

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     const Task *task;
-    const Sources *sources; /* This is NULL before that stage has run. */
+    const Sources *sources; /* NULL before that stage has run */
     const Visitor *visitor; /* This may be NULL. */
     Result *result;         /* It has a test for each failure of the task, in the same order. */
 } Judge;

@@ -1,4 +1,4 @@
-/* A witness confirms that tests on an overlay loaded the rebuilt libraries, and no other copy. It
+/* Confirms that tests on an overlay loaded the rebuilt libraries, and no other copy. It
  * is private to src/replay/. */
 #pragma once
 
@@ -8,8 +8,8 @@ typedef struct {
     const Bench *bench;
     const GPtrArray *tests;
     bool edit_is_in_libraries; /* The user edited code, and neither a header nor a test. */
-    char *directory; /* The records are kept here. It is NULL if there is nothing to confirm. */
-    GStrv variables; /* These ask for the records, and must reach the tests. */
+    char *directory;           /* for the records; NULL if there is nothing to confirm */
+    GStrv variables;           /* These ask for the records, and must reach the tests. */
 } OverlayCheck;
 
 bool overlay_check_start(OverlayCheck *check, const Sources *sources, const Bench *bench,

@@ -1,4 +1,4 @@
-/* This module calls the stages of a replay in order. It is private to src/replay/. */
+/* Calls the stages of a replay in order. It is private to src/replay/. */
 #pragma once
 
 #include "replay/approval.h"

@@ -3,7 +3,7 @@
 
 #include "placement/placement.h"
 
-#define DEFAULT_TEST_SECONDS 600 /* This is upstream's limit for an E2E test. */
+#define DEFAULT_TEST_SECONDS 600 /* upstream's limit for an E2E test */
 
 /* A bench is where tests run: the values of all the earlier stages. */
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
     gint64 copies;      /* This many run at once. */
     gint64 enough;      /* It stops after this many failures, unless that is 0. */
     double deadline;    /* It starts no run after this time of clock_seconds(), unless that is 0. */
-    char *const *after; /* These are the neighbours, as in a recipe's Conditions. */
+    char *const *after; /* the neighbours, as in a recipe's Conditions */
     char *const *beside;
 } Repeats;
 
@@ -34,7 +34,7 @@ typedef struct {
     const char *directory;
     char *const *environment;
     const char *command;   /* This shell text is the test's failing or last command, or NULL. */
-    char *const *commands; /* These are all that it ran, of which that is the last. */
+    char *const *commands; /* all that it ran, of which that is the last */
     const Bench *bench;
 } Scene;
 
@@ -49,7 +49,7 @@ typedef struct {
     void *data;
 } Observer;
 
-/* This is the `record` of an observer of runs that do not count. */
+/* The `record` of an observer of runs that do not count. */
 bool observer_ignore(const Test *test, Observation *seen, void *data);
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* This module provides the Catch2 binary that holds a test: from the build tree, from CI's
+/* Provides the Catch2 binary that holds a test: from the build tree, from CI's
  * artifact, or by building it in a standalone suite such as SYCL-CTS. */
 #pragma once
 

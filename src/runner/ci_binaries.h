@@ -1,4 +1,4 @@
-/* This module fetches the test binaries that CI built, for as long as GitHub keeps them. */
+/* Fetches the test binaries that CI built, for as long as GitHub keeps them. */
 #pragma once
 
 #include "runner/bench.h"

@@ -1,4 +1,4 @@
-/* This module reads ctest's JUnit report, which alone tells a test that passed from one that was
+/* Reads ctest's JUnit report, which alone tells a test that passed from one that was
  * skipped or never found. */
 #pragma once
 

@@ -212,7 +212,7 @@ static GStrv command_of(const Bench *bench, const Test *test, const char *progra
     return argv;
 }
 
-/* This is what the command of a neighbour is made from. */
+/* What the command of a neighbour is made from. */
 typedef struct {
     const Bench *bench;
     const Test *test;

@@ -1,10 +1,10 @@
-/* This module finds the googletest binary that holds a case, in a build tree. */
+/* Finds the googletest binary that holds a case, in a build tree. */
 #pragma once
 
 #include "runner/bench.h"
 
 typedef struct {
-    char *path;        /* This is NULL if no binary has the case. */
+    char *path;        /* NULL if no binary has the case */
     const char *doubt; /* If this is set, it says why the binary may not be the one that CI ran. */
 } GtestBinary;
 

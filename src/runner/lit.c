@@ -24,7 +24,7 @@ typedef struct {
     GHashTable *reported; /* These tests have a result, */
     GHashTable *failed;   /* and these a failing one. */
     GHashTable *unproven; /* These wrap a googletest case that no report shows passing. */
-    GStrv commands;       /* These are the RUN lines of the first run. */
+    GStrv commands;       /* the RUN lines of the first run */
     gint64 failures;
     bool accompanied;
 } Invocation;

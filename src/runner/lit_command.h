@@ -1,4 +1,4 @@
-/* This module makes the command that runs some tests of a lit suite. Where the tests are repeated
+/* Makes the command that runs some tests of a lit suite. Where the tests are repeated
  * or need variables that lit would hide, lit is started through our driver, lit_driver.py. */
 #pragma once
 
@@ -6,7 +6,7 @@
 
 typedef struct {
     GStrv argv;
-    GStrv by_hand; /* This is plain lit, as a person would type it. */
+    GStrv by_hand; /* plain lit, as a person would type it */
     gint64 limit;  /* Each run of a test gets this many seconds. */
 } LitCommand;
 

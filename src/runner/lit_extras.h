@@ -1,4 +1,4 @@
-/* These are the services of our driver for lit beyond repeating: compiled tests that the replays of
+/* The services of our driver for lit beyond repeating: compiled tests that the replays of
  * a study share, and what `cirepro shell` needs. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* This module has our driver for lit run a test's neighbours; lit_neighbours.py does the running.
+/* Has our driver for lit run a test's neighbours; lit_neighbours.py does the running.
  */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* This module gathers the parameters that CI gave lit, from the profile, from the build's own
+/* Gathers the parameters that CI gave lit, from the profile, from the build's own
  * check targets and from the recipe. */
 #pragma once
 

@@ -1,12 +1,12 @@
-/* This module reads lit's result file, which is the only thing that a pass is taken from. */
+/* Reads lit's result file, which is the only thing that a pass is taken from. */
 #pragma once
 
 #include "result/verdict.h"
 
-/* This is one run of one test. Its texts are borrowed for the length of the handler's call. */
+/* One run of one test. Its texts are borrowed for the length of the handler's call. */
 typedef struct {
     const char *name;
-    const char *code; /* This is lit's word for the outcome, such as PASS or XFAIL. */
+    const char *code; /* lit's word for the outcome, such as PASS or XFAIL */
     const char *output;
 } LitResult;
 

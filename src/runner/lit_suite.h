@@ -1,4 +1,4 @@
-/* This module finds or configures the directory that lit runs a suite from, and settles the
+/* Finds or configures the directory that lit runs a suite from, and settles the
  * parameters that lit is given. */
 #pragma once
 

@@ -4,9 +4,9 @@
 #include "runner/bench.h"
 
 typedef struct {
-    char *lit;         /* This is the path of lit.py. */
+    char *lit;         /* the path of lit.py */
     char *directory;   /* It holds the suite's site configuration. */
-    GStrv params;      /* These are NAME=VALUE. */
+    GStrv params;      /* NAME=VALUE */
     GStrv environment; /* lit starts in this. */
     Lock *lock;        /* The tests write into the directory, so it is ours alone. */
 } LitSuite;

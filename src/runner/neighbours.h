@@ -1,4 +1,4 @@
-/* This module runs a test's neighbours around it, where each test is one command. */
+/* Runs a test's neighbours around it, where each test is one command. */
 #pragma once
 
 #include "runner/bench.h"

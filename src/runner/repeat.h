@@ -1,4 +1,4 @@
-/* This module repeats a command that runs tests, for the runners that have no way of their own. */
+/* Repeats a command that runs tests, for the runners that have no way of their own. */
 #pragma once
 
 #include "runner/neighbours.h"
@@ -16,7 +16,7 @@ typedef struct {
     char *const *argv; /* The report's path is joined to the last word. */
     const char *directory;
     const char *writes_in;  /* The test's own files go here; NULL means `directory`. */
-    char *const *variables; /* These are set on top of the placement's. */
+    char *const *variables; /* set on top of the placement's */
     double timeout;
     bool writes_no_report; /* Its output is its report, so no path is added. */
     bool runs_others;      /* Another test may be what hangs, so `observe` is told of that too. */

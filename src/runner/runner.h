@@ -1,5 +1,5 @@
 /* A runner knows one way of running tests, such as lit or ctest, and of reading what became of
- * each. Each is one file, and one row of the table in runner.c. */
+ * each. Each is a row of the table in runner.c. */
 #pragma once
 
 #include "runner/bench.h"

@@ -1,4 +1,4 @@
-/* Litter is what a run of a test changes in the directories around it. No later run may see it, or
+/* What a run of a test changes in the directories around it. No later run may see that, or
  * a sound test that appends to a file would fail the second time. */
 #pragma once
 
@@ -7,7 +7,7 @@
 typedef struct ScratchFiles ScratchFiles;
 
 /* Notes what the build tree and the test's own directory hold now. The tests of other replays are
- * kept out until the litter is freed, since two that use one scratch file can pass or fail by each
+ * kept out until it is freed, since two that use one scratch file can pass or fail by each
  * other's output. */
 ScratchFiles *scratch_files_watch(const Bench *bench, const char *directory, GError **error);
 

@@ -1,4 +1,4 @@
-/* This module configures a standalone suite: a small CMake project of tests, which needs only a
+/* Configures a standalone suite: a small CMake project of tests, which needs only a
  * toolchain. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* This module holds what is particular to intel/llvm's end-to-end suite, sycl/test-e2e: the
+/* Holds what is particular to intel/llvm's end-to-end suite, sycl/test-e2e: the
  * parameters of its lit configuration in each era, and its own small CMake project. */
 #pragma once
 

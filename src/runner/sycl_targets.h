@@ -1,4 +1,4 @@
-/* This module settles which vendors' devices a build-only pass of intel/llvm's end-to-end suite
+/* Settles which vendors' devices a build-only pass of intel/llvm's end-to-end suite
  * compiles for. CI compiles for all of them, and this machine may lack their SDKs. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* This module looks for a test that the user named and that CI's log does not show, so that a
+/* Looks for a test that the user named and that CI's log does not show, so that a
  * mistyped name costs no build. Each function fails with ERROR_UNANSWERED if one is absent. */
 #pragma once
 

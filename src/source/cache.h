@@ -1,4 +1,4 @@
-/* This module lists what cirepro keeps in its cache, and removes what is no longer used. */
+/* Lists what cirepro keeps in its cache, and removes what is no longer used. */
 #pragma once
 
 #include "base/schema.h"

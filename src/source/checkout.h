@@ -1,4 +1,4 @@
-/* This module puts a tree's files into a workspace. git rewrites only the files that differ, so a
+/* Puts a tree's files into a workspace. git rewrites only the files that differ, so a
  * build of a nearby commit is incremental. */
 #pragma once
 

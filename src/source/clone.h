@@ -6,7 +6,7 @@
 
 typedef struct {
     char *directory;
-    char *objects;  /* This is the absolute path of its objects. */
+    char *objects;  /* the absolute path of its objects */
     char *promisor; /* A partial clone gets what it lacks from this URL. Others have NULL. */
 } Clone;
 

@@ -1,4 +1,4 @@
-/* This module makes a new tree out of an old one, and returns its id. The new tree is written into
+/* Makes a new tree out of an old one, and returns its id. The new tree is written into
  * our own repository, so the user's clone stays as it is. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* This module runs the git program, for our own repository and for the user's clone alike. */
+/* Runs the git program, for our own repository and for the user's clone alike. */
 #pragma once
 
 #include "base/error.h"

@@ -1,4 +1,4 @@
-/* This module reads what a .gitmodules file says. The file may come from a stranger, and is read
+/* Reads what a .gitmodules file says. The file may come from a stranger, and is read
  * before the user has consented to anything, so it can choose no host, protocol or program. */
 #pragma once
 

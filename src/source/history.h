@@ -1,4 +1,4 @@
-/* This module finds commits and their ancestors. What the cache lacks is fetched on demand. */
+/* Finds commits and their ancestors. What the cache lacks is fetched on demand. */
 #pragma once
 
 #include "base/schema.h"
@@ -6,7 +6,7 @@
 
 typedef struct {
     char *id, *tree;
-    char *parent; /* This is the first parent, or NULL for a root. */
+    char *parent; /* the first parent, or NULL for a root */
     char *subject;
     gint64 time;
 } Commit;

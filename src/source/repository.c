@@ -10,7 +10,7 @@
 #include <glib/gstdio.h>
 #include <utime.h>
 
-/* These are git's words, in the C locale, for a revision that the server does not have. */
+/* Git's words, in the C locale, for a revision that the server does not have. */
 #define NO_SUCH_REVISION                                                                           \
     "not our ref|couldn't find remote ref|unadvertised object|no such remote ref"
 

@@ -1,4 +1,4 @@
-/* This stage settles which trees are tested: CI's commit, or another one with the user's changes.
+/* Settles which trees are tested: CI's commit, or another one with the user's changes.
  * It fetches what the cache lacks, but checks nothing out. */
 #pragma once
 
@@ -7,10 +7,10 @@
 
 /* A tree is one state of a repository's files. */
 typedef struct {
-    char *name;             /* This is OWNER/NAME, or NULL for a clone of unknown origin. */
+    char *name;             /* OWNER/NAME, or NULL for a clone of unknown origin */
     char *revision;         /* This names its commit as the user or the recipe did. */
-    char *id;               /* This is git's id of the tree, with any changes made. */
-    Repository *repository; /* Only a chore may use it: a script opens no repository. */
+    char *id;               /* git's id of the tree, with any changes made */
+    Repository *repository; /* NULL in a dry run */
     bool edited;            /* The user's patch or working tree is part of it. */
 } Tree;
 
@@ -18,7 +18,7 @@ typedef struct {
     Tree source;
     Tree tests; /* A standalone suite comes from this tree, which may be the same. */
     char *commit;
-    char *ci_tree;        /* This is the id of the tree that CI tested, if that is known. */
+    char *ci_tree;        /* the id of the tree that CI tested, if that is known */
     char *unchanged_tree; /* the same, or for a recipe without a commit the tree under the edits */
     char *merged_into; /* A pull request's working tree was merged into this commit, as CI's was. */
     bool earlier;      /* The commit is older than CI's. */

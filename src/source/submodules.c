@@ -21,10 +21,10 @@ typedef struct {
 
 /* A project is the top one or a submodule, either of which can have submodules. */
 typedef struct {
-    char *prefix; /* This is its path from the very top with a slash, or "" for the top itself. */
-    char *name;   /* This is OWNER/NAME on the server, or NULL if it lives elsewhere. */
+    char *prefix; /* its path from the very top with a slash, or "" for the top itself */
+    char *name;   /* OWNER/NAME on the server, or NULL if it lives elsewhere */
     char *tree;
-    Clone *clone;     /* This is the user's copy of it, or NULL. */
+    Clone *clone;     /* the user's copy of it, or NULL */
     bool checked_out; /* That copy has a working tree. */
 } Project;
 

@@ -1,4 +1,4 @@
-/* This module fills in a tree's submodules. The tree that it returns holds their files as ordinary
+/* Fills in a tree's submodules. The tree that it returns holds their files as ordinary
  * directories, so checking out, comparing and caching need not know that there were any.
  *
  * A submodule's commit is taken from the user's clone if that has it, and otherwise only from the

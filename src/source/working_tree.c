@@ -12,7 +12,7 @@ typedef struct {
     const Clone *clone;
     const char *objects; /* New objects are written here. */
     const char *top;
-    const char *index; /* This is our copy of the clone's index. */
+    const char *index; /* our copy of the clone's index */
 } Scratch;
 
 /* The copy keeps its time, which is how git knows to distrust a file that was edited in the very

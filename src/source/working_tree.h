@@ -1,4 +1,4 @@
-/* This module serves --working-tree. The clone's own git decides what has changed, on a copy of its
+/* Serves --working-tree. The clone's own git decides what has changed, on a copy of its
  * index, so line endings, file modes, filters and a sparse checkout mean what `git diff` means. */
 #pragma once
 

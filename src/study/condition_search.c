@@ -70,7 +70,7 @@ static Result *measure(ConditionSearch *search, const Guess *guess, GError **err
         return g_steal_pointer(&first);
 
     ui_note("that could be luck; measuring again, with and without");
-    /* These are as long as the first, since a longer series warms caches and so is a condition. */
+    /* As long as the first, since a longer series warms caches and so is a condition. */
     for (int i = 0; i < CLOSER_LOOK; i++) {
         g_autoptr(Result) without =
             condition_search_trial(search, search->plain, (Runs){search->runs}, error);

@@ -1,19 +1,19 @@
-/* This stage provides what the tests run against: a toolchain that is ready, a source build, or a
+/* Provides what the tests run against: a toolchain that is ready, a source build, or a
  * project built with a ready toolchain. It also checks out the tests of a standalone suite. */
 #pragma once
 
 #include "toolchain/from_source.h"
 
 typedef struct {
-    Toolchain *toolchain;     /* This is NULL for a project that neither is nor uses one. */
+    Toolchain *toolchain;     /* NULL for a project that neither is nor uses one */
     bool prebuilt;            /* The code under test was not built here. */
     bool toolchain_on_path;   /* The tests run on the toolchain's runtime. */
-    SourceBuild *from_source; /* This is NULL if it is prebuilt. */
-    const BuildTree *tree;    /* This is that build's tree, or NULL. */
+    SourceBuild *from_source; /* NULL if it is prebuilt */
+    const BuildTree *tree;    /* that build's tree, or NULL */
 
     char *state;                /* This changes whenever the toolchain's contents may have. */
     char *tests_directory;      /* The standalone suites and lit are checked out here. */
-    char *tests_tree;           /* This is the id of the tree that they come from. */
+    char *tests_tree;           /* the id of the tree that they come from */
     Workspace *tests_workspace; /* This holds them, if they are not part of the source build. */
     GStrv environment;          /* The tests start from this. */
 } Build;

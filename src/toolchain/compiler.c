@@ -13,7 +13,7 @@ static const Field host_compiler_fields[] = {
 SCHEMA_DEFINE(HostCompiler, host_compiler, host_compiler_fields, 0);
 
 typedef struct {
-    const char *id; /* This is CMake's name for it, and NULL for the system's default. */
+    const char *id; /* CMake's name for it, and NULL for the system's default */
     const char *cc, *cxx;
     const char *in_banner;
 } Vendor;

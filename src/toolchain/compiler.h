@@ -1,11 +1,11 @@
-/* This module chooses the host compiler for a source build: CI's if it is installed, or else the
+/* Chooses the host compiler for a source build: CI's if it is installed, or else the
  * closest one. */
 #pragma once
 
 #include "toolchain/toolchain.h"
 
 typedef struct {
-    char *cc, *cxx;       /* These are paths. */
+    char *cc, *cxx;       /* paths */
     char *banner;         /* It printed this for --version. */
     bool differs_from_ci; /* It is of another vendor or version than CI's. */
 } HostCompiler;

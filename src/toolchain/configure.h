@@ -1,4 +1,4 @@
-/* This module runs the configure command in a build tree, so that a tree that was configured for
+/* Runs the configure command in a build tree, so that a tree that was configured for
  * another commit comes out as a fresh one would. */
 #pragma once
 

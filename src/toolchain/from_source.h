@@ -1,4 +1,4 @@
-/* This module builds just what the failures need, in a workspace that later replays reuse. */
+/* Builds just what the failures need, in a workspace that later replays reuse. */
 #pragma once
 
 #include "toolchain/tree.h"
@@ -18,9 +18,9 @@ typedef struct {
 
 typedef struct {
     BuildTree *tree;
-    Observation *broken; /* This is set if the build failed before the tests could run. */
+    Observation *broken; /* set if the build failed before the tests could run */
 
-    /* These are the Observations of the task's build failures, in the same order. */
+    /* The Observations of the task's build failures, in the same order. */
     GPtrArray *observed;
 
     GStrv unbuilt; /* A lit suite's own targets would have built these tools too. */

@@ -1,4 +1,4 @@
-/* This module sees to what intel/llvm's build needs from the machine, before CMake runs. Without
+/* Sees to what intel/llvm's build needs from the machine, before CMake runs. Without
  * it, a lack would show late: an unfit zstd does so only when libsycl is linked, after hours. */
 #pragma once
 

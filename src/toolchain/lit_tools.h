@@ -1,4 +1,4 @@
-/* This module finds lit and FileCheck in the place where the steps run. Each returns a new path, or
+/* Finds lit and FileCheck in the place where the steps run. Each returns a new path, or
  * NULL if there is none. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* This module says what a machine has for a build: its memory, and the SDKs of GPU backends. */
+/* Says what a machine has for a build: its memory, and the SDKs of GPU backends. */
 #pragma once
 
 #include "exec/exec.h"

@@ -1,4 +1,4 @@
-/* This module builds less than a suite's own targets: a googletest binary without the toolchain
+/* Builds less than a suite's own targets: a googletest binary without the toolchain
  * that it waits for, or the tools in a lit test's RUN lines. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* This module builds targets in a tree that is configured. */
+/* Builds targets in a tree that is configured. */
 #pragma once
 
 #include "toolchain/tree.h"

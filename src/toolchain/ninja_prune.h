@@ -1,4 +1,4 @@
-/* This module builds from a copy of build.ninja in which some ordering edges are cut. */
+/* Builds from a copy of build.ninja in which some ordering edges are cut. */
 #pragma once
 
 #include "toolchain/graph.h"
@@ -6,7 +6,7 @@
 
 #define PRUNED_FILE "cirepro.ninja"
 
-/* Builds the targets by that graph. It is for use in a chore. */
+/* Builds the targets by that graph. Not for a dry run. */
 Observation *ninja_build_pruned(const Context *context, const BuildTree *tree, const Graph *cut,
                                 char *const *targets, GError **error);
 

@@ -1,14 +1,13 @@
-/* This module makes the configure command: CI's options, as this commit and this machine can take
+/* Makes the configure command: CI's options, as this commit and this machine can take
  * them. Whatever it has to drop or add is noted as a difference from CI. */
 #pragma once
 
 #include "toolchain/tree.h"
 
 typedef struct {
-    char *script; /* This is the path of the project's configure script, or NULL for CMake. */
-    GStrv words;  /* This machine can take these options. */
-    GStrv
-        supplied; /* These are added, to meet the build's needs. They are no difference from CI. */
+    char *script;   /* the path of the project's configure script, or NULL for CMake */
+    GStrv words;    /* This machine can take these options. */
+    GStrv supplied; /* Added, to meet the build's needs. They are no difference from CI. */
 } ConfigureOptions;
 
 ConfigureOptions *options_adapt(const Context *context, const BuildTree *tree, GError **error);

@@ -1,4 +1,4 @@
-/* This module chooses the prebuilt toolchain that an overlay goes over, and the parts to rebuild.
+/* Chooses the prebuilt toolchain that an overlay goes over, and the parts to rebuild.
  */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* This module gives a source build or an overlay its build tree, with the sources checked out and
+/* Gives a source build or an overlay its build tree, with the sources checked out and
  * nothing left of other commits or of earlier tests. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* This module turns the targets that CI or a profile named into what ninja is asked for, and keeps
+/* Turns the targets that CI or a profile named into what ninja is asked for, and keeps
  * a reused tree from holding more than they build. */
 #pragma once
 

@@ -7,11 +7,11 @@
 
 typedef struct {
     char *root;
-    char *compiler; /* This is the path of its C++ driver. */
+    char *compiler; /* the path of its C++ driver */
     char *banner;   /* A prebuilt one printed this for --version. */
     Lock *in_use;   /* This keeps a downloaded one from being pruned. */
     char *cached; /* the directory with its snapshot; NULL unless it is a download or an overlay */
-    Overlay *overlay; /* This is set if parts of it were rebuilt here. */
+    Overlay *overlay; /* set if parts of it were rebuilt here */
 } Toolchain;
 
 void toolchain_free(Toolchain *toolchain);

@@ -10,7 +10,7 @@
 
 typedef struct {
     Workspace *workspace;
-    const char *sources; /* This is the workspace's checkout. */
+    const char *sources; /* the workspace's checkout */
     char *directory;     /* CMake and ninja work here. */
     HostCompiler *compiler;
     char *tool_root; /* The project is built with the toolchain here, if with any. */

@@ -49,3 +49,13 @@ def test_no_module_includes_itself_through_others():
         module = f"{path.parent.name}/{path.stem}"
         includes[module] |= set(re.findall(r'#include "(\w+/\w+)\.h"', path.read_text())) - {module}
     assert len(list(graphlib.TopologicalSorter(includes).static_order())) >= len(includes) > 100
+
+
+def test_the_architecture_page_names_only_what_exists():
+    page = (ROOT / "src/README.md").read_text()
+    assert re.findall(r"(?m)^\| `(\w+)/` \|", page) == LAYERS
+    for name in re.findall(r"`([\w/]+\.(?:[ch]|py))`", page):
+        assert [*ROOT.glob(f"src/**/{name}"), *ROOT.glob(f"tests/*/{name}")], name
+    code = "".join(path.read_text() for path in (ROOT / "src").rglob("*.h"))
+    for name in re.findall(r"`([A-Z][a-z]\w*|[a-z]+_\w+)(?:\(\))?`", page):
+        assert re.search(rf"\b{name}\b", code), name
