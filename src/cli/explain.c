@@ -17,7 +17,8 @@ int command_explain(const Options *options, GError **error)
         reduced = recipe_load(explanation->recipe, NULL);
     const Failure *failure = recipe->failures->pdata[0];
     if (reduced)
-        failure = deliver_failure_of(recipe, ((const Failure *)reduced->failures->pdata[0])->what.name);
+        failure =
+            deliver_failure_of(recipe, ((const Failure *)reduced->failures->pdata[0])->what.name);
     if (deliver_is_of_ci_code(options))
         saved_findings_keep_explanation(recipe, failure, explanation);
 

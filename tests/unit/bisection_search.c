@@ -1,6 +1,6 @@
-#include "study/search.h"
 #include "check.h"
 #include "result/rate.h"
+#include "study/search.h"
 
 typedef struct {
     GRand *random;

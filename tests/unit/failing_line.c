@@ -1,6 +1,6 @@
 /* Two checks that read alike, in one version of a file or in two. */
-#include "failing.h"
 #include "replay/failing_line.h"
+#include "failing.h"
 
 #define OPEN "Err = open();\nassert(Err == 0);\n"
 #define SEND "Err = send();\nassert(Err == 0);\n"

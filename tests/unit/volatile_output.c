@@ -1,8 +1,8 @@
 /* A seeded property of the whole judgement: one fault under any two noises matches, and two faults
  * under one volatiles never do. Each side goes through the real recogniser, and the local side gets
  * the two experiments, a passing control and a second run. */
-#include "failing.h"
 #include "match/volatile_output.h"
+#include "failing.h"
 
 #define ROUNDS 12
 
