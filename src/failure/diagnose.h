@@ -4,9 +4,8 @@
 #include "failure/excerpt.h"
 #include "failure/symptoms.h"
 
-/* The facts that stand in or beside a report, and that its signature leaves out. They tell apart
- * two faults that end in the same words. */
-/* Completes a failure that has the kind, signature and message of this match in the output. */
+/* Details stand in or beside a report, and tell apart two faults that end in the same words. This
+ * adds them to a fault that has the kind, signature and message of the match. */
 void details_read(const char *output, const SymptomMatch *found, Fault *fault);
 
 /* Looks in the report and at the end of the output. The match may be NULL. */

@@ -141,6 +141,7 @@ static const char *const in_ci_names[] = {[IN_CI_PASSED] = "passed", [IN_CI_UNSE
 
 static const Field ci_run_fields[] = {
     {FIELD(CiRun, target, FIELD_TEXT), .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS},
+    {FIELD(CiRun, built, FIELD_WORDS), .pattern = SAFE_NAME, .expected = SAFE_NAME_IN_WORDS},
     {FIELD(CiRun, ctest, FIELD_WORDS), .pattern = CTEST_OPTION,
      .expected = "an option that chooses or schedules ctest's tests"},
     {FIELD(CiRun, filter, FIELD_TEXT), .pattern = GTEST_FILTER, .expected = "a googletest filter"},

@@ -132,6 +132,7 @@ typedef enum { IN_CI_FAILED, IN_CI_PASSED, IN_CI_UNSEEN } InCi;
 /* The run of many tests that a failure was part of in CI. */
 typedef struct {
     char *target;   /* the check target that started it, */
+    GStrv built;    /* for a build failure, the targets that were asked for, */
     GStrv ctest;    /* ctest's options, each as --name=VALUE, */
     char *filter;   /* the googletest filter that chose its cases, */
     gint64 seed;    /* and the seed of Catch2's generators or googletest's shuffle */

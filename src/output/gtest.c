@@ -306,3 +306,8 @@ const Reader gtest_reader = {
     .seed_mark = SEED_MARK,
     .seed_variable = "GTEST_RANDOM_SEED",
 };
+
+char *gtest_skip_reason(const char *output)
+{
+    return pattern_capture(":\\d+: Skipped\\n([^[\\n].*)", output);
+}

@@ -14,3 +14,6 @@ typedef struct {
 GtestCases *gtest_read(const Excerpt *output, TestEnding ending);
 void gtest_cases_free(GtestCases *cases);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GtestCases, gtest_cases_free)
+
+/* Returns what a case said as it skipped, or NULL. */
+char *gtest_skip_reason(const char *output);

@@ -287,6 +287,10 @@ static Failure *add_failure(Recipe *recipe, const Occurrence *seen)
         strv_add_once(&recipe->doubts, *doubt);
     if (step && seen->suite)
         add_doubts_of_test(failure, seen);
+    if (test_phase(&failure->what) == PHASE_BUILD && !strv_has(seen->job->log->built, "all"))
+        STRV_EACH (target, seen->job->log->built)
+            if (pattern_match(SAFE_NAME, *target, NULL))
+                strv_add(&failure->what.ci_run.built, *target);
     doubt_preparation(recipe, seen->job->log, step);
     make_portable(failure, seen->job->log);
     if (seen->suite) {

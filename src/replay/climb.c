@@ -56,7 +56,7 @@ static gint64 seconds_of_rung(const Recipe *recipe, const Result *result, Rung r
 {
     gint64 seconds = 0;
     ARRAY_EACH (TestResult, test, result->tests) {
-        bool is_shard = rung == RUNG_BINARY && text_has(test->test, " :: ");
+        bool is_shard = rung == RUNG_BINARY && test_id(test->test).under_lit;
         if (rung > RUNG_DEVICES && !is_shard)
             seconds = MAX(seconds, recipe_seconds_of_whole_run(recipe, &test->expected.what));
     }
@@ -68,6 +68,18 @@ static bool has_toolchain_suite(const Recipe *recipe, const Overrides *overrides
 {
     g_autoptr(Task) task = task_new(recipe, overrides, NULL);
     return task && task_builds_toolchain(task);
+}
+
+static gint64 affordable_seconds(const Overrides *overrides)
+{
+    return overrides->budget > 0 ? (gint64)overrides->budget : AFFORDABLE_SECONDS;
+}
+
+static bool is_affordable(const Recipe *recipe, const Overrides *overrides, const Result *result,
+                          Rung rung)
+{
+    return seconds_of_rung(recipe, result, rung) <= affordable_seconds(overrides) &&
+           !(rung == RUNG_TARGET && has_toolchain_suite(recipe, overrides));
 }
 
 static char *describe_offer(Rung rung, gint64 seconds)
@@ -126,15 +138,14 @@ static bool try_rung(Climb *climbing, Rung *rung, GError **error)
     higher.rung = *rung;
     *rung = RUNG_UNSET;
     gint64 seconds = seconds_of_rung(recipe, climbing->best, higher.rung);
-    gint64 affordable = higher.budget > 0 ? (gint64)higher.budget : AFFORDABLE_SECONDS;
-    if (seconds > affordable ||
-        (higher.rung == RUNG_TARGET && has_toolchain_suite(recipe, climbing->overrides))) {
+    if (!is_affordable(recipe, &higher, climbing->best, higher.rung)) {
         strv_take(&climbing->remarks, describe_offer(higher.rung, seconds));
         return true;
     }
 
     /* The search for a flake has had its time. */
-    gint64 most_runs = higher.until_fail ? 1 : MAX(affordable / MAX(seconds, 1), 1);
+    gint64 most_runs =
+        higher.until_fail ? 1 : MAX(affordable_seconds(&higher) / MAX(seconds, 1), 1);
     if (MAX(higher.repeat, recipe->repeat) > most_runs)
         higher.repeat = most_runs;
     higher.until_fail = false;
@@ -158,6 +169,18 @@ static bool try_rung(Climb *climbing, Rung *rung, GError **error)
     result_free(climbing->best);
     climbing->best = g_steal_pointer(&result);
     return true;
+}
+
+Rung climb_highest_affordable(const Recipe *recipe, const Overrides *overrides,
+                              const Result *result)
+{
+    Rung offered = next_rung(result);
+    if (overrides->rung || chooses_company(recipe, overrides) || !offered)
+        return result->rung;
+    for (Rung rung = RUNG_TARGET; rung >= offered; rung--)
+        if (is_affordable(recipe, overrides, result, rung))
+            return rung;
+    return result->rung;
 }
 
 Result *climb(const Recipe *recipe, const Overrides *overrides, ReplayFunction *attempt,

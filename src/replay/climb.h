@@ -9,3 +9,7 @@
  * neither, it climbs, and returns the result that stands. */
 Result *climb(const Recipe *recipe, const Overrides *overrides, ReplayFunction *attempt,
               GError **error);
+
+/* Returns the rung to which the result's tests could climb unasked, or else the result's own. */
+Rung climb_highest_affordable(const Recipe *recipe, const Overrides *overrides,
+                              const Result *result);

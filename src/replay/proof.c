@@ -4,6 +4,7 @@
 #include "base/ui.h"
 #include "replay/control.h"
 #include "replay/reproductions.h"
+#include "replay/side_effects.h"
 #include "replay/test_edit.h"
 #include "result/rate.h"
 
@@ -295,6 +296,8 @@ Result *proof_replay(const Recipe *recipe, const Overrides *overrides, ReplayFun
     reproductions_free(proving.known);
     proving.known = reproductions_load(recipe, overrides);
     if (!try_controls_unchanged(&proving, error) || !prove_passes(&proving, error))
+        return NULL;
+    if (!side_effects_review(recipe, proving.as_run, attempt, proving.result, error))
         return NULL;
     result_conclude(proving.result);
     if (!result_save(proving.result, error))

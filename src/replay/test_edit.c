@@ -125,8 +125,13 @@ static bool edits_test(const EditReview *review, const TestResult *test, const C
         return silencer || edit_checks_less(file);
     if (text_has(silencer, "NDEBUG") || is_in_command_of_test(review, path))
         return true;
-    /* With no place to go by, a program's own file is the likeliest to hold its checks. */
-    return !place->path && holds_a_test(review, file);
+    /* With no place to go by, a program's own file is the likeliest to hold its checks, unless lit
+     * or ctest checks what it prints. */
+    Criterion criterion = test->expected.fault.criterion;
+    bool is_checked_outside = test_id(test->test).under_lit ||
+                              criterion == CRITERION_FORBIDDEN_OUTPUT ||
+                              criterion == CRITERION_MISSING_OUTPUT;
+    return !place->path && !is_checked_outside && holds_a_test(review, file);
 }
 
 static bool is_near(const TestResult *test, const CheckPlace *place, const char *path)

@@ -70,6 +70,8 @@ char *wording_outcome(const TestResult *test)
             return count_in_words("failed", test->reproductions, runs, " here");
         return count_in_words("failed", test->reproductions, runs, " here too, cause unconfirmed");
     case VERDICT_DIFFERENT:
+        if (test->proof.breaks)
+            return g_strdup_printf("no longer fails, but %s now does", test->proof.breaks[0]);
         if (test->expected.what.in_ci == IN_CI_PASSED)
             return count_in_words("failed", test->other_failures, runs, " here, and passed in CI");
         return count_in_words("failed", test->other_failures, runs, ", but not as in CI");
@@ -192,8 +194,10 @@ static char *step_after_pass(const Result *result, const char *recipe, const cha
     if (test && test->proof.earlier)
         return g_strdup_printf("`cirepro bisect %s --good %.12s` finds the commit that broke it.",
                                recipe, result->commit);
+    if (test && test->proof.runs && result->ran_rest)
+        return g_strdup("push it. It breaks nothing else in the command that failed in CI.");
     if (test && test->proof.runs)
-        return g_strdup("push it. Only the tests that failed in CI have run.");
+        return g_strdup("push it. Only what failed in CI has been tried.");
     if (result_differs(result, ROW_DEVICE) && hardware)
         return g_strdup_printf("replay %s on a %s device, then `cirepro compare` the two results.",
                                recipe, hardware);
@@ -221,6 +225,10 @@ char *wording_next_step(const Result *result)
             "debug it with `cirepro shell %s`; `explain` and `bisect` find the cause.", as_before);
     if (result->verdict == VERDICT_NOT_REPRODUCED)
         return step_after_pass(result, recipe, as_before);
+    if (test && test->proof.breaks && test_phase(&test->expected.what) == PHASE_BUILD)
+        return g_strdup("mend that error too, and replay again.");
+    if (test && test->proof.breaks)
+        return g_strdup("mend that too; `cirepro run` with --test NAME tries it alone.");
     if (result->verdict == VERDICT_DIFFERENT && test && test->expected.what.in_ci == IN_CI_PASSED)
         return g_strdup_printf("look at it with `cirepro shell %s`.", as_before);
     if (result->verdict == VERDICT_DIFFERENT)
@@ -229,8 +237,10 @@ char *wording_next_step(const Result *result)
     if (test && test->expected.fault.kind == KIND_INFRASTRUCTURE)
         return g_strdup("run the job again in CI; there is nothing to build.");
     if (test && test->proof.runs && !test->doubted_passes)
-        return g_strdup(
-            "make the test pass with its check in place, or disable it with `cirepro quarantine`.");
+        return g_strconcat(
+            "make the test pass with its check in place",
+            test_id(test->test).under_lit ? ", or disable it with `cirepro quarantine`." : ".",
+            NULL);
     if (test && test->passed && result->changed)
         return g_strdup_printf(
             "first see it fail here without the change: try --repeat 100, `cirepro provoke %s`, or CI's kind of device.",

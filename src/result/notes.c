@@ -1,6 +1,7 @@
 #include "result/notes.h"
 
 #include "base/text.h"
+#include "output/reading.h"
 
 struct Notes {
     Result *result;
@@ -64,6 +65,19 @@ void notes_doubt(Notes *notes, const Test *test, const char *format, ...)
     }
     ARRAY_EACH (Test, each, notes->current)
         add_doubt(notes, each, text);
+}
+
+void notes_other_failures(Notes *notes, const char *output)
+{
+    g_autoptr(Reading) reading = reading_of_output(output);
+    ARRAY_EACH (Failure, failure, reading->failures) {
+        const char *name = failure->what.name;
+        bool is_own = false;
+        ARRAY_EACH (TestResult, test, notes->result->tests)
+            is_own |= text_equal(test->test, name);
+        if (name && !is_own && test_phase(&failure->what) == PHASE_TEST)
+            strv_add_once(&notes->result->failed_in_rung, name);
+    }
 }
 
 void notes_offer_rung(Notes *notes, const Test *test, Rung rung)

@@ -29,6 +29,9 @@ void notes_doubt(Notes *notes, const Test *test, const char *format, ...) G_GNUC
 /* Records that the test would run more as in CI on that rung. */
 void notes_offer_rung(Notes *notes, const Test *test, Rung rung);
 
+/* Records the tests besides the task's own that a run's output shows failing. */
+void notes_other_failures(Notes *notes, const char *output);
+
 /* Sets a row of the table. A second call for the same row joins the values. */
 void notes_compare(Notes *notes, Row row, const char *ci, const char *local, bool differs);
 

@@ -90,9 +90,13 @@ const char *const row_names[ROW_COUNT] = {
 };
 
 static const Field proof_fields[] = {
-    {FIELD(Proof, runs, FIELD_COUNT)},         {FIELD(Proof, reproductions, FIELD_COUNT)},
-    {FIELD(Proof, place, FIELD_TEXT)},         {FIELD(Proof, earlier, FIELD_BOOL)},
-    {FIELD(Proof, edited_tests, FIELD_WORDS)}, {0},
+    {FIELD(Proof, runs, FIELD_COUNT)},
+    {FIELD(Proof, reproductions, FIELD_COUNT)},
+    {FIELD(Proof, place, FIELD_TEXT)},
+    {FIELD(Proof, earlier, FIELD_BOOL)},
+    {FIELD(Proof, edited_tests, FIELD_WORDS)},
+    {FIELD(Proof, breaks, FIELD_WORDS)},
+    {0},
 };
 static const Schema proof_schema = {"proof", sizeof(Proof), NULL, proof_fields, 0};
 
@@ -159,6 +163,8 @@ static const Field result_fields[] = {
     {FIELD(Result, differences, FIELD_LIST), .schema = &difference_schema},
     {FIELD(Result, notes, FIELD_WORDS)},
     {FIELD(Result, rung, FIELD_ENUM), FIELD_NAMES(rung_names)},
+    {FIELD(Result, failed_in_rung, FIELD_WORDS)},
+    {FIELD(Result, ran_rest, FIELD_BOOL)},
     {FIELD(Result, prebuilt, FIELD_BOOL)},
     {FIELD(Result, overlay, FIELD_OBJECT), .schema = &overlay_schema},
     {FIELD(Result, unbuilt, FIELD_WORDS)},

@@ -36,6 +36,7 @@ typedef struct {
     char *place;                /* of its failure */
     bool earlier;               /* What passed is a commit from before that failure. */
     GStrv edited_tests;         /* The pass needs the edits of these files of the test. */
+    GStrv breaks;               /* other tests or targets, which fail only with the change */
 } Proof;
 
 typedef struct {
@@ -116,8 +117,11 @@ typedef struct {
     GPtrArray *setup;       /* Differences: every factor, */
     GPtrArray *differences; /* and those that are not as in CI */
     GStrv notes;
-    Rung rung;     /* Overrides.rung takes this to run the tests in the same way again. */
-    bool prebuilt; /* the code under test was not built here */
+    Rung rung; /* Overrides.rung takes this to run the tests in the same way again. */
+    GStrv
+        failed_in_rung; /* the tests that failed beside the recipe's, on a rung that runs others */
+    bool ran_rest;      /* A fix was followed by the rest of CI's command. */
+    bool prebuilt;      /* the code under test was not built here */
     Overlay overlay;
     GStrv unbuilt; /* A lit suite's own targets would have built these tools too. */
     Baseline baseline;

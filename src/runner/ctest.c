@@ -4,6 +4,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "log/cmake_option.h"
+#include "output/gtest.h"
 #include "output/reading.h"
 #include "runner/ctest_file.h"
 #include "runner/ctest_listing.h"
@@ -53,7 +54,8 @@ static Observation *observe(const Test *test, const CommandRun *run)
             return inner_tests_read(
                 bench_expected(run->bench, test),
                 observation_failed(with_criterion(failure, run->data), text->str));
-    return observation_skipped(output->text, "ctest", NULL);
+    g_autofree char *why = gtest_skip_reason(text->str);
+    return observation_skipped(output->text, "ctest", why);
 }
 
 static const char *configuration_of(const Bench *bench, const Test *test)

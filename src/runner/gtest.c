@@ -182,7 +182,7 @@ static Observation *observe(const Test *test, const CommandRun *run)
         return observe_failure_outside(output, text, cases);
     if (has_passed(test, run, cases, counterpart))
         return observe_pass(test, output, run->report_path);
-    g_autofree char *why_skipped = pattern_capture(":\\d+: Skipped\\n([^[\\n].*)", output->text);
+    g_autofree char *why_skipped = gtest_skip_reason(output->text);
     if ((why_skipped || text_has(output->text, "[  SKIPPED ]")) &&
         may_be_skipped(run->bench, test, output->text))
         return observation_skipped(output->text, "googletest", why_skipped);

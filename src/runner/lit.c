@@ -186,6 +186,8 @@ static bool invoke(Invocation *invocation, const Repeats *repeats, GError **erro
         return false;
 
     read_case_reports(invocation, case_reports);
+    if (bench_rung(bench) == RUNG_TARGET)
+        notes_other_failures(bench->context->notes, output->text);
     invocation->accompanied = repeats_neighbours(repeats) || bench_rung(bench) == RUNG_TARGET;
     if (!lit_neighbours_review(bench->context->notes, repeats, results))
         bench_doubt_neighbours(bench, NULL);

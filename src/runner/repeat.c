@@ -111,6 +111,8 @@ static bool run_round(Repetition *repetition, guint copies, GError **error)
     for (guint i = 0; i < copies; i++) {
         CommandRun run = {repetition->bench, outputs->pdata[i], reports[i],
                           repetition->command->observe_data};
+        if (bench_rung(run.bench) >= RUNG_BINARY)
+            notes_other_failures(run.bench->context->notes, run.output->text);
         ARRAY_EACH (Test, test, tests)
             if (!record(repetition, test, &run))
                 g_ptr_array_remove(repetition->wanted, test);

@@ -374,3 +374,69 @@ def test_a_cmake_script_that_fails_is_a_failed_check(user, project):
     user.run(*run, "--working-tree", status=3)
     edit(user, {"made": "wrong", "golden.cmake": script.replace('FATAL_ERROR "the', 'STATUS "the')})
     user.run(*run, "--working-tree", status=4)
+
+
+def test_a_fix_that_breaks_another_test_is_a_different_failure(user, project):
+    run = project(FILES, {"sum.c": library("return 3;")})
+    shown = user.run(*run, "--rev", "changed", status=3).out
+    assert "t no longer fails, but other now does" in shown
+    edit(user, {"sum.c": SOUND})
+    assert "It breaks nothing else" in user.run(*run, "--working-tree").out
+
+
+def test_a_test_that_fails_without_the_fix_too_is_not_held_against_it(user, project):
+    marker = user.write("only-in-ci", "")
+    other = TOP + f'int main() {{ assert(!access("{marker}", F_OK)); }}\n'
+    run = project(FILES | {"tests/other.c": other}, {"sum.c": SOUND})
+    marker.unlink()
+    user.run(*run, "--rev", "changed")
+
+
+@pytest.mark.parametrize("runner", ["googletest", "catch2", "lit"])
+def test_each_runner_shows_what_a_fix_breaks(user, project, runner):
+    sources = {
+        "googletest": "#include <gtest/gtest.h>\n"
+        "TEST(A, Mended) { EXPECT_EQ(NUM, 2); }\nTEST(B, Other) { EXPECT_EQ(NUM, 1); }\n",
+        "catch2": "#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n"
+        'TEST_CASE("Mended") { CHECK(NUM == 2); }\nTEST_CASE("Other") { CHECK(NUM == 1); }\n',
+    }
+    if runner == "lit":
+        files = {
+            "CMakeLists.txt": HEAD,
+            "test/lit.cfg.py": LIT_CONFIG,
+            "test/Mended.t": "RUN: grep 2 %S/../n.h\n",
+            "test/Other.t": "RUN: grep 1 %S/../n.h\n",
+        }
+        steps = (CONFIGURE, BUILD, f"{RUN_LIT} src/test")
+    else:
+        lists = GOOGLETEST if runner == "googletest" else GOOGLETEST.replace("gtest gtest_main", "")
+        files = {"CMakeLists.txt": lists, "t.cpp": '#include "n.h"\n' + sources[runner]}
+        steps = (CONFIGURE, BUILD, "build/t")
+    run = project(files | {"n.h": "#define NUM 1\n"}, {"n.h": "#define NUM 2\n"}, steps)
+    (broken,) = user.json(*run, "--rev", "changed", status=3)["tests"][0]["proof"]["breaks"]
+    assert "Other" in broken
+
+
+@pytest.mark.parametrize("target, status", [("", 3), (" --target sum", 0)])
+def test_a_fix_of_the_build_must_finish_what_ci_was_building(user, project, target, status):
+    code = "int sum(int a, int b) { return add(a, b); }\n"
+    lists = LISTS + "target_compile_options(sum PRIVATE -Werror)\n"
+    run = project(
+        FILES | {"CMakeLists.txt": lists, "sum.c": code},
+        {"sum.c": "int add(int, int);\n" + code},
+        (CONFIGURE, BUILD + target),
+    )
+    shown = user.run(*run, "--rev", "changed", status=status).out
+    assert ("undefined reference to" in shown) == bool(status)
+
+
+def test_a_tool_that_lit_checks_is_no_part_of_the_test(user, project):
+    tool = '#include <stdio.h>\nint main() { puts("%s"); }\n'
+    files = {
+        "CMakeLists.txt": HEAD + "add_executable(tool tool.c)\n",
+        "tool.c": tool % "wrong",
+        "test/lit.cfg.py": LIT_CONFIG,
+        "test/a.t": "RUN: cc %S/../tool.c -o %t && %t | grep right\n",
+    }
+    run = project(files, {"tool.c": tool % "right"}, (CONFIGURE, BUILD, f"{RUN_LIT} src/test"))
+    assert "a.t fixed: " in user.run(*run, "--rev", "changed").out
