@@ -245,7 +245,6 @@ void details_read_missing_file(const char *output, const SymptomMatch *found, Fa
         text_set(&fault->missing_file, NULL);
 }
 
-#define MOST_ALSO 32
 #define SILENCE_LINES 3
 #define LINE_START_CHARS 200
 #define LINE_END_CHARS 300

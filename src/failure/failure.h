@@ -129,6 +129,12 @@ typedef enum { IN_CI_FAILED, IN_CI_PASSED, IN_CI_UNSEEN } InCi;
 #define SAFE_NAME "^(?![-/@])(?!.*(?:^|[/ ])\\.\\.(?:/|$))(?!.* :: [-/])[^\\x00-\\x1f]+$"
 #define SAFE_NAME_IN_WORDS "a name that starts with neither '-' nor '/', and holds no '..'"
 
+/* The `test_case` of a binary that failed outside its cases, and so is run whole. */
+#define EVERY_CASE "*"
+
+/* A fault keeps the signatures of this many further errors. */
+#define MOST_ALSO 32
+
 /* The run of many tests that a failure was part of in CI. */
 typedef struct {
     char *target;   /* the check target that started it, */

@@ -14,8 +14,6 @@
 #define SECTION_INDENT 2
 #define MOST_HEADING_LINES 40
 #define MOST_ASSERTION_LINES 40
-#define MOST_ALSO 32
-#define EVERY_CASE "*"
 #define SEED_MARK "Randomness seeded to: "
 #define TIMEOUT_EXIT_CODE "124" /* of timeout(1) */
 #define FAILED_AT "\\.\\w+(?::\\d+|\\(\\d+\\)): FAILED:"

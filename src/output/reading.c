@@ -213,7 +213,7 @@ bool reading_blame_unclaimed(Reading *reading)
         test_set_runner(&failure->what, RUNNER_GTEST);
         failure->what.name = g_strdup(reading->program);
         failure->what.program = g_strdup(reading->program);
-        failure->what.test_case = g_strdup("*");
+        failure->what.test_case = g_strdup(EVERY_CASE);
     }
     reading_add(reading, g_steal_pointer(&failure));
     return true;

@@ -359,7 +359,7 @@ const Factor factor_table[] = {
      .rival = "alone"},
 
     {{{FIELD(Overrides, alone, FIELD_BOOL)}, TAKES_CONDITIONS,
-      "alone", NULL, "Leave out the recipe's neighbours"},
+      "alone", NULL, "Drop the recipe's --after and --beside"},
      .name = "neighbours", .apply = apply_alone, .list = list_neighbours, .undo = undo_neighbours,
      .compared = true},
 
@@ -370,13 +370,13 @@ const Factor factor_table[] = {
      .guesses = {6, "cpu memory"}},
 
     {{{FIELD(Conditions, cores, FIELD_ENUM), CHOICES([CORES_ONE] = "one", [CORES_ALL] = "all")},
-      TAKES_CONDITIONS, "cores", NULL, "Say how many cores the tests may use"},
+      TAKES_CONDITIONS, "cores", NULL, "Let the tests use one core, or all"},
      .name = "cores", .varies = true, .usual = "all", .compared = true,
      .guesses = {2, "one", has_several_cores}},
 
     {{{FIELD(Conditions, heap, FIELD_ENUM),
        CHOICES([HEAP_POISONED] = "poisoned", [HEAP_NORMAL] = "normal")},
-      TAKES_CONDITIONS, "heap", NULL, "Say whether freed memory is overwritten"},
+      TAKES_CONDITIONS, "heap", NULL, "Overwrite freed memory, or leave it"},
      .name = "heap", .varies = true, .usual = "normal", .compared = true,
      .guesses = {1, "poisoned"}},
 

@@ -14,8 +14,8 @@ static const char *const rung_words[RUNG_COUNT] = {
     [RUNG_TARGET] = "with all that CI ran in that step",
 };
 
-/* Whoever chooses a test's company has no use for CI's. */
-static bool chooses_company(const Recipe *recipe, const Overrides *overrides)
+/* Whoever chooses a test's neighbours has no use for CI's. */
+static bool chooses_neighbours(const Recipe *recipe, const Overrides *overrides)
 {
     return overrides->mode.purpose == PURPOSE_SEARCH || overrides->alone ||
            overrides->conditions.after || overrides->conditions.beside ||
@@ -175,7 +175,7 @@ Rung climb_highest_affordable(const Recipe *recipe, const Overrides *overrides,
                               const Result *result)
 {
     Rung offered = next_rung(result);
-    if (overrides->rung || chooses_company(recipe, overrides) || !offered)
+    if (overrides->rung || chooses_neighbours(recipe, overrides) || !offered)
         return result->rung;
     for (Rung rung = RUNG_TARGET; rung >= offered; rung--)
         if (is_affordable(recipe, overrides, result, rung))
@@ -192,7 +192,7 @@ Result *climb(const Recipe *recipe, const Overrides *overrides, ReplayFunction *
     bool all_have_shown = false;
     first.rung = remembered_rung(recipe, overrides, &all_have_shown);
     Rung highest = RUNG_TARGET;
-    if (chooses_company(recipe, overrides))
+    if (chooses_neighbours(recipe, overrides))
         highest = RUNG_DEVICES;
     if (first.rung > highest)
         first.rung = RUNG_UNSET;

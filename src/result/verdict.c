@@ -182,7 +182,7 @@ static char *obstacle(const Failure *ci, const Observation *seen)
 /* A suite whose set-up failed, and a whole binary, are named by a filter. */
 static bool names_a_case(const char *name)
 {
-    return name && !g_str_has_suffix(name, ".*") && !text_equal(name, "*");
+    return name && !g_str_has_suffix(name, ".*") && !text_equal(name, EVERY_CASE);
 }
 
 static bool failed_in_a_case(const Failure *failure)

@@ -18,6 +18,7 @@ static bool is_build_step(const Test *test)
     return test_phase(test) != PHASE_TEST;
 }
 
+/* SYCL-CTS keeps its binaries in bin/, which a script can rely on. */
 static char *find_below(const Executor *exec, const char *directory, const char *name)
 {
     if (exec_is_dry(exec))
@@ -110,10 +111,15 @@ bool catch2_binaries_provide(Catch2Binaries *binaries, const Test *test, char **
             NULL, "CI's log does not name the case's binary; set `program` in the recipe");
         return true;
     }
-    if (!bench->suite->standalone)
-        *path = find_below(bench->context->exec, bench->build->tree->directory, test->program);
-    else if (!provide_standalone(binaries, test, path, instead, error))
-        return false;
+    Executor *exec = bench->context->exec;
+    if (bench->suite->standalone) {
+        if (!provide_standalone(binaries, test, path, instead, error))
+            return false;
+    } else if (exec_leaves_open(exec, "where in the build tree the test's binary is")) {
+        *path = path_join(bench->build->tree->directory, test->program);
+    } else {
+        *path = find_below(exec, bench->build->tree->directory, test->program);
+    }
     if (!*path && !*instead)
         *instead = observation_not_found(NULL, "this build lacks its binary");
     return true;

@@ -23,7 +23,7 @@ static const char *case_of(const Test *test)
 
 static bool is_whole_binary(const Test *test)
 {
-    return text_equal(test->test_case, "*");
+    return text_equal(test->test_case, EVERY_CASE);
 }
 
 static gint64 time_limit_of(const Bench *bench, const Test *test)

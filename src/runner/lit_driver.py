@@ -291,7 +291,7 @@ def execute_repeatedly(test: Any, config: Any) -> Any:
     forward_variables(test)
     series = Series(test, config)
     if OPTIONS.neighbours:
-        importlib.import_module("lit_neighbours").Company(THIS_MODULE, series).run()
+        importlib.import_module("lit_neighbours").Neighbours(THIS_MODULE, series).run()
     else:
         series.run(lambda: None, series.remove_litter)
     return series.shown

@@ -46,7 +46,7 @@ def directories_up_to_root(test: Any) -> Set[str]:
     return {test.suite.getExecPath(parts[:depth]) for depth in range(len(parts))}
 
 
-class Company:
+class Neighbours:
     """The neighbours of one test. `driver` is the driver's module, and `series` is the test's."""
 
     def __init__(self, driver: Any, series: Any) -> None:

@@ -94,7 +94,7 @@ static Candidates candidates_of(const ConditionSearch *search)
     const Failure *test = search->recipe->failures->pdata[0];
     Candidates candidates = {.earlier = gtest_earlier_read(search->alone->directory)};
     /* The names in lit's order are those of shards, not of the cases in them. */
-    if (test->what.test_case && candidates.earlier && text_has(test->what.name, " :: "))
+    if (test->what.test_case && candidates.earlier && test_id(test->what.name).under_lit)
         return candidates;
     Candidates in_log = candidates_in_order(&search->recipe->order, test->what.name);
     if (!in_log.earlier)
