@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "base/landlock.h"
 #include "base/output.h"
+#include "base/refusals.h"
 #include "base/sandbox.h"
 #include "base/text.h"
 
@@ -24,6 +25,9 @@
  * command's variables pass through it, and through the relay, under this prefix. */
 #define RELAYED "CIREPRO_RELAYED_"
 enum { RELAY_STATUS_FD, RELAY_NETWORK, RELAY_DIRECTORY, RELAY_COMMAND };
+
+/* of this guardian's command, if they are watched */
+static Refusals *refusals;
 
 static void record_status(int status_fd, int status)
 {
@@ -71,7 +75,7 @@ static void enter_sandbox(const Command *command, char *const *environment, int 
     close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
     if (command->sandbox->kind == SANDBOX_BUBBLEWRAP)
         become_bubblewrap(command, environment, status_fd);
-    if (chdir("/") != 0 || !landlock_enter(command->sandbox))
+    if (chdir("/") != 0 || !landlock_enter(command->sandbox, refusals != NULL))
         give_up_sandbox("Landlock", status_fd);
 }
 
@@ -267,9 +271,13 @@ void guardian_main(const Command *command, pid_t parent, int report_fd)
     if (getppid() != parent)
         _exit(EXIT_FAILURE);
     int status_fd = memfd_create("status", MFD_CLOEXEC);
+    if (command->refusals_path)
+        refusals = refusals_prepare(command->sandbox, command->refusals_path);
     pid_t child = launch(command, status_fd);
     if (child < 0)
         _exit(EXIT_FAILURE);
+    if (refusals)
+        refusals_watch(refusals);
     int status = SIGKILL;
     bool stopped = false;
     while (!stopped && !reap(child, &status))

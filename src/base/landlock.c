@@ -1,14 +1,13 @@
 #include "base/landlock.h"
 
+#include "base/seccomp.h"
 #include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/audit.h>
 #include <linux/capability.h>
-#include <linux/filter.h>
 #include <linux/landlock.h>
-#include <linux/seccomp.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -46,13 +45,9 @@ typedef struct {
 #define FIRST_X32_CALL 0x40000000
 #define SOCKET_TYPE_BITS 0xf
 
-#define LOAD(member) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, member))
-#define UNLESS_EQUAL_SKIP(value, count) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 0, count)
-#define REFUSE(number) BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | (number))
-#define ALLOW BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
-
 /* A program could type into the terminal of `cirepro shell`, or read the user's keys. io_uring and
- * the calls of another architecture would get round these filters. */
+ * the calls of another architecture would get round these filters, and a listener of its own would
+ * answer in the guardian's place. */
 static const struct sock_filter no_ways_round[] = {
     LOAD(arch),
     BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, OWN_ARCHITECTURE, 1, 0),
@@ -66,6 +61,11 @@ static const struct sock_filter no_ways_round[] = {
     REFUSE(ENOSYS),
     UNLESS_EQUAL_SKIP(SYS_add_key, 1),
     REFUSE(ENOSYS),
+    UNLESS_EQUAL_SKIP(SYS_seccomp, 4),
+    LOAD(args[1]),
+    BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, SECCOMP_FILTER_FLAG_NEW_LISTENER, 0, 1),
+    REFUSE(EPERM),
+    ALLOW,
     UNLESS_EQUAL_SKIP(SYS_ioctl, 5),
     LOAD(args[1]),
     UNLESS_EQUAL_SKIP(TIOCSTI, 1),
@@ -83,6 +83,20 @@ static const struct sock_filter no_local_streams[] = {
     LOAD(args[0]),
     UNLESS_EQUAL_SKIP(AF_UNIX, 4),
     LOAD(args[1]),
+    BPF_STMT(BPF_ALU | BPF_AND | BPF_K, SOCKET_TYPE_BITS),
+    UNLESS_EQUAL_SKIP(SOCK_STREAM, 1),
+    REFUSE(EACCES),
+    ALLOW,
+};
+
+/* The same, but for the plain ones that refusals.c answers. */
+static const struct sock_filter no_flagged_local_streams[] = {
+    LOAD(nr),
+    UNLESS_EQUAL_SKIP(SYS_socket, 7),
+    LOAD(args[0]),
+    UNLESS_EQUAL_SKIP(AF_UNIX, 5),
+    LOAD(args[1]),
+    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SOCK_STREAM, 3, 0),
     BPF_STMT(BPF_ALU | BPF_AND | BPF_K, SOCKET_TYPE_BITS),
     UNLESS_EQUAL_SKIP(SOCK_STREAM, 1),
     REFUSE(EACCES),
@@ -107,6 +121,11 @@ int landlock_version(void)
         version = syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
     version = MAX(version, 0);
     return (int)version;
+}
+
+bool landlock_refuses_sockets(void)
+{
+    return landlock_version() < SINCE_CONNECT;
 }
 
 static Ruleset strictest_ruleset(int version)
@@ -146,7 +165,7 @@ static bool drop_privileges(void)
            ADD_FILTER(no_ways_round);
 }
 
-bool landlock_enter(const Sandbox *sandbox)
+bool landlock_enter(const Sandbox *sandbox, bool is_watched)
 {
     int version = landlock_version();
     Ruleset ruleset = strictest_ruleset(version);
@@ -164,7 +183,9 @@ bool landlock_enter(const Sandbox *sandbox)
         return false;
     if (version < SINCE_TRUNCATE && !ADD_FILTER(no_truncate))
         return false;
-    return version >= SINCE_CONNECT || ADD_FILTER(no_local_streams);
+    if (!landlock_refuses_sockets())
+        return true;
+    return is_watched ? ADD_FILTER(no_flagged_local_streams) : ADD_FILTER(no_local_streams);
 }
 
 bool landlock_seal_namespaces(bool offline)

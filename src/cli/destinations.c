@@ -2,6 +2,7 @@
  * output, a read-only file, or one of our files of another kind. */
 #include "base/limits.h"
 #include "base/pattern.h"
+#include "base/ui.h"
 #include "cli/cli.h"
 
 #include <sys/stat.h>
@@ -77,6 +78,8 @@ static GStrv inputs_of(const CliCommand *command, const Options *options)
 {
     GStrv inputs = g_strdupv(options->arguments);
     strv_extend(&inputs, WORDS(options->build_log));
+    if (options->overrides.working_tree)
+        strv_extend(&inputs, WORDS(options->overrides.source));
     SPECS_EACH (spec)
         if (option_applies(spec, command) && spec->form == FORM_FILE)
             strv_extend(&inputs, WORDS(G_STRUCT_MEMBER(char *, options, spec->field.offset)));
@@ -101,6 +104,30 @@ static bool check_directory(const char *path, const char *real_path, FileKind ki
     return true;
 }
 
+/* People edit recipes, and nothing shows whether this one has been. */
+static bool keep_copy(const char *path, GError **error)
+{
+    g_autofree char *text = file_read(path, LIMIT_JSON_BYTES, NULL, error);
+    if (!text)
+        return false;
+    g_autofree char *digest = text_digest(text);
+    g_autofree char *name = g_strconcat(digest, "-recipe.yaml", NULL);
+    g_autofree char *copy = state_path("edits", name);
+    ui_note("a copy of the recipe that is in %s now is kept as %s", path, copy);
+    return file_write(copy, text, error);
+}
+
+static bool is_below_any(const char *path, char *const *directories)
+{
+    g_autofree char *real = realpath(path, NULL);
+    STRV_EACH (directory, directories) {
+        g_autofree char *top = realpath(*directory, NULL);
+        if (real && top && path_is_within(real, top))
+            return true;
+    }
+    return false;
+}
+
 static bool check_replacement(const char *path, const struct stat *status, FileKind kind,
                               char *const *inputs, GError **error)
 {
@@ -117,7 +144,10 @@ static bool check_replacement(const char *path, const struct stat *status, FileK
         return fail(error, ERROR_USAGE,
                     "'%s' holds %s, which %s would replace; write to another file, or remove it",
                     path, kinds[held].noun, kinds[kind].noun);
-    return true;
+    if (held == FILE_NONE && status->st_size && is_below_any(path, inputs))
+        return fail(error, ERROR_USAGE,
+                    "'%s' is a file of the tree under test; write to another file", path);
+    return held != FILE_RECIPE || keep_copy(path, error);
 }
 
 /* `taken` holds the real paths of the outputs so far, and gains this one's. */

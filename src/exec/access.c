@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/process.h"
+#include "base/refusals.h"
 #include "base/text.h"
 #include "exec/environment.h"
 #include "exec/executor.h"
@@ -391,7 +392,21 @@ char *access_find_refusal(const Executor *exec, const char *output)
                                         output, NULL);
     if (lacked_network && exec->was_offline)
         return g_strdup("the sandbox gives a test no network");
+    if (sandbox->kind == SANDBOX_LANDLOCK && landlock_refuses_sockets() &&
+        pattern_match("(?i)socket.*(?:\\n.*){0,2}permission denied", output, NULL))
+        return g_strdup("the sandbox refused a test " REFUSED_SOCKET);
     if (sandbox->kind == SANDBOX_LANDLOCK && text_has(output, "Invalid cross-device link"))
         return g_strdup("the sandbox refused to move or link a file");
+    return NULL;
+}
+
+char *access_seen_refusal(const Executor *exec)
+{
+    if (!exec_sandbox(exec))
+        return NULL;
+    g_autofree char *path = path_join(exec->directory, REFUSALS_FILE);
+    STRV_EACH (thing, WORDS(REFUSED_FILE, REFUSED_SOCKET))
+        if (file_contains(path, *thing))
+            return g_strconcat("the sandbox refused a test ", *thing, NULL);
     return NULL;
 }

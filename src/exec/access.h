@@ -26,3 +26,6 @@ void access_allow_named(Executor *exec, const char *text);
 
 /* Returns what the sandbox refused, as a sentence, if a step's output shows that it did. */
 char *access_find_refusal(const Executor *exec, const char *output);
+
+/* The same for what a test was seen to try, whatever it printed. */
+char *access_seen_refusal(const Executor *exec);

@@ -276,6 +276,9 @@ static Process *start_step(Executor *exec, RunningStep *running, bool alone, GEr
         command.sandbox = &offline;
         exec->was_offline = true;
     }
+    g_autofree char *refusals = path_join(exec->directory, REFUSALS_FILE);
+    if (step->is_test && offline.kind == SANDBOX_LANDLOCK)
+        command.refusals_path = refusals;
     if (step->doing)
         ui_note_once("%s", step->doing);
     return process_start(&command, error);

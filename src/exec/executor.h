@@ -3,6 +3,8 @@
 
 #include "base/sandbox.h"
 
+#define REFUSALS_FILE "refusals.txt" /* among the logs */
+
 struct Executor {
     char *directory; /* for the logs */
     char *work;      /* for the files that steps read and write; may be the same */

@@ -5,6 +5,8 @@
 #include "failure/excerpt.h"
 #include "failure/failure.h"
 
+#define MOST_SKIP_NOTICES 8
+
 /* Adds to the failure the complaints in the last lines of some output, but for its signature. */
 void complaints_read(const char *output, Fault *fault);
 

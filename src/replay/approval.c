@@ -102,11 +102,16 @@ bool approval_obtain(const Context *context, const Sources *sources, Planner *pl
 
 void approval_review(const Context *context, Result *result)
 {
+    g_autofree char *seen = access_seen_refusal(context->exec);
     ARRAY_EACH (TestResult, test, result->tests) {
+        if (seen)
+            strv_addf(&test->doubts, "%s (if you trust the code, add --no-sandbox)", seen);
         if (test->verdict == VERDICT_NOT_REPRODUCED || test->match == LIKENESS_SIGNATURE)
             continue;
         g_autofree char *said = g_strconcat(text_or(test->output, ""), "\n", test->reason, NULL);
         g_autofree char *refusal = access_find_refusal(context->exec, said);
+        if (test->verdict != VERDICT_INCONCLUSIVE)
+            text_set_if_unknown(&refusal, seen);
         if (!refusal)
             continue;
         g_autofree char *reason = g_strdup_printf(

@@ -8,9 +8,16 @@
 
 #include <stdlib.h>
 
-#define SECRET_SETTING                                                                             \
-    "(?i)^(?:--env=)?[\\w.-]*?(?:(?:token|secret|passw|passphrase|credential|api_?key)[\\w:-]*|"   \
-    "_(?:key|pass|pat|auth|cookie))=((?s).*)"
+#define SETTING "^(?:--[\\w-]+=)*(?:[\\w.-]|:(?=[A-Z]+=))+="
+#define SECRET_NAME                                                                                \
+    "(?:(?:token|secret|passw|passphrase|credential|api_?key|authorization)[\\w:-]*|"              \
+    "(?:(?<![a-z])|(?<=-D))(?:key|pass|pwd|pat|auth|cookie|sig|signature)(?:[_:][\\w:]*)?)"
+
+/* In a setting: its whole value, a field of a connection string or an address, or a header's. */
+#define SECRET_VALUE                                                                               \
+    "(?i)(?|^(?:--[\\w-]+=)*[\\w.-]*?" SECRET_NAME "=((?s).*)|"                                    \
+    "[=;&?, ][\\w.-]*?" SECRET_NAME                                                                \
+    "(?:=|: *(?!Bearer |Basic ))([^;&\\s]+)|\\b(?:Bearer|Basic) +(\\S+))"
 #define SECRET_SHAPE "\\b(?:gh[pousr]|github_pat)_\\w{20,}|(?<=://)[^/\\s:@]+:[^/\\s@]+(?=@)"
 
 /* These would only be found in innocent text. */
@@ -70,16 +77,41 @@ static void hide_name(Scrubber *scrubber, const char *name)
         hide(scrubber, HIDDEN_WORD, name, "USER");
 }
 
-/* Secrets are numbered, so that the cells of a matrix that varies one stay apart. */
-static void hide_secret(Scrubber *scrubber, const char *setting)
+static GStrv secrets_in(const char *setting)
 {
-    g_autofree char *value = pattern_capture(SECRET_SETTING, setting);
-    if (!value || pattern_match(NO_SECRET, value, NULL))
-        return;
+    GStrv secrets = NULL;
+    Match match;
+    if (!pattern_match(SETTING, setting, NULL))
+        return NULL;
+    for (const char *rest = setting; pattern_match(SECRET_VALUE, rest, &match);
+         rest = match_rest(&match)) {
+        g_autofree char *value = match_group(&match, 1);
+        if (!pattern_match(NO_SECRET, value, NULL))
+            strv_add(&secrets, value);
+    }
+    return secrets;
+}
+
+/* Secrets are numbered, so that the cells of a matrix that varies one stay apart. */
+static void hide_value(Scrubber *scrubber, const char *value)
+{
     bool is_wordlike = pattern_match("^(?:.{0,7}|[a-z]{0,12})$", value, NULL);
     g_autofree char *replacement = g_strdup_printf("[secret %u]", scrubber->secrets + 1);
     if (hide(scrubber, is_wordlike ? HIDDEN_WORD : HIDDEN_TEXT, value, replacement))
         scrubber->secrets++;
+}
+
+static bool hide_secret(Scrubber *scrubber, const char *setting)
+{
+    g_auto(GStrv) secrets = secrets_in(setting);
+    STRV_EACH (secret, secrets) {
+        hide_value(scrubber, *secret);
+        /* A test may print the token without its scheme. */
+        g_autofree char *token = pattern_capture("^(?:Bearer|Basic) +(.{4,})", *secret);
+        if (token)
+            hide_value(scrubber, token);
+    }
+    return secrets != NULL;
 }
 
 static void hide_home(Scrubber *scrubber, const char *home)
@@ -120,8 +152,8 @@ void scrubber_free(Scrubber *scrubber)
 
 bool scrubber_is_secret(const char *setting)
 {
-    return pattern_match(SECRET_SETTING, setting, NULL) ||
-           pattern_match(SECRET_SHAPE, setting, NULL);
+    g_auto(GStrv) secrets = secrets_in(setting);
+    return secrets || pattern_match(SECRET_SHAPE, setting, NULL);
 }
 
 static void learn_factor(Scrubber *scrubber, const char *factor, const char *value)
@@ -142,9 +174,7 @@ static void learn_user(Scrubber *scrubber, const Result *result)
 
 static void learn_text(Scrubber *scrubber, const char *text, bool is_cis)
 {
-    if (pattern_match(SECRET_SETTING, text, NULL)) {
-        hide_secret(scrubber, text);
-    } else if (text && is_cis) {
+    if (!hide_secret(scrubber, text) && text && is_cis) {
         /* A log that was made by hand has its maker's paths, and no signature keeps those. */
         g_autofree char *words = pattern_replace("(?<![\\w.:/}])(?:-[IL])?/[^\\s'\"]*/", text, " ");
         g_string_append_printf(scrubber->ci_text, "%s\n", words);

@@ -54,6 +54,9 @@ static char *new_skip_notice(const Fault *ci, const char *printed)
     /* In the output of many cases, the notice may be any case's. */
     if (strstr(printed, "[ RUN ") != g_strrstr(printed, "[ RUN "))
         return NULL;
+    /* CI may have printed this one too, after those that were kept. */
+    if (strv_count(ci->skips) >= MOST_SKIP_NOTICES)
+        return NULL;
     g_auto(GStrv) notices = complaints_skip_notices(printed);
     g_auto(GStrv) given_to_filecheck = complaints_skip_notices(text_or(ci->input, ""));
     STRV_EACH (notice, notices)

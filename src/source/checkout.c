@@ -13,7 +13,7 @@
 
 /* Of a build tree, the files that people edit by hand. git has the originals of the checkout. */
 #define HANDMADE                                                                                   \
-    "^(?!src/|.*/CMakeFiles/).+/.+\\.(?:[ch](?:pp|xx|c)?|cl|inc|def|ll|py|sh|cfg|txt|md|patch)$"
+    "^(?!src/|.*/CMakeFiles/).+/.+\\.(?:[ch](?:pp|xx|c)?|cl|inc|def|ll|py|sh|cfg|txt|md|patch)$|/CTestTestfile\\.cmake$"
 
 static char *const *directories_of(const Workspace *workspace)
 {

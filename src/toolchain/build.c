@@ -264,11 +264,17 @@ bool build_begin_edits(const Build *build, GError **error)
     return !build->tests_workspace || checkout_begin_edits(build->tests_workspace, error);
 }
 
+/* An editor may stay open after the shell. The next replay saves what it writes then. */
+static bool save_and_go_on_watching(const Workspace *workspace, GError **error)
+{
+    return checkout_save_edits(workspace, error) && checkout_begin_edits(workspace, error);
+}
+
 bool build_save_edits(const Build *build, GError **error)
 {
-    if (build->tests_workspace && !checkout_save_edits(build->tests_workspace, error))
+    if (build->tests_workspace && !save_and_go_on_watching(build->tests_workspace, error))
         return false;
-    if (build->tree && !checkout_save_edits(build->tree->workspace, error))
+    if (build->tree && !save_and_go_on_watching(build->tree->workspace, error))
         return false;
     bool is_whole = false;
     const Toolchain *toolchain = build->toolchain;

@@ -258,7 +258,8 @@ static LogSummary *fetch_summary(HistoryCache *cache, const RunJob *job)
     if (summary)
         return summary;
     bool expired = error_is(problem, ERROR_EXPIRED);
-    if (!expired && !error_is(problem, ERROR_NOT_FOUND) && !error_is(problem, ERROR_INPUT)) {
+    if (!expired && !error_is(problem, ERROR_NOT_FOUND) && !error_is(problem, ERROR_INPUT) &&
+        !error_is(problem, ERROR_WEB_PAGE)) {
         fail_with(&cache->trouble, &problem);
         return NULL;
     }

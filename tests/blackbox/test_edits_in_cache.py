@@ -184,3 +184,12 @@ def test_a_waiting_replay_does_not_see_what_a_test_left_in_the_checkout(user, wo
     setup = "--source", world.clone, "--patch", patch, "--toolchain", world.build() / "toolchain"
     user.environment["CIREPRO_SANDBOX"] = "off"
     run_one_behind_another(user, ("replay", recipe, *setup, "--yes"))
+
+
+def test_what_an_editor_writes_after_the_shell_is_saved_too(user):
+    recipe = user.recipe(RANGE)
+    user.run("shell", recipe, input="")
+    (test,) = user.cache.glob("*/*/src/sycl/test-e2e/Basic/range.cpp")
+    test.write_text("// RUN: true\n")
+    user.run("replay", recipe, status=1)
+    assert "+// RUN: true" in saved(user, "sources")[0].read_text()

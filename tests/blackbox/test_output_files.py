@@ -95,3 +95,15 @@ def test_a_file_that_standard_output_adds_to_is_kept(user, files):
 def test_a_dash_is_standard_output(user, options):
     out = user.run("compare", save(user, cell(GEN12, FAILS)), "-o", "-", *options).out
     assert len(json.loads(out)["cells"]) == 1 and not (user.home / "-").exists()
+
+
+def test_a_replaced_recipe_is_kept_and_the_tree_under_test_is_not_written(user, project):
+    lists = "project(p NONE)\nenable_testing()\nadd_test(t false)\n"
+    command = project({"CMakeLists.txt": lists, "README.md": "mine"})
+    user.run("recipe", "job.log", "-o", "r.yaml")
+    edited = user.write("r.yaml", (user.home / "r.yaml").read_text() + "# my edit\n").read_text()
+    said = user.run("recipe", "job.log", "-o", "r.yaml").err
+    (copy,) = (user.results.parent / "edits").iterdir()
+    assert copy.read_text() == edited and str(copy) in said
+    user.run(*command, "--working-tree", "--markdown", "clone/README.md", status=2)
+    assert (user.home / "clone/README.md").read_text() == "mine"

@@ -59,7 +59,7 @@ def test_a_fix_is_held_against_the_remembered_failure(user, project):
     edit(user, {"sum.c": SOUND})
     shown = user.run(*run, "--working-tree").out
     assert "t fixed: failed 10 of 10 before, passed 3 of 3 now" in shown
-    assert results(user) == 2
+    assert results(user) == 3  # the failure, the fix, and the fix among the other tests
     assert "already failing" not in user.run(*run, "--working-tree", "--baseline").out
 
 
@@ -69,7 +69,7 @@ def test_the_unchanged_tree_is_run_once_if_nothing_is_remembered(user, project):
     assert (test["proof"]["reproductions"], test["proof"]["runs"], test["runs"]) == (10, 10, 3)
     earlier = results(user)
     user.run(*run, "--rev", "changed")
-    assert results(user) == earlier + 1
+    assert results(user) == earlier + 2
 
 
 def test_a_comment_fixes_nothing_that_never_failed_here(user, project):
@@ -440,3 +440,9 @@ def test_a_tool_that_lit_checks_is_no_part_of_the_test(user, project):
     }
     run = project(files, {"tool.c": tool % "right"}, (CONFIGURE, BUILD, f"{RUN_LIT} src/test"))
     assert "a.t fixed: " in user.run(*run, "--rev", "changed").out
+
+
+def test_a_test_that_always_skips_many_parts_can_be_fixed(user, project):
+    notices = "".join(f'  puts("{name}vector is not supported");\n' for name in "abcdefghijkl")
+    test = TEST.replace(CHECK, notices + "  fflush(stdout);\n" + CHECK)
+    user.run(*project(FILES | {"tests/t.c": test}, {"sum.c": SOUND}), "--rev", "changed")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from harness import projects
 from harness.history import git
 from harness.projects import BUILD, CONFIGURE, SCRIPT
 from harness.user import PROGRAM, step_logs
@@ -342,3 +343,24 @@ def test_drivers_are_listed_in_the_sandbox(user, home, kind, trying):
     command = *trying(""), "--device", "opencl:cpu"
     assert "driver.so driver crashed" in user.run(*command, env=drivers, status=4).err
     assert not (home / "made").exists()
+
+
+@pytest.mark.parametrize(
+    "attempt, thing",
+    [
+        ("tmpfile()", "a file in /tmp"),
+        ('!mkdir("/tmp/cirepro-made-up", 0700) && !rmdir("/tmp/cirepro-made-up")', "a file in /tmp"),
+        ("socket(AF_UNIX, SOCK_STREAM, 0) >= 0", "a local socket"),
+    ],
+)
+@pytest.mark.parametrize("otherwise", ["return 0", "return 2"])
+def test_what_landlock_silently_refuses_gives_no_verdict(user, project, attempt, thing, otherwise):
+    code = (
+        "#include <assert.h>\n#include <stdio.h>\n#include <unistd.h>\n"
+        "#include <sys/socket.h>\n#include <sys/stat.h>\n"
+        f"int main() {{\n  if (!({attempt})) {otherwise};\n  assert(0);\n}}\n"
+    )
+    command = project({"CMakeLists.txt": projects.PROGRAM, "t.c": code})
+    user.environment["CIREPRO_SANDBOX"] = "landlock"
+    result = user.json(*command, prefix=landlock_answers(user, "retval=4"), status=4)
+    assert f"the sandbox refused a test {thing}" in result["reason"]

@@ -78,3 +78,20 @@ def test_the_comment_of_a_triage_is_scrubbed(user):
     secret = {"MY_PASSWORD": "Hush_hush_hush"}
     text = user.run("triage", log, "--markdown", "-", env=secret, status=None).out
     assert "login([secret" in text and "hush" not in text
+
+
+def test_secrets_are_found_inside_values_and_options(user, project):
+    lists = "project(p NONE)\nenable_testing()\nadd_test(t sh ${CMAKE_SOURCE_DIR}/t.sh)\n"
+    command = project({"CMakeLists.txt": lists, "t.sh": "env | grep Hush; echo error: x; exit 1"})
+    settings = (
+        "MYSQL_PWD=Hush1one",
+        "AUTH_HEADER=Bearer Hush2two",
+        "HEADER=Authorization: Basic Hush3three",
+        "CONN=Server=x;Password=Hush4four;User=y",
+        "HOOK=https://example.invalid/x?token=Hush5five&a=b",
+        "SYCL_KERNEL_PATH_STYLE=visible",
+    )
+    options = [word for setting in settings for word in ("--env", setting)]
+    texts = reports(user, *command, *options, "--option", "-DUPLOAD_TOKEN=Hush6six", status=1)
+    assert_hidden(texts, "Hush")
+    assert "visible" in texts["--markdown"] and "Server=x" in texts["--markdown"]
