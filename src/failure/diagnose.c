@@ -207,7 +207,7 @@ static char *last_path_in(const char *text)
 static char *missing_file_in(const char *text)
 {
     g_autofree char *line = pattern_capture(
-        "(?im)^(.*(?:no such file|not found|(?:not|n't) exist|\\bmissing\\b|is_open\\(|\\bexists\\(|"
+        "(?im)^(?!shard JSON output)(.*(?:no such file|not found|(?:not|n't) exist|\\bmissing\\b|is_open\\(|\\bexists\\(|"
         "\\bfopen\\(|ifstream|(?:cannot|n't|not|unable to|failed to) (?:open|read|load|find|access))"
         ".*(?:\\n.*){0,4})",
         text);

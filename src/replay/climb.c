@@ -152,15 +152,22 @@ static bool try_rung(Climb *climbing, Rung *rung, GError **error)
 
     /* The code has had its consent, but a whole build in place of an overlay has not. */
     higher.yes |= !climbing->best->overlay.other_compiler;
-    ui_note("CI's failure has not shown; now %s", rung_words[higher.rung]);
+    bool some_have_shown = count_reproduced(climbing->best);
+    ui_note("%s; now %s",
+            some_have_shown ? "not all of CI's failures have shown" : "CI's failure has not shown",
+            rung_words[higher.rung]);
     g_autoptr(Result) result = climbing->attempt(recipe, &higher, error);
     if (!result)
         return false;
     if (next_rung(result) > higher.rung)
         *rung = next_rung(result);
     if (!outranks(result, climbing->best)) {
-        strv_addf(&climbing->remarks, "%s, the verdict is %s", rung_words[higher.rung],
-                  verdict_names[result->verdict]);
+        if (some_have_shown)
+            strv_addf(&climbing->remarks, "%s, no more of CI's failures show",
+                      rung_words[higher.rung]);
+        else
+            strv_addf(&climbing->remarks, "%s, the verdict is %s", rung_words[higher.rung],
+                      verdict_names[result->verdict]);
         return true;
     }
     strv_replace(&climbing->remarks, NULL);

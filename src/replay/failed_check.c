@@ -76,23 +76,32 @@ char *edit_new_silencer(const EditedFile *file)
 }
 
 /* lit's commands and FileCheck's directives stand in comments, but are code. */
-static GStrv words_of_code(const char *text)
+static char *without_comments(const char *text)
 {
     g_autofree char *uncovered =
         pattern_replace("(?m)^\\s*(?://|#|;) *([A-Z][\\w-]*:)", text, "$1");
-    g_autofree char *bare = pattern_replace("//.*|(?s:/\\*.*?\\*/)|(?m:^\\s*# .*)", uncovered, "");
-    return all_matches("\\w+|[^\\w\\s;{}]", bare);
+    return pattern_replace("//.*|(?s:/\\*.*?\\*/)|(?m:^\\s*# .*)", uncovered, "");
 }
 
 bool edit_only_deletes(const EditedFile *file)
 {
-    g_auto(GStrv) old = words_of_code(file->before);
-    g_auto(GStrv) new = words_of_code(file->after);
+    static const char word[] = "\\w+|[^\\w\\s;{}]";
+    g_autofree char *before = without_comments(file->before);
+    g_autofree char *after = without_comments(file->after);
+    g_auto(GStrv) old = all_matches(word, before);
+    g_auto(GStrv) new = all_matches(word, after);
     char *const *wanted = new;
-    STRV_EACH (word, old)
-        if (text_equal(*word, *wanted))
+    STRV_EACH (each, old)
+        if (text_equal(*each, *wanted))
             wanted++;
-    return !*wanted && strv_count(new) < strv_count(old);
+    if (*wanted || strv_count(new) == strv_count(old))
+        return false;
+
+    /* To drop `* 2` or `- 1` mends a value. A statement, a call, a condition or a line is work. */
+    STRV_EACH (work, WORDS(";", "\\w *\\(", "\\||&&", "(?m)^.*\\w"))
+        if (gain_of(*work, before, after) < 0)
+            return true;
+    return false;
 }
 
 bool edit_checks_less(const EditedFile *file)

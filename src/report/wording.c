@@ -209,6 +209,14 @@ static char *step_after_pass(const Result *result, const char *recipe, const cha
                            as_before);
 }
 
+static bool any_is_fixed(const Result *result)
+{
+    ARRAY_EACH (TestResult, test, result->tests)
+        if (test->verdict == VERDICT_NOT_REPRODUCED && test->proof.runs)
+            return true;
+    return false;
+}
+
 char *wording_next_step(const Result *result)
 {
     g_autofree char *path = path_join(text_or(result->directory, ""), "recipe.yaml");
@@ -241,6 +249,9 @@ char *wording_next_step(const Result *result)
             "make the test pass with its check in place",
             test_id(test->test).under_lit ? ", or disable it with `cirepro quarantine`." : ".",
             NULL);
+    if (test && test->passed && any_is_fixed(result))
+        return g_strdup(
+            "a failure that never shows here may have come of one that is fixed; to judge only the others, name them with --test.");
     if (test && test->passed && result->changed)
         return g_strdup_printf(
             "first see it fail here without the change: try --repeat 100, `cirepro provoke %s`, or CI's kind of device.",
