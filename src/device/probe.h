@@ -29,7 +29,7 @@ Inventory *probe_devices(Backend backend, char *const *environment, const Sandbo
 GStrv probe_named_level_zero_drivers(char *const *environment);
 
 /* The child's side: `cirepro probe BACKEND` prints an Inventory. */
-_Noreturn void probe_serve(const char *backend);
+_Noreturn void probe_serve(const char *name);
 
 /* Returns the seconds that a driver may take to list its devices: CIREPRO_PROBE_TIMEOUT, or 30. */
 double probe_timeout(void);

@@ -245,7 +245,7 @@ static void restore_gtest_tag(char **text)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(tags); i++) {
         const char *rest = text_after(*text, tags[i][0]);
-        if (pattern_match("^(?:\\[[^]]+\\])* (?:[\\w/]+\\.\\w|\\d+ test)", rest, NULL))
+        if (rest && pattern_match("^(?:\\[[^]]+\\])* (?:[\\w/]+\\.\\w|\\d+ test)", rest, NULL))
             text_take(text, g_strconcat(tags[i][1], rest, NULL));
     }
 }

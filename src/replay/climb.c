@@ -5,7 +5,6 @@
 #include "recipe/task.h"
 #include "replay/reproductions.h"
 
-/* A rung that would take longer is only offered, unless --budget allows it. */
 #define AFFORDABLE_SECONDS 120
 
 static const char *const rung_words[RUNG_COUNT] = {
@@ -70,7 +69,7 @@ static bool has_toolchain_suite(const Recipe *recipe, const Overrides *overrides
     return task && task_builds_toolchain(task);
 }
 
-static gint64 affordable_seconds(const Overrides *overrides)
+gint64 climb_affordable_seconds(const Overrides *overrides)
 {
     return overrides->budget > 0 ? (gint64)overrides->budget : AFFORDABLE_SECONDS;
 }
@@ -78,7 +77,7 @@ static gint64 affordable_seconds(const Overrides *overrides)
 static bool is_affordable(const Recipe *recipe, const Overrides *overrides, const Result *result,
                           Rung rung)
 {
-    return seconds_of_rung(recipe, result, rung) <= affordable_seconds(overrides) &&
+    return seconds_of_rung(recipe, result, rung) <= climb_affordable_seconds(overrides) &&
            !(rung == RUNG_TARGET && has_toolchain_suite(recipe, overrides));
 }
 
@@ -145,7 +144,7 @@ static bool try_rung(Climb *climbing, Rung *rung, GError **error)
 
     /* The search for a flake has had its time. */
     gint64 most_runs =
-        higher.until_fail ? 1 : MAX(affordable_seconds(&higher) / MAX(seconds, 1), 1);
+        higher.until_fail ? 1 : MAX(climb_affordable_seconds(&higher) / MAX(seconds, 1), 1);
     if (MAX(higher.repeat, recipe->repeat) > most_runs)
         higher.repeat = most_runs;
     higher.until_fail = false;

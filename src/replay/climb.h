@@ -13,3 +13,6 @@ Result *climb(const Recipe *recipe, const Overrides *overrides, ReplayFunction *
 /* Returns the rung to which the result's tests could climb unasked, or else the result's own. */
 Rung climb_highest_affordable(const Recipe *recipe, const Overrides *overrides,
                               const Result *result);
+
+/* A rung that would take longer is only offered. */
+gint64 climb_affordable_seconds(const Overrides *overrides);

@@ -8,7 +8,7 @@ typedef struct {
     char *path;
     char *before, *after;
 } EditedFile;
-void edited_file_free(void *file);
+void edited_file_free(void *data);
 
 /* Returns the words by which the edit keeps a failure from counting, such as `|| true`, or NULL. */
 char *edit_new_silencer(const EditedFile *file);

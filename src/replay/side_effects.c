@@ -27,6 +27,7 @@ static void blame_change(Result *result, Phase phase, char *const *broken, const
             continue;
         test->verdict = VERDICT_DIFFERENT;
         strv_extend(&test->proof.breaks, broken);
+        text_take(&test->observed.fault.signature, g_strconcat(broken[0], " fails", NULL));
         text_set(&test->reason, reason);
     }
 }
@@ -40,6 +41,92 @@ static Overrides *for_one_run(const Overrides *overrides, Rung rung)
     once->mode.least_runs = 0;
     once->mode.purpose = PURPOSE_TRIAL;
     return once;
+}
+
+static char *name_some(char *const *names)
+{
+    g_auto(GStrv) first = NULL;
+    for (guint i = 0; i < MOST_NAMED && names[i]; i++)
+        strv_add(&first, names[i]);
+    if (strv_count(names) > MOST_NAMED)
+        strv_addf(&first, "%u more", strv_count(names) - MOST_NAMED);
+    return strv_in_words(first, " and ");
+}
+
+/* Keeps the names that failed in the run, or else those that did not. */
+static void sift(GStrv *names, const Result *run, bool keeps_failed)
+{
+    GStrv kept = NULL;
+    STRV_EACH (name, *names)
+        if (strv_has(run->failed_in_rung, *name) == keeps_failed)
+            strv_add(&kept, *name);
+    strv_replace(names, kept);
+}
+
+/* A test that fails only now and then is no fault of the change. */
+static bool find_steady_failures(const Result *first, const Recipe *recipe,
+                                 const Overrides *overrides, ReplayFunction *attempt, GStrv *names,
+                                 GError **error)
+{
+    if (!first->failed_in_rung)
+        return true;
+    g_autoptr(Result) second = attempt(recipe, overrides, error);
+    if (!second)
+        return false;
+    *names = g_strdupv(first->failed_in_rung);
+    sift(names, second, true);
+    return true;
+}
+
+static void withdraw_fixes(Result *result, Phase phase, const char *reason)
+{
+    ARRAY_EACH (TestResult, test, result->tests)
+        if (is_fixed(test, phase))
+            test_result_withdraw(test, reason);
+}
+
+/* CI's build broke before any test, so its log does not say how they are run. ctest's stand in, and
+ * since CI's commit does not build, they are held against its parent. */
+static bool run_later_tests(const Recipe *recipe, const Overrides *overrides,
+                            ReplayFunction *attempt, Result *result, GError **error)
+{
+    g_autoptr(Recipe) tests = recipe_copy(recipe);
+    g_ptr_array_set_size(tests->failures, 0);
+    g_ptr_array_add(tests->failures, failure_create(RUNNER_CTEST, EVERY_CASE, 0));
+    g_autoptr(Overrides) changed = for_one_run(overrides, RUNG_TARGET);
+    changed->mode.whole_run_seconds = climb_affordable_seconds(overrides);
+    ui_note("now the tests that CI did not get to");
+    g_autoptr(Result) first = attempt(tests, changed, error);
+    if (!first)
+        return false;
+    g_auto(GStrv) broken = NULL;
+    if (!find_steady_failures(first, tests, changed, attempt, &broken, error))
+        return false;
+    if (!broken)
+        return true;
+
+    ui_note("some fail; now the commit before CI's, to see whether they fail there too");
+    g_autoptr(Overrides) parent = overrides_of_unchanged(recipe, changed, result);
+    text_take(&parent->rev, g_strconcat(text_or(recipe->source.commit, result->commit), "^", NULL));
+    parent->yes = overrides->mode.yes_typed;
+    g_autoptr(GError) trouble = NULL;
+    g_autoptr(Result) before = attempt(tests, parent, &trouble);
+    if (!before && !error_is(trouble, ERROR_CONSENT) && !error_is(trouble, ERROR_NOT_FOUND))
+        return fail_with(error, &trouble);
+    bool ran_before = before && !fault_breaks_build(&result_deciding_test(before)->observed.fault);
+    if (ran_before)
+        sift(&broken, before, false);
+    if (!broken)
+        return true;
+    g_autofree char *some = name_some(broken);
+    g_autofree char *reason =
+        g_strdup_printf("it builds, but then %s failed twice; the commit before CI's %s", some,
+                        ran_before ? "has no such failure" : "could not be tried");
+    if (ran_before)
+        blame_change(result, PHASE_BUILD, broken, reason);
+    else
+        withdraw_fixes(result, PHASE_BUILD, reason);
+    return true;
 }
 
 /* The rest of a toolchain's build takes hours. */
@@ -81,32 +168,7 @@ static bool finish_build(const Recipe *recipe, const Overrides *overrides, Repla
         return true;
     }
     result->ran_rest = true;
-    return true;
-}
-
-static char *name_some(char *const *names)
-{
-    g_auto(GStrv) first = NULL;
-    for (guint i = 0; i < MOST_NAMED && names[i]; i++)
-        strv_add(&first, names[i]);
-    if (strv_count(names) > MOST_NAMED)
-        strv_addf(&first, "%u more", strv_count(names) - MOST_NAMED);
-    return strv_in_words(first, " and ");
-}
-
-/* Keeps the names that failed in a run of the tree, or else those that did not. */
-static bool sift(GStrv *names, bool keeps_failed, const Recipe *recipe, const Overrides *overrides,
-                 ReplayFunction *attempt, GError **error)
-{
-    g_autoptr(Result) run = attempt(recipe, overrides, error);
-    if (!run)
-        return false;
-    GStrv kept = NULL;
-    STRV_EACH (name, *names)
-        if (strv_has(run->failed_in_rung, *name) == keeps_failed)
-            strv_add(&kept, *name);
-    strv_replace(names, kept);
-    return true;
+    return goals || run_later_tests(recipe, overrides, attempt, result, error);
 }
 
 static bool run_other_tests(const Recipe *recipe, const Overrides *overrides,
@@ -127,23 +189,22 @@ static bool run_other_tests(const Recipe *recipe, const Overrides *overrides,
     if (first->verdict == VERDICT_REPRODUCED) {
         g_autofree char *reason =
             g_strdup_printf("it passes alone, but fails as in CI with --rung %s", rung_names[rung]);
-        ARRAY_EACH (TestResult, test, result->tests)
-            if (is_fixed(test, PHASE_TEST))
-                test_result_withdraw(test, reason);
+        withdraw_fixes(result, PHASE_TEST, reason);
         return true;
     }
     result->ran_rest = result_deciding_test(first)->passed;
 
-    /* One that fails only now and then is no fault of the change, nor one that fails without it. */
-    g_auto(GStrv) broken = g_strdupv(first->failed_in_rung);
-    if (broken && !sift(&broken, true, recipe, changed, attempt, error))
+    g_auto(GStrv) broken = NULL;
+    if (!find_steady_failures(first, recipe, changed, attempt, &broken, error))
         return false;
-    if (broken) {
-        ui_note("others fail; now the unchanged tree, to see whether they fail there too");
-        g_autoptr(Overrides) unchanged = overrides_of_unchanged(recipe, changed, result);
-        if (!sift(&broken, false, recipe, unchanged, attempt, error))
-            return false;
-    }
+    if (!broken)
+        return true;
+    ui_note("others fail; now the unchanged tree, to see whether they fail there too");
+    g_autoptr(Overrides) unchanged = overrides_of_unchanged(recipe, changed, result);
+    g_autoptr(Result) before = attempt(recipe, unchanged, error);
+    if (!before)
+        return false;
+    sift(&broken, before, false);
     if (!broken)
         return true;
     g_autofree char *some = name_some(broken);

@@ -33,7 +33,7 @@ typedef struct {
 /* These return a whole file for other people, with none of the user's paths, names or secrets. A
  * single result is a comparison with one cell. Markdown fits in a post on GitHub. */
 char *report_comment(const Findings *found);
-char *report_triage_markdown(const Triage *triage);
+char *report_triage_markdown(const Triage *found);
 char *report_html(const Comparison *found);
 char *report_junit(const Comparison *found);
 

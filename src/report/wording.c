@@ -194,6 +194,10 @@ static char *step_after_pass(const Result *result, const char *recipe, const cha
     if (test && test->proof.earlier)
         return g_strdup_printf("`cirepro bisect %s --good %.12s` finds the commit that broke it.",
                                recipe, result->commit);
+    if (test && test->proof.runs && result->ran_rest &&
+        test_phase(&test->expected.what) == PHASE_BUILD)
+        return g_strdup(
+            "push it. The rest builds too, but CI's log does not show its later steps.");
     if (test && test->proof.runs && result->ran_rest)
         return g_strdup("push it. It breaks nothing else in the command that failed in CI.");
     if (test && test->proof.runs)
@@ -204,7 +208,7 @@ static char *step_after_pass(const Result *result, const char *recipe, const cha
     if (!test || !test->test || test_phase(&test->expected.what) == PHASE_BUILD ||
         result_had_neighbours(result))
         return g_strdup_printf("`cirepro explain %s` ranks what still differs from CI.", as_before);
-    return g_strdup_printf("the test ran alone here; `cirepro provoke %s` tries it with CI's other "
+    return g_strdup_printf("`cirepro provoke %s` tries it with CI's other "
                            "tests and under noise, and `explain` ranks what still differs.",
                            as_before);
 }
@@ -234,7 +238,7 @@ char *wording_next_step(const Result *result)
     if (result->verdict == VERDICT_NOT_REPRODUCED)
         return step_after_pass(result, recipe, as_before);
     if (test && test->proof.breaks && test_phase(&test->expected.what) == PHASE_BUILD)
-        return g_strdup("mend that error too, and replay again.");
+        return g_strdup("mend that too, and replay again.");
     if (test && test->proof.breaks)
         return g_strdup("mend that too; `cirepro run` with --test NAME tries it alone.");
     if (result->verdict == VERDICT_DIFFERENT && test && test->expected.what.in_ci == IN_CI_PASSED)
@@ -244,6 +248,8 @@ char *wording_next_step(const Result *result)
                                as_before);
     if (test && test->expected.fault.kind == KIND_INFRASTRUCTURE)
         return g_strdup("run the job again in CI; there is nothing to build.");
+    if (test && test->proof.runs && test_phase(&test->expected.what) == PHASE_BUILD)
+        return g_strdup("see whether the change or this machine makes those tests fail.");
     if (test && test->proof.runs && !test->doubted_passes)
         return g_strconcat(
             "make the test pass with its check in place",

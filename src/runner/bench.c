@@ -16,6 +16,8 @@ gint64 bench_time_limit(const Bench *bench, const Test *test)
 gint64 bench_whole_run_limit(const Bench *bench, const Test *test)
 {
     const gint64 slower_machine = 4;
+    if (bench->context->task->overrides->mode.whole_run_seconds)
+        return bench->context->task->overrides->mode.whole_run_seconds;
     gint64 expected = recipe_seconds_of_whole_run(bench->context->task->ci, test);
     return MAX(bench_time_limit(bench, test), DEFAULT_TEST_SECONDS) + slower_machine * expected;
 }

@@ -193,7 +193,9 @@ static Observation *observe(const Test *test, const CommandRun *run)
     if (cases->failures->len)
         return observation_not_run(
             output->text, "it ran only with other parameters, and failed with one of those");
-    return observation_not_found(output->text, "the filter matched no googletest case");
+    return observation_not_found(
+        output->text,
+        "the filter matched no googletest case; it may have been renamed, disabled or removed");
 }
 
 static GStrv command_of(const Bench *bench, const Test *test, const char *program,

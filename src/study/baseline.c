@@ -150,8 +150,10 @@ bool baseline_add(Trials *trials, const Recipe *recipe, const Overrides *overrid
 
     g_autoptr(Result) measured = NULL;
     const Result *here = result;
-    if (needs_measuring(recipe, result))
-        here = measured = measure_rate(trials, held, overrides, result, error);
+    if (needs_measuring(recipe, result)) {
+        measured = measure_rate(trials, held, overrides, result, error);
+        here = measured;
+    }
     if (!here)
         return false;
 

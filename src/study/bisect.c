@@ -127,6 +127,7 @@ static bool consult(guint index, gint64 runs, gint64 enough, TrialRuns *answer, 
 {
     const Bisector *bisector = data;
     const CandidateList *candidates = bisector->candidates;
+    g_assert(candidates->values);
     const char *name = (candidates->nightlies ? candidates->nightlies : candidates->values)[index];
     if (!step_at(bisector->bisection, name) &&
         !take_step(bisector, index, name, (Runs){runs, enough, .uncut = true}, error))
@@ -292,18 +293,20 @@ static bool find_passing_revert(Bisector *bisector, const GPtrArray *whole, cons
     g_autoptr(Repository) repository = repository_open(name, bisector->overrides->source, error);
     if (!repository)
         return false;
+    const CandidateList *searched = bisector->candidates;
     g_auto(CandidateList) all = candidates_of(whole);
     bisector->candidates = &all;
     g_autoptr(GArray) reverts = history_reverts(repository, whole, culprit);
-    for (guint i = reverts->len; i > 0 && !*restart; i--) {
+    bool consulted = true;
+    for (guint i = reverts->len; i > 0 && consulted && !*restart; i--) {
         guint index = g_array_index(reverts, guint, i - 1);
         TrialRuns trial = {0};
-        if (!consult(index, runs, 1, &trial, bisector, error))
-            return false;
-        if (!trial.reproductions && !trial.skipped)
+        consulted = consult(index, runs, 1, &trial, bisector, error);
+        if (consulted && !trial.reproductions && !trial.skipped)
             *restart = index;
     }
-    return true;
+    bisector->candidates = searched;
+    return consulted;
 }
 
 static bool search_commits(Bisector *bisector, GPtrArray *whole, GError **error)

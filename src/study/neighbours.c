@@ -67,7 +67,7 @@ static GStrv nearest_last(char *const *tests, const char *test)
     }
 
     GStrv reversed = NULL;
-    for (guint i = strv_count(nearest_first); i > 0; i--)
+    for (guint i = strv_count(nearest_first); nearest_first && i > 0; i--)
         if (!text_equal(nearest_first[i - 1], test))
             strv_add(&reversed, nearest_first[i - 1]);
     return reversed;
@@ -108,7 +108,7 @@ static GStrv slice_from_end(char *const *names, guint skipped, guint most)
 {
     guint end = strv_count(names) - MIN(skipped, strv_count(names));
     GStrv slice = NULL;
-    for (guint i = end - MIN(end, most); i < end; i++)
+    for (guint i = end - MIN(end, most); names && i < end; i++)
         strv_add(&slice, names[i]);
     return slice;
 }

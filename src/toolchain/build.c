@@ -136,7 +136,7 @@ static bool runs_on_toolchain(const Task *task, const Build *build)
         return false;
     if (task_builds_toolchain(task))
         return true;
-    return text_equal(build->tree->compiler->cxx, build->toolchain->compiler);
+    return build->tree && text_equal(build->tree->compiler->cxx, build->toolchain->compiler);
 }
 
 static GStrv standalone_directories(const Task *task)

@@ -446,3 +446,24 @@ def test_a_test_that_always_skips_many_parts_can_be_fixed(user, project):
     notices = "".join(f'  puts("{name}vector is not supported");\n' for name in "abcdefghijkl")
     test = TEST.replace(CHECK, notices + "  fflush(stdout);\n" + CHECK)
     user.run(*project(FILES | {"tests/t.c": test}, {"sum.c": SOUND}), "--rev", "changed")
+
+
+@pytest.mark.parametrize("mended, status", [(SOUND, 0), (BROKEN, 4)])
+def test_a_fix_of_the_build_must_pass_the_tests_that_ci_never_reached(
+    user, project, mended, status
+):
+    """CI's commit is the first, so nothing shows that the tests ever passed here."""
+    run = project(FILES | {"sum.c": library("return a + c;")}, {"sum.c": mended})
+    assert ("t failed twice" in user.run(*run, "--rev", "changed", status=status).out) == (
+        status == 4
+    )
+
+
+@pytest.mark.parametrize("earlier, status", [(SOUND, 3), (BROKEN, 0)])
+def test_those_tests_are_held_against_the_commit_before_cis(user, project, earlier, status):
+    git(user.home, "init", "--quiet", "clone")
+    edit(user, FILES | {"sum.c": earlier})
+    git(user.home / "clone", "add", "--all")
+    git(user.home / "clone", "commit", "--quiet", "--message", "earlier")
+    run = project(FILES | {"sum.c": library("return a + c;")}, {"sum.c": BROKEN})
+    user.run(*run, "--rev", "changed", status=status)

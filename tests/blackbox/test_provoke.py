@@ -34,7 +34,7 @@ def test_one_earlier_neighbour_among_200(user, project):
     files = lit_suite({"t037": "touch held\n", "victim": VICTIM})
     # These are upstream's options, with which the passes are only listed at the end.
     job = project(files, steps=(CONFIGURE, f"{RUN_LIT} -s --show-pass -j1 src/suite"))
-    assert "ran alone here; `cirepro provoke" in user.run(*job, *ALONE, status=0).out
+    assert "Next: `cirepro provoke" in user.run(*job, *ALONE, status=0).out
     found = user.json("provoke", *recipe_of(user, job), *QUICK, "-o", "provoked.yaml", status=0)
     assert conditions(found) == [("after", "S :: t037.t")]
     assert found["neighbours"] == ["S :: t037.t"] and found["trials"] <= 40
