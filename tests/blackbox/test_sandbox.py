@@ -349,7 +349,7 @@ def test_drivers_are_listed_in_the_sandbox(user, home, kind, trying):
     "attempt, thing",
     [
         ("tmpfile()", "a file in /tmp"),
-        ('!mkdir("/tmp/cirepro-made-up", 0700) && !rmdir("/tmp/cirepro-made-up")', "a file in /tmp"),
+        ('!mkdir("/tmp/cirepro-none", 0700) && !rmdir("/tmp/cirepro-none")', "a file in /tmp"),
         ("socket(AF_UNIX, SOCK_STREAM, 0) >= 0", "a local socket"),
     ],
 )
