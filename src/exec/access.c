@@ -9,6 +9,7 @@
 #include "exec/environment.h"
 #include "exec/executor.h"
 
+#include <link.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -163,6 +164,15 @@ static void allow_listed_in(Sandbox *sandbox, const char *place, const char *glo
     }
 }
 
+/* cirepro runs in the sandbox too, and its own libraries need not be the system's. */
+static int allow_loaded_library(struct dl_phdr_info *library, G_GNUC_UNUSED size_t size,
+                                void *sandbox)
+{
+    if (g_path_is_absolute(library->dlpi_name))
+        allow_path(sandbox, library->dlpi_name);
+    return 0;
+}
+
 /* This much is needed to start any command. */
 static void allow_machine(Sandbox *sandbox)
 {
@@ -174,6 +184,7 @@ static void allow_machine(Sandbox *sandbox)
     }
     g_autofree char *self = program_path();
     sandbox_allow(sandbox, self, SHARE_READ_ONLY);
+    dl_iterate_phdr(allow_loaded_library, sandbox);
     allow_named(sandbox, text_or(g_getenv("LD_LIBRARY_PATH"), ""));
 }
 
