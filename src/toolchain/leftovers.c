@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define BUILT_LIST ".built-files"
 
@@ -28,7 +29,7 @@ typedef struct {
 static bool read_version(const char *path, Version *version)
 {
     struct stat status;
-    if (stat(path, &status) != 0)
+    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
     g_autofree char *checksum = file_checksum(path);
     if (!checksum)
@@ -36,6 +37,20 @@ static bool read_version(const char *path, Version *version)
     g_strlcpy(version->checksum, checksum, sizeof version->checksum);
     version->modified = status.st_mtim;
     return true;
+}
+
+static GStrv all_paths(const char *root)
+{
+    g_autoptr(GPtrArray) entries = tree_list(root);
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    ARRAY_EACH (TreeEntry, entry, entries)
+        g_strv_builder_add(paths, entry->path);
+    return g_strv_builder_end(paths);
+}
+
+static int deeper_first(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)b, *(char *const *)a);
 }
 
 static bool remove_configured(const Reconfiguration *state, GError **error)
@@ -46,9 +61,11 @@ static bool remove_configured(const Reconfiguration *state, GError **error)
 
     g_autoptr(GHashTable) list = path_list_read(state->build, CONFIGURED_LIST);
     g_autofree char **written = (char **)g_hash_table_get_keys_as_array(list, NULL);
+    qsort(written, g_hash_table_size(list), sizeof *written, deeper_first);
     STRV_EACH (path, written) {
+        /* A project may take a directory for a sign that it has made what belongs there. */
         Version version;
-        if (!read_version(*path, &version))
+        if (!path_check_links(*path, NULL) || rmdir(*path) == 0 || !read_version(*path, &version))
             continue;
         g_hash_table_insert(state->removed, g_strdup(*path), g_memdup2(&version, sizeof version));
         if (!tree_remove(*path, error))
@@ -64,7 +81,7 @@ Reconfiguration *reconfiguration_begin(const char *build, GError **error)
     state->removed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     if (!remove_configured(state, error) || !directory_make(build, error))
         return NULL;
-    state->kept = path_set_new(directory_find(build, "*"));
+    state->kept = path_set_new(all_paths(build));
     return g_steal_pointer(&state);
 }
 
@@ -82,7 +99,7 @@ static void restore_time_if_same(const Reconfiguration *state, const char *path)
 
 bool reconfiguration_end(const Reconfiguration *state, GError **error)
 {
-    g_auto(GStrv) present = directory_find(state->build, "*");
+    g_auto(GStrv) present = all_paths(state->build);
     g_autoptr(GPtrArray) written = g_ptr_array_new();
     STRV_EACH (path, present) {
         /* FetchContent keeps its downloads current by itself, and ninja's records are ninja's. */
@@ -107,12 +124,8 @@ void reconfiguration_free(Reconfiguration *state)
 
 static bool mark(const char *root, GError **error)
 {
-    g_autoptr(GPtrArray) entries = tree_list(root);
-    g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    ARRAY_EACH (TreeEntry, entry, entries)
-        g_ptr_array_add(paths, entry->path);
-    g_ptr_array_add(paths, NULL);
-    return path_list_write(root, BUILT_LIST, (char **)paths->pdata, error);
+    g_auto(GStrv) paths = all_paths(root);
+    return path_list_write(root, BUILT_LIST, paths, error);
 }
 
 bool leftovers_mark(const BuildTree *tree, GError **error)

@@ -79,3 +79,17 @@ ExternalProject_Add(dep URL ${CMAKE_SOURCE_DIR}/dep CONFIGURE_COMMAND "" BUILD_C
     for _ in range(2):
         user.run(*command, status=1)
         user.run(*command, "--rev", "changed", status=0)
+
+
+def test_a_directory_that_cmake_filled_once_is_filled_again(user, project):
+    """Unified Runtime fetches its headers only if their directory is not there."""
+    lists = SCRIPT + (
+        "if(NOT EXISTS ${CMAKE_BINARY_DIR}/fetched)\n"
+        "  file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/fetched/.git/hooks)\n"
+        "  file(WRITE ${CMAKE_BINARY_DIR}/fetched/include/a.h bad)\n"
+        "endif()\n"
+    )
+    files = {"CMakeLists.txt": lists, "t.sh": "! grep -r bad fetched"}
+    command = project(files, {"README": "a"})
+    user.run(*command, status=1)
+    user.run(*command, "--rev", "changed", status=1)
