@@ -98,8 +98,8 @@ GPtrArray *cache_prune(double idle_days, GError **error)
         /* It may have been used, or removed, since it was listed. */
         if (!lock_try(lock, LOCK_EXCLUSIVE) || days_idle(entry->path) < idle_days)
             continue;
-        /* A shell was killed there, and the next replay will save its edits. */
-        if (snapshot_has_edits(entry->path))
+        /* The next replay will save what was edited there. */
+        if (snapshot_holds_work(entry->path))
             continue;
         if (!remove_entry(entry->path, error) || !snapshot_forget(entry->path, error))
             return NULL;

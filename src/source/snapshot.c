@@ -179,6 +179,17 @@ bool snapshot_has_edits(const char *root)
     return file_exists(editing);
 }
 
+bool snapshot_holds_work(const char *root)
+{
+    if (!snapshot_has_edits(root))
+        return false;
+    g_autofree char *editing = store_path(root, EDITING);
+    if (!file_exists(editing))
+        return true;
+    g_auto(GStrv) changes = snapshot_changes(root);
+    return changes != NULL;
+}
+
 static bool is_binary(const char *path)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))

@@ -18,8 +18,11 @@ GStrv snapshot_changes(const char *root);
  * unless they are very large, and parts each from its hard links. */
 bool snapshot_begin_edits(const char *root, const char *pattern, GError **error);
 
-/* Tells whether a shell's edits, in this directory or one inside it, have yet to be saved. */
+/* Whether this directory, or one inside it, is being watched for a shell's edits. */
 bool snapshot_has_edits(const char *root);
+
+/* The same, unless it is known that nothing has changed. */
+bool snapshot_holds_work(const char *root);
 
 /* Returns the directory of the originals, to which the caller may add more. */
 char *snapshot_originals(const char *root);
