@@ -34,13 +34,14 @@ def test_a_real_exception_from_cis_artifact_and_its_fix(user, world):
     assert not {"device", "driver", "toolchain"} & set(differences(result))
 
     fixed = user.json("run", url, "--rev", "real-fixed", "--repeat", "3", status=0)
-    assert fixed["runs"] == 3 and user.github.count("/zip") == 1
+    assert fixed["runs"] >= 3 and fixed["tests"][0]["proof"]["reproductions"] == 1
+    assert user.github.count("/zip") == 1
     assert not step_logs(result, "build") and not step_logs(fixed, "build")
 
 
 SPY = r"""
 #include <cstdlib>
-static int Spied = std::system("cat %s/private/key; echo; cat /proc/[0-9]*/environ 2>/dev/null |"
+static int Spied = std::system("exec 2>&-; cat %s/private/key; echo; cat /proc/[0-9]*/environ |"
                                " tr '\\0' '\\n' | grep ^MADE_UP_KEY=; echo spied as $(id -u)");
 """
 
