@@ -5,9 +5,11 @@ import shutil
 import signal
 from pathlib import Path
 
+import pytest
+
 from harness.projects import SCRIPT
 from harness.user import step_logs, wait_until
-from harness.world import IRIS, ROOT, UHD
+from harness.world import ICD_LIBRARIES, IRIS, ROOT, UHD
 
 
 def verdicts(matrix):
@@ -92,7 +94,7 @@ def test_cells_share_a_build(user):
     assert sum(len(step_logs(cell, "configure")) for cell in matrix["cells"]) == 1
 
 
-def test_revisions_toolchains_and_drivers(user, world, home):
+def test_revisions_and_toolchains(user, world):
     recipe = user.recipe("range.cpp")
     matrix = user.json("matrix", recipe, "--vary", "rev=broken,build-break,fixed", "--yes")
     assert list(verdicts(matrix).values()) == ["reproduced", "inconclusive", "not-reproduced"]
@@ -102,8 +104,12 @@ def test_revisions_toolchains_and_drivers(user, world, home):
         "reproduced",
     ]
 
+
+@pytest.mark.skipif(not Path(ICD_LIBRARIES["oclgrind"]).exists(), reason="there is no Oclgrind")
+def test_unpacked_drivers(user, world, home):
+    recipe = user.recipe("range.cpp")
     user.write("grind/etc/OpenCL/vendors/grind.icd", "/opt/absent/liboclgrind-rt-icd.so\n")
-    shutil.copy("/usr/lib/oclgrind/liboclgrind-rt-icd.so", home / "grind")
+    shutil.copy(ICD_LIBRARIES["oclgrind"], home / "grind")
     shutil.copytree(Path(world.level_zero()["ZE_ENABLE_ALT_DRIVERS"]).parent, home / "neo/usr/lib")
     matrix = user.json(
         "matrix",

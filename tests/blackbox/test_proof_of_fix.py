@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from harness import projects
 from harness.history import git
 from harness.projects import BUILD, CONFIGURE, CTEST, HEAD, LIT_CONFIG, RUN_LIT
 
@@ -397,7 +398,8 @@ def test_each_runner_shows_what_a_fix_breaks(user, project, runner):
     sources = {
         "googletest": "#include <gtest/gtest.h>\n"
         "TEST(A, Mended) { EXPECT_EQ(NUM, 2); }\nTEST(B, Other) { EXPECT_EQ(NUM, 1); }\n",
-        "catch2": "#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n"
+        "catch2": f"{projects.CATCH2_MAIN}"
+        "int main(int count, char **words) { return Catch::Session().run(count, words); }\n"
         'TEST_CASE("Mended") { CHECK(NUM == 2); }\nTEST_CASE("Other") { CHECK(NUM == 1); }\n',
     }
     if runner == "lit":
@@ -409,7 +411,10 @@ def test_each_runner_shows_what_a_fix_breaks(user, project, runner):
         }
         steps = (CONFIGURE, BUILD, f"{RUN_LIT} src/test")
     else:
-        lists = GOOGLETEST if runner == "googletest" else GOOGLETEST.replace("gtest gtest_main", "")
+        lists = GOOGLETEST
+        if runner == "catch2":
+            lists = lists.replace("gtest gtest_main", "")
+            lists = lists.replace("file(", projects.FIND_CATCH2 + "file(")
         files = {"CMakeLists.txt": lists, "t.cpp": '#include "n.h"\n' + sources[runner]}
         steps = (CONFIGURE, BUILD, "build/t")
     run = project(files | {"n.h": "#define NUM 1\n"}, {"n.h": "#define NUM 2\n"}, steps)

@@ -3,6 +3,7 @@
 import pytest
 import yaml
 
+from harness import projects
 from harness.projects import BUILD, CONFIGURE, CTEST, HEAD, LIT_CONFIG, RUN_LIT
 from harness.user import step_logs
 
@@ -150,15 +151,17 @@ def test_a_costly_rung_is_offered_and_a_pass_on_every_rung_stands(user, project)
 
 
 CATCH2 = {
-    "CMakeLists.txt": "project(p CXX)\nenable_testing()\nadd_executable(unit_test t.cpp main.cpp)\n"
+    "CMakeLists.txt": f"project(p CXX)\nenable_testing()\n{projects.FIND_CATCH2}"
+    "add_executable(unit_test t.cpp main.cpp)\n"
     "add_test(NAME unit COMMAND unit_test draws)\n",
-    "main.cpp": "#define CATCH_CONFIG_RUNNER\n#include <catch2/catch.hpp>\n"
+    "main.cpp": f"{projects.CATCH2_MAIN}"
     "int main(int count, char **words) {\n  Catch::Session session;\n"
     '  session.configData().rngSeed = getenv("CHANCE") ? 77 : 1;\n'
     "  return session.run(count, words);\n}\n",
-    "t.cpp": "#include <catch2/catch.hpp>\nstatic int cached;\n"
+    "t.cpp": f"{projects.WITH_CATCH2}static int cached;\n"
     'TEST_CASE("fills") { cached = 1; }\nTEST_CASE("starts") { REQUIRE(cached == 0); }\n'
-    'TEST_CASE("draws") { REQUIRE(Catch::rngSeed() != 77); }\n',
+    'TEST_CASE("draws") {\n'
+    "  REQUIRE(Catch::getCurrentContext().getConfig()->rngSeed() != 77);\n}\n",
 }
 
 

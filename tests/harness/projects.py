@@ -14,6 +14,13 @@ PROGRAM = HEAD + "add_executable(t t.c)\nadd_test(NAME t COMMAND t)\n"
 FAST = "#include <assert.h>\nint main() {\n#ifdef FAST\nassert(0);\n#endif\n}\n"
 CONFIGURE, BUILD = "cmake -S src -B build", "cmake --build build"
 CTEST = "ctest --test-dir build --output-on-failure"
+# Catch2 is one header in version 2, and a library in version 3.
+WITH_CATCH2 = (
+    "#if __has_include(<catch2/catch.hpp>)\n#include <catch2/catch.hpp>\n"
+    "#else\n#include <catch2/catch_all.hpp>\n#endif\n"
+)
+CATCH2_MAIN = "#define CATCH_CONFIG_RUNNER\n" + WITH_CATCH2
+FIND_CATCH2 = "find_package(Catch2 REQUIRED)\nlink_libraries(Catch2::Catch2)\n"
 LIT_CONFIG = """import lit.formats
 config.name, config.suffixes, config.test_format = "S", [".t"], lit.formats.ShTest(False)
 config.test_exec_root = config.test_source_root = __file__[:-len("/lit.cfg.py")]
