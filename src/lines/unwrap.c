@@ -243,9 +243,9 @@ static void restore_gtest_tag(char **text)
         {"[ FAILED ]", "[  FAILED  ]"},  {"[ PASSED ]", "[  PASSED  ]"},
         {"[ SKIPPED ]", "[  SKIPPED ]"},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(tags); i++) {
+    for (size_t i = 0; *text && i < G_N_ELEMENTS(tags); i++) {
         const char *rest = text_after(*text, tags[i][0]);
-        if (rest && pattern_match("^(?:\\[[^]]+\\])* (?:[\\w/]+\\.\\w|\\d+ test)", rest, NULL))
+        if (pattern_match("^(?:\\[[^]]+\\])* (?:[\\w/]+\\.\\w|\\d+ test)", rest, NULL))
             text_take(text, g_strconcat(tags[i][1], rest, NULL));
     }
 }
