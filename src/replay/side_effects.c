@@ -134,8 +134,10 @@ static bool finish_build(const Recipe *recipe, const Overrides *overrides, Repla
                          Result *result, GError **error)
 {
     const TestResult *fixed = first_fixed(result, PHASE_BUILD);
+    if (!fixed || fixed->expected.what.suite)
+        return true;
     g_autoptr(Task) task = task_new(recipe, overrides, NULL);
-    if (!fixed || !task || task_builds_toolchain(task) || fixed->expected.what.suite)
+    if (!task || task_builds_toolchain(task))
         return true;
     g_autoptr(Recipe) rest = recipe_copy(recipe);
     g_ptr_array_set_size(rest->failures, 0);

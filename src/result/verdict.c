@@ -54,13 +54,13 @@ static char *new_skip_notice(const Fault *ci, const char *printed)
     /* In the output of many cases, the notice may be any case's. */
     if (strstr(printed, "[ RUN ") != g_strrstr(printed, "[ RUN "))
         return NULL;
-    /* CI may have printed this one too, after those that were kept. */
-    if (strv_count(ci->skips) >= MOST_SKIP_NOTICES)
-        return NULL;
+    /* CI may have said "not supported" of more than was kept. A word of skipping always counts. */
+    bool may_be_routine = strv_count(ci->skips) >= MOST_SKIP_NOTICES;
     g_auto(GStrv) notices = complaints_skip_notices(printed);
     g_auto(GStrv) given_to_filecheck = complaints_skip_notices(text_or(ci->input, ""));
     STRV_EACH (notice, notices)
-        if (!strv_has(ci->skips, *notice) && !strv_has(given_to_filecheck, *notice))
+        if (!strv_has(ci->skips, *notice) && !strv_has(given_to_filecheck, *notice) &&
+            (!may_be_routine || strcasestr(*notice, "skipp")))
             return g_strdup(*notice);
     return NULL;
 }

@@ -472,3 +472,11 @@ def test_those_tests_are_held_against_the_commit_before_cis(user, project, earli
     git(user.home / "clone", "commit", "--quiet", "--message", "earlier")
     run = project(FILES | {"sum.c": library("return a + c;")}, {"sum.c": BROKEN})
     user.run(*run, "--rev", "changed", status=status)
+
+
+def test_a_new_skip_counts_among_many_notices(user, project):
+    notices = "".join(f'  puts("{name}vector is not supported");\n' for name in "abcdefghijkl")
+    test = TEST.replace(CHECK, notices + "  fflush(stdout);\n" + CHECK)
+    skips = library('puts("skipping the sum");\nexit(0);')
+    run = project(FILES | {"tests/t.c": test}, {"sum.c": skips})
+    assert "now skips" in user.run(*run, "--rev", "changed", status=4).out
