@@ -57,16 +57,31 @@ def test_killed_at_each_step(user, call, stride):
     assert kills >= 4
 
 
+def killed_while(user, program, *command):
+    """Runs cirepro until a step shows. False if the step came and went between two looks."""
+    victim = user.start(*command)
+    wait_until(
+        lambda: victim.poll() is not None
+        or any(program in line for line in user.processes().values())
+    )
+    victim.kill()
+    status = user.finish(victim, None).returncode
+    assert status in (1, -signal.SIGKILL), victim.err
+    return status != 1
+
+
 @pytest.mark.parametrize(
     "program", ["read-tree", "configure.py", "cmake", "-o tools/sycl/CMakeFiles", "lit.py"]
 )
 def test_killed_during_a_source_build(user, program):
     command = ("replay", user.recipe(RANGE, expired=True))
     user.github.faults.append(("upload-pack", lambda _: bool(threading.Event().wait(0.1))))
-    victim = user.start(*command)
-    wait_until(lambda: any(program in line for line in user.processes().values()))
-    victim.kill()
-    user.finish(victim, -signal.SIGKILL)
+    for _ in range(20):
+        if killed_while(user, program, *command):
+            break
+        subprocess.run(["rm", "-r", user.cache], check=True)
+    else:
+        pytest.fail(f"{program} never ran")
     assert_recovers(user, *command)
 
 
