@@ -43,7 +43,6 @@ typedef struct {
 #define OWN_ARCHITECTURE AUDIT_ARCH_RISCV64
 #endif
 #define FIRST_X32_CALL 0x40000000
-#define SOCKET_TYPE_BITS 0xf
 
 /* A program could type into the terminal of `cirepro shell`, or read the user's keys. io_uring and
  * the calls of another architecture would get round these filters, and a listener of its own would
@@ -83,20 +82,6 @@ static const struct sock_filter no_local_streams[] = {
     LOAD(args[0]),
     UNLESS_EQUAL_SKIP(AF_UNIX, 4),
     LOAD(args[1]),
-    BPF_STMT(BPF_ALU | BPF_AND | BPF_K, SOCKET_TYPE_BITS),
-    UNLESS_EQUAL_SKIP(SOCK_STREAM, 1),
-    REFUSE(EACCES),
-    ALLOW,
-};
-
-/* The same, but for the plain ones that refusals.c answers. */
-static const struct sock_filter no_flagged_local_streams[] = {
-    LOAD(nr),
-    UNLESS_EQUAL_SKIP(SYS_socket, 7),
-    LOAD(args[0]),
-    UNLESS_EQUAL_SKIP(AF_UNIX, 5),
-    LOAD(args[1]),
-    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SOCK_STREAM, 3, 0),
     BPF_STMT(BPF_ALU | BPF_AND | BPF_K, SOCKET_TYPE_BITS),
     UNLESS_EQUAL_SKIP(SOCK_STREAM, 1),
     REFUSE(EACCES),
@@ -183,9 +168,7 @@ bool landlock_enter(const Sandbox *sandbox, bool is_watched)
         return false;
     if (version < SINCE_TRUNCATE && !ADD_FILTER(no_truncate))
         return false;
-    if (!landlock_refuses_sockets())
-        return true;
-    return is_watched ? ADD_FILTER(no_flagged_local_streams) : ADD_FILTER(no_local_streams);
+    return !landlock_refuses_sockets() || is_watched || ADD_FILTER(no_local_streams);
 }
 
 bool landlock_seal_namespaces(bool offline)

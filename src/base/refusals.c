@@ -10,6 +10,7 @@
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -20,10 +21,11 @@
 struct Refusals {
     const Sandbox *sandbox;
     int listener, record;
+    /* One end of a socketpair(), which the sandbox allows anyway. It can never be connected anew.
+     */
+    int decoy;
 };
 
-/* The C library and the display's look for daemons that need not be there, always with
- * SOCK_CLOEXEC. So only a plain stream socket is taken for the test's own. */
 static const struct sock_filter attempts[] = {
     LOAD(nr),
 #ifdef SYS_mkdir
@@ -37,10 +39,15 @@ static const struct sock_filter attempts[] = {
     BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, O_CREAT | (O_TMPFILE & ~O_DIRECTORY), 0, 1),
     REPORT,
     ALLOW,
-    UNLESS_EQUAL_SKIP(SYS_socket, 5),
+    UNLESS_EQUAL_SKIP(SYS_bind, 1),
+    REPORT,
+    UNLESS_EQUAL_SKIP(SYS_connect, 1),
+    REPORT,
+    UNLESS_EQUAL_SKIP(SYS_socket, 6),
     LOAD(args[0]),
-    UNLESS_EQUAL_SKIP(AF_UNIX, 3),
+    UNLESS_EQUAL_SKIP(AF_UNIX, 4),
     LOAD(args[1]),
+    BPF_STMT(BPF_ALU | BPF_AND | BPF_K, SOCKET_TYPE_BITS),
     UNLESS_EQUAL_SKIP(SOCK_STREAM, 1),
     REPORT,
     ALLOW,
@@ -51,12 +58,16 @@ Refusals *refusals_prepare(const Sandbox *sandbox, const char *path)
     int record = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (record < 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0)
         return NULL;
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return NULL;
+    close(ends[1]);
     struct sock_fprog program = {G_N_ELEMENTS(attempts), (struct sock_filter *)attempts};
     int listener = (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
                                 SECCOMP_FILTER_FLAG_NEW_LISTENER, &program);
     if (listener < 0)
         return NULL;
-    Refusals refusals = {sandbox, listener, record};
+    Refusals refusals = {sandbox, listener, record, ends[0]};
     return g_memdup2(&refusals, sizeof refusals);
 }
 
@@ -76,16 +87,57 @@ static bool is_in_closed_tmp(const Sandbox *sandbox, pid_t process, guint64 addr
     return !sandbox_can_write(sandbox, path) && (is_nameless || access(path, F_OK) != 0);
 }
 
-static const char *what_is_refused(const Sandbox *sandbox, const struct seccomp_notif *call)
+static const char *review_file(const Sandbox *sandbox, const struct seccomp_notif *call)
 {
     const __u64 *arguments = call->data.args;
-    if (call->data.nr == SYS_socket)
-        return landlock_refuses_sockets() ? REFUSED_SOCKET "\n" : NULL;
     bool has_directory = call->data.nr == SYS_openat || call->data.nr == SYS_mkdirat;
     bool is_nameless = call->data.nr == SYS_openat && (arguments[2] & O_TMPFILE) == O_TMPFILE;
     if (is_in_closed_tmp(sandbox, (pid_t)call->pid, arguments[has_directory], is_nameless))
         return REFUSED_FILE "\n";
     return NULL;
+}
+
+/* The C library and the display's look for daemons that need not be there, always with
+ * SOCK_CLOEXEC. So such a socket is a decoy, and is taken for the test's own only once bound. */
+static const char *answer_socket(const Refusals *refusals, const struct seccomp_notif *call,
+                                 struct seccomp_notif_resp *answer)
+{
+    if (!landlock_refuses_sockets())
+        return NULL;
+    struct seccomp_notif_addfd gift = {call->id, .srcfd = (__u32)refusals->decoy,
+                                       .newfd_flags = O_CLOEXEC};
+    int given = -1;
+    if (call->data.args[1] & SOCK_CLOEXEC)
+        given = ioctl(refusals->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &gift);
+    if (given >= 0) {
+        *answer = (struct seccomp_notif_resp){call->id, .val = given};
+        return NULL;
+    }
+    *answer = (struct seccomp_notif_resp){call->id, .error = -EACCES};
+    return REFUSED_SOCKET "\n";
+}
+
+static bool is_on_decoy(const Refusals *refusals, const struct seccomp_notif *call)
+{
+    char path[64];
+    g_snprintf(path, sizeof path, "/proc/%u/fd/%d", call->pid, (int)call->data.args[0]);
+    struct stat used, decoy;
+    return stat(path, &used) == 0 && fstat(refusals->decoy, &decoy) == 0 &&
+           used.st_dev == decoy.st_dev && used.st_ino == decoy.st_ino;
+}
+
+/* Returns the line to record, if any. The call goes on unless the answer is replaced. */
+static const char *review(const Refusals *refusals, const struct seccomp_notif *call,
+                          struct seccomp_notif_resp *answer)
+{
+    if (call->data.nr == SYS_socket)
+        return answer_socket(refusals, call, answer);
+    if (call->data.nr != SYS_bind && call->data.nr != SYS_connect)
+        return review_file(refusals->sandbox, call);
+    if (!is_on_decoy(refusals, call))
+        return NULL;
+    *answer = (struct seccomp_notif_resp){call->id, .error = -EACCES};
+    return call->data.nr == SYS_bind ? REFUSED_SOCKET "\n" : NULL;
 }
 
 static void *watch(void *data)
@@ -98,13 +150,11 @@ static void *watch(void *data)
                 continue;
             return NULL;
         }
-        const char *refused = what_is_refused(refusals->sandbox, &call);
+        struct seccomp_notif_resp answer = {call.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
+        const char *refused = review(refusals, &call, &answer);
         if (refused && refused != latest &&
             file_write_all(refusals->record, refused, strlen(refused)))
             latest = refused;
-        struct seccomp_notif_resp answer = {call.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
-        if (refused && call.data.nr == SYS_socket)
-            answer = (struct seccomp_notif_resp){call.id, .error = -EACCES};
         ioctl(refusals->listener, SECCOMP_IOCTL_NOTIF_SEND, &answer);
     }
 }

@@ -48,7 +48,8 @@ bool standalone_configure(const Bench *bench, const char *directory, char *const
     /* lit's tests only run there, so all that is new is a leftover. Other suites are built there.
      */
     bool only_runs = bench->suite->runner == RUNNER_LIT;
-    if (mark_is(directory, CONFIGURED_MARK, state) && (!only_runs || snapshot_restore(directory)))
+    if (mark_is(directory, CONFIGURED_MARK, state) &&
+        (!only_runs || snapshot_restore(directory, false)))
         return true;
     if (!exec_remove(exec, directory, error))
         return false;

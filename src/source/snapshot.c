@@ -27,8 +27,16 @@ static char *store_path(const char *root, const char *name)
     return cache_path("snapshots", text_or(text_after(root, cache), root), name);
 }
 
-/* Maps the path of each file and link below the root to its mode, size and time. */
-static GHashTable *describe_files(const char *root)
+/* Returns when a shell's edits began, or a time that never comes. */
+static gint64 start_of_edits(const char *root)
+{
+    g_autofree char *editing = store_path(root, EDITING);
+    return file_exists(editing) ? tree_modified(editing) : G_MAXINT64;
+}
+
+/* Maps the path of each file and link below the root to its mode, size and time. An edit can keep
+ * all three, so a file that was touched since `edits_began` is described as that alone. */
+static GHashTable *describe_files(const char *root, gint64 edits_began)
 {
     GHashTable *files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GPtrArray) entries = tree_list(root);
@@ -37,6 +45,8 @@ static GHashTable *describe_files(const char *root)
             continue;
         char *facts = g_strdup_printf("%o,%" G_GINT64_FORMAT ",%" G_GINT64_FORMAT, entry->mode,
                                       entry->size, entry->modified);
+        if (entry->touched > edits_began)
+            text_take(&facts, g_strdup("touched"));
         g_hash_table_insert(files, g_strdup(entry->path + strlen(root) + 1), facts);
     }
     return files;
@@ -63,7 +73,7 @@ static bool write_list(const char *root, GHashTable *files, GError **error)
 
 bool snapshot_take(const char *root, GError **error)
 {
-    g_autoptr(GHashTable) files = describe_files(root);
+    g_autoptr(GHashTable) files = describe_files(root, G_MAXINT64);
     return write_list(root, files, error);
 }
 
@@ -81,7 +91,7 @@ static int compare_paths(const void *a, const void *b)
 
 GStrv snapshot_changes(const char *root)
 {
-    g_autoptr(GHashTable) changed = describe_files(root);
+    g_autoptr(GHashTable) changed = describe_files(root, start_of_edits(root));
     g_autofree char *list = store_path(root, LIST);
     g_autofree char *text = file_read(list, LIMIT_JSON_BYTES, NULL, NULL);
     g_auto(GStrv) lines = g_strsplit_set(text_or(text, ""), "\n", -1);
@@ -157,7 +167,7 @@ static bool keep_original(const char *root, const char *file, GError **error)
 
 bool snapshot_begin_edits(const char *root, const char *pattern, GError **error)
 {
-    g_autoptr(GHashTable) files = describe_files(root);
+    g_autoptr(GHashTable) files = describe_files(root, G_MAXINT64);
     if (!snapshot_forget(root, error) || !write_list(root, files, error))
         return false;
     g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(files, NULL);
@@ -267,7 +277,7 @@ bool snapshot_save_edits(const char *root, char *const *files, const char *part,
     return true;
 }
 
-bool snapshot_restore(const char *root)
+bool snapshot_restore(const char *root, bool go_on_watching)
 {
     if (!snapshot_exists(root))
         return false;
@@ -280,8 +290,10 @@ bool snapshot_restore(const char *root)
     }
     g_autofree char *editing = store_path(root, EDITING);
     tree_remove(editing, NULL);
-    tree_remove(originals, NULL);
     if (changes)
         strv_replace(&changes, snapshot_changes(root));
+    if (go_on_watching && !changes)
+        return file_write(editing, "", NULL);
+    tree_remove(originals, NULL);
     return !changes;
 }

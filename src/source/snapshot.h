@@ -33,5 +33,5 @@ bool snapshot_save_edits(const char *root, char *const *files, const char *part,
                          GError **error);
 
 /* Removes the new files, and puts back the originals that were kept. It returns whether the
- * directory is then as listed. */
-bool snapshot_restore(const char *root);
+ * directory is then as listed. With `go_on_watching`, later edits can be saved too. */
+bool snapshot_restore(const char *root, bool go_on_watching);

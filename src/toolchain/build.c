@@ -276,7 +276,5 @@ bool build_save_edits(const Build *build, GError **error)
         return false;
     if (build->tree && !save_and_go_on_watching(build->tree->workspace, error))
         return false;
-    bool is_whole = false;
-    const Toolchain *toolchain = build->toolchain;
-    return !toolchain || !toolchain->cached || toolchain_mend(toolchain->cached, &is_whole, error);
+    return toolchain_save_edits(build->toolchain, error);
 }

@@ -78,7 +78,7 @@ Toolchain *toolchain_open(Executor *exec, const char *directory, GError **error)
     return g_steal_pointer(&toolchain);
 }
 
-bool toolchain_mend(const char *cached, bool *is_whole, GError **error)
+static bool mend(const char *cached, bool go_on_watching, bool *is_whole, GError **error)
 {
     /* Replays that share the toolchain may come here together. */
     g_autofree char *originals = snapshot_originals(cached);
@@ -95,8 +95,19 @@ bool toolchain_mend(const char *cached, bool *is_whole, GError **error)
         if (!snapshot_save_edits(cached, changes, "", "toolchain", error))
             return false;
     }
-    *is_whole = snapshot_restore(cached);
+    *is_whole = snapshot_restore(cached, go_on_watching);
     return true;
+}
+
+bool toolchain_mend(const char *cached, bool *is_whole, GError **error)
+{
+    return mend(cached, false, is_whole, error);
+}
+
+bool toolchain_save_edits(const Toolchain *toolchain, GError **error)
+{
+    bool is_whole = false;
+    return !toolchain || !toolchain->cached || mend(toolchain->cached, true, &is_whole, error);
 }
 
 bool toolchain_check_unchanged(const Toolchain *toolchain, GError **error)

@@ -30,6 +30,9 @@ void toolchain_add_to_paths(const Toolchain *toolchain, GStrv *environment);
  * sets *is_whole to false if that cannot be done, so that the directory must be made again. */
 bool toolchain_mend(const char *cached, bool *is_whole, GError **error);
 
+/* Mends it when a shell ends, and goes on watching: an editor may still be open. */
+bool toolchain_save_edits(const Toolchain *toolchain, GError **error);
+
 /* These do nothing unless there is a toolchain, and it is in the cache. The first waits until no
  * other replay uses it, and keeps them out. The second mends it, or fails. */
 bool toolchain_take_alone(const Toolchain *toolchain, GError **error);

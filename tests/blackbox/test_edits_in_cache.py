@@ -64,6 +64,19 @@ def test_edits_are_saved_however_the_shell_ends(user, ending):
     assert user.github.count("/zip") == 1
 
 
+def test_an_edit_of_the_toolchain_after_the_shell_is_saved_too(user):
+    recipe = user.recipe(RANGE)
+    user.run("shell", recipe, input="")
+    (header,) = user.cache.glob(f"toolchains/*/{HEADER}")
+    original, stamp = header.read_text(), header.stat()
+    header.write_text("#error" + original[6:])
+    os.utime(header, ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
+    user.run("cache", "prune", "--all")
+    user.run("replay", recipe, status=1)
+    assert "+#error" in saved(user, "toolchain")[0].read_text()
+    assert header.read_text() == original
+
+
 def test_a_waiting_replay_sees_none_of_the_shells_edits(user):
     recipe = user.recipe(RANGE)
     shell = open_shell(user, recipe, "")

@@ -351,6 +351,10 @@ def test_drivers_are_listed_in_the_sandbox(user, home, kind, trying):
         ("tmpfile()", "a file in /tmp"),
         ('!mkdir("/tmp/cirepro-none", 0700) && !rmdir("/tmp/cirepro-none")', "a file in /tmp"),
         ("socket(AF_UNIX, SOCK_STREAM, 0) >= 0", "a local socket"),
+        (
+            "!bind(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), &(struct sockaddr){AF_UNIX}, 2)",
+            "a local socket",
+        ),
     ],
 )
 @pytest.mark.parametrize("otherwise", ["return 0", "return 2"])
