@@ -95,7 +95,7 @@ const char *const runner_names[PHASE_CONFIGURE + 1] = {
     [RUNNER_CATCH2] = "catch2", [PHASE_BUILD] = "build",  [PHASE_CONFIGURE] = "configure",
 };
 
-const RunnerTraits runner_traits[RUNNER_COUNT] = {
+const RunnerFacts runner_facts[RUNNER_COUNT] = {
     [RUNNER_GTEST] = {"googletest", .is_binary = true},
     [RUNNER_CATCH2] = {"Catch2", .is_binary = true, .doubts_arguments = true, .named_by_case = true,
                        .hides_dying_case = true},

@@ -70,8 +70,8 @@ typedef struct {
     bool doubts_arguments; /* A pass is in doubt if CI gave that program any. */
     bool named_by_case; /* A test has its case's name, and a test_case only as a whole program. */
     bool hides_dying_case; /* The program may name no case that a signal ends. */
-} RunnerTraits;
-extern const RunnerTraits runner_traits[RUNNER_COUNT];
+} RunnerFacts;
+extern const RunnerFacts runner_facts[RUNNER_COUNT];
 
 /* What failed need not be a test. Files give the other phases in place of a runner. */
 typedef enum { PHASE_TEST, PHASE_BUILD = RUNNER_COUNT, PHASE_CONFIGURE } Phase;

@@ -250,7 +250,7 @@ static void add_command(Test *test, const TestStep *step)
     run->seconds = step->seconds;
     if (test_runner(test) == RUNNER_CTEST)
         strv_replace(&run->ctest, g_strdupv(step->ctest));
-    if (!step->program || !runner_traits[test_runner(test)].is_binary)
+    if (!step->program || !runner_facts[test_runner(test)].is_binary)
         return;
     text_set(&run->filter, step->filter);
     test->arguments = g_strdupv(step->arguments);

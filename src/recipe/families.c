@@ -89,7 +89,7 @@ static void doubt_arguments(Recipe *recipe, const Job *job)
 {
     ARRAY_EACH (Failure, failure, job->failures) {
         const TestStep *step = job_step_of(job, &failure->what);
-        const RunnerTraits *runner = &runner_traits[test_runner(&failure->what)];
+        const RunnerFacts *runner = &runner_facts[test_runner(&failure->what)];
         if (!runner->doubts_arguments || !step || !step->arguments)
             continue;
         g_autofree char *doubt =

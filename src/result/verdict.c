@@ -193,7 +193,7 @@ static bool failed_in_a_case(const Failure *failure)
     STRV_EACH (name, failure->fault.cases)
         if (names_a_case(*name))
             return true;
-    if (runner_traits[test_runner(&failure->what)].named_by_case && !failure->what.test_case)
+    if (runner_facts[test_runner(&failure->what)].named_by_case && !failure->what.test_case)
         return true;
     return names_a_case(failure->what.test_case);
 }
@@ -202,7 +202,7 @@ static bool failed_before_its_cases(const Failure *ci, const Failure *here)
 {
     bool may_hide_case =
         here->fault.kind == KIND_TIMEOUT || here->fault.kind == KIND_SANITIZER ||
-        (runner_traits[test_runner(&here->what)].hides_dying_case && fault_died(&here->fault));
+        (runner_facts[test_runner(&here->what)].hides_dying_case && fault_died(&here->fault));
     bool other_command = ci->fault.run_line && here->fault.run_line &&
                          !text_equal(ci->fault.command, here->fault.command);
     bool same_report =

@@ -69,7 +69,7 @@ typedef struct {
 
     /* This names the tests of the same directory or binary. It is NULL if the runner cannot. */
     GStrv (*list_beside)(const Bench *bench, const Test *test);
-} TestRunner;
+} RunnerMethods;
 
 /* Returns the user's time limit, or CI's for a test that timed out there, or else 0. */
 gint64 bench_time_limit(const Bench *bench, const Test *test);

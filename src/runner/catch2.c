@@ -247,4 +247,4 @@ static GStrv list_beside(const Bench *bench, const Test *test)
     return list_cases(bench, binary, NULL);
 }
 
-const TestRunner catch2_runner = {RUNNER_CATCH2, add_targets, run, .list_beside = list_beside};
+const RunnerMethods catch2_runner = {RUNNER_CATCH2, add_targets, run, .list_beside = list_beside};

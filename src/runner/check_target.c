@@ -176,7 +176,7 @@ static GStrv variables_of_target(const Bench *bench)
     return variables;
 }
 
-static bool run_target(const TestRunner *runner, const Bench *bench, const GPtrArray *tests,
+static bool run_target(const RunnerMethods *runner, const Bench *bench, const GPtrArray *tests,
                        const Repeats *repeats, const Observer *observer, GError **error)
 {
     const Test *first = tests->pdata[0];
@@ -229,7 +229,7 @@ static bool inspect_target(const Bench *bench, const GPtrArray *tests)
     return true;
 }
 
-static bool run_group(const TestRunner *runner, const Bench *bench, const GPtrArray *tests,
+static bool run_group(const RunnerMethods *runner, const Bench *bench, const GPtrArray *tests,
                       const Repeats *repeats, const Observer *observer, GError **error)
 {
     const Test *first = tests->pdata[0];
@@ -254,7 +254,7 @@ static bool have_one_target(const Test *a, const Test *b)
     return text_equal(a->ci_run.target, b->ci_run.target);
 }
 
-bool check_target_run(const TestRunner *runner, const Bench *bench, const GPtrArray *tests,
+bool check_target_run(const RunnerMethods *runner, const Bench *bench, const GPtrArray *tests,
                       const Repeats *repeats, const Observer *observer, GError **error)
 {
     g_autoptr(GPtrArray) groups = tests_group(tests, have_one_target);

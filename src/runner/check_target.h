@@ -6,5 +6,5 @@
 
 /* Runs the tests with the runner, or through their check target where the rung asks for that. A
  * target that is not run, and that does more than start tests, leaves a doubt. */
-bool check_target_run(const TestRunner *runner, const Bench *bench, const GPtrArray *tests,
+bool check_target_run(const RunnerMethods *runner, const Bench *bench, const GPtrArray *tests,
                       const Repeats *repeats, const Observer *observer, GError **error);

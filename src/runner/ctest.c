@@ -273,4 +273,4 @@ static bool may_have(G_GNUC_UNUSED Executor *exec, const BuildTree *tree, const 
     return ctest_file_may_declare(tree->directory, test->name);
 }
 
-const TestRunner ctest_runner = {RUNNER_CTEST, add_targets, run, .may_have = may_have};
+const RunnerMethods ctest_runner = {RUNNER_CTEST, add_targets, run, .may_have = may_have};

@@ -469,5 +469,5 @@ static GStrv list_beside(const Bench *bench, const Test *test)
     return list_cases(bench, test, binary.path);
 }
 
-const TestRunner gtest_runner = {RUNNER_GTEST, add_targets, run, .may_have = may_have,
-                                 .list_beside = list_beside};
+const RunnerMethods gtest_runner = {RUNNER_GTEST, add_targets, run, .may_have = may_have,
+                                    .list_beside = list_beside};

@@ -337,5 +337,5 @@ static GStrv list_beside(const Bench *bench, const Test *test)
     return g_strv_builder_end(names);
 }
 
-const TestRunner lit_runner = {RUNNER_LIT, NULL, run, .may_have = may_have,
-                               .list_beside = list_beside};
+const RunnerMethods lit_runner = {RUNNER_LIT, NULL, run, .may_have = may_have,
+                                  .list_beside = list_beside};

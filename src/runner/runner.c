@@ -4,19 +4,19 @@
 #include "runner/check_target.h"
 #include "toolchain/targets.h"
 
-extern const TestRunner catch2_runner;
-extern const TestRunner ctest_runner;
-extern const TestRunner gtest_runner;
-extern const TestRunner lit_runner;
+extern const RunnerMethods catch2_runner;
+extern const RunnerMethods ctest_runner;
+extern const RunnerMethods gtest_runner;
+extern const RunnerMethods lit_runner;
 
-static const TestRunner *const runners[] = {
+static const RunnerMethods *const runners[] = {
     &catch2_runner,
     &ctest_runner,
     &gtest_runner,
     &lit_runner,
 };
 
-const TestRunner *runner_of(const Suite *suite)
+const RunnerMethods *runner_of(const Suite *suite)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(runners); i++)
         if (runners[i]->runner == suite->runner)
@@ -27,7 +27,7 @@ const TestRunner *runner_of(const Suite *suite)
 bool runner_run(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
                 const Observer *observer, GError **error)
 {
-    const TestRunner *runner = runner_of(bench->suite);
+    const RunnerMethods *runner = runner_of(bench->suite);
     if (runner)
         return check_target_run(runner, bench, tests, repeats, observer, error);
 
@@ -41,7 +41,7 @@ bool runner_run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
 
 GStrv runner_list_beside(const Bench *bench, const Test *test)
 {
-    const TestRunner *runner = runner_of(bench->suite);
+    const RunnerMethods *runner = runner_of(bench->suite);
     if (!runner || !runner->list_beside)
         return NULL;
     return runner->list_beside(bench, test);
@@ -67,7 +67,7 @@ static void add_libraries(const BuildTree *tree, GStrv *targets)
 static void add_targets_of_tests(const Task *task, const Batch *batch, const BuildTree *tree,
                                  GStrv *targets)
 {
-    const TestRunner *runner = runner_of(batch->suite);
+    const RunnerMethods *runner = runner_of(batch->suite);
     bool names_programs = true;
     ARRAY_EACH (Test, test, batch->tests)
         names_programs &= test->program && batch->suite->runner != RUNNER_LIT;

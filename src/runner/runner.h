@@ -5,7 +5,7 @@
 #include "runner/bench.h"
 
 /* Returns NULL if no runner is the suite's. */
-const TestRunner *runner_of(const Suite *suite);
+const RunnerMethods *runner_of(const Suite *suite);
 
 /* Runs the tests with the runner of the bench's suite. */
 bool runner_run(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,

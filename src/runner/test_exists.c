@@ -56,7 +56,7 @@ bool test_exists_in_tree(const Context *context, const BuildTree *tree, GError *
     if (exec_is_dry(context->exec))
         return true;
     ARRAY_EACH (Batch, batch, context->task->batches) {
-        const TestRunner *runner = runner_of(batch->suite);
+        const RunnerMethods *runner = runner_of(batch->suite);
         if (batch->suite->standalone || !runner || !runner->may_have)
             continue;
         ARRAY_EACH (Test, test, batch->tests) {
