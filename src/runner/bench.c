@@ -1,5 +1,7 @@
 #include "runner/bench.h"
 
+#include "base/interrupt.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "placement/substitute.h"
 
@@ -11,6 +13,12 @@ gint64 bench_time_limit(const Bench *bench, const Test *test)
     if (typed > 0)
         return (gint64)ceil(typed);
     return test->timeout;
+}
+
+gint64 bench_run_limit(const Bench *bench, const Test *test)
+{
+    gint64 limit = bench_time_limit(bench, test);
+    return limit ? limit : DEFAULT_TEST_SECONDS;
 }
 
 gint64 bench_whole_run_limit(const Bench *bench, const Test *test)
@@ -72,11 +80,28 @@ bool bench_visit(const Bench *bench, const Observer *observer, char *const *envi
     return observer->visit(&scene, observer->data, error);
 }
 
+bool bench_visit_command(const Bench *bench, const Observer *observer, const char *directory,
+                         char *const *argv, GError **error)
+{
+    g_autofree char *as_typed = argv ? shell_join(argv) : NULL;
+    return bench_visit(bench, observer, bench->placement->environment, directory, WORDS(as_typed),
+                       error);
+}
+
 void bench_doubt_neighbours(const Bench *bench, const Test *test)
 {
     if (bench->context->task->overrides->mode.purpose != PURPOSE_SEARCH)
         notes_doubt(bench->context->notes, test,
                     "one of its neighbours did not run here (--alone leaves them out)");
+}
+
+char *bench_query(const Bench *bench, char *const *argv, const char *directory)
+{
+    Step step = {.argv = argv,
+                 .environment = bench->placement->environment,
+                 .variables = bench->placement->variables,
+                 .directory = directory};
+    return exec_query(bench->context->exec, &step);
 }
 
 GStrv bench_launch(const Bench *bench, char *const *argv)
@@ -97,9 +122,21 @@ guint repeats_neighbours(const Repeats *repeats)
     return strv_count(repeats->after) + strv_count(repeats->beside);
 }
 
+bool repeats_out_of_time(const Repeats *repeats)
+{
+    return repeats->deadline > 0 && clock_seconds() > repeats->deadline;
+}
+
 Observation *observation_timed_out(gint64 seconds, const char *output)
 {
     Failure *failure = failure_new();
     failure_set_timeout(failure, seconds);
     return observation_failed(failure, output);
+}
+
+void observation_withdraw(Observation *seen, char *why)
+{
+    seen->outcome = OUTCOME_NOT_RUN;
+    g_clear_pointer(&seen->failure, failure_free);
+    text_take(&seen->doubt, why);
 }

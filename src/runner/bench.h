@@ -23,6 +23,7 @@ typedef struct {
 } Repeats;
 
 guint repeats_neighbours(const Repeats *repeats);
+bool repeats_out_of_time(const Repeats *repeats);
 
 /* A search for conditions gives this reason for not running copies. */
 #define COPIES_SHARE_FILES "its copies would share the files that it writes, and CI ran only one"
@@ -74,6 +75,9 @@ typedef struct {
 /* Returns the user's time limit, or CI's for a test that timed out there, or else 0. */
 gint64 bench_time_limit(const Bench *bench, const Test *test);
 
+/* Returns that limit, or DEFAULT_TEST_SECONDS where there is none. */
+gint64 bench_run_limit(const Bench *bench, const Test *test);
+
 /* Returns a limit for a command that runs all the tests that CI ran with this one. */
 gint64 bench_whole_run_limit(const Bench *bench, const Test *test);
 
@@ -94,10 +98,20 @@ GStrv bench_substitute(const Bench *bench, char *const *settings);
 bool bench_visit(const Bench *bench, const Observer *observer, char *const *environment,
                  const char *directory, char *const *commands, GError **error);
 
+/* The same for a test that is one command, or NULL if that is unknown. */
+bool bench_visit_command(const Bench *bench, const Observer *observer, const char *directory,
+                         char *const *argv, GError **error);
+
 /* Records that a neighbour of the test, or for NULL of the batch, could not run. */
 void bench_doubt_neighbours(const Bench *bench, const Test *test);
+
+/* As exec_query, with the variables that the tests see. The directory may be NULL. */
+char *bench_query(const Bench *bench, char *const *argv, const char *directory);
 
 /* Returns the command as it must be started, under the placement's launcher. */
 GStrv bench_launch(const Bench *bench, char *const *argv);
 
 Observation *observation_timed_out(gint64 seconds, const char *output);
+
+/* Makes a failure that says nothing about the test count as no run. It takes the reason over. */
+void observation_withdraw(Observation *seen, char *why);

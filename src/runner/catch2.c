@@ -3,7 +3,6 @@
 #include "output/catch2.h"
 
 #include "base/pattern.h"
-#include "base/shell.h"
 #include "base/text.h"
 #include "runner/catch2_binary.h"
 #include "runner/repeat.h"
@@ -190,17 +189,12 @@ static bool run_binary(const Bench *bench, const Test *test, const char *binary,
 
     TestCommand command = {.argv = argv,
                            .directory = directory,
-                           .timeout = (double)bench_time_limit(bench, test),
-                           .writes_no_report = true,
+                           .timeout = (double)bench_run_limit(bench, test),
                            .runs_others = !runs_alone(bench, test),
                            .observe = observe};
-    if (command.timeout <= 0)
-        command.timeout = DEFAULT_TEST_SECONDS;
     if (!repeat_command(bench, test, &command, repeats, observer, error))
         return false;
-    g_autofree char *as_typed = shell_join(argv);
-    return bench_visit(bench, observer, bench->placement->environment, directory, WORDS(as_typed),
-                       error);
+    return bench_visit_command(bench, observer, directory, argv, error);
 }
 
 static bool run_all(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,

@@ -188,7 +188,6 @@ static bool run_target(const RunnerMethods *runner, const Bench *bench, const GP
                            .directory = tree->directory,
                            .variables = variables,
                            .timeout = (double)bench_whole_run_limit(bench, first),
-                           .writes_no_report = true,
                            .runs_others = true,
                            .observe = observe};
     g_autoptr(GHashTable) silent_runs = g_hash_table_new(NULL, NULL);
@@ -204,9 +203,7 @@ static bool run_target(const RunnerMethods *runner, const Bench *bench, const GP
     if (silent->len &&
         !runner->run(bench, silent, RUN_ONCE, &(Observer){confirm_silent, .data = &silence}, error))
         return false;
-    g_autofree char *as_typed = shell_join(argv);
-    return bench_visit(bench, observer, bench->placement->environment, tree->directory,
-                       WORDS(as_typed), error);
+    return bench_visit_command(bench, observer, tree->directory, argv, error);
 }
 
 /* Whether the tests' check target runs tests at this commit. One that does more is a doubt. */

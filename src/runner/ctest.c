@@ -1,7 +1,6 @@
 /* This runner starts each of ctest's tests with those that it depends on, or on the rung `target`
  * all that CI ran. It takes a pass only from ctest's report. */
 #include "base/pattern.h"
-#include "base/shell.h"
 #include "base/text.h"
 #include "log/cmake_option.h"
 #include "output/gtest.h"
@@ -89,14 +88,11 @@ static GPtrArray *list_tests_of_ci(const Bench *bench, const char *start, const 
 
 static GStrv command_of(const Bench *bench, const Test *test, char *const *choice)
 {
-    gint64 limit = bench_time_limit(bench, test);
-    if (!limit)
-        limit = DEFAULT_TEST_SECONDS;
-    g_autofree char *seconds = g_strdup_printf("%" G_GINT64_FORMAT, limit);
+    g_autofree char *seconds = g_strdup_printf("%" G_GINT64_FORMAT, bench_run_limit(bench, test));
     GStrv argv = g_strdupv(WORDS("ctest", "-C", configuration_of(bench, test)));
     strv_extend(&argv, choice);
     strv_extend(&argv, WORDS("--output-on-failure", "--timeout", seconds,
-                             "--test-output-size-passed", "16000000", "--output-junit", ""));
+                             "--test-output-size-passed", "16000000", "--output-junit"));
     return argv;
 }
 
@@ -190,6 +186,7 @@ static bool run_test(const Bench *bench, const Test *test, const GPtrArray *list
     g_autofree char *selection = selection_of(names);
     g_auto(GStrv) argv = command_of(bench, test, WORDS("-R", selection));
     TestCommand command = {.argv = argv,
+                           .report_prefix = "",
                            .directory = start,
                            .writes_in = directory,
                            .variables = variables,
@@ -203,9 +200,7 @@ static bool run_test(const Bench *bench, const Test *test, const GPtrArray *list
         command.timeout = overrides->timeout * strv_count(names) + GRACE_SECONDS;
     if (!repeat_command(bench, test, &command, &repeats, observer, error))
         return false;
-    g_autofree char *as_typed = listed && listed->command ? shell_join(listed->command) : NULL;
-    return bench_visit(bench, observer, bench->placement->environment, directory, WORDS(as_typed),
-                       error);
+    return bench_visit_command(bench, observer, directory, listed ? listed->command : NULL, error);
 }
 
 static bool run_all_of_ci(const Bench *bench, const GPtrArray *tests, const GPtrArray *listing,
@@ -222,6 +217,7 @@ static bool run_all_of_ci(const Bench *bench, const GPtrArray *tests, const GPtr
     add_options_of_ci(first, CHOOSING_OPTION "|^--(?:parallel|repeat|schedule-random)", &options);
     g_auto(GStrv) argv = command_of(bench, first, options);
     TestCommand command = {.argv = argv,
+                           .report_prefix = "",
                            .directory = start,
                            .writes_in = directory,
                            .variables = variables,
@@ -233,9 +229,7 @@ static bool run_all_of_ci(const Bench *bench, const GPtrArray *tests, const GPtr
         return false;
     strv_replace(&argv, g_strdupv(WORDS("ctest", "-C", configuration_of(bench, first))));
     strv_extend(&argv, options);
-    g_autofree char *as_typed = shell_join(argv);
-    return bench_visit(bench, observer, bench->placement->environment, directory, WORDS(as_typed),
-                       error);
+    return bench_visit_command(bench, observer, directory, argv, error);
 }
 
 static bool ran_together(const Test *a, const Test *b)

@@ -54,10 +54,7 @@ GPtrArray *ctest_listing_ask(const Bench *bench, const char *start, char *const 
 {
     g_auto(GStrv) argv = g_strdupv(WORDS("ctest", "--test-dir", start, "--show-only=json-v1"));
     strv_extend(&argv, options);
-    Step step = {.argv = argv,
-                 .environment = bench->placement->environment,
-                 .variables = bench->placement->variables};
-    g_autofree char *printed = exec_query(bench->context->exec, &step);
+    g_autofree char *printed = bench_query(bench, argv, NULL);
     g_autoptr(json_t) listing = json_loads(text_or(printed, ""), 0, NULL);
 
     GPtrArray *tests = g_ptr_array_new_with_free_func(ctest_test_free);

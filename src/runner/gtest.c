@@ -3,7 +3,6 @@
 #include "output/gtest.h"
 
 #include "base/pattern.h"
-#include "base/shell.h"
 #include "base/text.h"
 #include "failure/diagnose.h"
 #include "failure/test_name.h"
@@ -14,6 +13,7 @@
 #include "runner/gtest_shard.h"
 #include "runner/repeat.h"
 
+#define REPORT_PREFIX "--gtest_output=json:"
 #define CASE_STARTS "\\[ RUN +\\] (\\S+)"
 
 static const char *case_of(const Test *test)
@@ -24,12 +24,6 @@ static const char *case_of(const Test *test)
 static bool is_whole_binary(const Test *test)
 {
     return text_equal(test->test_case, EVERY_CASE);
-}
-
-static gint64 time_limit_of(const Bench *bench, const Test *test)
-{
-    gint64 limit = bench_time_limit(bench, test);
-    return limit ? limit : DEFAULT_TEST_SECONDS;
 }
 
 static void add_targets(const Test *test, G_GNUC_UNUSED const BuildTree *tree, GStrv *targets)
@@ -175,7 +169,7 @@ static Observation *observe(const Test *test, const CommandRun *run)
     g_autofree char *counterpart = counterpart_among(run->bench, test, ran);
     const Failure *failed = choose_failure(run->bench, cases, test, counterpart);
     if (failed && output->timed_out && failed == cases->failures->pdata[cases->failures->len - 1])
-        return observation_timed_out(time_limit_of(run->bench, test), output->text);
+        return observation_timed_out(bench_run_limit(run->bench, test), output->text);
     if (failed)
         return observation_failed(failure_copy(failed), output->text);
     if (output->status && !cases->failures->len)
@@ -267,9 +261,7 @@ static void review_earlier_cases(const EarlierCases *cases, const Test *test, Ob
     bool hung = seen->outcome == OUTCOME_FAILED && seen->failure->fault.kind == KIND_TIMEOUT;
     if (!hung || is_asked_for(cases->bench, test, last))
         return;
-    seen->outcome = OUTCOME_NOT_RUN;
-    g_clear_pointer(&seen->failure, failure_free);
-    text_take(&seen->doubt, g_strdup_printf("its neighbour %s hung", last));
+    observation_withdraw(seen, g_strdup_printf("its neighbour %s hung", last));
 }
 
 static bool record_after_earlier(const Test *test, Observation *seen, void *data)
@@ -339,11 +331,10 @@ static bool run_case(const Bench *bench, const Test *test, const Repeats *repeat
     Repeats in_one_process = *repeats;
     in_one_process.after = NULL;
     g_auto(GStrv) argv = command_of(bench, test, binary.path, whole_filter);
-    g_autofree char *as_typed = shell_join(argv);
-    strv_add(&argv, "--gtest_output=json:");
     TestCommand command = {.argv = argv,
+                           .report_prefix = REPORT_PREFIX,
                            .directory = directory,
-                           .timeout = (double)time_limit_of(bench, test),
+                           .timeout = (double)bench_run_limit(bench, test),
                            .observe = observe,
                            .neighbour = neighbour_command,
                            .neighbour_data = &(Sibling){bench, test, binary.path},
@@ -352,8 +343,7 @@ static bool run_case(const Bench *bench, const Test *test, const Repeats *repeat
                           .data = &(EarlierCases){observer, bench, repeats->after}};
     if (!repeat_command(bench, test, &command, &in_one_process, &reviewing, error))
         return false;
-    return bench_visit(bench, observer, bench->placement->environment, directory, WORDS(as_typed),
-                       error);
+    return bench_visit_command(bench, observer, directory, argv, error);
 }
 
 static bool run_each_alone(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
@@ -370,11 +360,7 @@ static GStrv list_cases(const Bench *bench, const Test *test, const char *binary
     g_auto(GStrv) argv = command_of(bench, test, binary, "*");
     strv_add(&argv, "--gtest_list_tests");
     g_autofree char *directory = directory_of(bench->build->tree, test, binary);
-    Step step = {.argv = argv,
-                 .environment = bench->placement->environment,
-                 .variables = bench->placement->variables,
-                 .directory = directory};
-    g_autofree char *listing = exec_query(bench->context->exec, &step);
+    g_autofree char *listing = bench_query(bench, argv, directory);
     return cases_listed_in(text_or(listing, ""));
 }
 
@@ -415,18 +401,16 @@ static bool run_with_binary(const Bench *bench, const GPtrArray *tests, const Re
     chosen = text_or(chosen, map_get(bench->placement->variables, "GTEST_FILTER"));
     g_auto(GStrv) argv = command_of(bench, first, binary.path, text_or(chosen, "*"));
     g_auto(GStrv) variables = variables_of_shard(bench, first, binary.path);
-    g_autofree char *as_typed = shell_join(argv);
-    strv_add(&argv, "--gtest_output=json:");
     TestCommand command = {.argv = argv,
+                           .report_prefix = REPORT_PREFIX,
                            .directory = directory,
                            .variables = variables,
-                           .timeout = (double)time_limit_of(bench, first),
+                           .timeout = (double)bench_run_limit(bench, first),
                            .runs_others = true,
                            .observe = observe};
     if (!repeat_command_for_all(bench, tests, &command, repeats, observer, error))
         return false;
-    return bench_visit(bench, observer, bench->placement->environment, directory, WORDS(as_typed),
-                       error);
+    return bench_visit_command(bench, observer, directory, argv, error);
 }
 
 static bool share_a_process(const Test *a, const Test *b)

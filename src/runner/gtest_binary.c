@@ -33,10 +33,7 @@ static char *find_by_name(const BuildTree *tree, const char *name)
 static bool has_case(const Bench *bench, const char *path, const char *filter)
 {
     g_autofree char *option = g_strconcat("--gtest_filter=", filter, NULL);
-    Step step = {.argv = WORDS(path, "--gtest_list_tests", option),
-                 .environment = bench->placement->environment,
-                 .variables = bench->placement->variables};
-    g_autofree char *listed = exec_query(bench->context->exec, &step);
+    g_autofree char *listed = bench_query(bench, WORDS(path, "--gtest_list_tests", option), NULL);
     return pattern_match("(?m)^\\S+\\.(?: .*)?\\n  \\S", listed, NULL);
 }
 

@@ -29,10 +29,7 @@ bool gtest_earlier_write(const Bench *bench, const Test *test, const char *binar
         overrides->conditions.beside)
         return true;
     Executor *exec = bench->context->exec;
-    Step step = {.argv = WORDS(binary, "--gtest_list_tests"),
-                 .environment = bench->placement->environment,
-                 .variables = bench->placement->variables};
-    g_autofree char *listing = exec_query(exec, &step);
+    g_autofree char *listing = bench_query(bench, WORDS(binary, "--gtest_list_tests"), NULL);
     g_auto(GStrv) cases = cases_listed_in(text_or(listing, ""));
     g_auto(GStrv) earlier = earlier_in_shard(cases, filter, test->shards);
     if (!earlier)

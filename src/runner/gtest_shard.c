@@ -1,6 +1,5 @@
 #include "runner/gtest_shard.h"
 
-#include "base/interrupt.h"
 #include "base/text.h"
 #include "output/gtest.h"
 #include "runner/scratch_files.h"
@@ -23,23 +22,15 @@ bool gtest_shard_hung(const Bench *bench, const Test *test)
            test_id(test->name).shards;
 }
 
-static gint64 time_limit(const Sweep *sweep)
-{
-    gint64 limit = bench_time_limit(sweep->bench, sweep->test);
-    if (!limit)
-        return DEFAULT_TEST_SECONDS;
-    return limit;
-}
-
 /* The case that was still running is the last of those that did not pass. */
 static Observation *observe_hang(const Sweep *sweep, const GtestCases *cases, const char *output)
 {
+    Observation *seen = observation_timed_out(bench_run_limit(sweep->bench, sweep->test), output);
     if (!cases->failures->len)
-        return observation_timed_out(time_limit(sweep), output);
+        return seen;
     const Failure *hung = cases->failures->pdata[cases->failures->len - 1];
     notes_add(sweep->bench->context->notes, "the case that hangs in %s is %s", sweep->test->name,
               hung->what.test_case);
-    Observation *seen = observation_timed_out(time_limit(sweep), output);
     seen->failure->what.test_case = g_strdup(hung->what.test_case);
     return seen;
 }
@@ -72,7 +63,7 @@ static bool run_shard(Sweep *sweep, gint64 index, GError **error)
                  .environment = placement->environment,
                  .variables = variables,
                  .directory = directory,
-                 .timeout = (double)time_limit(sweep)};
+                 .timeout = (double)bench_run_limit(sweep->bench, sweep->test)};
     if (index == sweep->first)
         step.doing = "testing";
     g_autoptr(ScratchFiles) scratch = scratch_files_watch(sweep->bench, directory, error);
@@ -116,7 +107,7 @@ bool gtest_shard_run(const Bench *bench, const Test *test, const char *binary,
         if (!seen)
             return false;
         wanted = observer->record(test, seen, observer->data);
-        if (repeats->deadline > 0 && clock_seconds() > repeats->deadline)
+        if (repeats_out_of_time(repeats))
             break;
     }
     return true;

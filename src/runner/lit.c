@@ -1,5 +1,4 @@
 /* This runner starts lit once for all the tests of each suite. */
-#include "base/interrupt.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "placement/substitute.h"
@@ -227,8 +226,8 @@ static bool invoke_for_suite(Invocation *invocation, const Repeats *repeats, GEr
     for (gint64 run = 0; run < repeats->runs; run++) {
         if (!invoke(invocation, RUN_ONCE, error) || !scratch_files_remove(scratch, error))
             return false;
-        bool out_of_time = repeats->deadline > 0 && clock_seconds() > repeats->deadline;
-        if (out_of_time || (repeats->enough && invocation->failures >= repeats->enough))
+        if (repeats_out_of_time(repeats) ||
+            (repeats->enough && invocation->failures >= repeats->enough))
             break;
     }
     return true;

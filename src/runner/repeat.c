@@ -25,10 +25,8 @@ static GStrv command_line(const Repetition *repetition, const char *report_path)
     if (repetition->bench->placement->checks.valgrind)
         strv_extend(&argv, WORDS("valgrind", "--trace-children=yes"));
     strv_extend(&argv, repetition->command->argv);
-    if (repetition->command->writes_no_report)
-        return argv;
-    char **last = &argv[strv_count(argv) - 1];
-    text_take(last, g_strconcat(*last, report_path, NULL));
+    if (repetition->command->report_prefix)
+        strv_addf(&argv, "%s%s", repetition->command->report_prefix, report_path);
     return argv;
 }
 
@@ -123,8 +121,8 @@ static bool run_round(Repetition *repetition, guint copies, GError **error)
 
 static bool goes_on(const Repetition *repetition, const Repeats *repeats)
 {
-    bool out_of_time = repeats->deadline > 0 && clock_seconds() > repeats->deadline;
-    return repetition->wanted->len && repetition->done < repeats->runs && !out_of_time;
+    return repetition->wanted->len && repetition->done < repeats->runs &&
+           !repeats_out_of_time(repeats);
 }
 
 /* Copies share a directory, so one may remove the file that would have made another fail. Their

@@ -11,15 +11,15 @@ typedef struct {
     const void *data; /* the command's observe_data */
 } CommandRun;
 
-/* The command writes a report file, which alone can show that a test passed. */
 typedef struct {
-    char *const *argv; /* The report's path is joined to the last word. */
+    char *const *argv;
+    /* If this is set, one more word is added: this, and the path of a report for it to write. */
+    const char *report_prefix;
     const char *directory;
     const char *writes_in;  /* The test's own files go here; NULL means `directory`. */
     char *const *variables; /* set on top of the placement's */
     double timeout;
-    bool writes_no_report; /* Its output is its report, so no path is added. */
-    bool runs_others;      /* Another test may be what hangs, so `observe` is told of that too. */
+    bool runs_others; /* Another test may be what hangs, so `observe` is told of that too. */
     Observation *(*observe)(const Test *test, const CommandRun *run);
     const void *observe_data;
     NeighbourCommand *neighbour; /* It is NULL if the runner cannot run neighbours. */

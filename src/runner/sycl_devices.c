@@ -148,8 +148,6 @@ void sycl_devices_review(const Bench *bench, Observation *seen)
     notes_add(bench->context->notes, "it failed here on %s, another device of CI's list", other);
     if (!task->overrides->device)
         return;
-    seen->outcome = OUTCOME_NOT_RUN;
-    g_clear_pointer(&seen->failure, failure_free);
-    text_take(&seen->doubt, g_strdup_printf("it failed on %s, which CI ran beside %s", other,
-                                            task->overrides->device));
+    observation_withdraw(seen, g_strdup_printf("it failed on %s, which CI ran beside %s", other,
+                                               task->overrides->device));
 }

@@ -241,7 +241,6 @@ void sycl_split_review(const Split *split, const Test *test, const Fault *expect
     text_set(&seen->failure->fault.build_error, build_error);
     if (fault_lacks_binary(expected) && (build_error || !expected->build_error))
         return;
-    seen->outcome = OUTCOME_NOT_RUN;
-    g_clear_pointer(&seen->failure, failure_free);
-    text_set(&seen->doubt, "the build-only pass skipped it here, so it has no binary to run");
+    observation_withdraw(
+        seen, g_strdup("the build-only pass skipped it here, so it has no binary to run"));
 }
