@@ -106,9 +106,9 @@ static char *selection_of(char *const *names)
     return strv_join("|", alternatives);
 }
 
-static GStrv neighbour_command(const char *name, const void *data)
+static GStrv neighbour_command(const Bench *bench, G_GNUC_UNUSED const Test *test,
+                               G_GNUC_UNUSED const char *program, const char *name)
 {
-    const Bench *bench = data;
     g_autofree char *selection = selection_of(WORDS(name));
     g_autofree char *start = ctest_file_directory(bench->build->tree->directory, name);
     const char *configuration = configuration_of(bench, &(Test){0});
@@ -193,7 +193,6 @@ static bool run_test(const Bench *bench, const Test *test, const GPtrArray *list
                            .observe = observe,
                            .observe_data = listing,
                            .neighbour = neighbour_command,
-                           .neighbour_data = bench,
                            .sign_of_running = "Test +#\\d+: .*(?:Passed|Failed|Exception|Timeout)"};
     /* A test's own TIMEOUT outranks ctest's option, but it must not outrank the user's. */
     if (overrides->timeout > 0)

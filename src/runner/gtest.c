@@ -208,19 +208,6 @@ static GStrv command_of(const Bench *bench, const Test *test, const char *progra
     return argv;
 }
 
-/* What the command of a neighbour is made from. */
-typedef struct {
-    const Bench *bench;
-    const Test *test;
-    const char *program;
-} Sibling;
-
-static GStrv neighbour_command(const char *name, const void *data)
-{
-    const Sibling *sibling = data;
-    return command_of(sibling->bench, sibling->test, sibling->program, name);
-}
-
 /* Earlier cases run in the case's own process, where they can leave it some state. */
 static char *filter_with_earlier(const char *filter, const Repeats *repeats)
 {
@@ -336,8 +323,7 @@ static bool run_case(const Bench *bench, const Test *test, const Repeats *repeat
                            .directory = directory,
                            .timeout = (double)bench_run_limit(bench, test),
                            .observe = observe,
-                           .neighbour = neighbour_command,
-                           .neighbour_data = &(Sibling){bench, test, binary.path},
+                           .neighbour = command_of,
                            .sign_of_running = CASE_STARTS};
     Observer reviewing = {record_after_earlier,
                           .data = &(EarlierCases){observer, bench, repeats->after}};

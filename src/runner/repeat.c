@@ -2,22 +2,124 @@
 
 #include "base/interrupt.h"
 #include "base/limits.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "runner/scratch_files.h"
 
+#include <math.h>
+
 #define TEMPORARY "tmp"
+#define HEAD_START_SECONDS 0.1
+#define GOLDEN_FRACTION 0.618034
+
+/* In both scripts, $0 is a file that the test keeps locked while it lives. Unlike a process id,
+ * that can be seen from another container. The test first waits for $1 seconds. */
+#define TEST_SCRIPT "exec 9>\"$0\"; flock 9; sleep \"$1\"; shift; exec \"$@\""
+#define NEIGHBOUR_SCRIPT "while \"$@\"; flock -n -s -E 9 \"$0\" true; [ $? = 9 ]; do :; done"
 
 typedef struct {
     const Bench *bench;
+    const GPtrArray *tests;
     const TestCommand *command;
+    const Repeats *repeats;
     const Observer *observer;
-    Neighbours neighbours;
     ScratchFiles *scratch;
+    GPtrArray *wanted; /* The observer has use for more runs of these tests. */
     gint64 done;
     bool any_failed;
     bool counts_only_failures;
-    GPtrArray *wanted; /* The observer has use for more runs of these tests. */
+
+    bool neighbour_absent; /* Some neighbour could not run. */
+    gint64 rounds_beside;  /* This many have had neighbours running at once. */
+    double first_round_seconds;
 } Repetition;
+
+static void review_neighbour(Repetition *repetition, const StepOutput *output)
+{
+    if (!pattern_match(repetition->command->sign_of_running, output->text, NULL))
+        repetition->neighbour_absent = true;
+}
+
+static GStrv neighbour_command(const Repetition *repetition, const char *name)
+{
+    const TestCommand *command = repetition->command;
+    return command->neighbour(repetition->bench, repetition->tests->pdata[0], command->argv[0],
+                              name);
+}
+
+/* A neighbour has the test's variables, directory and limit. */
+static Step neighbour_step(const Step *test, char *const *argv)
+{
+    Step step = *test;
+    step.label = "neighbour";
+    step.doing = NULL;
+    step.argv = argv;
+    if (step.timeout <= 0)
+        step.timeout = DEFAULT_TEST_SECONDS;
+    return step;
+}
+
+static bool run_earlier_neighbours(Repetition *repetition, const Step *test, GError **error)
+{
+    STRV_EACH (name, repetition->repeats->after) {
+        g_auto(GStrv) argv = neighbour_command(repetition, *name);
+        Step step = neighbour_step(test, argv);
+        g_autoptr(StepOutput) output = exec_run(repetition->bench->context->exec, &step, error);
+        if (!output)
+            return false;
+        review_neighbour(repetition, output);
+    }
+    return true;
+}
+
+/* Each round starts the test at another point of its neighbours' runs. Multiples of this fraction
+ * spread those points evenly, however many rounds there are. */
+static char *delay_of_round(const Repetition *repetition)
+{
+    double phase = fmod((double)repetition->rounds_beside * GOLDEN_FRACTION, 1);
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    return g_strdup(g_ascii_formatd(text, sizeof text, "%.3f",
+                                    HEAD_START_SECONDS + phase * repetition->first_round_seconds));
+}
+
+/* Runs the steps at once, with the concurrent neighbours repeating until the first step has ended.
+ * The steps' own outputs are the first in the array. */
+static GPtrArray *run_beside_neighbours(Repetition *repetition, const Step *steps, guint count,
+                                        GError **error)
+{
+    Executor *exec = repetition->bench->context->exec;
+    if (!repetition->repeats->beside)
+        return exec_run_together(exec, steps, count, error);
+
+    g_autofree char *lock = exec_report_path(exec, 0, "lock");
+    g_autofree char *delay = delay_of_round(repetition);
+    g_auto(GStrv) delayed = g_strdupv(WORDS("sh", "-c", TEST_SCRIPT, lock, delay));
+    strv_extend(&delayed, steps[0].argv);
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Step));
+    g_array_append_vals(all, steps, count);
+    Step *test = &g_array_index(all, Step, 0);
+    test->argv = delayed;
+    if (test->timeout > 0)
+        test->timeout += ceil(repetition->first_round_seconds);
+
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    STRV_EACH (name, repetition->repeats->beside) {
+        g_auto(GStrv) once = neighbour_command(repetition, *name);
+        GStrv looping = g_strdupv(WORDS("sh", "-c", NEIGHBOUR_SCRIPT, lock));
+        strv_extend(&looping, once);
+        g_ptr_array_add(lines, looping);
+        Step step = neighbour_step(&steps[0], looping);
+        g_array_append_val(all, step);
+    }
+
+    double started = clock_seconds();
+    GPtrArray *outputs = exec_run_together(exec, &g_array_index(all, Step, 0), all->len, error);
+    if (!repetition->rounds_beside++)
+        repetition->first_round_seconds = clock_seconds() - started;
+    for (guint i = count; outputs && i < outputs->len; i++)
+        review_neighbour(repetition, outputs->pdata[i]);
+    return outputs;
+}
 
 static GStrv command_line(const Repetition *repetition, const char *report_path)
 {
@@ -39,7 +141,7 @@ static bool record(Repetition *repetition, const Test *test, const CommandRun *r
         seen = observation_timed_out((gint64)command->timeout, run->output->text);
     else
         seen = command->observe(test, run);
-    if (seen->outcome == OUTCOME_PASSED && repetition->neighbours.any_absent)
+    if (seen->outcome == OUTCOME_PASSED && repetition->neighbour_absent)
         bench_doubt_neighbours(repetition->bench, test);
     repetition->any_failed |= seen->outcome == OUTCOME_FAILED;
     if (!repetition->counts_only_failures || seen->outcome == OUTCOME_FAILED)
@@ -83,12 +185,15 @@ static bool run_round(Repetition *repetition, guint copies, GError **error)
         map_merge(&variables, repetition->command->variables);
         if (!add_temporary_directory(exec, keeps_copies_apart ? i : 0, &variables, error))
             return false;
-        steps[i] = repetition->neighbours.like;
-        steps[i].variables = variables;
+        steps[i] = (Step){.label = "test",
+                          .environment = repetition->bench->placement->environment,
+                          .variables = variables,
+                          .directory = repetition->command->directory,
+                          .timeout = repetition->command->timeout,
+                          .is_test = true};
         g_ptr_array_add(lists, g_steal_pointer(&variables));
     }
-    repetition->neighbours.like.variables = lists->pdata[0];
-    if (!neighbours_run_before(&repetition->neighbours, error))
+    if (!run_earlier_neighbours(repetition, &steps[0], error))
         return false;
 
     g_auto(GStrv) reports = NULL;
@@ -100,8 +205,7 @@ static bool run_round(Repetition *repetition, guint copies, GError **error)
     }
     if (!repetition->done)
         steps[0].doing = "testing";
-    g_autoptr(GPtrArray) outputs =
-        neighbours_run_with(&repetition->neighbours, steps, copies, error);
+    g_autoptr(GPtrArray) outputs = run_beside_neighbours(repetition, steps, copies, error);
     if (!outputs)
         return false;
 
@@ -117,12 +221,6 @@ static bool run_round(Repetition *repetition, guint copies, GError **error)
     }
     repetition->done += copies;
     return true;
-}
-
-static bool goes_on(const Repetition *repetition, const Repeats *repeats)
-{
-    return repetition->wanted->len && repetition->done < repeats->runs &&
-           !repeats_out_of_time(repeats);
 }
 
 /* Copies share a directory, so one may remove the file that would have made another fail. Their
@@ -151,8 +249,9 @@ static bool refuse_copies_that_write(const Repetition *repetition, GError **erro
     return true;
 }
 
-static bool run_rounds(Repetition *repetition, const Repeats *repeats, GError **error)
+static bool run_rounds(Repetition *repetition, GError **error)
 {
+    const Repeats *repeats = repetition->repeats;
     const Context *context = repetition->bench->context;
     if (repeats->copies > 1 && context->task->overrides->mode.purpose == PURPOSE_SEARCH &&
         !exec_is_dry(context->exec) && !refuse_copies_that_write(repetition, error))
@@ -161,7 +260,8 @@ static bool run_rounds(Repetition *repetition, const Repeats *repeats, GError **
         guint copies = (guint)MIN(repeats->copies, repeats->runs - repetition->done);
         if (!run_round(repetition, copies, error) || !clean_up(repetition, error))
             return false;
-    } while (goes_on(repetition, repeats));
+    } while (repetition->wanted->len && repetition->done < repeats->runs &&
+             !repeats_out_of_time(repeats));
     if (repeats->copies == 1 || repetition->any_failed || !repetition->wanted->len)
         return true;
     return exec_is_dry(context->exec) || check_alone(repetition, error);
@@ -181,18 +281,10 @@ bool repeat_command_for_all(const Bench *bench, const GPtrArray *tests, const Te
     if (!scratch)
         return false;
 
-    Step like = {.label = "test",
-                 .environment = bench->placement->environment,
-                 .directory = command->directory,
-                 .timeout = command->timeout,
-                 .is_test = true};
-    Neighbours neighbours = {
-        bench, repeats, command->neighbour, command->neighbour_data, command->sign_of_running,
-        like};
     g_autoptr(GPtrArray) wanted = g_ptr_array_new();
     g_ptr_array_extend(wanted, (GPtrArray *)tests, NULL, NULL);
-    Repetition repetition = {bench, command, observer, neighbours, scratch, .wanted = wanted};
-    return run_rounds(&repetition, repeats, error);
+    Repetition repetition = {bench, tests, command, repeats, observer, scratch, wanted};
+    return run_rounds(&repetition, error);
 }
 
 bool repeat_command(const Bench *bench, const Test *test, const TestCommand *command,

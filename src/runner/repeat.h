@@ -1,7 +1,8 @@
-/* Repeats a command that runs tests, for the runners that have no way of their own. */
+/* Repeats a command that runs tests, with their neighbours around it, for the runners that have no
+ * way of their own. */
 #pragma once
 
-#include "runner/neighbours.h"
+#include "runner/bench.h"
 
 /* One run of the command. Everything in it is borrowed. */
 typedef struct {
@@ -22,9 +23,10 @@ typedef struct {
     bool runs_others; /* Another test may be what hangs, so `observe` is told of that too. */
     Observation *(*observe)(const Test *test, const CommandRun *run);
     const void *observe_data;
-    NeighbourCommand *neighbour; /* It is NULL if the runner cannot run neighbours. */
-    const void *neighbour_data;
-    const char *sign_of_running; /* neighbours.h explains this. */
+    /* This returns the command that runs a neighbour of the test, whose own starts `program`. It is
+     * NULL if the runner cannot run neighbours. */
+    GStrv (*neighbour)(const Bench *bench, const Test *test, const char *program, const char *name);
+    const char *sign_of_running; /* A neighbour that really ran has this pattern in its output. */
 } TestCommand;
 
 /* Every run starts from the files that the first one found. */
