@@ -3,59 +3,15 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "log/cmake_option.h"
-#include "output/gtest.h"
-#include "output/reading.h"
 #include "runner/ctest_file.h"
 #include "runner/ctest_listing.h"
 #include "runner/ctest_report.h"
-#include "runner/inner_tests.h"
 #include "runner/repeat.h"
 
 /* Our limit for ctest as a whole comes this much after its own for the test. */
 #define GRACE_SECONDS 2
 
 #define CHOOSING_OPTION "^--(?:tests-|exclude-|label-)"
-
-/* Even `all` may leave a test's program out. */
-static void add_targets(const Test *test, const BuildTree *tree, GStrv *targets)
-{
-    ctest_file_add_targets(tree->directory, WORDS(test->name), targets);
-}
-
-/* ctest's output does not say that a test failed by succeeding. */
-static Failure *with_criterion(const Failure *logged, const GPtrArray *listing)
-{
-    Failure *failure = failure_copy(logged);
-    const CtestTest *listed = ctest_listing_find(listing, failure->what.name);
-    if (listed && listed->will_fail && failure->fault.criterion == CRITERION_EXIT_CODE)
-        failure->fault.criterion = CRITERION_WILL_FAIL;
-    return failure;
-}
-
-static Observation *observe(const Test *test, const CommandRun *run)
-{
-    const StepOutput *output = run->output;
-    if (output->timed_out)
-        return observation_not_run(output->text, "the whole run of ctest took too long");
-    g_autoptr(GString) text = g_string_new(NULL);
-    CtestStatus status = ctest_report_read(run->report_path, test->name, text);
-    if (status == CTEST_ABSENT)
-        return observation_not_found(output->text, "ctest has no test of that name");
-    if (status == CTEST_PASSED)
-        return inner_tests_read(bench_expected(run->bench, test),
-                                observation_new(OUTCOME_PASSED, text->str));
-
-    if (!text->len)
-        g_string_assign(text, output->text);
-    g_autoptr(Reading) reading = reading_of_output(output->text);
-    ARRAY_EACH (Failure, failure, reading->failures)
-        if (text_equal(failure->what.name, test->name))
-            return inner_tests_read(
-                bench_expected(run->bench, test),
-                observation_failed(with_criterion(failure, run->data), text->str));
-    g_autofree char *why = gtest_skip_reason(text->str);
-    return observation_skipped(output->text, "ctest", why);
-}
 
 static const char *configuration_of(const Bench *bench, const Test *test)
 {
@@ -190,7 +146,7 @@ static bool run_test(const Bench *bench, const Test *test, const GPtrArray *list
                            .directory = start,
                            .writes_in = directory,
                            .variables = variables,
-                           .observe = observe,
+                           .observe = ctest_report_observe,
                            .observe_data = listing,
                            .neighbour = neighbour_command,
                            .sign_of_running = "Test +#\\d+: .*(?:Passed|Failed|Exception|Timeout)"};
@@ -222,7 +178,7 @@ static bool run_all_of_ci(const Bench *bench, const GPtrArray *tests, const GPtr
                            .variables = variables,
                            .timeout = (double)bench_whole_run_limit(bench, first),
                            .runs_others = true,
-                           .observe = observe,
+                           .observe = ctest_report_observe,
                            .observe_data = listing};
     if (!repeat_command_for_all(bench, tests, &command, repeats, observer, error))
         return false;
@@ -261,9 +217,5 @@ static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
     return true;
 }
 
-static bool may_have(G_GNUC_UNUSED Executor *exec, const BuildTree *tree, const Test *test)
-{
-    return ctest_file_may_declare(tree->directory, test->name);
-}
-
-const RunnerMethods ctest_runner = {RUNNER_CTEST, add_targets, run, .may_have = may_have};
+const RunnerMethods ctest_runner = {RUNNER_CTEST, ctest_file_add_targets, run,
+                                    .may_have = ctest_file_may_declare};

@@ -35,27 +35,25 @@ char *ctest_file_directory(const char *build, const char *test)
     return file ? g_path_get_dirname(file) : g_strdup(build);
 }
 
-void ctest_file_add_targets(const char *build, char *const *tests, GStrv *targets)
+void ctest_file_add_targets(const Test *test, const BuildTree *tree, GStrv *targets)
 {
-    g_auto(GStrv) files = tests ? directory_find(build, TEST_FILE) : NULL;
-    STRV_EACH (test, tests) {
-        g_autofree char *program = NULL;
-        g_autofree char *file = find_declaration(files, *test, &program);
-        const char *inside = file ? text_after(program, build) : NULL;
-        if (inside && *inside == '/')
-            strv_add_once(targets, inside + 1);
-        else if (pattern_match("^(?!test$|install$)[^/]+$", program, NULL))
-            strv_add_once(targets, program); /* add_test's older form names the target */
-    }
+    g_auto(GStrv) files = directory_find(tree->directory, TEST_FILE);
+    g_autofree char *program = NULL;
+    g_autofree char *file = find_declaration(files, test->name, &program);
+    const char *inside = file ? text_after(program, tree->directory) : NULL;
+    if (inside && *inside == '/')
+        strv_add_once(targets, inside + 1);
+    else if (pattern_match("^(?!test$|install$)[^/]+$", program, NULL))
+        strv_add_once(targets, program); /* add_test's older form names the target */
 }
 
-bool ctest_file_may_declare(const char *build, const char *test)
+bool ctest_file_may_declare(G_GNUC_UNUSED Executor *exec, const BuildTree *tree, const Test *test)
 {
-    g_auto(GStrv) files = directory_find(build, TEST_FILE);
+    g_auto(GStrv) files = directory_find(tree->directory, TEST_FILE);
     STRV_EACH (file, files)
         if (file_contains(*file, "\ninclude("))
             return true;
     g_autofree char *program = NULL;
-    g_autofree char *file = find_declaration(files, test, &program);
+    g_autofree char *file = find_declaration(files, test->name, &program);
     return file != NULL;
 }

@@ -1,11 +1,8 @@
-/* Reads ctest's JUnit report, which alone tells a test that passed from one that was
- * skipped or never found. */
+/* Says what became of a test that ctest ran. Only ctest's JUnit report tells a test that passed
+ * from one that was skipped or never found. */
 #pragma once
 
-#include <glib.h>
+#include "runner/repeat.h"
 
-/* Tests in two directories can share a name. One that failed then decides. */
-typedef enum { CTEST_ABSENT, CTEST_SKIPPED, CTEST_PASSED, CTEST_FAILED } CtestStatus;
-
-/* Returns what became of the test, and adds its output to `output`. */
-CtestStatus ctest_report_read(const char *path, const char *test, GString *output);
+/* The run's `data` is the listing of its CtestTests. */
+Observation *ctest_report_observe(const Test *test, const CommandRun *run);
