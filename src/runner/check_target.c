@@ -6,6 +6,7 @@
 #include "failure/test_name.h"
 #include "output/reading.h"
 #include "placement/substitute.h"
+#include "runner/lit_suite.h"
 #include "runner/repeat.h"
 #include "toolchain/ninja.h"
 #include "toolchain/targets.h"
@@ -168,8 +169,7 @@ static GStrv variables_of_target(const Bench *bench)
 
     g_auto(GStrv) options = g_strdupv(WORDS("-v", "--show-pass"));
     g_auto(GStrv) params = bench_substitute(bench, recipe->lit);
-    STRV_EACH (param, params)
-        strv_extend(&options, WORDS("--param", *param));
+    lit_add_params(params, &options);
     g_autofree char *joined = shell_join(options);
     map_set(&variables, "LIT_OPTS", joined);
     map_set(&variables, "CTEST_OUTPUT_ON_FAILURE", "1");

@@ -2,6 +2,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "placement/substitute.h"
+#include "recipe/families.h"
 #include "runner/gtest_report.h"
 #include "runner/lit_command.h"
 #include "runner/lit_neighbours.h"
@@ -205,7 +206,7 @@ static bool invoke_for_tests(Invocation *invocation, const Repeats *repeats, GEr
     ARRAY_EACH (Test, test, invocation->tests) {
         strv_take(&directories, directory_of(invocation->suite, test));
         /* A run-only pass has binaries only for the tests that were asked for. */
-        if (!text_equal(map_get(invocation->suite->params, "test-mode"), "run-only"))
+        if (!text_equal(map_get(invocation->suite->params, TEST_MODE), RUN_ONLY))
             bench_offer_rung(invocation->bench, test, RUNG_TARGET);
     }
     g_autoptr(ScratchFiles) scratch =
@@ -251,18 +252,20 @@ static char *suite_name_of(const Test *test)
     return id.under_lit ? test_id_suite(id) : g_strdup(id.name);
 }
 
-static bool run_suite(const Bench *bench, const char *name, const GPtrArray *all_tests,
-                      const Repeats *repeats, const Observer *observer, GError **error)
+static bool share_a_suite(const Test *a, const Test *b)
 {
+    g_autofree char *of_a = suite_name_of(a);
+    g_autofree char *of_b = suite_name_of(b);
+    return text_equal(of_a, of_b);
+}
+
+static bool run_suite(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
+                      const Observer *observer, GError **error)
+{
+    g_autofree char *name = suite_name_of(tests->pdata[0]);
     g_autoptr(LitSuite) suite = lit_suite_open(bench, name, error);
     if (!suite)
         return false;
-    g_autoptr(GPtrArray) tests = g_ptr_array_new();
-    ARRAY_EACH (Test, test, all_tests) {
-        g_autofree char *its_suite = suite_name_of(test);
-        if (text_equal(its_suite, name))
-            g_ptr_array_add(tests, test);
-    }
     if (!remove_earlier_outputs(bench->context->exec, suite, tests, error))
         return false;
     if (!prepare_neighbours(bench, suite, repeats, error))
@@ -289,13 +292,9 @@ static bool run_suite(const Bench *bench, const char *name, const GPtrArray *all
 static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
                 const Observer *observer, GError **error)
 {
-    g_auto(GStrv) names = NULL;
-    ARRAY_EACH (Test, test, tests) {
-        g_autofree char *name = suite_name_of(test);
-        strv_add_once(&names, name);
-    }
-    STRV_EACH (name, names)
-        if (!run_suite(bench, *name, tests, repeats, observer, error))
+    g_autoptr(GPtrArray) groups = tests_group(tests, share_a_suite);
+    ARRAY_EACH (GPtrArray, group, groups)
+        if (!run_suite(bench, group, repeats, observer, error))
             return false;
     return true;
 }
@@ -318,7 +317,7 @@ static GStrv list_beside(const Bench *bench, const Test *test)
     if (!suite)
         return NULL;
     g_auto(GStrv) argv = g_strdupv(WORDS("python3", suite->lit, "--show-tests"));
-    lit_suite_add_params(suite, &argv);
+    lit_add_params(suite->params, &argv);
     strv_take(&argv, directory_of(suite, test));
     Step step = {.argv = argv,
                  .environment = suite->environment,

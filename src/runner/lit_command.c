@@ -33,7 +33,7 @@ static gint64 longest_limit(const Bench *bench, const GPtrArray *tests)
 static GStrv lit_arguments(const Bench *bench, const LitSuite *suite, const GPtrArray *tests)
 {
     GStrv arguments = NULL;
-    lit_suite_add_params(suite, &arguments);
+    lit_add_params(suite->params, &arguments);
     if (bench_rung(bench) == RUNG_TARGET) {
         gint64 workers = bench->context->task->ci->order.workers;
         if (workers)
@@ -41,10 +41,7 @@ static GStrv lit_arguments(const Bench *bench, const LitSuite *suite, const GPtr
         strv_add(&arguments, suite->directory);
         return arguments;
     }
-    ARRAY_EACH (Test, test, tests) {
-        g_autofree char *path = path_join(suite->directory, test_id(test->name).path);
-        strv_add_once(&arguments, path);
-    }
+    lit_suite_add_tests(suite, tests, &arguments);
     return arguments;
 }
 

@@ -4,7 +4,7 @@
 
 #include "runner/lit_suite.h"
 
-/* Returns the neighbours as Failures that only name them, so that they are built as a test is. */
+/* Returns the neighbours as Tests that only name them, so that they are built as a test is. */
 GPtrArray *lit_neighbours_as_tests(const Repeats *repeats);
 
 /* Adds the driver's options for them, if there are any. */

@@ -3,7 +3,6 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "runner/standalone.h"
 #include "runner/sycl_devices.h"
 #include "runner/sycl_targets.h"
 
@@ -68,7 +67,7 @@ static char *spell_device(const Device *device, const char *config)
     return g_strconcat(backend, ":", spell_type(device, config), NULL);
 }
 
-static bool add_device_list(const Bench *bench, const char *config, LitSuite *suite, GError **error)
+static bool add_device_list(const Bench *bench, const char *config, GStrv *params, GError **error)
 {
     g_autoptr(GPtrArray) devices = sycl_devices_choose(bench, error);
     if (!devices)
@@ -79,69 +78,56 @@ static bool add_device_list(const Bench *bench, const char *config, LitSuite *su
         strv_add_once(&entries, entry);
     }
     g_autofree char *list = strv_join(";", entries);
-    map_set(&suite->params, "sycl_devices", list);
+    map_set(params, "sycl_devices", list);
     return true;
 }
 
-static bool add_device_params(const Bench *bench, LitSuite *suite, GError **error)
+static bool add_device_params(const Bench *bench, GStrv *params, GError **error)
 {
     const Device *device = &bench->placement->device;
     g_autofree char *config = read_lit_config(bench);
     if (text_has(config, "sycl_be") && !text_has(config, "sycl_devices")) {
         g_autofree char *backend = spell_backend(device, config);
-        map_set(&suite->params, "sycl_be", backend);
-        map_set(&suite->params, "target_devices", spell_type(device, config));
-    } else if (!add_device_list(bench, config, suite, error)) {
+        map_set(params, "sycl_be", backend);
+        map_set(params, "target_devices", spell_type(device, config));
+    } else if (!add_device_list(bench, config, params, error)) {
         return false;
     }
-    add_family_params(device, config, &suite->params);
+    add_family_params(device, config, params);
     return true;
 }
 
 /* The suite refuses a CUDA device unless it finds the SDK, which it seeks only in /usr/local. */
-static void point_at_cuda(const Bench *bench, LitSuite *suite)
+static void point_at_cuda(const Bench *bench, GStrv *environment)
 {
-    if (bench->placement->device.backend != BACKEND_CUDA ||
-        map_get(suite->environment, "CUDA_PATH"))
+    if (bench->placement->device.backend != BACKEND_CUDA || map_get(*environment, "CUDA_PATH"))
         return;
     g_autofree char *compiler = exec_find_program(bench->context->exec, "nvcc");
     g_autofree char *root = pattern_capture("^(/.+)/bin/nvcc$", compiler);
     if (root)
-        map_set(&suite->environment, "CUDA_PATH", root);
-}
-
-bool sycl_e2e_adapt_params(const Bench *bench, LitSuite *suite, GError **error)
-{
-    if (!sycl_targets_adapt(bench, &suite->params))
-        notes_doubt(bench->context->notes, NULL, SYCL_TARGETS_LEFT_OUT);
-    if (bench->placement->checks.valgrind)
-        map_set(&suite->params, "run_launcher", "valgrind");
-    if (bench->suite->devices != DEVICES_SYCL || !bench->placement->device.backend)
-        return true;
-    point_at_cuda(bench, suite);
-    return add_device_params(bench, suite, error);
+        map_set(environment, "CUDA_PATH", root);
 }
 
 /* Where the device's entry names its adapter, lit sets the variable for that device alone. */
-static bool lit_chooses_adapter(const Bench *bench, const LitSuite *suite)
+static bool lit_chooses_adapter(const Bench *bench, char *const *params)
 {
     g_autofree char *entry =
         g_strconcat("level_zero_", adapter_names[bench->placement->device.adapter], ":", NULL);
-    return bench->placement->device.adapter &&
-           text_has(map_get(suite->params, "sycl_devices"), entry);
+    return bench->placement->device.adapter && text_has(map_get(params, "sycl_devices"), entry);
 }
 
 /* lit scrubs the environment, so what the tests need goes in a parameter. */
-static bool add_environment_param(const Bench *bench, LitSuite *suite, GError **error)
+static bool add_environment_param(const Bench *bench, char *const *environment, GStrv *params,
+                                  GError **error)
 {
     static const char of_drivers[] =
         "^(?:ZE_|ZES_|OCL_ICD_|POCL_|RUSTICL_|(?:CUDA|HIP)_VISIBLE)[^,]*$";
     g_auto(GStrv) variables = NULL;
-    STRV_EACH (entry, suite->environment)
+    STRV_EACH (entry, environment)
         if (pattern_match(of_drivers, *entry, NULL))
             strv_add(&variables, *entry);
     map_merge(&variables, bench->placement->variables);
-    if (lit_chooses_adapter(bench, suite))
+    if (lit_chooses_adapter(bench, *params))
         map_unset(&variables, ADAPTER_VARIABLE);
 
     STRV_EACH (entry, variables)
@@ -150,25 +136,20 @@ static bool add_environment_param(const Bench *bench, LitSuite *suite, GError **
                         "lit's extra_environment cannot carry the comma in %s", *entry);
     g_autofree char *joined = strv_join(",", variables);
     if (variables)
-        map_set(&suite->params, "extra_environment", joined);
+        map_set(params, "extra_environment", joined);
     return true;
 }
 
-bool sycl_e2e_open(const Bench *bench, LitSuite *suite, GError **error)
+bool sycl_e2e_adapt(const Bench *bench, GStrv *params, GStrv *environment, GError **error)
 {
-    if (!add_environment_param(bench, suite, error))
-        return false;
-    suite->directory = standalone_directory(bench);
-    if (!exec_lock(bench->context->exec, suite->directory, LOCK_EXCLUSIVE, &suite->lock, error))
-        return false;
-
-    g_autofree char *lit = g_strconcat("-DLLVM_LIT=", suite->lit, NULL);
-    g_autoptr(StepOutput) failed = NULL;
-    if (!standalone_configure(bench, suite->directory, WORDS(lit), &failed, error))
-        return false;
-    if (!failed)
-        return true;
-    g_autofree char *complaint = step_complaint(failed);
-    return fail(error, ERROR_UNANSWERED,
-                "the build broke here first: the tests cannot be configured: %s", complaint);
+    if (!sycl_targets_adapt(bench, params))
+        notes_doubt(bench->context->notes, NULL, SYCL_TARGETS_LEFT_OUT);
+    if (bench->placement->checks.valgrind)
+        map_set(params, "run_launcher", "valgrind");
+    if (bench->suite->devices == DEVICES_SYCL && bench->placement->device.backend) {
+        point_at_cuda(bench, environment);
+        if (!add_device_params(bench, params, error))
+            return false;
+    }
+    return !bench->suite->standalone || add_environment_param(bench, *environment, params, error);
 }

@@ -1,11 +1,7 @@
-/* Holds what is particular to intel/llvm's end-to-end suite, sycl/test-e2e: the
- * parameters of its lit configuration in each era, and its own small CMake project. */
+/* Knows the parameters of intel/llvm's end-to-end suite, sycl/test-e2e, in each era. */
 #pragma once
 
-#include "runner/lit_suite_value.h"
+#include "runner/bench.h"
 
-/* Sets the parameters that describe this machine's devices, SDKs and checker. */
-bool sycl_e2e_adapt_params(const Bench *bench, LitSuite *suite, GError **error);
-
-/* Configures the suite against the toolchain, and sets its directory and lock. */
-bool sycl_e2e_open(const Bench *bench, LitSuite *suite, GError **error);
+/* Tells lit of this machine's devices, SDKs and checker, and of the tests' variables. */
+bool sycl_e2e_adapt(const Bench *bench, GStrv *params, GStrv *environment, GError **error);

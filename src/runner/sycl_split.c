@@ -13,7 +13,7 @@ typedef struct {
     const LitSuite *suite;
     const Observer *observer;
     Split *split;
-    GPtrArray *unbuilt; /* These Failures have no binaries yet. */
+    GPtrArray *unbuilt; /* These tests have no binaries yet. */
 } BuildOnlyPass;
 
 void sycl_split_clear(Split *split)
@@ -187,12 +187,8 @@ static bool build_here(BuildOnlyPass *work, GError **error)
 
     g_autofree char *results = exec_report_path(context->exec, 0, "results.json");
     g_auto(GStrv) argv = g_strdupv(WORDS("python3", suite->lit, "-v", "-o", results));
-    STRV_EACH (param, params)
-        strv_extend(&argv, WORDS("--param", *param));
-    ARRAY_EACH (Test, test, work->unbuilt) {
-        g_autofree char *path = path_join(suite->directory, test_id(test->name).path);
-        strv_add_once(&argv, path);
-    }
+    lit_add_params(params, &argv);
+    lit_suite_add_tests(suite, work->unbuilt, &argv);
     Step step = {.label = "build-tests",
                  .doing = "building the tests",
                  .argv = argv,

@@ -1,7 +1,6 @@
 #include "runner/test_exists.h"
 
 #include "base/text.h"
-#include "runner/lit_results.h"
 #include "runner/runner.h"
 
 /* Returns the path of a file in the directory that ends in the given one, or NULL. */
