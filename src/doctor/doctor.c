@@ -5,7 +5,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/ui.h"
-#include "doctor/checkups.h"
+#include "device/simulatable.h"
 #include "exec/access.h"
 #include "fetch/github.h"
 #include "placement/visible_devices.h"
@@ -27,6 +27,32 @@ static const struct {
     {"ninja", "ninja-build", false},
     {"python3", "python3", false},
 };
+
+const char *const health_names[] = {
+    [HEALTH_OK] = "ok", [HEALTH_WARNING] = "warning", [HEALTH_PROBLEM] = "problem"};
+
+static const Field checkup_fields[] = {
+    {FIELD(Checkup, name, FIELD_TEXT)},
+    {FIELD(Checkup, status, FIELD_ENUM), FIELD_NAMES(health_names)},
+    {FIELD(Checkup, detail, FIELD_TEXT)},
+    {FIELD(Checkup, remedy, FIELD_TEXT)},
+    {0},
+};
+SCHEMA_DEFINE(Checkup, checkup, checkup_fields, 0);
+
+/* Appends a Checkup, which is healthy if `well` holds, and otherwise has that status and remedy. */
+static void checkups_add(GPtrArray *checkups, const char *name, const char *detail, bool well,
+                         Health otherwise, const char *remedy)
+{
+    Checkup *checkup = checkup_new();
+    checkup->name = g_strdup(name);
+    checkup->detail = g_strdup(detail);
+    if (!well) {
+        checkup->status = otherwise;
+        checkup->remedy = g_strdup(remedy);
+    }
+    g_ptr_array_add(checkups, checkup);
+}
 
 static void check_program(GPtrArray *checkups, const char *program, const char *package,
                           Health without)
@@ -162,6 +188,62 @@ static void check_profile(GPtrArray *checkups, const Profile *profile)
     check_memory(checkups, profile);
 }
 
+static const char *why_no_device(const Inventory *inventory, Backend backend)
+{
+    ARRAY_EACH (Trouble, trouble, inventory->troubles)
+        if (trouble->no_loader && trouble->backend == backend)
+            return trouble->text;
+    return "no device";
+}
+
+/* Checks that a backend which has a loader has a device, and no broken driver. */
+static void check_backend(GPtrArray *checkups, const Inventory *inventory, Backend backend)
+{
+    const char *remedy = backends[backend].loader_remedy;
+    if (!remedy)
+        return;
+    g_auto(GStrv) names = NULL;
+    ARRAY_EACH (LocalDevice, local, inventory->devices)
+        if (local->device.backend == backend)
+            strv_add(&names, text_or(local->device.name, "?"));
+    g_autofree char *detail = strv_join(", ", names);
+    if (!names)
+        text_set(&detail, why_no_device(inventory, backend));
+    checkups_add(checkups, backend_names[backend], detail, names != NULL, HEALTH_WARNING, remedy);
+
+    ARRAY_EACH (Trouble, trouble, inventory->troubles)
+        if (!trouble->no_loader && trouble->backend == backend)
+            checkups_add(checkups, "driver", trouble->text, false, HEALTH_WARNING,
+                         "reinstall or remove that driver");
+}
+
+/* Checks that the user may open each GPU. */
+static void check_gpu_nodes(GPtrArray *checkups)
+{
+    g_auto(GStrv) nodes = directory_glob("/dev/dri", "renderD*");
+    if (!nodes)
+        checkups_add(checkups, "/dev/dri", "no GPU node", false, HEALTH_WARNING,
+                     "load the i915 or xe kernel driver; in a container, pass --device /dev/dri");
+    STRV_EACH (node, nodes) {
+        bool usable = access(*node, R_OK | W_OK) == 0;
+        const char *detail = "permission denied";
+        if (usable)
+            detail = "readable and writable";
+        checkups_add(checkups, *node, detail, usable, HEALTH_WARNING,
+                     "sudo usermod -aG render $USER, then log in again");
+    }
+}
+
+static void check_simulation(GPtrArray *checkups, char *const *architectures)
+{
+    g_autofree char *names = strv_join(", ", architectures);
+    g_autofree char *detail = g_strconcat("--simulate takes ", names, NULL);
+    if (!architectures)
+        text_set(&detail, "no driver here can simulate a GPU");
+    checkups_add(checkups, "simulation", detail, architectures != NULL, HEALTH_WARNING,
+                 HOW_TO_GET_A_SIMULATOR);
+}
+
 static void check_first_wanted_device(GPtrArray *checkups, const Task *task)
 {
     /* An unpacked or simulating driver is examined when the tests are placed. */
@@ -176,9 +258,9 @@ static void check_first_wanted_device(GPtrArray *checkups, const Task *task)
         toolchain_add_to_paths(&(Toolchain){.root = task->overrides->toolchain}, &environment);
     g_autoptr(Inventory) inventory = probe_devices(first->wanted->backend, environment, NULL, NULL);
     if (inventory)
-        doctor_check_backend(checkups, inventory, first->wanted->backend);
+        check_backend(checkups, inventory, first->wanted->backend);
     if (first->wanted->type == DEVICE_GPU)
-        doctor_check_gpu_nodes(checkups);
+        check_gpu_nodes(checkups);
 }
 
 void doctor_warn_before_build(const Task *task)
@@ -303,9 +385,9 @@ static bool check_devices(GPtrArray *checkups, const Overrides *overrides, GErro
         return true;
     }
     BACKENDS_EACH (backend)
-        doctor_check_backend(checkups, visible->inventory, backend);
-    doctor_check_gpu_nodes(checkups);
-    doctor_check_simulation(checkups, visible->simulates);
+        check_backend(checkups, visible->inventory, backend);
+    check_gpu_nodes(checkups);
+    check_simulation(checkups, visible->simulates);
     return true;
 }
 

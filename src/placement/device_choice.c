@@ -8,6 +8,7 @@
 #include "placement/companions.h"
 #include "placement/pin.h"
 #include "placement/simulate.h"
+#include "recipe/families.h"
 
 #define EMULATION_VARIABLE "CreateMultipleRootDevices"
 
@@ -37,7 +38,7 @@ static bool is_asked_for(const Task *task, const Placement *placement)
 
 static bool needs_device(const Task *task, const Batch *batch, const Placement *placement)
 {
-    if (text_equal(map_get(task->recipe->lit, "test-mode"), "build-only"))
+    if (text_equal(map_get(task->recipe->lit, TEST_MODE), BUILD_ONLY))
         return false;
     if (batch->suite->devices == DEVICES_NATIVE)
         return batch->wanted->backend || is_asked_for(task, placement);

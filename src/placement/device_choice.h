@@ -1,5 +1,5 @@
 /* The part of a placement that concerns the device: whether the tests need one,
- * which is the closest to CI's, and how it differs from that. It is private to src/place/. */
+ * which is the closest to CI's, and how it differs from that. It is private to placement/. */
 #pragma once
 
 #include "placement/placement_value.h"
