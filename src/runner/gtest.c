@@ -418,7 +418,8 @@ static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repea
     return true;
 }
 
-/* The binary that could list its cases is not built yet, but each is a word of some source file. */
+/* The binary that could list its cases is not built yet, but the name of each is a word of some
+ * source file. */
 static bool may_have(Executor *exec, const BuildTree *tree, const Test *test)
 {
     g_autofree char *word = pattern_capture("\\w\\.(\\w+)(?:/|$)", case_of(test));

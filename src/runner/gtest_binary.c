@@ -8,9 +8,8 @@ void gtest_binary_clear(GtestBinary *binary)
     g_free(binary->path);
 }
 
-/* The file is searched because it cannot be asked: any other program would take --gtest_list_tests
- * as leave to do its work. A binary that this commit no longer builds is stale, and does not count.
- */
+/* The file is searched, since asking it with --gtest_list_tests would start any other program too.
+ * A binary that this commit no longer builds is a stale one, and does not count. */
 static bool is_gtest_binary(const BuildTree *tree, const char *path)
 {
     const char *name = text_basename(path);

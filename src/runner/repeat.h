@@ -23,8 +23,8 @@ typedef struct {
     bool runs_others; /* Another test may be what hangs, so `observe` is told of that too. */
     Observation *(*observe)(const Test *test, const CommandRun *run);
     const void *observe_data;
-    /* This returns the command that runs a neighbour of the test, whose own starts `program`. It is
-     * NULL if the runner cannot run neighbours. */
+    /* This returns the command of the test's neighbour `name`; `program` is argv[0]. It is NULL if
+     * the runner cannot run neighbours. */
     GStrv (*neighbour)(const Bench *bench, const Test *test, const char *program, const char *name);
     const char *sign_of_running; /* A neighbour that really ran has this pattern in its output. */
 } TestCommand;
