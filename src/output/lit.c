@@ -1,12 +1,15 @@
 /* lit's stream: its result lines and the blocks of output between them, and the names of its tests
  * wherever they stand alone: in its closing lists, and in the lists and sentences that people make
  * of those. */
+#include "output/lit.h"
+
+#include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "output/lit_block.h"
-#include "output/reading.h"
 
 #define STARS "********************"
+#define COUNT_OF_RESULT " \\(\\d+ of \\d+[^)]*\\)$"
 
 #define MOST_NAMES_IN_LINE 256
 #define LONGEST_LINE_OF_NAMES 8192
@@ -39,6 +42,10 @@ typedef struct {
     bool saw_summary;
     /* Names under no heading may be items with markup, bare lines, or parts of a sentence. */
     Excerpt *marked, *bare, *mentioned;
+
+    LitTally *tally;                 /* NULL unless it is wanted */
+    GString *tallied;                /* its list that the heading at hand stands for */
+    bool named_a_pass, was_filtered; /* in the present run of lit */
 } LitReader;
 
 static void add_failures_of_block(LitReader *lit)
@@ -145,6 +152,22 @@ static const char *code_of_heading(const char *words)
     return NULL;
 }
 
+static GString *tallied_under(LitTally *tally, const char *heading)
+{
+    if (text_equal(heading, "Expectedly Failed"))
+        return tally->failed_as_marked;
+    if (text_equal(heading, "Unsupported") || text_equal(heading, "Skipped"))
+        return tally->skipped;
+    return NULL;
+}
+
+static void tally_name(GString *list, const char *text)
+{
+    g_autofree char *name = pattern_replace(COUNT_OF_RESULT, text, "");
+    if (list->len < LIMIT_CAPTURE_BYTES)
+        g_string_append_printf(list, "%s\n", name);
+}
+
 static bool read_heading(LitReader *lit, const Line *line)
 {
     Match match;
@@ -155,6 +178,8 @@ static bool read_heading(LitReader *lit, const Line *line)
     lit->listed_code = code_of_heading(words);
     lit->lists_others = !lit->listed_code;
     lit->lists_passes = text_equal(words, "Passed");
+    lit->named_a_pass |= lit->lists_passes;
+    lit->tallied = lit->tally ? tallied_under(lit->tally, words) : NULL;
     if (!lit->listed_code)
         return false;
     end_block(lit);
@@ -206,6 +231,11 @@ static void note_names_without_heading(LitReader *lit, const Line *line)
         excerpt_add(list, *name, line->number);
 }
 
+static bool is_in_list(const LitReader *lit)
+{
+    return lit->listed_code || lit->lists_passes || lit->tallied;
+}
+
 static bool read_names(LitReader *lit, const Line *line)
 {
     const char *text = line->text;
@@ -217,9 +247,13 @@ static bool read_names(LitReader *lit, const Line *line)
         if (pattern_match("^Testing Time: +(\\d{1,9})", text, &time))
             lit->reading->seconds += match_number(&time, 1) + 1;
     }
+    /* Under a filter, nothing says that a test is among those that were counted. */
+    if (lit->tally && !lit->named_a_pass && !lit->was_filtered)
+        lit->tally->hides_passes |=
+            pattern_match("^(?:Passed|Expected Passes) *: +[1-9]", text, NULL);
     /* In a machine's log, the last byte rules out nearly every line. */
     bool ends_in_colon = text[line->length - 1] == ':';
-    if (!lit->reading->pasted && !lit->listed_code && !lit->lists_passes && !ends_in_colon)
+    if (!lit->reading->pasted && !is_in_list(lit) && !ends_in_colon)
         return false;
     if (strstr(text, " Tests (") && read_heading(lit, line))
         return true;
@@ -233,6 +267,7 @@ static bool read_names(LitReader *lit, const Line *line)
         if (!strstr(text, " Tests (")) {
             lit->lists_others = ends_in_colon && speaks_only_of_success(text);
             lit->lists_passes = false;
+            lit->tallied = NULL;
         }
         return false;
     }
@@ -244,6 +279,8 @@ static bool read_names(LitReader *lit, const Line *line)
         passes_add_listed(lit->reading->passes, text, line->length);
         return true;
     }
+    if (lit->tallied)
+        tally_name(lit->tallied, text);
     if (lit->reading->pasted)
         note_names_without_heading(lit, line);
     return false;
@@ -372,22 +409,38 @@ static bool starts_headless_block(const char *text)
            text_after(text, ": 'RUN: at line");
 }
 
-static void note_pass(LitReader *lit, const Line *line)
+static void note_pass(LitReader *lit, const char *name)
 {
-    const char *name = text_after(line->text, "PASS: ");
-    if (!name)
-        return;
     /* The line ends with a count, as in "(3 of 20)". */
-    const char *count = memrchr(name, '(', line->length - strlen("PASS: "));
+    const char *count = strrchr(name, '(');
     if (count && count > name)
         passes_add(lit->reading->passes, name, (size_t)(count - 1 - name));
+    /* A shard of a googletest binary stands for cases that it does not name. */
+    if (lit->tally && !lit->named_a_pass) {
+        g_autofree char *bare = pattern_replace(COUNT_OF_RESULT, name, "");
+        lit->named_a_pass = test_id(bare).under_lit && !test_id(bare).shards;
+    }
 }
 
-static void note_workers(Passes *passes, const char *text)
+static void read_passing_result(LitReader *lit, const char *text)
 {
+    lit->passed_line = lit->reading->lines_with_text;
+    if (text_after(text, "PASS: "))
+        note_pass(lit, text_after(text, "PASS: "));
+    else if (lit->tally && text_after(text, "XFAIL: "))
+        tally_name(lit->tally->failed_as_marked, text_after(text, "XFAIL: "));
+    else if (lit->tally && text_after(text, "UNSUPPORTED: "))
+        tally_name(lit->tally->skipped, text_after(text, "UNSUPPORTED: "));
+}
+
+static void start_run(LitReader *lit, const char *text)
+{
+    Passes *passes = lit->reading->passes;
     Match match;
     if (pattern_match("^-- Testing: .*, (\\d{1,6}) (?:workers|threads)", text, &match))
         passes->workers = MAX(passes->workers, match_number(&match, 1));
+    lit->named_a_pass = false;
+    lit->was_filtered = pattern_match("^-- Testing: \\d+ of ", text, NULL);
 }
 
 static void read_failing_result(LitReader *lit, const Line *line, const Match *match)
@@ -425,11 +478,10 @@ static bool feed(void *state, const Line *line)
             end_block(lit);
         lit->listed_code = NULL;
         lit->reading->testing = true;
-        note_pass(lit, line);
         if (*text == '-')
-            note_workers(lit->reading->passes, text);
+            start_run(lit, text);
         else
-            lit->passed_line = lit->reading->lines_with_text;
+            read_passing_result(lit, text);
     } else if (is_failing_result(text, &match)) {
         read_failing_result(lit, line, &match);
     } else if (is_header(text, &match)) {
@@ -448,7 +500,7 @@ static bool feed(void *state, const Line *line)
 static ReaderMode mode(const void *state)
 {
     const LitReader *lit = state;
-    return lit->in_block || lit->listed_code || lit->lists_passes ? READER_IS_OPEN : READER_WAITS;
+    return lit->in_block || is_in_list(lit) ? READER_IS_OPEN : READER_WAITS;
 }
 
 static void *start(void *reading)
@@ -477,3 +529,12 @@ const Reader lit_reader = {
     .mode = mode,
     .end = {[END_OF_OUTPUT] = end_block, [END_OF_TEXT] = end_text},
 };
+
+Reading *lit_reading_new(LitTally *tally)
+{
+    Reading *reading = reading_new();
+    reading->pasted = false;
+    LitReader *lit = reading_add_reader(reading, &lit_reader, reading);
+    lit->tally = tally;
+    return reading;
+}

@@ -1,10 +1,8 @@
 #include "triage/tests_run.h"
 
-#include "base/limits.h"
-#include "base/pattern.h"
 #include "base/text.h"
 #include "device/selector.h"
-#include "lines/lines.h"
+#include "output/lit.h"
 
 static const Field tests_run_fields[] = {
     {FIELD(TestsRun, passed, FIELD_TEXT)},    {FIELD(TestsRun, failed_as_marked, FIELD_TEXT)},
@@ -13,55 +11,12 @@ static const Field tests_run_fields[] = {
 };
 const Schema tests_run_schema = {"tests_run", sizeof(TestsRun), NULL, tests_run_fields, 0};
 
+#define TARGETS_NOTE "note: Targeted devices: "
+
 typedef struct {
     TestsRun *ran;
-    GString *failed_as_marked, *skipped;
-    GString *under_heading;          /* the list for the names that follow, or NULL */
-    bool named_a_pass, was_filtered; /* in the present run of lit */
+    Reading *lit;
 } TestsRunReader;
-
-static char *without_progress(const char *text)
-{
-    return pattern_replace(" \\(\\d+ of \\d+[^)]*\\)$", text, "");
-}
-
-/* A shard of a googletest binary stands for cases that it does not name. */
-static bool is_shard(const char *text)
-{
-    g_autofree char *name = without_progress(text);
-    return test_id(name).shards;
-}
-
-static void add_name(GString *list, const char *text)
-{
-    g_autofree char *name = without_progress(text);
-    if (list->len < LIMIT_CAPTURE_BYTES)
-        g_string_append_printf(list, "%s\n", name);
-}
-
-/* lit names a test on its result line, and may do so again under a heading at the end. */
-static void read_name(TestsRunReader *reader, const char *text)
-{
-    if (reader->under_heading)
-        add_name(reader->under_heading, text);
-    else if (text_after(text, "XFAIL: "))
-        add_name(reader->failed_as_marked, text_after(text, "XFAIL: "));
-    else if (text_after(text, "UNSUPPORTED: "))
-        add_name(reader->skipped, text_after(text, "UNSUPPORTED: "));
-    else if (text_after(text, "PASS: ") && !reader->named_a_pass)
-        reader->named_a_pass = !is_shard(text);
-}
-
-static void read_heading(TestsRunReader *reader, const char *text)
-{
-    reader->under_heading = NULL;
-    if (text_after(text, "Expectedly Failed Tests ("))
-        reader->under_heading = reader->failed_as_marked;
-    else if (text_after(text, "Unsupported Tests (") || text_after(text, "Skipped Tests ("))
-        reader->under_heading = reader->skipped;
-    else if (text_after(text, "Passed Tests ("))
-        reader->named_a_pass = true;
-}
 
 static void add_backends(TestsRun *ran, const char *selectors)
 {
@@ -74,42 +29,32 @@ static void add_backends(TestsRun *ran, const char *selectors)
     }
 }
 
-static void read_lit_remark(TestsRunReader *reader, const char *text)
+static void read_line(const Line *line, void *data)
 {
-    const char *targets = strstr(text, "note: Targeted devices: ");
-    if (targets)
-        add_backends(reader->ran, text_after(targets, "note: Targeted devices: "));
-    if (text_after(text, "-- Testing: ")) {
-        reader->named_a_pass = false;
-        reader->was_filtered = pattern_match("^-- Testing: \\d+ of ", text, NULL);
-    }
-    /* Under a filter, nothing says that a test is among those that were counted. */
-    if (reader->named_a_pass || reader->was_filtered)
-        return;
-    if (pattern_match("^(?:Passed|Expected Passes) *: +[1-9]", text, NULL))
-        reader->ran->hides_passes = true;
-}
-
-static void read_line(const Line *line, void *reader)
-{
-    if (strstr(line->text, " :: ")) {
-        read_name(reader, line->text);
-        return;
-    }
-    read_heading(reader, line->text);
-    read_lit_remark(reader, line->text);
+    TestsRunReader *reader = data;
+    const char *note = strstr(line->text, TARGETS_NOTE);
+    if (note)
+        add_backends(reader->ran, note + strlen(TARGETS_NOTE));
+    /* A block that was cut off ends with its step. */
+    if (text_after(line->text, "##[group]"))
+        reading_end(reader->lit, END_OF_OUTPUT);
+    reading_feed(line, reader->lit);
 }
 
 void tests_run_read(const char *text, size_t length, char *const *passed, TestsRun *ran)
 {
-    TestsRunReader reader = {ran, g_string_new("\n"), g_string_new("\n")};
-    lines_each(text, length, read_line, &reader);
-    ran->failed_as_marked = g_string_free(reader.failed_as_marked, FALSE);
-    ran->skipped = g_string_free(reader.skipped, FALSE);
+    LitTally tally = {g_string_new("\n"), g_string_new("\n")};
+    g_autoptr(Reading) lit = lit_reading_new(&tally);
+    lines_each(text, length, read_line, &(TestsRunReader){ran, lit});
+    reading_end(lit, END_OF_OUTPUT);
+    ran->failed_as_marked = g_string_free(tally.failed_as_marked, FALSE);
+    ran->skipped = g_string_free(tally.skipped, FALSE);
+    ran->hides_passes = tally.hides_passes;
+
     GString *passes = g_string_new("\n");
     STRV_EACH (name, passed)
-        if (!is_shard(*name))
-            add_name(passes, *name);
+        if (!test_id(*name).shards)
+            g_string_append_printf(passes, "%s\n", *name);
     ran->passed = g_string_free(passes, FALSE);
 }
 

@@ -1,7 +1,7 @@
 /* How a text's lines are shared out among its readers. */
 #include "check.h"
 
-#include "output/reading.h"
+#include "output/lit.h"
 
 /* Takes the lines from "{" to "}". */
 typedef struct {
@@ -71,11 +71,38 @@ TEST(no_line_of_a_local_run_is_taken_for_a_step_of_ci)
     assert_true(strv_equal(reading->passed, WORDS("first")));
 }
 
+TEST(lit_tallies_the_tests_that_did_not_fail)
+{
+    static const struct {
+        const char *text, *failed_as_marked, *skipped;
+        bool hides_passes;
+    } cases[] = {
+        {"XFAIL: S :: a (1 of 3)\nUNSUPPORTED: S :: b (2 of 3)\nPASS: S :: c (3 of 3)\nPassed: 1\n",
+         "S :: a\n", "S :: b\n", false},
+        {"Skipped Tests (1):\nS :: a\n\n****\nExpectedly Failed Tests (1):\nS :: b\n\nPassed : 4\n",
+         "S :: b\n", "S :: a\n", true},
+        {"PASS: U :: ./Tests/0/2 (1 of 1)\nPassed: 9\n", "", "", true},
+        {"-- Testing: 2 of 9 tests, 1 workers --\nPassed: 2\n", "", "", false},
+        {"**** TEST 'S :: a' FAILED ****\nPassed: 2\n********************\n", "", "", false},
+    };
+    EACH_CASE (row, cases) {
+        g_autoptr(GString) failed_as_marked = g_string_new(NULL);
+        g_autoptr(GString) skipped = g_string_new(NULL);
+        LitTally tally = {failed_as_marked, skipped};
+        g_autoptr(Reading) reading = lit_reading_new(&tally);
+        lines_each(row->text, strlen(row->text), reading_feed, reading);
+        assert_text(failed_as_marked->str, row->failed_as_marked);
+        assert_text(skipped->str, row->skipped);
+        assert_int_equal(tally.hides_passes, row->hides_passes);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_reader_sees_the_lines_that_may_be_its_own),
         cmocka_unit_test(no_line_of_a_local_run_is_taken_for_a_step_of_ci),
+        cmocka_unit_test(lit_tallies_the_tests_that_did_not_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
