@@ -12,11 +12,13 @@
 #include <signal.h>
 
 #define MOST_ALTERNATIVES 16
+#define MOST_RESULT_CHARS (LIMIT_MESSAGE_CHARS / 2)
 #define MOST_RUNNING 16 /* The verbose output of this many tests is held at full size. */
 
 typedef struct {
     Reading *reading;
     Failure *failed; /* whose output follows */
+    GString *result; /* its whole result line, of which its message may be only the start */
     Excerpt *output;
     GHashTable *verbose; /* under -V, the Excerpt of each test's number */
     gint64 first_line;   /* of this run of ctest */
@@ -64,9 +66,9 @@ static Criterion criterion_of(const char *outcome)
 }
 
 /* A log's own pattern is never run. Each of its alternatives that is plain text is looked for. */
-static void read_forbidden_lines(const char *output, Fault *fault)
+static void read_forbidden_lines(const char *result, const char *output, Fault *fault)
 {
-    g_autofree char *regex = pattern_capture("Regex=\\[(.*)\\]", fault->message);
+    g_autofree char *regex = pattern_capture("Regex=\\[(.*)\\]", result);
     g_auto(GStrv) alternatives = g_strsplit(text_or(regex, ""), "|", MOST_ALTERNATIVES);
     STRV_EACH (alternative, alternatives) {
         g_autofree char *plain =
@@ -92,8 +94,9 @@ static void read_hang(const GtestCases *cases, Fault *fault)
 
 /* Completes a failure whose ending is set. Its command becomes the googletest case or lit test at
  * fault. */
-static void diagnose_test(const Excerpt *output, Failure *failure)
+static void diagnose_test(const CtestReader *ctest, Failure *failure)
 {
+    const Excerpt *output = ctest->output;
     test_name_read_device(failure->what.name, &failure->what.device);
     EndingType ending = fault_ending(&failure->fault).type;
     if (ending == ENDING_NOT_RUN) {
@@ -110,7 +113,7 @@ static void diagnose_test(const Excerpt *output, Failure *failure)
         return;
     }
     if (failure->fault.criterion == CRITERION_FORBIDDEN_OUTPUT)
-        read_forbidden_lines(output->text->str, &failure->fault);
+        read_forbidden_lines(ctest->result->str, output->text->str, &failure->fault);
     /* A wrapper hides the signal, and compares what the dead program printed with a match file. */
     if (cases->died_silently && ending != ENDING_SIGNAL)
         fault_set_ending(&failure->fault, (TestEnding){ENDING_SIGNAL});
@@ -130,7 +133,7 @@ static void diagnose_test(const Excerpt *output, Failure *failure)
 
 static void add_test(CtestReader *ctest, Failure *failure)
 {
-    diagnose_test(ctest->output, failure);
+    diagnose_test(ctest, failure);
     tools_read_seeds(ctest->reading, ctest->output->text->str, &failure->what);
     reading_add(ctest->reading, failure);
 }
@@ -174,7 +177,7 @@ static Failure *failure_of_result(const Line *line, const char *name, const char
 {
     Failure *failure = failure_create(RUNNER_CTEST, name, line->number);
     fault_set_ending(&failure->fault, ending_of(outcome));
-    failure->fault.message = text_shorten(line->text, LIMIT_MESSAGE_CHARS / 2);
+    failure->fault.message = text_shorten(line->text, MOST_RESULT_CHARS);
     Match match;
     if (fault_ending(&failure->fault).type == ENDING_TIMEOUT &&
         pattern_match("(\\d+)\\.\\d+ sec", outcome, &match))
@@ -207,6 +210,7 @@ static bool read_result(CtestReader *ctest, const Line *line)
         return true;
 
     ctest->failed = failure_of_result(line, name, outcome);
+    g_string_assign(ctest->result, line->text);
     if (fault_ending(&ctest->failed->fault).type == ENDING_EXIT)
         ctest->failed->fault.criterion = criterion_of(outcome);
     if (output) {
@@ -272,14 +276,15 @@ static bool ends_tests(const CtestReader *ctest, const char *text)
 }
 
 /* ctest ends each required pattern with a newline, in the middle of its result line. */
-static bool continues_result(Failure *failed, const char *text)
+static bool continues_result(CtestReader *ctest, const char *text)
 {
-    if (!failed || failed->fault.criterion != CRITERION_MISSING_OUTPUT ||
-        g_str_has_suffix(failed->fault.message, " sec") ||
-        strlen(failed->fault.message) >= LIMIT_MESSAGE_CHARS / 2)
+    Fault *fault = &ctest->failed->fault;
+    GString *result = ctest->result;
+    if (fault->criterion != CRITERION_MISSING_OUTPUT || g_str_has_suffix(result->str, " sec") ||
+        result->len >= MOST_RESULT_CHARS)
         return false;
-    g_autofree char *whole = g_strjoin(" ", failed->fault.message, text, NULL);
-    text_take(&failed->fault.message, text_shorten(whole, LIMIT_MESSAGE_CHARS / 2));
+    g_string_append_printf(result, " %s", text);
+    text_take(&fault->message, text_shorten(result->str, MOST_RESULT_CHARS));
     return true;
 }
 
@@ -330,7 +335,7 @@ static bool feed(void *state, const Line *line)
         ctest->started = false;
         return true;
     }
-    if (ctest->failed && !continues_result(ctest->failed, text))
+    if (ctest->failed && !continues_result(ctest, text))
         excerpt_add(ctest->output, text, line->number);
     return ctest->failed;
 }
@@ -347,7 +352,7 @@ static ReaderMode mode(const void *state)
 
 static void *start(void *reading)
 {
-    CtestReader ctest = {reading, .output = excerpt_new(),
+    CtestReader ctest = {reading, .result = g_string_new(NULL), .output = excerpt_new(),
                          .verbose = g_hash_table_new_full(NULL, NULL, NULL, excerpt_free)};
     return g_memdup2(&ctest, sizeof ctest);
 }
@@ -355,6 +360,7 @@ static void *start(void *reading)
 static void free_reader(void *state)
 {
     CtestReader *ctest = state;
+    g_string_free(ctest->result, TRUE);
     excerpt_free(ctest->output);
     g_hash_table_unref(ctest->verbose);
     g_free(ctest);

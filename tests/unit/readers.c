@@ -97,12 +97,25 @@ TEST(lit_tallies_the_tests_that_did_not_fail)
     }
 }
 
+TEST(a_long_result_line_still_says_which_output_was_forbidden)
+{
+    g_autofree char *name = g_strnfill(300, 'n');
+    g_autofree char *text =
+        g_strdup_printf("1/1 Test #1: %s ...***Failed  Error regular expression found in output. "
+                        "Regex=[stale]  0.01 sec\nthe queue is stale\n",
+                        name);
+    g_autoptr(Reading) reading = reading_of_output(text);
+    const Failure *failure = reading->failures->pdata[0];
+    assert_true(strv_equal(failure->fault.remarks, WORDS("the queue is stale")));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_reader_sees_the_lines_that_may_be_its_own),
         cmocka_unit_test(no_line_of_a_local_run_is_taken_for_a_step_of_ci),
         cmocka_unit_test(lit_tallies_the_tests_that_did_not_fail),
+        cmocka_unit_test(a_long_result_line_still_says_which_output_was_forbidden),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
