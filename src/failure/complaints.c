@@ -145,10 +145,13 @@ void complaints_read_progress(const Excerpt *output, bool has_report, Fault *fau
 static bool is_skip_notice(const char *line)
 {
     static const char skip[] = "(?i)(?<![\\w/.=-])skipp(?:ing|ed)(?![\\w/=-]|\\.\\w)";
-    /* Runners count what they skipped, and compilers and linkers skip things of their own. */
-    static const char routine[] =
-        "^\\[ +SKIPPED +\\]|:\\d+: Skipped$|(?i:\\b(?:0|no|not)(?: tests?)? skipp|skipped *[:=] *\\d)|"
-        "skipping (?:loading of FCL|incompatible)|- skipped$";
+    /* A summary may count what was skipped, and build tools skip things of their own. */
+    static const char routine[] = "(?i:\\b(?:0|no|not)(?: tests?)? skipp|skipped *[:=] *\\d)|"
+                                  "skipping (?:loading of FCL|incompatible)|- skipped$";
+    for (Runner runner = 0; runner < RUNNER_COUNT; runner++)
+        if (runner_facts[runner].skip_lines &&
+            pattern_match(runner_facts[runner].skip_lines, line, NULL))
+            return false;
     return pattern_match(skip, line, NULL) && !pattern_match(routine, line, NULL);
 }
 

@@ -96,7 +96,8 @@ const char *const runner_names[PHASE_CONFIGURE + 1] = {
 };
 
 const RunnerFacts runner_facts[RUNNER_COUNT] = {
-    [RUNNER_GTEST] = {"googletest", .is_binary = true},
+    [RUNNER_GTEST] = {"googletest", .is_binary = true,
+                      .skip_lines = "^\\[ +SKIPPED +\\]|:\\d+: Skipped$"},
     [RUNNER_CATCH2] = {"Catch2", .is_binary = true, .doubts_arguments = true, .named_by_case = true,
                        .hides_dying_case = true},
 };

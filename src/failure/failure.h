@@ -69,7 +69,8 @@ typedef struct {
     bool is_binary;        /* A test is a case in a program, which CI may have started itself. */
     bool doubts_arguments; /* A pass is in doubt if CI gave that program any. */
     bool named_by_case; /* A test has its case's name, and a test_case only as a whole program. */
-    bool hides_dying_case; /* The program may name no case that a signal ends. */
+    bool hides_dying_case;  /* The program may name no case that a signal ends. */
+    const char *skip_lines; /* a pattern for its own lines on skipped cases, which are no notices */
 } RunnerFacts;
 extern const RunnerFacts runner_facts[RUNNER_COUNT];
 
