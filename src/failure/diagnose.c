@@ -303,14 +303,14 @@ static char *without_middle_of_first_line(const char *text)
                        NULL);
 }
 
-static void set_message(Fault *fault, const char *text)
+static void set_brief_message(Fault *fault, const char *text)
 {
     g_autofree char *brief = g_strdup(text);
     /* Directories go first when space is short, because the end of a line says more. */
     if (strlen(text) > LIMIT_MESSAGE_CHARS)
         text_take(&brief, message_without_directories(text, ".../"));
     text_take(&brief, without_middle_of_first_line(brief));
-    text_take(&fault->message, text_shorten(g_strstrip(brief), LIMIT_MESSAGE_CHARS));
+    fault_set_message(fault, g_strstrip(brief));
 }
 
 /* googletest's catch-all row matches again the failures that its better rows have read. */
@@ -347,7 +347,7 @@ static void describe_match(const SymptomSearch *search, const SymptomMatch *foun
         strv_replace(&fault->frames, signature_frames(found->line));
     text_take(&fault->signature, symptom_match_signature(found, fault->frames));
     g_autofree char *message = symptom_match_message(found, fault->frames);
-    set_message(fault, message);
+    set_brief_message(fault, message);
     if (basis_is_firm(symptom_basis(symptom))) {
         g_autofree char *first = text_first_line(found->window);
         text_take(&fault->place, pattern_capture("(?:^| )([^\\s:]+\\.\\w+:\\d+):", first));
@@ -434,7 +434,7 @@ static void describe_silence(const SymptomSearch *search, Fault *fault)
     g_autofree char *last = text_last_lines(search->text, SILENCE_LINES);
     g_autofree char *message =
         g_strdup_printf("%s\n%s", text_or(fault->message, fault->status), last);
-    set_message(fault, message);
+    set_brief_message(fault, message);
     read_own_words(search, NULL, fault);
 }
 

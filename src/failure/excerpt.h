@@ -4,9 +4,6 @@
 
 #include "lines/lines.h"
 
-/* Stands for the middle of a line that was too long. */
-#define ELISION " [...] "
-
 typedef struct {
     GString *text; /* Every line ends with a newline. */
     GArray *numbers;

@@ -1,5 +1,6 @@
 #include "failure/failure.h"
 
+#include "base/limits.h"
 #include "base/pattern.h"
 #include "base/placeholders.h"
 #include "base/text.h"
@@ -314,6 +315,17 @@ bool fault_died(const Fault *fault)
 bool fault_shows_progress(const Fault *fault)
 {
     return fault->progress || fault_has(fault, TRAIT_QUIET);
+}
+
+void fault_set_message(Fault *fault, const char *text)
+{
+    text_take(&fault->message, text_shorten(text, LIMIT_MESSAGE_CHARS));
+}
+
+bool fault_has_whole_message(const Fault *fault)
+{
+    return fault->message && !g_str_has_suffix(fault->message, "...") &&
+           !text_has(fault->message, ELISION);
 }
 
 void fault_add_complaint(Fault *fault, const char *signature)

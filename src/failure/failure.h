@@ -133,6 +133,9 @@ typedef enum { IN_CI_FAILED, IN_CI_PASSED, IN_CI_UNSEEN } InCi;
 /* The `test_case` of a binary that failed outside its cases, and so is run whole. */
 #define EVERY_CASE "*"
 
+/* Stands for the middle of a line that was too long. */
+#define ELISION " [...] "
+
 /* A fault keeps the signatures of this many further errors. */
 #define MOST_ALSO 32
 
@@ -249,6 +252,11 @@ bool fault_lacks_binary(const Fault *fault); /* the test's own, which another pa
 
 /* Whether it is known what the test said on its way, which may be nothing. */
 bool fault_shows_progress(const Fault *fault);
+
+/* A long message is cut. Files do not say so, and the second goes by the marks that cutting leaves.
+ */
+void fault_set_message(Fault *fault, const char *text);
+bool fault_has_whole_message(const Fault *fault);
 
 /* Makes this signature its last complaint. */
 void fault_add_complaint(Fault *fault, const char *signature);

@@ -3,7 +3,6 @@
  * Patterns see lines without their indentation. */
 #include "failure/symptoms.h"
 
-#include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "failure/failure.h"
@@ -64,7 +63,7 @@ static char *leak_table_read(const char *output, const char *line, Fault *fault)
     if (fault->leaked)
         qsort(fault->leaked, strv_count(fault->leaked), sizeof(char *), compare_texts);
     g_autofree char *first_row = text_first_line(line);
-    text_take(&fault->message, text_shorten(first_row, LIMIT_MESSAGE_CHARS));
+    fault_set_message(fault, first_row);
     return strv_join(", ", fault->leaked);
 }
 
@@ -115,7 +114,7 @@ static char *read_log(char *const *lines, const char *report, Fault *fault)
         return NULL;
     g_autofree char *heading = text_first_line(report);
     g_autofree char *message = g_strjoin("\n", heading, reason, NULL);
-    text_take(&fault->message, text_shorten(message, LIMIT_MESSAGE_CHARS));
+    fault_set_message(fault, message);
 
     g_autofree char *log = strv_join("\n", lines);
     g_autofree char *symbol = pattern_capture(unresolved_symbol, log);
@@ -161,7 +160,7 @@ static char *kernel_log_read_aot(const char *output, const char *line, Fault *fa
     g_autofree char *death = text_last_lines(log, 1);
     g_autofree char *report = text_first_line(line);
     g_autofree char *message = g_strjoin("\n", death, report, NULL);
-    text_take(&fault->message, text_shorten(g_strstrip(message), LIMIT_MESSAGE_CHARS));
+    fault_set_message(fault, g_strstrip(message));
     return g_strdup("");
 }
 

@@ -38,8 +38,7 @@ static GStrv tokens_of(const char *text)
 /* A person may have edited the signature, and a message may have been cut to its limit. */
 static bool is_made_of_message(const Fault *saved)
 {
-    if (!saved->message || g_str_has_suffix(saved->message, "...") ||
-        text_has(saved->message, ELISION))
+    if (!fault_has_whole_message(saved))
         return false;
     g_autofree char *words = signature_words(saved->signature);
     g_auto(GStrv) kept = tokens_of(words);

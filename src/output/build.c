@@ -1,6 +1,5 @@
 #include "output/build.h"
 
-#include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "failure/diagnose.h"
@@ -44,7 +43,7 @@ static bool download_explain(Failure *failure, const char *output)
     }
     g_autofree char *what = g_strdup_printf("the download of %s failed", dependency);
     text_take(&failure->fault.signature, signature_make(failure->fault.kind, what, false, NULL));
-    text_take(&failure->fault.message, text_shorten(text_or(said, what), LIMIT_MESSAGE_CHARS));
+    fault_set_message(&failure->fault, text_or(said, what));
 
     /* FetchContent's step is in a build of its own, which only configuring runs. */
     if (!text_equal(name, dependency)) {
@@ -128,7 +127,7 @@ static bool read_ninja_failure(BuildReader *build, const Line *line)
     Failure *failure = failure_create(RUNNER_UNKNOWN, target, line->number);
     test_set_phase(&failure->what, PHASE_BUILD);
     failure->fault.kind = KIND_COMPILE;
-    failure->fault.message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
+    fault_set_message(&failure->fault, line->text);
     build->failed = failure;
     return true;
 }
@@ -189,7 +188,7 @@ static bool read_make_failure(BuildReader *build, const Line *line)
     g_autoptr(Failure) failure = failure_create(RUNNER_UNKNOWN, target, line->number);
     test_set_phase(&failure->what, PHASE_BUILD);
     failure->fault.kind = KIND_COMPILE;
-    failure->fault.message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
+    fault_set_message(&failure->fault, line->text);
     size_t offset = start_of_errors(build, target);
     build->claimed = build->reading->unclaimed->text->len;
     if (download_explain(failure, build->reading->unclaimed->text->str + offset)) {

@@ -112,7 +112,7 @@ static void read_failed(GtestReader *reader, const Line *line)
     if (name && reader->cases->failures->len <= LIMIT_FAILURES &&
         (reader->running->len || !has_failure(reader, name))) {
         Failure *failure = add_failure(reader, name, line->number);
-        failure->fault.message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
+        fault_set_message(&failure->fault, line->text);
         read_parameter(line, &failure->what);
         if (reader->output->text->len &&
             !diagnose(reader->output, 0, OUTPUT_OF_FAILURE, &failure->fault))
@@ -129,7 +129,7 @@ static void read_failed_suite(GtestReader *reader, const Line *line)
         return;
     Failure *failure = add_failure(reader, filter, line->number);
     failure->fault.kind = KIND_CHECK;
-    failure->fault.message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
+    fault_set_message(&failure->fault, line->text);
     diagnose(reader->stray, 0, OUTPUT_OF_FAILURE, &failure->fault);
     excerpt_clear(reader->stray);
 }

@@ -1,6 +1,5 @@
 /* What the harness of Khronos's OpenCL conformance suite prints. It describes its
  * device, and then prints "NAME..." before each test and "NAME FAILED" after one that failed. */
-#include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "failure/diagnose.h"
@@ -68,7 +67,7 @@ static bool read_result(OpenclCtsReader *cts, const Line *line)
     if (match_has(&match, 2)) {
         Failure *failure = failure_create(RUNNER_UNKNOWN, test, line->number);
         failure->fault.kind = KIND_CHECK;
-        failure->fault.message = text_shorten(line->text, LIMIT_MESSAGE_CHARS);
+        fault_set_message(&failure->fault, line->text);
         if (is_running)
             diagnose(cts->output, 0, OUTPUT_OF_FAILURE, &failure->fault);
         add_failure(cts, failure);
