@@ -178,7 +178,9 @@ static void read_place_of_top_frame(const char *report, Fault *fault)
     fault->place = pattern_capture("[ (]([^\\s:(]+\\.\\w+:\\d+)(?::\\d+|\\))?(?: |$)", frame);
 }
 
-void details_read(const char *output, const SymptomMatch *found, Fault *fault)
+/* Details stand in or beside a report, and tell apart two faults that end in the same words. This
+ * adds them to a fault that has the kind, signature and message of the match. */
+static void read_details(const char *output, const SymptomMatch *found, Fault *fault)
 {
     fault_mark(fault, found->symptom->trait);
     symptoms_mark(fault->kind == KIND_CRASH ? found->line : fault->message, fault);
@@ -273,21 +275,23 @@ static bool applies(const Symptom *symptom, const SymptomSearch *search)
     return !(harmless && search->died);
 }
 
-static bool reader_accepts(const SymptomMatch *found, const char *text)
+/* A row with a reader is found only if that accepts the report. */
+static bool find_symptom(const Symptom *symptom, const char *text, SymptomMatch *found)
 {
+    if (!symptom_match_find(symptom, text, found))
+        return false;
+    if (!symptom->reader)
+        return true;
     g_auto(Fault) scratch = {0};
-    g_autofree char *detail = found->symptom->reader(text, found->line, &scratch);
+    g_autofree char *detail = symptom->reader(text, found->line, &scratch);
     return detail;
 }
 
 static bool find_best(const SymptomSearch *search, SymptomMatch *found)
 {
-    for (const Symptom *symptom = symptoms; symptom->pattern; symptom++) {
-        if (!applies(symptom, search) || !symptom_match_find(symptom, search->text, found))
-            continue;
-        if (!symptom->reader || reader_accepts(found, search->text))
+    for (const Symptom *symptom = symptoms; symptom->pattern; symptom++)
+        if (applies(symptom, search) && find_symptom(symptom, search->text, found))
             return true;
-    }
     return false;
 }
 
@@ -371,7 +375,7 @@ static void describe(const SymptomSearch *search, const SymptomMatch *found, Fau
         fault->basis = BASIS_STATUS;
     if (symptom->flags & SYMPTOM_OF_SETUP)
         text_set(&fault->lack, fault->signature);
-    details_read(search->text, found, fault);
+    read_details(search->text, found, fault);
 }
 
 /* Whether the program itself reported this, and so was still at work. */
@@ -468,8 +472,7 @@ GPtrArray *diagnose_each(const char *message)
     SymptomSearch search = {message, OUTPUT_OF_FAILURE};
     g_auto(SymptomMatch) found = {0};
     for (const Symptom *symptom = symptoms; symptom->pattern; symptom++) {
-        if (!symptom_match_find(symptom, message, &found) ||
-            (symptom->reader && !reader_accepts(&found, message)))
+        if (!find_symptom(symptom, message, &found))
             continue;
         Failure *reading = failure_new();
         describe(&search, &found, &reading->fault);

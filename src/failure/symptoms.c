@@ -5,10 +5,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "failure/failure.h"
 #include "failure/signature.h"
-
-#include <string.h>
 
 /* Level Zero's balance of create and destroy calls. A leak is the set of leaked handle types,
  * since one leaked queue keeps its context, and so many leaks start with the same row. */

@@ -79,12 +79,12 @@ void volatile_output_learn_from_pass(VolatileOutput *volatiles, const char *outp
     excerpt_each(printed, add_chatter_line, volatiles);
 
     /* A signature may be made of parts of lines, so it is learnt as such too. */
-    g_autoptr(Failure) harmless = failure_new();
-    fault_set_ending(&harmless->fault, (TestEnding){ENDING_EXIT});
-    diagnose(printed, 0, OUTPUT_OF_FAILURE, &harmless->fault);
-    g_autofree char *words = signature_words(harmless->fault.signature);
+    g_auto(Fault) harmless = {0};
+    fault_set_ending(&harmless, (TestEnding){ENDING_EXIT});
+    diagnose(printed, 0, OUTPUT_OF_FAILURE, &harmless);
+    g_autofree char *words = signature_words(harmless.signature);
     add_chatter(volatiles, words);
-    text_set_if_unknown(&volatiles->missing_file, harmless->fault.missing_file);
+    text_set_if_unknown(&volatiles->missing_file, harmless.missing_file);
 }
 
 /* Splits text into runs of letters and digits, and the runs between those. */

@@ -3,7 +3,6 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "failure/diagnose.h"
-#include "failure/failure.h"
 #include "failure/signature.h"
 #include "output/reading.h"
 
@@ -72,7 +71,6 @@ static bool is_explained_elsewhere(const char *target)
 /* One check target may stand for several, each of which runs the tests in its own way. */
 static void note_failed_check(const BuildReader *build, const char *target)
 {
-
     g_autofree char *name = pattern_replace("^.*/|\\.util$", target, "");
     if (target_runs_tests(name) && !text_equal(name, "test"))
         text_set_if_unknown(&build->reading->failed_target, name);
@@ -113,6 +111,15 @@ static void end_output(void *state)
     excerpt_clear(build->output);
 }
 
+static Failure *failure_of_target(const char *target, const Line *line)
+{
+    Failure *failure = failure_create(RUNNER_UNKNOWN, target, line->number);
+    test_set_phase(&failure->what, PHASE_BUILD);
+    failure->fault.kind = KIND_COMPILE;
+    fault_set_message(&failure->fault, line->text);
+    return failure;
+}
+
 static bool read_ninja_failure(BuildReader *build, const Line *line)
 {
     g_autofree char *target = pattern_capture("^FAILED: (?:\\[code=-?\\d+\\] )?(\\S+)", line->text);
@@ -122,13 +129,8 @@ static bool read_ninja_failure(BuildReader *build, const Line *line)
     build->expects_command = true;
     build->reading->under_ninja |= text_has(line->text, "[code=");
     note_failed_check(build, target);
-    if (is_explained_elsewhere(target))
-        return true;
-    Failure *failure = failure_create(RUNNER_UNKNOWN, target, line->number);
-    test_set_phase(&failure->what, PHASE_BUILD);
-    failure->fault.kind = KIND_COMPILE;
-    fault_set_message(&failure->fault, line->text);
-    build->failed = failure;
+    if (!is_explained_elsewhere(target))
+        build->failed = failure_of_target(target, line);
     return true;
 }
 
@@ -185,10 +187,7 @@ static bool read_make_failure(BuildReader *build, const Line *line)
     if (is_explained_elsewhere(target) || pattern_match("(?:^|/)(?:all|rule)$", target, NULL))
         return true;
 
-    g_autoptr(Failure) failure = failure_create(RUNNER_UNKNOWN, target, line->number);
-    test_set_phase(&failure->what, PHASE_BUILD);
-    failure->fault.kind = KIND_COMPILE;
-    fault_set_message(&failure->fault, line->text);
+    g_autoptr(Failure) failure = failure_of_target(target, line);
     size_t offset = start_of_errors(build, target);
     build->claimed = build->reading->unclaimed->text->len;
     if (download_explain(failure, build->reading->unclaimed->text->str + offset)) {

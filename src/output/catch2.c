@@ -100,12 +100,12 @@ static void describe_crash(const Excerpt *output, const char *signal_name, Fault
 /* An error code says more than the words around it, which vary by backend. */
 static void describe_exception(const Excerpt *assertion, const char *words, Fault *fault)
 {
-    g_autoptr(Failure) known = failure_new();
-    diagnose(assertion, 0, OUTPUT_OF_ANYTHING, &known->fault);
+    g_auto(Fault) known = {0};
+    diagnose(assertion, 0, OUTPUT_OF_ANYTHING, &known);
     fault->basis = BASIS_REPORT;
-    if (known->fault.kind == KIND_INFRASTRUCTURE || known->fault.kind == KIND_EXCEPTION) {
-        fault->kind = known->fault.kind;
-        fault->signature = g_strdup(known->fault.signature);
+    if (known.kind == KIND_INFRASTRUCTURE || known.kind == KIND_EXCEPTION) {
+        fault->kind = known.kind;
+        fault->signature = g_strdup(known.signature);
         return;
     }
     g_autofree char *code = pattern_capture("\\b((?:PI|CL|ZE_RESULT|UR_RESULT)_[A-Z_]{4,})", words);

@@ -43,13 +43,13 @@ static void end_case(GtestReader *reader)
  * when the case is to be taken as a crash. */
 static bool finish_shortened_case(GtestReader *reader, bool program_lived)
 {
-    g_autoptr(Failure) fatal = failure_new();
-    fault_set_ending(&fatal->fault, (TestEnding){ENDING_SIGNAL});
-    if (diagnose(reader->output, 0, OUTPUT_OF_FAILURE, &fatal->fault))
+    g_auto(Fault) fatal = {0};
+    fault_set_ending(&fatal, (TestEnding){ENDING_SIGNAL});
+    if (diagnose(reader->output, 0, OUTPUT_OF_FAILURE, &fatal))
         return false;
 
-    g_autoptr(Failure) survived = failure_new();
-    if (diagnose(reader->output, 0, OUTPUT_OF_ANYTHING, &survived->fault)) {
+    g_auto(Fault) survived = {0};
+    if (diagnose(reader->output, 0, OUTPUT_OF_ANYTHING, &survived)) {
         Failure *failure = add_failure(reader, reader->running->str, reader->started_line);
         diagnose(reader->output, 0, OUTPUT_OF_FAILURE, &failure->fault);
     } else if (!program_lived) {

@@ -45,7 +45,8 @@ static GStrv expected_failure_globs(const char *output)
     return globs;
 }
 
-bool cases_never_started_in(const char *output)
+/* When a global environment skips, googletest starts no case, and yet counts them all as passed. */
+static bool none_started_in(const char *output)
 {
     if (text_has(output, "[ RUN ") || text_has(output, "[  SKIPPED ]"))
         return false;
@@ -54,7 +55,7 @@ bool cases_never_started_in(const char *output)
 
 gint64 cases_passed_in(const char *output, const GtestCases *cases)
 {
-    if (cases_never_started_in(output))
+    if (none_started_in(output))
         return 0;
     gint64 total = 0;
     Match match;

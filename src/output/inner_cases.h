@@ -23,8 +23,5 @@ GStrv cases_skipped_in(const char *output);
 /* Returns the cases that --gtest_list_tests printed, but for disabled ones. */
 GStrv cases_listed_in(const char *listing);
 
-/* When a global environment skips, googletest starts no case, and yet counts them all as passed. */
-bool cases_never_started_in(const char *output);
-
 /* Returns how many cases the output shows passing, by name or in a total. */
 gint64 cases_passed_in(const char *output, const GtestCases *cases);

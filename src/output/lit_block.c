@@ -5,8 +5,6 @@
 #include "failure/command_key.h"
 #include "failure/complaints.h"
 #include "failure/diagnose.h"
-#include "failure/excerpt.h"
-#include "failure/failure.h"
 #include "failure/symptoms.h"
 #include "output/gtest.h"
 #include "output/inner_cases.h"
@@ -254,10 +252,10 @@ static void diagnose_filechecked(const LitTranscript *transcript, Fault *fault)
 static void read_ignored_program(const LitTranscript *transcript, Fault *fault)
 {
     g_autoptr(Excerpt) own = filecheck_unquote(transcript->output);
-    g_autoptr(Failure) wanted = failure_new();
-    if (diagnose(own, 0, OUTPUT_OF_ANYTHING, &wanted->fault) && wanted->fault.signature &&
-        !text_equal(wanted->fault.signature, fault->signature))
-        strv_add_once(&fault->also, wanted->fault.signature);
+    g_auto(Fault) wanted = {0};
+    if (diagnose(own, 0, OUTPUT_OF_ANYTHING, &wanted) && wanted.signature &&
+        !text_equal(wanted.signature, fault->signature))
+        strv_add_once(&fault->also, wanted.signature);
 }
 
 static void diagnose_program(const LitTranscript *transcript, Fault *fault)
