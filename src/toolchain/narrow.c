@@ -4,7 +4,6 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "toolchain/ninja.h"
-#include "toolchain/ninja_prune.h"
 #include "toolchain/targets.h"
 
 GStrv tools_run_words(const char *test_source)

@@ -1,5 +1,7 @@
 #include "toolchain/ninja.h"
 
+#include "base/limits.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "output/build.h"
 #include "toolchain/machine.h"
@@ -10,7 +12,7 @@
  * apart, so these tell lit to run nothing. */
 static char *const without_tests[] = {"LIT_FILTER=^$", "LIT_OPTS=--allow-empty-runs", NULL};
 
-gint64 ninja_jobs(const Task *task)
+static gint64 ninja_jobs(const Task *task)
 {
     if (task->overrides->jobs)
         return task->overrides->jobs;
@@ -140,4 +142,32 @@ Observation *ninja_build_those_present(const Context *context, const BuildTree *
     if (!present)
         return observation_new(OUTCOME_PASSED, NULL);
     return ninja_build(context, tree, present, NULL, error);
+}
+
+Observation *ninja_build_pruned(const Context *context, const BuildTree *tree, const Graph *cut,
+                                char *const *targets, GError **error)
+{
+    g_autofree char *path = path_join(tree->directory, PRUNED_FILE);
+    if (!file_write(path, graph_text(cut), error))
+        return NULL;
+    g_auto(GStrv) arguments = g_strdupv(WORDS("-f", PRUNED_FILE));
+    strv_extend(&arguments, targets);
+    return ninja_build(context, tree, arguments, NULL, error);
+}
+
+/* Each line of ninja's log starts with when a step began and ended, in milliseconds. */
+double ninja_estimate_seconds(const Task *task, const BuildTree *tree, gint64 steps)
+{
+    g_autofree char *path = path_join(tree->directory, ".ninja_log");
+    g_autofree char *log = file_read(path, LIMIT_JSON_BYTES, NULL, NULL);
+    gint64 milliseconds = 0;
+    gint64 count = 0;
+    Match match;
+    for (const char *at = log; pattern_match("\\n(\\d+)\\t(\\d+)\\t", at, &match);
+         at = match_rest(&match)) {
+        milliseconds += match_number(&match, 2) - match_number(&match, 1);
+        count++;
+    }
+    double seconds_per_step = (double)milliseconds / 1000 / (double)MAX(count, 1);
+    return seconds_per_step * (double)steps / (double)ninja_jobs(task);
 }

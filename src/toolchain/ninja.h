@@ -4,8 +4,8 @@
 #include "toolchain/tree.h"
 
 #define LAST_TARGETS ".last-targets" /* This list beside the tree is what it last built. */
+#define PRUNED_FILE "cirepro.ninja"
 
-gint64 ninja_jobs(const Task *task);
 GStrv ninja_command(const Task *task, const BuildTree *tree, char *const *targets);
 
 /* Returns the targets of the tree's last build, or NULL if it has had none since its checkout. */
@@ -29,3 +29,10 @@ Observation *ninja_build_failed_target(const Context *context, const BuildTree *
  * built in its place. No test is run. */
 Observation *ninja_build_those_present(const Context *context, const BuildTree *tree,
                                        char *const *targets, GError **error);
+
+/* Builds the targets by a graph in which some ordering edges are cut. Not for a dry run. */
+Observation *ninja_build_pruned(const Context *context, const BuildTree *tree, const Graph *cut,
+                                char *const *targets, GError **error);
+
+/* Estimates how long so many steps would take, from those that ninja has run in the tree. */
+double ninja_estimate_seconds(const Task *task, const BuildTree *tree, gint64 steps);

@@ -4,7 +4,6 @@
 #include "source/snapshot.h"
 #include "toolchain/configure.h"
 #include "toolchain/leftovers.h"
-#include "toolchain/ninja_prune.h"
 #include "toolchain/overlay_parts.h"
 #include "toolchain/prepare.h"
 

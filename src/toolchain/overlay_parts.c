@@ -4,7 +4,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "toolchain/loaded.h"
-#include "toolchain/ninja_prune.h"
+#include "toolchain/ninja.h"
 #include "toolchain/overlay_base.h"
 #include "toolchain/overlay_link.h"
 #include "toolchain/tree.h"

@@ -59,3 +59,13 @@ Observation *build_observe_break(const StepOutput *output, Phase phase, const ch
     test_set_phase(&failure->what, phase);
     return observation_failed(failure, output->text);
 }
+
+bool build_require_pass(const Observation *seen, GError **error)
+{
+    if (seen->outcome == OUTCOME_PASSED)
+        return true;
+    if (!seen->failure)
+        return fail(error, ERROR_UNANSWERED, "%s", seen->doubt);
+    g_autofree char *quote = failure_quote(seen->failure);
+    return fail(error, ERROR_UNANSWERED, "the build broke here first: %s", quote);
+}

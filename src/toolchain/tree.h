@@ -32,3 +32,6 @@ const Graph *build_tree_graph(const BuildTree *tree, GError **error);
  * one, or else the first. NULL, with an error, means that the machine cannot go on. */
 Observation *build_observe_break(const StepOutput *output, Phase phase, const char *target,
                                  GError **error);
+
+/* Turns a step that failed into ERROR_UNANSWERED. */
+bool build_require_pass(const Observation *seen, GError **error);
