@@ -48,7 +48,7 @@ static GStrv unknown_options_in(const char *output, char *const *command)
 
 static GStrv recall_refused(const BuildTree *tree)
 {
-    return path_list_read_in_order(tree->workspace->directory, "/" REFUSED_MARK);
+    return path_list_read(tree->workspace->directory, "/" REFUSED_MARK);
 }
 
 static bool configure_failed_in_ci(const Task *task)

@@ -155,7 +155,7 @@ SourceBuild *build_from_source(const Context *context, const Sources *sources,
         return g_steal_pointer(&build);
 
     /* Another replay may have built the tree, so what was built is read from its records. */
-    strv_replace(&build->unbuilt, path_list_read_in_order(tree->directory, UNBUILT_LIST));
+    strv_replace(&build->unbuilt, path_list_read(tree->directory, UNBUILT_LIST));
     g_auto(GStrv) targets = ninja_last_targets(tree);
     if (targets)
         build->command = ninja_command(context->task, tree, targets);

@@ -10,7 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* These path lists name what a build left, and what CMake wrote. */
 #define BUILT_LIST ".built-files"
+#define CONFIGURED_LIST ".configured-files"
 
 /* Every run rewrites these, and they decide nothing. */
 #define TOOL_LOG "^/Testing/Temporary/|/\\.(?:lit_test_times|ninja_)"
@@ -25,6 +27,35 @@ typedef struct {
     char checksum[41];
     struct timespec modified;
 } Version;
+
+/* The set takes over the paths. */
+static GHashTable *path_set_new(GStrv paths)
+{
+    GHashTable *set = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    STRV_EACH (path, paths)
+        g_hash_table_add(set, *path);
+    g_free(paths);
+    return set;
+}
+
+/* What a list names gets removed, and the code that is built could have written the list. */
+static gboolean lies_outside(void *path, G_GNUC_UNUSED void *value, void *root)
+{
+    return !path_is_within(path, root) || strstr(path, "/../") || g_str_has_suffix(path, "/..");
+}
+
+static GHashTable *path_set_read(const char *root, const char *suffix)
+{
+    GHashTable *set = path_set_new(path_list_read(root, suffix));
+    g_hash_table_foreach_remove(set, lies_outside, (char *)root);
+    return set;
+}
+
+static bool path_list_exists(const char *root, const char *suffix)
+{
+    g_autofree char *path = g_strconcat(root, suffix, NULL);
+    return file_exists(path);
+}
 
 static bool read_version(const char *path, Version *version)
 {
@@ -59,7 +90,7 @@ static bool remove_configured(const Reconfiguration *state, GError **error)
     if (!path_list_exists(state->build, CONFIGURED_LIST))
         return tree_remove(state->build, error);
 
-    g_autoptr(GHashTable) list = path_list_read(state->build, CONFIGURED_LIST);
+    g_autoptr(GHashTable) list = path_set_read(state->build, CONFIGURED_LIST);
     g_autofree char **written = (char **)g_hash_table_get_keys_as_array(list, NULL);
     qsort(written, g_hash_table_size(list), sizeof *written, deeper_first);
     STRV_EACH (path, written) {
@@ -156,7 +187,7 @@ static GStrv sweep(const char *root, GError **error)
 {
     g_autofree char *list = g_strconcat(root, BUILT_LIST, NULL);
     gint64 marked = tree_modified(list);
-    g_autoptr(GHashTable) suspects = path_list_read(root, BUILT_LIST);
+    g_autoptr(GHashTable) suspects = path_set_read(root, BUILT_LIST);
     g_autoptr(GPtrArray) entries = marked ? tree_list(root) : g_ptr_array_new();
     ARRAY_EACH (TreeEntry, entry, entries) {
         bool is_marked = g_hash_table_remove(suspects, entry->path);
@@ -196,7 +227,7 @@ static bool have_made_again(const BuildTree *tree, const char *root, char *const
     const char *build = tree->directory;
     g_autoptr(Graph) graph = graph_read(build, NULL);
     g_autoptr(GHashTable) tracked = path_set_new(checkout_files(tree->workspace));
-    g_autoptr(GHashTable) configured = path_list_read(build, CONFIGURED_LIST);
+    g_autoptr(GHashTable) configured = path_set_read(build, CONFIGURED_LIST);
     STRV_EACH (path, harmed) {
         if (g_hash_table_contains(tracked, *path))
             continue;

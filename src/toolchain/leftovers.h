@@ -3,13 +3,11 @@
  */
 #pragma once
 
-#include "toolchain/path_list.h"
 #include "toolchain/tree.h"
 
 /* When a build tree is configured again, what CMake wrote for another commit must go, but what
  * comes out the same must cause no rebuild. */
 #define CONFIGURED_MARK "cirepro-configured" /* Without this in the tree, CMake runs again. */
-#define CONFIGURED_LIST ".configured-files"  /* This path list names what CMake wrote. */
 
 typedef struct Reconfiguration Reconfiguration;
 

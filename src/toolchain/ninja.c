@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "output/build.h"
 #include "toolchain/machine.h"
-#include "toolchain/path_list.h"
 #include "toolchain/targets.h"
 
 /* A check-* target builds a suite's tools and then runs it. A script cannot take it
@@ -83,7 +82,7 @@ Observation *ninja_build_standalone(const Context *context, const char *director
 
 GStrv ninja_last_targets(const BuildTree *tree)
 {
-    return path_list_read_in_order(tree->directory, LAST_TARGETS);
+    return path_list_read(tree->directory, LAST_TARGETS);
 }
 
 Observation *ninja_build_failed_target(const Context *context, const BuildTree *tree,

@@ -1,5 +1,6 @@
 #include "toolchain/tree.h"
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "output/reading.h"
 
@@ -13,15 +14,11 @@ void build_tree_free(BuildTree *tree)
     g_free(tree);
 }
 
-TreeRoots build_tree_roots(const BuildTree *tree)
-{
-    return (TreeRoots){
-        .source = tree->sources, .build = tree->directory, .toolchain = tree->tool_root};
-}
-
 char *build_tree_fill_placeholders(const BuildTree *tree, const char *word)
 {
-    return placeholders_fill(build_tree_roots(tree), word);
+    TreeRoots roots = {
+        .source = tree->sources, .build = tree->directory, .toolchain = tree->tool_root};
+    return placeholders_fill(roots, word);
 }
 
 const Graph *build_tree_graph(const BuildTree *tree, GError **error)
@@ -68,4 +65,22 @@ bool build_require_pass(const Observation *seen, GError **error)
         return fail(error, ERROR_UNANSWERED, "%s", seen->doubt);
     g_autofree char *quote = failure_quote(seen->failure);
     return fail(error, ERROR_UNANSWERED, "the build broke here first: %s", quote);
+}
+
+GStrv path_list_read(const char *root, const char *suffix)
+{
+    g_autofree char *path = g_strconcat(root, suffix, NULL);
+    g_autofree char *text = file_read(path, LIMIT_JSON_BYTES, NULL, NULL);
+    if (!text || !*text)
+        return NULL;
+    return g_strsplit_set(text, "\n", -1);
+}
+
+bool path_list_write(const char *root, const char *suffix, char *const *paths, GError **error)
+{
+    g_autofree char *path = g_strconcat(root, suffix, NULL);
+    if (!paths)
+        return tree_remove(path, error);
+    g_autofree char *text = strv_join("\n", paths);
+    return file_write(path, text, error);
 }

@@ -20,8 +20,6 @@ typedef struct {
 void build_tree_free(BuildTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildTree, build_tree_free)
 
-TreeRoots build_tree_roots(const BuildTree *tree);
-
 /* Returns the word with {source}, {build} and {toolchain} replaced by those directories. */
 char *build_tree_fill_placeholders(const BuildTree *tree, const char *word);
 
@@ -35,3 +33,8 @@ Observation *build_observe_break(const StepOutput *output, Phase phase, const ch
 
 /* Turns a step that failed into ERROR_UNANSWERED. */
 bool build_require_pass(const Observation *seen, GError **error);
+
+/* A path list is a file beside a tree, named by a suffix, with a path or a name on each line. One
+ * that is absent or empty is read as NULL, and writing NULL removes it. */
+GStrv path_list_read(const char *root, const char *suffix);
+bool path_list_write(const char *root, const char *suffix, char *const *paths, GError **error);
