@@ -1,7 +1,6 @@
 #include "toolchain/from_source.h"
 
 #include "base/text.h"
-#include "toolchain/configure.h"
 #include "toolchain/leftovers.h"
 #include "toolchain/narrow.h"
 #include "toolchain/ninja.h"
@@ -97,7 +96,7 @@ static Observation *configure_and_build(const Context *context, const BuildNeeds
                                         SourceBuild *build, GError **error)
 {
     const BuildTree *tree = build->tree;
-    g_autoptr(Observation) configured = configure_tree(context, tree, error);
+    g_autoptr(Observation) configured = prepare_configure(context, tree, error);
     if (!configured || configured->outcome != OUTCOME_PASSED)
         return g_steal_pointer(&configured);
 
@@ -147,7 +146,7 @@ SourceBuild *build_from_source(const Context *context, const Sources *sources,
     bool is_current = tree->workspace->shared;
     if (!is_current && !find_if_current(context, tree, &is_current, error))
         return NULL;
-    if (is_current && !configure_note_differences(context, tree, error))
+    if (is_current && !prepare_note_differences(context, tree, error))
         return NULL;
     if (!is_current && !bring_up_to_date(context, needs, build, error))
         return NULL;

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "source/snapshot.h"
-#include "toolchain/configure.h"
 #include "toolchain/leftovers.h"
 #include "toolchain/overlay_parts.h"
 #include "toolchain/prepare.h"
@@ -125,7 +124,7 @@ static bool write_record(const OverlayWork *work, GError **error)
 
 static bool configure(const OverlayWork *work, const BuildTree *tree, GError **error)
 {
-    g_autoptr(Observation) seen = configure_tree(&work->context, tree, error);
+    g_autoptr(Observation) seen = prepare_configure(&work->context, tree, error);
     return seen && build_require_pass(seen, error);
 }
 

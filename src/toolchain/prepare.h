@@ -1,5 +1,5 @@
-/* Gives a source build or an overlay its build tree, with the sources checked out and
- * nothing left of other commits or of earlier tests. */
+/* Gives a source build or an overlay its build tree, checked out and configured. One that served
+ * another commit or earlier tests comes out as a fresh one would. */
 #pragma once
 
 #include "toolchain/tree.h"
@@ -14,3 +14,10 @@ BuildTree *prepare_open(const Context *context, const Tree *source, const HostCo
 
 /* The tree must not be shared. */
 bool prepare_check_out(const Context *context, const BuildTree *tree, GError **error);
+
+/* Returns what the configure step showed, and notes how the options differ from CI's. It has
+ * passed, too, if the tree was configured like this already. */
+Observation *prepare_configure(const Context *context, const BuildTree *tree, GError **error);
+
+/* Notes the same for a tree that is built already, and so is not configured again. */
+bool prepare_note_differences(const Context *context, const BuildTree *tree, GError **error);
