@@ -5,7 +5,7 @@
 #include "base/yaml.h"
 #include "toolchain/loaded.h"
 #include "toolchain/narrow.h"
-#include "toolchain/overlay_link.h"
+#include "toolchain/overlay_parts.h"
 
 #include <unistd.h>
 
