@@ -16,12 +16,11 @@
 typedef struct {
     Context context; /* Its task has the savings among its options, and its notes fill `record`. */
     const Sources *sources;
-    const OverlayBase *base;
+    OverlayBase *base;
     Result *record;
     char *entry;
     Lock *lock;
     bool is_whole;
-    char *refusal;
 } OverlayWork;
 
 static void work_clear(OverlayWork *work)
@@ -30,7 +29,6 @@ static void work_clear(OverlayWork *work)
     result_free(work->record);
     g_free(work->entry);
     g_clear_pointer(&work->lock, lock_free);
-    g_free(work->refusal);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OverlayWork, work_clear)
 
@@ -114,7 +112,7 @@ static bool read_record(OverlayWork *work, GError **error)
 
 static bool write_record(const OverlayWork *work, GError **error)
 {
-    if (work->refusal)
+    if (work->base->refusal)
         return tree_remove(work->entry, error);
     g_autofree char *root = path_join(work->entry, TOOLCHAIN);
     g_autofree char *path = path_join(work->entry, RECORD_FILE);
@@ -136,8 +134,8 @@ static bool fill_entry(OverlayWork *work, const BuildTree *tree, const char *roo
         !exec_make_directory(exec, work->entry, error))
         return false;
     exec_share(exec, work->entry, SHARE_WRITABLE);
-    bool made = overlay_parts_make(&work->context, tree, work->base, root, &work->record->overlay,
-                                   &work->refusal, error);
+    bool made =
+        overlay_parts_make(&work->context, tree, work->base, root, &work->record->overlay, error);
     exec_share(exec, work->entry, SHARE_READ_ONLY);
     return made;
 }
@@ -176,7 +174,7 @@ static Toolchain *open_entry(OverlayWork *work, GError **error)
     g_autofree char *root = path_join(work->entry, TOOLCHAIN);
     if (!work->is_whole && !make_entry(work, compiler, root, error))
         return NULL;
-    if (work->refusal)
+    if (work->base->refusal)
         return NULL;
     Toolchain *toolchain = toolchain_open(exec, root, error);
     if (!toolchain)
@@ -203,8 +201,8 @@ static void compare_with_ci(const Context *context, const OverlayBase *base, con
 
 /* An overlay that is refused half way must leave no rows in the result of the whole build that
  * follows, so its notes are kept apart until it is certain. */
-static Toolchain *lay_over(const Context *context, const Sources *sources, const OverlayBase *base,
-                           char **refusal, GError **error)
+static Toolchain *lay_over(const Context *context, const Sources *sources, OverlayBase *base,
+                           GError **error)
 {
     g_autoptr(Recipe) recipe = recipe_copy(context->task->recipe);
     Task task = *context->task;
@@ -216,29 +214,22 @@ static Toolchain *lay_over(const Context *context, const Sources *sources, const
     add_savings(context->task, recipe, &record->overlay);
 
     Toolchain *toolchain = open_entry(&work, error);
-    if (work.refusal) {
-        *refusal = g_steal_pointer(&work.refusal);
+    if (base->refusal)
         return NULL;
-    }
     notes_repeat(context->notes, record);
     if (toolchain)
         compare_with_ci(context, base, toolchain->overlay);
     return toolchain;
 }
 
-/* It returns NULL with a refusal, or NULL with an error, or a toolchain. */
-static Toolchain *provide(const Context *context, const Sources *sources, char **refusal,
+/* It returns NULL with the base's refusal, or NULL with an error, or a toolchain. */
+static Toolchain *provide(const Context *context, const Sources *sources, OverlayBase *base,
                           GError **error)
 {
-    g_autoptr(OverlayBase) base = overlay_base_choose(context, sources, error);
-    if (!base)
+    if (base->refusal)
         return NULL;
-    if (base->refusal) {
-        *refusal = g_strdup(base->refusal);
-        return NULL;
-    }
     if (base->need->parts->len)
-        return lay_over(context, sources, base, refusal, error);
+        return lay_over(context, sources, base, error);
 
     notes_add(context->notes, "no build reads what changed, so %s serves as it is", base->name);
     notes_compare(context->notes, ROW_TOOLCHAIN, base->name, base->name, false);
@@ -252,10 +243,12 @@ Toolchain *overlay_obtain(const Context *context, const Sources *sources, GError
         fail(error, ERROR_USAGE, "--from overlay cannot serve: %s", obstacle);
         return NULL;
     }
-    g_autofree char *refusal = NULL;
-    Toolchain *toolchain = provide(context, sources, &refusal, error);
-    if (refusal)
-        fail(error, ERROR_UNANSWERED, "no overlay can serve: %s; try --from source", refusal);
+    g_autoptr(OverlayBase) base = overlay_base_choose(context, sources, error);
+    if (!base)
+        return NULL;
+    Toolchain *toolchain = provide(context, sources, base, error);
+    if (base->refusal)
+        fail(error, ERROR_UNANSWERED, "no overlay can serve: %s; try --from source", base->refusal);
     return toolchain;
 }
 
@@ -267,9 +260,12 @@ Toolchain *overlay_try(const Context *context, const Sources *sources, GError **
     if (exec_leaves_open(context->exec,
                          "an overlay may stand for the build below; --from overlay shows it"))
         return NULL;
-    g_autofree char *refusal = NULL;
-    Toolchain *toolchain = provide(context, sources, &refusal, error);
-    if (refusal)
-        notes_add(context->notes, "building from source, since no overlay can serve: %s", refusal);
+    g_autoptr(OverlayBase) base = overlay_base_choose(context, sources, error);
+    if (!base)
+        return NULL;
+    Toolchain *toolchain = provide(context, sources, base, error);
+    if (base->refusal)
+        notes_add(context->notes, "building from source, since no overlay can serve: %s",
+                  base->refusal);
     return toolchain;
 }

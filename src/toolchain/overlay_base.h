@@ -13,7 +13,7 @@ typedef struct {
     GStrv changed;        /* These paths differ between it and the tree, as far as is known. */
     OverlayNeed *need;
 
-    char *refusal; /* When this is set, it says why there is no base. */
+    char *refusal; /* When this is set, it says why no overlay can serve. */
 } OverlayBase;
 
 /* A refusal is no error: a whole build can still answer. */

@@ -61,10 +61,9 @@ static void write_script(const Context *context, const BuildTree *tree, const Ov
 typedef struct {
     const Context *context;
     const BuildTree *tree;
-    const OverlayBase *base;
+    OverlayBase *base;
     const char *directory;
     Overlay *overlay;
-    char **refusal;
 } Assembly;
 
 /* Returns the parts that this checkout has targets for. */
@@ -166,12 +165,13 @@ static bool install_part(const Assembly *assembly, const OverlayPart *part, cons
             return false;
         if (output->status != 0) {
             g_autofree char *complaint = step_complaint(output);
-            *assembly->refusal = g_strdup_printf("%s does not install: %s", *component, complaint);
+            assembly->base->refusal =
+                g_strdup_printf("%s does not install: %s", *component, complaint);
             return true;
         }
     }
     if (count_files(assembly->directory) == files_before && holds_a_change(assembly, part))
-        *assembly->refusal = g_strdup_printf("its part '%s' installs nothing", part->name);
+        assembly->base->refusal = g_strdup_printf("its part '%s' installs nothing", part->name);
     return true;
 }
 
@@ -295,14 +295,14 @@ static bool assemble(const Assembly *assembly, const GPtrArray *parts, const Gra
     ARRAY_EACH (OverlayPart, part, parts) {
         if (!install_part(assembly, part, graph, error))
             return false;
-        if (*assembly->refusal)
+        if (assembly->base->refusal)
             return true;
     }
 
     const char *base = assembly->base->toolchain->root;
     g_autofree char *misfit = overlay_find_other_version(assembly->directory, base);
     if (misfit) {
-        *assembly->refusal =
+        assembly->base->refusal =
             g_strdup_printf("%s has another major version of %s", assembly->base->name, misfit);
         return true;
     }
@@ -311,22 +311,22 @@ static bool assemble(const Assembly *assembly, const GPtrArray *parts, const Gra
     return overlay_link_base(assembly->directory, base, left_out, error);
 }
 
-bool overlay_parts_make(const Context *context, const BuildTree *tree, const OverlayBase *base,
-                        const char *directory, Overlay *overlay, char **refusal, GError **error)
+bool overlay_parts_make(const Context *context, const BuildTree *tree, OverlayBase *base,
+                        const char *directory, Overlay *overlay, GError **error)
 {
     if (exec_is_dry(context->exec)) {
         write_script(context, tree, base, directory);
         return true;
     }
-    const Assembly *assembly = &(Assembly){context, tree, base, directory, overlay, refusal};
+    const Assembly *assembly = &(Assembly){context, tree, base, directory, overlay};
     const Profile *profile = context->task->profile;
     const Graph *whole = build_tree_graph(tree, error);
     if (!whole)
         return false;
     g_autoptr(Graph) cut = graph_without_waits(whole, profile->overlay.only_waited_for);
     g_autoptr(GPtrArray) parts = choose_parts(assembly, whole);
-    *refusal = why_parts_fall_short(assembly, whole, cut);
-    if (*refusal)
+    base->refusal = why_parts_fall_short(assembly, whole, cut);
+    if (base->refusal)
         return true;
 
     overlay->steps = graph_count_steps(cut, overlay->targets);

@@ -8,9 +8,9 @@
 #include "toolchain/tree.h"
 
 /* Makes the toolchain in the directory, and adds what it rebuilt to the overlay. If only a whole
- * build will do, it sets *refusal instead. A build that breaks is ERROR_UNANSWERED. */
-bool overlay_parts_make(const Context *context, const BuildTree *tree, const OverlayBase *base,
-                        const char *directory, Overlay *overlay, char **refusal, GError **error);
+ * build will do, it sets the base's refusal instead. A build that breaks is ERROR_UNANSWERED. */
+bool overlay_parts_make(const Context *context, const BuildTree *tree, OverlayBase *base,
+                        const char *directory, Overlay *overlay, GError **error);
 
 /* Adds each file of the base that the directory lacks, unless its path within the base matches one
  * of the globs. Files are hard links where they can be: a compiler finds its headers and libraries
