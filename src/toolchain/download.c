@@ -65,12 +65,6 @@ bool download_artifact(Download *download, const char *repository, const Artifac
     return found && install(download, found, error);
 }
 
-bool download_nightly(Download *download, const Prebuilt *nightly, GError **error)
-{
-    g_autofree char *directory = prebuilt_nightly_directory(nightly);
-    return prepare(download, directory, error) && install(download, nightly, error);
-}
-
 Toolchain *download_open(Executor *exec, Download *download, GError **error)
 {
     Toolchain *toolchain = toolchain_open(exec, download->directory, error);
@@ -79,4 +73,13 @@ Toolchain *download_open(Executor *exec, Download *download, GError **error)
         toolchain->cached = g_strdup(download->directory);
     }
     return toolchain;
+}
+
+Toolchain *download_nightly(Executor *exec, const Prebuilt *nightly, GError **error)
+{
+    g_auto(Download) download = {0};
+    g_autofree char *directory = prebuilt_nightly_directory(nightly);
+    if (!prepare(&download, directory, error) || !install(&download, nightly, error))
+        return NULL;
+    return download_open(exec, &download, error);
 }

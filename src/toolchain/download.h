@@ -13,10 +13,12 @@ typedef struct {
 void download_clear(Download *download);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Download, download_clear)
 
-/* These lock its directory, mend what is there, and fetch it if it is absent or past mending. */
+/* Locks its directory, mends what is there, and fetches it if it is absent or past mending. */
 bool download_artifact(Download *download, const char *repository, const Artifact *artifact,
                        GError **error);
-bool download_nightly(Download *download, const Prebuilt *nightly, GError **error);
 
 /* Opens the toolchain, which takes over the lock. */
 Toolchain *download_open(Executor *exec, Download *download, GError **error);
+
+/* Does both for a nightly. */
+Toolchain *download_nightly(Executor *exec, const Prebuilt *nightly, GError **error);

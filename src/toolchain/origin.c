@@ -162,13 +162,6 @@ Prebuilt *nightly_find(const Task *task, const Sources *sources, const char *dat
     return prebuilt_copy(chosen);
 }
 
-Toolchain *nightly_open(Executor *exec, const Prebuilt *nightly, GError **error)
-{
-    g_auto(Download) download = {0};
-    return download_nightly(&download, nightly, error) ? download_open(exec, &download, error)
-                                                       : NULL;
-}
-
 static bool compare_nightly(const Context *context, const Prebuilt *nightly, GError **error)
 {
     const char *in_ci = context->task->ci->nightly;
@@ -196,5 +189,5 @@ Toolchain *nightly_obtain(const Context *context, const Sources *sources, GError
     g_autoptr(Prebuilt) nightly = nightly_find(task, sources, NULL, error);
     if (!nightly || !compare_nightly(context, nightly, error))
         return NULL;
-    return nightly_open(context->exec, nightly, error);
+    return download_nightly(context->exec, nightly, error);
 }

@@ -26,9 +26,8 @@ bool origin_may_be_artifact(const Task *task, const Sources *sources);
 Toolchain *artifact_obtain(const Context *context, const Sources *sources, GError **error);
 Toolchain *nightly_obtain(const Context *context, const Sources *sources, GError **error);
 
-/* These give one to build on, and note nothing. */
+/* Gives one to build on, and notes nothing. */
 Toolchain *artifact_open(const Context *context, const Sources *sources, GError **error);
-Toolchain *nightly_open(Executor *exec, const Prebuilt *nightly, GError **error);
 
 /* The nearest to a date (YYYY-MM-DD), or to CI's run if that is NULL. Not for a dry run. */
 Prebuilt *nightly_find(const Task *task, const Sources *sources, const char *date, GError **error);

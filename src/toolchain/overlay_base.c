@@ -117,7 +117,7 @@ static bool take_nightly(const Context *context, const Sources *sources, Overlay
     }
 
     g_autoptr(GError) trouble = NULL;
-    base->toolchain = nightly_open(context->exec, nightly, &trouble);
+    base->toolchain = download_nightly(context->exec, nightly, &trouble);
     if (!base->toolchain && origin_must_stop_for(trouble))
         return fail_with(error, &trouble);
     if (!base->toolchain)
