@@ -17,3 +17,13 @@ typedef enum {
  * empty and *lack is NULL, that gets a sentence which says why. */
 char *submodules_fill_in(Repository *repository, const char *tree, SubmoduleState state,
                          Notes *notes, char **lack, GError **error);
+
+/* A .gitmodules file may come from a stranger, and is read before the user has consented to
+ * anything. These two see to it that it can choose no host, protocol, program or place. */
+
+/* Returns the OWNER/NAME that a submodule's URL means on the server, or NULL if it leads anywhere
+ * else. A relative URL starts from the parent's OWNER/NAME, which may be NULL. */
+char *gitmodules_repository(const char *url, const char *parent, const char *server);
+
+/* Tells whether a submodule's name or path stays inside the directory that it is joined to. */
+bool gitmodules_stays_inside(const char *path);

@@ -1,7 +1,7 @@
 /* What a stranger's .gitmodules can and cannot choose. */
 #include "check.h"
 
-#include "source/gitmodules.h"
+#include "source/submodules.h"
 
 TEST(only_the_configured_server_is_reached)
 {
