@@ -5,28 +5,16 @@
 #include "base/pattern.h"
 #include "base/text.h"
 
-#include <glib/gstdio.h>
-
-static char *edit_in_index(Repository *repository, const char *tree, const GitCall *edit,
-                           GError **error)
-{
-    GitCall read = {.arguments = WORDS("read-tree", tree), .index = edit->index};
-    if (!repository_run(repository, &read, error))
-        return NULL;
-    if (!repository_run(repository, edit, error))
-        return NULL;
-    GitCall write = {.arguments = WORDS("write-tree", "--missing-ok"), .index = edit->index};
-    return repository_git(repository, &write, error);
-}
-
 /* Makes the edit in an index of our own. */
 static char *edit_tree(Repository *repository, const char *tree, GitCall edit, GError **error)
 {
-    g_autofree char *index = repository_scratch_index(repository);
+    g_autoptr(ScratchIndex) index = repository_scratch_index(repository);
+    GitCall read = {.arguments = WORDS("read-tree", tree), .index = index};
     edit.index = index;
-    char *edited = edit_in_index(repository, tree, &edit, error);
-    g_unlink(index);
-    return edited;
+    if (!repository_run(repository, &read, error) || !repository_run(repository, &edit, error))
+        return NULL;
+    GitCall write = {.arguments = WORDS("write-tree", "--missing-ok"), .index = index};
+    return repository_git(repository, &write, error);
 }
 
 char *edit_with_entries(Repository *repository, const char *tree, char *const *entries,

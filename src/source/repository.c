@@ -43,9 +43,15 @@ const char *repository_objects(const Repository *repository)
     return repository->objects;
 }
 
-char *repository_scratch_index(const Repository *repository)
+ScratchIndex *repository_scratch_index(const Repository *repository)
 {
     return g_strdup_printf("%s/index-%08x", repository->directory, g_random_int());
+}
+
+void scratch_index_free(ScratchIndex *index)
+{
+    g_unlink(index);
+    g_free(index);
 }
 
 static GString *run_borrowing(const Repository *repository, const GitCall *call, GError **error)

@@ -22,8 +22,11 @@ const char *repository_name(const Repository *repository);
 const Clone *repository_clone(const Repository *repository);
 const char *repository_objects(const Repository *repository);
 
-/* Returns a new path for an index, whose file the caller removes. */
-char *repository_scratch_index(const Repository *repository);
+/* The path of a new index, whose file goes when the path is freed. */
+typedef char ScratchIndex;
+ScratchIndex *repository_scratch_index(const Repository *repository);
+void scratch_index_free(ScratchIndex *index);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ScratchIndex, scratch_index_free)
 
 /* Makes another clone's objects readable too, for as long as the repository is open. */
 bool repository_borrow(Repository *repository, const Clone *lender, GError **error);

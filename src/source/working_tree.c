@@ -5,7 +5,6 @@
 #include "base/text.h"
 
 #include <fcntl.h>
-#include <glib/gstdio.h>
 #include <sys/stat.h>
 
 typedef struct {
@@ -117,26 +116,17 @@ static void name_hidden_edits(const Scratch *scratch, Notes *notes)
                   *path);
 }
 
-static char *record_in_copy(const Scratch *scratch, Notes *notes, GError **error)
-{
-    if (!copy_index(scratch, error))
-        return NULL;
-    if (!stage_edits(scratch, error))
-        return NULL;
-    char *tree = git_text(run_on_copy(scratch, WORDS("write-tree", "--missing-ok"), NULL, error));
-    if (tree)
-        name_hidden_edits(scratch, notes);
-    return tree;
-}
-
 char *working_tree_record(Repository *repository, const Clone *clone, Notes *notes, GError **error)
 {
     g_autofree char *top = clone_top(clone, error);
     if (!top)
         return NULL;
-    g_autofree char *index = repository_scratch_index(repository);
+    g_autoptr(ScratchIndex) index = repository_scratch_index(repository);
     Scratch scratch = {clone, repository_objects(repository), top, index};
-    char *tree = record_in_copy(&scratch, notes, error);
-    g_unlink(index);
+    if (!copy_index(&scratch, error) || !stage_edits(&scratch, error))
+        return NULL;
+    char *tree = git_text(run_on_copy(&scratch, WORDS("write-tree", "--missing-ok"), NULL, error));
+    if (tree)
+        name_hidden_edits(&scratch, notes);
     return tree;
 }
