@@ -52,16 +52,6 @@ static char *contents_of(const Task *task)
     return strv_join("\n", parts);
 }
 
-static BuildTree *open_tree(const Context *context, const Tree *source, const Toolchain *tool,
-                            GError **error)
-{
-    g_autoptr(HostCompiler) compiler = choose_compiler(context, tool, error);
-    if (!compiler)
-        return NULL;
-    g_autofree char *contents = contents_of(context->task);
-    return prepare_open(context, source, compiler, tool, contents, error);
-}
-
 /* ninja looks at what lies outside the tree, such as the system's headers. It rewrites its file of
  * dependencies only when it has compiled something. */
 static bool find_if_current(const Context *context, const BuildTree *tree, bool *is_current,
@@ -137,9 +127,13 @@ static bool bring_up_to_date(const Context *context, const BuildNeeds *needs, So
 SourceBuild *build_from_source(const Context *context, const Sources *sources,
                                const Toolchain *tool, const BuildNeeds *needs, GError **error)
 {
+    g_autoptr(HostCompiler) compiler = choose_compiler(context, tool, error);
+    if (!compiler)
+        return NULL;
+    g_autofree char *contents = contents_of(context->task);
     g_autoptr(SourceBuild) build = g_new0(SourceBuild, 1);
     build->observed = g_ptr_array_new_with_free_func(observation_free);
-    build->tree = open_tree(context, &sources->source, tool, error);
+    build->tree = prepare_open(context, &sources->source, compiler, tool, contents, error);
     if (!build->tree)
         return NULL;
     const BuildTree *tree = build->tree;

@@ -33,8 +33,7 @@ static bool is_inside(const char *path, const char *directory)
 {
     g_autofree char *real_path = realpath(path, NULL);
     g_autofree char *real_directory = realpath(directory, NULL);
-    g_autofree char *prefix = g_strconcat(text_or(real_directory, directory), "/", NULL);
-    return text_after(text_or(real_path, path), prefix) != NULL;
+    return path_is_within(text_or(real_path, path), text_or(real_directory, directory));
 }
 
 /* A program that was found on PATH is recorded by its bare name. */

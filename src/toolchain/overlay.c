@@ -120,18 +120,14 @@ static bool write_record(const OverlayWork *work, GError **error)
            schema_save_json(&result_schema, work->record, path, error);
 }
 
-static bool configure(const OverlayWork *work, const BuildTree *tree, GError **error)
-{
-    g_autoptr(Observation) seen = prepare_configure(&work->context, tree, error);
-    return seen && build_require_pass(seen, error);
-}
-
 static bool fill_entry(OverlayWork *work, const BuildTree *tree, const char *root, GError **error)
 {
     Executor *exec = work->context.exec;
+    g_autoptr(Observation) seen = prepare_configure(&work->context, tree, error);
+    if (!seen || !build_require_pass(seen, error))
+        return false;
     /* An entry's files are hard links to the base's, so no step may write where any of them are. */
-    if (!configure(work, tree, error) || !exec_remove(exec, work->entry, error) ||
-        !exec_make_directory(exec, work->entry, error))
+    if (!exec_remove(exec, work->entry, error) || !exec_make_directory(exec, work->entry, error))
         return false;
     exec_share(exec, work->entry, SHARE_WRITABLE);
     bool made =

@@ -91,13 +91,9 @@ static GStrv unknown_options_in(const char *output, char *const *command)
     return names;
 }
 
-/* This mark lists the options that the script refused when the tree was configured. */
-#define REFUSED_MARK "refused-options"
-
-static GStrv recall_refused(const BuildTree *tree)
-{
-    return path_list_read(tree->workspace->directory, "/" REFUSED_MARK);
-}
+/* This list in the workspace names the options that the script refused when the tree was
+ * configured. */
+#define REFUSED_LIST "/refused-options"
 
 static bool configure_failed_in_ci(const Task *task)
 {
@@ -175,7 +171,7 @@ static Observation *configure_anew(const Context *context, const BuildTree *tree
         return NULL;
     if (output->status != 0)
         return build_observe_break(output, PHASE_CONFIGURE, NULL, error);
-    if (!path_list_write(tree->workspace->directory, "/" REFUSED_MARK, *refused, error) ||
+    if (!path_list_write(tree->workspace->directory, REFUSED_LIST, *refused, error) ||
         !mark_write(tree->directory, CONFIGURED_MARK, state, error))
         return NULL;
     return observation_new(OUTCOME_PASSED, NULL);
@@ -192,7 +188,8 @@ Observation *prepare_configure(const Context *context, const BuildTree *tree, GE
     bool up_to_date = !exec_is_dry(context->exec) && !configure_failed_in_ci(context->task) &&
                       mark_is(tree->directory, CONFIGURED_MARK, state);
 
-    g_auto(GStrv) refused = up_to_date ? recall_refused(tree) : NULL;
+    g_auto(GStrv) refused =
+        up_to_date ? path_list_read(tree->workspace->directory, REFUSED_LIST) : NULL;
     Observation *outcome = up_to_date
                                ? observation_new(OUTCOME_PASSED, NULL)
                                : configure_anew(context, tree, options, state, &refused, error);
@@ -205,7 +202,7 @@ bool prepare_note_differences(const Context *context, const BuildTree *tree, GEr
     g_autoptr(ConfigureOptions) options = options_adapt(context, tree, error);
     if (!options)
         return false;
-    g_auto(GStrv) refused = recall_refused(tree);
+    g_auto(GStrv) refused = path_list_read(tree->workspace->directory, REFUSED_LIST);
     options_note_differences(context, tree, options, refused);
     return true;
 }
