@@ -33,6 +33,5 @@ bool sandbox_can_write(const Sandbox *sandbox, const char *path);
 /* Returns where one of its paths leads, or NULL if that must be passed over. */
 char *sandbox_resolve(const char *path);
 
-/* Spells a sandbox as a command line of bubblewrap's. */
-/* Returns what goes before a command, which then runs as process 1 of the sandbox. */
+/* Returns bubblewrap's words before a command, which then runs as process 1 of the sandbox. */
 GStrv bubblewrap_wrapper(const Sandbox *sandbox);

@@ -11,8 +11,8 @@ typedef struct {
 } CacheEntry;
 SCHEMA_DECLARE(CacheEntry, cache_entry)
 
-/* Of the results, only those that are old enough to be pruned by default are listed. */
-/* Returns the CacheEntries. */
+/* Returns the CacheEntries. Of the results, it lists only those old enough to be pruned by default.
+ */
 GPtrArray *cache_list(void);
 
 /* Removes what has been idle for so long, and is not in use. Returns those CacheEntries. */

@@ -6,7 +6,6 @@
 #include "toolchain/graph.h"
 #include "toolchain/tree.h"
 
-/* The few of a lit suite's tools that one test runs. */
 /* The words of a test's RUN lines, and of the definitions that those may use. */
 GStrv tools_run_words(const char *test_source);
 
