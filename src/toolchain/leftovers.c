@@ -44,6 +44,7 @@ static gboolean lies_outside(void *path, G_GNUC_UNUSED void *value, void *root)
     return !path_is_within(path, root) || strstr(path, "/../") || g_str_has_suffix(path, "/..");
 }
 
+/* Returns those of its paths that are in the tree, which are none if there is no such list. */
 static GHashTable *path_set_read(const char *root, const char *suffix)
 {
     GHashTable *set = path_set_new(path_list_read(root, suffix));

@@ -35,6 +35,7 @@ Observation *build_observe_break(const StepOutput *output, Phase phase, const ch
 bool build_require_pass(const Observation *seen, GError **error);
 
 /* A path list is a file beside a tree, named by a suffix, with a path or a name on each line. One
- * that is absent or empty is read as NULL, and writing NULL removes it. */
+ * that is absent or empty is read as NULL, and writing NULL removes it. Its lines are unchecked,
+ * and the code that is built could have written them. */
 GStrv path_list_read(const char *root, const char *suffix);
 bool path_list_write(const char *root, const char *suffix, char *const *paths, GError **error);
