@@ -1,6 +1,10 @@
 /* Prints the help of the program, and that of each command. */
 #include "cli/cli.h"
-#include "report/table.h"
+
+#define PAGE_WIDTH 80
+#define OPTION_HELP_COLUMN 30
+#define SUMMARY_COLUMN 24
+#define EXAMPLE_COLUMN 4 /* of an example's later lines */
 
 typedef struct {
     const char *heading;
@@ -42,38 +46,78 @@ static const Section *section_of(const OptionSpec *spec)
     return by_set;
 }
 
+/* Ends a line with a text that starts at or before `column`. If it is too long, it is broken where
+ * `gap` stands, which starts with a space. Each broken line gets the `ending`. */
+static void print_wrapped(const char *text, int column, const char *gap, const char *ending)
+{
+    size_t room = (size_t)(PAGE_WIDTH - column);
+    while (strlen(text) > room) {
+        const char *cut = g_strrstr_len(text, (gssize)(room - strlen(ending) + strlen(gap)), gap);
+        if (!cut)
+            break;
+        output(stdout, "%.*s%s\n%*s", (int)(cut - text), text, ending, column, "");
+        text = cut + 1;
+    }
+    output(stdout, "%s\n", text);
+}
+
+/* A term that leaves no room before the column has a line to itself. */
+static void print_entry(const char *term, int column, const char *help)
+{
+    if ((int)strlen(term) + 4 > column)
+        output(stdout, "  %s\n%*s", term, column, "");
+    else
+        output(stdout, "  %-*s", column - 2, term);
+    print_wrapped(help, column, " ", "");
+}
+
+static void print_heading(const char *heading)
+{
+    output(stdout, "\n");
+    output_styled(stdout, STYLE_BOLD, heading);
+    output(stdout, "\n");
+}
+
+static void print_examples(const char *examples)
+{
+    g_auto(GStrv) lines = g_strsplit(examples, "\n", -1);
+    output(stdout, "\nExamples:\n");
+    STRV_EACH (line, lines)
+        if (**line)
+            print_wrapped(*line, EXAMPLE_COLUMN, " -", " \\");
+}
+
 /* *heading goes before the option, and only before the first. */
-static void add_option(Table *table, const char **heading, const OptionSpec *spec)
+static void print_option(const char **heading, const OptionSpec *spec)
 {
     if (*heading) {
         g_autofree char *line = g_strconcat(g_steal_pointer(heading), ":", NULL);
-        table_row(table, STYLE_PLAIN, WORDS(""));
-        table_row(table, STYLE_BOLD, WORDS(line));
+        print_heading(line);
     }
-    g_autoptr(GString) usage = g_string_new("     ");
+    g_autoptr(GString) usage = g_string_new("   ");
     if (spec->letter)
-        g_string_printf(usage, "  -%c,", spec->letter);
+        g_string_printf(usage, "-%c,", spec->letter);
     g_string_append_printf(usage, " --%s", spec->name);
     g_autofree char *value = option_spec_value(spec);
     if (value)
         g_string_append_printf(usage, spec->implied ? " [%s]" : " %s", value);
-    table_row(table, STYLE_PLAIN, WORDS(usage->str, spec->help));
+    print_entry(usage->str, OPTION_HELP_COLUMN, spec->help);
 }
 
-static void add_in_sections(Table *table, const CliCommand *command)
+static void print_in_sections(const CliCommand *command)
 {
     const char *heading = "Usual options";
     g_auto(GStrv) usual = g_strsplit(command->usual, " ", -1);
     STRV_EACH (name, usual)
         SPECS_EACH (spec)
             if (option_applies(spec, command) && text_equal(spec->name, *name))
-                add_option(table, &heading, spec);
+                print_option(&heading, spec);
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
         heading = sections[i].heading;
         SPECS_EACH (spec)
             if (option_applies(spec, command) && !is_among(command->usual, spec) &&
                 section_of(spec) == &sections[i])
-                add_option(table, &heading, spec);
+                print_option(&heading, spec);
     }
 }
 
@@ -86,34 +130,14 @@ void help_print_command(const CliCommand *command)
 {
     g_autofree char *usage = usage_of(command);
     output(stdout, "Usage: cirepro %s [OPTION...]\n\n%s.\n", usage, command->summary);
-    g_autoptr(Table) table = table_new();
     const char *heading = "Options";
     if (command->usual)
-        add_in_sections(table, command);
+        print_in_sections(command);
     else
         SPECS_EACH (spec)
             if (option_applies(spec, command))
-                add_option(table, &heading, spec);
-    table_print(table, "");
-    output(stdout, "\nExamples:\n%s", command->examples);
-}
-
-static void print_commands(void)
-{
-    int width = 0;
-    for (const CliCommand *command = cli_commands; command->summary; command++) {
-        g_autofree char *usage = usage_of(command);
-        width = MAX(width, (int)strlen(usage));
-    }
-    for (const CliCommand *command = cli_commands; command->summary; command++) {
-        if (command->question) {
-            output(stdout, "\n");
-            output_styled(stdout, STYLE_BOLD, command->question);
-            output(stdout, "\n");
-        }
-        g_autofree char *usage = usage_of(command);
-        output(stdout, "  %-*s  %s\n", width, usage, command->summary);
-    }
+                print_option(&heading, spec);
+    print_examples(command->examples);
 }
 
 void help_print_overview(void)
@@ -121,12 +145,15 @@ void help_print_overview(void)
     output(stdout, "Usage: cirepro COMMAND [ARGUMENT...] [OPTION...]\n\n"
                    "Reproduces a CI failure of intel/llvm or Unified Runtime on this machine.\n\n"
                    "Commands:\n");
-    print_commands();
-    output(
-        stdout,
-        "\nLOG is a URL, a file, or - for standard input.\n\n"
-        "Examples:\n"
+    for (const CliCommand *command = cli_commands; command->summary; command++) {
+        if (command->question)
+            print_heading(command->question);
+        g_autofree char *usage = usage_of(command);
+        print_entry(usage, SUMMARY_COLUMN, command->summary);
+    }
+    output(stdout, "\nLOG is a URL, a file, or - for standard input.\n");
+    print_examples(
         "  cirepro triage https://github.com/intel/llvm/pull/NUMBER\n"
-        "  cirepro run https://github.com/intel/llvm/actions/runs/RUN/job/JOB --source ~/llvm\n\n"
-        "See `cirepro COMMAND --help`, `cirepro --version` and cirepro(1).\n");
+        "  cirepro run https://github.com/intel/llvm/actions/runs/RUN/job/JOB --source ~/llvm\n");
+    output(stdout, "\nSee `cirepro COMMAND --help`, `cirepro --version` and cirepro(1).\n");
 }

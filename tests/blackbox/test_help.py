@@ -23,6 +23,22 @@ def test_replay_starts_with_what_a_fix_needs(user):
     assert usual.startswith("Usual options:") and "--working-tree" in usual
 
 
+def test_all_help_fits_80_columns(user):
+    for words in [["--help"], *([command, "--help"] for command in commands(user))]:
+        lines = user.run(*words).out.splitlines()
+        assert lines and [line for line in lines if len(line) > 80] == [], words
+
+
+def test_wrapping_loses_no_word_and_leaves_examples_that_a_shell_reads(user):
+    options, examples = user.run("replay", "--help").out.split("Examples:\n")
+    words = " ".join(options.split())
+    assert "--unset NAME Leave out a variable of CI's, or lit.NAME; may be repeated --" in words
+    assert "--from artifact|nightly|source|overlay Where the toolchain comes from --" in words
+    script = 'cirepro() { echo "$@"; }\n' + examples
+    read = subprocess.check_output(["sh", "-c", script], text=True).splitlines()
+    assert len(read) == 2 and read[1].endswith(" --working-tree --expect not-reproduced")
+
+
 def commands(user):
     return re.findall(
         r"(?m)^  (\w+)", user.run("--help").out.split("Commands:")[1].split("LOG is")[0]
