@@ -39,20 +39,6 @@ static const Field bisection_fields[] = {
 };
 SCHEMA_DEFINE(Bisection, bisection, bisection_fields, 1);
 
-/* What is searched, with the oldest first. */
-typedef struct {
-    const char *factor; /* "rev" or "toolchain" */
-    GStrv values;
-    GStrv nightlies; /* If set, each was built from the commit at its index, and stands for it. */
-} CandidateList;
-
-static void candidate_list_clear(CandidateList *candidates)
-{
-    g_strfreev(candidates->values);
-    g_strfreev(candidates->nightlies);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CandidateList, candidate_list_clear)
-
 /* It writes each step into its journal, and never takes a step twice. */
 typedef struct {
     Trials *trials;
@@ -61,7 +47,10 @@ typedef struct {
     const BisectRequest *request;
     Bisection *bisection;
     const char *journal_path;
-    const CandidateList *candidates;
+
+    /* What is being searched, with the oldest first. */
+    char *const *candidates; /* commits, or the request's toolchains */
+    char *const *nightlies;  /* If set, each was built from the commit at its index. */
 } Bisector;
 
 static const BisectStep *step_at(const Bisection *bisection, const char *candidate)
@@ -91,20 +80,22 @@ static BisectStep *step_from_result(const char *candidate, const Result *result)
     return step;
 }
 
-static bool take_step(const Bisector *bisector, guint index, const char *name, Runs runs,
-                      GError **error)
+static bool take_step(const Bisector *bisector, const char *candidate, const char *nightly,
+                      Runs runs, GError **error)
 {
-    const CandidateList *candidates = bisector->candidates;
+    const char *name = text_or(nightly, candidate);
     Bisection *bisection = bisector->bisection;
+    if (step_at(bisection, name))
+        return true;
     if (!trials_afford(bisector->trials, 0))
         return fail(error, ERROR_UNANSWERED, "the budget ran out");
     g_autoptr(Overrides) trial = overrides_copy(bisector->overrides);
     trial->rung = MAX(trial->rung, bisection->rung);
-    if (!factor_vary(candidates->factor, candidates->values[index], trial, error))
+    if (!factor_vary(bisector->request->toolchains ? "toolchain" : "rev", candidate, trial, error))
         return false;
-    if (candidates->nightlies) {
+    if (nightly) {
         trial->from = FROM_NIGHTLY;
-        trial->mode.nightly = name;
+        trial->mode.nightly = nightly;
     }
     ui_note("trying %s", name);
     g_autoptr(Result) result = trials_run(bisector->trials, bisector->recipe, trial, runs, error);
@@ -126,22 +117,21 @@ static bool consult(guint index, gint64 runs, gint64 enough, TrialRuns *answer, 
                     GError **error)
 {
     const Bisector *bisector = data;
-    const CandidateList *candidates = bisector->candidates;
-    g_assert(candidates->values);
-    const char *name = (candidates->nightlies ? candidates->nightlies : candidates->values)[index];
-    if (!step_at(bisector->bisection, name) &&
-        !take_step(bisector, index, name, (Runs){runs, enough, .uncut = true}, error))
+    const char *candidate = bisector->candidates[index];
+    const char *nightly = bisector->nightlies ? bisector->nightlies[index] : NULL;
+    if (!take_step(bisector, candidate, nightly, (Runs){runs, enough, .uncut = true}, error))
         return false;
-    const BisectStep *step = step_at(bisector->bisection, name);
+    const BisectStep *step = step_at(bisector->bisection, text_or(nightly, candidate));
     *answer = (TrialRuns){step->runs, step->reproductions, step->mark == MARK_SKIP};
     return true;
 }
 
-static bool search_among(Bisector *bisector, const CandidateList *candidates,
+static bool search_among(Bisector *bisector, char *const *candidates, char *const *nightlies,
                          BoundarySearch *search, GError **error)
 {
     bisector->candidates = candidates;
-    *search = (BoundarySearch){.count = strv_count(candidates->values),
+    bisector->nightlies = nightlies;
+    *search = (BoundarySearch){.count = strv_count(candidates),
                                .confidence = bisector->request->confidence,
                                .most_runs = MAX(bisector->recipe->repeat, SEARCH_RATE_RUNS),
                                .oracle = consult,
@@ -166,19 +156,12 @@ static GPtrArray *list_nightlies(const Recipe *recipe, const Commit *oldest, GEr
     return prebuilt_list_nightlies(repository, profile->nightly_asset, since, error);
 }
 
-static CandidateList nightlies_on_line(const GPtrArray *nightlies, const GPtrArray *line)
+static const char *nightly_of(const GPtrArray *nightlies, const Commit *commit)
 {
-    CandidateList candidates = {"rev"};
-    ARRAY_EACH (Commit, commit, line) {
-        ARRAY_EACH (Prebuilt, nightly, nightlies) {
-            if (!text_equal(nightly->commit, commit->id))
-                continue;
-            strv_add(&candidates.nightlies, nightly->name);
-            strv_add(&candidates.values, nightly->commit);
-            break;
-        }
-    }
-    return candidates;
+    ARRAY_EACH (Prebuilt, nightly, nightlies)
+        if (text_equal(nightly->commit, commit->id))
+            return nightly->name;
+    return NULL;
 }
 
 static guint index_on_line(const GPtrArray *line, const char *id)
@@ -190,17 +173,16 @@ static guint index_on_line(const GPtrArray *line, const char *id)
 }
 
 /* Nightlies are built with other options, so a pass proves nothing unless another one fails. */
-static void shorten_line(GPtrArray *line, const CandidateList *candidates,
-                         const BoundarySearch *search)
+static void shorten_line(GPtrArray *line, char *const *commits, const BoundarySearch *search)
 {
     if (search_has_boundary(search)) {
-        guint bad = index_on_line(line, candidates->values[search->first_bad]);
-        guint good = index_on_line(line, candidates->values[search->last_good]);
+        guint bad = index_on_line(line, commits[search->first_bad]);
+        guint good = index_on_line(line, commits[search->last_good]);
         g_ptr_array_set_size(line, (int)bad + 1);
         g_ptr_array_remove_range(line, 0, good);
         return;
     }
-    guint oldest = index_on_line(line, candidates->values[0]);
+    guint oldest = index_on_line(line, commits[0]);
     if (search->end == SEARCH_GOOD_END_FAILS && oldest > 0)
         g_ptr_array_set_size(line, (int)oldest + 1);
 }
@@ -212,12 +194,20 @@ static bool narrow_by_nightlies(Bisector *bisector, GPtrArray *line, GError **er
     g_autoptr(GPtrArray) nightlies = list_nightlies(bisector->recipe, line->pdata[0], error);
     if (!nightlies)
         return false;
-    g_auto(CandidateList) candidates = nightlies_on_line(nightlies, line);
-    if (strv_count(candidates.values) > 1) {
+    g_auto(GStrv) commits = NULL;
+    g_auto(GStrv) names = NULL;
+    ARRAY_EACH (Commit, commit, line) {
+        const char *name = nightly_of(nightlies, commit);
+        if (!name)
+            continue;
+        strv_add(&commits, commit->id);
+        strv_add(&names, name);
+    }
+    if (strv_count(commits) > 1) {
         BoundarySearch search;
-        if (!search_among(bisector, &candidates, &search, error))
+        if (!search_among(bisector, commits, names, &search, error))
             return false;
-        shorten_line(line, &candidates, &search);
+        shorten_line(line, commits, &search);
     }
     ui_note("after the nightlies, %u commit%s may be the first bad one", line->len - 1,
             text_plural(line->len - 1));
@@ -250,11 +240,10 @@ static void conclude(Bisection *bisection, char *const *names, const BoundarySea
 
 static bool search_toolchains(Bisector *bisector, GError **error)
 {
-    const CandidateList candidates = {"toolchain", (GStrv)bisector->request->toolchains};
     BoundarySearch search;
-    if (!search_among(bisector, &candidates, &search, error))
+    if (!search_among(bisector, bisector->request->toolchains, NULL, &search, error))
         return false;
-    conclude(bisector->bisection, candidates.values, &search);
+    conclude(bisector->bisection, bisector->request->toolchains, &search);
     return true;
 }
 
@@ -276,37 +265,26 @@ static bool check_boundary(const Bisector *bisector, char *const *names,
                           &bisector->bisection->reason, error);
 }
 
-static CandidateList candidates_of(const GPtrArray *line)
-{
-    CandidateList candidates = {"rev"};
-    ARRAY_EACH (Commit, commit, line)
-        strv_add(&candidates.values, commit->id);
-    return candidates;
-}
-
 /* If the culprit was reverted and the failure went away, something later brought it back. This sets
  * *restart to the index in `whole` of the last such revert, or to 0. */
-static bool find_passing_revert(Bisector *bisector, const GPtrArray *whole, const char *culprit,
-                                gint64 runs, guint *restart, GError **error)
+static bool find_passing_revert(const Bisector *bisector, const GPtrArray *whole,
+                                const char *culprit, gint64 runs, guint *restart, GError **error)
 {
     g_autofree char *name = recipe_repository(bisector->recipe);
     g_autoptr(Repository) repository = repository_open(name, bisector->overrides->source, error);
     if (!repository)
         return false;
-    const CandidateList *searched = bisector->candidates;
-    g_auto(CandidateList) all = candidates_of(whole);
-    bisector->candidates = &all;
     g_autoptr(GArray) reverts = history_reverts(repository, whole, culprit);
-    bool consulted = true;
-    for (guint i = reverts->len; i > 0 && consulted && !*restart; i--) {
+    for (guint i = reverts->len; i > 0 && !*restart; i--) {
         guint index = g_array_index(reverts, guint, i - 1);
-        TrialRuns trial = {0};
-        consulted = consult(index, runs, 1, &trial, bisector, error);
-        if (consulted && !trial.reproductions && !trial.skipped)
+        const Commit *revert = whole->pdata[index];
+        if (!take_step(bisector, revert->id, NULL, (Runs){runs, 1, .uncut = true}, error))
+            return false;
+        const BisectStep *step = step_at(bisector->bisection, revert->id);
+        if (!step->reproductions && step->mark != MARK_SKIP)
             *restart = index;
     }
-    bisector->candidates = searched;
-    return consulted;
+    return true;
 }
 
 static bool search_commits(Bisector *bisector, GPtrArray *whole, GError **error)
@@ -316,11 +294,13 @@ static bool search_commits(Bisector *bisector, GPtrArray *whole, GError **error)
     if (bisector->request->nightlies && !narrow_by_nightlies(bisector, line, error))
         return false;
 
-    g_auto(CandidateList) candidates = candidates_of(line);
+    g_auto(GStrv) commits = NULL;
+    ARRAY_EACH (Commit, commit, line)
+        strv_add(&commits, commit->id);
     BoundarySearch search;
-    if (!search_among(bisector, &candidates, &search, error))
+    if (!search_among(bisector, commits, NULL, &search, error))
         return false;
-    const char *culprit = candidates.values[search.first_bad];
+    const char *culprit = commits[search.first_bad];
     guint restart = 0;
     if (search.end == SEARCH_FOUND &&
         !find_passing_revert(bisector, whole, culprit, search.runs_per_step, &restart, error))
@@ -332,13 +312,12 @@ static bool search_commits(Bisector *bisector, GPtrArray *whole, GError **error)
         return search_commits(bisector, whole, error);
     }
 
-    if (search_has_boundary(&search) &&
-        !check_boundary(bisector, candidates.values, &search, error))
+    if (search_has_boundary(&search) && !check_boundary(bisector, commits, &search, error))
         return false;
     Bisection *bisection = bisector->bisection;
     if (bisection->reason)
         return true;
-    conclude(bisection, candidates.values, &search);
+    conclude(bisection, commits, &search);
     if (bisection->first_bad)
         bisection->subject = g_strdup(((const Commit *)line->pdata[search.first_bad])->subject);
     return true;
