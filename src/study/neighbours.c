@@ -13,20 +13,6 @@
 #define BESIDE_RUNS 10
 #define MOST_REDUCTIONS 120
 
-/* Each list has the likeliest last. */
-typedef struct {
-    GStrv earlier;
-    GStrv concurrent;
-    guint overlapping; /* About this many of the last `concurrent` ones really met it in CI. */
-} Candidates;
-
-static void candidates_clear(Candidates *candidates)
-{
-    g_strfreev(candidates->earlier);
-    g_strfreev(candidates->concurrent);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Candidates, candidates_clear)
-
 static GStrv tests_of_same_suite(const RunOrder *order, const char *test)
 {
     GStrv tests = NULL;
@@ -73,34 +59,25 @@ static GStrv nearest_last(char *const *tests, const char *test)
     return reversed;
 }
 
-static Candidates candidates_in_order(const RunOrder *order, const char *test)
+/* Finds the tests that ran before the failed one, and those that may have run beside it. Each list
+ * has the likeliest last. */
+static void find_candidates(const ConditionSearch *search, GStrv *earlier, GStrv *concurrent)
 {
-    Candidates candidates = {0};
-    g_auto(GStrv) tests = tests_of_same_suite(order, test);
-    if (!strv_has(tests, test))
-        return candidates;
-    for (guint index = 0; !text_equal(tests[index], test); index++)
-        strv_add(&candidates.earlier, tests[index]);
-    if (order->workers < 2)
-        return candidates;
-
-    candidates.concurrent = nearest_last(tests, test);
-    candidates.overlapping = 4 * (guint)MIN(order->workers - 1, GROUP / 4);
-    return candidates;
-}
-
-static Candidates candidates_of(const ConditionSearch *search)
-{
-    const Failure *test = search->recipe->failures->pdata[0];
-    Candidates candidates = {.earlier = gtest_earlier_read(search->alone->directory)};
+    const Test *test = &((const Failure *)search->recipe->failures->pdata[0])->what;
+    *earlier = gtest_earlier_read(search->alone->directory);
     /* The names in lit's order are those of shards, not of the cases in them. */
-    if (test->what.test_case && candidates.earlier && test_id(test->what.name).under_lit)
-        return candidates;
-    Candidates in_log = candidates_in_order(&search->recipe->order, test->what.name);
-    if (!in_log.earlier)
-        in_log.earlier = g_steal_pointer(&candidates.earlier);
-    candidates_clear(&candidates);
-    return in_log;
+    if (test->test_case && *earlier && test_id(test->name).under_lit)
+        return;
+    g_auto(GStrv) in_log = tests_of_same_suite(&search->recipe->order, test->name);
+    if (!strv_has(in_log, test->name))
+        return;
+    GStrv before = NULL;
+    for (guint index = 0; !text_equal(in_log[index], test->name); index++)
+        strv_add(&before, in_log[index]);
+    if (before)
+        strv_replace(earlier, before);
+    if (search->recipe->order.workers > 1)
+        *concurrent = nearest_last(in_log, test->name);
 }
 
 /* Returns up to `most` names, ending where `skipped` of the list's last ones begin. */
@@ -133,19 +110,17 @@ static bool attempt(ConditionSearch *search, bool beside, GStrv names, GError **
 
 /* Earlier tests come before concurrent ones, since a test that runs beside another again and again
  * also runs before it. */
-static bool attempt_all(ConditionSearch *search, const Candidates *candidates, GError **error)
+static bool attempt_all(ConditionSearch *search, GStrv earlier, GStrv concurrent, GError **error)
 {
-    char *const *earlier = candidates->earlier;
-    char *const *concurrent = candidates->concurrent;
     if (!attempt(search, false, slice_from_end(earlier, 0, NEAREST), error))
         return false;
-    if (strv_count(earlier) > NEAREST &&
-        !attempt(search, false, g_strdupv(candidates->earlier), error))
+    if (strv_count(earlier) > NEAREST && !attempt(search, false, g_strdupv(earlier), error))
         return false;
-    if (!attempt(search, true, slice_from_end(concurrent, 0, candidates->overlapping), error))
+    /* About this many of the last ones really met it in CI. */
+    guint overlapping = 4 * (guint)CLAMP(search->recipe->order.workers - 1, 0, GROUP / 4);
+    if (!attempt(search, true, slice_from_end(concurrent, 0, overlapping), error))
         return false;
-    for (guint skipped = candidates->overlapping; skipped < strv_count(concurrent);
-         skipped += GROUP)
+    for (guint skipped = overlapping; skipped < strv_count(concurrent); skipped += GROUP)
         if (!attempt(search, true, slice_from_end(concurrent, skipped, GROUP), error))
             return false;
     return true;
@@ -249,13 +224,15 @@ bool neighbours_search(ConditionSearch *search, const char **unreduced, GError *
 {
     if (search->found)
         return true;
-    g_auto(Candidates) candidates = candidates_of(search);
-    if (!candidates.earlier && !candidates.concurrent) {
+    g_auto(GStrv) earlier = NULL;
+    g_auto(GStrv) concurrent = NULL;
+    find_candidates(search, &earlier, &concurrent);
+    if (!earlier && !concurrent) {
         settings_add(search->untried, "neighbours", "any",
                      "the recipe's `order` names none; the log may not list its passing tests");
         return true;
     }
-    if (!attempt_all(search, &candidates, error))
+    if (!attempt_all(search, earlier, concurrent, error))
         return false;
     if (!search->found)
         return true;
