@@ -4,9 +4,6 @@
 #include "base/ui.h"
 #include "result/rate.h"
 
-#define RATE_RUNS 10
-#define RATE_SECONDS 60
-
 /* A failure needs enough passes at the baseline to be more than luck. */
 static gint64 passes_needed(const Result *here)
 {
@@ -50,19 +47,6 @@ static BaselineFinding finding_between(const Result *here, const Result *before,
     else
         *reason = "the failure shows on neither commit";
     return BASELINE_INCONCLUSIVE;
-}
-
-static void conclude(const Result *here, const Result *before, const char *doubt, Result *result)
-{
-    BaselineFinding finding = BASELINE_INCONCLUSIVE;
-    const char *reason = doubt;
-    if (!doubt)
-        finding = finding_between(here, before, &reason);
-    result->baseline = (Baseline){.commit = g_strdup(before->commit),
-                                  .finding = finding,
-                                  .reason = g_strdup(reason),
-                                  .runs = before->runs,
-                                  .reproductions = before->reproductions};
 }
 
 static char *commit_before(const Recipe *recipe, const Overrides *overrides, const Result *result)
@@ -114,10 +98,10 @@ static Result *measure_rate(Trials *trials, const Recipe *held, const Overrides 
     Overrides again = *overrides;
     again.yes = true;
     again.rung = result->rung;
-    again.budget = MAX(overrides->budget, RATE_SECONDS);
+    again.budget = MAX(overrides->budget, RATE_MEASURING_SECONDS);
     ui_note("now the same again, to see how often it fails");
     Result *measured =
-        trials_run(trials, held, &again, (Runs){MAX(result->runs, RATE_RUNS)}, error);
+        trials_run(trials, held, &again, (Runs){MAX(result->runs, RATE_MEASURING_RUNS)}, error);
     if (!measured)
         return NULL;
     measured->runs += result->runs;
@@ -133,7 +117,7 @@ static bool needs_measuring(const Recipe *recipe, const Result *result)
     /* Without a commit, it is also what settles the doubts of the recipe that is held. */
     if (!recipe->source.commit)
         return true;
-    return result->runs < RATE_RUNS &&
+    return result->runs < RATE_MEASURING_RUNS &&
            !fault_breaks_build(&result_deciding_test(result)->expected.fault);
 }
 
@@ -152,10 +136,10 @@ bool baseline_add(Trials *trials, const Recipe *recipe, const Overrides *overrid
     const Result *here = result;
     if (needs_measuring(recipe, result)) {
         measured = measure_rate(trials, held, overrides, result, error);
+        if (!measured)
+            return false;
         here = measured;
     }
-    if (!here)
-        return false;
 
     g_autofree char *parent = commit_before(recipe, overrides, result);
     g_autoptr(Result) before =
@@ -167,6 +151,13 @@ bool baseline_add(Trials *trials, const Recipe *recipe, const Overrides *overrid
     if (only_the_prebuilt_fails(result, before) &&
         !trials_control(trials, held, overrides, runs_for(here), result->verdict, &doubt, error))
         return false;
-    conclude(here, before, doubt, result);
+    const char *reason = doubt;
+    BaselineFinding finding =
+        doubt ? BASELINE_INCONCLUSIVE : finding_between(here, before, &reason);
+    result->baseline = (Baseline){.commit = g_strdup(before->commit),
+                                  .finding = finding,
+                                  .reason = g_strdup(reason),
+                                  .runs = before->runs,
+                                  .reproductions = before->reproductions};
     return result_save(result, error);
 }
