@@ -1,9 +1,7 @@
 #include "cli/deliver.h"
 
-#include "base/limits.h"
 #include "base/ui.h"
 #include "base/yaml.h"
-#include "recipe/saved.h"
 
 static bool is_stdout(const char *path)
 {
@@ -42,20 +40,6 @@ bool deliver_json(const Options *options, const Schema *schema, const void *obje
     if (options->json || is_stdout(options->output))
         output_json(schema_to_json(schema, object));
     return true;
-}
-
-bool deliver_found_recipe(const Options *options, const Schema *schema, const void *object,
-                          const char *finding, const char *path, GError **error)
-{
-    if (options->json)
-        output_json(schema_to_json(schema, object));
-    if (options->json || !is_stdout(options->output))
-        return true;
-    ui_note("%s", finding);
-    g_autofree char *text = path ? file_read(path, LIMIT_YAML_BYTES, NULL, error) : NULL;
-    if (text)
-        output_yaml(text);
-    return text || !path;
 }
 
 int deliver_plan(const Options *options, char *plan)
@@ -101,38 +85,17 @@ bool deliver_issue(const Options *options, const Findings *found, GError **error
     return true;
 }
 
-static bool deliver_posts(const Options *options, const Findings *found, GError **error)
+bool deliver_posts(const Options *options, const Findings *found, GError **error)
 {
     g_autofree char *comment = options->markdown ? report_comment(found) : NULL;
     return deliver_text(options->markdown, comment, error) &&
            (!options->issue || deliver_issue(options, found, error));
 }
 
-bool deliver_study(const Options *options, Findings found, GError **error)
-{
-    if (!options->markdown && !options->issue)
-        return true;
-    g_autofree char *text = saved_dump(found.recipe, &options->overrides, error);
-    if (!text)
-        return false;
-    g_autoptr(Recipe) as_run = recipe_parse(text, strlen(text), "the recipe", error);
-    found.recipe = as_run;
-    found.overrides = &options->overrides;
-    return as_run && deliver_posts(options, &found, error);
-}
-
 bool deliver_is_of_ci_code(const Options *options)
 {
     const Overrides *overrides = &options->overrides;
     return !overrides->patch && !overrides->working_tree && !overrides->rev;
-}
-
-const Failure *deliver_failure_of(const Recipe *recipe, const char *test)
-{
-    ARRAY_EACH (Failure, failure, recipe->failures)
-        if (text_equal(failure->what.name, test))
-            return failure;
-    return recipe->failures->pdata[0];
 }
 
 static bool write_posts(const Options *options, const Comparison *comparison, GError **error)

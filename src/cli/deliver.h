@@ -17,11 +17,6 @@ bool deliver_text(const char *path, const char *text, GError **error);
 /* Obeys -o and --json, for a command whose output is a JSON file. */
 bool deliver_json(const Options *options, const Schema *schema, const void *object, GError **error);
 
-/* The same for a study whose output is the recipe that it saved at `path`, which may be NULL. Under
- * `-o -`, that is printed, and the finding becomes a note. */
-bool deliver_found_recipe(const Options *options, const Schema *schema, const void *object,
-                          const char *finding, const char *path, GError **error);
-
 /* Takes over the text of --dry-run, and returns the exit status. NULL is a failure. */
 int deliver_plan(const Options *options, char *plan);
 
@@ -32,11 +27,8 @@ bool deliver_issue(const Options *options, const Findings *found, GError **error
 int deliver_result(const Options *options, const Result *result, GError **error);
 int deliver_comparison(const Options *options, const Comparison *comparison, GError **error);
 
-/* Obeys --markdown and --issue for a study, whose recipe gains the typed options. */
-bool deliver_study(const Options *options, Findings found, GError **error);
+/* Obeys --markdown and --issue. */
+bool deliver_posts(const Options *options, const Findings *found, GError **error);
 
 /* Whether what was found holds for the code that CI tested, and so is worth saving. */
 bool deliver_is_of_ci_code(const Options *options);
-
-/* The recipe's failure of that test, or else its first. */
-const Failure *deliver_failure_of(const Recipe *recipe, const char *test);

@@ -22,9 +22,10 @@ static const char *job_of(const Recipe *recipe)
     return text_or(recipe->origin, recipe->source.commit);
 }
 
-static void keep(const char *job, const Failure *failure, const Schema *schema, const void *finding)
+void saved_findings_keep(const Recipe *recipe, const Failure *failure, const Schema *schema,
+                         const void *finding)
 {
-    g_autofree char *file = file_of(job, failure, schema);
+    g_autofree char *file = file_of(job_of(recipe), failure, schema);
     schema_save_json(schema, finding, file, NULL);
 }
 
@@ -36,8 +37,10 @@ void *saved_finding(const Recipe *recipe, const Failure *failure, const Schema *
 
 void saved_findings_keep_triage(const TriagedFailure *triaged)
 {
-    if (triaged->url && triaged->status != STATUS_UNKNOWN)
-        keep(triaged->url, &triaged->failure, &triaged_failure_schema, triaged);
+    if (!triaged->url || triaged->status == STATUS_UNKNOWN)
+        return;
+    g_autofree char *file = file_of(triaged->url, &triaged->failure, &triaged_failure_schema);
+    schema_save_json(&triaged_failure_schema, triaged, file, NULL);
 }
 
 void saved_findings_keep_matrix(const Recipe *recipe, const Comparison *matrix)
@@ -46,20 +49,7 @@ void saved_findings_keep_matrix(const Recipe *recipe, const Comparison *matrix)
     for (guint i = 0; i < MIN(views->len, MOST_FAILURES); i++) {
         const TestView *view = views->pdata[i];
         if (view->test && comparison_answers(view->comparison))
-            keep(job_of(recipe), &view->test->expected, &comparison_schema, view->comparison);
+            saved_findings_keep(recipe, &view->test->expected, &comparison_schema,
+                                view->comparison);
     }
-}
-
-void saved_findings_keep_explanation(const Recipe *recipe, const Failure *failure,
-                                     const Explanation *explanation)
-{
-    if (explanation->verdict != VERDICT_INCONCLUSIVE)
-        keep(job_of(recipe), failure, &explanation_schema, explanation);
-}
-
-void saved_findings_keep_bisection(const Recipe *recipe, const Failure *failure,
-                                   const Bisection *bisection)
-{
-    if (bisection->first_bad || bisection->range)
-        keep(job_of(recipe), failure, &bisection_schema, bisection);
 }

@@ -2,9 +2,7 @@
  * directory, so that a later bug report can tell them together. */
 #pragma once
 
-#include "study/bisect.h"
 #include "study/comparison.h"
-#include "study/explain.h"
 #include "triage/triage_status.h"
 
 /* The failure's saved finding of this schema's type, or NULL. */
@@ -12,9 +10,7 @@ void *saved_finding(const Recipe *recipe, const Failure *failure, const Schema *
 
 /* Each of these replaces the earlier finding of its kind. A failure to write is ignored, because
  * the command has shown its finding anyway. */
+void saved_findings_keep(const Recipe *recipe, const Failure *failure, const Schema *schema,
+                         const void *finding);
 void saved_findings_keep_triage(const TriagedFailure *triaged);
 void saved_findings_keep_matrix(const Recipe *recipe, const Comparison *matrix);
-void saved_findings_keep_explanation(const Recipe *recipe, const Failure *failure,
-                                     const Explanation *explanation);
-void saved_findings_keep_bisection(const Recipe *recipe, const Failure *failure,
-                                   const Bisection *bisection);
