@@ -98,9 +98,19 @@ bool deliver_is_of_ci_code(const Options *options)
     return !overrides->patch && !overrides->working_tree && !overrides->rev;
 }
 
+/* A post shows in full the first cell with the weightiest verdict. */
+static const Result *deciding_cell(const Comparison *comparison)
+{
+    const Result *deciding = comparison->cells->pdata[0];
+    ARRAY_EACH (Result, cell, comparison->cells)
+        if (verdict_outranks(cell->verdict, deciding->verdict))
+            deciding = cell;
+    return deciding;
+}
+
 static bool write_posts(const Options *options, const Comparison *comparison, GError **error)
 {
-    const Result *cell = report_deciding_cell(comparison);
+    const Result *cell = deciding_cell(comparison);
     const char *text = text_or(cell->recipe_as_run, cell->recipe);
     g_autoptr(Recipe) recipe = NULL;
     if (text) {

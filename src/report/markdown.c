@@ -194,15 +194,6 @@ static void add_failure(GString *out, const TestResult *test)
     markdown_add_output(out, test);
 }
 
-const Result *report_deciding_cell(const Comparison *comparison)
-{
-    const Result *deciding = comparison->cells->pdata[0];
-    ARRAY_EACH (Result, cell, comparison->cells)
-        if (verdict_outranks(cell->verdict, deciding->verdict))
-            deciding = cell;
-    return deciding;
-}
-
 static const struct {
     const Schema *schema;
     size_t offset;

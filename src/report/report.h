@@ -40,6 +40,3 @@ char *report_junit(const Comparison *found);
 /* Does the same for a bug report, whose findings must have a recipe and a failure. Where the
  * repository is known, it sets *link to an address that opens upstream's form filled in. */
 char *report_issue(const Findings *found, char **link);
-
-/* Returns the first cell with the weightiest verdict, which a report shows in full. */
-const Result *report_deciding_cell(const Comparison *comparison);

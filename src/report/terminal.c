@@ -79,23 +79,24 @@ static void print_test(const TestResult *test, bool in_full)
     print_cases(test->cases);
 }
 
-static void print_setup(const Result *result)
+/* Prints a table of CI against here. Where only some rows differ, `differing` has those, and the
+ * table tells them from the rest. */
+static void print_differences(const GPtrArray *rows, const GPtrArray *differing)
 {
     g_autoptr(Table) table = table_new();
     table_row(table, STYLE_BOLD, WORDS("", "CI", "here"));
-    ARRAY_EACH (Difference, row, result->setup) {
-        bool differs = result_row(result->differences, row->factor);
+    ARRAY_EACH (Difference, row, rows) {
+        bool is_marked = differing && result_row(differing, row->factor);
         g_autofree char *ci = wording_value(row->ci);
         g_autofree char *local = wording_value(row->local);
-        if (!differs && text_equal(row->ci, row->local))
+        if (differing && !is_marked && text_equal(row->ci, row->local))
             text_set(&local, "same");
         STRV_EACH (text, WORDS(row->factor, ci, local))
             table_add(table, STYLE_PLAIN, *text);
-        if (differs)
+        if (is_marked)
             table_add(table, STYLE_YELLOW, "differs");
         table_end_row(table);
     }
-    output(stdout, "\n");
     table_print(table, "  ");
 }
 
@@ -115,8 +116,10 @@ void report_result(const Result *result)
     ARRAY_EACH (TestResult, test, result->tests)
         if (test != deciding)
             print_test(test, result->tests->len <= TESTS_IN_FULL);
-    if (result->setup->len)
-        print_setup(result);
+    if (result->setup->len) {
+        output(stdout, "\n");
+        print_differences(result->setup, result->differences);
+    }
     if (!deciding)
         return;
     g_autofree char *next = wording_next_step(result);
@@ -190,19 +193,6 @@ static void add_settings(Table *table, const char *label, Style style, const GPt
     table_row(table, STYLE_PLAIN, WORDS("", "", rest));
 }
 
-static void print_remaining(const GPtrArray *differences)
-{
-    g_autoptr(Table) table = table_new();
-    table_row(table, STYLE_BOLD, WORDS("", "CI", "here"));
-    ARRAY_EACH (Difference, row, differences) {
-        g_autofree char *ci = wording_value(row->ci);
-        g_autofree char *local = wording_value(row->local);
-        table_row(table, STYLE_PLAIN, WORDS(row->factor, ci, local));
-    }
-    output(stdout, "\n  What still differs from CI, the likeliest cause first:\n");
-    table_print(table, "  ");
-}
-
 void report_explanation(const Explanation *explanation)
 {
     output_styled(stdout, STYLE_BOLD, explanation->finding);
@@ -213,8 +203,10 @@ void report_explanation(const Explanation *explanation)
     add_settings(table, "tried", STYLE_PLAIN, explanation->tried, G_MAXUINT);
     add_settings(table, "undecided", STYLE_YELLOW, explanation->undecided, G_MAXUINT);
     table_print(table, "  ");
-    if (explanation->remaining->len)
-        print_remaining(explanation->remaining);
+    if (explanation->remaining->len) {
+        output(stdout, "\n  What still differs from CI, the likeliest cause first:\n");
+        print_differences(explanation->remaining, NULL);
+    }
     if (explanation->recipe)
         output(stdout, "\n  Reduced recipe: %s\n", explanation->recipe);
 }

@@ -177,36 +177,30 @@ static const char *hardware_of(const Device *device)
     return text_or(device->name, backend_names[device->backend]);
 }
 
-static bool result_had_neighbours(const Result *result)
-{
-    return result_row(result->setup, "neighbours") != NULL;
-}
-
 static char *step_after_pass(const Result *result, const char *recipe, const char *as_before)
 {
     const char *hardware = hardware_of(&result->ci_device);
     const TestResult *test = result_deciding_test(result);
-    if (test && test->expected.what.in_ci == IN_CI_PASSED)
+    if (test->expected.what.in_ci == IN_CI_PASSED)
         return g_strdup(
             "nothing, for it passed in CI too; leave out --test to replay what failed there.");
-    if (test && test->proof.edited_tests)
+    if (test->proof.edited_tests)
         return g_strdup("see that the test was wrong, and not the code that it tests.");
-    if (test && test->proof.earlier)
+    if (test->proof.earlier)
         return g_strdup_printf("`cirepro bisect %s --good %.12s` finds the commit that broke it.",
                                recipe, result->commit);
-    if (test && test->proof.runs && result->ran_rest &&
-        test_phase(&test->expected.what) == PHASE_BUILD)
+    if (test->proof.runs && result->ran_rest && test_phase(&test->expected.what) == PHASE_BUILD)
         return g_strdup(
             "push it. The rest builds too, but CI's log does not show its later steps.");
-    if (test && test->proof.runs && result->ran_rest)
+    if (test->proof.runs && result->ran_rest)
         return g_strdup("push it. It breaks nothing else in the command that failed in CI.");
-    if (test && test->proof.runs)
+    if (test->proof.runs)
         return g_strdup("push it. Only what failed in CI has been tried.");
     if (result_differs(result, ROW_DEVICE) && hardware)
         return g_strdup_printf("replay %s on a %s device, then `cirepro compare` the two results.",
                                recipe, hardware);
-    if (!test || !test->test || test_phase(&test->expected.what) == PHASE_BUILD ||
-        result_had_neighbours(result))
+    if (!test->test || test_phase(&test->expected.what) == PHASE_BUILD ||
+        result_row(result->setup, "neighbours"))
         return g_strdup_printf("`cirepro explain %s` ranks what still differs from CI.", as_before);
     return g_strdup_printf("`cirepro provoke %s` tries it with CI's other "
                            "tests and under noise, and `explain` ranks what still differs.",
@@ -237,32 +231,32 @@ char *wording_next_step(const Result *result)
             "debug it with `cirepro shell %s`; `explain` and `bisect` find the cause.", as_before);
     if (result->verdict == VERDICT_NOT_REPRODUCED)
         return step_after_pass(result, recipe, as_before);
-    if (test && test->proof.breaks && test_phase(&test->expected.what) == PHASE_BUILD)
+    if (test->proof.breaks && test_phase(&test->expected.what) == PHASE_BUILD)
         return g_strdup("mend that too, and replay again.");
-    if (test && test->proof.breaks)
+    if (test->proof.breaks)
         return g_strdup("mend that too; `cirepro run` with --test NAME tries it alone.");
-    if (result->verdict == VERDICT_DIFFERENT && test && test->expected.what.in_ci == IN_CI_PASSED)
+    if (result->verdict == VERDICT_DIFFERENT && test->expected.what.in_ci == IN_CI_PASSED)
         return g_strdup_printf("look at it with `cirepro shell %s`.", as_before);
     if (result->verdict == VERDICT_DIFFERENT)
         return g_strdup_printf("this failure may hide CI's; look at it with `cirepro shell %s`.",
                                as_before);
-    if (test && test->expected.fault.kind == KIND_INFRASTRUCTURE)
+    if (test->expected.fault.kind == KIND_INFRASTRUCTURE)
         return g_strdup("run the job again in CI; there is nothing to build.");
-    if (test && test->proof.runs && test_phase(&test->expected.what) == PHASE_BUILD)
+    if (test->proof.runs && test_phase(&test->expected.what) == PHASE_BUILD)
         return g_strdup("see whether the change or this machine makes those tests fail.");
-    if (test && test->proof.runs && !test->doubted_passes)
+    if (test->proof.runs && !test->doubted_passes)
         return g_strconcat(
             "make the test pass with its check in place",
             test_id(test->test).under_lit ? ", or disable it with `cirepro quarantine`." : ".",
             NULL);
-    if (test && test->passed && any_is_fixed(result))
+    if (test->passed && any_is_fixed(result))
         return g_strdup(
             "a failure that never shows here may have come of one that is fixed; to judge only the others, name them with --test.");
-    if (test && test->passed && result->changed)
+    if (test->passed && result->changed)
         return g_strdup_printf(
             "first see it fail here without the change: try --repeat 100, `cirepro provoke %s`, or CI's kind of device.",
             recipe);
-    if (test && test->doubted_passes)
+    if (test->doubted_passes)
         return g_strdup("give what CI had, as the reason says, and replay again.");
     return g_strdup_printf("mend the reason above (`cirepro doctor` may help), then replay %s.",
                            recipe);

@@ -16,7 +16,7 @@ char *wording_outcome(const TestResult *test);
 char *wording_rate(const Result *result);
 char *wording_baseline(const Result *result);
 
-/* Returns what the user might best do next. */
+/* Returns what the user might best do next. The result must have a test. */
 char *wording_next_step(const Result *result);
 
 /* Returns a few words on a cell: its counts, or why it has none. */
