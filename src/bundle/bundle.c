@@ -153,7 +153,7 @@ static Bundle *write_contents(const FailedTest *failed, const BundleRequest *req
         return NULL;
 
     g_autoptr(Bundle) bundle = bundle_new();
-    const char *test = inputs->files[0];
+    const char *test = inputs_relative(inputs, inputs->files[0]);
     if (request->reduce && !reduce(failed, request, directory, test, &rehearsal, bundle, error))
         return NULL;
     if (!add_spirv(failed, rehearsal, directory, error))

@@ -7,104 +7,86 @@
 
 #include <stdlib.h>
 
-/* Every path here is absolute. */
-typedef struct {
-    const char *checkout;
-    GStrv files;
-    GStrv directories;
-    GStrv include_directories;
-} FoundFiles;
-
-static void found_files_clear(FoundFiles *found)
-{
-    g_strfreev(found->files);
-    g_strfreev(found->directories);
-    g_strfreev(found->include_directories);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FoundFiles, found_files_clear)
-
 /* A link in a checkout must not carry a file of the user's into a bundle. */
-static bool belongs_to_checkout(const FoundFiles *found, const char *path)
+static bool belongs_to_checkout(const Inputs *inputs, const char *path)
 {
     g_autofree char *real = realpath(path, NULL);
-    g_autofree char *checkout = realpath(found->checkout, NULL);
-    return real && checkout && path_is_within(real, checkout) &&
-           path_is_within(path, found->checkout);
+    return real && path_is_within(real, inputs->checkout) && path_is_within(path, inputs->checkout);
 }
 
-static bool add_file(FoundFiles *found, const char *path)
+static bool add_file(Inputs *inputs, const char *path)
 {
     g_autofree char *plain = g_canonicalize_filename(path, NULL);
-    if (!g_file_test(plain, G_FILE_TEST_IS_REGULAR) || !belongs_to_checkout(found, plain))
+    if (!g_file_test(plain, G_FILE_TEST_IS_REGULAR) || !belongs_to_checkout(inputs, plain))
         return false;
-    strv_add_once(&found->files, plain);
+    strv_add_once(&inputs->files, plain);
     return true;
 }
 
-static void add_whole_directory(FoundFiles *found, const char *directory)
+static void add_whole_directory(Inputs *inputs, const char *directory)
 {
     g_autoptr(GPtrArray) entries = tree_list(directory);
     /* One file past the limit is enough to have the test refused. */
     ARRAY_EACH (TreeEntry, entry, entries)
-        if (strv_count(found->files) <= LIMIT_BUNDLE_FILES)
-            add_file(found, entry->path);
+        if (strv_count(inputs->files) <= LIMIT_BUNDLE_FILES)
+            add_file(inputs, entry->path);
 }
 
 /* Of a directory that is searched for headers, only those that are included are needed. */
-static void add_argument(FoundFiles *found, const char *previous, const char *word)
+static void add_argument(Inputs *inputs, const char *previous, const char *word)
 {
-    const char *named = strstr(word, found->checkout);
-    if (!named || add_file(found, named))
+    const char *named = strstr(word, inputs->checkout);
+    if (!named || add_file(inputs, named))
         return;
     /* A path may be part of a macro's value, or of a list. */
-    size_t length = strlen(found->checkout);
+    size_t length = strlen(inputs->checkout);
     length += strcspn(named + length, "\"',:;");
-    add_argument(found, "", named + length);
+    add_argument(inputs, "", named + length);
     g_autofree char *path = g_strndup(named, length);
-    if (add_file(found, path))
+    if (add_file(inputs, path))
         return;
     g_autofree char *directory = g_canonicalize_filename(path, NULL);
-    if (!g_file_test(directory, G_FILE_TEST_IS_DIR) || !belongs_to_checkout(found, directory))
+    if (!g_file_test(directory, G_FILE_TEST_IS_DIR) || !belongs_to_checkout(inputs, directory))
         return;
-    strv_add_once(&found->directories, directory);
+    strv_add_once(&inputs->directories, directory);
 
     g_autofree char *option = g_strndup(word, (gsize)(named - word));
     if (!*option)
         text_set(&option, previous);
     if (strv_has(WORDS("-I", "-isystem", "-iquote", "-idirafter"), option))
-        strv_add_once(&found->include_directories, directory);
+        strv_add_once(&inputs->include_directories, directory);
     else
-        add_whole_directory(found, directory);
+        add_whole_directory(inputs, directory);
 }
 
-static void add_command_line(FoundFiles *found, const char *line)
+static void add_command_line(Inputs *inputs, const char *line)
 {
     g_auto(GStrv) words = NULL;
     if (!g_shell_parse_argv(line, NULL, &words, NULL))
         return;
     const char *previous = "";
     STRV_EACH (word, words) {
-        add_argument(found, previous, *word);
+        add_argument(inputs, previous, *word);
         previous = *word;
     }
 }
 
-static void add_header(FoundFiles *found, const char *includer, const char *name, bool quoted)
+static void add_header(Inputs *inputs, const char *includer, const char *name, bool quoted)
 {
     g_auto(GStrv) places = NULL;
     if (quoted)
         strv_take(&places, g_path_get_dirname(includer));
-    strv_extend(&places, found->include_directories);
+    strv_extend(&places, inputs->include_directories);
     STRV_EACH (place, places) {
         g_autofree char *path = path_join(*place, name);
-        if (add_file(found, path))
+        if (add_file(inputs, path))
             return;
     }
 }
 
 /* The text is read, and the compiler is not asked, because another toolchain or the device's pass
  * may take another branch of an #if. */
-static void add_included_headers(FoundFiles *found, const char *includer)
+static void add_included_headers(Inputs *inputs, const char *includer)
 {
     static const char directive[] =
         "(?m)^(?:\\xEF\\xBB\\xBF)?[ \\t]*#[ \\t]*include[ \\t]*(?:\"([^\"\\n]+)\"|<([^>\\n]+)>)";
@@ -114,27 +96,27 @@ static void add_included_headers(FoundFiles *found, const char *includer)
          rest = match_rest(&match)) {
         g_autofree char *quoted = match_group(&match, 1);
         g_autofree char *bracketed = match_group(&match, 2);
-        add_header(found, includer, text_or(quoted, bracketed), quoted != NULL);
+        add_header(inputs, includer, text_or(quoted, bracketed), quoted != NULL);
     }
 }
 
-static char *common_directory(const FoundFiles *found, const char *test_file)
+static char *common_directory(const Inputs *inputs)
 {
-    char *root = g_path_get_dirname(test_file);
-    g_auto(GStrv) paths = g_strdupv(found->files);
-    strv_extend(&paths, found->directories);
+    char *root = g_path_get_dirname(inputs->files[0]);
+    g_auto(GStrv) paths = g_strdupv(inputs->files);
+    strv_extend(&paths, inputs->directories);
     STRV_EACH (path, paths)
         while (!path_is_within(*path, root))
             text_take(&root, g_path_get_dirname(root));
     return root;
 }
 
-static bool check_size(const FoundFiles *found, GError **error)
+static bool check_size(const Inputs *inputs, GError **error)
 {
     gint64 bytes = 0;
-    STRV_EACH (file, found->files)
+    STRV_EACH (file, inputs->files)
         bytes += tree_size(*file);
-    if (strv_count(found->files) <= LIMIT_BUNDLE_FILES && bytes <= LIMIT_BUNDLE_BYTES)
+    if (strv_count(inputs->files) <= LIMIT_BUNDLE_FILES && bytes <= LIMIT_BUNDLE_BYTES)
         return true;
     return fail(
         error, ERROR_UNANSWERED,
@@ -144,26 +126,22 @@ static bool check_size(const FoundFiles *found, GError **error)
 
 Inputs *inputs_find(const FailedTest *failed, GError **error)
 {
-    g_auto(FoundFiles) found = {.checkout = failed->checkout};
-    if (!add_file(&found, failed->test_file)) {
+    g_autoptr(Inputs) inputs = g_new0(Inputs, 1);
+    inputs->checkout = failed->checkout;
+    if (!add_file(inputs, failed->test_file)) {
         fail(error, ERROR_UNANSWERED, "the test cannot stand alone: it is no file of its checkout");
         return NULL;
     }
     STRV_EACH (command, failed->commands)
-        add_command_line(&found, *command);
+        add_command_line(inputs, *command);
     /* The list grows as it is read. */
-    for (guint i = 0; found.files[i] && i <= LIMIT_BUNDLE_FILES; i++)
-        add_included_headers(&found, found.files[i]);
-    if (!check_size(&found, error))
+    for (guint i = 0; inputs->files[i] && i <= LIMIT_BUNDLE_FILES; i++)
+        add_included_headers(inputs, inputs->files[i]);
+    if (!check_size(inputs, error))
         return NULL;
 
-    Inputs *inputs = g_new0(Inputs, 1);
-    inputs->root = common_directory(&found, found.files[0]);
-    STRV_EACH (file, found.files)
-        strv_add(&inputs->files, inputs_relative(inputs, *file));
-    STRV_EACH (directory, found.directories)
-        strv_add(&inputs->directories, inputs_relative(inputs, *directory));
-    return inputs;
+    inputs->root = common_directory(inputs);
+    return g_steal_pointer(&inputs);
 }
 
 const char *inputs_relative(const Inputs *inputs, const char *path)
@@ -175,14 +153,13 @@ const char *inputs_relative(const Inputs *inputs, const char *path)
 bool inputs_copy(const Inputs *inputs, const char *destination, GError **error)
 {
     STRV_EACH (directory, inputs->directories) {
-        g_autofree char *path = path_join(destination, *directory);
+        g_autofree char *path = path_join(destination, inputs_relative(inputs, *directory));
         if (!directory_make(path, error))
             return false;
     }
     STRV_EACH (file, inputs->files) {
-        g_autofree char *from = path_join(inputs->root, *file);
-        g_autofree char *to = path_join(destination, *file);
-        if (!file_copy(from, to, error))
+        g_autofree char *to = path_join(destination, inputs_relative(inputs, *file));
+        if (!file_copy(*file, to, error))
             return false;
     }
     return true;
@@ -193,5 +170,6 @@ void inputs_free(Inputs *inputs)
     g_free(inputs->root);
     g_strfreev(inputs->files);
     g_strfreev(inputs->directories);
+    g_strfreev(inputs->include_directories);
     g_free(inputs);
 }

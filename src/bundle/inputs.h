@@ -4,10 +4,13 @@
 
 #include "bundle/failed_test.h"
 
+/* Every path here is absolute. */
 typedef struct {
-    char *root;        /* the deepest directory that holds them all */
-    GStrv files;       /* below the root; the test comes first */
-    GStrv directories; /* below the root; named by the commands, and perhaps empty */
+    const char *checkout;      /* borrowed; it has no link in it */
+    char *root;                /* the deepest directory that holds the files and directories */
+    GStrv files;               /* The test comes first. */
+    GStrv directories;         /* named by the commands, and perhaps empty */
+    GStrv include_directories; /* those of them that are searched for headers */
 } Inputs;
 
 Inputs *inputs_find(const FailedTest *failed, GError **error);
