@@ -176,8 +176,6 @@ static bool check_request(const BundleRequest *request, const Overrides *overrid
     g_auto(GStrv) present = directory_list(request->directory);
     if (strv_count(present))
         return fail(error, ERROR_USAGE, "'%s' is not empty", request->directory);
-    if (file_exists(request->directory) && !g_file_test(request->directory, G_FILE_TEST_IS_DIR))
-        return fail(error, ERROR_USAGE, "'%s' is not a directory", request->directory);
     if (request->reduce)
         return reduction_check(&request->reduction, error);
     return true;

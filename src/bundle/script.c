@@ -210,27 +210,23 @@ static GStrv words_of(const char *text)
     return words;
 }
 
-static bool is_in_signature(const char *word, char *const *signature)
+/* A leak's signature names types, and its message names the functions that free them. */
+static bool is_telling(const char *word, const Fault *fault, char *const *signature)
 {
+    if (fault->kind == KIND_LEAK)
+        return pattern_match("^[A-Za-z_]+$", word, NULL);
     g_autofree char *bare = without_punctuation(word);
     return strv_has(signature, bare);
 }
 
-static bool is_plain_word(const char *word, G_GNUC_UNUSED char *const *signature)
-{
-    return pattern_match("^[A-Za-z_]+$", word, NULL);
-}
-
-typedef bool WordTest(const char *word, char *const *signature);
-
 /* Anything may stand where words were left out. */
-static char *mark_line(const char *line, WordTest *keeps, char *const *signature)
+static char *mark_line(const char *line, const Fault *fault, char *const *signature)
 {
     g_auto(GStrv) words = words_of(line);
     GString *mark = g_string_new(NULL);
     const char *gap = "";
     STRV_EACH (word, words) {
-        if (!keeps(*word, signature)) {
+        if (!is_telling(*word, fault, signature)) {
             if (mark->len)
                 gap = ".*";
             continue;
@@ -240,22 +236,6 @@ static char *mark_line(const char *line, WordTest *keeps, char *const *signature
         gap = "\\s+";
     }
     return g_string_free(mark, FALSE);
-}
-
-static GStrv mark_lines(const char *message, WordTest *keeps, char *const *signature)
-{
-    g_auto(GStrv) lines = g_strsplit(message, "\n", -1);
-    GStrv marks = NULL;
-    STRV_EACH (line, lines) {
-        /* Another machine may lack the symbols for a stack trace. */
-        if (pattern_match("^\\s*#\\d+ ", *line, NULL))
-            continue;
-        g_autofree char *mark = mark_line(*line, keeps, signature);
-        /* A line may share a small word with the signature by chance. */
-        if (!pattern_match("^[a-z]{0,3}$", mark, NULL))
-            strv_add_once(&marks, mark);
-    }
-    return marks;
 }
 
 /* The script cannot compute a signature. It looks for marks instead: a pattern for `grep -E` from
@@ -269,10 +249,18 @@ static GStrv marks_of(const Fault *fault)
     STRV_EACH (word, words)
         strv_take(&signature, without_punctuation(*word));
 
-    /* A leak's signature names types, and its message names the functions that free them. */
-    if (fault->kind == KIND_LEAK)
-        return mark_lines(fault->message, is_plain_word, signature);
-    return mark_lines(fault->message, is_in_signature, signature);
+    g_auto(GStrv) lines = g_strsplit(fault->message, "\n", -1);
+    GStrv marks = NULL;
+    STRV_EACH (line, lines) {
+        /* Another machine may lack the symbols for a stack trace. */
+        if (pattern_match("^\\s*#\\d+ ", *line, NULL))
+            continue;
+        g_autofree char *mark = mark_line(*line, fault, signature);
+        /* A line may share a small word with the signature by chance. */
+        if (!pattern_match("^[a-z]{0,3}$", mark, NULL))
+            strv_add_once(&marks, mark);
+    }
+    return marks;
 }
 
 static void add_expectation(GString *out, const FailedTest *failed)
