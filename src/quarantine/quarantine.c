@@ -56,46 +56,50 @@ char *quarantine_tracker(const char *typed, const char *repository, GError **err
     return tracker;
 }
 
-/* The tests' files come from the user's clone, or else from the commit that was tested. */
 typedef struct {
+    const Profile *profile;
+    const char *tracker;
+    GString *patch;
+
+    /* The tests' files come from the user's clone, or else from the commit that was tested. */
     const char *clone;
     Repository *repository;
     Commit *commit;
-} TestFiles;
+} Patcher;
 
-static void test_files_clear(TestFiles *files)
+static void patcher_clear(Patcher *patcher)
 {
-    commit_free(files->commit);
-    g_clear_pointer(&files->repository, repository_free);
+    commit_free(patcher->commit);
+    g_clear_pointer(&patcher->repository, repository_free);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TestFiles, test_files_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Patcher, patcher_clear)
 
-static bool test_files_fetch(TestFiles *files, const Recipe *recipe, GError **error)
+static bool fetch_sources(Patcher *patcher, const Recipe *recipe, GError **error)
 {
     const Source *source = recipe->tests.commit ? &recipe->tests : &recipe->source;
     const char *repository = text_or(source->repository, recipe->source.repository);
     if (!repository || !source->commit)
         return fail(error, ERROR_USAGE,
                     "these results name no commit; give your clone with --source");
-    files->repository = repository_open(repository, NULL, error);
-    if (files->repository)
-        files->commit = history_resolve(files->repository, source->commit, error);
-    return files->commit;
+    patcher->repository = repository_open(repository, NULL, error);
+    if (patcher->repository)
+        patcher->commit = history_resolve(patcher->repository, source->commit, error);
+    return patcher->commit;
 }
 
-static bool test_files_find(TestFiles *files, const char *path, bool *has, GError **error)
+static bool sources_have(Patcher *patcher, const char *path, bool *has, GError **error)
 {
-    if (!files->clone)
-        return repository_has_path(files->repository, files->commit->tree, path, has, error);
-    *has = file_exists_in(files->clone, path);
+    if (!patcher->clone)
+        return repository_has_path(patcher->repository, patcher->commit->tree, path, has, error);
+    *has = file_exists_in(patcher->clone, path);
     return true;
 }
 
-static char *test_files_read(TestFiles *files, const char *path, GError **error)
+static char *read_source(Patcher *patcher, const char *path, GError **error)
 {
-    if (!files->clone)
-        return repository_read_file(files->repository, files->commit->tree, path, error);
-    g_autofree char *file = path_join(files->clone, path);
+    if (!patcher->clone)
+        return repository_read_file(patcher->repository, patcher->commit->tree, path, error);
+    g_autofree char *file = path_join(patcher->clone, path);
     return file_read(file, LIMIT_CAPTURE_BYTES, NULL, error);
 }
 
@@ -112,22 +116,21 @@ static bool is_of_another_suite(const Profile *profile, const Suite *suite, cons
     return false;
 }
 
-static char *find_file(TestFiles *files, const Profile *profile, const Suite *suite,
-                       const char *name, GError **error)
+static char *find_file(Patcher *patcher, const Suite *suite, const char *name, GError **error)
 {
     g_auto(GStrv) directories = NULL;
     if (suite->standalone)
         strv_add(&directories, suite->standalone);
     else
-        STRV_EACH (glob, profile->test_paths)
+        STRV_EACH (glob, patcher->profile->test_paths)
             strv_take(&directories, g_path_get_dirname(*glob));
     g_auto(GStrv) found = NULL;
     STRV_EACH (directory, directories) {
         g_autofree char *path = path_join(*directory, name);
         bool exists = false;
-        if (!test_files_find(files, path, &exists, error))
+        if (!sources_have(patcher, path, &exists, error))
             return NULL;
-        if (exists && !is_of_another_suite(profile, suite, *directory))
+        if (exists && !is_of_another_suite(patcher->profile, suite, *directory))
             strv_add(&found, path);
     }
     if (!found) {
@@ -141,7 +144,7 @@ static char *find_file(TestFiles *files, const Profile *profile, const Suite *su
     return g_strdup(found[0]);
 }
 
-static bool choose_features(TestFiles *files, const Suite *suite, const Fault *fault,
+static bool choose_features(Patcher *patcher, const Suite *suite, const Fault *fault,
                             FeatureSet *set, GError **error)
 {
     *set = FEATURES_OF_SYSTEM;
@@ -149,7 +152,7 @@ static bool choose_features(TestFiles *files, const Suite *suite, const Fault *f
         return true;
     g_autofree char *sign = path_join(suite->standalone, E2E_SPLIT_MODE_FILE);
     bool is_split = false;
-    if (!test_files_find(files, sign, &is_split, error))
+    if (!sources_have(patcher, sign, &is_split, error))
         return false;
     if (!is_split)
         *set = FEATURES_OF_DEVICE;
@@ -222,12 +225,11 @@ static LitSetting *setting_of_cell(FeatureSet set, const CellTest *cell_test)
     return setting;
 }
 
-static GStrv find_terms(const GArray *cell_tests, FeatureSet set, GError **error)
+static GStrv find_terms(const GPtrArray *cell_tests, FeatureSet set, GError **error)
 {
     g_autoptr(GPtrArray) failing = g_ptr_array_new_with_free_func(lit_setting_free);
     g_autoptr(GPtrArray) passing = g_ptr_array_new_with_free_func(lit_setting_free);
-    for (guint i = 0; i < cell_tests->len; i++) {
-        const CellTest *cell_test = &g_array_index(cell_tests, CellTest, i);
+    ARRAY_EACH (CellTest, cell_test, cell_tests) {
         g_ptr_array_add(failing, setting_in_ci(set, cell_test));
         if (cell_test->test->verdict == VERDICT_REPRODUCED)
             g_ptr_array_add(failing, setting_of_cell(set, cell_test));
@@ -266,11 +268,10 @@ static const char *why_unsteady(const CellTest *cell_test)
     return NULL;
 }
 
-static DirectiveKind choose_directive(const GArray *cell_tests, QuarantinedTest *entry)
+static DirectiveKind choose_directive(const GPtrArray *cell_tests, QuarantinedTest *entry)
 {
     gint64 most_failures = 0;
-    for (guint i = 0; i < cell_tests->len; i++) {
-        const CellTest *cell_test = &g_array_index(cell_tests, CellTest, i);
+    ARRAY_EACH (CellTest, cell_test, cell_tests) {
         const char *reason = why_unsteady(cell_test);
         if (reason) {
             strv_add(&entry->notes, reason);
@@ -308,17 +309,10 @@ static bool append_diff(GString *patch, const char *path, const char *before, co
     return status == 0;
 }
 
-typedef struct {
-    const Profile *profile;
-    TestFiles *files;
-    const char *tracker;
-    GString *patch;
-} Patcher;
-
 static bool patch_file(Patcher *patcher, const Directive *directive, QuarantinedTest *entry,
                        GError **error)
 {
-    g_autofree char *before = test_files_read(patcher->files, entry->path, error);
+    g_autofree char *before = read_source(patcher, entry->path, error);
     if (!before)
         return false;
     g_autofree char *after = lit_directive_add(before, directive, error);
@@ -333,25 +327,24 @@ static bool patch_file(Patcher *patcher, const Directive *directive, Quarantined
 }
 
 /* A reason that holds for this test alone is an ERROR_UNANSWERED. */
-static bool patch_test(Patcher *patcher, const GArray *cell_tests, QuarantinedTest *entry,
+static bool patch_test(Patcher *patcher, const GPtrArray *cell_tests, QuarantinedTest *entry,
                        GError **error)
 {
-    const CellTest *first = &g_array_index(cell_tests, CellTest, 0);
+    const CellTest *first = cell_tests->pdata[0];
     const Failure *failure = &first->test->expected;
     if (failure->fault.kind == KIND_UNEXPECTED_PASS)
         return refuse(error, "it passed where it is marked to fail; narrow its XFAIL instead");
     if (failure->fault.kind == KIND_INFRASTRUCTURE)
         return refuse(error, "CI itself failed, and not the test");
-    const Profile *profile = patcher->profile;
-    const Suite *suite = profile_suite(profile, &failure->what, NULL);
+    const Suite *suite = profile_suite(patcher->profile, &failure->what, NULL);
     TestId id = test_id(failure->what.name);
     if (!id.under_lit || !suite || suite->runner != RUNNER_LIT)
         return refuse(error, "only a lit test with a file of its own takes a directive");
-    entry->path = find_file(patcher->files, profile, suite, id.path, error);
+    entry->path = find_file(patcher, suite, id.path, error);
     if (!entry->path)
         return false;
     FeatureSet set = FEATURES_OF_SYSTEM;
-    if (!choose_features(patcher->files, suite, &failure->fault, &set, error))
+    if (!choose_features(patcher, suite, &failure->fault, &set, error))
         return false;
     g_auto(GStrv) terms = find_terms(cell_tests, set, error);
     if (!terms)
@@ -374,16 +367,16 @@ static GPtrArray *read_recipes(const Comparison *results, GError **error)
 }
 
 /* All the failures of one test go into one directive, whichever job or device they are from. */
-static GArray *results_of_test(const Comparison *results, const GPtrArray *recipes,
-                               const char *name)
+static GPtrArray *results_of_test(const Comparison *results, const GPtrArray *recipes,
+                                  const char *name)
 {
-    GArray *cell_tests = g_array_new(FALSE, FALSE, sizeof(CellTest));
+    GPtrArray *cell_tests = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < results->cells->len; i++) {
         const Result *cell = results->cells->pdata[i];
         ARRAY_EACH (TestResult, test, cell->tests) {
             CellTest cell_test = {cell, recipes->pdata[i], test};
             if (text_equal(wording_test_name(test), name))
-                g_array_append_val(cell_tests, cell_test);
+                g_ptr_array_add(cell_tests, g_memdup2(&cell_test, sizeof cell_test));
         }
     }
     return cell_tests;
@@ -408,19 +401,19 @@ Quarantine *quarantine_make(const Comparison *results, const char *tracker, cons
     g_autoptr(Profile) profile = profile_load(first->profile, error);
     if (!profile)
         return NULL;
-    g_auto(TestFiles) files = {clone};
-    if (!clone && !test_files_fetch(&files, first, error))
+    g_autoptr(GString) patch = g_string_new(NULL);
+    g_auto(Patcher) patcher = {profile, tracker, patch, clone};
+    if (!clone && !fetch_sources(&patcher, first, error))
         return NULL;
     g_autoptr(Quarantine) quarantine = quarantine_new();
-    g_autoptr(GString) patch = g_string_new(NULL);
     g_auto(GStrv) names = names_of_tests(results);
     STRV_EACH (name, names) {
-        g_autoptr(GArray) cell_tests = results_of_test(results, recipes, *name);
+        g_autoptr(GPtrArray) cell_tests = results_of_test(results, recipes, *name);
         QuarantinedTest *entry = quarantined_test_new();
         entry->test = g_strdup(*name);
         g_ptr_array_add(quarantine->tests, entry);
         g_autoptr(GError) problem = NULL;
-        if (patch_test(&(Patcher){profile, &files, tracker, patch}, cell_tests, entry, &problem))
+        if (patch_test(&patcher, cell_tests, entry, &problem))
             continue;
         if (!error_is(problem, ERROR_UNANSWERED)) {
             fail_with(error, &problem);
