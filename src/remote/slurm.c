@@ -157,24 +157,17 @@ static void add_node_options(GStrv *argv, const CellHost *machine)
         strv_addf(argv, "--gres=%s", machine->gres);
 }
 
-static bool user_has_set(char *const *variables)
-{
-    STRV_EACH (name, variables)
-        if (g_getenv(*name))
-            return true;
-    return false;
-}
-
 /* An option would override sbatch's own variables, which are how the user asks for something else.
  */
 static void add_resources(GStrv *argv, const SlurmResources *resources)
 {
-    if (!user_has_set(WORDS("SBATCH_CPUS_PER_GPU")))
+    if (!g_getenv("SBATCH_CPUS_PER_GPU"))
         strv_addf(argv, "--cpus-per-task=%" G_GINT64_FORMAT, resources->cores);
-    if (!user_has_set(WORDS("SBATCH_TIMELIMIT")))
+    if (!g_getenv("SBATCH_TIMELIMIT"))
         strv_addf(argv, "--time=%" G_GINT64_FORMAT, resources->minutes);
-    if (user_has_set(WORDS("SBATCH_MEM_PER_NODE", "SBATCH_MEM_PER_CPU", "SBATCH_MEM_PER_GPU")))
-        return;
+    STRV_EACH (name, WORDS("SBATCH_MEM_PER_NODE", "SBATCH_MEM_PER_CPU", "SBATCH_MEM_PER_GPU"))
+        if (g_getenv(*name))
+            return;
     if (resources->memory_mb)
         strv_addf(argv, "--mem=%" G_GINT64_FORMAT "M", resources->memory_mb);
 }
