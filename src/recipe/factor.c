@@ -70,21 +70,14 @@ void factor_add_setting(const Factor *factor, const char *text, GPtrArray *setti
         settings_add(settings, factor->name, text, NULL);
 }
 
-/* 0 if a recipe has no twin of the factor's member. */
-static size_t offset_in_recipe(const Factor *factor)
-{
-    size_t offset = factor->option.field.offset;
-    return offset < sizeof(Conditions) ? offsetof(Recipe, conditions) + offset : factor->in_recipe;
-}
-
 void factors_apply(const Overrides *overrides, const Profile *profile, Recipe *recipe)
 {
     FACTORS_EACH (factor) {
         const Field *field = &factor->option.field;
         if (factor->apply)
             factor->apply(overrides, profile, recipe);
-        else if (offset_in_recipe(factor) && option_spec_is_set(&factor->option, overrides))
-            field_assign(field, (char *)recipe + offset_in_recipe(factor),
+        else if (factor->in_recipe && option_spec_is_set(&factor->option, overrides))
+            field_assign(field, (char *)recipe + factor->in_recipe,
                          (const char *)overrides + field->offset);
     }
 }
@@ -92,7 +85,7 @@ void factors_apply(const Overrides *overrides, const Profile *profile, Recipe *r
 static void list_twin(const Factor *factor, const Recipe *recipe, GPtrArray *settings)
 {
     OptionSpec twin = factor->option;
-    twin.field.offset = offset_in_recipe(factor);
+    twin.field.offset = factor->in_recipe;
     g_auto(GStrv) values = option_spec_texts(&twin, recipe);
     if (values && !text_equal(*values, factor->usual))
         factor_add_setting(factor, *values, settings);
@@ -104,7 +97,7 @@ GPtrArray *factors_list(const Recipe *recipe)
     FACTORS_EACH (factor) {
         if (factor->list)
             factor->list(factor, recipe, settings);
-        else if (factor->name && offset_in_recipe(factor))
+        else if (factor->name && factor->in_recipe)
             list_twin(factor, recipe, settings);
     }
     return settings;

@@ -40,9 +40,8 @@ typedef struct Factor Factor;
 struct Factor {
     OptionSpec option; /* of a member of Overrides; nameless if nobody types it */
     const char *name; /* in `--vary` and in results; one that ends in a dot takes a name after it */
-    size_t
-        in_recipe; /* the offset of its twin in Recipe, which a member of Conditions has anyway */
-    const char *usual; /* the value that undoes it */
+    size_t in_recipe; /* the offset of its twin in Recipe, or 0 if it has none */
+    const char *usual; /* the value that undoes it; one that is listed needs this or `undo` */
     bool varies;       /* `--vary` takes it as the option does. */
     bool compared;     /* Its settings are rows among the differences. */
     bool rebuilds;     /* Changing it needs a source build. */

@@ -352,11 +352,11 @@ const Factor factor_table[] = {
 
     {{{FIELD(Conditions, after, FIELD_WORDS), TEST_NAMES}, TAKES_CONDITIONS,
       "after", "TEST", "Run this test before each run; may be repeated", TEST_NAMES},
-     .rival = "alone"},
+     .in_recipe = offsetof(Recipe, conditions.after), .rival = "alone"},
 
     {{{FIELD(Conditions, beside, FIELD_WORDS), TEST_NAMES}, TAKES_CONDITIONS,
       "beside", "TEST", "Keep this test running meanwhile; may be repeated", TEST_NAMES},
-     .rival = "alone"},
+     .in_recipe = offsetof(Recipe, conditions.beside), .rival = "alone"},
 
     {{{FIELD(Overrides, alone, FIELD_BOOL)}, TAKES_CONDITIONS,
       "alone", NULL, "Drop the recipe's --after and --beside"},
@@ -366,19 +366,19 @@ const Factor factor_table[] = {
     {{{FIELD(Conditions, load, FIELD_ENUM),
        CHOICES([LOAD_CPU] = "cpu", [LOAD_MEMORY] = "memory", [LOAD_NONE] = "none")},
       TAKES_CONDITIONS, "load", NULL, "Keep the machine busy while the tests run"},
-     .name = "load", .varies = true, .usual = "none", .compared = true,
-     .guesses = {6, "cpu memory"}},
+     .name = "load", .in_recipe = offsetof(Recipe, conditions.load), .varies = true,
+     .usual = "none", .compared = true, .guesses = {6, "cpu memory"}},
 
     {{{FIELD(Conditions, cores, FIELD_ENUM), CHOICES([CORES_ONE] = "one", [CORES_ALL] = "all")},
       TAKES_CONDITIONS, "cores", NULL, "Let the tests use one core, or all"},
-     .name = "cores", .varies = true, .usual = "all", .compared = true,
-     .guesses = {2, "one", has_several_cores}},
+     .name = "cores", .in_recipe = offsetof(Recipe, conditions.cores), .varies = true,
+     .usual = "all", .compared = true, .guesses = {2, "one", has_several_cores}},
 
     {{{FIELD(Conditions, heap, FIELD_ENUM),
        CHOICES([HEAP_POISONED] = "poisoned", [HEAP_NORMAL] = "normal")},
       TAKES_CONDITIONS, "heap", NULL, "Overwrite freed memory, or leave it"},
-     .name = "heap", .varies = true, .usual = "normal", .compared = true,
-     .guesses = {1, "poisoned"}},
+     .name = "heap", .in_recipe = offsetof(Recipe, conditions.heap), .varies = true,
+     .usual = "normal", .compared = true, .guesses = {1, "poisoned"}},
 
     {{{FIELD(Overrides, timeout, FIELD_REAL)}, TAKES_SETUP,
       "timeout", "TIME", "Stop a test after this long, such as 90s or 5m", FORM_TIME}},
@@ -422,6 +422,7 @@ const Factor factor_table[] = {
 /* clang-format on */
 
 /* Each row starts with a Field, so the table is the schema of both structs too. */
+_Static_assert(offsetof(Overrides, conditions) == 0, "a row of Conditions is one of Overrides");
 SCHEMA_DEFINE_FUNCTIONS(Overrides, overrides)
 const Schema overrides_schema = {"overrides", sizeof(Overrides), overrides_free,
                                  &factor_table[0].option.field, .row_size = sizeof(Factor)};

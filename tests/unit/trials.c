@@ -68,12 +68,48 @@ TEST(every_guess_reaches_a_recipe_and_can_be_undone)
     }
 }
 
+TEST(every_factor_that_a_recipe_lists_can_be_undone)
+{
+    FACTORS_EACH (factor) {
+        if (!factor->name || !(factor->list || factor->in_recipe) || factor->undo)
+            continue;
+        g_autofree char *name =
+            g_strconcat(factor->name, g_str_has_suffix(factor->name, ".") ? "NAME" : "", NULL);
+        g_autoptr(Overrides) overrides = overrides_new();
+        assert_non_null(factor->usual);
+        assert_true(factor_vary(name, factor->usual, overrides, NULL));
+    }
+}
+
+/* 0 unless the struct, which starts at this offset of a Recipe, has a member of that name and type.
+ */
+static size_t offset_of_twin(const Schema *schema, size_t start, const Field *wanted)
+{
+    FIELDS_EACH (field, schema)
+        if (text_equal(field->name, wanted->name) && field->type == wanted->type)
+            return start + field->offset;
+    return 0;
+}
+
+TEST(every_condition_has_its_twin_and_every_twin_is_of_its_type)
+{
+    FACTORS_EACH (factor) {
+        const Field *field = &factor->option.field;
+        size_t twin = offset_of_twin(&conditions_schema, offsetof(Recipe, conditions), field);
+        if (!twin && factor->in_recipe)
+            twin = offset_of_twin(&recipe_schema, 0, field);
+        assert_int_equal(factor->in_recipe, twin);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_trial_gets_its_runs_and_what_is_left_of_the_budget),
         cmocka_unit_test(without_a_budget_a_trial_keeps_its_own),
         cmocka_unit_test(every_guess_reaches_a_recipe_and_can_be_undone),
+        cmocka_unit_test(every_factor_that_a_recipe_lists_can_be_undone),
+        cmocka_unit_test(every_condition_has_its_twin_and_every_twin_is_of_its_type),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
