@@ -102,6 +102,12 @@ typedef struct {
 } Overrides;
 SCHEMA_DECLARE(Overrides, overrides)
 
+/* Whether the tree to test may be another than the recipe's. */
+static inline bool overrides_name_a_tree(const Overrides *overrides)
+{
+    return overrides->rev || overrides->patch || overrides->working_tree;
+}
+
 static inline bool overrides_are_for_trial(const Overrides *overrides)
 {
     return overrides->mode.purpose == PURPOSE_TRIAL || overrides->mode.purpose == PURPOSE_SEARCH;

@@ -117,7 +117,6 @@ static bool outranks(const Result *higher, const Result *lower)
 typedef struct {
     const Recipe *recipe;
     const Overrides *overrides;
-    ReplayFunction *attempt;
     Result *best;
     GStrv remarks;
 } Climb;
@@ -155,7 +154,7 @@ static bool try_rung(Climb *climbing, Rung *rung, GError **error)
     ui_note("%s; now %s",
             some_have_shown ? "not all of CI's failures have shown" : "CI's failure has not shown",
             rung_words[higher.rung]);
-    g_autoptr(Result) result = climbing->attempt(recipe, &higher, error);
+    g_autoptr(Result) result = verify_partial_build(recipe, &higher, error);
     if (!result)
         return false;
     if (next_rung(result) > higher.rung)
@@ -189,11 +188,10 @@ Rung climb_highest_affordable(const Recipe *recipe, const Overrides *overrides,
     return result->rung;
 }
 
-Result *climb(const Recipe *recipe, const Overrides *overrides, ReplayFunction *attempt,
-              GError **error)
+Result *climb(const Recipe *recipe, const Overrides *overrides, GError **error)
 {
     if (overrides->rung || overrides->mode.survey)
-        return attempt(recipe, overrides, error);
+        return verify_partial_build(recipe, overrides, error);
     Overrides first = *overrides;
     bool all_have_shown = false;
     first.rung = remembered_rung(recipe, overrides, &all_have_shown);
@@ -203,7 +201,7 @@ Result *climb(const Recipe *recipe, const Overrides *overrides, ReplayFunction *
     if (first.rung > highest)
         first.rung = RUNG_UNSET;
 
-    g_auto(Climb) climbing = {recipe, overrides, attempt, attempt(recipe, &first, error)};
+    g_auto(Climb) climbing = {recipe, overrides, verify_partial_build(recipe, &first, error)};
     if (!climbing.best || climbing.best->changed || all_have_shown ||
         overrides->mode.purpose == PURPOSE_SEARCH)
         return g_steal_pointer(&climbing.best);

@@ -7,8 +7,7 @@
 
 /* Replays on the overrides' rung, or else on the one where the failure has shown here before. With
  * neither, it climbs, and returns the result that stands. */
-Result *climb(const Recipe *recipe, const Overrides *overrides, ReplayFunction *attempt,
-              GError **error);
+Result *climb(const Recipe *recipe, const Overrides *overrides, GError **error);
 
 /* Returns the rung to which the result's tests could climb unasked, or else the result's own. */
 Rung climb_highest_affordable(const Recipe *recipe, const Overrides *overrides,

@@ -72,7 +72,7 @@ void overlay_check_conclude(const OverlayCheck *check, Result *result)
     STRV_EACH (name, loaded->rebuilt)
         strv_add_once(&result->overlay.loaded, *name);
 
-    const GPtrArray *all_tests = bench->context->task->ci->failures;
+    const GPtrArray *all_tests = bench->context->task->tests;
     for (guint i = 0; i < all_tests->len; i++)
         if (g_ptr_array_find((GPtrArray *)check->tests, all_tests->pdata[i], NULL))
             review(check, loaded, result->tests->pdata[i]);

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/ui.h"
-#include "replay/control.h"
+#include "replay/climb.h"
 #include "replay/reproductions.h"
 #include "replay/side_effects.h"
 #include "replay/test_edit.h"
@@ -14,7 +14,6 @@
 typedef struct {
     const Recipe *recipe;
     const Overrides *overrides;
-    ReplayFunction *attempt;
     Result *result;    /* of the changed tree */
     Result *before;    /* of the unchanged tree, if that had to run */
     Overrides *as_run; /* what gave `result` */
@@ -63,7 +62,7 @@ static bool run_changed_tree(Proving *proving, GError **error)
     Overrides *overrides = proving->as_run;
     if (overrides->mode.least_runs && !overrides->repeat && !proving->recipe->repeat)
         overrides->mode.enough = 1;
-    Result *result = proving->attempt(proving->recipe, overrides, error);
+    Result *result = climb(proving->recipe, overrides, error);
     if (!result)
         return false;
     result_free(proving->result);
@@ -114,7 +113,7 @@ static Result *run_unchanged(const Proving *proving, const Recipe *recipe, gint6
     unchanged->mode.least_runs = runs;
     unchanged->mode.least_runs_seconds = RATE_MEASURING_SECONDS;
     g_autoptr(GError) trouble = NULL;
-    Result *before = proving->attempt(recipe, unchanged, &trouble);
+    Result *before = climb(recipe, unchanged, &trouble);
     if (error_is(trouble, ERROR_CONSENT) || error_is(trouble, ERROR_NOT_FOUND))
         return result_unanswered(recipe, trouble->message);
     if (!before)
@@ -219,8 +218,7 @@ static bool prove_passes(Proving *proving, GError **error)
         if (needs_proof(proving->result->tests->pdata[i]))
             hold_against_failure(proving, i);
     reproductions_lift_doubts(proving->known, proving->result);
-    return test_edit_review(proving->recipe, proving->as_run, proving->attempt, proving->result,
-                            error);
+    return test_edit_review(proving->recipe, proving->as_run, proving->result, error);
 }
 
 /* A control that fails on the changed tree and passes on CI's was broken by the change. The set-up
@@ -269,13 +267,9 @@ static bool try_controls_unchanged(Proving *proving, GError **error)
     return true;
 }
 
-Result *proof_replay(const Recipe *recipe, const Overrides *overrides, ReplayFunction *attempt,
-                     GError **error)
+Result *proof_replay(const Recipe *recipe, const Overrides *overrides, GError **error)
 {
-    if (overrides->mode.survey || !(overrides->rev || overrides->patch || overrides->working_tree))
-        return attempt(recipe, overrides, error);
-
-    g_auto(Proving) proving = {recipe, overrides, attempt, .as_run = overrides_copy(overrides),
+    g_auto(Proving) proving = {recipe, overrides, .as_run = overrides_copy(overrides),
                                .known = reproductions_load(recipe, overrides)};
     /* Guessing right saves running the change a second time. */
     const Reproduction likeliest = {.runs = RATE_MEASURING_RUNS,
@@ -297,7 +291,7 @@ Result *proof_replay(const Recipe *recipe, const Overrides *overrides, ReplayFun
     proving.known = reproductions_load(recipe, overrides);
     if (!try_controls_unchanged(&proving, error) || !prove_passes(&proving, error))
         return NULL;
-    if (!side_effects_review(recipe, proving.as_run, attempt, proving.result, error))
+    if (!side_effects_review(recipe, proving.as_run, proving.result, error))
         return NULL;
     result_conclude(proving.result);
     if (!result_save(proving.result, error))

@@ -2,8 +2,7 @@
  * remembered, this module runs that tree. It is private to src/replay/. */
 #pragma once
 
-#include "replay/verify_partial_build.h"
+#include "result/result.h"
 
-/* Replays with `attempt` as often as it takes, and returns the result that stands. */
-Result *proof_replay(const Recipe *recipe, const Overrides *overrides, ReplayFunction *attempt,
-                     GError **error);
+/* Replays as often as it takes, and returns the result that stands. */
+Result *proof_replay(const Recipe *recipe, const Overrides *overrides, GError **error);

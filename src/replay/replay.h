@@ -2,7 +2,7 @@
  * that builds or tests comes through here. */
 #pragma once
 
-#include "replay/judge.h"
+#include "replay/stages.h"
 #include "replay/trials.h"
 
 /* The result is also saved, as result.json in its directory. */
@@ -10,13 +10,6 @@ Result *replay(const Recipe *recipe, const Overrides *overrides, GError **error)
 
 /* A replay within a study, which holds a failing side of its own. Its pass needs no proof. */
 Result *replay_trial(const Recipe *recipe, const Overrides *overrides, GError **error);
-
-/* Calls the visitor after the first tests have run, while their build and device are still held. */
-Result *replay_and_visit(const Recipe *recipe, const Overrides *overrides, const Visitor *visitor,
-                         GError **error);
-
-/* Returns the steps as a shell script. It runs nothing and uses no network. */
-char *replay_plan(const Recipe *recipe, const Overrides *overrides, GError **error);
 
 /* Asks now for the consent that a replay would ask for. */
 bool replay_consent(const Recipe *recipe, const Overrides *overrides, GError **error);

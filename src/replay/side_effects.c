@@ -65,12 +65,11 @@ static void sift(GStrv *names, const Result *run, bool keeps_failed)
 
 /* A test that fails only now and then is no fault of the change. */
 static bool find_steady_failures(const Result *first, const Recipe *recipe,
-                                 const Overrides *overrides, ReplayFunction *attempt, GStrv *names,
-                                 GError **error)
+                                 const Overrides *overrides, GStrv *names, GError **error)
 {
     if (!first->failed_in_rung)
         return true;
-    g_autoptr(Result) second = attempt(recipe, overrides, error);
+    g_autoptr(Result) second = climb(recipe, overrides, error);
     if (!second)
         return false;
     *names = g_strdupv(first->failed_in_rung);
@@ -87,8 +86,8 @@ static void withdraw_fixes(Result *result, Phase phase, const char *reason)
 
 /* CI's build broke before any test, so its log does not say how they are run. ctest's stand in, and
  * since CI's commit does not build, they are held against its parent. */
-static bool run_later_tests(const Recipe *recipe, const Overrides *overrides,
-                            ReplayFunction *attempt, Result *result, GError **error)
+static bool run_later_tests(const Recipe *recipe, const Overrides *overrides, Result *result,
+                            GError **error)
 {
     g_autoptr(Recipe) tests = recipe_copy(recipe);
     g_ptr_array_set_size(tests->failures, 0);
@@ -96,11 +95,11 @@ static bool run_later_tests(const Recipe *recipe, const Overrides *overrides,
     g_autoptr(Overrides) changed = for_one_run(overrides, RUNG_TARGET);
     changed->mode.whole_run_seconds = climb_affordable_seconds(overrides);
     ui_note("now the tests that CI did not get to");
-    g_autoptr(Result) first = attempt(tests, changed, error);
+    g_autoptr(Result) first = climb(tests, changed, error);
     if (!first)
         return false;
     g_auto(GStrv) broken = NULL;
-    if (!find_steady_failures(first, tests, changed, attempt, &broken, error))
+    if (!find_steady_failures(first, tests, changed, &broken, error))
         return false;
     if (!broken)
         return true;
@@ -110,7 +109,7 @@ static bool run_later_tests(const Recipe *recipe, const Overrides *overrides,
     text_take(&parent->rev, g_strconcat(text_or(recipe->source.commit, result->commit), "^", NULL));
     parent->yes = overrides->mode.yes_typed;
     g_autoptr(GError) trouble = NULL;
-    g_autoptr(Result) before = attempt(tests, parent, &trouble);
+    g_autoptr(Result) before = climb(tests, parent, &trouble);
     if (!before && !error_is(trouble, ERROR_CONSENT) && !error_is(trouble, ERROR_NOT_FOUND))
         return fail_with(error, &trouble);
     bool ran_before = before && !fault_breaks_build(&result_deciding_test(before)->observed.fault);
@@ -130,8 +129,8 @@ static bool run_later_tests(const Recipe *recipe, const Overrides *overrides,
 }
 
 /* The rest of a toolchain's build takes hours. */
-static bool finish_build(const Recipe *recipe, const Overrides *overrides, ReplayFunction *attempt,
-                         Result *result, GError **error)
+static bool finish_build(const Recipe *recipe, const Overrides *overrides, Result *result,
+                         GError **error)
 {
     const TestResult *fixed = first_fixed(result, PHASE_BUILD);
     if (!fixed || fixed->expected.what.suite)
@@ -151,7 +150,7 @@ static bool finish_build(const Recipe *recipe, const Overrides *overrides, Repla
 
     ui_note("that builds; now the rest of what CI was building");
     g_autoptr(Overrides) once = for_one_run(overrides, RUNG_TEST);
-    g_autoptr(Result) built = attempt(rest, once, error);
+    g_autoptr(Result) built = climb(rest, once, error);
     if (!built)
         return false;
     ARRAY_EACH (TestResult, goal, built->tests) {
@@ -170,11 +169,11 @@ static bool finish_build(const Recipe *recipe, const Overrides *overrides, Repla
         return true;
     }
     result->ran_rest = true;
-    return goals || run_later_tests(recipe, overrides, attempt, result, error);
+    return goals || run_later_tests(recipe, overrides, result, error);
 }
 
-static bool run_other_tests(const Recipe *recipe, const Overrides *overrides,
-                            ReplayFunction *attempt, Result *result, GError **error)
+static bool run_other_tests(const Recipe *recipe, const Overrides *overrides, Result *result,
+                            GError **error)
 {
     Rung rung = climb_highest_affordable(recipe, overrides, result);
     if (!first_fixed(result, PHASE_TEST) || rung < RUNG_BINARY)
@@ -183,7 +182,7 @@ static bool run_other_tests(const Recipe *recipe, const Overrides *overrides,
     g_autoptr(Result) whole = NULL;
     if (rung > result->rung) {
         ui_note("that passes; now with the tests that CI ran beside it");
-        whole = attempt(recipe, changed, error);
+        whole = climb(recipe, changed, error);
         if (!whole)
             return false;
     }
@@ -197,13 +196,13 @@ static bool run_other_tests(const Recipe *recipe, const Overrides *overrides,
     result->ran_rest = result_deciding_test(first)->passed;
 
     g_auto(GStrv) broken = NULL;
-    if (!find_steady_failures(first, recipe, changed, attempt, &broken, error))
+    if (!find_steady_failures(first, recipe, changed, &broken, error))
         return false;
     if (!broken)
         return true;
     ui_note("others fail; now the unchanged tree, to see whether they fail there too");
     g_autoptr(Overrides) unchanged = overrides_of_unchanged(recipe, changed, result);
-    g_autoptr(Result) before = attempt(recipe, unchanged, error);
+    g_autoptr(Result) before = climb(recipe, unchanged, error);
     if (!before)
         return false;
     sift(&broken, before, false);
@@ -216,12 +215,12 @@ static bool run_other_tests(const Recipe *recipe, const Overrides *overrides,
     return true;
 }
 
-bool side_effects_review(const Recipe *recipe, const Overrides *overrides, ReplayFunction *attempt,
-                         Result *result, GError **error)
+bool side_effects_review(const Recipe *recipe, const Overrides *overrides, Result *result,
+                         GError **error)
 {
     result_conclude(result);
     if (result->verdict != VERDICT_NOT_REPRODUCED || overrides->mode.purpose != PURPOSE_VERDICT)
         return true;
-    return finish_build(recipe, overrides, attempt, result, error) &&
-           run_other_tests(recipe, overrides, attempt, result, error);
+    return finish_build(recipe, overrides, result, error) &&
+           run_other_tests(recipe, overrides, result, error);
 }

@@ -3,9 +3,9 @@
  * cheap. */
 #pragma once
 
-#include "replay/trials.h"
+#include "result/result.h"
 
 /* `overrides` are those that gave the result. Its fixed tests become different failures if the
  * change breaks the build or another test. */
-bool side_effects_review(const Recipe *recipe, const Overrides *overrides, ReplayFunction *attempt,
-                         Result *result, GError **error);
+bool side_effects_review(const Recipe *recipe, const Overrides *overrides, Result *result,
+                         GError **error);

@@ -1,17 +1,21 @@
 /*     task ─▶ sources ─▶ build ─▶ placement ─▶ observations ─judge─▶ result     */
 #include "replay/stages.h"
 
+#include "base/interrupt.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "doctor/doctor.h"
 #include "exec/container.h"
 #include "exec/context.h"
 #include "placement/simulate.h"
-#include "recipe/factor.h"
+#include "recipe/saved.h"
+#include "replay/approval.h"
 #include "replay/overlay_check.h"
 #include "replay/reach.h"
+#include "replay/reproductions.h"
 #include "runner/test_exists.h"
 
-/* Adds the rows of the table of CI against here that follow from the task alone. */
+#define PLAN_DIRECTORY "cirepro-work"
 
 /* Compares the operating system and the image. --exact may refuse the former. */
 static bool settings_compare_system(const Context *context, GError **error)
@@ -81,7 +85,7 @@ static bool settle_trouble(const Context *context, const Judge *judge, const GPt
 static bool test_batch(const Context *context, const Judge *judge, const Build *build,
                        const Driver *driver, const Batch *batch, GError **error)
 {
-    notes_focus(context->notes, context->task->ci->failures, batch->tests);
+    notes_focus(context->notes, context->task->tests, batch->tests);
     g_autoptr(Placement) placement = placement_choose(context, build, driver, batch, error);
     if (!placement)
         return false;
@@ -143,8 +147,8 @@ static bool build_and_test_in_image(const Context *context, const Judge *judge, 
     return build_and_test(&(Context){context->task, container, context->notes}, judge, error);
 }
 
-static bool run_in_order(const Context *context, Planner *plan, const Visitor *visitor,
-                         Result *result, GError **error)
+static bool run_in_order(const Context *context, const Visitor *visitor, Result *result,
+                         GError **error)
 {
     if (!doctor_require_tools(context, error))
         return false;
@@ -161,7 +165,7 @@ static bool run_in_order(const Context *context, Planner *plan, const Visitor *v
         return false;
     if (!settings_compare_system(context, error))
         return false;
-    if (!approval_confine(context, sources, plan, result, error))
+    if (!approval_confine(context, sources, replay_plan, result, error))
         return false;
 
     Judge judge = {context->task, sources, visitor, result};
@@ -170,26 +174,109 @@ static bool run_in_order(const Context *context, Planner *plan, const Visitor *v
     return build_and_test(context, &judge, error);
 }
 
-bool stages_run(const Context *context, Planner *plan, const Visitor *visitor, Result *result,
-                GError **error)
+/* Leaves each test of the result with an outcome. */
+static bool run_stages(const Task *task, Executor *exec, const Visitor *visitor, Result *result,
+                       GError **error)
 {
-    const Task *task = context->task;
+    g_autoptr(Notes) notes = notes_new(result, task->overrides->exact, exec_announce, exec);
+    const Context *context = &(Context){task, exec, notes};
     const Judge judge = {.task = task, .result = result};
     ARRAY_EACH (Obstacle, obstacle, task->obstacles) {
-        exec_comment(context->exec, "nothing to run for %s: %s",
+        exec_comment(exec, "nothing to run for %s: %s",
                      text_or(obstacle->test->what.name, "the job"), obstacle->reason);
         judge_obstacle(&judge, obstacle);
     }
     if (!task_has_work(task))
         return true;
 
-    notes_focus(context->notes, task->ci->failures, task->ci->failures);
+    notes_focus(notes, task->tests, task->tests);
     g_autoptr(GError) trouble = NULL;
-    if (!run_in_order(context, plan, visitor, result, &trouble) &&
-        !settle_trouble(context, &judge, task->ci->failures, &trouble, error))
+    if (!run_in_order(context, visitor, result, &trouble) &&
+        !settle_trouble(context, &judge, task->tests, &trouble, error))
         return false;
     approval_review(context, result);
     settings_compare(context);
-    judge_unanswered(&judge, task->ci->failures, "it did not run");
+    judge_unanswered(&judge, task->tests, "it did not run");
     return true;
+}
+
+/* Makes the directory that keeps the result, its recipe and each step's output. */
+static bool make_directory(Result *result, GError **error)
+{
+    g_autofree char *results = state_path("results");
+    if (!directory_make(results, error))
+        return false;
+    g_autofree char *stamp = pattern_replace("[^\\dT]", result->date, "");
+    result->directory = g_strdup_printf("%s/%s-XXXXXX", results, stamp);
+    if (!g_mkdtemp_full(result->directory, 0777))
+        return fail_errno(error, "cannot make '%s'", result->directory);
+    return true;
+}
+
+/* Saves the recipe with its overrides. Once the commit is known, it replaces a name that may move.
+ */
+static bool save_recipe(const Recipe *recipe, const Overrides *overrides, Result *result,
+                        GError **error)
+{
+    g_autoptr(Overrides) kept = overrides_copy(overrides);
+    if (kept->rev && result->commit)
+        text_set(&kept->rev, result->commit);
+    text_take(&result->recipe_as_run, saved_dump(recipe, kept, error));
+    if (!result->recipe_as_run)
+        return false;
+    g_autofree char *path = path_join(result->directory, "recipe.yaml");
+    return file_write(path, result->recipe_as_run, error);
+}
+
+static void settle_doubts(const Recipe *recipe, const Overrides *overrides, Result *result)
+{
+    ARRAY_EACH (TestResult, test, result->tests)
+        test_result_weigh_doubts(test, NULL);
+    /* What was seen of a tree that cirepro made up, or in a shell, is no fact about CI's. */
+    bool is_made_up = overrides->mode.purpose == PURPOSE_TRIAL && overrides->mode.tree;
+    if (!is_made_up && !overrides_are_for_visit(overrides))
+        reproductions_remember(recipe, overrides, result);
+    g_autoptr(Reproductions) known = reproductions_load(recipe, overrides);
+    reproductions_lift_doubts(known, result);
+}
+
+Result *replay_and_visit(const Recipe *recipe, const Overrides *overrides, const Visitor *visitor,
+                         GError **error)
+{
+    double started = clock_seconds();
+    g_autoptr(Task) task = task_new(recipe, overrides, error);
+    if (!task)
+        return NULL;
+    g_autoptr(Result) result = result_start(recipe, task->ci->failures);
+    result->typed = factors_spell(overrides);
+    result->rung = MAX(overrides->rung, RUNG_TEST);
+    if (!make_directory(result, error))
+        return NULL;
+    if (!save_recipe(recipe, overrides, result, error))
+        return NULL;
+
+    g_autoptr(Executor) host = exec_new(result->directory);
+    if (!run_stages(task, host, visitor, result, error))
+        return NULL;
+    settle_doubts(recipe, overrides, result);
+    result->seconds = clock_seconds() - started;
+    if (overrides->rev && !save_recipe(recipe, overrides, result, error))
+        return NULL;
+    if (!result_save(result, error))
+        return NULL;
+    return g_steal_pointer(&result);
+}
+
+char *replay_plan(const Recipe *recipe, const Overrides *overrides, GError **error)
+{
+    g_autoptr(Task) task = task_new(recipe, overrides, error);
+    if (!task)
+        return NULL;
+    g_autoptr(Result) unused = result_start(recipe, task->ci->failures);
+    g_autofree char *directory = g_canonicalize_filename(PLAN_DIRECTORY, NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(Executor) script = exec_new_dry(directory, text);
+    if (!run_stages(task, script, NULL, unused, error))
+        return NULL;
+    return g_strdup(text->str);
 }

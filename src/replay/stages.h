@@ -1,10 +1,13 @@
-/* Calls the stages of a replay in order. It is private to src/replay/. */
+/* Takes a recipe once through the stages, in order. The layers above ask whether its result stands.
+ */
 #pragma once
 
-#include "replay/approval.h"
 #include "replay/judge.h"
 
-/* Takes the task through every stage, and leaves each test of the result with an outcome. The
- * planner writes the plan that the user may be asked to approve. The visitor may be NULL. */
-bool stages_run(const Context *context, Planner *plan, const Visitor *visitor, Result *result,
-                GError **error);
+/* Saves the result. A visitor, unless it is NULL, is called after the first tests have run, while
+ * their build and device are still held. */
+Result *replay_and_visit(const Recipe *recipe, const Overrides *overrides, const Visitor *visitor,
+                         GError **error);
+
+/* Returns the steps as a shell script. It runs nothing and uses no network. */
+char *replay_plan(const Recipe *recipe, const Overrides *overrides, GError **error);

@@ -3,6 +3,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/ui.h"
+#include "replay/climb.h"
 #include "replay/failed_check.h"
 #include "replay/failing_line.h"
 #include "runner/lit_results.h"
@@ -19,7 +20,6 @@
 typedef struct {
     const Recipe *recipe;
     const Overrides *overrides;
-    ReplayFunction *attempt;
     Profile *profile;
     Sources *sources;
     GPtrArray *files; /* the EditedFiles that have been read */
@@ -168,7 +168,7 @@ static Result *run_tree(const EditReview *review, char *tree, bool once, GError 
         overrides->repeat = 1;
         overrides->mode.least_runs = 0;
     }
-    return review->attempt(review->recipe, overrides, error);
+    return climb(review->recipe, overrides, error);
 }
 
 /* Sets *verdict to how the test does with a failure planted in its check. */
@@ -329,13 +329,13 @@ static bool any_is_proved(const Result *result)
     return false;
 }
 
-bool test_edit_review(const Recipe *recipe, const Overrides *overrides, ReplayFunction *attempt,
-                      Result *result, GError **error)
+bool test_edit_review(const Recipe *recipe, const Overrides *overrides, Result *result,
+                      GError **error)
 {
     if (!any_is_proved(result))
         return true;
-    g_auto(EditReview) review = {recipe, overrides, attempt,
-                                 .files = g_ptr_array_new_with_free_func(edited_file_free)};
+    g_auto(EditReview)
+        review = {recipe, overrides, .files = g_ptr_array_new_with_free_func(edited_file_free)};
     review.profile = profile_load(recipe->profile, error);
     review.sources = review.profile ? sources_of(recipe, overrides, error) : NULL;
     if (!review.sources)

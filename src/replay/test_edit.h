@@ -3,8 +3,8 @@
  * private to src/replay/. */
 #pragma once
 
-#include "replay/verify_partial_build.h"
+#include "result/result.h"
 
 /* Amends those of a changed tree's tests that are known to have failed here before. */
-bool test_edit_review(const Recipe *recipe, const Overrides *overrides, ReplayFunction *attempt,
-                      Result *result, GError **error);
+bool test_edit_review(const Recipe *recipe, const Overrides *overrides, Result *result,
+                      GError **error);

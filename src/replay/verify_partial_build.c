@@ -7,6 +7,7 @@
 #include "recipe/factor.h"
 #include "recipe/task.h"
 #include "replay/reproductions.h"
+#include "replay/stages.h"
 #include "result/rate.h"
 
 /* A tool that is missing can fail a check just as the fault did, but it leaves its name. */
@@ -75,7 +76,7 @@ static Overrides *control_for(const Recipe *recipe, const Overrides *overrides,
                               const Result *result)
 {
     Overrides *control = overrides_of_unchanged(recipe, overrides, result);
-    if (!overrides->rev && !overrides->patch && !overrides->working_tree) {
+    if (!overrides_name_a_tree(overrides)) {
         text_set(&control->compiler, NULL);
         text_set(&control->device, NULL);
         text_set(&control->driver, NULL);
@@ -119,9 +120,9 @@ static bool is_as_in_ci(const Overrides *overrides, const Overrides *control)
     return strv_equal(tried_words, control_words);
 }
 
-/* Finds which of CI's failures can show on the result's base at all. The attempt remembers them. */
+/* Finds which of CI's failures can show on the result's base at all. The replay remembers them. */
 static bool try_control(const Recipe *recipe, const Overrides *overrides, const Result *result,
-                        ReplayFunction *attempt, GError **error)
+                        GError **error)
 {
     g_autoptr(Overrides) control = control_for(recipe, overrides, result);
     if (!any_lacks_proof(recipe, overrides, result) || !recipe->source.commit ||
@@ -129,7 +130,7 @@ static bool try_control(const Recipe *recipe, const Overrides *overrides, const 
         return true;
     ui_note("as a control, CI's own code on %s", result->overlay.base);
     g_autoptr(GError) trouble = NULL;
-    g_autoptr(Result) seen = attempt(recipe, control, &trouble);
+    g_autoptr(Result) seen = replay_and_visit(recipe, control, NULL, &trouble);
     if (seen)
         return true;
     if (!error_is(trouble, ERROR_CONSENT))
@@ -164,12 +165,12 @@ static Result *keep_as_inconclusive(const Reproductions *known, Result *result, 
 }
 
 static Result *build_whole(const Recipe *recipe, const Overrides *overrides, const char *why,
-                           ReplayFunction *attempt, GError **error)
+                           GError **error)
 {
     g_autoptr(Overrides) whole = overrides_copy(overrides);
     whole->from = FROM_SOURCE;
     text_set(&whole->toolchain, NULL);
-    Result *result = attempt(recipe, whole, error);
+    Result *result = replay_and_visit(recipe, whole, NULL, error);
     if (!result)
         return NULL;
     return keep(result, why, error);
@@ -193,10 +194,10 @@ static bool may_build_whole(const Overrides *overrides)
 }
 
 static Result *settle_other_compiler(const Recipe *recipe, const Overrides *overrides,
-                                     Result *first, ReplayFunction *attempt, GError **error)
+                                     Result *first, GError **error)
 {
     g_autoptr(Result) result = first;
-    if (!try_control(recipe, overrides, result, attempt, error))
+    if (!try_control(recipe, overrides, result, error))
         return NULL;
     if (!any_lacks_proof(recipe, overrides, result))
         return keep(g_steal_pointer(&result),
@@ -209,7 +210,7 @@ static Result *settle_other_compiler(const Recipe *recipe, const Overrides *over
     g_autoptr(Reproductions) known = reproductions_load(recipe, overrides);
     if (result->verdict == VERDICT_REPRODUCED || !may_build_whole(overrides))
         return keep_as_inconclusive(known, g_steal_pointer(&result), cost, error);
-    return build_whole(recipe, overrides, cost, attempt, error);
+    return build_whole(recipe, overrides, cost, error);
 }
 
 static bool all_reproduced(const Result *result)
@@ -220,13 +221,13 @@ static bool all_reproduced(const Result *result)
     return true;
 }
 
-Result *verify_partial_build(const Recipe *recipe, const Overrides *overrides, Result *first,
-                             ReplayFunction *attempt, GError **error)
+Result *verify_partial_build(const Recipe *recipe, const Overrides *overrides, GError **error)
 {
-    if (overrides->mode.survey)
+    Result *first = replay_and_visit(recipe, overrides, NULL, error);
+    if (!first || overrides->mode.survey)
         return first;
     if (first->overlay.other_compiler && !all_reproduced(first))
-        return settle_other_compiler(recipe, overrides, first, attempt, error);
+        return settle_other_compiler(recipe, overrides, first, error);
     if (!first->unbuilt || tools_were_enough(first))
         return first;
 
@@ -234,5 +235,5 @@ Result *verify_partial_build(const Recipe *recipe, const Overrides *overrides, R
     const char *why =
         "the tools in the RUN lines may not be enough, so all of the suite's are built";
     ui_note("%s", why);
-    return build_whole(recipe, overrides, why, attempt, error);
+    return build_whole(recipe, overrides, why, error);
 }

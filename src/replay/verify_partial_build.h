@@ -3,11 +3,10 @@
  * so this module checks it, and builds the whole if it must. It is private to src/replay/. */
 #pragma once
 
-#include "replay/trials.h"
+#include "result/result.h"
 
-/* Takes over the first attempt's result, and returns the one that stands. */
-Result *verify_partial_build(const Recipe *recipe, const Overrides *overrides, Result *first,
-                             ReplayFunction *attempt, GError **error);
+/* Replays, and returns the result that stands. */
+Result *verify_partial_build(const Recipe *recipe, const Overrides *overrides, GError **error);
 
 /* Returns overrides that test the tree without its change, by the kind of build that the change
  * had. They borrow from its result. */
