@@ -114,8 +114,7 @@ void approval_review(const Context *context, Result *result)
             text_set_if_unknown(&refusal, seen);
         if (!refusal)
             continue;
-        g_autofree char *reason = g_strdup_printf(
-            "it failed here, but %s; if you trust the code, add --no-sandbox", refusal);
-        test_result_withdraw(test, reason);
+        test_result_withdraw(
+            test, "it failed here, but %s; if you trust the code, add --no-sandbox", refusal);
     }
 }

@@ -298,10 +298,10 @@ static bool confirm_change_did_not_help(const Confirmation *confirmation, const 
     if (control->outcome != CONTROL_FAILED ||
         !text_equal(control->failure->fault.signature, runs->certain_signature))
         return true;
-    g_autofree char *reason = g_strdup_printf(
+    test_result_withdraw(
+        runs->result,
         "it fails, but now so does %s, which passed in CI, and in the same way; this may not be CI's failure any more",
         control->name);
-    test_result_withdraw(runs->result, reason);
     return true;
 }
 

@@ -46,9 +46,8 @@ static void review(const OverlayCheck *check, const Loaded *loaded, TestResult *
     if (test->verdict == VERDICT_INCONCLUSIVE)
         return;
     if (loaded->stand_in) {
-        g_autofree char *reason =
-            g_strdup_printf("it loaded %s in the place of the rebuilt library", loaded->stand_in);
-        test_result_withdraw(test, reason);
+        test_result_withdraw(test, "it loaded %s in the place of the rebuilt library",
+                             loaded->stand_in);
     } else if (!loaded->traced && test->verdict == VERDICT_NOT_REPRODUCED) {
         test_result_withdraw(test, "it passed, but nothing shows that it ran on the overlay; try "
                                    "--from source");

@@ -257,12 +257,11 @@ static bool try_controls_unchanged(Proving *proving, GError **error)
     for (guint i = 0; i < first->tests->len; i++) {
         const TestResult *doubted = first->tests->pdata[i];
         TestResult *test = proving->result->tests->pdata[i];
-        if (doubted->failed_control && test->verdict == VERDICT_REPRODUCED) {
-            g_autofree char *reason = g_strdup_printf(
+        if (doubted->failed_control && test->verdict == VERDICT_REPRODUCED)
+            test_result_withdraw(
+                test,
                 "it fails, but so does %s, which the change broke; this may not be CI's failure any more",
                 doubted->failed_control);
-            test_result_withdraw(test, reason);
-        }
     }
     return true;
 }

@@ -55,9 +55,9 @@ void reach_review(const Task *task, const Sources *sources, const Build *build, 
         const char *path = unreached_edit(task, sources, build->tree, test);
         if (!path)
             continue;
-        g_autofree char *reason = g_strdup_printf(
+        test_result_withdraw(
+            test,
             "it still fails, but the change was not tried: nothing that was built for it reads %s",
             path);
-        test_result_withdraw(test, reason);
     }
 }

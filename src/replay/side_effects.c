@@ -81,7 +81,7 @@ static void withdraw_fixes(Result *result, Phase phase, const char *reason)
 {
     ARRAY_EACH (TestResult, test, result->tests)
         if (is_fixed(test, phase))
-            test_result_withdraw(test, reason);
+            test_result_withdraw(test, "%s", reason);
 }
 
 /* CI's build broke before any test, so its log does not say how they are run. ctest's stand in, and

@@ -285,10 +285,10 @@ static bool judge_edit(EditReview *review, guint index, TestResult *test, const 
     if (!examine_check(review, index, test, &why, error))
         return false;
     if (why) {
-        g_autofree char *reason = g_strconcat(
-            "it passes only by an edit after which the check that failed no longer counts: ", why,
-            NULL);
-        test_result_withdraw(test, reason);
+        test_result_withdraw(
+            test,
+            "it passes only by an edit after which the check that failed no longer counts: %s",
+            why);
     } else if (test->verdict == VERDICT_NOT_REPRODUCED && cis &&
                cis->verdict == VERDICT_INCONCLUSIVE) {
         /* The two edits belong together, as when a function is renamed. */

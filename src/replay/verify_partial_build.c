@@ -154,10 +154,10 @@ static Result *keep_as_inconclusive(const Reproductions *known, Result *result, 
     ARRAY_EACH (TestResult, test, result->tests) {
         if (test->verdict == VERDICT_INCONCLUSIVE || !lacks_proof(known, result, test))
             continue;
-        g_autofree char *reason = g_strdup_printf(
+        test_result_withdraw(
+            test,
             "it is %s on %s, whose compiler may hide CI's failure; only --from source can tell",
             verdict_names[test->verdict], result->overlay.base);
-        test_result_withdraw(test, reason);
         test->passed = false;
     }
     result_conclude(result);

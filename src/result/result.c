@@ -273,11 +273,14 @@ void test_result_add(TestResult *test, const Observation *seen)
     keep_evidence(test, seen);
 }
 
-void test_result_withdraw(TestResult *test, const char *reason)
+void test_result_withdraw(TestResult *test, const char *format, ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
+    text_take(&test->reason, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
     test->verdict = VERDICT_INCONCLUSIVE;
     test->match = LIKENESS_NONE;
-    text_set(&test->reason, reason);
     test->runs = 0;
     test->reproductions = 0;
     test->other_failures = 0;
@@ -295,8 +298,7 @@ void test_result_weigh_doubts(TestResult *test, char *const *settled)
         strv_remove(test->doubts, *doubt);
     if (strv_count(test->doubts)) {
         g_autofree char *listed = strv_join("; ", test->doubts);
-        g_autofree char *reason = g_strconcat("it passed, but ", listed, NULL);
-        test_result_withdraw(test, reason);
+        test_result_withdraw(test, "it passed, but %s", listed);
         test->doubted_passes = passes;
     } else if (test->doubted_passes) {
         test->verdict = VERDICT_NOT_REPRODUCED;

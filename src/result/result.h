@@ -152,7 +152,7 @@ Result *result_unanswered(const Recipe *recipe, const char *reason);
 void test_result_add(TestResult *test, const Observation *seen);
 
 /* Makes a test inconclusive, when its runs turn out to have proved nothing. */
-void test_result_withdraw(TestResult *test, const char *reason);
+void test_result_withdraw(TestResult *test, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Takes away the doubts in spite of which CI's failure has shown. Passes count if none is left, and
  * otherwise the test is inconclusive. */
