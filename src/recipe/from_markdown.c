@@ -9,11 +9,6 @@
 /* A block may be indented under an item of a list, or quoted in a reply. */
 #define OPENING "^([ \\t>]*)(`{3,}(?!.*`)|~{3,})"
 
-typedef struct {
-    guint first_line;
-    char *yaml;
-} Block;
-
 static const char *without_margin(const char *line, const char *margin)
 {
     while (*margin && *line == *margin) {
@@ -32,11 +27,10 @@ static bool closes(const char *line, const char *fence)
 }
 
 /* Reads the block that opens at lines[*index], and leaves *index at its last line. */
-static Block read_block(char *const *lines, guint *index, const Match *opening)
+static char *read_block(char *const *lines, guint *index, const Match *opening)
 {
     g_autofree char *margin = match_group(opening, 1);
     g_autofree char *fence = match_group(opening, 2);
-    Block block = {.first_line = *index + 1};
     GString *yaml = g_string_new(NULL);
     while (lines[*index + 1]) {
         const char *line = without_margin(lines[++*index], margin);
@@ -44,8 +38,7 @@ static Block read_block(char *const *lines, guint *index, const Match *opening)
             break;
         g_string_append_printf(yaml, "%s\n", line);
     }
-    block.yaml = g_string_free(yaml, FALSE);
-    return block;
+    return g_string_free(yaml, FALSE);
 }
 
 /* A block of some program's output may well have one of these keys, but hardly both. */
@@ -66,17 +59,17 @@ char *recipe_from_markdown(const char *text, const char *name, GError **error)
         Match opening;
         if (!pattern_match(OPENING, lines[i], &opening))
             continue;
-        Block block = read_block(lines, &i, &opening);
-        g_autofree char *yaml = block.yaml;
+        guint first_line = i + 1;
+        g_autofree char *yaml = read_block(lines, &i, &opening);
         if (!is_recipe(yaml) || text_equal(yaml, found))
             continue;
         if (found) {
             fail(error, ERROR_INPUT, "%s holds different recipes at lines %u and %u; keep only one",
-                 name, found_at, block.first_line);
+                 name, found_at, first_line);
             return NULL;
         }
         found = g_steal_pointer(&yaml);
-        found_at = block.first_line;
+        found_at = first_line;
     }
     if (!found)
         return g_strdup(text);

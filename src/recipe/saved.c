@@ -119,7 +119,6 @@ Recipe *saved_fold(const Recipe *recipe, const Overrides *overrides, const Profi
 {
     g_autoptr(Overrides) portable = overrides_new();
     FACTORS_EACH (factor) {
-
         g_auto(GStrv) values = option_spec_texts(&factor->option, overrides);
         g_auto(GStrv) unknown = NULL;
         STRV_EACH (value, values)

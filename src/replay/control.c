@@ -18,12 +18,13 @@ struct Controls {
 
 static const Control no_control = {CONTROL_NONE};
 
-static void control_free(void *control)
+static void control_free(void *data)
 {
-    g_free(((Control *)control)->name);
-    g_free(((Control *)control)->output);
-    g_free(((Control *)control)->fault);
-    failure_free(((Control *)control)->failure);
+    Control *control = data;
+    g_free(control->name);
+    g_free(control->output);
+    g_free(control->fault);
+    failure_free(control->failure);
     g_free(control);
 }
 

@@ -25,7 +25,6 @@ typedef struct Controls Controls;
 
 Controls *controls_new(const Bench *bench);
 void controls_free(Controls *controls);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Controls, controls_free)
 
 /* Runs the test's candidates in turn until one passes or fails. The answer belongs to `controls`,
  * and is NULL only on an error. */

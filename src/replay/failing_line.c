@@ -243,22 +243,17 @@ LineMatch failing_line_compare(const Provenance *provenance, const Failure *ci,
     return same_line((FailureInFile){ci, theirs}, (FailureInFile){here, ours}, seen->output);
 }
 
-static bool is_below(const char *path, const char *directory)
-{
-    return directory && text_after(text_or(text_after(path, directory), ""), "/");
-}
-
 bool failing_line_lacks_foreign_file(const Provenance *provenance, const char *path)
 {
     const Build *build = provenance->build;
     g_autofree char *cache = cache_path("");
     g_autofree char *own = g_canonicalize_filename(cache, NULL);
-    if (build->tree &&
-        (is_below(path, build->tree->sources) || is_below(path, build->tree->directory)))
+    if (build->tree && (path_is_within(path, build->tree->sources) ||
+                        path_is_within(path, build->tree->directory)))
         return false;
-    if (build->toolchain && is_below(path, build->toolchain->root))
+    if (build->toolchain && path_is_within(path, build->toolchain->root))
         return false;
-    return !is_below(path, own) && !file_exists(path);
+    return !path_is_within(path, own) && !file_exists(path);
 }
 
 /* With `by_variable`, a declaration for a test that a variable names counts too. */
