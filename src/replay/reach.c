@@ -10,8 +10,8 @@
 #define DOCUMENT "\\.(?:md|rst)$|(?:^|/)(?:README|LICENSE|CHANGELOG|\\.git)"
 
 /* ninja's log names every source and header that a compiler has read in the tree, and the graph
- * knows no header. `ninja -t deps` would print each header again for every object, which is more
- * than a step's output may hold. A name that is found by chance only lets the verdict stand. */
+ * knows no header. `ninja -t deps` would print each header again for every object, and would have
+ * to run in the build's sandbox. A name that is found by chance only lets the verdict stand. */
 static bool build_reads(const BuildTree *tree, const Graph *graph, const char *path)
 {
     g_autofree char *log = path_join(tree->directory, ".ninja_deps");

@@ -334,8 +334,8 @@ bool test_edit_review(const Recipe *recipe, const Overrides *overrides, Result *
 {
     if (!any_is_proved(result))
         return true;
-    g_auto(EditReview)
-        review = {recipe, overrides, .files = g_ptr_array_new_with_free_func(edited_file_free)};
+    g_auto(EditReview) review = {recipe, overrides};
+    review.files = g_ptr_array_new_with_free_func(edited_file_free);
     review.profile = profile_load(recipe->profile, error);
     review.sources = review.profile ? sources_of(recipe, overrides, error) : NULL;
     if (!review.sources)
