@@ -228,15 +228,10 @@ bool directory_make(const char *path, GError **error)
     return true;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static GStrv sorted(GStrv names)
 {
     if (names)
-        qsort(names, strv_count(names), sizeof *names, compare_names);
+        qsort(names, strv_count(names), sizeof *names, text_compare_items);
     return names;
 }
 

@@ -119,3 +119,13 @@ char *pattern_replace(const char *pattern, const char *text, const char *replace
     g_free(replaced);
     return g_strdup(text);
 }
+
+GStrv pattern_all(const char *pattern, const char *text, int group)
+{
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    for (Match match; pattern_match(pattern, text, &match); text = match_rest(&match)) {
+        g_autofree char *found = match_group(&match, group);
+        g_strv_builder_add(all, found);
+    }
+    return g_strv_builder_end(all);
+}

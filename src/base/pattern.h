@@ -26,6 +26,9 @@ char *match_group(const Match *match, int group);
 char *pattern_capture(const char *pattern, const char *text);
 char *pattern_replace(const char *pattern, const char *text, const char *replacement);
 
+/* Returns that group of each match, in a list that is never NULL. No match may be empty. */
+GStrv pattern_all(const char *pattern, const char *text, int group);
+
 bool match_has(const Match *match, int group);
 gint64 match_number(const Match *match, int group);
 

@@ -247,6 +247,17 @@ void strv_extend(GStrv *list, char *const *more)
         strv_add(list, *text);
 }
 
+void strv_extend_once(GStrv *list, char *const *more)
+{
+    STRV_EACH (text, more)
+        strv_add_once(list, *text);
+}
+
+int text_compare_items(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
 void strv_remove(GStrv list, const char *text)
 {
     if (!list)

@@ -61,6 +61,9 @@ char *text_digest(const char *text); /* Its 16 hex digits name an entry of the c
 /* Returns the candidate that a mistyped word probably meant, or NULL. */
 const char *text_closest(const char *word, char *const *candidates);
 
+/* For sorting or searching an array of strings. */
+int text_compare_items(const void *a, const void *b);
+
 guint strv_count(char *const *list);
 bool strv_has(char *const *list, const char *text);
 bool strv_equal(char *const *a, char *const *b);
@@ -70,6 +73,7 @@ void strv_add(GStrv *list, const char *text);
 void strv_add_once(GStrv *list, const char *text);
 void strv_addf(GStrv *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void strv_extend(GStrv *list, char *const *more);
+void strv_extend_once(GStrv *list, char *const *more);
 void strv_remove(GStrv list, const char *text);
 void strv_replace(GStrv *list, GStrv value); /* The list takes the value over. */
 char *strv_join(const char *separator, char *const *list);

@@ -8,7 +8,7 @@
 #include "bundle/script.h"
 #include "failure/command_key.h"
 #include "replay/replay.h"
-#include "runner/lit_results.h"
+#include "runner/runner.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -25,11 +25,6 @@ static char *leak_of(const char *type, const Match *match)
     return g_strdup(type);
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* Sets `leaked` and `balanced` from as much of the table as the output shows. */
 static char *leak_table_read(const char *output, const char *line, Fault *fault)
 {
@@ -58,7 +53,7 @@ static char *leak_table_read(const char *output, const char *line, Fault *fault)
     STRV_EACH (type, leaking_types)
         strv_remove(fault->balanced, *type);
     if (fault->leaked)
-        qsort(fault->leaked, strv_count(fault->leaked), sizeof(char *), compare_texts);
+        qsort(fault->leaked, strv_count(fault->leaked), sizeof(char *), text_compare_items);
     g_autofree char *first_row = text_first_line(line);
     fault_set_message(fault, first_row);
     return strv_join(", ", fault->leaked);

@@ -36,8 +36,7 @@ static const char *compiler_of(const ScriptContext *context, char *const *args,
 /* CMake hands the words after the program, in CC or CXX, to every compilation. */
 static void add_doubts(const ScriptContext *context, Log *log)
 {
-    STRV_EACH (doubt, context->doubts)
-        strv_add_once(&log->doubts, *doubt);
+    strv_extend_once(&log->doubts, context->doubts);
     if (text_has(log->compiler.cc, " -") || text_has(log->compiler.cxx, " -"))
         strv_add_once(&log->doubts, "CI named its compiler with options, which are not replayed");
 }

@@ -28,11 +28,7 @@ Failure *failure_from_message(const char *message)
 
 static GStrv tokens_of(const char *text)
 {
-    GStrv tokens = NULL;
-    Match match;
-    for (; pattern_match("\\w+|[-+*!<>=&|]+", text, &match); text = match_rest(&match))
-        strv_take(&tokens, match_group(&match, 0));
-    return tokens;
+    return pattern_all("\\w+|[-+*!<>=&|]+", text, 0);
 }
 
 /* A person may have edited the signature, and a message may have been cut to its limit. */
@@ -92,8 +88,7 @@ static void take_signature(Failure *saved, const Fault *reading)
 
 static void take_facts(Fault *saved, const Fault *reading)
 {
-    STRV_EACH (trait, reading->traits)
-        strv_add_once(&saved->traits, *trait);
+    strv_extend_once(&saved->traits, reading->traits);
     text_set_if_unknown(&saved->function, reading->function);
     text_set_if_unknown(&saved->exception_type, reading->exception_type);
     text_set_if_unknown(&saved->mismatch, reading->mismatch);

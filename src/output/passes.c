@@ -160,15 +160,10 @@ static void give_controls(const Passes *passes, const GPtrArray *failures)
     }
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static void record_order(Passes *passes)
 {
     if (passes->only_listed)
-        g_ptr_array_sort(passes->ran, by_name);
+        g_ptr_array_sort(passes->ran, text_compare_items);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GStrvBuilder) tests = g_strv_builder_new();
     ARRAY_EACH (char, name, passes->ran)

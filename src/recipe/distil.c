@@ -203,8 +203,7 @@ static void distil_doubts(Recipe *recipe, const Job *job)
         strv_add(&recipe->doubts,
                  "CI configured several build trees, and these options may be of another");
     strv_extend(&recipe->doubts, configured->doubts);
-    STRV_EACH (doubt, job->log->doubts)
-        strv_add_once(&recipe->doubts, *doubt);
+    strv_extend_once(&recipe->doubts, job->log->doubts);
     if (configured->merged_tip)
         strv_add(&recipe->dropped, "the merge with a moving branch");
     distil_unknown_options(recipe, configured);

@@ -130,8 +130,7 @@ static void add_targets(Recipe *recipe, const Occurrence *seen)
     char *const *built = configured->built;
     if (seen->step && configured == seen->job->log)
         built = seen->step->built;
-    STRV_EACH (target, built)
-        strv_add_once(&recipe->targets, *target);
+    strv_extend_once(&recipe->targets, built);
     if (!seen->step || !seen->step->target)
         return;
     strv_add_once(&recipe->targets, seen->step->target);
@@ -283,8 +282,7 @@ static Failure *add_failure(Recipe *recipe, const Occurrence *seen)
     /* A standalone suite is started without its check target, and is never run whole unasked. */
     if (step && !(seen->suite && seen->suite->standalone && seen->suite->runner == RUNNER_LIT))
         add_command(&failure->what, step);
-    STRV_EACH (doubt, step ? step->doubts : NULL)
-        strv_add_once(&recipe->doubts, *doubt);
+    strv_extend_once(&recipe->doubts, step ? step->doubts : NULL);
     if (step && seen->suite)
         add_doubts_of_test(failure, seen);
     if (test_phase(&failure->what) == PHASE_BUILD && !strv_has(seen->job->log->built, "all"))

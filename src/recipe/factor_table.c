@@ -188,8 +188,7 @@ static bool vary_driver(const Factor *factor, const char *item, const char *valu
 static void apply_checks(const Overrides *overrides, G_GNUC_UNUSED const Profile *profile,
                          Recipe *recipe)
 {
-    STRV_EACH (check, overrides->checks)
-        strv_add_once(&recipe->checks, *check);
+    strv_extend_once(&recipe->checks, overrides->checks);
 }
 
 static void undo_kernel_cache(const Setting *setting, Overrides *overrides)

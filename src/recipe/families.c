@@ -169,13 +169,11 @@ bool families_screen(Recipe *recipe, const Profile *profile, GStrv *unknown, GEr
         return false;
     strv_replace(&build->options, g_steal_pointer(&part->configure.args));
     strv_replace(&build->lit, g_steal_pointer(&part->lit));
-    STRV_EACH (name, part->dropped)
-        strv_add_once(&recipe->dropped, *name);
+    strv_extend_once(&recipe->dropped, part->dropped);
     STRV_EACH (entry, part->environment) {
         g_autofree char *name = entry_name(*entry);
         strv_add_once(&recipe->dropped, name);
     }
-    STRV_EACH (doubt, part->doubts)
-        strv_add_once(&recipe->doubts, *doubt);
+    strv_extend_once(&recipe->doubts, part->doubts);
     return true;
 }

@@ -332,8 +332,7 @@ static void screen_arguments(Recipe *recipe, Test *test, GStrv *unknown)
         strv_add_once(&recipe->doubts, doubt);
         strv_replace(&test->arguments, NULL);
     }
-    STRV_EACH (word, test->arguments)
-        strv_add_once(unknown, *word);
+    strv_extend_once(unknown, test->arguments);
 }
 
 bool policy_apply(Recipe *recipe, const Profile *profile, GStrv *unknown, GError **error)

@@ -153,8 +153,7 @@ GStrv selection_spell_out(char *const *names, const GPtrArray *failures, char *c
         g_auto(GStrv) tests = spell_out(*name, failures, passed, error);
         if (!tests)
             return NULL;
-        STRV_EACH (test, tests)
-            strv_add_once(&whole, *test);
+        strv_extend_once(&whole, tests);
     }
     return g_steal_pointer(&whole);
 }
@@ -245,8 +244,7 @@ bool selection_apply(Recipe *recipe, char *const *names, char *const *passed, GE
 {
     g_auto(GStrv) known_to_pass = g_strdupv((char **)passed);
     ARRAY_EACH (Failure, failure, recipe->failures)
-        STRV_EACH (control, failure->what.controls)
-            strv_add_once(&known_to_pass, *control);
+        strv_extend_once(&known_to_pass, failure->what.controls);
     g_auto(GStrv) whole = selection_spell_out(names, recipe->failures, known_to_pass, error);
     if (!whole)
         return false;

@@ -35,21 +35,10 @@ static char *code_of(const char *text)
     return code;
 }
 
-static GStrv all_matches(const char *pattern, const char *text)
-{
-    g_autoptr(GStrvBuilder) found = g_strv_builder_new();
-    Match match;
-    for (const char *at = text; pattern_match(pattern, at, &match); at = match_rest(&match)) {
-        g_autofree char *words = match_group(&match, 0);
-        g_strv_builder_add(found, words);
-    }
-    return g_strv_builder_end(found);
-}
-
 static int gain_of(const char *pattern, const char *before, const char *after)
 {
-    g_auto(GStrv) old = all_matches(pattern, before);
-    g_auto(GStrv) new = all_matches(pattern, after);
+    g_auto(GStrv) old = pattern_all(pattern, before, 0);
+    g_auto(GStrv) new = pattern_all(pattern, after, 0);
     return (int)strv_count(new) - (int)strv_count(old);
 }
 
@@ -69,7 +58,7 @@ char *edit_new_silencer(const EditedFile *file)
     for (size_t i = 0; i < G_N_ELEMENTS(silencers); i++) {
         if (gain_of(silencers[i], file->before, file->after) <= 0)
             continue;
-        g_auto(GStrv) found = all_matches(silencers[i], file->after);
+        g_auto(GStrv) found = pattern_all(silencers[i], file->after, 0);
         return g_strdup(found[strv_count(found) - 1]);
     }
     return NULL;
@@ -88,8 +77,8 @@ bool edit_only_deletes(const EditedFile *file)
     static const char word[] = "\\w+|[^\\w\\s;{}]";
     g_autofree char *before = without_comments(file->before);
     g_autofree char *after = without_comments(file->after);
-    g_auto(GStrv) old = all_matches(word, before);
-    g_auto(GStrv) new = all_matches(word, after);
+    g_auto(GStrv) old = pattern_all(word, before, 0);
+    g_auto(GStrv) new = pattern_all(word, after, 0);
     char *const *wanted = new;
     STRV_EACH (each, old)
         if (text_equal(*each, *wanted))
@@ -170,8 +159,8 @@ static GStrv subjects_of(const char *text, bool is_directive, Span span)
     g_autofree char *bare =
         is_directive ? pattern_replace("\\{\\{.*?\\}\\}", said, "") : code_of(said);
     if (is_directive)
-        return all_matches("\\w+", bare);
-    return all_matches("\\b(?!(?:true|false|NULL|nullptr)\\b)[A-Za-z_]\\w*", bare);
+        return pattern_all("\\w+", bare, 0);
+    return pattern_all("\\b(?!(?:true|false|NULL|nullptr)\\b)[A-Za-z_]\\w*", bare, 0);
 }
 
 static bool share_a_subject(char *const *old, char *const *new, bool is_directive)

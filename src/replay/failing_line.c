@@ -48,17 +48,6 @@ static Statement statement_at(const FailureInFile *file)
     return statement;
 }
 
-static GStrv words_in(const char *text)
-{
-    GStrv words = NULL;
-    Match match;
-    while (pattern_match("\\w+", text, &match)) {
-        strv_take(&words, match_group(&match, 0));
-        text = match_rest(&match);
-    }
-    return words;
-}
-
 static bool use_like_macros(const char *first, const char *second)
 {
     static const char any_call[] = "(\\w+) *\\(";
@@ -75,9 +64,9 @@ static bool use_like_macros(const char *first, const char *second)
 static bool could_fail_alike(const Statement *in_ci, const Statement *here, const Fault *fault)
 {
     g_autofree char *signature = signature_words(fault->signature);
-    g_auto(GStrv) quoted = words_in(signature);
-    g_auto(GStrv) words_in_ci = words_in(in_ci->text);
-    g_auto(GStrv) words_here = words_in(here->text);
+    g_auto(GStrv) quoted = pattern_all("\\w+", signature, 0);
+    g_auto(GStrv) words_in_ci = pattern_all("\\w+", in_ci->text, 0);
+    g_auto(GStrv) words_here = pattern_all("\\w+", here->text, 0);
     guint found_here = 0;
     guint found_in_both = 0;
     STRV_EACH (word, quoted) {

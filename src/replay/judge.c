@@ -190,8 +190,7 @@ bool judge_batch(const Judge *judge, const Bench *bench, const GPtrArray *tests,
 {
     const Placement *placement = bench->placement;
     Result *result = judge->result;
-    STRV_EACH (selector, placement->devices)
-        strv_add_once(&result->devices, *selector);
+    strv_extend_once(&result->devices, placement->devices);
     if (judge->task->overrides->mode.survey)
         return true;
     if (!result->device.backend)

@@ -68,8 +68,7 @@ void overlay_check_conclude(const OverlayCheck *check, Result *result)
     const Bench *bench = check->bench;
     g_autoptr(Loaded) loaded =
         loaded_read(check->directory, bench->build->toolchain->root, result->overlay.libraries);
-    STRV_EACH (name, loaded->rebuilt)
-        strv_add_once(&result->overlay.loaded, *name);
+    strv_extend_once(&result->overlay.loaded, loaded->rebuilt);
 
     const GPtrArray *all_tests = bench->context->task->tests;
     for (guint i = 0; i < all_tests->len; i++)

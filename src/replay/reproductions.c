@@ -179,8 +179,7 @@ static void add_runs(Sheet *sheet, const Overrides *overrides, const Result *res
         return;
     text_set(&seen->overlay_base, result->overlay.base);
     text_set(&seen->place, test->observed.fault.place);
-    STRV_EACH (doubt, test->doubts)
-        strv_add_once(&seen->doubts, *doubt);
+    strv_extend_once(&seen->doubts, test->doubts);
 }
 
 void reproductions_remember(const Recipe *recipe, const Overrides *overrides, const Result *result)

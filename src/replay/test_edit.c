@@ -6,7 +6,6 @@
 #include "replay/climb.h"
 #include "replay/failed_check.h"
 #include "replay/failing_line.h"
-#include "runner/lit_results.h"
 #include "source/edit.h"
 
 /* Between distant commits, only the files beside the test are read. */

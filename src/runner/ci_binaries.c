@@ -20,7 +20,7 @@ static bool would_build_the_same(const Bench *bench)
 {
     const Task *task = bench->context->task;
     const Overrides *overrides = task->overrides;
-    if (overrides->rev || overrides->patch || overrides->working_tree)
+    if (overrides_name_a_tree(overrides))
         return false;
     g_autofree char *digest = families_binaries_digest(task->recipe);
     return text_equal(digest, task->recipe->binaries.built_from) && runs_cis_toolchain(bench);

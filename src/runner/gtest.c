@@ -355,7 +355,7 @@ static GStrv list_cases(const Bench *bench, const Test *test, const char *binary
 static GStrv variables_of_shard(const Bench *bench, const Test *test, const char *binary)
 {
     const Overrides *overrides = bench->context->task->overrides;
-    if (test->shards < 2 || overrides->rev || overrides->patch || overrides->working_tree)
+    if (test->shards < 2 || overrides_name_a_tree(overrides))
         return NULL;
     g_auto(GStrv) cases = list_cases(bench, test, binary);
     g_autofree char *counterpart = counterpart_among(bench, test, cases);

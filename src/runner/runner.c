@@ -47,12 +47,6 @@ GStrv runner_list_beside(const Bench *bench, const Test *test)
     return runner->list_beside(bench, test);
 }
 
-static void add_all_once(GStrv *list, char *const *more)
-{
-    STRV_EACH (item, more)
-        strv_add_once(list, *item);
-}
-
 /* CI's targets are unknown, so whatever a test may load at run time is built with it. */
 static void add_libraries(const BuildTree *tree, GStrv *targets)
 {
@@ -60,7 +54,7 @@ static void add_libraries(const BuildTree *tree, GStrv *targets)
     if (!graph)
         return;
     g_auto(GStrv) libraries = targets_libraries(graph);
-    add_all_once(targets, libraries);
+    strv_extend_once(targets, libraries);
 }
 
 /* The profile does not say what the suite needs. CI's own targets do, where the recipe has them. */
@@ -91,9 +85,9 @@ static void add_batch_targets(const Task *task, const Batch *batch, const BuildT
                               GStrv *targets)
 {
     if (batch->suite->standalone)
-        add_all_once(targets, task->profile->toolchain_targets);
+        strv_extend_once(targets, task->profile->toolchain_targets);
     else if (batch->suite->targets)
-        add_all_once(targets, batch->suite->targets);
+        strv_extend_once(targets, batch->suite->targets);
     else
         add_targets_of_tests(task, batch, tree, targets);
 }

@@ -84,11 +84,6 @@ bool snapshot_forget(const char *root, GError **error)
     return tree_remove(editing, error) && tree_remove(store, error);
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GStrv snapshot_changes(const char *root)
 {
     g_autoptr(GHashTable) changed = describe_files(root, start_of_edits(root));
@@ -108,7 +103,7 @@ GStrv snapshot_changes(const char *root)
     }
     guint count = 0;
     g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(changed, &count);
-    qsort(paths, count, sizeof *paths, compare_paths);
+    qsort(paths, count, sizeof *paths, text_compare_items);
     return count ? g_strdupv(paths) : NULL;
 }
 

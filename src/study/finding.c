@@ -213,8 +213,7 @@ static GStrv hidden_causes(const GPtrArray *cells)
     g_auto(GStrv) others = causes_with_verdict(cells, VERDICT_DIFFERENT);
     if (strv_count(causes) < 2 && strv_count(others) < 2)
         return NULL;
-    STRV_EACH (other, others)
-        strv_add_once(&causes, *other);
+    strv_extend_once(&causes, others);
     return g_steal_pointer(&causes);
 }
 

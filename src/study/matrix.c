@@ -266,7 +266,7 @@ static char *meaning_of(const Recipe *recipe, const Cell *cell)
 {
     const Overrides *overrides = &cell->overrides;
     bool has_directories = overrides->toolchain || overrides->driver || overrides->source;
-    bool names_code = overrides->rev || overrides->patch || overrides->working_tree;
+    bool names_code = overrides_name_a_tree(overrides);
     if ((cell->machine.host &&
          (overrides->toolchain || overrides->driver || (names_code && has_directories))) ||
         overrides->from == FROM_NIGHTLY)

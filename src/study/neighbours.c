@@ -22,11 +22,6 @@ static GStrv tests_of_same_suite(const RunOrder *order, const char *test)
     return tests;
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* Adds the two names that are this far from a test in a list. */
 static void add_at_distance(char *const *names, const char *test, guint distance, GStrv *found)
 {
@@ -45,7 +40,7 @@ static GStrv nearest_last(char *const *tests, const char *test)
 {
     guint count = strv_count(tests);
     g_auto(GStrv) sorted = g_strdupv((char **)tests);
-    qsort(sorted, count, sizeof *sorted, by_name);
+    qsort(sorted, count, sizeof *sorted, text_compare_items);
     g_auto(GStrv) nearest_first = NULL;
     for (guint distance = 1; distance < count; distance++) {
         add_at_distance(tests, test, distance, &nearest_first);

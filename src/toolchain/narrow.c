@@ -37,8 +37,7 @@ GStrv tools_for_words(const Graph *graph, char *const *whole, const GPtrArray *r
         ARRAY_EACH (RunWord, row, run_words) {
             if (!strv_matches(row->words, *word))
                 continue;
-            STRV_EACH (target, row->targets)
-                strv_add_once(&candidates, *target);
+            strv_extend_once(&candidates, row->targets);
         }
     }
 
@@ -99,8 +98,7 @@ static GStrv targets_of_tests(const Task *task, const BuildTree *tree, const Gra
             g_auto(GStrv) targets = targets_of_test(task, tree, graph, batch->suite, test);
             if (!targets)
                 return NULL;
-            STRV_EACH (target, targets)
-                strv_add_once(&all, *target);
+            strv_extend_once(&all, targets);
         }
     }
     return g_steal_pointer(&all);

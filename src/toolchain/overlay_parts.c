@@ -76,8 +76,7 @@ static GPtrArray *choose_parts(const Assembly *assembly, const Graph *graph)
             continue;
         g_ptr_array_add(present, part);
         strv_add(&assembly->overlay->parts, part->name);
-        STRV_EACH (target, targets)
-            strv_add_once(&assembly->overlay->targets, *target);
+        strv_extend_once(&assembly->overlay->targets, targets);
     }
     return present;
 }

@@ -134,8 +134,7 @@ static StepOutput *run_until_accepted(const Context *context, const BuildTree *t
 
         guint refused_before = strv_count(*refused);
         g_auto(GStrv) unknown = unknown_options_in(output->text, command);
-        STRV_EACH (name, unknown)
-            strv_add_once(refused, *name);
+        strv_extend_once(refused, unknown);
         if (strv_count(*refused) == refused_before)
             return g_steal_pointer(&output);
     }

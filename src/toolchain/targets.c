@@ -47,8 +47,7 @@ static Check take_apart(const Graph *graph, const char *target, char *const *che
         if (!names_tests)
             strv_add(&check.test_steps, name);
         g_auto(GStrv) needs = graph_needs(graph, name);
-        STRV_EACH (need, needs)
-            strv_add_once(&check.visited, *need);
+        strv_extend_once(&check.visited, needs);
     }
     return check;
 }
@@ -64,8 +63,7 @@ GStrv targets_resolve(const Graph *graph, char *const *wanted, char *const *requ
             continue;
         }
         g_auto(Check) check = take_apart(graph, *target, checks);
-        STRV_EACH (prerequisite, check.prerequisites)
-            strv_add_once(&targets, *prerequisite);
+        strv_extend_once(&targets, check.prerequisites);
     }
     return targets;
 }
