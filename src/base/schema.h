@@ -29,6 +29,7 @@ typedef struct {
     size_t offset;
     bool required;
     bool zero_is_unknown;     /* FIELD_COUNT */
+    bool as_block;            /* FIELD_TEXT: YAML shows its lines as they are */
     const Schema *schema;     /* FIELD_OBJECT, FIELD_LIST */
     const char *const *names; /* FIELD_ENUM: by value */
     size_t name_count;

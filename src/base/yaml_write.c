@@ -30,6 +30,26 @@ static void write_text(GString *out, const char *text)
     g_string_append_c(out, '"');
 }
 
+/* A block's first line sets its indentation, and it ends in one newline. */
+static bool fits_block(const char *text)
+{
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        gunichar c = g_utf8_get_char(at);
+        if (c != '\n' && c != '\t' && (!g_unichar_isprint(c) || c == 0x2028 || c == 0x2029))
+            return false;
+    }
+    return pattern_match("(?s)^\\S.*(?<!\\s)\\n\\z", text, NULL);
+}
+
+static void write_block(GString *out, const char *text, int indent)
+{
+    g_string_append(out, " |");
+    for (; *text; text = text_next_line(text)) {
+        int length = (int)strcspn(text, "\n");
+        g_string_append_printf(out, "\n%*s%.*s", length ? indent : 0, "", length, text);
+    }
+}
+
 static bool is_blank(json_t *value)
 {
     const char *key = NULL;
@@ -83,7 +103,9 @@ static void write_object(GString *out, const Schema *schema, json_t *object, int
         if (field->comment)
             g_string_append_printf(out, "\n%*s# %s\n", indent, "", field->comment);
         g_string_append_printf(out, "%*s%s:", indent, "", field->name);
-        if (json_is_string(value)) {
+        if (field->as_block && fits_block(json_string_value(value))) {
+            write_block(out, json_string_value(value), indent + 2);
+        } else if (json_is_string(value)) {
             g_string_append_c(out, ' ');
             write_text(out, json_string_value(value));
         } else if (json_is_integer(value)) {

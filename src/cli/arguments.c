@@ -7,6 +7,7 @@
 #include "recipe/distil.h"
 #include "recipe/saved.h"
 #include "recipe/selection.h"
+#include "steps/excused.h"
 
 /* A report that --issue wrote has its recipe in it, and so has a comment from --markdown. */
 static Recipe *read_from_issue(const Link *link, const char *url, GError **error)
@@ -78,7 +79,8 @@ static char *profile_meant(const Options *options, const Job *job)
 Recipe *cli_distil(const Options *options, GError **error)
 {
     g_autoptr(Job) job = cli_load_job(options, error);
-    if (!job)
+    if (!job ||
+        (!options->tests && !excused_failures_remove(job, options->overrides.source, error)))
         return NULL;
     g_autofree char *profile = profile_meant(options, job);
     g_autoptr(Recipe) recipe = recipe_from_job(job, profile, options->tests, error);

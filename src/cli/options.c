@@ -126,6 +126,16 @@ static bool reconcile(const CliCommand *command, Options *options, GError **erro
     return !overrides->device || selector_check(overrides->device, error);
 }
 
+/* Returns whether the replay is to run CI's steps. */
+static bool settle_steps(Overrides *overrides)
+{
+    if (overrides->from == FROM_STEPS) {
+        overrides->from = FROM_ANY;
+        overrides->rung = RUNG_STEPS;
+    }
+    return overrides->rung == RUNG_STEPS;
+}
+
 static void settle_until_fail(Overrides *overrides)
 {
     if (!overrides->until_fail)
@@ -161,9 +171,13 @@ bool options_parse(const CliCommand *command, char **argv, Options *options, GEr
         return false;
     if (options->help)
         return true;
-    if (!reconcile(command, options, error) || !options_read_recipe(command, options, error) ||
+    if (!reconcile(command, options, error))
+        return false;
+    options->overrides.mode.steps_typed = settle_steps(&options->overrides);
+    if (!options_read_recipe(command, options, error) ||
         !destinations_check(command, options, error))
         return false;
+    settle_steps(&options->overrides);
     options->overrides.no_sandbox |= access_is_switched_off();
     options->overrides.mode.yes_typed = options->overrides.yes;
     settle_until_fail(&options->overrides);

@@ -146,6 +146,10 @@ static GStrv container_wrapper(const Executor *exec, char *const *options, const
     STRV_EACH (shared, exec->sandbox->readable)
         if (path_check_links(*shared, NULL))
             engine_add_volume(&argv, *shared, SHARE_READ_ONLY, path_is_within(*shared, cache));
+    STRV_EACH (entry, exec->sandbox->mounts) {
+        g_autofree char *place = entry_name(*entry);
+        strv_addf(&argv, "--volume=%s:%s:rw,z", entry_value(*entry), place);
+    }
     strv_addf(&argv, "--workdir=%s", text_or(directory, exec->work));
     g_auto(GStrv) entry = engine_entry(exec->image, remarks, environment);
     strv_extend(&argv, entry);
@@ -272,7 +276,7 @@ static Process *start_step(Executor *exec, RunningStep *running, bool alone, GEr
         step->is_test && !exec->engine ? WORDS("ctest", "FileCheck", "filecheck") : NULL;
     Sandbox offline = *exec->sandbox;
     offline.offline = true;
-    if (step->is_test && alone && offline.kind == SANDBOX_BUBBLEWRAP) {
+    if (step->is_test && !step->may_download && alone && offline.kind == SANDBOX_BUBBLEWRAP) {
         command.sandbox = &offline;
         exec->was_offline = true;
     }
@@ -413,6 +417,15 @@ bool exec_lock(Executor *exec, const char *name, LockMode mode, Lock **lock, GEr
 void exec_share(Executor *exec, const char *directory, Sharing sharing)
 {
     sandbox_allow(exec->sandbox, directory, sharing);
+}
+
+void exec_mount(Executor *exec, const char *directory, const char *place)
+{
+    Sandbox *sandbox = exec->sandbox;
+    bool is_taken = sandbox_can_read(sandbox, place) || path_is_within(directory, place) ||
+                    path_is_within_any(place, WORDS("/tmp", "/var/tmp", "/dev", "/proc"));
+    if (!is_taken && (exec->engine || sandbox->kind == SANDBOX_BUBBLEWRAP))
+        map_set(&sandbox->mounts, place, directory);
 }
 
 const Sandbox *exec_sandbox(const Executor *exec)

@@ -16,9 +16,10 @@ typedef struct {
     char *const *environment; /* the whole of it; NULL for exec_environment() */
     char *const *variables;   /* set on top of it */
     const char *directory;
-    double timeout; /* in seconds; 0 for none */
-    bool is_test;   /* so it needs no network */
-    bool is_engine; /* the user's container engine, which needs all their variables */
+    double timeout;    /* in seconds; 0 for none */
+    bool is_test;      /* so it needs no network */
+    bool may_download; /* though it is a test */
+    bool is_engine;    /* the user's container engine, which needs all their variables */
 } Step;
 
 typedef struct {
@@ -88,6 +89,9 @@ bool exec_lock(Executor *exec, const char *name, LockMode mode, Lock **lock, GEr
 /* Lets later steps reach a directory of this machine, from a sandbox or a container. It replaces
  * what was said of the same directory before. */
 void exec_share(Executor *exec, const char *directory, Sharing sharing);
+
+/* Shows a writable directory at a second place too, where bubblewrap or a container can. */
+void exec_mount(Executor *exec, const char *directory, const char *place);
 
 /* The steps' sandbox, or NULL. Any other command that runs their code, or has their variables, must
  * be given it. */

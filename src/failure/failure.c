@@ -149,6 +149,7 @@ static const Field ci_run_fields[] = {
     {FIELD(CiRun, filter, FIELD_TEXT), .pattern = GTEST_FILTER, .expected = "a googletest filter"},
     {FIELD(CiRun, seed, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(CiRun, seconds, FIELD_COUNT), .zero_is_unknown = true},
+    {FIELD(CiRun, step, FIELD_COUNT), .zero_is_unknown = true},
     {0},
 };
 static const Schema ci_run_schema = {"ci_run", sizeof(CiRun), NULL, ci_run_fields, 0};

@@ -147,6 +147,7 @@ typedef struct {
     char *filter;   /* the googletest filter that chose its cases, */
     gint64 seed;    /* and the seed of Catch2's generators or googletest's shuffle */
     gint64 seconds; /* by its runners' own summaries, rounded up */
+    gint64 step;    /* which of the recipe's steps, from 1 */
 } CiRun;
 
 #define GTEST_FILTER "^[\\w./?*:-]+$"

@@ -7,7 +7,7 @@
 
 static void read_action(Scanner *scanner)
 {
-    const JobStep *step = &scanner->step;
+    const StepHeader *step = &scanner->step;
     Log *log = scanner->log;
     const char *name = map_get(step->with, "name");
     if (intel_llvm_read_action(scanner))
@@ -36,17 +36,53 @@ static void read_inputs(Scanner *scanner)
         text_set(&scanner->log->image, image);
 }
 
+static bool is_action(const StepHeader *step)
+{
+    return step->with || pattern_match("^(?:\\./[\\w./-]*actions/|[\\w./-]+@)", step->title, NULL);
+}
+
+JobStep *actions_latest_step(const Scanner *scanner)
+{
+    const GPtrArray *list = scanner->log->job_steps.list;
+    return list->len ? list->pdata[list->len - 1] : NULL;
+}
+
+/* Comes before the script is read, since that changes the header's variables. */
+static void keep_step(Scanner *scanner)
+{
+    const StepHeader *header = &scanner->step;
+    GPtrArray *list = scanner->log->job_steps.list;
+    scanner->lost_steps |=
+        !header->grouped || list->len >= MOST_JOB_STEPS || header->script->len >= LIMIT_LINE_BYTES;
+    if (scanner->lost_steps || scanner->job_ended)
+        return;
+    JobStep *step = job_step_new();
+    g_ptr_array_add(list, step);
+    step->line = header->line;
+    step->began = header->began;
+    if (!header->shell) {
+        step->uses = g_strdup(header->title);
+        return;
+    }
+    step->run = g_strdup(header->script->str);
+    step->shell = pattern_replace("^shell: (?:/\\S*/)?", header->shell, "");
+    STRV_EACH (entry, header->environment)
+        if (pattern_match("^[A-Za-z_]\\w*=", *entry, NULL))
+            strv_add(&step->environment, *entry);
+}
+
 void actions_end_header(Scanner *scanner)
 {
-    JobStep *step = &scanner->step;
+    StepHeader *step = &scanner->step;
     if (step->part == HEADER_NONE)
         return;
     bool inputs = step->part == HEADER_INPUTS;
     step->part = HEADER_NONE;
+    if (!inputs)
+        keep_step(scanner);
     if (inputs)
         read_inputs(scanner);
-    else if (step->with ||
-             pattern_match("^(?:\\./[\\w./-]*actions/|[\\w./-]+@)", step->title, NULL))
+    else if (is_action(step))
         read_action(scanner);
     else if (!intel_llvm_read_script(scanner))
         script_read_step(scanner);
@@ -55,11 +91,12 @@ void actions_end_header(Scanner *scanner)
 
 static void start_header(Scanner *scanner, const Line *line, HeaderPart part, const char *title)
 {
-    JobStep *step = &scanner->step;
+    StepHeader *step = &scanner->step;
     step->part = part;
     step->grouped = line->text[0] == '#';
     step->indent = line->indent;
     step->line = line->number;
+    step->began = line_time(line);
     step->lists_devices = false;
     scanner->reading->time_limit = 0;
     text_set(&step->title, title);
@@ -70,19 +107,35 @@ static void start_header(Scanner *scanner, const Line *line, HeaderPart part, co
     scanner->reading->pasted &= !step->grouped;
 }
 
-static void read_entry(GStrv *map, const char *text)
+/* The further lines of a value stand as they are, without the indentation of an entry. */
+static void read_entry(StepHeader *step, GStrv *map, const Line *line)
 {
+    guint count = strv_count(*map);
+    if (!count)
+        step->entry_indent = line->indent;
     Match match;
-    if (strv_count(*map) < MOST_ENTRIES && pattern_match("^([\\w.-]+):(?: |$)", text, &match)) {
+    bool is_entry = pattern_match("^([\\w.-]+):(?: |$)", line->text, &match) &&
+                    (!step->grouped || line->indent == step->entry_indent);
+    if (is_entry && count < MOST_ENTRIES) {
         g_autofree char *name = match_group(&match, 1);
         map_set(map, name, match_rest(&match));
+    } else if (!is_entry && count && step->grouped && line->length &&
+               strlen((*map)[count - 1]) < LIMIT_LINE_BYTES) {
+        char **last = &(*map)[count - 1];
+        text_take(last, g_strconcat(*last, "\n", line->text, NULL));
     }
+}
+
+/* A script may hold any line. The runner names its shell after it, and then its variables. */
+static bool is_in_script(const StepHeader *step)
+{
+    return step->part == HEADER_SCRIPT && step->grouped && step->script->len && !step->shell;
 }
 
 static bool feed_header(void *state, const Line *line)
 {
     Scanner *scanner = state;
-    JobStep *step = &scanner->step;
+    StepHeader *step = &scanner->step;
     const char *text = line->text;
 
     if (text_after(text, "##[") || text_after(text, "```") ||
@@ -96,12 +149,13 @@ static bool feed_header(void *state, const Line *line)
             text_set(&scanner->log->os, "windows");
     } else if (step->part == HEADER_SCRIPT && !step->script->len && text_equal(text, "with:")) {
         step->part = HEADER_WITH;
-    } else if (step->part != HEADER_INPUTS && text_equal(text, "env:")) {
+    } else if (step->part != HEADER_INPUTS && text_equal(text, "env:") && !is_in_script(step)) {
         step->part = HEADER_ENV;
     } else if (step->part != HEADER_SCRIPT) {
-        read_entry(step->part == HEADER_ENV ? &step->environment : &step->with, text);
+        read_entry(step, step->part == HEADER_ENV ? &step->environment : &step->with, line);
     } else if (step->script->len < LIMIT_LINE_BYTES) {
-        g_string_append_printf(step->script, "%s\n", text);
+        g_string_append_printf(step->script, "%*s%s\n", step->grouped ? (int)line->indent : 0, "",
+                               text);
     }
     return true;
 }
@@ -146,17 +200,22 @@ static bool feed(void *state, const Line *line)
         /* In a paste, a line that starts with "Run" may be anything: it ends no step. */
         if (*text == '#')
             scanner_end_step(scanner, NULL);
+        job_steps_note_time(&scanner->log->job_steps, line);
         start_header(scanner, line, HEADER_SCRIPT, title);
         return true;
     }
     if (text_after(text, "##[error]Process completed") ||
         text_after(text, "Error: Process completed")) {
+        job_steps_note_time(&scanner->log->job_steps, line);
+        if (actions_latest_step(scanner))
+            actions_latest_step(scanner)->failed = true;
         scanner_end_step(scanner, strstr(text, "Process"));
         return true;
     }
     if (text_after(text, "Post job cleanup") || text_after(text, "Cleaning up orphan") ||
         text_after(text, "Finished: SUCCESS")) {
         scanner_end_step(scanner, NULL);
+        job_steps_note_time(&scanner->log->job_steps, line);
         scanner->job_ended = true;
         return true;
     }

@@ -15,17 +15,59 @@ static bool is_only_scripts(const Scanner *scanner)
                          NULL);
 }
 
+static void complete_step(const CheckoutReader *checkout, const Source *found)
+{
+    const Scanner *scanner = checkout->scanner;
+    JobStep *step = actions_latest_step(scanner);
+    if (!step || !step->uses || !found->repository)
+        return;
+    text_set(&step->uses, NULL);
+    schema_assign(&source_schema, &step->checkout, found);
+    text_set(&step->directory, map_get(scanner->step.with, "path"));
+    step->with_history = !text_equal(text_or(map_get(scanner->step.with, "fetch-depth"), "1"), "1");
+}
+
+/* A runner's workspace has the name of the job's repository. */
+static bool is_the_jobs_own(const Scanner *scanner, const char *repository)
+{
+    const char *name = text_basename(text_or(scanner->workspace, ""));
+    return repository && g_ascii_strcasecmp(text_basename(repository), name) == 0;
+}
+
+/* A job that tests another job's toolchain may take its tests from any repository. */
+static bool is_only_a_dependency(const Scanner *scanner, const Source *found, const Source *other)
+{
+    return !scanner->log->toolchain_used && found->repository &&
+           !is_the_jobs_own(scanner, found->repository) &&
+           is_the_jobs_own(scanner, other->repository);
+}
+
+static void doubt_dependency(Log *log, const Source *dependency)
+{
+    g_autofree char *doubt =
+        g_strdup_printf("CI checked out %s too, which is not replayed", dependency->repository);
+    if (strv_count(log->doubts) < MOST_JOB_STEPS)
+        strv_add_once(&log->doubts, doubt);
+}
+
 static void finish_checkout(CheckoutReader *checkout, const char *commit, gint64 line)
 {
     Scanner *scanner = checkout->scanner;
     Log *log = scanner->log;
     Source found = checkout->source;
     found.commit = (char *)commit;
+    complete_step(checkout, &found);
     if (!log->workflow.commit ||
         (is_only_scripts(scanner) && text_equal(commit, log->workflow.commit)))
         schema_assign(&source_schema, &log->workflow, &found);
     if (is_only_scripts(scanner))
         return;
+    if (is_only_a_dependency(scanner, &found, &log->source)) {
+        doubt_dependency(log, &found);
+        return;
+    }
+    if (is_only_a_dependency(scanner, &log->source, &found))
+        doubt_dependency(log, &log->source);
     schema_assign(&source_schema, &log->source, &found);
     text_set(&log->checkout_directory, checkout->directory);
     scanner_note_line(scanner, "commit", line);

@@ -1,14 +1,5 @@
 #include "log/log.h"
 
-static const Field source_fields[] = {
-    {FIELD(Source, repository, FIELD_TEXT), .pattern = REPOSITORY_NAME, .expected = "OWNER/NAME"},
-    {FIELD(Source, commit, FIELD_TEXT), .pattern = REVISION_NAME,
-     .expected = "a commit, tag or branch"},
-    {FIELD(Source, parents, FIELD_WORDS), .pattern = FULL_SHA, .expected = "a full commit SHA"},
-    {0},
-};
-SCHEMA_DEFINE(Source, source, source_fields, 0);
-
 static const char *const tool_names[] = {
     [TOOL_CONFIGURE_PY] = "configure.py", [TOOL_CMAKE] = "cmake"};
 
@@ -86,6 +77,7 @@ static const Field log_fields[] = {
     {FIELD(Log, device, FIELD_OBJECT), .schema = &device_schema},
     {FIELD(Log, visible_devices, FIELD_LIST), .schema = &device_schema},
     {FIELD(Log, steps, FIELD_LIST), .schema = &test_step_schema},
+    {FIELD(Log, job_steps, FIELD_OBJECT), .schema = &job_steps_schema},
     {FIELD(Log, orders, FIELD_LIST), .schema = &run_order_schema},
     {FIELD(Log, failures, FIELD_LIST), .schema = &failure_schema},
     {FIELD(Log, unexplained, FIELD_TEXT)},

@@ -3,24 +3,11 @@
 
 #include "base/placeholders.h"
 #include "failure/failure.h"
-#include "lines/lines.h"
+#include "log/job_steps.h"
 #include "output/passes.h"
 
-/* These end up in URLs and in git's arguments. */
-#define REPOSITORY_NAME "^\\w[\\w.-]*/(?!\\.\\.?$)[\\w.-]+$"
-#define REVISION_NAME "^(?!.*\\.\\.)\\w[\\w./+-]*$"
-#define FULL_SHA "^[0-9a-f]{40}$"
 #define NIGHTLY_TAG "nightly-\\d{4}-\\d\\d-\\d\\d"
 #define LIT_DEVICE "^\\w+:[\\w-]+$"
-#define VARIABLE_NAME "^[A-Za-z_]\\w*$"
-
-typedef struct {
-    char *repository; /* owner/name */
-    char *commit;
-    GStrv parents; /* of a pull request's merge: base, then head */
-} Source;
-SCHEMA_DECLARE(Source, source)
-
 typedef enum { TOOL_UNKNOWN, TOOL_CONFIGURE_PY, TOOL_CMAKE } Tool;
 
 typedef struct {
@@ -110,6 +97,7 @@ typedef struct {
     Device device;              /* of the first failing command, or else the one targeted */
     GPtrArray *visible_devices; /* the Devices that the first failure's step saw */
     GPtrArray *steps;           /* TestSteps */
+    JobSteps job_steps;         /* none unless the log has all of each as GitHub wrote it */
     GPtrArray *orders;          /* a RunOrder for each step in which a test failed */
     GPtrArray *failures;
     char *unexplained; /* the end of a step that failed for no reason that we recognise */

@@ -178,6 +178,9 @@ Log *scanner_finish(Scanner *scanner)
     if (log->failures->len)
         g_clear_pointer(&log->unexplained, g_free);
     text_set_if_unknown(&log->os, scanner->likely_os);
+    if (scanner->lost_steps)
+        g_ptr_array_set_size(log->job_steps.list, 0);
+    log->job_steps.workspace = pattern_capture("(" WORKSPACE_PATH ")", scanner->workspace);
     devices_resolve(scanner->devices);
     scanner_free(scanner);
     return log;

@@ -13,12 +13,13 @@ typedef struct {
     HeaderPart part;
     bool grouped; /* A copy of the web page has no groups, so indentation ends a header. */
     size_t indent;
-    gint64 line;
+    size_t entry_indent; /* of the entries under `with:` or `env:` */
+    gint64 line, began;
     char *title, *shell;
     GString *script;
     bool lists_devices; /* Its listing counts, although tests have printed before it. */
     GStrv with, environment;
-} JobStep;
+} StepHeader;
 
 /* Those readers that the scanner asks for something. Their context is the Scanner. */
 typedef struct OutageReader OutageReader;
@@ -32,11 +33,12 @@ struct Scanner {
     DeviceReader *devices;
     PasteReader *paste;
     bool job_ended;
+    bool lost_steps; /* Log.job_steps cannot be whole. */
     int os_tries;
     const char *likely_os;
 
     /* What the job's commands have set up so far. */
-    JobStep step;
+    StepHeader step;
     char *workspace;
     char *configured_source; /* the directory that CMake was given */
     bool compiler_is_next;   /* The next run of CMake is the one that names the host compiler. */
@@ -54,6 +56,7 @@ void scanner_end_step(Scanner *scanner, const char *error_line);
 void scanner_follow_steps(Scanner *scanner);
 
 void actions_end_header(Scanner *scanner);
+JobStep *actions_latest_step(const Scanner *scanner); /* NULL before the first */
 bool outage_explains_job(const OutageReader *outage);
 void paste_end(PasteReader *paste, gint64 line);
 bool devices_were_listed(const DeviceReader *reader);

@@ -271,7 +271,7 @@ void script_read(Scanner *scanner, const char *script, GStrv *variables, char *c
 
 void script_read_step(Scanner *scanner)
 {
-    JobStep *step = &scanner->step;
+    StepHeader *step = &scanner->step;
     const char *script = step->script->len ? step->script->str : step->title;
     g_autofree char *translated = NULL;
     if (pattern_match("(?i)\\bcmd(?:\\.exe)?\\b", step->shell, NULL))

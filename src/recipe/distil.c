@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "log/cmake_option.h"
 #include "recipe/families.h"
+#include "recipe/own_steps.h"
 #include "recipe/policy.h"
 #include "recipe/selection.h"
 #include "recipe/sycl_settings.h"
@@ -257,5 +258,6 @@ Recipe *recipe_from_job(const Job *job, const char *profile_name, char *const *t
     families_distil(recipe, job, profile);
     if (tests && !selection_apply(recipe, names, job->log->passed, error))
         return NULL;
+    own_steps_distil(recipe, job);
     return g_steal_pointer(&recipe);
 }

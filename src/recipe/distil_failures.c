@@ -289,6 +289,8 @@ static Failure *add_failure(Recipe *recipe, const Occurrence *seen)
         STRV_EACH (target, seen->job->log->built)
             if (pattern_match(SAFE_NAME, *target, NULL))
                 strv_add(&failure->what.ci_run.built, *target);
+    failure->what.ci_run.step =
+        job_steps_find_line(&seen->job->log->job_steps, failure->fault.line);
     doubt_preparation(recipe, seen->job->log, step);
     make_portable(failure, seen->job->log);
     if (seen->suite) {

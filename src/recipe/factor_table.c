@@ -16,6 +16,7 @@ const char *const origin_names[FROM_COUNT] = {
     [FROM_NIGHTLY] = "nightly",
     [FROM_SOURCE] = "source",
     [FROM_OVERLAY] = "overlay",
+    [FROM_STEPS] = "steps",
 };
 
 const char *const rung_names[RUNG_COUNT] = {
@@ -23,6 +24,7 @@ const char *const rung_names[RUNG_COUNT] = {
     [RUNG_DEVICES] = "devices",
     [RUNG_BINARY] = "binary",
     [RUNG_TARGET] = "target",
+    [RUNG_STEPS] = "steps",
 };
 
 /* The directory need not exist here, since the cell may run on another host. */
@@ -416,6 +418,7 @@ const Factor factor_table[] = {
 
     /* No factors: the part of the mode that a cell takes along. */
     {MODE(enough)}, {MODE(survey)}, {MODE(toolchain_varied)}, {MODE(unverified)}, {MODE(yes_typed)},
+    {MODE(steps_typed)},
     {{{0}}},
 };
 /* clang-format on */

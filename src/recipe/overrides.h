@@ -11,6 +11,7 @@ typedef enum {
     FROM_NIGHTLY,
     FROM_SOURCE,
     FROM_OVERLAY,
+    FROM_STEPS, /* The options turn this into RUNG_STEPS. */
     FROM_COUNT
 } Origin;
 extern const char *const origin_names[FROM_COUNT];
@@ -22,6 +23,7 @@ typedef enum {
     RUNG_DEVICES, /* with all the devices that CI's tests saw */
     RUNG_BINARY,  /* among the other cases of its binary or shard */
     RUNG_TARGET,  /* through CI's check target, or its whole run of ctest or lit */
+    RUNG_STEPS,   /* by the job's own scripts, from its checkouts on */
     RUNG_COUNT
 } Rung;
 extern const char *const rung_names[RUNG_COUNT];
@@ -40,6 +42,7 @@ typedef struct {
     bool survey;           /* Only the devices that could run the tests are listed. */
     bool toolchain_varied; /* The toolchain is what a study compares, so no other may stand in. */
     bool yes_typed;        /* A study's `yes` covers only the commits that it asked about. */
+    bool steps_typed;      /* Only then may CI's steps run with no sandbox or container. */
     GStrv unverified;      /* overrides from a recipe that the profile does not know */
     gint64 enough;         /* Repeats stop at this many failures, unless it is 0. */
 

@@ -83,6 +83,8 @@ static const Field recipe_fields[] = {
      .comment = "What to expect. Only `test` is needed; the signature makes the verdict certain."},
     {FIELD(Recipe, order, FIELD_OBJECT), .schema = &run_order_schema,
      .comment = "CI ran the tests in this order. Only `cirepro provoke` uses it."},
+    {FIELD(Recipe, steps, FIELD_OBJECT), .schema = &job_steps_schema,
+     .comment = "CI's own steps, for --from steps. They never run without your consent."},
     {0},
 };
 SCHEMA_DEFINE(Recipe, recipe, recipe_fields, 1);

@@ -56,6 +56,7 @@ typedef struct {
     char *overrides_key;
     GPtrArray *failures;
     RunOrder order;
+    JobSteps steps;
 } Recipe;
 SCHEMA_DECLARE(Recipe, recipe)
 

@@ -206,6 +206,7 @@ static Failure *test_of_same_suite(const Test *failure, const char *name)
     test->what.directory = g_strdup(failure->directory);
     test->what.ci_run.target = g_strdup(failure->ci_run.target);
     test->what.ci_run.seconds = failure->ci_run.seconds;
+    test->what.ci_run.step = failure->ci_run.step;
     return test;
 }
 

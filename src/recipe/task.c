@@ -7,6 +7,7 @@
 #include "match/reread.h"
 #include "recipe/factor.h"
 #include "recipe/families.h"
+#include "recipe/own_steps.h"
 #include "recipe/policy.h"
 
 static void batch_free(void *data)
@@ -84,6 +85,27 @@ static bool is_of_project_build(const Test *test)
     return !test->suite && (test_phase(test) != PHASE_TEST);
 }
 
+/* Whatever failed, it did so in a step, and that is its command. */
+static void sort_into_steps(Task *task, Failure *failure)
+{
+    static const Suite steps = {.name = "steps", .devices = DEVICES_NATIVE};
+    Test *test = &failure->what;
+    const GPtrArray *list = task->ci->steps.list;
+    const char *obstacle = own_steps_obstacle(task->ci, task->overrides);
+    if (!obstacle && (!test->ci_run.step || test->ci_run.step > list->len ||
+                      !((const JobStep *)list->pdata[test->ci_run.step - 1])->run))
+        obstacle = "none of CI's scripts is known to run it";
+    if (obstacle) {
+        add_obstacle(task, failure, obstacle);
+        return;
+    }
+    const Suite *own = profile_suite(task->profile, test, NULL);
+    if (own && test->name)
+        test->suite_runner = own->runner;
+    const Device *wanted = test->device.backend ? &test->device : &task->ci->device;
+    g_ptr_array_add(batch_for(task, &steps, wanted)->tests, test);
+}
+
 static void sort_failure(Task *task, Failure *failure)
 {
     g_ptr_array_add(task->tests, &failure->what);
@@ -92,6 +114,8 @@ static void sort_failure(Task *task, Failure *failure)
         add_obstacle(task, failure, "CI's failure was its own infrastructure");
     else if (task->ci->obstacle)
         add_obstacle(task, failure, task->ci->obstacle);
+    else if (task_runs_steps(task))
+        sort_into_steps(task, failure);
     else if (is_of_project_build(&failure->what))
         sort_build_failure(task, failure);
     else
@@ -106,6 +130,24 @@ static bool check_limits(const Recipe *recipe, GError **error)
                     "the limits are %d repeats, %d copies and %d emulated devices", LIMIT_REPEATS,
                     LIMIT_COPIES, LIMIT_COPIES);
     return true;
+}
+
+/* The steps do all that these fields stand for. */
+static void forget_short_replay(Recipe *recipe)
+{
+    GStrv *lists[] = {&recipe->configure.args,
+                      &recipe->configure.environment,
+                      &recipe->environment,
+                      &recipe->job_environment,
+                      &recipe->lit,
+                      &recipe->targets,
+                      &recipe->dropped,
+                      &recipe->withheld,
+                      &recipe->doubts};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        strv_replace(lists[i], NULL);
+    ARRAY_EACH (Failure, failure, recipe->failures)
+        text_set(&failure->what.doubt, NULL);
 }
 
 Task *task_new(const Recipe *recipe, const Overrides *overrides, GError **error)
@@ -123,6 +165,8 @@ Task *task_new(const Recipe *recipe, const Overrides *overrides, GError **error)
     task->ci = recipe_copy(recipe);
     ARRAY_EACH (Failure, failure, task->ci->failures)
         failure_reread(failure);
+    if (task_runs_steps(task))
+        forget_short_replay(task->ci);
     if (!policy_apply(task->ci, task->profile, &task->unknown, error))
         return NULL;
     if (!families_screen(task->ci, task->profile, &task->unknown, error))
@@ -162,6 +206,11 @@ const Fault *task_expected(const Task *task, const Test *test)
     static const Fault none;
     const Failure *failure = task_failure_of(task, test);
     return failure ? &failure->fault : &none;
+}
+
+bool task_runs_steps(const Task *task)
+{
+    return task->overrides->rung == RUNG_STEPS;
 }
 
 bool task_has_work(const Task *task)

@@ -43,6 +43,9 @@ const Fault *task_expected(const Task *task, const Test *test);
 
 bool task_has_work(const Task *task);
 
+/* Whether CI's own steps build and test. All failures are then in batches. */
+bool task_runs_steps(const Task *task);
+
 /* Whether the project that is built is itself the toolchain, as intel/llvm is, and not
  * something that a toolchain builds. */
 bool task_builds_toolchain(const Task *task);

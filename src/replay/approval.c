@@ -1,8 +1,10 @@
 #include "replay/approval.h"
 
+#include "base/pattern.h"
 #include "base/placeholders.h"
 #include "base/text.h"
 #include "base/ui.h"
+#include "base/yaml.h"
 #include "exec/access.h"
 #include "source/consent.h"
 #include "source/git.h"
@@ -23,10 +25,18 @@ static const char *describe_sandbox(const Overrides *overrides, SandboxKind kind
            "kernel has no Landlock";
 }
 
+/* All that a stranger wrote is in them, and their plan would bury that in ours. */
+static char *show_steps(const Task *task)
+{
+    g_autofree char *file = yaml_dump(&job_steps_schema, &task->ci->steps);
+    return pattern_replace("(?m)^(?:version|release|agree_with): .*\\n", file, "");
+}
+
 static bool ask(const Task *task, const Sources *sources, Planner *planner, char *const *concerns,
                 const char *where, GError **error)
 {
-    g_autofree char *plan = planner(task->ci, task->overrides, error);
+    g_autofree char *plan =
+        task_runs_steps(task) ? show_steps(task) : planner(task->ci, task->overrides, error);
     if (!plan)
         return false;
     g_autofree char *listed = strv_join("; ", concerns);
@@ -83,15 +93,27 @@ bool approval_confine(const Context *context, const Sources *sources, Planner *p
         return false;
     STRV_EACH (word, overrides->mode.unverified)
         strv_addf(&concerns, "the profile does not know %s", *word);
+    bool runs_steps = task_runs_steps(task);
+    if (runs_steps)
+        strv_add(&concerns, "CI's steps are scripts from a log");
     if (!concerns && !overrides->mode.confined)
         return true;
 
     SandboxKind kind = SANDBOX_NONE;
     if (!overrides->container && !overrides->no_sandbox && !access_choose_sandbox(&kind, error))
         return false;
+    if (runs_steps && !kind && !overrides->container && !overrides->mode.steps_typed)
+        return fail(
+            error, ERROR_CONSENT,
+            "nothing was run: with no sandbox, CI's own steps run only if you type --from steps");
+    /* A word that was given to the code alone does not cover its steps. */
+    static bool steps_were_shown;
+    bool is_agreed = overrides->yes && (!runs_steps || steps_were_shown ||
+                                        overrides->mode.yes_typed || overrides->mode.steps_typed);
     const char *where = describe_sandbox(overrides, kind);
-    if (concerns && !overrides->yes && !ask(task, sources, plan, concerns, where, error))
+    if (concerns && !is_agreed && !ask(task, sources, plan, concerns, where, error))
         return false;
+    steps_were_shown |= runs_steps;
     return !result || confine(context, result, kind, where, error);
 }
 

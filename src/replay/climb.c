@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "base/ui.h"
+#include "exec/access.h"
+#include "recipe/own_steps.h"
 #include "recipe/task.h"
 #include "replay/reproductions.h"
 
@@ -11,6 +13,7 @@ static const char *const rung_words[RUNG_COUNT] = {
     [RUNG_DEVICES] = "with all of CI's devices",
     [RUNG_BINARY] = "with the rest of its binary",
     [RUNG_TARGET] = "with all that CI ran in that step",
+    [RUNG_STEPS] = "through CI's own steps",
 };
 
 /* Whoever chooses a test's neighbours has no use for CI's. */
@@ -128,6 +131,15 @@ static void climb_clear(Climb *climbing)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Climb, climb_clear)
 
+static void take_higher(Climb *climbing, Result **higher, Rung rung)
+{
+    strv_replace(&climbing->remarks, NULL);
+    strv_addf(&climbing->remarks, "it ran %s, since CI's failure did not show with less",
+              rung_words[rung]);
+    result_free(climbing->best);
+    climbing->best = g_steal_pointer(higher);
+}
+
 /* Tries *rung if it is affordable, and moves it on to the next that is worth trying. */
 static bool try_rung(Climb *climbing, Rung *rung, GError **error)
 {
@@ -168,11 +180,77 @@ static bool try_rung(Climb *climbing, Rung *rung, GError **error)
                       verdict_names[result->verdict]);
         return true;
     }
-    strv_replace(&climbing->remarks, NULL);
-    strv_addf(&climbing->remarks, "it ran %s, since CI's failure did not show with less",
-              rung_words[higher.rung]);
-    result_free(climbing->best);
-    climbing->best = g_steal_pointer(&result);
+    take_higher(climbing, &result, higher.rung);
+    return true;
+}
+
+/* The steps settle what the short replay can only doubt, and need no name for what failed. */
+static bool steps_may_answer(const Climb *climbing)
+{
+    const Recipe *recipe = climbing->recipe;
+    if (climbing->best->rung == RUNG_STEPS || recipe->obstacle ||
+        climbing->overrides->mode.purpose != PURPOSE_VERDICT ||
+        chooses_neighbours(recipe, climbing->overrides) ||
+        own_steps_obstacle(recipe, climbing->overrides) || !own_steps_agree(recipe))
+        return false;
+    ARRAY_EACH (TestResult, test, climbing->best->tests) {
+        bool is_open = test->verdict == VERDICT_INCONCLUSIVE || test->verdict == VERDICT_DIFFERENT;
+        if (is_open && (strv_count(test->doubts) || !test->test) &&
+            test->expected.what.ci_run.step && test->expected.fault.kind != KIND_INFRASTRUCTURE)
+            return true;
+    }
+    return false;
+}
+
+static bool steps_can_start_unasked(const Recipe *recipe, const Overrides *overrides)
+{
+    SandboxKind kind = SANDBOX_NONE;
+    return own_steps_seconds(recipe) <= climb_affordable_seconds(overrides) &&
+           (overrides->mode.yes_typed || ui_can_ask()) &&
+           (overrides->container ||
+            (!overrides->no_sandbox && access_choose_sandbox(&kind, NULL) && kind));
+}
+
+static void offer_steps(Climb *climbing)
+{
+    g_autofree char *time = text_duration((double)own_steps_seconds(climbing->recipe));
+    strv_addf(&climbing->remarks, "--from steps runs CI's own steps, which took %s there", time);
+}
+
+static bool every_test_ran(const Result *result)
+{
+    ARRAY_EACH (TestResult, test, result->tests)
+        if (!test->runs && !test->passed)
+            return false;
+    return true;
+}
+
+static bool try_steps(Climb *climbing, GError **error)
+{
+    if (!steps_can_start_unasked(climbing->recipe, climbing->overrides)) {
+        offer_steps(climbing);
+        return true;
+    }
+    Overrides higher = *climbing->overrides;
+    higher.rung = RUNG_STEPS;
+    ui_note("that leaves a doubt; now %s", rung_words[RUNG_STEPS]);
+    g_autoptr(GError) trouble = NULL;
+    g_autoptr(Result) result = verify_partial_build(climbing->recipe, &higher, &trouble);
+    if (error_is(trouble, ERROR_CONSENT)) {
+        offer_steps(climbing);
+        return true;
+    }
+    /* The short replay's answer stands if, say, a repository of another step is out of reach. */
+    if (error_is(trouble, ERROR_NETWORK) || error_is(trouble, ERROR_NOT_FOUND))
+        result = result_unanswered(climbing->recipe, trouble->message);
+    if (!result)
+        return fail_with(error, &trouble);
+    if ((count_reproduced(result) || every_test_ran(result)) && outranks(result, climbing->best))
+        take_higher(climbing, &result, RUNG_STEPS);
+    else
+        strv_addf(&climbing->remarks, "%s, the verdict is %s%s%s", rung_words[RUNG_STEPS],
+                  verdict_names[result->verdict], result->reason ? ": " : "",
+                  text_or(result->reason, ""));
     return true;
 }
 
@@ -195,19 +273,24 @@ Result *climb(const Recipe *recipe, const Overrides *overrides, GError **error)
     Overrides first = *overrides;
     bool all_have_shown = false;
     first.rung = remembered_rung(recipe, overrides, &all_have_shown);
-    Rung highest = RUNG_TARGET;
+    Rung highest = own_steps_obstacle(recipe, overrides) ? RUNG_TARGET : RUNG_STEPS;
     if (chooses_neighbours(recipe, overrides))
         highest = RUNG_DEVICES;
     if (first.rung > highest)
         first.rung = RUNG_UNSET;
 
     g_auto(Climb) climbing = {recipe, overrides, verify_partial_build(recipe, &first, error)};
-    if (!climbing.best || climbing.best->changed || all_have_shown ||
-        overrides->mode.purpose == PURPOSE_SEARCH)
+    if (!climbing.best || all_have_shown || overrides->mode.purpose == PURPOSE_SEARCH)
         return g_steal_pointer(&climbing.best);
-    for (Rung rung = next_rung(climbing.best); rung && rung <= highest;)
+    bool is_cis_tree = !climbing.best->changed;
+    for (Rung rung = next_rung(climbing.best); is_cis_tree && rung && rung <= highest;)
         if (!try_rung(&climbing, &rung, error))
             return NULL;
+    if (is_cis_tree && steps_may_answer(&climbing) && !try_steps(&climbing, error))
+        return NULL;
+    /* A change that passes is proved on the rung to which the unchanged tree climbs. */
+    if (!is_cis_tree && !every_test_ran(climbing.best) && steps_may_answer(&climbing))
+        offer_steps(&climbing);
 
     strv_extend(&climbing.best->notes, climbing.remarks);
     if (climbing.remarks && !result_save(climbing.best, error))

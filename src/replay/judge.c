@@ -66,8 +66,10 @@ static void record_doubts_of_recipe(const Context *context, const Sources *sourc
         notes_doubt(context->notes, NULL, "%s", *doubt);
 }
 
-static bool has_other_compiler(const Build *build)
+static bool has_other_compiler(const Task *task, const Build *build)
 {
+    if (build->steps)
+        return compiler_differs(&task->ci->compiler, build->steps->compiler);
     return build->tree && build->tree->compiler->differs_from_ci;
 }
 
@@ -81,14 +83,12 @@ void judge_build(const Judge *judge, const Context *context, const Build *build)
 {
     record_doubts_of_recipe(context, judge->sources, build);
     judge->result->prebuilt = build->prebuilt;
-    if (!build->from_source)
-        return;
-    const GPtrArray *observed = build->from_source->observed;
-    for (guint i = 0; i < observed->len; i++) {
+    const GPtrArray *observed = build->from_source ? build->from_source->observed : NULL;
+    for (guint i = 0; observed && i < observed->len; i++) {
         const Failure *failure = judge->task->build_failures->pdata[i];
 
         Observation seen = *(const Observation *)observed->pdata[i];
-        seen.other_compiler = has_other_compiler(build);
+        seen.other_compiler = has_other_compiler(judge->task, build);
         seen.setup_fault = judge->sources->lack;
         seen.same_tree = is_cis_tree(judge);
         if (seen.failure)
@@ -109,7 +109,7 @@ static void complete_observation(const Hearing *hearing, const Fault *fault, Obs
     text_set_if_unknown(&seen->setup_fault, hearing->judge->sources->lack);
     checks_read(&bench->placement->checks, fault, &bench->placement->device, bench->context->notes,
                 seen);
-    seen->other_compiler = has_other_compiler(bench->build);
+    seen->other_compiler = has_other_compiler(task, bench->build);
     seen->own_time_limit = task->overrides->timeout > 0;
     seen->same_tree = is_cis_tree(hearing->judge);
     seen->simulated = bench->placement->device.simulated;

@@ -133,7 +133,9 @@ static bool finish_build(const Recipe *recipe, const Overrides *overrides, Resul
                          GError **error)
 {
     const TestResult *fixed = first_fixed(result, PHASE_BUILD);
-    if (!fixed || fixed->expected.what.suite)
+    if (fixed && result->rung == RUNG_STEPS)
+        strv_add(&result->notes, "CI's log shows no later step, so none ran here");
+    if (!fixed || fixed->expected.what.suite || result->rung == RUNG_STEPS)
         return true;
     g_autoptr(Task) task = task_new(recipe, overrides, NULL);
     if (!task || task_builds_toolchain(task))

@@ -67,13 +67,14 @@ static bool is_on_other_device(const Bench *bench, const Test *test, const char 
            !device_is_named_in(own, test_case);
 }
 
-static const Failure *find_failure(const CommandRun *run, const Reading *reading, const Test *test)
+const Failure *check_target_find_failure(const Bench *bench, const GPtrArray *failures,
+                                         const Test *test)
 {
-    ARRAY_EACH (Failure, failure, reading->failures) {
+    ARRAY_EACH (Failure, failure, failures) {
         bool same_program = !failure->what.program || !test->program ||
                             text_equal(failure->what.program, test->program);
         if (same_program && is_same_test(test, failure->what.name, failure->what.test_case) &&
-            !is_on_other_device(run->bench, test, failure->what.test_case))
+            !is_on_other_device(bench, test, failure->what.test_case))
             return failure;
     }
     return NULL;
@@ -103,7 +104,7 @@ static Observation *observe(const Test *test, const CommandRun *run)
     const StepOutput *output = run->output;
     g_autofree char *text = pattern_replace("(?m)^FAILED: .*\\n", output->text, "");
     g_autoptr(Reading) reading = reading_of_output(text);
-    const Failure *failure = find_failure(run, reading, test);
+    const Failure *failure = check_target_find_failure(run->bench, reading->failures, test);
     bool was_cut_off = output->timed_out && failure &&
                        failure == reading->failures->pdata[reading->failures->len - 1];
     if (was_cut_off && !failure->fault.signature)

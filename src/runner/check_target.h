@@ -8,3 +8,7 @@
  * target that is not run, and that does more than start tests, leaves a doubt. */
 bool check_target_run(const RunnerMethods *runner, const Bench *bench, const GPtrArray *tests,
                       const Repeats *repeats, const Observer *observer, GError **error);
+
+/* Returns the test's own among the failures of a run of many tests, or NULL. */
+const Failure *check_target_find_failure(const Bench *bench, const GPtrArray *failures,
+                                         const Test *test);

@@ -65,12 +65,8 @@ static CtestStatus read_report(const char *path, const char *test, GString *outp
 
 static void read_lit_tests(Observation *seen)
 {
-    Match match;
-    const char *rest = seen->output;
-    while (pattern_match("(?m)^PASS: (.+) \\(\\d+ of", rest, &match)) {
-        strv_take(&seen->commands, match_group(&match, 1));
-        rest = match_rest(&match);
-    }
+    g_auto(GStrv) passed = pattern_all("(?m)^PASS: (.+) \\(\\d+ of", seen->output, 1);
+    strv_extend(&seen->commands, passed);
     seen->lists_commands =
         pattern_match("(?m)^ *(?:Unsupported|Skipped|Excluded) *: \\d", seen->output, NULL);
     seen->idle = seen->lists_commands && !seen->commands;
@@ -113,9 +109,7 @@ static void read_cases(const Fault *fault, const GtestCases *cases, Observation 
     seen->doubt = doubt_about_cases(fault, seen, passed);
 }
 
-/* A test may wrap a googletest binary or lit, and pass although the tests inside it were skipped,
- * or died. This adds to the observation which of them passed, and any doubt, and returns it. */
-static Observation *read_inner_tests(const Fault *fault, Observation *seen)
+Observation *ctest_read_inner_tests(const Fault *fault, Observation *seen)
 {
     g_autoptr(Excerpt) output = excerpt_from_text(seen->output, strlen(seen->output));
     g_autoptr(GtestCases) cases = gtest_read(output, NO_ENDING);
@@ -149,15 +143,15 @@ Observation *ctest_report_observe(const Test *test, const CommandRun *run)
     if (status == CTEST_ABSENT)
         return observation_not_found(output->text, "ctest has no test of that name");
     if (status == CTEST_PASSED)
-        return read_inner_tests(bench_expected(run->bench, test),
-                                observation_new(OUTCOME_PASSED, text->str));
+        return ctest_read_inner_tests(bench_expected(run->bench, test),
+                                      observation_new(OUTCOME_PASSED, text->str));
 
     if (!text->len)
         g_string_assign(text, output->text);
     g_autoptr(Reading) reading = reading_of_output(output->text);
     ARRAY_EACH (Failure, failure, reading->failures)
         if (text_equal(failure->what.name, test->name))
-            return read_inner_tests(
+            return ctest_read_inner_tests(
                 bench_expected(run->bench, test),
                 observation_failed(with_criterion(failure, run->data), text->str));
     g_autofree char *why = gtest_skip_reason(text->str);

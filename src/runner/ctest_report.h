@@ -6,3 +6,7 @@
 
 /* The run's `data` is the listing of its CtestTests. */
 Observation *ctest_report_observe(const Test *test, const CommandRun *run);
+
+/* A test may wrap a googletest binary or lit, and pass although the tests inside it were skipped,
+ * or died. This adds to the observation which of them passed, and any doubt, and returns it. */
+Observation *ctest_read_inner_tests(const Fault *fault, Observation *seen);

@@ -190,7 +190,8 @@ static bool run_round(Repetition *repetition, guint copies, GError **error)
                           .variables = variables,
                           .directory = repetition->command->directory,
                           .timeout = repetition->command->timeout,
-                          .is_test = true};
+                          .is_test = true,
+                          .may_download = repetition->command->may_download};
         g_ptr_array_add(lists, g_steal_pointer(&variables));
     }
     if (!run_earlier_neighbours(repetition, &steps[0], error))

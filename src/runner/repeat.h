@@ -20,6 +20,7 @@ typedef struct {
     const char *writes_in;  /* The test's own files go here; NULL means `directory`. */
     char *const *variables; /* set on top of the placement's */
     double timeout;
+    bool may_download;
     bool runs_others; /* Another test may be what hangs, so `observe` is told of that too. */
     Observation *(*observe)(const Test *test, const CommandRun *run);
     const void *observe_data;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "runner/check_target.h"
+#include "runner/ci_steps.h"
 #include "toolchain/targets.h"
 
 extern const RunnerMethods catch2_runner;
@@ -27,6 +28,8 @@ const RunnerMethods *runner_of(const Suite *suite)
 bool runner_run(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
                 const Observer *observer, GError **error)
 {
+    if (bench->build->steps)
+        return ci_steps_run(bench, tests, repeats, observer, error);
     const RunnerMethods *runner = runner_of(bench->suite);
     if (runner)
         return check_target_run(runner, bench, tests, repeats, observer, error);

@@ -12,6 +12,7 @@ void build_free(Build *build)
     g_clear_pointer(&build->tests_workspace, workspace_free);
     g_clear_pointer(&build->from_source, source_build_free);
     g_clear_pointer(&build->toolchain, toolchain_free);
+    g_clear_pointer(&build->steps, steps_free);
     g_free(build->state);
     g_free(build->tests_directory);
     g_free(build->tests_tree);
@@ -21,9 +22,9 @@ void build_free(Build *build)
 
 const Observation *build_break(const Build *build)
 {
-    if (!build->from_source)
-        return NULL;
-    return build->from_source->broken;
+    if (build->steps)
+        return build->steps->broken;
+    return build->from_source ? build->from_source->broken : NULL;
 }
 
 static Toolchain *open_given(const Context *context, GError **error)
@@ -184,9 +185,22 @@ static bool check_out_tests(const Context *context, const Sources *sources, Buil
     return checkout_tree(context, workspace, error) && workspace_publish(workspace, error);
 }
 
+static Build *build_by_steps(const Context *context, const Sources *sources, GError **error)
+{
+    notes_compare(context->notes, ROW_TOOLCHAIN, "its own build", "built by CI's steps", false);
+    g_autoptr(Build) build = g_new0(Build, 1);
+    build->environment = g_strdupv((char **)exec_environment(context->exec));
+    build->steps = steps_run_earlier(context, sources, error);
+    if (!build->steps || !compiler_compare(context, build->steps->compiler, error))
+        return NULL;
+    return g_steal_pointer(&build);
+}
+
 Build *build_provide(const Context *context, const Sources *sources, const BuildNeeds *needs,
                      GError **error)
 {
+    if (task_runs_steps(context->task))
+        return build_by_steps(context, sources, error);
     g_autoptr(Build) build = g_new0(Build, 1);
     g_autoptr(GError) trouble = NULL;
     if (task_builds_toolchain(context->task))
@@ -244,9 +258,9 @@ static bool restore_tests(const Task *task, const Workspace *workspace, Lock *tu
 
 bool build_begin_tests(const Context *context, const Build *build, Lock **turn, GError **error)
 {
-    const Workspace *workspace = workspace_of_tests(build);
-    if (exec_is_dry(context->exec))
+    if (exec_is_dry(context->exec) || build->steps)
         return true;
+    const Workspace *workspace = workspace_of_tests(build);
     if (!toolchain_check_unchanged(build->toolchain, error))
         return false;
     g_autofree char *name = g_strconcat("the checkout in ", workspace->directory, NULL);

@@ -2,6 +2,7 @@
  * project built with a ready toolchain. It also checks out the tests of a standalone suite. */
 #pragma once
 
+#include "steps/steps.h"
 #include "toolchain/from_source.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     bool toolchain_on_path;   /* The tests run on the toolchain's runtime. */
     SourceBuild *from_source; /* NULL if it is prebuilt */
     const BuildTree *tree;    /* that build's tree, or NULL */
+    Steps *steps;             /* With CI's own steps, there is none of those. */
 
     char *state;                /* This changes whenever the toolchain's contents may have. */
     char *tests_directory;      /* The standalone suites and lit are checked out here. */

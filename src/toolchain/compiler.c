@@ -136,7 +136,7 @@ static HostCompiler *find_closest(Executor *exec, const Compiler *ci, GError **e
     return pair;
 }
 
-static bool differs(const Compiler *ci, const Compiler *local)
+bool compiler_differs(const Compiler *ci, const Compiler *local)
 {
     if (ci->version && local->version && !text_equal(ci->version, local->version))
         return true;
@@ -144,6 +144,20 @@ static bool differs(const Compiler *ci, const Compiler *local)
     if (!in_ci)
         return ci->id || ci->cc || ci->cxx;
     return in_ci->id && in_ci != vendor_of(local);
+}
+
+bool compiler_compare(const Context *context, const Compiler *local, GError **error)
+{
+    if (!local->id && !local->cxx)
+        return true;
+    const Compiler *ci = &context->task->ci->compiler;
+    g_autofree char *theirs = compiler_describe(ci);
+    g_autofree char *ours = compiler_describe(local);
+    bool differs = compiler_differs(ci, local);
+    if (differs && !context->task->overrides->compiler)
+        return notes_substitute(context->notes, ROW_COMPILER, theirs, ours, error);
+    notes_compare(context->notes, ROW_COMPILER, theirs, ours, differs);
+    return true;
 }
 
 HostCompiler *compiler_choose(const Context *context, GError **error)
@@ -163,15 +177,9 @@ HostCompiler *compiler_choose(const Context *context, GError **error)
         pattern_capture("(?:version |Compiler |\\) )(\\d+(?:\\.\\d+)+)", chosen->banner);
     Compiler local = {
         .cxx = chosen->cxx, .id = (char *)id_in_banner(chosen->banner), .version = version};
-    chosen->differs_from_ci = differs(ci, &local);
+    chosen->differs_from_ci = compiler_differs(ci, &local);
 
-    g_autofree char *theirs = compiler_describe(ci);
-    g_autofree char *ours = compiler_describe(&local);
-    if (typed || !chosen->differs_from_ci)
-        notes_compare(context->notes, ROW_COMPILER, theirs, ours, chosen->differs_from_ci);
-    else if (!notes_substitute(context->notes, ROW_COMPILER, theirs, ours, error))
-        return NULL;
-    return g_steal_pointer(&chosen);
+    return compiler_compare(context, &local, error) ? g_steal_pointer(&chosen) : NULL;
 }
 
 HostCompiler *compiler_of_toolchain(const Toolchain *toolchain)

@@ -13,6 +13,12 @@ SCHEMA_DECLARE(HostCompiler, host_compiler)
 
 HostCompiler *compiler_choose(const Context *context, GError **error);
 
+/* Whether it is of another vendor or version. */
+bool compiler_differs(const Compiler *ci, const Compiler *local);
+
+/* Puts the compiler that is used here, if it is known, beside CI's. --exact may refuse it. */
+bool compiler_compare(const Context *context, const Compiler *local, GError **error);
+
 /* Returns a toolchain's own pair of compilers. */
 HostCompiler *compiler_of_toolchain(const Toolchain *toolchain);
 

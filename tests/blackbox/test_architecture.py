@@ -18,6 +18,7 @@ LAYERS = [
     "runner",
     "placement",
     "toolchain",
+    "steps",
     "source",
     "exec",
     "result",

@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
@@ -36,7 +35,7 @@ def server(user, home):
         name, path = re.fullmatch(r"/\w+/(\w+)(?:\.git)?(.*)", address.path).groups()
         if not (home / name).is_dir():
             return request.send(404, b"")
-        GitHub.serve_git(SimpleNamespace(clone=home / name), request, path, address.query)
+        GitHub.serve_git(request, home / name, path, address.query)
 
     serving = Server(answer)
     user.environment["GITHUB_SERVER_URL"] = serving.url

@@ -79,6 +79,7 @@ class GitHub(Server):
         super().__init__(self.answer)
         self.storage = Server(self.serve_blob)
         self.clone = clone
+        self.others = {}  # the clones of other repositories, by name
         self.head = git(clone, "rev-parse", "sycl")
         self.event = "push"
         self.jobs, self.artifacts, self.releases, self.blobs = [], [], [], {}
@@ -148,13 +149,14 @@ class GitHub(Server):
         extent = {"Content-Range": f"bytes {start}-{len(content) - 1}/{len(content)}"}
         request.send(206 if start else 200, content[start:], extent if start else ())
 
-    def serve_git(self, request, path, query):
+    @staticmethod
+    def serve_git(request, clone, path, query):
         body = request.rfile.read(int(request.headers.get("Content-Length", 0)))
         if request.headers.get("Content-Encoding") == "gzip":
             body = gzip.decompress(body)
         variables = {
             "PATH": os.environ["PATH"],
-            "GIT_PROJECT_ROOT": f"{self.clone}/.git",
+            "GIT_PROJECT_ROOT": f"{clone}/.git",
             "GIT_HTTP_EXPORT_ALL": "1",
             "PATH_INFO": path,
             "QUERY_STRING": query,
@@ -184,8 +186,9 @@ class GitHub(Server):
 
     def answer(self, request):
         address = urlsplit(request.path)
-        if address.path.startswith("/intel/llvm.git/"):
-            return self.serve_git(request, address.path[len("/intel/llvm.git") :], address.query)
+        name, _, rest = address.path[1:].partition(".git/")
+        if clone := ({"intel/llvm": self.clone} | self.others).get(name):
+            return self.serve_git(request, clone, "/" + rest, address.query)
         path = address.path.removeprefix("/api/repos/intel/llvm/")
         token = request.headers.get("Authorization")
         if token not in (None, f"Bearer {TOKEN}"):

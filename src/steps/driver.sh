@@ -1,0 +1,75 @@
+#!/bin/bash
+# Runs CI's steps as GitHub's runner does. Its arguments are their numbers. Beside it, N.step gives
+# a step's variables, directory and command. The variables in CIREPRO_KEPT stay as they are.
+own=${0%/*}
+
+write_program() {
+    printf '#!/bin/bash\n%s\n' "$2" >"$own/bin/$1"
+    chmod +x "$own/bin/$1"
+}
+
+# shellcheck disable=SC2016
+write_stand_ins() {
+    mkdir -p "$own/bin" "$HOME" "$RUNNER_TEMP" "$GITHUB_WORKSPACE"
+    touch "$GITHUB_ENV" "$GITHUB_PATH"
+    local name
+    for name in sudo apt apt-get apt-key add-apt-repository dnf yum zypper snap brew pip pip3 \
+        docker podman gh scp codecov; do
+        write_program "$name" '[[ ! -p /dev/stdin ]] || cat >/dev/null
+echo "${0##*/} $*" >>"${0%/*}/../skipped"'
+    done
+    for name in $CIREPRO_COMPILERS; do
+        type -P "$name" >/dev/null || write_program "$name" "exec ${name%-*} \"\$@\""
+    done
+    for name in ccache sccache; do
+        type -P "$name" >/dev/null || write_program "$name" '[[ $1 == -* ]] || exec "$@"'
+    done
+    # A second choice of tests would replace CI's, and not narrow it.
+    write_program ctest '[[ " $*" == *" -R"* || " $*" == *" --tests-regex"* ]] && CIREPRO_CTEST=
+exec '"$(printf %q "$(type -P ctest)")"' "$@" ${CIREPRO_CTEST:+-R "$CIREPRO_CTEST"}'
+}
+
+set_variable() {
+    if [[ $1 == PATH || $1 == LD_LIBRARY_PATH ]]; then
+        export "$1=$2${!1:+:${!1}}"
+    elif [[ " $CIREPRO_KEPT " != *" $1 "* ]]; then
+        export "$1=$2"
+    fi
+}
+
+# What earlier steps have handed on here replaces what they handed on in CI.
+take_exported() {
+    local line name end value
+    while IFS= read -r line; do
+        if [[ $line =~ ^([A-Za-z_][A-Za-z_0-9]*)\<\<(.+)$ ]]; then
+            name=${BASH_REMATCH[1]} end=${BASH_REMATCH[2]} value=
+            while IFS= read -r line && [[ $line != "$end" ]]; do value+=$line$'\n'; done
+            set_variable "$name" "${value%$'\n'}"
+        elif [[ $line =~ ^([A-Za-z_][A-Za-z_0-9]*)=(.*)$ ]]; then
+            set_variable "${BASH_REMATCH[@]:1}"
+        fi
+    done <"$GITHUB_ENV"
+    PATH=$own/bin:$PATH
+    while IFS= read -r line; do PATH=$line:$PATH; done <"$GITHUB_PATH"
+}
+
+run_step() (
+    local directory command
+    # shellcheck source=/dev/null
+    . "$own/$1.step"
+    take_exported
+    export LIT_OPTS="$LIT_OPTS -v --show-pass ${LIT_FILTER:+-a}"
+    cd "$directory" && exec "${command[@]}"
+)
+
+[[ -d $own/bin ]] || write_stand_ins
+# Each replay builds in an empty workspace, and ccache spares it what has not changed.
+if type -P ccache >/dev/null; then
+    export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
+fi
+for number; do
+    run_step "$number"
+    status=$?
+    printf '\ncirepro: step %s ended with %s\n' "$number" "$status"
+done
+exit "$status"

@@ -1,0 +1,172 @@
+#include "steps/steps.h"
+
+#include "base/limits.h"
+#include "base/pattern.h"
+#include "base/text.h"
+
+#define MOST_SKIPPED 16
+
+void steps_free(Steps *steps)
+{
+    g_clear_pointer(&steps->workspace, workspace_free);
+    layout_clear(&steps->layout);
+    g_strfreev(steps->rest);
+    g_clear_pointer(&steps->broken, observation_free);
+    g_free(steps->trouble);
+    compiler_free(steps->compiler);
+    g_free(steps);
+}
+
+GStrv steps_command(const Steps *steps, char *const *numbers)
+{
+    GStrv argv = g_strdupv(WORDS("bash"));
+    strv_take(&argv, path_join(steps->layout.own, "driver.sh"));
+    strv_extend(&argv, numbers);
+    return argv;
+}
+
+GStrv steps_variables(const Context *context, const Steps *steps, char *const *ours)
+{
+    g_auto(GStrv) names = g_strdupv(context->task->overrides->unset);
+    STRV_EACH (entry, ours)
+        strv_take(&names, entry_name(*entry));
+    g_autofree char *kept = strv_join(" ", names);
+    GStrv variables = g_strdupv(steps->layout.variables);
+    map_merge(&variables, ours);
+    map_set(&variables, "CIREPRO_KEPT", kept);
+    return variables;
+}
+
+void step_outcome_clear(StepOutcome *outcome)
+{
+    g_free(outcome->text);
+    log_free(outcome->log);
+}
+
+/* With the runner's lines around it, the readers make of it just what they made of CI's. */
+static Log *read_as_in_ci(const JobStep *step, const StepOutcome *outcome)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "##[group]Run step\n%s\nshell: " USUAL_SHELL "\n##[endgroup]\n%s\n",
+                    text_or(step->run, ""), outcome->text);
+    if (outcome->ended && outcome->status)
+        g_string_append_printf(text, "##[error]Process completed with exit code %d.\n",
+                               outcome->status);
+    if (outcome->ended)
+        g_string_append(text, "Post job cleanup.\n");
+    return log_parse(text->str, text->len);
+}
+
+StepOutcome steps_read_outcome(const Context *context, gint64 number, const char *output)
+{
+    StepOutcome outcome = {0};
+    Match end;
+    while (!outcome.ended &&
+           pattern_match("(?m)^cirepro: step (\\d+) ended with (\\d+)\\n", output, &end)) {
+        outcome.ended = match_number(&end, 1) == number;
+        outcome.status = (int)match_number(&end, 2);
+        if (!outcome.ended)
+            output = match_rest(&end);
+    }
+    outcome.text = g_strndup(output, outcome.ended ? end.spans[0][0] : strlen(output));
+    outcome.log = read_as_in_ci(context->task->recipe->steps.list->pdata[number - 1], &outcome);
+    return outcome;
+}
+
+void steps_doubt_skipped(const Context *context, const Steps *steps)
+{
+    g_autofree char *path = path_join(steps->layout.own, "skipped");
+    g_autofree char *text = file_read(path, MIB, NULL, NULL);
+    g_autofree char *printable = text_printable(text_or(text, ""));
+    g_auto(GStrv) commands = g_strsplit(printable, "\n", MOST_SKIPPED + 1);
+    for (char **command = commands; *command && command[1]; command++) {
+        g_autofree char *shown = text_shorten(*command, 120);
+        notes_doubt(context->notes, NULL, "CI's `%s` is skipped", shown);
+        notes_add(context->notes, "skipped: %s", shown);
+    }
+}
+
+static const Failure *failure_of_build(const Log *log)
+{
+    ARRAY_EACH (Failure, failure, log->failures)
+        if (test_phase(&failure->what) != PHASE_TEST)
+            return failure;
+    return NULL;
+}
+
+/* A step that fails only here may not matter, and the failure itself will show that. */
+static bool run_earlier_step(const Context *context, Steps *steps, gint64 number, GError **error)
+{
+    const JobStep *step = context->task->recipe->steps.list->pdata[number - 1];
+    g_autofree char *title = job_step_title(step);
+    g_autofree char *word = g_strdup_printf("%" G_GINT64_FORMAT, number);
+    g_autofree char *doing = g_strdup_printf("step %s: %s", word, title);
+    g_auto(GStrv) argv = steps_command(steps, WORDS(word));
+    g_auto(GStrv) variables = steps_variables(context, steps, context->task->recipe->environment);
+    Step command = {.label = "step", .doing = doing, .argv = argv, .variables = variables};
+    g_autoptr(StepOutput) output = exec_run(context->exec, &command, error);
+    if (!output)
+        return false;
+    g_auto(StepOutcome) outcome = steps_read_outcome(context, number, output->text);
+    if (outcome.log->compiler.id)
+        schema_assign(&compiler_schema, steps->compiler, &outcome.log->compiler);
+    if (output->status == 0 || step->failed)
+        return true;
+
+    text_set(&output->text, outcome.text);
+    g_autofree char *complaint = step_complaint(output);
+    g_autofree char *trouble = g_strdup_printf("CI's step `%s` fails here: %s", title, complaint);
+    if (!step->run || text_has(outcome.text, "No space left on device"))
+        return fail(error, ERROR_UNANSWERED, "%s", trouble);
+    const Failure *of_build = failure_of_build(outcome.log);
+    if (of_build)
+        steps->broken = observation_failed(failure_copy(of_build), outcome.text);
+    notes_doubt(context->notes, NULL, "CI's step `%s` fails here", title);
+    notes_add(context->notes, "%s", trouble);
+    text_set_if_unknown(&steps->trouble, trouble);
+    return true;
+}
+
+static Steps *open_steps(const Context *context, const Sources *sources, GError **error)
+{
+    g_autoptr(Steps) steps = g_new0(Steps, 1);
+    steps->compiler = compiler_new();
+    /* ccache knows a file by its path, so all the jobs of a project work in one place. */
+    g_autofree char *identity = g_strconcat("steps", exec_identity(context->exec), NULL);
+    steps->workspace = workspace_open(context, "builds", &sources->source, identity, NULL, error);
+    if (!steps->workspace ||
+        !layout_begin(context, sources, steps->workspace->sources, &steps->layout, error))
+        return NULL;
+    return g_steal_pointer(&steps);
+}
+
+Steps *steps_run_earlier(const Context *context, const Sources *sources, GError **error)
+{
+    gint64 first = G_MAXINT64, last = 0;
+    ARRAY_EACH (Batch, batch, context->task->batches) {
+        ARRAY_EACH (Test, test, batch->tests) {
+            first = MIN(first, test->ci_run.step);
+            last = MAX(last, test->ci_run.step);
+        }
+    }
+    g_autoptr(Steps) steps = open_steps(context, sources, error);
+    if (!steps)
+        return NULL;
+
+    /* All is written before any of it runs, and so before it can leave a link in our way. */
+    g_autoptr(GArray) earlier = g_array_new(FALSE, FALSE, sizeof(gint64));
+    for (gint64 number = 1; number <= last; number++) {
+        bool runs = false;
+        if (!layout_write_step(context, sources, &steps->layout, number, &runs, error))
+            return NULL;
+        if (runs && number < first)
+            g_array_append_val(earlier, number);
+        else if (runs)
+            strv_addf(&steps->rest, "%" G_GINT64_FORMAT, number);
+    }
+    for (guint i = 0; i < earlier->len && !steps->broken; i++)
+        if (!run_earlier_step(context, steps, g_array_index(earlier, gint64, i), error))
+            return NULL;
+    steps_doubt_skipped(context, steps);
+    return g_steal_pointer(&steps);
+}

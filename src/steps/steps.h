@@ -1,0 +1,41 @@
+/* Runs CI's own steps, from an empty workspace up to the first in which one of the task's tests
+ * failed. The rest are the tests' command, which runner/ci_steps.c repeats. */
+#pragma once
+
+#include "log/log.h"
+#include "result/observation.h"
+#include "steps/layout.h"
+
+typedef struct {
+    Workspace *workspace; /* All that the steps write lies in its `sources`. */
+    Layout layout;
+    GStrv rest;          /* the numbers of the steps that are still to run */
+    Observation *broken; /* how an earlier step failed to build, if one did */
+    char *trouble;       /* what the first step said that failed only here */
+    Compiler *compiler;  /* as CMake named it in those steps */
+} Steps;
+
+Steps *steps_run_earlier(const Context *context, const Sources *sources, GError **error);
+void steps_free(Steps *steps);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Steps, steps_free)
+
+/* Returns the command that runs these steps. It needs `variables`. */
+GStrv steps_command(const Steps *steps, char *const *numbers);
+
+/* Returns the variables for that command. Those in `ours` hold against CI's. */
+GStrv steps_variables(const Context *context, const Steps *steps, char *const *ours);
+
+/* What one of the steps in a command's output did. */
+typedef struct {
+    char *text;
+    bool ended; /* It was not cut off. */
+    int status;
+    Log *log; /* its text, read as CI's was */
+} StepOutcome;
+
+StepOutcome steps_read_outcome(const Context *context, gint64 number, const char *output);
+void step_outcome_clear(StepOutcome *outcome);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StepOutcome, step_outcome_clear)
+
+/* Makes doubts of the commands that have been skipped so far. */
+void steps_doubt_skipped(const Context *context, const Steps *steps);

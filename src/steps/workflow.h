@@ -1,0 +1,16 @@
+/* A log hides a step's `working-directory` and `continue-on-error`. The workflow files of CI's
+ * commit have them, and a step is known there by its script. */
+#pragma once
+
+#include "log/job_steps.h"
+#include "source/repository.h"
+
+typedef struct {
+    bool found;
+    bool may_fail;
+    char *directory; /* with CI's paths; NULL for the workspace, or if it cannot be worked out */
+    char *unknown;   /* the expression in it that has no known value */
+} StepDefinition;
+
+/* Returns a StepDefinition for each step. Files that cannot be read define nothing. */
+GPtrArray *workflow_define_steps(const JobSteps *steps, Repository *repository, const char *tree);
