@@ -59,7 +59,7 @@ def test_a_jobs_unknown_variable_is_a_doubt_if_lit_hands_it_on(user, name, doubt
 def test_what_is_not_replayed_is_listed_and_may_void_a_pass(user, project, setting, status):
     files = {"CMakeLists.txt": SCRIPT, "t.sh": 'test -z "$MODE"'}
     command = project(files, {"t.sh": "true"}, (CONFIGURE, f"export {setting}\n{CTEST}"))
-    result = user.json(*command, status=status)
+    result = user.json(*command, "--rung", "test", status=status)
     assert differences(result)["dropped"]["ci"] == ("MODE" if status == 4 else "SDK_ROOT")
     assert ("CI's MODE is not replayed" in result["reason"]) == (status == 4)
     user.run(*command, "--rev", "changed", "--env", "MODE=slow", status=0)
@@ -128,6 +128,7 @@ def test_a_failure_of_a_later_step_with_other_parameters(user, project):
         "b.t": ONLY_IN_CI,
     }
     command = project(files, steps=(CONFIGURE, f"{RUN_LIT} src", f"{RUN_LIT} --param CI=1 src"))
-    tests = user.json(*command, status=1)["tests"]
-    assert [test["verdict"] for test in tests] == ["reproduced", "inconclusive"]
+    for rung, second in (("test", "inconclusive"), ("steps", "reproduced")):
+        tests = user.json(*command, "--rung", rung, status=1)["tests"]
+        assert [test["verdict"] for test in tests] == ["reproduced", second]
     user.run(*command, "--test", "b.t", status=1)

@@ -1,5 +1,7 @@
 """However CI's script is written, a failure that it caused is never called not-reproduced."""
 
+import json
+
 import pytest
 import yaml
 
@@ -24,8 +26,11 @@ FLAG = "-DCMAKE_C_FLAGS=-DFAST"
 
 
 def check(user, command, doubt):
-    result = user.json(*command, status=4 if doubt else 1)
-    assert not doubt or doubt in result["reason"]
+    """The short replay shows the failure, or has that doubt and leaves it to CI's own steps."""
+    assert (user.json(*command, status=1)["rung"] == "steps") == bool(doubt)
+    short = [json.loads(path.read_text()) for path in user.results.glob("*/result.json")]
+    reasons = [result["reason"] for result in short if result["verdict"] == "inconclusive"]
+    assert not doubt or any(doubt in reason for reason in reasons)
 
 
 @pytest.mark.parametrize(
