@@ -138,13 +138,16 @@ static void record_targets(Log *log, const ShellCommand *command, const BuildCom
     }
 }
 
-/* A generator with several configurations is told which one only when it builds. */
-static void record_configuration(Log *log, const char *configuration)
+bool build_has_configurations(const Log *log)
 {
-    bool has_several =
-        pattern_match_any("^-G(?:.*Multi-Config|Xcode|Visual Studio)", log->configure.args);
+    return pattern_match_any("^-G(?:.*Multi-Config|Xcode|Visual Studio)", log->configure.args);
+}
+
+void build_record_configuration(Log *log, const char *configuration)
+{
     const char *type = cmake_options_value(log->configure.args, "CMAKE_BUILD_TYPE");
-    if (has_several && configuration && !text_equal(type, configuration))
+    if (build_has_configurations(log) && configuration && !text_equal(type, configuration) &&
+        !log->failures->len)
         map_set(&log->configure.args, "-DCMAKE_BUILD_TYPE", configuration);
 }
 
@@ -162,7 +165,9 @@ void build_command_record(const ScriptContext *context, const ShellCommand *comm
                           const BuildCommand *build)
 {
     Log *log = context->scanner->log;
-    record_configuration(log, build->configuration);
+    if (configure_command_ignores(context->scanner, build->directory))
+        return;
+    build_record_configuration(log, build->configuration);
     if (!is_the_configured_tree(context, build->directory))
         return;
     record_targets(log, command, build);

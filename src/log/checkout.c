@@ -34,16 +34,19 @@ static bool is_the_jobs_own(const Scanner *scanner, const char *repository)
     return repository && g_ascii_strcasecmp(text_basename(repository), name) == 0;
 }
 
-/* A job that tests another job's toolchain may take its tests from any repository. */
+/* A job that tests another job's toolchain may take its tests from any repository. Not every
+ * artifact is one. */
 static bool is_only_a_dependency(const Scanner *scanner, const Source *found, const Source *other)
 {
-    return !scanner->log->toolchain_used && found->repository &&
-           !is_the_jobs_own(scanner, found->repository) &&
+    return !pattern_match("(?i)sycl|toolchain", scanner->log->toolchain_used, NULL) &&
+           found->repository && !is_the_jobs_own(scanner, found->repository) &&
            is_the_jobs_own(scanner, other->repository);
 }
 
-static void doubt_dependency(Log *log, const Source *dependency)
+static void note_dependency(Scanner *scanner, const Source *dependency, const char *directory)
 {
+    Log *log = scanner->log;
+    configure_command_ignore(scanner, directory);
     g_autofree char *doubt =
         g_strdup_printf("CI checked out %s too, which is not replayed", dependency->repository);
     if (strv_count(log->doubts) < MOST_JOB_STEPS)
@@ -63,11 +66,14 @@ static void finish_checkout(CheckoutReader *checkout, const char *commit, gint64
     if (is_only_scripts(scanner))
         return;
     if (is_only_a_dependency(scanner, &found, &log->source)) {
-        doubt_dependency(log, &found);
+        note_dependency(scanner, &found, checkout->directory);
         return;
     }
-    if (is_only_a_dependency(scanner, &log->source, &found))
-        doubt_dependency(log, &log->source);
+    if (is_only_a_dependency(scanner, &log->source, &found)) {
+        note_dependency(scanner, &log->source, log->checkout_directory);
+        if (text_equal(log->workflow.commit, log->source.commit))
+            schema_assign(&source_schema, &log->workflow, &found);
+    }
     schema_assign(&source_schema, &log->source, &found);
     text_set(&log->checkout_directory, checkout->directory);
     scanner_note_line(scanner, "commit", line);

@@ -1,7 +1,11 @@
 /* Commands that configure the project: their options, their compiler and their two trees. */
 #include "log/script.h"
 
+#include "base/files.h"
 #include "log/cmake_option.h"
+#include "log/found.h"
+
+#define MOST_FOREIGN 64
 
 /* CMake takes these variables as the defaults of its own. */
 static void add_flags_from_variables(const ScriptContext *context, GStrv *args)
@@ -129,6 +133,56 @@ static bool read_second_run(Scanner *scanner, const CmakeLine *line)
     return false;
 }
 
+void configure_command_ignore(Scanner *scanner, const char *directory)
+{
+    if (directory && strv_count(scanner->foreign) < MOST_FOREIGN)
+        strv_add_once(&scanner->foreign, directory);
+}
+
+/* The project's checkout may itself lie inside another. */
+bool configure_command_ignores(const Scanner *scanner, const char *path)
+{
+    const char *checkout = text_or(scanner->log->checkout_directory, path);
+    STRV_EACH (directory, scanner->foreign)
+        if (path_is_within(path, *directory) && !path_is_within(checkout, *directory))
+            return true;
+    return false;
+}
+
+/* A log hides a step's `working-directory`, so `cmake ..` seems to be above the checkout. */
+static bool may_be_the_project(const Log *log, const char *source)
+{
+    const char *checkout = text_or(log->checkout_directory, source);
+    return path_is_within(source, checkout) || path_is_within(checkout, source);
+}
+
+static void doubt_other_project(Log *log, const char *source)
+{
+    g_autofree char *doubt =
+        g_strdup_printf("CI configured %.60s too, which is not replayed", text_basename(source));
+    if (strv_count(log->doubts) < MOST_FOREIGN)
+        strv_add_once(&log->doubts, doubt);
+}
+
+/* Returns true when the line configures a dependency. Of two that may each be the project, the
+ * later is taken. */
+static bool read_other_project(Scanner *scanner, const CmakeLine *line)
+{
+    Log *log = scanner->log;
+    const char *earlier = scanner->configured_source;
+    if (configure_command_ignores(scanner, line->source) ||
+        (earlier && may_be_the_project(log, earlier) && !may_be_the_project(log, line->source))) {
+        doubt_other_project(log, line->source);
+        if (!text_equal(line->build, log->build_directory))
+            configure_command_ignore(scanner, line->build);
+        return true;
+    }
+    if (earlier && !text_equal(earlier, line->source))
+        doubt_other_project(log, earlier);
+    strv_remove(scanner->foreign, line->build);
+    return false;
+}
+
 void configure_command_read_cmake(const ScriptContext *context, const ShellCommand *command)
 {
     Scanner *scanner = context->scanner;
@@ -144,7 +198,8 @@ void configure_command_read_cmake(const ScriptContext *context, const ShellComma
     if (read_second_run(scanner, &line))
         return;
     if (log->configure.tool == TOOL_CONFIGURE_PY ||
-        !scanner_trusts(scanner, log->configure.tool != TOOL_UNKNOWN))
+        !scanner_trusts(scanner, log->configure.tool != TOOL_UNKNOWN) ||
+        read_other_project(scanner, &line))
         return;
 
     text_set(&scanner->configured_source, line.source);
@@ -155,12 +210,14 @@ void configure_command_read_cmake(const ScriptContext *context, const ShellComma
         log->configure.directory = g_strdup(inside + 1);
 }
 
-/* CMake's line about the compiler, and configure.py's about its options. */
+/* CMake's lines about the compiler and packages, and configure.py's about its options. */
 static bool feed(void *state, const Line *line)
 {
     Scanner *scanner = state;
     Compiler *compiler = &scanner->log->compiler;
     Match match;
+    if (text_after(line->text, "-- ") && scanner_trusts(scanner, false))
+        found_read_line(&scanner->log->found, line->text);
     if (!text_after(line->text, "-- The C") ||
         !pattern_match("^-- The C(XX)? compiler identification is (\\w+) ?([\\d.]+)?", line->text,
                        &match))

@@ -1,6 +1,8 @@
 /* ctest's command line: the options that a replay repeats, and those that it can do without. */
 #include "log/script.h"
 
+#define CONFIGURATION "--build-config"
+
 typedef enum { KEPT, KEPT_FLAG, IGNORED, IGNORED_FLAG } Treatment;
 
 static const struct {
@@ -12,7 +14,7 @@ static const struct {
     {"--label-exclude", "-LE", KEPT},
     {"--label-regex", "-L", KEPT},
     {"--tests-information", "-I", KEPT},
-    {"--build-config", "-C", KEPT},
+    {CONFIGURATION, "-C", KEPT},
     {"--parallel", "-j", KEPT},
     {"--repeat", NULL, KEPT},
     {"--timeout", NULL, KEPT},
@@ -103,3 +105,39 @@ void ctest_command_read(char *const *arguments, TestStep *step)
         if (**word == '-')
             word += read_option(word, step);
 }
+
+/* Where the generator has several configurations, a command that names none cannot have run. */
+void ctest_commands_end(Scanner *scanner, guint first)
+{
+    Log *log = scanner->log;
+    if (!build_has_configurations(log))
+        return;
+    TestStep *last = log_last_step(log);
+    for (guint i = first; i < log->steps->len; i++) {
+        const char *name = map_get(((const TestStep *)log->steps->pdata[i])->ctest, CONFIGURATION);
+        if (!name)
+            continue;
+        strv_add(&scanner->configurations, name);
+        if (!text_equal(name, *scanner->configurations))
+            strv_add_once(&last->doubts,
+                          "CI's step tested several configurations, and one is replayed");
+    }
+    build_record_configuration(log, map_get(last->ctest, CONFIGURATION));
+}
+
+/* ctest does not print its configuration, so its runs are counted until one fails. The line is
+ * left to the reader of its output. */
+static bool feed(void *state, const Line *line)
+{
+    Scanner *scanner = state;
+    Log *log = scanner->log;
+    if (!text_after(line->text, "Test project ") || !strv_count(scanner->configurations) ||
+        !log->steps->len || log->failures->len)
+        return false;
+    map_set(&log_last_step(log)->ctest, CONFIGURATION, *scanner->configurations);
+    build_record_configuration(log, *scanner->configurations);
+    strv_replace(&scanner->configurations, g_strdupv(scanner->configurations + 1));
+    return false;
+}
+
+const Reader ctest_run_reader = {.first_bytes = "T", .feed = {[FEED_LINE] = feed}};

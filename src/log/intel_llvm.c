@@ -36,7 +36,7 @@ bool intel_llvm_read_action(Scanner *scanner)
 
     const char *artifact = map_get(scanner->step.with, "name");
     TestStep *step = log_last_step(log);
-    if (artifact && step && text_after(action, "actions/upload-artifact"))
+    if (holds_test_binaries(artifact) && step && text_after(action, "actions/upload-artifact"))
         text_set_if_unknown(&step->upload, artifact);
     if (!text_after(action, "actions/download-artifact") || !holds_test_binaries(artifact))
         return false;
@@ -69,7 +69,11 @@ static void read_unified_runtime_script(Scanner *scanner, const char *script)
     if (*word == '$')
         type = map_get(scanner->step.environment, word + strspn(word, "${"));
     TestStep *step = add_step(scanner);
-    if (text_equal(type, "adapter-specific"))
+    strv_replace(&step->lit, g_strdupv(scanner->suite_params));
+    test_command_read_lit_options(map_get(step->environment, "EXTRA_LIT_OPTS"), step);
+    if (text_equal(type, "e2e"))
+        text_set(&step->target, "check-sycl-e2e");
+    else if (text_equal(type, "adapter-specific"))
         text_set(&step->target, "check-unified-runtime-adapter");
     else if (text_equal(type, "conformance"))
         text_set(&step->target, "check-unified-runtime-conformance");

@@ -67,6 +67,7 @@ static const Field log_fields[] = {
     {FIELD(Log, doubts, FIELD_WORDS)},
     {FIELD(Log, prepared, FIELD_OBJECT), .schema = &preparation_schema},
     {FIELD(Log, compiler, FIELD_OBJECT), .schema = &compiler_schema},
+    {FIELD(Log, found, FIELD_MAP)},
     {FIELD(Log, image, FIELD_TEXT)},
     {FIELD(Log, image_digest, FIELD_TEXT)},
     {FIELD(Log, nightly, FIELD_TEXT)},

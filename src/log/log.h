@@ -55,7 +55,7 @@ typedef struct {
     GStrv arguments;
     char *started_in; /* the whole path of its script's directory, for such a binary */
     GStrv options;    /* CMake's, where the step configured a suite of its own */
-    char *upload;     /* the first artifact that the job uploaded after it */
+    char *upload;     /* the first artifact of test binaries that the job uploaded after it */
     GStrv doubts;     /* see Recipe */
     Sureness sureness;
 } TestStep;
@@ -87,6 +87,7 @@ typedef struct {
     GStrv doubts;         /* about what it built; see Recipe */
     Preparation prepared; /* before its first failure */
     Compiler compiler;
+    GStrv found; /* see found.h */
     char *image, *image_digest;
     char *nightly;        /* the tag of a release that it downloaded */
     bool old_binaries;    /* it ran tests that an earlier release had built */

@@ -56,7 +56,7 @@ static void guess_os(Scanner *scanner, const Line *line)
 }
 
 extern const Reader actions_reader, checkout_reader, configure_reader, device_reader, outage_reader,
-    paste_reader;
+    paste_reader, ctest_run_reader;
 
 Scanner *scanner_new(void)
 {
@@ -70,6 +70,7 @@ Scanner *scanner_new(void)
 
     scanner->outage = reading_add_reader(reading, &outage_reader, scanner);
     reading_add_reader(reading, &actions_reader, scanner);
+    reading_add_reader(reading, &ctest_run_reader, scanner);
     reading_add_tools(reading);
     scanner->devices = reading_add_reader(reading, &device_reader, scanner);
     reading_add_reader(reading, &checkout_reader, scanner);
@@ -88,6 +89,8 @@ static void scanner_free(Scanner *scanner)
     g_strfreev(scanner->step.environment);
     g_free(scanner->workspace);
     g_free(scanner->configured_source);
+    g_strfreev(scanner->foreign);
+    g_strfreev(scanner->configurations);
     g_strfreev(scanner->suite_params);
     g_free(scanner);
 }

@@ -41,6 +41,8 @@ struct Scanner {
     StepHeader step;
     char *workspace;
     char *configured_source; /* the directory that CMake was given */
+    GStrv foreign;           /* the sources and build trees of dependencies */
+    GStrv configurations;    /* of the step's ctest commands that have yet to print */
     bool compiler_is_next;   /* The next run of CMake is the one that names the host compiler. */
     GStrv suite_params;      /* that lit was given when its suite was configured */
 };
@@ -69,6 +71,9 @@ void script_read_step(Scanner *scanner);
 
 /* For the end of a step, where a program that made no test fail was no test command. */
 void test_commands_forget_guesses(Log *log);
+
+/* Notes a directory that holds another project's sources, or its build. */
+void configure_command_ignore(Scanner *scanner, const char *directory);
 
 /* Notes where an action puts what it downloads or restores. */
 void unreplayed_read_action(Scanner *scanner);

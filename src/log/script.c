@@ -54,6 +54,20 @@ static void read_download(Log *log, char *const *words)
             log->nightly = pattern_capture("/releases/download/(" NIGHTLY_TAG ")/", *word);
 }
 
+static void read_clone(const ScriptContext *context, char *const *words)
+{
+    STRV_EACH (word, words) {
+        g_autofree char *name =
+            pattern_capture("^(?:\\w+://|\\w+@).*[/:]([^/]+?)(?:\\.git)?/?$", *word);
+        if (!name)
+            continue;
+        if (word[1] && *word[1] != '-')
+            text_set(&name, word[1]);
+        g_autofree char *directory = g_canonicalize_filename(name, context->directory);
+        configure_command_ignore(context->scanner, directory);
+    }
+}
+
 /* The words from the script that an interpreter runs, or else all of them. */
 static char *const *past_interpreter(char *const *words)
 {
@@ -98,6 +112,8 @@ static void read_command(const ScriptContext *context, const ShellCommand *comma
     else if (text_equal(program, "git") && strv_has(words, "merge") &&
              strv_has(words, "--no-commit"))
         scanner->log->merged_tip = true;
+    else if (text_equal(program, "git") && strv_has(words, "clone"))
+        read_clone(context, words);
     else if (strv_has(WORDS("wget", "curl"), program))
         read_download(scanner->log, words);
 }

@@ -46,6 +46,11 @@ bool build_command_parse(const ScriptContext *context, char *const *words, Build
 void build_command_record(const ScriptContext *context, const ShellCommand *command,
                           const BuildCommand *build);
 
+/* A generator with several configurations is told which one only when it builds or tests. The one
+ * that counts is the latest before the first failure. */
+bool build_has_configurations(const Log *log);
+void build_record_configuration(Log *log, const char *configuration);
+
 /* Adds to the log's doubts, or to Log.prepared, what the command does that a replay does not.
  * `words` are the command's, from the script that an interpreter runs. */
 void unreplayed_read_changes(const ScriptContext *context, const ShellCommand *command,
@@ -60,6 +65,7 @@ void unreplayed_read_settings(const ScriptContext *context, const ShellCommand *
 void configure_command_record(const ScriptContext *context, Tool tool, const ShellCommand *command,
                               char *const *args, const char *build_directory);
 void configure_command_read_cmake(const ScriptContext *context, const ShellCommand *command);
+bool configure_command_ignores(const Scanner *scanner, const char *path); /* as a dependency's */
 
 void configure_py_read(const ScriptContext *context, const ShellCommand *command,
                        char *const *args);
@@ -75,6 +81,8 @@ bool test_command_read(const ScriptContext *context, const ShellCommand *command
                        const char *program);
 
 void ctest_command_read(char *const *arguments, TestStep *step);
+void ctest_commands_end(Scanner *scanner, guint first);               /* as for test_commands_end */
+void test_command_read_lit_options(const char *text, TestStep *step); /* as LIT_OPTS has them */
 
 /* A script is printed before any of its output, so its failures all go to its last TestStep.
  * This marks that one as doubtful if the others, from `first` on, are unlike it. */

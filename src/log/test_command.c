@@ -80,15 +80,19 @@ static void doubt_valgrind_under_lit(char *const *options, TestStep *step)
         strv_add_once(&step->doubts, "CI's lit ran it under valgrind, which is not replayed");
 }
 
+/* lit splits them at spaces alone: `;` is part of a device list. */
+void test_command_read_lit_options(const char *text, TestStep *step)
+{
+    g_auto(GStrv) options = NULL;
+    if (g_shell_parse_argv(text_or(text, ""), NULL, &options, NULL))
+        command_read_lit_params(options, &step->lit);
+    doubt_valgrind_under_lit(options, step);
+}
+
 /* Owns the step. */
 static void step_record(const ScriptContext *context, TestStep *step)
 {
-    /* lit splits LIT_OPTS at spaces alone: `;` is part of a device list. */
-    g_auto(GStrv) options = NULL;
-    if (g_shell_parse_argv(text_or(map_get(context->variables, "LIT_OPTS"), ""), NULL, &options,
-                           NULL))
-        command_read_lit_params(options, &step->lit);
-    doubt_valgrind_under_lit(options, step);
+    test_command_read_lit_options(map_get(context->variables, "LIT_OPTS"), step);
     GPtrArray *steps = context->scanner->log->steps;
     if (steps->len < MOST_TEST_STEPS)
         g_ptr_array_add(steps, step);
@@ -284,6 +288,7 @@ void test_commands_end(Scanner *scanner, guint first)
 {
     GPtrArray *steps = scanner->log->steps;
     keep_surest(scanner, first);
+    strv_replace(&scanner->configurations, NULL);
     if (first >= steps->len)
         return;
     TestStep *last = steps->pdata[steps->len - 1];
@@ -302,6 +307,7 @@ void test_commands_end(Scanner *scanner, guint first)
                  "CI's step ran tests in several ways, and only the last is replayed");
     else if (!one_program)
         strv_add(&last->doubts, "CI's step ran other test programs too, which are not replayed");
+    ctest_commands_end(scanner, first);
 }
 
 void test_commands_forget_guesses(Log *log)

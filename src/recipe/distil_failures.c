@@ -270,7 +270,7 @@ static void add_doubts_of_test(Failure *failure, const Occurrence *seen)
     if (had_run_before(seen))
         text_set(&failure->what.doubt, "CI ran it more than once, and it passed there too");
     if (failure->fault.kind == KIND_UNEXPECTED_PASS &&
-        pattern_match_any("^LIT_XFAIL=.|^LIT_OPTS=.*--xfail", seen->step->environment))
+        pattern_match_any("^LIT_XFAIL=.|^(?:EXTRA_)?LIT_OPTS=.*--xfail", seen->step->environment))
         text_set(&failure->what.doubt,
                  "CI told lit which tests should fail, which is not replayed");
 }
