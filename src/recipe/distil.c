@@ -134,7 +134,8 @@ static void distil_variables(Configure *configure, const Log *log)
         if (!pattern_match("^[A-Z]\\w*$", name, NULL) || policy_is_bookkeeping(name) ||
             cmake_options_value(configure->args, name))
             continue;
-        if (!policy_refuses_variable(placed) || policy_loss_could_matter(name))
+        if (!policy_refuses_variable(placed) || policy_loss_could_matter(name) ||
+            policy_may_name_dependency(name))
             strv_add(&configure->environment, placed);
     }
 }
@@ -148,6 +149,7 @@ static void distil_configure(Recipe *recipe, const Job *job, const Profile *prof
         configure->directory = g_strdup(log->configure.directory);
     distil_options(configure, log, profile);
     distil_variables(configure, log);
+    recipe->found = g_strdupv(log->found);
 
     schema_assign(&compiler_schema, &recipe->compiler, &job->compiler);
     if (job->compiler.cc)

@@ -45,6 +45,17 @@ static const char machine_variable[] =
 static const char location_name[] =
     "(?i)(?:PATH|DIRS?|DIRECTORY|ROOT|PREFIX|LOCATION|URL|_INCLUDE|COMPILER|_ENV|WORKSPACE)$";
 
+/* CMake looks for packages where these variables say. */
+static const char search_variable[] = "(?:_DIR|ROOT)\\}?$|^CMAKE_\\w+_PATH$|^PKG_CONFIG_PATH$";
+
+/* These name where something goes, or a tool that cirepro chooses itself. */
+static const char no_dependency[] =
+    "(?i)\\b(?:CMAKE_)?INSTALL_|^CPACK_|OUTPUT|CACHE|LAUNCHER|^Python\\d?_ROOT_DIR$|"
+    "(?:\\b|_)(?:LIT|BUILD|BASE|LOGS?|TE?MP)(?:_DIR|_ARGS|_FLAGS)?\\b";
+
+/* A workflow's variables reach all its jobs, and no Linux job has a use for this. */
+static const char foreign_installer[] = "(?i)^\\w+=https?://\\S+\\.(?:exe|msi|dmg|pkg)$";
+
 /* CMake runs what these name, and pastes flags into ninja's shell commands. */
 static const char toolchain_variable[] =
     "(?i)FLAGS|^(?:ASM|CUDA|HIP|OBJC|ISPC|SWIFTC|CSHARP|PKG_CONFIG)|^RC$";
@@ -76,8 +87,10 @@ bool policy_refuses_variable(const char *entry)
         return true;
     if (pattern_match("^TZ=[A-Za-z_]+(?:/[\\w+-]+)+\\z", entry, NULL))
         return false;
+    /* A project may build the driver that its tests run on. */
     if (placeholders_are_all(entry_value(entry)))
-        return pattern_may_match(machine_variable, name);
+        return pattern_may_match(machine_variable, name) &&
+               !pattern_match("^OCL_ICD_(?:VENDORS|FILENAMES)$", name, NULL);
     g_autofree char *value = placeholders_remove(entry_value(entry));
     return pattern_may_match(program_variable, name) || pattern_may_match(program_flag, value) ||
            placeholders_in(value) ||
@@ -94,7 +107,14 @@ bool policy_loss_could_matter(const char *name)
            !pattern_match(location_name, name, NULL);
 }
 
-static bool is_given(const Recipe *recipe, const char *name)
+bool policy_may_name_dependency(const char *name)
+{
+    const char *definition = text_after(name, "-D");
+    return (definition || pattern_match(search_variable, name, NULL)) &&
+           !pattern_match(no_dependency, text_or(definition, name), NULL);
+}
+
+bool policy_is_given(const Recipe *recipe, const char *name)
 {
     STRV_EACH (word, recipe->configure.args) {
         g_autofree char *given = option_name(*word);
@@ -107,7 +127,7 @@ static bool is_given(const Recipe *recipe, const char *name)
 void policy_add_doubts_of_dropped(const Recipe *recipe, GStrv *doubts)
 {
     STRV_EACH (name, recipe->dropped)
-        if (policy_loss_could_matter(*name) && !is_given(recipe, *name))
+        if (policy_loss_could_matter(*name) && !policy_is_given(recipe, *name))
             strv_addf(doubts, "CI's %s is not replayed (give it with %s)", *name,
                       **name == '-' ? "--option" : "--env");
 }
@@ -335,8 +355,19 @@ static void screen_arguments(Recipe *recipe, Test *test, GStrv *unknown)
     strv_extend_once(unknown, test->arguments);
 }
 
+static void forget_foreign_installers(GStrv *variables)
+{
+    g_auto(GStrv) given = g_steal_pointer(variables);
+    STRV_EACH (entry, given)
+        if (!pattern_match(foreign_installer, *entry, NULL))
+            strv_add(variables, *entry);
+}
+
 bool policy_apply(Recipe *recipe, const Profile *profile, GStrv *unknown, GError **error)
 {
+    forget_foreign_installers(&recipe->configure.environment);
+    forget_foreign_installers(&recipe->environment);
+    forget_foreign_installers(&recipe->job_environment);
     if (!screen_options(recipe, profile, unknown, error) ||
         !screen_params(recipe, profile, unknown, error))
         return false;

@@ -18,7 +18,13 @@ bool policy_refuses_variable(const char *entry);
  * What only says where CI's machine keeps something cannot make it do so. */
 bool policy_loss_could_matter(const char *name);
 
-/* Adds a doubt for each such loss that the recipe has not been given again. */
+/* Whether a build may take another library or tool without the dropped option or variable. */
+bool policy_may_name_dependency(const char *name);
+
+/* Whether the recipe has the option, variable or lit parameter, as after --option or --env. */
+bool policy_is_given(const Recipe *recipe, const char *name);
+
+/* Adds a doubt for each loss that could matter, and that the recipe has not been given again. */
 void policy_add_doubts_of_dropped(const Recipe *recipe, GStrv *doubts);
 
 char *option_name(const char *word); /* --build-type, or -DNAME */

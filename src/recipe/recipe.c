@@ -5,6 +5,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "log/found.h"
 #include "recipe/from_markdown.h"
 
 #define VARIABLES .pattern = VARIABLE_NAME, .expected = "a variable's name"
@@ -36,6 +37,9 @@ static const Field recipe_fields[] = {
     {FIELD(Recipe, options_unknown, FIELD_BOOL),
      .comment = "The log did not show all of CI's options."},
     {FIELD(Recipe, compiler, FIELD_OBJECT), .schema = &compiler_schema},
+    {FIELD(Recipe, found, FIELD_MAP), .pattern = "^" PACKAGE_NAME "$",
+     .expected = "a package's name",
+     .comment = "What CMake found in CI. It is only compared with what it finds here."},
     {FIELD(Recipe, artifact, FIELD_OBJECT), .schema = &artifact_schema,
      .comment = "CI's own build. It is not used once the commit, options or compiler are edited."},
     {FIELD(Recipe, binaries, FIELD_OBJECT), .schema = &artifact_schema,

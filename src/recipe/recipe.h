@@ -33,6 +33,7 @@ typedef struct {
     Configure configure;
     bool options_unknown; /* The log did not show how CI configured its build, or not all of it. */
     Compiler compiler;
+    GStrv found; /* see log/found.h */
     Artifact artifact;
     Artifact binaries; /* Its `built_from` is families_binaries_digest(). */
     TestBuild test_build;

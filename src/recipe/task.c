@@ -150,6 +150,18 @@ static void forget_short_replay(Recipe *recipe)
         text_set(&failure->what.doubt, NULL);
 }
 
+/* A driver that CI built would hide the one that is asked for. */
+static void leave_drivers_to_user(Task *task)
+{
+    if (!task->overrides->driver && !task->overrides->simulate)
+        return;
+    STRV_EACH (name, WORDS(ICD_VARIABLE, "OCL_ICD_FILENAMES")) {
+        if (!map_get(task->overrides->environment, *name))
+            map_unset(&task->recipe->environment, *name);
+        map_unset(&task->recipe->job_environment, *name);
+    }
+}
+
 Task *task_new(const Recipe *recipe, const Overrides *overrides, GError **error)
 {
     g_autoptr(Task) task = g_new0(Task, 1);
@@ -173,6 +185,7 @@ Task *task_new(const Recipe *recipe, const Overrides *overrides, GError **error)
         return NULL;
     task->recipe = recipe_copy(task->ci);
     factors_apply(overrides, task->profile, task->recipe);
+    leave_drivers_to_user(task);
     families_build_for_device(task->recipe, overrides->device);
     if (!check_limits(task->recipe, error))
         return NULL;
