@@ -25,7 +25,7 @@ endif
 SOURCES = $(wildcard src/*/*.c)
 OBJECTS = $(SOURCES:src/%.c=$(BUILD)/obj/%.o)
 LIBRARY_OBJECTS = $(filter-out $(BUILD)/obj/cli/%,$(OBJECTS))
-EMBEDDED = $(patsubst src/%,$(BUILD)/gen/%.inc,$(wildcard src/*/*.py src/*/*.sh src/*/*.css))
+EMBEDDED = $(patsubst src/%,$(BUILD)/gen/%.inc,$(wildcard src/*/*.py src/*/*.sh src/*/*.css src/*/*.cmake))
 
 all: $(BUILD)/cirepro
 

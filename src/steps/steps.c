@@ -14,6 +14,7 @@ void steps_free(Steps *steps)
     g_clear_pointer(&steps->broken, observation_free);
     g_free(steps->trouble);
     compiler_free(steps->compiler);
+    g_strfreev(steps->found);
     g_free(steps);
 }
 
@@ -110,6 +111,7 @@ static bool run_earlier_step(const Context *context, Steps *steps, gint64 number
     g_auto(StepOutcome) outcome = steps_read_outcome(context, number, output->text);
     if (outcome.log->compiler.id)
         schema_assign(&compiler_schema, steps->compiler, &outcome.log->compiler);
+    map_merge(&steps->found, outcome.log->found);
     if (output->status == 0 || step->failed)
         return true;
 

@@ -13,6 +13,7 @@ typedef struct {
     Observation *broken; /* how an earlier step failed to build, if one did */
     char *trouble;       /* what the first step said that failed only here */
     Compiler *compiler;  /* as CMake named it in those steps */
+    GStrv found;         /* and the packages that it found */
 } Steps;
 
 Steps *steps_run_earlier(const Context *context, const Sources *sources, GError **error);

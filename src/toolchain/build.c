@@ -6,6 +6,7 @@
 #include "source/snapshot.h"
 #include "toolchain/narrow.h"
 #include "toolchain/overlay.h"
+#include "toolchain/packages.h"
 
 void build_free(Build *build)
 {
@@ -193,6 +194,7 @@ static Build *build_by_steps(const Context *context, const Sources *sources, GEr
     build->steps = steps_run_earlier(context, sources, error);
     if (!build->steps || !compiler_compare(context, build->steps->compiler, error))
         return NULL;
+    packages_compare(context, build->steps->found);
     return g_steal_pointer(&build);
 }
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "log/cmake_option.h"
 #include "recipe/policy.h"
+#include "toolchain/fetch_content.h"
 #include "toolchain/intel_llvm_needs.h"
 #include "toolchain/machine.h"
 
@@ -67,6 +68,15 @@ static bool names_what_checkout_lacks(const Context *context, const BuildTree *t
     return !strchr(path, ';') && !exec_finds(context->exec, path);
 }
 
+/* A dependency that is found in another place may be another version. */
+static void doubt_lost_dependency(const Context *context, const char *name)
+{
+    if (policy_may_name_dependency(name) && !policy_loss_could_matter(name))
+        notes_doubt(context->notes, NULL,
+                    "CI's %s is not replayed (give this machine's with --option)",
+                    text_or(text_after(name, "-D"), name));
+}
+
 /* Adds one of CI's options to those that are kept, if this machine can take it. */
 static bool adapt_option(const Context *context, const BuildTree *tree, const char *word,
                          GStrv *kept, GError **error)
@@ -80,10 +90,12 @@ static bool adapt_option(const Context *context, const BuildTree *tree, const ch
         return drop_for_missing_sdk(context, option, name, error);
 
     bool chooses_generator = text_equal(name, "-G") || text_equal(name, "--cmake-gen");
-    if (names_what_checkout_lacks(context, tree, word, name))
+    if (names_what_checkout_lacks(context, tree, word, name)) {
         notes_add(context->notes, "%s is dropped: this commit has no %s", name, entry_value(word));
-    else if (!chooses_generator || g_str_has_suffix(word, "Ninja"))
+        doubt_lost_dependency(context, name);
+    } else if (!chooses_generator || g_str_has_suffix(word, "Ninja")) {
         strv_add(kept, word);
+    }
     return true;
 }
 
@@ -228,6 +240,7 @@ GStrv options_command(const Context *context, const BuildTree *tree,
         strv_extend(&words, task->profile->werror_off);
     use_ccache_if_installed(context->exec, &words);
     strv_extend(&words, options->supplied);
+    fetch_content_add_options(context->exec, options->words, &words);
 
     g_auto(GStrv) placed = NULL;
     STRV_EACH (word, words)
@@ -248,6 +261,12 @@ void options_note_differences(const Context *context, const BuildTree *tree,
         if (!form)
             notes_add(context->notes, "%s is dropped: this commit's %s does not have it", name,
                       profile->configure_script);
+    }
+    const Recipe *recipe = context->task->recipe;
+    STRV_EACH (name, recipe->dropped) {
+        /* CMake takes a definition in place of the variable of that name. */
+        if (!policy_is_given(recipe, *name) && !cmake_options_value(options->words, *name))
+            doubt_lost_dependency(context, *name);
     }
     g_auto(GStrv) words = acceptable_words(profile, options, refused);
     compare_options(context, words);

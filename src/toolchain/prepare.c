@@ -3,9 +3,11 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "source/checkout.h"
+#include "toolchain/fetch_content.h"
 #include "toolchain/leftovers.h"
 #include "toolchain/ninja.h"
 #include "toolchain/options.h"
+#include "toolchain/packages.h"
 #include "toolchain/undeclared.h"
 
 char *prepare_identity(const Context *context, const HostCompiler *compiler, const Toolchain *tool)
@@ -32,7 +34,7 @@ BuildTree *prepare_open(const Context *context, const Tree *source, const HostCo
         tree->tool_root = g_strdup(tool->root);
     g_autofree char *identity = prepare_identity(context, compiler, tool);
     tree->workspace = workspace_open(context, "builds", source, identity, contents, error);
-    if (!tree->workspace)
+    if (!tree->workspace || !fetch_content_open(context->exec, &tree->downloads, error))
         return NULL;
     tree->sources = tree->workspace->sources;
     tree->directory = path_join(tree->workspace->directory, "build");
@@ -94,6 +96,7 @@ static GStrv unknown_options_in(const char *output, char *const *command)
 /* This list in the workspace names the options that the script refused when the tree was
  * configured. */
 #define REFUSED_LIST "/refused-options"
+#define FOUND_LIST "/found-packages" /* Likewise, this has what CMake found then. */
 
 static bool configure_failed_in_ci(const Task *task)
 {
@@ -166,7 +169,9 @@ static Observation *configure_anew(const Context *context, const BuildTree *tree
         return NULL;
     if (output->status == 0)
         remove_dead_outputs(context->exec, tree);
-    if (!reconfiguration_end(before, error))
+    g_autoptr(Log) said = log_parse(output->text, strlen(output->text));
+    if (!reconfiguration_end(before, error) ||
+        !path_list_write(tree->workspace->directory, FOUND_LIST, said->found, error))
         return NULL;
     if (output->status != 0)
         return build_observe_break(output, PHASE_CONFIGURE, NULL, error);
@@ -174,6 +179,14 @@ static Observation *configure_anew(const Context *context, const BuildTree *tree
         !mark_write(tree->directory, CONFIGURED_MARK, state, error))
         return NULL;
     return observation_new(OUTCOME_PASSED, NULL);
+}
+
+static void note_differences(const Context *context, const BuildTree *tree,
+                             const ConfigureOptions *options, char *const *refused)
+{
+    options_note_differences(context, tree, options, refused);
+    g_auto(GStrv) found = path_list_read(tree->workspace->directory, FOUND_LIST);
+    packages_compare(context, found);
 }
 
 Observation *prepare_configure(const Context *context, const BuildTree *tree, GError **error)
@@ -192,7 +205,7 @@ Observation *prepare_configure(const Context *context, const BuildTree *tree, GE
     Observation *outcome = up_to_date
                                ? observation_new(OUTCOME_PASSED, NULL)
                                : configure_anew(context, tree, options, state, &refused, error);
-    options_note_differences(context, tree, options, refused);
+    note_differences(context, tree, options, refused);
     return outcome;
 }
 
@@ -202,6 +215,6 @@ bool prepare_note_differences(const Context *context, const BuildTree *tree, GEr
     if (!options)
         return false;
     g_auto(GStrv) refused = path_list_read(tree->workspace->directory, REFUSED_LIST);
-    options_note_differences(context, tree, options, refused);
+    note_differences(context, tree, options, refused);
     return true;
 }

@@ -10,6 +10,7 @@ void build_tree_free(BuildTree *tree)
     host_compiler_free(tree->compiler);
     g_free(tree->directory);
     g_free(tree->tool_root);
+    g_clear_pointer(&tree->downloads, lock_free);
     g_clear_pointer(&tree->graph, graph_free);
     g_free(tree);
 }

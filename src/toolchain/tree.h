@@ -14,6 +14,7 @@ typedef struct {
     char *directory;     /* CMake and ninja work here. */
     HostCompiler *compiler;
     char *tool_root; /* The project is built with the toolchain here, if with any. */
+    Lock *downloads; /* see fetch_content.h */
     Graph *graph;    /* NULL until it is asked for */
 } BuildTree;
 
