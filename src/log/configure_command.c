@@ -149,11 +149,17 @@ bool configure_command_ignores(const Scanner *scanner, const char *path)
     return false;
 }
 
-/* A log hides a step's `working-directory`, so `cmake ..` seems to be above the checkout. */
-static bool may_be_the_project(const Log *log, const char *source)
+/* The checkout's top is likelier to be the project than a directory below it, and that than one
+ * elsewhere. A log hides a step's `working-directory`, so the top may seem to be above the
+ * checkout, as with `cmake ..`, or beside the workspace, as with `cmake ../src`. */
+static int likelihood_of_project(const Scanner *scanner, const char *source)
 {
-    const char *checkout = text_or(log->checkout_directory, source);
-    return path_is_within(source, checkout) || path_is_within(checkout, source);
+    const char *checkout = text_or(scanner->log->checkout_directory, source);
+    g_autofree char *parent = g_path_get_dirname(source);
+    g_autofree char *above = g_path_get_dirname(script_workspace(scanner));
+    if (path_is_within(checkout, source) || text_equal(parent, above))
+        return 2;
+    return path_is_within(source, checkout);
 }
 
 static void doubt_other_project(Log *log, const char *source)
@@ -164,14 +170,15 @@ static void doubt_other_project(Log *log, const char *source)
         strv_add_once(&log->doubts, doubt);
 }
 
-/* Returns true when the line configures a dependency. Of two that may each be the project, the
+/* Returns true when the line configures a dependency. Of two that are as likely the project, the
  * later is taken. */
 static bool read_other_project(Scanner *scanner, const CmakeLine *line)
 {
     Log *log = scanner->log;
     const char *earlier = scanner->configured_source;
     if (configure_command_ignores(scanner, line->source) ||
-        (earlier && may_be_the_project(log, earlier) && !may_be_the_project(log, line->source))) {
+        (earlier &&
+         likelihood_of_project(scanner, earlier) > likelihood_of_project(scanner, line->source))) {
         doubt_other_project(log, line->source);
         if (!text_equal(line->build, log->build_directory))
             configure_command_ignore(scanner, line->build);

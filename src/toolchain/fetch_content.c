@@ -16,11 +16,11 @@ static const unsigned char archive_helper[] = {
 
 static const struct {
     const char *file, *definition;
-    const char *program; /* that it needs */
+    const char *program; /* that it needs besides CMake */
     const unsigned char *text;
 } helpers[] = {
     {"git", "GIT_EXECUTABLE", "git", git_helper},
-    {"archives.cmake", "CMAKE_PROJECT_TOP_LEVEL_INCLUDES", "cmake", archive_helper},
+    {"archives.cmake", "CMAKE_PROJECT_TOP_LEVEL_INCLUDES", NULL, archive_helper},
 };
 
 static char *entry_of(const Executor *exec)
@@ -54,8 +54,9 @@ void fetch_content_add_options(Executor *exec, char *const *given, GStrv *option
         return;
     g_autofree char *entry = entry_of(exec);
     for (size_t i = 0; i < G_N_ELEMENTS(helpers); i++) {
-        g_autofree char *program = exec_find_program(exec, helpers[i].program);
-        if (program && !cmake_options_value(given, helpers[i].definition))
+        const char *needed = helpers[i].program;
+        g_autofree char *found = needed ? exec_find_program(exec, needed) : NULL;
+        if ((found || !needed) && !cmake_options_value(given, helpers[i].definition))
             strv_addf(options, "-D%s=%s/%s", helpers[i].definition, entry, helpers[i].file);
     }
 }

@@ -14,7 +14,7 @@ for word; do
     previous=$word
 done
 
-if [ "$verb" = fetch ] && [ "$1" = fetch ] && [ -z "$url" ]; then
+if [ "$verb" = fetch ] && [ -z "$url" ]; then
     url=$(git config remote.origin.url)
 fi
 if [ -z "$url" ] || ! command -v flock >/dev/null; then

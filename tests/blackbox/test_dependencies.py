@@ -45,6 +45,7 @@ def checkout_of(repository, path, commit):
         ("src/ext", "cmake -S src/ext -B src/ext/build"),
         ("ext", "cmake -S ext -B deps/build"),
         (None, "cd src; git clone https://example.invalid/ext.git; cd ext; cmake -B build"),
+        (None, "cmake -S src/ext -B ext-build"),
         (None, "cmake -S /tmp/ext -B /tmp/ext/build"),
     ],
 )
