@@ -127,6 +127,9 @@ def test_a_driver_in_the_build_is_kept(user, project):
     files = {"CMakeLists.txt": lists, "t.sh": '! grep libown "$OCL_ICD_VENDORS/own.icd"'}
     command = project(files, steps=(CONFIGURE, f"OCL_ICD_VENDORS=$PWD/build/icd {CTEST}"))
     user.run(*command, *SHORT, status=1)
+    user.write("driver/pocl.icd", "libpocl.so.2\n")
+    result = user.json(*command, *SHORT, "--driver", "driver", status=0)
+    assert differences(result)["env.OCL_ICD_VENDORS"]["ci"] == "{build}/icd"
 
 
 @pytest.mark.parametrize("failing", ["Debug", "Release"])
