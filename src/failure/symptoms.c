@@ -181,6 +181,10 @@ const Symptom symptoms[] = {
     {KIND_EXCEPTION, "C++ exception with", "C\\+\\+ exception with description \"(No device of requested type)",
      SYMPTOM_OF_SETUP},
 
+    /* CMake did not find a tool, and the project used its placeholder all the same. */
+    {KIND_CONFIGURE, "-NOTFOUND", "(\\w+-NOTFOUND)\\W{1,4}(?i:(?:command )?not found|No such file|is not recognized|needed by)",
+     SYMPTOM_VERBATIM | SYMPTOM_OF_SETUP},
+
     /* The machine, not the code. */
     {KIND_INFRASTRUCTURE, "No device of requested type",
      "^(?!\\w+_selector|.*CHECK|//|\\d+:|.*(?i:\\bexpected)).*(No device of requested type)", SYMPTOM_SURVIVABLE},

@@ -14,6 +14,11 @@ static const char command_start[] =
     "(?:(?:\\S*python[\\d.]*(?:\\.exe)? +(?:-\\w +)*)?\\S*configure\\.py |(?:\\S*/)?(?:cmake|llvm-lit) |ctest |ninja |g?make |"
     "[\\w./-]*/[\\w-]+ .*--gtest_|\\./[\\w./-]*[Tt]est[\\w-]*(?: -|$)))";
 
+/* A list of packages starts its rows with the same names. It has no options, and either columns or
+ * what cannot be CMake's directory. */
+static const char list_of_packages[] =
+    "^(?!.*(?: --?[A-Za-z]|[\\\\^]$))(?:[\\w-]+(?: \\S+)?(?:  |\\t)|[\\w-]+ v?\\d+[.:]\\d|cmake (?![.~$\"]|\\S*[/\\\\]))";
+
 struct PasteReader {
     Scanner *scanner;
     GString *command; /* one whose last line ended in a backslash */
@@ -80,6 +85,8 @@ static bool feed(void *state, const Line *line)
     Match match;
     if (pattern_match(prompt, line->text, &match))
         command = match_rest(&match);
+    if (command == line->text && pattern_match(list_of_packages, command, NULL))
+        return false;
     if (*command != '`' && pattern_match(command_start, command, NULL))
         return add_line(paste, command, line->number);
     return paste->scanner->reading->pasted && read_code_spans(paste, line);

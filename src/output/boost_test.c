@@ -14,7 +14,7 @@ static bool feed(void *state, const Line *line)
         return false;
     reading->testing = true;
     /* A case goes on after a failed check, and the first one tells the most. */
-    if (reading_names(reading, test))
+    if (reading_find(reading, test))
         return true;
 
     g_autoptr(Excerpt) output = excerpt_new();

@@ -12,7 +12,8 @@ typedef struct {
     Excerpt *output;
     bool expects_command;
     bool saw_percentage; /* as CMake's makefiles print */
-    size_t claimed;      /* the length of the unclaimed lines that make's targets have explained */
+    enum { CMAKE_ERROR_UNSEEN, CMAKE_ERROR_LATE, CMAKE_ERROR_SEEN } cmake_error;
+    size_t claimed; /* the length of the unclaimed lines that make's targets have explained */
 } BuildReader;
 
 /* CMake downloads a dependency in a step of a build, even while it configures. When that step
@@ -94,6 +95,12 @@ static bool explain_ninja_failure(const BuildReader *build, Failure *failure)
         g_strconcat(build->reading->unclaimed->text->str, build->output->text->str, NULL);
     if (download_explain(failure, printed))
         return true;
+    const Excerpt *before = build->reading->unclaimed;
+    const char *cmake_error = strstr(before->text->str, "CMake Error");
+    if (cmake_error && build->reading->configure_failed && !is_object(failure->what.name) &&
+        !pattern_match("\\S", build->output->text->str, NULL))
+        return diagnose(before, (size_t)(cmake_error - before->text->str), OUTPUT_OF_FAILURE,
+                        &failure->fault);
     /* Other programs print "FAILED:" too, so without a sign of ninja a clear error is needed. */
     bool is_ninja = build->reading->under_ninja || is_object(failure->what.name);
     return diagnose_target(build->output, 0, is_ninja ? OUTPUT_OF_FAILURE : OUTPUT_OF_ANYTHING,
@@ -215,13 +222,23 @@ static bool is_progress(const char *text)
     return *text == '/';
 }
 
-/* What is tried after CMake has given up fails for that reason alone. */
+/* What is tried after CMake has given up fails for that reason alone. But CMake gives its error on
+ * another stream than its verdict, so that paragraph may come second. */
 static void follow_configure(BuildReader *build, const char *text)
 {
-    if (text_after(text, "-- Configuring incomplete"))
-        build->reading->configure_failed = true;
-    else if (text_after(text, "-- Configuring done") || text_after(text, "-- The C"))
-        build->reading->configure_failed = false;
+    bool *failed = &build->reading->configure_failed;
+    if (text_after(text, "-- Configuring incomplete")) {
+        *failed = true;
+    } else if (text_after(text, "-- Configuring done") || text_after(text, "-- The C")) {
+        *failed = false;
+        build->cmake_error = CMAKE_ERROR_UNSEEN;
+    } else if (text_after(text, "CMake Error") && build->cmake_error == CMAKE_ERROR_UNSEEN) {
+        build->cmake_error = *failed ? CMAKE_ERROR_LATE : CMAKE_ERROR_SEEN;
+        *failed = false;
+    } else if (!*text && build->cmake_error == CMAKE_ERROR_LATE) {
+        build->cmake_error = CMAKE_ERROR_SEEN;
+        *failed = true;
+    }
 }
 
 static bool feed(void *state, const Line *line)
@@ -257,7 +274,9 @@ static bool feed(void *state, const Line *line)
 
 static void end_step(void *state)
 {
-    ((BuildReader *)state)->claimed = 0;
+    BuildReader *build = state;
+    build->claimed = 0;
+    build->cmake_error = CMAKE_ERROR_UNSEEN;
 }
 
 static ReaderMode mode(const void *state)
@@ -278,7 +297,7 @@ static void free_reader(void *state)
 }
 
 const Reader build_reader = {
-    .first_bytes = "[-Fgmn",
+    .first_bytes = "[-CFgmn",
     .start = start,
     .free = free_reader,
     .feed = {[FEED_LINE] = feed},

@@ -1,5 +1,7 @@
 /* ctest's result lines. A test's output follows its line under --output-on-failure, and comes
  * before it under -V. */
+#include "output/ctest.h"
+
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
@@ -92,11 +94,8 @@ static void read_hang(const GtestCases *cases, Fault *fault)
         fault->command = case_without_device(last->what.test_case);
 }
 
-/* Completes a failure whose ending is set. Its command becomes the googletest case or lit test at
- * fault. */
-static void diagnose_test(const CtestReader *ctest, Failure *failure)
+void ctest_diagnose(const Excerpt *output, const char *result, Failure *failure)
 {
-    const Excerpt *output = ctest->output;
     test_name_read_device(failure->what.name, &failure->what.device);
     EndingType ending = fault_ending(&failure->fault).type;
     if (ending == ENDING_NOT_RUN) {
@@ -113,7 +112,7 @@ static void diagnose_test(const CtestReader *ctest, Failure *failure)
         return;
     }
     if (failure->fault.criterion == CRITERION_FORBIDDEN_OUTPUT)
-        read_forbidden_lines(ctest->result->str, output->text->str, &failure->fault);
+        read_forbidden_lines(result, output->text->str, &failure->fault);
     /* A wrapper hides the signal, and compares what the dead program printed with a match file. */
     if (cases->died_silently && ending != ENDING_SIGNAL)
         fault_set_ending(&failure->fault, (TestEnding){ENDING_SIGNAL});
@@ -133,7 +132,7 @@ static void diagnose_test(const CtestReader *ctest, Failure *failure)
 
 static void add_test(CtestReader *ctest, Failure *failure)
 {
-    diagnose_test(ctest, failure);
+    ctest_diagnose(ctest->output, ctest->result->str, failure);
     tools_read_seeds(ctest->reading, ctest->output->text->str, &failure->what);
     reading_add(ctest->reading, failure);
 }
@@ -224,17 +223,20 @@ static bool read_summary(CtestReader *ctest, const Line *line)
 {
     Match match;
     /* People paste the rows of the summary without its heading. */
-    bool pasted_row =
-        ctest->reading->pasted && !ctest->failed && strstr(line->text, " - ") &&
-        pattern_match("\\((?:Failed|SEGFAULT|Timeout|ILLEGAL|\\w+ aborted)\\)", line->text, NULL);
+    bool pasted_row = ctest->reading->pasted && !ctest->failed && strstr(line->text, " - ") &&
+                      pattern_match("\\((?:Failed|SEGFAULT|Timeout|ILLEGAL|\\w+ aborted)(?:\\)|$)",
+                                    line->text, NULL);
     if ((!ctest->in_summary && !pasted_row) ||
-        !pattern_match("^\\d+ - (.+) \\(([^()]+)\\)", line->text, &match))
+        !pattern_match("^\\d+ - (.+) \\(([^()]+)(?:\\)|$)", line->text, &match))
         return false;
     g_autofree char *name = match_group(&match, 1);
     g_autofree char *outcome = match_group(&match, 2);
     ctest->reading->step_explained = true;
-    if (!reading_names(ctest->reading, name))
-        add_test(ctest, failure_of_result(line, name, outcome));
+    if (reading_find(ctest->reading, name))
+        return true;
+    Failure *failure = failure_of_result(line, name, outcome);
+    ctest_diagnose(ctest->output, line->text, failure);
+    reading_add_listed(ctest->reading, failure);
     return true;
 }
 

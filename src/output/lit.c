@@ -125,15 +125,15 @@ static char *name_without_remark(const char *text)
 
 static void add_failure(LitReader *lit, const char *code, const char *name, gint64 line)
 {
-    if (!reading_names(lit->reading, name))
-        reading_add(lit->reading, lit_failure_from_name(code, name, line));
+    if (!reading_find(lit->reading, name))
+        reading_add_listed(lit->reading, lit_failure_from_name(code, name, line));
     lit->reading->step_explained = true;
 }
 
 static void read_listed_failures(LitReader *lit, const char *text, gint64 line)
 {
     g_auto(GStrv) names = NULL;
-    if (lit->reading->pasted && !reading_names(lit->reading, text))
+    if (lit->reading->pasted && !reading_find(lit->reading, text))
         names = names_in_item(text);
     if (!names)
         strv_add(&names, text);

@@ -8,13 +8,13 @@
 
 #define CONTEXT_LINES 24
 
-extern const Reader boost_test_reader, build_reader, catch2_reader, ctest_reader, gtest_reader,
-    lit_reader, opencl_cts_reader;
+extern const Reader boost_test_reader, build_reader, catch2_reader, ctest_log_reader, ctest_reader,
+    gtest_reader, lit_reader, opencl_cts_reader;
 
 /* A tool comes before those that it may run. lit's blocks have a turn of their own. */
 static const Reader *const tools[] = {
-    &ctest_reader, &build_reader,      &gtest_reader,      &catch2_reader,
-    &lit_reader,   &opencl_cts_reader, &boost_test_reader,
+    &ctest_log_reader, &ctest_reader, &build_reader,      &gtest_reader,
+    &catch2_reader,    &lit_reader,   &opencl_cts_reader, &boost_test_reader,
 };
 
 void tools_read_cases(const Excerpt *output, Fault *fault)
@@ -284,7 +284,7 @@ static char *identity_of(const Failure *failure)
     return text_digest(identity);
 }
 
-void reading_add(Reading *reading, Failure *failure)
+static void add(Reading *reading, Failure *failure, bool in_its_turn)
 {
     g_autoptr(Failure) owned = failure;
     const char *name = text_or(failure->what.name, "");
@@ -304,9 +304,20 @@ void reading_add(Reading *reading, Failure *failure)
         schema_assign(&failure_schema, namesake, failure);
         return;
     }
-    passes_note_failure(reading->passes, &failure->what);
+    if (in_its_turn)
+        passes_note_failure(reading->passes, &failure->what);
     g_hash_table_insert(reading->by_name, g_strdup(name), failure);
     g_ptr_array_add(reading->failures, g_steal_pointer(&owned));
+}
+
+void reading_add(Reading *reading, Failure *failure)
+{
+    add(reading, failure, true);
+}
+
+void reading_add_listed(Reading *reading, Failure *failure)
+{
+    add(reading, failure, reading->passes->only_listed);
 }
 
 static gboolean has_value(G_GNUC_UNUSED gpointer key, gpointer value, gpointer wanted)
@@ -335,14 +346,14 @@ void reading_retract(Reading *reading, const char *test, gint64 since_line)
     }
 }
 
-bool reading_names(const Reading *reading, const char *test)
+Failure *reading_find(const Reading *reading, const char *test)
 {
-    return g_hash_table_contains(reading->by_name, test);
+    return g_hash_table_lookup(reading->by_name, test);
 }
 
 void reading_add_name(Reading *reading, const char *name)
 {
     const GPtrArray *failures = reading->failures;
-    if (failures->len && !reading_names(reading, name))
+    if (failures->len && !reading_find(reading, name))
         g_hash_table_insert(reading->by_name, g_strdup(name), failures->pdata[failures->len - 1]);
 }

@@ -96,8 +96,11 @@ bool reading_blame_unclaimed(Reading *reading);
 /* Takes the failure over, and drops it if it is there already. */
 void reading_add(Reading *reading, Failure *failure);
 void reading_retract(Reading *reading, const char *test, gint64 since_line);
-bool reading_names(const Reading *reading, const char *test); /* whether a failure has that name */
-void reading_add_name(Reading *reading, const char *name);    /* another for the latest failure */
+Failure *reading_find(const Reading *reading, const char *test);
+void reading_add_name(Reading *reading, const char *name); /* another for the latest failure */
+
+/* The same for a failure out of a list, whose order is not that in which the tests ran. */
+void reading_add_listed(Reading *reading, Failure *failure);
 
 /* Whether the test has printed just this before, so that it need not be diagnosed again. */
 bool reading_repeats(Reading *reading, const char *test, const Excerpt *output);
