@@ -44,7 +44,7 @@ int command_recipe(const Options *options, GError **error)
         return FAILED;
     if (!recipe->failures->len) {
         fail(error, ERROR_UNANSWERED,
-             "no failure is in this log, so there is nothing to reproduce; "
+             "this log names nothing to reproduce; "
              "--test names a test to run anyway");
         return FAILED;
     }

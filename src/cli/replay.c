@@ -30,7 +30,7 @@ int command_run(const Options *options, GError **error)
         return FAILED;
     if (recipe->failures->len)
         return replay_and_show(options, recipe, error);
-    g_autoptr(Result) result =
-        result_unanswered(recipe, "no failure is in this log; --test names a test to run anyway");
+    g_autoptr(Result) result = result_unanswered(
+        recipe, "this log names nothing to reproduce; --test names a test to run anyway");
     return deliver_result(options, result, error);
 }

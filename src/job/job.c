@@ -2,6 +2,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "job/writeup.h"
 
 static const Field test_build_fields[] = {
     {FIELD(TestBuild, lit, FIELD_MAP), .pattern = "^\\w[\\w-]*$", .expected = "a parameter's name"},
@@ -32,6 +33,7 @@ static const Field job_fields[] = {
     {FIELD(Job, run, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(Job, attempt, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(Job, failures, FIELD_LIST), .schema = &failure_schema},
+    {FIELD(Job, last_lines, FIELD_WORDS)},
     {FIELD(Job, sources, FIELD_MAP)},
     {FIELD(Job, missing, FIELD_WORDS)},
     {0},
@@ -139,6 +141,12 @@ static void settle_source(Job *job, const Source *known)
     job->repository = g_strdup(text_or(repository, known->repository));
     job->commit = g_strdup(text_or(built->commit, known->commit));
 
+    const Source *stated = &job->log->stated;
+    if (!job->commit && stated->commit && same_repository(stated->repository, job->repository)) {
+        job->commit = g_strdup(stated->commit);
+        text_set_if_unknown(&job->repository, stated->repository);
+    }
+
     bool same_commit = text_equal(own->commit, job->commit);
     job->parents = g_strdupv(built->parents);
     if (!job->parents && same_commit)
@@ -193,6 +201,7 @@ static void settle_failures(Job *job)
 {
     g_ptr_array_unref(job->failures);
     job->failures = g_ptr_array_ref(job->log->failures);
+    job->last_lines = g_strdupv(job->log->last_lines);
     const Failure *first = first_failure(job);
     if (!first)
         return;
@@ -253,6 +262,12 @@ GStrv job_missing(const Job *job, Supplied supplied)
     if (job->log->unexplained)
         strv_addf(&missing, "a step failed in a way that cirepro does not recognise: %s",
                   job->log->unexplained);
+    const char *run = writeup_linked_run(job->log);
+    if (run && !job->run)
+        strv_addf(
+            &missing,
+            "the text links to a run, and not to a job; pass that URL in place of the text: %s",
+            run);
     const Failure *first = first_failure(job);
     if (!first || first->fault.kind == KIND_INFRASTRUCTURE)
         return missing;

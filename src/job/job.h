@@ -26,8 +26,9 @@ typedef struct {
     TestBuild test_build;
     gint64 run, attempt;
     GPtrArray *failures;
-    GStrv sources; /* FACT=LOG:LINE */
-    GStrv missing; /* what is unknown, and what would supply it */
+    GStrv last_lines; /* of a step that failed in no way that is recognised */
+    GStrv sources;    /* FACT=LOG:LINE */
+    GStrv missing;    /* what is unknown, and what would supply it */
 
     Log *log, *build_log; /* owned; build_log may be NULL */
 } Job;

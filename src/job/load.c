@@ -248,6 +248,8 @@ static Job *load_from_github(const Link *link, const char *name, Log *build_log,
     g_autoptr(Log) log = job ? run_job_read_log(repository, job, NULL, error) : NULL;
     if (!log)
         return NULL;
+    if (job->conclusion == CONCLUSION_RED && !log->failures->len)
+        text_set_if_unknown(&log->unexplained, "GitHub says so, but the log shows no error");
     if (log->toolchain_used && !builder &&
         !find_sibling_log(repository, job, log, job_built_for, &builder, error))
         return NULL;

@@ -14,12 +14,46 @@ static void append_part(GString *text, const json_t *object, const char *key)
     g_string_append_printf(text, "%s\n```\n", text_or(json_text_at(object, key), ""));
 }
 
+/* A text is a stranger's, so it may lead to nothing but a job on the configured server. */
+static Link *link_to_job(const char *url)
+{
+    const char *path = text_after(url, github_server());
+    if (!path || *path != '/')
+        return NULL;
+    g_autoptr(Link) link = link_parse(url, github_server(), github_api());
+    if (!link || link->kind != LINK_JOB)
+        return NULL;
+    return g_steal_pointer(&link);
+}
+
+static bool links_to_job(const Log *text)
+{
+    STRV_EACH (url, text->links) {
+        g_autoptr(Link) link = link_to_job(*url);
+        if (link)
+            return true;
+    }
+    return false;
+}
+
+const char *writeup_linked_run(const Log *text)
+{
+    if (text->source.commit || text->workflow.commit || links_to_job(text))
+        return NULL;
+    STRV_EACH (url, text->links) {
+        g_autoptr(Link) link = link_parse(*url, github_server(), github_api());
+        if (link && link->kind == LINK_RUN)
+            return *url;
+    }
+    return NULL;
+}
+
 static bool tells_more_than_names(const Log *log)
 {
     ARRAY_EACH (Failure, failure, log->failures)
         if (failure->fault.kind != KIND_UNKNOWN)
             return true;
-    return log->links != NULL;
+    return links_to_job(log);
 }
 
 static Log *read_comment(const Link *link, GError **error)
@@ -56,18 +90,6 @@ Log *writeup_read_issue(const Link *link, bool *is_pull, GError **error)
     ARRAY_EACH (json_t, comment, comments)
         append_part(text, comment, "body");
     return log_parse(text->str, text->len);
-}
-
-/* A text is a stranger's, so it may lead to nothing but a job on the configured server. */
-static Link *link_to_job(const char *url)
-{
-    const char *path = text_after(url, github_server());
-    if (!path || *path != '/')
-        return NULL;
-    g_autoptr(Link) link = link_parse(url, github_server(), github_api());
-    if (!link || link->kind != LINK_JOB)
-        return NULL;
-    return g_steal_pointer(&link);
 }
 
 static bool is_same_failure(const Failure *reported, const Failure *logged)

@@ -18,3 +18,7 @@ Log *writeup_read_issue(const Link *link, bool *is_pull, GError **error);
  * fails only when it is interrupted, or when the text shows nothing but a link that cannot be read.
  */
 bool writeup_find_job(const Log *text, CitedJob *cited, GError **error);
+
+/* Returns the address of a run, if the text links to one and to no job. It is not followed, since
+ * it does not say which job is meant. */
+const char *writeup_linked_run(const Log *text);

@@ -380,7 +380,7 @@ static GStrv job_links_in(const char *text)
     GStrv links = NULL;
     Match match;
     while (strv_count(links) < MOST_LINKS &&
-           pattern_match("(https?://[\\w.:/-]{1,300}?/(?:actions/runs/\\d+/job/|(?<!actions/)runs/|"
+           pattern_match("(https?://[\\w.:/-]{1,300}?/(?:actions/runs/(?:\\d+/job/)?|runs/|"
                          "checks\\?check_run_id=)\\d+)",
                          text, &match)) {
         g_autofree char *link = match_group(&match, 1);

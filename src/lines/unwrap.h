@@ -11,6 +11,6 @@ Unwrapper *unwrapper_new(LineHandler *handler, void *data);
 /* The bytes are overwritten. */
 void unwrapper_feed(Unwrapper *unwrapper, char *bytes, size_t length);
 
-/* Hands over the last lines, and frees the unwrapper. Returns the addresses of jobs that the text
- * holds, if it is short enough to be a paste. */
+/* Hands over the last lines, and frees the unwrapper. Returns the addresses of jobs and runs that
+ * the text holds, if it is short enough to be a paste. */
 GStrv unwrapper_finish(Unwrapper *unwrapper);

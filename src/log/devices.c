@@ -141,6 +141,8 @@ static void complete(const DeviceReader *reader, gint64 step, Device *device)
 {
     g_auto(GStrv) targets = targets_of(reader, step);
     complete_from_targets(targets, device);
+    if (!*targets)
+        complete_from_targets(WORDS(reader->scanner->stated_device), device);
     if (device->backend == BACKEND_LEVEL_ZERO && !device->adapter)
         device->adapter = adapter_of_variables(step_of(reader, step));
     if (device->backend || device->type)

@@ -77,6 +77,7 @@ typedef struct {
     char *date;
     Source workflow; /* where the workflow file came from */
     Source source;   /* the last checkout that was more than CI's scripts */
+    Source stated;   /* what a person's report names */
     char *checkout_directory, *build_directory;
     GStrv built;          /* the targets that it built there, but not those that run tests */
     GStrv exported;       /* names of the variables that a step gave to the later ones */
@@ -102,9 +103,10 @@ typedef struct {
     GPtrArray *orders;          /* a RunOrder for each step in which a test failed */
     GPtrArray *failures;
     char *unexplained; /* the end of a step that failed for no reason that we recognise */
+    GStrv last_lines;  /* of that step */
     GStrv lines;       /* FACT=LINE */
     GStrv passed;      /* tests or cases; a very long list is shortened */
-    GStrv links;       /* The addresses of jobs that a pasted text holds. */
+    GStrv links;       /* The addresses of jobs and runs that a pasted text holds. */
     bool too_many_failures;
 } Log;
 SCHEMA_DECLARE(Log, log)

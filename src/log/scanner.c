@@ -6,6 +6,8 @@
 
 #define MOST_SECONDS 1000000
 #define MOST_OS_LINES 4000
+#define MOST_PROSE_LINES 2000
+#define LONGEST_PROSE_LINE 8192
 #define PATH_START "(?:^|[\\s'\"=\\]])/"
 
 typedef struct {
@@ -55,8 +57,8 @@ static void guess_os(Scanner *scanner, const Line *line)
         scanner->likely_os = first_that_fits(os_habits, line->text);
 }
 
-extern const Reader actions_reader, checkout_reader, configure_reader, device_reader, outage_reader,
-    paste_reader, ctest_run_reader;
+extern const Reader actions_reader, alarm_reader, bug_form_reader, checkout_reader,
+    configure_reader, ctest_run_reader, device_reader, mention_reader, outage_reader, paste_reader;
 
 Scanner *scanner_new(void)
 {
@@ -69,12 +71,15 @@ Scanner *scanner_new(void)
     scanner->step.script = g_string_new(NULL);
 
     scanner->outage = reading_add_reader(reading, &outage_reader, scanner);
+    scanner->alarm = reading_add_reader(reading, &alarm_reader, scanner);
+    reading_add_reader(reading, &bug_form_reader, scanner);
     reading_add_reader(reading, &actions_reader, scanner);
     reading_add_reader(reading, &ctest_run_reader, scanner);
     reading_add_tools(reading);
     scanner->devices = reading_add_reader(reading, &device_reader, scanner);
     reading_add_reader(reading, &checkout_reader, scanner);
     reading_add_reader(reading, &configure_reader, scanner);
+    reading_add_reader(reading, &mention_reader, scanner);
     scanner->paste = reading_add_reader(reading, &paste_reader, scanner);
     return scanner;
 }
@@ -87,6 +92,7 @@ static void scanner_free(Scanner *scanner)
     g_string_free(scanner->step.script, TRUE);
     g_strfreev(scanner->step.with);
     g_strfreev(scanner->step.environment);
+    g_free(scanner->stated_device);
     g_free(scanner->workspace);
     g_free(scanner->configured_source);
     g_strfreev(scanner->foreign);
@@ -98,6 +104,12 @@ static void scanner_free(Scanner *scanner)
 bool scanner_trusts(const Scanner *scanner, bool already_known)
 {
     return !scanner->reading->testing || (scanner->reading->pasted && !already_known);
+}
+
+bool scanner_may_be_prose(const Scanner *scanner, const Line *line)
+{
+    return scanner->reading->pasted && !line->stamp && line->number <= MOST_PROSE_LINES &&
+           line->length && line->length <= LONGEST_PROSE_LINE;
 }
 
 void scanner_note_line(Scanner *scanner, const char *fact, gint64 line)
@@ -150,15 +162,25 @@ static void read_time_limit(const Log *log, const char *error_line)
         failure_set_timeout(last, step->time_limit);
 }
 
+void scanner_leave_unexplained(Scanner *scanner, const char *error_line, char *const *last_lines)
+{
+    g_autofree char *said = g_strdup(error_line);
+    if (last_lines)
+        text_take(&said, g_strdup_printf("%s; the step's last line was: %s", error_line,
+                                         last_lines[strv_count(last_lines) - 1]));
+    text_take(&scanner->log->unexplained, text_shorten(said, LIMIT_MESSAGE_CHARS));
+    strv_replace(&scanner->log->last_lines, g_strdupv((char **)last_lines));
+    strv_take(&scanner->log->last_lines, text_shorten(error_line, LIMIT_MESSAGE_CHARS));
+}
+
 void scanner_end_step(Scanner *scanner, const char *error_line)
 {
     Reading *reading = scanner->reading;
     reading_end(reading, END_OF_OUTPUT);
     if (error_line && !reading->step_explained && !outage_explains_job(scanner->outage) &&
         !reading_blame_unclaimed(reading)) {
-        g_autofree char *said =
-            g_strdup_printf("%s; the step's last line was: %s", error_line, reading->last_line);
-        text_take(&scanner->log->unexplained, text_shorten(said, LIMIT_MESSAGE_CHARS));
+        g_auto(GStrv) last_lines = reading_last_lines(reading);
+        scanner_leave_unexplained(scanner, error_line, last_lines);
     }
     read_time_limit(scanner->log, error_line);
     reading_end(reading, END_OF_STEP);
@@ -178,9 +200,12 @@ Log *scanner_finish(Scanner *scanner)
     g_ptr_array_unref(log->orders);
     log->orders = g_ptr_array_ref(reading->passes->orders);
     log->too_many_failures = reading->too_many_failures;
-    if (log->failures->len)
-        g_clear_pointer(&log->unexplained, g_free);
-    text_set_if_unknown(&log->os, scanner->likely_os);
+    alarm_resolve(scanner->alarm);
+    if (log->failures->len) {
+        text_set(&log->unexplained, NULL);
+        strv_replace(&log->last_lines, NULL);
+    }
+    text_set_if_unknown(&log->os, text_or(scanner->stated_os, scanner->likely_os));
     if (scanner->lost_steps)
         g_ptr_array_set_size(log->job_steps.list, 0);
     log->job_steps.workspace = pattern_capture("(" WORKSPACE_PATH ")", scanner->workspace);

@@ -25,6 +25,7 @@ typedef struct {
 typedef struct OutageReader OutageReader;
 typedef struct DeviceReader DeviceReader;
 typedef struct PasteReader PasteReader;
+typedef struct AlarmReader AlarmReader;
 
 struct Scanner {
     Log *log;
@@ -32,10 +33,13 @@ struct Scanner {
     OutageReader *outage;
     DeviceReader *devices;
     PasteReader *paste;
+    AlarmReader *alarm;
     bool job_ended;
     bool lost_steps; /* Log.job_steps cannot be whole. */
     int os_tries;
     const char *likely_os;
+    const char *stated_os; /* These two are from a report's form. */
+    char *stated_device;   /* a selector */
 
     /* What the job's commands have set up so far. */
     StepHeader step;
@@ -51,7 +55,11 @@ struct Scanner {
  * person put things in any order, can still supply what is unknown. */
 bool scanner_trusts(const Scanner *scanner, bool already_known);
 
+/* Whether a person may have written the line. A long text is a machine's. */
+bool scanner_may_be_prose(const Scanner *scanner, const Line *line);
+
 void scanner_note_line(Scanner *scanner, const char *fact, gint64 line);
+void scanner_leave_unexplained(Scanner *scanner, const char *error_line, char *const *last_lines);
 void scanner_end_step(Scanner *scanner, const char *error_line);
 
 /* Must follow each change to Log.steps, so that what tools print goes to the last of those. */
@@ -60,6 +68,7 @@ void scanner_follow_steps(Scanner *scanner);
 void actions_end_header(Scanner *scanner);
 JobStep *actions_latest_step(const Scanner *scanner); /* NULL before the first */
 bool outage_explains_job(const OutageReader *outage);
+void alarm_resolve(const AlarmReader *alarm);
 void paste_end(PasteReader *paste, gint64 line);
 bool devices_were_listed(const DeviceReader *reader);
 void devices_resolve(const DeviceReader *reader);

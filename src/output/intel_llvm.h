@@ -10,8 +10,7 @@
     "(?:error|fatal): (Cannot detect device \\w+|Cannot find devices)(?: sizes)? (?:for|under) (\\S+)"
 #define SYCL_DEVICE_IS_LOST "(?:error|fatal): (No sycl devices selected|Cannot detect architecture)"
 
-/* A pasted block of lit's may have lost its header, but the paths of that suite still show the
- * test that a source file or a temporary file belongs to. Returns NULL when they do not. */
+/* Returns the lit test that a source file or a temporary file belongs to, or NULL. */
 char *intel_llvm_test_of_path(const char *path);
 
 /* A SYCL-CTS job names each binary before it starts and gives its exit code after it, and then

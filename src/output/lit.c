@@ -1,32 +1,14 @@
-/* lit's stream: its result lines and the blocks of output between them, and the names of its tests
- * wherever they stand alone: in its closing lists, and in the lists and sentences that people make
- * of those. */
+/* lit's stream: its result lines, the blocks of output between them, and its closing lists. */
 #include "output/lit.h"
 
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "output/lit_block.h"
+#include "output/lit_names.h"
 
 #define STARS "********************"
 #define COUNT_OF_RESULT " \\(\\d+ of \\d+[^)]*\\)$"
-
-#define MOST_NAMES_IN_LINE 256
-#define LONGEST_LINE_OF_NAMES 8192
-
-/* A bullet, a number, a check box, a table's cell, emphasis and a code span. */
-#define ITEM_MARKS "(?:(?:[-*+]|\\xE2\\x80\\xA2|\\d+[.)]|\\[[ xX]\\]) +|[`*|[\"'] *|<\\w+>)"
-
-/* In a sentence, a suite's name is one word, or several that all start with a capital. */
-#define SUITE_IN_SENTENCE                                                                          \
-    "(?<![\\w.+-])(?!(?:The|Tests?|Fail\\w*|Also|And|Only) )(?:(?:[A-Z][a-z]+ ){0,4}[A-Z][a-z]+|[A-Z][\\w.+-]*)"
-
-/* A path ends at a space, unless only a file's name goes on from there to the end of the line. */
-#define PATH_WORD "[^\\s`|\\]<]*"
-#define PATH_AFTER_SUITE                                                                           \
-    "(?: :: [\\w.+-]+(?= :: )){0,3} :: "                                                           \
-    "(?:[\\w/-]+(?: [\\w/-]+)+\\.[a-z]+$|(?=" PATH_WORD "[./]\\w)" PATH_WORD                       \
-    "[^\\s`|\\]<.,;:!?*)'\"])"
 
 typedef struct {
     Reading *reading;
@@ -38,10 +20,6 @@ typedef struct {
 
     const char *listed_code; /* set inside one of lit's lists of failures */
     bool lists_passes;
-    bool lists_others; /* The list at hand is of tests that did not fail. */
-    bool saw_summary;
-    /* Names under no heading may be items with markup, bare lines, or parts of a sentence. */
-    Excerpt *marked, *bare, *mentioned;
 
     LitTally *tally;                 /* NULL unless it is wanted */
     GString *tallied;                /* its list that the heading at hand stands for */
@@ -87,58 +65,25 @@ static const struct {
     {"Unexpected Passing", "XPASS"},
 };
 
-/* Returns every name in a line, without the markup and remarks around it. */
-static GStrv names_in(const char *text)
-{
-    GStrv names = NULL;
-    Match match;
-    while (strv_count(names) < MOST_NAMES_IN_LINE &&
-           pattern_match("(" SUITE_IN_SENTENCE PATH_AFTER_SUITE ")", text, &match)) {
-        strv_take(&names, match_group(&match, 1));
-        text = match_rest(&match);
-    }
-    return names;
-}
-
-/* Where a name is expected, its suite may be any words that are not clearly a remark. */
-static GStrv names_in_item(const char *text)
-{
-    Match match;
-    if (!pattern_match("^" ITEM_MARKS
-                       "*+(?![^:]{0,80} [A-Z]{2}\\S* :: )([^:`*]{1,80}?" PATH_AFTER_SUITE ")",
-                       text, &match))
-        return names_in(text);
-    GStrv names = NULL;
-    strv_take(&names, match_group(&match, 1));
-    g_auto(GStrv) more = names_in(match_rest(&match));
-    strv_extend(&names, more);
-    return names;
-}
-
 static char *name_without_remark(const char *text)
 {
-    g_auto(GStrv) names = names_in_item(text);
+    g_auto(GStrv) names = lit_names_in_item(text);
     if (!names)
         return g_strdup(text);
     return g_strdup(names[0]);
-}
-
-static void add_failure(LitReader *lit, const char *code, const char *name, gint64 line)
-{
-    if (!reading_find(lit->reading, name))
-        reading_add_listed(lit->reading, lit_failure_from_name(code, name, line));
-    lit->reading->step_explained = true;
 }
 
 static void read_listed_failures(LitReader *lit, const char *text, gint64 line)
 {
     g_auto(GStrv) names = NULL;
     if (lit->reading->pasted && !reading_find(lit->reading, text))
-        names = names_in_item(text);
+        names = lit_names_in_item(text);
     if (!names)
         strv_add(&names, text);
     STRV_EACH (name, names)
-        add_failure(lit, lit->listed_code, *name, line);
+        if (!reading_find(lit->reading, *name))
+            reading_add_listed(lit->reading, lit_failure_from_name(lit->listed_code, *name, line));
+    lit->reading->step_explained = true;
 }
 
 /* Returns the result code of the tests that a heading lists, or NULL when they did not fail. */
@@ -174,9 +119,8 @@ static bool read_heading(LitReader *lit, const Line *line)
     if (!pattern_match("^(.*?) Tests \\(\\d+\\):?", line->text, &match))
         return false;
     g_autofree char *words = match_group(&match, 1);
-    lit->saw_summary = true;
+    lit->reading->summarised = true;
     lit->listed_code = code_of_heading(words);
-    lit->lists_others = !lit->listed_code;
     lit->lists_passes = text_equal(words, "Passed");
     lit->named_a_pass |= lit->lists_passes;
     lit->tallied = lit->tally ? tallied_under(lit->tally, words) : NULL;
@@ -188,47 +132,6 @@ static bool read_heading(LitReader *lit, const Line *line)
     if (strstr(rest, " :: "))
         read_listed_failures(lit, rest + strspn(rest, " "), line->number);
     return true;
-}
-
-static bool speaks_of_failure(const char *words)
-{
-    return pattern_match("(?i)\\b(?:fail|flak|crash|hang|hung|time[sd]? ?out|broke|red\\b|regress|"
-                         "segfault|abort|error|assert|unexpected|not pass|n't pass|no longer pass)",
-                         words, NULL);
-}
-
-static bool speaks_only_of_success(const char *words)
-{
-    return pattern_match(
-               "(?i)\\b(?:pass(?:es|ed|ing)?|works?|fine|green|fixed|unsupported|skipped)\\b",
-               words, NULL) &&
-           !speaks_of_failure(words);
-}
-
-/* Returns the list that a line's names belong in, or NULL when nothing says that they failed. */
-static Excerpt *list_for(LitReader *lit, const char *text)
-{
-    g_autofree char *words = pattern_replace(" :: \\S+", text, "");
-    bool is_item = pattern_match("^" ITEM_MARKS "*+" SUITE_IN_SENTENCE " :: ", text, NULL);
-    if (speaks_only_of_success(words) || (is_item && lit->lists_others))
-        return NULL;
-    if (is_item && pattern_match("^" ITEM_MARKS, text, NULL))
-        return lit->marked;
-    if (is_item)
-        return lit->bare;
-    if (speaks_of_failure(words))
-        return lit->mentioned;
-    return NULL;
-}
-
-static void note_names_without_heading(LitReader *lit, const Line *line)
-{
-    Excerpt *list = list_for(lit, line->text);
-    if (!list)
-        return;
-    g_auto(GStrv) found = names_in(line->text);
-    STRV_EACH (name, found)
-        excerpt_add(list, *name, line->number);
 }
 
 static bool is_in_list(const LitReader *lit)
@@ -243,7 +146,7 @@ static bool read_names(LitReader *lit, const Line *line)
         return false;
     if (text_after(text, "Testing Time: ")) {
         Match time;
-        lit->saw_summary = true;
+        lit->reading->summarised = true;
         if (pattern_match("^Testing Time: +(\\d{1,9})", text, &time))
             lit->reading->seconds += match_number(&time, 1) + 1;
     }
@@ -265,7 +168,6 @@ static bool read_names(LitReader *lit, const Line *line)
             return false;
         lit->listed_code = NULL;
         if (!strstr(text, " Tests (")) {
-            lit->lists_others = ends_in_colon && speaks_only_of_success(text);
             lit->lists_passes = false;
             lit->tallied = NULL;
         }
@@ -281,64 +183,7 @@ static bool read_names(LitReader *lit, const Line *line)
     }
     if (lit->tallied)
         tally_name(lit->tallied, text);
-    if (lit->reading->pasted)
-        note_names_without_heading(lit, line);
     return false;
-}
-
-static bool is_only_a_name(const Failure *failure)
-{
-    return failure->fault.kind == KIND_UNKNOWN && test_id(failure->what.name).under_lit;
-}
-
-static bool is_fault_without_name(const Failure *failure)
-{
-    return !failure->what.name && failure->fault.kind != KIND_INFRASTRUCTURE &&
-           failure->fault.kind != KIND_CONFIGURE;
-}
-
-/* In a paste that has nothing else, one name and one fault are taken to belong together. */
-static void join_name_and_fault(GPtrArray *failures)
-{
-    if (failures->len != 2)
-        return;
-    guint named_index = is_only_a_name(failures->pdata[1]);
-    const Failure *named = failures->pdata[named_index];
-    Failure *fault = failures->pdata[1 - named_index];
-    if (!is_only_a_name(named) || !is_fault_without_name(fault))
-        return;
-    test_set_runner(&fault->what, test_runner(&named->what));
-    text_set(&fault->what.name, named->what.name);
-    text_set(&fault->what.program, named->what.program);
-    text_set(&fault->what.test_case, named->what.test_case);
-    device_complete(&fault->what.device, &named->what.device);
-    g_ptr_array_remove_index(failures, named_index);
-}
-
-static bool has_named_failure(const GPtrArray *failures)
-{
-    ARRAY_EACH (Failure, failure, failures)
-        if (failure->what.name)
-            return true;
-    return false;
-}
-
-static void add_name(const Line *line, void *lit)
-{
-    add_failure(lit, NULL, line->text, line->number);
-}
-
-static void end_text(void *state)
-{
-    LitReader *lit = state;
-    excerpt_each(lit->marked, add_name, lit);
-    /* Beside lit's own summary, bare names are the end of a list whose heading was cut off. */
-    if (!lit->saw_summary)
-        excerpt_each(lit->bare, add_name, lit);
-    if (!lit->saw_summary && !has_named_failure(lit->reading->failures))
-        excerpt_each(lit->mentioned, add_name, lit);
-    if (lit->reading->pasted)
-        join_name_and_fault(lit->reading->failures);
 }
 
 static bool is_passing_result(const char *text)
@@ -505,18 +350,13 @@ static ReaderMode mode(const void *state)
 
 static void *start(void *reading)
 {
-    LitReader lit = {reading, .block = excerpt_new(), .marked = excerpt_new(),
-                     .bare = excerpt_new(), .mentioned = excerpt_new()};
-    return g_memdup2(&lit, sizeof lit);
+    return g_memdup2(&(LitReader){reading, .block = excerpt_new()}, sizeof(LitReader));
 }
 
 static void free_reader(void *state)
 {
     LitReader *lit = state;
     excerpt_free(lit->block);
-    excerpt_free(lit->marked);
-    excerpt_free(lit->bare);
-    excerpt_free(lit->mentioned);
     g_free(lit);
 }
 
@@ -527,7 +367,7 @@ const Reader lit_reader = {
     .free = free_reader,
     .feed = {[FEED_BLOCK] = feed_block, [FEED_LINE] = feed},
     .mode = mode,
-    .end = {[END_OF_OUTPUT] = end_block, [END_OF_TEXT] = end_text},
+    .end = {[END_OF_OUTPUT] = end_block},
 };
 
 Reading *lit_reading_new(LitTally *tally)

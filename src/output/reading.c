@@ -9,12 +9,12 @@
 #define CONTEXT_LINES 24
 
 extern const Reader boost_test_reader, build_reader, catch2_reader, ctest_log_reader, ctest_reader,
-    gtest_reader, lit_reader, opencl_cts_reader;
+    gtest_reader, lit_reader, opencl_cts_reader, watchdog_reader;
 
 /* A tool comes before those that it may run. lit's blocks have a turn of their own. */
 static const Reader *const tools[] = {
-    &ctest_log_reader, &ctest_reader, &build_reader,      &gtest_reader,
-    &catch2_reader,    &lit_reader,   &opencl_cts_reader, &boost_test_reader,
+    &ctest_log_reader, &ctest_reader,      &build_reader,      &gtest_reader,    &catch2_reader,
+    &lit_reader,       &opencl_cts_reader, &boost_test_reader, &watchdog_reader,
 };
 
 void tools_read_cases(const Excerpt *output, Fault *fault)
@@ -140,11 +140,12 @@ static bool leads_up_to_error(const Line *line)
 
 static void keep_unclaimed(Reading *reading, const Line *line)
 {
-    size_t length = MIN(line->length, sizeof reading->last_line - 1);
+    size_t length = MIN(line->length, sizeof *reading->last_lines - 1);
     if (length) {
+        char *last = reading->last_lines[reading->last_count++ % LAST_LINES];
         /* gcc would turn a bounded memcpy into an instruction that is slow to start. */
-        memmove(reading->last_line, line->text, length);
-        reading->last_line[length] = '\0';
+        memmove(last, line->text, length);
+        last[length] = '\0';
     }
     if (symptoms_hinted(line->text, line->length)) {
         if (offer(reading, FEED_FAULT, ~0U, line))
@@ -192,8 +193,18 @@ void reading_end(Reading *reading, Boundary boundary)
     passes_end_step(reading->passes, reading->failures);
     excerpt_clear(reading->unclaimed);
     reading->context_left = 0;
+    reading->last_count = 0;
     reading->step_explained = reading->ran_cases = reading->configure_failed = false;
     g_clear_pointer(&reading->program, g_free);
+}
+
+GStrv reading_last_lines(const Reading *reading)
+{
+    GStrv lines = NULL;
+    guint64 count = reading->last_count;
+    for (guint64 i = count - MIN(count, LAST_LINES); i < count; i++)
+        strv_take(&lines, text_printable(reading->last_lines[i % LAST_LINES]));
+    return lines;
 }
 
 bool reading_blame_unclaimed(Reading *reading)

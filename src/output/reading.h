@@ -6,6 +6,7 @@
 #include "output/passes.h"
 
 #define MOST_READERS 32
+#define LAST_LINES 10
 
 typedef enum {
     READER_WAITS,   /* for something of its own to begin */
@@ -50,11 +51,11 @@ typedef struct {
     Passes *passes;
     GStrv passed;       /* once it has finished */
     Excerpt *unclaimed; /* this step's lines that no reader took, where they may name a fault */
-    char last_line[240];
     gint64 lines_with_text;
 
     bool pasted;         /* No CI runner's markup has shown, so a person may have edited it. */
     bool testing;        /* Tests have begun to print. */
+    bool summarised;     /* lit has printed its closing lines. */
     bool step_explained; /* by a failure, new or not */
     bool under_ninja, configure_failed;
     bool ran_cases;    /* googletest has printed in this step, */
@@ -74,6 +75,8 @@ typedef struct {
     ReaderSet feeds[FEED_COUNT], by_first_byte[256], by_last_byte[256], open, in_test;
     guint row_count;
     int context_left;
+    char last_lines[LAST_LINES][240]; /* a ring */
+    guint64 last_count;
     GHashTable *seen_blocks, *seen_failures, *by_name;
 } Reading;
 
@@ -89,6 +92,9 @@ void reading_add_tools(Reading *reading);
 void reading_feed(const Line *line, void *data); /* a LineHandler; data is the Reading */
 void reading_end(Reading *reading, Boundary boundary);
 void reading_finish(Reading *reading, bool may_have_failed);
+
+/* Returns the latest lines of this step that no reader took. */
+GStrv reading_last_lines(const Reading *reading);
 
 /* Adds the failure that the unclaimed lines show. Returns false when they show none. */
 bool reading_blame_unclaimed(Reading *reading);

@@ -48,11 +48,26 @@ static void print_group(const GPtrArray *group)
     output(stdout, "\n");
 }
 
+static void print_no_cause(const Job *job)
+{
+    g_autofree char *last_lines = strv_join("\n", job->last_lines);
+    if (job->last_lines)
+        output_styled(stdout, STYLE_RED, "A step failed. Its last lines were:\n");
+    else if (job->log->unexplained)
+        output_styled(stdout, STYLE_RED, "The job failed, and its log does not show why.\n");
+    else if (job->missing)
+        output(stdout, "This text does not show the failure.\n");
+    else
+        output(stdout, "No failure is in this log.\n");
+    print_message(last_lines);
+    output(stdout, "\n");
+}
+
 static void print_failures(const Job *job)
 {
     g_autoptr(GPtrArray) groups = failures_group(job->failures);
     if (!groups->len)
-        output(stdout, "No failure is in this log.\n\n");
+        print_no_cause(job);
     for (guint i = 0; i < MIN(groups->len, MOST_GROUPS); i++)
         print_group(groups->pdata[i]);
     if (groups->len > MOST_GROUPS)

@@ -174,7 +174,7 @@ TEST(a_name_keeps_all_of_itself_and_nothing_else_is_one)
          "?=crash; " A "=?; " B "=?"},
         {"FAIL: " A " (1 of 1)\nExit Code: -11\n\n### To reproduce\n\n- " B "\n",
          A "=crash; " B "=?"},
-        {"I added " A " last week.\n", ""},
+        {"Since Monday I see " A " on Arc.\n", A "=?"},
         {A " passes here.\n", ""},
         {"Unsupported Tests (1):\n- " A "\n", ""},
         {"Slowest Tests:\n12.5s: " A "\n", ""},

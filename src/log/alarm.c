@@ -1,0 +1,58 @@
+/* Lines which show that something failed, though not what. They count only where no reader finds a
+ * failure, so that a failed job never looks like one that passed. */
+#include "log/scanner.h"
+
+/* The last words of CI services, build tools and downloaders. */
+static const char gives_up[] =
+    "^(?:Error: |ERROR: |Finished: (?:FAILURE|UNSTABLE|ABORTED)|program finished with exit code [1-9-]|"
+    "ninja: build stopped|g?make\\S*: \\*\\*\\* (?!.*\\(ignored\\))|-- Configuring incomplete|"
+    "curl: \\(\\d+\\) |wget: |(?:[\\d-]+ [\\d:]+ )?ERROR \\d{3}: |E: |fatal: |tar: Error )";
+
+struct AlarmReader {
+    Scanner *scanner;
+    char *line;      /* the latest such, */
+    GStrv before;    /* and the lines that led up to it */
+    bool is_runners; /* Its tag makes it surer than a tool's words, which a script may survive. */
+};
+
+static bool feed(void *state, const Line *line)
+{
+    AlarmReader *alarm = state;
+    const Reading *reading = alarm->scanner->reading;
+    const char *tagged = text_after(line->text, "##[error]");
+    if (reading->failures->len ||
+        (!tagged && (!reading->pasted || !pattern_match(gives_up, line->text, NULL))))
+        return false;
+    text_set(&alarm->line, text_or(tagged, line->text));
+    strv_replace(&alarm->before, reading_last_lines(reading));
+    alarm->is_runners = tagged;
+    return false;
+}
+
+void alarm_resolve(const AlarmReader *alarm)
+{
+    Scanner *scanner = alarm->scanner;
+    bool survived = !alarm->is_runners && (scanner->job_ended || !scanner->reading->pasted);
+    if (alarm->line && !survived && !scanner->log->unexplained)
+        scanner_leave_unexplained(scanner, alarm->line, alarm->before);
+}
+
+static void *start(void *scanner)
+{
+    return g_memdup2(&(AlarmReader){scanner}, sizeof(AlarmReader));
+}
+
+static void free_reader(void *state)
+{
+    AlarmReader *alarm = state;
+    g_free(alarm->line);
+    g_strfreev(alarm->before);
+    g_free(alarm);
+}
+
+const Reader alarm_reader = {
+    .first_bytes = "#",
+    .start = start,
+    .free = free_reader,
+    .feed = {[FEED_LINE] = feed},
+};
