@@ -5,7 +5,7 @@ repositories: [intel/llvm]
 signs: ["SYCL :: *", "SYCL-Unit :: *", "check-sycl*", "*/llvm/llvm/*", "*sycl/source/*",
         "*sycl/include/*", "*sycl/test/*", "*sycl/test-e2e/*", "*sycl/unittests/*", "*tools/sycl/*",
         "*sycl-jit/*", "*libdevice/*", "*xptifw/*", "*SYCLLowerIR/*", "*llvm/unified-runtime/*",
-        "*tools/unified-runtime/*", "*khronos_sycl_cts/*"]
+        "*tools/unified-runtime/*", "*khronos_sycl_cts/*", "SYCL-CTS *"]
 
 configure_script: buildbot/configure.py
 options:

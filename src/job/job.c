@@ -264,10 +264,8 @@ GStrv job_missing(const Job *job, Supplied supplied)
                   job->log->unexplained);
     const char *run = writeup_linked_run(job->log);
     if (run && !job->run)
-        strv_addf(
-            &missing,
-            "the text links to a run, and not to a job; pass that URL in place of the text: %s",
-            run);
+        strv_addf(&missing, "the text links only to a run; pass that URL, %s, in place of the text",
+                  run);
     const Failure *first = first_failure(job);
     if (!first || first->fault.kind == KIND_INFRASTRUCTURE)
         return missing;

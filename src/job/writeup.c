@@ -14,6 +14,18 @@ static void append_part(GString *text, const json_t *object, const char *key)
     g_string_append_printf(text, "%s\n```\n", text_or(json_text_at(object, key), ""));
 }
 
+/* intel/llvm's forms for CUDA and HIP name the backend in a label. */
+static void append_backends(GString *text, const json_t *issue)
+{
+    const json_t *labels = json_object_get(issue, "labels");
+    for (size_t i = 0; i < json_array_size(labels); i++) {
+        Backend backend =
+            backend_named(text_or(json_text_at(json_array_get(labels, i), "name"), ""));
+        if (backend)
+            g_string_append_printf(text, "Backend: %s\n", backend_names[backend]);
+    }
+}
+
 /* A text is a stranger's, so it may lead to nothing but a job on the configured server. */
 static Link *link_to_job(const char *url)
 {
@@ -79,6 +91,7 @@ Log *writeup_read_issue(const Link *link, bool *is_pull, GError **error)
     g_autoptr(GString) text = g_string_new(NULL);
     append_part(text, issue, "body");
     append_part(text, issue, "title");
+    append_backends(text, issue);
     g_autoptr(Log) log = log_parse(text->str, text->len);
     /* Comments wander off to other failures, so they count only when the issue says too little. */
     if (tells_more_than_names(log) || json_number_at(issue, "comments") == 0)

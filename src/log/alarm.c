@@ -4,7 +4,7 @@
 
 /* The last words of CI services, build tools and downloaders. */
 static const char gives_up[] =
-    "^(?:Error: |ERROR: |Finished: (?:FAILURE|UNSTABLE|ABORTED)|program finished with exit code [1-9-]|"
+    "^(?:Error: |ERROR: Job failed|Finished: (?:FAILURE|UNSTABLE|ABORTED)|program finished with exit code [1-9-]|"
     "ninja: build stopped|g?make\\S*: \\*\\*\\* (?!.*\\(ignored\\))|-- Configuring incomplete|"
     "curl: \\(\\d+\\) |wget: |(?:[\\d-]+ [\\d:]+ )?ERROR \\d{3}: |E: |fatal: |tar: Error )";
 
@@ -12,6 +12,7 @@ struct AlarmReader {
     Scanner *scanner;
     char *line;      /* the latest such, */
     GStrv before;    /* and the lines that led up to it */
+    guint passes;    /* by then */
     bool is_runners; /* Its tag makes it surer than a tool's words, which a script may survive. */
 };
 
@@ -25,6 +26,7 @@ static bool feed(void *state, const Line *line)
         return false;
     text_set(&alarm->line, text_or(tagged, line->text));
     strv_replace(&alarm->before, reading_last_lines(reading));
+    alarm->passes = reading->passes->names->len;
     alarm->is_runners = tagged;
     return false;
 }
@@ -32,8 +34,10 @@ static bool feed(void *state, const Line *line)
 void alarm_resolve(const AlarmReader *alarm)
 {
     Scanner *scanner = alarm->scanner;
-    bool survived = !alarm->is_runners && (scanner->job_ended || !scanner->reading->pasted);
-    if (alarm->line && !survived && !scanner->log->unexplained)
+    const Reading *reading = scanner->reading;
+    bool went_on =
+        scanner->job_ended || !reading->pasted || reading->passes->names->len > alarm->passes;
+    if (alarm->line && (alarm->is_runners || !went_on) && !scanner->log->unexplained)
         scanner_leave_unexplained(scanner, alarm->line, alarm->before);
 }
 

@@ -55,7 +55,8 @@ static const struct {
     {IN_NO_FIELD, FACT_VERSION, "clang version .*/intel/llvm(?:\\.git)?/? " COMMIT},
     /* A shell's trace is of a script, which may be fetching a dependency. */
     {IN_NO_FIELD, FACT_CHECKOUT,
-     "^(?!\\++ ).*\\bgit (?:checkout|switch|reset)(?: -[\\w-]+)* " COMMIT},
+     "^(?!\\++ ).*\\bgit (?:checkout|switch|reset)(?: -[\\w-]+)* " COMMIT "(?! -- )"},
+    {IN_NO_FIELD, FACT_CHECKOUT, "^commit " COMMIT " \\(HEAD\\b"},
     {IN_NO_FIELD, FACT_CLONE, "\\bgit clone .*" ON_GITHUB},
 };
 
@@ -80,13 +81,10 @@ static void read_statements(FormReader *form, Fields fields, const char *text)
     for (size_t i = 0; i < G_N_ELEMENTS(statements); i++) {
         if (statements[i].field && !(statements[i].field & fields))
             continue;
-        if (statements[i].value && pattern_match(statements[i].pattern, text, NULL))
-            note(form, statements[i].fact, statements[i].value);
-        if (statements[i].value)
-            continue;
-        g_auto(GStrv) values = pattern_all(statements[i].pattern, text, 1);
-        STRV_EACH (value, values)
-            note(form, statements[i].fact, *value);
+        const char *value = statements[i].value;
+        g_auto(GStrv) found = pattern_all(statements[i].pattern, text, value ? 0 : 1);
+        STRV_EACH (words, found)
+            note(form, statements[i].fact, text_or(value, *words));
     }
 }
 

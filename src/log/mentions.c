@@ -54,12 +54,20 @@ static void read_lit_names(MentionReader *reader, const Line *line, const char *
         keep(reader, standing, lit_failure_from_name(code, *name, line->number));
 }
 
-static Failure *failure_of_binary(const char *program, const char *code, gint64 line)
+/* A binary is run whole. Its message says what it is, which may choose the profile. */
+static Failure *failure_of_binary(const char *word, const char *code, gint64 line)
 {
-    Failure *failure = failure_create(RUNNER_CATCH2, program, line);
+    Match match;
+    if (!pattern_match(
+            "(?:(?:^|(?i:cts|bin)/)(test_\\w+)|sycl/unittests/\\S*?([A-Z]\\w*Tests\\w*))(?:\\.exe)?[.:]?$",
+            word, &match))
+        return NULL;
+    bool of_cts = match_has(&match, 1);
+    g_autofree char *program = match_group(&match, of_cts ? 1 : 2);
+    Failure *failure = failure_create(of_cts ? RUNNER_CATCH2 : RUNNER_GTEST, program, line);
     failure->what.program = g_strdup(program);
     failure->what.test_case = g_strdup(EVERY_CASE);
-    failure->fault.message = g_strdup(program);
+    failure->fault.message = g_strconcat(of_cts ? "SYCL-CTS " : "sycl/unittests/", program, NULL);
     if (code)
         failure_set_timeout(failure, 0);
     return failure;
@@ -67,27 +75,33 @@ static Failure *failure_of_binary(const char *program, const char *code, gint64 
 
 static void read_word(MentionReader *reader, const char *word, const char *code, gint64 line)
 {
-    g_autofree char *test = intel_llvm_test_of_path(word);
-    g_autofree char *binary =
-        pattern_capture("(?:^|(?i:cts|bin)/)(test_\\w+)(?:\\.exe)?[.:]?$", word);
-    Standing standing = IN_SENTENCE;
-    if (binary) {
-        keep(reader, standing, failure_of_binary(binary, code, line));
+    Failure *failure = failure_of_binary(word, code, line);
+    if (failure) {
+        keep(reader, IN_SENTENCE, failure);
         return;
     }
-    if (pattern_match("\\w:\\d|\\.tmp", word, NULL))
-        standing = AS_PLACE;
-    if (!test && pattern_match("^[A-Z]\\w+/(?:\\w+/)*[a-z][\\w-]*\\.cpp[.:]?$", word, NULL)) {
-        g_autofree char *path = g_strconcat("test-e2e/", word, NULL);
-        test = intel_llvm_test_of_path(path);
+    Standing standing = pattern_match("\\w:\\d|\\.tmp", word, NULL) ? AS_PLACE : IN_SENTENCE;
+    g_autofree char *path = g_strconcat("/", word, NULL);
+    /* Most end-to-end directories have a capital and most tests none, unlike LLVM's own sources. */
+    if (pattern_match("^[A-Z]\\w+/(?:[\\w-]+/)*[a-z][\\w-]*\\.cpp[.:]?$", word, NULL)) {
+        text_take(&path, g_strconcat("/test-e2e/", word, NULL));
         standing = AS_TAIL;
     }
+    g_autofree char *test = intel_llvm_test_of_path(path);
     if (!test)
         return;
-    Failure *failure = lit_failure_from_name(code, test, line);
-    /* Two suites have one name, and the path tells them apart. */
-    failure->what.path = g_strconcat("/", word, NULL);
+    failure = lit_failure_from_name(code, test, line);
+    failure->what.path = g_steal_pointer(&path);
     keep(reader, standing, failure);
+}
+
+static void read_words(MentionReader *reader, const Line *line, const char *code)
+{
+    g_autofree char *rest = pattern_replace(" :: \\S+", line->text, "");
+    g_auto(GStrv) words = pattern_all("[\\w./\\\\:+-]+", rest, 0);
+    STRV_EACH (word, words)
+        if (strpbrk(*word, "/\\_"))
+            read_word(reader, *word, code, line->number);
 }
 
 static bool feed(void *state, const Line *line)
@@ -110,17 +124,15 @@ static bool feed(void *state, const Line *line)
     if (!is_item)
         reader->lists_others =
             strstr(text, " Tests (") || (is_of_others && g_str_has_suffix(text, ":"));
-    if (is_of_others || reader->lists_others)
+    bool is_timing = pattern_match("^[\\d.]+s: ", text, NULL); /* of lit's slowest tests */
+    if (is_of_others || reader->lists_others || is_timing)
         return false;
 
     const char *code = pattern_match("(?i)\\b(?:" TIMED_OUT ")", remarks, NULL) ? "TIMEOUT" : NULL;
     if (has_lit_name)
         read_lit_names(reader, line, code);
-    g_autofree char *rest = pattern_replace(" :: \\S+", text, "");
-    g_auto(GStrv) words = pattern_all("([\\w./\\\\:+-]+)", rest, 1);
-    STRV_EACH (word, words)
-        if (is_prose)
-            read_word(reader, *word, code, line->number);
+    if (is_prose)
+        read_words(reader, line, code);
     return false;
 }
 
@@ -139,6 +151,10 @@ static bool counts(const MentionReader *reader, Standing standing)
     if (standing <= AS_LINE)
         return standing == AS_ITEM || !reading->summarised;
     if (reading->summarised || reader->scanner->job_ended || has_named_failure(reading->failures))
+        return false;
+    /* The log of a build or of passing tests has such paths too. */
+    if (reading->lines_with_text > MOST_PROSE_LINES ||
+        (reading->passes->names->len && !reading->failures->len))
         return false;
     if (standing == AS_TAIL)
         return reader->says_sycl;
@@ -159,8 +175,8 @@ static void add_mention(const MentionReader *reader, const Failure *mention)
 
 static bool is_only_a_name(const Failure *failure)
 {
-    return failure->fault.kind == KIND_UNKNOWN &&
-           (test_id(failure->what.name).under_lit || test_runner(&failure->what) == RUNNER_CATCH2);
+    return failure->fault.kind == KIND_UNKNOWN && (test_id(failure->what.name).under_lit ||
+                                                   text_equal(failure->what.test_case, EVERY_CASE));
 }
 
 static bool is_fault_without_name(const Failure *failure)

@@ -6,7 +6,6 @@
 
 #define MOST_SECONDS 1000000
 #define MOST_OS_LINES 4000
-#define MOST_PROSE_LINES 2000
 #define LONGEST_PROSE_LINE 8192
 #define PATH_START "(?:^|[\\s'\"=\\]])/"
 

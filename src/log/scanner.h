@@ -6,6 +6,8 @@
 #include "log/log.h"
 #include "output/reading.h"
 
+#define MOST_PROSE_LINES 2000
+
 typedef enum { HEADER_NONE, HEADER_SCRIPT, HEADER_WITH, HEADER_ENV, HEADER_INPUTS } HeaderPart;
 
 /* The step of a GitHub job that is being read. */

@@ -29,7 +29,7 @@ static void add_failure(const CtestLogReader *log)
     failure->fault.message = g_strdup("Test Failed.");
     ctest_diagnose(log->output, "", failure);
     tools_read_seeds(log->reading, log->output->text->str, &failure->what);
-    reading_add(log->reading, failure);
+    reading_add_listed(log->reading, failure);
 }
 
 static void close_entry(CtestLogReader *log)
@@ -48,15 +48,13 @@ static void end_output(void *state)
     close_entry(log);
 }
 
+/* A test that was skipped is said to pass, so none is taken as a control. */
 static void read_verdict(CtestLogReader *log, const char *text)
 {
-    if (text_equal(text, "Test Passed."))
-        passes_add(log->reading->passes, log->test, strlen(log->test));
-    else if (text_after(text, "Test Fail"))
+    if (text_after(text, "Test Fail"))
         add_failure(log);
-    else if (!text_after(text, "Test Pass Reason")) /* which a skipped test has too */
-        return;
-    close_entry(log);
+    if (text_after(text, "Test Fail") || text_after(text, "Test Pass"))
+        close_entry(log);
 }
 
 static bool feed_block(void *state, const Line *line)

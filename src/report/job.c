@@ -55,7 +55,7 @@ static void print_no_cause(const Job *job)
         output_styled(stdout, STYLE_RED, "A step failed. Its last lines were:\n");
     else if (job->log->unexplained)
         output_styled(stdout, STYLE_RED, "The job failed, and its log does not show why.\n");
-    else if (job->missing)
+    else if (job->log->links)
         output(stdout, "This text does not show the failure.\n");
     else
         output(stdout, "No failure is in this log.\n");

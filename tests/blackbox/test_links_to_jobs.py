@@ -108,3 +108,21 @@ def test_an_issue_that_is_a_pull_request_or_is_missing(user, world):
     assert read(user.json("inspect", f"{user.github.url}/intel/llvm/issues/7")) == whole(world)
     error = user.json("inspect", f"{user.github.url}/{ISSUE}", status=2)["error"]
     assert error["code"] == "not-found"
+
+
+def test_a_link_to_a_run_is_offered(user):
+    run = user.failed_job().split("/job/")[0]
+    shown = user.run("inspect", "-", input=f"Red again: {run}/attempts/2").out
+    assert f"pass that URL, {run}," in shown and "No failure" not in shown
+
+
+def test_a_linked_job_outranks_the_commit_that_a_form_states(user, world):
+    text = f"{PASTE}- DPC++ version: 0a1b2c3d\n"
+    assert user.json("inspect", "-", input=text)["commit"] == "0a1b2c3d"
+    assert read(user.json("inspect", "-", input=text + user.failed_job())) == whole(world)
+
+
+def test_an_issues_label_names_the_backend(user):
+    serve(user, "/issues/7222", {"body": PASTE, "comments": 0, "labels": [{"name": "hip"}]})
+    issue = user.failed_job().split("intel/llvm")[0] + ISSUE
+    assert user.json("inspect", issue)["device"]["backend"] == "hip"

@@ -274,3 +274,57 @@ def test_an_abi_dump_fails_alike_under_any_python(user):
 
     assert failure("/usr/bin/python3.10") == failure("python3")
     assert failure("python3")["signature"] == "check: symbols are new to _ZN4sycl3fooEv"
+
+
+STEP = "##[group]Run ./fetch\n./fetch\n##[endgroup]\n"
+EARLIER = "##[group]Run ls\nls\n##[endgroup]\nof an earlier step\n"
+NOT_THERE = "curl: (22) The requested URL returned error: 404"
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        f"{EARLIER}{STEP}fetching\n{NOT_THERE}\n##[error]Process completed with exit code 22.\n",
+        f"{EARLIER}{STEP}fetching\n##[error]{NOT_THERE}\nPost job cleanup.\n",
+        f"fetching\n{NOT_THERE}\n",
+        f"fetching\n{NOT_THERE}\nFinished: FAILURE\n",
+    ],
+    ids=range(4),
+)
+def test_a_step_that_failed_for_no_known_reason_shows_its_last_lines(user, log):
+    shown = user.run("inspect", "-", input=log).out
+    assert shown.startswith(f"A step failed. Its last lines were:\n    | fetching\n    | {NOT_THERE}")
+    assert user.json("inspect", "-", input=log)["last_lines"][:2] == ["fetching", NOT_THERE]
+
+
+@pytest.mark.parametrize("log", [f"{STEP}{NOT_THERE}\n", f"{NOT_THERE}\nFinished: SUCCESS\n"])
+def test_an_error_that_a_job_survived_is_no_failure(user, log):
+    assert user.run("inspect", "-", input=log).out.startswith("No failure is in this log.")
+
+
+def test_only_tests_that_were_seen_to_run_have_an_order(user):
+    summary = "Failed Tests (2):\n  SYCL :: a.cpp\n  SYCL :: b.cpp\n"
+    results = "FAIL: SYCL :: b.cpp (1 of 2)\nFAIL: SYCL :: a.cpp (2 of 2)\n"
+    assert "order:" not in user.run("recipe", "-", input=summary).out
+    assert "order:" in user.run("recipe", "-", input=results + summary).out
+
+
+@pytest.mark.parametrize(
+    "row", [" cmake     aarch64  3.31.6   updates", "cmake cmake-data libuv1", "cmake 3.31.6"]
+)
+def test_a_list_of_packages_is_no_command(user, row):
+    job = user.json("inspect", "-", input=f"{row}\n+ cmake -S . -B out -DKILN=ON\n")
+    assert (job["configure"]["directory"], job["configure"]["args"]) == (None, ["-DKILN=ON"])
+
+
+@pytest.mark.parametrize(
+    "text, suite",
+    [
+        ("sycl/test/abi/kiln.cpp", "sycl"),
+        ("sycl/test-e2e/USM/kiln.cpp", "e2e"),
+        ("sycl_cts/test_kiln", "cts"),
+        ("sycl/unittests/kiln/KilnTests", "unit"),
+    ],
+)
+def test_a_path_chooses_the_suite(user, text, suite):
+    assert f"suite: {suite}\n" in user.run("recipe", "-", input=f"{text} is red").out

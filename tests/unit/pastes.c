@@ -180,9 +180,79 @@ TEST(a_name_keeps_all_of_itself_and_nothing_else_is_one)
         {"Slowest Tests:\n12.5s: " A "\n", ""},
         {"error in std :: vector.size\n", ""},
         {"\t 5 - core.device (SEGFAULT)\n", "core.device=crash"},
+        {"5 - core.device (Timeout\n", "core.device=timeout"},
     };
     EACH_CASE (row, cases)
         assert_failures((*row)[0], (*row)[1]);
+}
+
+#define E2E "sycl/test-e2e/USM/a.cpp"
+#define HUNG(path) "Test d:\\w\\llvm\\" path " hung!\n"
+
+TEST(a_name_is_known_by_its_shape)
+{
+    const char *const cases[][2] = {
+        {"See `" E2E "`.\n", A "=?"},
+        {"https://example.invalid/intel/llvm/blob/sycl/" E2E "#L5\n", A "=?"},
+        {"C:\\llvm\\sycl\\test-e2e\\USM\\a.cpp is red\n", A "=?"},
+        {"$ llvm-lit -v ../" E2E "\n", A "=?"},
+        {"clang/test/Driver/a.c, llvm/test/b.ll\n", "Clang :: Driver/a.c=?; LLVM :: b.ll=?"},
+        {"[E2E] USM/a.cpp on Arc\n", A "=?"},
+        {E2E " is red\n" A " timed out\n", A "=timeout"},
+        {"sycl/test-e2e/hang/timeout.cpp is red\n", "SYCL :: hang/timeout.cpp=?"},
+        {"a: /w/" E2E ":3: int main(): Assertion `x' failed.\n", A "=assertion"},
+        {"SYCL CTS: test_kiln, build/bin/test_oven.\n", "test_kiln=?; test_oven=?"},
+        {"`sycl/unittests/kiln/KilnTests` on Windows\n", "KilnTests=?"},
+        {HUNG("bin\\filecheck.exe") HUNG("build-e2e\\usm\\output\\a.cpp.tmp1.out"),
+         "SYCL :: usm/a.cpp=timeout"},
+        {"TIMEOUT: " A " (1 of 1)\n```\n" HUNG("build-e2e\\usm\\output\\a.cpp.tmp.out"),
+         A "=timeout"},
+        {"Failed Tests (1):\n  " B "\nLike " E2E "\n", B "=?"},
+        {"These work:\n- " E2E "\n", ""},
+        {E2E " passes.\n", ""},
+        {"/w/" E2E ":3:1: warning: unused\n", ""},
+        {"$ llvm-lit " E2E "\nPASS: " A " (1 of 1)\n", ""},
+        {"sycl/test-e2e/USM/Inputs/a.cpp, sycl/test-e2e/b.hpp, sycl/source/c.cpp\n", ""},
+        {"SYCL: Sema/SemaSYCL.cpp and test_kiln\n", ""},
+        {"Tools/main.cpp is red\n", ""},
+    };
+    EACH_CASE (row, cases)
+        assert_failures((*row)[0], (*row)[1]);
+}
+
+#define SHA "0a1b2c3d4e5f60718293a4b5c6d7e8f901234567"
+#define DEVICE "- Target device and vendor: "
+
+TEST(a_form_states_facts_unless_it_states_two)
+{
+    const char *const cases[][4] = {
+        {"- OS: Ubuntu 24.04\n" DEVICE "Nvidia GPU\n- DPC++ version: " SHA, "linux", "cuda:gpu",
+         SHA},
+        {"**OS:** Win11\n**Target device and vendor**: Intel Arc, L0", "windows", "level_zero:gpu"},
+        {"OS:\nLinux\nDevice: AMD CPU (OpenCL)", "linux", "opencl:cpu"},
+        {"### Environment\n\nLinux, PVC", "linux", "*:gpu"},
+        {"- OS: Windows/Linux\n" DEVICE "CUDA and HIP", NULL, "*:*"},
+        {DEVICE "Intel and AMD GPUs", NULL, "*:*"},
+        {"- OS: [e.g Linux]\n" DEVICE "[e.g. AMD GPU]", NULL, "*:*"},
+        {DEVICE "AMD GPU\n$ export ONEAPI_DEVICE_SELECTOR=opencl:cpu\n$ ninja check-sycl-e2e", NULL,
+         "opencl:cpu"},
+        {"clang version 20.0.0git (https://example.invalid/intel/llvm.git " SHA ")", NULL, "*:*",
+         SHA},
+        {"- DPC++ version: 2025.1.0.20250317\ngit checkout 0a1b2c3d\ngit checkout " SHA, NULL,
+         "*:*", SHA},
+        {"git checkout 1234abcd\ngit checkout " SHA, NULL, "*:*"},
+        {"git checkout " SHA "~1", NULL, "*:*"},
+        {"git checkout " SHA " -- a.cpp", NULL, "*:*"},
+        {"+ git checkout " SHA, NULL, "*:*"},
+    };
+    EACH_CASE (row, cases) {
+        g_autofree char *text = g_strconcat((*row)[0], "\n- " A "\n", NULL);
+        g_autoptr(Log) log = log_parse(text, strlen(text));
+        g_autofree char *device = device_kind(&log->device);
+        assert_text(log->os, (*row)[1]);
+        assert_text(device, (*row)[2]);
+        assert_text(log->stated.commit, (*row)[3]);
+    }
 }
 
 #define STARTED "[ RUN      ] A.B\n"
@@ -255,6 +325,13 @@ TEST(a_build_is_blamed_on_its_first_cause)
         {CMAKE_FAILED "sh: 1: ./tests: not found\nmake: *** [Makefile:3: x] Error 1\n",
          "?=configure"},
         {CMAKE_FAILED "ninja: error: loading 'build.ninja': No such file\n", "?=configure"},
+        {"-- Configuring incomplete, errors occurred!\nCMake Error at a:2 (message):\n  no Trellis\n\n"
+         "ninja: error: loading 'build.ninja': No such file\n",
+         "?=configure"},
+        {CMAKE_FAILED "FAILED: a-stamp/a-configure\ncmake ../a\nninja: build stopped\n",
+         "a-stamp/a-configure=configure"},
+        {"make[2]: GLSLC-NOTFOUND: No such file or directory\nmake[2]: *** [a.spv] Error 127\n",
+         "a.spv=configure"},
         {CMAKE_FAILED "-- Configuring done\na.cpp:3:1: error: no\n", "?=compile"},
     };
     EACH_CASE (row, cases)
@@ -333,6 +410,8 @@ int main(void)
         cmocka_unit_test(a_prefix_may_vary_and_what_a_test_prints_is_none),
         cmocka_unit_test(names_are_read_out_of_any_list),
         cmocka_unit_test(a_name_keeps_all_of_itself_and_nothing_else_is_one),
+        cmocka_unit_test(a_name_is_known_by_its_shape),
+        cmocka_unit_test(a_form_states_facts_unless_it_states_two),
         cmocka_unit_test(a_shortened_case_has_crashed_only_if_something_says_so),
         cmocka_unit_test(other_harnesses_name_their_tests),
         cmocka_unit_test(a_build_is_blamed_on_its_first_cause),
