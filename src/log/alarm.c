@@ -16,13 +16,18 @@ struct AlarmReader {
     bool is_runners; /* Its tag makes it surer than a tool's words, which a script may survive. */
 };
 
+/* A job's log has tags for this. The first byte spares most other lines the pattern. */
+static bool is_last_word(const Reading *reading, const char *text)
+{
+    return reading->pasted && strchr("-2EFcfgmnptw", *text) && pattern_match(gives_up, text, NULL);
+}
+
 static bool feed(void *state, const Line *line)
 {
     AlarmReader *alarm = state;
     const Reading *reading = alarm->scanner->reading;
     const char *tagged = text_after(line->text, "##[error]");
-    if (reading->failures->len ||
-        (!tagged && (!reading->pasted || !pattern_match(gives_up, line->text, NULL))))
+    if (reading->failures->len || (!tagged && !is_last_word(reading, line->text)))
         return false;
     text_set(&alarm->line, text_or(tagged, line->text));
     strv_replace(&alarm->before, reading_last_lines(reading));

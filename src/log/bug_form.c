@@ -15,6 +15,7 @@ typedef enum {
     FACT_VERSION,
     FACT_CHECKOUT,
     FACT_CLONE,
+    FACT_CHANGE, /* to the tree, which no commit then names */
     FACT_COUNT
 } Fact;
 
@@ -57,6 +58,7 @@ static const struct {
     {IN_NO_FIELD, FACT_CHECKOUT,
      "^(?!\\++ ).*\\bgit (?:checkout|switch|reset)(?: -[\\w-]+)* " COMMIT "(?! -- )"},
     {IN_NO_FIELD, FACT_CHECKOUT, "^commit " COMMIT " \\(HEAD\\b"},
+    {IN_NO_FIELD, FACT_CHANGE, "\\bgit (am|apply|cherry-pick|merge|rebase|revert)\\b"},
     {IN_NO_FIELD, FACT_CLONE, "\\bgit clone .*" ON_GITHUB},
 };
 
@@ -143,6 +145,8 @@ static void end_text(void *state)
         scanner->stated_device =
             g_strconcat(backend, ":", text_or(fact_of(form, FACT_TYPE), "*"), NULL);
 
+    if (form->facts[FACT_CHANGE])
+        return;
     Source *stated = &scanner->log->stated;
     if (form->facts[FACT_VERSION]) {
         text_set(&stated->commit, fact_of(form, FACT_VERSION));

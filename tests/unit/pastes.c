@@ -243,6 +243,7 @@ TEST(a_form_states_facts_unless_it_states_two)
         {"git checkout 1234abcd\ngit checkout " SHA, NULL, "*:*"},
         {"git checkout " SHA "~1", NULL, "*:*"},
         {"git checkout " SHA " -- a.cpp", NULL, "*:*"},
+        {"git checkout " SHA "\ngit revert HEAD", NULL, "*:*"},
         {"+ git checkout " SHA, NULL, "*:*"},
     };
     EACH_CASE (row, cases) {
