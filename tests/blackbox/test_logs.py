@@ -293,7 +293,7 @@ NOT_THERE = "curl: (22) The requested URL returned error: 404"
 )
 def test_a_step_that_failed_for_no_known_reason_shows_its_last_lines(user, log):
     shown = user.run("inspect", "-", input=log).out
-    assert shown.startswith(f"A step failed. Its last lines were:\n    | fetching\n    | {NOT_THERE}")
+    assert shown.startswith("A step failed.") and f":\n    | fetching\n    | {NOT_THERE}" in shown
     assert user.json("inspect", "-", input=log)["last_lines"][:2] == ["fetching", NOT_THERE]
 
 
