@@ -267,7 +267,7 @@ GStrv job_missing(const Job *job, Supplied supplied)
         strv_addf(&missing, "the text links only to a run; pass that URL, %s, in place of the text",
                   run);
     const Failure *first = first_failure(job);
-    if (!first || first->fault.kind == KIND_INFRASTRUCTURE)
+    if (!first || job->log->unexplained || first->fault.kind == KIND_INFRASTRUCTURE)
         return missing;
     add_missing_of_build(job, supplied, &missing);
     add_missing_of_failure(first, supplied, &missing);

@@ -2,6 +2,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "failure/signature.h"
 
 #define MOST_TITLE_CHARS 60
 #define VARIABLES .pattern = VARIABLE_NAME, .expected = "a variable's name"
@@ -70,4 +71,21 @@ char *job_step_title(const JobStep *step)
         return g_strdup(text_or(step->uses, "actions/checkout"));
     g_autofree char *line = pattern_capture("(?m)^\\s*(?!set )([^#\\s].*)", step->run);
     return text_shorten(text_or(line, ""), MOST_TITLE_CHARS);
+}
+
+/* Silence gets words too, or it would match whatever ends with the same code. */
+Failure *job_step_failure(const JobStep *step, const char *error_line, const char *last_line)
+{
+    Failure *failure = failure_create(RUNNER_UNKNOWN, NULL, step->line);
+    Fault *fault = &failure->fault;
+    g_autofree char *code = pattern_capture("exit code (\\d+)", error_line);
+    g_autofree char *words = g_utf8_make_valid(*last_line ? last_line : "it printed nothing", -1);
+    text_take(&words, pattern_replace("^## ?\\[error\\]", words, ""));
+    if (code)
+        fault_set_ending(fault, ending_from_code(code));
+    fault_set_message(fault, words);
+    fault->kind = KIND_CHECK;
+    fault->basis = BASIS_OUTPUT;
+    fault->signature = signature_make(KIND_CHECK, words, false, NULL);
+    return failure;
 }

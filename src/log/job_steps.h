@@ -2,7 +2,7 @@
  * cirepro-recipe(5) describes each field. */
 #pragma once
 
-#include "base/schema.h"
+#include "failure/failure.h"
 #include "lines/lines.h"
 
 /* These end up in URLs and in git's arguments. */
@@ -55,3 +55,6 @@ gint64 line_time(const Line *line);
 
 /* Returns words that name it in a message. */
 char *job_step_title(const JobStep *step);
+
+/* Returns a failure with no name, for a script of which only the end is known. */
+Failure *job_step_failure(const JobStep *step, const char *error_line, const char *last_line);

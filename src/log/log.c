@@ -84,6 +84,7 @@ static const Field log_fields[] = {
     {FIELD(Log, failures, FIELD_LIST), .schema = &failure_schema},
     {FIELD(Log, unexplained, FIELD_TEXT)},
     {FIELD(Log, last_lines, FIELD_WORDS)},
+    {FIELD(Log, step_failures, FIELD_LIST), .schema = &failure_schema},
     {FIELD(Log, lines, FIELD_MAP)},
     {FIELD(Log, passed, FIELD_WORDS)},
     {FIELD(Log, links, FIELD_WORDS)},

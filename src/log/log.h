@@ -102,11 +102,12 @@ typedef struct {
     JobSteps job_steps;         /* none unless the log has all of each as GitHub wrote it */
     GPtrArray *orders;          /* a RunOrder for each step in which a test failed */
     GPtrArray *failures;
-    char *unexplained; /* the end of a step that failed for no reason that we recognise */
-    GStrv last_lines;  /* of that step */
-    GStrv lines;       /* FACT=LINE */
-    GStrv passed;      /* tests or cases; a very long list is shortened */
-    GStrv links;       /* The addresses of jobs and runs that a pasted text holds. */
+    char *unexplained;        /* the end of a step that failed for no reason that we recognise */
+    GStrv last_lines;         /* of that step */
+    GPtrArray *step_failures; /* a Failure with no name for each such step, made of its end */
+    GStrv lines;              /* FACT=LINE */
+    GStrv passed;             /* tests or cases; a very long list is shortened */
+    GStrv links;              /* The addresses of jobs and runs that a pasted text holds. */
     bool too_many_failures;
 } Log;
 SCHEMA_DECLARE(Log, log)

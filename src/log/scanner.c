@@ -172,15 +172,23 @@ void scanner_leave_unexplained(Scanner *scanner, const char *error_line, char *c
     strv_take(&scanner->log->last_lines, text_shorten(error_line, LIMIT_MESSAGE_CHARS));
 }
 
+static void note_unexplained(Scanner *scanner, const char *error_line)
+{
+    g_auto(GStrv) lines = reading_last_lines(scanner->reading);
+    scanner_leave_unexplained(scanner, error_line, lines);
+    const JobStep *step = actions_latest_step(scanner);
+    const char *last = lines ? lines[strv_count(lines) - 1] : "";
+    if (step && step->run && scanner->log->step_failures->len < MOST_JOB_STEPS)
+        g_ptr_array_add(scanner->log->step_failures, job_step_failure(step, error_line, last));
+}
+
 void scanner_end_step(Scanner *scanner, const char *error_line)
 {
     Reading *reading = scanner->reading;
     reading_end(reading, END_OF_OUTPUT);
     if (error_line && !reading->step_explained && !outage_explains_job(scanner->outage) &&
-        !reading_blame_unclaimed(reading)) {
-        g_auto(GStrv) last_lines = reading_last_lines(reading);
-        scanner_leave_unexplained(scanner, error_line, last_lines);
-    }
+        !reading_blame_unclaimed(reading))
+        note_unexplained(scanner, error_line);
     read_time_limit(scanner->log, error_line);
     reading_end(reading, END_OF_STEP);
     test_commands_forget_guesses(scanner->log);

@@ -59,9 +59,11 @@ static void say_common_things_once(JobSteps *steps)
 }
 
 /* What another job built is not made by these steps, so no change would reach it. */
-static bool builds_what_it_tests(const Job *job)
+bool own_steps_are_known(const Job *job)
 {
-    return text_equal(job->os, "linux") && !job->log->toolchain_used && !job->build_log;
+    const JobSteps *steps = &job->log->job_steps;
+    return steps->workspace && steps->list->len && text_equal(job->os, "linux") &&
+           !job->log->toolchain_used && !job->build_log;
 }
 
 void own_steps_distil(Recipe *recipe, const Job *job)
@@ -71,7 +73,7 @@ void own_steps_distil(Recipe *recipe, const Job *job)
     ARRAY_EACH (Failure, failure, recipe->failures)
         last = MAX(last, failure->what.ci_run.step);
     g_ptr_array_set_size(steps->list, (gint)last);
-    if (!steps->workspace || !builds_what_it_tests(job) || !mark_project(steps, &recipe->source)) {
+    if (!own_steps_are_known(job) || !mark_project(steps, &recipe->source)) {
         ARRAY_EACH (Failure, failure, recipe->failures)
             failure->what.ci_run.step = 0;
         return;

@@ -3,6 +3,9 @@
 
 #include "recipe/overrides.h"
 
+/* Whether its log has steps that could be replayed. */
+bool own_steps_are_known(const Job *job);
+
 /* Comes last, when the recipe has all its failures and settings. */
 void own_steps_distil(Recipe *recipe, const Job *job);
 

@@ -77,7 +77,8 @@ static Failure *failure_of_step(const Test *test, const Log *log)
     ARRAY_EACH (Failure, failure, log->failures)
         if (test_phase(&failure->what) != PHASE_TEST)
             return failure_copy(failure);
-    return NULL;
+    return !test->name && log->step_failures->len ? failure_copy(log->step_failures->pdata[0])
+                                                  : NULL;
 }
 
 static Observation *observe_unnamed(const Bench *bench, const Test *test, const CommandRun *run,

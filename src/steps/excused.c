@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/ui.h"
+#include "recipe/own_steps.h"
 #include "source/history.h"
 #include "steps/workflow.h"
 
@@ -18,23 +19,33 @@ static GPtrArray *define_steps(const Job *job, const char *clone)
     return commit ? workflow_define_steps(steps, repository, commit->tree) : NULL;
 }
 
-bool excused_failures_remove(Job *job, const char *clone, GError **error)
+static void remove_excused(GPtrArray *failures, const JobSteps *steps, const GPtrArray *definitions)
 {
-    g_autoptr(GPtrArray) definitions = job->failures->len ? define_steps(job, clone) : NULL;
-    if (!definitions)
-        return true;
-    const JobSteps *steps = &job->log->job_steps;
-    for (guint i = job->failures->len; i-- > 0;) {
-        const Failure *failure = job->failures->pdata[i];
+    for (guint i = failures->len; definitions && i-- > 0;) {
+        const Failure *failure = failures->pdata[i];
         gint64 number = job_steps_find_line(steps, failure->fault.line);
         if (!number || !((const StepDefinition *)definitions->pdata[number - 1])->may_fail)
             continue;
         g_autofree char *title = job_step_title(steps->list->pdata[number - 1]);
         ui_note_once("the step `%s` may fail, so what failed there is left out; --test takes it",
                      title);
-        g_ptr_array_remove_index(job->failures, i);
+        g_ptr_array_remove_index(failures, i);
     }
+}
+
+bool excused_failures_remove(Job *job, const char *clone, GError **error)
+{
+    GPtrArray *of_steps = job->log->step_failures;
+    bool had_failures = job->failures->len;
+    g_autoptr(GPtrArray) definitions =
+        had_failures || of_steps->len ? define_steps(job, clone) : NULL;
+    remove_excused(job->failures, &job->log->job_steps, definitions);
     if (job->failures->len)
+        return true;
+    remove_excused(of_steps, &job->log->job_steps, definitions);
+    if (of_steps->len && own_steps_are_known(job))
+        g_ptr_array_add(job->failures, failure_copy(of_steps->pdata[0]));
+    if (job->failures->len || !had_failures)
         return true;
     return fail(error, ERROR_UNANSWERED,
                 "the job failed in another step, for a reason that cirepro does not recognise");

@@ -47,9 +47,11 @@ void step_outcome_clear(StepOutcome *outcome)
 /* With the runner's lines around it, the readers make of it just what they made of CI's. */
 static Log *read_as_in_ci(const JobStep *step, const StepOutcome *outcome)
 {
+    g_autofree char *printed =
+        pattern_replace("(?m)^ *::(error|warning|notice)(?: .*?)?::", outcome->text, "##[$1]");
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "##[group]Run step\n%s\nshell: " USUAL_SHELL "\n##[endgroup]\n%s\n",
-                    text_or(step->run, ""), outcome->text);
+                    text_or(step->run, ""), printed);
     if (outcome->ended && outcome->status)
         g_string_append_printf(text, "##[error]Process completed with exit code %d.\n",
                                outcome->status);

@@ -244,3 +244,16 @@ def test_a_failure_in_a_step_that_may_fail_is_not_the_jobs(user, project):
     command = project(files, steps=steps)
     assert [test["test"] for test in user.json(*command, status=1)["tests"]] == ["t"]
     assert user.json(*command, "--test", "other", status=1)["tests"][0]["test"] == "other"
+
+
+@pytest.mark.parametrize(
+    "check", ["! grep -q bad src/data.txt", "! grep bad src/data.txt || ! echo '::error::Mend it'"]
+)
+def test_a_step_that_fails_in_no_known_way(user, project, check):
+    excused = run("echo slow; exit 3", **{"continue-on-error": True})
+    steps = (excused, f"ls src/data.txt >/dev/null || exit 1; {check}")
+    command = project({"data.txt": "bad"}, {"data.txt": "good"}, steps=steps)
+    assert user.json(*command, status=1)["rung"] == "steps"
+    user.run(*command, *FIXED, "--budget", "1")
+    (user.home / "clone/data.txt").unlink()
+    user.run(*command, "--working-tree", status=3)
