@@ -226,6 +226,10 @@ char *wording_next_step(const Result *result)
     if (about_simulation)
         return about_simulation;
     const TestResult *test = result_deciding_test(result);
+    if (result->rung == RUNG_STEPS && result->verdict != VERDICT_NOT_REPRODUCED &&
+        result->verdict != VERDICT_INCONCLUSIVE && !test->proof.breaks)
+        return g_strdup_printf("`cirepro replay %s --dry-run` prints a script to debug it with.",
+                               as_before);
     if (result->verdict == VERDICT_REPRODUCED)
         return g_strdup_printf(
             "debug it with `cirepro shell %s`; `explain` and `bisect` find the cause.", as_before);

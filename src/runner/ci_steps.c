@@ -200,6 +200,7 @@ static bool run_steps(const Bench *bench, const GPtrArray *tests, char *const *n
     g_auto(GStrv) argv = steps_command(steps, steps->rest);
     g_auto(GStrv) variables = steps_variables(bench->context, steps, bench->placement->variables);
     map_merge(&variables, narrowing);
+    map_set(&variables, "CIREPRO_REPEATED", "1");
     TestCommand command = {.argv = argv,
                            .directory = steps->workspace->sources,
                            .variables = variables,

@@ -29,7 +29,17 @@ echo "${0##*/} $*" >>"${0%/*}/../skipped"'
 exec '"$(printf %q "$(type -P ctest)")"' "$@" ${CIREPRO_CTEST:+-R "$CIREPRO_CTEST"}'
 }
 
+# Whether a path is of a program in CI's image that this machine has elsewhere.
+is_moved_program() {
+    [[ $1 =~ ^/[^:\ ]*bin/[^/:\ ]+$ && $1 != "${own%/*}"/* && ! -e $1 ]] &&
+        PATH=$own/bin:$PATH type -P "${1##*/}" >/dev/null
+}
+
 set_variable() {
+    if is_moved_program "$2"; then
+        grep -sqxF "$2" "$own/replaced" || echo "$2" >>"$own/replaced"
+        set -- "$1" "${2##*/}"
+    fi
     if [[ $1 == PATH || $1 == LD_LIBRARY_PATH ]]; then
         export "$1=$2${!1:+:${!1}}"
     elif [[ " $CIREPRO_KEPT " != *" $1 "* ]]; then
@@ -62,7 +72,18 @@ run_step() (
     cd "$directory" && exec "${command[@]}"
 )
 
+list_workspace() {
+    find "${own%/*}/work" -name .git -prune -o -print0 | LC_ALL=C sort -z
+}
+
+# A script expects nothing of its own earlier run: `mkdir build && cd build` would stay outside.
+remove_what_last_run_made() {
+    [[ -f $own/found ]] || list_workspace >"$own/found"
+    list_workspace | LC_ALL=C comm -z -23 - "$own/found" | xargs -0r rm -rf --
+}
+
 [[ -d $own/bin ]] || write_stand_ins
+[[ ! $CIREPRO_REPEATED ]] || remove_what_last_run_made
 # Each replay builds in an empty workspace, and ccache spares it what has not changed.
 if type -P ccache >/dev/null; then
     export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache

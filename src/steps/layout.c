@@ -168,7 +168,7 @@ static char *pack_foreign(const Context *context, const Source *checkout, const 
     if (lack)
         notes_doubt(context->notes, NULL, "%s", lack);
     Tree tree = {.name = checkout->repository, .id = id, .repository = repository};
-    return id ? pack_checkout(&tree, commit->id, path, error) : NULL;
+    return id ? pack_checkout(&tree, commit->id, false, path, error) : NULL;
 }
 
 static bool write_checkout(const Context *context, const Sources *sources, const Layout *layout,
@@ -191,9 +191,9 @@ static bool write_checkout(const Context *context, const Sources *sources, const
         return true;
     }
     g_autofree char *pack = g_strdup_printf("%s/%" G_GINT64_FORMAT, layout->own, number);
-    g_autofree char *script = is_tested
-                                  ? pack_checkout(&sources->source, sources->commit, pack, error)
-                                  : pack_foreign(context, checkout, pack, error);
+    g_autofree char *script = is_tested ? pack_checkout(&sources->source, sources->commit,
+                                                        step->with_history, pack, error)
+                                        : pack_foreign(context, checkout, pack, error);
     return script && write_files(context, layout, number, directory, script, error);
 }
 

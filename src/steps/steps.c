@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "base/ui.h"
 
 #define MOST_SKIPPED 16
 
@@ -76,17 +77,24 @@ StepOutcome steps_read_outcome(const Context *context, gint64 number, const char
     return outcome;
 }
 
-void steps_doubt_skipped(const Context *context, const Steps *steps)
+/* The driver lists them in a file of that name. */
+static void doubt_commands(const Context *context, const Steps *steps, const char *fate)
 {
-    g_autofree char *path = path_join(steps->layout.own, "skipped");
+    g_autofree char *path = path_join(steps->layout.own, fate);
     g_autofree char *text = file_read(path, MIB, NULL, NULL);
     g_autofree char *printable = text_printable(text_or(text, ""));
     g_auto(GStrv) commands = g_strsplit(printable, "\n", MOST_SKIPPED + 1);
     for (char **command = commands; *command && command[1]; command++) {
         g_autofree char *shown = text_shorten(*command, 120);
-        notes_doubt(context->notes, NULL, "CI's `%s` is skipped", shown);
-        notes_add(context->notes, "skipped: %s", shown);
+        notes_doubt(context->notes, NULL, "CI's `%s` is %s", shown, fate);
+        notes_add(context->notes, "%s: %s", fate, shown);
     }
+}
+
+void steps_doubt_skipped(const Context *context, const Steps *steps)
+{
+    doubt_commands(context, steps, "skipped");
+    doubt_commands(context, steps, "replaced");
 }
 
 static const Failure *failure_of_build(const Log *log)
@@ -156,6 +164,8 @@ Steps *steps_run_earlier(const Context *context, const Sources *sources, GError 
     g_autoptr(Steps) steps = open_steps(context, sources, error);
     if (!steps)
         return NULL;
+    if (!exec_is_dry(context->exec))
+        ui_note("the steps work in %s", steps->layout.root);
 
     /* All is written before any of it runs, and so before it can leave a link in our way. */
     g_autoptr(GArray) earlier = g_array_new(FALSE, FALSE, sizeof(gint64));

@@ -38,5 +38,5 @@ StepOutcome steps_read_outcome(const Context *context, gint64 number, const char
 void step_outcome_clear(StepOutcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StepOutcome, step_outcome_clear)
 
-/* Makes doubts of the commands that have been skipped so far. */
+/* Makes doubts of the commands that have been skipped or replaced so far. */
 void steps_doubt_skipped(const Context *context, const Steps *steps);

@@ -257,3 +257,34 @@ def test_a_step_that_fails_in_no_known_way(user, project, check):
     user.run(*command, *FIXED, "--budget", "1")
     (user.home / "clone/data.txt").unlink()
     user.run(*command, "--working-tree", status=3)
+
+
+def test_the_failed_step_finds_nothing_of_its_last_run(user, project):
+    steps = ("mkdir out && cd out\nln -s ../src/data.txt .\ncmake ../src\nctest",)
+    files = {"CMakeLists.txt": SCRIPT, "t.sh": "grep -q good data.txt", "data.txt": "bad"}
+    command = project(files, {"data.txt": "good"}, steps=steps)
+    assert "cirepro shell" not in user.run(*command, *STEPS, status=1).out
+    user.run(*command, *STEPS, *FIXED, "--budget", "1")
+
+
+def test_a_program_of_cis_image_is_found_here_by_its_name(user, home, project):
+    tool = user.write("image/bin/grep", '#!/bin/sh\nexec grep "$@"\n')
+    tool.chmod(0o755)
+    steps = (run("$GREP good src/data.txt", env={"GREP": str(tool)}),)
+    command = project({"data.txt": "bad"}, steps=steps)
+    tool.unlink()
+    assert f"replaced: {tool}" in user.json(*command, status=1)["notes"]
+
+
+def test_a_checkout_with_history_has_the_clones_tags(user, project):
+    steps = (
+        {"uses": "actions/checkout@v4", "with": {"fetch-depth": 0, "path": "src"}},
+        run("git -C src describe --tags | grep ^ci >version", name="describe"),
+        "test -s version || exit 2; grep good src/data.txt",
+    )
+    as_with_tags = {"describe": "echo ci >version"}
+    command = project({"data.txt": "bad"}, steps=steps, stand_ins=as_with_tags)
+    user.run(*command, status=1)
+    git(user.home / "clone", "checkout", "--quiet", "ci")
+    user.write("clone/data.txt", "good")
+    user.run(*command, "--working-tree", "--budget", "1")
