@@ -150,6 +150,7 @@ static const Field ci_run_fields[] = {
     {FIELD(CiRun, seed, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(CiRun, seconds, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(CiRun, step, FIELD_COUNT), .zero_is_unknown = true},
+    {FIELD(CiRun, passes, FIELD_COUNT), .zero_is_unknown = true},
     {0},
 };
 static const Schema ci_run_schema = {"ci_run", sizeof(CiRun), NULL, ci_run_fields, 0};

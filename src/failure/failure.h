@@ -148,6 +148,7 @@ typedef struct {
     gint64 seed;    /* and the seed of Catch2's generators or googletest's shuffle */
     gint64 seconds; /* by its runners' own summaries, rounded up */
     gint64 step;    /* which of the recipe's steps, from 1 */
+    gint64 passes;  /* how often the test also passed in that step */
 } CiRun;
 
 #define GTEST_FILTER "^[\\w./?*:-]+$"

@@ -160,6 +160,21 @@ static void give_controls(const Passes *passes, const GPtrArray *failures)
     }
 }
 
+static void count_own_passes(const Passes *passes, const GPtrArray *failures)
+{
+    g_autoptr(GHashTable) failed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = failures->len; i-- > passes->first_failure;) {
+        Test *test = &((Failure *)failures->pdata[i])->what;
+        if (test->name)
+            g_hash_table_insert(failed, test->name, test);
+    }
+    for (guint i = passes->first_pass; g_hash_table_size(failed) && i < passes->names->len; i++) {
+        Test *test = g_hash_table_lookup(failed, passes->names->pdata[i]);
+        if (test)
+            test->ci_run.passes++;
+    }
+}
+
 static void record_order(Passes *passes)
 {
     if (passes->only_listed)
@@ -178,6 +193,7 @@ void passes_end_step(Passes *passes, const GPtrArray *failures)
 {
     if (passes->first_failure < failures->len && passes->first_pass < passes->names->len)
         give_controls(passes, failures);
+    count_own_passes(passes, failures);
     if (passes->has_failure)
         record_order(passes);
     g_ptr_array_set_size(passes->ran, 0);

@@ -32,6 +32,15 @@ static char *output_in_ctest_log(const Steps *steps, const char *name)
     return NULL;
 }
 
+/* A step may run a test for Debug and then for Release, and CI's may have failed only the last. */
+static bool passed_more_than_in_ci(const Test *test, const char *name, const StepOutcome *step)
+{
+    gint64 passes = 0;
+    STRV_EACH (passed, step->log->passed)
+        passes += text_equal(*passed, name);
+    return passes > test->ci_run.passes;
+}
+
 /* Returns NULL unless the output names the test as passing. */
 static Observation *observe_named_pass(const Bench *bench, const Test *test,
                                        const StepOutcome *step)
@@ -39,7 +48,7 @@ static Observation *observe_named_pass(const Bench *bench, const Test *test,
     const char *name = strv_has(step->log->passed, test->name) ? test->name : NULL;
     if (!name && test->test_case)
         name = case_counterpart(test->test_case, step->log->passed);
-    if (!name)
+    if (!name || !passed_more_than_in_ci(test, name, step))
         return NULL;
     bool is_lit = test_id(name).under_lit;
     g_autofree char *start =
@@ -74,9 +83,9 @@ static Failure *failure_of_step(const Test *test, const Log *log)
         text_set(&own->what.name, test->name);
         return own;
     }
-    ARRAY_EACH (Failure, failure, log->failures)
-        if (test_phase(&failure->what) != PHASE_TEST)
-            return failure_copy(failure);
+    const Failure *of_build = steps_failure_of_build(log);
+    if (of_build)
+        return failure_copy(of_build);
     return !test->name && log->step_failures->len ? failure_copy(log->step_failures->pdata[0])
                                                   : NULL;
 }
@@ -110,6 +119,21 @@ static bool ran_all_tests(const StepOutcome *step)
     return step->ended && step->status == 0;
 }
 
+/* A command that CI never reached may be one that this machine lacks, but a broken build is not. */
+static Observation *weigh_rest_of_step(const Context *context, const StepOutcome *step,
+                                       Observation *pass)
+{
+    const Failure *of_build = steps_failure_of_build(step->log);
+    g_autofree char *last = text_last_lines(step->text, 1);
+    if (step->status && of_build) {
+        g_autofree char *quote = failure_quote(of_build);
+        text_take(&pass->doubt, g_strconcat("the build broke later in its step: ", quote, NULL));
+    } else if (step->status && !ran_all_tests(step)) {
+        notes_add(context->notes, "CI's step then failed here: %.200s", g_strstrip(last));
+    }
+    return pass;
+}
+
 static Observation *observe(const Test *test, const CommandRun *run)
 {
     const Bench *bench = run->bench;
@@ -138,7 +162,7 @@ static Observation *observe(const Test *test, const CommandRun *run)
         pass->doubt = g_strdup(alone->doubt);
     }
     if (pass)
-        return pass;
+        return weigh_rest_of_step(context, &step, pass);
     Failure *of_step = step.status ? failure_of_step(test, step.log) : NULL;
     if (of_step)
         return observation_failed(of_step, step.text);

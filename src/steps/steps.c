@@ -97,7 +97,7 @@ void steps_doubt_skipped(const Context *context, const Steps *steps)
     doubt_commands(context, steps, "replaced");
 }
 
-static const Failure *failure_of_build(const Log *log)
+const Failure *steps_failure_of_build(const Log *log)
 {
     ARRAY_EACH (Failure, failure, log->failures)
         if (test_phase(&failure->what) != PHASE_TEST)
@@ -130,7 +130,7 @@ static bool run_earlier_step(const Context *context, Steps *steps, gint64 number
     g_autofree char *trouble = g_strdup_printf("CI's step `%s` fails here: %s", title, complaint);
     if (!step->run || text_has(outcome.text, "No space left on device"))
         return fail(error, ERROR_UNANSWERED, "%s", trouble);
-    const Failure *of_build = failure_of_build(outcome.log);
+    const Failure *of_build = steps_failure_of_build(outcome.log);
     if (of_build)
         steps->broken = observation_failed(failure_copy(of_build), outcome.text);
     notes_doubt(context->notes, NULL, "CI's step `%s` fails here", title);

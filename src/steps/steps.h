@@ -38,5 +38,8 @@ StepOutcome steps_read_outcome(const Context *context, gint64 number, const char
 void step_outcome_clear(StepOutcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StepOutcome, step_outcome_clear)
 
+/* Returns the first failure to configure or compile in a step's log, or NULL. */
+const Failure *steps_failure_of_build(const Log *log);
+
 /* Makes doubts of the commands that have been skipped or replaced so far. */
 void steps_doubt_skipped(const Context *context, const Steps *steps);

@@ -288,3 +288,17 @@ def test_a_checkout_with_history_has_the_clones_tags(user, project):
     git(user.home / "clone", "checkout", "--quiet", "ci")
     user.write("clone/data.txt", "good")
     user.run(*command, "--working-tree", "--budget", "1")
+
+
+def test_a_pass_in_an_earlier_configuration_is_not_the_one_that_failed(user, project):
+    steps = (
+        "for scale in 1 3; do\n"
+        "  cmake -S src -B $scale -DCMAKE_C_FLAGS=-DSCALE=$scale; make -C $scale\n"
+        "  ctest --test-dir $scale --output-on-failure\ndone",
+    )
+    command = project(FILES, {"limit.h": "#if SCALE == 1\n#define LIMIT 1\n#endif\n"}, steps=steps)
+    user.run(*command, *STEPS, status=1)
+    broken = user.json(*command, *STEPS, *FIXED, "--budget", "1", status=4)
+    assert "the build broke here first" in broken["reason"]
+    user.write("clone/limit.h", FIX["limit.h"])
+    user.run(*command, *STEPS, "--working-tree", "--budget", "1")
