@@ -57,6 +57,7 @@ typedef struct {
     bool confined;                /* It runs in the sandbox even if it is trusted. */
     char *const *overlay_parts;   /* An overlay rebuilds exactly these, whatever has changed. */
     char *const *broken_controls; /* The change broke these, so they say nothing of the set-up. */
+    bool unnarrowed; /* CI's failed step runs whole, for the sake of its other tests. */
     gint64 least_runs;
     gint64 whole_run_seconds;  /* limits a run of many tests that CI's log gives no time for */
     double least_runs_seconds; /* None of those starts after so long, unless it is 0. */

@@ -39,6 +39,7 @@ static Overrides *for_one_run(const Overrides *overrides, Rung rung)
     once->repeat = 1;
     once->until_fail = false;
     once->mode.least_runs = 0;
+    once->mode.unnarrowed = true;
     once->mode.purpose = PURPOSE_TRIAL;
     return once;
 }

@@ -263,7 +263,8 @@ bool ci_steps_run(const Bench *bench, const GPtrArray *tests, const Repeats *rep
     if (repeats->copies > 1)
         return fail(error, ERROR_UNANSWERED, "copies of CI's steps would share their files");
     g_auto(GStrv) narrowing = narrowing_variables(tests);
-    if (!narrowing || exec_is_dry(bench->context->exec))
+    if (!narrowing || bench->context->task->overrides->mode.unnarrowed ||
+        exec_is_dry(bench->context->exec))
         return run_steps(bench, tests, NULL, NULL, repeats, observer, error);
 
     g_autoptr(GHashTable) findings = g_hash_table_new_full(NULL, NULL, NULL, observation_free);

@@ -302,3 +302,12 @@ def test_a_pass_in_an_earlier_configuration_is_not_the_one_that_failed(user, pro
     assert "the build broke here first" in broken["reason"]
     user.write("clone/limit.h", FIX["limit.h"])
     user.run(*command, *STEPS, "--working-tree", "--budget", "1")
+
+
+def test_a_test_that_fails_here_anyway_is_not_blamed_on_a_fix(user, project):
+    files, steps, _ = RUNNERS["ctest"]
+    check = files["t.sh"] + " || ! echo \"t: t.c:3: main: Assertion \\`good' failed.\""
+    files = files | {"data.txt": "bad", "t.sh": check, "other.sh": 'test "$ONLY_IN_CI"'}
+    command = project(files, {"data.txt": "good"}, steps=steps, machine={"ONLY_IN_CI": "1"})
+    user.run(*command, *STEPS, status=1)
+    user.run(*command, *STEPS, *FIXED, "--budget", "1")
