@@ -79,6 +79,11 @@ bool catch2_is_whole_binary(const Test *test)
     return text_equal(test->test_case, EVERY_CASE);
 }
 
+char *catch2_filter(const char *name)
+{
+    return pattern_replace("[\\\\,\\[\\]\"~]", name, "\\$0");
+}
+
 bool catch2_same_name(const char *a, const char *b)
 {
     if (!a || !b)

@@ -15,3 +15,6 @@ bool catch2_is_whole_binary(const Test *test);
 
 /* Whether two names are the same but for the spaces and hyphens that wrapping a line changes. */
 bool catch2_same_name(const char *a, const char *b);
+
+/* Returns the argument that selects the case of this name. */
+char *catch2_filter(const char *name);

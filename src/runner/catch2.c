@@ -136,7 +136,7 @@ static char *filter_of(const Bench *bench, const char *binary, const Test *test,
     STRV_EACH (candidate, listed)
         if (catch2_same_name(*candidate, name))
             name = *candidate;
-    return pattern_replace("[\\\\,\\[\\]\"~]", name, "\\$0");
+    return catch2_filter(name);
 }
 
 /* Whether the word is an option of Catch2's own that has no value. Any other is taken to have one.

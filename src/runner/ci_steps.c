@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "output/catch2.h"
 #include "runner/check_target.h"
 #include "runner/ctest_report.h"
 
@@ -41,6 +42,23 @@ static bool passed_more_than_in_ci(const Test *test, const char *name, const Ste
     return passes > test->ci_run.passes;
 }
 
+/* Returns the line by which the driver is asked to confirm a Catch2 case, or NULL. */
+static char *catch2_question(const Test *test)
+{
+    if (test_runner(test) != RUNNER_CATCH2 || !test->name || !test->program)
+        return NULL;
+    g_autofree char *filter = catch2_filter(test->name);
+    return g_strdup_printf("%" G_GINT64_FORMAT "\t%s\t%s\n", test->ci_run.step,
+                           text_basename(test->program), filter);
+}
+
+static bool catch2_is_confirmed(const Test *test, const StepOutcome *step)
+{
+    g_autofree char *question = catch2_question(test);
+    g_autofree char *answer = g_strconcat("\ncirepro: passed: ", question, NULL);
+    return question && text_has(step->text, answer);
+}
+
 /* Returns NULL unless the output names the test as passing. */
 static Observation *observe_named_pass(const Bench *bench, const Test *test,
                                        const StepOutcome *step)
@@ -66,9 +84,10 @@ static Observation *observe_named_pass(const Bench *bench, const Test *test,
     return seen;
 }
 
+/* A binary that failed outside its cases is never named as passing either. */
 static bool is_the_step_itself(const Test *test)
 {
-    return !test->name || test_phase(test) != PHASE_TEST;
+    return !test->name || text_equal(test->test_case, EVERY_CASE) || test_phase(test) != PHASE_TEST;
 }
 
 /* ninja names a generated file by its whole path, and a recipe from the build tree's top. */
@@ -98,6 +117,8 @@ static Observation *observe_unnamed(const Bench *bench, const Test *test, const 
         return observation_not_run(step->text, "CI's step took too long here (see --timeout)");
     if (step->status == 0 && is_the_step_itself(test))
         return observation_new(OUTCOME_PASSED, step->text);
+    if (step->status == 0 && catch2_is_confirmed(test, step))
+        return observation_new(OUTCOME_PASSED, NULL);
     if (step->status == 0)
         return observation_not_found(step->text, "CI's step passed without naming it");
     if (steps->trouble)
@@ -225,6 +246,13 @@ static bool run_steps(const Bench *bench, const GPtrArray *tests, char *const *n
     g_auto(GStrv) variables = steps_variables(bench->context, steps, bench->placement->variables);
     map_merge(&variables, narrowing);
     map_set(&variables, "CIREPRO_REPEATED", "1");
+    g_autoptr(GString) questions = g_string_new(NULL);
+    for (guint i = 0; i < MIN(tests->len, MOST_NARROWED); i++) {
+        g_autofree char *question = catch2_question(tests->pdata[i]);
+        g_string_append(questions, text_or(question, ""));
+    }
+    if (questions->len)
+        map_set(&variables, "CIREPRO_CATCH2", questions->str);
     TestCommand command = {.argv = argv,
                            .directory = steps->workspace->sources,
                            .variables = variables,

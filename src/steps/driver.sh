@@ -63,13 +63,37 @@ take_exported() {
     while IFS= read -r line; do PATH=$line:$PATH; done <"$GITHUB_PATH"
 }
 
-run_step() (
-    local directory command
+enter_step() {
     # shellcheck source=/dev/null
     . "$own/$1.step"
     take_exported
     export LIT_OPTS="$LIT_OPTS -v --show-pass ${LIT_FILTER:+-a}"
-    cd "$directory" && exec "${command[@]}"
+    cd "${directory:?}" || return
+}
+
+run_step() (
+    enter_step "$1" && exec "${command[@]:?}"
+)
+
+# The script may have started the program in the step's directory, or in the program's own.
+catch2_case_passes() {
+    local program passed=false
+    while IFS= read -r program; do
+        { "$program" "$2" || (cd "${program%/*}" && "$program" "$2"); } 2>&1 </dev/null |
+            grep '^All tests passed .* in 1 test case' >/dev/null || return
+        passed=true
+    done < <(find "${own%/*}/work" -type f -executable -name "$1")
+    $passed
+}
+
+# Catch2 names no case that passes. Each line of CIREPRO_CATCH2 has a step, a program and a case.
+confirm_catch2_cases() (
+    local step program name
+    enter_step "$1" && while IFS=$'\t' read -r step program name; do
+        if [[ $step == "$1" ]] && catch2_case_passes "$program" "$name"; then
+            printf '\ncirepro: passed: %s\t%s\t%s\n' "$step" "$program" "$name"
+        fi
+    done <<<"$CIREPRO_CATCH2"
 )
 
 list_workspace() {
@@ -91,6 +115,7 @@ fi
 for number; do
     run_step "$number"
     status=$?
+    [[ $status != 0 || ! $CIREPRO_CATCH2 ]] || confirm_catch2_cases "$number"
     printf '\ncirepro: step %s ended with %s\n' "$number" "$status"
 done
 exit "$status"

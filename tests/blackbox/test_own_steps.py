@@ -311,3 +311,42 @@ def test_a_test_that_fails_here_anyway_is_not_blamed_on_a_fix(user, project):
     command = project(files, {"data.txt": "good"}, steps=steps, machine={"ONLY_IN_CI": "1"})
     user.run(*command, *STEPS, status=1)
     user.run(*command, *STEPS, *FIXED, "--budget", "1")
+
+
+CATCH2_FAILURE = """unit is a Catch v2.13.10 host application.
+{rule}
+Adds, and [carries]
+{rule}
+unit.cpp:3
+{dots}
+
+unit.cpp:4: FAILED:
+  REQUIRE( sum == 2 )
+
+test cases: 2 | 1 passed | 1 failed
+""".format(rule="-" * 79, dots="." * 79)
+
+
+def test_a_catch2_case_that_the_step_does_not_name_must_pass_alone(user, project):
+    """The real one takes half a minute to compile."""
+    passing = 'echo "All tests passed (1 assertion in 1 test case)"'
+    files = {"unit.sh": f"cat <<'END'\n{CATCH2_FAILURE}END\nexit 1"}
+    known = f"""test "$1" = '' -o "$1" = 'Adds\\, and \\[carries\\]' && {passing}"""
+    steps = ("(echo '#!/bin/sh'; cat src/unit.sh) >unit; chmod +x unit", "./unit")
+    command = project(files, {"unit.sh": known}, steps=steps, repository="some/project")
+    user.run(*command, *STEPS, status=1)
+    user.run(*command, *STEPS, *FIXED, "--budget", "1")
+    user.write("clone/unit.sh", f'test "$1" && echo No test cases matched || {passing}')
+    assert "without naming it" in user.json(*command, *STEPS, "--working-tree", status=4)["reason"]
+
+
+def test_a_binary_that_fails_at_its_exit_passes_with_its_step(user, project):
+    cases = (
+        "echo '[==========] Running 1 test from 1 test suite.'; echo '[ RUN      ] A.B'\n"
+        "echo '[       OK ] A.B (0 ms)'; echo '[  PASSED  ] 1 test.'\n"
+    )
+    files = {"unit.sh": cases + "echo 'free(): double free detected in tcache 2'; exit 134"}
+    steps = ("(echo '#!/bin/sh'; cat src/unit.sh) >unit_test; chmod +x unit_test", "./unit_test")
+    command = project(files, {"unit.sh": cases}, steps=steps)
+    assert user.json(*command, *STEPS, status=1)["tests"][0]["test"] == "unit_test"
+    user.run(*command, *STEPS, *FIXED, "--budget", "1")
