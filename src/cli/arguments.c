@@ -86,6 +86,9 @@ Recipe *cli_distil(const Options *options, GError **error)
     g_autoptr(Recipe) recipe = recipe_from_job(job, profile, options->tests, error);
     if (!recipe)
         return NULL;
+    /* The steps need neither a configure line nor a test's name. */
+    if (options->overrides.rung == RUNG_STEPS)
+        return g_steal_pointer(&recipe);
     Supplied supplied = {.commit = options->overrides.rev != NULL, .test = options->tests != NULL};
     g_auto(GStrv) missing = job_missing(job, supplied);
     STRV_EACH (sentence, missing)

@@ -297,7 +297,7 @@ def test_a_pass_in_an_earlier_configuration_is_not_the_one_that_failed(user, pro
         "  ctest --test-dir $scale --output-on-failure\ndone",
     )
     command = project(FILES, {"limit.h": "#if SCALE == 1\n#define LIMIT 1\n#endif\n"}, steps=steps)
-    user.run(*command, *STEPS, status=1)
+    assert "--option" not in user.run(*command, *STEPS, status=1).err
     broken = user.json(*command, *STEPS, *FIXED, "--budget", "1", status=4)
     assert "the build broke here first" in broken["reason"]
     user.write("clone/limit.h", FIX["limit.h"])
