@@ -68,7 +68,12 @@ enter_step() {
     . "$own/$1.step"
     take_exported
     export LIT_OPTS="$LIT_OPTS -v --show-pass ${LIT_FILTER:+-a}"
-    cd "${directory:?}" || return
+    # A star stands for a value that the log does not show, and often only one directory fits.
+    if [[ ${directory:?} == *\** && ! -d $directory ]]; then
+        directory=$(compgen -G "$directory/")
+        [[ -d $directory ]] || directory=$GITHUB_WORKSPACE
+    fi
+    cd "$directory" || return
 }
 
 run_step() (

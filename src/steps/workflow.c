@@ -213,11 +213,10 @@ static void work_out_directory(const char *text, const JobSteps *steps, const Jo
         const char *name = text_after(expression, "env.");
         if (name)
             value = text_or(map_get(step->environment, name), map_get(steps->environment, name));
-        if (!value) {
-            definition->unknown = g_steal_pointer(&expression);
-            return;
-        }
-        g_string_append_printf(directory, "%.*s%s", (int)match.spans[0][0], text, value);
+        if (!value)
+            text_set_if_unknown(&definition->unknown, expression);
+        g_string_append_printf(directory, "%.*s%s", (int)match.spans[0][0], text,
+                               text_or(value, "*"));
     }
     definition->directory = g_strconcat(directory->str, text, NULL);
 }

@@ -8,8 +8,8 @@
 typedef struct {
     bool found;
     bool may_fail;
-    char *directory; /* with CI's paths; NULL for the workspace, or if it cannot be worked out */
-    char *unknown;   /* the expression in it that has no known value */
+    char *directory; /* with CI's paths; NULL for the workspace */
+    char *unknown;   /* an expression with no known value, for which it has a star */
 } StepDefinition;
 
 /* Returns a StepDefinition for each step. Files that cannot be read define nothing. */

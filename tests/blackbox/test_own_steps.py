@@ -350,3 +350,11 @@ def test_a_binary_that_fails_at_its_exit_passes_with_its_step(user, project):
     command = project(files, {"unit.sh": cases}, steps=steps)
     assert user.json(*command, *STEPS, status=1)["tests"][0]["test"] == "unit_test"
     user.run(*command, *STEPS, *FIXED, "--budget", "1")
+
+
+def test_a_directory_with_a_hidden_value_is_the_only_one_that_fits(user, project):
+    steps = (run("grep good data.txt", "src/for-${{ inputs.kind }}"),)
+    files = {"for-debug/data.txt": "bad"}
+    command = project(files, {"for-debug/data.txt": "good"}, steps=steps, inputs={"kind": "debug"})
+    assert "depends on inputs.kind" in " ".join(user.json(*command, status=1)["tests"][0]["doubts"])
+    user.run(*command, *FIXED, "--budget", "1")
