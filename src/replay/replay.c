@@ -1,14 +1,27 @@
 #include "replay/replay.h"
 
+#include "base/text.h"
 #include "replay/approval.h"
 #include "replay/climb.h"
 #include "replay/proof.h"
 
+static bool doubt_differences(Result *result, GError **error)
+{
+    if (result->changed || !result->directory)
+        return true;
+    ARRAY_EACH (TestResult, test, result->tests)
+        if (test->expected.what.in_ci == IN_CI_FAILED)
+            test_result_doubt_difference(test);
+    result_conclude(result);
+    return result_save(result, error);
+}
+
 Result *replay(const Recipe *recipe, const Overrides *overrides, GError **error)
 {
-    if (overrides->mode.survey || !overrides_name_a_tree(overrides))
-        return climb(recipe, overrides, error);
-    return proof_replay(recipe, overrides, error);
+    bool needs_proof = !overrides->mode.survey && overrides_name_a_tree(overrides);
+    g_autoptr(Result) result =
+        needs_proof ? proof_replay(recipe, overrides, error) : climb(recipe, overrides, error);
+    return result && doubt_differences(result, error) ? g_steal_pointer(&result) : NULL;
 }
 
 Result *replay_trial(const Recipe *recipe, const Overrides *overrides, GError **error)

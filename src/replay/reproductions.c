@@ -199,7 +199,7 @@ void reproductions_remember(const Recipe *recipe, const Overrides *overrides, co
 void reproductions_lift_doubts(const Reproductions *known, Result *result)
 {
     ARRAY_EACH (TestResult, test, result->tests) {
-        if (!test->doubted_passes)
+        if (!test->doubted_passes && !test->other_failures)
             continue;
         g_autofree char *name = identify(&test->expected.what);
         ARRAY_EACH (Reproduction, seen, known->all->tests)

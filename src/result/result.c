@@ -287,8 +287,33 @@ void test_result_withdraw(TestResult *test, const char *format, ...)
     test->doubted_passes = 0;
 }
 
+void test_result_doubt_difference(TestResult *test)
+{
+    if (test->verdict != VERDICT_DIFFERENT || !strv_count(test->doubts))
+        return;
+    g_autofree char *listed = strv_join("; ", test->doubts);
+    g_autofree char *quote = failure_quote(&test->observed);
+    text_take(&test->reason,
+              g_strdup_printf("it fails in another way (%s), but %s", quote, listed));
+    test->verdict = VERDICT_INCONCLUSIVE;
+}
+
+static void settle_difference(TestResult *test, char *const *settled)
+{
+    STRV_EACH (doubt, settled)
+        strv_remove(test->doubts, *doubt);
+    if (test->verdict != VERDICT_INCONCLUSIVE || strv_count(test->doubts))
+        return;
+    test->verdict = VERDICT_DIFFERENT;
+    text_set(&test->reason, NULL);
+}
+
 void test_result_weigh_doubts(TestResult *test, char *const *settled)
 {
+    if (test->other_failures && !test->reproductions) {
+        settle_difference(test, settled);
+        return;
+    }
     gint64 passes = test->doubted_passes;
     if (test->verdict == VERDICT_NOT_REPRODUCED)
         passes = test->runs;

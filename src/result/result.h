@@ -158,6 +158,10 @@ void test_result_withdraw(TestResult *test, const char *format, ...) G_GNUC_PRIN
  * otherwise the test is inconclusive. */
 void test_result_weigh_doubts(TestResult *test, char *const *settled);
 
+/* At CI's own commit, what a doubt names may be what makes a test fail in another way. The test
+ * keeps its runs, and weighing gives it its verdict back once those doubts are settled. */
+void test_result_doubt_difference(TestResult *test);
+
 /* Returns the row of that name among some Differences, or NULL. */
 const Difference *result_row(const GPtrArray *rows, const char *factor);
 

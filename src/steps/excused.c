@@ -6,13 +6,25 @@
 #include "source/history.h"
 #include "steps/workflow.h"
 
+/* The workflow is fetched only if it could choose between two steps. A step that merely reports an
+ * earlier one's failures, as upstream's do, is no reason. */
+static bool has_choice(const Job *job)
+{
+    const JobSteps *steps = &job->log->job_steps;
+    gint64 first = 0;
+    ARRAY_EACH (Failure, failure, job->failures) {
+        gint64 number = job_steps_find_line(steps, failure->fault.line);
+        if (first && number != first)
+            return true;
+        first = number;
+    }
+    return own_steps_are_known(job) && job->log->step_failures->len + (first > 0) > 1;
+}
+
 static GPtrArray *define_steps(const Job *job, const char *clone)
 {
     const JobSteps *steps = &job->log->job_steps;
-    guint failed = 0;
-    ARRAY_EACH (JobStep, step, steps->list)
-        failed += step->failed;
-    if (failed < 2 || !steps->workspace || !job->repository || !job->commit)
+    if (!has_choice(job) || !steps->workspace || !job->repository || !job->commit)
         return NULL;
     g_autoptr(Repository) repository = repository_open(job->repository, clone, NULL);
     g_autoptr(Commit) commit = repository ? history_resolve(repository, job->commit, NULL) : NULL;
@@ -37,8 +49,7 @@ bool excused_failures_remove(Job *job, const char *clone, GError **error)
 {
     GPtrArray *of_steps = job->log->step_failures;
     bool had_failures = job->failures->len;
-    g_autoptr(GPtrArray) definitions =
-        had_failures || of_steps->len ? define_steps(job, clone) : NULL;
+    g_autoptr(GPtrArray) definitions = define_steps(job, clone);
     remove_excused(job->failures, &job->log->job_steps, definitions);
     if (job->failures->len)
         return true;

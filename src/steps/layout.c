@@ -17,6 +17,11 @@
 #define SECRET "(?<!\\*)\\*\\*\\*(?!\\*)"
 #define USES_SECRET "(?m)^(?!\\s*(?:echo|printf|#)).*" SECRET
 
+/* An absolute path, but for those that any script may make or use. */
+#define MACHINE_PATH                                                                               \
+    "(?:(?<![\\w./~*})\\]\"'-])|(?<=[\\s=][\"'])|(?<=-[IL]))(?!/(?:dev|proc|sys|etc/apt)/|/(?:var/)?tmp/[^/\\s]*(?:\\s|$))(?:/[\\w.+-]+){2,}"
+#define MOST_PATHS 32
+
 static const unsigned char driver[] = {
 #include "steps/driver.sh.inc"
     0};
@@ -110,6 +115,22 @@ static char *own_part_of_path(const Layout *layout, const char *value)
     return kept ? strv_join(":", kept) : NULL;
 }
 
+/* CMake, for one, passes over a directory that is not there, and finds another version elsewhere.
+ */
+static void doubt_paths_of_cis_machine(const Context *context, const Layout *layout,
+                                       const char *text)
+{
+    g_auto(GStrv) paths = pattern_all(MACHINE_PATH, text, 0);
+    const Sandbox *sandbox = exec_sandbox(context->exec);
+    for (guint i = 0; paths[i] && i < MOST_PATHS && !exec_is_dry(context->exec); i++) {
+        bool is_hidden = sandbox && !sandbox_can_read(sandbox, paths[i]);
+        if (!path_is_within(paths[i], layout->root) &&
+            (is_hidden || !exec_finds(context->exec, paths[i])))
+            notes_doubt(context->notes, NULL, "CI's steps name %.200s, which is not here",
+                        paths[i]);
+    }
+}
+
 static void add_variables(const Context *context, const Layout *layout, const JobStep *step,
                           GStrv *lines)
 {
@@ -120,6 +141,7 @@ static void add_variables(const Context *context, const Layout *layout, const Jo
         g_autofree char *value = with_our_paths(layout, entry_value(*entry));
         if (text_equal(name, "PATH"))
             text_take(&value, own_part_of_path(layout, value));
+        doubt_paths_of_cis_machine(context, layout, value);
         if (pattern_match(SECRET, value, NULL) || simulation_may_open_socket(*entry))
             notes_doubt(context->notes, NULL, "CI's %s is not replayed", name);
         else if (value && !pattern_match("^(?:HOME$|S?CCACHE_|CIREPRO_)", name, NULL))
@@ -236,5 +258,6 @@ bool layout_write_step(const Context *context, const Sources *sources, const Lay
     g_autofree char *directory =
         our_directory(context, layout, directory_in_ci(context, layout, number));
     g_autofree char *script = with_our_paths(layout, step->run);
+    doubt_paths_of_cis_machine(context, layout, script);
     return write_files(context, layout, number, directory, script, error);
 }

@@ -122,7 +122,7 @@ static void lift_doubts_of(Result *cell, const Result *other)
     for (guint i = 0; i < cell->tests->len; i++) {
         const TestResult *seen = other->tests->pdata[i];
         TestResult *test = cell->tests->pdata[i];
-        if (seen->verdict != VERDICT_REPRODUCED || !test->doubted_passes)
+        if (seen->verdict != VERDICT_REPRODUCED || !(test->doubted_passes || test->other_failures))
             continue;
         test_result_weigh_doubts(test, seen->doubts);
         result_conclude(cell);

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness.projects import BUILD, CONFIGURE, CTEST, FAST, PROGRAM, SCRIPT, UNIT
+from harness.projects import BUILD, CONFIGURE, CTEST, FAST, PROGRAM, SCRIPT, SHORT, UNIT
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,8 @@ def test_a_binary_gets_its_arguments_and_directory(user, project, step):
 def test_an_argument_from_outside_the_build_is_never_passed(user, project):
     outside = user.write("outside.txt", "bad")
     command = project(UNIT, steps=(CONFIGURE, BUILD, f"build/unit_test --data {outside}"))
-    assert "not replayed (outside.txt)" in user.json(*command, status=4)["reason"]
+    assert "not replayed (outside.txt)" in user.json(*command, *SHORT, status=4)["reason"]
+    assert f"{outside}, which is not here" in user.json(*command, status=4)["reason"]
 
     user.run("recipe", "job.log", "-o", "recipe.yaml")
     recipe = user.edit(user.home / "recipe.yaml", lambda r: r.pop("doubts"))
@@ -60,14 +61,13 @@ def test_a_pass_of_what_may_be_another_command(user, project, steps, doubt):
     presets = """{"version": 3, "configurePresets": [{"name": "p", "binaryDir": "out"}],
         "testPresets": [{"name": "p", "configurePreset": "p", "environment": {"MODE": "1"}}]}"""
     files = {"CMakeLists.txt": SCRIPT, "t.sh": 'test -z "$MODE"', "CMakePresets.json": presets}
-    assert doubt in user.json(*project(files, steps=steps), status=4)["reason"]
+    assert doubt in user.json(*project(files, steps=steps), *SHORT, status=4)["reason"]
 
 
 def test_a_pass_in_what_may_be_the_wrong_build_tree(user, project):
     steps = (f"{CONFIGURE} -DCMAKE_C_FLAGS=-DFAST", "cmake -S src -B other", BUILD, CTEST)
-    assert ("several " "build trees") in user.json(
-        *project({"CMakeLists.txt": PROGRAM, "t.c": FAST}, steps=steps), status=4
-    )["reason"]
+    command = project({"CMakeLists.txt": PROGRAM, "t.c": FAST}, steps=steps)
+    assert "several build trees" in user.json(*command, *SHORT, status=4)["reason"]
 
 
 def test_a_pasted_binary_is_the_one_that_runs(user, project):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.projects import BUILD, CONFIGURE, CTEST, FAST, HEAD, PROGRAM
+from harness.projects import BUILD, CONFIGURE, CTEST, FAST, HEAD, PROGRAM, SHORT
 from harness.user import differences, step_logs
 
 CONFIGURE_PY = """import argparse, subprocess, sys
@@ -76,7 +76,7 @@ def test_a_pass_without_some_of_cis_options(user, project, options):
     settings = 'set(CMAKE_C_FLAGS -DFAST CACHE STRING "")'
     files = {"CMakeLists.txt": PROGRAM, "t.c": FAST, "ci.cmake": settings}
     command = project(files, steps=(f"{CONFIGURE} {options}", BUILD, CTEST))
-    assert options[:2] in user.json(*command, status=4)["reason"]
+    assert options[:2] in user.json(*command, *SHORT, status=4)["reason"]
 
 
 def test_a_build_that_passes_without_cis_settings(user, project):
@@ -85,7 +85,9 @@ def test_a_build_that_passes_without_cis_settings(user, project):
         "t.c": "#ifdef FAST\n#error fast\n#endif\nint main() {}\n",
         "ci.cmake": 'set(CMAKE_C_FLAGS -DFAST CACHE STRING "")',
     }
-    user.run(*project(files, steps=(f"{CONFIGURE} -GNinja -C src/ci.cmake", BUILD)), status=4)
+    command = project(files, steps=(f"{CONFIGURE} -GNinja -C src/ci.cmake", BUILD))
+    user.run(*command, *SHORT, status=4)
+    user.run(*command, status=1)
 
 
 def test_a_variable_for_cmake_reaches_no_shell(user, project):

@@ -33,7 +33,7 @@ def test_wrapping_loses_no_word_and_leaves_examples_that_a_shell_reads(user):
     options, examples = user.run("replay", "--help").out.split("Examples:\n")
     words = " ".join(options.split())
     assert "--unset NAME Leave out a variable of CI's, or lit.NAME; may be repeated --" in words
-    assert "--from artifact|nightly|source|overlay Where the toolchain comes from --" in words
+    assert "--from artifact|nightly|source|overlay|steps Where the toolchain comes from --" in words
     script = 'cirepro() { echo "$@"; }\n' + examples
     read = subprocess.check_output(["sh", "-c", script], text=True).splitlines()
     assert len(read) == 2 and read[1].endswith(" --working-tree --expect not-reproduced")

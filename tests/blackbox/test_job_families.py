@@ -7,7 +7,7 @@ import pytest
 
 from harness import families
 from harness.history import CATCH2_HEADER, CATCH2_LIBRARIES
-from harness.projects import BUILD, CONFIGURE, CTEST, HEAD, LIT_CONFIG, RUN_LIT, SCRIPT
+from harness.projects import BUILD, CONFIGURE, CTEST, HEAD, LIT_CONFIG, RUN_LIT, SCRIPT, SHORT
 from harness.user import differences, step_logs
 
 FLAG, MISSING = "Split/device_flag.cpp", "Split/missing_binary.cpp"
@@ -314,6 +314,7 @@ def test_a_build_target_whose_sdk_is_missing_is_left_out(user, project):
     }
     step = f"{RUN_LIT} --param test-mode=build-only --param 'sycl_build_targets=spir;amd' src"
     command = project(files, {"a.t": "RUN: true\n"}, (CONFIGURE, step))
-    result = user.json(*command, status=3)
+    result = user.json(*command, *SHORT, status=4)
     assert differences(result)["lit.sycl_build_targets"]["local"] == "spir"
-    assert "SDK" in user.json(*command, "--rev", "changed", status=4)["reason"]
+    assert "fails in another way" in result["reason"] and "SDK" in result["reason"]
+    assert "SDK" in user.json(*command, *SHORT, "--rev", "changed", status=4)["reason"]

@@ -358,3 +358,11 @@ def test_a_directory_with_a_hidden_value_is_the_only_one_that_fits(user, project
     command = project(files, {"for-debug/data.txt": "good"}, steps=steps, inputs={"kind": "debug"})
     assert "depends on inputs.kind" in " ".join(user.json(*command, status=1)["tests"][0]["doubts"])
     user.run(*command, *FIXED, "--budget", "1")
+
+
+def test_a_dependency_that_only_cis_machine_has_is_a_doubt(user, project):
+    sdk = user.write("sdk/scale.h", "#define SCALE 3\n")
+    limit = '#if __has_include(<scale.h>)\n#define LIMIT 6\n#else\n#define LIMIT 1\n#endif\n'
+    steps = f"{CONFIGURE} -DCMAKE_C_FLAGS=-I{sdk.parent}", BUILD, CTEST
+    command = project(FILES | {"limit.h": limit}, steps=steps)
+    assert f"{sdk.parent}, which is not here" in user.json(*command, *STEPS, status=4)["reason"]

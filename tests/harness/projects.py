@@ -14,6 +14,7 @@ PROGRAM = HEAD + "add_executable(t t.c)\nadd_test(NAME t COMMAND t)\n"
 FAST = "#include <assert.h>\nint main() {\n#ifdef FAST\nassert(0);\n#endif\n}\n"
 CONFIGURE, BUILD = "cmake -S src -B build", "cmake --build build"
 CTEST = "ctest --test-dir build --output-on-failure"
+SHORT = "--rung", "test"  # which keeps a replay with a doubt from going on to CI's own steps
 # Catch2 is one header in version 2, and a library in version 3.
 WITH_CATCH2 = (
     "#if __has_include(<catch2/catch.hpp>)\n#include <catch2/catch.hpp>\n"
