@@ -4,11 +4,17 @@
 #include "base/pattern.h"
 #include "failure/failure.h"
 
+/* A harness that tags its lines has said which are complaints, whatever words they go on with. */
+#define PASS_TAG "(?i:\\[ *(?:pass(?:ed)?|ok) *\\]|pass(?:ed)?: *[a-z]|ok \\d)"
+#define FAIL_TAG "^(?i:\\[ *fail *\\]|not ok \\d)"
+
 /* Patterns for one line. The second is looser, and counts only where the first matches nothing. */
 #define NO_COMPLAINT                                                                               \
-    "^(?!==\\d+==|(?:---|\\+\\+\\+|\\*\\*\\*) \\S*[./]|(?:Testing|Running|Checking) |.*(?i:warning|<LOADER>|\\b(?:0|no) (?:errors?|fail)))"
+    "^(?!==\\d+==|(?:---|\\+\\+\\+|\\*\\*\\*) \\S*[./]|(?:Testing|Running|Checking) |" PASS_TAG    \
+    "|.*(?i:warning|<LOADER>|\\b(?:0|no) (?:errors?|fail)))"
 #define PLAIN_COMPLAINT                                                                            \
-    NO_COMPLAINT "(.*(?:\\bFAIL|\\b(?i:error *:|(?:failed|mismatch\\w*|incorrect|wrong)\\b)).*)"
+    NO_COMPLAINT "(.*(?:\\bFAIL|" FAIL_TAG                                                         \
+                 "|\\b(?i:error *:|(?:failed|mismatch\\w*|incorrect|wrong)\\b)).*)"
 #define FAINT_COMPLAINT                                                                            \
     NO_COMPLAINT                                                                                   \
     "(.*\\b(?i:fail(?:ed|ure|s)?|mismatch\\w*|incorrect|wrong|error|unexpected|expected)\\b.*)"

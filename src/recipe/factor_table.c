@@ -12,19 +12,13 @@
 #define LIT_PREFIX "lit."
 
 const char *const origin_names[FROM_COUNT] = {
-    [FROM_ARTIFACT] = "artifact",
-    [FROM_NIGHTLY] = "nightly",
-    [FROM_SOURCE] = "source",
-    [FROM_OVERLAY] = "overlay",
-    [FROM_STEPS] = "steps",
+    [FROM_ARTIFACT] = "artifact", [FROM_NIGHTLY] = "nightly", [FROM_SOURCE] = "source",
+    [FROM_OVERLAY] = "overlay",   [FROM_STEPS] = "steps",
 };
 
 const char *const rung_names[RUNG_COUNT] = {
-    [RUNG_TEST] = "test",
-    [RUNG_DEVICES] = "devices",
-    [RUNG_BINARY] = "binary",
-    [RUNG_TARGET] = "target",
-    [RUNG_STEPS] = "steps",
+    [RUNG_TEST] = "test",     [RUNG_DEVICES] = "devices", [RUNG_BINARY] = "binary",
+    [RUNG_TARGET] = "target", [RUNG_STEPS] = "steps",
 };
 
 /* The directory need not exist here, since the cell may run on another host. */

@@ -179,7 +179,7 @@ static bool run_round(Repetition *repetition, guint copies, GError **error)
     g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     bool keeps_copies_apart =
         repetition->bench->context->task->overrides->mode.purpose == PURPOSE_SEARCH;
-    Step steps[LIMIT_COPIES];
+    Step steps[LIMIT_COPIES] = {0};
     for (guint i = 0; i < copies; i++) {
         g_auto(GStrv) variables = g_strdupv(repetition->bench->placement->variables);
         map_merge(&variables, repetition->command->variables);

@@ -175,6 +175,7 @@ static guint index_on_line(const GPtrArray *line, const char *id)
 /* Nightlies are built with other options, so a pass proves nothing unless another one fails. */
 static void shorten_line(GPtrArray *line, char *const *commits, const BoundarySearch *search)
 {
+    g_assert(commits);
     if (search_has_boundary(search)) {
         guint bad = index_on_line(line, commits[search->first_bad]);
         guint good = index_on_line(line, commits[search->last_good]);
@@ -297,6 +298,7 @@ static bool search_commits(Bisector *bisector, GPtrArray *whole, GError **error)
     g_auto(GStrv) commits = NULL;
     ARRAY_EACH (Commit, commit, line)
         strv_add(&commits, commit->id);
+    g_assert(commits);
     BoundarySearch search;
     if (!search_among(bisector, commits, NULL, &search, error))
         return false;

@@ -151,6 +151,16 @@ def fetches(details):
     )
 
 
+def objects_in(reply):
+    """How many git sent. Its pack is cut into packets at any byte."""
+    pack = b""
+    while reply:
+        length = max(int(reply[:4], 16), 4)
+        packet, reply = reply[4:length], reply[length:]
+        pack += packet[1:] if packet.startswith(b"\1") else b""
+    return int.from_bytes(pack[8:12], "big")
+
+
 @pytest.fixture
 def served(user):
     """The address of a server of the user's home, and the list of the files that it has sent."""
@@ -177,7 +187,7 @@ def served(user):
             said = subprocess.run(
                 ["git", "http-backend"], env=variables, input=body, capture_output=True
             ).stdout
-            if b"PACK" in said and b"PACK\0\0\0\2\0\0\0\0" not in said:
+            if self.command == "POST" and objects_in(said.partition(b"\r\n\r\n")[2]):
                 sent.append(path)
             status = b"404 Gone" if said.startswith(b"Status") else b"200 OK"
             self.wfile.write(b"HTTP/1.0 " + status + b"\r\n" + said)

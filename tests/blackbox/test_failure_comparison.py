@@ -116,3 +116,13 @@ def test_a_reason_quotes_the_message(user, project):
     command = project({"CMakeLists.txt": SCRIPT, "t.sh": "exit 1"}, {"CMakeLists.txt": newer})
     reason = user.json(*command, "--rev", "changed", status=4)["reason"]
     assert "CMake 99.1 or higher is required" in reason
+
+
+def test_a_line_that_is_tagged_as_passing_is_no_complaint(user, project):
+    def harness(failed):
+        return f"echo '[fail] {failed}'; echo '[pass] Bad XML [Error=wrong name]'; exit 1"
+
+    files = {"CMakeLists.txt": SCRIPT, "t.sh": harness("Attribute: bool")}
+    command = project(files, {"t.sh": harness("Entity transformation")})
+    assert "[fail] Attribute" in user.json(*command, status=1)["tests"][0]["expected"]["signature"]
+    user.run(*command, "--rev", "changed", status=3)
