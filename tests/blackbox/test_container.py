@@ -99,6 +99,21 @@ def test_the_tests_in_an_image_get_its_onetbb(user, project, podman):
     assert "/tbb/lib" in result["tests"][0]["output"]
 
 
+def test_cis_steps_find_their_own_path_in_an_image(user, project, podman):
+    script = "cat /__w/llvm/llvm/src/words; exit 1"
+    files = {"CMakeLists.txt": SCRIPT, "t.sh": script, "words": "error: seen at CI's path"}
+    command = project(files)
+    user.run("recipe", "job.log", "-o", "recipe.yaml")
+
+    def move(recipe):
+        recipe["image"], recipe["steps"]["workspace"] = "localhost/ci:test", "/__w/llvm/llvm"
+
+    recipe = user.edit(user.home / "recipe.yaml", move)
+    replay = "replay", recipe, *command[2:], "--container", "--from", "steps"
+    result = user.json(*replay, status=None)
+    assert result["sandbox"] == "container" and "seen at CI's path" in result["tests"][0]["output"]
+
+
 def test_podman_runs_the_plan_in_an_image(user, world, home, podman):
     recipe = user.edit(user.recipe(), lambda r: r.update(image="localhost/ci:test"))
     assert user.json("replay", recipe, "--container", status=5)["error"]["code"] == "consent"
