@@ -36,7 +36,8 @@ bool complaint_is_chatter(const char *line)
 bool complaint_is_finding(const char *words)
 {
     return pattern_match(
-        "\\bFAIL|(?i:\\b(?:mismatch|incorrect|wrong|(?:sub)?(?:test|case|check)\\b.* failed))",
+        "\\bFAIL|" FAIL_TAG
+        "|(?i:\\b(?:mismatch|incorrect|wrong|(?:sub)?(?:test|case|check)\\b.* failed))",
         words, NULL);
 }
 

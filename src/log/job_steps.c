@@ -2,6 +2,8 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "failure/complaints.h"
+#include "failure/diagnose.h"
 #include "failure/signature.h"
 
 #define MOST_TITLE_CHARS 60
@@ -74,18 +76,27 @@ char *job_step_title(const JobStep *step)
 }
 
 /* Silence gets words too, or it would match whatever ends with the same code. */
-Failure *job_step_failure(const JobStep *step, const char *error_line, const char *last_line)
+Failure *job_step_failure(const JobStep *step, const char *error_line, char *const *last_lines)
 {
+    const char *last_line = last_lines ? last_lines[strv_count(last_lines) - 1] : "";
     Failure *failure = failure_create(RUNNER_UNKNOWN, NULL, step->line);
     Fault *fault = &failure->fault;
+    fault->basis = BASIS_OUTPUT;
     g_autofree char *code = pattern_capture("exit code (\\d+)", error_line);
     g_autofree char *words = g_utf8_make_valid(*last_line ? last_line : "it printed nothing", -1);
     text_take(&words, pattern_replace("^## ?\\[error\\]", words, ""));
     if (code)
         fault_set_ending(fault, ending_from_code(code));
+    g_autofree char *end = strv_join("\n", last_lines);
+    g_autoptr(Excerpt) output = excerpt_from_text(end, strlen(end));
+    g_auto(Fault) complaint = {0};
+    if (diagnose(output, 0, OUTPUT_OF_FAILURE, &complaint) && complaint.basis == BASIS_COMPLAINT &&
+        complaint_is_finding(complaint.message)) {
+        fault->basis = BASIS_COMPLAINT;
+        text_set(&words, complaint.message);
+    }
     fault_set_message(fault, words);
     fault->kind = KIND_CHECK;
-    fault->basis = BASIS_OUTPUT;
     fault->signature = signature_make(KIND_CHECK, words, false, NULL);
     return failure;
 }

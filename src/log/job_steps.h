@@ -57,4 +57,4 @@ gint64 line_time(const Line *line);
 char *job_step_title(const JobStep *step);
 
 /* Returns a failure with no name, for a script of which only the end is known. */
-Failure *job_step_failure(const JobStep *step, const char *error_line, const char *last_line);
+Failure *job_step_failure(const JobStep *step, const char *error_line, char *const *last_lines);

@@ -177,9 +177,8 @@ static void note_unexplained(Scanner *scanner, const char *error_line)
     g_auto(GStrv) lines = reading_last_lines(scanner->reading);
     scanner_leave_unexplained(scanner, error_line, lines);
     const JobStep *step = actions_latest_step(scanner);
-    const char *last = lines ? lines[strv_count(lines) - 1] : "";
     if (step && step->run && scanner->log->step_failures->len < MOST_JOB_STEPS)
-        g_ptr_array_add(scanner->log->step_failures, job_step_failure(step, error_line, last));
+        g_ptr_array_add(scanner->log->step_failures, job_step_failure(step, error_line, lines));
 }
 
 void scanner_end_step(Scanner *scanner, const char *error_line)

@@ -2,6 +2,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "steps/workflow.h"
 #include "toolchain/graph.h"
 #include "toolchain/ninja.h"
 
@@ -47,8 +48,27 @@ static const char *unreached_edit(const Task *task, const Sources *sources, cons
     return unreached;
 }
 
+/* Every kind of replay has its commands from CI's log, and not from the tree. */
+static void review_workflow(const Task *task, const Sources *sources, Result *result)
+{
+    const JobStep *step = workflow_edited_step(&task->ci->steps, sources);
+    if (!step)
+        return;
+    g_autofree char *title = job_step_title(step);
+    g_autofree char *untried = g_strdup_printf(
+        "the change edits the workflow's step `%s`, which ran as it was in CI", title);
+    ARRAY_EACH (TestResult, test, result->tests) {
+        if (test->verdict == VERDICT_REPRODUCED)
+            test_result_withdraw(test, "it still fails, but %s", untried);
+        else if (test->passed && (sources->source.edited || task_runs_steps(task)))
+            strv_add(&test->doubts, untried);
+    }
+}
+
 void reach_review(const Task *task, const Sources *sources, const Build *build, Result *result)
 {
+    if (!overrides_are_for_trial(task->overrides) && !sources->earlier)
+        review_workflow(task, sources, result);
     if (!sources->source.edited || !build->tree || overrides_are_for_trial(task->overrides))
         return;
     ARRAY_EACH (TestResult, test, result->tests) {

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/ui.h"
+#include "recipe/own_steps.h"
 #include "recipe/task.h"
 #include "replay/climb.h"
 
@@ -134,13 +135,19 @@ static bool finish_build(const Recipe *recipe, const Overrides *overrides, Resul
                          GError **error)
 {
     const TestResult *fixed = first_fixed(result, PHASE_BUILD);
-    if (fixed && result->rung == RUNG_STEPS)
-        strv_add(&result->notes, "CI's log shows no later step, so none ran here");
-    if (!fixed || fixed->expected.what.suite || result->rung == RUNG_STEPS)
+    if (!fixed || fixed->expected.what.suite)
         return true;
     g_autoptr(Task) task = task_new(recipe, overrides, NULL);
     if (!task || task_builds_toolchain(task))
         return true;
+    /* The step has built all that it builds, and the tests need a build of their own. */
+    if (result->rung == RUNG_STEPS) {
+        if (recipe->configure.tool == TOOL_CMAKE &&
+            own_steps_seconds(recipe) <= climb_affordable_seconds(overrides))
+            return run_later_tests(recipe, overrides, result, error);
+        strv_add(&result->notes, "CI's log shows no later step, so none ran here");
+        return true;
+    }
     g_autoptr(Recipe) rest = recipe_copy(recipe);
     g_ptr_array_set_size(rest->failures, 0);
     char *const *goals = fixed->expected.what.ci_run.built;

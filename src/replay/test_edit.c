@@ -14,6 +14,8 @@
 /* Each planted failure costs a build. Further tests are judged by their text. */
 #define MOST_PLANTINGS 8
 
+#define STEERS_A_STEP                                                                              \
+    "(?i)(?:^|/)(?:(?:GNU)?makefile|CMakeLists\\.txt|meson\\.build|[^./]+)$|\\.(?:(?:ba)?sh|py|pl|mk|cmake)$"
 #define DEFINES_CASES "\\b(?:TEST(?:_[FP]|_CASE\\w*)?|TYPED_TEST\\w*|SCENARIO) *\\("
 
 typedef struct {
@@ -106,10 +108,27 @@ static bool is_in_command_of_test(const EditReview *review, const char *path)
     return false;
 }
 
+static bool is_named_as_test(const char *path)
+{
+    return pattern_match("(?i)test[^/]*$|(?:^|/)(?:tests?/|t_)", path, NULL);
+}
+
+/* Where no runner vouches for a pass, all that could decide its step's status is the test. */
+static bool steers_step(const TestResult *test, const char *path)
+{
+    return pattern_match(STEERS_A_STEP, path, NULL) ||
+           (test_phase(&test->expected.what) == PHASE_TEST && is_named_as_test(path) &&
+            pattern_match("\\.(?:c|cc|cpp|cxx|h|hpp)$", path, NULL));
+}
+
 /* Code that is no test counts as one where its edit only keeps the failure from showing. */
 static bool edits_test(const EditReview *review, const TestResult *test, const CheckPlace *place,
                        const char *path)
 {
+    if (test->status_only && steers_step(test, path))
+        return true;
+    if (test_phase(&test->expected.what) != PHASE_TEST)
+        return false;
     const EditedFile *file = read_file(review, path);
     g_autofree char *silencer = edit_new_silencer(file);
     if (text_equal(path, place->path)) {
@@ -130,7 +149,8 @@ static bool edits_test(const EditReview *review, const TestResult *test, const C
     bool is_checked_outside = test_id(test->test).under_lit ||
                               criterion == CRITERION_FORBIDDEN_OUTPUT ||
                               criterion == CRITERION_MISSING_OUTPUT;
-    return !place->path && !is_checked_outside && holds_a_test(review, file);
+    return !place->path && (!is_checked_outside || is_named_as_test(path)) &&
+           holds_a_test(review, file);
 }
 
 static bool is_near(const TestResult *test, const CheckPlace *place, const char *path)
@@ -219,6 +239,10 @@ static bool examine_check(EditReview *review, guint index, TestResult *test, cha
         if (silencer && !*why)
             *why = g_strdup_printf("%s now has `%s`", *path, silencer);
     }
+    STRV_EACH (path, edited)
+        if (!*why && test->status_only && pattern_match(STEERS_A_STEP, *path, NULL))
+            *why = g_strdup_printf(
+                "%s decides its step's status, and nothing else shows that it ran", *path);
     /* What did not compile, or was marked to fail, had no check that failed. */
     if (fault_breaks_build(&test->expected.fault) ||
         test->expected.fault.kind == KIND_UNEXPECTED_PASS)
@@ -301,7 +325,8 @@ static bool judge_edit(EditReview *review, guint index, TestResult *test, const 
 
 static bool is_proved_test(const TestResult *test)
 {
-    return test->proof.runs && test_phase(&test->expected.what) == PHASE_TEST;
+    return test->proof.runs &&
+           (test_phase(&test->expected.what) == PHASE_TEST || test->status_only);
 }
 
 /* A new source file stays, since a build file that is not restored may name it. */

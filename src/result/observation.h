@@ -18,6 +18,7 @@ typedef struct {
     bool lists_commands; /* if the runner shows them */
     bool absent;         /* not run, because this commit has no such test */
     bool idle;           /* passed, though none of the tests inside it did */
+    bool status_only;    /* passed, by nothing but the exit status of one of CI's steps */
     char *parameter;     /* A googletest case that passed had this one. */
     char *output;
 

@@ -53,6 +53,7 @@ typedef struct {
     char *device;         /* on which it ran, with its driver */
     bool passed;          /* at least once, whether or not that counts */
     char *skip;           /* why it did not do its work, if it chose not to */
+    bool status_only;     /* Only the exit status of one of CI's steps shows that it passed. */
     char *other_command;  /* the one of its doubts which says that CI's command has changed */
     char *failed_control; /* the control whose failure made it inconclusive */
     Proof proof;

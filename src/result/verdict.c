@@ -1,9 +1,11 @@
 #include "result/verdict.h"
 
+#include "base/pattern.h"
 #include "base/text.h"
 #include "failure/command_key.h"
 #include "failure/complaints.h"
 #include "failure/diagnose.h"
+#include "failure/signature.h"
 #include "output/lit_transcript.h"
 
 const char *const verdict_names[VERDICT_COUNT] = {
@@ -75,11 +77,30 @@ static bool assertion_still_fails(const Fault *ci, const Excerpt *printed)
     return text_equal(shown->fault.signature, ci->signature);
 }
 
+static bool still_tells_of_fault(const Fault *ci, const char *printed)
+{
+    g_autofree char *words = signature_words(ci->signature);
+    if (ci->basis != BASIS_COMPLAINT || !words || !complaint_is_finding(words))
+        return false;
+    g_auto(GStrv) lines = pattern_all(".+", printed, 0);
+    STRV_EACH (line, lines) {
+        if (!complaint_is_finding(*line))
+            continue;
+        g_autofree char *signature = signature_make(ci->kind, *line, false, NULL);
+        if (text_equal(signature, ci->signature))
+            return true;
+    }
+    return false;
+}
+
 static Judgement judge_output_of_pass(const Fault *ci, const char *output)
 {
     g_autoptr(Excerpt) printed = lit_transcript_printed(output);
     if (assertion_still_fails(ci, printed))
         return inconclusive("it passed, but still printed CI's failed assertion");
+    if (still_tells_of_fault(ci, printed->text->str))
+        return inconclusive("it passed, but still printed \"%.200s\"",
+                            text_or(ci->message, ci->signature));
     g_autofree char *notice = new_skip_notice(ci, printed->text->str);
     if (notice)
         return inconclusive("it passed, but may have skipped what failed in CI: it said \"%.200s\"",
@@ -284,6 +305,8 @@ static Judgement judge_failure(const Failure *ci, const Observation *seen)
         judgement.reason = g_strdup("CI's log does not show this test, so any failure counts");
     else if (reason)
         judgement.reason = g_strconcat(UNCONFIRMED, reason, NULL);
+    else if (!ci->what.name && ci->fault.basis == BASIS_OUTPUT)
+        judgement.reason = g_strdup(UNCONFIRMED "only its step's last line and status agree");
     return judgement;
 }
 

@@ -109,6 +109,34 @@ static Failure *failure_of_step(const Test *test, const Log *log)
                                                   : NULL;
 }
 
+/* Whether what CI could not configure or build has been made here. */
+static bool has_made(const Steps *steps, const Test *test, const StepOutcome *step)
+{
+    if (test_phase(test) == PHASE_CONFIGURE)
+        return text_has(step->text, "\n-- Build files have been written to");
+    if (test_phase(test) != PHASE_BUILD || !test->name)
+        return false;
+    g_auto(GStrv) paths = directory_find(steps->layout.root, text_basename(test->name));
+    STRV_EACH (path, paths)
+        if (g_str_has_suffix(*path, test->name) && g_file_test(*path, G_FILE_TEST_IS_REGULAR))
+            return true;
+    return false;
+}
+
+static Observation *observe_step_as_pass(const Bench *bench, const Test *test,
+                                         const StepOutcome *step)
+{
+    const Context *context = bench->context;
+    Observation *seen = observation_new(OUTCOME_PASSED, step->text);
+    seen->status_only = !has_made(bench->build->steps, test, step);
+    const char *signature = bench_expected(bench, test)->signature;
+    g_autoptr(Log) as_failed = steps_read_as_failed(context, test->ci_run.step, step);
+    ARRAY_EACH (Failure, failure, as_failed->failures)
+        if (signature && text_equal(failure->fault.signature, signature))
+            text_set(&seen->doubt, "it still printed CI's error");
+    return seen;
+}
+
 static Observation *observe_unnamed(const Bench *bench, const Test *test, const CommandRun *run,
                                     const StepOutcome *step)
 {
@@ -116,7 +144,7 @@ static Observation *observe_unnamed(const Bench *bench, const Test *test, const 
     if (!step->ended)
         return observation_not_run(step->text, "CI's step took too long here (see --timeout)");
     if (step->status == 0 && is_the_step_itself(test))
-        return observation_new(OUTCOME_PASSED, step->text);
+        return observe_step_as_pass(bench, test, step);
     if (step->status == 0 && catch2_is_confirmed(test, step))
         return observation_new(OUTCOME_PASSED, NULL);
     if (step->status == 0)
@@ -155,6 +183,20 @@ static Observation *weigh_rest_of_step(const Context *context, const StepOutcome
     return pass;
 }
 
+/* The tests' command may begin with steps that passed in CI. */
+static void doubt_earlier_steps(const Context *context, const Test *test, const char *output)
+{
+    const GPtrArray *list = context->task->recipe->steps.list;
+    g_auto(GStrv) failed = pattern_all("(?m)^cirepro: step (\\d{1,3}) ended with [1-9]", output, 1);
+    STRV_EACH (word, failed) {
+        gint64 number = g_ascii_strtoll(*word, NULL, 10);
+        const JobStep *step = number && number < test->ci_run.step ? list->pdata[number - 1] : NULL;
+        g_autofree char *title = step && !step->failed ? job_step_title(step) : NULL;
+        if (title)
+            notes_doubt(context->notes, test, "CI's step `%s` fails here", title);
+    }
+}
+
 static Observation *observe(const Test *test, const CommandRun *run)
 {
     const Bench *bench = run->bench;
@@ -166,6 +208,14 @@ static Observation *observe(const Test *test, const CommandRun *run)
         schema_assign(&compiler_schema, steps->compiler, &step.log->compiler);
         compiler_compare(context, steps->compiler, NULL);
     }
+
+    doubt_earlier_steps(context, test, run->output->text);
+    /* A script may skip its work. A failure here shows that it does not, unless it is edited. */
+    if (is_the_step_itself(test) && (step.status || !has_made(steps, test, &step)))
+        notes_doubt(context->notes, test, "only its step's exit status shows that it ran");
+    g_autofree char *stale = steps_stale_value(context, steps, test->ci_run.step);
+    if (stale && steps->changed && !test->name && step.status)
+        return observation_not_run(step.text, "its step fails, but %s", stale);
 
     const Failure *own = check_target_find_failure(bench, step.log->failures, test);
     if (own && !step.ended && !own->fault.signature &&

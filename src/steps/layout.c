@@ -26,8 +26,7 @@ static const unsigned char driver[] = {
 #include "steps/driver.sh.inc"
     0};
 
-/* CI's texts name its workspace, and often the directories beside that. */
-static char *with_our_paths(const Layout *layout, const char *text)
+char *layout_our_paths(const Layout *layout, const char *text)
 {
     g_autofree char *escaped = g_regex_escape_string(layout->ci_root, -1);
     g_autofree char *whole =
@@ -40,7 +39,7 @@ static char *our_directory(const Context *context, const Layout *layout, const c
 {
     g_autofree char *whole =
         g_canonicalize_filename(text_or(in_ci, "."), context->task->recipe->steps.workspace);
-    return with_our_paths(layout, whole);
+    return layout_our_paths(layout, whole);
 }
 
 /* CI's compilers with a version in their names, for which the plain ones can stand in. */
@@ -131,6 +130,22 @@ static void doubt_paths_of_cis_machine(const Context *context, const Layout *lay
     }
 }
 
+/* Whether an earlier script gave the variable to the later steps. Here it may come to another
+ * conclusion, and then give them none. */
+static bool is_handed_on(const JobSteps *job, const JobStep *step, const char *name)
+{
+    g_autofree char *assignment = g_strconcat(name, "=", NULL);
+    ARRAY_EACH (JobStep, earlier, job->list) {
+        if (earlier == step || map_get(earlier->environment, name) ||
+            map_get(job->environment, name))
+            return false;
+        if (text_has(earlier->run, "GITHUB_ENV") && text_has(earlier->run, assignment) &&
+            !pattern_match(USES_SECRET, earlier->run, NULL))
+            return true;
+    }
+    return false;
+}
+
 static void add_variables(const Context *context, const Layout *layout, const JobStep *step,
                           GStrv *lines)
 {
@@ -138,7 +153,9 @@ static void add_variables(const Context *context, const Layout *layout, const Jo
     map_merge(&variables, step->environment);
     STRV_EACH (entry, variables) {
         g_autofree char *name = entry_name(*entry);
-        g_autofree char *value = with_our_paths(layout, entry_value(*entry));
+        if (is_handed_on(&context->task->recipe->steps, step, name))
+            continue;
+        g_autofree char *value = layout_our_paths(layout, entry_value(*entry));
         if (text_equal(name, "PATH"))
             text_take(&value, own_part_of_path(layout, value));
         doubt_paths_of_cis_machine(context, layout, value);
@@ -257,7 +274,11 @@ bool layout_write_step(const Context *context, const Sources *sources, const Lay
     }
     g_autofree char *directory =
         our_directory(context, layout, directory_in_ci(context, layout, number));
-    g_autofree char *script = with_our_paths(layout, step->run);
+    g_autofree char *script = layout_our_paths(layout, step->run);
     doubt_paths_of_cis_machine(context, layout, script);
+    g_auto(GStrv) read = pattern_all("\\$\\{?((?:GITHUB|RUNNER)_\\w+)", script, 1);
+    STRV_EACH (name, read)
+        if (!map_get(layout->variables, *name) && !map_get(step->environment, *name))
+            notes_doubt(context->notes, NULL, "the log does not show CI's %s", *name);
     return write_files(context, layout, number, directory, script, error);
 }

@@ -15,6 +15,9 @@ bool layout_begin(const Context *context, const Sources *sources, const char *to
                   GError **error);
 void layout_clear(Layout *layout);
 
+/* CI's texts name its workspace, and often the directories beside that. */
+char *layout_our_paths(const Layout *layout, const char *text);
+
 /* Writes the step with that number, and says whether it is to be run. */
 bool layout_write_step(const Context *context, const Sources *sources, const Layout *layout,
                        gint64 number, bool *runs, GError **error);

@@ -4,6 +4,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/ui.h"
+#include "steps/workflow.h"
 
 #define MOST_SKIPPED 16
 
@@ -58,7 +59,14 @@ static Log *read_as_in_ci(const JobStep *step, const StepOutcome *outcome)
                                outcome->status);
     if (outcome->ended)
         g_string_append(text, "Post job cleanup.\n");
-    return log_parse(text->str, text->len);
+    g_autofree char *stamped = pattern_replace("(?m)^", text->str, "2000-01-01T00:00:00.0000000Z ");
+    return log_parse(stamped, strlen(stamped));
+}
+
+Log *steps_read_as_failed(const Context *context, gint64 number, const StepOutcome *outcome)
+{
+    return read_as_in_ci(context->task->recipe->steps.list->pdata[number - 1],
+                         &(StepOutcome){outcome->text, .ended = true, .status = 1});
 }
 
 StepOutcome steps_read_outcome(const Context *context, gint64 number, const char *output)
@@ -95,6 +103,35 @@ void steps_doubt_skipped(const Context *context, const Steps *steps)
 {
     doubt_commands(context, steps, "skipped");
     doubt_commands(context, steps, "replaced");
+}
+
+char *steps_stale_value(const Context *context, const Steps *steps, gint64 number)
+{
+    const GPtrArray *definitions = steps->layout.definitions;
+    if (!definitions)
+        return NULL;
+    g_autofree char *text =
+        file_read(map_get(steps->layout.variables, "GITHUB_OUTPUT"), MIB, NULL, NULL);
+    g_auto(GStrv) lines = pattern_all("(?m)^[\\w-]+=[ -~]{0,400}$", text, 0);
+    g_auto(GStrv) here = NULL;
+    map_merge(&here, lines);
+    char *stale = NULL;
+    for (gint64 i = 0; i < number; i++) {
+        STRV_EACH (entry, ((const StepDefinition *)definitions->pdata[i])->outputs) {
+            g_autofree char *name = entry_name(*entry);
+            g_autofree char *in_ci = layout_our_paths(&steps->layout, entry_value(*entry));
+            if (!map_get(here, name) || text_equal(map_get(here, name), in_ci))
+                continue;
+            text_take(&stale,
+                      g_strdup_printf("the output %s is %s here, and the steps have CI's %s", name,
+                                      map_get(here, name), in_ci));
+            notes_doubt(context->notes, NULL, "%s", stale);
+        }
+    }
+    const char *gate = ((const StepDefinition *)definitions->pdata[number - 1])->gate;
+    if (gate && !stale)
+        return g_strdup_printf("CI ran the step only `if: %.100s`, and here it always runs", gate);
+    return stale;
 }
 
 const Failure *steps_failure_of_build(const Log *log)
@@ -143,6 +180,7 @@ static Steps *open_steps(const Context *context, const Sources *sources, GError 
 {
     g_autoptr(Steps) steps = g_new0(Steps, 1);
     steps->compiler = compiler_new();
+    steps->changed = sources->changed;
     /* ccache knows a file by its path, so all the jobs of a project work in one place. */
     g_autofree char *identity = g_strconcat("steps", exec_identity(context->exec), NULL);
     steps->workspace = workspace_open(context, "builds", &sources->source, identity, NULL, error);
@@ -166,6 +204,13 @@ Steps *steps_run_earlier(const Context *context, const Sources *sources, GError 
         return NULL;
     if (!exec_is_dry(context->exec))
         ui_note("the steps work in %s", steps->layout.root);
+
+    /* What a step leaves running ends with its command, so that is the tests' command too. */
+    for (gint64 number = first - 1; number > 0; number--) {
+        const JobStep *step = context->task->recipe->steps.list->pdata[number - 1];
+        if (pattern_match("(?m)(?<![&|>])&[ \\t]*(?:$|#)", step->run, NULL))
+            first = number;
+    }
 
     /* All is written before any of it runs, and so before it can leave a link in our way. */
     g_autoptr(GArray) earlier = g_array_new(FALSE, FALSE, sizeof(gint64));

@@ -9,6 +9,7 @@
 typedef struct {
     Workspace *workspace; /* All that the steps write lies in its `sources`. */
     Layout layout;
+    bool changed;        /* The tree under test is not CI's. */
     GStrv rest;          /* the numbers of the steps that are still to run */
     Observation *broken; /* how an earlier step failed to build, if one did */
     char *trouble;       /* what the first step said that failed only here */
@@ -35,11 +36,17 @@ typedef struct {
 } StepOutcome;
 
 StepOutcome steps_read_outcome(const Context *context, gint64 number, const char *output);
+/* Reads the text of a step that passed as if it had failed. */
+Log *steps_read_as_failed(const Context *context, gint64 number, const StepOutcome *outcome);
 void step_outcome_clear(StepOutcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StepOutcome, step_outcome_clear)
 
 /* Returns the first failure to configure or compile in a step's log, or NULL. */
 const Failure *steps_failure_of_build(const Log *log);
+
+/* CI's texts hold what its own run had worked out. Returns how that may not hold for this run of
+ * the steps up to `number`, or NULL. An output that differs is a doubt too. */
+char *steps_stale_value(const Context *context, const Steps *steps, gint64 number);
 
 /* Makes doubts of the commands that have been skipped or replaced so far. */
 void steps_doubt_skipped(const Context *context, const Steps *steps);

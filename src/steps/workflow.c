@@ -9,6 +9,7 @@
 
 #define WORKFLOW_FILE "^\\.github/workflows/[^/]+\\.ya?ml$|(?:^|/)action\\.ya?ml$"
 #define EXPRESSION "(?s)\\$\\{\\{\\s*(.*?)\\s*\\}\\}"
+#define OUTPUT_USE "(?:(\\w+): [\"']?)?\\$\\{\\{ ?(steps\\.[\\w-]+\\.outputs\\.([\\w-]+)) ?\\}\\}"
 #define MOST_FILES 200
 #define MOST_FILE_BYTES (512 * KIB)
 #define MOST_TEMPLATES 10000
@@ -19,8 +20,9 @@ typedef struct {
     GRegex *script;
     GStrv expressions; /* one for each group of that pattern */
     gsize weight;      /* the length of its fixed text */
-    char *directory;
+    char *directory, *condition;
     bool may_fail;
+    char *text; /* of the step, and of what its job and file set for it */
 } Template;
 
 static void template_free(void *data)
@@ -29,6 +31,8 @@ static void template_free(void *data)
     g_clear_pointer(&template->script, g_regex_unref);
     g_strfreev(template->expressions);
     g_free(template->directory);
+    g_free(template->condition);
+    g_free(template->text);
     g_free(template);
 }
 
@@ -37,6 +41,8 @@ static void definition_free(void *data)
     StepDefinition *definition = data;
     g_free(definition->directory);
     g_free(definition->unknown);
+    g_free(definition->gate);
+    g_strfreev(definition->outputs);
     g_free(definition);
 }
 
@@ -91,7 +97,32 @@ static const char *text_at(yaml_document_t *file, yaml_node_t *node, char *const
     return node && node->type == YAML_SCALAR_NODE ? (char *)node->data.scalar.value : NULL;
 }
 
-static void read_job(yaml_document_t *file, yaml_node_t *job, guint number, GPtrArray *templates)
+/* libyaml counts in characters. */
+static void add_source(GString *text, const char *source, const yaml_node_t *node)
+{
+    if (!node)
+        return;
+    g_autofree char *own =
+        g_utf8_substring(source, (glong)node->start_mark.index, (glong)node->end_mark.index);
+    g_autofree char *plain = pattern_replace("(?m)(?:^|\\s)(?:#|name: ).*", own, "");
+    g_autofree char *words = pattern_replace("\\s+", plain, " ");
+    g_string_append_printf(text, "%s\n", g_strstrip(words));
+}
+
+static char *text_of_step(yaml_document_t *file, const char *source, yaml_node_t *job,
+                          const yaml_node_t *step)
+{
+    GString *text = g_string_new(NULL);
+    add_source(text, source, step);
+    STRV_EACH (key, WORDS("env", "defaults", "strategy", "container")) {
+        add_source(text, source, node_at(file, job, WORDS(*key)));
+        add_source(text, source, node_at(file, yaml_document_get_root_node(file), WORDS(*key)));
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void read_job(yaml_document_t *file, const char *source, yaml_node_t *job, guint number,
+                     GPtrArray *templates)
 {
     const yaml_node_t *steps = node_at(file, job, WORDS("steps"));
     if (!steps || steps->type != YAML_SEQUENCE_NODE)
@@ -107,6 +138,8 @@ static void read_job(yaml_document_t *file, yaml_node_t *job, guint number, GPtr
             continue;
         Template *template = template_of(script);
         template->job = number;
+        template->text = text_of_step(file, source, job, step);
+        template->condition = g_strdup(text_at(file, step, WORDS("if")));
         template->directory =
             g_strdup(text_or(text_at(file, step, WORDS("working-directory")), directory));
         /* A later step may fail the job for one that has an id. */
@@ -127,12 +160,13 @@ static void read_file(const char *text, guint *job_count, GPtrArray *templates)
     if (!is_loaded)
         return;
     yaml_node_t *root = yaml_document_get_root_node(&file);
-    read_job(&file, node_at(&file, root, WORDS("runs")), 0, templates);
+    read_job(&file, text, node_at(&file, root, WORDS("runs")), 0, templates);
     const yaml_node_t *jobs = node_at(&file, root, WORDS("jobs"));
     if (jobs && jobs->type == YAML_MAPPING_NODE)
         for (const yaml_node_pair_t *pair = jobs->data.mapping.pairs.start;
              pair < jobs->data.mapping.pairs.top; pair++)
-            read_job(&file, yaml_document_get_node(&file, pair->value), ++*job_count, templates);
+            read_job(&file, text, yaml_document_get_node(&file, pair->value), ++*job_count,
+                     templates);
     yaml_document_delete(&file);
 }
 
@@ -146,7 +180,7 @@ static GPtrArray *read_templates(Repository *repository, const char *tree, guint
         if (!pattern_match(WORKFLOW_FILE, *path, NULL) || files++ >= MOST_FILES)
             continue;
         g_autofree char *text = repository_read_file(repository, tree, *path, NULL);
-        if (text && strlen(text) <= MOST_FILE_BYTES)
+        if (text && strlen(text) <= MOST_FILE_BYTES && g_utf8_validate(text, -1, NULL))
             read_file(text, job_count, templates);
     }
     return templates;
@@ -221,6 +255,25 @@ static void work_out_directory(const char *text, const JobSteps *steps, const Jo
     definition->directory = g_strconcat(directory->str, text, NULL);
 }
 
+/* The script or a variable has the value that the output had in CI. */
+static GStrv outputs_in(const Template *template, const JobStep *step, GHashTable *values)
+{
+    GStrv outputs = NULL;
+    Match match;
+    for (const char *at = template->text; pattern_match(OUTPUT_USE, at, &match);
+         at = match_rest(&match)) {
+        g_autofree char *variable = match_group(&match, 1);
+        g_autofree char *expression = match_group(&match, 2);
+        g_autofree char *name = match_group(&match, 3);
+        const char *value = g_hash_table_lookup(values, expression);
+        if (!value && variable)
+            value = map_get(step->environment, variable);
+        if (value)
+            map_set(&outputs, name, value);
+    }
+    return outputs;
+}
+
 GPtrArray *workflow_define_steps(const JobSteps *steps, Repository *repository, const char *tree)
 {
     guint job_count = 0;
@@ -244,11 +297,43 @@ GPtrArray *workflow_define_steps(const JobSteps *steps, Repository *repository, 
     for (guint i = 0; i < steps->list->len; i++) {
         StepDefinition *definition = g_new0(StepDefinition, 1);
         g_ptr_array_add(definitions, definition);
-        definition->found = found[i] != NULL;
-        definition->may_fail = found[i] && found[i]->may_fail;
-        if (found[i] && found[i]->directory)
-            work_out_directory(found[i]->directory, steps, steps->list->pdata[i], values,
-                               definition);
+        if (!found[i])
+            continue;
+        const JobStep *step = steps->list->pdata[i];
+        definition->found = true;
+        definition->may_fail = found[i]->may_fail;
+        definition->outputs = outputs_in(found[i], step, values);
+        if (pattern_match("\\b(?:steps|env)\\.|\\b(?:failure|hashFiles)\\(", found[i]->condition,
+                          NULL))
+            definition->gate = g_strdup(found[i]->condition);
+        if (found[i]->directory)
+            work_out_directory(found[i]->directory, steps, step, values, definition);
     }
     return definitions;
+}
+
+static bool has_text(const GPtrArray *templates, const char *text)
+{
+    ARRAY_EACH (Template, template, templates)
+        if (text_equal(template->text, text))
+            return true;
+    return false;
+}
+
+const JobStep *workflow_edited_step(const JobSteps *steps, const Sources *sources)
+{
+    if (!steps->list->len || !sources->ci_tree ||
+        !pattern_match_any(WORKFLOW_FILE, sources->changed_paths))
+        return NULL;
+    Repository *repository = sources->source.repository;
+    guint job_count = 0, later_count = 0, next = 0;
+    g_autoptr(GPtrArray) before = read_templates(repository, sources->ci_tree, &job_count);
+    g_autoptr(GPtrArray) after = read_templates(repository, sources->source.id, &later_count);
+    guint job = likeliest_job(before, job_count, steps);
+    ARRAY_EACH (JobStep, step, steps->list) {
+        const Template *template = find_template(before, job, step->run, &next);
+        if (template && !has_text(after, template->text))
+            return step;
+    }
+    return NULL;
 }

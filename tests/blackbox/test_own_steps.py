@@ -219,14 +219,14 @@ def test_what_is_no_fix(user, project, change, status, words):
     assert words in (result["reason"] or "")
 
 
-def test_a_build_failure_and_its_fix_compile_only_what_changed(user, project):
+def test_a_fix_compiles_only_what_changed(user, project):
     lists = PROGRAM + "add_library(same same.c)\nadd_dependencies(t same)\n"
-    files = {"CMakeLists.txt": lists, "same.c": "int same;", "t.c": "int main() { return x; }"}
-    command = project(files, {"t.c": "int main() {}"}, steps=(f"{CONFIGURE}\n{BUILD}",))
+    files = {"CMakeLists.txt": lists, "same.c": "int same;", "t.c": "int main() { return 1; }"}
+    command = project(files, {"t.c": "int main() {}"})
     user.run(*command, *STEPS, status=1)
     ccache = ["ccache", "--dir", user.cache / "ccache.untrusted"]
     subprocess.run([*ccache, "--zero-stats"], check=True, capture_output=True)
-    user.run(*command, *FIXED)
+    user.run(*command, *STEPS, *FIXED, "--budget", "1")
     counts = subprocess.check_output([*ccache, "--print-stats"], text=True).splitlines()
     assert "cache_miss\t1" in counts
 
@@ -345,9 +345,9 @@ def test_a_binary_that_fails_at_its_exit_passes_with_its_step(user, project):
         "echo '[==========] Running 1 test from 1 test suite.'; echo '[ RUN      ] A.B'\n"
         "echo '[       OK ] A.B (0 ms)'; echo '[  PASSED  ] 1 test.'\n"
     )
-    files = {"unit.sh": cases + "echo 'free(): double free detected in tcache 2'; exit 134"}
-    steps = ("(echo '#!/bin/sh'; cat src/unit.sh) >unit_test; chmod +x unit_test", "./unit_test")
-    command = project(files, {"unit.sh": cases}, steps=steps)
+    files = {"unit.in": cases + "echo 'free(): double free detected in tcache 2'; exit 134"}
+    steps = ("(echo '#!/bin/sh'; cat src/unit.in) >unit_test; chmod +x unit_test", "./unit_test")
+    command = project(files, {"unit.in": cases}, steps=steps)
     assert user.json(*command, *STEPS, status=1)["tests"][0]["test"] == "unit_test"
     user.run(*command, *STEPS, *FIXED, "--budget", "1")
 
