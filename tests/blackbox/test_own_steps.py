@@ -221,8 +221,8 @@ def test_what_is_no_fix(user, project, change, status, words):
 
 def test_a_fix_compiles_only_what_changed(user, project):
     lists = PROGRAM + "add_library(same same.c)\nadd_dependencies(t same)\n"
-    files = {"CMakeLists.txt": lists, "same.c": "int same;", "t.c": "int main() { return 1; }"}
-    command = project(files, {"t.c": "int main() {}"})
+    files = FILES | {"CMakeLists.txt": lists, "same.c": "int same;"}
+    command = project(files, FIX, steps=(SCALED, BUILD, CTEST))
     user.run(*command, *STEPS, status=1)
     ccache = ["ccache", "--dir", user.cache / "ccache.untrusted"]
     subprocess.run([*ccache, "--zero-stats"], check=True, capture_output=True)

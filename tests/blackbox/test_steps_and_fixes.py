@@ -89,7 +89,8 @@ def test_a_fixed_build_is_followed_by_its_tests(user, project):
     files = {"CMakeLists.txt": PROGRAM, "t.c": "int main() { return x; }"}
     steps = CONFIGURE, BUILD, {"run": CTEST}
     command = project(files, {"t.c": "int main() { return 1; }"}, steps=steps)
-    assert "but then t failed twice" in user.json(*command, *STEPS, *FIXED, status=4)["reason"]
+    result = user.json(*command, *STEPS, "--rev", "changed", status=4)
+    assert "but then t failed twice" in result["reason"]
 
 
 def test_the_failed_step_finds_the_files_that_it_changed_as_they_were(user, project):
