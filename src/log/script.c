@@ -3,7 +3,6 @@
 
 #define UNKNOWN_WORKSPACE "/workspace"
 #define MOST_EXPORTS 512
-#define MOST_NESTED_SCRIPTS 16
 
 /* A script that is being followed. */
 typedef struct {
@@ -13,7 +12,6 @@ typedef struct {
     GStrv assumed; /* names of the variables that every shell has, but that the log did not show */
     GStrv doubts;
     char *directory, *previous_directory;
-    int nested_scripts; /* counts those that were an argument of `bash -c` or `eval` */
     gint64 line;
 } Shell;
 
@@ -169,54 +167,12 @@ static void forget_assumed(const Shell *shell, GStrv *variables)
         map_unset(variables, *name);
 }
 
-static void follow_command(ShellCommand *command, void *data);
-
-/* The script in the arguments of `bash -c`, or NULL. */
-static const char *inline_script(char *const *words)
+/* Such a script is left to CI's own steps. */
+static bool runs_its_argument(char *const *words)
 {
-    if (!pattern_match("^(?:ba|da|z)?sh$", text_basename(*words), NULL))
-        return NULL;
-    STRV_EACH (word, words + 1)
-        if (pattern_match("^-[a-z]*c[a-z]*$", *word, NULL))
-            return word[1];
-    return NULL;
-}
-
-/* What a child shell sets, and where it goes, ends with it. */
-static void follow_child_shell(Shell *parent, const ShellCommand *command, const char *script)
-{
-    g_auto(GStrv) variables = g_strdupv(*parent->variables);
-    map_merge(&variables, command->assignments);
-    Shell child = *parent;
-    child.variables = &variables;
-    child.directory = g_strdup(parent->directory);
-    child.previous_directory = NULL;
-    child.doubts = g_strdupv(parent->doubts);
-    child.nested_scripts++;
-    if (command->unresolved)
-        strv_addf(&child.doubts, "the log does not show the value of %s", *command->unresolved);
-    shell_each(script, &variables, follow_command, &child);
-    parent->nested_scripts = child.nested_scripts;
-    g_strfreev(child.doubts);
-    g_free(child.directory);
-    g_free(child.previous_directory);
-}
-
-/* Returns true when the command only runs a script that is in its own arguments. */
-static bool follow_nested(Shell *shell, const ShellCommand *command)
-{
-    if (shell->nested_scripts >= MOST_NESTED_SCRIPTS)
-        return false;
-    if (text_equal(*command->words, "eval")) {
-        g_autofree char *evaluated = strv_join(" ", command->words + 1);
-        shell->nested_scripts++;
-        shell_each(evaluated, shell->variables, follow_command, shell);
-        return true;
-    }
-    const char *script = inline_script(command->words);
-    if (script)
-        follow_child_shell(shell, command, script);
-    return script != NULL;
+    return text_equal(*words, "eval") ||
+           (pattern_match("^(?:ba|da|z)?sh$", text_basename(*words), NULL) &&
+            pattern_match("^-[a-z]*c[a-z]*$", words[1], NULL));
 }
 
 /* Only one directory is remembered, which is as deep as scripts go. */
@@ -239,6 +195,7 @@ static void follow_command(ShellCommand *command, void *data)
 {
     Shell *shell = data;
     follow_directory(shell, command->words);
+    bool prepares_machine = text_equal(*command->words, "sudo");
     gint64 time_limit = 0;
     g_autofree char *confiner = unwrap(command, &time_limit);
     g_auto(GStrv) variables = g_strdupv(*shell->variables);
@@ -253,8 +210,10 @@ static void follow_command(ShellCommand *command, void *data)
                              .line = shell->line};
     unreplayed_read_settings(&context, command, &shell->doubts);
     context.doubts = shell->doubts;
-    if (!follow_nested(shell, command))
+    if (!runs_its_argument(command->words))
         read_command(&context, command);
+    else if (!prepares_machine || pattern_match_any("test|cmake", command->words))
+        unreplayed_read_inner_script(&context, text_basename(*command->words));
 }
 
 void script_read(Scanner *scanner, const char *script, GStrv *variables, char *const *inherited,

@@ -55,6 +55,7 @@ void build_record_configuration(Log *log, const char *configuration);
  * `words` are the command's, from the script that an interpreter runs. */
 void unreplayed_read_changes(const ScriptContext *context, const ShellCommand *command,
                              char *const *words);
+void unreplayed_read_inner_script(const ScriptContext *context, const char *program);
 void unreplayed_read_build(const ScriptContext *context, const BuildCommand *build);
 
 /* Adds to doubts when the command sets limits, or variables that the log does not name. */

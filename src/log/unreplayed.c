@@ -184,6 +184,13 @@ void unreplayed_read_changes(const ScriptContext *context, const ShellCommand *c
         add_doubt(&log->doubts, "CI took files from another commit after the checkout");
 }
 
+void unreplayed_read_inner_script(const ScriptContext *context, const char *program)
+{
+    g_autofree char *what = g_strconcat("CI gave a script to ", program, NULL);
+    if (!context->scanner->log->failures->len)
+        add_doubt(&context->scanner->log->doubts, what);
+}
+
 void unreplayed_read_build(const ScriptContext *context, const BuildCommand *build)
 {
     /* When make runs tests, its variables are replayed as their environment. */

@@ -40,9 +40,9 @@ def check(user, command, doubt):
         (f"export MODE=sl\nMODE+=ow\n{CTEST}", None),
         (f"cd . && export MODE=slow && {CTEST}", None),
         (f"[ -d src ] && echo found\nexport MODE=slow\n{CTEST}", None),
-        (f"bash -ec 'MODE=slow {CTEST}'", None),
-        (f"MODE=slow sh -c '{CTEST}'", None),
-        (f'eval "MODE=slow {CTEST}"', None),
+        (f"bash -ec 'MODE=slow {CTEST}'", "a script to bash"),
+        (f"MODE=slow sh -c '{CTEST}'", "a script to sh"),
+        (f'eval "MODE=slow {CTEST}"', "a script to eval"),
         (f"[ -d absent ] || export MODE=slow\n{CTEST}", "MODE is not replayed"),
         (f'slowly() {{ MODE=slow "$@"; }}\nslowly {CTEST}', "through slowly"),
         (f"env $(cat src/settings) {CTEST}", "variables from $(cat src/settings)"),
@@ -63,7 +63,7 @@ def test_a_variable_is_replayed_or_doubted(user, project, script, doubt):
     "script, doubt",
     [
         (f"O=-GNinja\nO+=' {FLAG}'\n{CONFIGURE} $O\n{BUILD}", None),
-        (f"bash -c '{CONFIGURE} {FLAG} && {BUILD}'", None),
+        (f"bash -c '{CONFIGURE} {FLAG} && {BUILD}'", "a script to bash"),
         (f"O={FLAG}\n[ -d absent ] && O=\n{CONFIGURE} $O\n{BUILD}", "the options in $O"),
         (f"source src/flags.sh\n{CONFIGURE}\n{BUILD}", "variables from flags.sh"),
         (f"CC='gcc -DFAST' {CONFIGURE}\n{BUILD}", "compiler with options"),
@@ -200,10 +200,3 @@ def test_what_only_prepares_the_machine_leaves_no_doubt(user, project):
     build = f"{CONFIGURE} -G'Unix Makefiles' {FLAG}\nmake -C build VERBOSE=1"
     project(NEEDS_FAST, steps=(prepare, build, f". ./setvars.sh\n{CTEST}"))
     assert "doubts" not in yaml.safe_load(user.run("recipe", "job.log").out)
-
-
-def test_a_script_that_evaluates_itself_ends(user):
-    script = "A='" + 'eval "$A";' * 500 + "'\neval \"$A\"\nctest"
-    step = f"##[group]Run step\n{script}\nshell: bash -e {{0}}\n##[endgroup]\n"
-    user.write("job.log", step + "1/1 Test #1: t ....***Failed    0.01 sec\n")
-    assert [failure["test"] for failure in user.json("inspect", "job.log")["failures"]] == ["t"]
