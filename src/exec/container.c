@@ -147,3 +147,42 @@ Executor *container_executor_new(const Context *context, GError **error)
         return NULL;
     return g_steal_pointer(&exec);
 }
+
+static bool engine_succeeds(Executor *host, const char *doing, char *const *argv)
+{
+    Step step = {.label = "packages", .doing = doing, .argv = argv, .is_engine = true};
+    g_autoptr(StepOutput) output = exec_run(host, &step, NULL);
+    return output && output->status == 0;
+}
+
+static bool make_image(Executor *host, const Executor *exec, const char *script, const char *tag)
+{
+    g_autofree char *name = g_strdup_printf("cirepro-%08x%08x", g_random_int(), g_random_int());
+    g_auto(GStrv) run = g_strdupv(WORDS(exec->engine, "run", "--name", name, "--user=0:0",
+                                        "--security-opt=no-new-privileges"));
+    if (strv_has(exec->engine_options, "--http-proxy=false"))
+        strv_add(&run, "--http-proxy=false");
+    strv_extend(&run, WORDS("--entrypoint=sh", exec->image, "-c",
+                            "yes | DEBIAN_FRONTEND=noninteractive bash -ec \"$0\"", script));
+    bool is_made = engine_succeeds(host, "installing CI's packages in a copy of its image", run) &&
+                   engine_succeeds(host, NULL, WORDS(exec->engine, "commit", name, tag));
+    engine_succeeds(host, NULL, WORDS(exec->engine, "rm", "--force", name));
+    return is_made;
+}
+
+bool container_extend_image(Executor *exec, const char *script)
+{
+    if (!exec->engine || exec_is_dry(exec))
+        return false;
+    g_autofree char *inputs = g_strjoin("\n", exec->identity, exec->image, script, NULL);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, inputs, -1);
+    g_autofree char *tag = g_strconcat("localhost/cirepro-packages:", digest, NULL);
+    g_autoptr(Executor) host = exec_new(exec->directory);
+    host->steps = exec->steps;
+    g_autofree char *kept = local_digest(host, exec->engine, tag);
+    bool is_there = kept || make_image(host, exec, script, tag);
+    exec->steps = host->steps;
+    if (is_there)
+        text_set(&exec->image, tag);
+    return is_there;
+}

@@ -16,7 +16,7 @@ write_stand_ins() {
     for name in sudo apt apt-get apt-key add-apt-repository dnf yum zypper snap brew pip pip3 \
         docker podman gh scp codecov; do
         write_program "$name" '[[ ! -p /dev/stdin ]] || cat >/dev/null
-echo "${0##*/} $*" >>"${0%/*}/../skipped"'
+echo "${0##*/}$(for word; do printf " %q" "$word"; done)" >>"${0%/*}/../skipped"'
     done
     for name in $CIREPRO_COMPILERS; do
         type -P "$name" >/dev/null || write_program "$name" "exec ${name%-*} \"\$@\""

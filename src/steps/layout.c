@@ -77,6 +77,7 @@ void layout_clear(Layout *layout)
     g_free(layout->root);
     g_strfreev(layout->variables);
     g_clear_pointer(&layout->definitions, g_ptr_array_unref);
+    *layout = (Layout){0};
 }
 
 bool layout_begin(const Context *context, const Sources *sources, const char *top, Layout *layout,

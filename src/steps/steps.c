@@ -4,15 +4,23 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/ui.h"
+#include "exec/container.h"
 #include "steps/workflow.h"
 
 #define MOST_SKIPPED 16
+#define MOST_INSTALLS 32
+
+/* A package manager's command. One that names a file would not find it, so it is left out. */
+#define INSTALLS                                                                                   \
+    "(?m)^(?:sudo (?:-\\S+ )*)?((?:\\w+=\\S* )*(?:apt(?:-get)?|add-apt-repository|dnf|yum|zypper|pip3?) (?!.*(?: -[re] | \\.| /)).*)$"
 
 void steps_free(Steps *steps)
 {
     g_clear_pointer(&steps->workspace, workspace_free);
     layout_clear(&steps->layout);
     g_strfreev(steps->rest);
+    g_strfreev(steps->installed);
+    g_strfreev(steps->refused);
     g_clear_pointer(&steps->broken, observation_free);
     g_free(steps->trouble);
     compiler_free(steps->compiler);
@@ -86,17 +94,44 @@ StepOutcome steps_read_outcome(const Context *context, gint64 number, const char
 }
 
 /* The driver lists them in a file of that name. */
-static void doubt_commands(const Context *context, const Steps *steps, const char *fate)
+static GStrv commands_that_were(const Steps *steps, const char *fate)
 {
     g_autofree char *path = path_join(steps->layout.own, fate);
     g_autofree char *text = file_read(path, MIB, NULL, NULL);
     g_autofree char *printable = text_printable(text_or(text, ""));
-    g_auto(GStrv) commands = g_strsplit(printable, "\n", MOST_SKIPPED + 1);
-    for (char **command = commands; *command && command[1]; command++) {
-        g_autofree char *shown = text_shorten(*command, 120);
+    GStrv commands = pattern_all(".+", printable, 0);
+    STRV_EACH (command, steps->installed)
+        strv_remove(commands, *command);
+    return commands;
+}
+
+static void doubt_commands(const Context *context, const Steps *steps, const char *fate)
+{
+    g_auto(GStrv) commands = commands_that_were(steps, fate);
+    for (guint i = 0; commands[i] && i < MOST_SKIPPED; i++) {
+        g_autofree char *shown = text_shorten(commands[i], 120);
         notes_doubt(context->notes, NULL, "CI's `%s` is %s", shown, fate);
         notes_add(context->notes, "%s: %s", fate, shown);
     }
+}
+
+/* Returns whether the image now has packages that the steps so far have asked for in vain. */
+static bool install_packages(const Context *context, Steps *steps)
+{
+    g_auto(GStrv) skipped = commands_that_were(steps, "skipped");
+    g_auto(GStrv) asked = NULL;
+    g_auto(GStrv) as_root = NULL;
+    STRV_EACH (command, skipped) {
+        if (!pattern_match(INSTALLS, *command, NULL) || strv_has(steps->refused, *command))
+            continue;
+        strv_add(&asked, *command);
+        strv_take(&as_root, pattern_capture(INSTALLS, *command));
+    }
+    g_autofree char *script = strv_join("\n", as_root);
+    bool is_installed = asked && strv_count(steps->installed) < MOST_INSTALLS &&
+                        container_extend_image(context->exec, script);
+    strv_extend(is_installed ? &steps->installed : &steps->refused, asked);
+    return is_installed;
 }
 
 void steps_doubt_skipped(const Context *context, const Steps *steps)
@@ -142,8 +177,10 @@ const Failure *steps_failure_of_build(const Log *log)
     return NULL;
 }
 
-/* A step that fails only here may not matter, and the failure itself will show that. */
-static bool run_earlier_step(const Context *context, Steps *steps, gint64 number, GError **error)
+/* A step that fails only here may not matter, and the failure itself will show that. Sets
+ * *lacked_packages if all must start again, in an image that has them. */
+static bool run_earlier_step(const Context *context, Steps *steps, gint64 number,
+                             bool *lacked_packages, GError **error)
 {
     const JobStep *step = context->task->recipe->steps.list->pdata[number - 1];
     g_autofree char *title = job_step_title(step);
@@ -155,6 +192,9 @@ static bool run_earlier_step(const Context *context, Steps *steps, gint64 number
     g_autoptr(StepOutput) output = exec_run(context->exec, &command, error);
     if (!output)
         return false;
+    *lacked_packages = install_packages(context, steps);
+    if (*lacked_packages)
+        return true;
     g_auto(StepOutcome) outcome = steps_read_outcome(context, number, output->text);
     if (outcome.log->compiler.id)
         schema_assign(&compiler_schema, steps->compiler, &outcome.log->compiler);
@@ -176,7 +216,56 @@ static bool run_earlier_step(const Context *context, Steps *steps, gint64 number
     return true;
 }
 
-static Steps *open_steps(const Context *context, const Sources *sources, GError **error)
+/* Returns the number of the first step of the tests' command, and sets *last. */
+static gint64 steps_of_tests(const Task *task, gint64 *last)
+{
+    gint64 first = G_MAXINT64;
+    ARRAY_EACH (Batch, batch, task->batches) {
+        ARRAY_EACH (Test, test, batch->tests) {
+            first = MIN(first, test->ci_run.step);
+            *last = MAX(*last, test->ci_run.step);
+        }
+    }
+    /* What a step leaves running ends with its command, so that is the tests' command too. */
+    for (gint64 number = MIN(first, *last) - 1; number > 0; number--) {
+        const JobStep *step = task->recipe->steps.list->pdata[number - 1];
+        if (pattern_match("(?m)(?<![&|>])&[ \\t]*(?:$|#)", step->run, NULL))
+            first = number;
+    }
+    return first;
+}
+
+static bool run_in_empty_workspace(const Context *context, const Sources *sources, Steps *steps,
+                                   bool *lacked_packages, GError **error)
+{
+    layout_clear(&steps->layout);
+    strv_replace(&steps->rest, NULL);
+    if (!layout_begin(context, sources, steps->workspace->sources, &steps->layout, error))
+        return false;
+    if (!exec_is_dry(context->exec))
+        ui_note_once("the steps work in %s", steps->layout.root);
+
+    /* All is written before any of it runs, and so before it can leave a link in our way. */
+    gint64 last = 0, first = steps_of_tests(context->task, &last);
+    g_autoptr(GArray) earlier = g_array_new(FALSE, FALSE, sizeof(gint64));
+    for (gint64 number = 1; number <= last; number++) {
+        bool runs = false;
+        if (!layout_write_step(context, sources, &steps->layout, number, &runs, error))
+            return false;
+        if (runs && number < first)
+            g_array_append_val(earlier, number);
+        else if (runs)
+            strv_addf(&steps->rest, "%" G_GINT64_FORMAT, number);
+    }
+    *lacked_packages = false;
+    for (guint i = 0; i < earlier->len && !steps->broken && !*lacked_packages; i++)
+        if (!run_earlier_step(context, steps, g_array_index(earlier, gint64, i), lacked_packages,
+                              error))
+            return false;
+    return true;
+}
+
+Steps *steps_run_earlier(const Context *context, const Sources *sources, GError **error)
 {
     g_autoptr(Steps) steps = g_new0(Steps, 1);
     steps->compiler = compiler_new();
@@ -184,47 +273,10 @@ static Steps *open_steps(const Context *context, const Sources *sources, GError 
     /* ccache knows a file by its path, so all the jobs of a project work in one place. */
     g_autofree char *identity = g_strconcat("steps", exec_identity(context->exec), NULL);
     steps->workspace = workspace_open(context, "builds", &sources->source, identity, NULL, error);
-    if (!steps->workspace ||
-        !layout_begin(context, sources, steps->workspace->sources, &steps->layout, error))
+    if (!steps->workspace)
         return NULL;
-    return g_steal_pointer(&steps);
-}
-
-Steps *steps_run_earlier(const Context *context, const Sources *sources, GError **error)
-{
-    gint64 first = G_MAXINT64, last = 0;
-    ARRAY_EACH (Batch, batch, context->task->batches) {
-        ARRAY_EACH (Test, test, batch->tests) {
-            first = MIN(first, test->ci_run.step);
-            last = MAX(last, test->ci_run.step);
-        }
-    }
-    g_autoptr(Steps) steps = open_steps(context, sources, error);
-    if (!steps)
-        return NULL;
-    if (!exec_is_dry(context->exec))
-        ui_note("the steps work in %s", steps->layout.root);
-
-    /* What a step leaves running ends with its command, so that is the tests' command too. */
-    for (gint64 number = first - 1; number > 0; number--) {
-        const JobStep *step = context->task->recipe->steps.list->pdata[number - 1];
-        if (pattern_match("(?m)(?<![&|>])&[ \\t]*(?:$|#)", step->run, NULL))
-            first = number;
-    }
-
-    /* All is written before any of it runs, and so before it can leave a link in our way. */
-    g_autoptr(GArray) earlier = g_array_new(FALSE, FALSE, sizeof(gint64));
-    for (gint64 number = 1; number <= last; number++) {
-        bool runs = false;
-        if (!layout_write_step(context, sources, &steps->layout, number, &runs, error))
-            return NULL;
-        if (runs && number < first)
-            g_array_append_val(earlier, number);
-        else if (runs)
-            strv_addf(&steps->rest, "%" G_GINT64_FORMAT, number);
-    }
-    for (guint i = 0; i < earlier->len && !steps->broken; i++)
-        if (!run_earlier_step(context, steps, g_array_index(earlier, gint64, i), error))
+    for (bool lacked_packages = true; lacked_packages;)
+        if (!run_in_empty_workspace(context, sources, steps, &lacked_packages, error))
             return NULL;
     steps_doubt_skipped(context, steps);
     return g_steal_pointer(&steps);

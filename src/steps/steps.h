@@ -11,6 +11,8 @@ typedef struct {
     Layout layout;
     bool changed;        /* The tree under test is not CI's. */
     GStrv rest;          /* the numbers of the steps that are still to run */
+    GStrv installed;     /* the skipped commands that a container's image has had instead */
+    GStrv refused;       /* and those that it could not have */
     Observation *broken; /* how an earlier step failed to build, if one did */
     char *trouble;       /* what the first step said that failed only here */
     Compiler *compiler;  /* as CMake named it in those steps */

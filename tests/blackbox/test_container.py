@@ -114,6 +114,26 @@ def test_cis_steps_find_their_own_path_in_an_image(user, project, podman):
     assert result["sandbox"] == "container" and "seen at CI's path" in result["tests"][0]["output"]
 
 
+def test_cis_steps_get_their_packages_in_a_copy_of_the_image(user, project, podman):
+    manager = user.write("apt-get", '#!/bin/sh\n[ $(id -u) = 0 ] && echo "error: $2" >/package\n')
+    manager.chmod(0o755)
+    settings = user.home / "containers.conf"
+    volume = f'volumes = ["{manager}:/usr/bin/apt-get:ro", '
+    settings.write_text(settings.read_text().replace("volumes = [", volume))
+    install = {"name": "install", "run": "sudo -E apt-get install 'a b'"}
+    steps = install, "cat /package || echo error: none; exit 1"
+    command = project({}, steps=steps, stand_ins={"install": ""})
+    user.run("recipe", "job.log", "-o", "recipe.yaml")
+    recipe = user.edit(user.home / "recipe.yaml", lambda r: r.update(image="localhost/ci:test"))
+    replay = "replay", recipe, *command[2:], "--container", "--from", "steps"
+    for installs in (True, False):
+        result = user.json(*replay, status=None)
+        assert "error: a b" in result["tests"][0]["output"]
+        assert bool(step_logs(result, "packages")) == installs
+        assert not any(note.startswith("skipped") for note in result["notes"])
+    assert not podman("ps", "--all", "--quiet")
+
+
 def test_podman_runs_the_plan_in_an_image(user, world, home, podman):
     recipe = user.edit(user.recipe(), lambda r: r.update(image="localhost/ci:test"))
     assert user.json("replay", recipe, "--container", status=5)["error"]["code"] == "consent"
