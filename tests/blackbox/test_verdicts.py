@@ -140,7 +140,7 @@ def test_exact_refuses_a_substitute(user, world):
     [
         ("runner-lost", "infrastructure"),
         ("no-device", "infrastructure"),
-        ("passing-with-error-and-xfail", "no failure"),
+        ("passing-with-error-and-xfail", "names nothing to reproduce"),
     ],
 )
 def test_nothing_is_built_for_a_log_with_no_fault_in_the_code(user, sample, reason):
