@@ -9,6 +9,7 @@ static const Field overlay_fields[] = {
     {FIELD(Overlay, parts, FIELD_WORDS)},
     {FIELD(Overlay, targets, FIELD_WORDS)},
     {FIELD(Overlay, libraries, FIELD_WORDS)},
+    {FIELD(Overlay, edited, FIELD_WORDS)},
     {FIELD(Overlay, loaded, FIELD_WORDS)},
     {FIELD(Overlay, base, FIELD_TEXT)},
     {FIELD(Overlay, base_commit, FIELD_TEXT)},

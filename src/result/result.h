@@ -10,6 +10,7 @@
 typedef struct {
     GStrv parts, targets;
     GStrv libraries; /* the shared ones that were rebuilt, */
+    GStrv edited;    /* those that the user's edit may have gone into, */
     GStrv loaded;    /* and those that the tests were seen to load */
 
     char *base; /* the prebuilt toolchain */
