@@ -144,7 +144,9 @@ static void note_overridden(const Context *context, char *const *asked, char *co
         g_autofree char *row = g_strconcat("env.", name, NULL);
         const char *in_ci = text_or(map_get(task->ci->environment, name), "unset");
         notes_setting_differs(context->notes, row, in_ci, text_or(value, "unset"));
-        if (map_get(task->overrides->environment, name))
+        g_autofree char *as_list = g_strconcat(entry_value(*entry), ",", NULL);
+        bool is_extended = value && text_after(value, as_list);
+        if (map_get(task->overrides->environment, name) && !is_extended)
             notes_add(context->notes,
                       "--env %s does not apply as given: the choice of device or "
                       "checks overrides it",

@@ -57,14 +57,13 @@ static void add_repeat_options(const Bench *bench, const GPtrArray *tests, const
         strv_add(argv, "--compile-once");
 }
 
-/* lit scrubs the environment, and only a standalone suite has a parameter that restores it. */
+/* lit scrubs the environment. A standalone suite has a parameter for values without a comma. */
 static GStrv names_to_forward(const Bench *bench, char *const *variables)
 {
     GStrv names = NULL;
-    if (bench->suite->standalone)
-        return NULL;
     STRV_EACH (entry, variables)
-        strv_take(&names, entry_name(*entry));
+        if (!bench->suite->standalone || strchr(*entry, ','))
+            strv_take(&names, entry_name(*entry));
     return names;
 }
 

@@ -117,8 +117,7 @@ static bool lit_chooses_adapter(const Bench *bench, char *const *params)
 }
 
 /* lit scrubs the environment, so what the tests need goes in a parameter. */
-static bool add_environment_param(const Bench *bench, char *const *environment, GStrv *params,
-                                  GError **error)
+static void add_environment_param(const Bench *bench, char *const *environment, GStrv *params)
 {
     static const char of_drivers[] =
         "^(?:ZE_|ZES_|OCL_ICD_|POCL_|RUSTICL_|(?:CUDA|HIP)_VISIBLE)[^,]*$";
@@ -130,14 +129,14 @@ static bool add_environment_param(const Bench *bench, char *const *environment, 
     if (lit_chooses_adapter(bench, *params))
         map_unset(&variables, ADAPTER_VARIABLE);
 
+    /* The parameter cannot carry a comma, so lit_command.c has those values forwarded. */
+    g_auto(GStrv) carried = NULL;
     STRV_EACH (entry, variables)
-        if (strchr(*entry, ','))
-            return fail(error, ERROR_UNANSWERED,
-                        "lit's extra_environment cannot carry the comma in %s", *entry);
-    g_autofree char *joined = strv_join(",", variables);
-    if (variables)
+        if (!strchr(*entry, ','))
+            strv_add(&carried, *entry);
+    g_autofree char *joined = strv_join(",", carried);
+    if (carried)
         map_set(params, "extra_environment", joined);
-    return true;
 }
 
 bool sycl_e2e_adapt(const Bench *bench, GStrv *params, GStrv *environment, GError **error)
@@ -151,5 +150,7 @@ bool sycl_e2e_adapt(const Bench *bench, GStrv *params, GStrv *environment, GErro
         if (!add_device_params(bench, params, error))
             return false;
     }
-    return !bench->suite->standalone || add_environment_param(bench, *environment, params, error);
+    if (bench->suite->standalone)
+        add_environment_param(bench, *environment, params);
+    return true;
 }
