@@ -20,6 +20,7 @@ BUILD_JOB = "Linux (Self build + shared libraries + no-assertions) / Build + LIT
 E2E_JOB = "e2e-lin / Intel GEN12 Graphics with Level Zero"
 IRIS, UHD = "9A49", "4680"
 POST_COMMIT = "--shared-libs --no-assertions --hip --cuda"
+STATIC_LOADER = f"{POST_COMMIT} -DUR_STATIC_LOADER=ON"
 ICD_LIBRARIES = {
     "pocl": "libpocl.so.2",
     "oclgrind": "/usr/lib/oclgrind/liboclgrind-rt-icd.so",

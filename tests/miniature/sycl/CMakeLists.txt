@@ -10,6 +10,9 @@ add_library(sycl SHARED source/devices.cpp source/handles.cpp source/queue.cpp s
 set_target_properties(sycl PROPERTIES SOVERSION 8)
 target_include_directories(sycl PUBLIC include source)
 target_link_libraries(sycl PUBLIC OpenCL ze_loader)
+if(UR_STATIC_LOADER)
+  target_link_libraries(sycl PRIVATE ur_loader)
+endif()
 install(TARGETS sycl DESTINATION lib COMPONENT sycl)
 
 # As upstream, the runtime waits for things that it does not link, and they need the compiler.

@@ -1,8 +1,9 @@
 // Counts handles, and reports them in the layout of the Level Zero adapter's leak check.
+#include "adapter.hpp"
+
 #include <cstdio>
 #include <cstdlib>
 
-enum Handle { EVENT, SAMPLER };
 static int created[2], destroyed[2];
 
 extern "C" void urCountCreate(int kind)
@@ -26,7 +27,7 @@ __attribute__((destructor)) static void report()
     for (int kind = EVENT; kind <= SAMPLER; kind++) {
         fprintf(stderr, "   ze%sCreate = %-5d \\---> ze%sDestroy = %-5d", names[kind],
                 created[kind], names[kind], destroyed[kind]);
-        if (created[kind] != destroyed[kind])
+        if (!is_balanced(created[kind], destroyed[kind]))
             fprintf(stderr, " ---> LEAK = %d", created[kind] - destroyed[kind]);
         fputs("\n", stderr);
     }
