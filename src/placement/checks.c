@@ -25,6 +25,25 @@ static bool libraries_hold(const Build *build, const char *glob, const char *tex
     return false;
 }
 
+/* A static loader is inside libsycl, or an archive in a build tree. gcc may keep only 16 bytes of a
+ * std::string's literal together. */
+static bool has_leak_layer(const Build *build)
+{
+    g_autofree char *start = g_strndup(LEAK_LAYER, 16);
+    return libraries_hold(build, "libur_loader.*", start) ||
+           libraries_hold(build, "libsycl.so*", start);
+}
+
+/* The layers that CI or the user turned on may be what the failure needs. */
+static void enable_leak_layer(GStrv *variables)
+{
+    const char *layers = text_or(map_get(*variables, "UR_ENABLE_LAYERS"), "");
+    g_autofree char *both = g_strconcat(layers, *layers ? "," : "", LEAK_LAYER, NULL);
+    if (!text_has(layers, LEAK_LAYER))
+        map_set(variables, "UR_ENABLE_LAYERS", both);
+    map_set(variables, "UR_LOG_VALIDATION", "level:error;flush:error;output:stderr");
+}
+
 static void prepare_leak_check(const Build *build, Checks *checks, GStrv *variables)
 {
     /* ZE_DEBUG=4 asked for Level Zero's report until November 2023. */
@@ -34,11 +53,9 @@ static void prepare_leak_check(const Build *build, Checks *checks, GStrv *variab
     else
         map_set(variables, "UR_L0_LEAKS_DEBUG", "1");
 
-    checks->has_leak_layer = libraries_hold(build, "libur_loader.so*", LEAK_LAYER);
-    if (checks->has_leak_layer) {
-        map_set(variables, "UR_ENABLE_LAYERS", LEAK_LAYER);
-        map_set(variables, "UR_LOG_VALIDATION", "level:error;flush:error;output:stderr");
-    }
+    checks->has_leak_layer = has_leak_layer(build);
+    if (checks->has_leak_layer)
+        enable_leak_layer(variables);
 }
 
 static bool require_valgrind(Executor *exec, GError **error)

@@ -1,5 +1,7 @@
 """--check: the leak checkers and valgrind."""
 
+from harness.world import STATIC_LOADER
+
 FLAKY = {"test": "flaky", "tries": 60}
 
 
@@ -14,6 +16,16 @@ def test_the_leak_check_names_the_handle_or_says_it_did_not_work(user):
         "replay", recipe, "--test", "Basic/overrun.cpp", "--check", "leaks", status=4
     )
     assert "did not take effect" in result["reason"]
+
+
+def test_the_leak_check_finds_a_static_loaders_layer_and_keeps_the_users_layers(user, world):
+    options = ("--test", "Leaks/unchecked.cpp", "--check", "leaks")
+    options += ("--toolchain", world.build(options=STATIC_LOADER) / "toolchain")
+    options += ("--env", "UR_ENABLE_LAYERS=UR_LAYER_TRACING")
+    result = user.json("replay", user.recipe("range.cpp"), *options, status=1)
+    output = result["tests"][0]["output"]
+    assert "Retained 1 reference(s)" in output and "---> urLoaderTearDown" in output
+    assert "does not apply" not in " ".join(result["notes"])
 
 
 def test_valgrind_finds_what_a_passing_test_hides(user):
