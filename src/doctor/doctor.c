@@ -10,6 +10,7 @@
 #include "fetch/github.h"
 #include "placement/visible_devices.h"
 #include "source/git.h"
+#include "toolchain/intel_llvm_needs.h"
 #include "toolchain/machine.h"
 #include "toolchain/toolchain.h"
 
@@ -330,6 +331,23 @@ static void check_sycl_compiler(GPtrArray *checkups, const Task *task)
                  "give --toolchain DIR, here and to the replay, or replay with --from nightly");
 }
 
+/* Only a commit can tell whether it needs these, so a replay checks them once it has one. */
+static void check_hwloc_tools(GPtrArray *checkups, const Profile *profile)
+{
+    if (!profile->configure_script)
+        return;
+    g_auto(GStrv) missing = NULL;
+    STRV_EACH (tool, hwloc_tools) {
+        g_autofree char *path = process_find_program(*tool, NULL);
+        if (!path)
+            strv_add(&missing, *tool);
+    }
+    g_autofree char *names = strv_in_words(missing ? missing : hwloc_tools, missing ? "or" : "and");
+    g_autofree char *detail =
+        g_strdup_printf("%s%s, for a static hwloc", missing ? "no " : "", names);
+    checkups_add(checkups, "autotools", detail, !missing, HEALTH_WARNING, HWLOC_REMEDY);
+}
+
 static void check_task(GPtrArray *checkups, const Task *task)
 {
     const Recipe *recipe = task->recipe;
@@ -343,6 +361,8 @@ static void check_task(GPtrArray *checkups, const Task *task)
         if (option && option->sdk)
             check_sdk(checkups, recipe, *word, option->sdk);
     }
+
+    check_hwloc_tools(checkups, task->profile);
     check_profile(checkups, task->profile);
 }
 
@@ -359,6 +379,7 @@ static bool check_project(GPtrArray *checkups, const Recipe *recipe, const Overr
     if (!profile)
         return false;
     check_program(checkups, "clang++", "clang", HEALTH_WARNING);
+    check_hwloc_tools(checkups, profile);
     check_profile(checkups, profile);
     return true;
 }

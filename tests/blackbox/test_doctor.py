@@ -1,4 +1,9 @@
-"""What `doctor` finds before a replay would."""
+"""What `doctor` finds before a replay would, and what a replay finds before it builds."""
+
+from pathlib import Path
+
+from harness.history import edit, git
+from harness.user import step_logs
 
 NEEDS_SYCL = """version: 1
 profile: cmake
@@ -44,3 +49,24 @@ def test_doctor_names_what_mends_each_thing(user, home):
         remedy in out for remedy in ("apt install ninja-build", "apt install g++", "gh auth login")
     )
     assert "apt install ninja-build" in user.json("replay", recipe, env=bare, status=4)["reason"]
+
+
+def test_what_a_commit_needs_of_cmake_and_autotools_is_checked_before_it_is_configured(user, home):
+    (home / "bin").mkdir()
+    for program in Path("/usr/bin").iterdir():
+        if program.name != "autoreconf":
+            (home / "bin" / program.name).symlink_to(program)
+    user.environment["PATH"] = f"{home}/bin"
+    recipe = user.recipe("range.cpp")
+    assert "no autoreconf" in checks(user, recipe)["autotools"]["detail"]
+
+    git(home, "clone", "--quiet", "--shared", user.world.clone, "clone")
+    command = ("replay", recipe, "--source", "clone", "--working-tree", "--from", "source")
+    rules = "set(UMF_LINK_HWLOC_STATICALLY ON CACHE INTERNAL hwloc)"
+    user.write("clone/unified-runtime/source/common/CMakeLists.txt", rules)
+    result = user.json(*command, status=4)
+    assert "without autoreconf: apt" in result["reason"] and not step_logs(result, "configure")
+
+    edit(home / "clone", "llvm/CMakeLists.txt", "VERSION 3.20", "VERSION 10.1...10.4")
+    result = user.json(*command, status=4)
+    assert "needs CMake 10.1, and" in result["reason"] and not step_logs(result, "configure")
