@@ -82,6 +82,7 @@ build_core_minutes: 1200
 python_modules: [psutil]
 
 # What can be rebuilt without the compiler. A change to any other path means a whole build.
+# A part's paths only propose it: the tree's build adds the other parts that a change goes into.
 overlay:
   compiler_target: clang
   only_waited_for: [sycl-jit, sycl-fusion, libsycldevice]
@@ -104,7 +105,7 @@ overlay:
       paths: [unified-runtime/source/*, unified-runtime/include/*, unified-runtime/cmake/*,
               unified-runtime/scripts/*, unified-runtime/CMakeLists.txt,
               sycl/cmake/modules/*UnifiedRuntime*, sycl/plugins/*, sycl/include/*/detail/pi*, xpti/*]
-      targets: [ur_loader, ur_adapter_*, umf, pi_*]
+      targets: [ur_loader, ur_adapter_*, ur_sanitizer_layer, umf, pi_*]
       components: [unified-runtime-loader, ur_adapter_*, unified-memory-framework, pi_*]
       replaces: [lib/libur_adapter_*, lib/libpi_*]
     - name: XPTI

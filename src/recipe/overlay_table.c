@@ -53,6 +53,12 @@ bool overlay_table_covers(const OverlayTable *table, const char *path)
     return false;
 }
 
+char *overlay_part_obstacle(const OverlayPart *part, const char *path, char *const *tests)
+{
+    const char *test = first_match(part->not_for_tests, tests);
+    return test ? g_strdup_printf("%s reaches %s through the compiler too", path, test) : NULL;
+}
+
 static void choose_parts(OverlayNeed *need, const OverlayTable *table, char *const *tests)
 {
     ARRAY_EACH (OverlayPart, part, table->parts) {
@@ -60,9 +66,8 @@ static void choose_parts(OverlayNeed *need, const OverlayTable *table, char *con
         if (!path)
             continue;
         g_ptr_array_add(need->parts, part);
-        const char *test = first_match(part->not_for_tests, tests);
-        if (test && !need->obstacle)
-            need->obstacle = g_strdup_printf("%s reaches %s through the compiler too", path, test);
+        if (!need->obstacle)
+            need->obstacle = overlay_part_obstacle(part, path, tests);
     }
 }
 

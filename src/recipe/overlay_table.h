@@ -32,6 +32,9 @@ extern const Schema overlay_table_schema;
 /* Whether the path is among those of some part. */
 bool overlay_table_covers(const OverlayTable *table, const char *path);
 
+/* Why rebuilding the part cannot try this change of it for these tests, or NULL if it can. */
+char *overlay_part_obstacle(const OverlayPart *part, const char *path, char *const *tests);
+
 /* What a list of changed paths asks of a build. */
 typedef struct {
     GPtrArray *parts; /* OverlayParts, borrowed from the table */

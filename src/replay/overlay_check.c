@@ -19,7 +19,7 @@ static bool edit_is_in_libraries(const Task *task, const Sources *sources)
     STRV_EACH (path, sources->changed_paths)
         if (text_has(*path, "/include/") || strv_matches(task->profile->test_paths, *path))
             return false;
-    return sources->source.edited && sources->changed;
+    return sources->source.edited && sources->changed && !overrides_are_for_trial(task->overrides);
 }
 
 bool overlay_check_start(OverlayCheck *check, const Sources *sources, const Bench *bench,
@@ -27,7 +27,8 @@ bool overlay_check_start(OverlayCheck *check, const Sources *sources, const Benc
 {
     *check = (OverlayCheck){bench, tests, edit_is_in_libraries(bench->context->task, sources)};
     const Toolchain *toolchain = bench->build->toolchain;
-    if (!toolchain || !toolchain->overlay || !toolchain->overlay->libraries)
+    if (!toolchain || !toolchain->overlay ||
+        !(toolchain->overlay->libraries || check->edit_is_in_libraries))
         return true;
     if (any_reads_the_loader(bench, tests)) {
         notes_add(bench->context->notes,
@@ -41,6 +42,14 @@ bool overlay_check_start(OverlayCheck *check, const Sources *sources, const Benc
     return directory_make(check->directory, error);
 }
 
+static bool loaded_the_edit(const OverlayCheck *check, const Loaded *loaded)
+{
+    STRV_EACH (library, check->bench->build->toolchain->overlay->edited)
+        if (strv_has(loaded->rebuilt, *library))
+            return true;
+    return false;
+}
+
 static void review(const OverlayCheck *check, const Loaded *loaded, TestResult *test)
 {
     if (test->verdict == VERDICT_INCONCLUSIVE)
@@ -51,11 +60,11 @@ static void review(const OverlayCheck *check, const Loaded *loaded, TestResult *
     } else if (!loaded->traced && test->verdict == VERDICT_NOT_REPRODUCED) {
         test_result_withdraw(test, "it passed, but nothing shows that it ran on the overlay; try "
                                    "--from source");
-    } else if (!loaded->rebuilt && test->verdict == VERDICT_REPRODUCED &&
-               check->edit_is_in_libraries) {
+    } else if (test->verdict == VERDICT_REPRODUCED && check->edit_is_in_libraries &&
+               !loaded_the_edit(check, loaded)) {
         test_result_withdraw(
             test,
-            "it still fails, but the change was not tried: the test loaded none of the rebuilt libraries");
+            "it still fails, but the change was not tried: the test loaded none of the libraries that it went into");
     } else if (!loaded->rebuilt) {
         notes_add(check->bench->context->notes, "the test loaded none of the rebuilt libraries");
     }

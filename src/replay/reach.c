@@ -3,26 +3,23 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "steps/workflow.h"
-#include "toolchain/graph.h"
+#include "toolchain/dependents.h"
 #include "toolchain/ninja.h"
 
-#define SOURCE_FILE "\\.(?:c|cc|cpp|cxx|cu)$"
-#define HEADER_FILE "\\.(?:h|hh|hpp|hxx|inc|def)$"
 #define DOCUMENT "\\.(?:md|rst)$|(?:^|/)(?:README|LICENSE|CHANGELOG|\\.git)"
 
-/* ninja's log names every source and header that a compiler has read in the tree, and the graph
- * knows no header. `ninja -t deps` would print each header again for every object, and would have
- * to run in the build's sandbox. A name that is found by chance only lets the verdict stand. */
 static bool build_reads(const BuildTree *tree, const Graph *graph, const char *path)
 {
-    g_autofree char *log = path_join(tree->directory, ".ninja_deps");
-    if (file_contains(log, text_basename(path)))
+    if (dependents_were_compiled(tree->directory, path))
         return true;
     g_auto(GStrv) targets = ninja_last_targets(tree);
     strv_add(&targets, "build.ninja");
-    g_autofree char *whole = path_join(tree->sources, path);
-    const char *input = NULL;
-    return graph_other_reader(graph, targets, NULL, WORDS(whole), &input) != NULL;
+    g_auto(GStrv) outputs = graph_outputs(graph, targets);
+    g_autoptr(GHashTable) reached = dependents_find(graph, tree->directory, NULL, WORDS(path));
+    STRV_EACH (output, outputs)
+        if (g_hash_table_contains(reached, *output))
+            return true;
+    return false;
 }
 
 /* Returns an edited file of code that reached nothing, unless some other edit may have. A test may
@@ -36,10 +33,10 @@ static const char *unreached_edit(const Task *task, const Sources *sources, cons
     STRV_EACH (path, sources->changed_paths) {
         if (pattern_match(DOCUMENT, *path, NULL))
             continue;
-        bool is_header = pattern_match(HEADER_FILE, *path, NULL);
-        if (!graph || (!is_header && !pattern_match(SOURCE_FILE, *path, NULL)))
+        if (!graph || !path_is_code(*path))
             return NULL;
-        if (compiles_itself && (is_header || profile_is_test_path(task->profile, *path)))
+        if (compiles_itself &&
+            (path_is_header(*path) || profile_is_test_path(task->profile, *path)))
             return NULL;
         if (text_has(test->output, text_basename(*path)) || build_reads(tree, graph, *path))
             return NULL;

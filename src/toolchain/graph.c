@@ -72,6 +72,7 @@ static void read_edge(Graph *graph, const char *cursor)
     cursor++;
     read_name(&cursor, name);
     edge->is_phony = text_equal(name->str, "phony");
+    edge->is_symlink = text_after(name->str, "CMAKE_SYMLINK_") != NULL;
 
     while (read_name(&cursor, name) && !text_equal(name->str, "||"))
         add_name(graph, edge->inputs, name);
@@ -84,6 +85,7 @@ static void read_edge(Graph *graph, const char *cursor)
 static void read_variable(Edge *edge, const char *line)
 {
     edge->has_depfile |= text_after(line, "depfile = ") != NULL;
+    edge->includes = text_or(text_after(line, "INCLUDES = "), edge->includes);
     STRV_EACH (start, WORDS("COMMAND = ", "PRE_LINK = ", "POST_BUILD = ")) {
         const char *value = text_after(line, *start);
         g_autofree char *escaped = value ? g_strndup(value, strcspn(value, "\n")) : NULL;
@@ -296,48 +298,11 @@ bool graph_builds(const Graph *graph, char *const *targets, const char *other_ta
     return false;
 }
 
-/* Returns the source that one of the edge's inputs carries, or NULL. */
-static char *source_carried_in(const Edge *edge, GHashTable *carriers)
+GStrv graph_include_path(const Graph *graph, const char *object)
 {
-    ARRAY_EACH (char, input, edge->inputs) {
-        char *source = g_hash_table_lookup(carriers, input);
-        if (source)
-            return source;
-    }
-    return NULL;
-}
-
-/* Maps each file, and each object or static library that it is built into, to that file. */
-static GHashTable *find_carriers(const Graph *graph, char *const *files)
-{
-    GHashTable *carriers = g_hash_table_new(g_str_hash, g_str_equal);
-    STRV_EACH (path, files)
-        g_hash_table_insert(carriers, *path, *path);
-    STRV_EACH (suffix, WORDS(".o", ".a")) {
-        ARRAY_EACH (Edge, edge, graph->edges) {
-            if (edge->is_phony || !g_str_has_suffix(edge->outputs->pdata[0], *suffix))
-                continue;
-            char *source = source_carried_in(edge, carriers);
-            if (source)
-                g_hash_table_insert(carriers, edge->outputs->pdata[0], source);
-        }
-    }
-    return carriers;
-}
-
-const char *graph_other_reader(const Graph *graph, char *const *targets, char *const *rebuilt,
-                               char *const *files, const char **file)
-{
-    g_autoptr(GHashTable) others = edges_needed(graph, targets);
-    STRV_EACH (output, rebuilt)
-        g_hash_table_remove(others, g_hash_table_lookup(graph->makers, *output));
-    g_autoptr(GHashTable) carriers = find_carriers(graph, files);
-    ARRAY_EACH (Edge, edge, graph->edges) {
-        if (edge->is_phony || !g_hash_table_contains(others, edge))
-            continue;
-        *file = source_carried_in(edge, carriers);
-        if (*file)
-            return edge->outputs->pdata[0];
-    }
-    return NULL;
+    const Edge *edge = g_hash_table_lookup(graph->makers, object);
+    if (!edge || !edge->includes)
+        return NULL;
+    g_autofree char *line = g_strndup(edge->includes, strcspn(edge->includes, "\n"));
+    return pattern_all("(?:^| )-(?:I|isystem )(\\S+)", line, 1);
 }

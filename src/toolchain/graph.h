@@ -9,10 +9,10 @@ typedef struct Graph Graph;
 /* One statement: build OUTPUTS: RULE INPUTS || WAITS. The graph owns it all. */
 typedef struct {
     GPtrArray *outputs, *inputs, *waits;
-    bool is_phony;
+    bool is_phony, is_symlink;
     char *command;    /* the project's own: a custom command, or what surrounds a link; else NULL */
     bool has_depfile; /* so ninja knows all that it reads */
-    const char *waits_start, *line_end; /* in the graph's text */
+    const char *waits_start, *line_end, *includes; /* in the graph's text */
 } Edge;
 
 Graph *graph_read(const char *build_directory, GError **error);
@@ -46,8 +46,5 @@ bool graph_builds(const Graph *graph, char *const *targets, const char *other_ta
 GStrv graph_outputs(const Graph *graph, char *const *targets);
 GStrv graph_other_outputs(const Graph *graph, char *const *targets); /* It does not make these. */
 
-/* Finds a step that the targets need, that makes none of the `rebuilt` outputs, and that reads one
- * of the files or links it statically. It returns that step's output and sets *file, or returns
- * NULL. Both are borrowed. */
-const char *graph_other_reader(const Graph *graph, char *const *targets, char *const *rebuilt,
-                               char *const *files, const char **file);
+/* The directories in which the step that compiles this object looks for headers. */
+GStrv graph_include_path(const Graph *graph, const char *object);

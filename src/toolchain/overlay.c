@@ -86,6 +86,8 @@ static char *name_entry(const OverlayWork *work, const HostCompiler *compiler)
         strv_addf(&words, "%" G_GINT64_FORMAT, tree_modified(base->toolchain->root));
     ARRAY_EACH (OverlayPart, part, base->need->parts)
         strv_add(&words, part->name);
+    strv_extend(&words, base->need->paths);
+    strv_extend(&words, base->edited);
     g_autofree char *text = strv_join("\n", words);
     return text_digest(text);
 }

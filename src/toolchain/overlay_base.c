@@ -11,6 +11,7 @@ void overlay_base_free(OverlayBase *base)
     g_free(base->name);
     g_free(base->commit);
     g_strfreev(base->changed);
+    g_strfreev(base->edited);
     g_free(base->refusal);
     g_free(base);
 }
@@ -158,6 +159,7 @@ OverlayBase *overlay_base_choose(const Context *context, const Sources *sources,
     const Task *task = context->task;
     g_autoptr(OverlayBase) base = g_new0(OverlayBase, 1);
     base->changed = g_strdupv(sources->changed_paths);
+    base->edited = sources->source.edited ? g_strdupv(sources->changed_paths) : NULL;
     base->need = need_of(task, base->changed);
     base->other_compiler = true;
 

@@ -11,6 +11,7 @@ typedef struct {
     bool other_compiler;  /* Its compiler may be of other sources than the tree's. */
     bool is_substitute;   /* Neither CI nor the user chose it. */
     GStrv changed;        /* These paths differ between it and the tree, as far as is known. */
+    GStrv edited;         /* These differ from CI's tree, if the user has edited that. */
     OverlayNeed *need;
 
     char *refusal; /* When this is set, it says why no overlay can serve. */

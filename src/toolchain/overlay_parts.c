@@ -2,8 +2,10 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "toolchain/dependents.h"
 #include "toolchain/loaded.h"
 #include "toolchain/ninja.h"
+#include "toolchain/overlay_reach.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -34,12 +36,13 @@ static char *any_of(char *const *globs)
     return strv_join("|", patterns);
 }
 
+/* A script cannot follow the change through the tree, so it rebuilds every part. */
 static void write_script(const Context *context, const BuildTree *tree, const OverlayBase *base,
                          const char *directory)
 {
     g_auto(GStrv) targets = NULL;
     g_auto(GStrv) components = NULL;
-    ARRAY_EACH (OverlayPart, part, base->need->parts) {
+    ARRAY_EACH (OverlayPart, part, context->task->profile->overlay.parts) {
         strv_extend(&targets, part->targets);
         STRV_EACH (component, part->components)
             if (!strv_has(part->targets, *component))
@@ -66,41 +69,27 @@ typedef struct {
     Overlay *overlay;
 } Assembly;
 
-/* Returns the parts that this checkout has targets for. */
-static GPtrArray *choose_parts(const Assembly *assembly, const Graph *graph)
+/* Takes those of the needed parts that this checkout has targets for, or refuses them. */
+static void plan_parts(const Assembly *assembly, OverlayReach *reach)
 {
-    GPtrArray *present = g_ptr_array_new();
+    Overlay *overlay = assembly->overlay;
+    strv_replace(&overlay->parts, NULL);
+    strv_replace(&overlay->targets, NULL);
     ARRAY_EACH (OverlayPart, part, assembly->base->need->parts) {
-        g_auto(GStrv) targets = graph_targets(graph, part->targets);
-        if (!targets)
-            continue;
-        g_ptr_array_add(present, part);
-        strv_add(&assembly->overlay->parts, part->name);
-        strv_extend_once(&assembly->overlay->targets, targets);
+        g_auto(GStrv) targets = graph_targets(reach->whole, part->targets);
+        if (targets)
+            strv_add(&overlay->parts, part->name);
+        strv_extend_once(&overlay->targets, targets);
     }
-    return present;
-}
+    strv_replace(&reach->rebuilt, graph_outputs(reach->cut, overlay->targets));
+    reach->is_built = false;
+    overlay->steps = strv_count(reach->rebuilt);
 
-static char *why_parts_fall_short(const Assembly *assembly, const Graph *whole, const Graph *cut)
-{
-    const Profile *profile = assembly->context->task->profile;
-    char *const *targets = assembly->overlay->targets;
-    const char *compiler = profile->overlay.compiler_target;
-    if (!targets)
-        return g_strdup("this commit has none of the overlay's targets");
-    if (compiler && graph_builds(cut, targets, compiler))
-        return g_strdup("its targets need the compiler built");
-
-    g_auto(GStrv) changed = NULL;
-    STRV_EACH (path, assembly->base->need->paths)
-        strv_take(&changed, path_join(assembly->tree->sources, *path));
-    g_auto(GStrv) rebuilt = graph_outputs(cut, targets);
-    const char *input = NULL;
-    const char *output =
-        graph_other_reader(whole, profile->toolchain_targets, rebuilt, changed, &input);
-    if (!output)
-        return NULL;
-    return g_strdup_printf("%s also goes into %s", text_basename(input), output);
+    const char *compiler = assembly->context->task->profile->overlay.compiler_target;
+    if (!overlay->targets)
+        text_set(&assembly->base->refusal, "this commit has none of the overlay's targets");
+    else if (compiler && graph_builds(reach->cut, overlay->targets, compiler))
+        text_set(&assembly->base->refusal, "its targets need the compiler built");
 }
 
 static bool build_parts(const Assembly *assembly, const Graph *cut, GError **error)
@@ -118,6 +107,24 @@ static bool build_parts(const Assembly *assembly, const Graph *cut, GError **err
 
     overlay->whole_seconds =
         ninja_estimate_seconds(assembly->context->task, assembly->tree, overlay->whole_steps);
+    return true;
+}
+
+/* Where a header goes is known only once the parts are built, and that may be into another. */
+static bool build_all_reached(const Assembly *assembly, OverlayReach *reach, GError **error)
+{
+    plan_parts(assembly, reach);
+    while (!assembly->base->refusal) {
+        if (overlay_reach_widen(reach)) {
+            plan_parts(assembly, reach);
+            continue;
+        }
+        if (reach->is_built || assembly->base->refusal)
+            break;
+        if (!build_parts(assembly, reach->cut, error))
+            return false;
+        reach->is_built = true;
+    }
     return true;
 }
 
@@ -174,25 +181,14 @@ static bool install_part(const Assembly *assembly, const OverlayPart *part, cons
     return true;
 }
 
-static GStrv shared_libraries_in(const char *directory)
-{
-    GStrv names = NULL;
-    g_auto(GStrv) files = directory_find(directory, "*.so*");
-    STRV_EACH (file, files) {
-        g_autofree char *name = library_unversioned_name(*file);
-        if (name)
-            strv_add_once(&names, name);
-    }
-    return names;
-}
-
 /* Installing deletes nothing, so a header that the tree no longer has would stay. Eras differ in
  * how deep below include/ they put it. */
-static GStrv files_left_out(const Assembly *assembly, const GPtrArray *parts)
+static GStrv files_left_out(const Assembly *assembly)
 {
     GStrv globs = NULL;
-    ARRAY_EACH (OverlayPart, part, parts)
-        strv_extend(&globs, part->replaces);
+    ARRAY_EACH (OverlayPart, part, assembly->base->need->parts)
+        if (strv_has(assembly->overlay->parts, part->name))
+            strv_extend(&globs, part->replaces);
     STRV_EACH (path, assembly->base->changed) {
         g_autofree char *header = pattern_capture("/include/(.+)", *path);
         if (!header || file_exists_in(assembly->tree->sources, *path))
@@ -286,28 +282,114 @@ char *overlay_find_other_version(const char *directory, const char *base)
     return NULL;
 }
 
-static bool assemble(const Assembly *assembly, const GPtrArray *parts, const Graph *graph,
-                     GError **error)
+/* The base's copy of a file that holds the change would be tested in its place. */
+static char *why_base_would_show(const Assembly *assembly, const OverlayReach *reach,
+                                 char *const *left_out)
 {
-    if (!tree_remove(assembly->directory, error))
-        return false;
-    ARRAY_EACH (OverlayPart, part, parts) {
-        if (!install_part(assembly, part, graph, error))
-            return false;
-        if (assembly->base->refusal)
-            return true;
-    }
-
     const char *base = assembly->base->toolchain->root;
     g_autofree char *misfit = overlay_find_other_version(assembly->directory, base);
-    if (misfit) {
-        assembly->base->refusal =
-            g_strdup_printf("%s has another major version of %s", assembly->base->name, misfit);
-        return true;
+    if (misfit)
+        return g_strdup_printf("%s has another major version of %s", assembly->base->name, misfit);
+    g_auto(GStrv) products = overlay_reach_products(reach, assembly->base->need->paths);
+    STRV_EACH (product, products)
+        if (file_exists_in(base, *product) && !strv_matches(left_out, *product) &&
+            !file_exists_in(assembly->directory, *product))
+            return g_strdup_printf("the change goes into %s, which no part installs", *product);
+    return NULL;
+}
+
+static GStrv names_of_libraries(char *const *paths)
+{
+    GStrv names = NULL;
+    STRV_EACH (path, paths) {
+        g_autofree char *name = library_unversioned_name(*path);
+        if (name)
+            strv_add_once(&names, name);
     }
-    assembly->overlay->libraries = shared_libraries_in(assembly->directory);
-    g_auto(GStrv) left_out = files_left_out(assembly, parts);
-    return overlay_link_base(assembly->directory, base, left_out, error);
+    return names;
+}
+
+/* Only code can be followed to its end, and a program that holds it may use any library. */
+static GStrv libraries_edited(const Assembly *assembly, const OverlayReach *reach)
+{
+    const OverlayTable *table = &assembly->context->task->profile->overlay;
+    GStrv all = assembly->overlay->libraries;
+    STRV_EACH (path, assembly->base->edited)
+        if (!strv_matches(table->unbuilt_paths, *path) &&
+            !(path_is_code(*path) && overlay_table_covers(table, *path)))
+            return g_strdupv(all);
+    g_auto(GStrv) products = overlay_reach_products(reach, assembly->base->edited);
+    if (pattern_match_any("^bin/", products))
+        return g_strdupv(all);
+    g_auto(GStrv) names = names_of_libraries(products);
+    GStrv edited = NULL;
+    STRV_EACH (name, all)
+        if (strv_has(names, *name))
+            strv_add(&edited, *name);
+    return edited;
+}
+
+/* A rebuilt file may link a library that the tree makes, that no part installs, and that the base
+ * has inside its programs. What the machine lacks, such as a driver, a whole build lacks too. */
+static bool check_links(const Assembly *assembly, const OverlayReach *reach, char *const *files,
+                        GError **error)
+{
+    Executor *exec = assembly->context->exec;
+    g_auto(GStrv) environment = g_strdupv((char **)exec_environment(exec));
+    toolchain_add_to_paths(&(Toolchain){.root = (char *)assembly->directory}, &environment);
+    g_auto(GStrv) argv = g_strdupv(WORDS("ldd"));
+    strv_extend(&argv, files);
+    Step step = {.label = "libraries", .argv = argv, .environment = environment};
+    g_autoptr(StepOutput) output = exec_run(exec, &step, error);
+    if (!output)
+        return false;
+
+    g_auto(GStrv) missing = pattern_all("(\\S+) => not found", output->text, 1);
+    g_auto(GStrv) made = names_of_libraries(reach->rebuilt);
+    STRV_EACH (library, missing) {
+        g_autofree char *name = library_unversioned_name(*library);
+        if (name && strv_has(made, name) && !assembly->base->refusal)
+            assembly->base->refusal = g_strdup_printf("its parts link %s, which %s lacks", *library,
+                                                      assembly->base->name);
+    }
+    return true;
+}
+
+static GStrv linked_files_in(const char *directory)
+{
+    g_autofree char *programs = path_join(directory, "bin");
+    GStrv linked = directory_glob(programs, "*");
+    g_auto(GStrv) files = directory_find(directory, "*.so*");
+    STRV_EACH (file, files) {
+        g_autofree char *name = library_unversioned_name(*file);
+        if (name)
+            strv_add(&linked, *file);
+    }
+    return linked;
+}
+
+static bool assemble(const Assembly *assembly, const OverlayReach *reach, GError **error)
+{
+    OverlayBase *base = assembly->base;
+    Overlay *overlay = assembly->overlay;
+    if (!tree_remove(assembly->directory, error))
+        return false;
+    ARRAY_EACH (OverlayPart, part, base->need->parts)
+        if (!base->refusal && strv_has(overlay->parts, part->name) &&
+            !install_part(assembly, part, reach->whole, error))
+            return false;
+    g_auto(GStrv) left_out = files_left_out(assembly);
+    if (!base->refusal)
+        base->refusal = why_base_would_show(assembly, reach, left_out);
+    if (base->refusal)
+        return true;
+
+    g_auto(GStrv) linked = linked_files_in(assembly->directory);
+    overlay->libraries = names_of_libraries(linked);
+    overlay->edited = libraries_edited(assembly, reach);
+    if (!overlay_link_base(assembly->directory, base->toolchain->root, left_out, error))
+        return false;
+    return !linked || check_links(assembly, reach, linked, error);
 }
 
 bool overlay_parts_make(const Context *context, const BuildTree *tree, OverlayBase *base,
@@ -323,14 +405,11 @@ bool overlay_parts_make(const Context *context, const BuildTree *tree, OverlayBa
     if (!whole)
         return false;
     g_autoptr(Graph) cut = graph_without_waits(whole, profile->overlay.only_waited_for);
-    g_autoptr(GPtrArray) parts = choose_parts(assembly, whole);
-    base->refusal = why_parts_fall_short(assembly, whole, cut);
-    if (base->refusal)
-        return true;
-
-    overlay->steps = graph_count_steps(cut, overlay->targets);
     overlay->whole_steps = graph_count_steps(whole, profile->toolchain_targets);
-    if (!build_parts(assembly, cut, error))
-        return false;
-    return assemble(assembly, parts, whole, error);
+
+    OverlayReach reach = {context, tree, whole, cut, base};
+    bool made = build_all_reached(assembly, &reach, error) &&
+                (base->refusal || assemble(assembly, &reach, error));
+    g_strfreev(reach.rebuilt);
+    return made;
 }

@@ -1,6 +1,5 @@
-/* Builds an overlay's parts in a tree that is configured, and makes a toolchain of them
- * and the base. The profile's table only proposes; the tree's own build.ninja decides whether the
- * parts hold the whole change. */
+/* Builds an overlay's parts in a tree that is configured, and makes a toolchain of them and the
+ * base. */
 #pragma once
 
 #include "result/result.h"

@@ -8,7 +8,7 @@ import pytest
 from harness.github import tarball
 from harness.history import FIX, edit, git
 from harness.user import differences, step_logs
-from harness.world import IRIS, ROOT
+from harness.world import ARTIFACT, BUILD_JOB, E2E_JOB, IRIS, ROOT, STATIC_LOADER
 
 RANGE = "range.cpp"
 HEADER = "sycl/include/sycl/sycl.hpp"
@@ -17,6 +17,7 @@ DRIVER = "clang/tools/driver/driver.cpp"
 
 HEADER_FIX = (HEADER, "int first, last;", "int last, first;")
 ADAPTER_FIX = (ADAPTER, "destroyed[kind]++;", "destroyed[kind] = created[kind];")
+ADAPTER_HEADER_FIX = (ADAPTER.replace(".cpp", ".hpp"), "created ==", "created <=")
 COMPILER_FIX = ("llvm/clang++.in", " -w ", " -w -DNDEBUG ")
 DRIVER_COMMENT = (DRIVER, "#include", "// Another compiler.\n#include")
 
@@ -55,7 +56,7 @@ def test_a_runtime_a_header_and_an_adapter_change_flip_the_verdict_with_no_compi
     before = contents(base)
 
     for each, change, parts, loaded in (
-        (leak, ADAPTER_FIX, ["Unified Runtime"], ["libur_adapter_level_zero.so"]),
+        (leak, ADAPTER_HEADER_FIX, ["Unified Runtime"], ["libur_adapter_level_zero.so"]),
         (recipe, FIX, ["runtime"], ["libsycl.so"]),
         (recipe, HEADER_FIX, ["runtime", "headers"], ["libsycl.so"]),
     ):
@@ -73,6 +74,41 @@ def test_a_runtime_a_header_and_an_adapter_change_flip_the_verdict_with_no_compi
     assert again["overlay"]["loaded"] == ["libsycl.so"] and not step_logs(again, "build")
     unrelated = user.json("replay", recipe, *patch(user, ADAPTER_FIX), status=4)
     assert "loaded none" in unrelated["reason"]
+
+
+def test_a_static_adapter_is_rebuilt_with_the_runtime_that_links_it(user, world):
+    user.environment |= world.level_zero(IRIS)
+    build = world.build(options=STATIC_LOADER)
+    user.github.add_job(BUILD_JOB, build / "job.log", "success")
+    user.github.add_artifact(ARTIFACT, (build / "artifact.zip").read_bytes(), False)
+    job = user.github.add_job(E2E_JOB, world.e2e("barrier_event"))
+    user.run("recipe", job, "-o", "recipe.yaml")
+
+    for change in (ADAPTER_HEADER_FIX, ADAPTER_FIX):
+        overlay = user.json("replay", "recipe.yaml", *patch(user, change), status=0)["overlay"]
+        assert overlay["parts"] == ["runtime", "Unified Runtime"]
+        assert overlay["edited"] == overlay["loaded"] == ["libsycl.so"]
+    assert not built_a_compiler(user)
+
+
+def test_an_edit_that_the_test_never_loaded_is_not_said_to_have_failed(user, world):
+    """On this base every part is rebuilt, so the test does load a rebuilt library."""
+    options = ("--toolchain", world.build() / "toolchain", "--from", "overlay")
+    result = user.json("replay", user.recipe(RANGE), *options, *patch(user, ADAPTER_FIX), status=4)
+    assert result["overlay"]["loaded"] == ["libsycl.so"] and "not tried" in result["reason"]
+
+
+def drift_profile(user, old, new):
+    shipped = (ROOT / "configs/profiles/intel-llvm.yaml").read_text()
+    assert old in shipped
+    user.write(".config/cirepro/profiles/intel-llvm.yaml", shipped.replace(old, new))
+
+
+def test_a_part_that_may_include_a_header_is_rebuilt_whatever_the_table_says(user):
+    drift_profile(user, "[sycl/source/*, sycl/include/*,", "[sycl/source/*,")
+    comment = (HEADER, "int first, last;", "int first, last; // inclusive")
+    result = user.json("replay", user.recipe(RANGE), *patch(user, comment), status=1)
+    assert result["overlay"]["parts"] == ["runtime", "headers"]
 
 
 def test_a_compiler_change_builds_one_and_from_chooses(user):
@@ -99,20 +135,27 @@ def test_a_compiler_change_builds_one_and_from_chooses(user):
              "source/range.cpp COMMAND true"),
             "libsycldevice",
         ),
+        (
+            ("sycl/CMakeLists.txt", "install(TARGETS sycl ", "add_library(LLVMSupport SHARED "
+             "source/range.cpp)\ntarget_include_directories(LLVMSupport PRIVATE include)\n"
+             "target_link_libraries(sycl PRIVATE -Wl,--no-as-needed LLVMSupport)\n"
+             "install(TARGETS sycl "),
+            "link libLLVMSupport.so, which artifact",
+        ),
+        (
+            ("sycl/CMakeLists.txt", "COMPONENT sycl)", "COMPONENT libsycl)"),
+            "lib/libsycl.so.8, which no part installs",
+        ),
     ],
 )
 def test_what_the_table_gets_wrong_the_build_finds(user, change, words):
-    shipped = (ROOT / "configs/profiles/intel-llvm.yaml").read_text()
-    wrong = shipped.replace("sycl/tools/sycl-ls*", "sycl/CMakeLists.txt")
-    user.write(".config/cirepro/profiles/intel-llvm.yaml", wrong)
+    drift_profile(user, "sycl/tools/sycl-ls*", "sycl/CMakeLists.txt")
     options = (*patch(user, FIX, change), "--from", "overlay")
     assert words in user.json("replay", user.recipe(RANGE), *options, status=4)["reason"]
 
 
 def test_a_part_that_installs_nothing_matters_only_if_it_changed(user):
-    shipped = (ROOT / "configs/profiles/intel-llvm.yaml").read_text()
-    wrong = shipped.replace("components: [unified-runtime-loader, ur_adapter_*,", "components: [")
-    user.write(".config/cirepro/profiles/intel-llvm.yaml", wrong)
+    drift_profile(user, "components: [unified-runtime-loader, ur_adapter_*,", "components: [")
     command = ("replay", user.recipe(RANGE), "--from", "overlay")
     assert "installs nothing" in user.json(*command, *patch(user, ADAPTER_FIX), status=4)["reason"]
     user.run(*command, status=1)

@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "base/yaml.h"
+#include "toolchain/dependents.h"
 #include "toolchain/loaded.h"
 #include "toolchain/narrow.h"
 #include "toolchain/overlay_parts.h"
@@ -53,23 +54,6 @@ TEST(cutting_waits_keeps_what_is_linked_or_read)
     assert_true(graph_builds(cut, WORDS("UnitTests"), "sycl-jit"));
     assert_true(text_has(graph_text(cut), "  FLAGS = -DNOTE=\"build x: y\"\n"));
     assert_words(graph_targets(whole, WORDS("absent", "libsycl*", "sycl")), "libsycldevice,sycl");
-}
-
-TEST(a_file_that_the_rest_of_the_build_reads_is_found)
-{
-    g_autoptr(Graph) whole = graph_parse(g_strdup(ninja_file));
-    g_autoptr(Graph) cut = graph_without_waits(whole, WORDS("sycl-jit", "libsycldevice"));
-    g_auto(GStrv) rebuilt = graph_outputs(cut, WORDS("sycl"));
-    char **toolchain = WORDS("sycl-toolchain");
-    const char *file = NULL;
-    assert_null(graph_other_reader(whole, toolchain, rebuilt, WORDS("/src/sycl/queue.cpp"), &file));
-    assert_text(graph_other_reader(whole, toolchain, rebuilt, WORDS("/src/ur/shared 1.hpp"), &file),
-                "lib/asan.bc");
-    assert_text(file, "/src/ur/shared 1.hpp");
-    strv_add(&rebuilt, "lib/libcore.a");
-    assert_text(graph_other_reader(whole, WORDS("bin/static-tool"), rebuilt,
-                                   WORDS("/src/sycl/queue.cpp"), &file),
-                "bin/static-tool");
 }
 
 static Profile *shipped_profile(void)
@@ -163,6 +147,71 @@ static void assert_file(const char *path, const char *expected)
     assert_text(text, expected);
 }
 
+static const char static_layout[] = "build gen/api.h: CUSTOM_COMMAND /src/ur/api.yml\n"
+                                    "build adapter.o: CXX /src/ur/adapter.cpp\n"
+                                    "  INCLUDES = -I/src/ur -isystem /usr/include/ze\n"
+                                    "build queue.o: CXX /src/sycl/queue.cpp\n"
+                                    "build lib/libadapter.a: ARCHIVE adapter.o\n"
+                                    "build lib/libsycl.so.8: LINK queue.o | lib/libadapter.a\n"
+                                    "build lib/libsycl.so: CMAKE_SYMLINK_LIBRARY lib/libsycl.so.8\n"
+                                    "build bin/sycl-ls: LINK | lib/libsycl.so.8\n"
+                                    "build sycl: phony lib/libsycl.so\n";
+
+#define THROUGH_ADAPTER "adapter.o,lib/libadapter.a,lib/libsycl.so.8,lib/libsycl.so,sycl"
+
+static GStrv dependents_of(const char *file, char *const *built)
+{
+    g_autoptr(Graph) graph = graph_parse(g_strdup(static_layout));
+    g_autoptr(GHashTable) found = dependents_find(graph, ".", built, WORDS(file));
+    GStrv outputs = NULL;
+    ARRAY_EACH (Edge, edge, graph_edges(graph))
+        if (text_equal(g_hash_table_lookup(found, edge->outputs->pdata[0]), file))
+            strv_add(&outputs, edge->outputs->pdata[0]);
+    return outputs;
+}
+
+TEST(a_file_is_followed_until_it_is_linked)
+{
+    assert_words(dependents_of("ur/adapter.cpp", NULL), THROUGH_ADAPTER);
+    assert_null(dependents_of("r/adapter.cpp", NULL));
+    g_autoptr(Graph) graph = graph_parse(g_strdup(static_layout));
+    assert_words(graph_include_path(graph, "adapter.o"), "/src/ur,/usr/include/ze");
+}
+
+static void log_words(GString *log, const guint32 *words, size_t size)
+{
+    g_string_append_len(log, (const char *)words, (gssize)size);
+}
+#define LOG(log, ...) log_words(log, (guint32[]){__VA_ARGS__}, sizeof((guint32[]){__VA_ARGS__}))
+
+TEST(a_header_is_followed_from_the_objects_that_last_read_it)
+{
+    g_autoptr(GString) log = g_string_new("# ninjadeps\n");
+    LOG(log, 4);
+    guint32 id = 0;
+    STRV_EACH (path, WORDS("adapter.o", "queue.o", "../src/ur/common.hpp", "gen/api.h")) {
+        char padded[32] = {0};
+        guint32 size = ((guint32)g_strlcpy(padded, *path, sizeof padded) + 3) / 4 * 4;
+        LOG(log, size + 4);
+        g_string_append_len(log, padded, size);
+        LOG(log, ~id++);
+    }
+    LOG(log, 0x80000010, 0, 0, 0, 2, 0x80000010, 1, 0, 0, 2);
+    LOG(log, 0x80000014, 1, 0, 0, 3, 99, 0x80000010, 0);
+    assert_true(g_file_set_contents(".ninja_deps", log->str, (gssize)log->len, NULL));
+
+    char **built = WORDS("adapter.o", "queue.o");
+    assert_words(dependents_of("ur/common.hpp", built), THROUGH_ADAPTER);
+    assert_words(dependents_of("ur/api.yml", built),
+                 "gen/api.h,queue.o,lib/libsycl.so.8,lib/libsycl.so,sycl");
+    assert_null(dependents_of("ur/common.hpp", WORDS("queue.o")));
+    assert_false(dependents_were_compiled(".", "cuda/common.hpp"));
+
+    write_files(WORDS(".ninja_deps"), "# ninjadeps\nof another version");
+    assert_words(dependents_of("cuda/common.hpp", WORDS("adapter.o")), THROUGH_ADAPTER);
+    assert_true(dependents_were_compiled(".", "cuda/common.hpp"));
+}
+
 TEST(the_copy_prefers_rebuilt_files_and_its_links_stay_inside_it)
 {
     write_files(WORDS("base/bin/clang", "base/lib/libsycl.so.8", "base/lib/libold.so", "outside"),
@@ -219,10 +268,11 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cutting_waits_keeps_what_is_linked_or_read),
-        cmocka_unit_test(a_file_that_the_rest_of_the_build_reads_is_found),
         cmocka_unit_test(run_lines_name_only_tools_of_the_suite),
         cmocka_unit_test(each_path_asks_for_its_parts_or_the_whole),
         cmocka_unit_test(a_saving_yields_to_ci_and_to_the_tests_that_it_would_change),
+        IN_SCRATCH(a_file_is_followed_until_it_is_linked),
+        IN_SCRATCH(a_header_is_followed_from_the_objects_that_last_read_it),
         IN_SCRATCH(the_copy_prefers_rebuilt_files_and_its_links_stay_inside_it),
         IN_SCRATCH(another_major_version_does_not_fit),
         IN_SCRATCH(only_what_the_test_loaded_counts),
