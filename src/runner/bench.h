@@ -37,6 +37,11 @@ typedef struct {
     const char *command;   /* This shell text is the test's failing or last command, or NULL. */
     char *const *commands; /* all that it ran, of which that is the last */
     const Bench *bench;
+
+    /* In a split job, lit built the test in a pass of its own, with these RUN lines. If one failed,
+     * the commands above are those of that pass. */
+    char *const *building;
+    const Failure *build_failure;
 } Scene;
 
 /* An observer takes each run's Observation as it is made, since there may be very many. */
