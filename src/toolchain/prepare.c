@@ -209,6 +209,15 @@ Observation *prepare_configure(const Context *context, const BuildTree *tree, GE
     return outcome;
 }
 
+GStrv prepare_command(const Context *context, const BuildTree *tree, GError **error)
+{
+    g_autoptr(ConfigureOptions) options = options_adapt(context, tree, error);
+    if (!options)
+        return NULL;
+    g_auto(GStrv) refused = path_list_read(tree->workspace->directory, REFUSED_LIST);
+    return options_command(context, tree, options, refused);
+}
+
 bool prepare_note_differences(const Context *context, const BuildTree *tree, GError **error)
 {
     g_autoptr(ConfigureOptions) options = options_adapt(context, tree, error);

@@ -19,5 +19,8 @@ bool prepare_check_out(const Context *context, const BuildTree *tree, GError **e
  * passed, too, if the tree was configured like this already. */
 Observation *prepare_configure(const Context *context, const BuildTree *tree, GError **error);
 
-/* Notes the same for a tree that is built already, and so is not configured again. */
+/* Returns the command that a tree was configured with. */
+GStrv prepare_command(const Context *context, const BuildTree *tree, GError **error);
+
+/* Notes the differences for a tree that is built already, and so is not configured again. */
 bool prepare_note_differences(const Context *context, const BuildTree *tree, GError **error);
