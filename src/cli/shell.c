@@ -34,14 +34,17 @@ static char *script_to_replay(const char *request)
 /* lit's own shell is close to bash with pipefail. */
 static char *script_to_rerun(const Scene *scene, const RunLines *lines)
 {
+    if (!scene->command)
+        return g_strdup("#!/bin/sh\necho 'The test ran no command to repeat.' >&2\nexit 4\n");
     g_auto(GStrv) script = g_strdupv(WORDS("#!/usr/bin/env bash", "set -e -o pipefail"));
     const SourceBuild *build = scene->bench->build->from_source;
     if (build && build->command)
         strv_take(&script, shell_join(build->command));
     strv_take(&script, shell_join(WORDS("cd", scene->directory)));
+    strv_extend(&script, scene->building);
     if (lines->all)
         strv_extend(&script, lines->all);
-    else if (scene->command)
+    else
         strv_add(&script, scene->command);
     strv_add(&script, "echo 'It passed.' >&2\n");
     return strv_join("\n", script);
@@ -52,14 +55,15 @@ static void print_commands(const Result *result, const Scene *scene, const RunLi
     const char *which = "failing";
     if (result->verdict == VERDICT_NOT_REPRODUCED)
         which = "last";
+    char *const *building = scene->building ? scene->building : lines->compiling;
     const char *compiling = "";
-    if (lines->compiling)
+    if (building)
         compiling = "compile commands and ";
     ui_note("%s. You are in %s. The test's %s%s command:", verdict_names[result->verdict],
             scene->directory, compiling, which);
-    STRV_EACH (line, lines->compiling)
+    STRV_EACH (line, building)
         output(stdout, "%s\n", *line);
-    if (!strv_has(lines->compiling, scene->command))
+    if (!strv_has(building, scene->command))
         output(stdout, "%s\n", text_or(scene->command, "(none ran)"));
 }
 

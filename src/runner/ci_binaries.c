@@ -20,7 +20,9 @@ static bool would_build_the_same(const Bench *bench)
 {
     const Task *task = bench->context->task;
     const Overrides *overrides = task->overrides;
-    if (overrides_name_a_tree(overrides))
+    /* A change is built here, and so must the unchanged tree be that its passes are held against.
+     */
+    if (overrides_name_a_tree(overrides) || overrides->mode.least_runs)
         return false;
     g_autofree char *digest = families_binaries_digest(task->recipe);
     return text_equal(digest, task->recipe->binaries.built_from) && runs_cis_toolchain(bench);

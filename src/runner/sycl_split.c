@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "recipe/families.h"
 #include "runner/ci_binaries.h"
+#include "runner/lit_command.h"
+#include "runner/lit_extras.h"
 #include "runner/lit_results.h"
 #include "runner/sycl_targets.h"
 
@@ -20,6 +22,9 @@ void sycl_split_clear(Split *split)
 {
     g_clear_pointer(&split->ready, g_ptr_array_unref);
     g_clear_pointer(&split->build_errors, g_hash_table_unref);
+    g_clear_pointer(&split->started, g_strfreev);
+    g_clear_pointer(&split->lines, g_strfreev);
+    g_clear_pointer(&split->failure, failure_free);
 }
 
 /* CI's job had parameters of its own, but those that the user changed are meant for both passes. */
@@ -112,7 +117,8 @@ static bool copy_files(const BuildOnlyPass *work, const Test *test, char *const 
     return printed != NULL;
 }
 
-/* Where CI's binary was missing, only compiling the test shows why. */
+/* Where CI's binary was missing, only compiling the test shows why. A shell, a debugger and a
+ * bundle need the commands that compile it. */
 static bool take_from_ci(BuildOnlyPass *work, const GPtrArray *tests, GError **error)
 {
     const Bench *bench = work->bench;
@@ -120,7 +126,7 @@ static bool take_from_ci(BuildOnlyPass *work, const GPtrArray *tests, GError **e
     bool any_fit = false;
     ARRAY_EACH (Test, test, tests)
         any_fit |= !fault_lacks_binary(bench_expected(bench, test));
-    if (any_fit &&
+    if (any_fit && !work->observer->visit &&
         sycl_targets_include_device(bench, bench->context->task->recipe->test_build.lit) &&
         !ci_binaries_fetch(bench, &download, error))
         return false;
@@ -161,41 +167,63 @@ static void settle_unbuilt(const BuildOnlyPass *work, Test *test, Observation *s
     work->observer->record(test, g_steal_pointer(&owned), work->observer->data);
 }
 
+/* The run-only pass will write its own RUN lines over those of this one. */
+static void keep_for_visitor(const BuildOnlyPass *work, const LitResult *result)
+{
+    Split *split = work->split;
+    split->started = lit_result_run_lines(result);
+    if (!split->started)
+        return;
+    g_autoptr(RunLines) lines = run_lines_read(work->bench->context->exec);
+    split->lines = g_strdupv(lines->all ? lines->all : split->started);
+    g_autoptr(Observation) seen = lit_result_observe(result);
+    if (seen->outcome == OUTCOME_FAILED && seen->failure->fault.kind != KIND_UNEXPECTED_PASS)
+        split->failure = g_steal_pointer(&seen->failure);
+}
+
 static void take_result(const LitResult *result, void *data)
 {
     const BuildOnlyPass *work = data;
+    if (work->observer->visit && !work->split->started)
+        keep_for_visitor(work, result);
     ARRAY_EACH (Test, test, work->unbuilt)
         if (text_equal(test_id(result->name).path, test_id(test->name).path))
             settle_unbuilt(work, test, lit_result_observe(result));
 }
 
-static bool build_here(BuildOnlyPass *work, GError **error)
+/* The pass builds these tests whatever the rung, and the limit on a run is not for compiling. */
+static bool make_command(const BuildOnlyPass *work, char **params, const char *results,
+                         LitCommand *command, GError **error)
 {
-    const Context *context = work->bench->context;
-    const LitSuite *suite = work->suite;
-    g_auto(GStrv) params = build_params(work->bench, suite);
-    bool for_all_targets = sycl_targets_adapt(work->bench, &params);
-    ARRAY_EACH (Test, test, work->unbuilt) {
-        if (!for_all_targets && fault_lacks_binary(bench_expected(work->bench, test)))
-            notes_doubt(context->notes, test, SYCL_TARGETS_LEFT_OUT);
-        if (!context->task->recipe->test_build.lit)
-            notes_doubt(context->notes, test,
-                        "the log does not show how CI's build job compiled it (give that "
-                        "job's log with --build-log)");
-    }
-    ci_binaries_note_rebuilt(context);
+    Context context = *work->bench->context;
+    Overrides overrides = *context.task->overrides;
+    overrides.rung = RUNG_TEST;
+    overrides.timeout = DEFAULT_TEST_SECONDS;
+    Task task = *context.task;
+    task.overrides = &overrides;
+    context.task = &task;
+    Bench bench = *work->bench;
+    bench.context = &context;
+    LitSuite suite = *work->suite;
+    suite.params = params;
+    return lit_command_make(&bench, &suite, work->unbuilt, RUN_ONCE, NULL, results, command, error);
+}
 
-    g_autofree char *results = exec_report_path(context->exec, 0, "results.json");
-    g_auto(GStrv) argv = g_strdupv(WORDS("python3", suite->lit, "-v", "-o", results));
-    lit_add_params(params, &argv);
-    lit_suite_add_tests(suite, work->unbuilt, &argv);
+static bool run_pass(BuildOnlyPass *work, char **params, GError **error)
+{
+    Executor *exec = work->bench->context->exec;
+    g_autofree char *results = exec_report_path(exec, 0, "results.json");
+    g_auto(LitCommand) command = {0};
+    if (!make_command(work, params, results, &command, error))
+        return false;
     Step step = {.label = "build-tests",
                  .doing = "building the tests",
-                 .argv = argv,
-                 .environment = suite->environment,
-                 .directory = suite->directory,
+                 .argv = command.argv,
+                 .by_hand = command.by_hand,
+                 .environment = work->suite->environment,
+                 .directory = work->suite->directory,
                  .timeout = (double)DEFAULT_TEST_SECONDS * (work->unbuilt->len + 1)};
-    g_autoptr(StepOutput) output = exec_run(context->exec, &step, error);
+    g_autoptr(StepOutput) output = exec_run(exec, &step, error);
     if (!output)
         return false;
     if (output->timed_out)
@@ -208,9 +236,64 @@ static bool build_here(BuildOnlyPass *work, GError **error)
     return true;
 }
 
+/* Any vendor's compiler may have left a test without its binary. A control or a neighbour is built
+ * as such a test is. */
+static bool needs_every_target(const Task *task, const Test *test)
+{
+    const Failure *own = task_failure_of(task, test);
+    ARRAY_EACH (Failure, failure, task->ci->failures)
+        if ((!own || failure == own) && fault_lacks_binary(&failure->fault))
+            return true;
+    return false;
+}
+
+/* Builds those of the tests that need every target, or else the others. */
+static bool build_here(BuildOnlyPass work, bool every_target, GError **error)
+{
+    const Context *context = work.bench->context;
+    g_autoptr(GPtrArray) tests = g_ptr_array_new();
+    ARRAY_EACH (Test, test, work.unbuilt)
+        if (needs_every_target(context->task, test) == every_target)
+            g_ptr_array_add(tests, test);
+    if (!tests->len)
+        return true;
+    work.unbuilt = tests;
+
+    g_auto(GStrv) params = build_params(work.bench, work.suite);
+    bool lacks_target = every_target && !sycl_targets_adapt(work.bench, &params);
+    if (!every_target)
+        sycl_targets_narrow(work.bench, work.suite->params, &params);
+    ARRAY_EACH (Test, test, tests) {
+        if (lacks_target)
+            notes_doubt(context->notes, test, SYCL_TARGETS_LEFT_OUT);
+        if (!context->task->recipe->test_build.lit)
+            notes_doubt(context->notes, test,
+                        "the log does not show how CI's build job compiled it (give that "
+                        "job's log with --build-log)");
+    }
+    ci_binaries_note_rebuilt(context);
+    return run_pass(&work, params, error);
+}
+
+static bool show_both_passes(const Scene *of_run, void *data, GError **error)
+{
+    const Split *split = data;
+    Scene scene = *of_run;
+    scene.building = split->lines;
+    scene.build_failure = split->failure;
+    if (split->failure) {
+        scene.commands = split->started;
+        scene.command = split->started[strv_count(split->started) - 1];
+    }
+    return split->observer->visit(&scene, split->observer->data, error);
+}
+
 bool sycl_split_build(const Bench *bench, const LitSuite *suite, const GPtrArray *tests,
                       const Observer *observer, Split *split, GError **error)
 {
+    split->observer = observer;
+    if (observer->visit)
+        split->visitor = (Observer){.visit = show_both_passes, .data = split};
     split->ready = g_ptr_array_new();
     split->build_errors = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_ptr_array_extend(split->ready, (GPtrArray *)tests, NULL, NULL);
@@ -222,9 +305,7 @@ bool sycl_split_build(const Bench *bench, const LitSuite *suite, const GPtrArray
     BuildOnlyPass work = {bench, suite, observer, split, unbuilt};
     if (!take_from_ci(&work, tests, error))
         return false;
-    if (!unbuilt->len)
-        return true;
-    return build_here(&work, error);
+    return build_here(work, true, error) && build_here(work, false, error);
 }
 
 void sycl_split_review(const Split *split, const Test *test, const Fault *expected,

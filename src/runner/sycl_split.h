@@ -10,6 +10,12 @@ typedef struct {
     GPtrArray *ready;         /* These borrowed tests go on to the run-only pass. */
     GHashTable *build_errors; /* a message for each of those that did not compile */
     bool run_only;
+
+    /* The visitor shows the observer a scene of the run-only pass, with what the first one did. */
+    Observer visitor;
+    const Observer *observer;
+    GStrv lines, started; /* the first test's RUN lines there, and those that lit got to */
+    Failure *failure;
 } Split;
 
 void sycl_split_clear(Split *split);

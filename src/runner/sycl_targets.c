@@ -1,6 +1,7 @@
 #include "runner/sycl_targets.h"
 
 #include "base/text.h"
+#include "device/selector.h"
 #include "recipe/families.h"
 #include "toolchain/machine.h"
 
@@ -39,25 +40,55 @@ static GStrv spell_out(const Bench *bench, const char *given)
     return targets;
 }
 
+static void set_targets(const Bench *bench, char *const *of_ci, char *const *targets, GStrv *params)
+{
+    g_autofree char *in_ci = strv_join(";", of_ci);
+    g_autofree char *here = strv_join(";", targets);
+    map_set(params, PARAM, here);
+    if (!text_equal(in_ci, here))
+        notes_setting_differs(bench->context->notes, "lit." PARAM, in_ci, here);
+}
+
 bool sycl_targets_adapt(const Bench *bench, GStrv *params)
 {
     if (!text_equal(map_get(*params, TEST_MODE), BUILD_ONLY))
         return true;
-    g_auto(GStrv) targets = spell_out(bench, map_get(*params, PARAM));
-    g_autofree char *in_ci = strv_join(";", targets);
-    guint count_in_ci = strv_count(targets);
+    g_auto(GStrv) of_ci = spell_out(bench, map_get(*params, PARAM));
+    g_auto(GStrv) targets = g_strdupv(of_ci);
     BACKENDS_EACH (backend) {
         bool may_go = strv_has(targets, backends[backend].target) && strv_count(targets) > 1;
         if (may_go && !machine_has_sdk(bench->context->exec, backend))
             strv_remove(targets, backends[backend].target);
     }
-    bool any_left_out = strv_count(targets) < count_in_ci;
+    bool any_left_out = strv_count(targets) < strv_count(of_ci);
     if (bench->placement->device.backend)
         strv_add_once(&targets, backends[bench->placement->device.backend].target);
-
-    g_autofree char *here = strv_join(";", targets);
-    map_set(params, PARAM, here);
-    if (!text_equal(in_ci, here))
-        notes_setting_differs(bench->context->notes, "lit." PARAM, in_ci, here);
+    set_targets(bench, of_ci, targets, params);
     return !any_left_out;
+}
+
+static GStrv targets_of_devices(const char *list)
+{
+    g_auto(GStrv) selectors = g_strsplit(text_or(list, ""), ";", -1);
+    GStrv targets = NULL;
+    STRV_EACH (selector, selectors) {
+        Device *device = device_new();
+        selector_read(*selector, device, NULL);
+        if (device->backend)
+            strv_add_once(&targets, backends[device->backend].target);
+        device_free(device);
+    }
+    return targets;
+}
+
+void sycl_targets_narrow(const Bench *bench, char *const *run_params, GStrv *params)
+{
+    g_auto(GStrv) targets = targets_of_devices(map_get(run_params, "sycl_devices"));
+    /* A recipe never has CI's targets among the parameters of a run-only pass. */
+    if (!targets || map_get(run_params, PARAM)) {
+        sycl_targets_adapt(bench, params);
+        return;
+    }
+    g_auto(GStrv) of_ci = spell_out(bench, map_get(*params, PARAM));
+    set_targets(bench, of_ci, targets, params);
 }

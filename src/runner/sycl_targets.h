@@ -9,5 +9,9 @@
 bool sycl_targets_adapt(const Bench *bench, GStrv *params);
 #define SYCL_TARGETS_LEFT_OUT "it was not built for the targets whose SDK is missing"
 
+/* The same before a run-only pass that has `run_params`. Like a job that builds and runs in one
+ * pass, it builds only for the devices that will run the tests, unless the user named targets. */
+void sycl_targets_narrow(const Bench *bench, char *const *run_params, GStrv *params);
+
 /* Tells whether a build-only pass with these parameters compiled for the bench's device. */
 bool sycl_targets_include_device(const Bench *bench, char *const *params);
