@@ -165,8 +165,8 @@ static bool visit(const Invocation *invocation, GError **error)
     g_autofree char *directory = directory_of(suite, invocation->tests->pdata[0]);
     if (!file_exists(directory))
         text_set(&directory, suite->directory);
-    return bench_visit(invocation->bench, invocation->observer, suite->environment, directory,
-                       invocation->commands, error);
+    return bench_visit(invocation->bench, &invocation->split->visitor, suite->environment,
+                       directory, invocation->commands, error);
 }
 
 static bool invoke(Invocation *invocation, const Repeats *repeats, GError **error)
