@@ -132,7 +132,7 @@ static char *kind_of_build(const Result *result)
     g_auto(GStrv) words = g_strdupv(result->overlay.parts);
     if (!result->overlay.parts || result->overlay.other_compiler)
         strv_add(&words, text_or(result_local_value(result, ROW_TOOLCHAIN), ""));
-    const Row rows[] = {ROW_COMPILER, ROW_OPTIONS, ROW_WERROR, ROW_IMAGE};
+    const Row rows[] = {ROW_COMPILER, ROW_OPTIONS, ROW_WERROR, ROW_IMAGE, ROW_BINARIES};
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
         strv_add(&words, text_or(result_local_value(result, rows[i]), ""));
     strv_add(&words, text_or(result->sandbox, "none"));
