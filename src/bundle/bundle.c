@@ -1,6 +1,7 @@
 #include "bundle/bundle.h"
 
 #include "base/files.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "base/ui.h"
 #include "bundle/readme.h"
@@ -18,6 +19,8 @@ static const Field bundle_fields[] = {
     {FIELD(Bundle, test, FIELD_TEXT)},
     {FIELD(Bundle, signature, FIELD_TEXT)},
     {FIELD(Bundle, files, FIELD_WORDS)},
+    {FIELD(Bundle, commit, FIELD_TEXT)},
+    {FIELD(Bundle, needs_toolchain, FIELD_BOOL)},
     {FIELD(Bundle, original_bytes, FIELD_COUNT), .zero_is_unknown = true},
     {FIELD(Bundle, reduced_bytes, FIELD_COUNT), .zero_is_unknown = true},
     {0},
@@ -59,7 +62,8 @@ static bool check_privacy(const FailedTest *failed, const char *directory, GErro
 static Rehearsal *rehearse(const FailedTest *failed, const char *directory, GError **error)
 {
     g_auto(GStrv) environment = rehearsal_environment(failed);
-    map_set(&environment, "SYCL_DUMP_IMAGES", "1");
+    if (!failed->pinned)
+        map_set(&environment, "SYCL_DUMP_IMAGES", "1");
     ui_note("running the bundle from another directory");
     return rehearsal_run(failed, directory, failed->toolchain, environment, error);
 }
@@ -83,7 +87,12 @@ static bool add_readme(const FailedTest *failed, const Rehearsal *rehearsal, con
 {
     g_auto(GStrv) files = files_of(directory);
     scrubber_hide_directory(failed->scrubber, rehearsal->work, "$work");
-    scrubber_hide_directory(failed->scrubber, failed->toolchain, "$toolchain");
+    if (failed->toolchain)
+        scrubber_hide_directory(failed->scrubber, failed->toolchain, "$toolchain");
+    if (failed->pinned) {
+        scrubber_hide_directory(failed->scrubber, failed->checkout, "$src");
+        scrubber_hide_directory(failed->scrubber, failed->pinned->tree->directory, "$build");
+    }
     g_autofree char *whole = readme_write(failed, files, rehearsal->output);
     g_autofree char *text = scrubber_text(failed->scrubber, whole);
     g_autofree char *path = path_join(directory, "README.md");
@@ -116,56 +125,51 @@ static bool reduce(const FailedTest *failed, const BundleRequest *request, const
     return file_copy(failed->test_file, place_of_original, error);
 }
 
-static bool write_test(const FailedTest *failed, const Inputs *inputs, const char *directory,
-                       GError **error)
+/* Completes what the directory holds with its script, and proves that it works. */
+static Rehearsal *add_script(const FailedTest *failed, const char *script, const char *directory,
+                             GError **error)
 {
-    g_autofree char *src = path_join(directory, "src");
-    if (!inputs_copy(inputs, src, error))
-        return false;
-    g_autofree char *script = script_write(failed, inputs);
     g_autofree char *path = path_join(directory, "run.sh");
-    if (!file_write_script(path, script, error))
-        return false;
-    return check_privacy(failed, directory, error);
-}
-
-static bool confirm(const Rehearsal *rehearsal, const FailedTest *failed, GError **error)
-{
-    if (rehearsal_shows_failure(rehearsal, failed))
-        return true;
-    g_autofree char *ending = text_last_lines(rehearsal->output, 3);
-    return fail(
-        error, ERROR_UNANSWERED,
-        "the test cannot stand alone: outside lit and its checkout, it does not fail in the "
-        "same way.\nrun.sh said: %s\n%.600s",
-        rehearsal->conclusion, ending);
-}
-
-/* Fills the directory, and proves that it works. */
-static Bundle *write_contents(const FailedTest *failed, const BundleRequest *request,
-                              const char *directory, GError **error)
-{
-    g_autoptr(Inputs) inputs = inputs_find(failed, error);
-    if (!inputs || !write_test(failed, inputs, directory, error))
+    if (!file_write_script(path, script, error) || !check_privacy(failed, directory, error))
         return NULL;
     g_autoptr(Rehearsal) rehearsal = rehearse(failed, directory, error);
-    if (!rehearsal || !confirm(rehearsal, failed, error))
-        return NULL;
+    if (!rehearsal || rehearsal_shows_failure(rehearsal, failed))
+        return g_steal_pointer(&rehearsal);
+    g_autofree char *ending = text_last_lines(rehearsal->output, 3);
+    fail(error, ERROR_UNANSWERED,
+         "the test cannot stand alone: outside %s, it does not fail in the same way.\n"
+         "run.sh said: %s\n%.600s",
+         failed->pinned ? "the replay" : "lit and its checkout", rehearsal->conclusion, ending);
+    return NULL;
+}
 
-    g_autoptr(Bundle) bundle = bundle_new();
+static bool write_test(const FailedTest *failed, const BundleRequest *request,
+                       const char *directory, Bundle *bundle, GError **error)
+{
+    g_autoptr(Inputs) inputs = inputs_find(failed, error);
+    g_autofree char *src = path_join(directory, "src");
+    if (!inputs || !inputs_copy(inputs, src, error))
+        return false;
+    g_autofree char *script = script_of_test(failed, inputs);
+    g_autoptr(Rehearsal) rehearsal = add_script(failed, script, directory, error);
+    if (!rehearsal)
+        return false;
+
     const char *test = inputs_relative(inputs, inputs->files[0]);
     if (request->reduce && !reduce(failed, request, directory, test, &rehearsal, bundle, error))
-        return NULL;
-    if (!add_spirv(failed, rehearsal, directory, error))
-        return NULL;
-    if (!add_readme(failed, rehearsal, directory, error))
-        return NULL;
+        return false;
+    return add_spirv(failed, rehearsal, directory, error) &&
+           add_readme(failed, rehearsal, directory, error);
+}
 
-    bundle->directory = g_strdup(request->directory);
-    bundle->test = g_strdup(failed->test->test);
-    bundle->signature = g_strdup(failed->test->observed.fault.signature);
-    bundle->files = files_of(directory);
-    return g_steal_pointer(&bundle);
+static bool write_pinned(const FailedTest *failed, const char *directory, GError **error)
+{
+    g_autofree char *patch = path_join(directory, PATCH_FILE);
+    if (failed->pinned->patch && !file_write(patch, failed->pinned->patch, error))
+        return false;
+    g_autofree char *script = script_of_pinned(failed);
+    g_autoptr(Rehearsal) rehearsal = add_script(failed, script, directory, error);
+    return rehearsal && add_readme(failed, rehearsal, directory, error);
 }
 
 static bool check_request(const BundleRequest *request, const Overrides *overrides, GError **error)
@@ -181,8 +185,26 @@ static bool check_request(const BundleRequest *request, const Overrides *overrid
     return true;
 }
 
+static bool is_googletest_case(const Task *task, const Failure *failure)
+{
+    ARRAY_EACH (Batch, batch, task->batches)
+        if (batch->suite->runner == RUNNER_GTEST ||
+            (batch->suite->runner == RUNNER_CTEST && failure->fault.cases))
+            return true;
+    return false;
+}
+
+static bool is_standalone_lit_test(const Task *task)
+{
+    ARRAY_EACH (Batch, batch, task->batches)
+        if (batch->suite->runner != RUNNER_LIT)
+            return false;
+    return task_needs_only_toolchain(task);
+}
+
 /* Asked before the replay, so that nothing is built in vain. */
-static bool check_stands_alone(const Recipe *recipe, const Overrides *overrides, GError **error)
+static bool check_stands_alone(const Recipe *recipe, const Overrides *overrides,
+                               const BundleRequest *request, GError **error)
 {
     g_autoptr(Task) task = task_new(recipe, overrides, error);
     if (!task)
@@ -190,12 +212,18 @@ static bool check_stands_alone(const Recipe *recipe, const Overrides *overrides,
     ARRAY_EACH (Obstacle, obstacle, task->obstacles)
         return fail(error, ERROR_UNANSWERED, "there is nothing to bundle: %s", obstacle->reason);
     const Failure *failure = recipe->failures->pdata[0];
-    if (!task_needs_only_toolchain(task))
-        return fail(
-            error, ERROR_UNANSWERED,
-            "%s cannot stand alone: it needs the project's build tree. Only the lit tests "
-            "of a suite that needs just a toolchain can be bundled; share the recipe instead",
-            text_or(failure->what.name, "this failure"));
+    if (overrides->rung > RUNG_BINARY)
+        return fail(error, ERROR_USAGE, "a bundle holds one test or binary, and not CI's %s",
+                    rung_names[overrides->rung]);
+    bool is_case = is_googletest_case(task, failure);
+    if (!is_case && !is_standalone_lit_test(task))
+        return fail(error, ERROR_UNANSWERED,
+                    "%s cannot stand alone: it is neither a googletest case nor a lit test that "
+                    "needs just a toolchain; share the recipe instead",
+                    text_or(failure->what.name, "this failure"));
+    if (is_case && request->reduce)
+        return fail(error, ERROR_USAGE,
+                    "--reduce shrinks only a lit test, and not a googletest case");
     if (failure->fault.kind == KIND_UNEXPECTED_PASS)
         return fail(error, ERROR_UNANSWERED,
                     "%s cannot stand alone: only lit knows that it should fail",
@@ -204,10 +232,10 @@ static bool check_stands_alone(const Recipe *recipe, const Overrides *overrides,
 }
 
 /* The commands are those of the first run, which may have passed and gone on to later ones. */
-static GStrv commands_up_to_failure(const Scene *scene, const TestResult *test, GError **error)
+static GStrv commands_up_to_failure(const Scene *scene, const FailedTest *failed, GError **error)
 {
-    const Fault *fault = &test->observed.fault;
-    g_auto(GStrv) commands = NULL;
+    const Fault *fault = &failed->failure->fault;
+    g_auto(GStrv) commands = failed->building ? g_strdupv((char **)scene->building) : NULL;
     gint64 alike = 0;
     STRV_EACH (command, scene->commands) {
         strv_add(&commands, *command);
@@ -218,7 +246,7 @@ static GStrv commands_up_to_failure(const Scene *scene, const TestResult *test, 
             return g_steal_pointer(&commands);
     }
     fail(error, ERROR_UNANSWERED, "%s cannot stand alone: lit does not show which command failed",
-         test->test);
+         failed->test->test);
     return NULL;
 }
 
@@ -239,13 +267,13 @@ static void spell_really(GStrv commands, const char *given, const char *real)
     }
 }
 
-static Bundle *write_draft(const BundleDraft *drafting, const Result *result, const Scene *scene,
-                           GError **error)
+static bool draft_test(const BundleDraft *drafting, const Scene *scene, FailedTest failed,
+                       Bundle *bundle, GError **error)
 {
-    const TestResult *test = result->tests->pdata[0];
-    g_auto(GStrv) commands = commands_up_to_failure(scene, test, error);
+    failed.building = scene->build_failure ? 0 : strv_count(scene->building);
+    g_auto(GStrv) commands = commands_up_to_failure(scene, &failed, error);
     if (!commands)
-        return NULL;
+        return false;
     const Bench *bench = scene->bench;
     const Toolchain *toolchain = bench->build->toolchain;
     g_autofree char *checkout = real_path(bench->build->tests_directory);
@@ -256,26 +284,72 @@ static Bundle *write_draft(const BundleDraft *drafting, const Result *result, co
     spell_really(commands, toolchain->root, root);
     g_autofree char *compiler = path_join(root, toolchain->compiler + strlen(toolchain->root));
     g_autofree char *test_file =
-        path_join(checkout, bench->suite->standalone, test_id(test->test).path);
+        path_join(checkout, bench->suite->standalone, test_id(failed.test->test).path);
 
+    failed.test_file = test_file;
+    failed.checkout = checkout;
+    failed.directory = directory;
+    failed.toolchain = root;
+    failed.compiler = compiler;
+    failed.commands = commands;
+    bundle->needs_toolchain = true;
+    return write_test(&failed, drafting->request, drafting->draft, bundle, error);
+}
+
+static bool draft_case(const BundleDraft *drafting, const Scene *scene, FailedTest failed,
+                       Bundle *bundle, GError **error)
+{
+    if (!scene->command)
+        return fail(error, ERROR_UNANSWERED, "%s cannot stand alone: its command is not known",
+                    failed.test->test);
+    g_autoptr(PinnedBuild) pinned =
+        pinned_build_describe(scene->bench, failed.result->commit, error);
+    if (!pinned)
+        return false;
+    g_autofree char *place = shell_quote(scene->directory);
+    g_autofree char *command =
+        g_strdup_printf("mkdir -p %s && cd %s && %s", place, place, scene->command);
+
+    failed.pinned = pinned;
+    failed.checkout = pinned->tree->sources;
+    failed.directory = scene->directory;
+    failed.toolchain = pinned->tree->tool_root;
+    if (failed.toolchain)
+        failed.compiler = scene->bench->build->toolchain->compiler;
+    failed.commands = WORDS(command);
+    bundle->commit = g_strdup(pinned->commit);
+    bundle->needs_toolchain = failed.toolchain != NULL;
+    return write_pinned(&failed, drafting->draft, error);
+}
+
+static Bundle *write_draft(const BundleDraft *drafting, const Result *result, const Scene *scene,
+                           GError **error)
+{
+    const TestResult *test = result->tests->pdata[0];
+    const Context *context = scene->bench->context;
     g_autoptr(Scrubber) scrubber = scrubber_new();
     scrubber_learn(scrubber, &result_schema, result);
     FailedTest failed = {.result = result,
                          .test = test,
-                         .test_file = test_file,
-                         .checkout = checkout,
-                         .directory = directory,
-                         .toolchain = root,
-                         .compiler = compiler,
-                         .commands = commands,
-                         .variables = bench->placement->variables,
-                         .asked = bench->context->task->recipe->environment,
+                         .failure = scene->build_failure ? scene->build_failure : &test->observed,
+                         .variables = scene->bench->placement->variables,
+                         .asked = context->task->recipe->environment,
                          .environment = scene->environment,
-                         .machine = exec_environment(bench->context->exec),
-                         .sandbox = exec_sandbox(bench->context->exec),
-                         .no_sandbox = bench->context->task->overrides->no_sandbox,
+                         .machine = exec_environment(context->exec),
+                         .sandbox = exec_sandbox(context->exec),
+                         .no_sandbox = context->task->overrides->no_sandbox,
                          .scrubber = scrubber};
-    return write_contents(&failed, drafting->request, drafting->draft, error);
+    g_autoptr(Bundle) bundle = bundle_new();
+    bool written = scene->bench->suite->runner == RUNNER_LIT
+                       ? draft_test(drafting, scene, failed, bundle, error)
+                       : draft_case(drafting, scene, failed, bundle, error);
+    if (!written)
+        return NULL;
+    bundle->directory = g_strdup(drafting->request->directory);
+    bundle->test = g_strdup(test->test);
+    bundle->signature = g_strdup(failed.failure->fault.signature);
+    bundle->files = files_of(drafting->draft);
+    return g_steal_pointer(&bundle);
 }
 
 /* The trouble is kept from the replay, which would take it for the reason of a verdict. */
@@ -303,6 +377,8 @@ static Bundle *replay_into(const char *draft, const Recipe *recipe, const Overri
         return NULL;
     if (trouble)
         fail_with(error, &trouble);
+    else if (!made && result->verdict == VERDICT_REPRODUCED)
+        fail(error, ERROR_UNANSWERED, "the failure is in no one case; name one with --test");
     else if (!made)
         fail(error, ERROR_UNANSWERED,
              "there is nothing to bundle, since the verdict here is %s: %s",
@@ -342,7 +418,7 @@ Bundle *bundle_make(const Recipe *recipe, const Overrides *overrides, const Bund
     if (!check_request(request, overrides, error))
         return NULL;
     g_autoptr(Recipe) narrowed = first_failure_of(recipe);
-    if (!check_stands_alone(narrowed, overrides, error))
+    if (!check_stands_alone(narrowed, overrides, request, error))
         return NULL;
 
     g_autofree char *target = g_canonicalize_filename(request->directory, NULL);

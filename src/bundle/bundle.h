@@ -1,5 +1,5 @@
-/* A bundle is a directory that reproduces a failure with nothing but a toolchain: the test, the
- * files that it needs, run.sh, and a README for whoever receives it. */
+/* A bundle is a directory that reproduces a failure without cirepro: run.sh, a README for whoever
+ * receives it, and either a lit test with its files or the commit that builds a googletest case. */
 #pragma once
 
 #include "bundle/reduce.h"
@@ -15,6 +15,8 @@ typedef struct {
     char *directory;
     char *test, *signature;
     GStrv files;
+    char *commit; /* which run.sh fetches and builds, if the test is a googletest case */
+    bool needs_toolchain;
     gint64 original_bytes, reduced_bytes; /* of the test; 0 without a reduction */
 } Bundle;
 SCHEMA_DECLARE(Bundle, bundle)

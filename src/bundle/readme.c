@@ -108,6 +108,13 @@ static void add_system(GString *out, const FailedTest *failed)
     add_section(out, "Linux Distribution", distribution, "It is not known.");
     g_autofree char *kernel = kernel_facts();
     add_section(out, "Kernel Version & Boot Parameters", kernel, "It is not known.");
+    if (failed->pinned) {
+        g_autofree char *host =
+            text_first_line(text_or(failed->pinned->tree->compiler->banner, ""));
+        add_section(out, "Compiler", host, "It is not known.");
+    }
+    if (!failed->compiler)
+        return;
     g_autofree char *banner =
         query_with(failed->environment, failed->sandbox, WORDS(failed->compiler, "--version"));
     g_autofree char *version = text_first_line(text_or(banner, ""));
@@ -117,7 +124,7 @@ static void add_system(GString *out, const FailedTest *failed)
 static void add_behaviour(GString *out, const FailedTest *failed, const char *output)
 {
     const TestResult *test = failed->test;
-    g_autofree char *summary = failure_summary(&test->observed);
+    g_autofree char *summary = failure_summary(failed->failure);
     g_autofree char *ending = text_last_lines(output, OUTPUT_LINES);
     g_autofree char *actual = g_strconcat(summary, "\n\n", ending, NULL);
     add_section(out, "Actual Behavior", actual, "");
@@ -143,15 +150,31 @@ static void add_origin(GString *out, const FailedTest *failed)
     add_section(out, "Additional Notes", origin->str, "");
 }
 
+static void add_steps(GString *out, const FailedTest *failed)
+{
+    add_section(out, "Steps to Reproduce", failed->toolchain ? "./run.sh TOOLCHAIN" : "./run.sh",
+                "");
+    g_string_append_c(out, '\n');
+    if (failed->toolchain)
+        g_string_append(out, "TOOLCHAIN is a DPC++: a directory with bin/clang++ or bin/icpx.\n");
+    if (failed->pinned)
+        g_string_append_printf(
+            out,
+            "The script fetches commit %s%s into the current directory,\n"
+            "and builds it with CMake and ninja, so it needs all that the project's build does.\n",
+            failed->pinned->commit, failed->pinned->patch ? " with " PATCH_FILE : "");
+    g_string_append(
+        out,
+        "The script holds the commands and variables. It exits with 1 if the failure shows, 0 if the\n"
+        "test passes, 3 if it fails in another way, and 4 if it cannot tell. Its first lines say how\n"
+        "to choose another device.\n");
+}
+
 char *readme_write(const FailedTest *failed, char *const *files, const char *output)
 {
-    GString *out = g_string_new(
-        "# A failing SYCL test\n\n"
-        "## Steps to Reproduce\n\n"
-        "    ./run.sh TOOLCHAIN\n\n"
-        "TOOLCHAIN is a DPC++: a directory with bin/clang++ or bin/icpx. The script holds the commands\n"
-        "and variables. It exits with 1 if the failure shows, 0 if the test passes, 3 if it fails in\n"
-        "another way, and 4 if it cannot tell. Its first lines say how to choose another device.\n");
+    GString *out =
+        g_string_new(failed->pinned ? "# A failing googletest case\n" : "# A failing SYCL test\n");
+    add_steps(out, failed);
     add_behaviour(out, failed, output);
     g_autofree char *listing = strv_join("\n", files);
     add_section(out, "Source Code / Reproducer", listing, "");

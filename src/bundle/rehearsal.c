@@ -8,6 +8,7 @@
 #include "bundle/script.h"
 #include "exec/access.h"
 #include "failure/diagnose.h"
+#include "output/gtest.h"
 
 #include <stdlib.h>
 
@@ -21,6 +22,16 @@ GStrv rehearsal_environment(const FailedTest *failed)
         g_autofree char *name = entry_name(*entry);
         if (!script_leaves_to_machine(*entry))
             map_unset(&environment, name);
+    }
+    g_auto(GStrv) paths = script_search_paths(failed);
+    STRV_EACH (entry, paths) {
+        g_autofree char *name = entry_name(*entry);
+        g_auto(GStrv) kept = g_strsplit(text_or(map_get(environment, name), ""), ":", -1);
+        g_auto(GStrv) added = g_strsplit(entry_value(*entry), ":", -1);
+        STRV_EACH (directory, added)
+            strv_remove(kept, *directory);
+        g_autofree char *list = strv_join(":", kept);
+        map_set(&environment, name, list);
     }
     STRV_EACH (name, WORDS("DEVICE", "RUNS", "WORK", "XDG_CACHE_HOME"))
         map_unset(&environment, *name);
@@ -66,6 +77,10 @@ Sandbox *rehearsal_sandbox(const FailedTest *failed, char *const *readable, cons
     hide_replays_files(sandbox->writable);
     STRV_EACH (directory, readable)
         sandbox_allow(sandbox, *directory, SHARE_READ_ONLY);
+    if (failed->pinned) {
+        sandbox_allow(sandbox, failed->checkout, SHARE_READ_ONLY);
+        sandbox_allow(sandbox, failed->pinned->tree->directory, SHARE_WRITABLE);
+    }
     sandbox_allow(sandbox, scratch, SHARE_WRITABLE);
     g_autofree char *temporary = path_join(scratch, "tmp");
     if (!failed->sandbox && sandbox->kind == SANDBOX_BUBBLEWRAP && directory_make(temporary, NULL))
@@ -85,6 +100,11 @@ Rehearsal *rehearsal_run(const FailedTest *failed, const char *bundle, const cha
     rehearsal->work = path_join(rehearsal->scratch, "work");
     g_auto(GStrv) variables = g_strdupv((char **)environment);
     map_set(&variables, "WORK", rehearsal->work);
+    /* A second build could take hours, and would only repeat the replay's commands. */
+    if (failed->pinned) {
+        map_set(&variables, "BUILD", failed->pinned->tree->directory);
+        map_set(&variables, "SRC", failed->checkout);
+    }
 
     g_autofree char *script = path_join(bundle, "run.sh");
     g_autoptr(Sandbox) sandbox =
@@ -108,25 +128,39 @@ Rehearsal *rehearsal_run(const FailedTest *failed, const char *bundle, const cha
     return g_steal_pointer(&rehearsal);
 }
 
+static bool has_signature(const Fault *found, const Fault *wanted)
+{
+    return text_equal(found->signature, wanted->signature) ||
+           strv_has(found->also, wanted->signature);
+}
+
 static bool reads_as(const Excerpt *output, OutputOrigin evidence, const Fault *wanted)
 {
     g_autoptr(Failure) found = failure_new();
     found->fault.status = g_strdup(wanted->status);
     diagnose(output, 0, evidence, &found->fault);
-    return text_equal(found->fault.signature, wanted->signature) ||
-           strv_has(found->fault.also, wanted->signature);
+    return has_signature(&found->fault, wanted);
+}
+
+static bool a_case_reads_as(const Excerpt *output, const Fault *wanted)
+{
+    g_autoptr(GtestCases) cases = gtest_read(output, fault_ending(wanted));
+    ARRAY_EACH (Failure, found, cases->failures)
+        if (has_signature(&found->fault, wanted))
+            return true;
+    return false;
 }
 
 bool rehearsal_shows_failure(const Rehearsal *rehearsal, const FailedTest *failed)
 {
-    const Fault *wanted = &failed->test->observed.fault;
+    const Fault *wanted = &failed->failure->fault;
     if (rehearsal->status != verdict_exit_status(VERDICT_REPRODUCED))
         return false;
     if (!wanted->signature)
         return true;
     g_autoptr(Excerpt) output = excerpt_from_text(rehearsal->output, strlen(rehearsal->output));
     return reads_as(output, OUTPUT_OF_FAILURE, wanted) ||
-           reads_as(output, OUTPUT_OF_FILECHECK, wanted);
+           reads_as(output, OUTPUT_OF_FILECHECK, wanted) || a_case_reads_as(output, wanted);
 }
 
 void rehearsal_free(Rehearsal *rehearsal)

@@ -17,8 +17,9 @@ typedef struct {
  * what the receiver will lack. */
 GStrv rehearsal_environment(const FailedTest *failed);
 
-/* Returns a sandbox that shows these directories and the machine, but none of the replay's files,
- * or NULL if there is none to be had. It makes the scratch directory the environment's home. */
+/* Returns a sandbox that shows these directories and the machine, but of the replay's files only
+ * a pinned build, or NULL if there is none to be had. It makes the scratch directory the
+ * environment's home. */
 Sandbox *rehearsal_sandbox(const FailedTest *failed, char *const *readable, const char *scratch,
                            GStrv *environment);
 

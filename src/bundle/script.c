@@ -3,6 +3,7 @@
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "base/ui.h"
 #include "device/simulation.h"
 #include "failure/command_key.h"
 
@@ -13,14 +14,27 @@ static const unsigned char fixed_part[] = {
 #include "bundle/run.sh.inc"
     0};
 
-static const char preamble[] =
-    "#!/bin/bash\n"
-    "# Usage: run.sh TOOLCHAIN\n"
+static const unsigned char part_for_test[] = {
+#include "bundle/prepare_test.sh.inc"
+    0};
+
+static const unsigned char part_for_pinned[] = {
+#include "bundle/prepare_pinned.sh.inc"
+    0};
+
+static const char about_test[] =
+    "# Builds and runs the test in src with the DPC++ in that directory.\n";
+
+static const char about_pinned[] =
+    "# Fetches the commit below into the current directory, builds it, and runs a googletest case.\n"
+    "# REPOSITORY=URL fetches from another place or a clone, and CC and CXX name other compilers.\n"
+    "# BUILD=DIR runs a build that you have, as it is, and SRC=DIR names its sources.\n";
+
+static const char about_any[] =
     "#\n"
-    "# Builds and runs the test in src with the DPC++ in that directory. It exits with 1 if the\n"
-    "# failure shows, 0 if the test passes, 3 if it fails in another way, and 4 if it cannot tell.\n"
-    "# DEVICE=BACKEND:TYPE takes another, real device. RUNS=N tries N times. WORK=DIR names a new\n"
-    "# directory to work in, and keeps it.\n";
+    "# It exits with 1 if the failure shows, 0 if the test passes, 3 if it fails in another way, and\n"
+    "# 4 if it cannot tell. DEVICE=BACKEND:TYPE takes another, real device. RUNS=N tries N times.\n"
+    "# WORK=DIR names a new directory to work in, and keeps it.\n";
 
 /* Some text of this machine that becomes a variable of the script. */
 typedef struct {
@@ -111,7 +125,7 @@ static char *selector_of(const FailedTest *failed)
             return selector;
     }
     const Device *device = &failed->result->device;
-    if (!device->backend || command_key_compiles(failed->test->observed.fault.command))
+    if (!device->backend || command_key_compiles(failed->failure->fault.command))
         return g_strdup("");
     return device_kind(device);
 }
@@ -138,13 +152,11 @@ static void add_steps(GString *out, const FailedTest *failed, const Relocation *
         g_autofree char *line = relocate(bare, relocations);
         g_string_append_printf(out, "step_%u() {\n    %s\n}\n", ++number, line);
         g_autofree char *key = command_key(*command);
-        if (command_key_compiles(key))
+        if (number <= failed->building || command_key_compiles(key))
             strv_addf(&compile_steps, "%u", number);
     }
     g_string_append_printf(out, "last_step=%u\n", number);
     add_list(out, "compile_steps", compile_steps);
-    g_auto(GStrv) tools = tools_of(failed->commands);
-    add_list(out, "tools", tools);
 }
 
 bool script_leaves_to_machine(const char *variable)
@@ -155,26 +167,136 @@ bool script_leaves_to_machine(const char *variable)
         variable, NULL);
 }
 
-static bool is_portable(const FailedTest *failed, const char *entry)
+/* A pinned build has the same trees in another place, so their paths are not this machine's. */
+static char *without_trees(const FailedTest *failed, const char *text)
 {
-    g_autofree char *scrubbed = scrubber_text(failed->scrubber, entry);
-    if (script_leaves_to_machine(entry) || scrubber_is_secret(entry) ||
-        !text_equal(scrubbed, entry))
-        return false;
-    const char *value = entry_value(entry);
-    return text_equal(value, "/dev/null") || !pattern_match("(?:^|[:;,= ])/", value, NULL);
+    char *rest = g_strdup(text);
+    if (failed->pinned)
+        STRV_EACH (tree,
+                   WORDS(failed->pinned->tree->directory, failed->checkout, failed->toolchain))
+            text_take(&rest, text_replace(rest, *tree, "tree"));
+    return rest;
+}
+
+static bool is_private(const FailedTest *failed, const char *setting)
+{
+    g_autofree char *rest = without_trees(failed, setting);
+    g_autofree char *scrubbed = scrubber_text(failed->scrubber, rest);
+    return scrubber_is_secret(rest) || !text_equal(scrubbed, rest);
+}
+
+static bool is_portable(const FailedTest *failed, const char *setting)
+{
+    g_autofree char *rest = without_trees(failed, setting);
+    return !is_private(failed, setting) && !pattern_match("[:;,= ]/(?!dev/null$)", rest, NULL);
 }
 
 GStrv script_variables(const FailedTest *failed)
 {
     GStrv portable = NULL;
     STRV_EACH (entry, failed->variables)
-        if (is_portable(failed, *entry))
+        if (!script_leaves_to_machine(*entry) && is_portable(failed, *entry))
             strv_add(&portable, *entry);
     return portable;
 }
 
-static void add_environment(GString *out, const FailedTest *failed, const char *selector)
+GStrv script_search_paths(const FailedTest *failed)
+{
+    GStrv paths = NULL;
+    STRV_EACH (entry, failed->environment) {
+        g_autofree char *name = entry_name(*entry);
+        if (!placeholders_make_search_path(name))
+            continue;
+        g_auto(GStrv) directories = g_strsplit(entry_value(*entry), ":", -1);
+        g_auto(GStrv) own = NULL;
+        STRV_EACH (directory, directories) {
+            g_autofree char *rest = without_trees(failed, *directory);
+            if (!text_equal(rest, *directory))
+                strv_add(&own, *directory);
+        }
+        g_autofree char *list = strv_join(":", own);
+        if (own)
+            map_set(&paths, name, list);
+    }
+    return paths;
+}
+
+static char *spell(char *const *words, const Relocation *relocations)
+{
+    g_autofree char *line = shell_join(words);
+    return relocate(line, relocations);
+}
+
+static void add_export(GString *out, const char *entry, const Relocation *relocations)
+{
+    g_autofree char *word = spell(WORDS(entry), relocations);
+    g_string_append_printf(out, "    export %s\n", word);
+}
+
+static void add_search_paths(GString *out, const FailedTest *failed, const Relocation *relocations)
+{
+    g_auto(GStrv) paths = script_search_paths(failed);
+    STRV_EACH (entry, paths) {
+        g_autofree char *name = entry_name(*entry);
+        g_autofree char *word = spell(WORDS(*entry), relocations);
+        g_string_append_printf(out, "    export %s\"${%s:+:$%s}\"\n", word, name, name);
+    }
+}
+
+/* What cirepro added for this machine's sake goes without a word. */
+static GStrv for_any_machine(const FailedTest *failed, char *const *words, char *const *asked)
+{
+    GStrv kept = NULL;
+    STRV_EACH (word, words) {
+        if (!strv_has(asked, *word)) {
+            if (is_portable(failed, *word) && !g_str_has_suffix(*word, "_LAUNCHER=ccache"))
+                strv_add(&kept, *word);
+        } else if (!is_private(failed, *word)) {
+            strv_add(&kept, *word);
+        } else {
+            g_autofree char *name = pattern_capture("^(?:--cmake-opt=)?([^=]*)", *word);
+            ui_note(
+                "%s is left out of the bundle's build, since it holds a path or secret of yours",
+                name);
+        }
+    }
+    return kept;
+}
+
+static void add_compiler(GString *out, const FailedTest *failed, const char *variable,
+                         const char *path, const Relocation *relocations)
+{
+    bool of_toolchain = failed->toolchain && path_is_within(path, failed->toolchain);
+    g_autofree char *word = spell(WORDS(of_toolchain ? path : text_basename(path)), relocations);
+    g_string_append_printf(out, "    export %s=${%s:-%s}\n", variable, variable, word);
+}
+
+static void add_pinned_build(GString *out, const FailedTest *failed, const Relocation *relocations)
+{
+    const PinnedBuild *pinned = failed->pinned;
+    g_autofree char *url = shell_quote(pinned->url);
+    g_string_append_printf(out, "\nrepository=${REPOSITORY:-%s}\n", url);
+    add_value(out, "commit", pinned->commit);
+
+    g_string_append(out, "configure_and_build() {\n");
+    g_auto(GStrv) variables = for_any_machine(failed, pinned->variables, pinned->variables);
+    STRV_EACH (entry, variables)
+        add_export(out, *entry, relocations);
+    add_compiler(out, failed, "CC", pinned->tree->compiler->cc, relocations);
+    add_compiler(out, failed, "CXX", pinned->tree->compiler->cxx, relocations);
+    g_auto(GStrv) words = for_any_machine(failed, pinned->configure, pinned->options);
+    g_autofree char *configure = spell(words, relocations);
+    g_autofree char *build = spell(pinned->build, relocations);
+    g_string_append_printf(out, "    %s &&\n        %s\n}\n", configure, build);
+
+    /* Bundles share a tree only if they would build the same one. */
+    g_autofree char *identity = g_strconcat(out->str, pinned->patch, NULL);
+    g_autofree char *digest = text_digest(identity);
+    g_string_append_printf(out, "tree=build-%.8s\n", digest);
+}
+
+static void add_environment(GString *out, const FailedTest *failed, const char *selector,
+                            const Relocation *relocations)
 {
     g_auto(GStrv) variables = script_variables(failed);
     g_auto(GStrv) simulation = NULL;
@@ -184,12 +306,10 @@ static void add_environment(GString *out, const FailedTest *failed, const char *
     g_string_append(out, "\nset_variables() {\n");
     if (strv_count(variables) == strv_count(simulation))
         g_string_append(out, "    : the test has none\n");
-    STRV_EACH (entry, variables) {
-        if (strv_has(simulation, *entry))
-            continue;
-        g_autofree char *quoted = shell_quote(*entry);
-        g_string_append_printf(out, "    export %s\n", quoted);
-    }
+    STRV_EACH (entry, variables)
+        if (!strv_has(simulation, *entry))
+            add_export(out, *entry, relocations);
+    add_search_paths(out, failed, relocations);
     g_string_append(out, "}\n");
     add_value(out, "device", selector);
     if (simulation)
@@ -263,13 +383,44 @@ static GStrv marks_of(const Fault *fault)
     return marks;
 }
 
+/* googletest exits with 0 when it runs no case, and with 1 when it finds no device. Returns a
+ * pattern for each case's line with this tag, on any device. */
+static GStrv marks_of_cases(const Failure *failure, const char *tag)
+{
+    g_auto(GStrv) cases = g_strdupv(failure->fault.cases);
+    if (!cases && failure->what.test_case)
+        strv_add(&cases, failure->what.test_case);
+    GStrv marks = NULL;
+    STRV_EACH (name, cases) {
+        g_autofree char *filter = case_without_device(*name);
+        g_autofree char *literal = g_regex_escape_string(filter, -1);
+        g_autofree char *pattern = text_replace(literal, "\\*", "\\S*");
+        g_autofree char *mark = g_strdup_printf("\\[ +%s +\\] %s( |$)", tag, pattern);
+        strv_add_once(&marks, mark);
+    }
+    return marks;
+}
+
+static void add_case_marks(GString *out, const FailedTest *failed)
+{
+    g_auto(GStrv) started = marks_of_cases(failed->failure, "RUN");
+    g_auto(GStrv) passed = marks_of_cases(failed->failure, "OK");
+    g_string_append(out, "\n# With these marks the case has run, and has passed.\n");
+    add_list(out, "start_marks", started);
+    add_list(out, "pass_marks", passed ? passed : WORDS("\\[ +OK +\\] "));
+}
+
 static void add_expectation(GString *out, const FailedTest *failed)
 {
-    const Failure *failure = &failed->test->observed;
+    const Failure *failure = failed->failure;
     g_auto(GStrv) marks = marks_of(&failure->fault);
     /* bash gives the status of a pipeline's last failure, where lit gave that of the program. */
     const char *ending = text_or(failure->fault.status, "");
     if (marks && text_has(failure->fault.command, " | "))
+        ending = "";
+    /* ctest does not say with which code or signal a test ended. */
+    TestEnding seen = fault_ending(&failure->fault);
+    if (!seen.number && seen.type != ENDING_TIMEOUT)
         ending = "";
     g_string_append(
         out, "\n# The failure is this ending of the last step, with each mark in its output.\n");
@@ -286,7 +437,24 @@ static void add_expectation(GString *out, const FailedTest *failed)
         out, "seconds=%" G_GINT64_FORMAT "\nruns=${RUNS:-%" G_GINT64_FORMAT "}\n\n", seconds, runs);
 }
 
-char *script_write(const FailedTest *failed, const Inputs *inputs)
+static GString *start_script(const FailedTest *failed, const char *about)
+{
+    GString *out = g_string_new(NULL);
+    g_string_append_printf(out, "#!/bin/bash\n# Usage: run.sh%s\n#\n%s%s\ntoolchains=%d\n",
+                           failed->toolchain ? " TOOLCHAIN" : "", about, about_any,
+                           failed->toolchain != NULL);
+    return out;
+}
+
+static char *end_script(GString *out, const FailedTest *failed, const unsigned char *preparation)
+{
+    add_expectation(out, failed);
+    g_string_append(out, (const char *)preparation);
+    g_string_append(out, (const char *)fixed_part);
+    return g_string_free(out, FALSE);
+}
+
+char *script_of_test(const FailedTest *failed, const Inputs *inputs)
 {
     g_autofree char *selector = selector_of(failed);
     g_autofree char *selection = NULL;
@@ -302,10 +470,27 @@ char *script_write(const FailedTest *failed, const Inputs *inputs)
         {0},
     };
 
-    GString *out = g_string_new(preamble);
+    GString *out = start_script(failed, about_test);
     add_steps(out, failed, relocations);
-    add_environment(out, failed, selector);
-    add_expectation(out, failed);
-    g_string_append(out, (const char *)fixed_part);
-    return g_string_free(out, FALSE);
+    g_auto(GStrv) tools = tools_of(failed->commands);
+    add_list(out, "tools", tools);
+    add_environment(out, failed, selector, &(Relocation){0});
+    return end_script(out, failed, part_for_test);
+}
+
+char *script_of_pinned(const FailedTest *failed)
+{
+    const Relocation relocations[] = {
+        {failed->pinned->tree->directory, "", "build"},
+        {failed->checkout, "", "src"},
+        {failed->compiler, "", "compiler"},
+        {failed->toolchain, "", "toolchain"},
+        {0},
+    };
+    GString *out = start_script(failed, about_pinned);
+    add_pinned_build(out, failed, relocations);
+    add_steps(out, failed, relocations);
+    add_environment(out, failed, "", relocations);
+    add_case_marks(out, failed);
+    return end_script(out, failed, part_for_pinned);
 }

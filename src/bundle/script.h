@@ -1,13 +1,16 @@
 /* Writes a bundle's run.sh: the test's own commands and variables, with this machine's
- * paths taken out, followed by the fixed part in run.sh beside this file. */
+ * paths taken out, followed by the fixed parts in the scripts beside this file. */
 #pragma once
 
 #include "bundle/inputs.h"
 
-char *script_write(const FailedTest *failed, const Inputs *inputs);
+char *script_of_test(const FailedTest *failed, const Inputs *inputs);
+char *script_of_pinned(const FailedTest *failed);
 
-/* Returns the variables that the script sets, so that a check of it can do without them. */
+/* These return the variables that the script sets, and what it adds to lists such as PATH, so that
+ * a check of it can do without them. */
 GStrv script_variables(const FailedTest *failed);
+GStrv script_search_paths(const FailedTest *failed);
 
 /* Tells whether NAME=VALUE finds a machine's drivers, devices or tools. The receiver has their own.
  */

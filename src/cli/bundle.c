@@ -16,9 +16,12 @@ static bool check_options(const Options *options, GError **error)
 static void print_bundle(const Bundle *bundle)
 {
     output_styled(stdout, STYLE_GREEN, "BUNDLED");
-    output(stdout, "  %s fails from another directory as it does under lit\n", bundle->test);
+    output(stdout, "  %s fails from another directory as it does in a replay\n", bundle->test);
     if (bundle->signature)
         output(stdout, "  with  %s\n", bundle->signature);
+    if (bundle->commit)
+        output(stdout, "  run.sh fetches and builds %.12s; it was tried on the replay's build\n",
+               bundle->commit);
     if (bundle->original_bytes)
         output(stdout, "  reduced from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT " bytes\n",
                bundle->original_bytes, bundle->reduced_bytes);
@@ -29,9 +32,8 @@ static void print_bundle(const Bundle *bundle)
     }
     g_autofree char *script = path_join(bundle->directory, "run.sh");
     g_autofree char *quoted = shell_quote(script);
-    output(stdout,
-           "\n  Next: read the README and send the directory. Its receiver runs `%s TOOLCHAIN`.\n",
-           quoted);
+    output(stdout, "\n  Next: read the README and send the directory. Its receiver runs `%s%s`.\n",
+           quoted, bundle->needs_toolchain ? " TOOLCHAIN" : "");
 }
 
 int command_bundle(const Options *options, GError **error)

@@ -5,7 +5,10 @@ import subprocess
 
 import pytest
 
+from harness import families, thrift
 from harness.github import TOKEN
+from harness.history import edit, git
+from harness.projects import UNIT
 
 RUN = "// RUN: %{build} -o %t.out\n// RUN: %{run} %t.out\n"
 
@@ -131,11 +134,63 @@ def test_what_cannot_be_bundled_is_said(user, bundle):
         "version: 1\nprofile: intel-llvm\nsource: {commit: broken}\n"
         "failures: [{test: Range.Ends, runner: gtest}]\n",
     )
+    assert "--reduce" in user.run("bundle", unit, "-o", "out", "--reduce", status=2).err
+    unit.write_text(unit.read_text().replace("gtest", "catch2"))
     assert "cannot stand alone" in user.run("bundle", unit, "-o", "out", status=4).err
     assert "-o DIR" in user.run("bundle", unit, status=2).err
     kept = user.write("full/notes.txt", "mine")
     assert "not empty" in user.run("bundle", unit, "-o", "full", status=2).err
     assert kept.read_text() == "mine"
+
+
+def receive(user, bundle, **variables):
+    """Runs a bundle that needs no toolchain, in a directory of the receiver's own."""
+    directory = user.home / "receiver"
+    directory.mkdir(exist_ok=True)
+    machine = thrift.variables(user.world) | {"CMAKE_CXX_COMPILER_LAUNCHER": "ccache"}
+    environment = {"PATH": "/usr/bin:/bin", "HOME": str(directory)} | machine | variables
+    command = [bundle / "run.sh"]
+    return subprocess.run(command, env=environment, cwd=directory, text=True, capture_output=True)
+
+
+def test_a_googletest_case_is_a_commit_and_one_command(user, world):
+    log = families.unified_runtime_job(world, "OPENCL", "flush")
+    user.run("recipe", user.write("job.log", log.read_text()), "-o", "recipe.yaml")
+    made = user.json("bundle", "recipe.yaml", "--yes", "-o", "out")
+    assert made["files"] == ["README.md", "run.sh"] and made["commit"] == world.sha("broken")
+    out = user.home / "out"
+    assert not any(str(user.home) in path.read_text() for path in out.iterdir())
+    shutil.rmtree(user.cache)
+
+    assert receive(user, out, **world.opencl("pocl")).returncode == 1
+    (build,) = user.home.glob("receiver/*/build")
+    without_device = receive(user, out, BUILD=build, **world.opencl())
+    assert without_device.returncode == 4 and "no device" in without_device.stdout
+    edit(out, "run.sh", "UR_QUEUE_FAULT=flush", "UR_QUEUE_FAULT=none")
+    assert receive(user, out, BUILD=build, **world.opencl("pocl")).returncode == 0
+
+
+def test_a_commit_that_the_server_lacks_travels_as_a_patch(user, project):
+    """ctest runs the case here, and its data is the user's own change."""
+    lists = UNIT["CMakeLists.txt"].replace(" other_test", "") + (
+        "enable_testing()\n"
+        "add_test(NAME data COMMAND unit_test --data ${CMAKE_SOURCE_DIR}/data.txt)\n"
+    )
+    _, log, *options = project(UNIT | {"CMakeLists.txt": lists}, {"data.txt": "bad\nstill\n"})
+    user.github.faults.append(("/commits/", lambda request: request.send(422, {})))
+    user.run("recipe", log, "-o", "recipe.yaml")
+    mine = "--rev", "changed", f"--option=-DMINE={user.home}/x"
+    done = user.run("bundle", "recipe.yaml", *options, *mine, "-o", "out")
+    out, clone = user.home / "out", user.home / "clone"
+    assert "-DMINE is left out" in done.err
+    assert f"commit={git(clone, 'rev-parse', 'ci')}" in (out / "run.sh").read_text()
+
+    assert receive(user, out, REPOSITORY=user.home / "none").returncode == 4
+    assert receive(user, out, REPOSITORY=clone).returncode == 1
+    (data,) = user.home.glob("receiver/*/src/data.txt")
+    assert "still" in data.read_text()
+    data.write_text("good")
+    assert receive(user, out).returncode == 0
 
 
 CRASH = """// RUN: %{build} -o %t.out
