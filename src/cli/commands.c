@@ -69,7 +69,7 @@ const CliCommand cli_commands[] = {
      "  cirepro quarantine a.json b.json --tracker NUMBER --source ~/llvm -o disable.patch\n",
      .question = "How do I hand it on?"},
     {"bundle", command_bundle, "RECIPE", 1, 1, TAKES_RECIPE | REPLAYS | TAKES_BUNDLE,
-     "Write a reproducer that needs only a toolchain",
+     "Write a reproducer that needs no cirepro",
      "  cirepro bundle recipe.yaml -o reproducer\n"
      "  cirepro bundle recipe.yaml -o reproducer --reduce --good-device opencl:cpu\n",
      .usual = "output test reduce simulate"},
