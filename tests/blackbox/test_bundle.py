@@ -1,5 +1,6 @@
 """bundle, with the miniature's toolchain. test_real_level_zero.py bundles a real SYCL failure."""
 
+import json
 import shutil
 import subprocess
 
@@ -170,20 +171,30 @@ def test_a_googletest_case_is_a_commit_and_one_command(user, world):
     assert receive(user, out, BUILD=build, **world.opencl("pocl")).returncode == 0
 
 
-def test_a_commit_that_the_server_lacks_travels_as_a_patch(user, project):
+def test_a_commit_that_the_server_may_lack_travels_as_a_patch(user, project):
     """ctest runs the case here, and its data is the user's own change."""
     lists = UNIT["CMakeLists.txt"].replace(" other_test", "") + (
         "enable_testing()\n"
         "add_test(NAME data COMMAND unit_test --data ${CMAKE_SOURCE_DIR}/data.txt)\n"
     )
     _, log, *options = project(UNIT | {"CMakeLists.txt": lists}, {"data.txt": "bad\nstill\n"})
-    user.github.faults.append(("/commits/", lambda request: request.send(422, {})))
     user.run("recipe", log, "-o", "recipe.yaml")
-    mine = "--rev", "changed", f"--option=-DMINE={user.home}/x"
-    done = user.run("bundle", "recipe.yaml", *options, *mine, "-o", "out")
     out, clone = user.home / "out", user.home / "clone"
-    assert "-DMINE is left out" in done.err
-    assert f"commit={git(clone, 'rev-parse', 'ci')}" in (out / "run.sh").read_text()
+    ci, changed = git(clone, "rev-parse", "ci", "changed").split()
+    command = "bundle", "recipe.yaml", *options, f"--option=-DMINE={user.home}/x"
+
+    def pinned(*more):
+        shutil.rmtree(out, ignore_errors=True)
+        done = user.run(*command, *more, "-o", out, "--json")
+        assert "-DMINE is left out" in done.err
+        return json.loads(done.out)["commit"], (out / "change.patch").exists()
+
+    assert pinned("--rev", "changed") == (changed, False)
+    user.github.faults.append(("/commits/", lambda request: request.send(422, {})))
+    assert pinned("--rev", "changed") == (ci, True)
+    merge = {"commit": changed, "parents": [ci, changed]}
+    user.edit(user.home / "recipe.yaml", lambda recipe: recipe["source"].update(merge))
+    assert pinned() == (ci, True)
 
     assert receive(user, out, REPOSITORY=user.home / "none").returncode == 4
     assert receive(user, out, REPOSITORY=clone).returncode == 1
