@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *const style_codes[] = {
@@ -103,6 +104,24 @@ void output_json(json_t *value)
                        JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
     putchar('\n');
     json_decref(value);
+}
+
+long output_width(void)
+{
+    struct winsize size = {0};
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col)
+        return size.ws_col;
+    guint64 columns = G_MAXINT;
+    g_ascii_string_to_unsigned(text_or(g_getenv("COLUMNS"), ""), 10, 1, G_MAXINT, &columns, NULL);
+    return (long)columns;
+}
+
+bool output_streams_meet(void)
+{
+    struct stat out;
+    struct stat err;
+    return fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 &&
+           out.st_dev == err.st_dev && out.st_ino == err.st_ino;
 }
 
 void output_status_line(const char *text)

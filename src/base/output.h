@@ -33,6 +33,12 @@ void output_yaml(const char *text);
 /* Writes a patch to standard output, byte for byte unless that is a terminal. */
 void output_patch(const char *patch);
 
+/* Returns the columns of standard output's terminal, or else $COLUMNS, or else no real limit. */
+long output_width(void);
+
+/* Whether standard error goes where standard output does, so that one reader sees both. */
+bool output_streams_meet(void);
+
 /* Rewrites the last line of a terminal on standard error; "" clears it. */
 void output_status_line(const char *text);
 

@@ -3,6 +3,7 @@
 #include "base/pattern.h"
 
 static Ui ui;
+static GHashTable *said;
 
 void ui_install(const Ui *callbacks)
 {
@@ -21,7 +22,7 @@ void ui_note(const char *format, ...)
 
 void ui_note_once(const char *format, ...)
 {
-    static GHashTable *said;
+
     if (!said)
         said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
@@ -32,6 +33,11 @@ void ui_note_once(const char *format, ...)
     if (!g_hash_table_contains(said, text))
         ui_note("%s", text);
     g_hash_table_add(said, text);
+}
+
+bool ui_has_said(const char *text)
+{
+    return said && g_hash_table_contains(said, text);
 }
 
 void ui_progress(const char *label, double done, double total)

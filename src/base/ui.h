@@ -17,6 +17,9 @@ void ui_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Does the same unless this command has said it already, because a study replays many times. */
 void ui_note_once(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/* Whether ui_note_once has said this. */
+bool ui_has_said(const char *text);
+
 /* The total is 0 when it is unknown. */
 void ui_progress(const char *label, double done, double total);
 void ui_progress_end(void);
