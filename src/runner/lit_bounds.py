@@ -1,7 +1,8 @@
 """Usage: lit_bounds.py LIT SCRIPT [ARGUMENT...]. Runs lit, or our driver of it, within bounds.
 
 Left to itself, lit keeps all that a test prints, and waits past its time limit for as long as any
-orphan of the test holds a pipe. It also needs psutil to stop a test at all.
+orphan of the test holds a pipe. It also needs psutil to stop a test at all. And intel/llvm's
+end-to-end suite does not say why no device supports a test.
 """
 
 import contextlib
@@ -133,7 +134,28 @@ def communicate_in_bounds(
     return tuple(stream and excerpts[stream].read_as(stream) for stream in streams)
 
 
+def unmet_conditions(test: Any, features: Set[str]) -> str:
+    holds = importlib.import_module("lit.BooleanExpression").BooleanExpression.evaluate
+    unmet = [f"REQUIRES: {text}" for text in test.requires if not holds(text, features)]
+    unmet += [f"UNSUPPORTED: {text}" for text in test.unsupported if holds(text, features)]
+    return ", ".join(unmet)
+
+
+def set_explained_result(test: Any, result: Any) -> None:
+    if result.code.name == "UNSUPPORTED" and result.output.startswith("No supported devices"):
+        for device, features in getattr(test.config, "sycl_dev_features", {}).items():
+            with contextlib.suppress(ValueError):
+                unmet = unmet_conditions(test, features)
+                if not unmet and getattr(test, "intel_driver_req", None):
+                    unmet = "REQUIRES-INTEL-DRIVER"
+                if unmet:
+                    result.output += f"; {device} is ruled out by {unmet}"
+    set_result(test, result)
+
+
 sys.path.insert(0, os.path.dirname(os.path.realpath(sys.argv[1])))
+lit_test: Any = importlib.import_module("lit.Test").Test
+set_result, lit_test.setResult = lit_test.setResult, set_explained_result
 util: Any = importlib.import_module("lit.util")
 util.killProcessAndChildren = kill_command
 util.killProcessAndChildrenIsSupported = lambda: (True, "")
