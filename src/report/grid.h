@@ -1,5 +1,5 @@
-/* A grid is the table of a comparison, as the terminal and Markdown both show it. For each test it
- * has a row for CI and then a row for each cell. */
+/* A grid is the table of a comparison, as the terminal and Markdown both show it. For each group of
+ * tests that did the same, it has a row for CI and then a row for each cell. */
 #pragma once
 
 #include "study/comparison.h"
@@ -13,10 +13,11 @@ typedef struct {
 } GridRow;
 
 typedef struct {
+    char *total;      /* NULL for one test */
     bool names_tests; /* with several tests, the first heading is "test" */
     GStrv headings;   /* "test" if so, then the factors */
     GPtrArray *rows;
-    GStrv findings; /* a sentence for each test that is shown */
+    GStrv findings; /* a sentence for each, after the tests that it is of */
     bool rests_on_single_runs;
 } Grid;
 

@@ -1,6 +1,8 @@
 /* Writes one page with no script and nothing to fetch. A cell of the heat map links to
  * its section, which the style shows only while it is the target. */
 #include "base/text.h"
+#include "report/cause.h"
+#include "report/groups.h"
 #include "report/markup.h"
 #include "report/report.h"
 #include "report/scrubber.h"
@@ -11,10 +13,10 @@ static const unsigned char style[] = {
     0};
 
 /* The last factor gives the columns. The tests, if there are several, and the other factors name
- * the rows. */
+ * the rows, which are grouped by the cause in CI. */
 typedef struct {
     const Comparison *whole;
-    bool names_tests;
+    const Groups *causes; /* NULL for one test */
     GStrv row_factors;
     char *column_factor; /* NULL when there is only one column */
     GStrv columns;
@@ -41,6 +43,15 @@ static void add_row_heading(GString *out, const char *text)
     markup_add(out, "<th scope=\"row\">%s</th>", value);
 }
 
+static void add_name(GString *out, const Names *names, const TestResult *test)
+{
+    const char *name = wording_test_name(test);
+    if (names->are_long)
+        markup_add(out, "<span title=\"%s\">%s</span>", name, names_short(names, name));
+    else
+        markup_add(out, "%s", name);
+}
+
 static void add_link(GString *out, const Result *cell, guint number)
 {
     markup_add(out, "<a class=\"cell %s\" href=\"#cell-%u\">%s", verdict_names[cell->verdict],
@@ -55,10 +66,13 @@ static void add_row(GString *out, const HeatMap *map, const TestView *view, cons
 {
     const GPtrArray *cells = view->comparison->cells;
     g_string_append(out, "<tr>");
-    if (map->names_tests && !strv_count(map->row_factors))
-        add_row_heading(out, wording_test_name(view->test));
-    else
+    if (map->causes && !strv_count(map->row_factors)) {
+        g_string_append(out, "<th scope=\"row\">");
+        add_name(out, map->causes->names, view->test);
+        g_string_append(out, "</th>");
+    } else {
         g_string_append(out, "<td></td>");
+    }
     STRV_EACH (factor, map->row_factors)
         add_row_heading(out, value_of(first, *factor));
     STRV_EACH (column, map->columns) {
@@ -82,29 +96,49 @@ static bool starts_a_row(const HeatMap *map, const GPtrArray *cells, guint index
     return true;
 }
 
+static void start_wide_row(GString *out, const HeatMap *map, const char *kind)
+{
+    markup_add(out, "<tr><th class=\"%s\" scope=\"rowgroup\" colspan=\"%u\">", kind,
+               1 + strv_count(map->row_factors) + strv_count(map->columns));
+}
+
 static void add_rows_of_test(GString *out, const HeatMap *map, const TestView *view)
 {
     const GPtrArray *cells = view->comparison->cells;
-    guint factor_count = strv_count(map->row_factors);
-    if (map->names_tests && factor_count)
-        markup_add(out, "<tr><th class=\"test\" scope=\"rowgroup\" colspan=\"%u\">%s</th></tr>\n",
-                   1 + factor_count + strv_count(map->columns), wording_test_name(view->test));
+    if (map->causes && strv_count(map->row_factors)) {
+        start_wide_row(out, map, "test");
+        add_name(out, map->causes->names, view->test);
+        g_string_append(out, "</th></tr>\n");
+    }
     for (guint i = 0; i < cells->len; i++)
         if (starts_a_row(map, cells, i))
             add_row(out, map, view, cells->pdata[i]);
 }
 
+static void add_rows_of_causes(GString *out, const HeatMap *map)
+{
+    ARRAY_EACH (Group, group, map->causes->list) {
+        g_autofree char *cause = group_cause(map->causes, group);
+        start_wide_row(out, map, "cause");
+        markup_add(out, "%s</th></tr>\n", cause);
+        ARRAY_EACH (TestView, view, group->members)
+            add_rows_of_test(out, map, view);
+    }
+}
+
 static void add_column_headings(GString *out, const HeatMap *map)
 {
-    g_string_append(out, "<thead><tr><td></td>");
+    g_string_append(out, "<thead>");
+    if (map->column_factor)
+        markup_add(out,
+                   "<tr><td colspan=\"%u\"></td><th scope=\"colgroup\" colspan=\"%u\">%s</th></tr>",
+                   1 + strv_count(map->row_factors), strv_count(map->columns), map->column_factor);
+    g_string_append(out, "<tr><td></td>");
     STRV_EACH (factor, map->row_factors)
         markup_add(out, "<th scope=\"col\">%s</th>", *factor);
     STRV_EACH (column, map->columns) {
         g_autofree char *value = wording_value(*column);
-        if (map->column_factor)
-            markup_add(out, "<th scope=\"col\">%s: %s</th>", map->column_factor, value);
-        else
-            g_string_append(out, "<th scope=\"col\">verdict</th>");
+        markup_add(out, "<th scope=\"col\">%s</th>", map->column_factor ? value : "verdict");
     }
     g_string_append(out, "</tr></thead>\n");
 }
@@ -124,41 +158,67 @@ static void add_ci_row(GString *out, const HeatMap *map)
                strv_count(map->columns), value);
 }
 
-static void add_heat_map(GString *out, const Comparison *comparison, const GPtrArray *views)
+static void add_heat_map(GString *out, const Comparison *comparison, const GPtrArray *views,
+                         const Groups *causes)
 {
     g_auto(GStrv) factors = comparison_factors(comparison);
     guint count = strv_count(factors);
-    bool names_tests = views->len > 1;
+
     g_autofree char *column_factor = NULL;
-    if (count > 1 || (count == 1 && names_tests))
+    if (count > 1 || (count == 1 && causes))
         column_factor = g_steal_pointer(&factors[count - 1]);
     g_auto(GStrv) columns = NULL;
     ARRAY_EACH (Result, cell, comparison->cells)
         strv_add_once(&columns, value_of(cell, column_factor));
-    HeatMap map = {comparison, names_tests, factors, column_factor, columns};
-    g_string_append(out, "<div class=\"wide\"><table class=\"map\">");
+    HeatMap map = {comparison, causes, factors, column_factor, columns};
+    markup_add(out, "<div class=\"wide\"><table class=\"map%s\">", causes ? " dense" : "");
     add_column_headings(out, &map);
     g_string_append(out, "<tbody>");
     add_ci_row(out, &map);
-    ARRAY_EACH (TestView, view, views)
-        add_rows_of_test(out, &map, view);
+    if (causes)
+        add_rows_of_causes(out, &map);
+    else
+        add_rows_of_test(out, &map, views->pdata[0]);
     g_string_append(out, "</tbody></table></div>\n");
 }
 
-static void add_test(GString *out, const TestResult *test)
+static void add_details(GString *out, const TestResult *test)
 {
-    g_autofree char *outcome = wording_outcome(test);
-    g_autofree char *expected = failure_summary(&test->expected);
-    g_autofree char *observed = failure_summary(&test->observed);
-    markup_add(out, "<h3><code>%s</code> %s</h3>\n<dl><dt>In CI</dt><dd><code>%s</code></dd>",
-               wording_test_name(test), outcome, expected);
-    if (test->reproductions || test->other_failures)
+    g_autofree char *expected = cause_with_place(&test->expected, test->test);
+    g_autofree char *observed = cause_with_place(&test->observed, test->test);
+    g_autofree char *cases = names_of_cases(&test->observed, test->test);
+    markup_add(out, "<dl><dt>In CI</dt><dd><code>%s</code></dd>", expected);
+    if (wording_failed_here(test))
         markup_add(out, "<dt>Here</dt><dd><code>%s</code></dd>", observed);
+    if (cases)
+        markup_add(out, "<dt>Cases</dt><dd><code>%s</code></dd>", cases);
     if (test->reason)
         markup_add(out, "<dt>Reason</dt><dd>%s</dd>", test->reason);
     g_string_append(out, "</dl>\n");
     if (test->output && *test->output)
         markup_add(out, "<pre tabindex=\"0\">%s</pre>\n", test->output);
+}
+
+/* Of several tests, each is folded under its group. */
+static void add_group(GString *out, const Groups *groups, const Group *group)
+{
+    const TestResult *first = group->members->pdata[0];
+    g_autofree char *outcome = wording_outcome(first);
+    if (groups->members == 1) {
+        markup_add(out, "<h3><code>%s</code> %s</h3>\n",
+                   names_short(groups->names, wording_test_name(first)), outcome);
+        add_details(out, first);
+        return;
+    }
+    g_autofree char *cause = group->failures->len ? group_cause(groups, group) : g_strdup("");
+    markup_add(out, "<h3>%s <small>%s</small></h3>\n", wording_verdict(first->verdict), cause);
+    ARRAY_EACH (TestResult, test, group->members) {
+        g_string_append(out, "<details><summary><code>");
+        add_name(out, groups->names, test);
+        markup_add(out, "</code> %s</summary>\n", outcome);
+        add_details(out, test);
+        g_string_append(out, "</details>\n");
+    }
 }
 
 static void add_differences(GString *out, const Result *cell)
@@ -193,29 +253,28 @@ static void add_section(GString *out, const Result *cell, guint number, bool alo
     if (baseline)
         markup_add(out, "<p>%s</p>\n", baseline);
     add_differences(out, cell);
-    ARRAY_EACH (TestResult, test, cell->tests)
-        add_test(out, test);
+    g_autoptr(Groups) groups = groups_of_result(cell);
+    ARRAY_EACH (Group, group, groups->list)
+        add_group(out, groups, group);
     if (!alone)
         g_string_append(out, "<a href=\"#top\">Close</a>");
     g_string_append(out, "</section>\n");
 }
 
-static char *title_of(const GPtrArray *views)
+static char *title_of(const TestView *only)
 {
-    const TestView *first = views->pdata[0];
-    if (views->len > 1)
-        return g_strdup_printf("%u tests", views->len);
-    if (!first->test)
-        return g_strdup("cirepro");
-    return g_strdup(wording_test_name(first->test));
+    return only->test ? name_shorten(wording_test_name(only->test)) : g_strdup("cirepro");
 }
 
 static void add_findings_of_tests(GString *out, const GPtrArray *views)
 {
+    g_autoptr(Groups) groups = groups_by_finding(views);
     g_string_append(out, "<dl class=\"findings\">\n");
-    ARRAY_EACH (TestView, view, views)
-        markup_add(out, "<dt>%s</dt><dd>%s</dd>\n", wording_test_name(view->test),
-                   view->comparison->finding);
+    ARRAY_EACH (Group, group, groups->list) {
+        const TestView *view = group->members->pdata[0];
+        g_autofree char *subject = group_subject(groups, group);
+        markup_add(out, "<dt>%s</dt><dd>%s</dd>\n", subject, view->comparison->finding);
+    }
     g_string_append(out, "</dl>\n");
 }
 
@@ -224,7 +283,8 @@ char *report_html(const Comparison *found)
     g_autoptr(Scrubber) scrubber = scrubber_new();
     g_autoptr(Comparison) comparison = scrubber_copy(scrubber, &comparison_schema, found);
     g_autoptr(GPtrArray) views = comparison_by_test(comparison);
-    g_autofree char *title = title_of(views);
+    g_autoptr(Groups) causes = views->len > 1 ? groups_by_cause_in_ci(views) : NULL;
+    g_autofree char *title = causes ? groups_total(causes) : title_of(views->pdata[0]);
     bool alone = comparison->cells->len == 1;
     GString *out =
         g_string_new("<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n"
@@ -234,17 +294,17 @@ char *report_html(const Comparison *found)
     markup_add(out, "<title>%s</title>\n", title);
     g_string_append_printf(out, "<style>\n%s</style>\n", (const char *)style);
     markup_add(out, "<main id=\"top\"><h1>%s</h1>\n", title);
-    if (views->len == 1)
+    if (!causes)
         markup_add(out, "<p class=\"finding\">%s</p>\n", comparison->finding);
+    else if (!alone)
+        add_findings_of_tests(out, views);
     STRV_EACH (warning, comparison->warnings)
         markup_add(out, "<p><strong>Warning:</strong> %s.</p>\n", *warning);
-    add_heat_map(out, comparison, views);
+    add_heat_map(out, comparison, views, causes);
     if (!alone)
-        g_string_append(out,
-                        "<p class=\"hint\">Open a cell for its signature, its differences from "
-                        "CI and its output.</p>\n");
-    if (!alone && views->len > 1)
-        add_findings_of_tests(out, views);
+        g_string_append(out, "<p class=\"hint\">Open a cell for its failure, its differences from "
+                             "CI and its output.</p>\n");
+
     for (guint i = 0; i < comparison->cells->len; i++)
         add_section(out, comparison->cells->pdata[i], i + 1, alone);
     return g_string_free(g_string_append(out, "</main></html>\n"), FALSE);

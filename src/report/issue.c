@@ -3,14 +3,16 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "fetch/github.h"
+#include "report/cause.h"
 #include "report/intel_llvm_form.h"
 #include "report/markdown.h"
 #include "report/markdown_text.h"
+#include "report/names.h"
 
 /* GitHub refuses an address of about 8 KB, and a visit by way of its login page makes it longer. */
 #define LONGEST_LINK 6000
-#define LONGEST_TITLE 120
-#define LONGEST_NAME 200
+#define LONGEST_TITLE 180 /* GitHub takes 256 */
+#define LONGEST_NAME 300
 #define MOST_OTHER_TESTS 10
 #define FRAME_BYTES 1000 /* for the title and the headings */
 
@@ -68,13 +70,18 @@ static const Device *device_of(const Findings *findings)
 static char *title_of(const Findings *findings)
 {
     const Device *device = device_of(findings);
-    g_autoptr(GString) title = g_string_new(subject_of(&findings->failure->what));
+    const Failure *failure = findings->failure;
+    g_autofree char *name = name_shorten(subject_of(&failure->what));
+    g_autofree char *cases = names_of_cases(failure, failure->what.name);
+    g_autoptr(GString) title = g_string_new(name);
+    if (cases && strv_count(failure->fault.cases) == 1)
+        g_string_append_printf(title, " (%s)", cases);
     g_string_append(title, " fails");
     if (device->backend)
         g_string_append_printf(title, " on %s", backend_names[device->backend]);
     if (device->backend && device->architecture)
         g_string_append_printf(title, " (%s)", device_architecture_short(device->architecture));
-    g_autofree char *summary = failure_summary(findings->failure);
+    g_autofree char *summary = cause_words(failure);
     g_string_append_printf(title, ": %s", summary);
     return g_strdelimit(text_shorten(title->str, LONGEST_TITLE), "\n", ' ');
 }
@@ -83,7 +90,7 @@ static void write_headline(GString *out, const Findings *findings)
 {
     const Failure *failure = findings->failure;
     g_autofree char *name = text_shorten(subject_of(&failure->what), LONGEST_NAME);
-    g_autofree char *summary = failure_summary(failure);
+    g_autofree char *summary = cause_with_place(failure, name);
     markdown_code(out, name);
     g_string_append(out, " fails in CI with ");
     markdown_code(out, summary);
@@ -106,7 +113,8 @@ static void write_message(GString *out, const Findings *findings)
         if (++others > MOST_OTHER_TESTS)
             continue;
         g_string_append(out, others == 1 ? "These failed in the same job: " : ", ");
-        markdown_code(out, other->what.name);
+        g_autofree char *name = name_shorten(other->what.name);
+        markdown_code(out, name);
     }
     if (others > MOST_OTHER_TESTS)
         g_string_append_printf(out, ", and %u more", others - MOST_OTHER_TESTS);

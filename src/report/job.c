@@ -1,44 +1,61 @@
 /* Shows `inspect` in a terminal: what failed and why, and then how CI was set up. */
 #include "base/shell.h"
 #include "base/text.h"
+#include "report/groups.h"
+#include "report/paragraph.h"
 #include "report/report.h"
 #include "report/table.h"
 
-#define NAMES_PER_GROUP 8
+#define GROUPS_IN_FULL 3
 #define MOST_GROUPS 30
 
-static void print_member(const Failure *failure)
+static Traits traits_of_failure(const void *member)
 {
-    g_autofree char *device = device_describe(&failure->what.device);
-    output(stdout, "  %s", text_or(failure->what.name, "the job"));
-    if (device)
-        output(stdout, " on %s", device);
-    output(stdout, "  (log line %" G_GINT64_FORMAT ")\n", failure->fault.line);
+    const Failure *failure = member;
+    return (Traits){text_or(failure->what.name, "the job"), &failure->what, failure};
+}
+
+static Traits traits_of_device(const void *member)
+{
+    const Failure *failure = member;
+    return (Traits){text_or(failure->what.name, "the job"), &failure->what,
+                    .key = device_describe(&failure->what.device)};
+}
+
+/* The job's own device is told once, with its set-up. */
+static void print_members(const Job *job, const Groups *causes, const Group *cause)
+{
+    g_autoptr(Groups) by_device = groups_new(cause->members, traits_of_device);
+    ARRAY_EACH (Group, group, by_device->list) {
+        const Failure *first = group->members->pdata[0];
+        g_autofree char *device = device_describe(&first->what.device);
+        g_autofree char *text = group_names(causes, group);
+        if (device && (!job->device.backend || device_differs(&first->what.device, &job->device)))
+            text_take(&text, g_strconcat(text, " on ", device, NULL));
+        text_take(&text,
+                  g_strdup_printf("%s  (log line %" G_GINT64_FORMAT ")", text, first->fault.line));
+        paragraph_print("  ", STYLE_PLAIN, text);
+        g_autofree char *cases = names_of_cases(first, first->what.name);
+        if (group->members->len == 1)
+            paragraph_fact("case", cases);
+    }
 }
 
 static void print_message(const char *message)
 {
-    if (!message || !*message)
-        return;
-    g_autofree char *lines = text_replace(message, "\n", "\n    | ");
-    g_autofree char *quoted = g_strconcat("    | ", lines, "\n", NULL);
-    output_styled(stdout, STYLE_DIM, quoted);
+    paragraph_quote("    ", message);
 }
 
-static void print_group(const GPtrArray *group)
+static void print_group(const Job *job, const Groups *groups, guint index)
 {
-    const Failure *first = group->pdata[0];
+    const Group *group = groups->list->pdata[index];
+    const Failure *first = group->members->pdata[0];
     bool is_infrastructure = first->fault.kind == KIND_INFRASTRUCTURE;
-    g_autofree char *summary = failure_summary(first);
-    output_styled(stdout, is_infrastructure ? STYLE_YELLOW : STYLE_RED, summary);
-    if (group->len > 1)
-        output(stdout, "  (%u tests)", group->len);
-    output(stdout, "\n");
-    for (guint i = 0; i < MIN(group->len, NAMES_PER_GROUP); i++)
-        print_member(group->pdata[i]);
-    if (group->len > NAMES_PER_GROUP)
-        output(stdout, "  and %u more; --json lists them all\n", group->len - NAMES_PER_GROUP);
-    print_message(first->fault.message);
+    g_autofree char *cause = group_cause(groups, group);
+    paragraph_print("", is_infrastructure ? STYLE_YELLOW : STYLE_RED, cause);
+    print_members(job, groups, group);
+    if (index < GROUPS_IN_FULL)
+        print_message(first->fault.message);
     if (first->fault.build_error)
         output(stdout, "  The build job could not compile it:\n");
     print_message(first->fault.build_error);
@@ -65,14 +82,19 @@ static void print_no_cause(const Job *job)
 
 static void print_failures(const Job *job)
 {
-    g_autoptr(GPtrArray) groups = failures_group(job->failures);
-    if (!groups->len)
+    g_autoptr(Groups) groups = groups_new(job->failures, traits_of_failure);
+    guint count = groups->list->len;
+    if (!count)
         print_no_cause(job);
-    for (guint i = 0; i < MIN(groups->len, MOST_GROUPS); i++)
-        print_group(groups->pdata[i]);
-    if (groups->len > MOST_GROUPS)
-        output(stdout, "There are %u more causes; --json lists them all.\n\n",
-               groups->len - MOST_GROUPS);
+    if (groups->members > 1) {
+        g_autofree char *total = groups_total(groups);
+        paragraph_print("", STYLE_BOLD, total);
+        output(stdout, "\n");
+    }
+    for (guint i = 0; i < MIN(count, MOST_GROUPS); i++)
+        print_group(job, groups, i);
+    if (count > MOST_GROUPS)
+        output(stdout, "There are %u more causes; --json lists them all.\n\n", count - MOST_GROUPS);
 }
 
 /* The second word may be unknown too, but means nothing without the first. */
@@ -123,6 +145,8 @@ void report_job(const Job *job)
     print_setup(job);
     if (job->missing)
         output(stdout, "\n");
-    STRV_EACH (missing, job->missing)
-        output(stdout, "  Note: %s.\n", *missing);
+    STRV_EACH (missing, job->missing) {
+        g_autofree char *sentence = g_strconcat(*missing, ".", NULL);
+        paragraph_print("  Note: ", STYLE_PLAIN, sentence);
+    }
 }

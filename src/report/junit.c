@@ -1,6 +1,7 @@
 /* Writes JUnit XML, with a suite for each cell and a case for each of its tests. CI's
  * failure is a failure, another is an error, and no answer is a skip. */
 #include "base/text.h"
+#include "report/cause.h"
 #include "report/markup.h"
 #include "report/report.h"
 #include "report/scrubber.h"
@@ -16,7 +17,7 @@ static char *message_of(const TestResult *test)
 {
     if (test->verdict == VERDICT_INCONCLUSIVE)
         return g_strdup(text_or(test->reason, ""));
-    return failure_summary(&test->observed);
+    return cause_with_place(&test->observed, test->test);
 }
 
 static void add_test(GString *out, const char *suite, const TestResult *test)

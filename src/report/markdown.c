@@ -4,7 +4,10 @@
 #include "base/limits.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "report/cause.h"
+#include "report/differences.h"
 #include "report/grid.h"
+#include "report/groups.h"
 #include "report/markdown_text.h"
 #include "report/scrubber.h"
 #include "report/wording.h"
@@ -25,6 +28,8 @@ static void add_grid_row(GString *out, const GridRow *row)
 void markdown_add_matrix(GString *out, const Comparison *comparison)
 {
     g_autoptr(Grid) grid = grid_new(comparison);
+    if (grid->total)
+        markdown_sentence(out, grid->total);
     STRV_EACH (finding, grid->findings)
         markdown_sentence(out, *finding);
     STRV_EACH (warning, comparison->warnings)
@@ -43,17 +48,19 @@ void markdown_add_matrix(GString *out, const Comparison *comparison)
 
 static void add_setup(GString *out, const Result *result)
 {
-    if (!result->setup->len)
+    g_autoptr(GPtrArray) rows = differences_shown(result);
+    g_autofree char *same = differences_absent(result);
+    if (same)
+        markdown_sentence(out, same);
+    if (!rows->len)
         return;
-    g_string_append(out, "| | CI | here | |\n|---|---|---|---|\n");
-    ARRAY_EACH (Difference, row, result->setup) {
+    g_string_append(out, "| | CI | here |\n|---|---|---|\n");
+    ARRAY_EACH (Difference, row, rows) {
         g_string_append_c(out, '|');
         markdown_cell(out, row->factor);
         markdown_cell(out, row->ci);
         markdown_cell(out, row->local);
-        if (result_row(result->differences, row->factor))
-            g_string_append(out, " differs");
-        g_string_append(out, " |\n");
+        g_string_append_c(out, '\n');
     }
     g_string_append_c(out, '\n');
 }
@@ -76,17 +83,34 @@ static void add_cases(GString *out, const TestResult *test)
     g_string_append(out, "\n</details>\n\n");
 }
 
+static void add_group(GString *out, const Groups *groups, const Group *group)
+{
+    const TestResult *test = group->members->pdata[0];
+    g_autofree char *names = group_names(groups, group);
+    g_autofree char *outcome = wording_outcome(test);
+    g_string_append_printf(out, "**%s** ", wording_verdict(test->verdict));
+    markdown_code(out, names);
+    g_string_append_printf(out, " %s", outcome);
+    if (group->failures->len) {
+        g_autofree char *cause = group_cause(groups, group);
+        g_string_append(out, ": ");
+        markdown_code(out, cause);
+    }
+    g_string_append(out, "\n\n");
+    if (test->reason)
+        markdown_sentence(out, test->reason);
+    if (group->members->len == 1)
+        add_cases(out, test);
+}
+
 void markdown_add_result(GString *out, const Result *result)
 {
-    ARRAY_EACH (TestResult, test, result->tests) {
-        g_autofree char *outcome = wording_outcome(test);
-        g_string_append_printf(out, "**%s** ", wording_verdict(test->verdict));
-        markdown_code(out, wording_test_name(test));
-        g_string_append_printf(out, " %s\n\n", outcome);
-        if (test->reason)
-            markdown_sentence(out, test->reason);
-        add_cases(out, test);
-    }
+    g_autoptr(Groups) groups = groups_of_result(result);
+    g_autofree char *total = wording_total(result, groups->noun);
+    if (groups->members > 1)
+        g_string_append_printf(out, "**%s** %s\n\n", wording_verdict(result->verdict), total);
+    ARRAY_EACH (Group, group, groups->list)
+        add_group(out, groups, group);
     g_autofree char *rate = wording_rate(result);
     g_autofree char *baseline = wording_baseline(result);
     if (rate)
@@ -186,7 +210,7 @@ void markdown_add_recipe(GString *out, const Findings *findings, char *const *ty
 
 static void add_failure(GString *out, const TestResult *test)
 {
-    g_autofree char *summary = failure_summary(&test->expected);
+    g_autofree char *summary = cause_words(&test->expected);
     g_string_append(out, "In CI, ");
     markdown_code(out, wording_test_name(test));
     g_string_append(out, ":\n\n");

@@ -1,6 +1,11 @@
 #include "report/table.h"
 
 #include "base/text.h"
+#include "report/paragraph.h"
+
+#define GAP 2
+#define WIDEST_COLUMN 56 /* but for the last */
+#define NARROWEST_CUT 17 /* so that no verdict is broken */
 
 typedef struct {
     char *text;
@@ -50,56 +55,84 @@ void table_row(Table *table, Style style, char *const *texts)
     table_end_row(table);
 }
 
-static bool ends_row(const Table *table, guint index)
+static const TableCell *entry_at(const Table *table, guint index)
 {
-    return index + 1 == table->entries->len ||
-           !g_array_index(table->entries, TableCell, index + 1).column;
+    return &g_array_index(table->entries, TableCell, index);
 }
 
-static long width_of(const char *text)
+static guint length_of_row(const Table *table, guint start)
 {
-    long width = 0;
-    for (; *text; text = g_utf8_next_char(text)) {
-        gunichar character = g_utf8_get_char(text);
-        if (g_unichar_iswide(character))
-            width += 2;
-        else if (!g_unichar_iszerowidth(character))
-            width += 1;
-    }
-    return width;
+    guint length = 1;
+    while (start + length < table->entries->len && entry_at(table, start + length)->column)
+        length++;
+    return length;
 }
 
-static long *measure_columns(const Table *table)
+/* The last entry of a short row runs on over the columns that the row lacks. */
+static void measure_columns(const Table *table, long *widths, guint columns)
 {
-    long *widths = g_new0(long, table->entries->len + 1);
     for (guint i = 0; i < table->entries->len; i++) {
-        const TableCell *entry = &g_array_index(table->entries, TableCell, i);
-        long width = MIN(width_of(entry->text), TABLE_WIDEST_COLUMN);
-        if (!ends_row(table, i))
+        const TableCell *entry = entry_at(table, i);
+        long width = paragraph_width(entry->text);
+        if (length_of_row(table, i) > 1)
+            widths[entry->column] = MAX(widths[entry->column], MIN(width, WIDEST_COLUMN));
+        else if (entry->column + 1 == columns)
             widths[entry->column] = MAX(widths[entry->column], width);
     }
-    return widths;
 }
 
-static void print_padded(const TableCell *entry, long width)
+static void narrow_widest_columns(long *widths, guint columns, long room)
 {
-    g_autofree char *text = text_shorten(entry->text, TABLE_WIDEST_COLUMN);
-    output_styled(stdout, entry->style, text);
-    output(stdout, "%*s", (int)MAX(width - width_of(text), 0) + 2, "");
+    for (;;) {
+        long total = -GAP;
+        long *widest = widths;
+        for (guint i = 0; i < columns; i++) {
+            total += widths[i] + GAP;
+            if (widths[i] > *widest)
+                widest = &widths[i];
+        }
+        if (total <= room || *widest <= NARROWEST_CUT)
+            return;
+        --*widest;
+    }
+}
+
+static void print_row(const TableCell *row, guint length, const long *widths, const char *indent)
+{
+    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    long room = output_width() - (long)strlen(indent);
+    guint height = 0;
+    for (guint i = 0; i < length; i++) {
+        GStrv lines =
+            paragraph_lines(row[i].text, i + 1 < length ? widths[i] : MAX(room, NARROWEST_CUT));
+        g_ptr_array_add(cells, lines);
+        height = MAX(height, strv_count(lines));
+        room -= widths[i] + GAP;
+    }
+    for (guint line = 0; line < height; line++) {
+        long padding = (long)strlen(indent);
+        for (guint i = 0; i < length; i++) {
+            GStrv lines = cells->pdata[i];
+            const char *text = line < strv_count(lines) ? lines[line] : "";
+            if (*text) {
+                output(stdout, "%*s", (int)padding, "");
+                output_styled(stdout, row[i].style, text);
+                padding = 0;
+            }
+            padding += MAX(widths[i] - paragraph_width(text), 0) + GAP;
+        }
+        output(stdout, "\n");
+    }
 }
 
 void table_print(const Table *table, const char *indent)
 {
-    g_autofree long *widths = measure_columns(table);
-    for (guint i = 0; i < table->entries->len; i++) {
-        const TableCell *entry = &g_array_index(table->entries, TableCell, i);
-        if (entry->column == 0)
-            output(stdout, "%s", indent);
-        if (ends_row(table, i)) {
-            output_styled(stdout, entry->style, entry->text);
-            output(stdout, "\n");
-        } else {
-            print_padded(entry, widths[entry->column]);
-        }
-    }
+    guint columns = 1;
+    for (guint i = 0; i < table->entries->len; i++)
+        columns = MAX(columns, entry_at(table, i)->column + 1);
+    g_autofree long *widths = g_new0(long, columns);
+    measure_columns(table, widths, columns);
+    narrow_widest_columns(widths, columns, output_width() - (long)strlen(indent));
+    for (guint i = 0; i < table->entries->len; i += length_of_row(table, i))
+        print_row(entry_at(table, i), length_of_row(table, i), widths, indent);
 }

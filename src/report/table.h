@@ -3,15 +3,13 @@
 
 #include "base/output.h"
 
-#define TABLE_WIDEST_COLUMN 56
-
 typedef struct Table Table;
 
 Table *table_new(void);
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
-/* Adds an entry to the current row. A long one is cut, unless it is the last of its row. */
+/* Adds an entry to the current row. A long one takes several lines. */
 void table_add(Table *table, Style style, const char *text);
 void table_end_row(Table *table);
 

@@ -1,9 +1,9 @@
 #include "report/wording.h"
 
-#include "base/files.h"
 #include "base/pattern.h"
-#include "base/shell.h"
+
 #include "base/text.h"
+#include "report/cause.h"
 #include "result/verdict.h"
 
 static const struct {
@@ -35,6 +35,37 @@ const char *wording_test_name(const TestResult *test)
     return "the job";
 }
 
+bool wording_failed_here(const TestResult *test)
+{
+    const Fault *fault = &test->observed.fault;
+    return test->verdict != VERDICT_NOT_REPRODUCED &&
+           (fault->kind || fault->status || fault->message || test->observed.what.name);
+}
+
+char *wording_total(const Result *result, const char *noun)
+{
+    static const struct {
+        Verdict verdict;
+        const char *words;
+    } order[] = {
+        {VERDICT_REPRODUCED, "reproduced"},
+        {VERDICT_DIFFERENT, "with a different failure"},
+        {VERDICT_INCONCLUSIVE, "inconclusive"},
+        {VERDICT_NOT_REPRODUCED, "not reproduced"},
+    };
+    guint counts[VERDICT_COUNT] = {0};
+    ARRAY_EACH (TestResult, test, result->tests)
+        counts[test->verdict]++;
+    g_auto(GStrv) parts = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
+        if (counts[order[i].verdict])
+            strv_addf(&parts, "%u %s", counts[order[i].verdict], order[i].words);
+    if (strv_count(parts) == 1)
+        return g_strdup_printf("all %u %ss", result->tests->len, noun);
+    g_autofree char *listed = strv_join(", ", parts);
+    return g_strdup_printf("%u %ss: %s", result->tests->len, noun, listed);
+}
+
 static char *count_in_words(const char *verb, gint64 count, gint64 runs, const char *how)
 {
     if (runs <= 1)
@@ -49,6 +80,8 @@ static char *proof_in_words(const TestResult *test)
     bool earlier = proof->earlier;
     g_autofree char *claim = g_strdup(earlier ? "not yet broken" : "fixed");
     g_autofree char *files = strv_join(", ", proof->edited_tests);
+    if (!test->test)
+        text_take(&claim, g_strconcat("is ", claim, NULL));
     if (proof->edited_tests)
         text_take(&claim, g_strdup_printf("%s only by the edit to the test (%s)",
                                           earlier ? "passes" : "fixed", files));
@@ -57,6 +90,28 @@ static char *proof_in_words(const TestResult *test)
                            claim, proof->reproductions, proof->runs,
                            earlier ? "at CI's commit" : "before", test->runs, test->runs,
                            earlier ? "here" : "now");
+}
+
+static bool broke_before_test(const TestResult *test)
+{
+    return fault_breaks_build(&test->observed.fault) && !fault_breaks_build(&test->expected.fault);
+}
+
+/* Says how far an inconclusive test got. Its reason says the rest. */
+static const char *how_far(const TestResult *test)
+{
+    if (test->expected.fault.kind == KIND_INFRASTRUCTURE)
+        return "failed in CI's own infrastructure";
+    if (test->skip)
+        return "skipped here";
+    if (test->observed.fault.kind == KIND_UNEXPECTED_PASS ||
+        (test->passed && !wording_failed_here(test)))
+        return "passed here, but that does not count";
+    if (broke_before_test(test))
+        return "did not build here";
+    if (wording_failed_here(test))
+        return "failed here, but that does not count";
+    return *text_or(test->output, "") ? "gave no result here" : "did not run here";
 }
 
 char *wording_outcome(const TestResult *test)
@@ -82,7 +137,7 @@ char *wording_outcome(const TestResult *test)
             return count_in_words("met its expectation", runs, runs, "");
         return count_in_words("passed", runs, runs, "");
     default:
-        return g_strdup("could not be judged");
+        return g_strdup(how_far(test));
     }
 }
 
@@ -140,7 +195,7 @@ static const Device *device_in_ci(const Result *result, const TestResult *test)
     return &result->ci_device;
 }
 
-static char *offer_simulation(const Result *result, const char *as_before)
+static char *offer_simulation(const Result *result)
 {
     ARRAY_EACH (TestResult, test, result->tests) {
         const Device *ci = device_in_ci(result, test);
@@ -149,14 +204,14 @@ static char *offer_simulation(const Result *result, const char *as_before)
             !simulated_can_show(&test->expected.fault))
             continue;
         return g_strdup_printf("no GPU here is like CI's, but Intel's driver can show this kind of "
-                               "failure without one: `cirepro replay %s --simulate %s`.",
-                               as_before, architecture);
+                               "failure without one: `cirepro replay --simulate %s`.",
+                               architecture);
     }
     return NULL;
 }
 
 /* Returns the next step where a simulated GPU was used or could be, and otherwise NULL. */
-static char *step_about_simulation(const Result *result, const char *as_before)
+static char *step_about_simulation(const Result *result)
 {
     if (result->verdict == VERDICT_REPRODUCED)
         return NULL;
@@ -167,7 +222,7 @@ static char *step_about_simulation(const Result *result, const char *as_before)
                       strv_has(result->typed, "--simulate") || strv_has(result->typed, "--exact");
     if (user_chose || !result_differs(result, ROW_DEVICE))
         return NULL;
-    return offer_simulation(result, as_before);
+    return offer_simulation(result);
 }
 
 static const char *hardware_of(const Device *device)
@@ -177,7 +232,7 @@ static const char *hardware_of(const Device *device)
     return text_or(device->name, backend_names[device->backend]);
 }
 
-static char *step_after_pass(const Result *result, const char *recipe, const char *as_before)
+static char *step_after_pass(const Result *result)
 {
     const char *hardware = hardware_of(&result->ci_device);
     const TestResult *test = result_deciding_test(result);
@@ -187,8 +242,8 @@ static char *step_after_pass(const Result *result, const char *recipe, const cha
     if (test->proof.edited_tests)
         return g_strdup("see that the test was wrong, and not the code that it tests.");
     if (test->proof.earlier)
-        return g_strdup_printf("`cirepro bisect %s --good %.12s` finds the commit that broke it.",
-                               recipe, result->commit);
+        return g_strdup_printf("`cirepro bisect --good %.12s` finds the commit that broke it.",
+                               result->commit);
     if (test->proof.runs && result->ran_rest && test_phase(&test->expected.what) == PHASE_BUILD)
         return g_strdup(
             "push it. The rest builds too, but CI's log does not show its later steps.");
@@ -197,14 +252,14 @@ static char *step_after_pass(const Result *result, const char *recipe, const cha
     if (test->proof.runs)
         return g_strdup("push it. Only what failed in CI has been tried.");
     if (result_differs(result, ROW_DEVICE) && hardware)
-        return g_strdup_printf("replay %s on a %s device, then `cirepro compare` the two results.",
-                               recipe, hardware);
+        return g_strdup_printf(
+            "replay its recipe.yaml on a %s device, then `cirepro compare` the two results.",
+            hardware);
     if (!test->test || test_phase(&test->expected.what) == PHASE_BUILD ||
         result_row(result->setup, "neighbours"))
-        return g_strdup_printf("`cirepro explain %s` ranks what still differs from CI.", as_before);
-    return g_strdup_printf("`cirepro provoke %s` tries it with CI's other "
-                           "tests and under noise, and `explain` ranks what still differs.",
-                           as_before);
+        return g_strdup("`cirepro explain` ranks what still differs from CI.");
+    return g_strdup(
+        "`cirepro provoke` tries it with CI's other tests and under noise, and `explain` ranks what still differs.");
 }
 
 static bool any_is_fixed(const Result *result)
@@ -215,64 +270,77 @@ static bool any_is_fixed(const Result *result)
     return false;
 }
 
+static const char *step_after_failure(const Result *result, const TestResult *test)
+{
+    bool of_build = test_phase(&test->expected.what) != PHASE_TEST;
+    if (test->proof.breaks && of_build)
+        return "mend that too, and replay again.";
+    if (test->proof.breaks)
+        return "mend that too; `cirepro run` with --test NAME tries it alone.";
+    if (result->rung == RUNG_STEPS || of_build)
+        return "`cirepro replay --dry-run` prints a script to debug it with.";
+    if (result->verdict == VERDICT_REPRODUCED)
+        return "debug it with `cirepro shell`; `explain` and `bisect` find the cause.";
+    if (test->expected.what.in_ci == IN_CI_PASSED)
+        return "look at it with `cirepro shell`.";
+    return "this failure may hide CI's; look at it with `cirepro shell`.";
+}
+
+static const char *step_after_doubted_pass(const Result *result, const TestResult *test)
+{
+    if (test->proof.runs)
+        return "it has failed here, so only that doubt is left; settle it, then `cirepro replay`.";
+    if (any_is_fixed(result))
+        return "a failure that never shows here may have come of one that is fixed; to judge only "
+               "the others, name them with --test.";
+    if (result->changed)
+        return "first see it fail here without the change: try --repeat 100, `provoke`, or CI's "
+               "kind of device.";
+    return "give what CI had, as the reason says, then `cirepro replay`.";
+}
+
+static const char *step_without_answer(const Result *result, const TestResult *test)
+{
+    const Fault *here = &test->observed.fault;
+    if (test->expected.fault.kind == KIND_INFRASTRUCTURE)
+        return "run the job again in CI; there is nothing to build.";
+    if (test->doubted_passes)
+        return step_after_doubted_pass(result, test);
+    if (test->proof.runs && test_phase(&test->expected.what) == PHASE_BUILD)
+        return "see whether the change or this machine makes those tests fail.";
+    if (test->proof.runs && (test->skip || test->proof.edited_tests))
+        return test_id(test->test).under_lit
+                   ? "make the test pass with its check in place, or disable it with `cirepro "
+                     "quarantine`."
+                   : "make the test pass with its check in place.";
+    if (test->skip)
+        return "replay it on a device or machine that has what the test needs.";
+    if (here->kind == KIND_INFRASTRUCTURE || here->lack || test->failed_control)
+        return "mend this machine (`cirepro doctor` may help), then `cirepro replay`.";
+    return "mend the reason above, then `cirepro replay`.";
+}
+
+/* A command with no argument goes on with this result's recipe and options. */
 char *wording_next_step(const Result *result)
 {
-    g_autofree char *path = path_join(text_or(result->directory, ""), "recipe.yaml");
-    g_autofree char *recipe = shell_quote(path);
-    g_auto(GStrv) arguments = g_strdupv(WORDS(path));
-    strv_extend(&arguments, result->typed);
-    g_autofree char *as_before = shell_join(arguments);
-    char *about_simulation = step_about_simulation(result, as_before);
+    char *about_simulation = step_about_simulation(result);
     if (about_simulation)
         return about_simulation;
     const TestResult *test = result_deciding_test(result);
-    if (result->rung == RUNG_STEPS && result->verdict != VERDICT_NOT_REPRODUCED &&
-        result->verdict != VERDICT_INCONCLUSIVE && !test->proof.breaks)
-        return g_strdup_printf("`cirepro replay %s --dry-run` prints a script to debug it with.",
-                               as_before);
-    if (result->verdict == VERDICT_REPRODUCED)
-        return g_strdup_printf(
-            "debug it with `cirepro shell %s`; `explain` and `bisect` find the cause.", as_before);
     if (result->verdict == VERDICT_NOT_REPRODUCED)
-        return step_after_pass(result, recipe, as_before);
-    if (test->proof.breaks && test_phase(&test->expected.what) == PHASE_BUILD)
-        return g_strdup("mend that too, and replay again.");
-    if (test->proof.breaks)
-        return g_strdup("mend that too; `cirepro run` with --test NAME tries it alone.");
-    if (result->verdict == VERDICT_DIFFERENT && test->expected.what.in_ci == IN_CI_PASSED)
-        return g_strdup_printf("look at it with `cirepro shell %s`.", as_before);
-    if (result->verdict == VERDICT_DIFFERENT)
-        return g_strdup_printf("this failure may hide CI's; look at it with `cirepro shell %s`.",
-                               as_before);
-    if (test->expected.fault.kind == KIND_INFRASTRUCTURE)
-        return g_strdup("run the job again in CI; there is nothing to build.");
-    if (test->proof.runs && test_phase(&test->expected.what) == PHASE_BUILD)
-        return g_strdup("see whether the change or this machine makes those tests fail.");
-    if (test->proof.runs && !test->doubted_passes)
-        return g_strconcat(
-            "make the test pass with its check in place",
-            test_id(test->test).under_lit ? ", or disable it with `cirepro quarantine`." : ".",
-            NULL);
-    if (test->passed && any_is_fixed(result))
-        return g_strdup(
-            "a failure that never shows here may have come of one that is fixed; to judge only the others, name them with --test.");
-    if (test->passed && result->changed)
-        return g_strdup_printf(
-            "first see it fail here without the change: try --repeat 100, `cirepro provoke %s`, or CI's kind of device.",
-            recipe);
-    if (test->doubted_passes)
-        return g_strdup("give what CI had, as the reason says, and replay again.");
-    return g_strdup_printf("mend the reason above (`cirepro doctor` may help), then replay %s.",
-                           recipe);
+        return step_after_pass(result);
+    if (result->verdict == VERDICT_INCONCLUSIVE)
+        return g_strdup(step_without_answer(result, test));
+    return g_strdup(step_after_failure(result, test));
 }
 
 char *wording_cell(const Result *cell)
 {
     const TestResult *test = result_deciding_test(cell);
     if (!test || cell->verdict == VERDICT_INCONCLUSIVE)
-        return g_strdup(text_or(cell->reason, ""));
+        return case_without_device(text_or(cell->reason, ""));
     if (cell->verdict == VERDICT_DIFFERENT)
-        return failure_summary(&test->observed);
+        return cause_with_place(&test->observed, test->test);
     return wording_outcome(test);
 }
 

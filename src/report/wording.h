@@ -9,6 +9,12 @@ const char *wording_verdict(Verdict verdict);
 Style wording_style(Verdict verdict);
 const char *wording_test_name(const TestResult *test);
 
+/* Whether its `observed` holds a failure that the report should show. */
+bool wording_failed_here(const TestResult *test);
+
+/* Returns "22 cases: 20 reproduced, 2 inconclusive". */
+char *wording_total(const Result *result, const char *noun);
+
 /* Returns what a test did, such as "passed 30 of 30 runs". */
 char *wording_outcome(const TestResult *test);
 

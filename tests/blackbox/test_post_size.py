@@ -20,7 +20,10 @@ def assert_can_be_posted(text):
 
 
 def many_tests():
-    return [cell(GEN12, dict.fromkeys(TESTS, PASSES) | {TESTS[-1]: FAILS})]
+    made = cell(GEN12, dict.fromkeys(TESTS, PASSES) | {TESTS[-1]: FAILS})
+    for number, test in enumerate(made["tests"]):
+        test["reason"] = f"{number:090}"  # so that no two share a group
+    return [made]
 
 
 def many_cells():
@@ -47,7 +50,7 @@ def test_a_post_fits_and_keeps_the_recipe_of_the_deciding_test(user, cells):
 
 
 def test_the_comment_of_a_triage_fits(user):
-    names = [f"SYCL :: {'deep/' * 150}case_{number}.cpp" for number in range(100)]
+    names = [f"SYCL :: {number}/{'deep/' * 150}case_{number}.cpp" for number in range(100)]
     log = user.write("job.log", "\n".join(e2e_log(dict.fromkeys(names, "a == b"))))
     text = user.run("triage", log, "--markdown", "-", status=None).out
     assert_can_be_posted(text)

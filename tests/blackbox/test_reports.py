@@ -77,7 +77,7 @@ def test_long_test_names_leave_room_for_the_verdicts(user, browser):
     outcomes = dict.fromkeys(names, (1, 1))
     path = results.save(user, *(results.cell(f"opencl {it}", outcomes) for it in ("cpu", "gpu")))
     lines = user.run("compare", path, "--html", "page.html").out.splitlines()
-    assert all(name in lines for name in names)
+    assert "ONE, TWO}" in " ".join(lines)
     assert max(len(line) for line in lines if "REPRODUCED" in line) < 80
 
     browser.set_window_size(1200, 800)

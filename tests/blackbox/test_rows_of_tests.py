@@ -33,8 +33,8 @@ def test_one_failing_test_does_not_hide_another_that_passes(user):
     assert [case.get("name") for case in cases if case.find("failure") is not None] == [a, b]
 
 
-def test_of_many_tests_every_unlike_one_is_shown(user):
+def test_of_many_tests_those_that_did_the_same_share_their_rows(user):
     tests = {f"SYCL :: t{number}.cpp": FAILS for number in range(60)}
     matrix = save(user, cell(GEN12, tests), cell("opencl cpu", tests | {"SYCL :: t50.cpp": PASSES}))
     out = user.run("compare", matrix).out
-    assert "t50.cpp" in out and "t49.cpp" not in out and "39 tests" in out
+    assert "t50.cpp" in out and "t49.cpp" not in out and "t7.cpp and 51 more" in out

@@ -63,10 +63,9 @@ def test_the_saved_recipe_and_the_printed_command_agree_with_the_run(
     assert ("only its author's machine has" in done.err) != travels
 
 
-def test_the_next_step_keeps_the_options(user, failing):
+def test_a_result_keeps_the_options_for_the_next_step(user, failing):
     options = ["--env", "OTHER=a b", "--without=-DNONE", "--compiler", "gcc", "--timeout", "90"]
-    printed = re.search(r"`cirepro shell (.*?)`", user.run(*failing, *options, status=1).out)[1]
-    words = shlex.split(printed)
+    words = user.json(*failing, *options, status=1)["typed"]
     assert all(word in words for word in options) and "--yes" not in words
 
 

@@ -39,7 +39,7 @@ def test_the_terminal_shows_verdict_table_and_next_step(user):
     done = user.run("run", user.failed_job(), "--expect", "reproduced")
     assert done.out.startswith(f"REPRODUCED  SYCL :: {FILL}")
     assert "in CI   assertion: Seen[I] == I" in done.out and "Next: " in done.out
-    assert any("device" in line and line.endswith("differs") for line in done.out.splitlines())
+    assert any(line.split()[:2] == ["device", "level_zero:gpu"] for line in done.out.splitlines())
     assert "substitute device: opencl:cpu" in done.err
     user.run("run", user.failed_job(), "--expect", "not-reproduced", status=1)
 
