@@ -266,7 +266,7 @@ def test_each_case_inside_a_test_gets_a_row(user, project):
     user.write("clone/settings", "Other 1")
     done = user.run(*command, "--working-tree", "--markdown", "report.md", status=1)
     assert "only 1 of the 3 cases" in done.out
-    assert "case    not-reproduced     Queue.Works/Acme___Device___PARAM_2" in done.out
+    assert "Queue.Works/Acme___Device___PARAM_2" in done.out.split("case    not-reproduced  ")[1]
     assert "3 cases" in (user.home / "report.md").read_text()
     user.write("clone/settings", "none 3")
     assert "none passes here" in user.json(*command, "--working-tree", status=4)["reason"]

@@ -192,7 +192,8 @@ def test_a_fix_of_a_failure_without_a_name_is_a_sentence(user):
 
 
 def test_a_triage_tells_one_cause_once(user):
-    log = "\n".join(e2e_log({"SYCL :: a.cpp": "sum", "SYCL :: b.cpp": "max", "SYCL :: c.cpp": "sum"}))
+    asserted = {"SYCL :: a.cpp": "sum", "SYCL :: b.cpp": "max", "SYCL :: c.cpp": "sum"}
+    log = "\n".join(e2e_log(asserted))
     out = user.run("triage", user.write("job.log", log), status=None).out
     assert out.startswith("UNKNOWN  SYCL :: a.cpp\nUNKNOWN  SYCL :: c.cpp\n")
     assert out.count("assertion: sum") == out.count("assertion: max") == 1
