@@ -211,6 +211,13 @@ static bool steps_can_start_unasked(const Recipe *recipe, const Overrides *overr
             (!overrides->no_sandbox && access_choose_sandbox(&kind, NULL) && kind));
 }
 
+bool climb_may_add_steps(const Recipe *recipe, const Overrides *overrides)
+{
+    return overrides->mode.yes_typed && !chooses_neighbours(recipe, overrides) &&
+           !own_steps_obstacle(recipe, overrides) && own_steps_agree(recipe) &&
+           steps_can_start_unasked(recipe, overrides);
+}
+
 static void offer_steps(Climb *climbing)
 {
     g_autofree char *time = text_duration((double)own_steps_seconds(climbing->recipe));

@@ -15,3 +15,6 @@ Rung climb_highest_affordable(const Recipe *recipe, const Overrides *overrides,
 
 /* A rung that would take longer is only offered. */
 gint64 climb_affordable_seconds(const Overrides *overrides);
+
+/* Whether CI's own steps are cheap, and may run without a question. */
+bool climb_may_add_steps(const Recipe *recipe, const Overrides *overrides);

@@ -179,6 +179,23 @@ static char *shape_of(const char *text, Span span)
     return pattern_replace("\\s+", nameless, "");
 }
 
+/* Another macro may only warn. Given both truths, one that counts fails once. */
+static char *with_both_truths(const char *text, Span span)
+{
+    return g_strdup_printf("%.*sfor (int truth = 0; truth < 2; truth++) %.*s(truth == 1)%s",
+                           (int)span.start, text, (int)(span.name_end - span.start),
+                           text + span.start, text + span.end);
+}
+
+static bool is_other_test_of_truth(const EditedFile *file, Span old, Span new)
+{
+    g_autofree char *before = g_strndup(file->before + old.start, old.name_end - old.start);
+    g_autofree char *after = g_strndup(file->after + new.start, new.name_end - new.start);
+    g_autofree char *shape = shape_of(file->after, new);
+    return !text_equal(before, after) &&
+           pattern_match("^\\((?:[^(),]++|(\\((?:[^()]++|(?1))*\\)))*\\)$", shape, NULL);
+}
+
 static char *with_failure_planted(const char *text, bool is_directive, Span span)
 {
     g_autofree char *name = g_strndup(text + span.start, span.name_end - span.start);
@@ -216,7 +233,9 @@ CheckFate failed_check_follow(const EditedFile *file, gint64 line, char **plante
         if (!is_renamed && !share_a_subject(subjects, new_subjects, is_directive))
             continue;
         /* A check without a condition, such as FAIL(), stands where no sound run comes. */
-        if (strv_count(new_subjects))
+        if (!is_directive && is_other_test_of_truth(file, old, new))
+            *planted = with_both_truths(file->after, new);
+        else if (strv_count(new_subjects))
             *planted = with_failure_planted(file->after, is_directive, new);
         return CHECK_KEPT;
     }

@@ -182,16 +182,37 @@ static bool finish_build(const Recipe *recipe, const Overrides *overrides, Resul
     return goals || run_later_tests(recipe, overrides, result, error);
 }
 
-static bool run_other_tests(const Recipe *recipe, const Overrides *overrides, Result *result,
-                            GError **error)
+/* The test itself may fail in a new way there, or the build before it. */
+static bool weigh_new_failure(const Recipe *recipe, const Overrides *changed, const Result *whole,
+                              Result *result, GError **error)
 {
-    Rung rung = climb_highest_affordable(recipe, overrides, result);
-    if (!first_fixed(result, PHASE_TEST) || rung < RUNG_BINARY)
+    g_autoptr(Result) again = climb(recipe, changed, error);
+    if (!again)
+        return false;
+    const TestResult *test = result_deciding_test(again);
+    if (!test->observed.fault.kind || again->verdict != whole->verdict)
         return true;
+    ui_note("it fails there; now the unchanged tree, to see whether that fails as in CI");
+    g_autoptr(Overrides) unchanged = overrides_of_unchanged(recipe, changed, result);
+    g_autoptr(Result) before = climb(recipe, unchanged, error);
+    if (before && before->verdict == VERDICT_REPRODUCED) {
+        g_autofree char *quote = failure_quote(&test->observed);
+        g_autofree char *reason =
+            g_strdup_printf("with --rung %s the change fails twice in a new way: %s",
+                            rung_names[changed->rung], quote);
+        blame_change(result, PHASE_TEST, WORDS("CI's whole command"), reason);
+    }
+    return before != NULL;
+}
+
+static bool run_other_tests(const Recipe *recipe, const Overrides *overrides, Rung rung,
+                            Result *result, GError **error)
+{
     g_autoptr(Overrides) changed = for_one_run(overrides, rung);
     g_autoptr(Result) whole = NULL;
     if (rung > result->rung) {
-        ui_note("that passes; now with the tests that CI ran beside it");
+        ui_note("that passes; now %s", rung == RUNG_STEPS ? "through CI's own steps"
+                                                          : "with the tests that CI ran beside it");
         whole = climb(recipe, changed, error);
         if (!whole)
             return false;
@@ -203,7 +224,9 @@ static bool run_other_tests(const Recipe *recipe, const Overrides *overrides, Re
         withdraw_fixes(result, PHASE_TEST, reason);
         return true;
     }
-    result->ran_rest = result_deciding_test(first)->passed;
+    if (whole && result_deciding_test(whole)->observed.fault.kind)
+        return weigh_new_failure(recipe, changed, whole, result, error);
+    result->ran_rest |= result_deciding_test(first)->passed;
 
     g_auto(GStrv) broken = NULL;
     if (!find_steady_failures(first, recipe, changed, &broken, error))
@@ -215,14 +238,33 @@ static bool run_other_tests(const Recipe *recipe, const Overrides *overrides, Re
     g_autoptr(Result) before = climb(recipe, unchanged, error);
     if (!before)
         return false;
+    g_autofree char *all = name_some(broken);
     sift(&broken, before, false);
-    if (!broken)
+    if (!broken) {
+        result->ran_rest = false;
+        strv_addf(&result->notes, "%s failed here both with the change and without it", all);
         return true;
+    }
     g_autofree char *some = name_some(broken);
     g_autofree char *reason =
         g_strdup_printf("with the change %s failed twice, and without it did not", some);
     blame_change(result, PHASE_TEST, broken, reason);
     return true;
+}
+
+/* What did not matter to CI's failure may matter to the change, as a dropped checker does. */
+static bool run_steps_too(const Recipe *recipe, const Overrides *overrides, Result *result,
+                          GError **error)
+{
+    result_conclude(result);
+    bool is_unlike_ci = recipe->doubts || result_differs(result, ROW_DROPPED) || !result->ran_rest;
+    if (result->verdict != VERDICT_NOT_REPRODUCED || overrides->rung ||
+        result->rung == RUNG_STEPS || !is_unlike_ci || !climb_may_add_steps(recipe, overrides))
+        return true;
+    g_autoptr(GError) trouble = NULL;
+    return run_other_tests(recipe, overrides, RUNG_STEPS, result, &trouble) ||
+           error_is(trouble, ERROR_NETWORK) || error_is(trouble, ERROR_NOT_FOUND) ||
+           fail_with(error, &trouble);
 }
 
 bool side_effects_review(const Recipe *recipe, const Overrides *overrides, Result *result,
@@ -231,6 +273,11 @@ bool side_effects_review(const Recipe *recipe, const Overrides *overrides, Resul
     result_conclude(result);
     if (result->verdict != VERDICT_NOT_REPRODUCED || overrides->mode.purpose != PURPOSE_VERDICT)
         return true;
-    return finish_build(recipe, overrides, result, error) &&
-           run_other_tests(recipe, overrides, result, error);
+    if (!finish_build(recipe, overrides, result, error))
+        return false;
+    Rung rung = climb_highest_affordable(recipe, overrides, result);
+    if (!first_fixed(result, PHASE_TEST) || rung < RUNG_BINARY)
+        return true;
+    return run_other_tests(recipe, overrides, rung, result, error) &&
+           run_steps_too(recipe, overrides, result, error);
 }

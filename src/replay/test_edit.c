@@ -271,6 +271,8 @@ static bool examine_check(EditReview *review, guint index, TestResult *test, cha
         *why = g_strdup_printf("the test passes even when that check in %s is made to fail", path);
     else
         *why = why_text_checks_less(review, test, confirmed ? path : NULL);
+    if (!*why && !confirmed && test->prints_fault)
+        *why = g_strdup("it still prints what it printed when it failed");
     if (confirmed && !*why)
         test_result_weigh_doubts(test, WORDS(test->other_command));
     return true;

@@ -117,6 +117,7 @@ static const Field test_result_fields[] = {
     {FIELD(TestResult, device, FIELD_TEXT)},
     {FIELD(TestResult, passed, FIELD_BOOL)},
     {FIELD(TestResult, status_only, FIELD_BOOL)},
+    {FIELD(TestResult, prints_fault, FIELD_BOOL)},
     {FIELD(TestResult, skip, FIELD_TEXT)},
     {FIELD(TestResult, other_command, FIELD_TEXT)},
     {FIELD(TestResult, failed_control, FIELD_TEXT)},
@@ -250,6 +251,7 @@ static void note_pass_or_skip(TestResult *test, const Observation *seen, Verdict
 {
     test->passed |= seen->outcome == OUTCOME_PASSED || verdict == VERDICT_NOT_REPRODUCED;
     test->status_only |= seen->status_only;
+    test->prints_fault |= verdict_pass_reads_as_failure(&test->expected.fault, seen);
     if (!test->skip && verdict == VERDICT_INCONCLUSIVE)
         test->skip = verdict_skip_reason(&test->expected.fault, seen);
     if (test->other_command || verdict != VERDICT_NOT_REPRODUCED)

@@ -55,6 +55,7 @@ typedef struct {
     bool passed;          /* at least once, whether or not that counts */
     char *skip;           /* why it did not do its work, if it chose not to */
     bool status_only;     /* Only the exit status of one of CI's steps shows that it passed. */
+    bool prints_fault;    /* It passed, with the words of CI's failure. */
     char *other_command;  /* the one of its doubts which says that CI's command has changed */
     char *failed_control; /* the control whose failure made it inconclusive */
     Proof proof;

@@ -77,6 +77,16 @@ static bool assertion_still_fails(const Fault *ci, const Excerpt *printed)
     return text_equal(shown->fault.signature, ci->signature);
 }
 
+bool verdict_pass_reads_as_failure(const Fault *ci, const Observation *seen)
+{
+    if (seen->outcome != OUTCOME_PASSED || !ci->signature || !seen->output)
+        return false;
+    g_autoptr(Excerpt) printed = lit_transcript_printed(seen->output);
+    g_auto(Fault) shown = {0};
+    return diagnose(printed, 0, OUTPUT_OF_FAILURE, &shown) &&
+           text_equal(shown.signature, ci->signature);
+}
+
 static bool still_tells_of_fault(const Fault *ci, const char *printed)
 {
     g_autofree char *words = signature_words(ci->signature);

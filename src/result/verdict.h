@@ -33,3 +33,6 @@ char *verdict_other_command(const Failure *ci, const Observation *seen);
 /* Whether a failure needs no kernel to run: a compile failure, a leak, an exception with which the
  * runtime refuses something, a failed query of the device, or a kernel compiler's crash. */
 bool simulated_can_show(const Fault *fault);
+
+/* Whether a pass would have CI's signature if its status had been a failure's. */
+bool verdict_pass_reads_as_failure(const Fault *ci, const Observation *seen);

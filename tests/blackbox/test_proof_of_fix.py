@@ -176,6 +176,8 @@ def test_a_resumed_matrix_keeps_no_cell_of_other_code(user, project):
 
 WILL_FAIL = "set_property(TEST t PROPERTY WILL_FAIL ON)\n"
 QUIET = TEST.replace(CHECK, "  return sum(1, 2) != 3;\n")
+WARNS = "#define CHECK_NOFAIL(x) (void)(x)\n" + TEST
+DIFFS = TEST.replace(CHECK, 'int bad = sum(1, 2) != 3, lost = 0;\nputs("-3"); return bad + lost;')
 
 
 @pytest.mark.parametrize(
@@ -186,6 +188,8 @@ QUIET = TEST.replace(CHECK, "  return sum(1, 2) != 3;\n")
         ({}, {"CMakeLists.txt": LISTS + "add_definitions(-DNDEBUG)\n"}, "NDEBUG"),
         ({"tests/t.c": QUIET}, {"CMakeLists.txt": LISTS + WILL_FAIL}, "WILL_FAIL"),
         ({"tests/t.c": QUIET}, {"tests/t.c": QUIET.replace("sum(1, 2) != 3", "0")}, "ends early"),
+        ({"tests/t.c": WARNS}, {"tests/t.c": WARNS.replace("assert(", "CHECK_NOFAIL(")}, "even"),
+        ({"tests/t.c": DIFFS}, {"tests/t.c": DIFFS.replace("bad + ", "")}, "still prints"),
         (
             {"sum.c": library("assert(b < 2);\nreturn a + b;")},
             {"sum.c": SOUND},

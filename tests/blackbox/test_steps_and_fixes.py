@@ -115,3 +115,12 @@ UNLINKED = {"CMakeLists.txt": PROGRAM, "t.c": "int f(); int main() { f(); }", "f
 def test_a_build_file_mends_a_build_only_if_the_target_is_made(user, project, lists, status):
     command = project(UNLINKED, {"CMakeLists.txt": lists}, steps=(CONFIGURE, BUILD))
     user.run(*command, *STEPS, *FIXED, status=status)
+
+
+def test_a_fix_that_fails_under_an_option_which_the_short_replay_dropped(user, project):
+    check = '#include <assert.h>\n#include "limit.h"\nint main() { assert(LIMIT < 5); return END; }'
+    files = {"CMakeLists.txt": PROGRAM, "t.c": check, "limit.h": "enum { LIMIT = 6, END };"}
+    fix = "#ifdef STRICT\nenum { LIMIT = 4, END = 1 };\n#else\nenum { LIMIT = 4, END = 0 };\n#endif"
+    steps = f"{CONFIGURE} $(echo -DCMAKE_C_FLAGS=-DSTRICT)", BUILD, CTEST
+    command = project(files, {"limit.h": fix}, steps=steps)
+    assert "in a new way" in user.json(*command, "--rev", "changed", status=3)["reason"]
