@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 #include "device/selector.h"
 #include "exec/access.h"
+#include "toolchain/users_tree.h"
 
 #define UNTIL_FAIL_SECONDS 600
 
@@ -175,6 +176,7 @@ bool options_parse(const CliCommand *command, char **argv, Options *options, GEr
         return false;
     options->overrides.mode.steps_typed = settle_steps(&options->overrides);
     if (!options_read_recipe(command, options, error) ||
+        !users_tree_adopt(&options->overrides, error) ||
         !destinations_check(command, options, error))
         return false;
     settle_steps(&options->overrides);

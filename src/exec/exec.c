@@ -80,6 +80,8 @@ void exec_free(Executor *exec)
         tree_remove(*directory, NULL);
     g_strfreev(exec->scratch);
     sandbox_free(exec->sandbox);
+    g_free(exec->spared);
+    g_strfreev(exec->set_aside);
     g_free(exec->directory);
     g_free(exec->work);
     g_strfreev(exec->environment);
@@ -178,7 +180,8 @@ static Command command_of(const Executor *exec, const Step *step, const char *re
     g_auto(GStrv) environment =
         g_strdupv((char **)(step->environment ? step->environment : exec->environment));
     map_merge(&environment, step->variables);
-    Command command = {.sandbox = exec_sandbox(exec), .timeout = step->timeout};
+    Command command = {.sandbox = step->is_users ? NULL : exec_sandbox(exec),
+                       .timeout = step->timeout};
     GStrv argv = NULL;
     if (exec->engine) {
         /* A signal to the engine does not reach its container. */
@@ -401,9 +404,31 @@ bool exec_write_own_file(Executor *exec, const char *path, const char *text, GEr
     return exec_is_dry(exec) || file_write(path, text, error);
 }
 
+void exec_spare(Executor *exec, const char *directory)
+{
+    text_set(&exec->spared, directory);
+}
+
+/* What comes back to a place that was cleared before is a test's own. */
+static bool set_aside(Executor *exec, const char *path, GError **error)
+{
+    g_autofree char *kept = path_join(exec->directory, "set-aside", path + strlen(exec->spared));
+    g_autofree char *parent = g_path_get_dirname(kept);
+    if (!file_exists(path) || strv_has(exec->set_aside, path))
+        return tree_remove(path, error);
+    strv_add(&exec->set_aside, path);
+    Command move = {.argv = WORDS("mv", "--backup=numbered", "-T", "--", path, kept)};
+    g_autofree char *printed = directory_make(parent, error) ? process_output(&move, error) : NULL;
+    return printed != NULL;
+}
+
 bool exec_remove(Executor *exec, const char *path, GError **error)
 {
-    return exec_is_dry(exec) || tree_remove(path, error);
+    if (exec_is_dry(exec))
+        return true;
+    if (exec->spared && path_is_within(path, exec->spared))
+        return set_aside(exec, path, error);
+    return tree_remove(path, error);
 }
 
 bool exec_lock(Executor *exec, const char *name, LockMode mode, Lock **lock, GError **error)

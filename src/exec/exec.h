@@ -19,6 +19,7 @@ typedef struct {
     double timeout;    /* in seconds; 0 for none */
     bool is_test;      /* so it needs no network */
     bool may_download; /* though it is a test */
+    bool is_users;     /* their own build, which no sandbox would make safer */
     bool is_engine;    /* the user's container engine, which needs all their variables */
 } Step;
 
@@ -86,6 +87,9 @@ bool exec_make_directory(Executor *exec, const char *path, GError **error);
 bool exec_write_own_file(Executor *exec, const char *path, const char *text, GError **error);
 bool exec_remove(Executor *exec, const char *path, GError **error);
 bool exec_lock(Executor *exec, const char *name, LockMode mode, Lock **lock, GError **error);
+
+/* The directory is the user's, so exec_remove moves things from there to the result's directory. */
+void exec_spare(Executor *exec, const char *directory);
 /* Lets later steps reach a directory of this machine, from a sandbox or a container. It replaces
  * what was said of the same directory before. */
 void exec_share(Executor *exec, const char *directory, Sharing sharing);

@@ -11,6 +11,8 @@ struct Executor {
     GStrv environment;
     char *identity;
     Sandbox *sandbox; /* lists what is shared, even where its kind is SANDBOX_NONE */
+    char *spared;     /* see exec_spare */
+    GStrv set_aside;  /* the paths that were moved from there */
     GStrv scratch;    /* directories that go with the executor */
     GString *script;  /* borrowed; NULL unless the run is dry */
     char *engine;     /* podman or docker; NULL unless the steps run in a container */

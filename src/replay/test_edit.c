@@ -306,6 +306,11 @@ static bool judge_edit(EditReview *review, guint index, TestResult *test, const 
     }
     if (test->skip)
         return true;
+    if (review->overrides->build && cis && cis->verdict == VERDICT_INCONCLUSIVE) {
+        test_result_withdraw(test, "it passes, but the change edits the test, and your build gives "
+                                   "no answer for CI's version of that; use --working-tree");
+        return true;
+    }
     g_autofree char *why = NULL;
     if (!examine_check(review, index, test, &why, error))
         return false;

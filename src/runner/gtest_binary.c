@@ -19,7 +19,7 @@ static bool is_gtest_binary(const BuildTree *tree, const char *path)
     if (!file_contains(path, "GTEST_") && !file_contains(path, "_ZN7testing"))
         return false;
     const Graph *graph = build_tree_graph(tree, NULL);
-    return graph && graph_has(graph, name);
+    return graph && graph_has(graph, path + strlen(tree->directory) + 1);
 }
 
 static char *find_by_name(const BuildTree *tree, const char *name)

@@ -176,7 +176,12 @@ static bool search_for_suite(SuiteSearch *search, GError **error)
     const BuildTree *tree = search->bench->build->tree;
     char **directory = &search->suite->directory;
     text_take(directory, search_in(search, tree->directory, "lit.site.cfg*", "Exec Root *: (.+)"));
-    if (!*directory)
+    if (!*directory && tree->users_ninja && !search->complaint)
+        return fail(error, ERROR_UNANSWERED,
+                    "your build has no lit suite '%s', and one that runs among the sources would "
+                    "write in your clone; use --working-tree",
+                    search->name);
+    if (!*directory && !tree->users_ninja)
         *directory = search_in(search, tree->sources, "lit.cfg*", "Source Root *: (.+)");
     if (*directory)
         return true;

@@ -13,7 +13,8 @@
 #define NANOSECONDS 1000000000
 
 /* Tests do not write these, and they are most of a build tree. */
-#define OF_THE_BUILD "/(?:CMakeFiles|_deps|\\.git)/|\\.(?:o|a|so[\\d.]*|ninja|cmake|h|inc)$"
+#define OF_THE_BUILD                                                                               \
+    "/(?:CMakeFiles|_deps|\\.git)/|/CMakeCache\\.txt$|\\.(?:o|a|so[\\d.]*|ninja|cmake|h|inc)$"
 
 /* A path that was there before the run. */
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
 } Original;
 
 struct ScratchFiles {
+    Executor *exec;
     GStrv roots;
     GHashTable *originals; /* by path */
     GPtrArray *saved;      /* the table's keys that have content */
@@ -90,7 +92,7 @@ static ScratchFiles *watch(const Bench *bench, char *const *roots, const char *l
     g_autoptr(ScratchFiles) scratch = g_new0(ScratchFiles, 1);
     scratch->originals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, original_free);
     scratch->saved = g_ptr_array_new();
-    Executor *exec = bench->context->exec;
+    Executor *exec = scratch->exec = bench->context->exec;
     g_autofree char *name = g_strconcat("the tests' files in ", lock, NULL);
     if (!exec_lock(exec, name, LOCK_EXCLUSIVE, &scratch->lock, error))
         return NULL;
@@ -145,12 +147,12 @@ static gint64 modified_at(const char *path)
 }
 
 /* With its old time, the file is no reason for ninja or a later replay to make anything again. */
-static bool put_back(const char *path, const Original *original, GError **error)
+static bool put_back(Executor *exec, const char *path, const Original *original, GError **error)
 {
     gsize length = 0;
     const char *content = g_bytes_get_data(original->content, &length);
     g_autofree char *directory = g_path_get_dirname(path);
-    if (!directory_make(directory, error) || !tree_remove(path, error))
+    if (!directory_make(directory, error) || !exec_remove(exec, path, error))
         return false;
     if (!g_file_set_contents_full(path, text_or(content, ""), (gssize)length,
                                   G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL))
@@ -168,12 +170,13 @@ bool scratch_files_remove(ScratchFiles *scratch, GError **error)
     ARRAY_EACH (TreeEntry, entry, entries) {
         bool stays = g_hash_table_contains(scratch->originals, entry->path) ||
                      (scratch->spares_records && is_record(scratch, entry->path));
-        if (!stays && !tree_remove(entry->path, error))
+        if (!stays && !exec_remove(scratch->exec, entry->path, error))
             return false;
     }
     ARRAY_EACH (char, path, scratch->saved) {
         const Original *original = g_hash_table_lookup(scratch->originals, path);
-        if (modified_at(path) != original->modified && !put_back(path, original, error))
+        if (modified_at(path) != original->modified &&
+            !put_back(scratch->exec, path, original, error))
             return false;
     }
     return true;
