@@ -132,10 +132,15 @@ void factors_forget_conditions(Overrides *overrides)
 GStrv factors_spell(const Overrides *overrides)
 {
     const unsigned not_for_shell = TAKES_REPEATS | TAKES_BUDGET | TAKES_BISECT;
+    Overrides typed = *overrides;
+    if (typed.build) {
+        typed.source = NULL;
+        typed.working_tree = false;
+    }
     GStrv words = NULL;
     FACTORS_EACH (factor)
         if (!(factor->option.set & not_for_shell) && factor->keeping != KEEP_NOTHING)
-            option_spec_spell(&factor->option, overrides, &words);
+            option_spec_spell(&factor->option, &typed, &words);
     return words;
 }
 

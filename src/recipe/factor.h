@@ -46,7 +46,7 @@ struct Factor {
     bool compared;     /* Its settings are rows among the differences. */
     bool rebuilds;     /* Changing it needs a source build. */
     Keeping keeping;
-    const char *rival; /* an option that displaces a kept value when it is typed */
+    const char *rivals; /* options that displace a kept value when they are typed */
 
     /* What is tried when a failure hides: these words, in this turn, where they suit the device. */
     struct {

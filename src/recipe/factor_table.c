@@ -263,22 +263,26 @@ const Factor factor_table[] = {
 
     {{{FIELD(Overrides, rev, FIELD_TEXT)}, TAKES_REV,
       "rev", "REV", "Use this commit instead of CI's"},
-     .name = "rev", .varies = true, .rival = "working-tree"},
+     .name = "rev", .varies = true, .rivals = "working-tree build"},
 
     {{{FIELD(Overrides, patch, FIELD_TEXT)}, TAKES_CHANGE,
       "patch", "FILE", "Apply this patch first", FORM_FILE}},
 
     {{{FIELD(Overrides, working_tree, FIELD_BOOL)}, TAKES_CHANGE,
       "working-tree", NULL, "Test --source as it is, uncommitted changes included"},
-     .keeping = KEEP_HERE, .rival = "rev"},
+     .keeping = KEEP_HERE, .rivals = "rev"},
+
+    {{{FIELD(Overrides, build, FIELD_TEXT)}, TAKES_CHANGE,
+      "build", "DIR", "Run ninja in your own build tree, and test that", FORM_DIRECTORY},
+     .keeping = KEEP_HERE, .rivals = "rev patch working-tree"},
 
     {{{FIELD(Overrides, toolchain, FIELD_TEXT)}, TAKES_RUNTIME,
       "toolchain", "DIR", "A prebuilt DPC++ to use", FORM_DIRECTORY},
-     .name = "toolchain", .vary = vary_toolchain, .keeping = KEEP_IF_HERE, .rival = "from"},
+     .name = "toolchain", .vary = vary_toolchain, .keeping = KEEP_IF_HERE, .rivals = "from"},
 
     {{{FIELD(Overrides, from, FIELD_ENUM), FIELD_NAMES(origin_names)}, TAKES_SETUP,
       "from", NULL, "Where the toolchain comes from"},
-     .rival = "toolchain"},
+     .rivals = "toolchain"},
 
     {{{FIELD(Overrides, compiler, FIELD_TEXT)}, TAKES_SETUP,
       "compiler", "NAME", "Build with this host compiler"},
@@ -287,25 +291,25 @@ const Factor factor_table[] = {
     {{{FIELD(Overrides, options, FIELD_WORDS)}, TAKES_SETUP,
       "option", "OPTION", "Add a configure option; may be repeated", .pattern = "^-"},
      .name = "option.", .vary = vary_option, .apply = apply_options, .rebuilds = true,
-     .rival = "without"},
+     .rivals = "without"},
 
     {{{FIELD(Overrides, without, FIELD_WORDS)}, TAKES_SETUP,
       "without", "OPTION", "Leave out a configure option; may be repeated", .pattern = "^-"},
      .name = "option", .list = list_options, .undo = undo_option, .rebuilds = true,
-     .rival = "option"},
+     .rivals = "option"},
 
     {{{FIELD(Overrides, environment, FIELD_MAP)}, TAKES_SETUP,
       "env", "NAME=VALUE", "Set a variable for the tests; may be repeated",
       .pattern = "^[A-Za-z_]\\w*="},
      .name = "env.", .vary = vary_variable, .apply = apply_variables, .list = list_variables,
-     .usual = "unset", .compared = true, .rival = "unset",
+     .usual = "unset", .compared = true, .rivals = "unset",
      .guesses = {5, ADAPTER_VARIABLE "=0 " ADAPTER_VARIABLE "=1", picks_other_adapter}},
 
     {{{FIELD(Overrides, unset, FIELD_WORDS)}, TAKES_SETUP,
       "unset", "NAME", "Leave out a variable of CI's, or lit.NAME; may be repeated",
       .pattern = "^(?:[A-Za-z_]\\w*|lit\\.\\w[\\w-]*)$", "a variable's name, or lit.NAME"},
      .name = LIT_PREFIX, .apply = apply_lit_params, .list = list_lit_params,
-     .undo = undo_lit_param, .compared = true, .rival = "env"},
+     .undo = undo_lit_param, .compared = true, .rivals = "env"},
 
     {{{FIELD(Overrides, device, FIELD_TEXT)}, TAKES_SETUP,
       "device", "SELECTOR", "Run on this device (see `cirepro devices`)"},
@@ -347,11 +351,11 @@ const Factor factor_table[] = {
 
     {{{FIELD(Conditions, after, FIELD_WORDS), TEST_NAMES}, TAKES_CONDITIONS,
       "after", "TEST", "Run this test before each run; may be repeated", TEST_NAMES},
-     .in_recipe = offsetof(Recipe, conditions.after), .rival = "alone"},
+     .in_recipe = offsetof(Recipe, conditions.after), .rivals = "alone"},
 
     {{{FIELD(Conditions, beside, FIELD_WORDS), TEST_NAMES}, TAKES_CONDITIONS,
       "beside", "TEST", "Keep this test running meanwhile; may be repeated", TEST_NAMES},
-     .in_recipe = offsetof(Recipe, conditions.beside), .rival = "alone"},
+     .in_recipe = offsetof(Recipe, conditions.beside), .rivals = "alone"},
 
     {{{FIELD(Overrides, alone, FIELD_BOOL)}, TAKES_CONDITIONS,
       "alone", NULL, "Drop the recipe's --after and --beside"},

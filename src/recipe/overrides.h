@@ -72,6 +72,7 @@ typedef struct {
     char *rev;
     char *patch;
     bool working_tree;
+    char *build;     /* the user's own build tree, which implies the working tree of its clone */
     bool keep_tests; /* A standalone suite's tests stay those of the recipe's commit. */
 
     char *toolchain;

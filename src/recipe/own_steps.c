@@ -108,6 +108,8 @@ const char *own_steps_obstacle(const Recipe *recipe, const Overrides *overrides)
         overrides->from)
         return "CI's steps choose their own options, compiler and toolchain; edit them in the "
                "recipe";
+    if (overrides->build)
+        return "CI's steps make a build tree of their own; leave out --build";
     if (a_script_sets(&recipe->steps, overrides->environment) ||
         a_script_sets(&recipe->steps, overrides->unset))
         return "one of CI's scripts sets that variable itself; edit it in the recipe";

@@ -138,14 +138,19 @@ typedef struct {
     Overrides *kept;
 } Restoration;
 
+static bool is_rival(const Factor *factor, const Factor *other)
+{
+    g_auto(GStrv) rivals = g_strsplit(text_or(factor->rivals, ""), " ", -1);
+    return other == factor || strv_has(rivals, other->option.name);
+}
+
 static void report_loss(const Restoration *restoration, const Factor *factor)
 {
-    const Factor *rival = factor_of_option(factor->rival);
     if (factor->keeping == KEEP_IF_HERE || !(restoration->taken & factor->option.set))
         return;
-    if (option_spec_is_set(&factor->option, restoration->typed) ||
-        (rival && option_spec_is_set(&rival->option, restoration->typed)))
-        return;
+    FACTORS_EACH (other)
+        if (is_rival(factor, other) && option_spec_is_set(&other->option, restoration->typed))
+            return;
     const char *name = factor->option.name;
     ui_note("the recipe was saved with a --%s that only its author's machine has; give it again, "
             "or remove it from `overrides`",
@@ -180,23 +185,24 @@ static bool has_item_named(char *const *items, const char *item)
     return false;
 }
 
-/* Whether what was typed for a factor takes the place of a value that was kept. */
-static bool displaces(const Factor *factor, const Overrides *typed, const char *value)
+/* Whether something that was typed takes the place of a factor's value that was kept. */
+static bool is_displaced(const Factor *factor, const Overrides *typed, const char *value)
 {
-    if (!factor)
-        return false;
-    g_auto(GStrv) values = option_spec_texts(&factor->option, typed);
-    if (is_list(factor))
-        return has_item_named(values, value);
-    return strv_count(values) > 0;
+    FACTORS_EACH (other) {
+        if (!is_rival(factor, other))
+            continue;
+        g_auto(GStrv) values = option_spec_texts(&other->option, typed);
+        if (is_list(other) ? has_item_named(values, value) : strv_count(values) > 0)
+            return true;
+    }
+    return false;
 }
 
 static void merge_factor(const Restoration *restoration, const Factor *factor, Overrides *merged)
 {
     g_auto(GStrv) values = option_spec_texts(&factor->option, restoration->kept);
     STRV_EACH (value, values) {
-        if (displaces(factor, restoration->typed, *value) ||
-            displaces(factor_of_option(factor->rival), restoration->typed, *value))
+        if (is_displaced(factor, restoration->typed, *value))
             continue;
         /* A file or directory may be gone since. */
         if (!option_spec_read(&factor->option, *value, merged, NULL)) {

@@ -244,6 +244,14 @@ bool task_needs_only_toolchain(const Task *task)
     return !task->build_failures->len;
 }
 
+bool task_is_in_standalone_suite(const Task *task, const char *path)
+{
+    ARRAY_EACH (Suite, suite, task->profile->suites)
+        if (suite->standalone && !suite->repository && path_is_within(path, suite->standalone))
+            return true;
+    return false;
+}
+
 GStrv task_test_names(const Task *task)
 {
     GStrv names = NULL;

@@ -53,6 +53,9 @@ bool task_builds_toolchain(const Task *task);
 /* Whether a toolchain is all that the tests need, so that no build tree is. */
 bool task_needs_only_toolchain(const Task *task);
 
+/* Whether a file of the repository is part of such a suite, and so of no build tree. */
+bool task_is_in_standalone_suite(const Task *task, const char *path);
+
 GStrv task_test_names(const Task *task);
 
 /* The targets through which CI ran the tests. */

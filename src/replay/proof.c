@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/ui.h"
+#include "recipe/task.h"
 #include "replay/climb.h"
 #include "replay/reproductions.h"
 #include "replay/side_effects.h"
@@ -19,6 +20,8 @@ typedef struct {
     Overrides *as_run; /* what gave `result` */
     Reproductions *known;
     GStrv broken_controls;
+    bool builds_compiler; /* so a build in the cache would take hours */
+    bool is_standalone;   /* The tests need only a toolchain. */
 } Proving;
 
 static void proving_clear(Proving *proving)
@@ -47,7 +50,7 @@ static gint64 passes_needed(const Fault *fault, const Reproduction *seen)
 static void ask_for_passes(Overrides *overrides, const Fault *fault, const Reproduction *seen)
 {
     bool is_first = !overrides->mode.least_runs;
-    overrides->mode.confined |= seen->needs_sandbox;
+    overrides->mode.confined |= seen->needs_sandbox && !overrides->build;
     if (seen->rung > RUNG_TEST)
         overrides->rung = MAX(overrides->rung, seen->rung);
     overrides->mode.least_runs = MAX(overrides->mode.least_runs, passes_needed(fault, seen));
@@ -89,6 +92,8 @@ static const TestResult *test_before(const Proving *proving, guint index)
 static const Reproduction *failure_before(const Proving *proving, guint index)
 {
     const TestResult *test = proving->result->tests->pdata[index];
+    if (proving->overrides->build)
+        return reproductions_find_for_users_build(proving->known, proving->result, test);
     if (!proving->before)
         return reproductions_find(proving->known, proving->result, test);
     if (!text_equal(test_before(proving, index)->device, test->device))
@@ -104,12 +109,33 @@ static bool any_lacks_proof(const Proving *proving)
     return false;
 }
 
+/* Whether a run of the unchanged tree is to be had, and would say anything of the user's build.
+ * Whoever has one wants no second compiler built unasked. */
+static bool may_run_unchanged(const Proving *proving)
+{
+    const Overrides *overrides = proving->overrides;
+    if (!overrides->build)
+        return true;
+    if (result_differs(proving->result, ROW_OPTIONS))
+        return false;
+    if (!proving->builds_compiler || overrides->from == FROM_SOURCE)
+        return true;
+    return proving->is_standalone && !result_differs(proving->result, ROW_COMPILER) &&
+           (proving->recipe->artifact.name || overrides->toolchain || overrides->from);
+}
+
 /* A tree that cannot be had, or that the user does not agree to run, gives no answer. */
 static Result *run_unchanged(const Proving *proving, const Recipe *recipe, gint64 runs,
                              GError **error)
 {
     g_autoptr(Overrides) unchanged =
         overrides_of_unchanged(recipe, proving->overrides, proving->result);
+    if (unchanged->build) {
+        text_set(&unchanged->build, NULL);
+        unchanged->from = proving->overrides->from;
+        if (proving->builds_compiler && !unchanged->from && !unchanged->toolchain)
+            unchanged->from = FROM_ARTIFACT;
+    }
     unchanged->mode.least_runs = runs;
     unchanged->mode.least_runs_seconds = RATE_MEASURING_SECONDS;
     g_autoptr(GError) trouble = NULL;
@@ -151,7 +177,7 @@ static bool complete_passes(Proving *proving, GError **error)
     return run_changed_tree(proving, error);
 }
 
-static char *why_unproved(const TestResult *test, const TestResult *before)
+static char *why_unproved(const TestResult *test, const TestResult *before, bool users_build)
 {
     gint64 passes = before->runs + before->doubted_passes;
     if (before->verdict == VERDICT_DIFFERENT) {
@@ -161,6 +187,8 @@ static char *why_unproved(const TestResult *test, const TestResult *before)
     }
     if (before->reproductions && !text_equal(before->device, test->device))
         return g_strdup("the unchanged tree ran on another device");
+    if (before->reproductions && users_build)
+        return g_strdup("the unchanged tree had another compiler than your build");
     if (!passes)
         return g_strconcat("the unchanged tree gives no answer here: ", before->reason, NULL);
     g_autofree char *tally = tally_in_words((Tally){passes, passes});
@@ -190,12 +218,21 @@ static void hold_against_failure(const Proving *proving, guint index)
     const TestResult *before = proving->before ? test_before(proving, index) : NULL;
     if (test->expected.what.in_ci == IN_CI_UNSEEN && before && !before->runs && !before->passed)
         return;
+    bool users_build = proving->overrides->build;
     if (!seen) {
         if (before)
-            strv_take(&test->doubts, why_unproved(test, before));
-        else
+            strv_take(&test->doubts, why_unproved(test, before, users_build));
+        if (users_build)
+            strv_add(&test->doubts, "CI's failure has not shown in your build (replay it there "
+                                    "once without your change)");
+        else if (!before)
             strv_add(&test->doubts, "the unchanged tree has not failed here in this set-up");
         test_result_weigh_doubts(test, NULL);
+        return;
+    }
+    if (strv_has(seen->users_trees, proving->result->tree)) {
+        strv_add(&test->doubts, "these very sources failed in your build before");
+        test_result_weigh_doubts(test, seen->doubts);
         return;
     }
     test->proof.earlier = proving->result->earlier;
@@ -210,7 +247,8 @@ static void hold_against_failure(const Proving *proving, guint index)
 
 static bool prove_passes(Proving *proving, GError **error)
 {
-    if (any_lacks_proof(proving) && !measure_unchanged_tree(proving, error))
+    if (any_lacks_proof(proving) && may_run_unchanged(proving) &&
+        !measure_unchanged_tree(proving, error))
         return false;
     if (!complete_passes(proving, error))
         return false;
@@ -218,7 +256,11 @@ static bool prove_passes(Proving *proving, GError **error)
         if (needs_proof(proving->result->tests->pdata[i]))
             hold_against_failure(proving, i);
     reproductions_lift_doubts(proving->known, proving->result);
-    return test_edit_review(proving->recipe, proving->as_run, proving->result, error);
+    /* The review runs trees of its own making, which the user's clone does not hold. */
+    Overrides reviewing = *proving->as_run;
+    if (!proving->builds_compiler)
+        reviewing.build = NULL;
+    return test_edit_review(proving->recipe, &reviewing, proving->result, error);
 }
 
 /* A control that fails on the changed tree and passes on CI's was broken by the change. The set-up
@@ -236,7 +278,7 @@ static bool try_controls_unchanged(Proving *proving, GError **error)
         control->what.in_ci = IN_CI_PASSED;
         g_ptr_array_add(controls->failures, control);
     }
-    if (!names)
+    if (!names || !may_run_unchanged(proving))
         return true;
 
     ui_note("a control fails; now the same control on the unchanged tree");
@@ -266,6 +308,33 @@ static bool try_controls_unchanged(Proving *proving, GError **error)
     return true;
 }
 
+/* A unit test's binary is all that a toolchain's build can make without its compiler. */
+static void weigh_task(Proving *proving)
+{
+    g_autoptr(Task) task = task_new(proving->recipe, proving->overrides, NULL);
+    if (!task || !task_builds_toolchain(task))
+        return;
+    proving->is_standalone = task_needs_only_toolchain(task);
+    proving->builds_compiler = task->build_failures->len;
+    ARRAY_EACH (Batch, batch, task->batches)
+        proving->builds_compiler |= batch->suite->runner != RUNNER_GTEST;
+}
+
+/* CI's tree needs no proof, but a pass in the user's build must not hide a failure that is known.
+ */
+static bool doubt_users_build(const Proving *proving, GError **error)
+{
+    for (guint i = 0; i < proving->result->tests->len; i++) {
+        TestResult *test = proving->result->tests->pdata[i];
+        if (!needs_proof(test) || !failure_before(proving, i))
+            continue;
+        strv_add(&test->doubts, "these very sources failed here before");
+        test_result_weigh_doubts(test, NULL);
+    }
+    result_conclude(proving->result);
+    return result_save(proving->result, error);
+}
+
 Result *proof_replay(const Recipe *recipe, const Overrides *overrides, GError **error)
 {
     g_auto(Proving) proving = {recipe, overrides, .as_run = overrides_copy(overrides),
@@ -282,15 +351,21 @@ Result *proof_replay(const Recipe *recipe, const Overrides *overrides, GError **
     }
     if (!run_changed_tree(&proving, error))
         return NULL;
-    if (!proving.result->changed)
+    if (!proving.result->changed) {
+        if (overrides->build && proving.result->tree && !doubt_users_build(&proving, error))
+            return NULL;
         return g_steal_pointer(&proving.result);
+    }
+    if (overrides->build)
+        weigh_task(&proving);
 
     /* The check of a short cut may have run the unchanged tree meanwhile. */
     reproductions_free(proving.known);
     proving.known = reproductions_load(recipe, overrides);
     if (!try_controls_unchanged(&proving, error) || !prove_passes(&proving, error))
         return NULL;
-    if (!side_effects_review(recipe, proving.as_run, proving.result, error))
+    /* What else fails in the user's build could be held against no other. */
+    if (!overrides->build && !side_effects_review(recipe, proving.as_run, proving.result, error))
         return NULL;
     result_conclude(proving.result);
     if (!result_save(proving.result, error))

@@ -18,6 +18,8 @@ static const Field reproduction_fields[] = {
     {FIELD(Reproduction, changed, FIELD_BOOL)},
     {FIELD(Reproduction, untrusted, FIELD_BOOL)},
     {FIELD(Reproduction, needs_sandbox, FIELD_BOOL)},
+    {FIELD(Reproduction, users_trees, FIELD_WORDS)},
+    {FIELD(Reproduction, other_compiler, FIELD_TEXT)},
     {FIELD(Reproduction, runs, FIELD_COUNT)},
     {FIELD(Reproduction, reproductions, FIELD_COUNT)},
     {FIELD(Reproduction, place, FIELD_TEXT)},
@@ -40,6 +42,7 @@ SCHEMA_DEFINE(Sheet, sheet, sheet_fields, 1);
 struct Reproductions {
     Sheet *own; /* under the overrides that were loaded */
     Sheet *all;
+    bool for_users_build;
 };
 
 char *machine_fingerprint(const Overrides *overrides)
@@ -77,7 +80,7 @@ static char *directory_of(const Recipe *recipe)
 static char *name_of_sheet(const Overrides *overrides)
 {
     Overrides conditions = *overrides;
-    conditions.source = conditions.rev = conditions.patch = NULL;
+    conditions.source = conditions.rev = conditions.patch = conditions.build = NULL;
     conditions.working_tree = conditions.exact = false;
     conditions.from = FROM_ANY;
     conditions.rung = RUNG_UNSET;
@@ -100,7 +103,7 @@ Reproductions *reproductions_load(const Recipe *recipe, const Overrides *overrid
     g_autofree char *directory = directory_of(recipe);
     g_autofree char *own = name_of_sheet(overrides);
     Reproductions *known = g_new(Reproductions, 1);
-    *known = (Reproductions){sheet_load(directory, own), sheet_new()};
+    *known = (Reproductions){sheet_load(directory, own), sheet_new(), overrides->build != NULL};
     g_auto(GStrv) names = directory_list(directory);
     STRV_EACH (name, names) {
         g_autoptr(Sheet) sheet = sheet_load(directory, *name);
@@ -139,6 +142,11 @@ static char *kind_of_build(const Result *result)
     return strv_join("\n", words);
 }
 
+static const char *other_compiler_of(const Result *result)
+{
+    return result_differs(result, ROW_COMPILER) ? result_local_value(result, ROW_COMPILER) : NULL;
+}
+
 static Reproduction *conditions_of(const Result *result, const TestResult *test)
 {
     Reproduction *conditions = reproduction_new();
@@ -147,6 +155,7 @@ static Reproduction *conditions_of(const Result *result, const TestResult *test)
     conditions->device = g_strdup(test->device);
     conditions->build = kind_of_build(result);
     conditions->rung = MAX(result->rung, RUNG_TEST);
+
     return conditions;
 }
 
@@ -177,6 +186,9 @@ static void add_runs(Sheet *sheet, const Overrides *overrides, const Result *res
     seen->reproductions += test->reproductions;
     if (!test->reproductions)
         return;
+    if (overrides->build)
+        strv_add_once(&seen->users_trees, result->tree);
+    text_set(&seen->other_compiler, other_compiler_of(result));
     text_set(&seen->overlay_base, result->overlay.base);
     text_set(&seen->place, test->observed.fault.place);
     strv_extend_once(&seen->doubts, test->doubts);
@@ -223,14 +235,52 @@ static bool shows_failure(const Reproduction *seen, const char *name, const Faul
            text_equal(seen->signature, fault->signature);
 }
 
+static const Reproduction *rarer_of(const Reproduction *rarest, const Reproduction *seen)
+{
+    if (rarest && seen->reproductions * rarest->runs > rarest->reproductions * seen->runs)
+        return rarest;
+    return seen;
+}
+
+static bool shows_in_users_build(const Reproduction *seen, const char *name, const Fault *fault)
+{
+    return seen->users_trees && text_equal(seen->test, name) &&
+           text_equal(seen->signature, fault->signature);
+}
+
+const Reproduction *reproductions_find_for_users_build(const Reproductions *known,
+                                                       const Result *result, const TestResult *test)
+{
+    g_autoptr(Reproduction) here = conditions_of(result, test);
+    const Fault *fault = &test->expected.fault;
+    const Reproduction *in_that_build = NULL;
+    const Reproduction *in_ours = NULL;
+    ARRAY_EACH (Reproduction, seen, known->own->tests) {
+        if (!text_equal(seen->device, here->device) || seen->rung == RUNG_STEPS)
+            continue;
+        if (shows_in_users_build(seen, here->test, fault) && text_equal(seen->build, here->build)) {
+            if (strv_has(seen->users_trees, result->tree))
+                return seen;
+            in_that_build = rarer_of(in_that_build, seen);
+        } else if (!seen->users_trees && shows_failure(seen, here->test, fault) &&
+                   text_equal(seen->other_compiler, other_compiler_of(result))) {
+            in_ours = rarer_of(in_ours, seen);
+        }
+    }
+    return in_that_build || result_differs(result, ROW_OPTIONS) ? in_that_build : in_ours;
+}
+
 const Reproduction *reproductions_guess(const Reproductions *known, const Failure *failure)
 {
     g_autofree char *name = identify(&failure->what);
     const Reproduction *rarest = NULL;
-    ARRAY_EACH (Reproduction, seen, known->own->tests)
-        if (shows_failure(seen, name, &failure->fault) &&
-            (!rarest || seen->reproductions * rarest->runs <= rarest->reproductions * seen->runs))
-            rarest = seen;
+    ARRAY_EACH (Reproduction, seen, known->own->tests) {
+        bool counts = seen->users_trees ? known->for_users_build &&
+                                              shows_in_users_build(seen, name, &failure->fault)
+                                        : shows_failure(seen, name, &failure->fault);
+        if (counts && !(known->for_users_build && seen->rung == RUNG_STEPS))
+            rarest = rarer_of(rarest, seen);
+    }
     return rarest;
 }
 

@@ -14,6 +14,8 @@ typedef struct {
     bool changed;       /* It was not CI's tree, so it only settles doubts. */
     bool untrusted;     /* Nor was it verified, so it settles none for verified code. */
     bool needs_sandbox; /* CI's own code runs only there, so a change must too. */
+    GStrv users_trees;  /* It failed in the user's own build tree, while that held one of these. */
+    char *other_compiler; /* the host compiler, where that was not CI's */
     gint64 runs, reproductions;
     char *place;  /* of the failure here */
     GStrv doubts; /* in spite of which it failed */
@@ -38,6 +40,13 @@ void reproductions_lift_doubts(const Reproductions *known, Result *result);
 const Reproduction *reproductions_find(const Reproductions *known, const Result *result,
                                        const TestResult *test);
 const Reproduction *reproductions_guess(const Reproductions *known, const Failure *failure);
+
+/* The user's own build cannot go back to the unchanged tree. So its passes are held against a
+ * failure in that same build, whichever tree it held then. Failing that, one of the unchanged tree
+ * in any build of ours will do, if the user's has CI's options and that build's compiler. */
+const Reproduction *reproductions_find_for_users_build(const Reproductions *known,
+                                                       const Result *result,
+                                                       const TestResult *test);
 
 /* The lowest rung on which the unchanged tree has failed here, under any overrides, if any. */
 Rung reproductions_rung(const Reproductions *known, const Failure *failure);

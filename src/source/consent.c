@@ -104,7 +104,9 @@ bool consent_list_concerns(const Task *task, const Sources *sources, bool takes_
     if (!config)
         return false;
 
-    check_commit(config, repository, sources->commit, concerns);
+    /* Whoever names their own build tree asks for what `ninja` there would run. */
+    if (!task->overrides->build)
+        check_commit(config, repository, sources->commit, concerns);
     if (sources->merged_into)
         check_commit(config, repository, sources->merged_into, concerns);
     if (recipe->tests.commit)

@@ -108,8 +108,9 @@ static bool merge_as_ci_did(const Context *context, Sources *sources, GError **e
                     ci->parents[0]);
         return true;
     }
+    /* A tree that is settled already will take the place of the merge. */
     if (!merged)
-        return fail_with(error, &trouble);
+        return context->task->overrides->mode.tree || fail_with(error, &trouble);
     if (!text_equal(merged, tree->id)) {
         text_set(&sources->merged_into, ci->parents[0]);
         notes_add(context->notes, "%s is merged into %.12s, as CI merged the pull request",
@@ -120,17 +121,38 @@ static bool merge_as_ci_did(const Context *context, Sources *sources, GError **e
     return true;
 }
 
+/* The user's build tree is tested as it stands, so nothing can be merged into it. */
+static void doubt_missing_history(const Context *context, const Sources *sources)
+{
+    const Source *ci = &context->task->recipe->source;
+    if (!ci->commit || text_equal(sources->source.id, sources->ci_tree))
+        return;
+    const char *base = strv_count(ci->parents) == 2 ? ci->parents[0] : ci->commit;
+    GitCall contains = {.arguments = WORDS("merge-base", "--is-ancestor", base, sources->commit)};
+    if (!text_equal(sources->commit, ci->commit) &&
+        !repository_run(sources->source.repository, &contains, NULL))
+        notes_doubt(context->notes, NULL, "your clone's HEAD lacks %.12s, which CI's tree had",
+                    base);
+}
+
+static char *record_working_tree(const Context *context, Repository *repository, GError **error)
+{
+    Notes *notes = context->task->overrides->build ? NULL : context->notes;
+    return working_tree_record(repository, repository_clone(repository), notes, error);
+}
+
 static bool apply_edits(const Context *context, Sources *sources, GError **error)
 {
     const Overrides *overrides = context->task->overrides;
     Tree *tree = &sources->source;
     if (overrides->working_tree) {
-        const Clone *clone = repository_clone(tree->repository);
-        text_take(&tree->id, working_tree_record(tree->repository, clone, context->notes, error));
+        text_take(&tree->id, record_working_tree(context, tree->repository, error));
         if (!tree->id)
             return false;
     }
-    if (chosen_revision(overrides) && !merge_as_ci_did(context, sources, error))
+    if (overrides->build)
+        doubt_missing_history(context, sources);
+    else if (chosen_revision(overrides) && !merge_as_ci_did(context, sources, error))
         return false;
     if (overrides->patch)
         text_take(&tree->id,
@@ -163,6 +185,13 @@ static bool add_submodules(const Context *context, Sources *sources, char **refe
     return true;
 }
 
+GStrv sources_paths_differing(const Sources *sources, const char *tree, GError **error)
+{
+    GitCall call = {.arguments =
+                        WORDS("diff-tree", "-r", "--name-only", "-z", tree, sources->source.id)};
+    return repository_list(sources->source.repository, &call, error);
+}
+
 /* Compares the source with a reference tree, which is NULL if CI's could not be found. */
 static bool classify_change(const Context *context, Sources *sources, const char *reference,
                             GError **error)
@@ -172,9 +201,7 @@ static bool classify_change(const Context *context, Sources *sources, const char
     if (!sources->changed || !reference)
         return true;
 
-    GitCall call = {
-        .arguments = WORDS("diff-tree", "-r", "--name-only", "-z", reference, sources->source.id)};
-    sources->changed_paths = repository_list(sources->source.repository, &call, error);
+    sources->changed_paths = sources_paths_differing(sources, reference, error);
     if (!sources->changed_paths)
         return false;
     STRV_EACH (path, sources->changed_paths)
@@ -324,6 +351,27 @@ Sources *sources_resolve(const Context *context, GError **error)
     if (sources->lack)
         notes_add(context->notes, "%s", sources->lack);
     return g_steal_pointer(&sources);
+}
+
+bool sources_require_in_clone(const Context *context, const Sources *sources, GError **error)
+{
+    Repository *repository = sources->source.repository;
+    g_autofree char *now = record_working_tree(context, repository, error);
+    g_autofree char *lack = NULL;
+    if (now && !text_equal(now, sources->source.id))
+        text_take(&now, submodules_fill_in(repository, now, SUBMODULES_AS_CHECKED_OUT,
+                                           context->notes, &lack, error));
+    g_auto(GStrv) paths = now ? sources_paths_differing(sources, now, error) : NULL;
+    STRV_EACH (path, paths) {
+        /* A file that git does not know may be a log, even of this very command. */
+        bool is_committed = false;
+        if (!repository_has_path(repository, sources->commit, *path, &is_committed, error))
+            return false;
+        if (is_committed && !task_is_in_standalone_suite(context->task, *path))
+            return fail(error, ERROR_UNANSWERED, "%s changed in your clone meanwhile; run it again",
+                        *path);
+    }
+    return paths != NULL;
 }
 
 Sources *sources_of(const Recipe *recipe, const Overrides *overrides, GError **error)

@@ -34,3 +34,9 @@ Sources *sources_resolve(const Context *context, GError **error);
 Sources *sources_of(const Recipe *recipe, const Overrides *overrides, GError **error);
 void sources_free(Sources *sources);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_free)
+
+/* Returns the paths in which the source differs from another tree. */
+GStrv sources_paths_differing(const Sources *sources, const char *tree, GError **error);
+
+/* Fails unless the user's clone still holds the source, as far as a build there reads it. */
+bool sources_require_in_clone(const Context *context, const Sources *sources, GError **error);

@@ -54,6 +54,16 @@ static GString *run_on_copy(const Scratch *scratch, char *const *arguments, char
     return clone_write_elsewhere(scratch->clone, scratch->objects, &call, error);
 }
 
+/* A build tree that git does not ignore is no edit. */
+static GStrv untracked_build_trees(char *const *entries)
+{
+    GStrv directories = NULL;
+    STRV_EACH (entry, entries)
+        if (text_after(*entry, "?? ") && g_str_has_suffix(*entry, "/CMakeCache.txt"))
+            strv_take(&directories, g_path_get_dirname(*entry + strlen("?? ")));
+    return directories;
+}
+
 /* Staged changes are in the index already, so this adds those of the files themselves. */
 static bool stage_edits(const Scratch *scratch, GError **error)
 {
@@ -63,12 +73,14 @@ static bool stage_edits(const Scratch *scratch, GError **error)
     if (!entries)
         return false;
 
+    g_auto(GStrv) build_trees = untracked_build_trees(entries);
     g_autoptr(GStrvBuilder) edited = g_strv_builder_new();
     STRV_EACH (entry, entries) {
         bool differs_from_index = (*entry)[1] != ' ';
         const char *path = *entry + strlen("XY ");
         bool is_nested_repository = g_str_has_suffix(path, "/");
-        if (differs_from_index && !is_nested_repository)
+        bool is_built = **entry == '?' && path_is_within_any(path, build_trees);
+        if (differs_from_index && !is_nested_repository && !is_built)
             g_strv_builder_add(edited, path);
     }
     g_auto(GStrv) paths = g_strv_builder_end(edited);
@@ -96,15 +108,23 @@ static GStrv list_unwatched(const Scratch *scratch)
     return g_strv_builder_end(unwatched);
 }
 
-/* This spoils the copy, by taking the marks off so that git looks at those files after all. */
-static void name_hidden_edits(const Scratch *scratch, Notes *notes)
+/* Takes those marks off the copy, so that git looks at the files after all. Returns whether there
+ * were any. */
+static bool watch_all(const Scratch *scratch)
 {
     g_auto(GStrv) unwatched = list_unwatched(scratch);
     if (!strv_count(unwatched))
-        return;
+        return false;
     STRV_EACH (unmark, WORDS("--no-assume-unchanged", "--no-skip-worktree"))
         g_free(git_text(run_on_copy(scratch, WORDS("update-index", *unmark, "-z", "--stdin"),
                                     unwatched, NULL)));
+    return true;
+}
+
+static void name_hidden_edits(const Scratch *scratch, Notes *notes)
+{
+    if (!watch_all(scratch))
+        return;
     g_free(git_text(run_on_copy(scratch, WORDS("update-index", "-q", "--refresh"), NULL, NULL)));
 
     char **ask = WORDS("diff-files", "--name-only", "-z", "--ignore-submodules");
@@ -123,10 +143,14 @@ char *working_tree_record(Repository *repository, const Clone *clone, Notes *not
         return NULL;
     g_autoptr(ScratchIndex) index = repository_scratch_index(repository);
     Scratch scratch = {clone, repository_objects(repository), top, index};
-    if (!copy_index(&scratch, error) || !stage_edits(&scratch, error))
+    if (!copy_index(&scratch, error))
+        return NULL;
+    if (!notes)
+        watch_all(&scratch);
+    if (!stage_edits(&scratch, error))
         return NULL;
     char *tree = git_text(run_on_copy(&scratch, WORDS("write-tree", "--missing-ok"), NULL, error));
-    if (tree)
+    if (tree && notes)
         name_hidden_edits(&scratch, notes);
     return tree;
 }

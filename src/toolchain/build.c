@@ -7,6 +7,7 @@
 #include "toolchain/narrow.h"
 #include "toolchain/overlay.h"
 #include "toolchain/packages.h"
+#include "toolchain/users_tree.h"
 
 void build_free(Build *build)
 {
@@ -83,7 +84,7 @@ static Toolchain *provide_changed(const Context *context, const Sources *sources
 static Toolchain *provide_product(const Context *context, const Sources *sources, GError **error)
 {
     const Overrides *overrides = context->task->overrides;
-    if (overrides->from == FROM_SOURCE)
+    if (overrides->from == FROM_SOURCE || overrides->build)
         return NULL;
     if (overrides->from == FROM_OVERLAY)
         return overlay_obtain(context, sources, error);
@@ -102,6 +103,8 @@ static Toolchain *provide_tool(const Context *context, const Sources *sources, G
     }
     if (overrides->toolchain)
         return open_given(context, error);
+    if (overrides->build)
+        return NULL;
     bool ci_had_nightly = context->task->recipe->nightly && overrides->from != FROM_SOURCE;
     if (ci_had_nightly || overrides->from == FROM_NIGHTLY)
         return nightly_obtain(context, sources, error);
@@ -111,7 +114,8 @@ static Toolchain *provide_tool(const Context *context, const Sources *sources, G
 /* Takes the build directory as the toolchain, where that is what the project makes. */
 static bool adopt_own_toolchain(const Context *context, Build *build, GError **error)
 {
-    notes_compare(context->notes, ROW_TOOLCHAIN, "its own build", "built from source", false);
+    if (!build->tree->users_ninja)
+        notes_compare(context->notes, ROW_TOOLCHAIN, "its own build", "built from source", false);
     build->toolchain = toolchain_at(context->exec, build->tree->directory);
     if (!build->toolchain && task_needs_only_toolchain(context->task))
         return fail(error, ERROR_UNANSWERED, "the build made no bin/clang++");
@@ -121,11 +125,19 @@ static bool adopt_own_toolchain(const Context *context, Build *build, GError **e
 static bool build_here(const Context *context, const Sources *sources, const BuildNeeds *needs,
                        Build *build, GError **error)
 {
-    build->from_source = build_from_source(context, sources, build->toolchain, needs, error);
+    if (context->task->overrides->build)
+        build->from_source = users_tree_build(context, sources, build->toolchain, needs, error);
+    else
+        build->from_source = build_from_source(context, sources, build->toolchain, needs, error);
     if (!build->from_source)
         return false;
     build->tree = build->from_source->tree;
     build->state = g_strdup(sources->source.id);
+    if (build->tree->users_ninja) {
+        g_autofree char *settings = path_join(build->tree->directory, "CMakeCache.txt");
+        g_autofree char *checksum = file_checksum(settings);
+        text_take(&build->state, g_strconcat(build->state, " ", checksum, NULL));
+    }
     if (build_break(build) || !task_builds_toolchain(context->task))
         return true;
     return adopt_own_toolchain(context, build, error);
@@ -160,12 +172,19 @@ static bool tests_fill_a_repository(const Task *task)
     return false;
 }
 
+static bool has_own_tree(const Build *build)
+{
+    return build->tree && !build->tree->users_ninja;
+}
+
 static bool check_out_tests(const Context *context, const Sources *sources, Build *build,
                             GError **error)
 {
     g_auto(GStrv) directories = standalone_directories(context->task);
     build->tests_tree = g_strdup(sources->tests.id);
-    if (build->tree && (!directories || text_equal(sources->tests.id, sources->source.id))) {
+    /* A standalone suite is configured beside its checkout and restored, so never in a clone. */
+    bool tree_has_them = has_own_tree(build) && text_equal(sources->tests.id, sources->source.id);
+    if (tree_has_them || (build->tree && !directories)) {
         build->tests_directory = g_strdup(build->tree->sources);
         return true;
     }
@@ -275,7 +294,7 @@ bool build_begin_edits(const Build *build, GError **error)
     const Toolchain *toolchain = build->toolchain;
     if (toolchain && toolchain->cached && !snapshot_begin_edits(toolchain->cached, "", error))
         return false;
-    if (build->tree && !checkout_begin_edits(build->tree->workspace, error))
+    if (has_own_tree(build) && !checkout_begin_edits(build->tree->workspace, error))
         return false;
     return !build->tests_workspace || checkout_begin_edits(build->tests_workspace, error);
 }
@@ -290,7 +309,7 @@ bool build_save_edits(const Build *build, GError **error)
 {
     if (build->tests_workspace && !save_and_go_on_watching(build->tests_workspace, error))
         return false;
-    if (build->tree && !save_and_go_on_watching(build->tree->workspace, error))
+    if (has_own_tree(build) && !save_and_go_on_watching(build->tree->workspace, error))
         return false;
     return toolchain_save_edits(build->toolchain, error);
 }

@@ -160,6 +160,17 @@ bool compiler_compare(const Context *context, const Compiler *local, GError **er
     return true;
 }
 
+bool compiler_identify(const Context *context, HostCompiler *pair, GError **error)
+{
+    pair->banner = exec_query(context->exec, &(Step){.argv = WORDS(pair->cxx, "--version")});
+    g_autofree char *version =
+        pattern_capture("(?:version |Compiler |\\) )(\\d+(?:\\.\\d+)+)", pair->banner);
+    Compiler local = {
+        .cxx = pair->cxx, .id = (char *)id_in_banner(pair->banner), .version = version};
+    pair->differs_from_ci = compiler_differs(&context->task->ci->compiler, &local);
+    return compiler_compare(context, &local, error);
+}
+
 HostCompiler *compiler_choose(const Context *context, GError **error)
 {
     const Compiler *ci = &context->task->ci->compiler;
@@ -169,17 +180,7 @@ HostCompiler *compiler_choose(const Context *context, GError **error)
         chosen = find_typed(context->exec, typed, error);
     else
         chosen = find_closest(context->exec, ci, error);
-    if (!chosen)
-        return NULL;
-
-    chosen->banner = exec_query(context->exec, &(Step){.argv = WORDS(chosen->cxx, "--version")});
-    g_autofree char *version =
-        pattern_capture("(?:version |Compiler |\\) )(\\d+(?:\\.\\d+)+)", chosen->banner);
-    Compiler local = {
-        .cxx = chosen->cxx, .id = (char *)id_in_banner(chosen->banner), .version = version};
-    chosen->differs_from_ci = compiler_differs(ci, &local);
-
-    return compiler_compare(context, &local, error) ? g_steal_pointer(&chosen) : NULL;
+    return chosen && compiler_identify(context, chosen, error) ? g_steal_pointer(&chosen) : NULL;
 }
 
 HostCompiler *compiler_of_toolchain(const Toolchain *toolchain)

@@ -13,6 +13,9 @@ SCHEMA_DECLARE(HostCompiler, host_compiler)
 
 HostCompiler *compiler_choose(const Context *context, GError **error);
 
+/* Asks a pair that is chosen already what it is, and puts that beside CI's. */
+bool compiler_identify(const Context *context, HostCompiler *pair, GError **error);
+
 /* Whether it is of another vendor or version. */
 bool compiler_differs(const Compiler *ci, const Compiler *local);
 

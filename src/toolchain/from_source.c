@@ -8,6 +8,16 @@
 
 #define UNBUILT_LIST ".unbuilt-tools"
 
+SourceBuild *source_build_new(BuildTree *tree)
+{
+    if (!tree)
+        return NULL;
+    SourceBuild *build = g_new0(SourceBuild, 1);
+    build->tree = tree;
+    build->observed = g_ptr_array_new_with_free_func(observation_free);
+    return build;
+}
+
 void source_build_free(SourceBuild *build)
 {
     g_clear_pointer(&build->tree, build_tree_free);
@@ -78,7 +88,20 @@ static Observation *replay_build_failure(const Context *context, const BuildTree
 {
     if (test_phase(test) == PHASE_CONFIGURE)
         return observation_new(OUTCOME_PASSED, NULL);
+    if (tree->users_ninja && text_equal(test->name, "clean"))
+        return observation_not_run(NULL, "your build is not ours to clean");
     return ninja_build_failed_target(context, tree, text_or(test->name, "all"), error);
+}
+
+bool source_build_replay_failures(const Context *context, SourceBuild *build, GError **error)
+{
+    ARRAY_EACH (Failure, failure, context->task->build_failures) {
+        Observation *seen = replay_build_failure(context, build->tree, &failure->what, error);
+        if (!seen)
+            return false;
+        g_ptr_array_add(build->observed, seen);
+    }
+    return true;
 }
 
 /* Returns the first step that failed, or else a pass. */
@@ -90,13 +113,7 @@ static Observation *configure_and_build(const Context *context, const BuildNeeds
     if (!configured || configured->outcome != OUTCOME_PASSED)
         return g_steal_pointer(&configured);
 
-    ARRAY_EACH (Failure, failure, context->task->build_failures) {
-        Observation *seen = replay_build_failure(context, tree, &failure->what, error);
-        if (!seen)
-            return NULL;
-        g_ptr_array_add(build->observed, seen);
-    }
-    if (!needs->check(context, tree, error))
+    if (!source_build_replay_failures(context, build, error) || !needs->check(context, tree, error))
         return NULL;
     g_auto(GStrv) targets = needs->targets(context->task, tree);
     if (!targets)
@@ -131,10 +148,9 @@ SourceBuild *build_from_source(const Context *context, const Sources *sources,
     if (!compiler)
         return NULL;
     g_autofree char *contents = contents_of(context->task);
-    g_autoptr(SourceBuild) build = g_new0(SourceBuild, 1);
-    build->observed = g_ptr_array_new_with_free_func(observation_free);
-    build->tree = prepare_open(context, &sources->source, compiler, tool, contents, error);
-    if (!build->tree)
+    g_autoptr(SourceBuild) build =
+        source_build_new(prepare_open(context, &sources->source, compiler, tool, contents, error));
+    if (!build)
         return NULL;
     const BuildTree *tree = build->tree;
     bool is_current = tree->workspace->shared;

@@ -31,5 +31,11 @@ typedef struct {
 SourceBuild *build_from_source(const Context *context, const Sources *sources,
                                const Toolchain *tool, const BuildNeeds *needs, GError **error);
 
+/* Takes over the tree, and passes NULL on. */
+SourceBuild *source_build_new(BuildTree *tree);
+
+/* Fills in `observed`, in a tree that is configured. */
+bool source_build_replay_failures(const Context *context, SourceBuild *build, GError **error);
+
 void source_build_free(SourceBuild *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceBuild, source_build_free)

@@ -133,7 +133,7 @@ static void sort_other_tools(const Task *task, const BuildTree *tree, const Grap
 
 char *narrow_stand_ins(const BuildTree *tree)
 {
-    return g_strconcat(tree->directory, ".unbuilt", NULL);
+    return g_strconcat(tree->records, ".unbuilt", NULL);
 }
 
 static bool write_stand_ins(const BuildTree *tree, char *const *unbuilt, GError **error)
@@ -151,24 +151,48 @@ static bool write_stand_ins(const BuildTree *tree, char *const *unbuilt, GError 
     return true;
 }
 
+void narrowed_clear(Narrowed *narrowed)
+{
+    g_strfreev(narrowed->targets);
+    g_strfreev(narrowed->unbuilt);
+    g_clear_pointer(&narrowed->cut, graph_free);
+}
+
+Narrowed narrow_choose(const Task *task, const BuildTree *tree, const Graph *graph)
+{
+    Narrowed narrowed = {may_narrow(task) ? targets_of_tests(task, tree, graph) : NULL};
+    if (!narrowed.targets || !task_builds_toolchain(task))
+        return narrowed;
+    narrowed.cut = graph_without_waits(graph, task->profile->overlay.only_waited_for);
+    sort_other_tools(task, tree, graph, narrowed.cut, &narrowed.targets, &narrowed.unbuilt);
+    return narrowed;
+}
+
+Observation *narrowed_build(const Context *context, const BuildTree *tree, const Narrowed *narrowed,
+                            GError **error)
+{
+    if (!narrowed->cut || exec_is_dry(context->exec))
+        return ninja_build(context, tree, narrowed->targets, NULL, error);
+    if (!write_stand_ins(tree, narrowed->unbuilt, error))
+        return NULL;
+    return ninja_build_pruned(context, tree, narrowed->cut, narrowed->targets, error);
+}
+
 Observation *narrow_build(const Context *context, const BuildTree *tree, char *const *whole,
                           GStrv *unbuilt, GError **error)
 {
-    const Task *task = context->task;
-    if (!may_narrow(task) ||
+    if (!may_narrow(context->task) ||
         exec_leaves_open(context->exec, "only what the tests run is built at first"))
         return ninja_build_those_present(context, tree, whole, error);
     const Graph *graph = build_tree_graph(tree, error);
     if (!graph)
         return NULL;
-    g_auto(GStrv) targets = targets_of_tests(task, tree, graph);
-    if (!targets)
+    g_auto(Narrowed) narrowed = narrow_choose(context->task, tree, graph);
+    if (!narrowed.targets)
         return ninja_build_those_present(context, tree, whole, error);
-
-    g_autoptr(Graph) cut = graph_without_waits(graph, task->profile->overlay.only_waited_for);
-    sort_other_tools(task, tree, graph, cut, &targets, unbuilt);
-    if (!write_stand_ins(tree, *unbuilt, error) ||
-        !targets_remove_others(cut, tree->directory, targets, error))
+    strv_extend(unbuilt, narrowed.unbuilt);
+    if (!targets_remove_others(narrowed.cut ? narrowed.cut : graph, tree->directory,
+                               narrowed.targets, error))
         return NULL;
-    return ninja_build_pruned(context, tree, cut, targets, error);
+    return narrowed_build(context, tree, &narrowed, error);
 }

@@ -14,6 +14,18 @@ GStrv tools_run_words(const char *test_source);
 GStrv tools_for_words(const Graph *graph, char *const *whole, const GPtrArray *run_words,
                       char *const *words);
 
+typedef struct {
+    GStrv targets; /* NULL if only the whole will do */
+    GStrv unbuilt; /* as below */
+    Graph *cut;    /* In a toolchain, the targets are built by this graph. */
+} Narrowed;
+
+Narrowed narrow_choose(const Task *task, const BuildTree *tree, const Graph *graph);
+Observation *narrowed_build(const Context *context, const BuildTree *tree, const Narrowed *narrowed,
+                            GError **error);
+void narrowed_clear(Narrowed *narrowed);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Narrowed, narrowed_clear)
+
 /* Builds what the tests run, or else `whole`, the targets that their suites name. It sets *unbuilt
  * to the programs and libraries that a lit test's suite would have had besides. */
 Observation *narrow_build(const Context *context, const BuildTree *tree, char *const *whole,

@@ -20,7 +20,7 @@ static gint64 ninja_jobs(const Task *task)
 
 GStrv ninja_command(const Task *task, const BuildTree *tree, char *const *targets)
 {
-    GStrv argv = g_strdupv(WORDS("ninja", "-C", tree->directory));
+    GStrv argv = g_strdupv(WORDS(text_or(tree->users_ninja, "ninja"), "-C", tree->directory));
     strv_addf(&argv, "-j%" G_GINT64_FORMAT, ninja_jobs(task));
     strv_extend(&argv, targets);
     return argv;
@@ -41,7 +41,7 @@ static Observation *run_ninja(const Context *context, const Step *step, const ch
     /* Each build is sized to the whole machine, so builds take turns. */
     g_autofree char *processors = g_strconcat("the processors of ", g_get_host_name(), NULL);
     g_autoptr(Lock) turn = NULL;
-    if (!exec_lock(context->exec, processors, LOCK_EXCLUSIVE, &turn, error))
+    if (!step->is_users && !exec_lock(context->exec, processors, LOCK_EXCLUSIVE, &turn, error))
         return NULL;
 
     g_autoptr(StepOutput) output = exec_run(context->exec, step, error);
@@ -52,16 +52,31 @@ static Observation *run_ninja(const Context *context, const Step *step, const ch
     return observation_new(OUTCOME_PASSED, output->text);
 }
 
+/* With other variables than the user's, CMake might configure their tree in another way. */
+static Observation *run_as_user(const Context *context, Step *step, const char *sought,
+                                GError **error)
+{
+    g_auto(GStrv) environment = g_get_environ();
+    map_set(&environment, "LC_ALL", "C.UTF-8");
+    STRV_EACH (name, WORDS("GITHUB_TOKEN", "GH_TOKEN", "LANGUAGE", "NINJA_STATUS"))
+        map_unset(&environment, *name);
+    step->environment = exec_is_dry(context->exec) ? NULL : environment;
+    step->is_users = true;
+    return run_ninja(context, step, sought, error);
+}
+
 Observation *ninja_build(const Context *context, const BuildTree *tree, char *const *targets,
                          const char *sought, GError **error)
 {
-    g_autofree char *record = g_strconcat(tree->directory, LAST_TARGETS, NULL);
+    g_autofree char *record = g_strconcat(tree->records, LAST_TARGETS, NULL);
     g_autofree char *lines = strv_join("\n", targets);
     if (!exec_write_own_file(context->exec, record, lines, error))
         return NULL;
 
     g_auto(GStrv) argv = ninja_command(context->task, tree, targets);
     Step step = build_step(argv, targets);
+    if (tree->users_ninja)
+        return run_as_user(context, &step, sought, error);
     g_auto(GStrv) variables = g_strdupv((char **)step.variables);
     STRV_EACH (entry, context->task->recipe->configure.environment)
         strv_take(&variables, build_tree_fill_placeholders(tree, *entry));
@@ -82,7 +97,7 @@ Observation *ninja_build_standalone(const Context *context, const char *director
 
 GStrv ninja_last_targets(const BuildTree *tree)
 {
-    return path_list_read(tree->directory, LAST_TARGETS);
+    return path_list_read(tree->records, LAST_TARGETS);
 }
 
 Observation *ninja_build_failed_target(const Context *context, const BuildTree *tree,
@@ -146,10 +161,10 @@ Observation *ninja_build_those_present(const Context *context, const BuildTree *
 Observation *ninja_build_pruned(const Context *context, const BuildTree *tree, const Graph *cut,
                                 char *const *targets, GError **error)
 {
-    g_autofree char *path = path_join(tree->directory, PRUNED_FILE);
+    g_autofree char *path = path_join(tree->records, PRUNED_FILE);
     if (!file_write(path, graph_text(cut), error))
         return NULL;
-    g_auto(GStrv) arguments = g_strdupv(WORDS("-f", PRUNED_FILE));
+    g_auto(GStrv) arguments = g_strdupv(WORDS("-f", path));
     strv_extend(&arguments, targets);
     return ninja_build(context, tree, arguments, NULL, error);
 }

@@ -1,7 +1,9 @@
 #include "toolchain/options.h"
 
+#include "base/pattern.h"
 #include "base/placeholders.h"
 #include "base/text.h"
+#include "exec/environment.h"
 #include "log/cmake_option.h"
 #include "recipe/policy.h"
 #include "toolchain/fetch_content.h"
@@ -161,7 +163,7 @@ static void compare_options(const Context *context, char *const *options)
 }
 
 /* Only the compiler can tell whether a target fails by a warning, so no message is consulted. */
-static bool failure_is_in_building(const Task *task)
+bool options_failure_is_in_building(const Task *task)
 {
     ARRAY_EACH (Batch, batch, task->batches)
         if (batch->suite->runner == RUNNER_CTEST && tests_blame_compiler(task, batch->tests))
@@ -171,7 +173,7 @@ static bool failure_is_in_building(const Task *task)
 
 bool options_turn_werror_off(const Task *task, const HostCompiler *compiler)
 {
-    return compiler->differs_from_ci && !failure_is_in_building(task);
+    return compiler->differs_from_ci && !options_failure_is_in_building(task);
 }
 
 static void use_ccache_if_installed(Executor *exec, GStrv *options)
@@ -182,9 +184,10 @@ static void use_ccache_if_installed(Executor *exec, GStrv *options)
                                    "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"));
 }
 
-static GStrv command_for_script(const BuildTree *tree, const char *script, char *const *options)
+static GStrv command_for_script(const char *script, const char *sources, const char *directory,
+                                char *const *options)
 {
-    GStrv argv = g_strdupv(WORDS("python3", script, "-s", tree->sources, "-o", tree->directory));
+    GStrv argv = g_strdupv(WORDS("python3", script, "-s", sources, "-o", directory));
     /* Only a recent script passes on what it does not know, but --cmake-opt has always worked. */
     STRV_EACH (option, options) {
         if (text_after(*option, "--"))
@@ -247,8 +250,38 @@ GStrv options_command(const Context *context, const BuildTree *tree,
         if (!text_after(*word, "-G"))
             strv_take(&placed, build_tree_fill_placeholders(tree, *word));
     if (options->script)
-        return command_for_script(tree, options->script, placed);
+        return command_for_script(options->script, tree->sources, tree->directory, placed);
     return command_for_cmake(tree, task->recipe->configure.directory, placed);
+}
+
+/* Only the script knows what its flags mean, so it is run with a cmake that prints its words. */
+static GStrv ask_script(const Context *context, const BuildTree *tree, char *const *words)
+{
+    g_autofree char *script = path_join(tree->sources, context->task->profile->configure_script);
+    g_autofree char *directory = path_join(tree->workspace->directory, "no-cmake");
+    g_autofree char *stand_in = path_join(directory, "cmake");
+    if (!file_write_script(stand_in, "#!/bin/sh\nprintf '\\nword %s\\n' \"$@\"\n", NULL))
+        return NULL;
+    g_auto(GStrv) environment = g_strdupv((char **)exec_environment(context->exec));
+    environment_prepend(&environment, "PATH", directory);
+    g_auto(GStrv) argv = command_for_script(script, tree->sources, directory, words);
+    Step step = {.argv = argv, .environment = environment, .directory = directory};
+    g_autofree char *printed = exec_query(context->exec, &step);
+    return text_has(printed, "\nword -D") ? pattern_all("\\nword (.+)", printed, 1) : NULL;
+}
+
+GStrv options_as_cmake_gets_them(const Context *context, const BuildTree *tree, bool all_backends)
+{
+    const Task *task = context->task;
+    g_auto(GStrv) words = g_new0(char *, 1);
+    STRV_EACH (word, task->ci->configure.args) {
+        const Option *option = profile_option(task->profile, *word);
+        if (all_backends || !option || !option->sdk || failure_is_on(task, option->sdk))
+            strv_add(&words, *word);
+    }
+    if (!task->profile->configure_script || task->ci->configure.tool == TOOL_CMAKE)
+        return g_steal_pointer(&words);
+    return ask_script(context, tree, words);
 }
 
 void options_note_differences(const Context *context, const BuildTree *tree,

@@ -14,6 +14,12 @@ ConfigureOptions *options_adapt(const Context *context, const BuildTree *tree, G
 void configure_options_free(ConfigureOptions *options);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ConfigureOptions, configure_options_free)
 
+/* Returns CI's options as words for CMake, or NULL if the tree's script does not say what they are.
+ * Without `all_backends`, those for SDKs that the failure does not need are left out. */
+GStrv options_as_cmake_gets_them(const Context *context, const BuildTree *tree, bool all_backends);
+
+bool options_failure_is_in_building(const Task *task);
+
 /* Another compiler than CI's warns of other things, which must not stop the build before a test. */
 bool options_turn_werror_off(const Task *task, const HostCompiler *compiler);
 

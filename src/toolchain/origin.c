@@ -45,7 +45,7 @@ bool origin_may_be_artifact(const Task *task, const Sources *sources)
     const Overrides *overrides = task->overrides;
     if (!task->recipe->artifact.name || !sources->source.name || overrides->toolchain)
         return false;
-    if (overrides->from == FROM_NIGHTLY || overrides->from == FROM_SOURCE)
+    if (overrides->from == FROM_NIGHTLY || overrides->from == FROM_SOURCE || overrides->build)
         return false;
     bool may_be_base = task->profile->overlay.parts->len && task_needs_only_toolchain(task);
     return may_be_base || !origin_obstacle(task, sources);

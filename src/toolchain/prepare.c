@@ -38,6 +38,7 @@ BuildTree *prepare_open(const Context *context, const Tree *source, const HostCo
         return NULL;
     tree->sources = tree->workspace->sources;
     tree->directory = path_join(tree->workspace->directory, "build");
+    tree->records = g_strdup(tree->directory);
     return g_steal_pointer(&tree);
 }
 
@@ -98,7 +99,7 @@ static GStrv unknown_options_in(const char *output, char *const *command)
 #define REFUSED_LIST "/refused-options"
 #define FOUND_LIST "/found-packages" /* Likewise, this has what CMake found then. */
 
-static bool configure_failed_in_ci(const Task *task)
+bool configure_failed_in_ci(const Task *task)
 {
     ARRAY_EACH (Failure, failure, task->build_failures)
         if (test_phase(&failure->what) == PHASE_CONFIGURE)

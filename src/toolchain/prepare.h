@@ -19,6 +19,8 @@ bool prepare_check_out(const Context *context, const BuildTree *tree, GError **e
  * passed, too, if the tree was configured like this already. */
 Observation *prepare_configure(const Context *context, const BuildTree *tree, GError **error);
 
+bool configure_failed_in_ci(const Task *task);
+
 /* Returns the command that a tree was configured with. */
 GStrv prepare_command(const Context *context, const BuildTree *tree, GError **error);
 

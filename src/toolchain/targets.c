@@ -109,17 +109,30 @@ char *targets_local_name(const Graph *graph, const char *target)
     return g_strdup(best);
 }
 
+GStrv targets_existing(const char *build_directory, char *const *outputs, bool with_programs)
+{
+    GStrv existing = NULL;
+    STRV_EACH (output, outputs) {
+        bool is_library = is_shared_library(*output);
+        if ((!is_library && !with_programs) || !pattern_match(SAFE_NAME, *output, NULL))
+            continue;
+        g_autofree char *path = path_join(build_directory, *output);
+        if (is_library ? g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK)
+                       : g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+                             g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+            strv_add(&existing, *output);
+    }
+    return existing;
+}
+
 bool targets_remove_others(const Graph *graph, const char *build_directory, char *const *targets,
                            GError **error)
 {
     g_auto(GStrv) others = graph_other_outputs(graph, targets);
-    STRV_EACH (output, others) {
-        if (!pattern_match(SAFE_NAME, *output, NULL))
-            continue;
+    g_auto(GStrv) existing = targets_existing(build_directory, others, true);
+    STRV_EACH (output, existing) {
         g_autofree char *path = path_join(build_directory, *output);
-        bool is_program = g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-                          g_file_test(path, G_FILE_TEST_IS_EXECUTABLE);
-        if ((is_program || is_shared_library(*output)) && !tree_remove(path, error))
+        if (!tree_remove(path, error))
             return false;
     }
     return true;

@@ -20,6 +20,9 @@ GStrv targets_libraries(const Graph *graph);
  * directory has that file's whole path in its name. */
 char *targets_local_name(const Graph *graph, const char *target);
 
+/* Returns those of the outputs that the tree has as shared libraries, or as programs too. */
+GStrv targets_existing(const char *build_directory, char *const *outputs, bool with_programs);
+
 /* Removes the programs and libraries that an earlier run built and that the targets do not. They
  * would be of another commit, and CI did not have them at all. */
 bool targets_remove_others(const Graph *graph, const char *build_directory, char *const *targets,

@@ -9,6 +9,8 @@ void build_tree_free(BuildTree *tree)
     g_clear_pointer(&tree->workspace, workspace_free);
     host_compiler_free(tree->compiler);
     g_free(tree->directory);
+    g_free(tree->records);
+    g_free(tree->users_ninja);
     g_free(tree->tool_root);
     g_clear_pointer(&tree->downloads, lock_free);
     g_clear_pointer(&tree->graph, graph_free);

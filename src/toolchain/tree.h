@@ -10,8 +10,10 @@
 
 typedef struct {
     Workspace *workspace;
-    const char *sources; /* the workspace's checkout */
+    const char *sources; /* the workspace's checkout, or the user's clone */
     char *directory;     /* CMake and ninja work here. */
+    char *records;       /* The paths of our own lists about the tree start so. */
+    char *users_ninja; /* This is set only in the user's own tree, where nothing may be cleaned. */
     HostCompiler *compiler;
     char *tool_root; /* The project is built with the toolchain here, if with any. */
     Lock *downloads; /* see fetch_content.h */

@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "toolchain/graph.h"
+#include "failure/failure.h"
 
 /* A directory's own time shows that a file left it. */
 static gint64 last_change(const char *path, GHashTable *known)
@@ -17,9 +17,9 @@ static gint64 last_change(const char *path, GHashTable *known)
     return *latest;
 }
 
-static gint64 last_change_of_inputs(const char *command, const char *sources, GHashTable *known)
+static GStrv sources_named_in(const char *command, const char *sources)
 {
-    gint64 latest = 0;
+    GStrv paths = NULL;
     for (const char *at = command; (at = strstr(at, sources));) {
         at += strlen(sources);
         g_autofree char *inside = g_strndup(at, strcspn(at, " \"'\\;:,\n"));
@@ -27,9 +27,44 @@ static gint64 last_change_of_inputs(const char *command, const char *sources, GH
         /* A glob, a name with a space, or a file that is gone. */
         while (!file_exists(path) && strlen(path) > strlen(sources))
             text_take(&path, g_path_get_dirname(path));
-        latest = MAX(latest, last_change(path, known));
+        strv_add_once(&paths, path);
     }
+    return paths;
+}
+
+static gint64 last_change_of_inputs(const char *command, const char *sources, GHashTable *known)
+{
+    gint64 latest = 0;
+    g_auto(GStrv) paths = sources_named_in(command, sources);
+    STRV_EACH (path, paths)
+        latest = MAX(latest, last_change(*path, known));
     return latest;
+}
+
+static bool is_downloaded(const char *inside)
+{
+    return pattern_match("(?:^|/)_deps/|-prefix/", inside, NULL);
+}
+
+GStrv undeclared_stale_outputs(const Graph *graph, char *const *targets, const char *build,
+                               const char *sources, char *const *edited)
+{
+    g_auto(GStrv) needed = graph_outputs(graph, targets);
+    GStrv stale = NULL;
+    ARRAY_EACH (Edge, edge, graph_edges(graph)) {
+        const char *output = edge->command && !edge->has_depfile ? edge->outputs->pdata[0] : NULL;
+        if (!output || !pattern_match(SAFE_NAME, output, NULL) || is_downloaded(output) ||
+            !strv_has(needed, output))
+            continue;
+        g_autofree char *path = path_join(build, output);
+        if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            continue;
+        g_auto(GStrv) named = sources_named_in(edge->command, sources);
+        STRV_EACH (file, edited)
+            if (path_is_within_any(*file, named) && tree_modified(*file) > tree_modified(path))
+                strv_add_once(&stale, path);
+    }
+    return stale;
 }
 
 bool undeclared_expire_outputs(const char *build, const char *sources, GError **error)
@@ -71,8 +106,8 @@ bool undeclared_remove_copies(const char *build, char *const *files, GError **er
     }
     g_auto(GStrv) present = directory_find(build, "*");
     STRV_EACH (path, present) {
-        bool downloaded = pattern_match("/_deps/|-prefix/", *path + strlen(build), NULL);
-        if (downloaded || !g_hash_table_contains(names, text_basename(*path)))
+        if (is_downloaded(*path + strlen(build)) ||
+            !g_hash_table_contains(names, text_basename(*path)))
             continue;
         g_autofree char *checksum = file_checksum(*path);
         if (checksum && g_hash_table_contains(contents, checksum) && !tree_remove(*path, error))
