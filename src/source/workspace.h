@@ -1,5 +1,6 @@
 /* A workspace is a directory in the cache with a checkout and what is built from it. Replays that
- * want it in the same state, and run their tests elsewhere, share it. Any other has it alone. */
+ * want it in the same state, and run their tests elsewhere, share it. Any other has it alone,
+ * and takes a second copy rather than wait for another's tests. */
 #pragma once
 
 #include "base/error.h"
@@ -18,6 +19,7 @@ typedef struct {
     GStrv directories; /* the parts of the tree that are checked out; NULL for all of it */
     char *state;       /* what it must hold; NULL if that cannot be said */
     Lock *lock;        /* held until the workspace is freed; NULL in a dry run */
+    double taken_at;   /* a time of clock_seconds() */
     bool alone;        /* The tests or the user work in it, so no other replay may come in. */
     bool shared;       /* Another replay has it in that state, so nothing in it may be rebuilt. */
     bool was_ready;    /* The last replay left it in that state, but for what its tests wrote. */

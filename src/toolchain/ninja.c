@@ -7,6 +7,8 @@
 #include "toolchain/machine.h"
 #include "toolchain/targets.h"
 
+#define FEW_STEPS 8
+
 /* A check-* target builds a suite's tools and then runs it. A script cannot take it
  * apart, so these tell lit to run nothing. */
 static char *const without_tests[] = {"LIT_FILTER=^$", "LIT_OPTS=--allow-empty-runs", NULL};
@@ -35,15 +37,38 @@ static Step build_step(char *const *argv, char *const *targets)
     return step;
 }
 
+static bool has_little_to_do(const Context *context, const Step *step)
+{
+    g_auto(GStrv) argv = g_strdupv((char **)step->argv);
+    strv_add(&argv, "-n");
+    Step trial = *step;
+    trial.argv = argv;
+    g_autofree char *plan = exec_query(context->exec, &trial);
+    Match count;
+    /* A tree that must run CMake first does not know what follows. */
+    if (!plan || text_has(plan, "Re-running CMake"))
+        return false;
+    return !pattern_match("(?m)^\\[\\d+/(\\d+)\\]", plan, &count) ||
+           match_number(&count, 1) <= FEW_STEPS;
+}
+
+/* Each build is sized to the whole machine, so builds take turns, unless they are small. */
+static bool take_turn(const Context *context, const Step *step, Lock **turn, GError **error)
+{
+    if (exec_is_dry(context->exec) || step->is_users)
+        return true;
+    g_autofree char *processors = g_strconcat("the processors of ", g_get_host_name(), NULL);
+    *turn = lock_open(processors, error);
+    return *turn && (lock_try(*turn, LOCK_EXCLUSIVE) || has_little_to_do(context, step) ||
+                     lock_wait(*turn, LOCK_EXCLUSIVE, error));
+}
+
 static Observation *run_ninja(const Context *context, const Step *step, const char *sought,
                               GError **error)
 {
-    /* Each build is sized to the whole machine, so builds take turns. */
-    g_autofree char *processors = g_strconcat("the processors of ", g_get_host_name(), NULL);
     g_autoptr(Lock) turn = NULL;
-    if (!step->is_users && !exec_lock(context->exec, processors, LOCK_EXCLUSIVE, &turn, error))
+    if (!take_turn(context, step, &turn, error))
         return NULL;
-
     g_autoptr(StepOutput) output = exec_run(context->exec, step, error);
     if (!output)
         return NULL;

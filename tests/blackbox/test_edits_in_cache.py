@@ -175,14 +175,34 @@ def run_one_behind_another(user, command):
     user.finish(second, 1)
 
 
-def test_a_waiting_replay_does_not_see_what_a_test_left_in_the_build_tree(user, project):
+def test_a_second_replay_neither_waits_for_a_test_nor_sees_what_it_left(user, project):
     user.write("go", "")
-    script = FIRST_RUN_FAILS.format(mark="seen", home=user.home)
+    script = f"""test -f seen && exit 0; touch seen
+mkdir {user.home}/started 2>/dev/null && until test -f {user.home}/go; do sleep 0.05; done; exit 1
+"""
     command = project({"CMakeLists.txt": SCRIPT, "t.sh": script})
-    for name in ("go", "started"):
-        (user.home / name).unlink()
+    (user.home / "go").unlink()
+    (user.home / "started").rmdir()
     user.environment["CIREPRO_SANDBOX"] = "off"
-    run_one_behind_another(user, command)
+    first = user.start(*command)
+    wait_until((user.home / "started").exists)
+    user.run(*command, status=1)
+    assert first.poll() is None
+    user.write("go", "")
+    user.finish(first, 1)
+
+
+def test_a_small_build_does_not_wait_for_another(user, project):
+    step = f"test ! -p {user.home}/hold || (touch {user.home}/started; cat {user.home}/hold)"
+    lists = SCRIPT + f'if(SLOW)\nadd_custom_target(slow ALL sh -c "{step}" VERBATIM)\nendif()\n'
+    command = project({"CMakeLists.txt": lists, "t.sh": "false"})
+    os.mkfifo(user.home / "hold")
+    user.environment["CIREPRO_SANDBOX"] = "off"
+    first = user.start(*command, "--option=-DSLOW=ON")
+    wait_until((user.home / "started").exists)
+    user.run(*command, status=1)
+    (user.home / "hold").write_text("")
+    user.finish(first, 1)
 
 
 def test_a_waiting_replay_does_not_see_what_a_test_left_in_the_checkout(user, world):
