@@ -35,6 +35,7 @@ static const Field suite_fields[] = {
     {FIELD(Suite, params, FIELD_MAP)},
     {FIELD(Suite, environment, FIELD_MAP)},
     {FIELD(Suite, self_contained, FIELD_BOOL)},
+    {FIELD(Suite, loads, FIELD_WORDS), INSIDE},
     {FIELD(Suite, lit_config, FIELD_TEXT), INSIDE},
     {FIELD(Suite, build_params, FIELD_WORDS)},
     {FIELD(Suite, repository, FIELD_TEXT), .pattern = REPOSITORY_NAME, .expected = "OWNER/NAME"},

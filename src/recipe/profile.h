@@ -25,6 +25,7 @@ typedef struct {
     char *directory;
     GStrv targets, params, environment, libraries;
     bool self_contained; /* The target of a test's binary builds all that the test loads. */
+    GStrv loads;         /* When set, a googletest case builds only its binary and these targets. */
     char *lit_config;
     GStrv build_params;
     char *repository; /* A standalone suite may be a repository of its own, */

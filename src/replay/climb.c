@@ -6,6 +6,7 @@
 #include "recipe/own_steps.h"
 #include "recipe/task.h"
 #include "replay/reproductions.h"
+#include "toolchain/narrow.h"
 
 #define AFFORDABLE_SECONDS 120
 
@@ -65,11 +66,14 @@ static gint64 seconds_of_rung(const Recipe *recipe, const Result *result, Rung r
     return seconds;
 }
 
-/* CI may have run a few tests of such a suite, but the rung would run thousands. */
-static bool has_toolchain_suite(const Recipe *recipe, const Overrides *overrides)
+/* CI may have run a few tests of a toolchain's suite, but the rung would run thousands. Where one
+ * binary was built without a toolchain, it would fetch that and build everything anew. */
+static bool target_is_costly(const Recipe *recipe, const Overrides *overrides)
 {
-    g_autoptr(Task) task = task_new(recipe, overrides, NULL);
-    return task && task_builds_toolchain(task);
+    Overrides below = *overrides;
+    below.rung = RUNG_TEST;
+    g_autoptr(Task) task = task_new(recipe, &below, NULL);
+    return task && (task_builds_toolchain(task) || narrow_may_spare_toolchain(task));
 }
 
 gint64 climb_affordable_seconds(const Overrides *overrides)
@@ -81,7 +85,7 @@ static bool is_affordable(const Recipe *recipe, const Overrides *overrides, cons
                           Rung rung)
 {
     return seconds_of_rung(recipe, result, rung) <= climb_affordable_seconds(overrides) &&
-           !(rung == RUNG_TARGET && has_toolchain_suite(recipe, overrides));
+           !(rung == RUNG_TARGET && target_is_costly(recipe, overrides));
 }
 
 static char *describe_offer(Rung rung, gint64 seconds)

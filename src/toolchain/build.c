@@ -93,8 +93,10 @@ static Toolchain *provide_product(const Context *context, const Sources *sources
     return provide_unchanged(context, sources, error);
 }
 
-/* The toolchain only builds the project, or its kernels. */
-static Toolchain *provide_tool(const Context *context, const Sources *sources, GError **error)
+/* The toolchain only builds the project, or its kernels. Where the tests can do without it, this
+ * makes the source build in its place. */
+static Toolchain *provide_tool(const Context *context, const Sources *sources,
+                               const BuildNeeds *needs, Build *build, GError **error)
 {
     const Overrides *overrides = context->task->overrides;
     if (overrides->from == FROM_OVERLAY) {
@@ -105,6 +107,15 @@ static Toolchain *provide_tool(const Context *context, const Sources *sources, G
         return open_given(context, error);
     if (overrides->build)
         return NULL;
+    if (narrow_may_spare_toolchain(context->task) &&
+        !exec_leaves_open(context->exec, "no toolchain is fetched for a binary that needs none")) {
+        build->from_source = build_without_toolchain(context, sources, needs, error);
+        if (build->from_source)
+            notes_compare(context->notes, ROW_TOOLCHAIN, context->task->ci->nightly,
+                          "none is needed", false);
+        if (build->from_source || *error)
+            return NULL;
+    }
     bool ci_had_nightly = context->task->recipe->nightly && overrides->from != FROM_SOURCE;
     if (ci_had_nightly || overrides->from == FROM_NIGHTLY)
         return nightly_obtain(context, sources, error);
@@ -127,7 +138,7 @@ static bool build_here(const Context *context, const Sources *sources, const Bui
 {
     if (context->task->overrides->build)
         build->from_source = users_tree_build(context, sources, build->toolchain, needs, error);
-    else
+    else if (!build->from_source)
         build->from_source = build_from_source(context, sources, build->toolchain, needs, error);
     if (!build->from_source)
         return false;
@@ -227,7 +238,7 @@ Build *build_provide(const Context *context, const Sources *sources, const Build
     if (task_builds_toolchain(context->task))
         build->toolchain = provide_product(context, sources, &trouble);
     else
-        build->toolchain = provide_tool(context, sources, &trouble);
+        build->toolchain = provide_tool(context, sources, needs, build, &trouble);
     if (trouble) {
         fail_with(error, &trouble);
         return NULL;

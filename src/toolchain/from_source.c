@@ -7,6 +7,8 @@
 #include "toolchain/prepare.h"
 
 #define UNBUILT_LIST ".unbuilt-tools"
+#define TOOLCHAIN_USERS_LIST ".need-a-toolchain" /* the contents for which the tree cannot serve   \
+                                                  */
 
 SourceBuild *source_build_new(BuildTree *tree)
 {
@@ -47,12 +49,13 @@ static char *contents_of(const Task *task)
     if (task->build_failures->len)
         return NULL;
     g_auto(GStrv) parts = g_strdupv(task->recipe->targets);
+    if (narrow_is_possible(task))
+        strv_add(&parts, "only what the tests run");
     ARRAY_EACH (Batch, batch, task->batches) {
         strv_add_once(&parts, batch->suite->name);
         if (batch->suite->standalone)
             continue;
-        if (task->overrides->from == FROM_SOURCE)
-            strv_add_once(&parts, "all of each suite's targets");
+
         ARRAY_EACH (Failure, test, batch->tests)
             strv_extend(&parts, WORDS(test->what.name, text_or(test->what.program, "")));
         g_auto(GStrv) neighbours = conditions_neighbours(&task->recipe->conditions);
@@ -104,13 +107,25 @@ bool source_build_replay_failures(const Context *context, SourceBuild *build, GE
     return true;
 }
 
+static bool defines_all_binaries(const Task *task, const BuildTree *tree)
+{
+    const Graph *graph = build_tree_graph(tree, NULL);
+    if (!graph)
+        return false;
+    g_auto(Narrowed) narrowed = narrow_choose(task, tree, graph);
+    return narrowed.targets;
+}
+
 /* Returns the first step that failed, or else a pass. */
 static Observation *configure_and_build(const Context *context, const BuildNeeds *needs,
                                         SourceBuild *build, GError **error)
 {
     const BuildTree *tree = build->tree;
     g_autoptr(Observation) configured = prepare_configure(context, tree, error);
-    if (!configured || configured->outcome != OUTCOME_PASSED)
+    bool has_passed = configured && configured->outcome == OUTCOME_PASSED;
+    build->lacks_toolchain = configured && tree->spares_toolchain &&
+                             !(has_passed && defines_all_binaries(context->task, tree));
+    if (!has_passed || build->lacks_toolchain)
         return g_steal_pointer(&configured);
 
     if (!source_build_replay_failures(context, build, error) || !needs->check(context, tree, error))
@@ -141,34 +156,63 @@ static bool bring_up_to_date(const Context *context, const BuildNeeds *needs, So
     return is_dry || path_list_write(tree->directory, UNBUILT_LIST, build->unbuilt, error);
 }
 
-SourceBuild *build_from_source(const Context *context, const Sources *sources,
-                               const Toolchain *tool, const BuildNeeds *needs, GError **error)
+static SourceBuild *open_build(const Context *context, const Sources *sources,
+                               const Toolchain *tool, GError **error)
 {
     g_autoptr(HostCompiler) compiler = choose_compiler(context, tool, error);
     if (!compiler)
         return NULL;
     g_autofree char *contents = contents_of(context->task);
-    g_autoptr(SourceBuild) build =
-        source_build_new(prepare_open(context, &sources->source, compiler, tool, contents, error));
-    if (!build)
-        return NULL;
+    return source_build_new(
+        prepare_open(context, &sources->source, compiler, tool, contents, error));
+}
+
+static bool complete(const Context *context, const BuildNeeds *needs, SourceBuild *build,
+                     GError **error)
+{
     const BuildTree *tree = build->tree;
     bool is_current = tree->workspace->shared;
     if (!is_current && !find_if_current(context, tree, &is_current, error))
-        return NULL;
+        return false;
     if (is_current && !prepare_note_differences(context, tree, error))
-        return NULL;
+        return false;
     if (!is_current && !bring_up_to_date(context, needs, build, error))
-        return NULL;
-    if (build->broken || exec_is_dry(context->exec))
-        return g_steal_pointer(&build);
+        return false;
+    if (build->broken || build->lacks_toolchain || exec_is_dry(context->exec))
+        return true;
 
     /* Another replay may have built the tree, so what was built is read from its records. */
     strv_replace(&build->unbuilt, path_list_read(tree->directory, UNBUILT_LIST));
     g_auto(GStrv) targets = ninja_last_targets(tree);
     if (targets)
         build->command = ninja_command(context->task, tree, targets);
-    if (!tree->workspace->shared && !workspace_publish(tree->workspace, error))
+    return tree->workspace->shared || workspace_publish(tree->workspace, error);
+}
+
+SourceBuild *build_from_source(const Context *context, const Sources *sources,
+                               const Toolchain *tool, const BuildNeeds *needs, GError **error)
+{
+    g_autoptr(SourceBuild) build = open_build(context, sources, tool, error);
+    return build && complete(context, needs, build, error) ? g_steal_pointer(&build) : NULL;
+}
+
+SourceBuild *build_without_toolchain(const Context *context, const Sources *sources,
+                                     const BuildNeeds *needs, GError **error)
+{
+    g_autoptr(SourceBuild) build = open_build(context, sources, NULL, error);
+    if (!build)
         return NULL;
-    return g_steal_pointer(&build);
+    BuildTree *tree = build->tree;
+    tree->spares_toolchain = true;
+    g_autofree char *contents = contents_of(context->task);
+    g_autofree char *digest = text_digest(contents);
+    g_auto(GStrv) known = path_list_read(tree->records, TOOLCHAIN_USERS_LIST);
+    if (strv_has(known, digest) || !complete(context, needs, build, error))
+        return NULL;
+    if (!build->lacks_toolchain)
+        return g_steal_pointer(&build);
+    strv_add(&known, digest);
+    if (!build->broken)
+        path_list_write(tree->records, TOOLCHAIN_USERS_LIST, known, error);
+    return NULL;
 }

@@ -23,13 +23,19 @@ typedef struct {
     /* The Observations of the task's build failures, in the same order. */
     GPtrArray *observed;
 
-    GStrv unbuilt; /* A lit suite's own targets would have built these tools too. */
-    GStrv command; /* This builds the same again, if anything was built. */
+    GStrv unbuilt;        /* A lit suite's own targets would have built these tools too. */
+    GStrv command;        /* This builds the same again, if anything was built. */
+    bool lacks_toolchain; /* The tree spared one, and so does not define what the tests run. */
 } SourceBuild;
 
 /* `tool` is the toolchain that the project is built with, or NULL. */
 SourceBuild *build_from_source(const Context *context, const Sources *sources,
                                const Toolchain *tool, const BuildNeeds *needs, GError **error);
+
+/* Leaves out the options that name a toolchain. If the tests' binaries turn out to need one, it
+ * builds nothing, and returns NULL with no error. */
+SourceBuild *build_without_toolchain(const Context *context, const Sources *sources,
+                                     const BuildNeeds *needs, GError **error);
 
 /* Takes over the tree, and passes NULL on. */
 SourceBuild *source_build_new(BuildTree *tree);

@@ -59,14 +59,28 @@ static GStrv tools_of_whole(const Graph *graph, char *const *whole)
     return tools;
 }
 
-static bool may_narrow(const Task *task)
+static bool suite_can_narrow(const Task *task, const Suite *suite)
 {
-    if (!task_builds_toolchain(task) || task->overrides->from == FROM_SOURCE)
-        return false;
+    if (task_builds_toolchain(task))
+        return suite->runner == RUNNER_GTEST || suite->sources;
+    return suite->runner == RUNNER_GTEST && suite->loads && task->overrides->rung < RUNG_TARGET &&
+           !task->build_failures->len;
+}
+
+bool narrow_is_possible(const Task *task)
+{
     ARRAY_EACH (Batch, batch, task->batches)
-        if (batch->suite->runner != RUNNER_GTEST && !batch->suite->sources)
+        if (!suite_can_narrow(task, batch->suite))
             return false;
-    return task->batches->len > 0;
+    return task->batches->len && task->overrides->from != FROM_SOURCE;
+}
+
+bool narrow_may_spare_toolchain(const Task *task)
+{
+    const Overrides *overrides = task->overrides;
+    g_autofree char *options = strv_join(" ", task->recipe->configure.args);
+    return text_has(options, TOOLCHAIN_PLACEHOLDER) && !task_builds_toolchain(task) &&
+           !overrides->toolchain && !overrides->from && narrow_is_possible(task);
 }
 
 /* Returns NULL if it cannot be told what the test needs. */
@@ -76,7 +90,13 @@ static GStrv targets_of_test(const Task *task, const BuildTree *tree, const Grap
     if (suite->runner == RUNNER_GTEST) {
         if (!test->program || !graph_has(graph, test->program))
             return NULL;
-        return g_strdupv(WORDS(test->program));
+        GStrv targets = graph_targets(graph, suite->loads);
+        strv_add(&targets, test->program);
+        /* These are the task's own, such as a program that lists the devices. */
+        STRV_EACH (target, task->recipe->targets)
+            if (!strv_has(task->ci->targets, *target) && graph_has(graph, *target))
+                strv_add(&targets, *target);
+        return targets;
     }
     /* Its neighbours may run any of the suite's tools. */
     const Conditions *conditions = &task->recipe->conditions;
@@ -160,7 +180,7 @@ void narrowed_clear(Narrowed *narrowed)
 
 Narrowed narrow_choose(const Task *task, const BuildTree *tree, const Graph *graph)
 {
-    Narrowed narrowed = {may_narrow(task) ? targets_of_tests(task, tree, graph) : NULL};
+    Narrowed narrowed = {narrow_is_possible(task) ? targets_of_tests(task, tree, graph) : NULL};
     if (!narrowed.targets || !task_builds_toolchain(task))
         return narrowed;
     narrowed.cut = graph_without_waits(graph, task->profile->overlay.only_waited_for);
@@ -181,7 +201,7 @@ Observation *narrowed_build(const Context *context, const BuildTree *tree, const
 Observation *narrow_build(const Context *context, const BuildTree *tree, char *const *whole,
                           GStrv *unbuilt, GError **error)
 {
-    if (!may_narrow(context->task) ||
+    if (!narrow_is_possible(context->task) ||
         exec_leaves_open(context->exec, "only what the tests run is built at first"))
         return ninja_build_those_present(context, tree, whole, error);
     const Graph *graph = build_tree_graph(tree, error);

@@ -14,6 +14,12 @@ GStrv tools_run_words(const char *test_source);
 GStrv tools_for_words(const Graph *graph, char *const *whole, const GPtrArray *run_words,
                       char *const *words);
 
+bool narrow_is_possible(const Task *task);
+
+/* Whether the project's options name a toolchain that its tests' binaries may do without. Unified
+ * Runtime takes one only for kernels, and without it does not define the binaries that have any. */
+bool narrow_may_spare_toolchain(const Task *task);
+
 typedef struct {
     GStrv targets; /* NULL if only the whole will do */
     GStrv unbuilt; /* as below */

@@ -87,7 +87,7 @@ static bool adapt_option(const Context *context, const BuildTree *tree, const ch
     g_autofree char *name = option_name(word);
     const Option *option = profile_option(profile, name);
     if (text_has(word, TOOLCHAIN_PLACEHOLDER) && !tree->tool_root)
-        return refuse_without_toolchain(profile, name, error);
+        return tree->spares_toolchain || refuse_without_toolchain(profile, name, error);
     if (option && option->sdk && !machine_has_sdk(context->exec, option->sdk))
         return drop_for_missing_sdk(context, option, name, error);
 
@@ -302,6 +302,9 @@ void options_note_differences(const Context *context, const BuildTree *tree,
             doubt_lost_dependency(context, *name);
     }
     g_auto(GStrv) words = acceptable_words(profile, options, refused);
+    STRV_EACH (word, recipe->configure.args)
+        if (tree->spares_toolchain && text_has(*word, TOOLCHAIN_PLACEHOLDER))
+            strv_add(&words, *word);
     compare_options(context, words);
     if (!options_turn_werror_off(context->task, tree->compiler))
         return;

@@ -15,9 +15,10 @@ typedef struct {
     char *records;       /* The paths of our own lists about the tree start so. */
     char *users_ninja; /* This is set only in the user's own tree, where nothing may be cleaned. */
     HostCompiler *compiler;
-    char *tool_root; /* The project is built with the toolchain here, if with any. */
-    Lock *downloads; /* see fetch_content.h */
-    Graph *graph;    /* NULL until it is asked for */
+    char *tool_root;       /* The project is built with the toolchain here, if with any. */
+    bool spares_toolchain; /* The options that name one are left out, as the tests need none. */
+    Lock *downloads;       /* see fetch_content.h */
+    Graph *graph;          /* NULL until it is asked for */
 } BuildTree;
 
 void build_tree_free(BuildTree *tree);

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from harness.github import tarball
-from harness.projects import CONFIGURE, CTEST, SCRIPT
+from harness.projects import BUILD, CONFIGURE, CTEST, SCRIPT
 from harness.user import differences, step_logs
 
 RANGE = "range.cpp"
@@ -163,6 +163,41 @@ def test_the_nightly_that_ci_downloaded_is_no_substitute(user, world, project):
     result = user.json(*project({"CMakeLists.txt": SCRIPT, "t.sh": "false"}, steps=steps), status=1)
     (toolchain,) = (row for row in result["setup"] if row["factor"] == "toolchain")
     assert toolchain["local"] == "nightly-2025-01-05" and "toolchain" not in differences(result)
+
+
+UR_LISTS = """cmake_minimum_required(VERSION 3.20)
+project(p C CXX)
+add_library(ur_adapter_opencl MODULE empty.c)
+add_library(unrelated SHARED empty.c)
+add_library(cases OBJECT cases.cpp)
+link_libraries(gtest gtest_main)
+add_executable(device-test $<TARGET_OBJECTS:cases>)
+if(UR_DPCXX)
+  add_executable(kernel-test $<TARGET_OBJECTS:cases>)
+endif()
+"""
+
+
+def test_a_unified_runtime_case_builds_its_binary_and_takes_a_nightly_only_for_kernels(
+    user, world, project
+):
+    user.github.add_nightly("2025-01-05", world.sha("fixed"), tarball(world.build() / "toolchain"))
+    files = {
+        "CMakeLists.txt": UR_LISTS,
+        "empty.c": "int nothing;\n",
+        "cases.cpp": "#include <gtest/gtest.h>\nTEST(urDeviceTest, Fails) { ASSERT_EQ(1, 2); }\n",
+    }
+    download = "false && wget /releases/download/nightly-2025-01-05/sycl_linux.tar.gz; true"
+    steps = download, f"{CONFIGURE} -DUR_DPCXX=./dpcpp/bin/clang++", BUILD, "build/device-test"
+    _, log, *options = project(files, steps=steps)
+    result = user.json("run", log, *options, status=1)
+    (built,) = step_logs(result, "build")
+    assert "ur_adapter_opencl" in built and "unrelated" not in built
+    assert not list(user.cache.glob("toolchains/*")) and "options" not in differences(result)
+
+    log.write_text(log.read_text().replace("build/device-test", "build/kernel-test"))
+    result = user.json("run", log, *options, status=1)
+    assert "kernel-test" in step_logs(result, "build")[-1] and list(user.cache.glob("toolchains/*"))
 
 
 def test_a_long_build_shows_steps_and_time_left(user, project):
