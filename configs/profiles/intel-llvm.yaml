@@ -166,6 +166,7 @@ suites:
     tests: ["Unified Runtime*", "ur*Test*"]
     devices: native
     libraries: [lib]
+    loads: [ur_loader, ur_adapter_*]
     lit_config: unified-runtime/test/conformance/lit.cfg.py
     environment: {UR_L0_V2_FORCE_DISABLE_COPY_OFFLOAD: "1"}
   - name: unit
