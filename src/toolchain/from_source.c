@@ -7,8 +7,9 @@
 #include "toolchain/prepare.h"
 
 #define UNBUILT_LIST ".unbuilt-tools"
-#define TOOLCHAIN_USERS_LIST ".need-a-toolchain" /* the contents for which the tree cannot serve   \
-                                                  */
+
+/* This list has a digest of the contents for which the tree cannot serve. */
+#define TOOLCHAIN_USERS_LIST ".need-a-toolchain"
 
 SourceBuild *source_build_new(BuildTree *tree)
 {

@@ -82,7 +82,9 @@ static Observation *run_as_user(const Context *context, Step *step, const char *
                                 GError **error)
 {
     g_auto(GStrv) environment = g_get_environ();
-    map_set(&environment, "LC_ALL", "C.UTF-8");
+    /* A translated error would not be read, but ccache keeps objects apart by their locale. */
+    if (!pattern_match("^(?:C|POSIX|en)(?:[_.]|$)", g_get_language_names()[0], NULL))
+        map_set(&environment, "LC_ALL", "C.UTF-8");
     STRV_EACH (name, WORDS("GITHUB_TOKEN", "GH_TOKEN", "LANGUAGE", "NINJA_STATUS"))
         map_unset(&environment, *name);
     step->environment = exec_is_dry(context->exec) ? NULL : environment;

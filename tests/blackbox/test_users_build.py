@@ -155,6 +155,9 @@ def test_nothing_of_the_users_is_lost(user, own_build):
     by_hand(user, "ninja", "-C", "clone/out", "extra")
     mine = user.write("clone/out/mine.txt", "")
     built = (user.home / "clone/out/extra").stat().st_mtime_ns
+    plan = user.run(*command, "--dry-run").out
+    assert subprocess.run(["bash", "-c", plan], cwd=user.home, env=user.environment).returncode
+    (user.home / "clone/out/draft.txt").unlink()
     result = user.json(*command, status=1)
     assert mine.exists() and (user.home / "clone/out/extra").stat().st_mtime_ns == built
     assert (user.home / "clone/unformatted").read_text() == "7"
