@@ -40,7 +40,7 @@ def configure(user, *options):
 
 @pytest.fixture
 def own_build(user, project):
-    """Runs CI, configures the user's tree, and returns cirepro's arguments. They give no consent."""
+    """Runs CI, configures the user's tree, and returns cirepro's arguments, without --yes."""
 
     def make(files, *options, **settings):
         project(files, **settings)
