@@ -86,8 +86,8 @@ static bool wait_for_one(Workspace *workspace, char *const *copies, GError **err
 {
     double patience = clock_seconds() + GRACE_SECONDS;
     double time_to_tell = patience + 1;
-    for (double now = clock_seconds(); !try_copies(workspace, copies, now > patience, error);
-         now = clock_seconds()) {
+    while (!try_copies(workspace, copies, clock_seconds() > patience, error)) {
+        double now = clock_seconds();
         if (!workspace->lock)
             return false;
         if (!file_exists_in(*copies, BUILT_MARK))

@@ -196,7 +196,7 @@ static GStrv harmless_targets(const Context *context, const Graph *graph, char *
         strv_add(&wanted, *target);
         g_auto(GStrv) steps = is_cis ? targets_test_steps(graph, *target, WORDS(*target)) : NULL;
         g_auto(GStrv) scripts = graph_commands(graph, steps);
-        if (!scripts || graph_builds(graph, WORDS("all"), steps[0]))
+        if (!steps || !scripts || graph_builds(graph, WORDS("all"), steps[0]))
             continue;
         strv_add(&commands, *target);
         if (!g_str_has_suffix(steps[0], ".util"))
