@@ -13,7 +13,7 @@ enum {
     TAKES_LOG = 1 << 12,
     TAKES_JOB = 1 << 13,
     TAKES_PROFILE = 1 << 14,
-    TAKES_RECIPE = 1 << 15, /* Its argument is a recipe, which may hold options too. */
+    TAKES_RECIPE = 1 << 15, /* It works on a recipe, which may be made from a log. */
     TAKES_TEST = 1 << 16,
     TAKES_VERDICT = 1 << 17,
     TAKES_PLAN = 1 << 18,
@@ -35,6 +35,7 @@ typedef struct {
     GStrv arguments;
     Recipe *recipe; /* the argument of a command that takes one, narrowed by --test */
     Overrides overrides;
+    Overrides *chosen; /* the same, before the defaults of --until-fail */
     bool json, dry_run;
     char *job, *build_log, *profile;
     GStrv tests;
@@ -103,7 +104,7 @@ bool option_applies(const OptionSpec *spec, const CliCommand *command);
 /* argv starts with the command's name. */
 bool options_parse(const CliCommand *command, char **argv, Options *options, GError **error);
 
-/* Loads the recipe that a command was given, and takes over the options that it holds. */
+/* Loads or makes the recipe that a command works on, and takes over the options that it holds. */
 bool options_read_recipe(const CliCommand *command, Options *options, GError **error);
 
 /* Holds each option that writes to the rule, so that a mistake is found before an hour's build. It
@@ -119,7 +120,7 @@ void console_install(void);
 
 int command_triage(const Options *options, GError **error);
 int command_quarantine(const Options *options, GError **error);
-int command_run(const Options *options, GError **error);
+
 int command_inspect(const Options *options, GError **error);
 int command_recipe(const Options *options, GError **error);
 int command_replay(const Options *options, GError **error);
@@ -136,6 +137,9 @@ int command_cache(const Options *options, GError **error);
 int command_cell(const Options *options, GError **error);
 int command_probe(const Options *options, GError **error);
 
-/* The first argument, as a job or as the recipe of that job. */
+/* The first argument as a job, and the recipe of that job. */
 Job *cli_load_job(const Options *options, GError **error);
-Recipe *cli_distil(const Options *options, GError **error);
+Recipe *cli_distil(const Options *options, Job *job, GError **error);
+
+#define NOTHING_TO_REPRODUCE                                                                       \
+    "this log names nothing to reproduce; --test names a test to run anyway"

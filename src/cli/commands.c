@@ -2,6 +2,8 @@
 #include "cli/cli.h"
 
 #define READS_LOG (TAKES_LOG | TAKES_JOB)
+#define ON_RECIPE (TAKES_RECIPE | READS_LOG | TAKES_PROFILE)
+#define RECIPE_OR_LOG "[RECIPE|LOG]", 0, 1
 #define SETUP (TAKES_SETUP | TAKES_CONDITIONS | TAKES_SOURCE | TAKES_RUNTIME)
 #define REPEATS (TAKES_REPEATS | TAKES_BUDGET)
 #define REPLAYS (TAKES_TEST | SETUP | TAKES_REV | TAKES_CHANGE | REPEATS)
@@ -18,8 +20,8 @@ const CliCommand cli_commands[] = {
      "Say what CI did and what failed; run nothing",
      "  cirepro inspect https://github.com/intel/llvm/pull/NUMBER\n"
      "  gh run view RUN --log | cirepro inspect - --job 'Gen12'\n"},
-    {"run", command_run, "LOG", 1, 1,
-     READS_LOG | TAKES_PROFILE | REPLAYS | TAKES_VERDICT | TAKES_PLAN | SAVES_RESULT | REPORTS,
+    {"run", command_replay, "[LOG|RECIPE]", 0, 1,
+     ON_RECIPE | REPLAYS | TAKES_VERDICT | TAKES_PLAN | SAVES_RESULT | REPORTS,
      "Reproduce a failed CI job here, and give a verdict",
      "  cirepro run https://github.com/intel/llvm/actions/runs/RUN/job/JOB --source ~/llvm\n"
      "  cirepro run e2e.log --build-log build.log --repeat 30 --baseline\n",
@@ -28,18 +30,18 @@ const CliCommand cli_commands[] = {
      READS_LOG | TAKES_PROFILE | TAKES_TEST | TAKES_REV | SAVES_RECIPE,
      "Write the recipe for a failed job",
      "  cirepro recipe e2e.log --build-log build.log -o recipe.yaml\n"},
-    {"replay", command_replay, "RECIPE", 1, 1,
-     TAKES_RECIPE | REPLAYS | TAKES_VERDICT | TAKES_PLAN | SAVES_RESULT | REPORTS,
+    {"replay", command_replay, RECIPE_OR_LOG,
+     ON_RECIPE | REPLAYS | TAKES_VERDICT | TAKES_PLAN | SAVES_RESULT | REPORTS,
      "Run a recipe, and give a verdict",
      "  cirepro replay recipe.yaml --device opencl:cpu -o result.json\n"
      "  cirepro replay recipe.yaml --source ~/llvm --working-tree --expect not-reproduced\n",
      .usual = "source working-tree patch rev device repeat output yes"},
-    {"provoke", command_provoke, "RECIPE", 1, 1, TAKES_RECIPE | REPLAYS | SAVES_RECIPE,
+    {"provoke", command_provoke, RECIPE_OR_LOG, ON_RECIPE | REPLAYS | SAVES_RECIPE,
      "Find neighbours or noise that make a hiding failure show",
      "  cirepro provoke recipe.yaml --budget 30m -o provoked.yaml\n",
      .usual = "budget output source device"},
-    {"matrix", command_matrix, "RECIPE", 1, 1,
-     TAKES_RECIPE | REPLAYS | TAKES_MATRIX | TAKES_HOST | TAKES_PLAN | SAVES_MATRIX | REPORTS,
+    {"matrix", command_matrix, RECIPE_OR_LOG,
+     ON_RECIPE | REPLAYS | TAKES_MATRIX | TAKES_HOST | TAKES_PLAN | SAVES_MATRIX | REPORTS,
      "Run a recipe on every device, or across the factors that you name",
      "  cirepro matrix recipe.yaml --host local --host gpu-box --html matrix.html\n"
      "  cirepro matrix recipe.yaml --vary compiler=gcc,clang --vary option.shared-libs=on,off\n",
@@ -47,18 +49,19 @@ const CliCommand cli_commands[] = {
     {"compare", command_compare, "RESULT...", 1, G_MAXUINT, SAVES_MATRIX | REPORTS,
      "Show results made anywhere as one table",
      "  cirepro compare mine.json theirs.json --markdown comment.md\n"},
-    {"explain", command_explain, "RECIPE", 1, 1,
-     TAKES_RECIPE | REPLAYS | SAVES_RECIPE | TAKES_MARKDOWN, "Find which factors the failure needs",
+    {"explain", command_explain, RECIPE_OR_LOG, ON_RECIPE | REPLAYS | SAVES_RECIPE | TAKES_MARKDOWN,
+     "Find which factors the failure needs",
      "  cirepro explain recipe.yaml --budget 2h -o reduced.yaml\n",
      .usual = "budget output source markdown"},
-    {"bisect", command_bisect, "RECIPE", 1, 1,
-     TAKES_RECIPE | TAKES_TEST | SETUP | REPEATS | TAKES_BISECT | TAKES_MARKDOWN,
+    {"bisect", command_bisect, RECIPE_OR_LOG,
+     ON_RECIPE | TAKES_TEST | SETUP | REPEATS | TAKES_BISECT | TAKES_MARKDOWN,
      "Find the first commit or toolchain with the failure",
-     "  cirepro bisect recipe.yaml --good HEAD~200 --source ~/llvm --nightlies\n"
+     "  cirepro bisect https://github.com/intel/llvm/actions/runs/RUN/job/JOB\n"
+     "  cirepro bisect recipe.yaml --good HEAD~200 --patch test.patch --nightlies\n"
      "  cirepro bisect recipe.yaml --toolchains dpcpp-6.0,dpcpp-6.1,dpcpp-6.2\n",
-     .usual = "good bad source nightlies toolchains"},
-    {"shell", command_shell, "RECIPE", 1, 1,
-     TAKES_RECIPE | TAKES_TEST | SETUP | TAKES_REV | TAKES_CHANGE | TAKES_SHELL,
+     .usual = "good bad patch source nightlies toolchains"},
+    {"shell", command_shell, RECIPE_OR_LOG,
+     ON_RECIPE | TAKES_TEST | SETUP | TAKES_REV | TAKES_CHANGE | TAKES_SHELL,
      "Open a shell where the test fails",
      "  cirepro shell recipe.yaml\n"
      "  cirepro shell recipe.yaml --gdb\n",
@@ -68,7 +71,7 @@ const CliCommand cli_commands[] = {
      "  cirepro quarantine matrix.json --tracker https://github.com/intel/llvm/issues/NUMBER\n"
      "  cirepro quarantine a.json b.json --tracker NUMBER --source ~/llvm -o disable.patch\n",
      .question = "How do I hand it on?"},
-    {"bundle", command_bundle, "RECIPE", 1, 1, TAKES_RECIPE | REPLAYS | TAKES_BUNDLE,
+    {"bundle", command_bundle, RECIPE_OR_LOG, ON_RECIPE | REPLAYS | TAKES_BUNDLE,
      "Write a reproducer that needs no cirepro",
      "  cirepro bundle recipe.yaml -o reproducer\n"
      "  cirepro bundle recipe.yaml -o reproducer --reduce --good-device opencl:cpu\n",
@@ -79,7 +82,7 @@ const CliCommand cli_commands[] = {
      "  cirepro devices --toolchain ~/dpcpp\n"
      "  cirepro devices --host gpu-box\n",
      .question = "Is this machine ready?"},
-    {"doctor", command_doctor, "[RECIPE]", 0, 1, TAKES_RECIPE | TAKES_RUNTIME,
+    {"doctor", command_doctor, RECIPE_OR_LOG, ON_RECIPE | TAKES_RUNTIME,
      "Check that this machine can build and test", "  cirepro doctor recipe.yaml\n"},
     {"cache", command_cache, "[list|prune]", 0, 1, TAKES_CACHE,
      "List or prune the builds, toolchains and logs that are kept",

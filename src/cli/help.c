@@ -151,7 +151,9 @@ void help_print_overview(void)
         g_autofree char *usage = usage_of(command);
         print_entry(usage, SUMMARY_COLUMN, command->summary);
     }
-    output(stdout, "\nLOG is a URL, a file, or - for standard input.\n");
+    output(stdout,
+           "\nLOG is a URL, a file, or - for standard input. Given neither a RECIPE nor a LOG,\n"
+           "a command goes on with the last recipe and its options.\n");
     print_examples(
         "  cirepro triage https://github.com/intel/llvm/pull/NUMBER\n"
         "  cirepro run https://github.com/intel/llvm/actions/runs/RUN/job/JOB --source ~/llvm\n");

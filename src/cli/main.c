@@ -1,7 +1,7 @@
 /* Finds the command, runs it, and reports any error. */
 #include "base/guardian.h"
 #include "base/interrupt.h"
-#include "cli/cli.h"
+#include "cli/last_recipe.h"
 
 enum { STATUS_USAGE = 2, STATUS_TROUBLE = 5 };
 
@@ -24,6 +24,15 @@ static const CliCommand *find_command(const char *name, GError **error)
     return NULL;
 }
 
+/* An interrupted command is one to go on with too, but one that was mistyped is not. */
+static bool leaves_last_recipe(const CliCommand *command, const Options *options,
+                               const GError *trouble)
+{
+    return options->chosen && options->recipe && options->recipe->failures->len &&
+           (command->takes & TAKES_SETUP) && !options->dry_run &&
+           (!trouble || error_exit_status(trouble) != STATUS_USAGE);
+}
+
 /* words starts with the command's name. */
 static int run_command(char **words, bool help, GError **error)
 {
@@ -38,6 +47,8 @@ static int run_command(char **words, bool help, GError **error)
         help_print_command(command);
     else
         status = command->run(&options, error);
+    if (leaves_last_recipe(command, &options, *error))
+        last_recipe_keep(&options);
     options_clear(&options);
     return status;
 }

@@ -47,7 +47,7 @@ static const OptionSpec own_specs[] = {
     {{FIELD(Options, gres, FIELD_TEXT)}, TAKES_MATRIX, "gres", "LIST", "Slurm's generic resources"},
     {{FIELD(Options, max_jobs, FIELD_COUNT)}, TAKES_MATRIX, "max-jobs", "N",
      "The most cells running or queued at once"},
-    {{FIELD(Options, good, FIELD_TEXT)}, TAKES_BISECT, "good", "REV", "A commit that passes"},
+    {{FIELD(Options, good, FIELD_TEXT)}, TAKES_BISECT, "good", "REV", "A commit that passes (default: one is sought)"},
     {{FIELD(Options, bad, FIELD_TEXT)}, TAKES_BISECT, "bad", "REV",
      "A commit that fails (default: the recipe's)"},
     {{FIELD(Options, nightlies, FIELD_BOOL)}, TAKES_BISECT, "nightlies", NULL,

@@ -46,7 +46,8 @@ static gboolean store(const char *name, const char *value, void *data, GError **
 
 static bool may_be_argument(const char *word)
 {
-    return word && (strstr(word, "://") || text_equal(word, "-") || file_exists(word));
+    return word && (strstr(word, "://") || text_equal(word, "-") ||
+                    (file_exists(word) && !g_file_test(word, G_FILE_TEST_IS_DIR)));
 }
 
 static bool store_held_values(const CliCommand *command, const Parser *parser, GError **error)
@@ -55,7 +56,7 @@ static bool store_held_values(const CliCommand *command, const Parser *parser, G
     ARRAY_EACH (HeldValue, held, parser->held) {
         const OptionSpec *spec = held->spec;
         bool is_argument =
-            strv_count(options->arguments) < command->fewest && may_be_argument(held->value);
+            strv_count(options->arguments) < command->most && may_be_argument(held->value);
         if (is_argument)
             strv_add(&options->arguments, held->value);
         g_autofree char *implied = is_argument || !held->value ? spec->implied() : NULL;
@@ -116,8 +117,6 @@ static bool reconcile(const CliCommand *command, Options *options, GError **erro
     if (count < command->fewest || count > command->most)
         return fail(error, ERROR_USAGE, "usage: cirepro %s %s [OPTION...]; see `cirepro %s --help`",
                     command->name, command->arguments, command->name);
-    if (overrides->working_tree && !overrides->source)
-        return fail(error, ERROR_USAGE, "--working-tree needs your clone; give it with --source");
     if (overrides->working_tree && overrides->rev)
         return fail(error, ERROR_USAGE,
                     "--working-tree already decides the commit; leave out --rev");
@@ -182,6 +181,7 @@ bool options_parse(const CliCommand *command, char **argv, Options *options, GEr
     settle_steps(&options->overrides);
     options->overrides.no_sandbox |= access_is_switched_off();
     options->overrides.mode.yes_typed = options->overrides.yes;
+    options->chosen = overrides_copy(&options->overrides);
     settle_until_fail(&options->overrides);
     return true;
 }
@@ -191,6 +191,7 @@ void options_clear(Options *options)
     SPECS_EACH (spec)
         option_spec_clear(spec, options);
     schema_assign(&overrides_schema, &options->overrides, &(Overrides){0});
+    overrides_free(options->chosen);
     g_strfreev(options->arguments);
     recipe_free(options->recipe);
 }

@@ -3,6 +3,7 @@
 #include "base/pattern.h"
 #include "base/ui.h"
 #include "cli/deliver.h"
+#include "cli/last_recipe.h"
 
 int command_inspect(const Options *options, GError **error)
 {
@@ -22,6 +23,8 @@ static bool deliver_recipe(const Options *options, const Recipe *recipe, GError 
     g_autofree char *text = recipe_dump(recipe);
     if (file && !file_write(file, text, error))
         return false;
+    if (file)
+        last_recipe_keep_file(file);
     if (options->json)
         output_json(schema_to_json(&recipe_schema, recipe));
     else if (file)
@@ -39,13 +42,12 @@ int command_recipe(const Options *options, GError **error)
              rev);
         return FAILED;
     }
-    g_autoptr(Recipe) recipe = cli_distil(options, error);
+    g_autoptr(Job) job = cli_load_job(options, error);
+    g_autoptr(Recipe) recipe = job ? cli_distil(options, job, error) : NULL;
     if (!recipe)
         return FAILED;
     if (!recipe->failures->len) {
-        fail(error, ERROR_UNANSWERED,
-             "this log names nothing to reproduce; "
-             "--test names a test to run anyway");
+        fail(error, ERROR_UNANSWERED, NOTHING_TO_REPRODUCE);
         return FAILED;
     }
     if (rev)

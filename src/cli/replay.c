@@ -1,4 +1,4 @@
-/* `replay` runs a recipe. `run` first makes one from a log. */
+/* `replay` and `run` are one command: it runs a recipe, and gives a verdict. */
 #include "base/text.h"
 #include "cli/deliver.h"
 #include "study/baseline.h"
@@ -20,17 +20,8 @@ static int replay_and_show(const Options *options, const Recipe *recipe, GError 
 
 int command_replay(const Options *options, GError **error)
 {
-    return replay_and_show(options, options->recipe, error);
-}
-
-int command_run(const Options *options, GError **error)
-{
-    g_autoptr(Recipe) recipe = cli_distil(options, error);
-    if (!recipe)
-        return FAILED;
-    if (recipe->failures->len)
-        return replay_and_show(options, recipe, error);
-    g_autoptr(Result) result = result_unanswered(
-        recipe, "this log names nothing to reproduce; --test names a test to run anyway");
+    if (options->recipe->failures->len)
+        return replay_and_show(options, options->recipe, error);
+    g_autoptr(Result) result = result_unanswered(options->recipe, NOTHING_TO_REPRODUCE);
     return deliver_result(options, result, error);
 }

@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/ui.h"
 #include "cli/deliver.h"
+#include "cli/last_recipe.h"
 #include "recipe/saved.h"
 
 /* The recipe's failure of that test, or else its first. */
@@ -128,6 +129,8 @@ int command_provoke(const Options *options, GError **error)
         provoke(&trials, options->recipe, &options->overrides, deliver_file(options), error);
     if (!provocation)
         return FAILED;
+    if (provocation->recipe)
+        last_recipe_keep_file(provocation->recipe);
     if (deliver_wants_report(options))
         report_provocation(provocation);
     if (!deliver_found_recipe(options, &provocation_schema, provocation, provocation->finding,

@@ -277,14 +277,13 @@ static Job *job_of_writeup(const Link *link, Log *text, Log *build_log)
 }
 
 /* The link is NULL for a file. */
-static GPtrArray *read_logs(const char *given, const Link *link, GError **error)
+static GPtrArray *read_logs(const char *given, const char *copy, const Link *link, GError **error)
 {
-    if (text_equal(given, "-"))
-        return input_read_logs(given, "standard input", error);
     if (!link)
-        return input_read_logs(given, given, error);
+        return input_read_logs(text_or(copy, given),
+                               text_equal(given, "-") ? "standard input" : given, error);
     G_GNUC_UNUSED g_autoptr(Lock) in_use = github_hold_cache("logs");
-    g_autofree char *file = plain_log(link->url, error);
+    g_autofree char *file = copy ? g_strdup(copy) : plain_log(link->url, error);
     if (!file)
         return NULL;
     g_autofree char *shown = url_for_display(link->url);
@@ -310,7 +309,7 @@ static Log *load_build_log(const char *given, GError **error)
         g_autoptr(RunJob) job = find_job(link, NULL, error);
         return job ? run_job_read_log(link->repository, job, NULL, error) : NULL;
     }
-    g_autoptr(GPtrArray) logs = read_logs(given, link, error);
+    g_autoptr(GPtrArray) logs = read_logs(given, NULL, link, error);
     if (!logs)
         return NULL;
     if (logs->len > 1) {
@@ -362,7 +361,7 @@ static Job *load_issue(Link *link, const char *name, Log **build_log, GError **e
 
 static Job *load_text(const JobRequest *request, const Link *link, Log **build_log, GError **error)
 {
-    g_autoptr(GPtrArray) logs = read_logs(request->log, link, error);
+    g_autoptr(GPtrArray) logs = read_logs(request->log, request->copy, link, error);
     guint index = 0;
     if (!logs || !choose_log(logs, request->job, &index, error))
         return NULL;

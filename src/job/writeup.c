@@ -26,10 +26,9 @@ static void append_backends(GString *text, const json_t *issue)
     }
 }
 
-/* A text is a stranger's, so it may lead to nothing but a job on the configured server. */
-static Link *link_to_job(const char *url)
+Link *link_to_job(const char *url)
 {
-    const char *path = text_after(url, github_server());
+    const char *path = text_after(text_or(url, ""), github_server());
     if (!path || *path != '/')
         return NULL;
     g_autoptr(Link) link = link_parse(url, github_server(), github_api());

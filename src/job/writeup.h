@@ -10,6 +10,10 @@ typedef struct {
     bool has_log; /* The job's own log can be read, and shows the same failure. */
 } CitedJob;
 
+/* A stranger's text may lead to nothing but a job on the configured server. Returns NULL for any
+ * other address. */
+Link *link_to_job(const char *url);
+
 /* Returns the facts in an issue, or in the comment on it that the link names. Returns NULL and sets
  * *is_pull instead of an error when the number is that of a pull request. */
 Log *writeup_read_issue(const Link *link, bool *is_pull, GError **error);

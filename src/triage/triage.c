@@ -185,12 +185,11 @@ static char *bisect_command(const FailedJob *job, const TriagedFailure *triaged)
     if (!triaged->last_good || !triaged->first_bad ||
         text_equal(triaged->last_good, triaged->first_bad))
         return NULL;
-    g_auto(GStrv) write = g_strdupv(WORDS("cirepro", "recipe", job->log, "-o", "recipe.yaml"));
+    g_auto(GStrv) words = g_strdupv(WORDS("cirepro", "bisect", job->log));
     if (triaged->test)
-        strv_extend(&write, WORDS("--test", triaged->test));
-    g_autofree char *first = shell_join(write);
-    return g_strdup_printf("%s && cirepro bisect recipe.yaml --good %s --bad %s", first,
-                           triaged->last_good, triaged->first_bad);
+        strv_extend(&words, WORDS("--test", triaged->test));
+    strv_extend(&words, WORDS("--good", triaged->last_good, "--bad", triaged->first_bad));
+    return shell_join(words);
 }
 
 static void add_failure(Triage *triage, const FailedJob *job, TriagedFailure *triaged)

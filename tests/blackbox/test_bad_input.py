@@ -35,7 +35,7 @@ CAPPED = {
             ["cut short"],
         ),
         ("replay", "", ["empty"]),
-        ("replay", b"\x7fELF\0\0\1", ["UTF-8"]),
+        ("replay", b"\x7fELF\0\0\1", ["binary"]),
         ("replay", f"```yaml\n{RECIPE}failurs: 1\n```\n", [":7:1", "did you mean 'failures'"]),
         ("replay", RECIPE.replace("profile: ", "profile:\xa0"), ["no-break"]),
         ("replay", RECIPE[:-5], [":5:", "whole"]),

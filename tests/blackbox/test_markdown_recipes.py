@@ -33,7 +33,8 @@ def test_a_filed_report_is_a_recipe(user):
     user.github.faults.append(("/issues/", lambda r: r.send(200, {"body": bodies[r.path[-1]]})))
     issues = f"{user.github.url}/intel/llvm/issues"
     assert "large_work_group" in user.run("replay", f"{issues}/5", "--dry-run").out
-    assert "holds no recipe" in user.run("replay", f"{issues}/6", status=2).err
+    assert "large_work_group" in user.run("run", f"{issues}/5", "--dry-run").out
+    assert "nothing to reproduce" in user.run("explain", f"{issues}/6", status=4).err
 
 
 def test_a_fault_in_a_fence_is_named_with_its_line(user):

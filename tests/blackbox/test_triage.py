@@ -73,10 +73,8 @@ def test_a_break_has_its_range_and_a_command_that_runs(user, past):
     commits = past.add("...UFFF")
     failure = triage(user, past.add_pull_request())
     assert (failure["last_good"], failure["first_bad"]) == (commits[2], commits[4])
-    write, bisect = failure["bisect"].split(" && ")
-    assert bisect == f"cirepro bisect recipe.yaml --good {commits[2]} --bad {commits[4]}"
-    run_script(user, write)
-    assert yaml.safe_load((user.home / "recipe.yaml").read_text())["failures"][0]["test"] == TEST
+    assert failure["bisect"].endswith(f" --good {commits[2]} --bad {commits[4]}")
+    assert shlex.split(failure["bisect"])[:5] == ["cirepro", "bisect", failure["url"], "--test", TEST]
 
 
 def test_only_earlier_runs_of_the_branch_itself_count(user, past):
