@@ -59,11 +59,11 @@ const char *edit_patch_level(const char *path)
 }
 
 static char *apply_in(Repository *repository, const char *tree, const char *patch,
-                      const char *directory, GError **error)
+                      const char *directory, const char *context, GError **error)
 {
     g_autofree char *option = g_strconcat("--directory=", directory, NULL);
-    GitCall apply = {.arguments =
-                         WORDS("apply", "--cached", "--whitespace=nowarn", level_of(patch), option),
+    GitCall apply = {.arguments = WORDS("apply", "--cached", "--whitespace=nowarn", level_of(patch),
+                                        option, context),
                      .input = patch};
     return edit_tree(repository, tree, apply, error);
 }
@@ -75,10 +75,10 @@ char *edit_with_patch(Repository *repository, const char *tree, const char *path
     if (!patch)
         return NULL;
     g_autoptr(GError) trouble = NULL;
-    char *edited = apply_in(repository, tree, patch, "", &trouble);
+    char *edited = apply_in(repository, tree, patch, "", NULL, &trouble);
     STRV_EACH (directory, mirrored)
         if (!edited && error_is(trouble, ERROR_SYSTEM))
-            edited = apply_in(repository, tree, patch, *directory, NULL);
+            edited = apply_in(repository, tree, patch, *directory, NULL, NULL);
     if (edited)
         return edited;
     if (error_is(trouble, ERROR_SYSTEM))
@@ -90,12 +90,12 @@ char *edit_with_patch(Repository *repository, const char *tree, const char *path
 }
 
 char *edit_with_difference(Repository *repository, const char *tree, const char *from,
-                           const char *to, const char *path)
+                           const char *to, const char *path, const char *context)
 {
     GitCall compare = {.arguments = WORDS("--literal-pathspecs", "diff-tree", "-p", "--binary",
                                           from, to, "--", path)};
     g_autofree char *patch = repository_read_output(repository, &compare, NULL);
-    return patch ? apply_in(repository, tree, patch, "", NULL) : NULL;
+    return patch ? apply_in(repository, tree, patch, "", context, NULL) : NULL;
 }
 
 /* Returns a file's entry, or one that deletes the file if the tree lacks it. */

@@ -10,9 +10,9 @@ char *edit_with_patch(Repository *repository, const char *tree, const char *path
                       char *const *mirrored, const char *commit, GError **error);
 
 /* Applies the difference in one file between two other trees. It returns NULL if that does not
- * apply. */
+ * apply. `context` is git's option for how few lines around a change must fit, or NULL for all. */
 char *edit_with_difference(Repository *repository, const char *tree, const char *from,
-                           const char *to, const char *path);
+                           const char *to, const char *path, const char *context);
 
 /* Gives a file this text. */
 char *edit_with_file(Repository *repository, const char *tree, const char *path, const char *text,

@@ -263,8 +263,8 @@ GArray *history_reverts(Repository *repository, const GPtrArray *line, const cha
         Match file;
         while (!undoes && pattern_match("^(?: \\w+)?\\n:[^\\t]*\\t(.*)", rest, &file)) {
             g_autofree char *path = match_group(&file, 1);
-            g_autofree char *again =
-                edit_with_difference(repository, later->tree, parent->tree, commit->tree, path);
+            g_autofree char *again = edit_with_difference(repository, later->tree, parent->tree,
+                                                          commit->tree, path, NULL);
             undoes = again != NULL;
             rest = match_rest(&file);
         }
