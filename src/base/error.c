@@ -14,6 +14,7 @@ static const struct {
     [ERROR_UNANSWERED] = {"unanswered", 4}, [ERROR_RATE_LIMIT] = {"rate-limit", 5},
     [ERROR_NETWORK] = {"network", 5},       [ERROR_SYSTEM] = {"system", 5},
     [ERROR_CONSENT] = {"consent", 5},       [ERROR_INTERRUPTED] = {"interrupted", 130},
+    [ERROR_COSTLY] = {"costly", 5},
 };
 
 static GQuark domain(void)

@@ -20,6 +20,7 @@ typedef enum {
     ERROR_NETWORK,
     ERROR_SYSTEM,
     ERROR_CONSENT,
+    ERROR_COSTLY, /* A long build needs the word of a user whom this process cannot ask. */
     ERROR_INTERRUPTED,
 } ErrorCode;
 

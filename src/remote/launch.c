@@ -8,6 +8,7 @@
 #include "exec/access.h"
 #include "remote/slurm.h"
 #include "remote/ssh.h"
+#include "toolchain/cost.h"
 
 #include <unistd.h>
 
@@ -71,6 +72,7 @@ static int serve_in_fork(void *cell)
 {
     g_autoptr(GError) error = NULL;
     ui_install(&(Ui){0});
+    cost_leave_to_parent();
     if (!serve(cell, &error))
         return error_exit_status(error);
     return 0;
@@ -115,8 +117,9 @@ static bool check_answer(const CellHost *machine, const json_t *answer, GError *
     if (!trouble)
         return true;
     const char *message = text_or(json_text_at(trouble, "message"), "it gave no reason");
+    bool is_costly = text_equal(json_text_at(trouble, "code"), "costly");
     if (!machine->host && !machine->slurm)
-        return fail(error, ERROR_SYSTEM, "%s", message);
+        return fail(error, is_costly ? ERROR_COSTLY : ERROR_SYSTEM, "%s", message);
 
     const char *name = text_or(machine->host, "Slurm's node");
     if (text_equal(json_text_at(trouble, "code"), INCOMPATIBLE))

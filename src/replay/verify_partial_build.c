@@ -9,6 +9,7 @@
 #include "replay/reproductions.h"
 #include "replay/stages.h"
 #include "result/rate.h"
+#include "toolchain/cost.h"
 
 /* A tool that is missing can fail a check just as the fault did, but it leaves its name. */
 static const char *tool_that_was_missed(const Result *result, const char *output)
@@ -190,7 +191,10 @@ static bool may_build_whole(const Overrides *overrides)
         return false;
     if (overrides->yes || !ui_can_ask())
         return true;
-    return ui_confirm("Start it?");
+    if (!ui_confirm("Start it?"))
+        return false;
+    cost_agree_to_all();
+    return true;
 }
 
 static Result *settle_other_compiler(const Recipe *recipe, const Overrides *overrides,

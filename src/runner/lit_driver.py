@@ -276,7 +276,10 @@ class Series:
             finished = len(codes) >= OPTIONS.runs or 0 < OPTIONS.enough <= failures
             if finished or codes[0] not in REPEATABLE or time.monotonic() > deadline:
                 return
-            print(f"[{len(codes)}/{OPTIONS.runs}] {self.test.getFullName()}", flush=True)
+            expected = OPTIONS.runs
+            if OPTIONS.enough and failures:  # It stops at enough of them, so their rate tells when.
+                expected = min(expected, -(-OPTIONS.enough * len(codes) // failures))
+            print(f"[{len(codes)}/{expected}] {self.test.getFullName()}", flush=True)
             between_runs()
 
 

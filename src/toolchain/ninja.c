@@ -4,6 +4,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "output/build.h"
+#include "toolchain/cost.h"
 #include "toolchain/machine.h"
 #include "toolchain/targets.h"
 
@@ -37,37 +38,25 @@ static Step build_step(char *const *argv, char *const *targets)
     return step;
 }
 
-static bool has_little_to_do(const Context *context, const Step *step)
-{
-    g_auto(GStrv) argv = g_strdupv((char **)step->argv);
-    strv_add(&argv, "-n");
-    Step trial = *step;
-    trial.argv = argv;
-    g_autofree char *plan = exec_query(context->exec, &trial);
-    Match count;
-    /* A tree that must run CMake first does not know what follows. */
-    if (!plan || text_has(plan, "Re-running CMake"))
-        return false;
-    return !pattern_match("(?m)^\\[\\d+/(\\d+)\\]", plan, &count) ||
-           match_number(&count, 1) <= FEW_STEPS;
-}
-
 /* Each build is sized to the whole machine, so builds take turns, unless they are small. */
-static bool take_turn(const Context *context, const Step *step, Lock **turn, GError **error)
+static bool take_turn(const Context *context, const Step *step, gint64 steps, Lock **turn,
+                      GError **error)
 {
     if (exec_is_dry(context->exec) || step->is_users)
         return true;
     g_autofree char *processors = g_strconcat("the processors of ", g_get_host_name(), NULL);
     *turn = lock_open(processors, error);
-    return *turn && (lock_try(*turn, LOCK_EXCLUSIVE) || has_little_to_do(context, step) ||
+    return *turn && (lock_try(*turn, LOCK_EXCLUSIVE) || (steps >= 0 && steps <= FEW_STEPS) ||
                      lock_wait(*turn, LOCK_EXCLUSIVE, error));
 }
 
-static Observation *run_ninja(const Context *context, const Step *step, const char *sought,
-                              GError **error)
+static Observation *run_ninja(const Context *context, const Step *step, const char *directory,
+                              const char *sought, GError **error)
 {
+    gint64 steps = cost_count_steps(context->exec, step);
     g_autoptr(Lock) turn = NULL;
-    if (!take_turn(context, step, &turn, error))
+    if (!cost_review(context, steps, directory, ninja_jobs(context->task), error) ||
+        !take_turn(context, step, steps, &turn, error))
         return NULL;
     g_autoptr(StepOutput) output = exec_run(context->exec, step, error);
     if (!output)
@@ -78,8 +67,8 @@ static Observation *run_ninja(const Context *context, const Step *step, const ch
 }
 
 /* With other variables than the user's, CMake might configure their tree in another way. */
-static Observation *run_as_user(const Context *context, Step *step, const char *sought,
-                                GError **error)
+static Observation *run_as_user(const Context *context, Step *step, const char *directory,
+                                const char *sought, GError **error)
 {
     g_auto(GStrv) environment = g_get_environ();
     /* A translated error would not be read, but ccache keeps objects apart by their locale. */
@@ -89,7 +78,7 @@ static Observation *run_as_user(const Context *context, Step *step, const char *
         map_unset(&environment, *name);
     step->environment = exec_is_dry(context->exec) ? NULL : environment;
     step->is_users = true;
-    return run_ninja(context, step, sought, error);
+    return run_ninja(context, step, directory, sought, error);
 }
 
 Observation *ninja_build(const Context *context, const BuildTree *tree, char *const *targets,
@@ -103,12 +92,12 @@ Observation *ninja_build(const Context *context, const BuildTree *tree, char *co
     g_auto(GStrv) argv = ninja_command(context->task, tree, targets);
     Step step = build_step(argv, targets);
     if (tree->users_ninja)
-        return run_as_user(context, &step, sought, error);
+        return run_as_user(context, &step, tree->directory, sought, error);
     g_auto(GStrv) variables = g_strdupv((char **)step.variables);
     STRV_EACH (entry, context->task->recipe->configure.environment)
         strv_take(&variables, build_tree_fill_placeholders(tree, *entry));
     step.variables = variables;
-    return run_ninja(context, &step, sought, error);
+    return run_ninja(context, &step, tree->directory, sought, error);
 }
 
 Observation *ninja_build_standalone(const Context *context, const char *directory,
@@ -119,7 +108,7 @@ Observation *ninja_build_standalone(const Context *context, const char *director
                  .doing = "building the tests",
                  .argv = WORDS("ninja", "-C", directory, jobs, target),
                  .environment = environment};
-    return run_ninja(context, &step, target, error);
+    return run_ninja(context, &step, directory, target, error);
 }
 
 GStrv ninja_last_targets(const BuildTree *tree)
@@ -196,19 +185,8 @@ Observation *ninja_build_pruned(const Context *context, const BuildTree *tree, c
     return ninja_build(context, tree, arguments, NULL, error);
 }
 
-/* Each line of ninja's log starts with when a step began and ended, in milliseconds. */
 double ninja_estimate_seconds(const Task *task, const BuildTree *tree, gint64 steps)
 {
-    g_autofree char *path = path_join(tree->directory, ".ninja_log");
-    g_autofree char *log = file_read(path, LIMIT_JSON_BYTES, NULL, NULL);
-    gint64 milliseconds = 0;
-    gint64 count = 0;
-    Match match;
-    for (const char *at = log; pattern_match("\\n(\\d+)\\t(\\d+)\\t", at, &match);
-         at = match_rest(&match)) {
-        milliseconds += match_number(&match, 2) - match_number(&match, 1);
-        count++;
-    }
-    double seconds_per_step = (double)milliseconds / 1000 / (double)MAX(count, 1);
+    double seconds_per_step = cost_pace_in(tree->directory).seconds_each;
     return seconds_per_step * (double)steps / (double)ninja_jobs(task);
 }
