@@ -48,7 +48,7 @@ static bool deliver_found_recipe(const Options *options, const Schema *schema, c
 
 static bool check_bisect_options(const Options *options, char *const *toolchains, GError **error)
 {
-    if (!options->good == !toolchains)
+    if (options->good && toolchains)
         return fail(error, ERROR_USAGE,
                     "give a commit that passes with --good, or a list with --toolchains; not both");
     if (options->overrides.budget > 0)

@@ -411,7 +411,7 @@ const Factor factor_table[] = {
       "budget", "TIME", "Start nothing new after this long", FORM_TIME}},
 
     {{{FIELD(Overrides, keep_tests, FIELD_BOOL)}, TAKES_BISECT,
-      "keep-tests", NULL, "Use the recipe's E2E tests at every commit"},
+      "keep-tests", NULL, "Use the bad commit's test at every commit"},
      .keeping = KEEP_NOTHING},
 
     /* No factors: the part of the mode that a cell takes along. */

@@ -6,8 +6,10 @@
 #include "base/ui.h"
 #include "base/yaml.h"
 #include "exec/access.h"
+#include "recipe/own_steps.h"
 #include "source/consent.h"
 #include "source/git.h"
+#include "toolchain/cost.h"
 #include "toolchain/origin.h"
 
 /* Returns the end of a sentence that says where the code runs. */
@@ -30,6 +32,15 @@ static char *show_steps(const Task *task)
 {
     g_autofree char *file = yaml_dump(&job_steps_schema, &task->ci->steps);
     return pattern_replace("(?m)^(?:version|release|agree_with): .*\\n", file, "");
+}
+
+/* The consent that they always need is the question about their cost too. */
+static void estimate_steps(const Recipe *recipe)
+{
+    gint64 seconds = own_steps_seconds(recipe);
+    g_autofree char *time = text_duration((double)seconds);
+    if (seconds > COST_LONG_SECONDS)
+        ui_note_once("CI's own steps took %s there", time);
 }
 
 static bool ask(const Task *task, const Sources *sources, Planner *planner, char *const *concerns,
@@ -111,6 +122,8 @@ bool approval_confine(const Context *context, const Sources *sources, Planner *p
     bool is_agreed = overrides->yes && (!runs_steps || steps_were_shown ||
                                         overrides->mode.yes_typed || overrides->mode.steps_typed);
     const char *where = describe_sandbox(overrides, kind);
+    if (runs_steps)
+        estimate_steps(task->ci);
     if (concerns && !is_agreed && !ask(task, sources, plan, concerns, where, error))
         return false;
     steps_were_shown |= runs_steps;

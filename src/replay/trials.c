@@ -14,6 +14,14 @@ void trials_clear(Trials *trials)
     g_free(trials->compiled);
 }
 
+static void measure(TrialPace *pace, const Result *result)
+{
+    if (pace->prebuilt != result->prebuilt)
+        *pace = (TrialPace){result->prebuilt};
+    if (pace->count++)
+        pace->seconds += result->seconds;
+}
+
 Result *trials_run(Trials *trials, const Recipe *recipe, const Overrides *overrides, Runs runs,
                    GError **error)
 {
@@ -26,7 +34,21 @@ Result *trials_run(Trials *trials, const Recipe *recipe, const Overrides *overri
     if (trials->deadline > 0)
         trial.budget = runs.uncut ? 0 : MAX(trials->deadline - clock_seconds(), 1);
     trials->count++;
-    return trials->replay(recipe, &trial, error);
+    Result *result = trials->replay(recipe, &trial, error);
+    if (result)
+        measure(&trials->pace, result);
+    return result;
+}
+
+void trials_announce(const Trials *trials, const char *what, guint left)
+{
+    const TrialPace *pace = &trials->pace;
+    if (pace->count < 2) {
+        ui_note("trying %s", what);
+        return;
+    }
+    g_autofree char *time = text_duration(pace->seconds / (pace->count - 1) * left);
+    ui_note("trying %s (about %u to go, %s at this pace)", what, left, time);
 }
 
 bool trials_afford(const Trials *trials, double seconds)

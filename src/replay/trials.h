@@ -8,12 +8,20 @@
 
 typedef Result *ReplayFunction(const Recipe *recipe, const Overrides *overrides, GError **error);
 
+/* How long trials of one kind take. The first is left out, since it fills the caches. */
+typedef struct {
+    bool prebuilt;
+    guint count;
+    double seconds;
+} TrialPace;
+
 /* The caller sets `replay`, and `budget` if there is one. */
 typedef struct {
     ReplayFunction *replay;
     double budget;   /* seconds, from the start of the first trial */
     double deadline; /* a time of clock_seconds(), or 0 */
     gint64 count;
+    TrialPace pace;
     char *compiled; /* see trials_share_tests() */
     Lock *in_use;
 } Trials;
@@ -30,6 +38,10 @@ typedef struct {
 
 Result *trials_run(Trials *trials, const Recipe *recipe, const Overrides *overrides, Runs runs,
                    GError **error);
+
+/* Says what is tried next and, once a pace has been measured, how long the trials that are `left`
+ * will take. Those include the next. */
+void trials_announce(const Trials *trials, const char *what, guint left);
 
 /* Whether the budget has room for something that takes this long. */
 bool trials_afford(const Trials *trials, double seconds);

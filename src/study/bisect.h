@@ -24,14 +24,15 @@ typedef struct {
     double confidence;
     gint64 runs_per_step;
     GPtrArray *steps;
-    Rung rung;      /* on which the failure showed */
-    GStrv reverted; /* These brought the failure too, but were undone before the bad end. */
-    Failure held;   /* the failure that counts as bad */
+    Rung rung;       /* on which the failure showed */
+    GStrv reverted;  /* These brought the failure too, but were undone before the bad end. */
+    Failure held;    /* the failure that counts as bad */
+    bool tests_only; /* The test passes with the whole patch, so only its tests were carried. */
 } Bisection;
 SCHEMA_DECLARE(Bisection, bisection)
 
 typedef struct {
-    const char *good, *bad;
+    const char *good, *bad;  /* Either may be NULL. */
     char *const *toolchains; /* searched instead of commits; the oldest is first */
     bool nightlies;
     double confidence;

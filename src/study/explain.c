@@ -7,7 +7,10 @@
 #include "recipe/saved.h"
 #include "replay/replay.h"
 #include "study/condition_search.h"
+#include "study/halving.h"
 #include "study/search.h"
+#include "study/suspects.h"
+#include "toolchain/cost.h"
 
 static const Field explanation_fields[] = {
     {FIELD(Explanation, verdict, FIELD_ENUM), FIELD_NAMES(verdict_names)},
@@ -24,9 +27,10 @@ static const Field explanation_fields[] = {
 SCHEMA_DEFINE(Explanation, explanation, explanation_fields, 1);
 
 #define FIRST_RUNS 30
+#define MOST_NAMED 3
 
-/* Once a failure shows, CI's settings are taken away one at a time, and sorted into those that the
- * failure needs and those that it does not. */
+/* Once a failure shows, CI's settings are taken away, and sorted into those that the failure needs
+ * and those that it does not. */
 typedef struct {
     Trials *trials;
     Recipe *recipe;
@@ -35,7 +39,8 @@ typedef struct {
     Result *first;      /* the result that showed it, or else the first of all */
     Explanation *explanation;
     bool varied_overlay; /* Some option was varied for the runtime alone. */
-    double seconds[2];   /* of the latest trial without a rebuild, and of that with one */
+    bool fails_as_built_here;
+    double seconds[2]; /* of the latest trial without a rebuild, and of that with one */
 } Explainer;
 
 static bool affordable(const Explainer *explainer, bool rebuild)
@@ -52,6 +57,7 @@ static Result *explainer_trial(Explainer *explainer, Overrides *trial, bool rebu
         return NULL;
     explainer->seconds[rebuild] = result->seconds;
     explainer->varied_overlay |= rebuild && result->overlay.parts;
+    explainer->fails_as_built_here |= rebuild && result->verdict == VERDICT_REPRODUCED;
     return result;
 }
 
@@ -71,42 +77,136 @@ static const char *why_undecided(const Result *result)
 }
 
 /* A prebuilt toolchain has CI's compiler, and its control from source has answered for ours. */
-static bool changed_the_compiler(const Explainer *explainer, const Setting *factor,
+static bool changed_the_compiler(const Explainer *explainer, const Overrides *trial,
                                  const Result *result)
 {
-    if (text_equal(factor->factor, "compiler") || explainer->current->compiler ||
-        explainer->first->prebuilt)
+    if (trial->compiler || explainer->first->prebuilt)
         return false;
     const char *now = result_local_value(result, ROW_COMPILER);
     return now && !text_equal(now, result_local_value(explainer->first, ROW_COMPILER));
 }
 
-/* What is not needed stays off, so a factor that matters only with another is kept with it. */
-static bool eliminate(Explainer *explainer, const Setting *factor, GError **error)
+/* The search among the settings that need a rebuild, or among those that do not. */
+typedef struct {
+    GPtrArray *settings; /* Each one that stays undecided gets its reason. */
+    bool rebuild;
+    Halving search;
+    GPtrArray *held; /* borrowed: the failure did not show without any one of these */
+    char *doubt;     /* why the last trial that did not show the failure was no pass */
+} Elimination;
+
+static void elimination_clear(Elimination *round)
 {
-    Explanation *explanation = explainer->explanation;
-    if (!affordable(explainer, setting_needs_rebuild(factor))) {
-        settings_add(explanation->undecided, factor->factor, factor->value, "the budget ran out");
-        return true;
-    }
-    ui_note("trying without %s %s", factor->factor, factor->value);
+    g_ptr_array_unref(round->settings);
+    g_ptr_array_unref(round->held);
+    g_free(round->doubt);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Elimination, elimination_clear)
+
+static void announce_trial(const Explainer *explainer, const Elimination *round,
+                           const GPtrArray *left_out)
+{
+    g_autofree char *words = settings_in_words(left_out);
+    if (left_out->len > MOST_NAMED)
+        text_take(&words, g_strdup_printf("%u of the settings", left_out->len));
+    g_autofree char *what = g_strconcat("without ", words, NULL);
+    guint left = halving_trials_left(&round->search);
+    if (round->rebuild)
+        cost_expect_builds(left);
+    trials_announce(explainer->trials, what, left);
+}
+
+/* What is not needed stays off, so a factor that matters only with another is kept with it. */
+static bool try_cut(Explainer *explainer, Elimination *round, GError **error)
+{
+    guint cut = halving_cut(&round->search);
     g_autoptr(Overrides) trial = overrides_copy(explainer->current);
-    setting_undo(factor, trial);
-    g_autoptr(Result) result =
-        explainer_trial(explainer, trial, setting_needs_rebuild(factor), error);
+    g_autoptr(GPtrArray) left_out = g_ptr_array_new();
+    for (guint i = cut; i < round->search.open; i++) {
+        setting_undo(round->settings->pdata[i], trial);
+        g_ptr_array_add(left_out, round->settings->pdata[i]);
+    }
+    announce_trial(explainer, round, left_out);
+    g_autoptr(Result) result = explainer_trial(explainer, trial, round->rebuild, error);
     if (!result)
         return false;
-    if (changed_the_compiler(explainer, factor, result)) {
-        settings_add(explanation->undecided, factor->factor, factor->value,
-                     "without it, the project is built by another compiler");
-    } else if (result->verdict == VERDICT_REPRODUCED) {
+
+    bool shows = false;
+    if (changed_the_compiler(explainer, trial, result))
+        text_set(&round->doubt, "without it, the project is built by another compiler");
+    else if (result->verdict != VERDICT_REPRODUCED)
+        text_set(&round->doubt, passed_enough(explainer, result) ? NULL : why_undecided(result));
+    else
+        shows = true;
+    if (shows)
         schema_assign(&overrides_schema, explainer->current, trial);
-        settings_add(explanation->not_needed, factor->factor, factor->value, NULL);
-    } else if (passed_enough(explainer, result)) {
-        settings_add(explanation->needed, factor->factor, factor->value, NULL);
-    } else {
-        settings_add(explanation->undecided, factor->factor, factor->value, why_undecided(result));
+    if (halving_record(&round->search, cut, shows)) {
+        Setting *held = round->settings->pdata[round->search.open];
+        text_set(&held->reason, round->doubt);
+        g_ptr_array_add(round->held, held);
     }
+    return true;
+}
+
+/* A build here may lack a failure that the prebuilt toolchain has. Any trial that fails as in CI
+ * rules that out, so the control is run only if none has by the time that one should have. */
+static bool needs_control(const Explainer *explainer, const Elimination *round)
+{
+    const Result *first = explainer->first;
+    return round->rebuild && (first->prebuilt || first->overlay.parts) &&
+           !explainer->fails_as_built_here && round->held->len;
+}
+
+/* Sets *doubt if the builds here prove nothing. */
+static bool run_control(Explainer *explainer, char **doubt, GError **error)
+{
+    explainer->fails_as_built_here = true;
+    if (affordable(explainer, true))
+        return trials_control(explainer->trials, explainer->recipe, explainer->current,
+                              explainer->explanation->runs_per_trial, VERDICT_REPRODUCED, doubt,
+                              error);
+    *doubt = g_strdup("the budget ran out");
+    return true;
+}
+
+static void sort_settings(const Elimination *round, const char *doubt, Explanation *explanation)
+{
+    for (guint i = 0; i < round->settings->len; i++) {
+        Setting *setting = setting_copy(round->settings->pdata[i]);
+        if (doubt || i < round->search.open)
+            text_set(&setting->reason, text_or(doubt, "the budget ran out"));
+        GPtrArray *list = explanation->not_needed;
+        if (setting->reason)
+            list = explanation->undecided;
+        else if (g_ptr_array_find(round->held, round->settings->pdata[i], NULL))
+            list = explanation->needed;
+        g_ptr_array_add(list, setting);
+    }
+}
+
+static bool eliminate(Explainer *explainer, const GPtrArray *factors, bool rebuild, GError **error)
+{
+    g_auto(Elimination) round = {g_ptr_array_new(), rebuild, .held = g_ptr_array_new()};
+    ARRAY_EACH (Setting, factor, factors)
+        if (setting_needs_rebuild(factor) == rebuild)
+            g_ptr_array_add(round.settings, factor);
+    guint suspects = 0;
+    if (rebuild && round.settings->len > 2 && affordable(explainer, true))
+        suspects = suspects_put_last(explainer->recipe, round.settings);
+    round.search = halving_start(round.settings->len, suspects);
+    explainer->trials->pace = (TrialPace){0};
+
+    g_autofree char *doubt = NULL;
+    for (bool goes_on = true; goes_on && !doubt;) {
+        goes_on = round.search.open && affordable(explainer, rebuild);
+        bool is_overdue = !goes_on || (round.held->len >= 2 && round.search.floor);
+        if (is_overdue && needs_control(explainer, &round) &&
+            !run_control(explainer, &doubt, error))
+            return false;
+        if (goes_on && !doubt && !try_cut(explainer, &round, error))
+            return false;
+    }
+    sort_settings(&round, doubt, explainer->explanation);
     return true;
 }
 
@@ -151,22 +251,9 @@ static bool eliminate_by_rebuilding(Explainer *explainer, const GPtrArray *facto
     if (from != FROM_OVERLAY && failures_blame_compiler(explainer->recipe->failures))
         explainer->current->from = FROM_SOURCE;
 
-    g_autofree char *doubt = NULL;
-    if ((explainer->first->prebuilt || explainer->first->overlay.parts) &&
-        affordable(explainer, true) &&
-        !trials_control(explainer->trials, explainer->recipe, explainer->current,
-                        explainer->explanation->runs_per_trial, VERDICT_REPRODUCED, &doubt, error))
-        return false;
-    ARRAY_EACH (Setting, factor, factors) {
-        if (!setting_needs_rebuild(factor))
-            continue;
-        if (doubt)
-            settings_add(explainer->explanation->undecided, factor->factor, factor->value, doubt);
-        else if (!eliminate(explainer, factor, error))
-            return false;
-    }
+    bool done = eliminate(explainer, factors, true, error);
     explainer->current->from = from;
-    return true;
+    return done;
 }
 
 /* How the recipe, as it ran, departs from the project's defaults. Only the result says which
@@ -185,26 +272,34 @@ static GPtrArray *departing_settings(const Explainer *explainer)
     return settings;
 }
 
+static guint count_rebuilds(const GPtrArray *factors)
+{
+    guint rebuilds = 0;
+    ARRAY_EACH (Setting, factor, factors)
+        rebuilds += setting_needs_rebuild(factor);
+    return rebuilds;
+}
+
+static guint trials_among(guint factors)
+{
+    Halving search = halving_start(factors, 0);
+    return halving_trials_left(&search);
+}
+
 static void announce_cost(const Explainer *explainer, guint factors, guint rebuilds)
 {
-    guint cheap = factors - rebuilds;
-    /* A prebuilt toolchain needs a control from source first. */
-    if (rebuilds && explainer->first->prebuilt)
-        rebuilds++;
-    g_autofree char *took = text_duration(explainer->first->seconds);
-    ui_note("expected cost: %u trial%s without a rebuild, then %u with a build each, "
-            "of up to %" G_GINT64_FORMAT " runs; the first replay took %s",
-            cheap, text_plural(cheap), rebuilds, explainer->explanation->runs_per_trial, took);
+    guint cheap = trials_among(factors - rebuilds);
+    ui_note("expected cost: about %u trial%s without a rebuild, then %u with a build each, "
+            "of up to %" G_GINT64_FORMAT " runs",
+            cheap, text_plural(cheap), trials_among(rebuilds),
+            explainer->explanation->runs_per_trial);
 }
 
 /* Fills in the explanation's lists, and leaves in `current` only what is needed. */
 static bool explainer_eliminate(Explainer *explainer, GError **error)
 {
     g_autoptr(GPtrArray) factors = departing_settings(explainer);
-    guint rebuilds = 0;
-    ARRAY_EACH (Setting, factor, factors)
-        if (setting_needs_rebuild(factor))
-            rebuilds++;
+    guint rebuilds = count_rebuilds(factors);
 
     /* The risk of a lucky pass is shared out among the trials. */
     gint64 runs = rate_passes_needed(explainer->first->reproductions, explainer->first->runs,
@@ -214,10 +309,7 @@ static bool explainer_eliminate(Explainer *explainer, GError **error)
 
     announce_cost(explainer, factors->len, rebuilds);
 
-    ARRAY_EACH (Setting, factor, factors)
-        if (!setting_needs_rebuild(factor) && !eliminate(explainer, factor, error))
-            return false;
-    if (!eliminate_device(explainer, error))
+    if (!eliminate(explainer, factors, false, error) || !eliminate_device(explainer, error))
         return false;
     if (!rebuilds)
         return true;
@@ -356,6 +448,9 @@ static bool noise_could_help(const Result *first)
 
 static bool try_factors(Explainer *explainer, const char *path, GError **error)
 {
+    /* If the first replay has a long build, its question covers those that would follow. */
+    g_autoptr(GPtrArray) factors = factors_list(explainer->recipe);
+    cost_expect_builds(1 + trials_among(count_rebuilds(factors)));
     Runs runs = {explainer->current->repeat, SEARCH_RATE_FAILURES};
     g_autoptr(Result) first =
         trials_run(explainer->trials, explainer->recipe, explainer->current, runs, error);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/ui.h"
 #include "recipe/factor.h"
+#include "toolchain/cost.h"
 
 #define DEFAULT_REMOTE_JOBS 8
 
@@ -143,11 +144,12 @@ static void announce(const Cell *cell, const Result *result, const GError *troub
         ui_note("%s: %s", factors, verdict_names[result->verdict]);
 }
 
-static Result *finish(Schedule *schedule, const Cell *cell, const Process *ended, GError **error)
+/* Takes over the result. Without one, the trouble says why. */
+static Result *finish(Schedule *schedule, const Cell *cell, Result *collected,
+                      const GError *trouble, GError **error)
 {
     g_autofree char *stem = stem_of(schedule, cell);
-    g_autoptr(GError) trouble = NULL;
-    g_autoptr(Result) result = launch_collect(cell, stem, ended, &trouble);
+    g_autoptr(Result) result = collected;
     if (!result) {
         result = result_unanswered(schedule->recipe, trouble->message);
         text_set(&result->host, cell->machine.host);
@@ -163,20 +165,39 @@ static Result *finish(Schedule *schedule, const Cell *cell, const Process *ended
     return g_steal_pointer(&result);
 }
 
+static bool start(const Schedule *schedule, const Cell *cell, GPtrArray *running, GError **error)
+{
+    g_autofree char *stem = stem_of(schedule, cell);
+    Process *process = launch_start(cell, stem, error);
+    if (process)
+        g_ptr_array_add(running, process);
+    return process;
+}
+
+/* A cell that came to a long build has left the question to us. It starts again, with no *result.
+ */
+static bool collect(Schedule *schedule, const Process *ended, GPtrArray *running, Result **result,
+                    GError **error)
+{
+    const Cell *cell = ended->data;
+    g_autofree char *stem = stem_of(schedule, cell);
+    g_autoptr(GError) trouble = NULL;
+    Result *collected = launch_collect(cell, stem, ended, &trouble);
+    if (error_is(trouble, ERROR_COSTLY))
+        return cost_ask_for_all(&cell->overrides, trouble->message, error) &&
+               start(schedule, cell, running, error);
+    *result = finish(schedule, cell, collected, trouble, error);
+    return *result;
+}
+
 /* Starts the cells from *next on that have no result yet, as far as there is room. Each then waits
  * for its device and its build by itself. */
 static bool start_more(const Schedule *schedule, const GPtrArray *cells, const GPtrArray *results,
                        guint *next, GPtrArray *running, GError **error)
 {
-    for (; *next < cells->len && running->len < schedule->max_jobs; ++*next) {
-        if (results->pdata[*next])
-            continue;
-        g_autofree char *stem = stem_of(schedule, cells->pdata[*next]);
-        Process *process = launch_start(cells->pdata[*next], stem, error);
-        if (!process)
+    for (; *next < cells->len && running->len < schedule->max_jobs; ++*next)
+        if (!results->pdata[*next] && !start(schedule, cells->pdata[*next], running, error))
             return false;
-        g_ptr_array_add(running, process);
-    }
     return true;
 }
 
@@ -195,7 +216,7 @@ static GPtrArray *run_cells(Schedule *schedule, GPtrArray *cells, GError **error
         ui_note("resuming: %u of %u cells were finished earlier", done, cells->len);
 
     g_autoptr(GPtrArray) running = g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
-    for (guint next = 0; done < cells->len; done++) {
+    for (guint next = 0; done < cells->len;) {
         if (!start_more(schedule, cells, results, &next, running, error))
             return NULL;
         ui_progress("cells", done, cells->len);
@@ -204,9 +225,9 @@ static GPtrArray *run_cells(Schedule *schedule, GPtrArray *cells, GError **error
         guint index = 0;
         if (!ended || !g_ptr_array_find(cells, ended->data, &index))
             return NULL;
-        results->pdata[index] = finish(schedule, ended->data, ended, error);
-        if (!results->pdata[index])
+        if (!collect(schedule, ended, running, (Result **)&results->pdata[index], error))
             return NULL;
+        done += results->pdata[index] != NULL;
     }
     return g_steal_pointer(&results);
 }
@@ -258,6 +279,24 @@ static bool consent(const Recipe *recipe, const GPtrArray *cells, GError **error
         cell->overrides.yes = true;
     }
     return true;
+}
+
+/* Of the cells on this machine, those that differ only in how they run share a build. */
+static guint count_builds(const GPtrArray *cells)
+{
+    g_auto(GStrv) builds = NULL;
+    ARRAY_EACH (Cell, cell, cells) {
+        g_autoptr(GString) build = g_string_new(NULL);
+        STRV_EACH (entry, cell->factors) {
+            g_autofree char *name = entry_name(*entry);
+            const Factor *factor = factor_named(name);
+            if (strv_has(WORDS("rev", "toolchain"), name) || (factor && factor->rebuilds))
+                g_string_append_printf(build, "%s\n", *entry);
+        }
+        if (!cell->machine.host && !cell->machine.slurm)
+            strv_add_once(&builds, build->str);
+    }
+    return strv_count(builds);
 }
 
 /* What a cell's options mean today. A branch moves, and a toolchain is rebuilt where it is.
@@ -313,6 +352,7 @@ Comparison *matrix_run(const Matrix *matrix, const Recipe *recipe, const Overrid
     if (!lock || !directory_make(directory, error))
         return NULL;
 
+    cost_expect_builds(count_builds(planned));
     Schedule schedule = {recipe, directory, most_jobs(matrix, planned)};
     GPtrArray *results = NULL;
     if (varies_only_hosts(matrix) && !overrides->device)

@@ -5,6 +5,9 @@
 /* The untried candidate nearest to the middle, or 0 when there is none. */
 static guint next_candidate(const BoundarySearch *search, const bool *skipped)
 {
+    guint likely = search->likely_bad;
+    if (likely > search->last_good && likely < search->first_bad && !skipped[likely])
+        return likely;
     guint middle = search->last_good + (search->first_bad - search->last_good) / 2;
     for (guint offset = 0; offset < search->first_bad - search->last_good; offset++) {
         if (offset < middle - search->last_good && !skipped[middle - offset])
@@ -72,4 +75,11 @@ bool search_run(BoundarySearch *search, GError **error)
 bool search_has_boundary(const BoundarySearch *search)
 {
     return search->end == SEARCH_FOUND || search->end == SEARCH_RANGE;
+}
+
+guint search_steps_left(const BoundarySearch *search, guint index)
+{
+    guint between = search->first_bad - search->last_good - 1;
+    guint ends = index == search->count - 1 ? 2 : index == 0;
+    return ends + (between ? g_bit_storage(between) : 0);
 }

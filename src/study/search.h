@@ -27,6 +27,7 @@ typedef struct {
     guint count; /* The first candidate is thought to be good, and the last bad. */
     double confidence;
     gint64 most_runs; /* for measuring the rate at the bad end */
+    guint likely_bad; /* This one is tried before the middle, unless it is 0. */
     Oracle *oracle;
     void *data;
 
@@ -44,3 +45,6 @@ bool search_run(BoundarySearch *search, GError **error);
 
 /* Whether `last_good` and `first_bad` were both seen to be so. */
 bool search_has_boundary(const BoundarySearch *search);
+
+/* The candidates that are still to be tried if none is skipped, from the one at `index` on. */
+guint search_steps_left(const BoundarySearch *search, guint index);

@@ -1,7 +1,10 @@
 """`explain`, on planted faults."""
 
+import re
+
 import yaml
 
+from harness.projects import BUILD, CONFIGURE, CTEST
 from harness.world import IRIS, UHD
 
 RANGE = "range.cpp"
@@ -86,3 +89,22 @@ def test_explain_finds_that_the_device_matters(user, world):
         env=world.level_zero(IRIS, UHD),
     ).out
     assert out.startswith("Needs device level_zero:gpu Iris Xe Graphics (tgllp).")
+
+
+def test_explain_halves_the_options_and_starts_with_what_a_green_job_lacked(user, project):
+    options = [f"-DO{n}=ON" for n in range(16)]
+    files = {
+        "CMakeLists.txt": "cmake_minimum_required(VERSION 3.20)\nproject(p NONE)\n"
+        "enable_testing()\nadd_test(NAME t COMMAND sh ${CMAKE_SOURCE_DIR}/t.sh x${O4}${O11})\n",
+        "t.sh": '[ $1 != xONON ] || { echo "error: wrong sum"; exit 1; }\n',
+    }
+    project(files, steps=(" ".join([CONFIGURE, *options]), BUILD, CTEST))
+    red = (user.home / "job.log").read_text()
+    green = red.replace(" -DO4=ON", "").split("1/1 Test")[0] + "1/1 Test #1: t ...   Passed  0 sec\n"
+    user.github.add_job("green", user.write("green.log", green), "success")
+    url = user.github.add_job("red", user.home / "job.log")
+    done = user.run("explain", url, "--source", "clone", "--repeat", "3", "-y", "--json")
+    needed = {value for _, value in pairs(yaml.safe_load(done.out)["needed"])}
+    trials = re.findall("trying without (.*)", done.err)
+    assert needed == {"-DO4=ON", "-DO11=ON"} and trials[0] == "-DO4=ON" and len(trials) <= 7
+    assert "to go, " in trials[-1]

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import time
 
@@ -74,7 +75,8 @@ def test_a_break_has_its_range_and_a_command_that_runs(user, past):
     failure = triage(user, past.add_pull_request())
     assert (failure["last_good"], failure["first_bad"]) == (commits[2], commits[4])
     assert failure["bisect"].endswith(f" --good {commits[2]} --bad {commits[4]}")
-    assert shlex.split(failure["bisect"])[:5] == ["cirepro", "bisect", failure["url"], "--test", TEST]
+    words = shlex.split(failure["bisect"])
+    assert words[:5] == ["cirepro", "bisect", failure["url"], "--test", TEST]
 
 
 def test_only_earlier_runs_of_the_branch_itself_count(user, past):
