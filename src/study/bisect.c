@@ -102,6 +102,14 @@ static const BisectStep *step_at(const Bisection *bisection, const char *candida
     return NULL;
 }
 
+static bool has_good_step(const Bisection *bisection)
+{
+    ARRAY_EACH (BisectStep, step, bisection->steps)
+        if (step->mark == MARK_GOOD)
+            return true;
+    return false;
+}
+
 static BisectStep *step_from_result(const char *candidate, const Result *result)
 {
     BisectStep *step = bisect_step_new();
@@ -173,7 +181,8 @@ static bool take_step(Bisector *bisector, const char *candidate, const char *nig
         trial->from = FROM_NIGHTLY;
         trial->mode.nightly = nightly;
     }
-    cost_expect_builds(left);
+    bool may_step_back = bisector->good_end.bad && !has_good_step(bisection);
+    cost_expect_builds(may_step_back ? MAX(left, USUAL_BUILDS) : left);
     trials_announce(bisector->trials, name, left);
     g_autoptr(Result) result = run_step(bisector, trial, runs, error);
     if (!result)
@@ -196,10 +205,7 @@ static bool consult(guint index, gint64 runs, gint64 enough, TrialRuns *answer, 
     Bisector *bisector = data;
     const char *candidate = bisector->candidates[index];
     const char *nightly = bisector->nightlies ? bisector->nightlies[index] : NULL;
-    const BoundarySearch *search = bisector->search;
-    guint left = search_steps_left(search, index);
-    if (bisector->good_end.bad && (!index || index == search->count - 1))
-        left = MAX(left, USUAL_BUILDS);
+    guint left = search_steps_left(bisector->search, index);
     if (!take_step(bisector, candidate, nightly, (Runs){runs, enough, .uncut = true}, left, error))
         return false;
     const BisectStep *step = step_at(bisector->bisection, text_or(nightly, candidate));
