@@ -10,7 +10,7 @@
 static const Field last_recipe_fields[] = {
     {FIELD(LastRecipe, recipe, FIELD_TEXT), .required = true},
     {FIELD(LastRecipe, argument, FIELD_TEXT)},
-    {FIELD(LastRecipe, checksum, FIELD_TEXT)},
+    {FIELD(LastRecipe, modified, FIELD_COUNT)},
     {FIELD(LastRecipe, job, FIELD_TEXT)},
     {FIELD(LastRecipe, build_log, FIELD_TEXT)},
     {FIELD(LastRecipe, profile, FIELD_TEXT)},
@@ -27,13 +27,12 @@ LastRecipe *last_recipe_load(void)
 
 bool last_recipe_can_be_read(const LastRecipe *last)
 {
-    return last->argument && (!last->checksum || file_exists(last->argument));
+    return last->argument && (!last->modified || file_exists(last->argument));
 }
 
 bool last_recipe_is_edited(const LastRecipe *last)
 {
-    g_autofree char *now = last->checksum ? file_checksum(last->argument) : NULL;
-    return !text_equal(now, last->checksum);
+    return last->modified && tree_modified(last->argument) != last->modified;
 }
 
 void last_recipe_fill_in(const LastRecipe *last, Options *options)
@@ -66,7 +65,7 @@ static void keep(LastRecipe *last, const char *argument)
     is_kept = true;
     last->argument = lasting_name(argument);
     if (last->argument && g_path_is_absolute(last->argument))
-        last->checksum = file_checksum(last->argument);
+        last->modified = tree_modified(last->argument);
     g_autofree char *path = state_path(RECORD);
     schema_save_json(&last_recipe_schema, last, path, NULL);
 }

@@ -8,7 +8,8 @@ typedef struct {
     char *recipe; /* as it ran, with its overrides; see recipe/saved.h */
 
     /* What it was made from. Paths are absolute, and a stream leaves no argument. */
-    char *argument, *checksum;
+    char *argument;
+    gint64 modified; /* the time of its file, or 0 for an address */
     char *job, *build_log, *profile;
     GStrv tests;
 } LastRecipe;

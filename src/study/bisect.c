@@ -225,7 +225,7 @@ static bool search_among(Bisector *bisector, char *const *candidates, char *cons
                                .data = bisector};
     if (bisector->overrides->repeat)
         search->most_runs = bisector->overrides->repeat;
-    for (guint i = 0; candidates[i]; i++)
+    for (guint i = 0; candidates && candidates[i]; i++)
         if (text_equal(candidates[i], bisector->good_end.likely_bad))
             search->likely_bad = i;
     bisector->search = search;

@@ -100,7 +100,8 @@ def test_explain_halves_the_options_and_starts_with_what_a_green_job_lacked(user
     }
     project(files, steps=(" ".join([CONFIGURE, *options]), BUILD, CTEST))
     red = (user.home / "job.log").read_text()
-    green = red.replace(" -DO4=ON", "").split("1/1 Test")[0] + "1/1 Test #1: t ...   Passed  0 sec\n"
+    green = red.replace(" -DO4=ON", "").split("1/1 Test")[0]
+    green += "1/1 Test #1: t ...   Passed  0.01 sec\n"
     user.github.add_job("green", user.write("green.log", green), "success")
     url = user.github.add_job("red", user.home / "job.log")
     done = user.run("explain", url, "--source", "clone", "--repeat", "3", "-y", "--json")
