@@ -75,7 +75,7 @@ def test_bisect_narrows_with_nightlies_first(user, world):
         user.github.add_nightly(
             f"2025-03-{day:02}", world.sha(tag), tarball(world.build(built) / "toolchain")
         )
-    found = user.json("bisect", user.recipe(RANGE), "--good", "good", "--nightlies")
+    found = user.json("bisect", user.recipe(RANGE), "--nightlies")
     assert found["first_bad"] == world.sha("culprit")
     commits = {
         step["candidate"] for step in found["steps"] if not step["candidate"].startswith("nightly")
