@@ -263,6 +263,8 @@ static void show_progress(const char *latest, void *data)
         text_take(&label, g_strdup_printf("%s, %.0f of %.0f steps", running->step->label,
                                           running->done, running->total));
     ui_progress(label, running->done, running->total);
+    if (running->step->watch)
+        running->step->watch(running->step->data);
 }
 
 /* Tests that run together keep the network, since they may fail by wanting the same port. */
@@ -312,7 +314,8 @@ static bool run_steps(Executor *exec, const Step *steps, const GPtrArray *output
     g_autoptr(GPtrArray) processes = g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
     for (guint i = 0; i < outputs->len; i++) {
         running[i] = (RunningStep){&steps[i], i, outputs->pdata[i]};
-        Process *process = start_step(exec, &running[i], outputs->len == 1, error);
+        bool alone = outputs->len == 1 || steps[i].is_apart;
+        Process *process = start_step(exec, &running[i], alone, error);
         if (!process)
             return false;
         g_ptr_array_add(processes, process);

@@ -16,11 +16,14 @@ typedef struct {
     char *const *environment; /* the whole of it; NULL for exec_environment() */
     char *const *variables;   /* set on top of it */
     const char *directory;
-    double timeout;    /* in seconds; 0 for none */
-    bool is_test;      /* so it needs no network */
-    bool may_download; /* though it is a test */
-    bool is_users;     /* their own build, which no sandbox would make safer */
-    bool is_engine;    /* the user's container engine, which needs all their variables */
+    double timeout;            /* in seconds; 0 for none */
+    bool is_test;              /* so it needs no network */
+    bool may_download;         /* though it is a test */
+    bool is_users;             /* their own build, which no sandbox would make safer */
+    bool is_engine;            /* the user's container engine, which needs all their variables */
+    bool is_apart;             /* It has no dealings with the steps that run at the same time. */
+    void (*watch)(void *data); /* This is called several times a second while it runs. */
+    void *data;
 } Step;
 
 typedef struct {
