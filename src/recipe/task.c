@@ -17,19 +17,24 @@ static void batch_free(void *data)
     g_free(batch);
 }
 
-static Batch *batch_for(Task *task, const Suite *suite, const Device *wanted)
+static Batch *batch_for(Task *task, const Suite *suite, const Device *wanted, bool hangs)
 {
     ARRAY_EACH (Batch, batch, task->batches) {
         bool same_device = !device_differs(batch->wanted, wanted) &&
                            !device_differs(wanted, batch->wanted) &&
                            batch->wanted->adapter == wanted->adapter;
-        if (batch->suite == suite && same_device)
+        if (batch->suite == suite && same_device && batch->hangs == hangs)
             return batch;
     }
     Batch *batch = g_new(Batch, 1);
-    *batch = (Batch){.suite = suite, .wanted = wanted, .tests = g_ptr_array_new()};
+    *batch = (Batch){.suite = suite, .wanted = wanted, .hangs = hangs, .tests = g_ptr_array_new()};
     g_ptr_array_add(task->batches, batch);
     return batch;
+}
+
+static int hangs_last(const void *a, const void *b)
+{
+    return (*(Batch *const *)a)->hangs - (*(Batch *const *)b)->hangs;
 }
 
 static void add_obstacle(Task *task, const Failure *test, const char *reason)
@@ -76,7 +81,9 @@ static void sort_test(Task *task, Failure *failure)
     const Device *wanted = &task->ci->device;
     if (test->device.backend)
         wanted = &test->device;
-    g_ptr_array_add(batch_for(task, suite, wanted)->tests, test);
+    /* On a higher rung, one command runs a hang and the other tests. */
+    bool hangs = failure->fault.kind == KIND_TIMEOUT && task->overrides->rung < RUNG_BINARY;
+    g_ptr_array_add(batch_for(task, suite, wanted, hangs)->tests, test);
 }
 
 /* A standalone suite has a build of its own, whose failures name the suite. */
@@ -103,7 +110,7 @@ static void sort_into_steps(Task *task, Failure *failure)
     if (own && test->name)
         test->suite_runner = own->runner;
     const Device *wanted = test->device.backend ? &test->device : &task->ci->device;
-    g_ptr_array_add(batch_for(task, &steps, wanted)->tests, test);
+    g_ptr_array_add(batch_for(task, &steps, wanted, false)->tests, test);
 }
 
 static void sort_failure(Task *task, Failure *failure)
@@ -192,6 +199,7 @@ Task *task_new(const Recipe *recipe, const Overrides *overrides, GError **error)
 
     ARRAY_EACH (Failure, failure, task->ci->failures)
         sort_failure(task, failure);
+    g_ptr_array_sort(task->batches, hangs_last);
     return g_steal_pointer(&task);
 }
 

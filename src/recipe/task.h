@@ -9,6 +9,7 @@
 typedef struct {
     const Suite *suite;
     const Device *wanted;
+    bool hangs;       /* Its tests timed out in CI, so the other batches do not wait for it. */
     GPtrArray *tests; /* Tests, borrowed from the failures of the task's `ci` */
 } Batch;
 
