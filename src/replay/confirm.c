@@ -81,7 +81,7 @@ static Judgement judge_without_reason(const Failure *test, const Observation *se
     return judgement;
 }
 
-void confirmation_count(Confirmation *confirmation, const Failure *test, TestResult *result,
+bool confirmation_count(Confirmation *confirmation, const Failure *test, TestResult *result,
                         Observation *seen)
 {
     TestRuns *runs = test_runs_of(confirmation, test, result);
@@ -97,11 +97,12 @@ void confirmation_count(Confirmation *confirmation, const Failure *test, TestRes
     if (judgement.certain || !seen->failure) {
         test_result_add(runs->settled, seen);
         observation_free(seen);
-        return;
+        return !runs->open->len;
     }
     if (runs->open->len >= MOST_RUNS_STUDIED)
         text_set(&seen->output, text_or(seen->failure->fault.message, ""));
     g_ptr_array_add(runs->open, seen);
+    return false;
 }
 
 static const Control *run_control(const Confirmation *confirmation, const TestRuns *runs,

@@ -13,8 +13,9 @@ Confirmation *confirmation_new(const Bench *bench, Provenance provenance);
 void confirmation_free(Confirmation *confirmation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Confirmation, confirmation_free)
 
-/* Counts a run in the test's result, as far as it can be judged now. It owns `seen`. */
-void confirmation_count(Confirmation *confirmation, const Failure *test, TestResult *result,
+/* Counts a run in the test's result, as far as it can be judged now. It owns `seen`, and returns
+ * whether the verdict of each of the test's runs so far is certain. */
+bool confirmation_count(Confirmation *confirmation, const Failure *test, TestResult *result,
                         Observation *seen);
 
 /* Runs the experiments, and corrects the results. */

@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "base/ui.h"
 #include "recipe/policy.h"
 #include "replay/confirm.h"
 
@@ -11,7 +12,9 @@ typedef struct {
     const Judge *judge;
     const Bench *bench;
     Confirmation *confirmation;
-    gint64 enough;
+    const Repeats *repeats;
+    GHashTable *announced; /* the tests whose outcome the user has been told */
+    guint judged_before;   /* So many tests had theirs before this batch. */
 } Hearing;
 
 static TestResult *result_of(const Judge *judge, const Test *test)
@@ -115,18 +118,52 @@ static void complete_observation(const Hearing *hearing, const Fault *fault, Obs
     seen->simulated = bench->placement->device.simulated;
 }
 
+/* These say what the test did. Its verdict may yet depend on doubts, or on the unchanged tree. */
+static const char *const outcome_words[VERDICT_COUNT] = {
+    [VERDICT_INCONCLUSIVE] = "inconclusive",
+    [VERDICT_NOT_REPRODUCED] = "passes",
+    [VERDICT_REPRODUCED] = "fails as in CI",
+    [VERDICT_DIFFERENT] = "fails in another way",
+};
+
+/* The report comes when the slowest test has ended, so the user hears of each one before that. */
+static void announce(const Hearing *hearing, const Test *test)
+{
+    const Task *task = hearing->judge->task;
+    if (task->tests->len < 2 || task->overrides->mode.purpose != PURPOSE_VERDICT ||
+        exec_is_dry(hearing->bench->context->exec) ||
+        !g_hash_table_add(hearing->announced, (Test *)test))
+        return;
+    g_autofree char *name = case_without_device(text_or(test->test_case, test_id(test->name).path));
+    ui_note("[%u/%u] %s: %s", hearing->judged_before + g_hash_table_size(hearing->announced),
+            task->tests->len, text_or(name, "the job"),
+            outcome_words[result_of(hearing->judge, test)->verdict]);
+}
+
+static guint count_judged(const Result *result)
+{
+    guint count = 0;
+    ARRAY_EACH (TestResult, test, result->tests)
+        count += test->output != NULL;
+    return count;
+}
+
 static bool count_run(const Test *test, Observation *seen, void *data)
 {
     const Hearing *hearing = data;
     TestResult *result = result_of(hearing->judge, test);
     const Failure *failure = task_failure_of(hearing->judge->task, test);
     complete_observation(hearing, &failure->fault, seen);
-    confirmation_count(hearing->confirmation, failure, result, seen);
+    bool is_certain = confirmation_count(hearing->confirmation, failure, result, seen);
 
     /* A test that gave no answer the first time will give none the second. */
-    if (!result->runs)
-        return false;
-    return !hearing->enough || result->reproductions + result->other_failures < hearing->enough;
+    const Repeats *repeats = hearing->repeats;
+    bool wants_more =
+        result->runs &&
+        (!repeats->enough || result->reproductions + result->other_failures < repeats->enough);
+    if (is_certain && repeats->copies == 1 && (!wants_more || result->runs == repeats->runs))
+        announce(hearing, test);
+    return wants_more;
 }
 
 static bool show_visitor(const Scene *scene, void *data, GError **error)
@@ -174,7 +211,9 @@ static bool run_and_count(const Judge *judge, const Bench *bench, const GPtrArra
     bool foreign_libraries = bench->build->prebuilt && result_differs(judge->result, ROW_TOOLCHAIN);
     g_autoptr(Confirmation) confirmation =
         confirmation_new(bench, (Provenance){judge->sources, bench->build, foreign_libraries});
-    Hearing hearing = {judge, bench, confirmation, repeats.enough};
+    g_autoptr(GHashTable) announced = g_hash_table_new(NULL, NULL);
+    Hearing hearing = {judge,    bench,     confirmation,
+                       &repeats, announced, count_judged(judge->result)};
     Observer observer = {count_run, .data = &hearing};
     if (judge->visitor)
         observer.visit = show_visitor;
@@ -183,7 +222,11 @@ static bool run_and_count(const Judge *judge, const Bench *bench, const GPtrArra
     /* Someone who has left the shell is not waiting for a verdict. */
     if (judge->visitor)
         return true;
-    return confirmation_finish(confirmation, error);
+    if (!confirmation_finish(confirmation, error))
+        return false;
+    ARRAY_EACH (Test, test, tests)
+        announce(&hearing, test);
+    return true;
 }
 
 bool judge_batch(const Judge *judge, const Bench *bench, const GPtrArray *tests, GError **error)

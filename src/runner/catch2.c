@@ -5,7 +5,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "runner/catch2_binary.h"
-#include "runner/repeat.h"
+#include "runner/lineup.h"
 
 #define LONGEST_UNWRAPPED_NAME 79
 #define CHOOSING_OPTION "^(?:-[cf]|--(?:section|input-file|shard-\\w+))(?:=|$)"
@@ -168,7 +168,8 @@ static void add_arguments_of_ci(const Bench *bench, const Test *test, bool alone
 }
 
 static bool run_binary(const Bench *bench, const Test *test, const char *binary,
-                       const Repeats *repeats, const Observer *observer, GError **error)
+                       const Repeats *repeats, const Observer *observer, Lineup *lineup,
+                       GError **error)
 {
     g_auto(GStrv) argv = g_strdupv(WORDS(binary, "--durations=yes"));
     bool is_one_case = bench_rung(bench) < RUNG_BINARY && !catch2_is_whole_binary(test);
@@ -192,6 +193,9 @@ static bool run_binary(const Bench *bench, const Test *test, const char *binary,
                            .timeout = (double)bench_run_limit(bench, test),
                            .runs_others = !runs_alone(bench, test),
                            .observe = observe};
+    /* A standalone suite builds a binary when its turn comes, which no verdict should wait for. */
+    if (!bench->suite->standalone && lineup_take(lineup, test, &command))
+        return true;
     if (!repeat_command(bench, test, &command, repeats, observer, error))
         return false;
     return bench_visit_command(bench, observer, directory, argv, error);
@@ -201,6 +205,7 @@ static bool run_all(const Bench *bench, const GPtrArray *tests, const Repeats *r
                     const Observer *observer, GError **error)
 {
     g_auto(Catch2Binaries) binaries = {bench};
+    g_autoptr(Lineup) lineup = lineup_new(bench, tests, repeats, observer);
     ARRAY_EACH (Test, test, tests) {
         g_autofree char *binary = NULL;
         Observation *instead = NULL;
@@ -208,10 +213,10 @@ static bool run_all(const Bench *bench, const GPtrArray *tests, const Repeats *r
             return false;
         if (instead)
             observer->record(test, instead, observer->data);
-        else if (!run_binary(bench, test, binary, repeats, observer, error))
+        else if (!run_binary(bench, test, binary, repeats, observer, lineup, error))
             return false;
     }
-    return true;
+    return lineup_run(lineup, error);
 }
 
 /* No lit stands between the job and a SYCL program, so the device is selected by its variable. */

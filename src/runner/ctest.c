@@ -6,7 +6,7 @@
 #include "runner/ctest_file.h"
 #include "runner/ctest_listing.h"
 #include "runner/ctest_report.h"
-#include "runner/repeat.h"
+#include "runner/lineup.h"
 
 /* Our limit for ctest as a whole comes this much after its own for the test. */
 #define GRACE_SECONDS 2
@@ -71,6 +71,17 @@ static GStrv neighbour_command(const Bench *bench, G_GNUC_UNUSED const Test *tes
     return g_strdupv(WORDS("ctest", "--test-dir", start, "-C", configuration, "-R", selection));
 }
 
+/* ctest keeps to the tests' locks by itself. */
+static GStrv joined_command(const Bench *bench, const GPtrArray *tests, guint width)
+{
+    g_auto(GStrv) names = NULL;
+    ARRAY_EACH (Test, test, tests)
+        strv_add(&names, test->name);
+    g_autofree char *selection = selection_of(names);
+    g_autofree char *jobs = g_strdup_printf("-j%u", width);
+    return command_of(bench, tests->pdata[0], WORDS("-R", selection, jobs));
+}
+
 /* Catch2 takes its seed only as an argument, and ctest passes none on. So ctest starts from a file
  * of ours, which adds one to that test as the project declares it. */
 static const char seeding_script[] =
@@ -120,7 +131,7 @@ static bool keep_to_schedule(const GPtrArray *listing, const CtestTest *listed, 
 }
 
 static bool run_test(const Bench *bench, const Test *test, const GPtrArray *listing,
-                     const Repeats *asked, const Observer *observer, GError **error)
+                     const Repeats *asked, const Observer *observer, Lineup *lineup, GError **error)
 {
     const CtestTest *listed = ctest_listing_find(listing, test->name);
     const Overrides *overrides = bench->context->task->overrides;
@@ -148,11 +159,15 @@ static bool run_test(const Bench *bench, const Test *test, const GPtrArray *list
                            .variables = variables,
                            .observe = ctest_report_observe,
                            .observe_data = listing,
+                           .join = joined_command,
                            .neighbour = neighbour_command,
                            .sign_of_running = "Test +#\\d+: .*(?:Passed|Failed|Exception|Timeout)"};
     /* A test's own TIMEOUT outranks ctest's option, but it must not outrank the user's. */
     if (overrides->timeout > 0)
         command.timeout = overrides->timeout * strv_count(names) + GRACE_SECONDS;
+    bool stands_alone = listed && !listed->depends && !variables;
+    if (stands_alone && lineup_take(lineup, test, &command))
+        return true;
     if (!repeat_command(bench, test, &command, &repeats, observer, error))
         return false;
     return bench_visit_command(bench, observer, directory, listed ? listed->command : NULL, error);
@@ -201,10 +216,11 @@ static bool run_group(const Bench *bench, const GPtrArray *tests, const Repeats 
     g_autoptr(GPtrArray) listing = list_tests_of_ci(bench, start, first);
     if (bench_rung(bench) == RUNG_TARGET)
         return run_all_of_ci(bench, tests, listing, repeats, observer, error);
+    g_autoptr(Lineup) lineup = lineup_new(bench, tests, repeats, observer);
     ARRAY_EACH (Test, test, tests)
-        if (!run_test(bench, test, listing, repeats, observer, error))
+        if (!run_test(bench, test, listing, repeats, observer, lineup, error))
             return false;
-    return true;
+    return lineup_run(lineup, error);
 }
 
 static bool run(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,

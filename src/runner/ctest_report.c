@@ -133,6 +133,16 @@ static Failure *with_criterion(const Failure *logged, const GPtrArray *listing)
     return failure;
 }
 
+/* Of a test that printed nothing, there is only what ctest said. The other lines may be others'. */
+static void add_line_of_ctest(GString *text, const char *output, const char *test)
+{
+    g_autofree char *named = g_strconcat(": ", test, " .", NULL);
+    g_auto(GStrv) lines = pattern_all("(?m)^.*Test +#\\d+: .*\\n", output, 0);
+    STRV_EACH (line, lines)
+        if (text_has(*line, named))
+            g_string_append(text, *line);
+}
+
 Observation *ctest_report_observe(const Test *test, const CommandRun *run)
 {
     const StepOutput *output = run->output;
@@ -147,7 +157,7 @@ Observation *ctest_report_observe(const Test *test, const CommandRun *run)
                                       observation_new(OUTCOME_PASSED, text->str));
 
     if (!text->len)
-        g_string_assign(text, output->text);
+        add_line_of_ctest(text, output->text, test->name);
     g_autoptr(Reading) reading = reading_of_output(output->text);
     ARRAY_EACH (Failure, failure, reading->failures)
         if (text_equal(failure->what.name, test->name))

@@ -11,7 +11,7 @@
 #include "runner/gtest_earlier.h"
 #include "runner/gtest_report.h"
 #include "runner/gtest_shard.h"
-#include "runner/repeat.h"
+#include "runner/lineup.h"
 
 #define REPORT_PREFIX "--gtest_output=json:"
 #define CASE_STARTS "\\[ RUN +\\] (\\S+)"
@@ -285,7 +285,7 @@ static bool run_hung_shard(const Bench *bench, const Test *test, const Repeats *
 }
 
 static bool run_case(const Bench *bench, const Test *test, const Repeats *repeats,
-                     const Observer *observer, GError **error)
+                     const Observer *observer, Lineup *lineup, GError **error)
 {
     if (gtest_shard_hung(bench, test))
         return run_hung_shard(bench, test, repeats, observer, error);
@@ -325,6 +325,8 @@ static bool run_case(const Bench *bench, const Test *test, const Repeats *repeat
                            .observe = observe,
                            .neighbour = command_of,
                            .sign_of_running = CASE_STARTS};
+    if (lineup_take(lineup, test, &command))
+        return true;
     Observer reviewing = {record_after_earlier,
                           .data = &(EarlierCases){observer, bench, repeats->after}};
     if (!repeat_command(bench, test, &command, &in_one_process, &reviewing, error))
@@ -335,10 +337,11 @@ static bool run_case(const Bench *bench, const Test *test, const Repeats *repeat
 static bool run_each_alone(const Bench *bench, const GPtrArray *tests, const Repeats *repeats,
                            const Observer *observer, GError **error)
 {
+    g_autoptr(Lineup) lineup = lineup_new(bench, tests, repeats, observer);
     ARRAY_EACH (Test, test, tests)
-        if (!run_case(bench, test, repeats, observer, error))
+        if (!run_case(bench, test, repeats, observer, lineup, error))
             return false;
-    return true;
+    return lineup_run(lineup, error);
 }
 
 static GStrv list_cases(const Bench *bench, const Test *test, const char *binary)

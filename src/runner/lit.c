@@ -24,6 +24,8 @@ typedef struct {
     GHashTable *reported; /* These tests have a result, */
     GHashTable *failed;   /* and these a failing one. */
     GHashTable *unproven; /* These wrap a googletest case that no report shows passing. */
+    char *results;        /* The start that is under way writes this file, */
+    long results_read;    /* of which so many bytes have been read. */
     GStrv commands;       /* the RUN lines of the first run */
     gint64 failures;
     bool accompanied;
@@ -34,6 +36,7 @@ static void invocation_clear(Invocation *invocation)
     g_hash_table_unref(invocation->reported);
     g_hash_table_unref(invocation->failed);
     g_hash_table_unref(invocation->unproven);
+    g_free(invocation->results);
     g_strfreev(invocation->commands);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Invocation, invocation_clear)
@@ -67,6 +70,12 @@ static void take_result(const LitResult *result, void *data)
     }
 }
 
+static void take_new_results(void *data)
+{
+    Invocation *invocation = data;
+    lit_results_follow(invocation->results, &invocation->results_read, take_result, invocation);
+}
+
 static bool lit_found_no_test(const StepOutput *output)
 {
     if (output->status < 0)
@@ -77,16 +86,19 @@ static bool lit_found_no_test(const StepOutput *output)
 
 /* Returns what lit's own end says of a test, or NULL if the results have said it all. */
 static Observation *observe_end(const Invocation *invocation, const Test *test,
-                                const StepOutput *output, gint64 limit)
+                                const StepOutput *output, const Repeats *repeats, gint64 limit)
 {
+    bool is_reported = g_hash_table_contains(invocation->reported, test);
     if (output->timed_out && invocation->accompanied)
         return observation_not_run(output->text, "it or one of its neighbours hung");
     if (output->timed_out && invocation->tests->len == 1)
         return observation_timed_out(limit, output->text);
-    if (output->timed_out && !g_hash_table_contains(invocation->failed, test))
+    bool is_settled =
+        g_hash_table_contains(invocation->failed, test) || (is_reported && repeats->runs == 1);
+    if (output->timed_out && !is_settled)
         return observation_not_run(output->text,
                                    "one of the tests hung; run them one at a time with --test");
-    if (g_hash_table_contains(invocation->reported, test))
+    if (is_reported)
         return NULL;
     /* The other tests' failures explain lit's status, if they ran. */
     if (lit_found_no_test(output) || (output->status == 1 && g_hash_table_size(invocation->failed)))
@@ -131,7 +143,7 @@ static void read_case_reports(const Invocation *invocation, const char *director
             g_hash_table_add(invocation->unproven, test);
 }
 
-static StepOutput *start_lit(const Invocation *invocation, const LitCommand *command,
+static StepOutput *start_lit(Invocation *invocation, const LitCommand *command,
                              const Repeats *repeats, char *const *variables, GError **error)
 {
     const Context *context = invocation->bench->context;
@@ -155,7 +167,11 @@ static StepOutput *start_lit(const Invocation *invocation, const LitCommand *com
                  .variables = around_lit,
                  .directory = invocation->suite->directory,
                  .timeout = all_runs + STARTUP_SECONDS,
-                 .is_test = true};
+                 .is_test = true,
+                 .data = invocation};
+    /* A case's pass is judged by all of its binary's reports, so it waits for the end. */
+    if (!map_get(variables, "GTEST_OUTPUT"))
+        step.watch = take_new_results;
     return exec_run(context->exec, &step, error);
 }
 
@@ -172,14 +188,15 @@ static bool visit(const Invocation *invocation, GError **error)
 static bool invoke(Invocation *invocation, const Repeats *repeats, GError **error)
 {
     const Bench *bench = invocation->bench;
-    g_autofree char *results = exec_report_path(bench->context->exec, 0, "results.json");
+    text_take(&invocation->results, exec_report_path(bench->context->exec, 0, "results.json"));
+    invocation->results_read = 0;
     g_autofree char *case_reports = exec_report_path(bench->context->exec, 0, "cases/");
     g_auto(GStrv) variables = g_strdupv(bench->placement->variables);
     ask_for_case_reports(invocation->tests, case_reports, &variables);
 
     g_auto(LitCommand) command = {0};
-    if (!lit_command_make(bench, invocation->suite, invocation->tests, repeats, variables, results,
-                          &command, error))
+    if (!lit_command_make(bench, invocation->suite, invocation->tests, repeats, variables,
+                          invocation->results, &command, error))
         return false;
     g_autoptr(StepOutput) output = start_lit(invocation, &command, repeats, variables, error);
     if (!output)
@@ -189,11 +206,11 @@ static bool invoke(Invocation *invocation, const Repeats *repeats, GError **erro
     if (bench_rung(bench) == RUNG_TARGET)
         notes_other_failures(bench->context->notes, output->text);
     invocation->accompanied = repeats_neighbours(repeats) || bench_rung(bench) == RUNG_TARGET;
-    if (!lit_neighbours_review(bench->context->notes, repeats, results))
+    if (!lit_neighbours_review(bench->context->notes, repeats, invocation->results))
         bench_doubt_neighbours(bench, NULL);
-    lit_results_read(results, take_result, invocation);
+    take_new_results(invocation);
     ARRAY_EACH (Test, test, invocation->tests) {
-        Observation *seen = observe_end(invocation, test, output, command.limit);
+        Observation *seen = observe_end(invocation, test, output, repeats, command.limit);
         if (seen)
             record(invocation, test, seen);
     }

@@ -93,7 +93,9 @@ bool lit_command_make(const Bench *bench, const LitSuite *suite, const GPtrArray
         return false;
     if (!lit_neighbours_prepare(exec, repeats, &extras, error))
         return false;
-    if (repeats->runs == 1 && !forwarded && !extras) {
+    /* By itself, lit writes no result before it has all of them. */
+    bool one_result = tests->len == 1 || bench_rung(bench) == RUNG_TARGET;
+    if (repeats->runs == 1 && one_result && !forwarded && !extras) {
         strv_extend(&command->argv, WORDS(suite->lit, "-v", "-o", results));
         strv_extend(&command->argv, arguments);
         return true;

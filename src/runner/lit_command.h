@@ -1,5 +1,5 @@
-/* Makes the command that runs some tests of a lit suite. Where the tests are repeated
- * or need variables that lit would hide, lit is started through our driver, lit_driver.py. */
+/* Makes the command that runs some tests of a lit suite. Where there are several runs, or the tests
+ * need variables that lit would hide, lit is started through our driver, lit_driver.py. */
 #pragma once
 
 #include "runner/lit_suite.h"

@@ -67,19 +67,26 @@ static void read_entry(const json_t *entry, LitResultHandler *handler, void *dat
 }
 
 /* lit writes one value with a list of tests, and our driver one such value for each run. */
-void lit_results_read(const char *path, LitResultHandler *handler, void *data)
+void lit_results_follow(const char *path, long *position, LitResultHandler *handler, void *data)
 {
     FILE *file = fopen(path, "re");
     if (!file)
         return;
+    fseek(file, *position, SEEK_SET);
     for (;;) {
         g_autoptr(json_t) value = json_loadf(file, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, NULL);
         if (!value)
             break;
+        *position = ftell(file);
         size_t index = 0;
         const json_t *entry = NULL;
         json_array_foreach (json_object_get(value, "tests"), index, entry)
             read_entry(entry, handler, data);
     }
     fclose(file);
+}
+
+void lit_results_read(const char *path, LitResultHandler *handler, void *data)
+{
+    lit_results_follow(path, &(long){0}, handler, data);
 }

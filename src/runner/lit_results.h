@@ -15,6 +15,9 @@ typedef void LitResultHandler(const LitResult *result, void *data);
 /* Hands over each run in the file. A file that is missing has none. */
 void lit_results_read(const char *path, LitResultHandler *handler, void *data);
 
+/* The same for a file that is still growing. It starts at *position, and moves that on. */
+void lit_results_follow(const char *path, long *position, LitResultHandler *handler, void *data);
+
 Observation *lit_result_observe(const LitResult *result);
 
 /* Returns the text of each RUN line that was started. */

@@ -7,6 +7,7 @@
 #include "runner/scratch_files.h"
 
 #include <math.h>
+#include <utime.h>
 
 #define TEMPORARY "tmp"
 #define HEAD_START_SECONDS 0.1
@@ -28,6 +29,7 @@ typedef struct {
     gint64 done;
     bool any_failed;
     bool counts_only_failures;
+    bool side_by_side; /* `command` is an array, and each copy runs another of the tests. */
 
     bool neighbour_absent; /* Some neighbour could not run. */
     gint64 rounds_beside;  /* This many have had neighbours running at once. */
@@ -121,14 +123,20 @@ static GPtrArray *run_beside_neighbours(Repetition *repetition, const Step *step
     return outputs;
 }
 
-static GStrv command_line(const Repetition *repetition, const char *report_path)
+static const TestCommand *command_of_copy(const Repetition *repetition, guint copy)
+{
+    return &repetition->command[repetition->side_by_side ? copy : 0];
+}
+
+static GStrv command_line(const Repetition *repetition, const TestCommand *command,
+                          const char *report_path)
 {
     GStrv argv = bench_launch(repetition->bench, NULL);
     if (repetition->bench->placement->checks.valgrind)
         strv_extend(&argv, WORDS("valgrind", "--trace-children=yes"));
-    strv_extend(&argv, repetition->command->argv);
-    if (repetition->command->report_prefix)
-        strv_addf(&argv, "%s%s", repetition->command->report_prefix, report_path);
+    strv_extend(&argv, command->argv);
+    if (command->report_prefix)
+        strv_addf(&argv, "%s%s", command->report_prefix, report_path);
     return argv;
 }
 
@@ -178,11 +186,12 @@ static bool run_round(Repetition *repetition, guint copies, GError **error)
     Executor *exec = repetition->bench->context->exec;
     g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     bool keeps_copies_apart =
+        repetition->side_by_side ||
         repetition->bench->context->task->overrides->mode.purpose == PURPOSE_SEARCH;
     Step steps[LIMIT_COPIES] = {0};
     for (guint i = 0; i < copies; i++) {
         g_auto(GStrv) variables = g_strdupv(repetition->bench->placement->variables);
-        map_merge(&variables, repetition->command->variables);
+        map_merge(&variables, command_of_copy(repetition, i)->variables);
         if (!add_temporary_directory(exec, keeps_copies_apart ? i : 0, &variables, error))
             return false;
         steps[i] = (Step){.label = "test",
@@ -191,7 +200,8 @@ static bool run_round(Repetition *repetition, guint copies, GError **error)
                           .directory = repetition->command->directory,
                           .timeout = repetition->command->timeout,
                           .is_test = true,
-                          .may_download = repetition->command->may_download};
+                          .may_download = repetition->command->may_download,
+                          .is_apart = repetition->side_by_side};
         g_ptr_array_add(lists, g_steal_pointer(&variables));
     }
     if (!run_earlier_neighbours(repetition, &steps[0], error))
@@ -200,7 +210,7 @@ static bool run_round(Repetition *repetition, guint copies, GError **error)
     g_auto(GStrv) reports = NULL;
     for (guint i = 0; i < copies; i++) {
         strv_take(&reports, exec_report_path(exec, i, "report"));
-        GStrv argv = command_line(repetition, reports[i]);
+        GStrv argv = command_line(repetition, command_of_copy(repetition, i), reports[i]);
         g_ptr_array_add(lists, argv);
         steps[i].argv = argv;
     }
@@ -217,7 +227,8 @@ static bool run_round(Repetition *repetition, guint copies, GError **error)
         if (bench_rung(run.bench) >= RUNG_BINARY)
             notes_other_failures(run.bench->context->notes, run.output->text);
         ARRAY_EACH (Test, test, tests)
-            if (!record(repetition, test, &run))
+            if ((!repetition->side_by_side || test == tests->pdata[i]) &&
+                !record(repetition, test, &run))
                 g_ptr_array_remove(repetition->wanted, test);
     }
     repetition->done += copies;
@@ -294,4 +305,26 @@ bool repeat_command(const Bench *bench, const Test *test, const TestCommand *com
     g_autoptr(GPtrArray) tests = g_ptr_array_new();
     g_ptr_array_add(tests, (Test *)test);
     return repeat_command_for_all(bench, tests, command, repeats, observer, error);
+}
+
+bool run_commands_once(const Bench *bench, const GPtrArray *tests, const TestCommand *commands,
+                       guint count, const Observer *observer, bool *wrote, GError **error)
+{
+    Executor *exec = bench->context->exec;
+    g_autoptr(ScratchFiles) scratch =
+        scratch_files_watch(bench, text_or(commands->writes_in, commands->directory), error);
+    g_autofree char *temporary = exec_path(exec, TEMPORARY "/0");
+    if (!scratch || !exec_make_directory(exec, temporary, error))
+        return false;
+    /* A file that comes and goes within one tick of the clock must still change the time. */
+    utime(temporary, &(struct utimbuf){0});
+
+    g_autoptr(GPtrArray) wanted = g_ptr_array_copy((GPtrArray *)tests, NULL, NULL);
+    Repetition repetition = {bench,    tests,   commands, RUN_ONCE,
+                             observer, scratch, wanted,   .side_by_side = count > 1};
+    if (!run_round(&repetition, count, error))
+        return false;
+    /* The tests of a joined command have one temporary directory. */
+    *wrote = scratch_files_shows_writes(scratch) || (commands->join && tree_modified(temporary));
+    return clean_up(&repetition, error);
 }

@@ -28,6 +28,9 @@ typedef struct {
      * the runner cannot run neighbours. */
     GStrv (*neighbour)(const Bench *bench, const Test *test, const char *program, const char *name);
     const char *sign_of_running; /* A neighbour that really ran has this pattern in its output. */
+    /* This returns one command for several tests, `width` at a time. It is NULL if each test needs
+     * a process of its own. */
+    GStrv (*join)(const Bench *bench, const GPtrArray *tests, guint width);
 } TestCommand;
 
 /* Every run starts from the files that the first one found. */
@@ -37,3 +40,8 @@ bool repeat_command(const Bench *bench, const Test *test, const TestCommand *com
 /* The same for a command that runs all of these tests at once. */
 bool repeat_command_for_all(const Bench *bench, const GPtrArray *tests, const TestCommand *command,
                             const Repeats *repeats, const Observer *observer, GError **error);
+
+/* Runs each test once: all by one command, or side by side if there is one for each. Sets *wrote if
+ * a test may have met a file that another wrote. */
+bool run_commands_once(const Bench *bench, const GPtrArray *tests, const TestCommand *commands,
+                       guint count, const Observer *observer, bool *wrote, GError **error);
