@@ -18,10 +18,12 @@ typedef struct {
     TestCommand command;   /* It owns its words and directories. */
     const char *signature; /* CI's, if only a fault can have made it */
     Observation *seen;     /* in the round that has just run */
+    gint64 runs;           /* that have counted */
 } Entry;
 
 struct Lineup {
     const Bench *bench;
+    const Repeats *repeats;
     const Observer *observer;
     bool is_open;
     GPtrArray *waiting;      /* Entries */
@@ -43,13 +45,15 @@ static void entry_free(void *data)
 }
 
 /* A fault that resets a GPU, or fills its memory, would fail the other tests too. */
-static guint width_of(const Bench *bench)
+static guint width_of(const Bench *bench, const Repeats *repeats)
 {
     const Task *task = bench->context->task;
     const Placement *placement = bench->placement;
     const Device *device = &placement->device;
     bool is_shared = !device->backend || device->type == DEVICE_CPU || device->simulated;
-    if (!is_shared || placement->launcher)
+    /* Only failures count side by side, which would distort a rate. */
+    bool measures_rate = repeats->runs > 1 && repeats->enough != 1;
+    if (!is_shared || measures_rate || placement->launcher)
         return 1;
     gint64 jobs = task->overrides->jobs ? task->overrides->jobs : machine_build_jobs(task->profile);
     return (guint)MIN(jobs, MOST_IN_ROUND);
@@ -60,10 +64,13 @@ Lineup *lineup_new(const Bench *bench, const GPtrArray *tests, const Repeats *re
 {
     const Context *context = bench->context;
     Lineup *lineup = g_new(Lineup, 1);
-    *lineup = (Lineup){bench, observer, .waiting = g_ptr_array_new_with_free_func(entry_free),
-                       .width = width_of(bench),
+    *lineup = (Lineup){bench,
+                       repeats,
+                       observer,
+                       .waiting = g_ptr_array_new_with_free_func(entry_free),
+                       .width = width_of(bench, repeats),
                        .shown_alone = g_hash_table_new(g_str_hash, g_str_equal)};
-    lineup->is_open = tests->len > 1 && repeats->runs == 1 && !repeats_neighbours(repeats) &&
+    lineup->is_open = tests->len > 1 && repeats->copies == 1 && !repeats_neighbours(repeats) &&
                       bench_rung(bench) < RUNG_BINARY && !observer->visit &&
                       !exec_is_dry(context->exec);
     return lineup;
@@ -108,8 +115,9 @@ static bool was_alone_in_ci(const Recipe *ci, const Test *test)
  * any later replay that ran them apart. So company must be known not to be the cause. */
 static bool may_overlap(const Lineup *lineup, const Entry *entry)
 {
-    return entry->signature && (was_alone_in_ci(lineup->bench->context->task->ci, entry->test) ||
-                                g_hash_table_contains(lineup->shown_alone, entry->signature));
+    return entry->signature && !entry->runs &&
+           (was_alone_in_ci(lineup->bench->context->task->ci, entry->test) ||
+            g_hash_table_contains(lineup->shown_alone, entry->signature));
 }
 
 /* Returns the entries that can run next, `width` at a time. */
@@ -165,10 +173,23 @@ static bool run_round(Lineup *lineup, GPtrArray *round, guint width, GError **er
     return ran;
 }
 
+/* The entry is gone after its last run. */
 static void hand_over(Lineup *lineup, Entry *entry)
 {
-    lineup->observer->record(entry->test, g_steal_pointer(&entry->seen), lineup->observer->data);
+    const Observer *observer = lineup->observer;
+    bool wanted = observer->record(entry->test, g_steal_pointer(&entry->seen), observer->data);
+    if (!wanted || ++entry->runs >= lineup->repeats->runs || repeats_out_of_time(lineup->repeats))
+        g_ptr_array_remove(lineup->waiting, entry);
+}
+
+static bool repeat_alone(Lineup *lineup, Entry *entry, GError **error)
+{
+    Repeats rest = *lineup->repeats;
+    rest.runs -= entry->runs;
+    bool ran =
+        repeat_command(lineup->bench, entry->test, &entry->command, &rest, lineup->observer, error);
     g_ptr_array_remove(lineup->waiting, entry);
+    return ran;
 }
 
 static bool run_alone(Lineup *lineup, Entry *entry, GError **error)
@@ -208,11 +229,14 @@ static bool run_in_turn(Lineup *lineup, GPtrArray *round, GError **error)
 {
     if (!run_round(lineup, round, 1, error))
         return false;
-    guint before = lineup->waiting->len;
-    ARRAY_EACH (Entry, entry, round)
-        if (!lineup->keeps_apart && entry->seen->outcome != OUTCOME_NOT_RUN)
-            hand_over(lineup, entry);
-    lineup->keeps_apart |= lineup->waiting->len == before;
+    bool any_counts = false;
+    ARRAY_EACH (Entry, entry, round) {
+        if (lineup->keeps_apart || entry->seen->outcome == OUTCOME_NOT_RUN)
+            continue;
+        hand_over(lineup, entry);
+        any_counts = true;
+    }
+    lineup->keeps_apart = !any_counts;
     return true;
 }
 
@@ -220,8 +244,10 @@ static bool run_in_turn(Lineup *lineup, GPtrArray *round, GError **error)
 static bool run_next(Lineup *lineup, GError **error)
 {
     Entry *first = lineup->waiting->pdata[0];
-    if (lineup->pace <= 0 || lineup->keeps_apart)
+    if (lineup->pace <= 0)
         return run_alone(lineup, first, error);
+    if (lineup->keeps_apart)
+        return repeat_alone(lineup, first, error);
     if (lineup->width > 1 && g_hash_table_size(lineup->shown_alone)) {
         g_autoptr(GPtrArray) round = gather(lineup, lineup->width);
         if (round->len > 1)
@@ -230,7 +256,7 @@ static bool run_next(Lineup *lineup, GError **error)
     g_autoptr(GPtrArray) round = gather(lineup, 1);
     if (round->len > 1)
         return run_in_turn(lineup, round, error);
-    return run_alone(lineup, first, error);
+    return first->runs ? repeat_alone(lineup, first, error) : run_alone(lineup, first, error);
 }
 
 bool lineup_run(Lineup *lineup, GError **error)

@@ -1,5 +1,5 @@
-/* A lineup holds tests that are each to run once, and runs several at a time where that cannot
- * change a verdict. Whatever company may have affected is thrown away, and runs again alone. */
+/* A lineup runs several tests at a time, where that cannot change a verdict. A run that company may
+ * have affected does not count, and is made again alone. */
 #pragma once
 
 #include "runner/repeat.h"
