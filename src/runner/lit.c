@@ -333,7 +333,8 @@ static GStrv list_beside(const Bench *bench, const Test *test)
     g_autoptr(LitSuite) suite = lit_suite_open(bench, name, NULL);
     if (!suite)
         return NULL;
-    g_auto(GStrv) argv = g_strdupv(WORDS("python3", suite->lit, "--show-tests"));
+    g_auto(GStrv) argv = g_strdupv(suite->python);
+    strv_extend(&argv, WORDS(suite->lit, "--show-tests"));
     lit_add_params(suite->params, &argv);
     strv_take(&argv, directory_of(suite, test));
     Step step = {.argv = argv,

@@ -83,7 +83,8 @@ bool lit_command_make(const Bench *bench, const LitSuite *suite, const GPtrArray
     if (longest_limit(bench, tests))
         strv_addf(&arguments, "--timeout=%" G_GINT64_FORMAT, command->limit);
     g_autofree char *bounds = exec_path(exec, "lit_bounds.py");
-    command->argv = g_strdupv(WORDS("python3", bounds, suite->lit));
+    command->argv = g_strdupv(suite->python);
+    strv_extend(&command->argv, WORDS(bounds, suite->lit));
     if (!exec_write_own_file(exec, bounds, (const char *)bounds_text, error))
         return false;
 

@@ -15,6 +15,12 @@ static const Field run_lines_fields[] = {
 };
 SCHEMA_DEFINE(RunLines, run_lines, run_lines_fields, 0);
 
+bool lit_extras_write_compiled(Executor *exec, GError **error)
+{
+    g_autofree char *module = exec_path(exec, "lit_compiled.py");
+    return exec_write_own_file(exec, module, (const char *)sharing_module, error);
+}
+
 /* A compile line names its compiler and its source by path. One path can hold several commits in
  * the course of a study, so each state of them has a directory of its own. */
 static bool share_compiled(const Bench *bench, GStrv *options, GError **error)
@@ -29,9 +35,7 @@ static bool share_compiled(const Bench *bench, GStrv *options, GError **error)
         return false;
     exec_share(exec, store, SHARE_WRITABLE);
     strv_addf(options, "--compiled=%s", store);
-
-    g_autofree char *module = exec_path(exec, "lit_compiled.py");
-    return exec_write_own_file(exec, module, (const char *)sharing_module, error);
+    return lit_extras_write_compiled(exec, error);
 }
 
 bool lit_extras_prepare(const Bench *bench, GStrv *options, GError **error)

@@ -15,3 +15,6 @@ SCHEMA_DECLARE(RunLines, run_lines)
 
 /* Returns those of the test that a shell is opened for. They are empty if lit did not run it. */
 RunLines *run_lines_read(const Executor *exec);
+
+/* Puts the module lit_compiled.py where our other scripts can import it. */
+bool lit_extras_write_compiled(Executor *exec, GError **error);

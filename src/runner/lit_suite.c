@@ -4,6 +4,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "failure/command_key.h"
+#include "runner/lit_probes.h"
 #include "runner/standalone.h"
 #include "runner/sycl_e2e.h"
 #include "toolchain/lit_tools.h"
@@ -13,6 +14,7 @@ void lit_suite_free(LitSuite *suite)
 {
     g_clear_pointer(&suite->lock, lock_free);
     g_free(suite->lit);
+    g_strfreev(suite->python);
     g_free(suite->directory);
     g_strfreev(suite->params);
     g_strfreev(suite->environment);
@@ -232,6 +234,9 @@ LitSuite *lit_suite_open(const Bench *bench, const char *name, GError **error)
         fail(error, ERROR_UNANSWERED, "lit is not installed: python3 -m pip install lit");
         return NULL;
     }
+    suite->python = lit_probes_python(bench, error);
+    if (!suite->python)
+        return NULL;
     suite->environment = g_strdupv(bench->placement->environment);
     offer_filecheck(bench->context->exec, &suite->environment);
     suite->params = params_of(bench);

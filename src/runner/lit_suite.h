@@ -6,6 +6,7 @@
 
 typedef struct {
     char *lit;         /* the path of lit.py */
+    GStrv python;      /* These words go before it, or before a script that starts it. */
     char *directory;   /* It holds the suite's site configuration. */
     GStrv params;      /* NAME=VALUE */
     GStrv environment; /* lit starts in this. */
