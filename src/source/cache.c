@@ -51,8 +51,8 @@ static void add_old_results(GPtrArray *entries, double days)
 static GPtrArray *list_entries(double result_days)
 {
     GPtrArray *entries = g_ptr_array_new_with_free_func(cache_entry_free);
-    STRV_EACH (kind, WORDS("builds", "tests", "toolchains", "overlays", "compiled", "repositories",
-                           "downloads", "reproductions")) {
+    STRV_EACH (kind, WORDS("builds", "tests", "toolchains", "overlays", "compiled", "probes",
+                           "repositories", "downloads", "reproductions")) {
         g_autofree char *directory = cache_path(*kind);
         g_auto(GStrv) paths = directory_glob(directory, "*");
         STRV_EACH (path, paths)
