@@ -223,7 +223,8 @@ static bool feed(void *state, const Line *line)
     Scanner *scanner = state;
     Compiler *compiler = &scanner->log->compiler;
     Match match;
-    if (text_after(line->text, "-- ") && scanner_trusts(scanner, false))
+    if (text_after(line->text, "-- ") && !text_after(line->text, "-- Installing: ") &&
+        scanner_trusts(scanner, false))
         found_read_line(&scanner->log->found, line->text);
     if (!text_after(line->text, "-- The C") ||
         !pattern_match("^-- The C(XX)? compiler identification is (\\w+) ?([\\d.]+)?", line->text,

@@ -157,7 +157,9 @@ static void end_text(void *state)
 
 static ReaderMode mode(const void *state)
 {
-    return ((const OutageReader *)state)->stage != JOB_IN_STEPS ? READER_IS_OPEN : READER_WAITS;
+    const OutageReader *outage = state;
+    bool waits = outage->stage == JOB_IN_STEPS || outage->scanner->reading->is_routine;
+    return waits ? READER_WAITS : READER_IS_OPEN;
 }
 
 static void *start(void *scanner)

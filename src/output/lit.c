@@ -156,7 +156,7 @@ static bool read_names(LitReader *lit, const Line *line)
             pattern_match("^(?:Passed|Expected Passes) *: +[1-9]", text, NULL);
     /* In a machine's log, the last byte rules out nearly every line. */
     bool ends_in_colon = text[line->length - 1] == ':';
-    if (!lit->reading->pasted && !is_in_list(lit) && !ends_in_colon)
+    if ((!lit->reading->pasted || lit->reading->is_routine) && !is_in_list(lit) && !ends_in_colon)
         return false;
     if (strstr(text, " Tests (") && read_heading(lit, line))
         return true;

@@ -165,7 +165,7 @@ void reading_feed(const Line *line, void *data)
     Reading *reading = data;
     reading->lines_with_text += line->length > 0;
     ReaderSet interested = ~0U;
-    if (line->length && !reading->pasted && !reading->open)
+    if (line->length && (!reading->pasted || reading->is_routine) && !reading->open)
         interested = reading->by_first_byte[(guchar)line->text[0]] |
                      reading->by_last_byte[(guchar)line->text[line->length - 1]];
     else if (offer(reading, FEED_BLOCK, reading->open, line))

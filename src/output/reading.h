@@ -54,6 +54,7 @@ typedef struct {
     gint64 lines_with_text;
 
     bool pasted;         /* No CI runner's markup has shown, so a person may have edited it. */
+    bool is_routine;     /* Even so, the line at hand is a machine's. */
     bool testing;        /* Tests have begun to print. */
     bool summarised;     /* lit has printed its closing lines. */
     bool step_explained; /* by a failure, new or not */
