@@ -6,6 +6,7 @@
 
 #define BOM "\xEF\xBB\xBF"
 #define KEPT_END_BYTES 4096 /* of a line that is too long, where a report has its fault */
+#define TIME_BYTES 20       /* of the shortest stamp */
 #define GITHUB_STAMP_BYTES (sizeof "2025-04-07T12:57:33.2904078Z " - 1)
 
 static char *skip_boms(char *text)
@@ -33,7 +34,7 @@ static bool starts_with_time(const char *text)
 static char *skip_stamp(char *text, const char *end, Line *line)
 {
     char *date = text + (*text == '[');
-    if (end - date < 20 || !starts_with_time(date))
+    if (end - date < TIME_BYTES || !starts_with_time(date))
         return NULL;
     char *at = date + 19 + strspn(date + 19, ".0123456789");
     if (*at++ != 'Z')
@@ -132,13 +133,14 @@ static inline void deliver(const Lines *lines, Line *line, char *text, char *end
 }
 
 /* Removes colours, and the links and no-break spaces that a copy from a web page brings. */
-static void clean_and_deliver(const Lines *lines, Line *line, char *text, char *end)
+static void clean_and_deliver(Lines *lines, Line *line, char *text, char *end)
 {
     char *escape = memchr(text, '\033', (size_t)(end - text));
     if (escape)
         end = strip_escapes(escape, end);
     *end = '\0';
     bool has_link = !line->stamp && strstr(text, "](http");
+    lines->has_links |= has_link;
     if (!has_link && !strchr(text, '\xC2')) {
         deliver(lines, line, text, end);
         return;
@@ -207,6 +209,20 @@ static inline void take_plain_line(Lines *lines, char *text, char *end)
     deliver(lines, &line, text + GITHUB_STAMP_BYTES, end);
 }
 
+/* The same for a log without stamps. */
+static inline void take_bare_line(Lines *lines, char *text, char *end)
+{
+    const char *first = skip_blanks(text);
+    const char *date = first + (*first == '[');
+    if (end - text > LIMIT_LINE_BYTES || *first == '>' || *first == *BOM || lines->after_stamp ||
+        memchr(text, '\t', (size_t)(end - text)) ||
+        (end - date >= TIME_BYTES && starts_with_time(date))) {
+        take_line(lines, text, end);
+        return;
+    }
+    deliver(lines, &(Line){.number = ++lines->count}, text, end);
+}
+
 void lines_init(Lines *lines, LineHandler *handler, void *data)
 {
     *lines = (Lines){.handler = handler, .data = data, .partial = g_string_new(NULL)};
@@ -249,6 +265,8 @@ void lines_feed(Lines *lines, char *bytes, size_t length)
     char *end = bytes + length;
     char terminator = terminator_of(bytes, length);
     bool plain = is_plain(bytes, length);
+    /* A copy of a web page has shown its links in the first chunk. */
+    bool bare = plain && lines->count && !lines->after_stamp && !lines->has_links;
     for (;;) {
         char *line_end = memchr(bytes, terminator, (size_t)(end - bytes));
         if (!line_end)
@@ -256,6 +274,8 @@ void lines_feed(Lines *lines, char *bytes, size_t length)
         if (lines->partial->len) {
             keep_partial(lines, bytes, line_end);
             take_partial(lines);
+        } else if (bare) {
+            take_bare_line(lines, bytes, line_end);
         } else if (plain) {
             take_plain_line(lines, bytes, line_end);
         } else {

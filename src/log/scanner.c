@@ -117,6 +117,25 @@ void scanner_note_line(Scanner *scanner, const char *fact, gint64 line)
     map_set(&scanner->log->lines, fact, number);
 }
 
+/* Nearly all of a long log is progress, passes and compilers' remarks. None of those starts as a
+ * command, a prompt or a service's last words do, which are what any line of a paste may be. */
+static bool is_routine(const Line *line)
+{
+    const char *text = line->text;
+    switch (*text) {
+    case '[':
+        return !g_ascii_isalpha(text[1]);
+    case '-':
+        return text_after(text, "-- ") && !text_after(text, "-- Configuring");
+    case '/':
+        return strchrnul(text, ' ')[-1] == ':';
+    default:
+        return text_after(text, "PASS: ") || text_after(text, "UNSUPPORTED: ") ||
+               text_after(text, "Start ") || *text == '|' ||
+               (g_ascii_isdigit(*text) && strchr("/ :", text[strspn(text, "0123456789")]));
+    }
+}
+
 void scanner_feed(const Line *line, void *data)
 {
     Scanner *scanner = data;
@@ -125,7 +144,9 @@ void scanner_feed(const Line *line, void *data)
         log->date = g_strndup(line->stamp, strlen("YYYY-MM-DD"));
     if (!log->os)
         guess_os(scanner, line);
-    reading_feed(line, scanner->reading);
+    Reading *reading = scanner->reading;
+    reading->is_routine = reading->pasted && line->number > MOST_PROSE_LINES && is_routine(line);
+    reading_feed(line, reading);
 }
 
 void scanner_follow_steps(Scanner *scanner)
