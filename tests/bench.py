@@ -10,10 +10,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from bench_reuse import matrix_and_replay, warm_replays
+from bench_reuse import matrix_and_replay, replay_with_probes, warm_replays
 from blackbox.past import Past, add_hundred_runs
 from harness import dpcpp
-from harness.projects import CONFIGURE, HEAD, LIT_CONFIG, RUN_LIT, run_in_ci
+from harness.projects import CONFIGURE, CTEST, HEAD, LIT_CONFIG, RUN_LIT, run_in_ci
 from harness.user import FILL, PROGRAM, User
 from harness.world import World
 
@@ -40,9 +40,9 @@ def report(name, figure, detail, most=float("inf"), least=0.0):
         missed.append(name)
 
 
-def write_log(path, world, megabytes):
+def write_log(path, world, megabytes, raw=False):
     """A build and a test run of that size, in the mix of lines that CI prints, around one real
-    failure."""
+    failure. A raw one is as a terminal showed it, with neither stamps nor GitHub's markup."""
     shapes = [
         "[{n}/7000] Building CXX object lib/Transforms/CMakeFiles/LLVMScalar.dir/Pass{n}.cpp.o",
         "-- Installing: /__w/llvm/llvm/build/install/include/sycl/ext/oneapi/header{n}.hpp",
@@ -59,6 +59,8 @@ def write_log(path, world, megabytes):
     head, mark, tail = re.split(
         r"(?m)^(?=\S+ FAIL: SYCL)()", world.e2e(FILL).read_text(), maxsplit=1
     )
+    if raw:
+        head, block, tail = (re.sub(r"(?m)^\S+Z (##.*\n)?", "", t) for t in ("", block, tail))
     with open(path, "w") as log:
         log.write(head + mark)
         for _ in range(megabytes * 10**6 // len(block)):
@@ -94,6 +96,23 @@ def bench_inspect(user, world):
         most=1.1,
     )
     large.unlink()
+
+
+def bench_raw_log(user, world):
+    log = user.home / "raw.log"
+    write_log(log, world, 200, raw=True)
+
+    def inspect():
+        assert len(user.json("inspect", log)["failures"]) == 1
+
+    grep, ours = medians(
+        lambda: subprocess.run(
+            [*GREP, log], env=user.environment, stdout=subprocess.PIPE, check=True
+        ),
+        inspect,
+    )
+    detail = f"{ours:.2f} s, {grep:.2f} s"
+    report("inspect 200 MB without timestamps / grep", ours / grep, detail, most=1.5)
 
 
 def by_hand(user, script):
@@ -152,6 +171,34 @@ def bench_real_sycl(user, world):
     )
 
 
+def bench_probes(user, world):
+    ours, own = medians(*replay_with_probes(user, world), rounds=3)
+    detail = f"{ours:.1f} s, {own:.1f} s"
+    report("warm replay with probes / RUN lines (DPC++)", ours / own, detail, most=1.5)
+
+
+def bench_hang(user, _):
+    """The hang comes first in CI's log, and is stopped after as long here as there."""
+    limit = 10
+    scripts = {"hang": "sleep 600"} | {
+        f"quick{n}": f"echo \"t: t.c:{n}: main: Assertion \\`v({n})' failed.\"; exit 1"
+        for n in range(9)
+    }
+    add = "add_test(NAME {0} COMMAND sh ${{CMAKE_SOURCE_DIR}}/{0}.sh)\n"
+    files = {f"{name}.sh": script for name, script in scripts.items()}
+    files["CMakeLists.txt"] = HEAD + "".join(map(add.format, scripts))
+    command = run_in_ci(user, files, steps=(CONFIGURE, f"{CTEST} --timeout {limit}"))
+
+    replay = user.start(*command)
+    told = [(line, time.perf_counter()) for line in replay.stderr]
+    user.finish(replay, 1)
+    (began,) = (when for line, when in told if line.endswith(": testing\n"))
+    quick = [when - began for line, when in told if re.search(r"quick\d: fails as in CI", line)]
+    assert len(quick) == 9
+    detail = f"{max(quick):.2f} s, {limit} s"
+    report("wait for nine quick verdicts / one hang", max(quick) / limit, detail, most=0.1)
+
+
 def bench_large_tree(user, _):
     large, small, find = medians(*warm_replays(user), rounds=15)
     detail = f"{large:.2f} s less {small:.2f} s, {find:.2f} s"
@@ -195,11 +242,14 @@ def bench_many_failures(user, _):
 print(PROGRAM)
 BENCHES = (
     bench_inspect,
+    bench_raw_log,
     bench_triage,
     bench_cold,
     bench_large_tree,
     bench_matrix,
     bench_real_sycl,
+    bench_probes,
+    bench_hang,
     bench_many_failures,
 )
 for bench in BENCHES:

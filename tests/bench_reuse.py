@@ -52,3 +52,34 @@ def matrix_and_replay(user, world):
 
     user.run("replay", *options)
     return matrix, lambda: user.run("replay", *options)
+
+
+# Like upstream's, these build a program with SYCL's header, and two without it.
+PROBES = """
+os.chdir(config.test_exec_root)
+for header in ("sycl/sycl.hpp", "level_zero/ze_api.h", "cuda.h"):
+    with open("probe.cpp", "w") as file:
+        file.write(f"#include <{header}>\\nint main() {{}}\\n")
+    subprocess.getstatusoutput(f"{config.dpcpp_compiler} -fsycl probe.cpp")
+"""
+
+
+def replay_with_probes(user, world):
+    """Two actions: a warm replay in a suite that probes the compiler, and the test's RUN lines."""
+    user.environment |= dpcpp.cpu_driver()
+    history.git(user.home, "clone", "--quiet", "--branch", "real", dpcpp.repository(world), "clone")
+    with open(user.home / "clone/sycl/test-e2e/lit.cfg.py", "a") as config:
+        config.write(PROBES)
+    options = "--toolchain", dpcpp.toolchain(), "--source", "clone", "--working-tree", "--yes"
+    command = "run", dpcpp.failed_log(world), *options
+    user.run(*command, status=1)
+    compiler, source = dpcpp.toolchain() / "bin/icpx", f"clone/sycl/test-e2e/{dpcpp.TEST}"
+    script = f"{compiler} -fsycl -fsycl-targets=spir64 {source} && ! ./a.out"
+    variables = user.environment | {"LD_LIBRARY_PATH": f"{dpcpp.toolchain()}/lib"}
+
+    def own_commands():
+        subprocess.run(
+            script, shell=True, env=variables, cwd=user.home, capture_output=True, check=True
+        )
+
+    return lambda: user.run(*command, status=1), own_commands

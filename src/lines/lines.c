@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #define BOM "\xEF\xBB\xBF"
+#define LINK_MARK "](http"
 #define KEPT_END_BYTES 4096 /* of a line that is too long, where a report has its fault */
 #define TIME_BYTES 20       /* of the shortest stamp */
 #define GITHUB_STAMP_BYTES (sizeof "2025-04-07T12:57:33.2904078Z " - 1)
@@ -133,14 +134,13 @@ static inline void deliver(const Lines *lines, Line *line, char *text, char *end
 }
 
 /* Removes colours, and the links and no-break spaces that a copy from a web page brings. */
-static void clean_and_deliver(Lines *lines, Line *line, char *text, char *end)
+static void clean_and_deliver(const Lines *lines, Line *line, char *text, char *end)
 {
     char *escape = memchr(text, '\033', (size_t)(end - text));
     if (escape)
         end = strip_escapes(escape, end);
     *end = '\0';
-    bool has_link = !line->stamp && strstr(text, "](http");
-    lines->has_links |= has_link;
+    bool has_link = !line->stamp && strstr(text, LINK_MARK);
     if (!has_link && !strchr(text, '\xC2')) {
         deliver(lines, line, text, end);
         return;
@@ -252,6 +252,17 @@ static bool is_plain(const char *bytes, size_t length)
     return true;
 }
 
+/* The chunk must be plain. Its last byte is a newline, or part of a line that is not yet whole. */
+static bool has_links(char *bytes, size_t length)
+{
+    /* strstr is several times faster than memmem. */
+    char last = bytes[length - 1];
+    bytes[length - 1] = '\0';
+    bool found = strstr(bytes, LINK_MARK);
+    bytes[length - 1] = last;
+    return found;
+}
+
 /* A chunk with no newline at all may come from a file whose lines end in CR alone. */
 static char terminator_of(const char *bytes, size_t length)
 {
@@ -265,8 +276,7 @@ void lines_feed(Lines *lines, char *bytes, size_t length)
     char *end = bytes + length;
     char terminator = terminator_of(bytes, length);
     bool plain = is_plain(bytes, length);
-    /* A copy of a web page has shown its links in the first chunk. */
-    bool bare = plain && lines->count && !lines->after_stamp && !lines->has_links;
+    bool bare = plain && length && lines->count && !lines->after_stamp && !has_links(bytes, length);
     for (;;) {
         char *line_end = memchr(bytes, terminator, (size_t)(end - bytes));
         if (!line_end)

@@ -22,7 +22,7 @@ typedef struct {
     void *data;
     GString *partial; /* a line that spans chunks */
     gint64 count;
-    bool after_stamp, has_links;
+    bool after_stamp;
     char job[256]; /* the latest that a line named */
 } Lines;
 

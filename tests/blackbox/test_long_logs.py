@@ -20,3 +20,8 @@ def test_a_command_counts_however_late_it_comes(user, prompt):
 )
 def test_a_late_line_loses_its_prefix(user, prefix):
     assert f'message: "{FAILED.strip()}"' in read(user, prefix + FAILED).out
+
+
+def test_a_late_line_loses_its_links(user):
+    linked = FAILED.replace("01", "[01](https://example.invalid/job#step:1:1)")
+    assert f'message: "{FAILED.strip()}"' in read(user, linked).out

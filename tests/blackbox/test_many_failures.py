@@ -69,7 +69,10 @@ def test_one_ctest_runs_several_tests_and_keeps_their_outputs_apart(user, projec
 @pytest.mark.parametrize("path", ["left", "${TMPDIR:-.}/left"])
 def test_no_test_sees_a_file_that_another_of_its_round_wrote(user, project, path):
     scripts = {name: ASSERTS.format(name) for name in "abc"}
-    changes = {"b.sh": f"touch {path}; {scripts['b']}", "c.sh": f"test -e {path} || {{ {scripts['c']}; }}"}
+    changes = {
+        "b.sh": f"touch {path}; {scripts['b']}",
+        "c.sh": f"test -e {path} && exit 0; {scripts['c']}",
+    }
     command = project(with_ctest(**scripts), changes, (CONFIGURE, CTEST))
     result = user.json(*command, *SHORT, "--rev", "changed", "--jobs", "1", status=1)
     assert set(verdicts(result).values()) == {"reproduced"}
@@ -106,8 +109,10 @@ def test_what_a_test_does_only_in_company_does_not_count(user, project):
 
 
 def test_tests_that_may_have_collided_in_ci_are_kept_apart(user, project):
-    scripts = {x: meeting(user, x, y) + f"test $met || exit 0; {ASSERTS.format('free')}" for x, y in ("bc", "cb")}
-    command = project(with_ctest(a=ASSERTS.format("a"), **scripts), steps=(CONFIGURE, f"{CTEST} -j3"))
+    collides = f"test $met || exit 0; {ASSERTS.format('free')}"
+    scripts = {x: meeting(user, x, y) + collides for x, y in ("bc", "cb")}
+    files = with_ctest(a=ASSERTS.format("a"), **scripts)
+    command = project(files, steps=(CONFIGURE, f"{CTEST} -j3"))
     found = verdicts(user.json(*command, *SHORT, *FOUR, "--no-sandbox", status=1))
     assert [name for name in found if found[name] == "reproduced"] == ["a"]
 
@@ -129,7 +134,8 @@ TEST(S, C) { meet("/c", "/b"); if (!IsSkipped()) EXPECT_EQ(1, 4); }
 
 def test_googletest_cases_run_side_by_side(user, project):
     lists = "project(p CXX)\nadd_executable(t t.cpp)\ntarget_link_libraries(t gtest gtest_main)\n"
-    command = project({"CMakeLists.txt": lists, "t.cpp": CASES}, steps=(CONFIGURE, BUILD, "build/t"))
+    files = {"CMakeLists.txt": lists, "t.cpp": CASES}
+    command = project(files, steps=(CONFIGURE, BUILD, "build/t"))
     place = "--env", f"PLACE={user.home}", "--no-sandbox"
     result = user.json(*command, *SHORT, *FOUR, *place, status=1)
     assert list(verdicts(result).values()) == ["reproduced"] * 3
