@@ -13,6 +13,7 @@ def test_the_cache_is_pruned_but_not_under_a_run(user):
     assert {entry["kind"] for entry in entries if entry["in_use"]} == {
         "tests",
         "toolchains",
+        "probes",
         "repositories",
     }
     assert [entry["kind"] for entry in user.json("cache", "prune", "--all")["removed"]] == ["logs"]
