@@ -196,7 +196,7 @@ def is_loading_configuration() -> bool:
     return any(frame.f_code.co_name == "load_from_path" for frame, _ in callers)
 
 
-class ProcessOrProbe(subprocess.Popen):
+class ProcessOrProbe(Popen):  # type: ignore[misc]
     """Only a configuration's commands are probes. A test's always run."""
 
     def __new__(cls, *given: Any, **options: Any) -> Any:
@@ -209,4 +209,5 @@ class ProcessOrProbe(subprocess.Popen):
 
 setattr(subprocess, "Popen", ProcessOrProbe)
 del sys.argv[:3]
+sys.path.insert(0, os.path.dirname(os.path.realpath(sys.argv[0])))
 runpy.run_path(sys.argv[0], run_name="__main__")

@@ -13,6 +13,7 @@
 void lit_suite_free(LitSuite *suite)
 {
     g_clear_pointer(&suite->lock, lock_free);
+    g_clear_pointer(&suite->probes, lock_free);
     g_free(suite->lit);
     g_strfreev(suite->python);
     g_free(suite->directory);
@@ -234,7 +235,7 @@ LitSuite *lit_suite_open(const Bench *bench, const char *name, GError **error)
         fail(error, ERROR_UNANSWERED, "lit is not installed: python3 -m pip install lit");
         return NULL;
     }
-    suite->python = lit_probes_python(bench, error);
+    suite->python = lit_probes_python(bench, &suite->probes, error);
     if (!suite->python)
         return NULL;
     suite->environment = g_strdupv(bench->placement->environment);

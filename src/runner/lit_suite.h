@@ -11,6 +11,7 @@ typedef struct {
     GStrv params;      /* NAME=VALUE */
     GStrv environment; /* lit starts in this. */
     Lock *lock;        /* The tests write into the directory, so it is ours alone. */
+    Lock *probes;      /* on the remembered answers of the compiler; may be NULL */
 } LitSuite;
 
 /* The name is the part of its tests' names before " :: ". */
