@@ -161,9 +161,10 @@ class Probe:
             return self.started().communicate(input, timeout)
         settings = sorted(self.environment.items())
         variables = tuple(pair for pair in settings if not OF_ONE_REPLAY.match(pair[0]))
-        entry = Path(STORE, digest(self.words, self.directory, variables, input, self.options))
+        question = digest(self.words, named, input, self.directory, variables, self.options)
+        entry = Path(STORE, question)
         places = states_of([word for word in self.words if word not in named], str(self.directory))
-        state = digest(named, places, state_of_compiler(variables))
+        state = digest(places, state_of_compiler(variables))
         with contextlib.suppress(OSError, ValueError):
             answer = json.loads(entry.read_text())
             if answer["state"] == state:
