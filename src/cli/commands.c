@@ -35,7 +35,7 @@ const CliCommand cli_commands[] = {
      "Run a recipe, and give a verdict",
      "  cirepro replay recipe.yaml --device opencl:cpu -o result.json\n"
      "  cirepro replay recipe.yaml --source ~/llvm --working-tree --expect not-reproduced\n",
-     .usual = "source working-tree patch rev device repeat output yes"},
+     .usual = "source working-tree build patch rev device repeat output yes"},
     {"provoke", command_provoke, RECIPE_OR_LOG, ON_RECIPE | REPLAYS | SAVES_RECIPE,
      "Find neighbours or noise that make a hiding failure show",
      "  cirepro provoke recipe.yaml --budget 30m -o provoked.yaml\n",
@@ -65,7 +65,7 @@ const CliCommand cli_commands[] = {
      "Open a shell where the test fails",
      "  cirepro shell recipe.yaml\n"
      "  cirepro shell recipe.yaml --gdb\n",
-     .usual = "gdb test source working-tree device"},
+     .usual = "gdb test source working-tree build device"},
     {"quarantine", command_quarantine, "RESULT...", 1, G_MAXUINT, TAKES_QUARANTINE | TAKES_SOURCE,
      "Print a patch that disables the test where it fails",
      "  cirepro quarantine matrix.json --tracker https://github.com/intel/llvm/issues/NUMBER\n"

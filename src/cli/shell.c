@@ -37,6 +37,11 @@ static char *script_to_rerun(const Scene *scene, const RunLines *lines)
     if (!scene->command)
         return g_strdup("#!/bin/sh\necho 'The test ran no command to repeat.' >&2\nexit 4\n");
     g_auto(GStrv) script = g_strdupv(WORDS("#!/usr/bin/env bash", "set -e -o pipefail"));
+    if (lines->guard)
+        strv_addf(
+            &script,
+            "%s || { echo 'Its RUN lines have changed, and only lit can expand them. Type exit, and give the saved patch to --patch.' >&2; exit 4; }",
+            lines->guard);
     const SourceBuild *build = scene->bench->build->from_source;
     if (build && build->command)
         strv_take(&script, shell_join(build->command));

@@ -12,7 +12,9 @@ import multiprocessing
 import os
 import re
 import runpy
+import shlex
 import shutil
+import subprocess
 import sys
 import time
 from typing import Any, Callable, Dict, List, Optional, Set, Tuple
@@ -54,14 +56,21 @@ execute_once, run_script = worker._execute, runner._runShTest
 Edit = Callable[[List[str], str], Tuple[List[str], str]]
 
 
-def for_debugging(script: List[str]) -> List[str]:
+def guard_of(test: Any) -> str:
+    """Returns shell text that succeeds while the test's directives are as they are now."""
+    listing = f"grep -aE 'RUN:|DEFINE:' {shlex.quote(test.getSourcePath())} | cksum"
+    return f"[[ $({listing}) == '{subprocess.getoutput(listing)}' ]]"
+
+
+def for_debugging(test: Any, script: List[str]) -> List[str]:
     """Returns the RUN lines as `cirepro shell` asks for them, and tells it what they are."""
     if OPTIONS.debug_info:
         script = [f"{line} -g" if COMPILE.match(line) else line for line in script]
     if OPTIONS.run_lines:
         lines = [LINE_LABEL.sub("", line).strip() for line in script]
+        compiling = list(filter(COMPILE.match, lines))
         with open(OPTIONS.run_lines, "w", encoding="ascii") as file:
-            json.dump({"all": lines, "compiling": list(filter(COMPILE.match, lines))}, file)
+            json.dump({"all": lines, "compiling": compiling, "guard": guard_of(test)}, file)
     return script
 
 
@@ -71,7 +80,7 @@ def execute(test: Any, config: Any, edit: Edit) -> Any:
     def run_edited(*arguments: Any, **named: Any) -> Any:
         # The place of the script among the arguments differs between versions of lit.
         at = next(i for i, argument in enumerate(arguments) if isinstance(argument, list))
-        edited = edit(for_debugging(arguments[at]), arguments[at + 1])
+        edited = edit(for_debugging(test, arguments[at]), arguments[at + 1])
         return run_script(*arguments[:at], *edited, *arguments[at + 2 :], **named)
 
     runner._runShTest = run_edited

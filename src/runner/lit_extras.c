@@ -11,6 +11,7 @@ static const unsigned char sharing_module[] = {
 static const Field run_lines_fields[] = {
     {FIELD(RunLines, all, FIELD_WORDS)},
     {FIELD(RunLines, compiling, FIELD_WORDS)},
+    {FIELD(RunLines, guard, FIELD_TEXT)},
     {0},
 };
 SCHEMA_DEFINE(RunLines, run_lines, run_lines_fields, 0);

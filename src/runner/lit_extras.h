@@ -10,6 +10,7 @@ bool lit_extras_prepare(const Bench *bench, GStrv *options, GError **error);
 /* A test's RUN lines, as shell text with all substitutions made. */
 typedef struct {
     GStrv all, compiling;
+    char *guard; /* succeeds while the test's file still has those lines */
 } RunLines;
 SCHEMA_DECLARE(RunLines, run_lines)
 

@@ -45,6 +45,12 @@ def test_again_rebuilds_and_reruns_what_was_edited_in_the_shell(user):
     user.run("replay", recipe, status=1)
 
 
+def test_again_does_not_run_lines_that_the_test_no_longer_has(user):
+    typed = f"sed -i 's/RUN: /&false; /' $(find {user.cache} -path '*/Basic/range.cpp')\n"
+    done = user.run("shell", user.recipe(RANGE), input=typed + "again; echo then=$?\n")
+    assert "then=4" in done.out and "RUN lines have changed" in done.err
+
+
 def test_again_takes_the_working_trees_edits_into_an_overlay(user, world):
     git(user.home, "clone", "--quiet", "--shared", world.clone, "clone")
     typed = f"sed -i 's/{FIX[1]}/{FIX[2]}/' {user.home}/clone/{FIX[0]}; again\n"
