@@ -1,5 +1,6 @@
 #include "recipe/overlay_table.h"
 
+#include "base/pattern.h"
 #include "base/text.h"
 #include "failure/failure.h"
 #include "log/cmake_option.h"
@@ -71,13 +72,21 @@ static void choose_parts(OverlayNeed *need, const OverlayTable *table, char *con
     }
 }
 
+bool overlay_table_ignores(const OverlayTable *table, const char *path)
+{
+    /* People keep notes, patches and recipes at the top of a clone. */
+    return strv_matches(table->unbuilt_paths, path) ||
+           (!strchr(path, '/') && !overlay_table_covers(table, path) &&
+            !pattern_match("^\\.git|^CMake|\\.(?:cmake|in|[ch](?:pp)?)$", path, NULL));
+}
+
 OverlayNeed *overlay_need(const OverlayTable *table, char *const *changed, char *const *test_paths,
                           char *const *tests)
 {
     OverlayNeed *need = g_new0(OverlayNeed, 1);
     need->parts = g_ptr_array_new();
     STRV_EACH (path, changed) {
-        if (strv_matches(test_paths, *path) || strv_matches(table->unbuilt_paths, *path))
+        if (strv_matches(test_paths, *path) || overlay_table_ignores(table, *path))
             continue;
         if (strv_matches(table->compiler_paths, *path) || !overlay_table_covers(table, *path)) {
             need->obstacle = g_strdup_printf("%s changed, which no overlay rebuilds", *path);

@@ -53,3 +53,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OverlayNeed, overlay_need_free)
 
 /* The borrowed OverlaySavings that suit the tests and that no option speaks against. */
 GPtrArray *overlay_savings(const OverlayTable *table, char *const *options, char *const *tests);
+
+/* Whether nothing is built from a file. */
+bool overlay_table_ignores(const OverlayTable *table, const char *path);

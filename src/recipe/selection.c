@@ -110,6 +110,21 @@ static GStrv passes_taken_by(const char *name, char *const *passed)
     return tests;
 }
 
+/* Reports print a case as Suite/Case/PARAMETER, without its binary or its device. */
+static GStrv cases_shortened_to(const char *name, const GPtrArray *failures)
+{
+    g_autofree char *escaped = g_regex_escape_string(name, -1);
+    g_autofree char *parts = pattern_replace("\\\\\\.|\\\\?/", escaped, "[/.](?:.*[/._])?");
+    g_autofree char *source = g_strconcat("(?:^|[/.])", parts, "(?:[/.]|$)", NULL);
+    g_autoptr(GRegex) pattern = g_regex_new(source, G_REGEX_RAW, 0, NULL);
+    GStrv tests = NULL;
+    ARRAY_EACH (Failure, failure, failures)
+        if (pattern && failure->what.test_case && failure->what.name &&
+            g_regex_match(pattern, failure->what.name, 0, NULL))
+            strv_add_once(&tests, failure->what.name);
+    return tests;
+}
+
 /* Each glob of a filter that takes none of CI's tests is looked for in the build. */
 static GStrv spell_unknown(const char *name)
 {
@@ -133,8 +148,10 @@ static GStrv spell_out(const char *name, const GPtrArray *failures, char *const 
     if (tests)
         return g_steal_pointer(&tests);
     tests = tests_ending_in(name, failures, passed);
-    if (!tests)
-        return spell_unknown(name);
+    if (!tests) {
+        tests = cases_shortened_to(name, failures);
+        return tests ? g_steal_pointer(&tests) : spell_unknown(name);
+    }
     if (!tests[1])
         return g_steal_pointer(&tests);
 

@@ -4,6 +4,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/ui.h"
+#include "failure/short_names.h"
 #include "recipe/policy.h"
 #include "replay/confirm.h"
 
@@ -134,7 +135,7 @@ static void announce(const Hearing *hearing, const Test *test)
         exec_is_dry(hearing->bench->context->exec) ||
         !g_hash_table_add(hearing->announced, (Test *)test))
         return;
-    g_autofree char *name = case_without_device(text_or(test->test_case, test_id(test->name).path));
+    g_autofree char *name = test->name ? name_shorten(test->name) : NULL;
     ui_note("[%u/%u] %s: %s", hearing->judged_before + g_hash_table_size(hearing->announced),
             task->tests->len, text_or(name, "the job"),
             outcome_words[result_of(hearing->judge, test)->verdict]);

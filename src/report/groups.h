@@ -1,7 +1,7 @@
 /* Sorts a report's tests into groups, of each of which one thing can be said. */
 #pragma once
 
-#include "report/names.h"
+#include "failure/short_names.h"
 #include "study/comparison.h"
 
 /* Everything in a group's arrays is borrowed. */

@@ -2,12 +2,12 @@
 #include "base/limits.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "failure/short_names.h"
 #include "fetch/github.h"
 #include "report/cause.h"
 #include "report/intel_llvm_form.h"
 #include "report/markdown.h"
 #include "report/markdown_text.h"
-#include "report/names.h"
 
 /* GitHub refuses an address of about 8 KB, and a visit by way of its login page makes it longer. */
 #define LONGEST_LINK 6000

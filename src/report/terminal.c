@@ -1,10 +1,10 @@
 /* Shows studies in a terminal. */
 #include "base/shell.h"
 #include "base/text.h"
+#include "failure/short_names.h"
 #include "report/cause.h"
 #include "report/differences.h"
 #include "report/grid.h"
-#include "report/names.h"
 #include "report/paragraph.h"
 #include "report/report.h"
 #include "report/table.h"

@@ -309,9 +309,8 @@ static const char *step_without_answer(const Result *result, const TestResult *t
     if (test->proof.runs && test_phase(&test->expected.what) == PHASE_BUILD)
         return "see whether the change or this machine makes those tests fail.";
     if (test->proof.runs && (test->skip || test->proof.edited_tests))
-        return test_id(test->test).under_lit
-                   ? "make the test pass with its check in place, or disable it with `cirepro "
-                     "quarantine`."
+        return test_id(test->test).under_lit && !test->expected.what.test_case
+                   ? "make the test pass with its check in place, or give a result in which it fails to `cirepro quarantine`."
                    : "make the test pass with its check in place.";
     if (test->skip)
         return "replay it on a device or machine that has what the test needs.";

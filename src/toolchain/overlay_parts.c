@@ -315,7 +315,7 @@ static GStrv libraries_edited(const Assembly *assembly, const OverlayReach *reac
     const OverlayTable *table = &assembly->context->task->profile->overlay;
     GStrv all = assembly->overlay->libraries;
     STRV_EACH (path, assembly->base->edited)
-        if (!strv_matches(table->unbuilt_paths, *path) &&
+        if (!overlay_table_ignores(table, *path) &&
             !(path_is_code(*path) && overlay_table_covers(table, *path)))
             return g_strdupv(all);
     g_auto(GStrv) products = overlay_reach_products(reach, assembly->base->edited);

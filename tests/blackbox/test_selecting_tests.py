@@ -61,6 +61,14 @@ def test_a_case_under_lit_is_known_without_its_binary(user):
     assert (other["program"], other["test_case"]) == ("QueueTests", "Queue.Wait")
 
 
+def test_a_case_is_known_by_the_short_name_that_reports_print(user):
+    start, device = "SYCL-Unit :: queue/./QueueTests/Queue", "UR_BACKEND_OPENCL__CPU_ID0ID_"
+    names = [f"{start}/{case}" for case in (f"Fill/{device}__Big", f"Fill/{device}__Small", "Fills")]
+    user.write("job.log", "Failed Tests (3):\n" + "".join(f"  {name}\n" for name in names))
+    for short, wanted in (("Queue/Fill/Small", names[1:2]), ("Fill", names[:2])):
+        assert [failure["test"] for failure in chosen(user, short)] == wanted
+
+
 def test_a_case_that_ci_did_not_run_needs_no_parameter(user, project):
     cases = """
 using Sizes = testing::TestWithParam<int>;

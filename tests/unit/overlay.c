@@ -88,6 +88,8 @@ TEST(each_path_asks_for_its_parts_or_the_whole)
         {"unified-runtime/source/loader/layers/sanitizer/asan/asan_libdevice.hpp", "a.cpp", NULL},
         {"xptifw/src/xpti_trace_framework.cpp", "a.cpp", "XPTI"},
         {"sycl/doc/GetStartedGuide.md", "a.cpp", ""},
+        {"notes.txt", "a.cpp", ""},
+        {"CMakeLists.txt", "a.cpp", NULL},
         {"sycl/test-e2e/Basic/a.cpp", "a.cpp", ""},
         {"clang/lib/Sema/SemaSYCL.cpp", "a.cpp", NULL},
         {"libdevice/crt_wrapper.cpp", "a.cpp", NULL},

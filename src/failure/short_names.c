@@ -1,4 +1,4 @@
-#include "report/names.h"
+#include "failure/short_names.h"
 
 #include "base/pattern.h"
 #include "base/text.h"
