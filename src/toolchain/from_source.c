@@ -5,6 +5,7 @@
 #include "toolchain/narrow.h"
 #include "toolchain/ninja.h"
 #include "toolchain/prepare.h"
+#include "toolchain/targets.h"
 
 #define UNBUILT_LIST ".unbuilt-tools"
 
@@ -86,15 +87,29 @@ static bool find_if_current(const Context *context, const BuildTree *tree, bool 
     return !*is_current || leftovers_renew_mark(tree, error);
 }
 
+/* ninja takes other spellings too, such as ./clean, so the graph must know the very name. */
+static bool only_builds(const BuildTree *tree, const char *target)
+{
+    const Graph *graph = build_tree_graph(tree, NULL);
+    if (!graph)
+        return false;
+    g_autofree char *local = targets_local_name(graph, target);
+    g_auto(GStrv) commands = targets_commands(graph, local, NULL);
+    return graph_has(graph, local) && !commands;
+}
+
 /* The tree is configured by now, so a failure of that step in CI has passed here. */
 static Observation *replay_build_failure(const Context *context, const BuildTree *tree,
                                          const Test *test, GError **error)
 {
     if (test_phase(test) == PHASE_CONFIGURE)
         return observation_new(OUTCOME_PASSED, NULL);
-    if (tree->users_ninja && text_equal(test->name, "clean"))
-        return observation_not_run(NULL, "your build is not ours to clean");
-    return ninja_build_failed_target(context, tree, text_or(test->name, "all"), error);
+    const char *target = text_or(test->name, "all");
+    if (tree->users_ninja && !only_builds(tree, target))
+        return observation_not_run(
+            NULL, "%s makes no file of your build, so it is not run there; use --working-tree",
+            target);
+    return ninja_build_failed_target(context, tree, target, error);
 }
 
 bool source_build_replay_failures(const Context *context, SourceBuild *build, GError **error)

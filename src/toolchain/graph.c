@@ -153,6 +153,13 @@ bool graph_is_phony(const Graph *graph, const char *target)
     return edge && edge->is_phony;
 }
 
+bool graph_is_command(const Graph *graph, const char *target)
+{
+    const Edge *edge = g_hash_table_lookup(graph->makers, target);
+    return edge && !edge->is_phony &&
+           pattern_match("^clean$|(?:^|/)CMakeFiles/[^/]+$", edge->outputs->pdata[0], NULL);
+}
+
 static void add_those_made(const Graph *graph, const GPtrArray *names, GStrv *made)
 {
     ARRAY_EACH (char, name, names)

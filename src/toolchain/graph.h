@@ -28,6 +28,10 @@ GStrv graph_commands(const Graph *graph, char *const *outputs);
 bool graph_has(const Graph *graph, const char *target);
 bool graph_is_phony(const Graph *graph, const char *target);
 
+/* Whether the target's own step is there for what it does, and not for a file that it makes: that
+ * of a custom target, of `install` or of `clean`. */
+bool graph_is_command(const Graph *graph, const char *target);
+
 /* What the target's own step reads or waits for, as far as other steps make it. */
 GStrv graph_needs(const Graph *graph, const char *target);
 

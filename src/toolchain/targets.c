@@ -74,6 +74,25 @@ GStrv targets_test_steps(const Graph *graph, const char *target, char *const *ch
     return g_steal_pointer(&check.test_steps);
 }
 
+GStrv targets_commands(const Graph *graph, const char *target, GStrv *files)
+{
+    GStrv commands = NULL;
+    g_auto(GStrv) visited = g_strdupv(WORDS(target));
+    for (guint next = 0; visited[next]; next++) {
+        const char *name = visited[next];
+        if (graph_is_command(graph, name) && !graph_builds(graph, WORDS("all"), name)) {
+            strv_add(&commands, name);
+        } else if (!graph_is_phony(graph, name) || text_equal(name, "all")) {
+            if (files)
+                strv_add(files, name);
+            continue;
+        }
+        g_auto(GStrv) needs = graph_needs(graph, name);
+        strv_extend_once(&visited, needs);
+    }
+    return commands;
+}
+
 static bool is_shared_library(const char *output)
 {
     return pattern_match("\\.so(?:\\.[\\w-]+)*$", output, NULL) && !text_has(output, "CMakeFiles/");

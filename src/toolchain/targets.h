@@ -13,6 +13,10 @@ GStrv targets_resolve(const Graph *graph, char *const *wanted, char *const *requ
 /* Returns the steps that run tests when the target is built, named by their outputs. */
 GStrv targets_test_steps(const Graph *graph, const char *target, char *const *checks);
 
+/* Returns the commands, such as `install` or `format`, that the target stands for and a plain build
+ * does not run. *files, if given, gets all else that the target and those commands need. */
+GStrv targets_commands(const Graph *graph, const char *target, GStrv *files);
+
 /* Returns the shared libraries of `all`. A test may load any of them without depending on it. */
 GStrv targets_libraries(const Graph *graph);
 

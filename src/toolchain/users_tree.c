@@ -181,32 +181,55 @@ static bool compare_with_ci(const Context *context, const BuildTree *tree, const
     return true;
 }
 
+static bool profile_names(const Task *task, const char *target)
+{
+    ARRAY_EACH (Batch, batch, task->batches)
+        if (strv_has(batch->suite->targets, target))
+            return true;
+    return strv_has(task->profile->toolchain_targets, target);
+}
+
 /* CI may have installed, cleaned or formatted, which is not ours to do here. Of a target that is
  * such a command, only what it depends on is built. */
 static GStrv harmless_targets(const Context *context, const Graph *graph, char *const *whole)
 {
     const Task *task = context->task;
-    g_auto(GStrv) commands = task_check_targets(task);
+    g_auto(GStrv) checks = task_check_targets(task);
     g_auto(GStrv) wanted = NULL;
     STRV_EACH (target, whole) {
-        bool is_cis = strv_has(task->recipe->targets, *target) && !target_runs_tests(*target) &&
-                      !strv_has(commands, *target);
-        if (text_equal(*target, "clean") || (is_cis && task_builds_toolchain(task)))
+        bool is_cis = !target_runs_tests(*target) && !profile_names(task, *target) &&
+                      (strv_has(task->recipe->targets, *target) || strv_has(checks, *target));
+        if (is_cis && task_builds_toolchain(task))
             continue;
-        strv_add(&wanted, *target);
-        g_auto(GStrv) steps = is_cis ? targets_test_steps(graph, *target, WORDS(*target)) : NULL;
-        g_auto(GStrv) scripts = graph_commands(graph, steps);
-        if (!steps || !scripts || graph_builds(graph, WORDS("all"), steps[0]))
-            continue;
-        strv_add(&commands, *target);
-        if (!g_str_has_suffix(steps[0], ".util"))
-            notes_doubt(context->notes, NULL,
-                        "CI's target %s is a command, which --build leaves out", *target);
+        g_auto(GStrv) files = NULL;
+        g_auto(GStrv) commands = is_cis ? targets_commands(graph, *target, &files) : NULL;
+        strv_extend_once(&wanted, commands ? files : WORDS(*target));
+        STRV_EACH (command, commands) {
+            g_autofree char *name = g_path_get_basename(*command);
+            if (!strv_has(checks, name) && !pattern_match("^clean|\\.util$", name, NULL))
+                notes_doubt(context->notes, NULL,
+                            "CI's target %s is a command, which --build leaves out", name);
+        }
     }
     /* If this tree has another name for one of them, all is built. A toolchain needs only its
      * first. */
     char *const *required = wanted && task_builds_toolchain(task) ? WORDS(wanted[0]) : wanted;
-    return targets_resolve(graph, wanted, required, commands);
+    return targets_resolve(graph, wanted, required, checks);
+}
+
+/* A recipe says what a test's program is, and that becomes a target. */
+static bool require_programs(const Task *task, const Graph *graph, GError **error)
+{
+    ARRAY_EACH (Batch, batch, task->batches) {
+        ARRAY_EACH (Test, test, batch->tests) {
+            g_auto(GStrv) commands =
+                test->program ? targets_commands(graph, test->program, NULL) : NULL;
+            if (commands)
+                return fail(error, ERROR_UNANSWERED,
+                            "%s is a command in your build, and no program", test->program);
+        }
+    }
+    return true;
 }
 
 /* A case whose binary is not known is sought in all that the tree has. */
@@ -256,6 +279,8 @@ static Observation *build_for_tests(const Context *context, const BuildNeeds *ne
     const Graph *graph = tree->graph;
     if (!task->batches->len)
         return observation_new(OUTCOME_PASSED, NULL);
+    if (!require_programs(task, graph, error))
+        return NULL;
     g_auto(Narrowed) plan = narrow_choose(task, tree, graph);
     bool is_narrow = plan.targets;
     if (!is_narrow) {
