@@ -111,7 +111,10 @@ bool consent_list_concerns(const Task *task, const Sources *sources, bool takes_
         check_commit(config, repository, sources->merged_into, concerns);
     if (recipe->tests.commit)
         check_commit(config, sources->tests.name, recipe->tests.commit, concerns);
-    bool runs_cis_code = takes_artifact || task->overrides->keep_tests;
+    /* A tree that a trial made up may have CI's version of a test. */
+    const ReplayMode *mode = &task->overrides->mode;
+    bool is_made_up = mode->purpose == PURPOSE_TRIAL && mode->tree;
+    bool runs_cis_code = takes_artifact || task->overrides->keep_tests || is_made_up;
     const char *ci_commit = recipe->source.commit;
     if (runs_cis_code && ci_commit && !text_equal(ci_commit, sources->commit))
         check_commit(config, repository, ci_commit, concerns);
