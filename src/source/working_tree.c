@@ -54,13 +54,18 @@ static GString *run_on_copy(const Scratch *scratch, char *const *arguments, char
     return clone_write_elsewhere(scratch->clone, scratch->objects, &call, error);
 }
 
-/* A build tree that git does not ignore is no edit. */
-static GStrv untracked_build_trees(char *const *entries)
+/* A build tree that git does not ignore is no edit, unless CMake was run among the sources. */
+static GStrv untracked_build_trees(const Scratch *scratch, char *const *entries)
 {
     GStrv directories = NULL;
-    STRV_EACH (entry, entries)
-        if (text_after(*entry, "?? ") && g_str_has_suffix(*entry, "/CMakeCache.txt"))
-            strv_take(&directories, g_path_get_dirname(*entry + strlen("?? ")));
+    STRV_EACH (entry, entries) {
+        if (!text_after(*entry, "?? ") || !g_str_has_suffix(*entry, "/CMakeCache.txt"))
+            continue;
+        g_autofree char *directory = g_path_get_dirname(*entry + strlen("?? "));
+        g_autofree char *lists = path_join(scratch->top, directory, "CMakeLists.txt");
+        if (!file_exists(lists))
+            strv_add(&directories, directory);
+    }
     return directories;
 }
 
@@ -73,7 +78,7 @@ static bool stage_edits(const Scratch *scratch, GError **error)
     if (!entries)
         return false;
 
-    g_auto(GStrv) build_trees = untracked_build_trees(entries);
+    g_auto(GStrv) build_trees = untracked_build_trees(scratch, entries);
     g_autoptr(GStrvBuilder) edited = g_strv_builder_new();
     STRV_EACH (entry, entries) {
         bool differs_from_index = (*entry)[1] != ' ';
