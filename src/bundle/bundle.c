@@ -222,8 +222,9 @@ static bool check_stands_alone(const Recipe *recipe, const Overrides *overrides,
                     "needs just a toolchain; share the recipe instead",
                     text_or(failure->what.name, "this failure"));
     if (is_case && overrides->build)
-        return fail(error, ERROR_USAGE,
-                    "a bundle builds the case with CI's options, so leave out --build");
+        return fail(
+            error, ERROR_USAGE,
+            "a bundle builds the case with CI's options; use --working-tree in place of --build");
     if (is_case && request->reduce)
         return fail(error, ERROR_USAGE,
                     "--reduce shrinks only a lit test, and not a googletest case");

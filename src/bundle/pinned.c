@@ -78,7 +78,7 @@ static GStrv build_command(const BuildTree *tree)
     GStrv argv = g_strdupv(WORDS("ninja", "-C", tree->directory));
     g_auto(GStrv) targets = ninja_last_targets(tree);
     STRV_EACH (target, targets)
-        if (!strv_has(WORDS("-f", PRUNED_FILE), *target))
+        if (!strv_has(WORDS("-f", PRUNED_FILE), text_basename(*target)))
             strv_add(&argv, *target);
     return argv;
 }
