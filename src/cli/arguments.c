@@ -181,14 +181,11 @@ static bool read_log(const CliCommand *command, Options *options, const char *co
 static bool take_options(const CliCommand *command, Recipe *recipe, Overrides *overrides,
                          GError **error)
 {
-    if (!(command->takes & TAKES_BISECT))
-        return saved_restore(recipe, command->takes, overrides, error);
-    /* A budget would cut short the runs that make a step of a bisection good. Of the changes to a
-     * tree, only a patch can be carried to other commits. */
-    unsigned taken = (command->takes | TAKES_CHANGE) & ~(unsigned)TAKES_BUDGET;
-    bool restored = saved_restore(recipe, taken, overrides, error);
-    overrides->working_tree = false;
-    return restored;
+    /* A budget would cut short the runs that make a step of a bisection good. */
+    unsigned taken = command->takes;
+    if (taken & TAKES_BISECT)
+        taken = (taken | TAKES_CHANGE) & ~(unsigned)TAKES_BUDGET;
+    return saved_restore(recipe, taken, overrides, error);
 }
 
 static bool read_argument(const CliCommand *command, Options *options, GError **error)
@@ -267,7 +264,7 @@ bool options_read_recipe(const CliCommand *command, Options *options, GError **e
     if (may_adopt)
         adopt_clone(overrides, &(Source){repository, options->recipe->source.commit},
                     tree_is_typed);
-    if (overrides->working_tree && !overrides->source)
+    if (overrides->working_tree && !overrides->source && !(command->takes & TAKES_BISECT))
         return fail(error, ERROR_USAGE,
                     "--working-tree needs your clone; run this in it, or give it with --source");
     return true;

@@ -35,7 +35,7 @@ typedef struct {
     GStrv arguments;
     Recipe *recipe; /* the argument of a command that takes one, narrowed by --test */
     Overrides overrides;
-    Overrides *chosen; /* the same, before the defaults of --until-fail */
+    Overrides *chosen; /* the same, as the next command is to go on with them */
     bool json, dry_run;
     char *job, *build_log, *profile;
     GStrv tests;

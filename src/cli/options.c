@@ -1,6 +1,7 @@
 /* GOption splits the command line. Here the values are stored, and checked together. */
 #include "base/limits.h"
 #include "base/pattern.h"
+#include "base/ui.h"
 #include "cli/cli.h"
 #include "device/selector.h"
 #include "exec/access.h"
@@ -148,6 +149,16 @@ static void settle_until_fail(Overrides *overrides)
         overrides->budget = UNTIL_FAIL_SECONDS;
 }
 
+/* Of the changes to a tree, only a patch can be carried to other commits. */
+static void leave_out_working_tree(Overrides *overrides)
+{
+    if (overrides->working_tree)
+        ui_note("a bisection tests commits, so your working tree%s is left out",
+                overrides->build ? ", with its build," : "");
+    overrides->working_tree = false;
+    text_set(&overrides->build, NULL);
+}
+
 bool options_parse(const CliCommand *command, char **argv, Options *options, GError **error)
 {
     /* GLib takes no value that is joined to a short option. */
@@ -174,8 +185,9 @@ bool options_parse(const CliCommand *command, char **argv, Options *options, GEr
     if (!reconcile(command, options, error))
         return false;
     options->overrides.mode.steps_typed = settle_steps(&options->overrides);
+    bool bisects = command->takes & TAKES_BISECT;
     if (!options_read_recipe(command, options, error) ||
-        !users_tree_adopt(&options->overrides, error) ||
+        (!bisects && !users_tree_adopt(&options->overrides, error)) ||
         !destinations_check(command, options, error))
         return false;
     settle_steps(&options->overrides);
@@ -183,6 +195,8 @@ bool options_parse(const CliCommand *command, char **argv, Options *options, GEr
     options->overrides.mode.yes_typed = options->overrides.yes;
     options->chosen = overrides_copy(&options->overrides);
     settle_until_fail(&options->overrides);
+    if (bisects)
+        leave_out_working_tree(&options->overrides);
     return true;
 }
 

@@ -237,6 +237,9 @@ bool saved_restore(Recipe *recipe, unsigned taken, Overrides *overrides, GError 
     if (!recalled && !read_words(&restoration, words, error))
         return false;
 
+    /* The working tree came with --build, and goes with it. */
+    if (kept->build && typed->patch)
+        kept->working_tree = false;
     FACTORS_EACH (factor)
         if (factor->keeping != KEEP_NOTHING && (taken & factor->option.set))
             merge_factor(&restoration, factor, overrides);
