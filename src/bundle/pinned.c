@@ -2,10 +2,12 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "base/ui.h"
 #include "exec/environment.h"
 #include "fetch/github.h"
 #include "source/history.h"
 #include "source/submodules.h"
+#include "toolchain/dependents.h"
 #include "toolchain/ninja.h"
 #include "toolchain/prepare.h"
 
@@ -36,16 +38,43 @@ static const char *lasting_revision(const char *repository, const Source *ci, co
     return strv_count(ci->parents) == 2 ? ci->parents[0] : ci->commit;
 }
 
-static bool find_patch(const Context *context, const Tree *tested, const Commit *start,
-                       PinnedBuild *pinned, GError **error)
+/* A working tree holds the user's notes too, and a bundle is for other people. */
+static bool leave_out_untracked(const Context *context, const Tree *tested, const char *commit,
+                                GStrv *pathspecs, GError **error)
+{
+    if (!context->task->overrides->working_tree)
+        return true;
+    GitCall call = {.arguments = WORDS("diff-tree", "-r", "--name-only", "-z", "--diff-filter=A",
+                                       commit, tested->id)};
+    g_auto(GStrv) added = repository_list(tested->repository, &call, error);
+    STRV_EACH (path, added) {
+        if (path_is_code(*path) || g_str_has_suffix(*path, "CMakeLists.txt") ||
+            g_str_has_suffix(*path, ".cmake"))
+            continue;
+        ui_note("%s is left out of the bundle; commit it if the test needs it", *path);
+        strv_addf(pathspecs, ":(exclude,literal)%s", *path);
+    }
+    return added != NULL;
+}
+
+static bool find_patch(const Context *context, const Tree *tested, const char *commit,
+                       const Commit *start, PinnedBuild *pinned, GError **error)
 {
     g_autofree char *lack = NULL;
     g_autofree char *whole = submodules_fill_in(
         tested->repository, start->tree, SUBMODULES_AS_RECORDED, context->notes, &lack, error);
     if (!whole || text_equal(whole, tested->id))
         return whole != NULL;
-    GitCall call = {.arguments = WORDS("diff-tree", "--patch", "--binary", whole, tested->id)};
-    pinned->patch = repository_read_output(tested->repository, &call, error);
+    g_auto(GStrv) words =
+        g_strdupv(WORDS("diff-tree", "--patch", "--binary", whole, tested->id, "--"));
+    if (!leave_out_untracked(context, tested, commit, &words, error))
+        return false;
+    pinned->patch =
+        repository_read_output(tested->repository, &(GitCall){.arguments = words}, error);
+    if (text_equal(pinned->patch, "")) {
+        text_set(&pinned->patch, NULL);
+        return true;
+    }
     if (pinned->patch && strlen(pinned->patch) > LIMIT_BUNDLE_BYTES)
         return fail(error, ERROR_UNANSWERED,
                     "the test cannot stand alone: its tree is more than %lld MiB from %.12s",
@@ -69,7 +98,7 @@ static bool pin_sources(const Context *context, const Tree *tested, const char *
     g_autofree char *url = repository_url(tested->name);
     pinned->url = environment_without_passwords(url);
     pinned->commit = g_strdup(start->id);
-    return find_patch(context, tested, start, pinned, error);
+    return find_patch(context, tested, commit, start, pinned, error);
 }
 
 /* The receiver has no pruned graph, and builds the same targets by the whole one. */

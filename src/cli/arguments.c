@@ -222,18 +222,44 @@ static void announce_last(const LastRecipe *last, const Options *options)
             spelt);
 }
 
+/* Someone who has moved to another clone may mean its edits, or still those of the first. */
+static bool require_same_clone(const LastRecipe *last, const Recipe *recipe,
+                               const Overrides *overrides, GError **error)
+{
+    g_autofree char *repository = recipe_repository(recipe);
+    g_autofree char *top = clone_here(&(Source){repository, recipe->source.commit}, false);
+    const char *tested = text_or(overrides->source, overrides->build);
+    if (!top || !tested || path_is_within(tested, top) ||
+        path_is_within(text_or(last->directory, top), top))
+        return true;
+    return fail(
+        error, ERROR_USAGE,
+        "the last command tested your edits in %s, but you are in %s; add --working-tree to test this one",
+        tested, top);
+}
+
 /* The last recipe serves as it ran, unless its file has been edited or another part is wanted. */
 static bool go_on(const CliCommand *command, Options *options, GError **error)
 {
     g_autoptr(LastRecipe) last = last_recipe_load();
-    if (!last)
+    if (!last || (!last->recipe && !last->argument))
         return fail(error, ERROR_USAGE,
                     "usage: cirepro %s RECIPE|LOG [OPTION...], as there is no last recipe to go on "
                     "with; see `cirepro %s --help`",
                     command->name, command->name);
+    if (!last->recipe) {
+        last_recipe_fill_in(last, options);
+        announce_last(last, options);
+        return read_argument(command, options, error);
+    }
+    Overrides *overrides = &options->overrides;
+    bool tree_is_typed = overrides->source || overrides->working_tree || overrides->build;
     g_autoptr(Recipe) recipe =
         recipe_parse(last->recipe, strlen(last->recipe), "the last recipe", error);
-    if (!recipe || !take_options(command, recipe, &options->overrides, error))
+    if (!recipe || !take_options(command, recipe, overrides, error))
+        return false;
+    if (!tree_is_typed && (overrides->working_tree || overrides->build) &&
+        !require_same_clone(last, recipe, overrides, error))
         return false;
 
     bool wants_other = options->tests || options->job || options->build_log || options->profile;

@@ -8,7 +8,8 @@
 #define RECORD "last-recipe.json"
 
 static const Field last_recipe_fields[] = {
-    {FIELD(LastRecipe, recipe, FIELD_TEXT), .required = true},
+    {FIELD(LastRecipe, recipe, FIELD_TEXT)},
+    {FIELD(LastRecipe, directory, FIELD_TEXT)},
     {FIELD(LastRecipe, argument, FIELD_TEXT)},
     {FIELD(LastRecipe, modified, FIELD_COUNT)},
     {FIELD(LastRecipe, job, FIELD_TEXT)},
@@ -60,9 +61,10 @@ static char *lasting_name(const char *given)
 static void keep(LastRecipe *last, const char *argument)
 {
     static bool is_kept;
-    if (is_kept || !last->recipe)
+    if (is_kept)
         return;
     is_kept = true;
+    last->directory = g_get_current_dir();
     last->argument = lasting_name(argument);
     if (last->argument && g_path_is_absolute(last->argument))
         last->modified = tree_modified(last->argument);
@@ -76,7 +78,20 @@ void last_recipe_keep(const Options *options)
         &(LastRecipe){.job = options->job, .profile = options->profile, .tests = options->tests});
     last->build_log = lasting_name(options->build_log);
     last->recipe = saved_dump(options->recipe, options->chosen, NULL);
-    keep(last, options->arguments ? options->arguments[0] : NULL);
+    if (last->recipe)
+        keep(last, options->arguments ? options->arguments[0] : NULL);
+}
+
+void last_recipe_keep_log(const Options *options)
+{
+    g_autofree char *name = lasting_name(options->arguments[0]);
+    g_autoptr(LastRecipe) before = last_recipe_load();
+    if (!name ||
+        (before && text_equal(before->argument, name) && text_equal(before->job, options->job)))
+        return;
+    g_autoptr(LastRecipe) last = last_recipe_copy(&(LastRecipe){.job = options->job});
+    last->build_log = lasting_name(options->build_log);
+    keep(last, name);
 }
 
 void last_recipe_keep_file(const char *path)
@@ -84,5 +99,6 @@ void last_recipe_keep_file(const char *path)
     g_autoptr(LastRecipe) last = last_recipe_new();
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
         last->recipe = file_read(path, LIMIT_YAML_BYTES, NULL, NULL);
-    keep(last, path);
+    if (last->recipe)
+        keep(last, path);
 }

@@ -5,7 +5,8 @@
 #include "cli/cli.h"
 
 typedef struct {
-    char *recipe; /* as it ran, with its overrides; see recipe/saved.h */
+    char *recipe;    /* as it ran, with its overrides; NULL for a log that was only inspected */
+    char *directory; /* where the command was typed */
 
     /* What it was made from. Paths are absolute, and a stream leaves no argument. */
     char *argument;
@@ -27,4 +28,5 @@ void last_recipe_fill_in(const LastRecipe *last, Options *options);
 /* These keep the recipe that a command was given, or one that it wrote. Only a command's first call
  * counts. A failure is ignored, since the command has given its answer. */
 void last_recipe_keep(const Options *options);
+void last_recipe_keep_log(const Options *options); /* unless the last recipe is of that log */
 void last_recipe_keep_file(const char *path);

@@ -10,6 +10,7 @@ int command_inspect(const Options *options, GError **error)
     g_autoptr(Job) job = cli_load_job(options, error);
     if (!job)
         return FAILED;
+    last_recipe_keep_log(options);
     if (options->json)
         output_json(job_to_json(job));
     else

@@ -266,7 +266,8 @@ const Factor factor_table[] = {
      .name = "rev", .varies = true, .rivals = "working-tree build"},
 
     {{{FIELD(Overrides, patch, FIELD_TEXT)}, TAKES_CHANGE,
-      "patch", "FILE", "Apply this patch first", FORM_FILE}},
+      "patch", "FILE", "Apply this patch first", FORM_FILE},
+     .rivals = "build"},
 
     {{{FIELD(Overrides, working_tree, FIELD_BOOL)}, TAKES_CHANGE,
       "working-tree", NULL, "Test --source as it is, uncommitted changes included"},

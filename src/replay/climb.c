@@ -199,7 +199,8 @@ static bool steps_may_answer(const Climb *climbing)
         return false;
     ARRAY_EACH (TestResult, test, climbing->best->tests) {
         bool is_open = test->verdict == VERDICT_INCONCLUSIVE || test->verdict == VERDICT_DIFFERENT;
-        if (is_open && (strv_count(test->doubts) || !test->test) &&
+        if (is_open &&
+            (strv_count(test->doubts) || !test->test || (recipe->doubts && !test->runs)) &&
             test->expected.what.ci_run.step && test->expected.fault.kind != KIND_INFRASTRUCTURE)
             return true;
     }

@@ -71,9 +71,10 @@ static bool run_changed_tree(Proving *proving, GError **error)
     result_free(proving->result);
     proving->result = result;
 
-    /* The user may go on editing, and has given their word to this code already. */
+    /* The user may go on editing. They have given their word to this code already, unless it is
+     * their own build, which needs none. */
     overrides->mode.tree = result->tree;
-    overrides->yes = true;
+    overrides->yes |= !overrides->build;
     return true;
 }
 

@@ -253,11 +253,11 @@ static bool run_other_tests(const Recipe *recipe, const Overrides *overrides, Ru
 }
 
 /* What did not matter to CI's failure may matter to the change, as a dropped checker does. */
-static bool run_steps_too(const Recipe *recipe, const Overrides *overrides, Result *result,
-                          GError **error)
+static bool run_steps_too(const Recipe *recipe, const Overrides *overrides, bool others_fail,
+                          Result *result, GError **error)
 {
     result_conclude(result);
-    bool is_unlike_ci = recipe->doubts || result_differs(result, ROW_DROPPED) || !result->ran_rest;
+    bool is_unlike_ci = recipe->doubts || result_differs(result, ROW_DROPPED) || others_fail;
     if (result->verdict != VERDICT_NOT_REPRODUCED || overrides->rung ||
         result->rung == RUNG_STEPS || !is_unlike_ci || !climb_may_add_steps(recipe, overrides))
         return true;
@@ -276,8 +276,10 @@ bool side_effects_review(const Recipe *recipe, const Overrides *overrides, Resul
     if (!finish_build(recipe, overrides, result, error))
         return false;
     Rung rung = climb_highest_affordable(recipe, overrides, result);
-    if (!first_fixed(result, PHASE_TEST) || rung < RUNG_BINARY)
+    if (!first_fixed(result, PHASE_TEST))
         return true;
-    return run_other_tests(recipe, overrides, rung, result, error) &&
-           run_steps_too(recipe, overrides, result, error);
+    bool has_others = rung >= RUNG_BINARY;
+    if (has_others && !run_other_tests(recipe, overrides, rung, result, error))
+        return false;
+    return run_steps_too(recipe, overrides, has_others && !result->ran_rest, result, error);
 }

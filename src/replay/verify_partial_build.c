@@ -60,7 +60,7 @@ Overrides *overrides_of_unchanged(const Recipe *recipe, const Overrides *overrid
 
     /* Consent to another commit is none to CI's. */
     unchanged->yes = overrides->mode.yes_typed || !recipe->source.commit ||
-                     text_equal(changed->commit, recipe->source.commit);
+                     (!overrides->build && text_equal(changed->commit, recipe->source.commit));
 
     if (changed->overlay.parts) {
         unchanged->from = FROM_OVERLAY;

@@ -170,6 +170,11 @@ static void learn_user(Scrubber *scrubber, const Result *result)
     hide_home(scrubber, home);
     g_autofree char *login = pattern_capture("([^@/]+)@", map_get(result->factors, "host"));
     hide_name(scrubber, login);
+    STRV_EACH (word, result->typed)
+        if (strv_has(WORDS("--source", "--build"), *word) && text_after(word[1], "/") &&
+            !path_is_within(word[1], text_or(home, g_get_home_dir())))
+            scrubber_hide_directory(scrubber, word[1],
+                                    text_equal(*word, "--build") ? "BUILD" : "CLONE");
 }
 
 static void learn_text(Scrubber *scrubber, const char *text, bool is_cis)

@@ -14,8 +14,9 @@
 #define BUILT_LIST ".built-files"
 #define CONFIGURED_LIST ".configured-files"
 
-/* Every run rewrites these, and they decide nothing. */
-#define TOOL_LOG "^/Testing/Temporary/|/\\.(?:lit_test_times|ninja_)"
+/* Every run rewrites these logs, which decide nothing. A git object looks touched whenever another
+ * tree's clone of a download links to it. */
+#define TOOL_LOG "^/Testing/Temporary/|/\\.(?:lit_test_times|ninja_|git/objects/)"
 
 struct Reconfiguration {
     char *build;

@@ -136,6 +136,51 @@ static BuildTree *open_tree(const Context *context, const Sources *sources, cons
     return g_steal_pointer(&tree);
 }
 
+static bool refuse_as_too_old(const char *name, GError **error)
+{
+    return fail(
+        error, ERROR_UNANSWERED,
+        "%s has changed but looks older than the last build, so ninja would miss that; touch it",
+        name);
+}
+
+/* The third column of ninja's log is the time of each output, in nanoseconds. */
+static GArray *times_of_outputs(const BuildTree *tree)
+{
+    g_autofree char *path = path_join(tree->directory, ".ninja_log");
+    g_autofree char *log = file_read(path, LIMIT_JSON_BYTES, NULL, NULL);
+    GArray *times = g_array_new(FALSE, FALSE, sizeof(gint64));
+    Match match;
+    for (const char *at = log; pattern_match("\\n\\d+\\t\\d+\\t([1-9]\\d*)\\t", at, &match);
+         at = match_rest(&match))
+        g_array_append_vals(times, &(gint64){match_number(&match, 1)}, 1);
+    return times;
+}
+
+/* A build by hand leaves us no mark. But the kernel knows when a file was put in its place, and a
+ * build between that and the file's own time has read something else there. */
+static bool require_none_put_back(const Sources *sources, const BuildTree *tree, GError **error)
+{
+    GitCall call = {.arguments = WORDS("ls-tree", "-r", "--name-only", "-z", sources->source.id)};
+    g_auto(GStrv) names = repository_list(sources->source.repository, &call, error);
+    g_autoptr(GArray) times = times_of_outputs(tree);
+    const gint64 *built = (const gint64 *)(void *)times->data;
+    gint64 first = G_MAXINT64;
+    for (guint i = 0; i < times->len; i++)
+        first = MIN(first, built[i]);
+    STRV_EACH (name, names) {
+        g_autofree char *path = path_join(tree->sources, *name);
+        g_autoptr(GPtrArray) entries = tree_list(path);
+        const TreeEntry *file = entries->len == 1 ? entries->pdata[0] : NULL;
+        if (!file || file->touched == file->modified || file->touched < first)
+            continue;
+        for (guint i = 0; i < times->len; i++)
+            if (file->modified < built[i] && built[i] < file->touched)
+                return refuse_as_too_old(*name, error);
+    }
+    return names != NULL;
+}
+
 /* ninja goes by times, so it misses a file that `mv` or `cp -p` has put back. This fails for such a
  * file, and otherwise gives all that differ from CI's or from our last build's. */
 static bool find_edits(const Context *context, const Sources *sources, const BuildTree *tree,
@@ -152,15 +197,13 @@ static bool find_edits(const Context *context, const Sources *sources, const Bui
             !task_is_in_standalone_suite(context->task, *name) &&
             repository_has_path(sources->source.repository, last, *name, &was_there, NULL) &&
             was_there)
-            return fail(error, ERROR_UNANSWERED,
-                        "%s has changed but looks older than the last build, so ninja would miss "
-                        "that; touch it",
-                        *name);
+            return refuse_as_too_old(*name, error);
         strv_add(edited, path);
     }
     STRV_EACH (name, sources->changed_paths)
         strv_take(edited, path_join(tree->sources, *name));
-    return file_write(mark, sources->source.id, error);
+    return require_none_put_back(sources, tree, error) &&
+           file_write(mark, sources->source.id, error);
 }
 
 /* The digest tells a tree that was configured anew from the one in which a failure was seen. */

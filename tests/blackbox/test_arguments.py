@@ -63,3 +63,21 @@ def test_the_clone_that_the_user_is_in_is_the_source_and_changes_no_tree(user, p
     assert "--source is" not in user.run("run", log, "-n", **inside("other")).err
     git(user.home / "other", "remote", "add", "origin", "host:someone/llvm.git")
     assert "--source is" in user.run("run", log, "-n", **inside("other")).err
+
+
+def test_a_bare_command_does_not_test_the_edits_of_another_clone(user, project):
+    project(FAILS)
+    git(user.home, "clone", "--quiet", "clone", "second")
+    user.run("run", user.home / "job.log", "--working-tree", "-y", status=1, **inside("clone"))
+    assert "but you are in" in user.run("run", "-y", status=2, **inside("second")).err
+    typed = user.json("run", "--working-tree", "-y", status=1, **inside("second"))["typed"]
+    assert str(user.home / "second") in typed
+
+
+def test_a_bare_command_goes_on_with_the_job_that_was_inspected(user, project):
+    command = project(FAILS)
+    user.run(*command, "--env", "STATUS=1", status=1)
+    user.run("inspect", "job.log")
+    assert "STATUS=1" in user.run("run", "-n").err
+    user.run("inspect", user.write("other.log", (user.home / "job.log").read_text()))
+    assert f"going on with {user.home}/other.log\n" in user.run("run", "-n").err

@@ -190,6 +190,8 @@ def test_a_commit_that_the_server_may_lack_travels_as_a_patch(user, project):
         return json.loads(done.out)["commit"], (out / "change.patch").exists()
 
     assert pinned("--rev", "changed") == (changed, False)
+    user.write("clone/notes.txt", "private")
+    assert pinned("--working-tree") == (changed, False)
     user.github.faults.append(("/commits/", lambda request: request.send(422, {})))
     assert pinned("--rev", "changed") == (ci, True)
     merge = {"commit": changed, "parents": [ci, changed]}

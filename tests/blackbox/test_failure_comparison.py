@@ -112,10 +112,10 @@ def test_a_test_that_passed_in_ci_is_not_said_to_have_failed_there(user, project
 
 
 def test_a_reason_quotes_the_message(user, project):
-    newer = HEAD.replace("3.20", "99.1")
+    newer = HEAD + "message(FATAL_ERROR \"OpenCL 99.1 or higher is required\")"
     command = project({"CMakeLists.txt": SCRIPT, "t.sh": "exit 1"}, {"CMakeLists.txt": newer})
     reason = user.json(*command, "--rev", "changed", status=4)["reason"]
-    assert "CMake 99.1 or higher is required" in reason
+    assert "OpenCL 99.1 or higher is required" in reason
 
 
 def test_a_line_that_is_tagged_as_passing_is_no_complaint(user, project):

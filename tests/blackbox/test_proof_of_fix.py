@@ -177,7 +177,8 @@ def test_a_resumed_matrix_keeps_no_cell_of_other_code(user, project):
 WILL_FAIL = "set_property(TEST t PROPERTY WILL_FAIL ON)\n"
 QUIET = TEST.replace(CHECK, "  return sum(1, 2) != 3;\n")
 WARNS = "#define CHECK_NOFAIL(x) (void)(x)\n" + TEST
-DIFFS = TEST.replace(CHECK, 'int bad = sum(1, 2) != 3, lost = 0;\nputs("-3"); return bad + lost;')
+DIFF = 'int bad = sum(1, 2) != 3, lost = 0;\nputs("@@ -1 +1 @@\\n-3\\n+4"); return bad + lost;'
+DIFFS = TEST.replace(CHECK, DIFF)
 
 
 @pytest.mark.parametrize(

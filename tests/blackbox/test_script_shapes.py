@@ -63,7 +63,7 @@ def test_a_variable_is_replayed_or_doubted(user, project, script, doubt):
     "script, doubt",
     [
         (f"O=-GNinja\nO+=' {FLAG}'\n{CONFIGURE} $O\n{BUILD}", None),
-        (f"bash -c '{CONFIGURE} {FLAG} && {BUILD}'", "a script to bash"),
+        (f"bash -c '{CONFIGURE} {FLAG} && {BUILD}'", "has no buildbot/configure.py"),
         (f"O={FLAG}\n[ -d absent ] && O=\n{CONFIGURE} $O\n{BUILD}", "the options in $O"),
         (f"source src/flags.sh\n{CONFIGURE}\n{BUILD}", "variables from flags.sh"),
         (f"CC='gcc -DFAST' {CONFIGURE}\n{BUILD}", "compiler with options"),

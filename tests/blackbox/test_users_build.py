@@ -108,7 +108,8 @@ def test_a_fix_that_comes_first_is_held_against_cis_tree_in_the_cache(user, own_
     # A test that no longer checks is no fix, and the trees that show it are built in the cache.
     user.write("clone/answer.c", "int answer = 40;\n")
     edit(user.home / "clone", "t.c", "  assert(", "  return 0;\n  assert(")
-    assert "no longer counts" in user.json(*command, status=4)["reason"]
+    assert "add --yes" in user.run(*command, status=5).err
+    assert "no longer counts" in user.json(*command, "--yes", status=4)["reason"]
 
 
 def test_sources_that_failed_before_are_not_fixed_by_passing(user, own_build):
@@ -242,3 +243,22 @@ def test_a_lit_test_that_was_edited_with_the_code_is_not_called_fixed(user, worl
         test.write("; CHECK-NOT: nonsense\n")
     assert "--working-tree" in user.json(*command, status=4)["reason"]
     assert not configured_in_cache(user)
+
+
+def test_a_fix_that_was_built_by_hand_and_taken_back_is_none(user, own_build):
+    command = own_build(ANSWER)
+    user.run(*command, status=1)
+    shutil.copy2(user.home / FIX[0], user.home / "saved.c")
+    user.write(*FIX)
+    by_hand(user, "ninja", "-C", "clone/out")
+    os.rename(user.home / "saved.c", user.home / FIX[0])
+    user.write("clone/README", "another change")
+    assert "answer.c has changed but looks older" in user.json(*command, status=4)["reason"]
+
+
+def test_a_comment_names_no_build_tree_outside_the_home(user, project, tmp_path):
+    project(ANSWER)
+    by_hand(user, "cmake", "-GNinja", "-S", "clone", "-B", tmp_path / "private")
+    command = "run", "job.log", "--build", tmp_path / "private", "--markdown", "-"
+    comment = user.run(*command, status=1).out
+    assert "--build BUILD" in comment and "private" not in comment
