@@ -259,8 +259,16 @@ static bool run_steps_too(const Recipe *recipe, const Overrides *overrides, bool
     result_conclude(result);
     bool is_unlike_ci = recipe->doubts || result_differs(result, ROW_DROPPED) || others_fail;
     if (result->verdict != VERDICT_NOT_REPRODUCED || overrides->rung ||
-        result->rung == RUNG_STEPS || !is_unlike_ci || !climb_may_add_steps(recipe, overrides))
+        result->rung == RUNG_STEPS || !is_unlike_ci)
         return true;
+    if (!climb_may_add_steps(recipe, overrides)) {
+        result->ran_rest &= !recipe->doubts;
+        if (recipe->doubts && !own_steps_obstacle(recipe, overrides))
+            strv_add(
+                &result->notes,
+                "CI's scripts did more than this replay; --from steps tries the change under them");
+        return true;
+    }
     g_autoptr(GError) trouble = NULL;
     return run_other_tests(recipe, overrides, RUNG_STEPS, result, &trouble) ||
            error_is(trouble, ERROR_NETWORK) || error_is(trouble, ERROR_NOT_FOUND) ||

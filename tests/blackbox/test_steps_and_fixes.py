@@ -124,3 +124,5 @@ def test_a_fix_that_fails_under_an_option_which_the_short_replay_dropped(user, p
     steps = f"{CONFIGURE} $(echo -DCMAKE_C_FLAGS=-DSTRICT)", BUILD, CTEST
     command = project(files, {"limit.h": fix}, steps=steps)
     assert "in a new way" in user.json(*command, "--rev", "changed", status=3)["reason"]
+    unasked = user.json(*command, "--rev", "changed", "--no-sandbox")
+    assert not unasked["ran_rest"] and any("--from steps" in note for note in unasked["notes"])
