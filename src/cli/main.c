@@ -78,6 +78,7 @@ static int report_error(GError **error, bool as_json)
         g_clear_error(error);
         interrupt_check(error);
     }
+    g_assert(*error);
     output(stderr, "cirepro: %s\n", (*error)->message);
     if (as_json)
         output_json_error(error_name(*error), *error);

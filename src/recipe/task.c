@@ -269,6 +269,17 @@ GStrv task_test_names(const Task *task)
     return names;
 }
 
+GStrv task_other_tests(const Task *task)
+{
+    GStrv names = conditions_neighbours(&task->recipe->conditions);
+    if (task->overrides->rung != RUNG_TARGET)
+        return names;
+    strv_extend_once(&names, task->recipe->order.tests);
+    ARRAY_EACH (Failure, failure, task->ci->failures)
+        strv_extend_once(&names, failure->what.controls);
+    return names;
+}
+
 GStrv task_check_targets(const Task *task)
 {
     GStrv targets = NULL;

@@ -75,3 +75,7 @@ gint64 recipe_seconds_of_whole_run(const Recipe *recipe, const Test *test);
 
 /* The recipe's repository, or else its profile's; NULL if neither names one. */
 char *recipe_repository(const Recipe *recipe);
+
+/* The names of other tests that are known to run too. CI's targets may not be known to build them.
+ */
+GStrv task_other_tests(const Task *task);

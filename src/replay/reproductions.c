@@ -235,11 +235,13 @@ static bool shows_failure(const Reproduction *seen, const char *name, const Faul
            text_equal(seen->signature, fault->signature);
 }
 
+/* Of two that are as rare, the lower rung is the cheaper to try. */
 static const Reproduction *rarer_of(const Reproduction *rarest, const Reproduction *seen)
 {
-    if (rarest && seen->reproductions * rarest->runs > rarest->reproductions * seen->runs)
-        return rarest;
-    return seen;
+    if (!rarest)
+        return seen;
+    gint64 lead = rarest->reproductions * seen->runs - seen->reproductions * rarest->runs;
+    return lead > 0 || (lead == 0 && seen->rung <= rarest->rung) ? seen : rarest;
 }
 
 static bool shows_in_users_build(const Reproduction *seen, const char *name, const Fault *fault)

@@ -75,7 +75,7 @@ static void add_targets_of_tests(const Task *task, const Batch *batch, const Bui
         if (runner && runner->add_targets)
             runner->add_targets(test, tree, targets);
     if (runner && runner->add_targets && batch->suite->runner == RUNNER_CTEST) {
-        g_auto(GStrv) neighbours = conditions_neighbours(&task->recipe->conditions);
+        g_auto(GStrv) neighbours = task_other_tests(task);
         STRV_EACH (name, neighbours)
             runner->add_targets(&(Test){.name = *name}, tree, targets);
     }

@@ -60,7 +60,7 @@ static char *contents_of(const Task *task)
 
         ARRAY_EACH (Failure, test, batch->tests)
             strv_extend(&parts, WORDS(test->what.name, text_or(test->what.program, "")));
-        g_auto(GStrv) neighbours = conditions_neighbours(&task->recipe->conditions);
+        g_auto(GStrv) neighbours = task_other_tests(task);
         if (batch->suite->runner != RUNNER_GTEST)
             strv_extend(&parts, neighbours);
     }

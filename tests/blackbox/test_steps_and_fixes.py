@@ -126,3 +126,17 @@ def test_a_fix_that_fails_under_an_option_which_the_short_replay_dropped(user, p
     assert "in a new way" in user.json(*command, "--rev", "changed", status=3)["reason"]
     unasked = user.json(*command, "--rev", "changed", "--no-sandbox")
     assert not unasked["ran_rest"] and any("--from steps" in note for note in unasked["notes"])
+
+
+def test_a_fix_must_build_the_other_tests_that_all_leaves_out(user, project):
+    lists = PROGRAM + "add_executable(other EXCLUDE_FROM_ALL other.c)\nadd_test(other other)\n"
+    files = {
+        "CMakeLists.txt": lists,
+        "t.c": '#include <assert.h>\n#include "limit.h"\nint main() { assert(LIMIT < 5); }',
+        "other.c": '#include "limit.h"\nint main() { return END; }',
+        "limit.h": "enum { END, LIMIT = 6 };",
+    }
+    steps = CONFIGURE, f"{BUILD} --target $(echo t other)", CTEST
+    command = project(files, {"limit.h": "enum { LIMIT = 4 };"}, steps=steps)
+    result = user.json(*command, "--rev", "changed", "--no-sandbox", status=3)
+    assert "other.c" in result["reason"]

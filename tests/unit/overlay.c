@@ -196,7 +196,8 @@ TEST(a_header_is_followed_from_the_objects_that_last_read_it)
         guint32 size = ((guint32)g_strlcpy(padded, *path, sizeof padded) + 3) / 4 * 4;
         LOG(log, size + 4);
         g_string_append_len(log, padded, size);
-        LOG(log, ~id++);
+        LOG(log, ~id);
+        id++;
     }
     LOG(log, 0x80000010, 0, 0, 0, 2, 0x80000010, 1, 0, 0, 2);
     LOG(log, 0x80000014, 1, 0, 0, 3, 99, 0x80000010, 0);
