@@ -5,6 +5,7 @@
 #include "source/workspace.h"
 
 #include <glib/gstdio.h>
+#include <utime.h>
 
 static const unsigned char git_helper[] = {
 #include "toolchain/fetch_content.sh.inc"
