@@ -63,7 +63,8 @@ def test_a_case_under_lit_is_known_without_its_binary(user):
 
 def test_a_case_is_known_by_the_short_name_that_reports_print(user):
     start, device = "SYCL-Unit :: queue/./QueueTests/Queue", "UR_BACKEND_OPENCL__CPU_ID0ID_"
-    names = [f"{start}/{case}" for case in (f"Fill/{device}__Big", f"Fill/{device}__Small", "Fills")]
+    cases = f"Fill/{device}__Big", f"Fill/{device}__Small", "Fills"
+    names = [f"{start}/{case}" for case in cases]
     user.write("job.log", "Failed Tests (3):\n" + "".join(f"  {name}\n" for name in names))
     for short, wanted in (("Queue/Fill/Small", names[1:2]), ("Fill", names[:2])):
         assert [failure["test"] for failure in chosen(user, short)] == wanted
