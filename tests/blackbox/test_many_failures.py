@@ -49,9 +49,9 @@ def test_lits_first_failure_is_told_while_it_runs_the_next(user, project):
     command = project(with_lit(a=ASSERTS.format("a"), b=slow), steps=(CONFIGURE, f"{RUN_LIT} src"))
     heard.unlink()
     replay = user.start(*command, *SHORT, "--no-sandbox")
-    assert "cirepro: [1/2] a.t: fails as in CI\n" in iter(replay.stderr.readline, "")
+    assert "cirepro: [1/2] S :: a.t: fails as in CI\n" in iter(replay.stderr.readline, "")
     heard.touch()
-    assert "[2/2] b.t: fails as in CI" in user.finish(replay, 1).err
+    assert "[2/2] S :: b.t: fails as in CI" in user.finish(replay, 1).err
 
 
 def test_one_ctest_runs_several_tests_and_keeps_their_outputs_apart(user, project):
